@@ -1,0 +1,135 @@
+// The console's API, declared once and carried over Electron IPC or loopback HTTP. Inputs come from a
+// page, so they are parsed. Outputs come from our own main process, so they only have types.
+import { z } from 'zod'
+import type { RunEvent } from './events.ts'
+import type { Settings } from './settings.ts'
+import type { Approval, RunCard } from './summary.ts'
+import type { Price, TaskDraft } from './task.ts'
+
+export interface Desk {
+  /** Newest first. A dismissed halt no longer asks for attention. */
+  runs: (RunCard & { dismissed: boolean })[]
+  /** Oldest first. */
+  approvals: Approval[]
+  /** Real spending over the last 24 hours; scripted runs count for nothing. */
+  spentToday: number
+}
+
+/** Text that is still arriving. It is never part of the log. */
+export interface Draft {
+  loop: string
+  thinking: string
+  text: string
+}
+
+export interface Example {
+  name: string
+  title: string
+  description: string
+}
+
+export interface Problem {
+  /** The key's path, such as `limits.usd`; empty for the file as a whole. */
+  key: string
+  message: string
+}
+
+/** What a task may do, in sentences, for reading before the start. */
+export interface Briefing {
+  reach: string[]
+  asks: string[]
+  cost: string
+  warnings: string[]
+}
+
+export interface HealthCheck {
+  name: string
+  status: 'ok' | 'warning' | 'failed'
+  /** What was found and, unless all is well, the cure. */
+  detail: string
+}
+
+export interface SettingsView {
+  home: string
+  settings: Settings
+  /** Set when settings.yaml cannot be read; `settings` then holds the defaults. */
+  problem: string | null
+  /** The address in force, and whether ANTHROPIC_BASE_URL set it. */
+  endpoint: { url: string; fromEnvironment: boolean }
+  /** Where the key comes from. The key itself never leaves the main process. */
+  key: 'environment' | 'keychain' | null
+  listedPrices: { date: string; models: Record<string, Price> }
+}
+
+export interface FolderListing {
+  path: string
+  parent: string | null
+  entries: { name: string; path: string; kind: 'folder' | 'task' }[]
+}
+
+function method<Shape extends z.ZodRawShape>(shape: Shape) {
+  return { returns: <Output = null>() => ({ input: z.strictObject(shape), output: z.custom<Output>() }) }
+}
+
+const run = z.string()
+const path = z.string().min(1)
+/** Checked against its own schema by the handler, which reports problems by key. */
+const draft = z.record(z.string(), z.unknown())
+
+export const API = {
+  desk: method({}).returns<Desk>(),
+  /** A page of a run's log after `after` (0 for the start), with whatever is streaming now. */
+  events: method({ run, after: z.int().min(0) }).returns<{
+    events: RunEvent[]
+    more: boolean
+    drafts: Draft[]
+  }>(),
+  decide: method({
+    id: z.string(),
+    choice: z.enum(['approve', 'deny']),
+    why: z.string().max(10_000).optional(),
+  }).returns(),
+  stop: method({ run }).returns(),
+  dismiss: method({ run }).returns(),
+
+  examples: method({}).returns<Example[]>(),
+  startExample: method({ name: z.string() }).returns<{ run: string }>(),
+
+  /** Sub-folders and task files; the home folder by default. */
+  browse: method({ path: path.optional() }).returns<FolderListing>(),
+  readTask: method({ path }).returns<{ path: string; draft: TaskDraft }>(),
+  /** Without `path`, the draft is taken as a new task in Nightdesk's own tasks folder. */
+  checkTask: method({ path: path.optional(), draft }).returns<{
+    problems: Problem[]
+    briefing: Briefing | null
+  }>(),
+  /** Keeps the comments and layout of an existing file. */
+  saveTask: method({ path: path.optional(), draft }).returns<{ path: string }>(),
+  startTask: method({ path }).returns<{ run: string }>(),
+
+  settings: method({}).returns<SettingsView>(),
+  saveSettings: method({ draft }).returns(),
+  saveKey: method({ key: z.string().trim().min(1).max(4096) }).returns(),
+  forgetKey: method({}).returns(),
+  doctor: method({}).returns<HealthCheck[]>(),
+}
+
+export type Method = keyof typeof API
+export type Input<M extends Method> = z.output<(typeof API)[M]['input']>
+export type Output<M extends Method> = z.output<(typeof API)[M]['output']>
+export type Handlers = { [M in Method]: (input: Input<M>) => Output<M> | Promise<Output<M>> }
+
+/** A failure travels as a value, because IPC would garble a thrown error's message. */
+export type Answer<Value = unknown> = { ok: true; value: Value } | { ok: false; message: string }
+
+export type Notice =
+  /** These runs have new events or drafts, or the Desk has changed. The page then asks for what it lacks. */
+  | { kind: 'changed'; runs: string[] }
+  /** A notification or a menu wants this route shown, such as `/runs/ID` or `/approvals/ID`. */
+  | { kind: 'open'; route: string }
+
+/** What the preload script puts at `window.nightdesk`, and what a browser builds from HTTP. */
+export interface Bridge {
+  call(method: string, input: unknown): Promise<Answer>
+  subscribe(listener: (notice: Notice) => void): () => void
+}

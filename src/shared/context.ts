@@ -1,0 +1,68 @@
+// Builds what the model sees from events. History only ever grows at its end, because the prompt cache
+// and the signatures of thinking blocks both depend on everything before them.
+import type { EventOf } from './events.ts'
+import { type UserBlock, callsOf, inputTokensOf, textOf } from './messages.ts'
+import { type LoopState, type RunState, openCalls } from './state.ts'
+
+/** Room for what the API adds around each block, and once for its own instructions on tools. */
+const BLOCK_OVERHEAD = 40
+const REQUEST_OVERHEAD = 800
+
+export function utf8Length(text: string): number {
+  let bytes = text.length
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i)
+    const isSurrogate = unit >= 0xd800 && unit <= 0xdfff
+    if (unit > 0x7f) bytes += unit <= 0x7ff || isSurrogate ? 1 : 2
+  }
+  return bytes
+}
+
+/** No token is shorter than a byte, so this holds for any text and any tokenizer. */
+export const tokenBound = (value: unknown): number => utf8Length(JSON.stringify(value)) + BLOCK_OVERHEAD
+
+function addUserBlock(loop: LoopState, block: UserBlock): void {
+  const last = loop.messages.at(-1)
+  // Replaced, not changed in place: a request that was built from this message may still be in use.
+  if (last?.role === 'user') loop.messages.splice(-1, 1, { role: 'user', content: [...last.content, block] })
+  else loop.messages.push({ role: 'user', content: [block] })
+  loop.inputBound += tokenBound(block)
+}
+
+export function openLoop({ start }: RunState, opening: string): LoopState {
+  const inputBound = REQUEST_OVERHEAD + tokenBound(start.system) + tokenBound(start.tools)
+  const loop: LoopState = { messages: [], calls: [], stop: '', heldTexts: [], inputBound, emptyReplies: 0 }
+  addUserBlock(loop, { type: 'text', text: opening })
+  return loop
+}
+
+/** The API wants every result before any text, so text waits for the step to finish. */
+export function releaseTexts(loop: LoopState): void {
+  if (loop.reserved || openCalls(loop).length > 0) return
+  for (const text of loop.heldTexts.splice(0)) addUserBlock(loop, { type: 'text', text })
+}
+
+export function addReply(loop: LoopState, { content, step, stop, usage }: EventOf<'reply.received'>): void {
+  loop.calls = callsOf(content).map((use, index) => ({ step, index, use, started: false }))
+  loop.stop = stop
+  // The API rejects an empty message, so an empty reply stays in the log only.
+  const isEmpty = loop.calls.length === 0 && textOf(content).trim() === ''
+  loop.emptyReplies = isEmpty ? loop.emptyReplies + 1 : 0
+  const kept = content.filter((block) => block.type !== 'text' || block.text.trim() !== '')
+  if (!isEmpty) loop.messages.push({ role: 'assistant', content: kept })
+
+  // Thinking comes back at its hidden size, which only the reported output tells. A server that reports
+  // no input gives nothing to build on, so the bound goes on growing by bytes.
+  const reported = inputTokensOf(usage)
+  if (reported > 0) loop.inputBound = reported + usage.output + BLOCK_OVERHEAD * (content.length + 1)
+  else loop.inputBound += usage.output + tokenBound(content)
+}
+
+export function addResult(loop: LoopState, id: string, { outcome, text }: EventOf<'call.finished'>): void {
+  addUserBlock(loop, {
+    type: 'tool_result',
+    tool_use_id: id,
+    content: [{ type: 'text', text: text.trim() ? text : '(nothing)' }],
+    ...(outcome !== 'ok' && { is_error: true }),
+  })
+}

@@ -1,0 +1,60 @@
+import { z } from 'zod'
+
+export const REASONS = [
+  'verified',
+  'answered',
+  'blocked',
+  'check_failed',
+  'step_limit',
+  'token_limit',
+  'spend_limit',
+  'time_limit',
+  'repeating',
+  'no_progress',
+  'policy_violation',
+  'refused',
+  'stopped',
+  'interrupted',
+  'error',
+] as const
+export type Reason = (typeof REASONS)[number]
+
+export const endingSchema = z.object({
+  reason: z.enum(REASONS),
+  /** One sentence for the operator. */
+  detail: z.string(),
+  /** The steps that show why. */
+  steps: z.array(z.number()).optional(),
+})
+export type Ending = z.output<typeof endingSchema>
+
+/** The one word that a run goes by in a list. */
+export type Standing =
+  | 'Running'
+  | 'Waiting'
+  | 'Verified'
+  | 'Unchecked'
+  | 'Blocked'
+  | 'Halted'
+  | 'Stopped'
+  | 'Interrupted'
+  | 'Failed'
+
+const STANDINGS: Partial<Record<Reason, Standing>> = {
+  verified: 'Verified',
+  answered: 'Unchecked',
+  blocked: 'Blocked',
+  stopped: 'Stopped',
+  interrupted: 'Interrupted',
+  error: 'Failed',
+}
+
+export function standingOf({ status, reason }: { status: string; reason: Reason | null }): Standing {
+  if (reason === null) return status === 'waiting' ? 'Waiting' : 'Running'
+  return STANDINGS[reason] ?? 'Halted'
+}
+
+/** Whether an ending is one that a person should hear of. */
+export function isHalt({ ok, reason }: { ok: boolean | null; reason: Reason | null }): boolean {
+  return ok === false && reason !== 'stopped'
+}

@@ -1,0 +1,118 @@
+import { z } from 'zod'
+import { endingSchema } from './endings.ts'
+import { replyBlockSchema, toolDefinitionSchema, usageSchema } from './messages.ts'
+import { resolvedTaskSchema } from './task.ts'
+
+/** Every stored event carries this, so that a later format can upgrade it on reading. */
+export const EVENT_FORMAT = 1
+
+const costSchema = z.object({ tokens: z.number(), usd: z.number() })
+export type Cost = z.output<typeof costSchema>
+
+const ratesSchema = z.object({
+  input: z.number(),
+  output: z.number(),
+  cacheWrite: z.number(),
+  cacheRead: z.number(),
+})
+export type Rates = z.output<typeof ratesSchema>
+
+/** US dollars per million tokens, as they stood when the run started. */
+const tariffSchema = ratesSchema.extend({
+  /** Other rates for a request whose input is over `above` tokens. */
+  long: ratesSchema.extend({ above: z.number() }).optional(),
+  /** What inference in the US multiplies the bill by. The workspace's settings decide whether it applies. */
+  usMultiplier: z.number(),
+})
+export type Tariff = z.output<typeof tariffSchema>
+
+const previewSchema = z.object({
+  /** The action in one plain sentence. */
+  title: z.string(),
+  /** The whole action, never shortened. */
+  text: z.string(),
+  format: z.enum(['diff', 'text']),
+  /** Why the action cannot be undone, as a sentence; absent when it can. */
+  irreversible: z.string().optional(),
+  /** A digest of everything that the preview showed. An approval lapses when this changes. */
+  binding: z.string(),
+})
+export type Preview = z.output<typeof previewSchema>
+
+/**
+ * `denied`: a person, a hook or a timeout said no. `refused`: the call tried the boundary.
+ * `unknown`: it started and never reported back.
+ */
+const outcomeSchema = z.enum(['ok', 'error', 'denied', 'refused', 'unknown'])
+export type Outcome = z.output<typeof outcomeSchema>
+
+const decisionSchema = z.object({
+  approved: z.boolean(),
+  by: z.enum(['person', 'timeout']),
+  why: z.string().optional(),
+})
+export type Decision = z.output<typeof decisionSchema>
+
+function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.object({ type: z.literal(type), ...shape })
+}
+
+/** A run has one loop unless its items are worked separately; then events name theirs. */
+const loop = z.string().optional()
+/** A call is known by its step and its place in that step's reply, from 0. */
+const ofCall = { loop, step: z.number(), call: z.number() }
+
+export const eventBodySchema = z.discriminatedUnion('type', [
+  event('run.started', {
+    run: z.string(),
+    task: resolvedTaskSchema,
+    taskFile: z.string(),
+    tariff: tariffSchema,
+    system: z.string(),
+    promptVersion: z.number(),
+    tools: z.array(toolDefinitionSchema),
+  }),
+  event('loop.started', { loop, opening: z.string() }),
+  /** The intent to call the model, with the most that it can cost. */
+  event('attempt.started', { loop, reserved: costSchema, maxTokens: z.number() }),
+  /** `cost` is the whole reservation when final usage never arrived and the attempt may have been billed. */
+  event('attempt.failed', {
+    loop,
+    error: z.string(),
+    cost: costSchema,
+    usage: usageSchema.optional(),
+    retryInMs: z.number().optional(),
+  }),
+  event('reply.received', {
+    loop,
+    step: z.number(),
+    content: z.array(replyBlockSchema),
+    stop: z.string(),
+    usage: usageSchema,
+    cost: costSchema,
+  }),
+  event('approval.requested', { ...ofCall, id: z.string(), preview: previewSchema }),
+  event('approval.decided', { ...ofCall, id: z.string(), decision: decisionSchema }),
+  /** The intent to run a tool. It is on disk before the effect begins. */
+  event('call.started', ofCall),
+  event('call.finished', { ...ofCall, outcome: outcomeSchema, text: z.string() }),
+  /** Text for the model from the harness, such as "that reply was cut off". */
+  event('nudge.added', { loop, text: z.string() }),
+  event('run.ended', endingSchema.shape),
+])
+export type EventBody = z.output<typeof eventBodySchema>
+
+export const envelopeSchema = z.object({
+  v: z.number(),
+  /** Counts from 1, without gaps. */
+  seq: z.number(),
+  /** Milliseconds since 1970. */
+  at: z.number(),
+  /** The run's working time so far: no waiting for a person, and no sleep. */
+  workedMs: z.number(),
+  hash: z.string(),
+})
+
+export type RunEvent = EventBody & z.output<typeof envelopeSchema>
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>
+export type BodyOf<Type extends EventBody['type']> = Extract<EventBody, { type: Type }>

@@ -1,0 +1,53 @@
+import { HOUR, MINUTE, SECOND } from './units.ts'
+
+const grouped = new Intl.NumberFormat('en-US')
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 })
+
+export const formatCount = (value: number): string => grouped.format(value)
+export const formatTokens = (value: number): string => compact.format(value)
+
+/** Small sums keep enough digits not to read as free. */
+export function formatUsd(usd: number): string {
+  if (Number.isInteger(usd)) return `$${formatCount(usd)}`
+  return `$${usd.toFixed(usd < 0.001 ? 4 : usd < 0.01 ? 3 : 2)}`
+}
+
+export function formatDuration(ms: number): string {
+  if (ms > 0 && ms < SECOND) return `${Math.round(ms)}ms`
+  if (ms < MINUTE) return `${Math.floor(ms / SECOND)}s`
+  if (ms < HOUR) return `${Math.floor(ms / MINUTE)}m`
+  const minutes = Math.floor((ms % HOUR) / MINUTE)
+  return `${Math.floor(ms / HOUR)}h${minutes ? ` ${minutes}m` : ''}`
+}
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1000) return plural(bytes, 'byte')
+  const power = Math.min(4, Math.floor(Math.log10(bytes) / 3))
+  return `${Number((bytes / 1000 ** power).toFixed(1))} ${['', 'kB', 'MB', 'GB', 'TB'][power]}`
+}
+
+export function plural(value: number, one: string, many = `${one}s`): string {
+  return `${formatCount(value)} ${value === 1 ? one : many}`
+}
+
+/** One line of at most `length` characters. */
+export function clip(text: string, length: number): string {
+  const line = text
+    .slice(0, length * 4)
+    .replace(/\s+/g, ' ')
+    .trim()
+  return (
+    line.length > length || text.length > length * 4 ? `${line.slice(0, length - 1)}…` : line
+  ).toWellFormed()
+}
+
+/** Characters that hide, reorder or restyle what a person reads. Tabs and line ends are ordinary. */
+export const INVISIBLE = /(?![\t\n ]|\r\n)[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu
+
+export function codePointLabel(character: string): string {
+  return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`
+}
+
+export function showInvisible(text: string): string {
+  return text.replace(INVISIBLE, (character) => `⟨${codePointLabel(character)}⟩`)
+}

@@ -1,0 +1,135 @@
+import type { Ending } from './endings.ts'
+import type { Cost, Decision, EventOf, Outcome, Preview } from './events.ts'
+import type { Message, ToolUse } from './messages.ts'
+import { type Limits, limitsOf } from './task.ts'
+
+export const MAIN_LOOP = ''
+
+export interface ApprovalState {
+  id: string
+  preview: Preview
+  askedAt: number
+  decision?: Decision
+}
+
+export interface CallState {
+  step: number
+  index: number
+  use: ToolUse
+  approval?: ApprovalState
+  started: boolean
+  outcome?: Outcome
+}
+
+export interface LoopState {
+  /** Exactly what the model is sent next. */
+  messages: Message[]
+  /** The calls of the latest reply. */
+  calls: CallState[]
+  /** Why the latest reply ended. */
+  stop: string
+  /** Text held back until the reply in flight has arrived and its calls are answered. */
+  heldTexts: string[]
+  /** An upper bound on the input tokens of the next request. */
+  inputBound: number
+  /** What the attempt in flight has reserved. */
+  reserved?: Cost
+  emptyReplies: number
+}
+
+/** The most telling thing that a step did, in rising order. */
+export const STEP_KINDS = ['said', 'read', 'changed', 'failed', 'flagged'] as const
+export type StepKind = (typeof STEP_KINDS)[number]
+
+/** The little that is kept of every step. Its text stays in the log. */
+export interface StepMark {
+  step: number
+  loop: string
+  kind: StepKind
+  at: number
+  usd: number
+  /** The run's spend once this reply was paid for. */
+  totalUsd: number
+  /** Input tokens, and how many of them came from the cache. */
+  context: number
+  cached: number
+  /** The step's last event: replaying up to it gives the run as it was after this step. */
+  lastSeq: number
+}
+
+export type FlagKind = 'boundary' | 'denied' | 'outcome_unknown'
+
+export interface Flag {
+  kind: FlagKind
+  step: number
+  text: string
+}
+
+export interface RunState {
+  start: EventOf<'run.started'>
+  seq: number
+  head: string
+  at: number
+  workedMs: number
+  limits: Limits
+  spent: Cost
+  /** The part of `spent` that is reservations kept for attempts whose bill never arrived. */
+  unconfirmed: Cost
+  inputTokens: number
+  cachedTokens: number
+  steps: StepMark[]
+  loops: Map<string, LoopState>
+  flags: Flag[]
+  /** Calls that were denied or refused. */
+  blockedCalls: number
+  answer: string | null
+  ending: (Ending & { at: number }) | null
+}
+
+export function initialState(start: EventOf<'run.started'>): RunState {
+  return {
+    start,
+    seq: start.seq,
+    head: start.hash,
+    at: start.at,
+    workedMs: 0,
+    limits: limitsOf(start.task.limits),
+    spent: { tokens: 0, usd: 0 },
+    unconfirmed: { tokens: 0, usd: 0 },
+    inputTokens: 0,
+    cachedTokens: 0,
+    steps: [],
+    loops: new Map(),
+    flags: [],
+    blockedCalls: 0,
+    answer: null,
+    ending: null,
+  }
+}
+
+export function loopOf(state: RunState, name: string = MAIN_LOOP): LoopState {
+  const loop = state.loops.get(name)
+  if (!loop) throw new Error(`The log names a loop that never started: "${name}"`)
+  return loop
+}
+
+export const openCalls = (loop: LoopState): CallState[] => loop.calls.filter((call) => !call.outcome)
+
+export function waitingCalls(state: RunState): (CallState & { approval: ApprovalState })[] {
+  if (state.ending) return []
+  return [...state.loops.values()]
+    .flatMap(openCalls)
+    .flatMap(({ approval, ...call }) => (approval && !approval.decision ? [{ ...call, approval }] : []))
+}
+
+/** What attempts in flight have set aside. */
+export function reservedOf(state: RunState): Cost & { attempts: number } {
+  const total = { tokens: 0, usd: 0, attempts: 0 }
+  for (const { reserved } of state.loops.values()) {
+    if (!reserved) continue
+    total.tokens += reserved.tokens
+    total.usd += reserved.usd
+    total.attempts += 1
+  }
+  return total
+}

@@ -1,0 +1,127 @@
+import { describeCall } from './describe.ts'
+import type { Reason } from './endings.ts'
+import type { Preview } from './events.ts'
+import { clip } from './format.ts'
+import { type Flag, type RunState, STEP_KINDS, type StepKind, openCalls, waitingCalls } from './state.ts'
+import { type Limits, isScripted } from './task.ts'
+
+/** The public form of a run: the last `--json` line, and what `runs` and `show` print. */
+export interface Summary {
+  run: string
+  name: string
+  status: 'running' | 'waiting' | 'ended'
+  reason: Reason | null
+  ok: boolean | null
+  detail: string
+  steps: number
+  tokens: number
+  usd: number
+  answer: string | null
+  head: string
+  items: { total: number; done: number; unknown: number; left: number } | null
+  unknown: { item: string; why: string }[]
+  flags: Flag[]
+  folder: string
+  model: string
+  /** The replies came from a script, so `usd` was never spent. */
+  simulated: boolean
+  started_at: string
+  ended_at: string | null
+  worked_ms: number
+}
+
+export interface Approval {
+  id: string
+  run: string
+  runName: string
+  step: number
+  tool: string
+  input: unknown
+  preview: Preview
+  askedAt: number
+}
+
+/** A run as a row on the Desk. */
+export interface RunCard extends Summary {
+  seq: number
+  /** When the last event was recorded, so that a clock can run on from `worked_ms`. */
+  at: number
+  limits: Limits
+  /** At most RIBBON_LENGTH marks; each shows the most telling of the steps that it stands for. */
+  ribbon: StepKind[]
+  /** The steps that show why it ended. */
+  citedSteps: number[]
+}
+
+export const RIBBON_LENGTH = 80
+
+function activityOf(state: RunState): string {
+  const [waiting] = waitingCalls(state)
+  if (waiting) return `Waiting for a decision: ${waiting.approval.preview.title}`
+  const [call] = [...state.loops.values()].flatMap(openCalls)
+  return call ? clip(describeCall(call.use), 160) : 'Waiting for the model.'
+}
+
+export function summaryOf(state: RunState): Summary {
+  const { start, ending } = state
+  const liveStatus = waitingCalls(state).length > 0 ? 'waiting' : 'running'
+  return {
+    run: start.run,
+    name: start.task.name,
+    status: ending ? 'ended' : liveStatus,
+    reason: ending?.reason ?? null,
+    ok:
+      ending && (ending.reason === 'verified' || (ending.reason === 'answered' && state.blockedCalls === 0)),
+    detail: ending?.detail ?? activityOf(state),
+    steps: state.steps.length,
+    tokens: state.spent.tokens,
+    usd: Number(state.spent.usd.toFixed(8)),
+    answer: ending ? state.answer : null,
+    head: state.head,
+    items: null,
+    unknown: [],
+    flags: [...state.flags],
+    folder: start.task.folder,
+    model: start.task.model,
+    simulated: isScripted(start.task),
+    started_at: new Date(start.at).toISOString(),
+    ended_at: ending && new Date(ending.at).toISOString(),
+    worked_ms: state.workedMs,
+  }
+}
+
+/** Folds steps into at most `length` marks. */
+export function ribbonOf(steps: readonly { kind: StepKind }[], length = RIBBON_LENGTH): StepKind[] {
+  const stepsPerMark = Math.ceil(steps.length / length)
+  const ribbon: StepKind[] = []
+  steps.forEach(({ kind }, index) => {
+    const place = Math.floor(index / stepsPerMark)
+    if (STEP_KINDS.indexOf(kind) >= STEP_KINDS.indexOf(ribbon[place] ?? 'said')) ribbon[place] = kind
+  })
+  return ribbon
+}
+
+export function cardOf(state: RunState): RunCard {
+  const { seq, at, limits } = state
+  return {
+    ...summaryOf(state),
+    seq,
+    at,
+    limits,
+    ribbon: ribbonOf(state.steps),
+    citedSteps: state.ending?.steps ?? [],
+  }
+}
+
+export function approvalsOf(state: RunState): Approval[] {
+  return waitingCalls(state).map(({ approval, step, use }) => ({
+    id: approval.id,
+    run: state.start.run,
+    runName: state.start.task.name,
+    step,
+    tool: use.name,
+    input: use.input,
+    preview: approval.preview,
+    askedAt: approval.askedAt,
+  }))
+}
