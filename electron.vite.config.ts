@@ -1,0 +1,57 @@
+import { globSync, readdirSync, rmSync } from 'node:fs'
+import path from 'node:path'
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'electron-vite'
+import type { Plugin } from 'vite'
+
+/** Emptying the folder first would pull the build from under a scheduled run, so leftovers go afterwards. */
+function replaceInPlace(): Plugin {
+  return {
+    name: 'replace-in-place',
+    config: () => ({ build: { emptyOutDir: false } }),
+    writeBundle({ dir }, bundle) {
+      if (!dir) return
+      const written = new Set(Object.keys(bundle).map((name) => path.join(dir, name)))
+      for (const entry of readdirSync(dir, { recursive: true, withFileTypes: true })) {
+        const file = path.join(entry.parentPath, entry.name)
+        if (entry.isFile() && !written.has(file)) rmSync(file, { force: true })
+      }
+    },
+  }
+}
+
+const programs = globSync('src/main/{cli,desktop}/main.ts').map((file) => [
+  path.basename(path.dirname(file)),
+  file,
+])
+const workers = globSync('src/main/**/*.worker.ts').map((file) => [path.basename(file, '.ts'), file])
+
+export default defineConfig({
+  main: {
+    plugins: [replaceInPlace()],
+    build: {
+      // The command line runs on the oldest Node that we support, not on Electron's.
+      target: 'node22.12',
+      rolldownOptions: {
+        input: Object.fromEntries([...programs, ...workers]),
+        // Flat, so that every chunk finds the package root and the workers by the same relative path.
+        output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+      },
+    },
+  },
+  preload: {
+    plugins: [replaceInPlace()],
+    build: {
+      rolldownOptions: {
+        input: 'src/preload/index.ts',
+        // A sandboxed preload cannot be an ES module.
+        output: { format: 'cjs', entryFileNames: '[name].cjs' },
+      },
+    },
+  },
+  renderer: {
+    plugins: [react(), replaceInPlace()],
+    // The content security policy allows no data: fonts.
+    build: { assetsInlineLimit: 0, minify: true, chunkSizeWarningLimit: 2000 },
+  },
+})

@@ -1,0 +1,2 @@
+export const CALL_CHANNEL = 'nightdesk:call'
+export const NOTICE_CHANNEL = 'nightdesk:notice'
