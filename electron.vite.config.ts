@@ -20,11 +20,13 @@ function replaceInPlace(): Plugin {
   }
 }
 
-const programs = globSync('src/main/{cli,desktop}/main.ts').map((file) => [
-  path.basename(path.dirname(file)),
-  file,
-])
-const workers = globSync('src/main/**/*.worker.ts').map((file) => [path.basename(file, '.ts'), file])
+/** `cli/main.ts` becomes `cli.js`, and `search.worker.ts` becomes `search.worker.js`. */
+function entryName(file: string): string {
+  const { dir, name } = path.parse(file)
+  return name === 'main' ? path.basename(dir) : name
+}
+
+const entries = globSync(['src/main/{cli,desktop}/main.ts', 'src/main/**/*.worker.ts'])
 
 export default defineConfig({
   main: {
@@ -33,7 +35,7 @@ export default defineConfig({
       // The command line runs on the oldest Node that we support, not on Electron's.
       target: 'node22.12',
       rolldownOptions: {
-        input: Object.fromEntries([...programs, ...workers]),
+        input: Object.fromEntries(entries.map((file) => [entryName(file), file])),
         // Flat, so that every chunk finds the package root and the workers by the same relative path.
         output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
       },

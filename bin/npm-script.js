@@ -1,0 +1,59 @@
+// The npm scripts. Each installs and builds what it needs, so that a fresh clone takes one command.
+import { fileURLToPath } from 'node:url'
+import { build, buildIfStale, installDependencies, tool } from './launcher/checkout.js'
+import { launch } from './launcher/node.js'
+import { endAs, run, say } from './launcher/programs.js'
+import { BROWSER, SANDBOX, installPrograms } from './launcher/system.js'
+
+const [name = '', ...args] = process.argv.slice(2)
+
+/** @param {string[]} command */
+async function step(...command) {
+  say(command.join(' '))
+  if (!(await tool(command))) process.exit(1)
+}
+
+/** @type {Record<string, () => Promise<void>>} */
+const SCRIPTS = {
+  build,
+  format: () => step('oxfmt', ...args),
+
+  async start() {
+    await installPrograms(SANDBOX)
+    await buildIfStale()
+    const bin = fileURLToPath(new URL('nightdesk.js', import.meta.url))
+    // npm moves to the package's folder, but a path among the arguments is meant from where it was typed.
+    endAs(await run(process.execPath, [bin, ...args], { stdio: 'inherit', cwd: process.env.INIT_CWD }))
+  },
+
+  async test() {
+    await installPrograms([...SANDBOX, BROWSER])
+    await step('oxfmt', '--check')
+    await step('oxlint', '--type-aware')
+    await step('tsc')
+    await build()
+    await step('vitest', 'run')
+    await step('playwright', 'test')
+    say('All passed. The Electron tests are left out of `npm test`: run `npm run test:desktop`.')
+  },
+
+  async 'test:desktop'() {
+    await buildIfStale()
+    await step('playwright', 'test', '--config', 'test/desktop/playwright.config.ts', ...args)
+  },
+
+  async screenshots() {
+    await installPrograms([BROWSER])
+    await buildIfStale()
+    // Node strips types unasked only from 22.18.
+    await step('node', '--experimental-strip-types', 'scripts/screenshots.ts', ...args)
+  },
+}
+
+await launch(async () => {
+  const script = SCRIPTS[name]
+  if (!script)
+    throw new Error(`There is no script "${name}". Choose from ${Object.keys(SCRIPTS).join(', ')}.`)
+  await installDependencies()
+  await script()
+})
