@@ -1,0 +1,80 @@
+import { spawn } from 'node:child_process'
+import { SECOND } from '../../shared/units.ts'
+import { openConsole } from '../runs/console.ts'
+import { serveConsole } from '../server/server.ts'
+import { downloadElectron, electronArguments, hasDisplay, installedElectron } from './electron-binary.ts'
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+/** An Electron that fails sooner than this never opened: a library, its sandbox or the display is missing. */
+const START_UP_MS = 15 * SECOND
+
+const say = (message: string) => void process.stderr.write(`${message}\n`)
+
+/** Listens until `work` ends, since one Ctrl-C arrives both from the terminal and through npm. */
+async function withStopSignal<Result>(work: (stopped: Promise<void>) => Promise<Result>): Promise<Result> {
+  const { promise, resolve } = Promise.withResolvers<void>()
+  const stop = () => resolve()
+  for (const signal of STOP_SIGNALS) process.on(signal, stop)
+  try {
+    return await work(promise)
+  } finally {
+    for (const signal of STOP_SIGNALS) process.off(signal, stop)
+  }
+}
+
+export function serve({ port, json }: { port?: number; json?: boolean }): Promise<void> {
+  return withStopSignal(async (stopped) => {
+    const opened = openConsole()
+    try {
+      const { url, close } = await serveConsole(opened, { port })
+      process.stdout.write(`${json ? JSON.stringify({ url }) : url}\n`)
+      if (!json)
+        say('Open that address in a browser. Ctrl-C closes the console and stops the runs it started.')
+      await stopped
+      await close()
+    } finally {
+      await opened.close()
+    }
+  })
+}
+
+/** Resolves when the app quits: to why it never opened, or to null. */
+function runElectron(binary: string, stopped: Promise<void>): Promise<string | null> {
+  const startedAt = performance.now()
+  const child = spawn(binary, electronArguments(), {
+    stdio: ['ignore', process.stderr, process.stderr],
+    // Editors built on Electron leave this set in their terminals.
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+  })
+  void stopped.then(() => child.kill('SIGTERM'))
+  return new Promise((resolve, reject) => {
+    child.on('error', (error) => resolve(`Electron could not be started (${error.message})`))
+    child.on('exit', (code, signal) => {
+      const ending = signal ?? `exit code ${code}`
+      if (code === 0 || child.killed) resolve(null)
+      else if (performance.now() - startedAt < START_UP_MS) resolve(`Electron could not start (${ending})`)
+      else reject(new Error(`The desktop app ended unexpectedly (${ending}).`))
+    })
+  })
+}
+
+/** Resolves to why there can be no window, or to null once the app has been used and has quit. */
+async function tryDesktop(): Promise<string | null> {
+  if (!hasDisplay()) return 'There is no display'
+  const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
+  if (!override && !installedElectron()) {
+    say('Downloading Electron, once. To use a browser without waiting, run `nightdesk serve`.')
+    const failure = await downloadElectron()
+    if (failure) return `Electron could not be downloaded (${failure})`
+  }
+  const binary = installedElectron()
+  if (!binary) return `There is no Electron binary in ${override || 'the electron package'}`
+  return withStopSignal((stopped) => runElectron(binary, stopped))
+}
+
+export async function openDesktop({ json }: { json?: boolean }): Promise<void> {
+  const obstacle = await tryDesktop()
+  if (!obstacle) return
+  say(`${obstacle}, so the console is served to a browser instead.`)
+  await serve({ json })
+}

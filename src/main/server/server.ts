@@ -1,0 +1,73 @@
+import { randomBytes } from 'node:crypto'
+import { once } from 'node:events'
+import { createServer, type Server } from 'node:http'
+import { getRequestListener } from '@hono/node-server'
+import { Hono } from 'hono'
+import { bodyLimit } from 'hono/body-limit'
+import { Refusal, codeOf, messageOf } from '../../shared/errors.ts'
+import type { Console } from '../runs/console.ts'
+import { ownPageOnly, refuse, tokenOnly } from './access.ts'
+import { noticeStream } from './notices.ts'
+import { pages } from './pages.ts'
+
+const LOOPBACK = '127.0.0.1'
+const TOKEN_BYTES = 32
+const MAX_REQUEST_MIB = 4
+export const MAX_REQUEST_BYTES = MAX_REQUEST_MIB * 2 ** 20
+
+type Served = Pick<Console, 'call' | 'subscribe'>
+
+function routes(served: Served, token: string) {
+  const limited = bodyLimit({
+    maxSize: MAX_REQUEST_BYTES,
+    onError: () => refuse(413, `The request is larger than ${MAX_REQUEST_MIB} MiB.`),
+  })
+  return new Hono()
+    .use(ownPageOnly)
+    .use('/api/*', tokenOnly(token))
+    .get('/api/notices', (context) =>
+      // Hono answers HEAD with this handler and drops the body unread, which would never unsubscribe.
+      context.req.method === 'HEAD' ? context.body(null) : noticeStream(served),
+    )
+    .post('/api/:method', limited, async (context) => {
+      let input: unknown
+      try {
+        input = await context.req.json()
+      } catch (error) {
+        return refuse(400, `The request is not JSON: ${messageOf(error)}`)
+      }
+      return Response.json(await served.call(context.req.param('method'), input))
+    })
+    .route('/', pages())
+}
+
+async function listen(server: Server, port: number): Promise<number> {
+  try {
+    await once(server.listen(port, LOOPBACK), 'listening')
+  } catch (error) {
+    const cause = codeOf(error) === 'EADDRINUSE' ? 'is in use' : `cannot be used (${messageOf(error)})`
+    throw new Refusal(`Port ${port} ${cause}. Choose another with --port, or leave it out for a free one.`)
+  }
+  const address = server.address()
+  if (address === null || typeof address === 'string') throw new Error('The server has no port.')
+  return address.port
+}
+
+/** Without `port`, any free one is taken. `close` ends the server and leaves the console open. */
+export async function serveConsole(
+  served: Served,
+  { port = 0 }: { port?: number } = {},
+): Promise<{ url: string; close: () => Promise<void> }> {
+  const token = randomBytes(TOKEN_BYTES).toString('base64url')
+  // The model's client shares this process, and must keep the real Request and Response.
+  const answer = getRequestListener(routes(served, token).fetch, { overrideGlobalObjects: false })
+  const server = createServer((request, response) => void answer(request, response))
+  return {
+    url: `http://${LOOPBACK}:${await listen(server, port)}/?token=${token}`,
+    async close() {
+      const closed = once(server.close(), 'close')
+      server.closeAllConnections()
+      await closed
+    },
+  }
+}
