@@ -1,0 +1,33 @@
+import { chmodSync, mkdirSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import path from 'node:path'
+import { messageOf, Refusal } from '../../shared/errors.ts'
+import { expandHome, systemCause } from '../workspace/files.ts'
+
+const OWNER_ONLY = 0o700
+
+/** Where everything is stored. It is created if need be, and only its owner can read it. */
+export function homeFolder(): string {
+  const home = path.resolve(expandHome(process.env.NIGHTDESK_HOME || platformFolder()))
+  try {
+    mkdirSync(home, { recursive: true, mode: OWNER_ONLY })
+    if (statSync(home).mode & 0o077) chmodSync(home, OWNER_ONLY)
+  } catch (error) {
+    throw new Refusal(
+      `Nightdesk cannot keep its data in ${home}: ${systemCause(error) ?? messageOf(error)}. Set NIGHTDESK_HOME to a folder of your own.`,
+    )
+  }
+  return home
+}
+
+function platformFolder(): string {
+  const { LOCALAPPDATA, XDG_DATA_HOME = '' } = process.env
+  if (process.platform === 'darwin')
+    return path.join(homedir(), 'Library', 'Application Support', 'Nightdesk')
+  if (process.platform === 'win32')
+    return path.join(LOCALAPPDATA || path.join(homedir(), 'AppData', 'Local'), 'Nightdesk')
+  return path.join(
+    path.isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : path.join(homedir(), '.local', 'share'),
+    'nightdesk',
+  )
+}

@@ -1,0 +1,147 @@
+import { existsSync, readFileSync, statSync } from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
+import { Document, isMap, isNode, isScalar, isSeq, visit } from 'yaml'
+import type { z } from 'zod'
+import type { Problem } from '../../shared/api.ts'
+import { messageOf, Refusal } from '../../shared/errors.ts'
+import { formatBytes } from '../../shared/format.ts'
+import { writeAtomically } from '../workspace/atomic-write.ts'
+import { systemCause, withParents } from '../workspace/files.ts'
+import { usualLineEnd } from '../workspace/line-ends.ts'
+import { decodeText, encodeText, PLAIN_UTF8, UnencodableText, type DecodedText } from '../workspace/text.ts'
+import { check, isRecord, refusalOf } from './problems.ts'
+import { parseYaml, type YamlSource } from './yaml-source.ts'
+
+export { problemsOf } from './problems.ts'
+
+const MAX_FILE_BYTES = 1_000_000
+const MAX_ALIASES = 100
+
+export interface YamlFile {
+  data: unknown
+  /** Names the file, and the line of each problem's key. */
+  refusal(problems: Problem[]): Refusal
+}
+
+export function readYamlFile<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> {
+  const opened = openYamlFile(file)
+  const checked = check(schema, opened.data)
+  if ('problems' in checked) throw opened.refusal(checked.problems)
+  return checked.value
+}
+
+export function openYamlFile(file: string): YamlFile {
+  const source = parseYaml(file, readText(file).text)
+  return {
+    data: dataOf(file, source.document),
+    refusal: (problems) => refusalOf(file, problems, (key) => lineOf(source, key)),
+  }
+}
+
+/** Makes the file hold `draft`. An existing file keeps its comments, key order, encoding and line ends. */
+export async function updateYamlFile(file: string, draft: unknown): Promise<void> {
+  const wanted: unknown = JSON.parse(JSON.stringify(draft))
+  const { text, form } = existsSync(file) ? readText(file) : { text: '', form: PLAIN_UTF8 }
+  const document = text.trim() === '' ? new Document() : parseYaml(file, text).document
+  if (text !== '' && isDeepStrictEqual(dataOf(file, document), wanted)) return
+  const isJson = /\.json$/i.test(file) || /^\s*\{\s*"/.test(text)
+  const indent = /^[ \t]+(?=[^\s#])/m.exec(text)?.[0] ?? '  '
+  const updated = isJson ? asJson(document, wanted, indent) : asYaml(document, wanted, indent)
+  try {
+    const bytes = encodeText(updated.replaceAll('\n', usualLineEnd(text) ?? '\n'), form)
+    if (bytes.length > MAX_FILE_BYTES) throw tooLarge(file)
+    await withParents(file, () => writeAtomically(file, bytes))
+  } catch (error) {
+    const cause =
+      error instanceof UnencodableText ? `${error.message}; save it as UTF-8 first` : systemCause(error)
+    throw cause === undefined ? error : new Refusal(`Cannot save ${file}: ${cause}.`)
+  }
+}
+
+const tooLarge = (file: string) =>
+  new Refusal(
+    `${file} is over ${formatBytes(MAX_FILE_BYTES)}. Keep long material in a file in the task's folder.`,
+  )
+
+function readText(file: string): DecodedText {
+  try {
+    const stats = statSync(file)
+    if (!stats.isFile())
+      throw new Refusal(`${file} is a folder or a device. Give the path of a YAML or JSON file.`)
+    if (stats.size > MAX_FILE_BYTES) throw tooLarge(file)
+    const decoded = decodeText(readFileSync(file))
+    if (decoded && !decoded.text.startsWith('{\\rtf')) return decoded
+    throw new Refusal(`${file} is not plain text. Save it as plain text, in YAML or JSON.`)
+  } catch (error) {
+    const cause = systemCause(error)
+    throw cause === undefined ? error : new Refusal(`Cannot read ${file}: ${cause}.`)
+  }
+}
+
+function dataOf(file: string, document: Document): unknown {
+  try {
+    // The round trip refuses an alias that contains itself. Infinity must not turn into null, the default.
+    const finite = (_key: string, value: unknown) =>
+      typeof value === 'number' && !Number.isFinite(value) ? String(value) : value
+    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES }) ?? {}, finite))
+  } catch (error) {
+    throw new Refusal(
+      `${file} has aliases that cannot be expanded (${messageOf(error).split('\n')[0]}). Write the values out.`,
+    )
+  }
+}
+
+/** The line of the key or, where it is missing, of the nearest section around it. */
+function lineOf(source: YamlSource, key: string): number | undefined {
+  let node: unknown = source.document.contents
+  let offset: number | undefined
+  let rest = `${key}.`
+  while (isMap(node) || isSeq(node)) {
+    const children = isMap(node)
+      ? node.items.map((pair) => ({ name: String(pair.key), start: pair.key, value: pair.value }))
+      : node.items.map((item, index) => ({ name: String(index), start: item, value: item }))
+    const child = children.find(({ name }) => rest.startsWith(`${name}.`))
+    if (child && isNode(child.start)) offset = child.start.range?.[0]
+    rest = rest.slice((child?.name.length ?? 0) + 1)
+    node = child?.value
+  }
+  return offset === undefined ? undefined : source.lineAt(offset)
+}
+
+function asJson(document: Document, wanted: unknown, indent: string): string {
+  document.contents = merged(document, document.contents, wanted)
+  return `${JSON.stringify(document.toJS(), null, indent)}\n`
+}
+
+function asYaml(document: Document, wanted: unknown, indent: string): string {
+  // Otherwise a change to an anchored value would also change every alias of it.
+  visit(document, { Alias: (_key, alias) => document.createNode(alias.toJS(document)) })
+  document.contents = merged(document, document.contents, wanted)
+  return document.toString({ indent: Math.max(2, indent.length), lineWidth: 0, flowCollectionPadding: false })
+}
+
+/** The node for `wanted`, made of as much of `node` as still applies. */
+function merged(document: Document, node: unknown, wanted: unknown): NonNullable<Document['contents']> {
+  if (isScalar(node) && node.value === wanted) return node
+  if (isMap(node) && isRecord(wanted)) {
+    node.items = node.items.filter(({ key }) => Object.hasOwn(wanted, String(key)))
+    for (const [key, value] of Object.entries(wanted)) {
+      const pair = node.items.find((item) => String(item.key) === key)
+      if (pair) pair.value = merged(document, pair.value, value)
+      else node.items.push(document.createPair(key, value))
+    }
+    return node
+  }
+  if (isSeq(node) && Array.isArray(wanted)) {
+    const unused = [...node.items]
+    node.items = wanted.map((value: unknown) => {
+      const index = unused.findIndex((item) => isNode(item) && isDeepStrictEqual(item.toJS(document), value))
+      return index < 0 ? document.createNode(value) : unused.splice(index, 1)[0]
+    })
+    return node
+  }
+  const fresh = document.createNode(wanted)
+  return isNode(node)
+    ? Object.assign(fresh, { comment: node.comment, commentBefore: node.commentBefore })
+    : fresh
+}

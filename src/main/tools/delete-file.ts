@@ -1,0 +1,76 @@
+import { lstat, readdir, readlink, rmdir, unlink } from 'node:fs/promises'
+import { z } from 'zod'
+import { formatBytes } from '../../shared/format.ts'
+import { ToolFailure, type Tool } from '../engine/tool.ts'
+import type { Place } from '../workspace/confine.ts'
+import { kindOf, systemCause } from '../workspace/files.ts'
+import { NotText, streamText } from '../workspace/read.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import { defineTool } from './define-tool.ts'
+import { digest, fileAction, locate, pathInput, shownPath, stateOf } from './file-action.ts'
+
+const SHOWN_LINES = 20
+const SHOWN_CHARACTERS = 2000
+
+export function deleteFile(workspace: Workspace): Tool {
+  return defineTool({
+    name: 'delete_file',
+    description: 'Deletes one file, link or empty folder.',
+    input: z.strictObject({ path: pathInput }),
+    async prepare({ path }) {
+      const place = await locate(workspace, path, 'keep')
+      return fileAction(workspace, {
+        doing: `delete ${place.relative}`,
+        places: [place],
+        last: 'keep',
+        async preview() {
+          const state = await stateOf(place)
+          const { title, text } = await describe(place)
+          return { title, text, format: 'text', binding: digest(text, state) }
+        },
+        async run() {
+          await ((await deletable(place)).isDirectory() ? rmdir : unlink)(place.absolute)
+          return `Deleted ${place.relative}.`
+        },
+      })
+    },
+  })
+}
+
+async function deletable({ absolute, relative }: Place) {
+  if (relative === '.') throw new ToolFailure('The working folder itself cannot be deleted.')
+  const stats = await lstat(absolute)
+  if (stats.isDirectory() && (await readdir(absolute)).length > 0) {
+    throw new ToolFailure(`The folder ${relative} is not empty. Only an empty folder can be deleted.`)
+  }
+  return stats
+}
+
+async function describe(place: Place): Promise<{ title: string; text: string }> {
+  const stats = await deletable(place)
+  const kind = kindOf(stats)
+  const name = shownPath(place)
+  if (kind === 'file') {
+    return {
+      title: `Delete ${name}`,
+      text: `Delete ${name} (${formatBytes(stats.size)})${await startOf(place)}`,
+    }
+  }
+  const title = `Delete the ${kind === 'folder' ? 'empty folder' : kind} ${name}`
+  if (kind !== 'link') return { title, text: title }
+  return { title, text: `${title}\n\nIt points to ${await readlink(place.absolute)}, which stays.` }
+}
+
+async function startOf(place: Place): Promise<string> {
+  try {
+    for await (const text of streamText(place)) {
+      const start = text.slice(0, SHOWN_CHARACTERS).split('\n', SHOWN_LINES).join('\n').toWellFormed()
+      if (start !== '') return `\n\n${start.length < text.length ? 'It begins' : 'It holds'}:\n${start}`
+    }
+    return ''
+  } catch (error) {
+    const cause = error instanceof NotText ? 'it is not text' : systemCause(error)
+    if (cause === undefined) throw error
+    return `\n\nIts content cannot be shown: ${cause}.`
+  }
+}

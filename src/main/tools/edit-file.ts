@@ -1,0 +1,49 @@
+import { z } from 'zod'
+import { ToolFailure, type Tool } from '../engine/tool.ts'
+import { withLf } from '../workspace/line-ends.ts'
+import { NotText, readWhole } from '../workspace/read.ts'
+import { findMatches, replaceMatch, type Match } from '../workspace/text-edit.ts'
+import { decodeText } from '../workspace/text.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import { changeAction } from './change.ts'
+import { defineTool } from './define-tool.ts'
+import { locate, pathInput, textInput } from './file-action.ts'
+
+const MATCHES_NAMED = 3
+
+export function editFile(workspace: Workspace): Tool {
+  return defineTool({
+    name: 'edit_file',
+    description:
+      'Replaces one passage of a text file and leaves every other byte as it is. Fails unless old occurs exactly once.',
+    input: z.strictObject({
+      path: pathInput,
+      old: textInput
+        .min(1)
+        .describe('The exact text, with enough around it to be unique. \\n matches any line end.'),
+      new: textInput.describe('What replaces it.'),
+    }),
+    async prepare(input) {
+      const place = await locate(workspace, input.path)
+      return changeAction(workspace, place, async () => {
+        const before = await readWhole(place)
+        const decoded = decodeText(before)
+        if (!decoded) throw new NotText(place, before.length)
+        const match = onlyMatch(decoded.text, input.old, place.relative)
+        return { before, after: replaceMatch(before, decoded, match, input.new) }
+      })
+    },
+  })
+}
+
+function onlyMatch(text: string, old: string, name: string): Match {
+  const matches = findMatches(text, old, MATCHES_NAMED)
+  const [match] = matches
+  if (!match)
+    throw new ToolFailure(`old is not in ${name}. Read the file and copy the text exactly, with its spaces.`)
+  if (matches.length === 1) return match
+  const lines = new Set(matches.map(({ start }) => withLf(text).slice(0, start).split('\n').length))
+  throw new ToolFailure(
+    `old occurs more than once in ${name} (first on line ${[...lines].join(', ')}). Include more of the text around it.`,
+  )
+}

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto'
+import { lstat } from 'node:fs/promises'
+import { z } from 'zod'
+import type { Preview } from '../../shared/events.ts'
+import { clip } from '../../shared/format.ts'
+import { ToolFailure, type Action } from '../engine/tool.ts'
+import { assertUnmoved, confine, type LastLink, type Place } from '../workspace/confine.ts'
+import { orMissing, systemCause } from '../workspace/files.ts'
+import { UnencodableText } from '../workspace/text.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+
+export const pathInput = z.string().min(1, 'cannot be empty')
+export const filePathInput = pathInput.refine(
+  (path) => !path.endsWith('/'),
+  'must end with the name of the file, not with /',
+)
+export const textInput = z.string().refine((text) => text.isWellFormed(), 'contains half of a character')
+
+/** Words a failure of the system or of an encoding for the model. `doing` is such as `read a.txt`. */
+async function explained<Value>(doing: string, work: () => Promise<Value>): Promise<Value> {
+  try {
+    return await work()
+  } catch (error) {
+    if (error instanceof UnencodableText) {
+      throw new ToolFailure(`Cannot ${doing}: ${error.message}. Nothing was changed.`)
+    }
+    const cause = systemCause(error)
+    throw cause === undefined ? error : new ToolFailure(`Cannot ${doing}: ${cause}.`, { cause: error })
+  }
+}
+
+export function locate(workspace: Workspace, path: string, last?: LastLink): Promise<Place> {
+  return explained(`reach ${clip(path, 200)}`, () => confine(workspace, path, last))
+}
+
+interface FileActionSpec {
+  /** Completes "Cannot …". */
+  doing: string
+  places: Place[]
+  last?: LastLink
+  preview(): Promise<Preview> | Preview
+  run(signal: AbortSignal): Promise<string>
+}
+
+export function fileAction(workspace: Workspace, spec: FileActionSpec): Action {
+  const guarded = <Value>(work: () => Promise<Value> | Value) =>
+    explained(spec.doing, async () => {
+      await Promise.all(spec.places.map((place) => assertUnmoved(workspace, place, spec.last)))
+      return work()
+    })
+  return {
+    preview: () => guarded(() => spec.preview()),
+    run: ({ signal }) =>
+      guarded(async () => {
+        signal.throwIfAborted()
+        return { text: await spec.run(signal) }
+      }),
+  }
+}
+
+export function digest(...parts: (string | Buffer)[]): string {
+  const hash = createHash('sha256')
+  for (const part of parts) hash.update(`${Buffer.byteLength(part)}:`).update(part)
+  return hash.digest('hex')
+}
+
+/** For an action that shows nothing of a file but its name. */
+export function plainPreview(title: string, text = title): Preview {
+  return { title, text, format: 'text', binding: digest(text) }
+}
+
+/** Changes whenever the entry does, without reading what may be gigabytes. */
+export async function stateOf({ absolute }: Place): Promise<string> {
+  const stats = await orMissing(lstat(absolute, { bigint: true }))
+  return stats ? [stats.ino, stats.mode, stats.size, stats.mtimeNs, stats.ctimeNs].join() : 'missing'
+}
+
+/** A name with a line end in it must not pass for two entries. */
+export function shownPath({ relative }: Place): string {
+  return /[\p{Cc}\u2028\u2029]/u.test(relative) ? JSON.stringify(relative) : relative
+}

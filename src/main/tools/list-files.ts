@@ -1,0 +1,46 @@
+import { z } from 'zod'
+import type { Tool } from '../engine/tool.ts'
+import type { Entry } from '../workspace/walk.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import { defineTool } from './define-tool.ts'
+import { fileAction, plainPreview, shownPath } from './file-action.ts'
+import { offsetInput, Page } from './page.ts'
+import { select, selectionInput } from './selection.ts'
+
+const MARKS = { file: '', folder: '/', link: ' [link]', 'special file': ' [special file]' }
+const CLOSED = {
+  dependencies: ' [not listed; give it as path to see inside]',
+  unreadable: ' [cannot be read]',
+}
+
+function lineFor(entry: Entry): string {
+  return shownPath(entry) + MARKS[entry.kind] + (entry.closed ? CLOSED[entry.closed] : '')
+}
+
+export function listFiles(workspace: Workspace): Tool {
+  return defineTool({
+    name: 'list_files',
+    description:
+      'Lists files and folders at every depth, one path a line, relative to the working folder. Folders end in /. A long list comes in pages.',
+    input: z.strictObject({
+      ...selectionInput,
+      offset: offsetInput.describe('The first entry to show, from 1.'),
+    }),
+    async prepare(input) {
+      const selection = await select(workspace, input)
+      return fileAction(workspace, {
+        doing: `list ${selection.start.relative}`,
+        places: [selection.start],
+        preview: () => plainPreview(`List ${selection.label}`),
+        async run(signal) {
+          const page = new Page(input.offset)
+          for await (const entry of selection.entries(signal)) {
+            page.add(lineFor(entry))
+            if (page.isFull) break
+          }
+          return page.text(`[No files: nothing found for ${selection.label}.]`)
+        },
+      })
+    },
+  })
+}

@@ -1,0 +1,70 @@
+import { lstat, rename } from 'node:fs/promises'
+import path from 'node:path'
+import { z } from 'zod'
+import { ToolFailure, type Tool } from '../engine/tool.ts'
+import type { Place } from '../workspace/confine.ts'
+import { kindOf, orMissing, withParents, type Kind } from '../workspace/files.ts'
+import { moveWithoutReplacing } from '../workspace/move.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import { defineTool } from './define-tool.ts'
+import { digest, fileAction, filePathInput, locate, pathInput, shownPath, stateOf } from './file-action.ts'
+
+export function moveFile(workspace: Workspace): Tool {
+  return defineTool({
+    name: 'move_file',
+    description: 'Renames or moves a file or folder, making any folders it needs. Never overwrites.',
+    input: z.strictObject({
+      from: pathInput,
+      to: filePathInput.describe('The whole new path, including the name.'),
+    }),
+    async prepare(input) {
+      const from = await locate(workspace, input.from, 'keep')
+      const found = await locate(workspace, input.to, 'keep')
+      // A name that differs only in case or in how an accent is stored can resolve to the source itself.
+      const to = found.absolute === from.absolute ? respelled(from, path.basename(input.to)) : found
+      return fileAction(workspace, {
+        doing: `move ${from.relative} to ${to.relative}`,
+        places: [from, found],
+        last: 'keep',
+        async preview() {
+          const kind = await checkMove(from, to, found)
+          const verb = path.dirname(from.absolute) === path.dirname(to.absolute) ? 'Rename' : 'Move'
+          const title = `${verb} ${kind === 'file' ? '' : `the ${kind} `}${shownPath(from)} to ${shownPath(to)}`
+          const text = `From: ${shownPath(from)}\nTo:   ${shownPath(to)}`
+          return { title, text, format: 'text', binding: digest(text, await stateOf(from)) }
+        },
+        async run() {
+          await checkMove(from, to, found)
+          if (to !== found) await rename(from.absolute, to.absolute)
+          else await withParents(to.absolute, () => moveWithoutReplacing(from.absolute, to.absolute))
+          return `Moved ${from.relative} to ${to.relative}.`
+        },
+      })
+    },
+  })
+}
+
+function respelled(place: Place, name: string): Place {
+  const folded = (spelling: string) => spelling.normalize('NFC').toLowerCase()
+  if (folded(name) !== folded(path.basename(place.absolute))) return place
+  return {
+    absolute: path.join(path.dirname(place.absolute), name),
+    relative: path.posix.join(path.posix.dirname(place.relative), name),
+  }
+}
+
+/** For a clear message. It is the move itself that guarantees that nothing is overwritten. */
+async function checkMove(from: Place, to: Place, found: Place): Promise<Kind> {
+  if (from.relative === '.') throw new ToolFailure('The working folder itself cannot be moved.')
+  const kind = kindOf(await lstat(from.absolute))
+  if (to.absolute === from.absolute) throw new ToolFailure(`${from.relative} already has that name.`)
+  if (to.absolute.startsWith(from.absolute + path.sep)) {
+    throw new ToolFailure(`${from.relative} cannot be moved into itself.`)
+  }
+  const taken = await orMissing(lstat(found.absolute))
+  if (!taken || found.absolute === from.absolute) return kind
+  const cure = taken.isDirectory()
+    ? 'To move into that folder, add the name to the path.'
+    : 'Choose another name.'
+  throw new ToolFailure(`${to.relative} already exists, and a move never overwrites. ${cure}`)
+}

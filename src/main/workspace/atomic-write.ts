@@ -1,0 +1,54 @@
+import { randomBytes } from 'node:crypto'
+import { constants, type Stats } from 'node:fs'
+import { access, open, realpath, rename, rm, stat, type FileHandle } from 'node:fs/promises'
+import path from 'node:path'
+import { codeOf } from '../../shared/errors.ts'
+import { orMissing } from './files.ts'
+
+/** What a disk without owners or modes, or a user without the right to set them, answers. */
+const NOT_ALLOWED = new Set(['EPERM', 'EINVAL', 'ENOTSUP', 'ENOSYS'])
+
+/**
+ * Leaves either the old file or the whole new one. A link is written through, so a model's path must be
+ * confined first. Without `mode`, an existing file keeps its own.
+ */
+export async function writeAtomically(
+  file: string,
+  bytes: Uint8Array | string,
+  options: { mode?: number } = {},
+): Promise<void> {
+  const target = (await orMissing(realpath(file))) ?? file
+  const existing = await orMissing(stat(target))
+  // A rename would replace a read-only file without complaint.
+  if (existing) await access(target, constants.W_OK)
+  const mode = options.mode ?? existing?.mode
+  const temporary = path.join(path.dirname(target), `.nightdesk-${randomBytes(8).toString('hex')}.tmp`)
+  const handle = await open(temporary, 'wx', mode === undefined ? 0o666 : 0o600)
+  try {
+    await fill(handle, bytes, existing, mode).finally(() => handle.close())
+    await rename(temporary, target)
+  } catch (error) {
+    await rm(temporary, { force: true })
+    throw error
+  }
+  // The write has happened by now, so a system that cannot sync a folder must not make it look failed.
+  await Promise.allSettled([syncFolder(path.dirname(target))])
+}
+
+async function fill(handle: FileHandle, bytes: Uint8Array | string, owner?: Stats, mode?: number) {
+  await handle.writeFile(bytes)
+  // The group can often be kept where the user cannot. Either change clears setuid, so the mode comes last.
+  if (owner) await handle.chown(-1, owner.gid).catch(unlessNotAllowed)
+  if (owner) await handle.chown(owner.uid, -1).catch(unlessNotAllowed)
+  if (mode !== undefined) await handle.chmod(mode & 0o7777).catch(unlessNotAllowed)
+  await handle.sync()
+}
+
+function unlessNotAllowed(error: unknown): void {
+  if (!NOT_ALLOWED.has(codeOf(error) ?? '')) throw error
+}
+
+async function syncFolder(folder: string): Promise<void> {
+  const handle = await open(folder, 'r')
+  await handle.sync().finally(() => handle.close())
+}

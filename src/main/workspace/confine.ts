@@ -1,0 +1,112 @@
+import { lstat, readdir, readlink, realpath } from 'node:fs/promises'
+import path from 'node:path'
+import { codeOf } from '../../shared/errors.ts'
+import { clip } from '../../shared/format.ts'
+import { BoundaryCrossing, ToolFailure } from '../engine/tool.ts'
+import { expandHome, orMissing } from './files.ts'
+import type { Workspace } from './workspace.ts'
+
+const MAX_PATH_BYTES = 4096
+const MAX_NAME_BYTES = 255
+const MAX_LINKS = 40
+
+/** Somewhere in the folder, which need not exist yet. No parent of it is a link. */
+export interface Place {
+  absolute: string
+  /** With `/` between names; `.` for the folder itself. */
+  relative: string
+}
+
+/** `follow` gives what a final link points to, `keep` gives the link itself. */
+export type LastLink = 'follow' | 'keep'
+
+/** Resolves a path one name at a time, as the system would, and refuses one that ends up outside. */
+export async function confine(
+  workspace: Workspace,
+  asked: string,
+  last: LastLink = 'follow',
+): Promise<Place> {
+  checkSpelling(asked)
+  const outside = new BoundaryCrossing(`${clip(asked, 200)} is outside the folder. Work only inside it.`)
+  const expanded = expandHome(asked)
+  const names = namesOf(expanded)
+  let current = rootOf(expanded) ?? workspace.root
+  let links = 0
+  try {
+    for (let name = names.shift(); name !== undefined; name = names.shift()) {
+      const entry = await findEntry(current, name)
+      if (!entry.isLink || (last === 'keep' && names.length === 0)) {
+        current = entry.absolute
+        continue
+      }
+      if (++links > MAX_LINKS) throw new ToolFailure(`${asked} is a loop of links, and leads nowhere.`)
+      const target = await readlink(entry.absolute)
+      names.unshift(...namesOf(target))
+      current = rootOf(target) ?? current
+    }
+  } catch (error) {
+    // Why a path outside failed would tell the model something about what is there.
+    throw placeIn(workspace, current) ? error : outside
+  }
+  const place = placeIn(workspace, current)
+  if (!place) throw outside
+  return place
+}
+
+/** Guards the gap between preparing an action and running it, in which a folder can become a link. */
+export async function assertUnmoved(workspace: Workspace, place: Place, last: LastLink = 'follow') {
+  const now = await confine(workspace, place.absolute, last)
+  if (now.absolute !== place.absolute) {
+    throw new ToolFailure(`${place.relative} now leads somewhere else. Look at it again first.`)
+  }
+}
+
+function checkSpelling(asked: string): void {
+  if (asked.includes('\0') || !asked.isWellFormed()) {
+    throw new ToolFailure('The path contains NUL or a broken character, which no file name can hold.')
+  }
+  if (Buffer.byteLength(asked) > MAX_PATH_BYTES) {
+    throw new ToolFailure(`The path is too long: it can have at most ${MAX_PATH_BYTES} bytes.`)
+  }
+  const long = namesOf(asked).find((name) => name.length > MAX_NAME_BYTES)
+  if (long) throw new ToolFailure(`The name ${clip(long, 60)} is too long: at most ${MAX_NAME_BYTES} bytes.`)
+}
+
+function rootOf(file: string): string | undefined {
+  return path.isAbsolute(file) ? path.resolve(path.parse(file).root) : undefined
+}
+
+function namesOf(file: string): string[] {
+  return file
+    .slice(path.parse(file).root.length)
+    .split(path.sep === '/' ? '/' : /[\\/]/)
+    .filter((name) => name !== '' && name !== '.')
+}
+
+function placeIn({ root }: Workspace, absolute: string): Place | undefined {
+  const relative = path.relative(root, absolute)
+  const names = relative.split(path.sep)
+  if (names[0] === '..' || path.isAbsolute(relative)) return undefined
+  return { absolute, relative: names.join('/') || '.' }
+}
+
+async function findEntry(folder: string, name: string): Promise<{ absolute: string; isLink: boolean }> {
+  const absolute = path.join(folder, name)
+  const stats = await orMissing(lstat(absolute))
+  if (stats?.isSymbolicLink()) return { absolute, isLink: true }
+  // Where case is ignored, this gives the name as it is stored, so that a file has only one spelling.
+  if (stats) return { absolute: await realpath(absolute), isLink: false }
+  const twin = await otherSpelling(folder, name)
+  return twin === undefined ? { absolute, isLink: false } : findEntry(folder, twin)
+}
+
+/** An existing name that differs only in whether its accents are composed. */
+async function otherSpelling(folder: string, name: string): Promise<string | undefined> {
+  const composed = name.normalize('NFC')
+  if (composed === name.normalize('NFD')) return undefined
+  const names = await orMissing(readdir(folder)).catch((error: unknown) => {
+    if (codeOf(error) === 'EACCES') return undefined
+    throw error
+  })
+  return names?.includes(name) ? undefined : names?.find((other) => other.normalize('NFC') === composed)
+}

@@ -1,0 +1,73 @@
+import type { Stats } from 'node:fs'
+import { mkdir, rmdir } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import path from 'node:path'
+import { codeOf } from '../../shared/errors.ts'
+
+export function expandHome(file: string): string {
+  return file.replace(/^~(?=$|[\\/])/, () => homedir())
+}
+
+export function isMissing(error: unknown): boolean {
+  return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR'
+}
+
+/** Undefined where the file is not there. Any other failure is passed on. */
+export async function orMissing<Value>(lookup: Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await lookup
+  } catch (error) {
+    if (isMissing(error)) return undefined
+    throw error
+  }
+}
+
+export type Kind = 'file' | 'folder' | 'link' | 'special file'
+
+export function kindOf(entry: Pick<Stats, 'isFile' | 'isDirectory' | 'isSymbolicLink'>): Kind {
+  if (entry.isFile()) return 'file'
+  if (entry.isDirectory()) return 'folder'
+  return entry.isSymbolicLink() ? 'link' : 'special file'
+}
+
+/** Makes the folders that `file` needs, and takes them away again if `create` fails. */
+export async function withParents(file: string, create: () => Promise<void>): Promise<void> {
+  const first = await mkdir(path.dirname(file), { recursive: true })
+  try {
+    await create()
+  } catch (error) {
+    let folder = path.dirname(file)
+    while (first !== undefined && folder.length >= first.length) {
+      // A folder that someone else has begun to use stays.
+      await Promise.allSettled([rmdir(folder)])
+      folder = path.dirname(folder)
+    }
+    throw error
+  }
+}
+
+const SYSTEM_ERRORS: Record<string, string> = {
+  ENOENT: 'there is no such file or folder',
+  ENOTDIR: 'a part of the path is a file, not a folder',
+  EEXIST: 'a file is in the way',
+  EISDIR: 'it is a folder',
+  ENOTEMPTY: 'the folder is not empty',
+  EACCES: 'permission denied; it is read-only or belongs to someone else',
+  EPERM: 'the system does not permit it; the file may be locked',
+  EBUSY: 'another program is using it',
+  EROFS: 'the disk is read-only',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file would be larger than the system allows',
+  ENAMETOOLONG: 'the name is too long',
+  ELOOP: 'it is a link that cannot be followed',
+  EXDEV: 'the two places are on different disks',
+  EIO: 'the disk reported a fault',
+}
+
+/** A system error in plain words and without its absolute path; undefined for any other error. */
+export function systemCause(error: unknown): string | undefined {
+  const code = codeOf(error)
+  if (code === undefined || !(error instanceof Error && 'syscall' in error)) return undefined
+  return SYSTEM_ERRORS[code] ?? `the system reported ${code}`
+}

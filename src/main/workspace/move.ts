@@ -1,0 +1,37 @@
+import { link, lstat, mkdir, rename, rmdir, unlink, writeFile } from 'node:fs/promises'
+import { codeOf } from '../../shared/errors.ts'
+
+/** Fails with EEXIST if the new name is taken. Node has no such rename, so the name is claimed first. */
+export async function moveWithoutReplacing(from: string, to: string): Promise<void> {
+  const stats = await lstat(from)
+  if (stats.isDirectory()) {
+    // Windows never renames a folder over another, not even over the empty one that claims the name.
+    if (process.platform === 'win32') return rename(from, to)
+    await mkdir(to)
+    return orUndo(rename(from, to), () => rmdir(to))
+  }
+  if (stats.isFile() && (await hardLink(from, to))) return orUndo(unlink(from), () => unlink(to))
+  await writeFile(to, '', { flag: 'wx' })
+  return orUndo(rename(from, to), () => unlink(to))
+}
+
+/** False where no hard link can be made, as on FAT and many network drives. */
+async function hardLink(from: string, to: string): Promise<boolean> {
+  try {
+    await link(from, to)
+    return true
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') throw error
+    return false
+  }
+}
+
+async function orUndo(step: Promise<void>, undo: () => Promise<void>): Promise<void> {
+  try {
+    await step
+  } catch (error) {
+    // If the source has vanished, the new name may hold the only copy.
+    if (codeOf(error) !== 'ENOENT') await undo()
+    throw error
+  }
+}

@@ -1,0 +1,23 @@
+import { setImmediate } from 'node:timers/promises'
+
+const SLICE_MS = 10
+
+/** Lets a long loop share the thread: `if (pace.isDue()) await pace.rest()`. */
+export class Pace {
+  readonly signal: AbortSignal
+  #since = performance.now()
+
+  constructor(signal: AbortSignal) {
+    this.signal = signal
+  }
+
+  isDue(): boolean {
+    return this.signal.aborted || performance.now() - this.#since > SLICE_MS
+  }
+
+  async rest(): Promise<void> {
+    await setImmediate()
+    this.signal.throwIfAborted()
+    this.#since = performance.now()
+  }
+}

@@ -1,0 +1,78 @@
+import { constants } from 'node:fs'
+import { lstat, open, type FileHandle } from 'node:fs/promises'
+import iconv from 'iconv-lite'
+import { formatBytes } from '../../shared/format.ts'
+import { ToolFailure } from '../engine/tool.ts'
+import type { Place } from './confine.ts'
+import { withLf } from './line-ends.ts'
+import { bomOf, firstNonAscii, formOfStart, narrowForm, SAMPLE_BYTES, sampleStart } from './text.ts'
+
+/** A file that is changed has to fit in memory several times over. */
+export const MAX_CHANGED_BYTES = 16_000_000
+const CHUNK_BYTES = 256 * 1024
+
+export class NotText extends ToolFailure {
+  constructor({ relative }: Place, size: number) {
+    super(`${relative} is not a text file (${formatBytes(size)} of binary data).`)
+  }
+}
+
+async function openFile({ absolute, relative }: Place): Promise<{ handle: FileHandle; size: number }> {
+  // Merely opening a pipe or a device can wait for ever or have an effect.
+  const stats = await lstat(absolute)
+  if (stats.isDirectory())
+    throw new ToolFailure(`${relative} is a folder. Use list_files to see what is in it.`)
+  if (!stats.isFile()) throw new ToolFailure(`${relative} is a pipe, socket or device, not a regular file.`)
+  const handle = await open(absolute, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW)
+  return { handle, size: stats.size }
+}
+
+export async function readWhole(place: Place): Promise<Buffer> {
+  const { handle, size } = await openFile(place)
+  try {
+    if (size <= MAX_CHANGED_BYTES) return await handle.readFile()
+    throw new ToolFailure(
+      `${place.relative} is ${formatBytes(size)}; a file over ${formatBytes(MAX_CHANGED_BYTES)} cannot be changed.`,
+    )
+  } finally {
+    await handle.close()
+  }
+}
+
+/** A file's text in pieces, with every line end as `\n`. Memory does not grow with the file. */
+export async function* streamText(place: Place, signal?: AbortSignal): AsyncGenerator<string> {
+  const { handle, size } = await openFile(place)
+  try {
+    let afterCr = false
+    for await (const piece of decodedPieces(handle, size, place)) {
+      signal?.throwIfAborted()
+      yield withLf(afterCr && piece.startsWith('\n') ? piece.slice(1) : piece)
+      afterCr = piece.endsWith('\r')
+    }
+  } finally {
+    await handle.close()
+  }
+}
+
+async function* decodedPieces(handle: FileHandle, size: number, place: Place): AsyncGenerator<string> {
+  const read = async (position: number, most: number) => {
+    if (position >= size) return Buffer.alloc(0)
+    const buffer = Buffer.allocUnsafe(Math.min(most, size - position))
+    return buffer.subarray(0, (await handle.read(buffer, 0, buffer.length, position)).bytesRead)
+  }
+  let chunk = await read(0, CHUNK_BYTES)
+  const form = formOfStart(chunk.subarray(0, SAMPLE_BYTES))
+  if (form === 'binary') throw new NotText(place, size)
+  let position = form === 'narrow' ? 0 : bomOf(form).length
+  let decoder = form === 'narrow' ? undefined : iconv.getDecoder(form.encoding, { stripBOM: false })
+  for (chunk = chunk.subarray(position); chunk.length > 0; chunk = await read(position, CHUNK_BYTES)) {
+    const first = decoder ? -1 : firstNonAscii(chunk)
+    if (first >= 0) {
+      const { encoding } = narrowForm(await read(sampleStart(position + first), SAMPLE_BYTES))
+      decoder = iconv.getDecoder(encoding, { stripBOM: false })
+    }
+    yield decoder ? decoder.write(chunk) : chunk.toString('latin1')
+    position += chunk.length
+  }
+  yield decoder?.end() ?? ''
+}
