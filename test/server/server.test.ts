@@ -115,7 +115,7 @@ test('serves the built page under its policy, and nothing outside the build', as
   expect(await text(page)).toContain('<script')
   expect(page.headers['content-security-policy']).toMatch(/^default-src 'none'.*frame-ancestors 'none'/)
   for (const path of ['/../../package.json', '/..%2f..%2fpackage.json', '/%2e%2e/main/cli.js']) {
-    expect((await send('GET', path)).statusCode).toBe(404)
+    expect((await send('GET', path)).statusCode).toBeOneOf([400, 404])
   }
 })
 

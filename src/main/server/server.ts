@@ -3,7 +3,6 @@ import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
 import { Hono } from 'hono'
-import { bodyLimit } from 'hono/body-limit'
 import { Refusal, codeOf, messageOf } from '../../shared/errors.ts'
 import type { Console } from '../runs/console.ts'
 import { ownPageOnly, refuse, tokenOnly } from './access.ts'
@@ -17,11 +16,19 @@ export const MAX_REQUEST_BYTES = MAX_REQUEST_MIB * 2 ** 20
 
 type Served = Pick<Console, 'call' | 'subscribe'>
 
+/** Null if it is too large. Hono's own limit works only where the global Request has been replaced. */
+async function readBody(request: Request): Promise<string | null> {
+  if (Number(request.headers.get('Content-Length')) > MAX_REQUEST_BYTES) return null
+  const chunks: Uint8Array[] = []
+  let bytes = 0
+  for await (const chunk of request.body ?? []) {
+    bytes += chunk.length
+    if (bytes <= MAX_REQUEST_BYTES) chunks.push(chunk)
+  }
+  return bytes > MAX_REQUEST_BYTES ? null : Buffer.concat(chunks).toString()
+}
+
 function routes(served: Served, token: string) {
-  const limited = bodyLimit({
-    maxSize: MAX_REQUEST_BYTES,
-    onError: () => refuse(413, `The request is larger than ${MAX_REQUEST_MIB} MiB.`),
-  })
   return new Hono()
     .use(ownPageOnly)
     .use('/api/*', tokenOnly(token))
@@ -29,10 +36,12 @@ function routes(served: Served, token: string) {
       // Hono answers HEAD with this handler and drops the body unread, which would never unsubscribe.
       context.req.method === 'HEAD' ? context.body(null) : noticeStream(served),
     )
-    .post('/api/:method', limited, async (context) => {
+    .post('/api/:method', async (context) => {
+      const body = await readBody(context.req.raw)
+      if (body === null) return refuse(413, `The request is larger than ${MAX_REQUEST_MIB} MiB.`)
       let input: unknown
       try {
-        input = await context.req.json()
+        input = JSON.parse(body)
       } catch (error) {
         return refuse(400, `The request is not JSON: ${messageOf(error)}`)
       }
