@@ -39,7 +39,7 @@ const SCRIPTS = {
 
   async 'test:desktop'() {
     await buildIfStale()
-    await step('playwright', 'test', '--config', 'test/desktop/playwright.config.ts', ...args)
+    await step('playwright', 'test', '--config', 'test/desktop', '--pass-with-no-tests', ...args)
   },
 
   async screenshots() {

@@ -1,0 +1,46 @@
+import path from 'node:path'
+import { app, dialog, ipcMain } from 'electron'
+import { CALL_CHANNEL } from '../../preload/channels.ts'
+import type { Answer } from '../../shared/api.ts'
+import { messageOf } from '../../shared/errors.ts'
+import { homeFolder } from '../config/home.ts'
+import { openConsole } from '../runs/console.ts'
+import { installMenu } from './menu.ts'
+import { notifyOfAlerts, showTray, stayAwakeWhileWorking } from './presence.ts'
+import { quitInOrder } from './quitting.ts'
+import { confinePages, isFromConsole, prepareSession } from './security.ts'
+import { showWindow, tellWindow } from './window.ts'
+
+const UNKNOWN_SENDER: Answer = { ok: false, message: 'Only the console may call Nightdesk.' }
+
+async function start(): Promise<void> {
+  // The instance lock lives in this folder, which makes it one instance for each home.
+  app.setPath('userData', path.join(homeFolder(), 'desktop'))
+  if (!app.requestSingleInstanceLock()) {
+    console.error('Nightdesk is already open.')
+    return app.quit()
+  }
+  confinePages()
+  await app.whenReady()
+
+  const opened = openConsole()
+  prepareSession()
+  ipcMain.handle(CALL_CHANNEL, (event, method: unknown, input: unknown) =>
+    isFromConsole(event) ? opened.call(method, input) : UNKNOWN_SENDER,
+  )
+  opened.subscribe(tellWindow)
+  quitInOrder(opened)
+  stayAwakeWhileWorking(opened)
+  notifyOfAlerts(opened)
+  showTray(opened)
+  installMenu()
+  app.on('second-instance', () => showWindow())
+  app.on('activate', () => showWindow())
+  showWindow()
+}
+
+// Not awaited: Electron holds back `ready` until this module has finished loading.
+start().catch((error: unknown) => {
+  dialog.showErrorBox('Nightdesk could not start', messageOf(error))
+  app.exit(1)
+})

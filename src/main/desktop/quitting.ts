@@ -1,0 +1,51 @@
+import { app, dialog } from 'electron'
+import { plural } from '../../shared/format.ts'
+import type { Console } from '../runs/console.ts'
+
+const [KEEP, QUIT] = [0, 1]
+
+async function mayQuit(source: Console): Promise<boolean> {
+  const live = source.liveRuns()
+  if (live.length === 0) return true
+  const { response } = await dialog.showMessageBox({
+    type: 'warning',
+    title: 'Nightdesk',
+    message: `Quit and stop ${plural(live.length, 'run')}?`,
+    detail: `Still going: ${live.map((run) => run.name).join(', ')}.\nClosing the window leaves runs going.`,
+    buttons: ['Keep running', 'Stop and quit'],
+    defaultId: KEEP,
+    cancelId: KEEP,
+  })
+  return response === QUIT
+}
+
+/** Every way out ends this process's runs as stopped, so that none is left reading as interrupted. */
+export function quitInOrder(source: Console): void {
+  let phase: 'open' | 'asking' | 'closing' | 'closed' = 'open'
+
+  async function closeAndQuit() {
+    if (phase === 'closing' || phase === 'closed') return
+    phase = 'closing'
+    await source.close().catch((error: unknown) => console.error(error))
+    phase = 'closed'
+    // A quit from inside the one that was just prevented would be ignored.
+    setImmediate(() => app.quit())
+  }
+
+  async function askAndQuit() {
+    phase = 'asking'
+    if (await mayQuit(source)) await closeAndQuit()
+    else if (phase === 'asking') phase = 'open'
+  }
+
+  app.on('before-quit', (event) => {
+    if (phase === 'closed') return
+    event.preventDefault()
+    if (phase === 'open') void askAndQuit()
+  })
+  app.on('window-all-closed', () => {
+    if (phase === 'open' && process.platform !== 'darwin' && source.liveRuns().length === 0) app.quit()
+  })
+  // Nobody is there to answer a dialog when the system sends these.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void closeAndQuit())
+}
