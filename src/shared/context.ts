@@ -31,7 +31,15 @@ function addUserBlock(loop: LoopState, block: UserBlock): void {
 
 export function openLoop({ start }: RunState, opening: string): LoopState {
   const inputBound = REQUEST_OVERHEAD + tokenBound(start.system) + tokenBound(start.tools)
-  const loop: LoopState = { messages: [], calls: [], stop: '', heldTexts: [], inputBound, emptyReplies: 0 }
+  const loop: LoopState = {
+    messages: [],
+    calls: [],
+    stop: '',
+    heldTexts: [],
+    inputBound,
+    replies: 0,
+    emptyReplies: 0,
+  }
   addUserBlock(loop, { type: 'text', text: opening })
   return loop
 }
@@ -45,6 +53,7 @@ export function releaseTexts(loop: LoopState): void {
 export function addReply(loop: LoopState, { content, step, stop, usage }: EventOf<'reply.received'>): void {
   loop.calls = callsOf(content).map((use, index) => ({ step, index, use, started: false }))
   loop.stop = stop
+  loop.replies += 1
   // The API rejects an empty message, so an empty reply stays in the log only.
   const isEmpty = loop.calls.length === 0 && textOf(content).trim() === ''
   loop.emptyReplies = isEmpty ? loop.emptyReplies + 1 : 0

@@ -92,7 +92,7 @@ function add(total: Cost, cost: Cost): void {
 function settle(state: RunState, loop: LoopState, cost: Cost, usage?: Usage): void {
   delete loop.reserved
   add(state.spent, cost)
-  if (!usage) return add(state.unconfirmed, cost)
+  if (!usage || inputTokensOf(usage) === 0) return add(state.unconfirmed, cost)
   state.inputTokens += inputTokensOf(usage)
   state.cachedTokens += usage.cacheRead
 }

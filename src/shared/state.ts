@@ -34,6 +34,7 @@ export interface LoopState {
   inputBound: number
   /** What the attempt in flight has reserved. */
   reserved?: Cost
+  replies: number
   emptyReplies: number
 }
 

@@ -125,3 +125,16 @@ export function approvalsOf(state: RunState): Approval[] {
     askedAt: approval.askedAt,
   }))
 }
+
+export function summaryOfCard(card: RunCard & { dismissed?: boolean }): Summary {
+  const {
+    seq: _seq,
+    at: _at,
+    limits: _limits,
+    ribbon: _ribbon,
+    citedSteps: _cited,
+    dismissed: _dismissed,
+    ...summary
+  } = card
+  return summary
+}

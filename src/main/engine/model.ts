@@ -6,6 +6,8 @@ export interface ModelRequest {
   tools: ToolDefinition[]
   messages: readonly Message[]
   maxTokens: number
+  /** Which of this conversation's replies is wanted, from 1. */
+  turn: number
 }
 
 export interface StreamOptions {
@@ -22,7 +24,8 @@ export interface Reply {
   stopDetail?: string
   /** Why the content cannot be used although the reply ended in order, such as a call that is not JSON. */
   defect?: string
-  usage: Usage
+  /** Absent if the server never said what it billed. */
+  usage?: Usage
   servedInUs: boolean
 }
 

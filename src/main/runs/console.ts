@@ -1,4 +1,11 @@
-import type { Answer, Notice } from '../../shared/api.ts'
+import { z } from 'zod'
+import { API, type Answer, type Handlers, type Input, type Method, type Notice } from '../../shared/api.ts'
+import { Refusal } from '../../shared/errors.ts'
+import { waitingCalls } from '../../shared/state.ts'
+import { explainFailure } from './error-ending.ts'
+import { handlersFor } from './handlers.ts'
+import { type Host, closeHost, openHost } from './host.ts'
+import { type Alert, watchStore } from './watcher.ts'
 
 /** Everything that the desktop shell and the server need; they only carry it to a page. */
 export interface Console {
@@ -6,11 +13,56 @@ export interface Console {
   call(method: unknown, input: unknown): Promise<Answer>
   subscribe(listener: (notice: Notice) => void): () => void
   /** A halt or a new approval in any run, whichever process holds it. `route` opens it. */
-  onAlert(listener: (alert: { title: string; body: string; route: string }) => void): () => void
+  onAlert(listener: (alert: Alert) => void): () => void
   /** The runs held by this process, which end if it quits. */
   liveRuns(): { run: string; name: string; working: boolean }[]
   /** Ends this process's runs as stopped, waits for them and closes the store. */
   close(): Promise<void>
 }
 
-export declare function openConsole(): Console
+const isMethod = (name: unknown): name is Method => typeof name === 'string' && Object.hasOwn(API, name)
+
+function dispatch<M extends Method>(handlers: Handlers, method: M, input: unknown): unknown {
+  const schemas: { [Name in Method]: { input: z.ZodType<Input<Name>> } } = API
+  const parsed = schemas[method].input.safeParse(input)
+  if (!parsed.success) throw new Refusal(z.prettifyError(parsed.error))
+  return handlers[method](parsed.data)
+}
+
+function listen<Listener>(listeners: Set<Listener>, listener: Listener): () => void {
+  listeners.add(listener)
+  return () => listeners.delete(listener)
+}
+
+export function openConsole(host: Host = openHost()): Console {
+  const handlers = handlersFor(host)
+  const noticeListeners = new Set<(notice: Notice) => void>()
+  const alertListeners = new Set<(alert: Alert) => void>()
+  const stopWatching = watchStore(host, {
+    changed: (runs) => noticeListeners.forEach((listener) => listener({ kind: 'changed', runs })),
+    alert: (alert) => alertListeners.forEach((listener) => listener(alert)),
+  })
+
+  return {
+    async call(method, input) {
+      if (!isMethod(method)) return { ok: false, message: 'There is no such method.' }
+      try {
+        return { ok: true, value: await dispatch(handlers, method, input) }
+      } catch (error) {
+        return { ok: false, message: explainFailure(error) }
+      }
+    },
+    subscribe: (listener) => listen(noticeListeners, listener),
+    onAlert: (listener) => listen(alertListeners, listener),
+    liveRuns: () =>
+      [...host.live.values()].map(({ id, journal: { state } }) => ({
+        run: id,
+        name: state.start.task.name,
+        working: waitingCalls(state).length === 0,
+      })),
+    close() {
+      stopWatching()
+      return closeHost(host, { reason: 'stopped', detail: 'The console that was running it was closed.' })
+    },
+  }
+}

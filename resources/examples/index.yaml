@@ -1,0 +1,10 @@
+- name: invoices
+  title: Add up May's invoices
+  description: Reads a folder of invoices and adds them up. Changes nothing.
+- name: dockets
+  title: Rename dockets
+  description: Renames 214 delivery dockets to supplier, date and weight. Nine cannot be read.
+  generated: docket-files.mjs
+- name: price-list
+  title: Update price list
+  description: Puts new prices into a list, and asks you before the edit.

@@ -1,0 +1,62 @@
+// The console, the examples and the state of this machine.
+import { relative } from 'node:path'
+import { type Command, InvalidArgumentError } from 'commander'
+import type { HealthCheck } from '../../shared/api.ts'
+import { addCommand, withHost } from './command.ts'
+import { EXIT, type OutputOptions, print, printList } from './output.ts'
+
+const MARKS: Record<HealthCheck['status'], string> = { ok: '✓', warning: '!', failed: '✗' }
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text)
+  throw new InvalidArgumentError('A port is a number from 0 to 65535.')
+}
+
+export function addMachineCommands(program: Command): void {
+  program.commandsGroup('This machine:')
+
+  addCommand(
+    program,
+    'serve',
+    'Serve the console to a browser, on loopback',
+    'Prints one address, which carries the access token.',
+  )
+    .option('--port <number>', 'the port; 0 takes any free one', parsePort, 0)
+    .action(async ({ port, json = false }: OutputOptions & { port: number }) => {
+      const { serve } = await import('./open-console.ts')
+      await serve({ port, json })
+    })
+
+  addCommand(
+    program,
+    'example [name] [folder]',
+    'List the examples, or copy one into a folder',
+    "They run with no key, on scripted replies and real tools. The folder is the example's name by default.",
+  ).action(async (name: string | undefined, folder: string | undefined, options: OutputOptions) => {
+    const { copyExample, listExamples } = await import('../runs/examples.ts')
+    if (!name)
+      return printList(
+        options,
+        listExamples(),
+        (example) => `${example.name.padEnd(18)}${example.description}`,
+        '',
+      )
+    const task = await copyExample(name, folder ?? name)
+    print(options, { name, task }, () => `Copied. Now: nightdesk run "${relative('.', task)}"`)
+  })
+
+  addCommand(program, 'doctor', 'Check that this machine is ready', 'Exits 3 if a check failed.').action(
+    (options: OutputOptions) =>
+      withHost(async ({ store }) => {
+        const { examine } = await import('../runs/doctor.ts')
+        const checks = await examine(store.home)
+        printList(
+          options,
+          checks,
+          ({ name, status, detail }) => `${MARKS[status]} ${name.padEnd(9)} ${detail}`,
+          '',
+        )
+        return checks.some(({ status }) => status === 'failed') ? EXIT.unsuccessful : EXIT.success
+      }),
+  )
+}

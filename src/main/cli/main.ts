@@ -1,0 +1,65 @@
+import { readFileSync } from 'node:fs'
+import { Command, CommanderError } from 'commander'
+import { z } from 'zod'
+import { Refusal } from '../../shared/errors.ts'
+import { packagePath } from '../package-paths.ts'
+import { explainFailure } from '../runs/error-ending.ts'
+import { addMachineCommands } from './machine-commands.ts'
+import { EXIT, warn } from './output.ts'
+import { addRecordCommands } from './record-commands.ts'
+import { addRunCommands } from './run-commands.ts'
+
+const AFTER_HELP = `
+Try it with no key:
+  nightdesk example dockets job && nightdesk run job/task.yaml
+
+A run may be named by the start of its id.
+
+Exit codes:
+  0  success
+  1  the API or the machine failed for good
+  2  a bad task or call; nothing was started
+  3  any other ending, or a failed check
+
+Environment:
+  NIGHTDESK_HOME      where runs and settings are kept
+  ANTHROPIC_API_KEY   the key, unless one was entered in the console
+  ANTHROPIC_BASE_URL  any server that speaks the Messages API`
+
+const { version } = z
+  .object({ version: z.string() })
+  .parse(JSON.parse(readFileSync(packagePath('package.json'), 'utf8')))
+
+const program = new Command('nightdesk')
+  .description(
+    'Leave an agent working on a folder, with limits, approvals and a record.\nWith no command, opens the console.',
+  )
+  .version(version)
+  .option('--json', 'print JSON Lines and nothing else')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('See `nightdesk --help`.')
+  .exitOverride()
+  .addHelpText('after', AFTER_HELP)
+addRunCommands(program)
+addRecordCommands(program)
+addMachineCommands(program)
+
+// A run must outlive whatever reads its output, such as `head` or a closed terminal.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => stream.destroy())
+
+try {
+  const args = process.argv.slice(2)
+  if (args.every((arg) => arg === '--json')) {
+    const { openDesktop } = await import('./open-console.ts')
+    await openDesktop({ json: args.length > 0 })
+  } else {
+    await program.parseAsync(args, { from: 'user' })
+  }
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.refused
+  } else {
+    warn(explainFailure(error))
+    process.exitCode = error instanceof Refusal ? EXIT.refused : EXIT.error
+  }
+}

@@ -1,0 +1,86 @@
+// Reading the record.
+import { once } from 'node:events'
+import { existsSync } from 'node:fs'
+import type { Command } from 'commander'
+import { Refusal } from '../../shared/errors.ts'
+import { plural } from '../../shared/format.ts'
+import { summaryOf, summaryOfCard } from '../../shared/summary.ts'
+import { type Verdict, lineOf, verifyChain } from '../store/chain.ts'
+import { addCommand, withHost } from './command.ts'
+import { EXIT, type OutputOptions, print, printList } from './output.ts'
+import { runLine, summaryText } from './wording.ts'
+
+function parseHead(text: string): string {
+  const head = text.trim().toLowerCase()
+  if (!/^[0-9a-f]{64}$/.test(head))
+    throw new Refusal('--head takes a whole hash of 64 hex digits, as in a summary.')
+  return head
+}
+
+function report(verdict: Verdict, options: OutputOptions): number {
+  print(options, verdict, () =>
+    verdict.ok
+      ? `The chain is intact: ${plural(verdict.events, 'event')}, head ${verdict.head}.`
+      : verdict.problem,
+  )
+  return verdict.ok ? EXIT.success : EXIT.unsuccessful
+}
+
+export function addRecordCommands(program: Command): void {
+  program.commandsGroup('The record:')
+
+  addCommand(program, 'runs', 'List every run, newest first').action((options: OutputOptions) =>
+    withHost(({ reader }) =>
+      printList(
+        options,
+        reader.cards().map(summaryOfCard),
+        runLine,
+        'No runs yet. `nightdesk example` has some to try.',
+      ),
+    ),
+  )
+
+  addCommand(program, 'show <run>', "Show a run's summary, also while it runs").action(
+    (name: string, options: OutputOptions) =>
+      withHost(({ store, reader }) =>
+        print(options, summaryOf(reader.state(store.runs.find(name))), summaryText),
+      ),
+  )
+
+  addCommand(
+    program,
+    'log <run>',
+    "Print a run's log as JSON Lines",
+    'Save it to a file to keep, send or `verify`.',
+  ).action((name: string) =>
+    withHost(async ({ store, reader }) => {
+      reader.sweep()
+      for (const event of store.log.stored(store.runs.find(name))) {
+        if (process.stdout.write(`${lineOf(event)}\n`)) continue
+        const isRead = await once(process.stdout, 'drain').then(
+          () => true,
+          () => false,
+        )
+        if (!isRead) return
+      }
+    }),
+  )
+
+  addCommand(
+    program,
+    'verify <run|file>',
+    'Check the hash chain of a run or a saved log',
+    'Exits 3 and names the first bad event if it is broken. Only --head can show that the end was cut off.',
+  )
+    .option('--head <hash>', 'a hash that the log must contain, from a summary kept elsewhere', parseHead)
+    .action(async (target: string, options: OutputOptions & { head?: string }) => {
+      if (existsSync(target) || /[./\\]/.test(target)) {
+        const { readSavedLog } = await import('../runs/saved-log.ts')
+        process.exitCode = report(verifyChain(readSavedLog(target), options.head), options)
+      } else {
+        await withHost(({ store }) =>
+          report(verifyChain(store.log.stored(store.runs.find(target)), options.head), options),
+        )
+      }
+    })
+}

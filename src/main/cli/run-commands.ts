@@ -1,0 +1,68 @@
+// Starting a run, and talking to one that is live.
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Command } from 'commander'
+import { summaryOf } from '../../shared/summary.ts'
+import { decide, stopRun } from '../runs/control.ts'
+import { addCommand, withHost } from './command.ts'
+import { watchInForeground } from './foreground.ts'
+import { type OutputOptions, print, printList } from './output.ts'
+import { approvalJson, approvalText } from './wording.ts'
+
+const STOP_WAIT_MS = 5000
+
+export function addRunCommands(program: Command): void {
+  program.commandsGroup('Running:')
+
+  addCommand(
+    program,
+    'run <task>',
+    'Run a task file, with live progress',
+    'On a terminal it asks about calls that need approval; otherwise they wait for `approve` or the console. The last --json line is the summary.',
+  ).action((taskFile: string, options: OutputOptions) =>
+    withHost(async (host) => {
+      const { jobFrom, startRun } = await import('../runs/start.ts')
+      return watchInForeground(host, await startRun(host, jobFrom(taskFile)), options)
+    }),
+  )
+
+  addCommand(program, 'approvals', 'List the calls that wait for a decision', 'Each is shown whole.').action(
+    (options: OutputOptions) =>
+      withHost(({ reader }) => {
+        const waiting = reader.approvals()
+        for (const approval of waiting)
+          print(options, approvalJson(approval), () => `${approvalText(approval)}\n`)
+        if (waiting.length === 0) printList(options, [], String, 'Nothing is waiting.')
+      }),
+  )
+
+  const decision =
+    (choice: 'approve' | 'deny', said: string) => (id: string, options: OutputOptions & { why?: string }) =>
+      withHost((host) => {
+        const { run, preview } = decide(host, id, choice, options.why)
+        print(options, { id, run, approved: choice === 'approve' }, () => `${said}: ${preview.title}`)
+      })
+  addCommand(
+    program,
+    'approve <id>',
+    'Let a waiting call run',
+    'If a file that it showed has changed since, it asks again.',
+  ).action(decision('approve', 'Approved'))
+  addCommand(program, 'deny <id>', 'Refuse a waiting call', 'The run goes on without it.')
+    .option('--why <text>', 'the reason, which the model is told')
+    .action(decision('deny', 'Denied'))
+
+  addCommand(program, 'stop <run>', 'Stop a live run', 'It works on a run of any process.').action(
+    (name: string, options: OutputOptions) =>
+      withHost(async (host) => {
+        const run = host.store.runs.find(name)
+        stopRun(host, run)
+        const deadline = Date.now() + STOP_WAIT_MS
+        while (!host.reader.state(run).ending && Date.now() < deadline) await sleep(50)
+        print(options, summaryOf(host.reader.state(run)), ({ reason }) =>
+          reason
+            ? `Run ${run} has ended (${reason}).`
+            : `Run ${run} has been told to stop, and has not answered yet.`,
+        )
+      }),
+  )
+}

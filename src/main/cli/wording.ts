@@ -1,0 +1,58 @@
+// Runs and approvals as text for a terminal.
+import { standingOf } from '../../shared/endings.ts'
+import { clip, formatDuration, formatTokens, formatUsd, plural } from '../../shared/format.ts'
+import type { Approval, Summary } from '../../shared/summary.ts'
+
+const MAX_LISTED = 20
+
+export const indent = (text: string): string => text.trimEnd().replace(/^/gm, '    ')
+
+const spendOf = ({ usd, simulated }: Summary): string => `${formatUsd(usd)}${simulated ? ' (simulated)' : ''}`
+
+export function runLine(summary: Summary): string {
+  const { run, name, steps } = summary
+  const started = new Date(summary.started_at).toLocaleString('sv').slice(0, 16)
+  return `${run}  ${started}  ${standingOf(summary).padEnd(11)}  ${clip(name, 40)} · ${plural(steps, 'step')} · ${spendOf(summary)}`
+}
+
+function section(title: string, lines: string[]): string[] {
+  if (lines.length === 0) return []
+  const rest = lines.length > MAX_LISTED ? [`and ${lines.length - MAX_LISTED} more; --json has them all`] : []
+  return ['', title, indent([...lines.slice(0, MAX_LISTED), ...rest].join('\n'))]
+}
+
+export function summaryText(summary: Summary): string {
+  const { name, reason, detail, steps, tokens, answer, flags } = summary
+  return [
+    `${standingOf(summary)}${reason ? ` (${reason})` : ''}: ${name}`,
+    detail,
+    `${plural(steps, 'step')} · ${formatTokens(tokens)} tokens · ${spendOf(summary)} · ${formatDuration(summary.worked_ms)}`,
+    ...section('The model said:', answer ? [answer] : []),
+    ...section(
+      'Worth a look:',
+      flags.map((flag) => `step ${flag.step}: ${flag.text}`),
+    ),
+    '',
+    `Run   ${summary.run}, in ${summary.folder}`,
+    `Head  ${summary.head}`,
+  ].join('\n')
+}
+
+export function approvalText({ id, runName, step, preview }: Approval): string {
+  return [
+    `${id}  ${runName}, step ${step}: ${preview.title}`,
+    indent(preview.text),
+    indent(preview.irreversible ?? 'It can be undone.'),
+  ].join('\n')
+}
+
+export const approvalJson = ({ id, run, tool, input, step, preview }: Approval) => ({
+  id,
+  run,
+  tool,
+  input,
+  preview: preview.text,
+  step,
+  title: preview.title,
+  can_undo: preview.irreversible === undefined,
+})

@@ -1,0 +1,23 @@
+import { setMaxListeners } from 'node:events'
+import type { Ending } from '../../shared/endings.ts'
+
+/** Ends a run from outside its loop: a person, the clock or a failure. The first ending stands. */
+export class Halter {
+  readonly #controller = new AbortController()
+  readonly signal = this.#controller.signal
+  #ending: Ending | undefined
+
+  constructor() {
+    // Every loop, request and timer of the run listens here.
+    setMaxListeners(0, this.signal)
+  }
+
+  get ending(): Ending | undefined {
+    return this.#ending
+  }
+
+  halt(ending: Ending): void {
+    this.#ending ??= ending
+    this.#controller.abort()
+  }
+}

@@ -1,0 +1,57 @@
+// The agent loop. Each turn of it looks at the run's state and does the one thing that comes next, so
+// a run can be entered at any point of its log.
+import type { Ending } from '../../shared/endings.ts'
+import { loopOf, openCalls } from '../../shared/state.ts'
+import { stepLimit, timeLimit } from '../guards/budget.ts'
+import { silence } from '../guards/progress.ts'
+import { askModel } from './ask-model.ts'
+import { answerCall } from './call-tool.ts'
+import { judgeFinish } from './finish.ts'
+import type { Loop, Ports } from './ports.ts'
+import { openingFor } from './prompt.ts'
+
+export async function runToEnding(ports: Ports): Promise<Ending> {
+  const { journal } = ports
+  const stopWatching = watchTime(ports)
+  try {
+    if (journal.state.loops.size === 0) {
+      journal.record({ type: 'loop.started', opening: openingFor(journal.state.start.task) })
+    }
+    return await runLoop(ports)
+  } finally {
+    stopWatching()
+  }
+}
+
+async function runLoop(loop: Loop): Promise<Ending> {
+  for (;;) {
+    const ending = loop.halter.ending ?? (await advance(loop))
+    if (ending) return ending
+  }
+}
+
+async function advance(loop: Loop): Promise<Ending | undefined> {
+  const { state } = loop.journal
+  const conversation = loopOf(state, loop.name)
+
+  const [call] = openCalls(conversation)
+  if (call) {
+    await answerCall(loop, call)
+    return undefined
+  }
+  if (conversation.messages.at(-1)?.role === 'assistant') return judgeFinish(loop)
+  return silence(conversation) ?? stepLimit(state) ?? askModel(loop)
+}
+
+/** Time runs out during a call as well as between calls. */
+function watchTime({ journal, clock, timer, halter }: Ports): () => void {
+  let cancel: (() => void) | undefined
+  const check = (): void => {
+    const { limits } = journal.state
+    const leftMs = limits.timeMs - timer.read()
+    if (leftMs <= 0) halter.halt(timeLimit(limits))
+    else cancel = clock.after(leftMs, check)
+  }
+  check()
+  return () => cancel?.()
+}

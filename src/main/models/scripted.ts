@@ -1,0 +1,108 @@
+// A model whose replies come from a script. Its usage is simulated, prompt cache included.
+import { z } from 'zod'
+import { utf8Length } from '../../shared/context.ts'
+import { messageOf } from '../../shared/errors.ts'
+import { type Message, type ReplyBlock, type Usage, callsOf } from '../../shared/messages.ts'
+import type { Model, ModelFailure, ModelRequest, Reply, StreamOptions } from '../engine/model.ts'
+import type { Clock } from '../engine/ports.ts'
+import { type Exchange, type Script, type Turn, scriptedReplySchema } from './script.ts'
+
+const BYTES_PER_TOKEN = 4
+const PIECE_MS = 40
+
+const sizes = new WeakMap<object, number>()
+
+function tokensOf(part: object): number {
+  const size = sizes.get(part) ?? Math.ceil(utf8Length(JSON.stringify(part)) / BYTES_PER_TOKEN)
+  sizes.set(part, size)
+  return size
+}
+
+export function scriptedModel(script: Script, clock: Clock): Model {
+  return {
+    async send(request, options) {
+      let reply: Reply
+      try {
+        reply = compose(scriptedReplySchema.parse(await script.reply(turnOf(request))), request)
+      } catch (error) {
+        const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)
+        return failure(`The script failed: ${cause}`)
+      }
+      await play(reply.content, script.paceMs, clock, options)
+      return options.signal.aborted ? failure('The reply was cut off.') : reply
+    },
+  }
+}
+
+const failure = (message: string): ModelFailure => ({
+  kind: 'failure',
+  nature: 'permanent',
+  message,
+  mayBeBilled: false,
+})
+
+function turnOf({ messages, turn }: ModelRequest): Turn {
+  const [opening] = messages[0]?.content ?? []
+  return {
+    n: turn,
+    prompt: opening?.type === 'text' ? opening.text : '',
+    history: messages.flatMap(exchangesAt),
+  }
+}
+
+function exchangesAt(message: Message, index: number, messages: readonly Message[]): Exchange[] {
+  const reply = messages[index - 1]
+  if (message.role !== 'user' || reply?.role !== 'assistant') return []
+  return callsOf(reply.content).flatMap(({ name, input }, place) => {
+    const result = message.content[place]
+    if (result?.type !== 'tool_result') return []
+    const text = result.content.map((block) => block.text).join('\n')
+    return [{ tool: name, input, text, isError: result.is_error === true }]
+  })
+}
+
+function compose(
+  { thinking, text, calls, outputTokens }: z.output<typeof scriptedReplySchema>,
+  request: ModelRequest,
+): Reply {
+  const content: ReplyBlock[] = []
+  if (thinking) content.push({ type: 'thinking', thinking })
+  if (text) content.push({ type: 'text', text })
+  calls.forEach(([name, input], i) =>
+    content.push({ type: 'tool_use', id: `call_${request.turn}_${i}`, name, input }),
+  )
+
+  const wanted = outputTokens ?? tokensOf(content)
+  const usage = usageOf(request, Math.min(wanted, request.maxTokens))
+  const stop = wanted > request.maxTokens ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn'
+  return { kind: 'reply', content, stop, usage, servedInUs: false }
+}
+
+/** Everything up to the previous request's end counts as read from the cache. */
+function usageOf({ system, tools, messages }: ModelRequest, output: number): Usage {
+  const total = (parts: readonly Message[]): number => parts.reduce((sum, part) => sum + tokensOf(part), 0)
+  const all = tokensOf({ system }) + tokensOf(tools) + total(messages)
+  const cacheWrite = messages.length > 1 ? total(messages.slice(-2)) : all
+  return { input: 0, cacheWrite, cacheRead: all - cacheWrite, output }
+}
+
+async function play(
+  content: ReplyBlock[],
+  paceMs: number,
+  clock: Clock,
+  options: StreamOptions,
+): Promise<void> {
+  const words = content.flatMap((block) => {
+    if (block.type !== 'text' && block.type !== 'thinking') return []
+    const kind = block.type
+    return (block.type === 'text' ? block.text : block.thinking)
+      .split(/(?<=\s)/)
+      .map((word) => ({ kind, word }))
+  })
+  const pieces = Math.max(1, Math.round(paceMs / PIECE_MS))
+  for (let left = pieces; left > 0 && !options.signal.aborted; left--) {
+    for (const { kind, word } of words.splice(0, Math.ceil(words.length / left))) options.onDelta(kind, word)
+    // Even with no pace this yields, so that a stop can be heard.
+    await clock.pause(paceMs / pieces, options.signal)
+  }
+}

@@ -1,0 +1,31 @@
+// What a person can tell a live run, from any process.
+import { Refusal } from '../../shared/errors.ts'
+import type { Approval } from '../../shared/summary.ts'
+import type { Host } from './host.ts'
+import { STOPPED } from './operator.ts'
+
+export function decide(
+  { store, reader }: Host,
+  id: string,
+  choice: 'approve' | 'deny',
+  why?: string,
+): Approval {
+  const approval = reader.approvals().find((waiting) => waiting.id === id)
+  const decision = { approved: choice === 'approve', by: 'person' as const, why: why?.trim() || undefined }
+  if (approval && store.mailbox.decide(approval.run, id, decision)) return approval
+
+  const earlier = store.mailbox.decisionOn(id)
+  if (earlier)
+    throw new Refusal(`Request ${id} is already decided: it was ${earlier.approved ? 'approved' : 'denied'}.`)
+  throw new Refusal(
+    `No request "${id}" is waiting; its run may have ended. \`nightdesk approvals\` lists those that are.`,
+  )
+}
+
+export function stopRun({ store, reader, live }: Host, run: string): void {
+  const { ending } = reader.state(run)
+  if (ending) throw new Refusal(`Run ${run} has already ended (${ending.reason}).`)
+  const held = live.get(run)
+  if (held) held.halt(STOPPED)
+  else store.mailbox.send(run, { kind: 'stop' })
+}

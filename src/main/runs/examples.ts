@@ -1,0 +1,67 @@
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { z } from 'zod'
+import type { Example } from '../../shared/api.ts'
+import { Refusal } from '../../shared/errors.ts'
+import { readYamlFile } from '../config/yaml-file.ts'
+import { packagePath } from '../package-paths.ts'
+
+const EXAMPLES = packagePath('resources', 'examples')
+
+const catalogueSchema = z.array(
+  z.strictObject({
+    name: z.string(),
+    title: z.string(),
+    description: z.string(),
+    /** A module whose `files` are added to the copy, for inputs that are too many to keep one by one. */
+    generated: z.string().optional(),
+  }),
+)
+const generatedSchema = z.object({ files: z.record(z.string(), z.string()) })
+
+const catalogue = (): z.output<typeof catalogueSchema> =>
+  readYamlFile(join(EXAMPLES, 'index.yaml'), catalogueSchema)
+
+export const listExamples = (): Example[] =>
+  catalogue().map(({ name, title, description }) => ({ name, title, description }))
+
+function entryFor(name: string): z.output<typeof catalogueSchema>[number] {
+  const entries = catalogue()
+  const entry = entries.find((candidate) => candidate.name === name)
+  if (!entry)
+    throw new Refusal(
+      `There is no example "${name}". There are: ${entries.map((other) => other.name).join(', ')}.`,
+    )
+  return entry
+}
+
+/** Returns the copy's task file. Nothing that is already in `destination` is overwritten. */
+export async function copyExample(name: string, destination: string): Promise<string> {
+  const { generated } = entryFor(name)
+  if (statSync(destination, { throwIfNoEntry: false })?.isFile())
+    throw new Refusal(`${destination} is a file, not a folder.`)
+  const source = join(EXAMPLES, name)
+  const taken = [...readdirSync(source), 'folder'].find((entry) => existsSync(join(destination, entry)))
+  if (taken) throw new Refusal(`${join(destination, taken)} already exists. Choose a new or empty folder.`)
+
+  cpSync(source, destination, { recursive: true })
+  if (generated) {
+    const { files } = generatedSchema.parse(
+      await import(/* @vite-ignore */ pathToFileURL(join(EXAMPLES, generated)).href),
+    )
+    for (const [path, content] of Object.entries(files)) {
+      const file = join(destination, 'folder', path)
+      mkdirSync(dirname(file), { recursive: true })
+      writeFileSync(file, content)
+    }
+  }
+  return resolve(destination, 'task.yaml')
+}
+
+/** A fresh copy under Nightdesk's home, for a run started from the console. */
+export function scratchExample(name: string, home: string): Promise<string> {
+  const copies = join(home, 'work')
+  mkdirSync(copies, { recursive: true })
+  return copyExample(name, mkdtempSync(join(copies, `${entryFor(name).name}-`)))
+}

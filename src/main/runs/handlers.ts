@@ -1,0 +1,88 @@
+// The console's API, over the same operations that the command line uses.
+import type { Handlers, Output, SettingsView } from '../../shared/api.ts'
+import { messageOf } from '../../shared/errors.ts'
+import type { RunEvent } from '../../shared/events.ts'
+import { settingsSchema } from '../../shared/settings.ts'
+import { DAY } from '../../shared/units.ts'
+import { loadSettings, saveSettings } from '../config/settings-file.ts'
+import { readTaskDraft } from '../config/task-file.ts'
+import { PRICES_DATE, listedPrices } from '../models/prices.ts'
+import { decide, stopRun } from './control.ts'
+import { endpointFor, findKey, forgetKey, saveKey } from './credentials.ts'
+import { examine } from './doctor.ts'
+import { listExamples, scratchExample } from './examples.ts'
+import type { Host } from './host.ts'
+import { jobFrom, startRun } from './start.ts'
+import { browse, checkTask, saveTask, typedPath } from './task-editing.ts'
+
+const EVENTS_PER_PAGE = 5000
+
+function eventsAfter({ store }: Host, run: string, after: number): Output<'events'> {
+  const events: RunEvent[] = []
+  for (const event of store.log.events(run, after)) {
+    if (events.length === EVENTS_PER_PAGE) return { events, more: true, drafts: [] }
+    events.push(event)
+  }
+  return { events, more: false, drafts: store.mailbox.drafts(run) }
+}
+
+async function settingsView(home: string): Promise<SettingsView> {
+  let settings = settingsSchema.parse({})
+  let problem: string | null = null
+  try {
+    settings = loadSettings(home)
+  } catch (error) {
+    problem = messageOf(error)
+  }
+  const endpoint = endpointFor(settings)
+  const key = (await findKey(endpoint.url))?.source ?? null
+  return {
+    home,
+    settings,
+    problem,
+    endpoint,
+    key,
+    listedPrices: { date: PRICES_DATE, models: listedPrices() },
+  }
+}
+
+async function done(work: unknown): Promise<null> {
+  await work
+  return null
+}
+
+export function handlersFor(host: Host): Handlers {
+  const { store, reader, clock } = host
+  const { home, runs } = store
+  const start = async (taskFile: string): Promise<{ run: string }> => ({
+    run: (await startRun(host, jobFrom(taskFile))).id,
+  })
+  const endpoint = (): string => endpointFor(loadSettings(home)).url
+
+  return {
+    desk: () => ({
+      runs: reader.cards(),
+      approvals: reader.approvals(),
+      spentToday: store.spend.since(clock.now() - DAY).spent,
+    }),
+    events: ({ run, after }) => eventsAfter(host, runs.find(run), after),
+    decide: ({ id, choice, why }) => done(decide(host, id, choice, why)),
+    stop: ({ run }) => done(stopRun(host, runs.find(run))),
+    dismiss: ({ run }) => done(runs.setDismissed(runs.find(run), true)),
+
+    examples: listExamples,
+    startExample: async ({ name }) => start(await scratchExample(name, home)),
+
+    browse: ({ path }) => browse(path),
+    readTask: ({ path }) => ({ path: typedPath(path), draft: readTaskDraft(typedPath(path)) }),
+    checkTask: ({ path, draft }) => checkTask(home, draft, path),
+    saveTask: async ({ path, draft }) => ({ path: await saveTask(home, draft, path) }),
+    startTask: ({ path }) => start(typedPath(path)),
+
+    settings: () => settingsView(home),
+    saveSettings: ({ draft }) => done(saveSettings(home, draft)),
+    saveKey: ({ key }) => done(saveKey(endpoint(), key)),
+    forgetKey: () => done(forgetKey(endpoint())),
+    doctor: () => examine(home),
+  }
+}

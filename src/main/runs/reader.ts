@@ -1,0 +1,103 @@
+import type { Ending } from '../../shared/endings.ts'
+import { EVENT_FORMAT } from '../../shared/events.ts'
+import { applyEvent, replay } from '../../shared/reducer.ts'
+import type { RunState } from '../../shared/state.ts'
+import { type Approval, type RunCard, approvalsOf, cardOf } from '../../shared/summary.ts'
+import type { Clock } from '../engine/ports.ts'
+import { isStoreFailure } from '../store/database.ts'
+import { StoredJournal } from '../store/journal.ts'
+import type { Store } from '../store/store.ts'
+
+const INTERRUPTED: Ending = { reason: 'interrupted', detail: 'Its process died before it finished.' }
+
+/** Shows an ending that could not be stored yet. */
+export function assumeEnding(state: RunState, ending: Ending): void {
+  const { seq, at, workedMs, head } = state
+  applyEvent(state, { type: 'run.ended', ...ending, v: EVENT_FORMAT, seq, at, workedMs, hash: head })
+}
+
+/** Reads runs from the log, whichever process holds them, and notices those whose process has gone. */
+export class RunReader {
+  readonly #store: Store
+  readonly #clock: Clock
+  /** Runs that were live when last read, so that following one costs only its new events. */
+  readonly #followed = new Map<string, RunState>()
+
+  constructor(store: Store, clock: Clock) {
+    this.#store = store
+    this.#clock = clock
+  }
+
+  state(run: string): RunState {
+    const state = this.#catchUp(run)
+    return state.ending || this.#store.leases.isHeld(run) ? state : this.#closeAbandoned(run)
+  }
+
+  /** Newest first. */
+  cards(): (RunCard & { dismissed: boolean })[] {
+    return this.#store.runs
+      .list()
+      .map(({ id, card, dismissed }) => ({ ...(card ?? cardOf(this.state(id))), dismissed }))
+  }
+
+  /** What still waits for a decision, oldest first. */
+  approvals(): Approval[] {
+    const { leases, runs, mailbox } = this.#store
+    return leases
+      .runs()
+      .filter((run) => runs.has(run) && leases.isHeld(run))
+      .flatMap((run) => approvalsOf(this.state(run)))
+      .filter(({ id }) => !mailbox.decisionOn(id))
+      .toSorted((a, b) => a.askedAt - b.askedAt)
+  }
+
+  /** Gives an ending to every run whose process has gone. */
+  sweep(): void {
+    const { leases } = this.#store
+    for (const run of leases.runs()) if (!leases.isHeld(run)) this.#tryToClose(run)
+  }
+
+  #catchUp(run: string): RunState {
+    const known = this.#followed.get(run)
+    if (known) for (const event of this.#store.log.events(run, known.seq)) applyEvent(known, event)
+    const state = known ?? replay(this.#store.log.events(run))
+    if (state.ending) this.#followed.delete(run)
+    else this.#followed.set(run, state)
+    return state
+  }
+
+  #closeAbandoned(run: string): RunState {
+    if (this.#tryToClose(run)) return this.#catchUp(run)
+    const state = replay(this.#store.log.events(run))
+    if (!state.ending) assumeEnding(state, this.#store.lastWords.read(run) ?? INTERRUPTED)
+    return state
+  }
+
+  /** False if the store cannot be written just now. */
+  #tryToClose(run: string): boolean {
+    const { db, leases, runs, lastWords } = this.#store
+    try {
+      db.syncedTransaction(() => {
+        if (leases.isHeld(run)) return
+        if (runs.has(run)) this.#recordEnding(run)
+        leases.forget(run)
+      })
+      lastWords.forget(run)
+      return true
+    } catch (error) {
+      if (isStoreFailure(error)) return false
+      throw error
+    }
+  }
+
+  #recordEnding(run: string): void {
+    const state = replay(this.#store.log.events(run))
+    const journal = new StoredJournal(this.#store, state, () => ({
+      at: this.#clock.now(),
+      workedMs: state.workedMs,
+    }))
+    if (!state.ending)
+      journal.record({ type: 'run.ended', ...(this.#store.lastWords.read(run) ?? INTERRUPTED) })
+    journal.keepCard()
+  }
+}

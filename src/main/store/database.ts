@@ -1,0 +1,127 @@
+import { closeSync, openSync } from 'node:fs'
+import Sqlite from 'better-sqlite3'
+import { Refusal, codeOf, messageOf } from '../../shared/errors.ts'
+import { MIGRATIONS } from './migrations.ts'
+
+/** How long a write waits for another process before the database counts as locked. */
+export const LOCK_WAIT_MS = 5000
+
+type Value = string | number | null
+
+export class Database {
+  readonly #sqlite: Sqlite.Database
+  readonly #statements = new Map<string, Sqlite.Statement<Value[]>>()
+
+  constructor(file: string, lockWaitMs = LOCK_WAIT_MS) {
+    try {
+      // SQLite gives its side files the mode of the main one.
+      closeSync(openSync(file, 'wx', 0o600))
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST')
+        throw new Refusal(`Cannot create ${file}: ${explainStoreFailure(error)}`)
+    }
+    try {
+      this.#sqlite = new Sqlite(file, { timeout: lockWaitMs })
+      this.#migrate(file)
+    } catch (error) {
+      throw error instanceof Refusal
+        ? error
+        : new Refusal(`Cannot open ${file}: ${explainStoreFailure(error)}`)
+    }
+  }
+
+  #migrate(file: string): void {
+    const version = (): number => Number(this.#sqlite.pragma('user_version', { simple: true }))
+    if (version() > MIGRATIONS.length) {
+      this.#sqlite.close()
+      throw new Refusal(
+        `${file} was written by a newer Nightdesk and has been left untouched. Update Nightdesk.`,
+      )
+    }
+    this.#enterWalMode()
+    this.#sqlite.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON')
+    if (version() === MIGRATIONS.length) return
+    this.transaction(() => {
+      for (const migration of MIGRATIONS.slice(version())) this.#sqlite.exec(migration)
+      this.#sqlite.pragma(`user_version = ${MIGRATIONS.length}`)
+    })
+  }
+
+  /** The switch does not wait its turn as other writes do, and two first starts can coincide. */
+  #enterWalMode(): void {
+    for (const deadline = Date.now() + LOCK_WAIT_MS; ;) {
+      try {
+        this.#sqlite.pragma('journal_mode = WAL')
+        return
+      } catch (error) {
+        if (!isBusy(error) || Date.now() > deadline) throw error
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10)
+      }
+    }
+  }
+
+  #statement<Row>(sql: string): Sqlite.Statement<Value[], Row> {
+    let statement = this.#statements.get(sql)
+    if (!statement) this.#statements.set(sql, (statement = this.#sqlite.prepare(sql)))
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the caller names the row that its SQL gives
+    return statement as Sqlite.Statement<Value[], Row>
+  }
+
+  /** Returns the number of rows changed. */
+  run(sql: string, ...values: Value[]): number {
+    return this.#statement(sql).run(...values).changes
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#statement<Row>(sql).all(...values)
+  }
+
+  /** Takes the write lock first, so that what `work` reads still holds when it writes. */
+  transaction<Result>(work: () => Result): Result {
+    if (this.#sqlite.inTransaction) return work()
+    this.run('BEGIN IMMEDIATE')
+    try {
+      const result = work()
+      this.run('COMMIT')
+      return result
+    } finally {
+      if (this.#sqlite.inTransaction) this.run('ROLLBACK')
+    }
+  }
+
+  /** Any commit survives the process; this one, and all before it, also survive a power cut. */
+  syncedTransaction<Result>(work: () => Result): Result {
+    if (this.#sqlite.inTransaction) return work()
+    this.#sqlite.exec('PRAGMA synchronous = FULL')
+    try {
+      return this.transaction(work)
+    } finally {
+      this.#sqlite.exec('PRAGMA synchronous = NORMAL')
+    }
+  }
+
+  close(): void {
+    this.#sqlite.close()
+  }
+}
+
+/** Reads back JSON that this store wrote from a value of the same type. */
+// oxlint-disable-next-line typescript/no-unnecessary-type-parameters
+export function fromJson<Stored>(json: string): Stored {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion
+  return JSON.parse(json) as Stored
+}
+
+export const isBusy = (error: unknown): boolean => /^SQLITE_(BUSY|LOCKED)/.test(codeOf(error) ?? '')
+export const isStoreFailure = (error: unknown): boolean =>
+  /^(SQLITE_|ENOSPC|EDQUOT)/.test(codeOf(error) ?? '')
+
+export function explainStoreFailure(error: unknown): string {
+  const code = codeOf(error) ?? ''
+  if (isBusy(error)) return 'the database is locked by another program. Close that program.'
+  if (['SQLITE_FULL', 'ENOSPC', 'EDQUOT'].includes(code)) return 'the disk is full. Free some space.'
+  if (code.startsWith('SQLITE_IOERR')) return `the disk is full or failing (${code}). Check its free space.`
+  if (/^SQLITE_(NOTADB|CORRUPT)/.test(code))
+    return 'the database is damaged. Restore it, or move it aside to start afresh.'
+  return `${messageOf(error)}.`
+}

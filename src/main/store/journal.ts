@@ -1,0 +1,63 @@
+import type { BodyOf, EventBody, RunEvent } from '../../shared/events.ts'
+import { applyEvent, replay } from '../../shared/reducer.ts'
+import { MAIN_LOOP, type RunState } from '../../shared/state.ts'
+import { cardOf } from '../../shared/summary.ts'
+import { isScripted } from '../../shared/task.ts'
+import type { Journal } from '../engine/ports.ts'
+import type { Store } from './store.ts'
+
+export type Timestamp = () => { at: number; workedMs: number }
+
+/** An effect follows these, or a person relies on them, so they must survive a power cut. */
+const SYNCED = new Set<EventBody['type']>([
+  'attempt.started',
+  'call.started',
+  'approval.requested',
+  'run.ended',
+])
+
+/** The writing end of one run's log. Its state only ever holds what has been committed. */
+export class StoredJournal implements Journal {
+  readonly state: RunState
+  readonly #store: Store
+  readonly #timestamp: Timestamp
+  readonly #listeners = new Set<(event: RunEvent) => void>()
+
+  static start(store: Store, start: BodyOf<'run.started'>, timestamp: Timestamp): StoredJournal {
+    const event = store.log.append(start.run, { seq: 0, head: '' }, start, timestamp())
+    return new StoredJournal(store, replay([event]), timestamp)
+  }
+
+  constructor(store: Store, state: RunState, timestamp: Timestamp) {
+    this.#store = store
+    this.state = state
+    this.#timestamp = timestamp
+  }
+
+  record(body: EventBody): void {
+    const { db } = this.#store
+    const write = (): RunEvent => this.#write(body)
+    const event = SYNCED.has(body.type) ? db.syncedTransaction(write) : db.transaction(write)
+    applyEvent(this.state, event)
+    for (const listener of this.#listeners) listener(event)
+  }
+
+  /** Saves readers from replaying a run that has ended. Call it while still holding the lease. */
+  keepCard(): void {
+    if (this.state.ending) this.#store.runs.keepCard(cardOf(this.state))
+  }
+
+  onEvent(listener: (event: RunEvent) => void): void {
+    this.#listeners.add(listener)
+  }
+
+  #write(body: EventBody): RunEvent {
+    const { log, spend, mailbox } = this.#store
+    const { run, task } = this.state.start
+    const event = log.append(run, this.state, body, this.#timestamp())
+    if (!isScripted(task)) spend.follow(run, event)
+    if (event.type === 'run.ended') mailbox.clearDrafts(run, null)
+    else if ('cost' in event) mailbox.clearDrafts(run, event.loop ?? MAIN_LOOP)
+    return event
+  }
+}

@@ -1,0 +1,107 @@
+// A lease is a row plus an operating-system lock on a file of its own. The system lets go of the lock
+// when the process dies, and only then: no timer, reused process id or sleeping laptop can mislead it.
+import { randomBytes } from 'node:crypto'
+import { existsSync, mkdirSync, rmSync } from 'node:fs'
+import { join, sep } from 'node:path'
+import Sqlite from 'better-sqlite3'
+import { Refusal } from '../../shared/errors.ts'
+import { type Database, isBusy } from './database.ts'
+
+interface LeaseRow {
+  run: string
+  folder: string
+  lock: string
+}
+
+export interface Lease {
+  /** Lets go at once and without writing, so it works on a locked or full database. */
+  release(): void
+}
+
+const contains = (outer: string, inner: string): boolean => join(inner, sep).startsWith(join(outer, sep))
+
+export class Leases {
+  readonly #db: Database
+  readonly #folder: string
+
+  constructor(db: Database, home: string) {
+    this.#db = db
+    this.#folder = join(home, 'leases')
+  }
+
+  /** Takes the run and its folder, or refuses naming the run that has either. */
+  claim(run: string, folder: string): Lease {
+    const lock = `${run}-${randomBytes(4).toString('hex')}.lock`
+    const lease = this.#lock(lock)
+    try {
+      this.#db.transaction(() => {
+        for (const other of this.#rows()) {
+          if (other.run !== run && !contains(other.folder, folder) && !contains(folder, other.folder))
+            continue
+          if (this.#isLocked(other.lock)) throw inUse(other, run, folder)
+        }
+        this.forget(run)
+        this.#db.run('INSERT INTO leases (run, folder, lock) VALUES (?, ?, ?)', run, folder, lock)
+      })
+      return lease
+    } catch (error) {
+      lease.release()
+      throw error
+    }
+  }
+
+  isHeld(run: string): boolean {
+    return this.#rows(run).some(({ lock }) => this.#isLocked(lock))
+  }
+
+  /** Every run with a lease on record, held or abandoned. */
+  runs(): string[] {
+    return this.#rows().map(({ run }) => run)
+  }
+
+  forget(run: string): void {
+    for (const { lock } of this.#rows(run)) rmSync(join(this.#folder, lock), { force: true })
+    this.#db.run('DELETE FROM leases WHERE run = ?', run)
+  }
+
+  #rows(run: string | null = null): LeaseRow[] {
+    return this.#db.all('SELECT run, folder, lock FROM leases WHERE run = coalesce(?, run)', run)
+  }
+
+  #lock(name: string): Lease {
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
+    const file = join(this.#folder, name)
+    const holder = new Sqlite(file)
+    holder.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
+    return {
+      release() {
+        holder.close()
+        rmSync(file, { force: true })
+      },
+    }
+  }
+
+  #isLocked(name: string): boolean {
+    const file = join(this.#folder, name)
+    let probe: Sqlite.Database | undefined
+    try {
+      probe = new Sqlite(file, { readonly: true, fileMustExist: true, timeout: 0 })
+      probe.pragma('schema_version')
+      return false
+    } catch (error) {
+      // A lock that cannot be examined counts as held: calling a live run dead would be worse.
+      return isBusy(error) || existsSync(file)
+    } finally {
+      probe?.close()
+    }
+  }
+}
+
+function inUse(holder: LeaseRow, run: string, folder: string): Refusal {
+  if (holder.run === run)
+    return new Refusal(`Run ${run} is still going. Wait for it, or \`nightdesk stop ${run}\`.`)
+  const where = holder.folder === folder ? '' : `, which works in ${holder.folder}`
+  return new Refusal(
+    `${folder} is in use by run ${holder.run}${where}. Wait for it, or \`nightdesk stop ${holder.run}\`.`,
+  )
+}

@@ -1,0 +1,55 @@
+/** Entry N takes the schema from version N to N + 1. A released entry is never changed. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE runs (
+    id TEXT PRIMARY KEY,
+    started_at INTEGER NOT NULL,
+    -- Rises across all runs with every change, so that a watcher can ask what is new.
+    revision INTEGER NOT NULL DEFAULT 0,
+    -- A cache of the run's card, kept from its ending until its next event.
+    card TEXT,
+    dismissed INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+  CREATE INDEX runs_by_revision ON runs (revision);
+
+  CREATE TABLE events (
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    seq INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    PRIMARY KEY (run, seq)
+  ) STRICT;
+
+  CREATE TABLE leases (run TEXT PRIMARY KEY, folder TEXT NOT NULL, lock TEXT NOT NULL) STRICT;
+
+  CREATE TABLE commands (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    body TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE decisions (
+    approval TEXT PRIMARY KEY,
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    body TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE drafts (
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    loop TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (run, loop)
+  ) STRICT;
+
+  -- Real money, one row an attempt. It outlives a deleted run, because the money is still spent.
+  CREATE TABLE spend (
+    run TEXT NOT NULL,
+    loop TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    usd REAL NOT NULL,
+    settled INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX spend_by_time ON spend (at);
+  CREATE INDEX spend_unsettled ON spend (run, loop) WHERE NOT settled;
+  `,
+]

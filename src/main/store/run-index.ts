@@ -1,0 +1,73 @@
+import { Refusal } from '../../shared/errors.ts'
+import type { RunCard } from '../../shared/summary.ts'
+import { type Database, fromJson } from './database.ts'
+
+export interface RunRow {
+  id: string
+  card: RunCard | null
+  dismissed: boolean
+}
+
+/** The list of runs, with what is cached or noted about each beside its log. */
+export class RunIndex {
+  readonly #db: Database
+
+  constructor(db: Database) {
+    this.#db = db
+  }
+
+  add(run: string, at: number): void {
+    this.#db.run('INSERT INTO runs (id, started_at) VALUES (?, ?)', run, at)
+  }
+
+  /** Newest first. */
+  list(): RunRow[] {
+    return this.#db
+      .all<{ id: string; card: string | null; dismissed: number }>(
+        'SELECT id, card, dismissed FROM runs ORDER BY started_at DESC, rowid DESC',
+      )
+      .map(({ id, card, dismissed }) => ({
+        id,
+        card: card ? fromJson<RunCard>(card) : null,
+        dismissed: dismissed === 1,
+      }))
+  }
+
+  has(run: string): boolean {
+    return this.#db.all('SELECT 1 FROM runs WHERE id = ?', run).length > 0
+  }
+
+  /** The one run whose id begins with `prefix`. */
+  find(prefix: string): string {
+    const start = prefix.trim().toLowerCase()
+    const ids = this.#db
+      .all<{ id: string }>('SELECT id FROM runs WHERE id >= ? AND id < ? LIMIT 5', start, `${start}~`)
+      .map(({ id }) => id)
+    const [only] = ids
+    if (!only || !start) throw new Refusal(`No run is called "${prefix}". \`nightdesk runs\` lists them.`)
+    if (ids.length > 1) throw new Refusal(`"${prefix}" could be ${ids.join(' or ')}. Give more of the id.`)
+    return only
+  }
+
+  keepCard(card: RunCard): void {
+    this.#db.run('UPDATE runs SET card = ? WHERE id = ?', JSON.stringify(card), card.run)
+  }
+
+  forgetCard(run: string): void {
+    this.#db.run('UPDATE runs SET card = NULL WHERE id = ? AND card IS NOT NULL', run)
+  }
+
+  setDismissed(run: string, dismissed: boolean): void {
+    this.#db.run('UPDATE runs SET dismissed = ? WHERE id = ?', Number(dismissed), run)
+    this.touch(run)
+  }
+
+  /** Tells watchers in every process that something about the run has changed. */
+  touch(run: string): void {
+    this.#db.run('UPDATE runs SET revision = (SELECT max(revision) + 1 FROM runs) WHERE id = ?', run)
+  }
+
+  changedSince(revision: number): { id: string; revision: number }[] {
+    return this.#db.all('SELECT id, revision FROM runs WHERE revision > ? ORDER BY revision', revision)
+  }
+}

@@ -1,0 +1,33 @@
+import type { RunEvent } from '../../shared/events.ts'
+import { MAIN_LOOP } from '../../shared/state.ts'
+import type { Database } from './database.ts'
+
+/** Real spending across all runs, written in the same transaction as the events that it follows. */
+export class SpendLedger {
+  readonly #db: Database
+
+  constructor(db: Database) {
+    this.#db = db
+  }
+
+  follow(run: string, event: RunEvent): void {
+    const loop = ('loop' in event && event.loop) || MAIN_LOOP
+    if (event.type === 'attempt.started') {
+      const sql = 'INSERT INTO spend (run, loop, at, usd, settled) VALUES (?, ?, ?, ?, 0)'
+      this.#db.run(sql, run, loop, event.at, event.reserved.usd)
+    } else if ('cost' in event) {
+      const sql = 'UPDATE spend SET usd = ?, at = ?, settled = 1 WHERE run = ? AND loop = ? AND NOT settled'
+      this.#db.run(sql, event.cost.usd, event.at, run, loop)
+    } else if (event.type === 'run.ended') {
+      this.#db.run('UPDATE spend SET settled = 1 WHERE run = ? AND NOT settled', run)
+    }
+  }
+
+  since(at: number): { spent: number; reserved: number } {
+    const [totals] = this.#db.all<{ spent: number; reserved: number }>(
+      'SELECT total(usd * settled) AS spent, total(usd * NOT settled) AS reserved FROM spend WHERE at > ?',
+      at,
+    )
+    return totals ?? { spent: 0, reserved: 0 }
+  }
+}
