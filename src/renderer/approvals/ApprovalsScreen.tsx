@@ -1,0 +1,90 @@
+import { useState } from 'react'
+import { plural } from '../../shared/format.ts'
+import type { Approval } from '../../shared/summary.ts'
+import { Page } from '../components/Page.tsx'
+import { Empty } from '../components/states.tsx'
+import { replaceRoute } from '../data/route.ts'
+import { ApprovalCard } from './ApprovalCard.tsx'
+import { ApprovalDialog } from './ApprovalDialog.tsx'
+import { Decision } from './Decision.tsx'
+import { usePointerInside, useSteadyList } from './steady.ts'
+
+export function ApprovalsScreen({
+  approvals,
+  openId,
+}: {
+  approvals: Approval[]
+  openId: string | undefined
+}) {
+  const [pointerInside, pointerHandlers] = usePointerInside()
+  const slots = useSteadyList(approvals, { arrivals: false, departures: pointerInside })
+  const [ticked, setTicked] = useState<string[]>([])
+  const waitingIds = approvals.map(({ id }) => id)
+  const selected = waitingIds.filter((id) => ticked.includes(id))
+  const allSelected = selected.length > 0 && selected.length === approvals.length
+
+  const toggle = (id: string): void =>
+    setTicked(selected.includes(id) ? selected.filter((other) => other !== id) : [...selected, id])
+
+  return (
+    <Page
+      className="approvals"
+      title="Approvals"
+      subtitle={
+        approvals.length > 0
+          ? `${plural(approvals.length, 'request')} waiting, oldest first`
+          : 'No request is waiting'
+      }
+    >
+      {slots.length === 0 ? (
+        <Empty title="Nothing to decide">
+          When a run asks before an action, the whole action appears here.
+        </Empty>
+      ) : (
+        <>
+          <div className="row approvals-bar">
+            <label className="row">
+              <input
+                type="checkbox"
+                checked={allSelected}
+                onChange={() => setTicked(allSelected ? [] : waitingIds)}
+              />
+              Select all
+            </label>
+            <Decision
+              ids={selected}
+              approveLabel={`Approve ${selected.length} selected`}
+              onDecided={() => setTicked([])}
+            />
+          </div>
+          <div className="stack" {...pointerHandlers}>
+            {slots.map(({ item, gone }) => (
+              <ApprovalCard
+                key={item.id}
+                approval={item}
+                gone={gone}
+                lead={
+                  <input
+                    type="checkbox"
+                    aria-label={`Select ${item.runName}, step ${item.step}`}
+                    disabled={gone}
+                    checked={selected.includes(item.id)}
+                    onChange={() => toggle(item.id)}
+                  />
+                }
+              />
+            ))}
+          </div>
+        </>
+      )}
+      {openId && (
+        <ApprovalDialog
+          key={openId}
+          id={openId}
+          waiting={approvals}
+          onClose={() => replaceRoute('/approvals')}
+        />
+      )}
+    </Page>
+  )
+}

@@ -1,0 +1,135 @@
+import { type SubmitEvent, useEffect, useState } from 'react'
+import type { Input } from '../../shared/api.ts'
+import { messageOf } from '../../shared/errors.ts'
+import { plural } from '../../shared/format.ts'
+import { Dialog } from '../components/Dialog.tsx'
+import { Field } from '../components/Field.tsx'
+import { Problem } from '../components/states.tsx'
+import { call } from '../data/api.ts'
+import { refreshDesk } from '../data/desk.ts'
+import { useAction } from '../data/hooks.ts'
+
+/** A click that was already on its way when a request appeared must not approve it. */
+const ARMING_MS = 600
+
+type Verdict = Omit<Input<'decide'>, 'id'>
+
+/** One failure does not hold up the others. */
+async function decideAll(ids: string[], verdict: Verdict): Promise<void> {
+  const results = await Promise.allSettled(ids.map((id) => call('decide', { id, ...verdict })))
+  refreshDesk()
+  const failures = results.flatMap((result) =>
+    result.status === 'rejected' ? [messageOf(result.reason)] : [],
+  )
+  if (failures.length > 0) throw new Error([...new Set(failures)].join('\n'))
+}
+
+function useArmed(): boolean {
+  const [armed, setArmed] = useState(false)
+  useEffect(() => {
+    const timer = setTimeout(() => setArmed(true), ARMING_MS)
+    return () => clearTimeout(timer)
+  }, [])
+  return armed
+}
+
+function DenyDialog({
+  ids,
+  onDenied,
+  onClose,
+}: {
+  ids: string[]
+  onDenied: () => void
+  onClose: () => void
+}) {
+  const [why, setWhy] = useState('')
+  const action = useAction()
+
+  function deny(event: SubmitEvent): void {
+    event.preventDefault()
+    action.run(async () => {
+      await decideAll(ids, { choice: 'deny', ...(why.trim() && { why: why.trim() }) })
+      onClose()
+      onDenied()
+    })
+  }
+
+  return (
+    <Dialog
+      title={ids.length === 1 ? 'Deny this request' : `Deny ${plural(ids.length, 'request')}`}
+      onClose={onClose}
+    >
+      <form className="stack" onSubmit={deny}>
+        <Field
+          first
+          label="Reason for the model"
+          hint="Optional. The run goes on without this action, and the model reads your reason."
+          value={why}
+          onChange={setWhy}
+        />
+        <Problem>{action.error}</Problem>
+        <div className="row">
+          <button type="submit" className="button primary" disabled={action.busy}>
+            Deny
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  )
+}
+
+interface DecisionProps {
+  ids: string[]
+  approveLabel?: string
+  /** It was decided elsewhere, or its run has ended. */
+  gone?: boolean
+  onDecided?: () => void
+}
+
+/** Approve and Deny, for one request or several. */
+export function Decision({
+  ids,
+  approveLabel = 'Approve this action',
+  gone = false,
+  onDecided,
+}: DecisionProps) {
+  const armed = useArmed()
+  const action = useAction()
+  const [denying, setDenying] = useState<string[] | null>(null)
+  const [last, setLast] = useState<{ ids: string[]; word: string } | null>(null)
+  const word = last && ids.length > 0 && ids.every((id) => last.ids.includes(id)) ? last.word : null
+  const closed = gone || word !== null || action.busy || ids.length === 0
+
+  function record(decided: string[], as: string): void {
+    setLast({ ids: decided, word: as })
+    onDecided?.()
+  }
+
+  const approve = (): void =>
+    action.run(async () => {
+      await decideAll(ids, { choice: 'approve' })
+      record(ids, 'Approved.')
+    })
+
+  return (
+    <div className="stack decision">
+      <div className="row">
+        <button type="button" className="button primary" disabled={closed || !armed} onClick={approve}>
+          {approveLabel}
+        </button>
+        <output className="muted truncate">{word ?? (gone && 'No longer waiting.')}</output>
+        <button type="button" className="button push" disabled={closed} onClick={() => setDenying(ids)}>
+          Deny…
+        </button>
+      </div>
+      <Problem>{action.error}</Problem>
+      {denying && (
+        <DenyDialog
+          ids={denying}
+          onDenied={() => record(denying, 'Denied.')}
+          onClose={() => setDenying(null)}
+        />
+      )}
+    </div>
+  )
+}

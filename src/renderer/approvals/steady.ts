@@ -1,0 +1,44 @@
+import { useState } from 'react'
+
+export interface Slot<Item> {
+  item: Item
+  /** It has left the list, and only keeps its place. */
+  gone: boolean
+}
+
+interface Holds {
+  arrivals: boolean
+  departures: boolean
+}
+
+/** The next order of a list: what is shown keeps its place, and what is new goes last. */
+export function steadyOrder<Item extends { id: string }>(
+  shown: Item[],
+  items: Item[],
+  hold: Holds,
+): Slot<Item>[] {
+  const fresh = new Map(items.map((item) => [item.id, item]))
+  const slots: Slot<Item>[] = []
+  for (const old of shown) {
+    const item = fresh.get(old.id)
+    if (item || hold.departures) slots.push({ item: item ?? old, gone: !item })
+    fresh.delete(old.id)
+  }
+  if (!hold.arrivals) for (const item of fresh.values()) slots.push({ item, gone: false })
+  return slots
+}
+
+export function useSteadyList<Item extends { id: string }>(items: Item[], hold: Holds): Slot<Item>[] {
+  const [shown, setShown] = useState(items)
+  const slots = steadyOrder(shown, items, hold)
+  if (slots.length !== shown.length || slots.some(({ item }, place) => item.id !== shown[place]?.id)) {
+    setShown(slots.map(({ item }) => item))
+  }
+  return slots
+}
+
+/** Whether the pointer is over the element that is given the handlers. */
+export function usePointerInside(): [boolean, { onPointerMove: () => void; onPointerLeave: () => void }] {
+  const [inside, setInside] = useState(false)
+  return [inside, { onPointerMove: () => setInside(true), onPointerLeave: () => setInside(false) }]
+}

@@ -1,0 +1,37 @@
+import { memo } from 'react'
+import type { Preview } from '../../shared/events.ts'
+import { diffBlocks } from './diff.ts'
+import { Exact, ExactBlock } from './Exact.tsx'
+import { Warning } from './states.tsx'
+import './preview.css'
+
+const TAGS = { added: 'ins', removed: 'del', header: 'span', context: 'span' } as const
+
+const Diff = memo(function Diff({ text }: { text: string }) {
+  return (
+    <pre className="well diff" tabIndex={0}>
+      {diffBlocks(text).map((block, index) => {
+        const Tag = TAGS[block.kind]
+        return (
+          <Tag key={index} data-kind={block.kind}>
+            <Exact>{block.text}</Exact>
+          </Tag>
+        )
+      })}
+    </pre>
+  )
+})
+
+/** The whole of an action, and whether it can be undone. */
+export function ActionPreview({ preview }: { preview: Preview }) {
+  return (
+    <>
+      <p className="prose">
+        <Exact>{preview.title}</Exact>
+        {!preview.irreversible && <span className="muted"> Can be undone.</span>}
+      </p>
+      {preview.irreversible && <Warning>{preview.irreversible}</Warning>}
+      {preview.format === 'diff' ? <Diff text={preview.text} /> : <ExactBlock>{preview.text}</ExactBlock>}
+    </>
+  )
+}

@@ -1,0 +1,36 @@
+import { Play } from 'lucide-react'
+import { call } from '../data/api.ts'
+import { useAction, useQuery } from '../data/hooks.ts'
+import { navigate, runRoute } from '../data/route.ts'
+import { ScriptedTag } from './Badge.tsx'
+import { Pending, Problem } from './states.tsx'
+import './examples.css'
+
+export function Examples() {
+  const examples = useQuery('examples', {})
+  const action = useAction()
+  if (!examples.value) return <Pending error={examples.error} retry={examples.reload} />
+
+  const start = (name: string): void =>
+    action.run(async () => navigate(runRoute((await call('startExample', { name })).run)))
+
+  return (
+    <>
+      <ul className="examples">
+        {examples.value.map(({ name, title, description }) => (
+          <li key={name} className="panel padded stack">
+            <div className="row">
+              <h3>{title}</h3>
+              <ScriptedTag />
+            </div>
+            <p className="muted">{description}</p>
+            <button type="button" className="button" disabled={action.busy} onClick={() => start(name)}>
+              <Play /> Start {name}
+            </button>
+          </li>
+        ))}
+      </ul>
+      <Problem>{action.error}</Problem>
+    </>
+  )
+}

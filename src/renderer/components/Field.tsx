@@ -1,0 +1,65 @@
+import { RadioGroup } from 'radix-ui'
+import { type ComponentProps, type ReactNode, useId } from 'react'
+
+export interface FieldProps extends Pick<ComponentProps<'input'>, 'placeholder' | 'type'> {
+  label: string
+  value: string
+  onChange: (value: string) => void
+  hint?: string
+  problem?: string
+  /** More than one makes it a text area. */
+  rows?: number
+  /** A control beside the field. */
+  beside?: ReactNode
+  /** Takes the focus when its dialog opens. */
+  first?: boolean
+}
+
+export function Field({ label, onChange, hint, problem, rows, beside, first, type, ...rest }: FieldProps) {
+  const id = useId()
+  const note = problem ?? hint
+  const control = {
+    ...rest,
+    id,
+    className: 'input',
+    autoComplete: 'off',
+    spellCheck: false,
+    'data-first': first,
+    'aria-invalid': problem !== undefined,
+    'aria-describedby': note && `${id}-note`,
+    onChange: (event: { target: { value: string } }) => onChange(event.target.value),
+  }
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <div className="row">
+        {rows ? <textarea {...control} rows={rows} /> : <input {...control} type={type} />}
+        {beside}
+      </div>
+      {note && (
+        <p id={`${id}-note`} className="toned" data-tone={problem ? 'red' : 'plain'}>
+          {note}
+        </p>
+      )}
+    </div>
+  )
+}
+
+interface ChoicesProps {
+  label: string
+  value: string
+  options: { value: string; label: string }[]
+  onChange: (value: string) => void
+}
+
+export function Choices({ label, value, options, onChange }: ChoicesProps) {
+  return (
+    <RadioGroup.Root className="choices" aria-label={label} value={value} onValueChange={onChange}>
+      {options.map((option) => (
+        <RadioGroup.Item key={option.value} value={option.value}>
+          {option.label}
+        </RadioGroup.Item>
+      ))}
+    </RadioGroup.Root>
+  )
+}

@@ -1,0 +1,70 @@
+import { type ReactNode, memo, useState } from 'react'
+import ReactMarkdown, { type Components } from 'react-markdown'
+import { Dialog } from './Dialog.tsx'
+import { ExactBlock } from './Exact.tsx'
+import './markdown.css'
+
+/** Longer or more deeply nested text is shown as it was written, because parsing it could stall the page. */
+const LONGEST_MARKDOWN = 20_000
+const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20}/m
+
+function OutsideLink({ href = '', children }: { href?: string; children?: ReactNode }) {
+  const [asking, setAsking] = useState(false)
+  const address = URL.parse(href)
+  if (!address || !/^https?:$/.test(address.protocol)) return children
+
+  const open = (): void => {
+    window.open(address.href, '_blank', 'noopener')
+    setAsking(false)
+  }
+
+  return (
+    <>
+      <button type="button" className="outside-link" onClick={() => setAsking(true)}>
+        {children}
+      </button>
+      {asking && (
+        <Dialog title="Open this link?" onClose={() => setAsking(false)}>
+          <p>
+            The model wrote this link. It leads to <strong>{address.host}</strong>, outside Nightdesk.
+          </p>
+          <ExactBlock>{address.href}</ExactBlock>
+          <div className="row">
+            <button type="button" className="button primary" onClick={open}>
+              Open in the browser
+            </button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  )
+}
+
+/** The model's headings stay out of the page's own outline. */
+const Heading = ({ children }: { children?: ReactNode }) => (
+  <p>
+    <strong>{children}</strong>
+  </p>
+)
+
+const COMPONENTS: Components = {
+  a: OutsideLink,
+  img: ({ alt }) => <span className="muted">[picture not loaded{alt && `: ${alt}`}]</span>,
+  h1: Heading,
+  h2: Heading,
+  h3: Heading,
+  h4: Heading,
+  h5: Heading,
+  h6: Heading,
+}
+
+/** A model's text. HTML in it stays text, and nothing that it names is fetched. */
+export const Markdown = memo(function Markdown({ children }: { children: string }) {
+  if (children.length > LONGEST_MARKDOWN || TOO_DEEP.test(children))
+    return <p className="markdown prose">{children}</p>
+  return (
+    <div className="markdown">
+      <ReactMarkdown components={COMPONENTS}>{children}</ReactMarkdown>
+    </div>
+  )
+})

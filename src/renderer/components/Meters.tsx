@@ -1,0 +1,94 @@
+import { formatCount, formatDuration, formatTokens, formatUsd } from '../../shared/format.ts'
+import type { Limits } from '../../shared/task.ts'
+import { SECOND } from '../../shared/units.ts'
+import { useNow } from '../data/hooks.ts'
+import './meters.css'
+
+/** From this share of a limit, a meter says that it is close. */
+const NEAR_LIMIT = 0.85
+
+export interface Reading {
+  steps: number
+  usd: number
+  tokens: number
+  workedMs: number
+  /** The share of input tokens that came from the cache. */
+  cachedShare?: number
+  /** The part of `usd` that was reserved for attempts whose bill never arrived. */
+  unconfirmedUsd?: number
+}
+
+interface MeterProps {
+  label: string
+  value: number
+  limit: number
+  format: (value: number) => string
+  note?: string | false
+}
+
+function Meter({ label, value, limit, format, note }: MeterProps) {
+  const share = Math.min(1, value / limit)
+  const isNear = share >= NEAR_LIMIT
+  const remarks = [isNear && (share < 1 ? 'near the limit' : 'at the limit'), note]
+    .filter(Boolean)
+    .join(' · ')
+  return (
+    <div
+      className="meter"
+      data-near={isNear}
+      role="meter"
+      aria-label={label}
+      aria-valuemin={0}
+      aria-valuemax={limit}
+      aria-valuenow={Math.min(value, limit)}
+      aria-valuetext={`${format(value)} of ${format(limit)} ${remarks}`.trim()}
+    >
+      <div className="meter-label truncate" title={remarks}>
+        {label}
+        {remarks && <span className="meter-note"> · {remarks}</span>}
+      </div>
+      <div className="truncate">
+        <span className="meter-value">{format(value)}</span> <span className="muted">of {format(limit)}</span>
+      </div>
+      <div className="meter-track">
+        <div style={{ width: `${share * 100}%` }} />
+      </div>
+    </div>
+  )
+}
+
+interface MetersProps {
+  size: 'small' | 'large'
+  reading: Reading
+  limits: Limits
+  simulated: boolean
+  /** When the reading was taken, if the run has been working since. */
+  workingSince: number | null
+}
+
+export function Meters({ size, reading, limits, simulated, workingSince }: MetersProps) {
+  const now = useNow(workingSince === null ? null : SECOND)
+  const workedMs = reading.workedMs + Math.max(0, now - (workingSince ?? now))
+  const { cachedShare, unconfirmedUsd } = reading
+  const unconfirmed = Boolean(unconfirmedUsd) && `${formatUsd(unconfirmedUsd ?? 0)} unconfirmed`
+  return (
+    <div className={`meters ${size}`}>
+      <Meter label="Steps" value={reading.steps} limit={limits.steps} format={formatCount} />
+      <Meter
+        label="Spend"
+        value={reading.usd}
+        limit={limits.usd}
+        format={formatUsd}
+        note={simulated ? 'simulated' : unconfirmed}
+      />
+      <Meter
+        label="Tokens"
+        value={reading.tokens}
+        limit={limits.tokens}
+        format={formatTokens}
+        note={cachedShare !== undefined && `${Math.floor(cachedShare * 100)}% cached`}
+      />
+      <Meter label="Time" value={workedMs} limit={limits.timeMs} format={formatDuration} />
+    </div>
+  )
+}

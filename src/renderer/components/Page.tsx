@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react'
+import './components.css'
+
+interface PageProps {
+  title: string
+  /** Shown beside the title. */
+  labels?: ReactNode
+  subtitle?: ReactNode
+  actions?: ReactNode
+  className?: string
+  children?: ReactNode
+}
+
+export function Page({ title, labels, subtitle, actions, className = '', children }: PageProps) {
+  return (
+    <div className={`page ${className}`}>
+      <header className="page-header">
+        <div>
+          <div className="row">
+            <h1 className="truncate" title={title}>
+              {title}
+            </h1>
+            {labels}
+          </div>
+          {subtitle && <p className="muted truncate">{subtitle}</p>}
+        </div>
+        {actions && <div className="row">{actions}</div>}
+      </header>
+      {children}
+    </div>
+  )
+}
+
+export function Section({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <section className="stack">
+      <h2 className="caption">{title}</h2>
+      {children}
+    </section>
+  )
+}
+
+export function Panel({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <section className="panel padded stack" aria-label={title}>
+      <h2>{title}</h2>
+      {children}
+    </section>
+  )
+}

@@ -1,0 +1,66 @@
+import { useState } from 'react'
+import { standingOf } from '../../shared/endings.ts'
+import { plural } from '../../shared/format.ts'
+import { RIBBON_LENGTH, type RunCard } from '../../shared/summary.ts'
+import { runRoute } from '../data/route.ts'
+import { Badge, ScriptedTag } from './Badge.tsx'
+import { Exact } from './Exact.tsx'
+import { Meters } from './Meters.tsx'
+import { Ribbon } from './Ribbon.tsx'
+import { formatWhen } from './when.ts'
+import './run-list.css'
+
+const ROWS_AT_ONCE = 50
+
+function RunRow({ run }: { run: RunCard }) {
+  return (
+    <li className="run-row" data-ended={run.status === 'ended'}>
+      <div className="run-row-standing">
+        <Badge standing={standingOf(run)} />
+        <time className="muted">{formatWhen(run.ended_at ?? run.started_at)}</time>
+      </div>
+      <div>
+        <div className="row">
+          <a className="stretched truncate" href={`#${runRoute(run.run)}`}>
+            {run.name}
+          </a>
+          {run.simulated && <ScriptedTag />}
+        </div>
+        <p className="muted truncate">
+          {run.flags.length > 0 && (
+            <span className="toned" data-tone="amber">
+              {plural(run.flags.length, 'flag')} ·{' '}
+            </span>
+          )}
+          <Exact>{run.detail}</Exact>
+        </p>
+      </div>
+      <Ribbon marks={run.ribbon} slots={RIBBON_LENGTH} />
+      <Meters
+        size="small"
+        reading={{ steps: run.steps, usd: run.usd, tokens: run.tokens, workedMs: run.worked_ms }}
+        limits={run.limits}
+        simulated={run.simulated}
+        workingSince={run.status === 'running' ? run.at : null}
+      />
+    </li>
+  )
+}
+
+export function RunList({ runs }: { runs: RunCard[] }) {
+  const [shown, setShown] = useState(ROWS_AT_ONCE)
+  return (
+    <>
+      <ul className="run-list panel">
+        {runs.slice(0, shown).map((run) => (
+          <RunRow key={run.run} run={run} />
+        ))}
+      </ul>
+      {runs.length > shown && (
+        <button type="button" className="button" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
+          Show more of {plural(runs.length - shown, 'older run')}
+        </button>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,26 @@
+export interface DiffBlock {
+  kind: 'header' | 'context' | 'removed' | 'added'
+  text: string
+}
+
+const KINDS: Record<string, DiffBlock['kind']> = {
+  '+': 'added',
+  '-': 'removed',
+  '@': 'header',
+  '\\': 'header',
+}
+
+/** A unified diff as runs of like lines, which keeps a long one light. Every character is kept. */
+export function diffBlocks(diff: string): DiffBlock[] {
+  const blocks: DiffBlock[] = []
+  // Only before the first hunk is "---" a file's name; after it, that is a removed line.
+  let inHunk = false
+  for (const line of diff.split(/(?<=\n)/)) {
+    inHunk ||= line.startsWith('@@')
+    const kind = inHunk ? (KINDS[line.charAt(0)] ?? 'context') : 'header'
+    const last = blocks.at(-1)
+    if (last?.kind === kind) last.text += line
+    else blocks.push({ kind, text: line })
+  }
+  return blocks
+}

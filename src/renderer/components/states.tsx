@@ -1,0 +1,41 @@
+import { CircleAlert, TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+
+export function Problem({ children }: { children: string | null | undefined }) {
+  if (!children) return null
+  return (
+    <p className="notice" data-tone="red" role="alert">
+      <CircleAlert /> {children}
+    </p>
+  )
+}
+
+export function Warning({ children }: { children: string }) {
+  return (
+    <p className="notice" data-tone="amber">
+      <TriangleAlert /> {children}
+    </p>
+  )
+}
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <strong>{title}</strong>
+      {children}
+    </div>
+  )
+}
+
+/** Stands in for something that is loading, or that failed to. */
+export function Pending({ error, retry }: { error: string | undefined; retry: () => void }) {
+  if (!error) return <output className="empty loading">Loading…</output>
+  return (
+    <Empty title="This could not be loaded">
+      <Problem>{error}</Problem>
+      <button type="button" className="button" onClick={retry}>
+        Try again
+      </button>
+    </Empty>
+  )
+}

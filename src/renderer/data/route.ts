@@ -1,0 +1,43 @@
+import { createStore, useStore } from './store.ts'
+
+/** Browsers throttle changes to the history, and a dragged playhead makes many. */
+const ADDRESS_DELAY_MS = 200
+
+const fromAddress = (): string => location.hash.slice(1) || '/'
+const current = createStore(fromAddress())
+let pendingAddress: ReturnType<typeof setTimeout> | undefined
+
+addEventListener('hashchange', () => {
+  clearTimeout(pendingAddress)
+  current.set(fromAddress())
+})
+
+export function navigate(route: string): void {
+  clearTimeout(pendingAddress)
+  location.hash = route
+  current.set(route)
+}
+
+/** Changes the route without adding to the history. */
+export function replaceRoute(route: string): void {
+  clearTimeout(pendingAddress)
+  pendingAddress = setTimeout(() => history.replaceState(null, '', `#${route}`), ADDRESS_DELAY_MS)
+  current.set(route)
+}
+
+export interface Route {
+  screen: string
+  id: string | undefined
+  query: URLSearchParams
+}
+
+export function useRoute(): Route {
+  const [path = '', ...query] = useStore(current).split('?')
+  const [, screen = '', id] = path.split('/')
+  return { screen, id: id || undefined, query: new URLSearchParams(query.join('?')) }
+}
+
+export const runRoute = (run: string, step?: number | null): string =>
+  `/runs/${run}${step ? `?step=${step}` : ''}`
+
+export const taskRoute = (path: string): string => `/new?path=${encodeURIComponent(path)}`

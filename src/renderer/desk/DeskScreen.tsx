@@ -1,0 +1,94 @@
+import type { Desk } from '../../shared/api.ts'
+import { ApprovalCard } from '../approvals/ApprovalCard.tsx'
+import { usePointerInside, useSteadyList } from '../approvals/steady.ts'
+import { Examples } from '../components/Examples.tsx'
+import { Page, Section } from '../components/Page.tsx'
+import { RunList } from '../components/RunList.tsx'
+import { HaltCard } from './HaltCard.tsx'
+import { headline, needsAttention, tally } from './headline.ts'
+import './desk.css'
+
+const FINISHED_SHOWN = 12
+
+const NEW_RUN = (
+  <a className="button primary" href="#/new">
+    New run
+  </a>
+)
+
+function FirstStart() {
+  return (
+    <Page
+      title="Nothing has run yet"
+      subtitle="Give an agent a folder and a job. Nightdesk keeps the limits and the record."
+      actions={NEW_RUN}
+    >
+      <Section title="Try an example">
+        <p className="muted">
+          These need no key and cost nothing. Each works on a copy of its own folder, with scripted replies
+          and the real tools, guards and log.
+        </p>
+        <Examples />
+      </Section>
+    </Page>
+  )
+}
+
+export function DeskScreen({ desk: { runs, approvals } }: { desk: Desk }) {
+  const [overCards, cardHandlers] = usePointerInside()
+  const [overRuns, runHandlers] = usePointerInside()
+  const needs = [
+    ...approvals.map((approval) => ({ id: approval.id, approval })),
+    ...runs.filter(needsAttention).map((halt) => ({ id: halt.run, halt })),
+  ]
+  // A new card would push the lists down, so it waits while the pointer is on them.
+  const slots = useSteadyList(needs, { arrivals: overRuns, departures: overCards || overRuns })
+  const heldBack = needs.length - slots.filter(({ gone }) => !gone).length
+  const live = runs.filter((run) => run.status !== 'ended')
+  const finished = runs.filter((run) => run.status === 'ended' && !needsAttention(run))
+
+  if (runs.length === 0) return <FirstStart />
+  return (
+    <Page
+      title={headline(needs.length)}
+      subtitle={tally(runs)}
+      actions={
+        <>
+          {heldBack > 0 && (
+            <button type="button" className="button" data-tone="amber" onClick={runHandlers.onPointerLeave}>
+              Show {heldBack} new
+            </button>
+          )}
+          {NEW_RUN}
+        </>
+      }
+    >
+      <div className="desk-cards" {...cardHandlers}>
+        {slots.map(({ item, gone }) =>
+          'approval' in item ? (
+            <ApprovalCard key={item.id} approval={item.approval} gone={gone} />
+          ) : (
+            <HaltCard key={item.id} run={item.halt} gone={gone} />
+          ),
+        )}
+      </div>
+      <div className="desk-runs" {...runHandlers}>
+        {live.length > 0 && (
+          <Section title="Running">
+            <RunList runs={live} />
+          </Section>
+        )}
+        {finished.length > 0 && (
+          <Section title="Finished">
+            <RunList runs={finished.slice(0, FINISHED_SHOWN)} />
+            {finished.length > FINISHED_SHOWN && (
+              <a className="muted" href="#/runs">
+                Older runs
+              </a>
+            )}
+          </Section>
+        )}
+      </div>
+    </Page>
+  )
+}

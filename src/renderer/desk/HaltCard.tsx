@@ -1,0 +1,49 @@
+import { standingOf } from '../../shared/endings.ts'
+import { formatDuration, formatUsd, plural } from '../../shared/format.ts'
+import type { RunCard } from '../../shared/summary.ts'
+import { Badge, LOOKS, ScriptedTag } from '../components/Badge.tsx'
+import { Exact, ExactBlock } from '../components/Exact.tsx'
+import { Problem } from '../components/states.tsx'
+import { formatWhen } from '../components/when.ts'
+import { call } from '../data/api.ts'
+import { refreshDesk } from '../data/desk.ts'
+import { useAction } from '../data/hooks.ts'
+import { runRoute } from '../data/route.ts'
+
+export function HaltCard({ run, gone }: { run: RunCard; gone: boolean }) {
+  const action = useAction()
+  const standing = standingOf(run)
+  const flag = run.flags.at(-1)
+  const step = run.citedSteps[0] ?? flag?.step
+  const dismiss = (): void => action.run(() => call('dismiss', { run: run.run }).then(refreshDesk))
+  return (
+    <article
+      className="attention panel padded stack"
+      data-tone={gone ? 'plain' : LOOKS[standing].tone}
+      aria-label={run.name}
+    >
+      <div className="row">
+        <Badge standing={standing} note={formatWhen(run.ended_at ?? run.at)} />
+        <h2 className="truncate">{run.name}</h2>
+        {run.simulated && <ScriptedTag />}
+      </div>
+      <p className="prose">
+        <Exact>{run.detail}</Exact>
+      </p>
+      {flag && <ExactBlock>{`Step ${flag.step}: ${flag.text}`}</ExactBlock>}
+      <p className="muted">
+        It took {plural(run.steps, 'step')} in {formatDuration(run.worked_ms)} and cost {formatUsd(run.usd)}
+        {run.simulated && ' (simulated)'}.
+      </p>
+      <div className="row">
+        <a className="button primary" href={`#${runRoute(run.run, step)}`}>
+          {step ? `Open step ${step}` : 'Open the run'}
+        </a>
+        <button type="button" className="button push" disabled={gone || action.busy} onClick={dismiss}>
+          {gone ? 'Dismissed' : 'Dismiss'}
+        </button>
+      </div>
+      <Problem>{action.error}</Problem>
+    </article>
+  )
+}

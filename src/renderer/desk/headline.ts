@@ -1,0 +1,23 @@
+import { isHalt } from '../../shared/endings.ts'
+import { formatCount } from '../../shared/format.ts'
+import type { DeskRun } from '../data/desk.ts'
+
+const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'Eight', 'Nine']
+
+export const needsAttention = (run: DeskRun): boolean => isHalt(run) && !run.dismissed
+
+export function headline(needs: number): string {
+  if (needs === 0) return 'Nothing needs you'
+  return `${NUMBERS[needs] ?? formatCount(needs)} ${needs === 1 ? 'thing needs' : 'things need'} you`
+}
+
+export function tally(runs: DeskRun[]): string {
+  const counts = { running: 0, waiting: 0, halted: 0, finished: 0 }
+  for (const run of runs) {
+    if (run.status !== 'ended') counts[run.status] += 1
+    else counts[needsAttention(run) ? 'halted' : 'finished'] += 1
+  }
+  return Object.entries(counts)
+    .flatMap(([word, count]) => (count > 0 ? [`${formatCount(count)} ${word}`] : []))
+    .join(', ')
+}

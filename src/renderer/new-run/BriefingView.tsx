@@ -1,0 +1,27 @@
+import type { Briefing } from '../../shared/api.ts'
+import { Warning } from '../components/states.tsx'
+
+export function BriefingView({ briefing }: { briefing: Briefing }) {
+  const parts = {
+    'What it can reach': briefing.reach,
+    'What will ask you first': briefing.asks.length > 0 ? briefing.asks : ['Nothing.'],
+    'The most that it can cost': [briefing.cost],
+  }
+  return (
+    <>
+      {Object.entries(parts).map(([title, sentences]) => (
+        <div key={title}>
+          <h3 className="caption">{title}</h3>
+          {sentences.map((sentence) => (
+            <p key={sentence} className="prose">
+              {sentence}
+            </p>
+          ))}
+        </div>
+      ))}
+      {briefing.warnings.map((warning) => (
+        <Warning key={warning}>{warning}</Warning>
+      ))}
+    </>
+  )
+}

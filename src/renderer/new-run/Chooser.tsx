@@ -1,0 +1,93 @@
+import { CornerLeftUp, FileText, Folder } from 'lucide-react'
+import { type SubmitEvent, useState } from 'react'
+import { Dialog } from '../components/Dialog.tsx'
+import { Exact } from '../components/Exact.tsx'
+import { Field } from '../components/Field.tsx'
+import { Problem } from '../components/states.tsx'
+import { useQuery } from '../data/hooks.ts'
+
+interface ChooserProps {
+  kind: 'folder' | 'task'
+  onChoose: (path: string) => void
+  onClose: () => void
+}
+
+export function Chooser({ kind, onChoose, onClose }: ChooserProps) {
+  const [path, setPath] = useState('')
+  const [typed, setTyped] = useState<string | null>(null)
+  const { value: listing, error, stale } = useQuery('browse', path ? { path } : {})
+  const entries = listing?.entries.filter((entry) => kind === 'task' || entry.kind === 'folder') ?? []
+  const parent = listing?.parent
+
+  function enter(folder: string): void {
+    setPath(folder)
+    setTyped(null)
+  }
+
+  function choose(chosen: string): void {
+    onClose()
+    onChoose(chosen)
+  }
+
+  function goToTyped(event: SubmitEvent): void {
+    event.preventDefault()
+    if (typed !== null) enter(typed.trim())
+  }
+
+  return (
+    <Dialog title={kind === 'folder' ? 'Choose the folder to work in' : 'Open a task file'} onClose={onClose}>
+      <form onSubmit={goToTyped}>
+        <Field
+          first
+          label="Look in"
+          value={typed ?? (error || stale ? path : (listing?.path ?? ''))}
+          onChange={setTyped}
+          beside={
+            <button type="submit" className="button">
+              Go
+            </button>
+          }
+        />
+      </form>
+      <Problem>{error}</Problem>
+      <ul className="chooser" aria-busy={stale}>
+        {parent && (
+          <li>
+            <button type="button" className="row" onClick={() => enter(parent)}>
+              <CornerLeftUp /> Up one folder
+            </button>
+          </li>
+        )}
+        {entries.map((entry) => (
+          <li key={entry.path}>
+            <button
+              type="button"
+              className="row"
+              onClick={() => (entry.kind === 'folder' ? enter : choose)(entry.path)}
+            >
+              {entry.kind === 'folder' ? <Folder /> : <FileText />}
+              <span className="truncate">
+                <Exact>{entry.name}</Exact>
+              </span>
+            </button>
+          </li>
+        ))}
+        {listing && entries.length === 0 && (
+          <li className="empty">No {kind === 'task' && 'task files or '}folders in here.</li>
+        )}
+      </ul>
+      {kind === 'folder' && (
+        <div className="row">
+          <button
+            type="button"
+            className="button primary"
+            disabled={!listing || stale || error !== undefined || typed !== null}
+            onClick={() => listing && choose(listing.path)}
+          >
+            Use this folder
+          </button>
+        </div>
+      )}
+    </Dialog>
+  )
+}

@@ -1,0 +1,83 @@
+import { useState } from 'react'
+import { Panel } from '../components/Page.tsx'
+import { Problem } from '../components/states.tsx'
+import { call } from '../data/api.ts'
+import { useAction, useQuery } from '../data/hooks.ts'
+import { navigate, runRoute } from '../data/route.ts'
+import { BriefingView } from './BriefingView.tsx'
+import { type Draft, valueAt } from './draft.ts'
+import { PermissionsSection } from './PermissionsSection.tsx'
+import { JobSection, LABELS, LimitsSection, ModelSection } from './sections.tsx'
+
+const CHECK_DELAY_MS = 200
+const REQUIRED = ['folder', 'prompt']
+
+export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
+  const [saved, setSaved] = useState(file)
+  const [draft, setDraft] = useState<Draft>(file?.draft ?? {})
+  const action = useAction()
+  const input = { ...(saved && { path: saved.path }), draft }
+  const check = useQuery('checkTask', input, CHECK_DELAY_MS)
+
+  // What has not been filled in yet is asked for, not marked as a mistake.
+  const missing = REQUIRED.filter((key) => valueAt(draft, key) === undefined)
+  const problems = check.value?.problems.filter(({ key }) => !missing.includes(key)) ?? []
+  const briefing = check.value?.briefing
+  const isSaved = saved?.draft === draft
+  const canStart = !check.stale && !check.error && Boolean(briefing) && problems.length === 0 && !action.busy
+  const form = { draft, problems, onChange: setDraft }
+
+  async function save(): Promise<string> {
+    const { path } = await call('saveTask', input)
+    setSaved({ path, draft })
+    return path
+  }
+
+  // Saving first, changed or not, means that the run is the task that was briefed.
+  const start = (): void =>
+    action.run(async () => navigate(runRoute((await call('startTask', { path: await save() })).run)))
+
+  return (
+    <div className="task-form">
+      <div className="stack">
+        <JobSection form={form} />
+        <LimitsSection form={form} />
+        <PermissionsSection form={form} />
+        <ModelSection form={form} />
+      </div>
+      <Panel title="Before you start">
+        {missing.length > 0 && (
+          <p className="muted">
+            Choose a folder and say what to do. This then shows what the agent can reach, what will ask you
+            first and the most that it can cost.
+          </p>
+        )}
+        {briefing && <BriefingView briefing={briefing} />}
+        {problems.map(({ key, message }) => (
+          <Problem key={key + message}>{key ? `${LABELS[key] ?? key}: ${message}` : message}</Problem>
+        ))}
+        <Problem>{action.error ?? check.error}</Problem>
+        <div className="row">
+          <button type="button" className="button primary" disabled={!canStart} onClick={start}>
+            Save and start
+          </button>
+          <button
+            type="button"
+            className="button"
+            disabled={isSaved || missing.length > 0 || action.busy}
+            onClick={() => action.run(save)}
+          >
+            Save only
+          </button>
+        </div>
+        <output className="muted prose">
+          {saved && (
+            <>
+              {isSaved ? 'Saved in' : 'Changes are not yet saved to'} <code>{saved.path}</code>
+            </>
+          )}
+        </output>
+      </Panel>
+    </div>
+  )
+}

@@ -1,0 +1,53 @@
+// A task as the form holds it: whatever the file said, changed one key at a time, so that keys which the
+// form does not know are saved as they were.
+
+export type Draft = Record<string, unknown>
+
+const isMap = (value: unknown): value is Draft =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+/** `key` is a path, such as `limits.usd`. */
+export function valueAt(draft: Draft, key: string): unknown {
+  return key.split('.').reduce<unknown>((value, name) => (isMap(value) ? value[name] : undefined), draft)
+}
+
+export function textAt(draft: Draft, key: string): string {
+  const value = valueAt(draft, key) ?? ''
+  return typeof value === 'string' ? value : JSON.stringify(value)
+}
+
+/** Undefined removes the key, and any map that this leaves empty. */
+export function withValue(draft: Draft, key: string, value: unknown): Draft {
+  const [name = '', ...rest] = key.split('.')
+  const inner = draft[name]
+  const next = rest.length > 0 ? withValue(isMap(inner) ? inner : {}, rest.join('.'), value) : value
+  if (next !== undefined && !(isMap(next) && Object.keys(next).length === 0))
+    return { ...draft, [name]: next }
+  const { [name]: _removed, ...others } = draft
+  return others
+}
+
+/** A number where that reads back as it was typed, so that the file says 5 and not "5". */
+export function numberOrText(text: string): number | string {
+  return Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : text
+}
+
+/** From the strictest, which is the order in which they win. */
+export const VERDICTS = ['deny', 'ask', 'allow'] as const
+
+export function rulesOf(draft: Draft, verdict: string): unknown[] {
+  return [valueAt(draft, `permissions.${verdict}`) ?? []].flat()
+}
+
+export const verdictOf = (draft: Draft, rule: string): string | undefined =>
+  VERDICTS.find((verdict) => rulesOf(draft, verdict).includes(rule))
+
+/** Puts a rule in one list and takes it out of the others; with no such list, out of all. */
+export function withRule(draft: Draft, rule: unknown, chosen?: string): Draft {
+  return VERDICTS.reduce((result, verdict) => {
+    const before = rulesOf(draft, verdict)
+    if (before.includes(rule) === (verdict === chosen)) return result
+    const rules = verdict === chosen ? [...before, rule] : before.filter((other) => other !== rule)
+    return withValue(result, `permissions.${verdict}`, rules.length > 0 ? rules : undefined)
+  }, draft)
+}

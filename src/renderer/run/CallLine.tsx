@@ -1,0 +1,57 @@
+import { changesFiles, wordsFor } from '../../shared/describe.ts'
+import type { Outcome } from '../../shared/events.ts'
+import { clip } from '../../shared/format.ts'
+import type { Tone } from '../components/Badge.tsx'
+import { Exact } from '../components/Exact.tsx'
+import type { CallRecord } from './transcript.ts'
+
+const LINE_LENGTH = 200
+
+const OUTCOMES: Record<Outcome, { tone: Tone; word: string }> = {
+  ok: { tone: 'plain', word: '' },
+  error: { tone: 'red', word: 'Failed' },
+  denied: { tone: 'amber', word: 'Denied' },
+  refused: { tone: 'amber', word: 'Refused' },
+  unknown: { tone: 'amber', word: 'Outcome unknown' },
+}
+
+/** How a call stands, in a word or a few; no word when it simply worked. */
+export function statusOf(
+  { result, preview, decision, started }: CallRecord,
+  ended: boolean,
+): { tone: Tone; word: string } {
+  if (result) return OUTCOMES[result.outcome]
+  if (ended) return started ? OUTCOMES.unknown : { tone: 'plain', word: 'Never ran' }
+  if (preview && !decision) return { tone: 'amber', word: 'Waiting for your decision' }
+  return { tone: 'blue', word: started ? 'Working…' : 'Not started yet' }
+}
+
+export function CallTitle({ call }: { call: CallRecord }) {
+  const { verb, done, subject } = wordsFor(call.use)
+  const worked = call.result?.outcome === 'ok'
+  return (
+    <>
+      <span className={worked && changesFiles(call.use.name) ? 'call-change' : undefined}>
+        {worked ? done : verb}
+      </span>{' '}
+      <code>
+        <Exact>{subject.length > LINE_LENGTH ? clip(subject, LINE_LENGTH) : subject}</Exact>
+      </code>
+    </>
+  )
+}
+
+export function CallLine({ call, ended, later }: { call: CallRecord; ended: boolean; later: boolean }) {
+  const { tone, word } = statusOf(call, ended)
+  const gist = [word, clip(call.result?.text ?? '', LINE_LENGTH)].filter(Boolean).join(': ')
+  return (
+    <div>
+      <p className="truncate">
+        <CallTitle call={call} />
+      </p>
+      <p className="truncate toned" data-tone={later ? 'plain' : tone}>
+        <Exact>{later ? 'Later than the playhead' : gist}</Exact>
+      </p>
+    </div>
+  )
+}

@@ -1,0 +1,41 @@
+import { Hourglass, Square } from 'lucide-react'
+import { useState } from 'react'
+import { plural } from '../../shared/format.ts'
+import type { RunState } from '../../shared/state.ts'
+import { approvalsOf } from '../../shared/summary.ts'
+import { ApprovalDialog } from '../approvals/ApprovalDialog.tsx'
+import { Problem } from '../components/states.tsx'
+import { call } from '../data/api.ts'
+import { useAction } from '../data/hooks.ts'
+import { taskRoute } from '../data/route.ts'
+
+/** Always about the run as it is now, wherever the playhead stands. */
+export function RunActions({ state }: { state: RunState }) {
+  const waiting = approvalsOf(state)
+  const [next] = waiting
+  const [openId, setOpenId] = useState<string | null>(null)
+  const action = useAction()
+  const stop = (): void => action.run(() => call('stop', { run: state.start.run }))
+  return (
+    <>
+      <Problem>{action.error}</Problem>
+      {next && (
+        <button type="button" className="button" data-tone="amber" onClick={() => setOpenId(next.id)}>
+          <Hourglass /> Review {plural(waiting.length, 'waiting request')}
+        </button>
+      )}
+      {state.ending ? (
+        <a className="button" href={`#${taskRoute(state.start.taskFile)}`}>
+          Open the task
+        </a>
+      ) : (
+        <button type="button" className="button" data-tone="red" disabled={action.busy} onClick={stop}>
+          <Square /> Stop
+        </button>
+      )}
+      {openId && (
+        <ApprovalDialog key={openId} id={openId} waiting={waiting} onClose={() => setOpenId(null)} />
+      )}
+    </>
+  )
+}

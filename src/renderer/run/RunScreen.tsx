@@ -1,0 +1,71 @@
+import { standingOf } from '../../shared/endings.ts'
+import { summaryOf } from '../../shared/summary.ts'
+import { Badge, ScriptedTag } from '../components/Badge.tsx'
+import { Meters } from '../components/Meters.tsx'
+import { Page } from '../components/Page.tsx'
+import { Pending, Problem } from '../components/states.tsx'
+import { type Feed, useFeed } from './feed.ts'
+import { Inspector } from './Inspector.tsx'
+import { usePlayhead } from './playhead.ts'
+import { readingOf } from './record.ts'
+import { RunActions } from './RunActions.tsx'
+import { TabbedPane } from './TabbedPane.tsx'
+import { Timeline } from './Timeline.tsx'
+import { TranscriptView } from './TranscriptView.tsx'
+import './run.css'
+
+function RunView({ feed, step, error }: { feed: Feed; step: number; error: string | undefined }) {
+  const { record } = feed
+  const { state } = record
+  const summary = summaryOf(state)
+  const playhead = usePlayhead(summary.run, step, summary.steps)
+  const replayed = playhead.step === null ? undefined : record.readings[playhead.step - 1]
+  return (
+    <Page
+      className="run"
+      title={summary.name}
+      labels={
+        <>
+          <Badge standing={standingOf(summary)} />
+          {summary.simulated && <ScriptedTag />}
+        </>
+      }
+      subtitle={
+        <span className="mono" title={summary.folder}>
+          {summary.folder}
+          {!summary.simulated && ` · ${summary.model}`}
+        </span>
+      }
+      actions={<RunActions state={state} />}
+    >
+      <Problem>{error}</Problem>
+      <Meters
+        size="large"
+        reading={replayed ?? readingOf(state)}
+        limits={state.limits}
+        simulated={summary.simulated}
+        workingSince={!replayed && !error && summary.status === 'running' ? state.at : null}
+      />
+      <Timeline state={state} playhead={playhead} />
+      <div className="run-panes">
+        <TabbedPane
+          label="Record"
+          tabs={[
+            {
+              id: 'transcript',
+              label: 'Transcript',
+              content: <TranscriptView feed={feed} playhead={playhead} />,
+            },
+          ]}
+        />
+        <Inspector record={record} step={playhead.shown} />
+      </div>
+    </Page>
+  )
+}
+
+/** `step` is where the route puts the playhead; anything under 1 follows the run. */
+export function RunScreen({ run, step }: { run: string; step: number }) {
+  const { value, error, retry } = useFeed(run)
+  return value ? <RunView feed={value} step={step} error={error} /> : <Pending error={error} retry={retry} />
+}

@@ -1,0 +1,99 @@
+import { memo } from 'react'
+import { fieldOf } from '../../shared/describe.ts'
+import type { Decision } from '../../shared/events.ts'
+import { formatCount, formatUsd } from '../../shared/format.ts'
+import { inputTokensOf, textOf } from '../../shared/messages.ts'
+import { ActionPreview } from '../components/ActionPreview.tsx'
+import { Exact, ExactBlock } from '../components/Exact.tsx'
+import { Markdown } from '../components/Markdown.tsx'
+import { Section } from '../components/Page.tsx'
+import { formatWhen } from '../components/when.ts'
+import { CallTitle, statusOf } from './CallLine.tsx'
+import { thinkingOf } from './rows.tsx'
+import type { CallRecord, StepRow } from './transcript.ts'
+
+function describeDecision({ approved, by, why }: Decision): string {
+  const who = by === 'person' ? 'by a person' : 'because nobody answered in time'
+  return `${approved ? 'Approved' : 'Denied'} ${who}${why ? `: ${why}` : '.'}`
+}
+
+function CallInput({ input }: { input: unknown }) {
+  if (typeof input !== 'object' || input === null)
+    return <ExactBlock>{JSON.stringify(input ?? null)}</ExactBlock>
+  const entries = Object.entries(input)
+  if (entries.length === 0) return null
+  return (
+    <dl className="well mono call-input" tabIndex={0}>
+      {entries.map(([name, value]) => (
+        <div key={name}>
+          <dt>
+            <Exact>{name}</Exact>
+          </dt>
+          <dd>
+            <Exact>{fieldOf(input, name) || JSON.stringify(value)}</Exact>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  )
+}
+
+function CallDetail({ call, ended }: { call: CallRecord; ended: boolean }) {
+  const { tone, word } = statusOf(call, ended)
+  return (
+    <section className="stack">
+      <h2 className="prose">
+        <CallTitle call={call} />
+      </h2>
+      {call.preview ? <ActionPreview preview={call.preview} /> : <CallInput input={call.use.input} />}
+      {call.decision && <p className="prose">{describeDecision(call.decision)}</p>}
+      <h3 className="caption toned" data-tone={tone}>
+        {word || 'What came back'}
+      </h3>
+      {call.result && <ExactBlock>{call.result.text}</ExactBlock>}
+    </section>
+  )
+}
+
+export const StepDetail = memo(function StepDetail({
+  row: { reply, calls },
+  ended,
+}: {
+  row: StepRow
+  ended: boolean
+}) {
+  const thinking = thinkingOf(reply.content)
+  const text = textOf(reply.content).trim()
+  const facts = {
+    Time: formatWhen(reply.at),
+    Cost: formatUsd(reply.cost.usd),
+    'Tokens in': formatCount(inputTokensOf(reply.usage)),
+    Cached: formatCount(reply.usage.cacheRead),
+    Out: formatCount(reply.usage.output),
+  }
+  return (
+    <div className="step-detail padded">
+      <dl className="step-facts">
+        {Object.entries(facts).map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      {thinking && (
+        <Section title="It thought">
+          <p className="prose muted">{thinking}</p>
+        </Section>
+      )}
+      {text && (
+        <Section title="It said">
+          <Markdown>{text}</Markdown>
+        </Section>
+      )}
+      {calls.map((call, index) => (
+        <CallDetail key={index} call={call} ended={ended} />
+      ))}
+    </div>
+  )
+})

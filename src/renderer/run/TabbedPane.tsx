@@ -1,0 +1,29 @@
+import { Tabs } from 'radix-ui'
+import type { ReactNode } from 'react'
+
+interface Tab {
+  id: string
+  label: string
+  content: ReactNode
+}
+
+export function TabbedPane({ label, tabs }: { label: string; tabs: Tab[] }) {
+  return (
+    <Tabs.Root asChild defaultValue={tabs[0]?.id}>
+      <section className="pane panel" aria-label={label}>
+        <Tabs.List className="pane-tabs" aria-label={label}>
+          {tabs.map((tab) => (
+            <Tabs.Trigger key={tab.id} value={tab.id}>
+              {tab.label}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {tabs.map(({ id, content }) => (
+          <Tabs.Content key={id} value={id} className="pane-content">
+            {content}
+          </Tabs.Content>
+        ))}
+      </section>
+    </Tabs.Root>
+  )
+}

@@ -1,0 +1,156 @@
+import { ChevronLeft, ChevronRight, Flag, Pause, Play } from 'lucide-react'
+import { useDeferredValue } from 'react'
+import { formatCount, formatTokens, formatUsd, plural } from '../../shared/format.ts'
+import type { RunState } from '../../shared/state.ts'
+import { ribbonOf } from '../../shared/summary.ts'
+import { Ribbon, RibbonLegend } from '../components/Ribbon.tsx'
+import { formatWhen } from '../components/when.ts'
+import { Charts } from './Charts.tsx'
+import type { Playhead } from './playhead.ts'
+import './timeline.css'
+
+const MOST_MARKS = 240
+/** Below this, marks are wide, and a thin gap is enough to part them. */
+const FEW_MARKS = 40
+
+interface TimelineProps {
+  state: RunState
+  playhead: Playhead
+}
+
+function Position({ state: { steps, ending }, playhead: { step } }: TimelineProps) {
+  const mark = step === null ? undefined : steps[step - 1]
+  if (!mark && ending)
+    return (
+      <p className="truncate">
+        Ended after {plural(steps.length, 'step')}, {formatWhen(ending.at)}
+      </p>
+    )
+  if (!mark)
+    return (
+      <p className="truncate">
+        Live, {steps.length > 0 ? `at step ${formatCount(steps.length)}` : 'before the first step'}
+      </p>
+    )
+  const since = plural(steps.length - mark.step, 'step')
+  return (
+    <p className="truncate">
+      <span>
+        Replaying step <strong>{formatCount(mark.step)}</strong>, {formatWhen(mark.at)}
+      </span>
+      <span className="muted timeline-since">
+        {ending ? `${since} before the end` : `The run goes on: ${since} since`}
+      </span>
+    </p>
+  )
+}
+
+function Controls({ state, playhead }: TimelineProps) {
+  const { shown, playing } = playhead
+  const total = state.steps.length
+  const isTrouble = ({ kind }: RunState['steps'][number]): boolean => kind === 'flagged' || kind === 'failed'
+  const nextFlag =
+    state.steps.find((mark) => mark.step > shown && isTrouble(mark)) ?? state.steps.find(isTrouble)
+  return (
+    <div className="row timeline-controls">
+      <button
+        type="button"
+        className="button icon"
+        aria-label="Previous step"
+        title="Previous step (←)"
+        disabled={total === 0}
+        onClick={() => playhead.move(-1)}
+      >
+        <ChevronLeft />
+      </button>
+      <button
+        type="button"
+        className="button icon"
+        aria-label={playing ? 'Pause' : 'Play'}
+        title="Play or pause (P)"
+        disabled={total === 0}
+        onClick={playhead.togglePlay}
+      >
+        {playing ? <Pause /> : <Play />}
+      </button>
+      <button
+        type="button"
+        className="button icon"
+        aria-label="Next step"
+        title="Next step (→)"
+        disabled={total === 0}
+        onClick={() => playhead.move(1)}
+      >
+        <ChevronRight />
+      </button>
+      <Position state={state} playhead={playhead} />
+      <div className="row push">
+        {nextFlag && (
+          <button type="button" className="button" onClick={() => playhead.goTo(nextFlag.step)}>
+            <Flag /> Next flag
+          </button>
+        )}
+        <button
+          type="button"
+          className="button"
+          data-tone="blue"
+          aria-keyshortcuts="L"
+          disabled={playhead.step === null}
+          onClick={playhead.goLive}
+        >
+          {state.ending ? 'Back to the end' : 'Back to live'} <kbd aria-hidden>L</kbd>
+        </button>
+      </div>
+    </div>
+  )
+}
+
+export function Timeline({ state, playhead }: TimelineProps) {
+  const total = state.steps.length
+  // The charts are the slowest thing on the screen, so they give way to keys and clicks.
+  const charted = useDeferredValue(total)
+  const marks = ribbonOf(state.steps, MOST_MARKS)
+  const mark = state.steps[playhead.shown - 1]
+  return (
+    <section className="timeline panel" aria-label="Timeline">
+      <Controls state={state} playhead={playhead} />
+      <dl className="timeline-labels">
+        <div>
+          <dt>Spend</dt>
+          <dd>{formatUsd(mark?.totalUsd ?? 0)}</dd>
+        </div>
+        <div>
+          <dt>Context</dt>
+          <dd>{formatTokens(mark?.context ?? 0)}</dd>
+        </div>
+        <div>
+          <dt>Step</dt>
+          <dd>{formatCount(playhead.shown)}</dd>
+        </div>
+      </dl>
+      <div className="timeline-track">
+        <Charts steps={state.steps} count={charted} />
+        <Ribbon
+          marks={marks}
+          slots={Math.max(1, marks.length)}
+          fill={marks.length < FEW_MARKS ? 1 - marks.length / 200 : undefined}
+        />
+        <input
+          type="range"
+          aria-label="Playhead"
+          aria-valuetext={`Step ${playhead.shown} of ${total}`}
+          min={1}
+          max={total}
+          value={playhead.shown}
+          disabled={total === 0}
+          style={{ paddingInline: `${50 / Math.max(1, total)}%` }}
+          onChange={(event) => playhead.goTo(event.target.valueAsNumber)}
+        />
+        {playhead.step !== null && (
+          <div className="playhead" style={{ left: `${((playhead.step - 0.5) / total) * 100}%` }} />
+        )}
+      </div>
+      <RibbonLegend />
+    </section>
+  )
+}

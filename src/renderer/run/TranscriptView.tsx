@@ -1,0 +1,101 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { ArrowDown } from 'lucide-react'
+import { type UIEvent, useLayoutEffect, useRef, useState } from 'react'
+import type { Feed } from './feed.ts'
+import type { Playhead } from './playhead.ts'
+import { DraftLine, NoteLine, StepLine } from './rows.tsx'
+import './transcript.css'
+
+const ROW_ESTIMATE_PX = 60
+/** Within this of the end counts as being at it. */
+const TAIL_PX = 24
+
+export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: Feed; playhead: Playhead }) {
+  const { rows, state } = record
+  const streaming = drafts.filter(({ thinking, text }) => thinking || text)
+  const scroller = useRef<HTMLDivElement>(null)
+  const lastTop = useRef(0)
+  // Which return to live the reader scrolled away from; the next one follows the tail again.
+  const [leftAt, setLeftAt] = useState<number | null>(null)
+  const isLive = playhead.step === null
+  const following = isLive && leftAt !== playhead.returns
+  const count = rows.length + streaming.length
+
+  const virtualizer = useVirtualizer({
+    count,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_ESTIMATE_PX,
+    overscan: 6,
+    useFlushSync: false,
+  })
+  const height = virtualizer.getTotalSize()
+  const viewportHeight = virtualizer.scrollRect?.height
+  const chosenPlace = playhead.step === null ? undefined : record.stepPlaces[playhead.step - 1]
+  const lastSeq = playhead.step === null ? Infinity : (state.steps[playhead.step - 1]?.lastSeq ?? 0)
+
+  useLayoutEffect(() => {
+    if (following && viewportHeight) scroller.current?.scrollTo({ top: height })
+  }, [following, height, viewportHeight])
+
+  useLayoutEffect(() => {
+    if (chosenPlace === undefined) return
+    const { startIndex = 0, endIndex = -1 } = virtualizer.range ?? {}
+    const isNear = chosenPlace >= startIndex && chosenPlace <= endIndex
+    virtualizer.scrollToIndex(chosenPlace, { align: isNear ? 'auto' : 'center' })
+  }, [chosenPlace, virtualizer])
+
+  function onScroll({
+    currentTarget: { scrollTop, scrollHeight, clientHeight },
+  }: UIEvent<HTMLElement>): void {
+    const atTail = scrollHeight - scrollTop - clientHeight < TAIL_PX
+    if (atTail && scrollTop > lastTop.current) setLeftAt(null)
+    else if (!atTail && scrollTop < lastTop.current) setLeftAt(playhead.returns)
+    lastTop.current = scrollTop
+  }
+
+  return (
+    <>
+      <div
+        ref={scroller}
+        className="transcript"
+        tabIndex={0}
+        onScroll={onScroll}
+        onWheel={({ deltaY, currentTarget }) =>
+          deltaY < 0 && currentTarget.scrollTop > 0 && setLeftAt(playhead.returns)
+        }
+      >
+        <ol className="transcript-rows" style={{ height }}>
+          {virtualizer.getVirtualItems().map(({ index, start }) => {
+            const row = rows[index]
+            const draft = streaming[index - rows.length]
+            const later = (row?.seq ?? Number.MAX_VALUE) > lastSeq
+            return (
+              <li
+                key={index}
+                ref={virtualizer.measureElement}
+                className="line"
+                data-index={index}
+                data-later={later}
+                aria-current={index === chosenPlace ? 'step' : undefined}
+                aria-posinset={index + 1}
+                aria-setsize={count}
+                style={{ top: start }}
+              >
+                {row?.type === 'step' && (
+                  <StepLine row={row} ended={state.ending !== null} later={later} onChoose={playhead.goTo} />
+                )}
+                {row && row.type !== 'step' && <NoteLine row={row} />}
+                {draft && <DraftLine draft={draft} />}
+              </li>
+            )
+          })}
+        </ol>
+      </div>
+      {isLive && !following && !state.ending && (
+        <button type="button" className="button transcript-follow" onClick={playhead.goLive}>
+          <ArrowDown /> Follow the run
+        </button>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,43 @@
+import type { RunEvent } from '../../shared/events.ts'
+import { applyEvent, replay } from '../../shared/reducer.ts'
+import type { RunState } from '../../shared/state.ts'
+import { type Transcript, addToTranscript } from './transcript.ts'
+
+/** Everything that the Run screen holds of a log. It is updated in place, like the state in it. */
+export interface RunRecord extends Transcript {
+  state: RunState
+  events: RunEvent[]
+  /** The reducer's figures at each step's last event, noted in passing so that a scrub replays nothing. */
+  readings: ReturnType<typeof readingOf>[]
+}
+
+export function readingOf({ steps, spent, unconfirmed, workedMs, inputTokens, cachedTokens }: RunState) {
+  return {
+    steps: steps.length,
+    ...spent,
+    workedMs,
+    unconfirmedUsd: unconfirmed.usd,
+    cachedShare: inputTokens > 0 ? cachedTokens / inputTokens : undefined,
+  }
+}
+
+export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): RunRecord {
+  const first = events.slice(0, 1)
+  const record = known ?? { state: replay(first), events: first, rows: [], stepPlaces: [], readings: [] }
+  for (const event of events) {
+    if (event.seq <= record.state.seq) continue
+    applyEvent(record.state, event)
+    addToTranscript(record, event)
+    record.events.push(event)
+    if ('step' in event) record.readings[event.step - 1] = readingOf(record.state)
+  }
+  return record
+}
+
+/** A step's own events, and the stepless ones that led up to its reply. */
+export function eventsOfStep({ events, state }: RunRecord, step: number): RunEvent[] {
+  const from = Math.min(state.steps[step - 2]?.lastSeq ?? 0, state.steps[step - 1]?.lastSeq ?? 0)
+  return events
+    .slice(from, state.steps[step - 1]?.lastSeq)
+    .filter((event) => !('step' in event) || event.step === step)
+}

@@ -1,0 +1,80 @@
+// The log as rows to read. It grows an event at a time, and a row is replaced when it changes, so that
+// only that row is drawn again.
+import type { Decision, EventOf, Preview, RunEvent } from '../../shared/events.ts'
+import { type ToolUse, callsOf } from '../../shared/messages.ts'
+
+export interface CallRecord {
+  use: ToolUse
+  preview?: Preview
+  decision?: Decision
+  started?: true
+  result?: EventOf<'call.finished'>
+}
+
+export interface StepRow {
+  type: 'step'
+  seq: number
+  reply: EventOf<'reply.received'>
+  calls: CallRecord[]
+}
+
+export type NoteRow = EventOf<'loop.started' | 'attempt.failed' | 'nudge.added' | 'run.ended'>
+export type Row = StepRow | NoteRow
+
+export interface Transcript {
+  rows: Row[]
+  /** The place in `rows` of each step, from step 1. */
+  stepPlaces: number[]
+}
+
+export function stepRowOf({ rows, stepPlaces }: Transcript, step: number): StepRow | undefined {
+  const row = rows[stepPlaces[step - 1] ?? -1]
+  return row?.type === 'step' ? row : undefined
+}
+
+function amendCall(
+  transcript: Transcript,
+  { step, call }: { step: number; call: number },
+  change: Partial<CallRecord>,
+): void {
+  const place = transcript.stepPlaces[step - 1]
+  const row = stepRowOf(transcript, step)
+  const record = row?.calls[call]
+  if (place === undefined || !row || !record)
+    throw new Error(`The log names a call that step ${step} never made`)
+  transcript.rows[place] = { ...row, calls: row.calls.with(call, { ...record, ...change }) }
+}
+
+export function addToTranscript(transcript: Transcript, event: RunEvent): void {
+  const { rows, stepPlaces } = transcript
+  switch (event.type) {
+    case 'run.started':
+    case 'attempt.started':
+      return
+    case 'loop.started':
+    case 'attempt.failed':
+    case 'nudge.added':
+    case 'run.ended':
+      rows.push(event)
+      return
+    case 'reply.received':
+      stepPlaces[event.step - 1] = rows.length
+      rows.push({
+        type: 'step',
+        seq: event.seq,
+        reply: event,
+        calls: callsOf(event.content).map((use) => ({ use })),
+      })
+      return
+    case 'approval.requested':
+      return amendCall(transcript, event, { preview: event.preview })
+    case 'approval.decided':
+      return amendCall(transcript, event, { decision: event.decision })
+    case 'call.started':
+      return amendCall(transcript, event, { started: true })
+    case 'call.finished':
+      return amendCall(transcript, event, { result: event })
+    default:
+      event satisfies never
+  }
+}

@@ -1,0 +1,71 @@
+import { Check, TriangleAlert, X } from 'lucide-react'
+import type { HealthCheck } from '../../shared/api.ts'
+import { Page, Panel } from '../components/Page.tsx'
+import { Pending, Problem } from '../components/states.tsx'
+import { type Query, useQuery } from '../data/hooks.ts'
+import { EndpointSection, KeySection } from './access.tsx'
+import { PricesSection } from './PricesSection.tsx'
+import './settings.css'
+
+const STATUSES = {
+  ok: { tone: 'green', word: 'Ready', Icon: Check },
+  warning: { tone: 'amber', word: 'Warning', Icon: TriangleAlert },
+  failed: { tone: 'red', word: 'Failed', Icon: X },
+}
+
+function Checks({ doctor }: { doctor: Query<HealthCheck[]> }) {
+  if (!doctor.value || doctor.error) return <Pending error={doctor.error} retry={doctor.reload} />
+  return (
+    <ul className="checks">
+      {doctor.value.map(({ name, status, detail }) => {
+        const { tone, word, Icon } = STATUSES[status]
+        return (
+          <li key={name}>
+            <span className="badge" data-tone={tone}>
+              <Icon /> {word}
+            </span>
+            <strong>{name}</strong>
+            <span className="muted prose">{detail}</span>
+          </li>
+        )
+      })}
+    </ul>
+  )
+}
+
+export function SettingsScreen() {
+  const settings = useQuery('settings', {})
+  const doctor = useQuery('doctor', {})
+  const view = settings.value
+  if (!view) return <Pending error={settings.error} retry={settings.reload} />
+
+  function reload(): void {
+    settings.reload()
+    doctor.reload()
+  }
+
+  return (
+    <Page
+      className="settings"
+      title="Settings"
+      subtitle={
+        <>
+          Everything is stored in <code>{view.home}</code>
+        </>
+      }
+      actions={
+        <button type="button" className="button" onClick={reload}>
+          Check again
+        </button>
+      }
+    >
+      <Problem>{view.problem}</Problem>
+      <Panel title="Is this machine ready?">
+        <Checks doctor={doctor} />
+      </Panel>
+      <KeySection view={view} onSaved={reload} />
+      <EndpointSection view={view} onSaved={reload} />
+      <PricesSection view={view} onSaved={reload} />
+    </Page>
+  )
+}

@@ -1,0 +1,36 @@
+import type { SubmitEvent } from 'react'
+import type { SettingsView } from '../../shared/api.ts'
+import { call } from '../data/api.ts'
+import { type Action, useAction } from '../data/hooks.ts'
+
+export interface SectionProps {
+  view: SettingsView
+  onSaved: () => void
+}
+
+interface Saver extends Action {
+  /** A form's submit handler that runs `job`. */
+  submit: (job: () => Promise<unknown>) => (event: SubmitEvent) => void
+  /** Saves these settings and keeps the rest. */
+  save: (changes: Record<string, unknown>) => Promise<unknown>
+}
+
+/** An action after which the screen is read again. */
+export function useSaver({ view, onSaved }: SectionProps): Saver {
+  const action = useAction()
+  const run: Action['run'] = (job) => action.run(() => job().then(onSaved))
+  return {
+    ...action,
+    run,
+    submit: (job) => (event) => {
+      event.preventDefault()
+      run(job)
+    },
+    save(changes) {
+      const entries = Object.entries<unknown>({ ...view.settings, ...changes })
+      return call('saveSettings', {
+        draft: Object.fromEntries(entries.filter(([, value]) => value !== undefined)),
+      })
+    },
+  }
+}

@@ -1,0 +1,90 @@
+import { type ReactNode, useEffect, useState } from 'react'
+import type { Desk } from '../../shared/api.ts'
+import { ApprovalsScreen } from '../approvals/ApprovalsScreen.tsx'
+import { Page } from '../components/Page.tsx'
+import { Pending, Problem } from '../components/states.tsx'
+import { connection } from '../data/api.ts'
+import { refreshDesk, useDesk } from '../data/desk.ts'
+import { type Connection, TOKEN_REFUSED } from '../data/http-bridge.ts'
+import { type Route, useRoute } from '../data/route.ts'
+import { useStore } from '../data/store.ts'
+import { DeskScreen } from '../desk/DeskScreen.tsx'
+import { NewRunScreen } from '../new-run/NewRunScreen.tsx'
+import { RunScreen } from '../run/RunScreen.tsx'
+import { RunsScreen } from '../runs/RunsScreen.tsx'
+import { SettingsScreen } from '../settings/SettingsScreen.tsx'
+import { Boundary } from './Boundary.tsx'
+import { Palette } from './Palette.tsx'
+import { Sidebar } from './Sidebar.tsx'
+import './shell.css'
+
+const TROUBLES: Partial<Record<Connection, string>> = {
+  lost: 'Disconnected from Nightdesk. What you see may be out of date. Trying again…',
+  refused: TOKEN_REFUSED,
+}
+
+function WithDesk({ render }: { render: (desk: Desk) => ReactNode }) {
+  const { value, error } = useDesk()
+  return value ? render(value) : <Pending error={error} retry={refreshDesk} />
+}
+
+function Screen({ route: { screen, id, query } }: { route: Route }) {
+  switch (screen) {
+    case '':
+      return <WithDesk render={(desk) => <DeskScreen desk={desk} />} />
+    case 'approvals':
+      return <WithDesk render={(desk) => <ApprovalsScreen approvals={desk.approvals} openId={id} />} />
+    case 'runs':
+      if (id) return <RunScreen key={id} run={id} step={Number(query.get('step'))} />
+      return <WithDesk render={(desk) => <RunsScreen runs={desk.runs} />} />
+    case 'new':
+      return <NewRunScreen key={query.get('path')} path={query.get('path')} />
+    case 'settings':
+      return <SettingsScreen />
+    default:
+      return <Page title="There is no such screen" subtitle={<a href="#/">Back to the Desk</a>} />
+  }
+}
+
+function Trouble() {
+  const status = useStore(connection)
+  const { value, error } = useDesk()
+  const message = TROUBLES[status] ?? (value && error)
+  return (
+    message && (
+      <div className="trouble">
+        <Problem>{message}</Problem>
+      </div>
+    )
+  )
+}
+
+export function App() {
+  const route = useRoute()
+  const [searching, setSearching] = useState(false)
+
+  useEffect(() => {
+    function togglePalette(event: KeyboardEvent): void {
+      if (event.key !== 'k' || !(event.metaKey || event.ctrlKey)) return
+      event.preventDefault()
+      setSearching((open) => !open)
+    }
+    addEventListener('keydown', togglePalette)
+    return () => removeEventListener('keydown', togglePalette)
+  }, [])
+
+  return (
+    <div className="app">
+      <Sidebar screen={route.screen} onSearch={() => setSearching(true)} />
+      <main>
+        <Trouble />
+        <div className="screen" key={route.screen}>
+          <Boundary key={route.screen === 'runs' ? route.id : undefined}>
+            <Screen route={route} />
+          </Boundary>
+        </div>
+      </main>
+      {searching && <Palette onClose={() => setSearching(false)} />}
+    </div>
+  )
+}

@@ -1,0 +1,44 @@
+import { Moon, Search } from 'lucide-react'
+import { formatUsd, plural } from '../../shared/format.ts'
+import { useDesk } from '../data/desk.ts'
+import { PLACES } from './places.ts'
+
+const PALETTE_KEYS = navigator.userAgent.includes('Mac') ? '⌘K' : 'Ctrl K'
+
+export function Sidebar({ screen, onSearch }: { screen: string; onSearch: () => void }) {
+  const desk = useDesk().value
+  const waiting = desk?.approvals.length ?? 0
+  return (
+    <aside className="sidebar">
+      <p className="brand row">
+        <Moon /> Nightdesk
+      </p>
+      <nav aria-label="Screens">
+        {PLACES.map(({ screen: target, label, Icon }) => (
+          <a
+            key={target}
+            className="place"
+            href={`#/${target}`}
+            aria-current={target === screen ? 'page' : undefined}
+          >
+            <Icon />
+            <span className="place-label">{label}</span>
+            {target === 'approvals' && waiting > 0 && <span className="place-count push">{waiting}</span>}
+          </a>
+        ))}
+      </nav>
+      <output className="unseen">{waiting > 0 && `${plural(waiting, 'request')} waiting`}</output>
+      <footer>
+        <button type="button" className="place" onClick={onSearch}>
+          <Search /> Go to… <kbd className="push">{PALETTE_KEYS}</kbd>
+        </button>
+        {desk && (
+          <p className="row spent" title="Real spending only. Scripted runs count for nothing.">
+            <span className="muted">Spent in 24 h</span>
+            <strong className="push">{formatUsd(desk.spentToday)}</strong>
+          </p>
+        )}
+      </footer>
+    </aside>
+  )
+}
