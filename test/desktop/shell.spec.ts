@@ -61,6 +61,22 @@ test('any other page is refused, even with the bridge', async ({ desktop }) => {
   await expect(call(page, 'desk')).rejects.toThrow('Only the console')
 })
 
+test('keeps the machine awake only while a run works, and an approval notifies', async ({ desktop }) => {
+  const { app, page } = await desktop.open()
+  await app.evaluate(({ Notification, powerSaveBlocker }) => {
+    globalThis.awake = []
+    powerSaveBlocker.start = () => globalThis.awake.push(true)
+    powerSaveBlocker.stop = () => globalThis.awake.push(false)
+    Notification.isSupported = () => true
+    Notification.prototype.show = function () {
+      this.emit('click')
+    }
+  })
+  await startWaitingRun(page)
+  await expect.poll(() => app.evaluate(() => globalThis.awake)).toEqual([true, false])
+  await expect(page.getByRole('dialog').getByRole('button', { name: 'Approve' })).toBeVisible()
+})
+
 test('quitting with a live run asks, and stops the run only when told to', async ({ desktop }) => {
   const { app, page } = await desktop.open()
   await startWaitingRun(page)

@@ -43,10 +43,10 @@ function asPlainText(body: string): string {
 }
 
 export function notifyOfAlerts(source: Console): void {
-  if (!Notification.isSupported()) return
   // A notification that is garbage-collected loses its click handler.
   const shown: Notification[] = []
   source.onAlert(({ title, body, route }) => {
+    if (!Notification.isSupported()) return
     const notification = new Notification({ title, body: asPlainText(body), icon: APP_ICON })
     notification.on('click', () => showWindow(route))
     notification.show()

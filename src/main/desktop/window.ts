@@ -22,7 +22,7 @@ function createWindow(route: string): BrowserWindow {
     minWidth: 400,
     minHeight: 480,
     autoHideMenuBar: true,
-    backgroundColor: nativeTheme.shouldUseDarkColors ? '#101319' : '#f7f7f5',
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#0e1116' : '#f5f6f8',
     webPreferences: {
       preload: packagePath('out', 'preload', 'index.cjs'),
       contextIsolation: true,
