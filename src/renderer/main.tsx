@@ -1,3 +1,4 @@
+// oxlint-disable-next-line import/no-unassigned-import -- It must run before any schema is declared.
 import './jitless.ts'
 import '@fontsource-variable/inter/index.css'
 import '@fontsource-variable/jetbrains-mono/index.css'

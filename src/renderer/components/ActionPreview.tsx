@@ -1,7 +1,7 @@
 import { memo } from 'react'
 import type { Preview } from '../../shared/events.ts'
 import { diffBlocks } from './diff.ts'
-import { Exact, ExactBlock } from './Exact.tsx'
+import { Exact, ExactBlock, Well } from './Exact.tsx'
 import { Warning } from './states.tsx'
 import './preview.css'
 
@@ -9,7 +9,7 @@ const TAGS = { added: 'ins', removed: 'del', header: 'span', context: 'span' } a
 
 const Diff = memo(function Diff({ text }: { text: string }) {
   return (
-    <pre className="well diff" tabIndex={0}>
+    <Well className="diff">
       {diffBlocks(text).map((block, index) => {
         const Tag = TAGS[block.kind]
         return (
@@ -18,7 +18,7 @@ const Diff = memo(function Diff({ text }: { text: string }) {
           </Tag>
         )
       })}
-    </pre>
+    </Well>
   )
 })
 
@@ -28,7 +28,7 @@ export function ActionPreview({ preview }: { preview: Preview }) {
     <>
       <p className="prose">
         <Exact>{preview.title}</Exact>
-        {!preview.irreversible && <span className="muted"> Can be undone.</span>}
+        {!preview.irreversible && <span className="muted"> · Can be undone</span>}
       </p>
       {preview.irreversible && <Warning>{preview.irreversible}</Warning>}
       {preview.format === 'diff' ? <Diff text={preview.text} /> : <ExactBlock>{preview.text}</ExactBlock>}

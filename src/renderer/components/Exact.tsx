@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react'
 import { INVISIBLE, showInvisible } from '../../shared/format.ts'
 
 const INVISIBLE_RUN = new RegExp(`((?:${INVISIBLE.source}){1,100})`, 'u')
@@ -20,10 +21,20 @@ export function Exact({ children }: { children: string }) {
   )
 }
 
+/** A box for long text. It takes the focus so that a keyboard can scroll it. */
+export function Well({ className = '', children }: { className?: string; children: ReactNode }) {
+  return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex
+    <div className={`well mono ${className}`} tabIndex={0}>
+      {children}
+    </div>
+  )
+}
+
 export function ExactBlock({ children }: { children: string }) {
   return (
-    <pre className="well" tabIndex={0}>
+    <Well>
       <Exact>{children}</Exact>
-    </pre>
+    </Well>
   )
 }

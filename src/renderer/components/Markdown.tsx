@@ -1,5 +1,6 @@
 import { type ReactNode, memo, useState } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
+import { webAddress } from '../../shared/settings.ts'
 import { Dialog } from './Dialog.tsx'
 import { ExactBlock } from './Exact.tsx'
 import './markdown.css'
@@ -10,8 +11,8 @@ const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20}/m
 
 function OutsideLink({ href = '', children }: { href?: string; children?: ReactNode }) {
   const [asking, setAsking] = useState(false)
-  const address = URL.parse(href)
-  if (!address || !/^https?:$/.test(address.protocol)) return children
+  const address = webAddress.safeParse(href).success && new URL(href)
+  if (!address) return children
 
   const open = (): void => {
     window.open(address.href, '_blank', 'noopener')

@@ -36,6 +36,7 @@ function Meter({ label, value, limit, format, note }: MeterProps) {
     <div
       className="meter"
       data-near={isNear}
+      // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- A <meter> cannot show its label and figures.
       role="meter"
       aria-label={label}
       aria-valuemin={0}

@@ -4,7 +4,7 @@ import type { Decision } from '../../shared/events.ts'
 import { formatCount, formatUsd } from '../../shared/format.ts'
 import { inputTokensOf, textOf } from '../../shared/messages.ts'
 import { ActionPreview } from '../components/ActionPreview.tsx'
-import { Exact, ExactBlock } from '../components/Exact.tsx'
+import { Exact, ExactBlock, Well } from '../components/Exact.tsx'
 import { Markdown } from '../components/Markdown.tsx'
 import { Section } from '../components/Page.tsx'
 import { formatWhen } from '../components/when.ts'
@@ -23,18 +23,20 @@ function CallInput({ input }: { input: unknown }) {
   const entries = Object.entries(input)
   if (entries.length === 0) return null
   return (
-    <dl className="well mono call-input" tabIndex={0}>
-      {entries.map(([name, value]) => (
-        <div key={name}>
-          <dt>
-            <Exact>{name}</Exact>
-          </dt>
-          <dd>
-            <Exact>{fieldOf(input, name) || JSON.stringify(value)}</Exact>
-          </dd>
-        </div>
-      ))}
-    </dl>
+    <Well>
+      <dl className="call-input">
+        {entries.map(([name, value]) => (
+          <div key={name}>
+            <dt>
+              <Exact>{name}</Exact>
+            </dt>
+            <dd>
+              <Exact>{fieldOf(input, name) || JSON.stringify(value)}</Exact>
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </Well>
   )
 }
 

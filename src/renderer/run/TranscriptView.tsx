@@ -21,6 +21,7 @@ export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: F
   const following = isLive && leftAt !== playhead.returns
   const count = rows.length + streaming.length
 
+  // oxlint-disable-next-line react/incompatible-library -- Only matters to the React Compiler, which is not used.
   const virtualizer = useVirtualizer({
     count,
     getScrollElement: () => scroller.current,
@@ -58,7 +59,6 @@ export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: F
       <div
         ref={scroller}
         className="transcript"
-        tabIndex={0}
         onScroll={onScroll}
         onWheel={({ deltaY, currentTarget }) =>
           deltaY < 0 && currentTarget.scrollTop > 0 && setLeftAt(playhead.returns)

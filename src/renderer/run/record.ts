@@ -36,7 +36,7 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
 
 /** A step's own events, and the stepless ones that led up to its reply. */
 export function eventsOfStep({ events, state }: RunRecord, step: number): RunEvent[] {
-  const from = Math.min(state.steps[step - 2]?.lastSeq ?? 0, state.steps[step - 1]?.lastSeq ?? 0)
+  const from = state.steps[step - 2]?.lastSeq ?? 0
   return events
     .slice(from, state.steps[step - 1]?.lastSeq)
     .filter((event) => !('step' in event) || event.step === step)

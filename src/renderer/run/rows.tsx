@@ -88,7 +88,7 @@ function NoteBody({ row }: { row: NoteRow }) {
     )
   }
   return (
-    <p className="prose muted line-text">
+    <p className="prose muted">
       {row.type === 'loop.started' ? row.opening.trim() : `Nightdesk told the model: ${row.text}`}
     </p>
   )

@@ -12,11 +12,12 @@ const ALL = 'All'
 
 export function RunsScreen({ runs }: { runs: RunCard[] }) {
   const [filter, setFilter] = useState(ALL)
-  const groups = Map.groupBy<string, RunCard>(runs, standingOf).set(ALL, runs)
+  const runsThatAre = (standing: string): RunCard[] =>
+    runs.filter((run) => standing === ALL || standingOf(run) === standing)
   const options = [ALL, ...Object.keys(LOOKS)]
-    .filter((value) => groups.has(value) || value === filter)
-    .map((value) => ({ value, label: `${value} ${groups.get(value)?.length ?? 0}` }))
-  const shown = groups.get(filter) ?? []
+    .filter((value) => runsThatAre(value).length > 0 || value === filter)
+    .map((value) => ({ value, label: `${value} ${runsThatAre(value).length}` }))
+  const shown = runsThatAre(filter)
 
   return (
     <Page title="Runs" subtitle={`${plural(runs.length, 'run')}, newest first`}>

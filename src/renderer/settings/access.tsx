@@ -22,7 +22,7 @@ export function KeySection(props: SectionProps) {
         <Field
           label="API key"
           type="password"
-          hint="It goes to the keychain and is never shown again."
+          hint="It goes to the keychain, for the endpoint below only, and is never shown again."
           value={key}
           onChange={setKey}
           beside={

@@ -1,0 +1,39 @@
+import { AxeBuilder } from '@axe-core/playwright'
+import { type Page, expect } from '@playwright/test'
+import { test, visit } from './fixture.ts'
+
+async function expectAccessible(page: Page, shows: string) {
+  await expect(page.getByText(shows).first()).toBeVisible()
+  const { violations } = await new AxeBuilder({ page }).analyze()
+  const findings = violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`))
+  expect.soft(findings, `on the screen that shows "${shows}"`).toEqual([])
+}
+
+for (const colorScheme of ['light', 'dark'] as const) {
+  test(`no screen has a serious axe finding in the ${colorScheme} theme`, async ({ page, app }) => {
+    await page.emulateMedia({ colorScheme })
+    await expectAccessible(page, 'Start dockets')
+    const halted = await app.halt('ledger')
+    await app.start({ name: 'finished', replies: [] })
+    await app.ask('prices', 'two\u200B\n')
+    await expectAccessible(page, 'Two things need you')
+    await page.getByRole('link', { name: 'Open as a dialog' }).click()
+    await expectAccessible(page, 'prices asks')
+
+    const screens = {
+      '/approvals': 'Select all',
+      '/runs': 'newest first',
+      [`/runs/${halted}?step=1`]: 'Replaying step',
+      '/new': 'Start dockets',
+      '/settings': 'Ready',
+    }
+    for (const [route, shows] of Object.entries(screens)) {
+      await visit(page, route)
+      await expectAccessible(page, shows)
+    }
+    await page.keyboard.press('Control+k')
+    await expectAccessible(page, 'Waiting for you')
+  })
+}

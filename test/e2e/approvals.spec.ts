@@ -1,0 +1,80 @@
+import { expect } from '@playwright/test'
+import { test, visit } from './fixture.ts'
+import { expectStanding, goTo } from './journey.ts'
+
+test('a denial leaves the file alone and gives the model the reason', async ({ page, app }) => {
+  const run = await app.ask('prices')
+  await expect(page.getByRole('heading', { name: 'One thing needs you' })).toBeVisible()
+  await page.getByRole('button', { name: 'Deny…' }).click()
+  await page.getByLabel('Reason for the model').fill('Not before Monday')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('dialog')).toBeHidden()
+
+  await visit(page, `/runs/${run}`)
+  await expectStanding(page, 'Unchecked')
+  await expect(
+    page.getByRole('region', { name: 'Record' }).getByText(/Denied.*Not before Monday/),
+  ).toBeVisible()
+  expect(app.read('prices/a.txt')).toBe('one\n')
+})
+
+test('approves the selected requests together, and not one that came later', async ({ page, app }) => {
+  await goTo(page, 'Approvals')
+  await app.ask('first')
+  await app.ask('second')
+  await expect(page.getByRole('article')).toHaveCount(2)
+  await page.getByLabel('Select all').check()
+  await app.ask('late')
+  await expect(page.getByRole('article')).toHaveCount(3)
+  await page.getByRole('button', { name: 'Approve 2 selected' }).click()
+
+  await expect.poll(() => app.read('first/a.txt') + app.read('second/a.txt')).toBe('two\ntwo\n')
+  await expect(page.getByRole('article')).toHaveCount(1)
+  expect(app.read('late/a.txt')).toBe('one\n')
+})
+
+test('a new request moves no button, and a decided one keeps its place under the pointer', async ({
+  page,
+  app,
+}) => {
+  await app.halt('halted')
+  const dismiss = page.getByRole('button', { name: 'Dismiss' })
+  await dismiss.focus()
+  await dismiss.hover()
+  const place = await dismiss.boundingBox()
+  await app.ask('first')
+  await app.ask('second')
+  await expect(page.getByRole('article')).toHaveCount(3)
+  expect(await dismiss.boundingBox()).toEqual(place)
+  await expect(dismiss).toBeFocused()
+
+  const approve = page.getByRole('article', { name: 'first' }).getByRole('button', { name: 'Approve' })
+  await approve.click()
+  await expect(page.getByRole('heading', { name: 'Two things need you' })).toBeVisible()
+  await expect(approve).toBeDisabled()
+  await page.mouse.move(0, 0)
+  await expect(approve).toBeHidden()
+})
+
+test('typing cannot approve, and a new request does not replace the open one', async ({ page, app }) => {
+  await app.ask('first')
+  await page.getByRole('link', { name: 'Open as a dialog' }).click()
+  const dialog = page.getByRole('dialog', { name: /^first asks/ })
+  await expect(dialog.getByRole('button', { name: 'Approve' })).toBeEnabled()
+  await page.keyboard.type('yes a y\n \n')
+  await app.ask('second')
+  await expect(page.getByText('2 requests waiting, oldest first')).toBeVisible()
+  await expect(dialog).toBeVisible()
+  expect(app.read('first/a.txt')).toBe('one\n')
+})
+
+test('shows invisible characters and the whole of a long line at 400 px', async ({ page, app }) => {
+  await page.setViewportSize({ width: 400, height: 800 })
+  await goTo(page, 'Approvals')
+  await app.ask('narrow', `pay\u202Egnp.exe\u200B ${'x'.repeat(300)} end\n`)
+  await expect(page.getByRole('insertion')).toHaveText(`+pay⟨U+202E⟩gnp.exe⟨U+200B⟩ ${'x'.repeat(300)} end`)
+  for (const name of ['Approve this action', 'Approve 0 selected']) {
+    await expect(page.getByRole('button', { name })).toBeInViewport({ ratio: 1 })
+  }
+  expect(await page.locator('.screen').evaluate((screen) => screen.scrollWidth - screen.clientWidth)).toBe(0)
+})

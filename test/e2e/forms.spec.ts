@@ -1,0 +1,69 @@
+import { expect } from '@playwright/test'
+import { test, visit } from './fixture.ts'
+import { expectStanding, goTo } from './journey.ts'
+
+test('New run checks a task, briefs it and starts it', async ({ page, app }) => {
+  app.write('scans/a.txt', 'one\n')
+  const script = app.write('script.json', '[{"text": "All tidy."}]')
+  await goTo(page, 'New run')
+  await page.getByLabel('Name', { exact: true }).fill('Tidy scans')
+  await page.getByRole('button', { name: 'Choose…' }).click()
+  await page.getByLabel('Look in').fill(app.root)
+  await page.keyboard.press('Enter')
+  await page.getByRole('button', { name: 'scans', exact: true }).click()
+  await page.getByRole('button', { name: 'Use this folder' }).click()
+  await page.getByLabel('What to do').fill('Tidy up.')
+
+  const spend = page.getByLabel('Spend, in US dollars')
+  const start = page.getByRole('button', { name: 'Save and start' })
+  await spend.fill('lots')
+  await expect(spend).toHaveAccessibleDescription(/amount in US dollars/)
+  await expect(start).toBeDisabled()
+  await spend.fill('1.5')
+  await page.getByRole('radiogroup', { name: 'Edit a file' }).getByRole('radio', { name: 'Ask' }).click()
+  const briefing = page.getByRole('region', { name: 'Before you start' })
+  for (const words of [app.path('scans'), '$1.50', 'asks before it may edit'])
+    await expect(briefing).toContainText(words)
+
+  await page.getByLabel('Model', { exact: true }).fill(`script:${script}`)
+  await start.click()
+  await expectStanding(page, 'Unchecked')
+  expect(app.read('home/tasks/tidy-scans.yaml')).toContain('usd: 1.5')
+})
+
+test('New run keeps the comments and the keys that it has no field for', async ({ page, app }) => {
+  app.write('scans/a.txt', 'one\n')
+  const text = '# Runs every night\nfolder: scans\nprompt: Tidy up.\nlimits:\n  stall: 1m\n  steps: 10\n'
+  await visit(page, `/new?path=${encodeURIComponent(app.write('task.yaml', text))}`)
+  await expect(page.getByLabel('What to do')).toHaveValue('Tidy up.')
+  await page.getByLabel('Steps').fill('25')
+  await page.getByRole('button', { name: 'Save only' }).click()
+  await expect(page.getByText('Saved in')).toBeVisible()
+  expect(app.read('task.yaml')).toBe(text.replace('10', '25'))
+})
+
+test('Settings saves the endpoint and a price, and refuses bad ones', async ({ page, app }) => {
+  await goTo(page, 'Settings')
+  const endpoint = page.getByRole('region', { name: 'Endpoint' })
+  await endpoint.getByLabel('Address').fill('not an address')
+  await page.keyboard.press('Enter')
+  await expect(endpoint.getByRole('alert')).toContainText('http')
+  const { origin } = new URL(app.served.url)
+  await endpoint.getByLabel('Address').fill(origin)
+  await page.keyboard.press('Enter')
+  await expect(endpoint.getByText(origin)).toBeVisible()
+
+  for (const [label, value] of Object.entries({ Model: 'local-model', Input: '0.125', Output: '2' })) {
+    await page.getByLabel(label, { exact: true }).fill(value)
+  }
+  await page.getByRole('button', { name: 'Save price' }).click()
+  await expect(page.getByRole('row', { name: 'local-model' })).toContainText('$0.125')
+  expect(app.read('home/settings.yaml')).toContain(origin)
+  await page.getByRole('button', { name: 'Remove the price of local-model' }).click()
+  await expect(page.getByRole('row', { name: 'local-model' })).toBeHidden()
+
+  // A key with a space is refused before the developer's own keychain is touched.
+  await page.getByLabel('API key').fill('two words')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('region', { name: 'Key' }).getByRole('alert')).toContainText('space')
+})

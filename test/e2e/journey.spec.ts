@@ -1,0 +1,13 @@
+import { expect } from '@playwright/test'
+import { test } from './fixture.ts'
+import { approvePriceList, expectStanding, openRun, replayBoth, watchDockets } from './journey.ts'
+
+test('watches one run, approves another, and replays both after a restart', async ({ page, app }) => {
+  await expect(page.getByRole('button', { name: 'Start invoices' })).toBeVisible()
+  await watchDockets(page)
+  await approvePriceList(page)
+  await openRun(page, /docket/i)
+  await expectStanding(page, 'Unchecked')
+  await app.open(page)
+  await replayBoth(page)
+})
