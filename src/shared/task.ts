@@ -38,8 +38,15 @@ export const limitsSchema = z.strictObject({
 const rules = listOf(text)
 
 export const taskSchema = z.strictObject({
-  version: z.literal(1, 'must be 1; a later version needs a newer Nightdesk').default(1),
-  name: label.optional(),
+  version: count().pipe(z.literal(1, 'must be 1; a later version needs a newer Nightdesk')).default(1),
+  name: label
+    .pipe(
+      z
+        .string()
+        .trim()
+        .regex(/^\P{Cc}*$/u, 'must be one line of plain text'),
+    )
+    .optional(),
   folder: label,
   prompt: text,
   instructions: text.optional(),

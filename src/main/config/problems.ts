@@ -5,6 +5,7 @@ import { Refusal } from '../../shared/errors.ts'
 import { clip, showInvisible } from '../../shared/format.ts'
 
 const MAX_PROBLEMS_SHOWN = 10
+const MAX_UNKNOWN_KEYS = 100
 const MAX_KEY_LENGTH = 80
 const KINDS: Record<string, string> = {
   object: 'a section of "key: value" lines',
@@ -42,7 +43,7 @@ export function problemsOf(error: z.ZodError, schema?: z.ZodType): Problem[] {
   for (const issue of error.issues) {
     const path = issue.path.map(String)
     if (issue.code === 'unrecognized_keys') {
-      for (const key of issue.keys) {
+      for (const key of issue.keys.slice(0, MAX_UNKNOWN_KEYS)) {
         unknown.push({
           key: [...path, key].join('.'),
           message: `is not a known key${hint(key, path, schema)}`,

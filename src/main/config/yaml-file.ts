@@ -10,12 +10,12 @@ import { systemCause, withParents } from '../workspace/files.ts'
 import { usualLineEnd } from '../workspace/line-ends.ts'
 import { decodeText, encodeText, PLAIN_UTF8, UnencodableText, type DecodedText } from '../workspace/text.ts'
 import { check, isRecord, refusalOf } from './problems.ts'
-import { parseYaml, type YamlSource } from './yaml-source.ts'
+import { MAX_ALIASES } from './yaml-doubts.ts'
+import { parseYaml, quoteDoubtfulText, type YamlSource } from './yaml-source.ts'
 
 export { problemsOf } from './problems.ts'
 
 const MAX_FILE_BYTES = 1_000_000
-const MAX_ALIASES = 100
 
 export interface YamlFile {
   data: unknown
@@ -117,7 +117,9 @@ function asYaml(document: Document, wanted: unknown, indent: string): string {
   // Otherwise a change to an anchored value would also change every alias of it.
   visit(document, { Alias: (_key, alias) => document.createNode(alias.toJS(document)) })
   document.contents = merged(document, document.contents, wanted)
-  return document.toString({ indent: Math.max(2, indent.length), lineWidth: 0, flowCollectionPadding: false })
+  quoteDoubtfulText(document)
+  const layout = { indent: Math.max(2, indent.length), lineWidth: 0, flowCollectionPadding: false }
+  return document.toString({ ...layout, doubleQuotedAsJSON: true })
 }
 
 /** The node for `wanted`, made of as much of `node` as still applies. */

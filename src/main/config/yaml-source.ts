@@ -1,31 +1,32 @@
 // From a file's text to a YAML document. What has only one meaning is mended; the rest is refused.
 import {
-  isPair,
   isScalar,
+  Lexer,
   LineCounter,
+  Parser,
   parseAllDocuments,
   parseDocument,
   Scalar,
   visit,
   type Document,
-  type Pair,
   type YAMLError,
 } from 'yaml'
 import { Refusal } from '../../shared/errors.ts'
 import { clip } from '../../shared/format.ts'
 import { withLf } from '../workspace/line-ends.ts'
+import { firstDoubt, keyOf, NAME_KEYS, PROSE_KEYS, QUOTE_IT } from './yaml-doubts.ts'
 
-/** Free text, in which a `#` is as likely to be meant as to start a comment. */
-const PROSE_KEYS = new Set(['prompt', 'instructions'])
-/** Names, which stay as typed even if they look like numbers: `007`, `2026.10`. */
-const NAME_KEYS = new Set(['name', 'folder'])
 const MAX_NESTING = 64
+const MAX_TAB_WIDTH = 8
 
 const CURLY = /^(?:[“„”]([^“”„]*)[”“]|‘([^‘]*)’)$/
 const CURLY_VALUE = /^( *(?:- +|[\w-]+: +))([“„”][^“”„\n]*[”“]|‘[^‘\n]*’)(?= *$| +#)/gm
 const WINDOWS_PATH = /^(script:)?([A-Za-z]:|\.\.?|~)\\(?!\\)/
+/** Escapes that a program writes, and that a person typing a Windows path does not. */
+const MEANT_ESCAPE = /\\([\\"/]|x[\dA-F]{2}|u[\dA-Fa-f]{4}|U[\dA-F]{8})/
+/** In much of the world 20.000 is twenty thousand, so it must not pass for the whole number 20. */
+const DOTTED_THOUSANDS = /^[1-9]\d{0,2}\.000$/
 
-const QUOTE_IT = 'Put the value in single quotes, or write | after the key and the text indented below it'
 const CURES: Partial<Record<YAMLError['code'], string>> = {
   BLOCK_AS_IMPLICIT_KEY: `has a ": " inside a value, or the next line is indented too far. ${QUOTE_IT}`,
   MULTILINE_IMPLICIT_KEY:
@@ -45,11 +46,12 @@ export interface YamlSource {
 export function parseYaml(file: string, saved: string): YamlSource {
   const refuse = (text: string, offset: number, message: string) => {
     const line = text.slice(0, offset).split('\n').length
-    return new Refusal(`${file}, line ${line}: ${clip(text.split('\n')[line - 1] ?? '', 60)} ← ${message}.`)
+    return new Refusal(`${file}, line ${line}: "${clip(text.split('\n')[line - 1] ?? '', 60)}" ${message}.`)
   }
-  const deep = tooDeepAt(saved)
-  if (deep !== undefined) throw refuse(saved, deep, `is nested more than ${MAX_NESTING} deep`)
-  const text = mended(withLf(saved))
+  const laidOut = mendedLayout(withLf(saved))
+  const deep = tooDeepAt(laidOut)
+  if (deep !== undefined) throw refuse(laidOut, deep, `is nested more than ${MAX_NESTING} deep`)
+  const text = mendedOutsideQuotes(laidOut)
   const lineCounter = new LineCounter()
   // The library's own check for duplicates takes quadratic time.
   const all = parseAllDocuments(text, {
@@ -82,23 +84,29 @@ export function parseYaml(file: string, saved: string): YamlSource {
   return { document, lineAt: (offset) => lineCounter.linePos(offset).line }
 }
 
+/** Looked at first, because building the document recurses. */
 function tooDeepAt(text: string): number | undefined {
-  let depth = 0
-  for (const { 0: sign, index } of text.matchAll(/[[\]{}]|(?:[-?] +){65}/g)) {
-    depth = Math.max(0, depth + (']}'.includes(sign) ? -1 : 1))
-    if (depth > MAX_NESTING || sign.length > 1) return index
+  const parser = new Parser()
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme))
+    if (parser.stack.length > MAX_NESTING) return parser.offset
   }
   return undefined
 }
 
-/** Undoes what editors and web pages do to indentation and quotes. Lines keep their numbers. */
-function mended(text: string): string {
+/** Undoes what editors, chats and web pages do to a file. Lines keep their numbers. */
+function mendedLayout(saved: string): string {
+  const unfenced = /^\s*```/.test(saved) ? saved.replace(/^```\w* *$/gm, '') : saved
+  const text = /^\s*(\{|\/\/)/.test(unfenced) ? unfenced.replace(/^[ \t]*\/\//gm, '#') : unfenced
   const tab = /^ +(?=[^\s#])/m.exec(text)?.[0] ?? '  '
-  const indented = text
+  return text
     .replace(/^[ \u00a0\u2007\u202f\u3000]+/gm, (spaces) => ' '.repeat(spaces.length))
-    .replace(/^\t+/gm, (tabs) => tab.repeat(tabs.length))
+    .replace(/^\t+/gm, (tabs) => tab.slice(0, MAX_TAB_WIDTH).repeat(tabs.length))
+}
+
+function mendedOutsideQuotes(text: string): string {
   const quoted: [number, number][] = []
-  visit(parseDocument(indented, { uniqueKeys: false, prettyErrors: false }), {
+  visit(parseDocument(text, { uniqueKeys: false, prettyErrors: false }), {
     Scalar(_key, { type, range }) {
       if (type !== Scalar.PLAIN && range) quoted.push([range[0], range[1]])
     },
@@ -106,10 +114,10 @@ function mended(text: string): string {
   const parts: string[] = []
   let done = 0
   for (const [start, end] of quoted) {
-    parts.push(mendedSyntax(indented.slice(done, start)), indented.slice(Math.max(done, start), end))
+    parts.push(mendedSyntax(text.slice(done, start)), text.slice(Math.max(done, start), end))
     done = Math.max(done, end)
   }
-  return parts.join('') + mendedSyntax(indented.slice(done))
+  return parts.join('') + mendedSyntax(text.slice(done))
 }
 
 function mendedSyntax(text: string): string {
@@ -121,8 +129,6 @@ function mendedSyntax(text: string): string {
     )
 }
 
-const keyOf = (pair: unknown): string => (isPair(pair) && isScalar(pair.key) ? String(pair.key.value) : '')
-
 /** Gives scalars the value that was typed. Returns the ranges in which a backslash is no escape. */
 function readAsTyped(document: Document, text: string): [number, number][] {
   const literals: [number, number][] = []
@@ -130,73 +136,37 @@ function readAsTyped(document: Document, text: string): [number, number][] {
     Scalar(role, node, parents) {
       const [start, end] = node.range ?? [0, 0]
       const source = text.slice(start, end)
-      const isName = role === 'value' && parents.length === 3 && NAME_KEYS.has(keyOf(parents.at(-1)))
+      const key = role === 'value' && parents.length === 3 ? keyOf(parents.at(-1)) : ''
       if (node.type === Scalar.QUOTE_DOUBLE) {
         const inner = source.slice(1, -1)
-        if (
-          !WINDOWS_PATH.test(inner) &&
-          !(isName && /^[^\\]+(\\(?![\\"/]|x[\dA-F]{2}|u[\dA-Fa-f]{4}|U[\dA-F]{8})[^\\\n]+)+$/.test(inner))
-        )
-          return
+        const isPath =
+          WINDOWS_PATH.test(inner) || (key === 'folder' && inner.includes('\\') && !MEANT_ESCAPE.test(inner))
+        if (!isPath) return
         Object.assign(node, { value: inner, type: Scalar.QUOTE_SINGLE })
         literals.push([start, end])
-      } else if (node.type === Scalar.PLAIN) {
-        const curly = CURLY.exec(String(node.value))
+      } else if (node.type === Scalar.PLAIN && typeof node.value === 'string') {
+        const curly = CURLY.exec(node.value)
         if (curly) node.value = curly[1] ?? curly[2]
-        else if (source === '~' && isName) node.value = source
-        // In much of the world 20.000 is twenty thousand, so it must not pass for the whole number 20.
-        else if ((isName && node.value !== null) || /^[1-9]\d{0,2}\.000$/.test(source))
-          node.value = typeof node.value === 'string' ? node.value : source
+      } else if (node.type === Scalar.PLAIN) {
+        const isName = NAME_KEYS.has(key) && (node.value !== null || (key === 'folder' && source === '~'))
+        if (isName || DOTTED_THOUSANDS.test(source)) node.value = source
       }
     },
   })
   return literals
 }
 
-interface Doubt {
-  offset: number
-  message: string
-}
-
-function firstDoubt(document: Document, text: string): Doubt | undefined {
-  const doubts: Doubt[] = []
+/** Quotes the text that, written bare, would be mended or refused when it is read again. */
+export function quoteDoubtfulText(document: Document): void {
   visit(document, {
-    Alias(_key, { source, range }) {
-      if (!text.includes(`&${source}`))
-        doubts.push({
-          offset: range?.[0] ?? 0,
-          message: `starts a value with *, which YAML reserves. ${QUOTE_IT}`,
-        })
-    },
-    Map(_key, map) {
-      const seen = new Set<string>()
-      for (const pair of map.items) {
-        const key = keyOf(pair)
-        const offset = (isScalar(pair.key) ? pair.key : map).range?.[0] ?? 0
-        if (!isScalar(pair.key))
-          doubts.push({ offset, message: `has brackets that YAML reads as a key. ${QUOTE_IT}` })
-        else if (seen.has(key)) doubts.push({ offset, message: `sets ${key} a second time. Keep only one` })
-        else if (map.flow && pair.value === null)
-          doubts.push({
-            offset,
-            message: `has "${pair.key.source}" with no value. Inside { }, put a space after each colon, and quote a value that has a comma`,
-          })
-        seen.add(key)
-        doubts.push(...cutByComment(pair, text))
-      }
+    Scalar(_role, node, parents) {
+      if (typeof node.value !== 'string') return
+      const key = keyOf(parents.at(-1))
+      const isBare = (node.type ?? Scalar.PLAIN) === Scalar.PLAIN
+      const meetsComment = isBare && node.comment && (PROSE_KEYS.has(key) || NAME_KEYS.has(key))
+      const looksMendable = CURLY.test(node.value) || /^ *[\u00a0\u2007\u202f\u3000]/m.test(node.value)
+      if (looksMendable) node.type = Scalar.QUOTE_DOUBLE
+      else if (meetsComment) node.type = Scalar.QUOTE_SINGLE
     },
   })
-  return doubts.toSorted((a, b) => a.offset - b.offset)[0]
-}
-
-/** A comment set apart by two spaces is plainly one. `Fix issue #12` is not. */
-function cutByComment(pair: Pair, text: string): Doubt[] {
-  const key = keyOf(pair)
-  if (!isScalar(pair.value) || pair.value.type !== Scalar.PLAIN || pair.value.value === null) return []
-  const offset = pair.value.range?.[1] ?? 0
-  const rest = text.slice(offset, offset + 200)
-  const isCut = PROSE_KEYS.has(key)
-    ? /^( #|[ \t]+#\S|\n +#\S)/.test(rest)
-    : NAME_KEYS.has(key) && /^ #\S/.test(rest)
-  return isCut ? [{ offset, message: `YAML would drop the rest of ${key} from the # on. ${QUOTE_IT}` }] : []
 }

@@ -5,8 +5,7 @@ import { MINUTE } from '../../shared/units.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import { systemCause } from '../workspace/files.ts'
 import { Pace } from '../workspace/pace.ts'
-import { streamText } from '../workspace/read.ts'
-import type { Entry } from '../workspace/walk.ts'
+import { readSmallText, streamText } from '../workspace/read.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, plainPreview, shownPath } from './file-action.ts'
@@ -21,7 +20,8 @@ const MAX_LINE_LENGTH = 16_000
 const OVERLAP = 1000
 const MAX_SEARCH_MS = 2 * MINUTE
 const EXCERPT_LENGTH = 300
-const FILES_OPENED_AHEAD = 16
+
+type Pieces = AsyncIterable<string> | string[]
 
 export function searchFiles(workspace: Workspace): Tool {
   return defineTool({
@@ -70,8 +70,11 @@ async function search(selection: Selection, pattern: RE2JS, page: Page, stop: Ab
   const notes: string[] = []
   let skipped = 0
   try {
-    for await (const { entry, pieces } of openedAhead(selection.entries(pace.signal), pace.signal)) {
+    for await (const entry of selection.entries(pace.signal)) {
+      if (entry.kind === 'link' || (entry.kind === 'folder' && entry.closed !== 'unreadable')) continue
       try {
+        const small = entry.kind === 'file' ? readSmallText(entry) : undefined
+        const pieces = small === undefined ? streamText(entry, pace.signal) : [small]
         for await (const match of matchesIn(pieces, pattern, pace)) {
           page.add(`${shownPath(entry)}:${match}`)
           if (page.isFull) break
@@ -94,41 +97,8 @@ async function search(selection: Selection, pattern: RE2JS, page: Page, stop: Ab
   return [page.text('[No matches.]'), ...notes].join('\n')
 }
 
-/** Starts reading the next few files while one is searched, since small files are mostly waiting. */
-async function* openedAhead(entries: AsyncIterable<Entry>, signal: AbortSignal) {
-  const queue: ReturnType<typeof startReading>[] = []
-  try {
-    for await (const entry of entries) {
-      if (entry.kind === 'link' || (entry.kind === 'folder' && entry.closed !== 'unreadable')) continue
-      queue.push(startReading(entry, signal))
-      if (queue.length <= FILES_OPENED_AHEAD) continue
-      yield* queue.slice(0, 1)
-      queue.shift()
-    }
-    yield* queue
-  } finally {
-    await Promise.all(queue.map(({ close }) => close()))
-  }
-}
-
-function startReading(entry: Entry, signal: AbortSignal) {
-  const stream = streamText(entry, signal)
-  // Three steps take a small file through to being closed. A failure waits until its turn.
-  const early = Promise.allSettled([stream.next(), stream.next(), stream.next()])
-  const close = () => stream.return(undefined)
-  async function* pieces(): AsyncGenerator<string> {
-    for (const step of await early) {
-      if (step.status === 'rejected') throw step.reason
-      if (step.value.done) return
-      yield step.value.value
-    }
-    yield* stream
-  }
-  return { entry, pieces: pieces(), close }
-}
-
 /** Each matching line once, as `number: text`. */
-async function* matchesIn(pieces: AsyncIterable<string>, pattern: RE2JS, pace: Pace): AsyncGenerator<string> {
+async function* matchesIn(pieces: Pieces, pattern: RE2JS, pace: Pace): AsyncGenerator<string> {
   let reported = 0
   for await (const parts of lineParts(pieces)) {
     for (const { line, text } of parts) {
@@ -141,7 +111,7 @@ async function* matchesIn(pieces: AsyncIterable<string>, pattern: RE2JS, pace: P
   }
 }
 
-async function* lineParts(pieces: AsyncIterable<string>): AsyncGenerator<{ line: number; text: string }[]> {
+async function* lineParts(pieces: Pieces): AsyncGenerator<{ line: number; text: string }[]> {
   let line = 1
   let unfinished = ''
   for await (const piece of pieces) {

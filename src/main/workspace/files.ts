@@ -36,11 +36,10 @@ export async function withParents(file: string, create: () => Promise<void>): Pr
   try {
     await create()
   } catch (error) {
-    let folder = path.dirname(file)
-    while (first !== undefined && folder.length >= first.length) {
+    if (first === undefined) throw error
+    for (let folder = path.dirname(file); folder.length >= first.length; folder = path.dirname(folder)) {
       // A folder that someone else has begun to use stays.
       await Promise.allSettled([rmdir(folder)])
-      folder = path.dirname(folder)
     }
     throw error
   }

@@ -1,15 +1,24 @@
-import { constants } from 'node:fs'
+import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs'
 import { lstat, open, type FileHandle } from 'node:fs/promises'
 import iconv from 'iconv-lite'
 import { formatBytes } from '../../shared/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from './confine.ts'
 import { withLf } from './line-ends.ts'
-import { bomOf, firstNonAscii, formOfStart, narrowForm, SAMPLE_BYTES, sampleStart } from './text.ts'
+import {
+  bomOf,
+  decodeText,
+  firstNonAscii,
+  formOfStart,
+  narrowForm,
+  SAMPLE_BYTES,
+  sampleStart,
+} from './text.ts'
 
 /** A file that is changed has to fit in memory several times over. */
 export const MAX_CHANGED_BYTES = 16_000_000
 const CHUNK_BYTES = 256 * 1024
+const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
 
 export class NotText extends ToolFailure {
   constructor({ relative }: Place, size: number) {
@@ -23,7 +32,7 @@ async function openFile({ absolute, relative }: Place): Promise<{ handle: FileHa
   if (stats.isDirectory())
     throw new ToolFailure(`${relative} is a folder. Use list_files to see what is in it.`)
   if (!stats.isFile()) throw new ToolFailure(`${relative} is a pipe, socket or device, not a regular file.`)
-  const handle = await open(absolute, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW)
+  const handle = await open(absolute, READ_FLAGS)
   return { handle, size: stats.size }
 }
 
@@ -36,6 +45,24 @@ export async function readWhole(place: Place): Promise<Buffer> {
     )
   } finally {
     await handle.close()
+  }
+}
+
+/**
+ * The text of a regular file that is one piece long, or undefined for a longer one. It is synchronous
+ * because, over many small files, the trips to the thread pool cost several times more than the reading.
+ */
+export function readSmallText(place: Place): string | undefined {
+  const descriptor = openSync(place.absolute, READ_FLAGS)
+  try {
+    const { size } = fstatSync(descriptor)
+    if (size > CHUNK_BYTES) return undefined
+    const buffer = Buffer.allocUnsafe(size)
+    const decoded = decodeText(buffer.subarray(0, readSync(descriptor, buffer)))
+    if (!decoded) throw new NotText(place, size)
+    return withLf(decoded.text)
+  } finally {
+    closeSync(descriptor)
   }
 }
 

@@ -1,3 +1,4 @@
+import iconv from 'iconv-lite'
 import { usualLineEnd, withLf, withLineEndsOf } from './line-ends.ts'
 import { bomOf, decodePart, encodePart, UnencodableText, type DecodedText } from './text.ts'
 
@@ -8,6 +9,8 @@ const MAX_CHARACTER_BYTES = 4
 export interface Match {
   start: number
   text: string
+  /** Set when the file stores its accents otherwise than they were typed. */
+  accents: 'NFC' | 'NFD' | undefined
 }
 
 /** Up to `most` places, overlapping ones included. Accents match whether or not they are composed. */
@@ -15,10 +18,11 @@ export function findMatches(text: string, sought: string, most: number): Match[]
   const flat = withLf(text)
   const typed = withLf(sought)
   const matches: Match[] = []
-  for (const spelling of new Set([typed, typed.normalize('NFC'), typed.normalize('NFD')])) {
+  for (const accents of [undefined, 'NFC', 'NFD'] as const) {
+    const spelling = accents ? typed.normalize(accents) : typed
     let start = flat.indexOf(spelling)
     while (start >= 0 && matches.length < most) {
-      matches.push({ start, text: spelling })
+      matches.push({ start, text: spelling, accents })
       start = flat.indexOf(spelling, start + 1)
     }
     if (matches.length > 0) break
@@ -29,13 +33,12 @@ export function findMatches(text: string, sought: string, most: number): Match[]
 /** Splices the bytes, so that even those that do not decode stay as they are. */
 export function replaceMatch(bytes: Buffer, decoded: DecodedText, match: Match, replacement: string): Buffer {
   const { text, form } = decoded
-  const wanted = withLf(replacement)
+  const wanted = withLf(match.accents ? replacement.normalize(match.accents) : replacement)
   const { head, tail } = sharedEdges(match.text, wanted)
   const start = originalIndex(text, match.start + head)
   const end = originalIndex(text, match.start + match.text.length - tail)
   const lineEnd = /\r\n?|\n/.exec(text.slice(end))?.[0] ?? usualLineEnd(text)
-  const changed =
-    head + tail === 0 && lineEnd === undefined ? replacement : wanted.slice(head, wanted.length - tail)
+  const changed = wanted.slice(head, wanted.length - tail)
   return Buffer.concat([
     bytes.subarray(0, byteOffset(bytes, decoded, start)),
     encodePart(withLineEndsOf(text.slice(start, end), changed, lineEnd), form),
@@ -45,7 +48,7 @@ export function replaceMatch(bytes: Buffer, decoded: DecodedText, match: Match, 
 
 /** How much at each end is only there to find the place. No character is split, nor parted from its accent. */
 function sharedEdges(before: string, after: string): { head: number; tail: number } {
-  const continues = (index: number) => /[\udc00-\udfff\u0300-\u036f]/.test(after.charAt(index))
+  const continues = (index: number) => /[\udc00-\udfff]|\p{M}/u.test(after.charAt(index))
   const shorter = Math.min(before.length, after.length)
   let head = 0
   while (head < shorter && before[head] === after[head]) head++
@@ -65,6 +68,11 @@ function originalIndex(text: string, flatIndex: number): number {
 function byteOffset(bytes: Buffer, { text, form }: DecodedText, index: number): number {
   const body = bomOf(form).length
   const upTo = (offset: number) => decodePart(bytes.subarray(body, offset), form)
+  const isBoundary = (offset: number) =>
+    upTo(offset) === text.slice(0, index) && decodePart(bytes.subarray(offset), form) === text.slice(index)
+  const expected = body + iconv.encode(text.slice(0, index), form.encoding).length
+  if (isBoundary(expected)) return expected
+  // Bytes that do not decode have shifted the place, so it has to be searched for.
   let low = body
   let high = bytes.length
   while (low < high) {
@@ -73,8 +81,7 @@ function byteOffset(bytes: Buffer, { text, form }: DecodedText, index: number): 
     else high = middle
   }
   for (let offset = low; offset < low + MAX_CHARACTER_BYTES; offset++) {
-    const rest = decodePart(bytes.subarray(offset), form)
-    if (rest === text.slice(index) && upTo(offset) === text.slice(0, index)) return offset
+    if (isBoundary(offset)) return offset
   }
   throw new UnencodableText(`it has bytes at that place that are not valid ${form.encoding}`)
 }

@@ -35,6 +35,8 @@ const BINARY_START = /^(%PDF-\d|\xff\xd8\xff|\x89PNG)/
 const CONTROLS = /(?![\s\u0080-\u009f])\p{Cc}/gu
 /** Colour codes in logs and the odd separator are still text. */
 const MAX_CONTROL_SHARE = 0.08
+/** Fixed-width exports leave the odd NUL. */
+const MAX_NUL_SHARE = 0.02
 
 export function bomOf({ encoding, bom }: TextForm): Buffer {
   return (bom && MARKS.get(encoding)) || Buffer.alloc(0)
@@ -102,8 +104,9 @@ export function narrowForm(sample: Buffer): TextForm {
 }
 
 function isReadable(text: string): boolean {
-  if (text.includes('\0')) return false
-  return (text.match(CONTROLS)?.length ?? 0) <= Math.max(2, text.length * MAX_CONTROL_SHARE)
+  const controls = text.match(CONTROLS) ?? []
+  if (!text.includes('\0')) return controls.length <= Math.max(2, text.length * MAX_CONTROL_SHARE)
+  return controls.length <= text.length * MAX_NUL_SHARE && controls.every((control) => control === '\0')
 }
 
 /** Spaces, digits and line ends give UTF-16 away: their zero bytes all fall on the same side. */

@@ -1,0 +1,71 @@
+import fs from 'node:fs'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { homeFolder } from '../../src/main/config/home.ts'
+import { loadSettings, saveSettings } from '../../src/main/config/settings-file.ts'
+import { readTaskDraft } from '../../src/main/config/task-file.ts'
+import { updateYamlFile } from '../../src/main/config/yaml-file.ts'
+import { folderWith } from '../workspace/folder.ts'
+
+const wide = (text: string) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')
+
+test('an update keeps comments, order, encoding and line ends', async () => {
+  const before =
+    '# Nightly\nprompt: Add up.  # why\nfolder: 007 # here\neffort: low\nlimits:\n  # cap\n  usd: 5 # dollars\n'
+  const folder = folderWith({ 't.yaml': wide(before) })
+  const draft = { folder: '007', limits: { usd: 7, steps: 3 }, prompt: 'Add up.' }
+  await updateYamlFile(folder.at('t.yaml'), draft)
+  expect(folder.bytes('t.yaml')).toEqual(
+    wide(
+      "# Nightly\nprompt: 'Add up.' # why\nfolder: '007' # here\nlimits:\n  # cap\n  usd: 7 # dollars\n  steps: 3\n",
+    ),
+  )
+  expect(readTaskDraft(folder.at('t.yaml'))).toEqual(draft)
+})
+
+test.each([
+  'Fix #12',
+  'a: b',
+  '“quoted”',
+  'one\n\ttwo\n',
+  '\u00a0x\n\u00a0y',
+  'C:\\new\\',
+  'C:\\new\n',
+  '.\\a "b"',
+  '20.000',
+  '~',
+  '[ '.repeat(70),
+])('%j is read back as it was saved', async (text) => {
+  const folder = folderWith()
+  for (const name of ['new/t.yaml', 't.json']) {
+    await updateYamlFile(folder.at(name), { name: text, prompt: text })
+    expect(readTaskDraft(folder.at(name))).toEqual({ name: text, prompt: text })
+  }
+})
+
+test('JSON stays JSON, and an alias keeps its value when its anchor changes', async () => {
+  const folder = folderWith({ 't.json': '{\n\t"b": 1,\n\t"a": 1\n}', 't.yaml': 'a: &x [1]\nb: *x\n' })
+  await updateYamlFile(folder.at('t.json'), { a: 2, b: 1 })
+  await updateYamlFile(folder.at('t.yaml'), { a: [2], b: [1] })
+  expect(folder.text('t.json')).toBe('{\n\t"b": 1,\n\t"a": 2\n}\n')
+  expect(readTaskDraft(folder.at('t.yaml'))).toEqual({ a: [2], b: [1] })
+})
+
+test('settings default when missing or empty, and bad ones are never saved', async () => {
+  const { root, at, text } = folderWith()
+  expect(loadSettings(root).prices).toEqual({})
+  fs.writeFileSync(at('settings.yaml'), '# mine\n')
+  expect(loadSettings(root).prices).toEqual({})
+  await saveSettings(root, { prices: { 'local-3.5': { input: '$1', output: 2 } } })
+  await expect(saveSettings(root, { endpoint: 'ftp://x' })).rejects.toThrow(/endpoint must be an http/)
+  expect(loadSettings(root).prices).toEqual({ 'local-3.5': { input: 1, output: 2 } })
+  expect(text('settings.yaml')).toContain('# mine')
+})
+
+test('the home folder is made for its owner only', () => {
+  const { at } = folderWith({ file: '' })
+  onTestFinished(() => void vi.unstubAllEnvs())
+  vi.stubEnv('NIGHTDESK_HOME', at('a/home'))
+  expect(fs.statSync(homeFolder()).mode & 0o777).toBe(0o700)
+  vi.stubEnv('NIGHTDESK_HOME', at('file'))
+  expect(homeFolder).toThrow(/NIGHTDESK_HOME/)
+})

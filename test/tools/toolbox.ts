@@ -1,0 +1,18 @@
+import { expect } from 'vitest'
+import { fileTools } from '../../src/main/tools/file-tools.ts'
+import { folderWith } from '../workspace/folder.ts'
+
+export function toolsOn(files?: Record<string, string | Uint8Array>) {
+  const folder = folderWith(files)
+  const tools = new Map(fileTools(folder).map((tool) => [tool.definition.name, tool]))
+  const prepare = (name: string, input: unknown) => tools.get(name)!.prepare(input)
+  return {
+    ...folder,
+    prepare,
+    preview: async (name: string, input: unknown) => (await prepare(name, input)).preview(),
+    call: async (name: string, input: unknown, signal = new AbortController().signal) =>
+      (await (await prepare(name, input)).run({ signal })).text,
+  }
+}
+
+export const failure = (message: RegExp) => ({ message: expect.stringMatching(message), name: 'ToolFailure' })
