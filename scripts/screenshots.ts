@@ -1,16 +1,26 @@
 // Takes the pictures in docs/images from the built console, running the bundled examples.
-import { mkdtempSync, rmSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
+import { appendFileSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { type Page, chromium, expect } from '@playwright/test'
 import { launchOptions } from '../test/e2e/chromium.ts'
 import { expectStanding, goTo, openRun, reading, startExample } from '../test/e2e/journey.ts'
-import { serve } from '../test/e2e/serve.ts'
+import { BIN, serve } from '../test/e2e/serve.ts'
 
 async function capture(page: Page, name: string): Promise<void> {
   await page.mouse.move(0, 0)
   await page.screenshot({ path: fileURLToPath(new URL(`../docs/images/${name}.png`, import.meta.url)) })
+}
+
+/** Runs an example with too few steps to finish, so that the Desk has a halt to show. */
+function haltOneRun(home: string): void {
+  const env = { ...process.env, NIGHTDESK_HOME: home }
+  const task = join(home, 'short', 'task.yaml')
+  spawnSync(process.execPath, [BIN, 'example', 'invoices', join(home, 'short')], { env })
+  appendFileSync(task, 'limits: { steps: 4 }\n')
+  spawnSync(process.execPath, [BIN, 'run', task], { env })
 }
 
 async function takePictures(page: Page): Promise<void> {
@@ -37,6 +47,7 @@ const browser = await chromium.launch(launchOptions)
 const served = await serve(home)
 try {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: 'dark' })
+  haltOneRun(home)
   await page.goto(served.url)
   await takePictures(page)
 } finally {

@@ -13,6 +13,8 @@ test('New run checks a task, briefs it and starts it', async ({ page, app }) => 
   await page.getByRole('button', { name: 'scans', exact: true }).click()
   await page.getByRole('button', { name: 'Use this folder' }).click()
   await page.getByLabel('What to do').fill('Tidy up.')
+  await goTo(page, 'Desk')
+  await goTo(page, 'New run')
 
   const spend = page.getByLabel('Spend, in US dollars')
   const start = page.getByRole('button', { name: 'Save and start' })
@@ -40,6 +42,12 @@ test('New run keeps the comments and the keys that it has no field for', async (
   await page.getByRole('button', { name: 'Save only' }).click()
   await expect(page.getByText('Saved in')).toBeVisible()
   expect(app.read('task.yaml')).toBe(text.replace('10', '25'))
+
+  app.write('task.yaml', text.replace('1m', '2m'))
+  await page.getByLabel('Steps').fill('30')
+  await page.getByRole('button', { name: 'Save only' }).click()
+  await expect(page.getByRole('alert')).toContainText('has changed since you opened it')
+  expect(app.read('task.yaml')).toContain('stall: 2m')
 })
 
 test('Settings saves the endpoint and a price, and refuses bad ones', async ({ page, app }) => {

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
 
-const BIN = fileURLToPath(new URL('../../bin/nightdesk.js', import.meta.url))
+export const BIN = fileURLToPath(new URL('../../bin/nightdesk.js', import.meta.url))
 
 export interface Served {
   url: string

@@ -1,11 +1,26 @@
 import { memo } from 'react'
 import type { Preview } from '../../shared/events.ts'
+import { plural } from '../../shared/format.ts'
 import { diffBlocks } from './diff.ts'
 import { Exact, ExactBlock, Well } from './Exact.tsx'
 import { Warning } from './states.tsx'
 import './preview.css'
 
 const TAGS = { added: 'ins', removed: 'del', header: 'span', context: 'span' } as const
+
+/** Past either of these the action may not fit its box, and a hidden scroll bar would not say so. */
+const LINES_IN_VIEW = 15
+const CHARACTERS_IN_VIEW = 600
+
+function Extent({ text }: { text: string }) {
+  const lines = text.trimEnd().split('\n').length
+  if (lines <= LINES_IN_VIEW && text.length <= CHARACTERS_IN_VIEW) return null
+  return (
+    <p className="muted">
+      The box holds the whole action: {plural(lines, 'line')}, {plural(text.length, 'character')}.
+    </p>
+  )
+}
 
 const Diff = memo(function Diff({ text }: { text: string }) {
   return (
@@ -32,6 +47,7 @@ export function ActionPreview({ preview }: { preview: Preview }) {
       </p>
       {preview.irreversible && <Warning>{preview.irreversible}</Warning>}
       {preview.format === 'diff' ? <Diff text={preview.text} /> : <ExactBlock>{preview.text}</ExactBlock>}
+      <Extent text={preview.text} />
     </>
   )
 }

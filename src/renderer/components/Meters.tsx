@@ -46,7 +46,7 @@ function Meter({ label, value, limit, format, note }: MeterProps) {
     >
       <div className="meter-label truncate" title={remarks}>
         {label}
-        {remarks && <span className="meter-note"> · {remarks}</span>}
+        {remarks && ` · ${remarks}`}
       </div>
       <div className="truncate">
         <span className="meter-value">{format(value)}</span> <span className="muted">of {format(limit)}</span>

@@ -58,7 +58,7 @@ export function RunList({ runs }: { runs: RunCard[] }) {
       </ul>
       {runs.length > shown && (
         <button type="button" className="button" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
-          Show more of {plural(runs.length - shown, 'older run')}
+          Show older runs
         </button>
       )}
     </>

@@ -4,6 +4,7 @@ import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction, useQuery } from '../data/hooks.ts'
 import { navigate, runRoute } from '../data/route.ts'
+import { createStore } from '../data/store.ts'
 import { BriefingView } from './BriefingView.tsx'
 import { type Draft, valueAt } from './draft.ts'
 import { PermissionsSection } from './PermissionsSection.tsx'
@@ -12,9 +13,17 @@ import { JobSection, LABELS, LimitsSection, ModelSection } from './sections.tsx'
 const CHECK_DELAY_MS = 200
 const REQUIRED = ['folder', 'prompt']
 
+const CHANGED_ELSEWHERE =
+  'The task file has changed since you opened it. Saving again replaces it with this form.'
+
+/** A new task outlives its form, so that a visit to Settings or to an approval loses nothing. */
+const unsaved = createStore<Draft>({})
+
+const isSame = (one: Draft, other: Draft): boolean => JSON.stringify(one) === JSON.stringify(other)
+
 export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
   const [saved, setSaved] = useState(file)
-  const [draft, setDraft] = useState<Draft>(file?.draft ?? {})
+  const [draft, setDraft] = useState<Draft>(file?.draft ?? unsaved.get())
   const action = useAction()
   const input = { ...(saved && { path: saved.path }), draft }
   const check = useQuery('checkTask', input, CHECK_DELAY_MS)
@@ -23,17 +32,30 @@ export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
   const missing = REQUIRED.filter((key) => valueAt(draft, key) === undefined)
   const problems = check.value?.problems.filter(({ key }) => !missing.includes(key)) ?? []
   const briefing = check.value?.briefing
-  const isSaved = saved?.draft === draft
+  const isSaved = saved !== undefined && isSame(saved.draft, draft)
   const canStart = !check.stale && !check.error && Boolean(briefing) && problems.length === 0 && !action.busy
-  const form = { draft, problems, onChange: setDraft }
+  const form = { draft, problems, onChange }
 
-  async function save(): Promise<string> {
-    const { path } = await call('saveTask', input)
-    setSaved({ path, draft })
-    return path
+  function onChange(changed: Draft): void {
+    setDraft(changed)
+    if (!saved) unsaved.set(changed)
   }
 
-  // Saving first, changed or not, means that the run is the task that was briefed.
+  /** Leaves the file saying what the form says, so that a run is the task that was briefed. */
+  async function save(): Promise<string> {
+    if (saved) {
+      const onDisk = await call('readTask', { path: saved.path })
+      setSaved(onDisk)
+      if (isSame(onDisk.draft, draft)) return saved.path
+      if (!isSame(onDisk.draft, saved.draft)) throw new Error(CHANGED_ELSEWHERE)
+    }
+    const written = await call('readTask', await call('saveTask', input))
+    if (!saved) unsaved.set({})
+    setSaved(written)
+    setDraft((current) => (current === draft ? written.draft : current))
+    return written.path
+  }
+
   const start = (): void =>
     action.run(async () => navigate(runRoute((await call('startTask', { path: await save() })).run)))
 

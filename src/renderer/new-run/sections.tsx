@@ -99,7 +99,7 @@ export function LimitsSection({ form }: { form: Form }) {
       <p className="muted">
         The run ends at the first limit that it reaches. An empty field keeps the figure shown.
       </p>
-      <div className="fields">
+      <div className="fields four">
         <TaskField form={form} name="limits.steps" numeric placeholder={formatCount(DEFAULT_LIMITS.steps)} />
         <TaskField form={form} name="limits.usd" numeric placeholder={formatCount(DEFAULT_LIMITS.usd)} />
         <TaskField

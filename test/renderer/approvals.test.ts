@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest'
+import { steadyOrder } from '../../src/renderer/approvals/steady.ts'
+import { diffBlocks } from '../../src/renderer/components/diff.ts'
+
+const itemsOf = (ids: string) => ids.split('').map((id) => ({ id }))
+
+test.each([
+  { arrivals: false, departures: false, order: 'b c' },
+  { arrivals: false, departures: true, order: '(a) b c' },
+  { arrivals: true, departures: true, order: '(a) b' },
+])('a steady list reads "$order" once a has left and c has come', ({ order, ...hold }) => {
+  const slots = steadyOrder(itemsOf('ab'), itemsOf('cb'), hold)
+  expect(slots.map(({ item, gone }) => (gone ? `(${item.id})` : item.id)).join(' ')).toBe(order)
+})
+
+test('a changed line that looks like a file header is still shown as a change', () => {
+  expect(diffBlocks('--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n same\r\n--- old\n+++ new\n')).toEqual([
+    { kind: 'header', text: '--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n' },
+    { kind: 'context', text: ' same\r\n' },
+    { kind: 'removed', text: '--- old\n' },
+    { kind: 'added', text: '+++ new\n' },
+  ])
+})
