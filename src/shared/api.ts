@@ -68,7 +68,7 @@ export interface FolderListing {
 }
 
 function method<Shape extends z.ZodRawShape>(shape: Shape) {
-  return { returns: <Output = null>() => ({ input: z.strictObject(shape), output: z.custom<Output>() }) }
+  return { returns: <Value = null>() => ({ input: z.strictObject(shape), output: z.custom<Value>() }) }
 }
 
 const run = z.string()

@@ -9,7 +9,7 @@ export const formatTokens = (value: number): string => compact.format(value)
 /** Small sums keep enough digits not to read as free. */
 export function formatUsd(usd: number): string {
   if (Number.isInteger(usd)) return `$${formatCount(usd)}`
-  return `$${usd.toFixed(usd < 0.001 ? 4 : usd < 0.01 ? 3 : 2)}`
+  return `$${usd.toFixed(usd < 0.0005 ? 4 : usd < 0.0095 ? 3 : 2)}`
 }
 
 export function formatDuration(ms: number): string {

@@ -30,9 +30,9 @@ export async function watchInForeground(host: Host, run: LiveRun, options: Outpu
   })
   if (isInteractive) askOnTerminal(host, run)
 
-  // `once`, so that a second signal ends the process at once.
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => run.halt(STOPPED))
-  process.once('SIGHUP', () => run.halt({ reason: 'interrupted', detail: 'Its terminal was closed.' }))
+  // One Ctrl-C can arrive twice, from the terminal and through the launcher, so a repeat is no escalation.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => run.halt(STOPPED))
+  process.on('SIGHUP', () => run.halt({ reason: 'interrupted', detail: 'Its terminal was closed.' }))
 
   const summary = await run.done
   print(options, summary, () => `\n${summaryText(summary)}`)

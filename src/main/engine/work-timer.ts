@@ -23,7 +23,7 @@ export class WorkTimer {
     try {
       return await wait()
     } finally {
-      this.#count(+1)
+      this.#count(1)
     }
   }
 

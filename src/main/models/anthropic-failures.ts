@@ -20,6 +20,10 @@ const CURES: Record<number, string> = {
   404: 'Check the model name and the endpoint.',
 }
 
+function isAnswer(error: unknown): error is APIError {
+  return error instanceof APIError && !(error instanceof APIConnectionError)
+}
+
 function rootOf(error: unknown): unknown {
   return error instanceof Error && error.cause ? rootOf(error.cause) : error
 }
@@ -42,7 +46,7 @@ function classify(error: unknown, streamHadOpened: boolean, origin: string): Mod
     !(error instanceof APIConnectionError) &&
     (error.status || streamHadOpened)
   ) {
-    const { status, headers } = error as APIError
+    const { status, headers } = error
     const said = clip(error.apiMessage ?? error.message, 400).replace(/\.?$/, '.')
     const waitMs = Number(headers?.get('retry-after-ms') ?? NaN)
     return {

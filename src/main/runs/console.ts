@@ -22,6 +22,7 @@ export interface Console {
 
 const isMethod = (name: unknown): name is Method => typeof name === 'string' && Object.hasOwn(API, name)
 
+// oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- M ties the schema to its handler
 function dispatch<M extends Method>(handlers: Handlers, method: M, input: unknown): unknown {
   const schemas: { [Name in Method]: { input: z.ZodType<Input<Name>> } } = API
   const parsed = schemas[method].input.safeParse(input)

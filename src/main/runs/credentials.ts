@@ -49,14 +49,14 @@ export async function requireKey(url: string): Promise<string> {
 
 export async function saveKey(url: string, key: string): Promise<void> {
   checked(key)
-  await useKeychain(async () => (await entryFor(url)).setPassword(key))
+  await withKeychain(async () => (await entryFor(url)).setPassword(key))
 }
 
 export async function forgetKey(url: string): Promise<void> {
-  await useKeychain(async () => (await entryFor(url)).deletePassword())
+  await withKeychain(async () => (await entryFor(url)).deletePassword())
 }
 
-async function useKeychain(work: () => Promise<unknown>): Promise<void> {
+async function withKeychain(work: () => Promise<unknown>): Promise<void> {
   await work().catch((error: unknown) => {
     throw new Refusal(
       `This machine's keychain cannot be used, and a key is never stored anywhere else. Set ANTHROPIC_API_KEY instead. (${messageOf(error)})`,

@@ -1,6 +1,5 @@
 // The New run screen's work: finding, checking and saving task files.
 import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import type { FolderListing, Output } from '../../shared/api.ts'
 import { Refusal, messageOf } from '../../shared/errors.ts'
@@ -11,13 +10,14 @@ import { updateYamlFile } from '../config/yaml-file.ts'
 import { tariffFor } from '../models/prices.ts'
 import { briefingFor } from './briefing.ts'
 import { toolsFor } from './equip.ts'
+import { expandHome } from '../workspace/files.ts'
 
 type Draft = Record<string, unknown>
 
 const TASK_FILE = /\.(ya?ml|json)$/i
 export const MAX_BROWSED_ENTRIES = 2000
 
-export const typedPath = (path: string): string => resolve(path.trim().replace(/^~(?=$|[/\\])/, homedir()))
+export const typedPath = (path: string): string => resolve(expandHome(path.trim()))
 
 export function browse(typed = '~'): FolderListing {
   const path = typedPath(typed)
