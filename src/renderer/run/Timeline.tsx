@@ -51,38 +51,26 @@ function Controls({ state, playhead }: TimelineProps) {
   const isTrouble = ({ kind }: RunState['steps'][number]): boolean => kind === 'flagged' || kind === 'failed'
   const nextFlag =
     state.steps.find((mark) => mark.step > shown && isTrouble(mark)) ?? state.steps.find(isTrouble)
+  const transport = [
+    { label: 'Previous step', key: '←', Icon: ChevronLeft, act: () => playhead.move(-1) },
+    { label: playing ? 'Pause' : 'Play', key: 'P', Icon: playing ? Pause : Play, act: playhead.togglePlay },
+    { label: 'Next step', key: '→', Icon: ChevronRight, act: () => playhead.move(1) },
+  ]
   return (
     <div className="row timeline-controls">
-      <button
-        type="button"
-        className="button icon"
-        aria-label="Previous step"
-        title="Previous step (←)"
-        disabled={total === 0}
-        onClick={() => playhead.move(-1)}
-      >
-        <ChevronLeft />
-      </button>
-      <button
-        type="button"
-        className="button icon"
-        aria-label={playing ? 'Pause' : 'Play'}
-        title="Play or pause (P)"
-        disabled={total === 0}
-        onClick={playhead.togglePlay}
-      >
-        {playing ? <Pause /> : <Play />}
-      </button>
-      <button
-        type="button"
-        className="button icon"
-        aria-label="Next step"
-        title="Next step (→)"
-        disabled={total === 0}
-        onClick={() => playhead.move(1)}
-      >
-        <ChevronRight />
-      </button>
+      {transport.map(({ label, key, Icon, act }) => (
+        <button
+          key={key}
+          type="button"
+          className="button icon"
+          aria-label={label}
+          title={`${label} (${key})`}
+          disabled={total === 0}
+          onClick={act}
+        >
+          <Icon />
+        </button>
+      ))}
       <Position state={state} playhead={playhead} />
       <div className="row push">
         {nextFlag && (
