@@ -50,8 +50,8 @@ const logs = fc
   .map(logOf)
 const SEEDED = { seed: 1, numRuns: 50 }
 
-test('the meters at any step equal a replay to that step, however the log was paged', () => {
-  fc.assert(
+test('the meters at any step equal a replay to that step, however the log was paged', async () => {
+  await fc.assert(
     fc.property(logs, fc.integer({ min: 1, max: 9 }), (log, pageSize) => {
       let record = extendRecord(undefined, log.slice(0, 1))
       for (let from = 0; from < log.length; from += pageSize)
@@ -65,8 +65,8 @@ test('the meters at any step equal a replay to that step, however the log was pa
   )
 })
 
-test('every event is in the raw view of exactly one step', () => {
-  fc.assert(
+test('every event is in the raw view of exactly one step', async () => {
+  await fc.assert(
     fc.property(logs, (log) => {
       const record = extendRecord(undefined, log)
       expect(record.state.steps.flatMap(({ step }) => eventsOfStep(record, step))).toEqual(log)
@@ -84,8 +84,8 @@ test('a failed attempt is a row of its own, and each result stays with its call'
   ])
 })
 
-test('a thinned chart keeps the peak of the context and the final spend', () => {
-  fc.assert(
+test('a thinned chart keeps the peak of the context and the final spend', async () => {
+  await fc.assert(
     fc.property(logs, (log) => {
       const { steps } = replay(log)
       const points = seriesOf(steps, 4)
