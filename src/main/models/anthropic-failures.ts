@@ -41,11 +41,7 @@ export function failureOf(
 }
 
 function classify(error: unknown, streamHadOpened: boolean, origin: string): ModelFailure {
-  if (
-    error instanceof APIError &&
-    !(error instanceof APIConnectionError) &&
-    (error.status || streamHadOpened)
-  ) {
+  if (isAnswer(error) && (error.status || streamHadOpened)) {
     const { status, headers } = error
     const said = clip(error.apiMessage ?? error.message, 400).replace(/\.?$/, '.')
     const waitMs = Number(headers?.get('retry-after-ms') ?? NaN)
