@@ -20,6 +20,8 @@ export interface Draft {
   loop: string
   thinking: string
   text: string
+  /** The end of what a running call has printed. */
+  output: string
 }
 
 export interface Example {
@@ -86,7 +88,7 @@ export const API = {
   }>(),
   decide: method({
     id: z.string(),
-    choice: z.enum(['approve', 'deny']),
+    choice: z.enum(['approve', 'allow_like', 'deny']),
     why: z.string().max(10_000).optional(),
   }).returns(),
   stop: method({ run }).returns(),

@@ -67,11 +67,16 @@ export function addReply(loop: LoopState, { content, step, stop, usage }: EventO
   else loop.inputBound += usage.output + tokenBound(content)
 }
 
-export function addResult(loop: LoopState, id: string, { outcome, text }: EventOf<'call.finished'>): void {
+export function addResult(
+  loop: LoopState,
+  id: string,
+  { outcome, text, fence }: EventOf<'call.finished'>,
+): void {
+  const shown = text.trim() ? text : '(nothing)'
   addUserBlock(loop, {
     type: 'tool_result',
     tool_use_id: id,
-    content: [{ type: 'text', text: text.trim() ? text : '(nothing)' }],
+    content: [{ type: 'text', text: fence ? `<${fence}>\n${shown}\n</${fence}>` : shown }],
     ...(outcome !== 'ok' && { is_error: true }),
   })
 }

@@ -50,8 +50,14 @@ const decisionSchema = z.object({
   approved: z.boolean(),
   by: z.enum(['person', 'timeout']),
   why: z.string().optional(),
+  /** A rule that the person added for the rest of the run. */
+  grant: z.string().optional(),
 })
 export type Decision = z.output<typeof decisionSchema>
+
+/** A response that failed its schema. It is for the operator; the model never sees it. */
+const deadLetterSchema = z.object({ problem: z.string(), body: z.string() })
+export type DeadLetter = z.output<typeof deadLetterSchema>
 
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape })
@@ -91,11 +97,26 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     usage: usageSchema,
     cost: costSchema,
   }),
-  event('approval.requested', { ...ofCall, id: z.string(), preview: previewSchema }),
+  event('approval.requested', {
+    ...ofCall,
+    id: z.string(),
+    preview: previewSchema,
+    /** The narrowest rule that would allow the like of this call. */
+    like: z.string().optional(),
+  }),
   event('approval.decided', { ...ofCall, id: z.string(), decision: decisionSchema }),
   /** The intent to run a tool. It is on disk before the effect begins. */
   event('call.started', ofCall),
-  event('call.finished', { ...ofCall, outcome: outcomeSchema, text: z.string() }),
+  /** Counts a request against its network entry, before it is sent. */
+  event('request.sent', { ...ofCall, entry: z.string() }),
+  event('call.finished', {
+    ...ofCall,
+    outcome: outcomeSchema,
+    text: z.string(),
+    /** Set when the text came from outside: the name of the tag that the model sees around it. */
+    fence: z.string().optional(),
+    deadLetter: deadLetterSchema.optional(),
+  }),
   /** Text for the model from the harness, such as "that reply was cut off". */
   event('nudge.added', { loop, text: z.string() }),
   event('run.ended', endingSchema.shape),

@@ -56,15 +56,27 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'reply.received':
       return receiveReply(state, event)
     case 'approval.requested':
-      callOf(state, event).approval = { id: event.id, preview: event.preview, askedAt: event.at }
+      callOf(state, event).approval = {
+        id: event.id,
+        preview: event.preview,
+        like: event.like,
+        askedAt: event.at,
+      }
       return
     case 'approval.decided': {
       const { approval } = callOf(state, event)
       if (approval) approval.decision = event.decision
+      if (event.decision.grant) state.grants.push(event.decision.grant)
       return
     }
     case 'call.started':
       callOf(state, event).started = true
+      return
+    case 'request.sent':
+      state.traffic.set(event.entry, {
+        requests: (state.traffic.get(event.entry)?.requests ?? 0) + 1,
+        lastAt: event.at,
+      })
       return
     case 'call.finished':
       return finishCall(state, event)
@@ -141,6 +153,9 @@ function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
   releaseTexts(loop)
 
   if (outcome === 'denied' || outcome === 'refused') state.blockedCalls += 1
+  if (outcome === 'refused') state.boundaryTries.push(step)
+  if (event.deadLetter)
+    raiseFlag(state, 'dead_letter', step, `A response was set aside: ${clip(event.deadLetter.problem, 200)}`)
   if (outcome === 'error') markStep(state, step, 'failed')
   if (outcome === 'ok' && changesFiles(call.use.name)) markStep(state, step, 'changed')
   const flag = FLAG_FOR[outcome]

@@ -1,7 +1,6 @@
 import { z } from 'zod'
+import { webAddress } from './fields.ts'
 import { priceSchema } from './task.ts'
-
-export const webAddress = z.url({ protocol: /^https?$/, error: 'must be an http or https address' })
 
 export const settingsSchema = z.strictObject({
   endpoint: webAddress.optional(),

@@ -8,6 +8,7 @@ export const MAIN_LOOP = ''
 export interface ApprovalState {
   id: string
   preview: Preview
+  like?: string
   askedAt: number
   decision?: Decision
 }
@@ -58,12 +59,18 @@ export interface StepMark {
   lastSeq: number
 }
 
-export type FlagKind = 'boundary' | 'denied' | 'outcome_unknown'
+export type FlagKind = 'boundary' | 'denied' | 'outcome_unknown' | 'dead_letter'
 
 export interface Flag {
   kind: FlagKind
   step: number
   text: string
+}
+
+export interface Traffic {
+  requests: number
+  /** When the latest was sent, in milliseconds since 1970; 0 before the first. */
+  lastAt: number
 }
 
 export interface RunState {
@@ -83,6 +90,11 @@ export interface RunState {
   flags: Flag[]
   /** Calls that were denied or refused. */
   blockedCalls: number
+  /** The step of each call that tried the boundary. */
+  boundaryTries: number[]
+  /** Rules that a person added while it ran. */
+  grants: string[]
+  traffic: Map<string, Traffic>
   answer: string | null
   ending: (Ending & { at: number }) | null
 }
@@ -103,6 +115,9 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     loops: new Map(),
     flags: [],
     blockedCalls: 0,
+    boundaryTries: [],
+    grants: [],
+    traffic: new Map(),
     answer: null,
     ending: null,
   }

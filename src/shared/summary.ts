@@ -2,7 +2,7 @@ import { describeCall } from './describe.ts'
 import type { Reason } from './endings.ts'
 import type { Preview } from './events.ts'
 import { clip } from './format.ts'
-import { type Flag, type RunState, STEP_KINDS, type StepKind, openCalls, waitingCalls } from './state.ts'
+import { type Flag, type RunState, STEP_KINDS, type StepKind, waitingCalls } from './state.ts'
 import { type Limits, isScripted } from './task.ts'
 
 /** The public form of a run: the last `--json` line, and what `runs` and `show` print. */
@@ -38,6 +38,8 @@ export interface Approval {
   tool: string
   input: unknown
   preview: Preview
+  /** The rule that "allow the like" would add, where it is on offer. */
+  like?: string
   askedAt: number
 }
 
@@ -58,8 +60,10 @@ export const RIBBON_LENGTH = 80
 function activityOf(state: RunState): string {
   const [waiting] = waitingCalls(state)
   if (waiting) return `Waiting for a decision: ${waiting.approval.preview.title}`
-  const [call] = [...state.loops.values()].flatMap(openCalls)
-  return call ? clip(describeCall(call.use), 160) : 'Waiting for the model.'
+  const calls = [...state.loops.values()].flatMap((loop) => loop.calls)
+  const open = calls.find(({ outcome }) => !outcome)
+  const last = open ?? calls.findLast(({ outcome }) => outcome === 'ok')
+  return last ? clip(describeCall(last.use, open ? 'verb' : 'done'), 160) : 'Waiting for the model.'
 }
 
 export function summaryOf(state: RunState): Summary {
@@ -122,6 +126,7 @@ export function approvalsOf(state: RunState): Approval[] {
     tool: use.name,
     input: use.input,
     preview: approval.preview,
+    like: approval.like,
     askedAt: approval.askedAt,
   }))
 }

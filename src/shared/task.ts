@@ -1,22 +1,15 @@
 import { z } from 'zod'
+import { mcpServerSchema, networkEntrySchema } from './connections.ts'
+import { listOf, orNumber, text } from './fields.ts'
 import { count, dollars, dollarsOrFree, duration, millisecondsOf } from './units.ts'
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-6'
 export const SCRIPT_PREFIX = 'script:'
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const
 
-export const text = z.string({ error: 'must be text' }).regex(/\S/, 'cannot be empty')
-/** A folder or a task may well be called 2026, which YAML reads as a number. */
-const label = z.preprocess(
-  (value: string | number) => (Number.isInteger(value) ? String(value) : value),
-  text,
-)
+export const PERSONAL_DATA = ['email', 'phone', 'card'] as const
 
-/** One entry may be written without its brackets. */
-export function listOf<Entry extends z.ZodType>(entry: Entry) {
-  const wrap = (value: z.input<Entry> | z.input<Entry>[]) => (Array.isArray(value) ? value : [value])
-  return z.preprocess(wrap, z.array(entry).max(1000, 'can have at most 1,000 entries')).default([])
-}
+const label = orNumber(text)
 
 /** US dollars per million tokens. */
 export const priceSchema = z.strictObject({
@@ -32,7 +25,11 @@ export const limitsSchema = z.strictObject({
   tokens: count().default(20_000_000),
   usd: dollars.default(5),
   time: duration.default('2h'),
+  tool_time: duration.default('10m'),
   stall: duration.default('3m'),
+  approval_wait: z
+    .union([z.literal('never'), duration], 'must be never, or a time such as 30m')
+    .default('never'),
 })
 
 const rules = listOf(text)
@@ -55,6 +52,11 @@ export const taskSchema = z.strictObject({
   price: priceSchema.optional(),
   limits: limitsSchema.prefault({}),
   permissions: z.strictObject({ allow: rules, ask: rules, deny: rules }).prefault({}),
+  protect: listOf(label),
+  network: listOf(networkEntrySchema),
+  mcpServers: z.record(z.string(), mcpServerSchema).default({}),
+  hooks: z.strictObject({ before_tool: listOf(text), on_stop: listOf(text) }).prefault({}),
+  redact: listOf(z.enum(PERSONAL_DATA, `must be one of ${PERSONAL_DATA.join(', ')}`)),
 })
 
 /** A task as it stands in its file: no defaults filled in, paths relative. */
@@ -64,8 +66,17 @@ export type TaskDraft = z.input<typeof taskSchema>
 export const resolvedTaskSchema = taskSchema.extend({ name: text })
 export type Task = z.output<typeof resolvedTaskSchema>
 
-export function limitsOf({ steps, tokens, usd, time, stall }: Task['limits']) {
-  return { steps, tokens, usd, timeMs: millisecondsOf(time), stallMs: millisecondsOf(stall) }
+export function limitsOf(limits: Task['limits']) {
+  const { steps, tokens, usd, approval_wait: approvalWait } = limits
+  return {
+    steps,
+    tokens,
+    usd,
+    timeMs: millisecondsOf(limits.time),
+    toolTimeMs: millisecondsOf(limits.tool_time),
+    stallMs: millisecondsOf(limits.stall),
+    approvalWaitMs: approvalWait === 'never' ? null : millisecondsOf(approvalWait),
+  }
 }
 export type Limits = ReturnType<typeof limitsOf>
 

@@ -2,6 +2,7 @@
 import type { Draft } from '../../shared/api.ts'
 import type { Decision, EventBody } from '../../shared/events.ts'
 import type { RunState } from '../../shared/state.ts'
+import type { Clock } from './clock.ts'
 import type { Halter } from './halter.ts'
 import type { Model } from './model.ts'
 import type { Tool } from './tool.ts'
@@ -13,23 +14,25 @@ export interface Journal {
   record(event: EventBody): void
 }
 
-export interface Clock {
-  /** Milliseconds since 1970. */
-  now(): number
-  /** Rises steadily, but not while the machine sleeps. Timers and pauses go by this. */
-  awakeMs(): number
-  /** Returns the function that cancels the timer. */
-  after(ms: number, action: () => void): () => void
-  /** Ends early, without an error, on abort. */
-  pause(ms: number, signal: AbortSignal): Promise<void>
-}
-
 export interface Operator {
   newApprovalId(): string
   /** Resolves with nothing on abort. */
   awaitDecision(id: string, signal: AbortSignal): Promise<Decision | undefined>
   /** Shows text that is still arriving, until the loop's next event replaces it. */
   showDraft(draft: Draft): void
+}
+
+export interface Redactor {
+  /** Replaces each secret with a marker such as `[REDACTED:github-token]`. */
+  redact(text: string): Promise<string>
+}
+
+export interface Hooks {
+  /** Why the call is blocked, for the model; nothing if every hook lets it pass. */
+  beforeTool(
+    event: { run: string; tool: string; input: unknown },
+    signal: AbortSignal,
+  ): Promise<string | undefined>
 }
 
 export interface Ports {

@@ -1,6 +1,9 @@
 // What the loop needs of a tool. A call is prepared, authorised, run, then recorded.
-import type { Preview } from '../../shared/events.ts'
+import type { DeadLetter, Preview } from '../../shared/events.ts'
 import type { ToolDefinition } from '../../shared/messages.ts'
+import type { Traffic } from '../../shared/state.ts'
+import type { Subject } from '../guards/subject.ts'
+import type { Clock } from './clock.ts'
 
 export interface Tool {
   definition: ToolDefinition
@@ -9,6 +12,7 @@ export interface Tool {
 }
 
 export interface Action {
+  subject: Subject
   /** Reads the files as they are now. Called only when a person has to be asked. */
   preview(): Promise<Preview>
   run(context: RunContext): Promise<ToolOutput>
@@ -17,8 +21,22 @@ export interface Action {
 export interface RunContext {
   /** Fires when the run is stopped or out of time. */
   signal: AbortSignal
+  clock: Clock
+  /** How long one command, request or MCP call may take. The tool enforces it, by `clock`. */
+  toolTimeMs: number
+  /** Unique to this call among all runs. */
+  callId: string
+  /** Shows output while the call is still running. */
+  onOutput(text: string): void
+  /** What the run has sent under a network entry, by its `url`. It comes from the log, so it outlives a restart. */
+  trafficTo(entry: string): Traffic
+  /** Records a request under a network entry. Call it just before sending. */
+  countRequest(entry: string): void
+  /** Whether the task's rules let a read go on to this address without asking, after a redirect. */
+  mayFollow(method: string, url: string): boolean
 }
 
+/** The engine redacts the text, and trims it if it is bulky. */
 export interface ToolOutput {
   text: string
 }
@@ -31,4 +49,15 @@ export class ToolFailure extends Error {
 /** A call that tried to reach past what the task allows. */
 export class BoundaryCrossing extends ToolFailure {
   override name = 'BoundaryCrossing'
+}
+
+/** A response that is kept for the operator. The message must hold nothing of its body. */
+export class SetAside extends ToolFailure {
+  override name = 'SetAside'
+  readonly deadLetter: DeadLetter
+
+  constructor(message: string, deadLetter: DeadLetter) {
+    super(message)
+    this.deadLetter = deadLetter
+  }
 }

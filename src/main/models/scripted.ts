@@ -4,7 +4,7 @@ import { utf8Length } from '../../shared/context.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { type Message, type ReplyBlock, type Usage, callsOf } from '../../shared/messages.ts'
 import type { Model, ModelFailure, ModelRequest, Reply, StreamOptions } from '../engine/model.ts'
-import type { Clock } from '../engine/ports.ts'
+import type { Clock } from '../engine/clock.ts'
 import { type Exchange, type Script, type Turn, scriptedReplySchema } from './script.ts'
 
 const BYTES_PER_TOKEN = 4

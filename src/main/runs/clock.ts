@@ -1,4 +1,4 @@
-import type { Clock } from '../engine/ports.ts'
+import type { Clock } from '../engine/clock.ts'
 
 const TICK_MS = 250
 /** Timers tick far more often than this, so a longer gap means that the machine or the process slept. */

@@ -1,6 +1,7 @@
 // Which endpoint a run talks to, and with what key.
 import { Refusal, messageOf } from '../../shared/errors.ts'
-import { type Settings, webAddress } from '../../shared/settings.ts'
+import { webAddress } from '../../shared/fields.ts'
+import type { Settings } from '../../shared/settings.ts'
 
 const ANTHROPIC = 'https://api.anthropic.com'
 const SERVICE = 'Nightdesk'

@@ -1,7 +1,7 @@
 import type { Ending } from '../../shared/endings.ts'
 import type { Summary } from '../../shared/summary.ts'
 import { homeFolder } from '../config/home.ts'
-import type { Clock } from '../engine/ports.ts'
+import type { Clock } from '../engine/clock.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import { type Store, openStore } from '../store/store.ts'
 import { systemClock } from './clock.ts'

@@ -1,4 +1,7 @@
+import type { Reach } from '../guards/reach.ts'
+
 export interface Workspace {
   /** The task's folder, as a real path. */
   root: string
+  reach: Reach
 }

@@ -1,0 +1,18 @@
+/** Files that a call would touch, as resolved paths relative to the folder. */
+export interface FileUse {
+  /** Their content or names would be shown, or could be worked out. */
+  reads?: string[]
+  /** They would be created or changed. */
+  writes?: string[]
+  /** They would no longer be at this path. */
+  removes?: string[]
+}
+
+/** What rules are matched against. */
+export type Subject =
+  | ({ kind: 'files'; named: string[] } & FileUse)
+  | { kind: 'command'; command: string }
+  /** `url` is normalised and `method` in capitals. */
+  | ({ kind: 'request'; method: string; url: string } & FileUse)
+  /** Only its tool's name says what it does. */
+  | { kind: 'opaque' }

@@ -1,0 +1,20 @@
+// Pieces that the schemas of task files and settings share.
+import { z } from 'zod'
+
+export const text = z.string({ error: 'must be text' }).regex(/\S/, 'cannot be empty')
+
+/** Text that YAML may have read as a number, such as a folder called 2026 or a port among arguments. */
+export function orNumber<Schema extends z.ZodType<string, string>>(schema: Schema) {
+  return z.preprocess((value: string | number) => (Number.isInteger(value) ? String(value) : value), schema)
+}
+
+/** One entry may be written without its brackets. */
+export function listOf<Entry extends z.ZodType>(entry: Entry) {
+  const wrap = (value: z.input<Entry> | z.input<Entry>[]) => (Array.isArray(value) ? value : [value])
+  return z.preprocess(wrap, z.array(entry).max(1000, 'can have at most 1,000 entries')).default([])
+}
+
+export const webAddress = z.url({ protocol: /^https?$/, error: 'must be an http or https address' })
+
+/** Values may hold `${VARIABLE}`, which is filled in at use and never stored. */
+export const namedValues = z.record(z.string(), orNumber(z.string({ error: 'must be text' }))).default({})
