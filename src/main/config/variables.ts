@@ -1,0 +1,72 @@
+// `${VARIABLES}` in a task's connections, and the secrets that they carry.
+import { Refusal } from '../../shared/errors.ts'
+import type { Task } from '../../shared/task.ts'
+
+const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g
+const CREDENTIAL_NAME = /auth|cookie|key|token|secret|passw|passphrase|credential|signature/i
+/** The word before the credential in an Authorization header. */
+const SCHEME = /^\s*(?:bearer|basic|token|api-?key)(?:\s+|$)/i
+const MARKER = '[REDACTED:header]'
+
+type NamedValues = Record<string, string>
+
+/** `process.env` inherits members such as `constructor`. */
+const valueOf = (name: string) => (Object.hasOwn(process.env, name) ? process.env[name] : undefined)
+
+/** Fills in `${VAR}` and `${VAR:-default}`. As in a shell, the default also stands in for an empty value. */
+export function expandVariables(text: string): string {
+  return text.replaceAll(VARIABLE, (_whole, name: string, fallback: string | undefined) => {
+    const value = valueOf(name)
+    if (fallback !== undefined) return value || fallback
+    if (value !== undefined) return value
+    throw new Refusal(`The task uses \${${name}}, which is not set. Set ${name} in Nightdesk's environment.`)
+  })
+}
+
+/** What the redactor must hide: the values of the task's variables, and credentials written out in it. */
+export function secretsOf({ network, mcpServers }: Task): string[] {
+  const servers = Object.values(mcpServers)
+  const named = [
+    ...network.map(({ headers }) => headers),
+    ...servers.flatMap(({ env, headers }) => [env, headers]),
+  ].flatMap((values) => Object.entries(values))
+  const texts = [
+    ...named.map(([, value]) => value),
+    ...servers.flatMap(({ command = '', args, url = '' }) => [command, ...args, url]),
+  ]
+  const fromEnvironment = texts
+    .flatMap((text) => [...text.matchAll(VARIABLE)])
+    .map(([, name = '']) => valueOf(name) ?? '')
+  const written = named.flatMap(([name, value]) => literalSecrets(name, value))
+  return [...new Set([...fromEnvironment, ...written].map((secret) => secret.trim()))].filter(Boolean)
+}
+
+/** The task as the log may hold it. */
+export function withoutLiteralSecrets(task: Task): Task {
+  const servers = Object.entries(task.mcpServers).map(
+    ([name, server]) =>
+      [name, { ...server, env: masked(server.env), headers: masked(server.headers) }] as const,
+  )
+  return {
+    ...task,
+    network: task.network.map((entry) => ({ ...entry, headers: masked(entry.headers) })),
+    mcpServers: Object.fromEntries(servers),
+  }
+}
+
+function masked(values: NamedValues): NamedValues {
+  return Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [
+      name,
+      literalSecrets(name, value).length > 0 ? MARKER : value,
+    ]),
+  )
+}
+
+/** Of a credential that uses variables, only their defaults are written out; the rest is framing. */
+function literalSecrets(name: string, value: string): string[] {
+  if (!CREDENTIAL_NAME.test(name)) return []
+  const variables = [...value.matchAll(VARIABLE)]
+  const parts = variables.length > 0 ? variables.map(([, , fallback = '']) => fallback) : [value]
+  return parts.map((part) => part.replace(SCHEME, '')).filter(Boolean)
+}
