@@ -4,7 +4,7 @@ import type { Place } from './confine.ts'
 import { kindOf, systemCause, type Kind } from './files.ts'
 import { Pace } from './pace.ts'
 
-const DEPENDENCY_FOLDERS = new Set([
+export const DEPENDENCY_FOLDERS = new Set([
   '.git',
   '.hg',
   '.svn',

@@ -1,0 +1,103 @@
+import { once } from 'node:events'
+import { messageOf } from '../../shared/errors.ts'
+import { formatBytes, formatDuration } from '../../shared/format.ts'
+import type { Clock } from '../engine/clock.ts'
+import { MAX_COMMAND_BYTES, MAX_OUTPUT_BYTES } from './caps.ts'
+import { TerminalText } from './terminal-text.ts'
+import type { Exit, Sandbox, SandboxedProcess } from './types.ts'
+
+/** One pipe for both streams keeps them in order. The shell is the system's, whatever PATH holds. */
+const SHELL =
+  'exec 2>&1 </dev/null; [ -x /bin/bash ] && exec /bin/bash -c -- "$1" bash; exec /bin/sh -c -- "$1" sh'
+const STOPPED = 'The command was stopped.'
+/** How long output is waited for after the exit, should something outlive the command and hold the pipe. */
+const DRAIN_MS = 2000
+
+export interface ShellOptions {
+  signal: AbortSignal
+  clock: Clock
+  timeoutMs: number
+  onOutput?: (text: string) => void
+  maxOutputBytes?: number
+}
+
+export interface ShellResult {
+  ok: boolean
+  /** The output. If it is not `ok`, the last line says why. */
+  text: string
+}
+
+export async function runShell(
+  sandbox: Sandbox,
+  command: string,
+  options: ShellOptions,
+): Promise<ShellResult> {
+  if (options.signal.aborted) return failure('', STOPPED)
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+    return failure('', `The command is over ${MAX_COMMAND_BYTES} bytes long. Put it in a file and run that.`)
+  }
+  let child: SandboxedProcess
+  try {
+    child = await sandbox.spawn(['/bin/sh', '-c', SHELL, 'sh', command])
+  } catch (error) {
+    return failure('', `The command could not start: ${messageOf(error)}`)
+  }
+  child.stdin.end()
+  return follow(child, options)
+}
+
+async function follow(child: SandboxedProcess, options: ShellOptions): Promise<ShellResult> {
+  const { signal, clock, timeoutMs, onOutput, maxOutputBytes = MAX_OUTPUT_BYTES } = options
+  let cutShort: string | undefined
+  const end = (reason: string): void => {
+    cutShort ??= reason
+    child.kill()
+  }
+  const stop = (): void => end(STOPPED)
+  signal.addEventListener('abort', stop)
+  if (signal.aborted) stop()
+  const cancelTimeout = clock.after(timeoutMs, () =>
+    end(`The command timed out after ${formatDuration(timeoutMs)}.`),
+  )
+
+  let output = ''
+  let room = maxOutputBytes
+  const add = (text: string): void => {
+    output += text
+    if (text) onOutput?.(text)
+  }
+  const streams = [child.stdout, child.stderr]
+  const drained = streams.map(async (stream) => {
+    const decoder = new TerminalText()
+    stream.on('data', (chunk: Buffer) => {
+      add(decoder.write(chunk.subarray(0, Math.max(room, 0))))
+      room -= chunk.length
+      if (room < 0) end(`The command was ended: its output went over ${formatBytes(maxOutputBytes)}.`)
+    })
+    await once(stream, 'close')
+    add(decoder.end())
+  })
+
+  const exit = await child.exited
+  cancelTimeout()
+  signal.removeEventListener('abort', stop)
+  // The immediate lets a busy host read what is already in the pipe.
+  const giveUp = setTimeout(() => setImmediate(() => streams.forEach((stream) => stream.destroy())), DRAIN_MS)
+  await Promise.all(drained)
+  clearTimeout(giveUp)
+  const fault = cutShort ?? faultOf(exit)
+  return fault ? failure(output, fault) : { ok: true, text: output }
+}
+
+function faultOf({ code, cap }: Exit): string | undefined {
+  if (cap) return `The command was ended: it went over the cap on ${cap}.`
+  if (code === null) return 'The command was killed.'
+  return code === 0 ? undefined : `The command ended with exit code ${code}.`
+}
+
+function failure(output: string, reason: string): ShellResult {
+  return {
+    ok: false,
+    text: output === '' || output.endsWith('\n') ? output + reason : `${output}\n${reason}`,
+  }
+}

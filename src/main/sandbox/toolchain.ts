@@ -1,0 +1,94 @@
+// Works out from PATH what a sandboxed process must be able to read for the user's tools to run.
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
+import { holds, ifPossible, outermost, realPathOf } from './paths.ts'
+
+export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store']
+const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin']
+const PROGRAM_FOLDERS = new Set(['bin', 'sbin', 'shims', 'condabin'])
+/** Named one by one, because credentials live beside them, as `~/.cargo/credentials.toml` does. */
+const INSTALLED_PARTS = [
+  ...['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'pyvenv.cfg', 'conda-meta', 'ssl/cacert.pem'],
+  ...['versions', 'version', 'plugins', 'pyenv.d', 'rbenv.d', 'installs', 'tools/image', 'Cellar', 'opt'],
+]
+/** More parts, for the installation that has this program. */
+const PARTS_BY_PROGRAM = {
+  go: ['src', 'pkg', 'go.env', 'VERSION'],
+  java: ['conf', 'jmods', 'release'],
+}
+
+export interface Toolchain {
+  /** Real paths to show read-only, besides the system's. */
+  readable: string[]
+  /** Other spellings of them, which a script or a link may use. */
+  aliases: Map<string, string>
+  /** Real paths that must not show, even if a system folder holds them. */
+  secluded: string[]
+  env: Record<string, string>
+}
+
+/** `root` is the task's folder, and `home` Nightdesk's own. */
+export function findToolchain(root: string, home: string): Toolchain {
+  const [ownHome, userHome] = [resolved(home), resolved(os.homedir())]
+  const secluded = [ownHome, userHome, path.dirname(root)]
+  const personal = [...secluded, resolved(os.tmpdir())]
+  const found = new Map<string, string>()
+  const isPersonal = (real: string): boolean =>
+    path.dirname(real) === '/' || holds(ownHome, real) || personal.some((each) => holds(real, each))
+
+  function show(spelled: string): boolean {
+    const real = realPathOf(spelled)
+    // A command can make links in the folder, so none there is followed.
+    if (!real || holds(root, spelled) || holds(root, real) || isPersonal(real)) return false
+    found.set(spelled, real)
+    return true
+  }
+
+  function showInstallation(programs: string): void {
+    const prefix = path.dirname(programs)
+    if (path.basename(prefix) === 'node_modules') show(prefix)
+    if (!PROGRAM_FOLDERS.has(path.basename(programs)) || isPersonal(resolved(prefix))) return
+    // `~/.local/share` holds keyrings and the data of every application.
+    const parts = path.basename(prefix) === '.local' ? ['lib'] : [...INSTALLED_PARTS]
+    for (const [program, more] of Object.entries(PARTS_BY_PROGRAM)) {
+      if (existsSync(path.join(programs, program)) && parts.includes('bin')) parts.push(...more)
+    }
+    for (const part of parts) show(path.join(prefix, part))
+  }
+
+  const searched: string[] = []
+  const given = (process.env.PATH ?? '').split(path.delimiter).filter((entry) => path.isAbsolute(entry))
+  for (const entry of new Set([...given.map((each) => path.resolve(each)), ...SYSTEM_PATH])) {
+    const real = resolved(entry)
+    if (holds(root, entry) || holds(root, real)) searched.push(holds(root, entry) ? entry : real)
+    else if (show(entry)) {
+      searched.push(real)
+      for (const spelling of new Set([entry, real])) showInstallation(spelling)
+      for (const program of linkedPrograms(real)) if (show(program)) showInstallation(path.dirname(program))
+    } else if (SYSTEM_FOLDERS.includes(real)) searched.push(real)
+  }
+
+  const env: Record<string, string> = { PATH: [...new Set(searched)].join(path.delimiter) }
+  const rustup = process.env.RUSTUP_HOME ?? path.join(userHome, '.rustup')
+  if (show(rustup)) env.RUSTUP_HOME = rustup
+  const aliases = new Map([...found].filter(([spelled, real]) => spelled !== real))
+  return { readable: outermost(found.values()), aliases, secluded, env }
+}
+
+function resolved(given: string): string {
+  return realPathOf(given) ?? path.resolve(given)
+}
+
+/** Where the links in a PATH folder lead, as pipx and Homebrew make them. */
+function linkedPrograms(folder: string): string[] {
+  if (folder === '/usr/bin' || folder === '/usr/sbin') return []
+  const entries = ifPossible(() => readdirSync(folder, { withFileTypes: true })) ?? []
+  return entries
+    .filter((entry) => entry.isSymbolicLink())
+    .flatMap((link) => realPathOf(path.join(folder, link.name)) ?? [])
+    .filter((target) => {
+      const stats = ifPossible(() => statSync(target))
+      return stats?.isFile() && (stats.mode & 0o111) !== 0
+    })
+}
