@@ -1,15 +1,5 @@
-import { AxeBuilder } from '@axe-core/playwright'
-import { type Page, expect } from '@playwright/test'
+import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
-
-async function expectAccessible(page: Page, shows: string) {
-  await expect(page.getByText(shows).first()).toBeVisible()
-  const { violations } = await new AxeBuilder({ page }).analyze()
-  const findings = violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`))
-  expect.soft(findings, `on the screen that shows "${shows}"`).toEqual([])
-}
 
 for (const colorScheme of ['light', 'dark'] as const) {
   test(`no screen has a serious axe finding in the ${colorScheme} theme`, async ({ page, app }) => {

@@ -22,7 +22,7 @@ test('New run checks a task, briefs it and starts it', async ({ page, app }) => 
   await expect(spend).toHaveAccessibleDescription(/amount in US dollars/)
   await expect(start).toBeDisabled()
   await spend.fill('1.5')
-  await page.getByRole('radiogroup', { name: 'Edit a file' }).getByRole('radio', { name: 'Ask' }).click()
+  await page.getByRole('radiogroup', { name: 'Edit files' }).getByRole('radio', { name: 'Ask' }).click()
   const briefing = page.getByRole('region', { name: 'Before you start' })
   for (const words of [app.path('scans'), '$1.50', 'asks before it may edit'])
     await expect(briefing).toContainText(words)

@@ -1,14 +1,13 @@
-import { createServer } from 'node:http'
-import type { AddressInfo } from 'node:net'
 import { expect } from '@playwright/test'
 import { test, visit } from './fixture.ts'
 import { expectStanding, goTo, reading, startExample } from './journey.ts'
+import { listen } from './loopback.ts'
 
 test('text from a model or a file stays text, and a link shows its address first', async ({ page, app }) => {
   const fetched: unknown[] = []
-  const outside = createServer((request, response) => response.end(String(fetched.push(request.url))))
-  await new Promise<void>((resolve) => outside.listen(0, '127.0.0.1', resolve).unref())
-  const address = `http://127.0.0.1:${(outside.address() as AddressInfo).port}`
+  const { address, close } = await listen((request, response) =>
+    response.end(String(fetched.push(request.url))),
+  )
   const html = `<img src="${address}/html.png"><script>document.title = 'ran'</script>`
   const text = `${html}\n\n![chart](${address}/markdown.png) [the bank](${address}/login) [run me](javascript:alert(1))`
   const run = await app.start({
@@ -30,7 +29,7 @@ test('text from a model or a file stays text, and a link shows its address first
   const opened = page.context().waitForEvent('page')
   await page.getByRole('button', { name: 'Open in the browser' }).click()
   await expect(await opened).toHaveURL(`${address}/login`)
-  outside.close()
+  close()
 })
 
 test('scrolling up stops following the tail, and Stop works during a replay', async ({ page }) => {
@@ -87,4 +86,24 @@ test('keeps the token out of the address, and says when a run or the server is m
   await expect(page.getByRole('alert')).toContainText('nothing')
   await app.served.stop()
   await expect(page.getByText('Disconnected from Nightdesk')).toBeVisible()
+})
+
+test('shows a reply as it streams, and catches up after a lost connection', async ({ page, app }) => {
+  const script = "export default () => ({ text: 'Half a thought' }); export const paceMs = 600_000"
+  const run = await app.start({
+    name: 'slow',
+    replies: [],
+    task: { model: `script:${app.write('slow.mjs', script)}` },
+  })
+  await visit(page, `/runs/${run}`)
+  await expect(page.getByRole('listitem').filter({ hasText: 'Now' })).toContainText('Half a thought')
+
+  await page.route('**/api/notices', (route) => route.abort())
+  await page.reload()
+  const trouble = page.getByText('Disconnected from Nightdesk')
+  await expect(trouble).toBeVisible()
+  await page.getByRole('button', { name: 'Stop' }).click()
+  await page.unroute('**/api/notices')
+  await expectStanding(page, 'Stopped')
+  await expect(trouble).toBeHidden()
 })

@@ -3,11 +3,10 @@ import type { ReactNode } from 'react'
 import { formatDuration } from '../../shared/format.ts'
 import type { Approval } from '../../shared/summary.ts'
 import { MINUTE } from '../../shared/units.ts'
-import { ActionPreview } from '../components/ActionPreview.tsx'
 import { Badge } from '../components/Badge.tsx'
 import { useNow } from '../data/hooks.ts'
 import { runRoute } from '../data/route.ts'
-import { Decision } from './Decision.tsx'
+import { Request } from './Request.tsx'
 import './approvals.css'
 
 interface ApprovalCardProps {
@@ -41,8 +40,7 @@ export function ApprovalCard({ approval, gone, lead }: ApprovalCardProps) {
           <Maximize2 />
         </a>
       </div>
-      <ActionPreview preview={approval.preview} />
-      <Decision ids={[approval.id]} gone={gone} />
+      <Request approval={approval} gone={gone} />
     </article>
   )
 }

@@ -1,8 +1,7 @@
 import { useState } from 'react'
 import type { Approval } from '../../shared/summary.ts'
-import { ActionPreview } from '../components/ActionPreview.tsx'
 import { Dialog } from '../components/Dialog.tsx'
-import { Decision } from './Decision.tsx'
+import { Request } from './Request.tsx'
 
 interface ApprovalDialogProps {
   id: string
@@ -25,8 +24,7 @@ export function ApprovalDialog({ id, waiting, onClose }: ApprovalDialogProps) {
   }
   return (
     <Dialog title={`${shown.runName} asks, at step ${shown.step}`} onClose={onClose}>
-      <ActionPreview preview={shown.preview} />
-      <Decision ids={[id]} gone={!current} onDecided={onClose} />
+      <Request approval={shown} gone={!current} onDecided={onClose} />
     </Dialog>
   )
 }

@@ -1,8 +1,9 @@
-import { type SubmitEvent, useEffect, useState } from 'react'
+import { type SubmitEvent, useEffect, useId, useState } from 'react'
 import type { Input } from '../../shared/api.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { plural } from '../../shared/format.ts'
 import { Dialog } from '../components/Dialog.tsx'
+import { Exact } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
@@ -81,6 +82,8 @@ function DenyDialog({
 interface DecisionProps {
   ids: string[]
   approveLabel?: string
+  /** The rule that "Allow the like" adds; without one, that is not offered. */
+  like?: string
   /** It was decided elsewhere, or its run has ended. */
   gone?: boolean
   onDecided?: () => void
@@ -90,10 +93,12 @@ interface DecisionProps {
 export function Decision({
   ids,
   approveLabel = 'Approve this action',
+  like,
   gone = false,
   onDecided,
 }: DecisionProps) {
   const armed = useArmed()
+  const ruleId = useId()
   const action = useAction()
   const [denying, setDenying] = useState<string[] | null>(null)
   const [last, setLast] = useState<{ ids: string[]; word: string } | null>(null)
@@ -105,16 +110,21 @@ export function Decision({
     onDecided?.()
   }
 
-  const approve = (): void =>
+  const approve = (choice: 'approve' | 'allow_like'): void =>
     action.run(async () => {
-      await decideAll(ids, { choice: 'approve' })
+      await decideAll(ids, { choice })
       record(ids, 'Approved.')
     })
 
   return (
     <div className="stack decision">
       <div className="row">
-        <button type="button" className="button primary" disabled={closed || !armed} onClick={approve}>
+        <button
+          type="button"
+          className="button primary"
+          disabled={closed || !armed}
+          onClick={() => approve('approve')}
+        >
           {approveLabel}
         </button>
         <output className="muted truncate">{word ?? (gone && 'No longer waiting.')}</output>
@@ -122,6 +132,25 @@ export function Decision({
           Deny…
         </button>
       </div>
+      {like && (
+        <div className="row wrap">
+          <button
+            type="button"
+            className="button"
+            aria-describedby={ruleId}
+            disabled={closed || !armed}
+            onClick={() => approve('allow_like')}
+          >
+            Allow the like for this run
+          </button>
+          <p id={ruleId} className="muted like">
+            Adds the rule{' '}
+            <code className="rule">
+              <Exact>{like}</Exact>
+            </code>
+          </p>
+        </div>
+      )}
       <Problem>{action.error}</Problem>
       {denying && (
         <DenyDialog

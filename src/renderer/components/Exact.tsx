@@ -1,24 +1,29 @@
 import type { ReactNode } from 'react'
 import { INVISIBLE, showInvisible } from '../../shared/format.ts'
 
-const INVISIBLE_RUN = new RegExp(`((?:${INVISIBLE.source}){1,100})`, 'u')
+const MARKED = new RegExp(`((?:${INVISIBLE.source}){1,100}|\\[REDACTED:[\\w.-]{1,80}\\])`, 'u')
 
-/** Past this many, invisible characters are still spelled out but no longer highlighted. */
+/** Past this many, invisible characters are still spelled out but nothing is highlighted. */
 const MOST_HIGHLIGHTS = 500
 
-/** Text with nothing hidden: invisible and direction-changing characters appear by their code points. */
-export function Exact({ children }: { children: string }) {
-  const parts = children.split(INVISIBLE_RUN)
-  if (parts.length > MOST_HIGHLIGHTS * 2) return showInvisible(children)
-  return parts.map((part, index) =>
-    index % 2 === 0 ? (
-      part
-    ) : (
-      <mark key={index} className="invisible">
-        {showInvisible(part)}
-      </mark>
-    ),
+function Mark({ text }: { text: string }) {
+  return text.startsWith('[') ? (
+    <mark
+      className="redacted"
+      title="A redaction marker: it stands for text that is kept from the model and the log"
+    >
+      {text}
+    </mark>
+  ) : (
+    <mark className="invisible">{showInvisible(text)}</mark>
   )
+}
+
+/** Text with nothing hidden: invisible characters appear by their code points, and redactions stand out. */
+export function Exact({ children }: { children: string }) {
+  const parts = children.split(MARKED)
+  if (parts.length > MOST_HIGHLIGHTS * 2) return showInvisible(children)
+  return parts.map((part, index) => (index % 2 === 0 ? part : <Mark key={index} text={part} />))
 }
 
 /** A box for long text. It takes the focus so that a keyboard can scroll it. */

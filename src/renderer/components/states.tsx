@@ -18,6 +18,15 @@ export function Warning({ children }: { children: string }) {
   )
 }
 
+/** A warning that must not be read past. */
+export function Caution({ children }: { children: string }) {
+  return (
+    <div className="caution" role="note">
+      <Warning>{children}</Warning>
+    </div>
+  )
+}
+
 export function Empty({ title, children }: { title: string; children?: ReactNode }) {
   return (
     <div className="empty">

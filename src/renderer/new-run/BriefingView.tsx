@@ -1,5 +1,5 @@
 import type { Briefing } from '../../shared/api.ts'
-import { Warning } from '../components/states.tsx'
+import { Caution } from '../components/states.tsx'
 
 export function BriefingView({ briefing }: { briefing: Briefing }) {
   const parts = {
@@ -9,6 +9,9 @@ export function BriefingView({ briefing }: { briefing: Briefing }) {
   }
   return (
     <>
+      {briefing.warnings.map((warning) => (
+        <Caution key={warning}>{warning}</Caution>
+      ))}
       {Object.entries(parts).map(([title, sentences]) => (
         <div key={title}>
           <h3 className="caption">{title}</h3>
@@ -18,9 +21,6 @@ export function BriefingView({ briefing }: { briefing: Briefing }) {
             </p>
           ))}
         </div>
-      ))}
-      {briefing.warnings.map((warning) => (
-        <Warning key={warning}>{warning}</Warning>
       ))}
     </>
   )

@@ -1,18 +1,18 @@
-import { Exact } from '../components/Exact.tsx'
+import { type ComponentProps, useState } from 'react'
+import { FILE_TOOLS } from '../../shared/tools.ts'
 import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
-import { VERDICTS, rulesOf, verdictOf, withRule } from './draft.ts'
-import type { Form } from './sections.tsx'
-
-const TOOLS = new Map([
-  ['list_files', 'List files'],
-  ['read_file', 'Read a file'],
-  ['search_files', 'Search in files'],
-  ['write_file', 'Write a file'],
-  ['edit_file', 'Edit a file'],
-  ['move_file', 'Move or rename a file'],
-  ['delete_file', 'Delete a file'],
-])
+import {
+  COMMAND_TOOL,
+  type CommandMode,
+  commandModeOf,
+  commandsOf,
+  withCommandMode,
+  withCommands,
+} from './commands.ts'
+import { rulesOf, verdictOf, withRule } from './draft.ts'
+import { ListField } from './fields.tsx'
+import { type Form, problemAt } from './form.ts'
 
 const OPTIONS = [
   { value: 'default', label: 'Default' },
@@ -21,48 +21,87 @@ const OPTIONS = [
   { value: 'deny', label: 'Deny' },
 ]
 
-export function PermissionsSection({ form: { draft, onChange } }: { form: Form }) {
-  const otherRules = VERDICTS.flatMap((verdict) =>
-    rulesOf(draft, verdict)
-      .map((rule) => ({ verdict, rule, text: typeof rule === 'string' ? rule : JSON.stringify(rule) }))
-      .filter(({ text }) => !TOOLS.has(text)),
+const COMMAND_OPTIONS: { value: CommandMode; label: string }[] = [
+  { value: 'off', label: 'Off' },
+  { value: 'ask', label: 'Ask' },
+  { value: 'allow', label: 'Allow' },
+  { value: 'listed', label: 'Allow only these' },
+]
+
+function ToolChoice({ tool, ...choices }: { tool: string } & ComponentProps<typeof Choices>) {
+  return (
+    <div className="row tool-choice">
+      <span className="truncate">
+        {choices.label} <code className="muted">{tool}</code>
+      </span>
+      <Choices {...choices} />
+    </div>
   )
+}
+
+function Commands({ form }: { form: Form }) {
+  const { draft, onChange } = form
+  // An empty list leaves nothing in the file, but its field must stay for the first command.
+  const [listing, setListing] = useState(commandModeOf(draft) === 'listed')
+  const mode = listing && !verdictOf(draft, COMMAND_TOOL) ? 'listed' : commandModeOf(draft)
+  const commands = commandsOf(draft, 'allow')
+  const placeOf = (command = ''): number => rulesOf(draft, 'allow').indexOf(`${COMMAND_TOOL}(${command})`)
+
+  function choose(chosen: string): void {
+    setListing(chosen === 'listed')
+    onChange(withCommandMode(draft, chosen))
+  }
+
+  return (
+    <>
+      <ToolChoice
+        tool={COMMAND_TOOL}
+        label="Run commands"
+        value={mode}
+        options={COMMAND_OPTIONS}
+        onChange={choose}
+      />
+      {mode === 'listed' && (
+        <ListField
+          label="Allowed command"
+          placeholder="npm test*"
+          hint="A * stands for any text. Every other command asks you first."
+          entries={commands}
+          problemOf={(place) =>
+            place < commands.length
+              ? problemAt(form, `permissions.allow.${placeOf(commands[place])}`)
+              : undefined
+          }
+          onChange={(entries) => {
+            setListing(true)
+            onChange(withCommands(draft, 'allow', entries.map(String)))
+          }}
+        />
+      )}
+    </>
+  )
+}
+
+export function PermissionsSection({ form }: { form: Form }) {
   return (
     <Panel title="Tools and permissions">
-      <p className="muted">By default, deleting asks first and the rest is allowed.</p>
-      <ul className="permissions">
-        {[...TOOLS].map(([tool, label]) => (
-          <li key={tool} className="row">
-            <span className="truncate">
-              {label} <code className="muted">{tool}</code>
-            </span>
-            <Choices
-              label={label}
-              value={verdictOf(draft, tool) ?? 'default'}
-              options={OPTIONS}
-              onChange={(verdict) => onChange(withRule(draft, tool, verdict))}
-            />
-          </li>
+      <p className="muted">
+        By default, deleting asks first, the other file tools are allowed and commands are off. Commands run
+        in a sandbox, with no network.
+      </p>
+      <div className="permissions">
+        {[...FILE_TOOLS].map(([tool, { doing }]) => (
+          <ToolChoice
+            key={tool}
+            tool={tool}
+            label={doing.charAt(0).toUpperCase() + doing.slice(1)}
+            value={verdictOf(form.draft, tool) ?? 'default'}
+            options={OPTIONS}
+            onChange={(verdict) => form.onChange(withRule(form.draft, tool, verdict))}
+          />
         ))}
-        {otherRules.map(({ verdict, rule, text }, index) => (
-          <li key={index} className="row">
-            <span className="prose">
-              {verdict}{' '}
-              <code>
-                <Exact>{text}</Exact>
-              </code>
-            </span>
-            <button
-              type="button"
-              className="button"
-              aria-label={`Remove ${text}`}
-              onClick={() => onChange(withRule(draft, rule))}
-            >
-              Remove
-            </button>
-          </li>
-        ))}
-      </ul>
+        <Commands form={form} />
+      </div>
     </Panel>
   )
 }

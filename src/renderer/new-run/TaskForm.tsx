@@ -5,10 +5,12 @@ import { call } from '../data/api.ts'
 import { useAction, useQuery } from '../data/hooks.ts'
 import { navigate, runRoute } from '../data/route.ts'
 import { createStore } from '../data/store.ts'
+import { BoundarySection } from './BoundarySection.tsx'
 import { BriefingView } from './BriefingView.tsx'
 import { type Draft, valueAt } from './draft.ts'
+import { labelOf } from './form.ts'
 import { PermissionsSection } from './PermissionsSection.tsx'
-import { JobSection, LABELS, LimitsSection, ModelSection } from './sections.tsx'
+import { JobSection, LimitsSection, ModelSection } from './sections.tsx'
 
 const CHECK_DELAY_MS = 200
 const REQUIRED = ['folder', 'prompt']
@@ -65,6 +67,7 @@ export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
         <JobSection form={form} />
         <LimitsSection form={form} />
         <PermissionsSection form={form} />
+        <BoundarySection form={form} />
         <ModelSection form={form} />
       </div>
       <Panel title="Before you start">
@@ -76,7 +79,7 @@ export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
         )}
         {briefing && <BriefingView briefing={briefing} />}
         {problems.map(({ key, message }) => (
-          <Problem key={key + message}>{key ? `${LABELS[key] ?? key}: ${message}` : message}</Problem>
+          <Problem key={key + message}>{key ? `${labelOf(key)}: ${message}` : message}</Problem>
         ))}
         <Problem>{action.error ?? check.error}</Problem>
         <div className="row">

@@ -11,21 +11,32 @@ export function valueAt(draft: Draft, key: string): unknown {
   return key.split('.').reduce<unknown>((value, name) => (isMap(value) ? value[name] : undefined), draft)
 }
 
-export function textAt(draft: Draft, key: string): string {
-  const value = valueAt(draft, key) ?? ''
-  return typeof value === 'string' ? value : JSON.stringify(value)
+export const asText = (value: unknown): string =>
+  typeof value === 'string' ? value : JSON.stringify(value ?? null)
+export const textAt = (draft: Draft, key: string): string => asText(valueAt(draft, key) ?? '')
+
+export const mapOf = (value: unknown): Draft => (isMap(value) ? value : {})
+export const mapAt = (draft: Draft, key: string): Draft => mapOf(valueAt(draft, key))
+
+/** One entry may have been written without its brackets. */
+export const listAt = (draft: Draft, key: string): unknown[] => [valueAt(draft, key) ?? []].flat()
+
+export function without(map: Draft, name: string): Draft {
+  const { [name]: _removed, ...others } = map
+  return others
 }
 
 /** Undefined removes the key, and any map that this leaves empty. */
 export function withValue(draft: Draft, key: string, value: unknown): Draft {
   const [name = '', ...rest] = key.split('.')
-  const inner = draft[name]
-  const next = rest.length > 0 ? withValue(isMap(inner) ? inner : {}, rest.join('.'), value) : value
+  const next = rest.length > 0 ? withValue(mapOf(draft[name]), rest.join('.'), value) : value
   if (next !== undefined && !(isMap(next) && Object.keys(next).length === 0))
     return { ...draft, [name]: next }
-  const { [name]: _removed, ...others } = draft
-  return others
+  return without(draft, name)
 }
+
+export const withList = (draft: Draft, key: string, entries: unknown[]): Draft =>
+  withValue(draft, key, entries.length > 0 ? entries : undefined)
 
 /** A number where that reads back as it was typed, so that the file says 5 and not "5". */
 export function numberOrText(text: string): number | string {
@@ -35,11 +46,9 @@ export function numberOrText(text: string): number | string {
 /** From the strictest, which is the order in which they win. */
 export const VERDICTS = ['deny', 'ask', 'allow'] as const
 
-export function rulesOf(draft: Draft, verdict: string): unknown[] {
-  return [valueAt(draft, `permissions.${verdict}`) ?? []].flat()
-}
+export const rulesOf = (draft: Draft, verdict: string): unknown[] => listAt(draft, `permissions.${verdict}`)
 
-export const verdictOf = (draft: Draft, rule: string): string | undefined =>
+export const verdictOf = (draft: Draft, rule: string): (typeof VERDICTS)[number] | undefined =>
   VERDICTS.find((verdict) => rulesOf(draft, verdict).includes(rule))
 
 /** Puts a rule in one list and takes it out of the others; with no such list, out of all. */
@@ -48,6 +57,6 @@ export function withRule(draft: Draft, rule: unknown, chosen?: string): Draft {
     const before = rulesOf(draft, verdict)
     if (before.includes(rule) === (verdict === chosen)) return result
     const rules = verdict === chosen ? [...before, rule] : before.filter((other) => other !== rule)
-    return withValue(result, `permissions.${verdict}`, rules.length > 0 ? rules : undefined)
+    return withList(result, `permissions.${verdict}`, rules)
   }, draft)
 }

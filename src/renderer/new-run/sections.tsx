@@ -1,55 +1,15 @@
 import { useState } from 'react'
-import type { Problem } from '../../shared/api.ts'
 import { formatCount } from '../../shared/format.ts'
 import { DEFAULT_MODEL, EFFORTS, limitsSchema } from '../../shared/task.ts'
-import { Choices, Field, type FieldProps } from '../components/Field.tsx'
+import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Chooser } from './Chooser.tsx'
-import { type Draft, numberOrText, textAt, withValue } from './draft.ts'
-
-export interface Form {
-  draft: Draft
-  problems: Problem[]
-  onChange: (draft: Draft) => void
-}
+import { textAt, withValue } from './draft.ts'
+import { TaskField } from './fields.tsx'
+import type { Form } from './form.ts'
 
 const DEFAULT_LIMITS = limitsSchema.parse({})
 const UNSET = 'default'
-
-/** The form's name for each key that it has a field for. */
-export const LABELS: Record<string, string> = {
-  name: 'Name',
-  folder: 'Folder',
-  prompt: 'What to do',
-  instructions: 'Standing instructions',
-  model: 'Model',
-  'price.input': 'Input price',
-  'price.output': 'Output price',
-  'limits.steps': 'Steps',
-  'limits.usd': 'Spend, in US dollars',
-  'limits.tokens': 'Tokens',
-  'limits.time': 'Working time',
-}
-
-interface TaskFieldProps extends Pick<FieldProps, 'hint' | 'rows' | 'placeholder' | 'beside'> {
-  form: Form
-  name: string
-  numeric?: boolean
-}
-
-function TaskField({ form: { draft, problems, onChange }, name, numeric, ...rest }: TaskFieldProps) {
-  const change = (text: string): void =>
-    onChange(withValue(draft, name, text === '' ? undefined : numeric ? numberOrText(text) : text))
-  return (
-    <Field
-      {...rest}
-      label={LABELS[name] ?? name}
-      value={textAt(draft, name)}
-      problem={problems.find(({ key }) => key === name)?.message}
-      onChange={change}
-    />
-  )
-}
 
 export function JobSection({ form }: { form: Form }) {
   const [choosing, setChoosing] = useState(false)
@@ -109,6 +69,20 @@ export function LimitsSection({ form }: { form: Form }) {
           placeholder={formatCount(DEFAULT_LIMITS.tokens)}
         />
         <TaskField form={form} name="limits.time" placeholder={DEFAULT_LIMITS.time} />
+      </div>
+      <div className="fields">
+        <TaskField
+          form={form}
+          name="limits.tool_time"
+          placeholder={DEFAULT_LIMITS.tool_time}
+          hint="A command, request or MCP call is cut off after this."
+        />
+        <TaskField
+          form={form}
+          name="limits.approval_wait"
+          placeholder={DEFAULT_LIMITS.approval_wait}
+          hint="With a time such as 30m, an unanswered request is denied."
+        />
       </div>
     </Panel>
   )

@@ -1,5 +1,5 @@
 import { changesFiles, wordsFor } from '../../shared/describe.ts'
-import type { Outcome } from '../../shared/events.ts'
+import type { Decision, Outcome } from '../../shared/events.ts'
 import { clip } from '../../shared/format.ts'
 import type { Tone } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
@@ -11,8 +11,14 @@ const OUTCOMES: Record<Outcome, { tone: Tone; word: string }> = {
   ok: { tone: 'plain', word: '' },
   error: { tone: 'red', word: 'Failed' },
   denied: { tone: 'amber', word: 'Denied' },
-  refused: { tone: 'amber', word: 'Refused' },
+  refused: { tone: 'amber', word: 'Refused at the boundary' },
   unknown: { tone: 'amber', word: 'Outcome unknown' },
+}
+
+export function describeDecision({ approved, by, why, grant }: Decision): string {
+  if (by === 'timeout') return 'Denied because nobody answered in time.'
+  if (grant) return `Approved by a person, who also allowed ${grant} for the rest of the run.`
+  return `${approved ? 'Approved' : 'Denied'} by a person${why ? `: ${why}` : '.'}`
 }
 
 /** How a call stands, in a word or a few; no word when it simply worked. */
@@ -20,6 +26,7 @@ export function statusOf(
   { result, preview, decision, started }: CallRecord,
   ended: boolean,
 ): { tone: Tone; word: string } {
+  if (result?.deadLetter) return { tone: 'amber', word: 'Response set aside' }
   if (result) return OUTCOMES[result.outcome]
   if (ended) return started ? OUTCOMES.unknown : { tone: 'plain', word: 'Never ran' }
   if (preview && !decision) return { tone: 'amber', word: 'Waiting for your decision' }
@@ -43,7 +50,13 @@ export function CallTitle({ call }: { call: CallRecord }) {
 
 export function CallLine({ call, ended, later }: { call: CallRecord; ended: boolean; later: boolean }) {
   const { tone, word } = statusOf(call, ended)
-  const gist = [word, clip(call.result?.text ?? '', LINE_LENGTH)].filter(Boolean).join(': ')
+  const { decision, result } = call
+  const gist =
+    decision?.approved === false
+      ? clip(describeDecision(decision), LINE_LENGTH)
+      : [word, clip(result?.deadLetter?.problem ?? result?.text ?? '', LINE_LENGTH)]
+          .filter(Boolean)
+          .join(': ')
   return (
     <div>
       <p className="truncate">
@@ -52,6 +65,11 @@ export function CallLine({ call, ended, later }: { call: CallRecord; ended: bool
       <p className="truncate toned" data-tone={later ? 'plain' : tone}>
         <Exact>{later ? 'Later than the playhead' : gist}</Exact>
       </p>
+      {decision?.grant && !later && (
+        <p className="prose muted">
+          <Exact>{describeDecision(decision)}</Exact>
+        </p>
+      )}
     </div>
   )
 }

@@ -7,12 +7,16 @@ import { Pending, Problem } from '../components/states.tsx'
 import { type Feed, useFeed } from './feed.ts'
 import { Inspector } from './Inspector.tsx'
 import { usePlayhead } from './playhead.ts'
+import { Reach } from './Reach.tsx'
 import { readingOf } from './record.ts'
 import { RunActions } from './RunActions.tsx'
 import { TabbedPane } from './TabbedPane.tsx'
 import { Timeline } from './Timeline.tsx'
 import { TranscriptView } from './TranscriptView.tsx'
 import './run.css'
+
+/** The last two parts of a path. */
+const shortPath = (path: string): string => path.replace(/^.+(?=(?:[\\/][^\\/]+){2}$)/, '…')
 
 function RunView({ feed, step, error }: { feed: Feed; step: number; error: string | undefined }) {
   const { record } = feed
@@ -32,13 +36,14 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
       }
       subtitle={
         <span className="mono" title={summary.folder}>
-          {summary.folder}
+          {shortPath(summary.folder)}
           {!summary.simulated && ` · ${summary.model}`}
         </span>
       }
       actions={<RunActions state={state} />}
     >
       <Problem>{error}</Problem>
+      <Reach state={state} />
       <Meters
         size="large"
         reading={replayed ?? readingOf(state)}

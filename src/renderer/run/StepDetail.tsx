@@ -1,20 +1,29 @@
 import { memo } from 'react'
 import { fieldOf } from '../../shared/describe.ts'
-import type { Decision } from '../../shared/events.ts'
+import type { DeadLetter } from '../../shared/events.ts'
 import { formatCount, formatUsd } from '../../shared/format.ts'
 import { inputTokensOf, textOf } from '../../shared/messages.ts'
 import { ActionPreview } from '../components/ActionPreview.tsx'
 import { Exact, ExactBlock, Well } from '../components/Exact.tsx'
 import { Markdown } from '../components/Markdown.tsx'
 import { Section } from '../components/Page.tsx'
+import { Caution } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
-import { CallTitle, statusOf } from './CallLine.tsx'
+import { CallTitle, describeDecision, statusOf } from './CallLine.tsx'
 import { thinkingOf } from './rows.tsx'
 import type { CallRecord, StepRow } from './transcript.ts'
 
-function describeDecision({ approved, by, why }: Decision): string {
-  const who = by === 'person' ? 'by a person' : 'because nobody answered in time'
-  return `${approved ? 'Approved' : 'Denied'} ${who}${why ? `: ${why}` : '.'}`
+function SetAside({ letter: { problem, body } }: { letter: DeadLetter }) {
+  return (
+    <>
+      <h3 className="caption">The response itself</h3>
+      <Caution>Never shown to the model, and not saved in the folder.</Caution>
+      <p className="prose">
+        <Exact>{problem}</Exact>
+      </p>
+      <ExactBlock>{body}</ExactBlock>
+    </>
+  )
 }
 
 function CallInput({ input }: { input: unknown }) {
@@ -48,11 +57,16 @@ function CallDetail({ call, ended }: { call: CallRecord; ended: boolean }) {
         <CallTitle call={call} />
       </h2>
       {call.preview ? <ActionPreview preview={call.preview} /> : <CallInput input={call.use.input} />}
-      {call.decision && <p className="prose">{describeDecision(call.decision)}</p>}
+      {call.decision && (
+        <p className="prose">
+          <Exact>{describeDecision(call.decision)}</Exact>
+        </p>
+      )}
       <h3 className="caption toned" data-tone={tone}>
         {word || 'What came back'}
       </h3>
       {call.result && <ExactBlock>{call.result.text}</ExactBlock>}
+      {call.result?.deadLetter && <SetAside letter={call.result.deadLetter} />}
     </section>
   )
 }

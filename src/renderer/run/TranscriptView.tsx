@@ -12,7 +12,7 @@ const TAIL_PX = 24
 
 export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: Feed; playhead: Playhead }) {
   const { rows, state } = record
-  const streaming = drafts.filter(({ thinking, text }) => thinking || text)
+  const streaming = drafts.filter(({ thinking, text, output }) => thinking || text || output)
   const scroller = useRef<HTMLDivElement>(null)
   const lastTop = useRef(0)
   // Which return to live the reader scrolled away from; the next one follows the tail again.

@@ -11,6 +11,8 @@ import type { NoteRow, StepRow } from './transcript.ts'
 
 /** A row shows this much of the thinking; the inspector has it all. */
 const THINKING_LENGTH = 320
+/** And this much of what a running command has printed. */
+const OUTPUT_LINES = 10
 
 export const thinkingOf = (content: ReplyBlock[]): string =>
   content
@@ -112,7 +114,7 @@ export const NoteLine = memo(function NoteLine({ row }: { row: NoteRow }) {
 })
 
 export function DraftLine({ draft }: { draft: Draft }) {
-  const { thinking, text } = draft
+  const { thinking, text, output } = draft
   return (
     <>
       <span className="line-mark">Now</span>
@@ -121,6 +123,11 @@ export function DraftLine({ draft }: { draft: Draft }) {
           thinking={thinking.length > THINKING_LENGTH ? `…${thinking.slice(-THINKING_LENGTH)}` : thinking}
           text={text}
         />
+        {output && (
+          <pre className="well">
+            <Exact>{output.trimEnd().split('\n').slice(-OUTPUT_LINES).join('\n')}</Exact>
+          </pre>
+        )}
       </div>
     </>
   )

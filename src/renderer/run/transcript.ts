@@ -50,6 +50,7 @@ export function addToTranscript(transcript: Transcript, event: RunEvent): void {
   switch (event.type) {
     case 'run.started':
     case 'attempt.started':
+    case 'request.sent':
       return
     case 'loop.started':
     case 'attempt.failed':
@@ -67,7 +68,8 @@ export function addToTranscript(transcript: Transcript, event: RunEvent): void {
       })
       return
     case 'approval.requested':
-      return amendCall(transcript, event, { preview: event.preview })
+      // A call asks again when its approval has lapsed.
+      return amendCall(transcript, event, { preview: event.preview, decision: undefined })
     case 'approval.decided':
       return amendCall(transcript, event, { decision: event.decision })
     case 'call.started':

@@ -1,24 +1,21 @@
-import { Check, TriangleAlert, X } from 'lucide-react'
-import type { HealthCheck } from '../../shared/api.ts'
+import { useEffect } from 'react'
+import { HEALTH_LOOKS } from '../components/health.ts'
 import { Page, Panel } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
-import { type Query, useQuery } from '../data/hooks.ts'
+import { refreshHealth, useHealth } from '../data/health.ts'
+import { useQuery } from '../data/hooks.ts'
 import { EndpointSection, KeySection } from './access.tsx'
 import { PricesSection } from './PricesSection.tsx'
 import './settings.css'
 
-const STATUSES = {
-  ok: { tone: 'green', word: 'Ready', Icon: Check },
-  warning: { tone: 'amber', word: 'Warning', Icon: TriangleAlert },
-  failed: { tone: 'red', word: 'Failed', Icon: X },
-}
-
-function Checks({ doctor }: { doctor: Query<HealthCheck[]> }) {
-  if (!doctor.value || doctor.error) return <Pending error={doctor.error} retry={doctor.reload} />
+function Checks() {
+  const doctor = useHealth()
+  useEffect(refreshHealth, [])
+  if (!doctor.value || doctor.error) return <Pending error={doctor.error} retry={refreshHealth} />
   return (
     <ul className="checks">
       {doctor.value.map(({ name, status, detail }) => {
-        const { tone, word, Icon } = STATUSES[status]
+        const { tone, word, Icon } = HEALTH_LOOKS[status]
         return (
           <li key={name}>
             <span className="badge" data-tone={tone}>
@@ -35,13 +32,12 @@ function Checks({ doctor }: { doctor: Query<HealthCheck[]> }) {
 
 export function SettingsScreen() {
   const settings = useQuery('settings', {})
-  const doctor = useQuery('doctor', {})
   const view = settings.value
   if (!view) return <Pending error={settings.error} retry={settings.reload} />
 
   function reload(): void {
     settings.reload()
-    doctor.reload()
+    refreshHealth()
   }
 
   return (
@@ -61,7 +57,7 @@ export function SettingsScreen() {
     >
       <Problem>{view.problem}</Problem>
       <Panel title="Is this machine ready?">
-        <Checks doctor={doctor} />
+        <Checks />
       </Panel>
       <KeySection view={view} onSaved={reload} />
       <EndpointSection view={view} onSaved={reload} />

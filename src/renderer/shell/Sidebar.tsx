@@ -1,9 +1,23 @@
 import { Moon, Search } from 'lucide-react'
 import { formatUsd, plural } from '../../shared/format.ts'
+import { HEALTH_LOOKS } from '../components/health.ts'
 import { useDesk } from '../data/desk.ts'
+import { useHealth } from '../data/health.ts'
 import { PLACES } from './places.ts'
 
 const PALETTE_KEYS = navigator.userAgent.includes('Mac') ? '⌘K' : 'Ctrl K'
+
+function SandboxProof() {
+  const check = useHealth().value?.find(({ name }) => name === 'Sandbox')
+  if (!check) return null
+  const { tone, Icon } = HEALTH_LOOKS[check.status]
+  return (
+    <a className="place proof" href="#/settings" title={check.detail}>
+      <Icon className="toned" data-tone={tone} />
+      {check.status === 'ok' ? 'Sandbox proven' : 'Check the sandbox'}
+    </a>
+  )
+}
 
 export function Sidebar({ screen, onSearch }: { screen: string; onSearch: () => void }) {
   const desk = useDesk().value
@@ -38,6 +52,7 @@ export function Sidebar({ screen, onSearch }: { screen: string; onSearch: () => 
             <strong className="push">{formatUsd(desk.spentToday)}</strong>
           </p>
         )}
+        <SandboxProof />
       </footer>
     </aside>
   )

@@ -1,0 +1,96 @@
+import { PERSONAL_DATA } from '../../shared/task.ts'
+import { FILE_TOOLS } from '../../shared/tools.ts'
+import { Problem } from '../components/states.tsx'
+import { COMMAND_TOOL, commandIn, commandModeOf } from './commands.ts'
+import { McpFold, NetworkFold } from './connections.tsx'
+import { VERDICTS, asText, listAt, rulesOf, withList } from './draft.ts'
+import { TaskList } from './fields.tsx'
+import { Fold } from './Fold.tsx'
+import { type Form, problemAt, problemsUnder } from './form.ts'
+
+const PERSONAL_LABELS = { email: 'Email addresses', phone: 'Phone numbers', card: 'Card numbers' }
+
+function RulesFold({ form }: { form: Form }) {
+  const listsCommands = commandModeOf(form.draft) === 'listed'
+  const isAmongChoices = (verdict: string, rule: string): boolean =>
+    FILE_TOOLS.has(rule) ||
+    rule === COMMAND_TOOL ||
+    (listsCommands && verdict === 'allow' && commandIn(rule) !== undefined)
+  const filled = VERDICTS.some((verdict) =>
+    rulesOf(form.draft, verdict).some((rule) => !isAmongChoices(verdict, asText(rule))),
+  )
+  return (
+    <Fold form={form} name="permissions" title="Rules" gist="Allow, ask or deny by pattern" filled={filled}>
+      <p className="muted">
+        A rule is <code>tool</code> or <code>tool(pattern)</code>. Deny beats ask, and ask beats allow. The
+        choices above are rules too, and appear here.
+      </p>
+      <Problem>{problemAt(form, 'permissions')}</Problem>
+      <TaskList form={form} name="permissions.allow" placeholder="delete_file(tmp/**)" />
+      <TaskList form={form} name="permissions.ask" placeholder="write_file(prices/**)" />
+      <TaskList form={form} name="permissions.deny" placeholder="read_file(private/**)" />
+    </Fold>
+  )
+}
+
+function RedactionFold({ form }: { form: Form }) {
+  const chosen = listAt(form.draft, 'redact')
+  const toggle = (kind: string): void =>
+    form.onChange(
+      withList(
+        form.draft,
+        'redact',
+        chosen.includes(kind) ? chosen.filter((other) => other !== kind) : [...chosen, kind],
+      ),
+    )
+  const unknown = chosen.map(asText).filter((kind) => !Object.hasOwn(PERSONAL_LABELS, kind))
+  const kinds = [
+    ...PERSONAL_DATA.map((kind) => [kind, PERSONAL_LABELS[kind]] as const),
+    ...unknown.map((kind) => [kind, kind] as const),
+  ]
+  return (
+    <Fold form={form} name="redact" title="Redaction" gist="Keep personal data from the model and the log">
+      <p className="muted">Known kinds of key and token are always redacted. Also redact:</p>
+      <div className="fields">
+        {kinds.map(([kind, label]) => (
+          <label key={kind} className="row">
+            <input type="checkbox" checked={chosen.includes(kind)} onChange={() => toggle(kind)} />
+            {label}
+          </label>
+        ))}
+      </div>
+      <Problem>{problemsUnder(form, 'redact')[0]?.message}</Problem>
+    </Fold>
+  )
+}
+
+export function BoundarySection({ form }: { form: Form }) {
+  return (
+    <section className="panel" aria-label="The boundary">
+      <RulesFold form={form} />
+      <Fold form={form} name="protect" title="Protected files" gist="Can be read, never changed">
+        <TaskList
+          form={form}
+          name="protect"
+          placeholder="originals/**"
+          hint="Patterns within the folder. The task file and .git are always protected."
+        />
+      </Fold>
+      <NetworkFold form={form} />
+      <McpFold form={form} />
+      <Fold form={form} name="hooks" title="Hooks" gist="Your own commands, before a call or at the ending">
+        <p className="muted">
+          A hook runs outside the sandbox, in the task file's folder, and gets the event as JSON on its input.
+        </p>
+        <TaskList
+          form={form}
+          name="hooks.before_tool"
+          placeholder="./gate.sh"
+          hint="If it fails or hangs, the call is blocked."
+        />
+        <TaskList form={form} name="hooks.on_stop" placeholder="./tell-me.sh" />
+      </Fold>
+      <RedactionFold form={form} />
+    </section>
+  )
+}

@@ -1,0 +1,146 @@
+import { X } from 'lucide-react'
+import { type SubmitEvent, useState } from 'react'
+import { Field, type FieldProps } from '../components/Field.tsx'
+import { Problem } from '../components/states.tsx'
+import { asText, listAt, mapAt, numberOrText, textAt, withList, withValue, without } from './draft.ts'
+import { type Form, labelOf, problemAt } from './form.ts'
+
+interface TaskFieldProps extends Pick<FieldProps, 'hint' | 'placeholder'> {
+  form: Form
+  name: string
+}
+
+export function TaskField({
+  form,
+  name,
+  numeric,
+  ...rest
+}: TaskFieldProps & Pick<FieldProps, 'rows' | 'beside'> & { numeric?: boolean }) {
+  const change = (text: string): void =>
+    form.onChange(withValue(form.draft, name, text === '' ? undefined : numeric ? numberOrText(text) : text))
+  return (
+    <Field
+      {...rest}
+      label={labelOf(name)}
+      value={textAt(form.draft, name)}
+      problem={problemAt(form, name)}
+      onChange={change}
+    />
+  )
+}
+
+export function RemoveButton({ what, onClick }: { what: string; onClick: () => void }) {
+  return (
+    <button
+      type="button"
+      className="button icon"
+      aria-label={`Remove ${what}`}
+      title="Remove"
+      onClick={onClick}
+    >
+      <X />
+    </button>
+  )
+}
+
+interface ListFieldProps extends Pick<FieldProps, 'label' | 'hint' | 'placeholder'> {
+  entries: unknown[]
+  problemOf: (place: number) => string | undefined
+  onChange: (entries: unknown[]) => void
+}
+
+/** One field an entry, and an empty one at the end that adds the next. */
+export function ListField({ label, hint, placeholder, entries, problemOf, onChange }: ListFieldProps) {
+  const change = (place: number, text: string): void =>
+    onChange(
+      text === '' && place === entries.length - 1 ? entries.slice(0, -1) : entries.toSpliced(place, 1, text),
+    )
+  return (
+    <div className="list-field">
+      {[...entries.map(asText), ''].map((text, place) => (
+        <Field
+          key={place}
+          label={place === 0 ? label : `${label} ${place + 1}`}
+          value={text}
+          rows={text.includes('\n') ? 3 : undefined}
+          placeholder={place === 0 ? placeholder : 'Add another'}
+          hint={place === entries.length ? hint : undefined}
+          problem={problemOf(place)}
+          onChange={(typed) => change(place, typed)}
+          beside={
+            place < entries.length && (
+              <RemoveButton what={text || label} onClick={() => onChange(entries.toSpliced(place, 1))} />
+            )
+          }
+        />
+      ))}
+    </div>
+  )
+}
+
+export function TaskList({ form, name, ...rest }: TaskFieldProps) {
+  return (
+    <>
+      <ListField
+        {...rest}
+        label={labelOf(name)}
+        entries={listAt(form.draft, name)}
+        problemOf={(place) => problemAt(form, `${name}.${place}`)}
+        onChange={(entries) => form.onChange(withList(form.draft, name, entries))}
+      />
+      <Problem>{problemAt(form, name)}</Problem>
+    </>
+  )
+}
+
+/** Adds a key to a map. The name is fixed from then on, so that typing can never overwrite another entry. */
+export function NameAdder({ form, name, value, ...rest }: TaskFieldProps & { value: unknown }) {
+  const [typed, setTyped] = useState('')
+  const map = mapAt(form.draft, name)
+  const wanted = typed.trim()
+  const taken = Object.hasOwn(map, wanted)
+
+  function add(event: SubmitEvent): void {
+    event.preventDefault()
+    form.onChange(withValue(form.draft, name, { ...map, [wanted]: value }))
+    setTyped('')
+  }
+
+  return (
+    <form onSubmit={add}>
+      <Field
+        {...rest}
+        label={`${labelOf(name)} to add`}
+        value={typed}
+        problem={taken ? 'is already listed' : problemAt(form, name)}
+        onChange={setTyped}
+        beside={
+          <button type="submit" className="button" disabled={wanted === '' || taken}>
+            Add
+          </button>
+        }
+      />
+    </form>
+  )
+}
+
+export function NamedValues({ form, name, placeholder }: TaskFieldProps) {
+  const map = mapAt(form.draft, name)
+  const change = (changed: unknown): void => form.onChange(withValue(form.draft, name, changed))
+  return (
+    <>
+      {Object.entries(map).map(([key, value]) => (
+        <Field
+          key={key}
+          label={`${labelOf(name)} ${key}`}
+          value={asText(value)}
+          hint="Write a secret as ${VARIABLE}. Its value comes from the environment and is never stored."
+          problem={problemAt(form, `${name}.${key}`)}
+          onChange={(text) => change({ ...map, [key]: text })}
+          beside={<RemoveButton what={key} onClick={() => change(without(map, key))} />}
+        />
+      ))}
+      <NameAdder form={form} name={name} value="" placeholder={placeholder} />
+    </>
+  )
+}

@@ -1,0 +1,69 @@
+import type { Problem } from '../../shared/api.ts'
+import { type Draft, mapOf } from './draft.ts'
+
+export interface Form {
+  draft: Draft
+  problems: Problem[]
+  onChange: (draft: Draft) => void
+}
+
+/** The form's name for each key that it has a field for. */
+const LABELS = new Map(
+  Object.entries({
+    name: 'Name',
+    folder: 'Folder',
+    prompt: 'What to do',
+    instructions: 'Standing instructions',
+    model: 'Model',
+    'price.input': 'Input price',
+    'price.output': 'Output price',
+    'limits.steps': 'Steps',
+    'limits.usd': 'Spend, in US dollars',
+    'limits.tokens': 'Tokens',
+    'limits.time': 'Working time',
+    'limits.tool_time': 'Time for one call',
+    'limits.approval_wait': 'Wait for a decision',
+    permissions: 'Rules',
+    'permissions.allow': 'Allow rule',
+    'permissions.ask': 'Ask rule',
+    'permissions.deny': 'Deny rule',
+    protect: 'Protected path',
+    network: 'Web service',
+    url: 'Address',
+    per_minute: 'Requests a minute',
+    max_requests: 'Requests in all',
+    schema: 'Schema file',
+    headers: 'Header',
+    mcpServers: 'MCP server',
+    command: 'Program',
+    args: 'Argument',
+    env: 'Variable',
+    'hooks.before_tool': 'Hook before each call',
+    'hooks.on_stop': 'Hook at the ending',
+    redact: 'Redaction',
+  }),
+)
+
+/** `network.0.url` is "Web service 1, Address". */
+export function labelOf(key: string): string {
+  const [, list = '', place, inner] = /^(.+?)\.(\d+)(?:\.(.+))?$/.exec(key) ?? []
+  if (place) return `${labelOf(list)} ${Number(place) + 1}${inner ? `, ${labelOf(inner)}` : ''}`
+  const [, map = '', name = ''] = /^([^.]+)\.(.+)$/.exec(key) ?? []
+  if (LABELS.has(key) || !LABELS.has(map)) return LABELS.get(key) ?? key
+  return `${labelOf(map)} ${name.replace(/\.(.+)/, (_whole, rest: string) => `, ${labelOf(rest)}`)}`
+}
+
+export const problemAt = ({ problems }: Form, key: string): string | undefined =>
+  problems.find((problem) => problem.key === key)?.message
+
+/** The problems at or below `key`, keyed from there. */
+export function problemsUnder({ problems }: Form, key: string): Problem[] {
+  return problems
+    .filter((problem) => `${problem.key}.`.startsWith(`${key}.`))
+    .map((problem) => ({ ...problem, key: problem.key.slice(key.length + 1) }))
+}
+
+/** One entry of a list or a map, as a form of its own. */
+export function entryForm(form: Form, key: string, entry: unknown, onChange: Form['onChange']): Form {
+  return { draft: mapOf(entry), problems: problemsUnder(form, key), onChange }
+}
