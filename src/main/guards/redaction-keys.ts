@@ -36,7 +36,8 @@ const isPrivate = (label = '') => label.includes('PRIVATE KEY')
 export function findPrivateKeys(text: string, atStart: boolean): Span[] {
   const spans: Span[] = []
   const hide = (start: number, end: number) => spans.push({ start, end, kind: 'private-key' })
-  const opensText = ({ start }: Block) => atStart && start < MAX_GAP && text.slice(0, start).split('\n').length <= 2
+  const opensText = ({ start }: Block) =>
+    atStart && start < MAX_GAP && text.slice(0, start).split('\n').length <= 2
   const leaveUnended = (block: Block | undefined) => {
     if (!block || block.rows === 0) return
     if (block.label ? !isPrivate(block.label) : block.fullRows < 2 || !opensText(block)) return
@@ -69,7 +70,8 @@ export function findPrivateKeys(text: string, atStart: boolean): Span[] {
       block ??= { start, end, rows: 0, fullRows: 0 }
       block.end = end
       block.rows += 1
-      if (ROW_WIDTHS.has(piece.length) && /[a-z]/.test(piece) && /^[\r\n]?$/.test(text.charAt(end))) block.fullRows += 1
+      if (ROW_WIDTHS.has(piece.length) && /[a-z]/.test(piece) && /^[\r\n]?$/.test(text.charAt(end)))
+        block.fullRows += 1
     }
   }
   leaveUnended(block)

@@ -15,7 +15,10 @@ const couldBeSecret = (value: string) =>
 function base64Spellings(secret: string): string[] {
   const bytes = Array.from(new TextEncoder().encode(secret), (byte) => String.fromCharCode(byte)).join('')
   const inner = [0, 1, 2].map((shift) =>
-    btoa(' '.repeat(shift) + bytes).slice(Math.ceil((shift * 4) / 3), Math.floor(((shift + bytes.length) * 4) / 3)),
+    btoa(' '.repeat(shift) + bytes).slice(
+      Math.ceil((shift * 4) / 3),
+      Math.floor(((shift + bytes.length) * 4) / 3),
+    ),
   )
   return [btoa(bytes), btoa(bytes).replaceAll('=', ''), ...inner].flatMap((spelling) => [
     spelling,

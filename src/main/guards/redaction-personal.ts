@@ -6,7 +6,9 @@ const digitsOf = (text: string) => text.replace(/\D/g, '')
 
 function passesLuhn(number: string): boolean {
   const digits = Array.from(digitsOf(number), Number).toReversed()
-  const weighted = digits.map((digit, place) => (place % 2 ? ((digit * 2) % 10) + Math.floor(digit / 5) : digit))
+  const weighted = digits.map((digit, place) =>
+    place % 2 ? ((digit * 2) % 10) + Math.floor(digit / 5) : digit,
+  )
   return weighted.reduce((sum, digit) => sum + digit, 0) % 10 === 0
 }
 
@@ -20,7 +22,8 @@ const card = (digits: string): Shape => ({
 const NOT_IN_A_CODE = String.raw`(?:(?<![\w#$€£+/-]|\d[.:])|(?<=\\[nrt]))`
 const NOT_A_REFERENCE = String.raw`(?<!\b(?:invoice|inv|order|ref|docket|sku|account|iban)\b[ .:#]{0,3}(?:(?:no|nr|number)[ .:#]{1,3})?)`
 const NOT_A_QUANTITY = String.raw`(?![\w%]|[.:/-]\d|,\d\d(?!\d)| ?(?:[€$£]|(?:kg|g|t|lbs?|eur|usd|gbp)\b))`
-const DATE_OR_AMOUNT = /^\+?(?:\d{4}[-.]\d\d[-.]\d\d(?: |$)|\d\d[-. ]\d\d[-. ](?:19|20)\d\d(?: |$)|[\d ]+\.\d+$)/
+const DATE_OR_AMOUNT =
+  /^\+?(?:\d{4}[-.]\d\d[-.]\d\d(?: |$)|\d\d[-. ]\d\d[-. ](?:19|20)\d\d(?: |$)|[\d ]+\.\d+$)/
 
 const phone = (number: string, fewestDigits: number, mostDigits = 15): Shape => ({
   kind: 'phone',
@@ -49,12 +52,16 @@ export const PERSONAL_SHAPES: Record<PersonalKind, readonly Shape[]> = {
     card(String.raw`\d{4}${GAP}\d{6}${GAP}\d{4,5}`),
   ],
   phone: [
-    phone(String.raw`\+[1-9](?:[ \u00a0.-]?\(\d{1,4}\))?(?:(?:[ \u00a0.-]|[ -]?\(\d{1,4}\)[ -]?)?\d){6,14}`, 9),
+    phone(
+      String.raw`\+[1-9](?:[ \u00a0.-]?\(\d{1,4}\))?(?:(?:[ \u00a0.-]|[ -]?\(\d{1,4}\)[ -]?)?\d){6,14}`,
+      9,
+    ),
     phone(String.raw`(?:1[ .-])?(?:\(\d{3}\) ?\d{3}[ .-]|\d{3}-\d{3}-|\d{3}\.\d{3}\.)\d{4}`, 10),
     phone(String.raw`(?<!\d )(?:0[1-9]\d{0,3}|\(0[1-9]\d{0,3}\))(?: \d{2,8}){1,4}`, 10, 12),
     {
       kind: 'phone',
-      pattern: /\b(?:(?:tele)?phone|tel|mobile|cell|fax)(?:[ _]?(?:number|no))?[\\"'.:= \t]{1,8}(\+?\(?\d(?:[ ().-]{0,2}\d){6,14})(?!\d)/dgi,
+      pattern:
+        /\b(?:(?:tele)?phone|tel|mobile|cell|fax)(?:[ _]?(?:number|no))?[\\"'.:= \t]{1,8}(\+?\(?\d(?:[ ().-]{0,2}\d){6,14})(?!\d)/dgi,
       accepts: (found) => !DATE_OR_AMOUNT.test(found),
     },
   ],

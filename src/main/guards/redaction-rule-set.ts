@@ -6,7 +6,13 @@ const RULE_PREFIX = '@secretlint/secretlint-rule-'
  * The first would obey `secretlint-disable` comments in the text. The others need a file name, a whole
  * key block or a URL of one narrow form; the shapes beside this file cover what they look for.
  */
-const UNUSED_RULES = new Set(['filter-comments', 'gcp', 'privatekey', 'basicauth', 'database-connection-string'])
+const UNUSED_RULES = new Set([
+  'filter-comments',
+  'gcp',
+  'privatekey',
+  'basicauth',
+  'database-connection-string',
+])
 /** Its range starts at the key's name and stops short of the key's end. */
 const MISPLACED_FINDING = 'AWSSecretAccessKey'
 

@@ -26,7 +26,11 @@ export const CREDENTIAL_SHAPES: readonly Shape[] = [
     pattern: /:\\?\/\\?\/[^\s:/?#"<>[\\]{0,256}:([^\s/"<>\\]{1,2000})@/dg,
     accepts: (found) => !PLACEHOLDER.test(found) && !PORT.test(found),
   },
-  { kind: 'url-credential', pattern: /:\/\/([\w-]{20,})(?::|:x-oauth-basic)?@/dg, accepts: (found) => /\d/.test(found) },
+  {
+    kind: 'url-credential',
+    pattern: /:\/\/([\w-]{20,})(?::|:x-oauth-basic)?@/dg,
+    accepts: (found) => /\d/.test(found),
+  },
   {
     kind: 'url-credential',
     pattern:

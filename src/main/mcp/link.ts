@@ -1,0 +1,18 @@
+import type { Transport } from '@modelcontextprotocol/client'
+
+/** The most that a server may send in answer to one request. */
+export const MAX_REPLY_BYTES = 16_000_000
+
+/** One way of reaching a server. */
+export interface Link {
+  transport: Transport
+  /** Where the server is, as in "runs outside the sandbox". Absent when it is inside. */
+  beyondSandbox?: string
+  /** What it last printed that was not a message, as lines to put after an error. */
+  lastWords(): string
+  /** Never fails, and may be called twice. */
+  close(): Promise<void>
+}
+
+/** Fails the calls under way. `why` completes "The server …". After `forGood`, no more are sent. */
+export type OnBreak = (why: string, options: { forGood: boolean }) => void

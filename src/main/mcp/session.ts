@@ -1,0 +1,148 @@
+// One server, from its handshake to its end. Its replies are read leniently: one odd tool must not cost the rest.
+import { Client } from '@modelcontextprotocol/client'
+import { z } from 'zod'
+import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
+import { formatDuration } from '../../shared/format.ts'
+import { ToolFailure, type RunContext } from '../engine/tool.ts'
+import type { Link, OnBreak } from './link.ts'
+import { resultSchema, type McpResult } from './results.ts'
+
+const MAX_TOOLS = 500
+const MAX_PAGES = 100
+/** The longest timer there is. Time is kept here instead, by the run's clock. */
+const NO_TIMEOUT = 2 ** 31 - 1
+
+const listedToolSchema = z.object({
+  name: z.string(),
+  description: z.string().catch(''),
+  inputSchema: z.unknown().optional(),
+})
+export type ListedTool = z.output<typeof listedToolSchema>
+
+const pageSchema = z.object({
+  tools: z.array(listedToolSchema.nullable().catch(null)),
+  nextCursor: z.string().nullish(),
+})
+
+/** Its message completes "The server …". */
+class Breakdown extends Error {}
+
+function causeOf(error: unknown): string {
+  if (error instanceof Breakdown) return error.message
+  const cause =
+    error instanceof Error && error.cause ? ` (${codeOf(error.cause) ?? messageOf(error.cause)})` : ''
+  return `failed: ${messageOf(error).toWellFormed().replace(/\.$/, '')}${cause}`
+}
+
+export class Session {
+  readonly name: string
+  readonly #client = new Client({ name: 'nightdesk', version: '1' })
+  readonly #underWay = new Set<AbortController>()
+  #link: Link | undefined
+  #death: string | undefined
+
+  constructor(name: string) {
+    this.name = name
+  }
+
+  get beyondSandbox(): string | undefined {
+    return this.#link?.beyondSandbox
+  }
+
+  /** Resolves with the server's tools. */
+  async start(open: (onBreak: OnBreak) => Promise<Link>, timeMs: number): Promise<ListedTool[]> {
+    const late = () => this.#break(`did not answer within ${formatDuration(timeMs)}`, { forGood: true })
+    const timer = setTimeout(late, timeMs)
+    try {
+      const link = await open(this.#break)
+      this.#link = link
+      return await this.#attempt(new AbortController(), async (signal) => {
+        await this.#client.connect(link.transport, { timeout: NO_TIMEOUT })
+        return this.#listTools(signal)
+      })
+    } catch (error) {
+      const cause = error instanceof Refusal ? error.message.replace(/\.$/, '') : `it ${causeOf(error)}`
+      throw new Refusal(`The MCP server ${this.name} did not start: ${cause}.${this.#lastWords()}`, {
+        cause: error,
+      })
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+
+  async call(tool: string, input: Record<string, unknown>, context: RunContext): Promise<McpResult> {
+    context.signal.throwIfAborted()
+    if (this.#death) {
+      throw new ToolFailure(
+        `The MCP server ${this.name} ${this.#death} earlier, so its tools no longer work.`,
+      )
+    }
+    const call = new AbortController()
+    const stop = () => call.abort()
+    context.signal.addEventListener('abort', stop)
+    const cancelTimer = context.clock.after(context.toolTimeMs, () =>
+      call.abort(new Breakdown(`did not answer within ${formatDuration(context.toolTimeMs)}`)),
+    )
+    try {
+      const request = { method: 'tools/call', params: { name: tool, arguments: input } }
+      return await this.#attempt(call, (signal) =>
+        this.#client.request(request, resultSchema, { signal, timeout: NO_TIMEOUT }),
+      )
+    } catch (error) {
+      context.signal.throwIfAborted()
+      const doubt =
+        error instanceof Breakdown ? ` The call may or may not have taken effect.${this.#lastWords()}` : ''
+      throw new ToolFailure(`The MCP server ${this.name} ${causeOf(error)}.${doubt}`, { cause: error })
+    } finally {
+      cancelTimer()
+      context.signal.removeEventListener('abort', stop)
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#break('was closed', { forGood: true })
+    await this.#link?.close()
+  }
+
+  #lastWords(): string {
+    return this.#link?.lastWords() ?? ''
+  }
+
+  readonly #break: OnBreak = (why, { forGood }) => {
+    if (forGood) this.#death ??= why
+    for (const call of this.#underWay) call.abort(new Breakdown(why))
+  }
+
+  /** Ends with the reason of an abort at once, whatever the client is waiting for. */
+  async #attempt<Value>(
+    call: AbortController,
+    work: (signal: AbortSignal) => Promise<Value>,
+  ): Promise<Value> {
+    if (this.#death) throw new Breakdown(this.#death)
+    const { signal } = call
+    const aborted = new Promise<never>((_resolve, reject) => {
+      signal.addEventListener('abort', () => reject(signal.reason))
+    })
+    this.#underWay.add(call)
+    try {
+      return await Promise.race([aborted, work(signal)])
+    } finally {
+      this.#underWay.delete(call)
+    }
+  }
+
+  async #listTools(signal: AbortSignal): Promise<ListedTool[]> {
+    if (!this.#client.getServerCapabilities()?.tools) return []
+    const tools = new Map<string, ListedTool>()
+    let cursor: string | null | undefined
+    for (let pages = 0; pages < MAX_PAGES; pages += 1) {
+      const request = { method: 'tools/list', params: cursor ? { cursor } : {} }
+      const page = await this.#client.request(request, pageSchema, { signal, timeout: NO_TIMEOUT })
+      for (const tool of page.tools) if (tool && !tools.has(tool.name)) tools.set(tool.name, tool)
+      if (tools.size > MAX_TOOLS) throw new Breakdown(`lists more than ${MAX_TOOLS} tools`)
+      cursor = page.nextCursor
+      if (!cursor) return [...tools.values()]
+    }
+    throw new Breakdown(`lists more than ${MAX_PAGES} pages of tools`)
+  }
+}

@@ -1,0 +1,106 @@
+// The client's own stdio transport starts its own process, so it cannot be used with the sandbox.
+import type { Readable, Writable } from 'node:stream'
+import { finished } from 'node:stream/promises'
+import { setTimeout as delay } from 'node:timers/promises'
+import { deserializeMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client'
+import { messageOf } from '../../shared/errors.ts'
+import { formatBytes, formatCount } from '../../shared/format.ts'
+import { MAX_REPLY_BYTES, type Link, type OnBreak } from './link.ts'
+
+/** Between two requests. Many servers print a banner or a log line among their messages. */
+const MAX_LINES = 20_000
+const LAST_WORDS_LENGTH = 2000
+/** For a server to save its work once its input has closed, and for its last output to arrive. */
+const GRACE_MS = 500
+
+export interface ServerProcess {
+  stdin: Writable
+  stdout: Readable
+  stderr: Readable
+  exited: Promise<{ code: number | null }>
+  kill(): void
+}
+
+const withinGrace = (...work: Promise<unknown>[]) =>
+  Promise.race([Promise.allSettled(work), delay(GRACE_MS, undefined, { ref: false })])
+
+export function stdioLink(server: ServerProcess, onBreak: OnBreak): Link {
+  const { stdin, stdout, stderr } = server
+  let printed = ''
+  let unfinished = ''
+  let sinceRequest = { bytes: 0, lines: 0 }
+
+  const note = (text: string) => {
+    printed = (printed + text).slice(-LAST_WORDS_LENGTH)
+  }
+  const cutOff = (amount: string) => {
+    onBreak(`was stopped for sending more than ${amount} at once`, { forGood: true })
+    stdout.destroy()
+    server.kill()
+  }
+  const readLine = (line: string) => {
+    const message = line.trimStart().startsWith('{') ? messageIn(line) : undefined
+    if (message) transport.onmessage?.(message)
+    else note(`${line}\n`)
+  }
+  const read = (chunk: string) => {
+    const lines = chunk.split('\n')
+    sinceRequest.bytes += Buffer.byteLength(chunk)
+    sinceRequest.lines += lines.length - 1
+    if (sinceRequest.bytes > MAX_REPLY_BYTES) return cutOff(formatBytes(MAX_REPLY_BYTES))
+    if (sinceRequest.lines > MAX_LINES) return cutOff(`${formatCount(MAX_LINES)} lines`)
+    lines[0] = unfinished + (lines[0] ?? '')
+    unfinished = lines.pop() ?? ''
+    for (const line of lines) readLine(line)
+  }
+
+  stderr.setEncoding('utf8').on('data', note)
+  stdout.setEncoding('utf8').on('data', read)
+  // A pipe that breaks leaves the server of no use, and its exit then gives the reason.
+  for (const stream of [stdin, stdout, stderr]) stream.on('error', () => server.kill())
+
+  const gone = server.exited
+    .then(
+      ({ code }) => (code === null ? 'was killed' : `exited with code ${code}`),
+      (error: unknown) => `could not be run: ${messageOf(error)}`,
+    )
+    .then(async (why) => {
+      await withinGrace(finished(stdout), finished(stderr))
+      onBreak(why, { forGood: true })
+      for (const stream of [stdin, stdout, stderr]) stream.destroy()
+      return transport.onclose?.()
+    })
+
+  const transport: Transport = {
+    start: () => Promise.resolve(),
+    send(message) {
+      if ('method' in message && 'id' in message) sinceRequest = { bytes: unfinished.length, lines: 0 }
+      if (stdin.writable) stdin.write(serializeMessage(message))
+      return Promise.resolve()
+    },
+    async close() {
+      stdin.end()
+      await withinGrace(server.exited)
+      server.kill()
+      await gone
+    },
+  }
+
+  return {
+    transport,
+    close: () => transport.close(),
+    lastWords() {
+      // A word that lost its start could be the end of a secret, which nothing would recognise.
+      const words = (printed.length < LAST_WORDS_LENGTH ? printed : printed.replace(/^\S*/, '…')).trim()
+      return words && `\nIt last printed:\n${words.toWellFormed()}`
+    },
+  }
+}
+
+function messageIn(line: string) {
+  try {
+    return deserializeMessage(line.trim())
+  } catch {
+    return undefined
+  }
+}
