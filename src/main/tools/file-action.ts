@@ -4,6 +4,7 @@ import { z } from 'zod'
 import type { Preview } from '../../shared/events.ts'
 import { clip } from '../../shared/format.ts'
 import { ToolFailure, type Action } from '../engine/tool.ts'
+import type { FileUse } from '../guards/subject.ts'
 import { assertUnmoved, confine, type LastLink, type Place } from '../workspace/confine.ts'
 import { orMissing, systemCause } from '../workspace/files.ts'
 import { UnencodableText } from '../workspace/text.ts'
@@ -17,7 +18,7 @@ export const filePathInput = pathInput.refine(
 export const textInput = z.string().refine((text) => text.isWellFormed(), 'contains half of a character')
 
 /** Words a failure of the system or of an encoding for the model. `doing` is such as `read a.txt`. */
-async function explained<Value>(doing: string, work: () => Promise<Value>): Promise<Value> {
+export async function explained<Value>(doing: string, work: () => Promise<Value>): Promise<Value> {
   try {
     return await work()
   } catch (error) {
@@ -37,6 +38,7 @@ interface FileActionSpec {
   /** Completes "Cannot …". */
   doing: string
   places: Place[]
+  uses: FileUse
   last?: LastLink
   preview(): Promise<Preview> | Preview
   run(signal: AbortSignal): Promise<string>
@@ -49,6 +51,7 @@ export function fileAction(workspace: Workspace, spec: FileActionSpec): Action {
       return work()
     })
   return {
+    subject: { kind: 'files', named: spec.places.map(({ relative }) => relative), ...spec.uses },
     preview: () => guarded(() => spec.preview()),
     run: ({ signal }) =>
       guarded(async () => {
