@@ -53,5 +53,5 @@ function looseNames(path: string): string[] | undefined {
   // Some servers end a name at one of these, and some accept overlong UTF-8 for a dot or a slash.
   const names = decoded.split(/[/\\]/).map((name) => name.replace(/[;?#\0].*/s, '').trim())
   if (names.includes('..') || /[\xc0\xc1][\x80-\xbf]/.test(decoded)) return undefined
-  return names.filter((name) => name !== '' && name !== '.')
+  return names.filter((name) => name !== '' && name !== '.').map((name) => name.toLowerCase())
 }
