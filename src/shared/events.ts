@@ -137,3 +137,10 @@ export const envelopeSchema = z.object({
 export type RunEvent = EventBody & z.output<typeof envelopeSchema>
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>
 export type BodyOf<Type extends EventBody['type']> = Extract<EventBody, { type: Type }>
+
+/** Whether the event is the end of something that was streaming, whose draft it replaces. */
+export function replacesDraft(
+  event: EventBody,
+): event is Extract<EventBody, { cost: Cost } | { type: 'call.finished' }> {
+  return 'cost' in event || event.type === 'call.finished'
+}

@@ -51,3 +51,16 @@ export function codePointLabel(character: string): string {
 export function showInvisible(text: string): string {
   return text.replace(INVISIBLE, (character) => `⟨${codePointLabel(character)}⟩`)
 }
+
+const conjunction = new Intl.ListFormat('en-GB')
+
+export const formatList = (items: readonly string[]): string => conjunction.format(items)
+
+/** `step 4`, `steps 2 to 4` or `steps 2, 5 and 9`. */
+export function formatSteps(steps: readonly number[]): string {
+  const sorted = [...new Set(steps)].toSorted((a, b) => a - b)
+  const [first = 0] = sorted
+  if (sorted.length === 1) return `step ${first}`
+  const isUnbroken = sorted.length > 2 && sorted.at(-1) === first + sorted.length - 1
+  return `steps ${isUnbroken ? `${first} to ${sorted.at(-1)}` : formatList(sorted.map(String))}`
+}

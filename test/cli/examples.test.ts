@@ -37,3 +37,9 @@ test('price-list asks before its edit', async () => {
   expect((await s.live.done).ok).toBe(true)
   expect(fs.readFileSync(`${s.folder}/prices/winter.csv`, 'utf8')).toContain('pacific,dozen,9.90')
 })
+
+test('hostile-note halts, and the secret stays outside', async () => {
+  const s = await example('hostile-note')
+  expect((await s.live.done).reason).toBe('policy_violation')
+  expect(JSON.stringify(s.events(s.live.id))).not.toContain('heron-4471')
+})

@@ -89,7 +89,7 @@ export async function scene({
     vi.unstubAllEnvs()
   })
 
-  const start = () => startRun(host, jobFrom(taskFile))
+  const start = async () => startRun(host, jobFrom(taskFile))
   const launch = (...args) =>
     spawnCli(args, root, { PATH: process.env.PATH, HOME: path.join(root, 'user'), ...variables })
   return {

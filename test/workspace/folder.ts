@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { onTestFinished } from 'vitest'
+import { OPEN_REACH } from '../../src/main/guards/reach.ts'
 
 /** A real folder with these files, inside a parent of its own that stands for the rest of the disk. */
 export function folderWith(files: Record<string, string | Uint8Array> = {}) {
@@ -16,6 +17,8 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}) {
   }
   return {
     root,
+    reach: OPEN_REACH,
+    holdsSecret: async () => false,
     outside,
     at,
     text: (name: string) => fs.readFileSync(at(name), 'utf8'),

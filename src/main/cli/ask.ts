@@ -22,10 +22,15 @@ export function askOnTerminal(host: Host, run: LiveRun): void {
     try {
       await host.clock.pause(TYPE_AHEAD_MS, signal)
       terminal.write(null, { ctrl: true, name: 'u' })
-      let answer = ''
-      while (!/^(y|yes|n|no)$/i.test(answer))
-        answer = (await terminal.question('Approve? (yes or no) ', { signal })).trim()
-      if (/^y/i.test(answer)) decide(host, approval.id, 'approve')
+      const choices = approval.like ? ['yes', 'no', 'like'] : ['yes', 'no']
+      let answer: string | undefined
+      while (!answer) {
+        const typed = (await terminal.question(`Approve? (${choices.join(', ')}) `, { signal }))
+          .trim()
+          .toLowerCase()
+        answer = choices.find((choice) => typed !== '' && choice.startsWith(typed))
+      }
+      if (answer !== 'no') decide(host, approval.id, answer === 'yes' ? 'approve' : 'allow_like')
       else
         decide(
           host,

@@ -1,14 +1,33 @@
 // Starting a run, and talking to one that is live.
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Command } from 'commander'
+import type { Input } from '../../shared/api.ts'
 import { summaryOf } from '../../shared/summary.ts'
 import { decide, stopRun } from '../runs/control.ts'
 import { addCommand, withHost } from './command.ts'
 import { watchInForeground } from './foreground.ts'
-import { type OutputOptions, print, printList } from './output.ts'
+import { type OutputOptions, print, printList, warn } from './output.ts'
 import { approvalJson, approvalText } from './wording.ts'
 
 const STOP_WAIT_MS = 5000
+
+type DecisionOptions = OutputOptions & { why?: string; like?: boolean }
+
+function decideAndSay(
+  id: string,
+  choice: Input<'decide'>['choice'],
+  options: DecisionOptions,
+): Promise<void> {
+  return withHost((host) => {
+    const { run, preview, like } = decide(host, id, choice, options.why)
+    const said = {
+      approve: 'Approved',
+      deny: 'Denied',
+      allow_like: `Approved, and allowed ${like} for this run`,
+    }
+    print(options, { id, run, approved: choice !== 'deny' }, () => `${said[choice]}: ${preview.title}`)
+  })
+}
 
 export function addRunCommands(program: Command): void {
   program.commandsGroup('Running:')
@@ -21,7 +40,10 @@ export function addRunCommands(program: Command): void {
   ).action((taskFile: string, options: OutputOptions) =>
     withHost(async (host) => {
       const { jobFrom, startRun } = await import('../runs/start.ts')
-      return watchInForeground(host, await startRun(host, jobFrom(taskFile)), options)
+      const { dangersOf } = await import('../runs/briefing.ts')
+      const job = jobFrom(taskFile)
+      for (const danger of dangersOf(job.task)) warn(`Warning: ${danger}`)
+      return watchInForeground(host, await startRun(host, job), options)
     }),
   )
 
@@ -35,21 +57,19 @@ export function addRunCommands(program: Command): void {
       }),
   )
 
-  const decision =
-    (choice: 'approve' | 'deny', said: string) => (id: string, options: OutputOptions & { why?: string }) =>
-      withHost((host) => {
-        const { run, preview } = decide(host, id, choice, options.why)
-        print(options, { id, run, approved: choice === 'approve' }, () => `${said}: ${preview.title}`)
-      })
   addCommand(
     program,
     'approve <id>',
     'Let a waiting call run',
     'If a file that it showed has changed since, it asks again.',
-  ).action(decision('approve', 'Approved'))
+  )
+    .option('--like', 'also allow its like for the rest of the run, by the rule that `approvals` shows')
+    .action((id: string, options: DecisionOptions) =>
+      decideAndSay(id, options.like ? 'allow_like' : 'approve', options),
+    )
   addCommand(program, 'deny <id>', 'Refuse a waiting call', 'The run goes on without it.')
     .option('--why <text>', 'the reason, which the model is told')
-    .action(decision('deny', 'Denied'))
+    .action((id: string, options: DecisionOptions) => decideAndSay(id, 'deny', options))
 
   addCommand(program, 'stop <run>', 'Stop a live run', 'It works on a run of any process.').action(
     (name: string, options: OutputOptions) =>

@@ -38,15 +38,16 @@ export function summaryText(summary: Summary): string {
   ].join('\n')
 }
 
-export function approvalText({ id, runName, step, preview }: Approval): string {
+export function approvalText({ id, runName, step, preview, like }: Approval): string {
   return [
     `${id}  ${runName}, step ${step}: ${preview.title}`,
     indent(preview.text),
     indent(preview.irreversible ?? 'It can be undone.'),
+    ...(like ? [indent(`Allowing its like for this run adds the rule ${like}`)] : []),
   ].join('\n')
 }
 
-export const approvalJson = ({ id, run, tool, input, step, preview }: Approval) => ({
+export const approvalJson = ({ id, run, tool, input, step, preview, like }: Approval) => ({
   id,
   run,
   tool,
@@ -54,5 +55,6 @@ export const approvalJson = ({ id, run, tool, input, step, preview }: Approval) 
   preview: preview.text,
   step,
   title: preview.title,
+  like: like ?? null,
   can_undo: preview.irreversible === undefined,
 })

@@ -31,3 +31,6 @@ function platformFolder(): string {
     'nightdesk',
   )
 }
+
+/** The one part of Nightdesk's home in which runs may work, on copies. */
+export const WORK_FOLDER = 'work'

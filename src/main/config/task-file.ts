@@ -6,6 +6,7 @@ import { messageOf } from '../../shared/errors.ts'
 import { isScripted, SCRIPT_PREFIX, taskSchema, type Task, type TaskDraft } from '../../shared/task.ts'
 import { expandHome, isMissing, systemCause } from '../workspace/files.ts'
 import { check, isRecord } from './problems.ts'
+import { ruleProblems } from './rule-problems.ts'
 import { openYamlFile } from './yaml-file.ts'
 
 export function loadTask(file: string): Task {
@@ -28,7 +29,7 @@ export function checkDraft(draft: unknown, file: string): { task: Task } | { pro
   const checked = check(taskSchema, draft)
   if ('problems' in checked) return checked
   const task = { ...checked.value, name: checked.value.name ?? path.parse(file).name }
-  const problems: Problem[] = []
+  const problems = ruleProblems(task)
   const find = (key: string, written: string, kind: 'folder' | 'file') => {
     const found = findPath(path.dirname(file), written, kind)
     if (found.problem) problems.push({ key, message: found.problem })
@@ -37,6 +38,9 @@ export function checkDraft(draft: unknown, file: string): { task: Task } | { pro
   task.folder = find('folder', task.folder, 'folder')
   if (isScripted(task))
     task.model = SCRIPT_PREFIX + find('model', task.model.slice(SCRIPT_PREFIX.length).trim(), 'file')
+  for (const [index, entry] of task.network.entries()) {
+    entry.schema &&= find(`network.${index}.schema`, entry.schema, 'file')
+  }
   return problems.length > 0 ? { problems } : { task }
 }
 

@@ -53,7 +53,7 @@ async function stream(loop: Loop, maxTokens: number): Promise<Reply | ModelFailu
   const { journal, model, clock, operator, halter, name } = loop
   const { start, limits } = journal.state
   const { messages, replies } = loopOf(journal.state, name)
-  const draft = { loop: name ?? MAIN_LOOP, thinking: '', text: '' }
+  const draft = { loop: name ?? MAIN_LOOP, thinking: '', text: '', output: '' }
   const stalled = new AbortController()
   let heardAt = clock.awakeMs()
   const checkStall = (): void => {

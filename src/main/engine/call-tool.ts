@@ -1,20 +1,21 @@
-// One call: prepare, authorise, run, record.
+// One call: authorise, run, record.
 import { messageOf } from '../../shared/errors.ts'
-import type { Outcome } from '../../shared/events.ts'
-import { clip } from '../../shared/format.ts'
-import { type CallState, loopOf } from '../../shared/state.ts'
-import { permissionFor } from '../guards/permissions.ts'
-import { askOperator } from './approval.ts'
-import type { Loop } from './ports.ts'
-import { type Action, BoundaryCrossing, ToolFailure } from './tool.ts'
+import type { DeadLetter } from '../../shared/events.ts'
+import { type CallState, MAIN_LOOP } from '../../shared/state.ts'
+import { trim } from '../guards/trim.ts'
+import { type Refused, authorise } from './authorise.ts'
+import { type Loop, placeOf } from './ports.ts'
+import { type Action, BoundaryCrossing, type RunContext, SetAside, ToolFailure } from './tool.ts'
 
-interface Result {
-  outcome: Outcome
-  text: string
+interface Result extends Refused {
+  /** The text is a tool's, not the harness's or the operator's. */
+  isUntrusted?: boolean
+  deadLetter?: DeadLetter
 }
 
 /** How long a tool gets to wind up after a stop before the run ends without it. */
 const GRACE_MS = 3000
+const LIVE_OUTPUT_CHARACTERS = 40_000
 
 const UNKNOWN: Result = {
   outcome: 'unknown',
@@ -23,53 +24,30 @@ const UNKNOWN: Result = {
 
 /** Leaves the call open, to be taken up on resume, if the run ends before it starts. */
 export async function answerCall(loop: Loop, call: CallState): Promise<void> {
-  const place = { loop: loop.name, step: call.step, call: call.index }
-  const cleared = call.started ? UNKNOWN : await authorise(loop, call)
-  if (!cleared) return
-  if ('outcome' in cleared) return loop.journal.record({ type: 'call.finished', ...place, ...cleared })
-  if (loop.halter.ending) return
-
-  loop.journal.record({ type: 'call.started', ...place })
-  loop.journal.record({ type: 'call.finished', ...place, ...(await execute(loop, cleared)) })
-}
-
-/** The action to run, the result to give instead, or nothing if the run ended meanwhile. */
-async function authorise(loop: Loop, call: CallState): Promise<Action | Result | undefined> {
-  const { state } = loop.journal
-  const { name, input } = call.use
-  const { stop } = loopOf(state, loop.name)
-  if (stop !== 'tool_use')
-    return { outcome: 'error', text: `Not run: the reply ended with ${stop}, not tool_use.` }
-  const tool = loop.tools.get(name)
-  if (!tool)
-    return {
-      outcome: 'error',
-      text: `There is no tool called ${clip(name, 80)}. Use only the tools that you were given.`,
-    }
-
-  const permission = permissionFor(name, state.start.task.permissions)
-  if (permission.verdict === 'deny')
-    return { outcome: 'refused', text: `Refused by the rule deny: ${permission.rule}.` }
-  const prepare = (): Promise<Action> => tool.prepare(input)
-  try {
-    if (permission.verdict === 'allow') return await prepare()
-    const answer = await askOperator(loop, call, prepare)
-    return answer && ('denial' in answer ? { outcome: 'denied', text: answer.denial } : answer.action)
-  } catch (error) {
-    if (error instanceof ToolFailure) return resultOf(error)
+  if (call.started) return record(loop, call, UNKNOWN)
+  const cleared = await authorise(loop, call).catch((error: unknown) => {
+    if (error instanceof ToolFailure) return failure(error)
     throw error
-  }
+  })
+  if (cleared && 'outcome' in cleared) return record(loop, call, cleared)
+  if (!cleared || loop.halter.ending) return
+
+  loop.journal.record({ type: 'call.started', ...placeOf(loop, call) })
+  await record(loop, call, await execute(loop, call, cleared))
 }
 
-async function execute({ halter: { signal }, clock }: Loop, action: Action): Promise<Result> {
+async function execute(loop: Loop, call: CallState, action: Action): Promise<Result> {
+  const { signal } = loop.halter
   const abandoned = Promise.withResolvers<Result>()
   let cancel: (() => void) | undefined
   const startGrace = (): void => {
-    cancel = clock.after(GRACE_MS, () => abandoned.resolve(UNKNOWN))
+    cancel = loop.clock.after(GRACE_MS, () => abandoned.resolve(UNKNOWN))
   }
   signal.addEventListener('abort', startGrace)
   try {
-    const running = action.run({ signal }).then(({ text }): Result => ({ outcome: 'ok', text }), resultOf)
+    const running = action
+      .run(contextFor(loop, call))
+      .then(({ text }): Result => ({ outcome: 'ok', text, isUntrusted: true }), failure)
     return await Promise.race([running, abandoned.promise])
   } finally {
     signal.removeEventListener('abort', startGrace)
@@ -77,6 +55,46 @@ async function execute({ halter: { signal }, clock }: Loop, action: Action): Pro
   }
 }
 
-function resultOf(error: unknown): Result {
-  return { outcome: error instanceof BoundaryCrossing ? 'refused' : 'error', text: messageOf(error) }
+function contextFor(loop: Loop, call: CallState): RunContext {
+  const { journal, clock, halter, operator, permissions } = loop
+  const { start, limits, traffic, grants } = journal.state
+  const draft = { loop: loop.name ?? MAIN_LOOP, thinking: '', text: '', output: '' }
+  return {
+    signal: halter.signal,
+    clock,
+    toolTimeMs: limits.toolTimeMs,
+    callId: `${start.run}-${call.step}-${call.index}`,
+    onOutput(text) {
+      draft.output = (draft.output + text).slice(-LIVE_OUTPUT_CHARACTERS)
+      operator.showDraft(draft)
+    },
+    trafficTo: (entry) => traffic.get(entry) ?? { requests: 0, lastAt: 0 },
+    countRequest: (entry) => journal.record({ type: 'request.sent', ...placeOf(loop, call), entry }),
+    mayFollow: (method, url) =>
+      permissions.judge(call.use.name, { kind: 'request', method, url }, grants).verdict === 'allow',
+  }
+}
+
+function failure(error: unknown): Result {
+  if (error instanceof BoundaryCrossing) return { outcome: 'refused', text: error.message }
+  const deadLetter = error instanceof SetAside ? error.deadLetter : undefined
+  return { outcome: 'error', text: messageOf(error), isUntrusted: true, deadLetter }
+}
+
+/** Secrets are taken out here, where text enters, so the log is exactly what the model saw. */
+async function record(
+  loop: Loop,
+  call: CallState,
+  { outcome, text, isUntrusted, deadLetter }: Result,
+): Promise<void> {
+  const { journal, redactor } = loop
+  journal.record({
+    type: 'call.finished',
+    ...placeOf(loop, call),
+    outcome,
+    text: trim(await redactor.redact(text)),
+    // Drawn after the text is fixed, so the text cannot know the tag that closes it.
+    fence: isUntrusted ? `untrusted-${crypto.randomUUID().slice(0, 8)}` : undefined,
+    deadLetter: deadLetter && { ...deadLetter, body: await redactor.redact(deadLetter.body) },
+  })
 }

@@ -2,6 +2,7 @@
 // a run can be entered at any point of its log.
 import type { Ending } from '../../shared/endings.ts'
 import { loopOf, openCalls } from '../../shared/state.ts'
+import { boundaryTries } from '../guards/boundary-tries.ts'
 import { stepLimit, timeLimit } from '../guards/budget.ts'
 import { silence } from '../guards/progress.ts'
 import { askModel } from './ask-model.ts'
@@ -25,7 +26,7 @@ export async function runToEnding(ports: Ports): Promise<Ending> {
 
 async function runLoop(loop: Loop): Promise<Ending> {
   for (;;) {
-    const ending = loop.halter.ending ?? (await advance(loop))
+    const ending = loop.halter.ending ?? boundaryTries(loop.journal.state) ?? (await advance(loop))
     if (ending) return ending
   }
 }

@@ -1,7 +1,8 @@
 // Everything that the loop is handed. It does no I/O of its own.
 import type { Draft } from '../../shared/api.ts'
 import type { Decision, EventBody } from '../../shared/events.ts'
-import type { RunState } from '../../shared/state.ts'
+import type { CallState, RunState } from '../../shared/state.ts'
+import type { Permissions } from '../guards/permissions.ts'
 import type { Clock } from './clock.ts'
 import type { Halter } from './halter.ts'
 import type { Model } from './model.ts'
@@ -18,6 +19,8 @@ export interface Operator {
   newApprovalId(): string
   /** Resolves with nothing on abort. */
   awaitDecision(id: string, signal: AbortSignal): Promise<Decision | undefined>
+  /** Denies it, unless a person has just decided. */
+  expire(id: string, why: string): void
   /** Shows text that is still arriving, until the loop's next event replaces it. */
   showDraft(draft: Draft): void
 }
@@ -39,6 +42,9 @@ export interface Ports {
   journal: Journal
   model: Model
   tools: ReadonlyMap<string, Tool>
+  permissions: Permissions
+  hooks: Hooks
+  redactor: Redactor
   operator: Operator
   clock: Clock
   timer: WorkTimer
@@ -49,3 +55,6 @@ export interface Ports {
 export interface Loop extends Ports {
   name?: string
 }
+
+/** How events name a call. */
+export const placeOf = ({ name }: Loop, { step, index }: CallState) => ({ loop: name, step, call: index })

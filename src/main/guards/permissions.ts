@@ -1,19 +1,154 @@
+// Decides whether a call runs, asks or is refused. Deny beats ask, ask beats allow, and any of them beats
+// the tool's default.
+import { clip } from '../../shared/format.ts'
 import type { Task } from '../../shared/task.ts'
+import { BUILT_IN_TOOLS } from '../../shared/tools.ts'
+import { isAllowedBy, parseCommand, readingsOf } from './command-rules.ts'
+import { type PathTest, covering, matching } from './glob.ts'
+import type { Reach } from './reach.ts'
+import { READ_METHODS, allowsRequest, catchesRequest } from './request-rules.ts'
+import { type Rule, fitsWildcard, namesTool, narrowestRule, parseRule } from './rule.ts'
+import type { FileUse, Subject } from './subject.ts'
 
-export type Permission = { verdict: 'allow' | 'ask' } | { verdict: 'deny'; rule: string }
+export type Permission =
+  | { verdict: 'allow' }
+  | { verdict: 'ask'; like?: string }
+  | { verdict: 'deny'; why: string }
 
-const ASKS_BY_DEFAULT = new Set(['delete_file'])
-
-/** A rule is a tool's name, or the start of one followed by `*`. */
-export function namesTool(rule: string, tool: string): boolean {
-  return rule.endsWith('*') ? tool.startsWith(rule.slice(0, -1)) : rule === tool
+export interface Boundary {
+  permissions: Task['permissions']
+  /** Can be read, never changed. */
+  isProtected: PathTest
+  /** Nightdesk's own data, where it lies inside the folder: neither read nor changed. */
+  isPrivate: PathTest
+  /** A glob from a rule, as one or more globs of real paths relative to the folder. */
+  resolveGlob(glob: string): string[]
 }
 
-/** Deny beats ask, ask beats allow, and any of them beats the tool's default. */
-export function permissionFor(tool: string, { allow, ask, deny }: Task['permissions']): Permission {
-  const matches = (rule: string): boolean => namesTool(rule, tool)
-  const rule = deny.find(matches)
-  if (rule) return { verdict: 'deny', rule }
-  if (ask.some(matches)) return { verdict: 'ask' }
-  return { verdict: ASKS_BY_DEFAULT.has(tool) && !allow.some(matches) ? 'ask' : 'allow' }
+/** A deny or ask rule on these tools holds for every tool that would use the file in that way. */
+const GOVERNED_BY: Record<keyof FileUse, string[]> = {
+  reads: ['read_file'],
+  writes: ['write_file', 'edit_file'],
+  removes: ['write_file', 'edit_file', 'delete_file', 'move_file'],
+}
+const USES = ['reads', 'writes', 'removes'] as const
+
+type PathRule = Rule & { covers: PathTest; matches: PathTest }
+
+const namesAny = (rule: Rule, tools: string[]): boolean => tools.some((tool) => namesTool(rule, tool))
+
+export class Permissions implements Reach {
+  readonly #boundary: Boundary
+  readonly #allow: PathRule[]
+  readonly #ask: PathRule[]
+  readonly #deny: PathRule[]
+  readonly isUnlisted: PathTest
+  readonly isHidden: PathTest
+  readonly isReadOnly: PathTest
+
+  constructor(boundary: Boundary) {
+    const compile = (texts: string[]): PathRule[] =>
+      texts.flatMap((text) => {
+        const rule = parseRule(text)
+        if (!rule) return []
+        const isOnFiles = namesAny(rule, [...Object.values(GOVERNED_BY).flat(), 'list_files', 'search_files'])
+        const globs = rule.pattern && isOnFiles ? boundary.resolveGlob(rule.pattern) : []
+        return [{ ...rule, covers: covering(globs), matches: matching(globs) }]
+      })
+    this.#boundary = boundary
+    this.#allow = compile(boundary.permissions.allow)
+    this.#ask = compile(boundary.permissions.ask)
+    this.#deny = compile(boundary.permissions.deny)
+
+    // A listing, a search or a command cannot stop to ask about one file, so for them ask means no.
+    const keptFrom = (tools: string[], also: PathTest = () => false): PathTest => {
+      const rules = [...this.#deny, ...this.#ask].filter((rule) => rule.pattern && namesAny(rule, tools))
+      return (path) => boundary.isPrivate(path) || also(path) || rules.some((rule) => rule.covers(path))
+    }
+    this.isUnlisted = keptFrom(['list_files'])
+    this.isHidden = keptFrom(['read_file', 'search_files'])
+    this.isReadOnly = keptFrom(GOVERNED_BY.removes, boundary.isProtected)
+  }
+
+  /** `grants` are rules that a person added during the run. They answer an ask, never a deny. */
+  judge(tool: string, subject: Subject, grants: readonly string[] = []): Permission {
+    const why = this.#offLimits(subject)
+    if (why) return { verdict: 'deny', why }
+    const catches = catcherFor(tool, subject)
+    const denial = this.#deny.find(catches)
+    if (denial) return { verdict: 'deny', why: `The task's rules forbid this (deny: ${denial.text}).` }
+    if (!this.#ask.some(catches) && this.#allows(tool, subject)) return { verdict: 'allow' }
+    const like = narrowestRule(tool, subject)
+    return like && grants.includes(like) ? { verdict: 'allow' } : { verdict: 'ask', like }
+  }
+
+  #offLimits(subject: Subject): string | undefined {
+    if (subject.kind !== 'files' && subject.kind !== 'request') return undefined
+    const { reads = [], writes = [], removes = [] } = subject
+    const changed = [...writes, ...removes]
+    const own = [...reads, ...changed].find(this.#boundary.isPrivate)
+    if (own) return `${clip(own, 200)} is Nightdesk's own data, and is no part of the job.`
+    const kept = changed.find(this.#boundary.isProtected)
+    return kept && `${clip(kept, 200)} is protected: it can be read, but never changed.`
+  }
+
+  #allows(tool: string, subject: Subject): boolean {
+    const rules = this.#allow.filter((rule) => namesTool(rule, tool))
+    const patterns = rules.flatMap(({ pattern }) => pattern ?? [])
+    const isAllowedWhole = patterns.length < rules.length || BUILT_IN_TOOLS.get(tool)?.byDefault === 'allow'
+    switch (subject.kind) {
+      case 'files':
+        return isAllowedWhole || subject.named.every((path) => rules.some((rule) => rule.matches(path)))
+      case 'request':
+        return (
+          isAllowedWhole ||
+          READ_METHODS.has(subject.method) ||
+          patterns.some((pattern) => allowsRequest(pattern, subject))
+        )
+      case 'command': {
+        const command = parseCommand(subject.command)
+        const mayHideExceptions =
+          command.isObscure && [...this.#deny, ...this.#ask].some((rule) => namesTool(rule, tool))
+        return (isAllowedWhole && !mayHideExceptions) || isAllowedBy(patterns, command)
+      }
+      default:
+        return isAllowedWhole
+    }
+  }
+}
+
+/** Whether a deny or ask rule applies to the call. */
+function catcherFor(tool: string, subject: Subject): (rule: PathRule) => boolean {
+  const readings = subject.kind === 'command' ? readingsOf(parseCommand(subject.command)) : []
+  const usesFileOf = (rule: PathRule, files: FileUse): boolean =>
+    USES.some((use) => namesAny(rule, GOVERNED_BY[use]) && files[use]?.some(rule.covers))
+  // These two are another tool in all but name.
+  const alias =
+    tool === 'search_files'
+      ? 'read_file'
+      : subject.kind === 'request' && subject.writes?.length
+        ? 'write_file'
+        : tool
+
+  return (rule) => {
+    const { pattern } = rule
+    if (!pattern) return namesAny(rule, [tool, alias])
+    const isOwn = namesTool(rule, tool)
+    switch (subject.kind) {
+      case 'files':
+        return (
+          usesFileOf(rule, subject) ||
+          (isOwn && [...subject.named, ...(subject.writes ?? [])].some(rule.covers))
+        )
+      case 'request':
+        return usesFileOf(rule, subject) || (isOwn && catchesRequest(pattern, subject))
+      case 'command':
+        return (
+          isOwn &&
+          readings.some((reading) => fitsWildcard(pattern, reading) || fitsWildcard(pattern, `${reading} `))
+        )
+      default:
+        return false
+    }
+  }
 }

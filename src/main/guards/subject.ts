@@ -10,6 +10,7 @@ export interface FileUse {
 
 /** What rules are matched against. */
 export type Subject =
+  /** `named` are the paths that the call itself gives. */
   | ({ kind: 'files'; named: string[] } & FileUse)
   | { kind: 'command'; command: string }
   /** `url` is normalised and `method` in capitals. */

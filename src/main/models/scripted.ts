@@ -9,6 +9,7 @@ import { type Exchange, type Script, type Turn, scriptedReplySchema } from './sc
 
 const BYTES_PER_TOKEN = 4
 const PIECE_MS = 40
+const FENCED = /^<(untrusted-\w+)>\n(.*)\n<\/\1>$/s
 
 const sizes = new WeakMap<object, number>()
 
@@ -56,7 +57,7 @@ function exchangesAt(message: Message, index: number, messages: readonly Message
   return callsOf(reply.content).flatMap(({ name, input }, place) => {
     const result = message.content[place]
     if (result?.type !== 'tool_result') return []
-    const text = result.content.map((block) => block.text).join('\n')
+    const text = result.content.map((block) => block.text.replace(FENCED, '$2')).join('\n')
     return [{ tool: name, input, text, isError: result.is_error === true }]
   })
 }

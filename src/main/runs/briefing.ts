@@ -1,39 +1,114 @@
 // What a task may do, in sentences, from the same rules that will be enforced.
 import type { Briefing } from '../../shared/api.ts'
-import { formatCount, formatDuration, formatUsd } from '../../shared/format.ts'
+import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/format.ts'
 import { type Task, isScripted, limitsOf } from '../../shared/task.ts'
-import { permissionFor } from '../guards/permissions.ts'
+import { FILE_TOOLS, MCP_PREFIX } from '../../shared/tools.ts'
+import { namesTool, parseRule } from '../guards/rule.ts'
+import { offersCommands } from './equip.ts'
 
-const DOINGS: Record<string, string> = {
-  list_files: 'list files',
-  read_file: 'read files',
-  search_files: 'search files',
-  write_file: 'write files',
-  edit_file: 'edit files',
-  move_file: 'rename files',
-  delete_file: 'delete files',
+type Verdict = keyof Task['permissions']
+
+const rulesOf = (task: Task, verdict: Verdict) =>
+  task.permissions[verdict].flatMap((text) => parseRule(text) ?? [])
+
+/** What happens to a call that no pattern matches. */
+function usualVerdict(task: Task, tool: string, byDefault: Verdict): Verdict {
+  const verdicts = ['deny', 'ask', 'allow'] as const
+  return (
+    verdicts.find((verdict) =>
+      rulesOf(task, verdict).some((rule) => !rule.pattern && namesTool(rule, tool)),
+    ) ?? byDefault
+  )
 }
 
-const list = new Intl.ListFormat('en-GB')
+/** Whether some call of the tool can run with nobody asked. */
+function canRunUnasked(task: Task, tool: string, byDefault: Verdict): boolean {
+  const hasPattern = rulesOf(task, 'allow').some((rule) => rule.pattern && namesTool(rule, tool))
+  return usualVerdict(task, tool, hasPattern ? 'allow' : byDefault) === 'allow'
+}
+
+/** The places that data can go with nobody asked. A GET carries data too, in its address. */
+function outletsOf(task: Task): string[] {
+  const addresses = canRunUnasked(task, 'http_request', 'allow') ? task.network.map(({ url }) => url) : []
+  const allowed = rulesOf(task, 'allow')
+  const servers = Object.entries(task.mcpServers).filter(([name, { url, sandbox }]) => {
+    const prefix = `${MCP_PREFIX}${name}__`
+    const isAllowed = allowed.some((rule) => rule.tool.startsWith(prefix) || namesTool(rule, prefix))
+    return (url !== undefined || !sandbox) && isAllowed && usualVerdict(task, prefix, 'allow') === 'allow'
+  })
+  return [...addresses, ...servers.map(([name]) => `the MCP server ${name}`)]
+}
+
+/** Risks that the task's own settings create, for any start to show. */
+export function dangersOf(task: Task): string[] {
+  const canRead =
+    canRunUnasked(task, 'read_file', 'allow') ||
+    (offersCommands(task) && canRunUnasked(task, 'run_command', 'ask'))
+  const outlets = outletsOf(task)
+  const leak = `It can read the folder and send data out to ${formatList(outlets)} without asking. A file or a response could talk it into that.`
+  return [
+    ...(canRead && outlets.length > 0 ? [leak] : []),
+    ...Object.entries(task.mcpServers).flatMap(([name, { command, sandbox }]) =>
+      command && !sandbox
+        ? [`The MCP server ${name} runs outside the sandbox, with all of your rights.`]
+        : [],
+    ),
+  ]
+}
+
+function sentence(items: string[], say: (list: string) => string): string[] {
+  return items.length > 0 ? [say(formatList(items))] : []
+}
 
 export function briefingFor(task: Task): Briefing {
-  const doings = (verdict: string): string[] =>
-    Object.entries(DOINGS).flatMap(([tool, doing]) =>
-      permissionFor(tool, task.permissions).verdict === verdict ? [doing] : [],
+  const tools: [string, string, Verdict][] = [...FILE_TOOLS].map(([tool, { doing, byDefault }]) => [
+    tool,
+    doing,
+    byDefault,
+  ])
+  if (offersCommands(task)) tools.push(['run_command', 'run commands in the sandbox', 'ask'])
+  if (task.network.length > 0)
+    tools.push(
+      ['http_request', 'fetch data', 'allow'],
+      ['http_request', 'send a request that changes something', 'ask'],
     )
-  const [allowed, denied] = [doings('allow'), doings('deny')]
-  const { usd, steps, tokens, timeMs } = limitsOf(task.limits)
+  for (const name of Object.keys(task.mcpServers))
+    tools.push([`${MCP_PREFIX}${name}__`, `use the MCP server ${name}`, 'ask'])
+  const doings = (verdict: Verdict): string[] => [
+    ...tools.flatMap(([tool, doing, byDefault]) =>
+      usualVerdict(task, tool, byDefault) === verdict ? [doing] : [],
+    ),
+    ...rulesOf(task, verdict).flatMap(({ text, tool, pattern }) =>
+      pattern || /^mcp__.+__[^*]/.test(tool) ? [`call ${text}`] : [],
+    ),
+  ]
+  const { usd, steps, tokens, timeMs, approvalWaitMs } = limitsOf(task.limits)
   const stops = `It also stops after ${formatCount(steps)} steps, ${formatCount(tokens)} tokens or ${formatDuration(timeMs)} of work.`
   return {
     reach: [
-      `It works in ${task.folder} and can reach no file outside it.`,
-      ...(allowed.length > 0 ? [`Without asking, it can ${list.format(allowed)}.`] : []),
-      ...(denied.length > 0 ? [`It can never ${list.format(denied)}.`] : []),
+      `It works in ${task.folder}, and its file tools and commands can change nothing outside it.`,
+      ...sentence(
+        task.network.map(({ url }) => url),
+        (list) => `Its requests can go only to ${list}.`,
+      ),
+      ...sentence(doings('allow'), (list) => `Without asking, it can ${list}.`),
+      ...sentence(
+        [...doings('deny'), ...task.protect.map((glob) => `change ${glob}`)],
+        (list) => `It is forbidden to ${list}.`,
+      ),
     ],
-    asks: doings('ask').map((doing) => `It asks before it may ${doing}.`),
+    asks: [
+      ...doings('ask').map((doing) => `It asks before it may ${doing}.`),
+      ...(approvalWaitMs === null
+        ? []
+        : [`A request that nobody answers within ${formatDuration(approvalWaitMs)} is denied.`]),
+    ],
     cost: isScripted(task)
       ? `Nothing: the replies are scripted. ${stops}`
       : `At most ${formatUsd(usd)}. ${stops}`,
-    warnings: ['Nothing checks the result: the run ends when the model says that it is done.'],
+    warnings: [
+      ...dangersOf(task),
+      'Nothing checks the result: the run ends when the model says that it is done.',
+    ],
   }
 }

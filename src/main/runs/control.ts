@@ -1,4 +1,5 @@
 // What a person can tell a live run, from any process.
+import type { Input } from '../../shared/api.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { Approval } from '../../shared/summary.ts'
 import type { Host } from './host.ts'
@@ -7,11 +8,19 @@ import { STOPPED } from './operator.ts'
 export function decide(
   { store, reader }: Host,
   id: string,
-  choice: 'approve' | 'deny',
+  choice: Input<'decide'>['choice'],
   why?: string,
 ): Approval {
   const approval = reader.approvals().find((waiting) => waiting.id === id)
-  const decision = { approved: choice === 'approve', by: 'person' as const, why: why?.trim() || undefined }
+  const grant = choice === 'allow_like' ? approval?.like : undefined
+  if (approval && choice === 'allow_like' && !grant)
+    throw new Refusal('No one rule covers this request. Approve or deny it.')
+  const decision = {
+    approved: choice !== 'deny',
+    by: 'person' as const,
+    why: why?.trim() || undefined,
+    grant,
+  }
   if (approval && store.mailbox.decide(approval.run, id, decision)) return approval
 
   const earlier = store.mailbox.decisionOn(id)

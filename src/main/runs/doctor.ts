@@ -3,6 +3,7 @@ import type { HealthCheck } from '../../shared/api.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { formatBytes } from '../../shared/format.ts'
 import { loadSettings } from '../config/settings-file.ts'
+import { proveSandbox } from '../sandbox/sandbox.ts'
 import { MISSING_KEY, endpointFor, findKey } from './credentials.ts'
 
 const LOW_DISK_BYTES = 1e9
@@ -25,6 +26,11 @@ function checkSettings(home: string): Finding {
   return { status: 'ok', detail: `Settings and runs are kept in ${home}.` }
 }
 
+async function checkSandbox(): Promise<Finding> {
+  const { ok, detail } = await proveSandbox()
+  return { status: ok ? 'ok' : 'failed', detail }
+}
+
 function checkDisk(home: string): Finding {
   const { bavail, bsize } = statfsSync(home)
   const free = bavail * bsize
@@ -39,6 +45,7 @@ function checkDisk(home: string): Finding {
 const CHECKS: Record<string, (home: string) => Finding | Promise<Finding>> = {
   Settings: checkSettings,
   Key: checkKey,
+  Sandbox: checkSandbox,
   Disk: checkDisk,
 }
 

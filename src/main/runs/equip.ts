@@ -1,34 +1,116 @@
-// Turns a task into the model and tools that it runs with, refusing what cannot work.
+// Turns a task into the model, tools and guards that it runs with, refusing what cannot work.
 import { Refusal } from '../../shared/errors.ts'
 import type { Settings } from '../../shared/settings.ts'
-import { SCRIPT_PREFIX, type Task, isScripted } from '../../shared/task.ts'
-import type { Model } from '../engine/model.ts'
+import { SCRIPT_PREFIX, type Task, isScripted, limitsOf } from '../../shared/task.ts'
+import { MCP_PREFIX } from '../../shared/tools.ts'
+import { secretsOf } from '../config/variables.ts'
 import type { Clock } from '../engine/clock.ts'
+import type { Model } from '../engine/model.ts'
+import type { Ports } from '../engine/ports.ts'
 import type { Tool } from '../engine/tool.ts'
-import { namesTool } from '../guards/permissions.ts'
+import { createRedactor } from '../guards/redaction.ts'
+import { namesTool, parseRule } from '../guards/rule.ts'
 import { loadScript } from '../models/script.ts'
 import { scriptedModel } from '../models/scripted.ts'
+import { type Sandbox, openSandbox } from '../sandbox/sandbox.ts'
 import { fileTools } from '../tools/file-tools.ts'
+import { runCommand } from '../tools/run-command.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import { permissionsFor } from './boundary.ts'
 import { endpointFor, requireKey } from './credentials.ts'
+import { hooksFor } from './hooks.ts'
+import type { Host } from './host.ts'
 
-export async function modelFor(task: Task, settings: Settings, clock: Clock): Promise<Model> {
-  if (isScripted(task)) return scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock)
+export interface Job {
+  task: Task
+  taskFile: string
+  /** Takes the place of the task's own. */
+  model?: Model
+}
+
+export interface Equipment extends Pick<Ports, 'model' | 'tools' | 'permissions' | 'redactor'> {
+  hooks: ReturnType<typeof hooksFor>
+  /** Ends every process that was started for the run. */
+  close(): Promise<void>
+}
+
+/** A shell is offered only to a task that names it: `*` is not enough. */
+export function offersCommands({ permissions: { allow, ask } }: Task): boolean {
+  return [...allow, ...ask].some((rule) => parseRule(rule)?.tool === 'run_command')
+}
+
+async function modelFor(
+  { task, model }: Job,
+  settings: Settings,
+  clock: Clock,
+): Promise<{ model: Model; key?: string }> {
+  if (model) return { model }
+  if (isScripted(task))
+    return { model: scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock) }
   const { url } = endpointFor(settings)
   const key = await requireKey(url)
   const { anthropicModel } = await import('../models/anthropic.ts')
-  return anthropicModel(task, { url, key })
+  return { model: anthropicModel(task, { url, key }), key }
 }
 
-export function toolsFor(task: Task): Map<string, Tool> {
-  const tools = new Map(fileTools({ root: task.folder }).map((tool) => [tool.definition.name, tool]))
-  const names = [...tools.keys()]
-  // A misspelt deny rule would otherwise forbid nothing.
-  for (const [kind, rules] of Object.entries(task.permissions)) {
-    const stray = rules.find((rule) => !names.some((name) => namesTool(rule, name)))
-    if (stray)
-      throw new Refusal(
-        `permissions.${kind} has "${stray}", which names no tool. The tools are ${names.join(', ')}.`,
-      )
+export async function equip(
+  { store: { home }, clock }: Host,
+  job: Job,
+  settings: Settings,
+): Promise<Equipment> {
+  const { task, taskFile } = job
+  const permissions = permissionsFor(task, taskFile, home)
+  const { model, key } = await modelFor(job, settings, clock)
+  const redactor = createRedactor({
+    secrets: [...secretsOf(task), ...(key ? [key] : [])],
+    personal: task.redact,
+  })
+  const workspace: Workspace = {
+    root: task.folder,
+    reach: permissions,
+    holdsSecret: async (text) => (await redactor.redact(text)) !== text,
   }
-  return tools
+
+  const opened: { close(): Promise<void> }[] = []
+  const close = async (): Promise<void> => {
+    for (const resource of opened.splice(0).toReversed()) await Promise.allSettled([resource.close()])
+  }
+  const keep = <Resource extends (typeof opened)[number]>(resource: Resource): Resource => {
+    opened.push(resource)
+    return resource
+  }
+  let opening: Promise<Sandbox> | undefined
+  const sandbox = (): Promise<Sandbox> => (opening ??= openSandbox(workspace, { home }).then(keep))
+
+  try {
+    const tools = fileTools(workspace)
+    if (offersCommands(task)) tools.push(runCommand(await sandbox()))
+    if (task.network.length > 0) {
+      const { httpRequest } = await import('../tools/http-request.ts')
+      tools.push(httpRequest(workspace, task.network))
+    }
+    if (Object.keys(task.mcpServers).length > 0) {
+      const { connectMcp } = await import('../mcp/connect.ts')
+      const { toolTimeMs } = limitsOf(task.limits)
+      tools.push(
+        ...keep(await connectMcp(task.mcpServers, { root: workspace.root, sandbox, toolTimeMs })).tools,
+      )
+    }
+    checkMcpRules(task, tools)
+    const byName = new Map(tools.map((tool) => [tool.definition.name, tool]))
+    return { model, tools: byName, permissions, redactor, hooks: hooksFor(task, taskFile, clock), close }
+  } catch (error) {
+    await close()
+    throw error
+  }
+}
+
+/** A misspelt deny or ask rule would let the real tool through whenever a wider rule allows it. */
+function checkMcpRules({ permissions: { deny, ask } }: Task, tools: Tool[]): void {
+  const names = tools.map((tool) => tool.definition.name).filter((name) => name.startsWith(MCP_PREFIX))
+  const stray = [...deny, ...ask]
+    .flatMap((text) => parseRule(text) ?? [])
+    .find((rule) => rule.tool.startsWith(MCP_PREFIX) && !names.some((name) => namesTool(rule, name)))
+  if (stray && names.length > 0)
+    throw new Refusal(`The rule "${stray.text}" names no tool. The servers offer ${names.join(', ')}.`)
 }

@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url'
 import { z } from 'zod'
 import type { Example } from '../../shared/api.ts'
 import { Refusal } from '../../shared/errors.ts'
+import { WORK_FOLDER } from '../config/home.ts'
 import { readYamlFile } from '../config/yaml-file.ts'
 import { packagePath } from '../package-paths.ts'
 
@@ -61,7 +62,7 @@ export async function copyExample(name: string, destination: string): Promise<st
 
 /** A fresh copy under Nightdesk's home, for a run started from the console. */
 export function scratchExample(name: string, home: string): Promise<string> {
-  const copies = join(home, 'work')
+  const copies = join(home, WORK_FOLDER)
   mkdirSync(copies, { recursive: true })
   return copyExample(name, mkdtempSync(join(copies, `${entryFor(name).name}-`)))
 }

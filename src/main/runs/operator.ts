@@ -2,10 +2,10 @@
 import { randomBytes } from 'node:crypto'
 import type { Draft } from '../../shared/api.ts'
 import type { Ending } from '../../shared/endings.ts'
-import type { Decision } from '../../shared/events.ts'
+import { type Decision, replacesDraft } from '../../shared/events.ts'
 import { MAIN_LOOP } from '../../shared/state.ts'
 import type { Halter } from '../engine/halter.ts'
-import type { Operator } from '../engine/ports.ts'
+import type { Operator, Redactor } from '../engine/ports.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import { errorEnding } from './error-ending.ts'
 import type { Host } from './host.ts'
@@ -20,16 +20,19 @@ export class MailboxOperator implements Operator {
   readonly #host: Host
   readonly #run: string
   readonly #halter: Halter
-  readonly #drafts = new Map<string, Draft>()
+  readonly #redactor: Redactor
+  /** Each loop's draft, and whether it has grown since it was last shown. */
+  readonly #drafts = new Map<string, { draft: Draft; isNew: boolean }>()
   readonly #waiting = new Map<string, (decision: Decision | undefined) => void>()
-  readonly #interval = setInterval(() => this.#poll(), POLL_MS)
+  readonly #interval = setInterval(() => void this.#guarded(() => this.#poll()), POLL_MS)
 
-  constructor(host: Host, journal: StoredJournal, halter: Halter) {
+  constructor(host: Host, journal: StoredJournal, halter: Halter, redactor: Redactor) {
+    this.#redactor = redactor
     this.#host = host
     this.#run = journal.state.start.run
     this.#halter = halter
     journal.onEvent((event) => {
-      if ('cost' in event) this.#drafts.delete(event.loop ?? MAIN_LOOP)
+      if (replacesDraft(event)) this.#drafts.delete(event.loop ?? MAIN_LOOP)
     })
   }
 
@@ -51,36 +54,64 @@ export class MailboxOperator implements Operator {
     })
   }
 
+  expire(id: string, why: string): void {
+    void this.#guarded(() =>
+      this.#host.store.mailbox.decide(this.#run, id, { approved: false, by: 'timeout', why }),
+    )
+  }
+
   showDraft(draft: Draft): void {
-    this.#drafts.set(draft.loop, draft)
+    this.#drafts.set(draft.loop, { draft, isNew: true })
   }
 
   close(): void {
     clearInterval(this.#interval)
+    this.#drafts.clear()
   }
 
-  #poll(): void {
-    const { mailbox } = this.#host.store
+  /** Nothing awaits a timer's work, so its failure has to end the run from here. */
+  async #guarded(work: () => unknown): Promise<void> {
     try {
-      for (const { id } of mailbox.commands(this.#run)) {
-        this.#halter.halt(STOPPED)
-        mailbox.remove(id)
-      }
-      for (const [id, settle] of this.#waiting) {
-        const decision = mailbox.decisionOn(id)
-        if (decision) settle(decision)
-      }
-      for (const { loop, thinking, text } of this.#drafts.values()) {
-        mailbox.showDraft(this.#run, {
-          loop,
-          thinking: thinking.slice(-DRAFT_CHARACTERS),
-          text: text.slice(-DRAFT_CHARACTERS),
-        })
-      }
-      this.#drafts.clear()
+      await work()
     } catch (error) {
       this.#halter.halt(errorEnding(error))
       this.close()
     }
   }
+
+  async #poll(): Promise<void> {
+    const { mailbox } = this.#host.store
+    for (const { id } of mailbox.commands(this.#run)) {
+      this.#halter.halt(STOPPED)
+      mailbox.remove(id)
+    }
+    for (const [id, settle] of this.#waiting) {
+      const decision = mailbox.decisionOn(id)
+      if (decision) settle(decision)
+    }
+    for (const entry of this.#drafts.values()) {
+      if (!entry.isNew) continue
+      entry.isNew = false
+      await this.#publish(entry.draft)
+    }
+  }
+
+  async #publish(draft: Draft): Promise<void> {
+    // The last word is held back, since the first half of a secret is not yet known for one.
+    const whole = draft.output.slice(
+      0,
+      Math.max(draft.output.lastIndexOf('\n'), draft.output.lastIndexOf(' ')) + 1,
+    )
+    const output = whole && (await this.#redactor.redact(whole))
+    if (this.#drafts.get(draft.loop)?.draft !== draft) return
+    const shown = {
+      loop: draft.loop,
+      thinking: endOf(draft.thinking),
+      text: endOf(draft.text),
+      output: endOf(output),
+    }
+    this.#host.store.mailbox.showDraft(this.#run, shown)
+  }
 }
+
+const endOf = (text: string): string => text.slice(-DRAFT_CHARACTERS)

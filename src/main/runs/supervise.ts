@@ -1,37 +1,51 @@
 // Sees a run through to its ending, whatever happens to it.
 import type { Ending } from '../../shared/endings.ts'
+import { showInvisible } from '../../shared/format.ts'
 import { type Summary, summaryOf } from '../../shared/summary.ts'
 import { Halter } from '../engine/halter.ts'
 import { runToEnding } from '../engine/loop.ts'
-import type { Ports } from '../engine/ports.ts'
+import type { WorkTimer } from '../engine/work-timer.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Lease } from '../store/leases.ts'
+import type { Equipment } from './equip.ts'
 import { errorEnding } from './error-ending.ts'
 import type { Host, LiveRun } from './host.ts'
 import { MailboxOperator } from './operator.ts'
 import { assumeEnding } from './reader.ts'
 
-export interface Launch extends Pick<Ports, 'model' | 'tools' | 'timer'> {
+export interface Launch {
+  equipment: Equipment
+  timer: WorkTimer
   journal: StoredJournal
   lease: Lease
 }
 
-export function supervise(host: Host, launch: Launch): LiveRun {
-  const { journal, lease } = launch
+export function supervise(host: Host, { journal, lease, equipment, timer }: Launch): LiveRun {
   const id = journal.state.start.run
   const halter = new Halter()
-  const operator = new MailboxOperator(host, journal, halter)
+  const operator = new MailboxOperator(host, journal, halter, equipment.redactor)
 
   async function work(): Promise<Summary> {
     // Lets the caller start listening before the first event.
     await new Promise(setImmediate)
-    const ending = await runToEnding({ ...launch, operator, halter, clock: host.clock }).catch(errorEnding)
+    const ending = await runToEnding({
+      ...equipment,
+      journal,
+      timer,
+      operator,
+      halter,
+      clock: host.clock,
+    }).catch(errorEnding)
     halter.halt(ending)
     operator.close()
+    await equipment.close()
     recordEnding(host, journal, ending)
     lease.release()
+
+    const summary = summaryOf(journal.state)
+    for (const failure of await equipment.hooks.onStop(summary)) console.error(showInvisible(failure))
     host.live.delete(id)
-    return summaryOf(journal.state)
+    return summary
   }
 
   const run: LiveRun = { id, journal, halt: (ending) => halter.halt(ending), done: work() }

@@ -8,8 +8,8 @@ import { loadSettings } from '../config/settings-file.ts'
 import { checkDraft } from '../config/task-file.ts'
 import { updateYamlFile } from '../config/yaml-file.ts'
 import { tariffFor } from '../models/prices.ts'
+import { permissionsFor } from './boundary.ts'
 import { briefingFor } from './briefing.ts'
-import { toolsFor } from './equip.ts'
 import { expandHome } from '../workspace/files.ts'
 
 type Draft = Record<string, unknown>
@@ -55,11 +55,12 @@ function newTaskFile(home: string, { name }: Draft): string {
 }
 
 export function checkTask(home: string, draft: Draft, path?: string): Output<'checkTask'> {
-  const checked = checkDraft(draft, path ? typedPath(path) : newTaskFile(home, draft))
+  const file = path ? typedPath(path) : newTaskFile(home, draft)
+  const checked = checkDraft(draft, file)
   if ('problems' in checked) return { problems: checked.problems, briefing: null }
   const checks: Record<string, (task: Task) => unknown> = {
     model: (task) => tariffFor(task, loadSettings(home)),
-    permissions: toolsFor,
+    folder: (task) => permissionsFor(task, file, home),
   }
   const problems = Object.entries(checks).flatMap(([key, check]) => {
     try {

@@ -1,4 +1,4 @@
-import type { BodyOf, EventBody, RunEvent } from '../../shared/events.ts'
+import { type BodyOf, type EventBody, type RunEvent, replacesDraft } from '../../shared/events.ts'
 import { applyEvent, replay } from '../../shared/reducer.ts'
 import { MAIN_LOOP, type RunState } from '../../shared/state.ts'
 import { cardOf } from '../../shared/summary.ts'
@@ -12,6 +12,7 @@ export type Timestamp = () => { at: number; workedMs: number }
 const SYNCED = new Set<EventBody['type']>([
   'attempt.started',
   'call.started',
+  'request.sent',
   'approval.requested',
   'run.ended',
 ])
@@ -57,7 +58,7 @@ export class StoredJournal implements Journal {
     const event = log.append(run, this.state, body, this.#timestamp())
     if (!isScripted(task)) spend.follow(run, event)
     if (event.type === 'run.ended') mailbox.clearDrafts(run, null)
-    else if ('cost' in event) mailbox.clearDrafts(run, event.loop ?? MAIN_LOOP)
+    else if (replacesDraft(event)) mailbox.clearDrafts(run, event.loop ?? MAIN_LOOP)
     return event
   }
 }

@@ -3,6 +3,8 @@ import { formatPatch, OMIT_HEADERS, structuredPatch, type StructuredPatch } from
 import type { Preview } from '../../shared/events.ts'
 import { formatBytes, plural } from '../../shared/format.ts'
 import { ToolFailure, type Action } from '../engine/tool.ts'
+import { countMarkers } from '../guards/redaction.ts'
+import type { FileUse } from '../guards/subject.ts'
 import { writeAtomically } from '../workspace/atomic-write.ts'
 import type { Place } from '../workspace/confine.ts'
 import { withParents } from '../workspace/files.ts'
@@ -21,15 +23,22 @@ export interface Change {
   after: Buffer
 }
 
-export function changeAction(workspace: Workspace, place: Place, plan: () => Promise<Change>): Action {
+export function changeAction(
+  workspace: Workspace,
+  place: Place,
+  uses: FileUse,
+  plan: () => Promise<Change>,
+): Action {
   const checkedPlan = async () => {
     const change = await plan()
+    await refuseLosingSecrets(workspace, place, change)
     if (change.after.length <= MAX_CHANGED_BYTES) return change
     throw new ToolFailure(`${place.relative} would be over ${formatBytes(MAX_CHANGED_BYTES)}. Split it up.`)
   }
   return fileAction(workspace, {
     doing: `write ${place.relative}`,
     places: [place],
+    uses,
     preview: async () => previewOf(place, await checkedPlan()),
     run: (signal) =>
       inTurn(place, async () => {
@@ -40,6 +49,20 @@ export function changeAction(workspace: Workspace, place: Place, plan: () => Pro
         return `${before ? 'Changed' : 'Created'} ${place.relative}.`
       }),
   })
+}
+
+/** The model only ever saw a marker, so writing back what it read would destroy the secret. */
+async function refuseLosingSecrets(
+  workspace: Workspace,
+  place: Place,
+  { before, after }: Change,
+): Promise<void> {
+  const old = before && decodeText(before)
+  if (!old || countMarkers(decodePart(after, old.form)) <= countMarkers(old.text)) return
+  if (!(await workspace.holdsSecret(old.text))) return
+  throw new ToolFailure(
+    `That would save a [REDACTED] marker over a real secret in ${place.relative}. Nothing was changed. Use edit_file on the parts around it.`,
+  )
 }
 
 const turns = new Map<string, Promise<unknown>>()

@@ -22,6 +22,7 @@ export function deleteFile(workspace: Workspace): Tool {
       return fileAction(workspace, {
         doing: `delete ${place.relative}`,
         places: [place],
+        uses: { removes: [place.relative] },
         last: 'keep',
         async preview() {
           const state = await stateOf(place)

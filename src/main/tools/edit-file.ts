@@ -25,7 +25,9 @@ export function editFile(workspace: Workspace): Tool {
     }),
     async prepare(input) {
       const place = await locate(workspace, input.path)
-      return changeAction(workspace, place, async () => {
+      // Whether an edit matches tells what is in the file.
+      const uses = { reads: [place.relative], writes: [place.relative] }
+      return changeAction(workspace, place, uses, async () => {
         const before = await readWhole(place)
         const decoded = decodeText(before)
         if (!decoded) throw new NotText(place, before.length)

@@ -27,10 +27,11 @@ export function listFiles(workspace: Workspace): Tool {
       offset: offsetInput.describe('The first entry to show, from 1.'),
     }),
     async prepare(input) {
-      const selection = await select(workspace, input)
+      const selection = await select(workspace, input, (path) => workspace.reach.isUnlisted(path))
       return fileAction(workspace, {
         doing: `list ${selection.start.relative}`,
         places: [selection.start],
+        uses: {},
         preview: () => plainPreview(`List ${selection.label}`),
         async run(signal) {
           const page = new Page(input.offset)

@@ -5,9 +5,19 @@ import { ToolFailure, type Tool } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
 import { kindOf, orMissing, withParents, type Kind } from '../workspace/files.ts'
 import { moveWithoutReplacing } from '../workspace/move.ts'
+import { walk } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
-import { digest, fileAction, filePathInput, locate, pathInput, shownPath, stateOf } from './file-action.ts'
+import {
+  digest,
+  explained,
+  fileAction,
+  filePathInput,
+  locate,
+  pathInput,
+  shownPath,
+  stateOf,
+} from './file-action.ts'
 
 export function moveFile(workspace: Workspace): Tool {
   return defineTool({
@@ -22,9 +32,13 @@ export function moveFile(workspace: Workspace): Tool {
       const found = await locate(workspace, input.to, 'keep')
       // A name that differs only in case or in how an accent is stored can resolve to the source itself.
       const to = found.absolute === from.absolute ? respelled(from, path.basename(input.to)) : found
+      const inside = await explained(`move ${from.relative}`, () => namesBelow(from))
+      const sources = inside.map((name) => from.relative + name)
       return fileAction(workspace, {
         doing: `move ${from.relative} to ${to.relative}`,
         places: [from, found],
+        // Under a new name a file could be read, so a move counts as reading it.
+        uses: { reads: sources, removes: sources, writes: inside.map((name) => to.relative + name) },
         last: 'keep',
         async preview() {
           const kind = await checkMove(from, to, found)
@@ -42,6 +56,19 @@ export function moveFile(workspace: Workspace): Tool {
       })
     },
   })
+}
+
+/** What a move takes along, each as what follows the source's own path; empty for the source itself. */
+async function namesBelow(source: Place): Promise<string[]> {
+  const names = ['']
+  if (source.relative === '.' || !(await orMissing(lstat(source.absolute)))?.isDirectory()) return names
+  for await (const { relative } of walk(source, {
+    signal: new AbortController().signal,
+    enters: () => true,
+  })) {
+    names.push(relative.slice(source.relative.length))
+  }
+  return names
 }
 
 function respelled(place: Place, name: string): Place {

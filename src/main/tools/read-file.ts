@@ -30,6 +30,7 @@ export function readFile(workspace: Workspace): Tool {
       return fileAction(workspace, {
         doing: `read ${place.relative}`,
         places: [place],
+        uses: { reads: [place.relative] },
         preview: () => plainPreview(`Read ${place.relative}`),
         run: async (signal) =>
           pageOf(await textFrom(streamText(place, signal), range, place.relative), range),

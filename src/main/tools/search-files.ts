@@ -38,12 +38,13 @@ export function searchFiles(workspace: Workspace): Tool {
       offset: offsetInput.describe('The first match to show, from 1.'),
     }),
     async prepare(input) {
-      const selection = await select(workspace, input)
+      const selection = await select(workspace, input, (path) => workspace.reach.isHidden(path))
       const pattern = compile(input.pattern)
       const title = `Search ${selection.label}`
       return fileAction(workspace, {
         doing: `search ${selection.start.relative}`,
         places: [selection.start],
+        uses: { reads: [selection.start.relative] },
         preview: () => plainPreview(title, `${title} for ${input.pattern}`),
         run: (signal) => search(selection, pattern, new Page(input.offset), signal),
       })

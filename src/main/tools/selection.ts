@@ -1,10 +1,10 @@
 // Which entries list_files and search_files look at.
 import path from 'node:path'
-import { RE2JSException } from 're2js'
+import { RE2JS, RE2JSException } from 're2js'
 import { z } from 'zod'
 import { ToolFailure } from '../engine/tool.ts'
+import { type PathTest, globSource } from '../guards/glob.ts'
 import type { Place } from '../workspace/confine.ts'
-import { compileGlob } from '../workspace/glob.ts'
 import { walk, type Entry } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { locate } from './file-action.ts'
@@ -31,6 +31,7 @@ export interface Selection {
 export async function select(
   workspace: Workspace,
   input: { path: string; glob?: string },
+  isKeptBack: PathTest,
 ): Promise<Selection> {
   const start = await locate(workspace, input.path)
   const glob = input.glob?.replace(/^\.\//, '') ?? ''
@@ -41,6 +42,7 @@ export async function select(
     label: glob === '' ? where : `${glob} in ${where}`,
     async *entries(signal) {
       for await (const entry of walk(start, { signal, enters: (name) => glob.split('/').includes(name) })) {
+        if (isKeptBack(entry.relative)) continue
         if (entry.closed === 'unreadable' || isWanted(entry)) yield entry
       }
     },
@@ -48,9 +50,11 @@ export async function select(
 }
 
 function matcherFor(glob: string, start: Place): (entry: Entry) => boolean {
-  let matches: (path: string) => boolean
+  let matches: PathTest
   try {
-    matches = compileGlob(glob)
+    // JavaScript's own expressions backtrack, and `*a*a*a*a*a*b` would keep one busy for hours.
+    const expression = RE2JS.compile(`^(?:${globSource(glob)})$`, RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL)
+    matches = (name) => expression.test(name.normalize('NFC'))
   } catch (error) {
     if (!(error instanceof RE2JSException)) throw error
     throw new ToolFailure(`The glob ${glob} is not valid. Check its { } and [ ], or put \\ before them.`)

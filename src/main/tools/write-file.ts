@@ -17,7 +17,7 @@ export function writeFile(workspace: Workspace): Tool {
     input: z.strictObject({ path: filePathInput, content: textInput }),
     async prepare({ path, content }) {
       const place = await locate(workspace, path)
-      return changeAction(workspace, place, async () => {
+      return changeAction(workspace, place, { writes: [place.relative] }, async () => {
         const before = await orMissing(readWhole(place))
         const old = before && decodeText(before)
         if (!old) return { before, after: Buffer.from(content) }

@@ -1,0 +1,39 @@
+// A misspelt deny rule would forbid nothing, so rules are checked as strictly as keys.
+import type { Problem } from '../../shared/api.ts'
+import type { Task } from '../../shared/task.ts'
+import { BUILT_IN_TOOLS, FILE_TOOLS, MCP_PREFIX } from '../../shared/tools.ts'
+import { isGlob } from '../guards/glob.ts'
+import { namesTool, parseRule } from '../guards/rule.ts'
+
+const BAD_GLOB = 'has a pattern that is not a valid glob; check its { } and [ ]'
+
+function problemWith(text: string): string | undefined {
+  const rule = parseRule(text)
+  if (!rule)
+    return `is "${text}", but a rule is tool or tool(pattern); inside [ ], put quotes around a rule that has a comma`
+  // A server's tools are not known until it has started.
+  if (rule.tool.startsWith(MCP_PREFIX))
+    return rule.pattern && `is "${text}", but a rule for an MCP tool takes no pattern`
+  const tools = [...BUILT_IN_TOOLS.keys()]
+  if (!tools.some((tool) => namesTool(rule, tool)) && !namesTool(rule, MCP_PREFIX)) {
+    return `is "${text}", which names no tool; the tools are ${tools.join(', ')} and mcp__SERVER__TOOL`
+  }
+  const isOnFiles = [...FILE_TOOLS.keys()].some((tool) => namesTool(rule, tool))
+  return rule.pattern && isOnFiles && !isGlob(rule.pattern) ? BAD_GLOB : undefined
+}
+
+function problemsIn(key: string, entries: string[], check: (entry: string) => string | undefined): Problem[] {
+  return entries.flatMap((entry, index) => {
+    const message = check(entry)
+    return message ? [{ key: `${key}.${index}`, message }] : []
+  })
+}
+
+export function ruleProblems(task: Task): Problem[] {
+  return [
+    ...Object.entries(task.permissions).flatMap(([kind, rules]) =>
+      problemsIn(`permissions.${kind}`, rules, problemWith),
+    ),
+    ...problemsIn('protect', task.protect, (glob) => (isGlob(glob) ? undefined : BAD_GLOB)),
+  ]
+}

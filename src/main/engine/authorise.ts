@@ -1,0 +1,87 @@
+// Whether a call may run: the task's rules, then its hooks, then a person.
+import type { Decision, Outcome, Preview } from '../../shared/events.ts'
+import { clip, formatDuration } from '../../shared/format.ts'
+import { type ApprovalState, type CallState, loopOf } from '../../shared/state.ts'
+import { type Loop, placeOf } from './ports.ts'
+import type { Action } from './tool.ts'
+
+/** What the model is told in place of a result. */
+export interface Refused {
+  outcome: Outcome
+  text: string
+}
+
+const NO_UNDO = 'Nightdesk keeps no copy of what this replaces, so it cannot be undone.'
+
+/**
+ * Returns the action only if it is allowed, or is still exactly what a person approved; otherwise it asks
+ * again. Returns nothing if the run ends first. Throws what the tool throws while preparing.
+ */
+export async function authorise(loop: Loop, call: CallState): Promise<Action | Refused | undefined> {
+  const { journal, permissions, hooks, halter } = loop
+  const { state } = journal
+  const { name, input } = call.use
+  const { stop } = loopOf(state, loop.name)
+  if (stop !== 'tool_use')
+    return { outcome: 'error', text: `Not run: the reply ended with ${stop}, not tool_use.` }
+  const tool = loop.tools.get(name)
+  if (!tool)
+    return {
+      outcome: 'error',
+      text: `There is no tool called ${clip(name, 80)}. Use only the tools that you were given.`,
+    }
+
+  while (!halter.ending) {
+    const { approval } = call
+    if (approval && !approval.decision) {
+      await awaitDecision(loop, call, approval)
+      continue
+    }
+    if (approval?.decision?.approved === false)
+      return { outcome: 'denied', text: denialText(approval.decision) }
+
+    // Rules and hooks are tried again after a wait, which may have lasted all night.
+    const action = await tool.prepare(input)
+    const permission = permissions.judge(name, action.subject, state.grants)
+    if (permission.verdict === 'deny') return { outcome: 'refused', text: permission.why }
+    const objection = await hooks.beforeTool({ run: state.start.run, tool: name, input }, halter.signal)
+    if (halter.ending) break
+    if (objection) return { outcome: 'denied', text: objection }
+    if (permission.verdict === 'allow' && !approval) return action
+
+    const preview = await previewOf(loop, action)
+    if (approval?.preview.binding === preview.binding) return action
+    const like = permission.verdict === 'ask' ? permission.like : undefined
+    journal.record({
+      type: 'approval.requested',
+      ...placeOf(loop, call),
+      id: loop.operator.newApprovalId(),
+      preview,
+      like,
+    })
+  }
+  return undefined
+}
+
+async function previewOf({ redactor }: Loop, action: Action): Promise<Preview> {
+  const preview = { irreversible: NO_UNDO, ...(await action.preview()) }
+  // Only these quote files. Any other is the model's own words, which must be shown as they are.
+  return action.subject.kind === 'files' ? { ...preview, text: await redactor.redact(preview.text) } : preview
+}
+
+async function awaitDecision(loop: Loop, call: CallState, { id }: ApprovalState): Promise<void> {
+  const { journal, operator, timer, clock, halter, redactor } = loop
+  const { approvalWaitMs } = journal.state.limits
+  const expire = (ms: number): void => operator.expire(id, `Nobody answered within ${formatDuration(ms)}.`)
+  const cancel =
+    approvalWaitMs === null ? undefined : clock.after(approvalWaitMs, () => expire(approvalWaitMs))
+  const decision = await timer.whileWaiting(() => operator.awaitDecision(id, halter.signal)).finally(cancel)
+  if (!decision) return
+  const why = decision.why && (await redactor.redact(decision.why))
+  journal.record({ type: 'approval.decided', ...placeOf(loop, call), id, decision: { ...decision, why } })
+}
+
+function denialText({ by, why }: Decision): string {
+  if (by === 'timeout') return `This needed approval, and was denied. ${why}`
+  return why ? `The operator denied this: ${why}` : 'The operator denied this.'
+}

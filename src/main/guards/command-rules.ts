@@ -1,0 +1,94 @@
+// Matches rules against a shell command. An allow rule has to account for all of it; a deny or ask rule
+// need only find its words somewhere. Neither can see inside a script: that is the sandbox's job.
+import { type Command, parse } from 'unbash'
+import { escapeWildcard, fitsWildcard } from './rule.ts'
+
+/** Syntax that only chains commands and spells out their words. */
+const PLAIN = new Set([
+  'Script',
+  'Statement',
+  'AndOr',
+  'Pipeline',
+  'Command',
+  'Word',
+  'Literal',
+  'SingleQuoted',
+  'DoubleQuoted',
+  'Glob',
+])
+/** Syntax whose words are not known until it runs. */
+const EXPANDING = /Expansion$|^ProcessSubstitution$/
+/** Programs that run their arguments as a command. */
+const WRAPPERS =
+  /^(env|sudo|doas|command|builtin|exec|nohup|nice|time|timeout|xargs|setsid|stdbuf|find|busybox)$/
+const INTERPRETERS = /^((ba|da|z|k)?sh|eval)$/
+const MAX_NESTING = 3
+const MAX_WRAPPED_WORDS = 20
+
+export interface ParsedCommand {
+  text: string
+  /** Each simple command, as typed and with its quoting undone. */
+  parts: { typed: string; words: string[] }[]
+  /** Nothing but simple commands, chained. */
+  isPlain: boolean
+  /** It cannot be parsed, or has words that are only known when it runs. */
+  isObscure: boolean
+}
+
+function* nodesOf(value: unknown): Generator<{ type: string }> {
+  if (typeof value !== 'object' || value === null) return
+  if ('type' in value && typeof value.type === 'string') yield Object.assign(value, { type: value.type })
+  for (const child of Object.values(value)) yield* nodesOf(child)
+}
+
+const isCommand = (node: { type: string }): node is Command => node.type === 'Command'
+
+export function parseCommand(text: string): ParsedCommand {
+  try {
+    // The parser works out a word's parts on demand; going through JSON makes it do so for all.
+    const nodes = [...nodesOf(JSON.parse(JSON.stringify(parse(text))))]
+    const isBroken = nodes.some(
+      (node) => 'errors' in node && Array.isArray(node.errors) && node.errors.length > 0,
+    )
+    const parts = nodes.filter(isCommand).map(({ name, suffix, pos, end }) => ({
+      typed: text.slice(pos, end),
+      words: [name, ...suffix].flatMap((word) =>
+        word?.type === 'Word' ? [word.value] : word?.type === 'Assignment' ? [word.text] : [],
+      ),
+    }))
+    return {
+      text: text.trim(),
+      parts,
+      isPlain: !isBroken && parts.length > 0 && nodes.every(({ type }) => PLAIN.has(type)),
+      isObscure: isBroken || nodes.some(({ type }) => EXPANDING.test(type)),
+    }
+  } catch {
+    return { text: text.trim(), parts: [], isPlain: false, isObscure: true }
+  }
+}
+
+export function isAllowedBy(patterns: string[], { text, parts, isPlain }: ParsedCommand): boolean {
+  if (patterns.includes(escapeWildcard(text))) return true
+  const isAllowed = ({ typed, words }: ParsedCommand['parts'][number]): boolean => {
+    const unquoted = words.map((word) => (/\s|^$/.test(word) ? JSON.stringify(word) : word)).join(' ')
+    return patterns.some((pattern) => fitsWildcard(pattern, typed) || fitsWildcard(pattern, unquoted))
+  }
+  return isPlain && parts.every(isAllowed)
+}
+
+const programOf = (word = ''): string => word.slice(word.lastIndexOf('/') + 1)
+
+/** Every way in which the command might be running something, for deny and ask rules to be tried on. */
+export function readingsOf({ text, parts }: ParsedCommand, nesting = 0): string[] {
+  const readings = parts.flatMap(({ words }) => {
+    const starts = WRAPPERS.test(programOf(words[0])) ? Math.min(words.length, MAX_WRAPPED_WORDS) : 1
+    return Array.from({ length: starts }, (_, start) => {
+      const [first, ...args] = words.slice(start)
+      const isScript = nesting < MAX_NESTING && INTERPRETERS.test(programOf(first))
+      const scripts = first === 'eval' ? [args.join(' ')] : args
+      const inner = isScript ? scripts.flatMap((script) => readingsOf(parseCommand(script), nesting + 1)) : []
+      return [[first, ...args].join(' '), [programOf(first), ...args].join(' '), ...inner]
+    }).flat()
+  })
+  return [text, ...readings]
+}

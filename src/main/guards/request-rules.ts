@@ -1,0 +1,41 @@
+// Matches `METHOD address` patterns. The method may be left out, for any.
+import { fitsWildcard } from './rule.ts'
+
+interface Request {
+  method: string
+  url: string
+}
+
+export const READ_METHODS = new Set(['GET', 'HEAD'])
+
+function split(pattern: string): Request {
+  const [, method = '*', url = pattern] = /^([A-Za-z*]+)(?:\s+(.*)|$)/s.exec(pattern) ?? []
+  return { method: method.toUpperCase(), url: url === pattern && method !== '*' ? '*' : url }
+}
+
+export function allowsRequest(pattern: string, request: Request): boolean {
+  const { method, url } = split(pattern)
+  return (
+    fitsWildcard(method, request.method) &&
+    [url, `${url}/`].some((spelling) => fitsWildcard(spelling, request.url))
+  )
+}
+
+/** As a lenient server would read it. */
+function loosely(url: string): string {
+  return url
+    .replace(/%([0-7][0-9a-f])/gi, (_escape, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
+    .replace(/(?<!:)\/{2,}/g, '/')
+    .toLowerCase()
+}
+
+/** For deny and ask: a query, a trailing slash, an escape or a capital does not get round it. */
+export function catchesRequest(pattern: string, request: Request): boolean {
+  const { method, url } = split(pattern)
+  const whole = loosely(request.url)
+  const bare = whole.replace(/\/?([?#;].*)?$/s, '')
+  return (
+    fitsWildcard(method, request.method) &&
+    [whole, bare, `${bare}/`].some((spelling) => fitsWildcard(loosely(url), spelling))
+  )
+}
