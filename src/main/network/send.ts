@@ -2,6 +2,7 @@
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import { clip, formatDuration } from '../../shared/format.ts'
 import { ToolFailure, type RunContext } from '../engine/tool.ts'
+import { READ_METHODS } from '../guards/request-rules.ts'
 import { retryAfterMs } from '../guards/retries.ts'
 import { normalAddress, placeHolding, placeOf } from './address.ts'
 import { exchange, type Answer } from './exchange.ts'
@@ -41,7 +42,7 @@ export interface Reply extends Answer {
   to: Request
 }
 
-export const isRead = ({ method }: { method: string }): boolean => method === 'GET' || method === 'HEAD'
+export const isRead = ({ method }: { method: string }): boolean => READ_METHODS.has(method)
 
 export function headersOf(request: Request, idempotencyKey: string): Record<string, string> {
   return {
