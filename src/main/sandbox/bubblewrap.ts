@@ -1,11 +1,11 @@
-import { closeSync, constants, existsSync, globSync, openSync, readlinkSync } from 'node:fs'
+import { closeSync, constants, existsSync, openSync, readlinkSync } from 'node:fs'
 import path from 'node:path'
 import type { Workspace } from '../workspace/workspace.ts'
 import type { Caps } from './caps.ts'
 import { planCovers, type Cover } from './covers.ts'
 import { holds, ifPossible, outermost } from './paths.ts'
 import { FIRST_SHARED_FD, INPUT_FD, LIFELINE_FD, supervise } from './supervise.ts'
-import { findToolchain, SYSTEM_FOLDERS, type Toolchain } from './toolchain.ts'
+import { findToolchain, systemPaths, type Toolchain } from './toolchain.ts'
 import type { Adapter } from './types.ts'
 
 const PRIVATE_HOME = '/run/home'
@@ -14,11 +14,6 @@ const O_PATH = 0o10000000
 const ISOLATION = [
   ...['--unshare-all', '--unshare-user', '--disable-userns', '--cap-drop', 'ALL', '--hostname', 'localhost'],
   ...['--new-session', '--die-with-parent', '--as-pid-1'],
-]
-const FROM_ETC = [
-  '/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,passwd,group,nsswitch.conf,hosts,localtime,timezone}',
-  '/etc/{os-release,debian_version,mime.types,protocols,services,fonts,terminfo,python3*,java*,perl,R}',
-  '/etc/{ssl/certs,ssl/openssl.cnf,pki/ca-trust,pki/tls/certs,crypto-policies}',
 ]
 /** Pid 1, whose exit ends every process in the sandbox. It kills in a loop, since the command may not have begun. */
 const INIT = `(trap '' HUP INT TERM; read -r _ <&${LIFELINE_FD}; while :; do kill -9 -1; done) >/dev/null 2>&1 &
@@ -88,7 +83,7 @@ function openUnlinked(target: string): number {
 function toolchainMounts(toolchain: Toolchain, scratch: (folder: string) => string[]): string[] {
   const { readable, aliases, secluded } = toolchain
   const show = (real: string, at = real): string[] => ['--ro-bind-try', real, at]
-  const system = [...SYSTEM_FOLDERS, ...globSync(FROM_ETC)]
+  const system = systemPaths()
   const isInSystem = (inner: string): boolean =>
     system.some((outer) => outer !== inner && holds(outer, inner))
   const masked = outermost(secluded.filter((each) => isInSystem(each) && existsSync(each)))

@@ -1,4 +1,4 @@
-const MB = 1024 * 1024
+const MB = 1_000_000
 
 export interface Caps {
   /** Resident memory of a process and all that it starts. */
@@ -11,7 +11,7 @@ export interface Caps {
   covers: number
 }
 
-export const CAPS: Caps = { memoryBytes: 4096 * MB, processes: 1024, scratchBytes: 1024 * MB, covers: 400 }
+export const CAPS: Caps = { memoryBytes: 4000 * MB, processes: 1024, scratchBytes: 1000 * MB, covers: 400 }
 export const MAX_OUTPUT_BYTES = 8 * MB
 /** Linux takes no single argument over 128 KB. */
 export const MAX_COMMAND_BYTES = 100_000

@@ -2,7 +2,7 @@
 import { constants, type Dirent } from 'node:fs'
 import { access, readdir } from 'node:fs/promises'
 import path from 'node:path'
-import { codeOf } from '../../shared/errors.ts'
+import { codeOf, Refusal } from '../../shared/errors.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { holds, realPathOf } from './paths.ts'
@@ -69,6 +69,11 @@ export async function planCovers({ root, reach }: Workspace, home: string, most:
   const top = await survey('.', true, false)
   if (!top) return [{ path: root, as: 'pinned', isFolder: true }]
   shrink(top, most)
+  if (top.cover.as === 'hidden') {
+    throw new Refusal(
+      `The folder cannot be opened, or has over ${most} hidden and protected entries at its top level. Move them into a folder of their own.`,
+    )
+  }
   return flatten(top)
 }
 

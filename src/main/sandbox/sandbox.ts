@@ -4,6 +4,7 @@ import { openBubblewrap } from './bubblewrap.ts'
 import { CAPS, type Caps } from './caps.ts'
 import { sandboxOn } from './lifetime.ts'
 import { tryWalls } from './proof.ts'
+import { openSandboxRuntime } from './sandbox-runtime.ts'
 import type { Adapter, Sandbox } from './types.ts'
 
 export type { Sandbox, SandboxedProcess } from './types.ts'
@@ -27,6 +28,11 @@ const MECHANISMS: Partial<Record<NodeJS.Platform, Mechanism>> = {
     cure:
       'Install bubblewrap 0.10 or later and util-linux, and allow unprivileged user namespaces. ' +
       'Ubuntu 24.04 and later need an AppArmor profile for bwrap: see docs/sandbox.md.',
+  },
+  darwin: {
+    name: 'sandbox-runtime',
+    open: openSandboxRuntime,
+    cure: 'Check that /usr/bin/sandbox-exec runs, and that Nightdesk was not started inside another sandbox.',
   },
 }
 const NO_SANDBOX =

@@ -1,10 +1,15 @@
 // Works out from PATH what a sandboxed process must be able to read for the user's tools to run.
-import { existsSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, globSync, readdirSync, statSync } from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { holds, ifPossible, outermost, realPathOf } from './paths.ts'
 
-export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store']
+const FROM_ETC = [
+  '/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,passwd,group,nsswitch.conf,hosts,localtime,timezone}',
+  '/etc/{os-release,debian_version,mime.types,protocols,services,fonts,terminfo,python3*,java*,perl,R}',
+  '/etc/{ssl/certs,ssl/openssl.cnf,pki/ca-trust,pki/tls/certs,crypto-policies}',
+]
+const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store']
 const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin']
 const PROGRAM_FOLDERS = new Set(['bin', 'sbin', 'shims', 'condabin'])
 /** Named one by one, because credentials live beside them, as `~/.cargo/credentials.toml` does. */
@@ -28,6 +33,10 @@ export interface Toolchain {
   env: Record<string, string>
 }
 
+export function systemPaths(): string[] {
+  return [...SYSTEM_FOLDERS, ...globSync(FROM_ETC)].filter((each) => existsSync(each))
+}
+
 /** `root` is the task's folder, and `home` Nightdesk's own. */
 export function findToolchain(root: string, home: string): Toolchain {
   const [ownHome, userHome] = [resolved(home), resolved(os.homedir())]
@@ -40,7 +49,7 @@ export function findToolchain(root: string, home: string): Toolchain {
   function show(spelled: string): boolean {
     const real = realPathOf(spelled)
     // A command can make links in the folder, so none there is followed.
-    if (!real || holds(root, spelled) || holds(root, real) || isPersonal(real)) return false
+    if (!real || passesThrough(root, spelled) || isPersonal(real)) return false
     found.set(spelled, real)
     return true
   }
@@ -74,6 +83,11 @@ export function findToolchain(root: string, home: string): Toolchain {
   if (show(rustup)) env.RUSTUP_HOME = rustup
   const aliases = new Map([...found].filter(([spelled, real]) => spelled !== real))
   return { readable: outermost(found.values()), aliases, secluded, env }
+}
+
+function passesThrough(folder: string, spelled: string): boolean {
+  const parent = path.dirname(spelled)
+  return holds(folder, resolved(spelled)) || (parent !== spelled && passesThrough(folder, parent))
 }
 
 function resolved(given: string): string {

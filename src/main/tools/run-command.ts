@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import { runShell } from '../sandbox/run-shell.ts'
 import type { Sandbox } from '../sandbox/sandbox.ts'
 import { defineTool } from './define-tool.ts'
+import { digest } from './file-action.ts'
 
 export function runCommand(sandbox: Sandbox): Tool {
   return defineTool({
@@ -19,7 +19,7 @@ export function runCommand(sandbox: Sandbox): Tool {
           title: 'Run a command in the sandbox',
           text: command,
           format: 'text',
-          binding: createHash('sha256').update(command).digest('hex'),
+          binding: digest(command),
         }),
       async run(context) {
         const { signal, clock, toolTimeMs } = context

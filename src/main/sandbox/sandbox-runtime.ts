@@ -1,0 +1,98 @@
+import { fork, type ChildProcess } from 'node:child_process'
+import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
+import os from 'node:os'
+import path from 'node:path'
+import { fileURLToPath } from 'node:url'
+import type { Workspace } from '../workspace/workspace.ts'
+import type { Caps } from './caps.ts'
+import { planCovers, type Cover } from './covers.ts'
+import { holds } from './paths.ts'
+import { wrapReplySchema, type WrapRequest } from './runtime-messages.ts'
+import { INPUT_FD, LIFELINE_FD, supervise } from './supervise.ts'
+import { findToolchain, systemPaths } from './toolchain.ts'
+import type { Adapter } from './types.ts'
+
+const WORKER = path.join(import.meta.dirname, `sandbox-runtime.worker${path.extname(import.meta.filename)}`)
+const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin'
+const MACOS_PATHS = [
+  ...['/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot/Cryptexes', '/dev'],
+  ...[
+    '/Library/Apple',
+    '/Library/Developer',
+    '/Library/Frameworks',
+    '/Library/Java',
+    '/Applications/Xcode.app',
+  ],
+  ...['/private/var/select', '/private/var/db/timezone', '/private/var/db/xcode_select_link'],
+]
+/** Outside the sandbox, so it runs on the system's PATH and without the command's environment. */
+const KEEPER = `(trap '' HUP INT TERM; read -r _ <&${LIFELINE_FD}; kill -9 0) >/dev/null 2>&1 &
+PATH=${SYSTEM_PATH} /bin/bash --norc -c "$1" ${LIFELINE_FD}<&-
+exit $?`
+
+export async function openSandboxRuntime(workspace: Workspace, home: string, caps: Caps): Promise<Adapter> {
+  const toolchain = findToolchain(workspace.root, home)
+  const library = path.join(fileURLToPath(import.meta.resolve('@anthropic-ai/sandbox-runtime')), '..', '..')
+  const system = [...systemPaths(), ...(process.platform === 'darwin' ? MACOS_PATHS : [])]
+  const runFolder = await realpath(await mkdtemp(path.join(os.tmpdir(), 'nightdesk-')))
+  const at = (name: string): string => path.join(runFolder, name)
+  for (const name of ['helper', 'home', 'tmp']) await mkdir(at(name))
+  const readable = [...system, ...toolchain.readable, path.join(library, 'vendor'), at('helper')]
+  const secluded = toolchain.secluded.filter((inner) =>
+    system.some((outer) => outer !== inner && holds(outer, inner)),
+  )
+
+  // Started in the task's folder, the library would leave placeholder files there.
+  const helper = fork(WORKER, [runFolder], {
+    cwd: at('helper'),
+    env: { PATH: SYSTEM_PATH, HOME: at('helper'), TMPDIR: at('helper'), ELECTRON_RUN_AS_NODE: '1' },
+    execArgv: WORKER.endsWith('.ts') ? ['--experimental-strip-types'] : [],
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    // Ctrl-C in a terminal is for the host, which then closes the helper in order.
+    detached: true,
+  })
+  const ended = new Promise<void>((resolve) =>
+    helper.once('exit', () => resolve()).on('error', () => resolve()),
+  )
+  let turn: Promise<unknown> = Promise.resolve()
+
+  return {
+    async start(argv, env) {
+      const covers = await planCovers(workspace, home, caps.covers)
+      const covered = (as: Cover['as']): string[] =>
+        covers.filter((each) => each.as === as).map((each) => each.path)
+      const request = {
+        command: `eval "$(/bin/cat <&${INPUT_FD})" && exec ${argv.map(quote).join(' ')} ${INPUT_FD}<&-`,
+        readable,
+        hidden: [...secluded, ...covered('hidden'), ...covered('scratch')],
+        writable: [workspace.root, at('home'), at('tmp')],
+        readOnly: covered('read-only'),
+      }
+      const wrapped = turn.then(() => wrap(helper, ended, request))
+      turn = Promise.allSettled([wrapped])
+      const variables = Object.entries({ ...toolchain.env, HOME: at('home'), TMPDIR: at('tmp'), ...env })
+      const exports = variables.map(([name, value]) => `export ${name}=${quote(value)}`)
+      const input = [`cd ${quote(workspace.root)}`, ...exports].join(' && ')
+      return supervise(
+        { program: '/bin/sh', args: ['-c', KEEPER, 'sandbox', await wrapped], cwd: '/', input },
+        caps,
+      )
+    },
+    async close() {
+      if (helper.connected) helper.disconnect()
+      await ended
+    },
+  }
+}
+
+async function wrap(helper: ChildProcess, ended: Promise<void>, request: WrapRequest): Promise<string> {
+  const answered = new Promise((resolve) => helper.once('message', resolve).send(request))
+  const gone = ended.then(() => ({ fault: 'the sandbox helper has ended' }))
+  const reply = wrapReplySchema.parse(await Promise.race([answered, gone]))
+  if ('fault' in reply) throw new Error(reply.fault)
+  return reply.wrapped
+}
+
+function quote(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`
+}
