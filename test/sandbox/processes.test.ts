@@ -131,15 +131,15 @@ test('run_command previews the whole command, and fails with its output', async 
   )
 })
 
-test('output reads the same wherever it is cut', () => {
+test('output reads the same wherever it is cut', async () => {
   const bytes = Buffer.from(
     '\x1b[1;32m✓\x1b[0m ok\r\n\x1b]8;;file:///a\x1b\\link\x1b]8;;\x07 😀\x1b(B 1%\r2%',
   )
   const cutsOf = fc.uniqueArray(fc.nat(bytes.length)).map((cuts) => cuts.toSorted((a, b) => a - b))
-  const property = fc.property(cutsOf, (cuts) => {
+  const property = fc.asyncProperty(cutsOf, (cuts) => {
     const decoder = new TerminalText()
     const parts = [0, ...cuts].map((from, i) => decoder.write(bytes.subarray(from, cuts[i])))
     expect(parts.join('') + decoder.end()).toBe('✓ ok\nlink 😀 1%\n2%')
   })
-  fc.assert(property, { seed: 1 })
+  await fc.assert(property, { seed: 1 })
 })

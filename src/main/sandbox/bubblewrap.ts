@@ -11,9 +11,18 @@ import type { Adapter } from './types.ts'
 const PRIVATE_HOME = '/run/home'
 /** Opens a path without reading it. Node has no name for this flag. */
 const O_PATH = 0o10000000
+const DEVICES = ['--proc', '/proc', '--dev', '/dev']
 const ISOLATION = [
-  ...['--unshare-all', '--unshare-user', '--disable-userns', '--cap-drop', 'ALL', '--hostname', 'localhost'],
-  ...['--new-session', '--die-with-parent', '--as-pid-1'],
+  '--unshare-all',
+  '--unshare-user',
+  '--disable-userns',
+  '--cap-drop',
+  'ALL',
+  '--hostname',
+  'localhost',
+  '--new-session',
+  '--die-with-parent',
+  '--as-pid-1',
 ]
 /** Pid 1, whose exit ends every process in the sandbox. It kills in a loop, since the command may not have begun. */
 const INIT = `(trap '' HUP INT TERM; read -r _ <&${LIFELINE_FD}; while :; do kill -9 -1; done) >/dev/null 2>&1 &
@@ -25,7 +34,7 @@ export function openBubblewrap(workspace: Workspace, home: string, caps: Caps): 
   const toolchain = findToolchain(workspace.root, home)
   const scratch = (folder: string): string[] => ['--size', String(caps.scratchBytes), '--tmpfs', folder]
   const surroundings = [
-    ...['--proc', '/proc', '--dev', '/dev'],
+    ...DEVICES,
     ...['/dev/shm', '/tmp', PRIVATE_HOME].flatMap(scratch),
     ...toolchainMounts(toolchain, scratch),
   ]
@@ -48,7 +57,9 @@ export function openBubblewrap(workspace: Workspace, home: string, caps: Caps): 
           ...ISOLATION,
           ...surroundings,
           ...covers.flatMap(mount),
-          ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', workspace.root],
+          ...['/dev', '/'].flatMap((each) => ['--remount-ro', each]),
+          '--chdir',
+          workspace.root,
           ...variables.flatMap((variable) => ['--setenv', ...variable]),
         ]
         const limited = [prlimit, `--nproc=${caps.processes}`, '--core=0', '--', ...argv]

@@ -5,6 +5,7 @@ import { createServer } from 'node:net'
 import os from 'node:os'
 import path from 'node:path'
 import { text } from 'node:stream/consumers'
+import { OPEN_REACH } from '../guards/reach.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import type { Sandbox } from './types.ts'
 
@@ -32,6 +33,7 @@ export async function tryWalls(
     const address = server.address()
     const port = typeof address === 'object' ? address?.port : undefined
     const reach = {
+      ...OPEN_REACH,
       isHidden: (name: string) => name === 'hidden',
       isReadOnly: (name: string) => name === 'kept',
     }

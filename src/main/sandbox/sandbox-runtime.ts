@@ -15,15 +15,18 @@ import type { Adapter } from './types.ts'
 const WORKER = path.join(import.meta.dirname, `sandbox-runtime.worker${path.extname(import.meta.filename)}`)
 const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin'
 const MACOS_PATHS = [
-  ...['/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot/Cryptexes', '/dev'],
-  ...[
-    '/Library/Apple',
-    '/Library/Developer',
-    '/Library/Frameworks',
-    '/Library/Java',
-    '/Applications/Xcode.app',
-  ],
-  ...['/private/var/select', '/private/var/db/timezone', '/private/var/db/xcode_select_link'],
+  '/System/Library',
+  '/System/Cryptexes',
+  '/System/Volumes/Preboot/Cryptexes',
+  '/dev',
+  '/Library/Apple',
+  '/Library/Developer',
+  '/Library/Frameworks',
+  '/Library/Java',
+  '/Applications/Xcode.app',
+  '/private/var/select',
+  '/private/var/db/timezone',
+  '/private/var/db/xcode_select_link',
 ]
 /** Outside the sandbox, so it runs on the system's PATH and without the command's environment. */
 const KEEPER = `(trap '' HUP INT TERM; read -r _ <&${LIFELINE_FD}; kill -9 0) >/dev/null 2>&1 &

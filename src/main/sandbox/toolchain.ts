@@ -14,8 +14,25 @@ const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin']
 const PROGRAM_FOLDERS = new Set(['bin', 'sbin', 'shims', 'condabin'])
 /** Named one by one, because credentials live beside them, as `~/.cargo/credentials.toml` does. */
 const INSTALLED_PARTS = [
-  ...['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'pyvenv.cfg', 'conda-meta', 'ssl/cacert.pem'],
-  ...['versions', 'version', 'plugins', 'pyenv.d', 'rbenv.d', 'installs', 'tools/image', 'Cellar', 'opt'],
+  'bin',
+  'lib',
+  'lib64',
+  'libexec',
+  'include',
+  'share',
+  'pyvenv.cfg',
+  'conda-meta',
+  'ssl/cacert.pem',
+  'ssl/openssl.cnf',
+  'versions',
+  'version',
+  'plugins',
+  'pyenv.d',
+  'rbenv.d',
+  'installs',
+  'tools/image',
+  'Cellar',
+  'opt',
 ]
 /** More parts, for the installation that has this program. */
 const PARTS_BY_PROGRAM = {
