@@ -21,7 +21,7 @@ const card = (digits: string): Shape => ({
 
 const NOT_IN_A_CODE = String.raw`(?:(?<![\w#$€£+/-]|\d[.:])|(?<=\\[nrt]))`
 const NOT_A_REFERENCE = String.raw`(?<!\b(?:invoice|inv|order|ref|docket|sku|account|iban)\b[ .:#]{0,3}(?:(?:no|nr|number)[ .:#]{1,3})?)`
-const NOT_A_QUANTITY = String.raw`(?![\w%]|[.:/-]\d|,\d\d(?!\d)| ?(?:[€$£]|(?:kg|g|t|lbs?|eur|usd|gbp)\b))`
+const NOT_A_QUANTITY = String.raw`(?![\w%]|[.:/-]\d| ?(?:[€$£]|(?:kg|g|t|lbs?|eur|usd|gbp)\b))`
 const DATE_OR_AMOUNT =
   /^\+?(?:\d{4}[-.]\d\d[-.]\d\d(?: |$)|\d\d[-. ]\d\d[-. ](?:19|20)\d\d(?: |$)|[\d ]+\.\d+$)/
 
@@ -42,7 +42,7 @@ export const PERSONAL_SHAPES: Record<PersonalKind, readonly Shape[]> = {
       kind: 'email',
       pattern:
         /(?:(?<![\p{L}\d_%+\\])|(?<=\\[nrt]))[\p{L}\d_][\p{L}\d_.%+'-]{0,63}(?:@|%40)(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,24}/gu,
-      accepts: (found) => !/@\dx\.\w+$/.test(found),
+      accepts: (found) => !/^git@|@\dx\.\w+$/.test(found),
     },
   ],
   card: [

@@ -13,6 +13,7 @@ export const CREDENTIAL_SHAPES: readonly Shape[] = [
     kind: 'aws-token',
     pattern: /secret_?access_?key[\\"' \t]{0,20}(?:=>|[:=])[\\"' \t]{0,20}([a-z\d/+]{40,})/dgi,
   },
+  { kind: 'slack-token', pattern: /xox[abpr]-\d{8,}(?:-[A-Za-z\d]{1,64}){1,5}/g },
   { kind: 'google-token', pattern: /AIza[\w-]{35}(?![A-Za-z\d])/g },
   { kind: 'npm-token', pattern: /_authToken=["']?([\w.+/=-]{8,})/dg },
   {

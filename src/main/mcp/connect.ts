@@ -2,6 +2,7 @@ import type { McpServer } from '../../shared/connections.ts'
 import type { Preview } from '../../shared/events.ts'
 import { clip } from '../../shared/format.ts'
 import { SECOND } from '../../shared/units.ts'
+import { isRecord } from '../config/problems.ts'
 import { expandVariables } from '../config/variables.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import type { Sandbox } from '../sandbox/sandbox.ts'
@@ -10,7 +11,7 @@ import { httpLink } from './http-link.ts'
 import type { Link, OnBreak } from './link.ts'
 import { withNames } from './names.ts'
 import { textOfResult } from './results.ts'
-import { inputSchemaOf, isJsonObject } from './schemas.ts'
+import { inputSchemaOf } from './schemas.ts'
 import { Session, type ListedTool } from './session.ts'
 import { stdioLink } from './stdio-link.ts'
 import { spawnUnsandboxed } from './unsandboxed.ts'
@@ -62,7 +63,7 @@ function toolOf(name: string, session: Session, listed: ListedTool): Tool {
       input_schema: inputSchemaOf(listed.inputSchema),
     },
     async prepare(input) {
-      if (!isJsonObject(input)) throw new ToolFailure(`Bad input for ${name}: it must be an object.`)
+      if (!isRecord(input)) throw new ToolFailure(`Bad input for ${name}: it must be an object.`)
       return {
         subject: { kind: 'opaque' },
         preview: async () => previewOf(session, listed.name, input),

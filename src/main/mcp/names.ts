@@ -1,3 +1,4 @@
+import { MCP_PREFIX } from '../../shared/tools.ts'
 import { digest } from '../tools/file-action.ts'
 
 const MAX_NAME_LENGTH = 64
@@ -10,7 +11,7 @@ interface Origin {
   tool: string
 }
 
-const joined = (server: string, tool: string) => `mcp__${server}__${tool}`
+const joined = (server: string, tool: string) => `${MCP_PREFIX}${server}__${tool}`
 const cleaned = (name: string) => name.replace(/[^\w-]/gu, '_')
 const exactName = ({ server, tool }: Origin) => joined(server, tool)
 const plainName = (origin: Origin) => cleaned(exactName(origin))

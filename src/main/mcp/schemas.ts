@@ -1,6 +1,7 @@
 // Any input schema becomes one that the Messages API accepts. It may get looser: the server checks the input.
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import type { ToolDefinition } from '../../shared/messages.ts'
+import { isRecord } from '../config/problems.ts'
 
 const MAX_SCHEMA_LENGTH = 32_000
 const MAX_DEPTH = 40
@@ -15,9 +16,7 @@ interface Fields {
   required: string[]
 }
 
-export const isJsonObject = (value: unknown): value is Json =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
-const objectOf = (value: unknown): Json => (isJsonObject(value) ? value : {})
+const objectOf = (value: unknown): Json => (isRecord(value) ? value : {})
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
 const mapValues = (object: unknown, change: (value: unknown) => unknown): Json =>
   Object.fromEntries(Object.entries(objectOf(object)).map(([key, value]) => [key, change(value)]))
@@ -48,9 +47,8 @@ function target(root: Json, reference: unknown): unknown {
 
 /** Offers the fields of every branch, and requires those that every choice requires. */
 function fieldsOf(node: unknown, root: Json, seen: Set<unknown>): Fields {
-  if (!isJsonObject(node) || seen.size >= MAX_BRANCHES) return { properties: [], required: [] }
+  if (!isRecord(node) || seen.has(node) || seen.size >= MAX_BRANCHES) return { properties: [], required: [] }
   const follow = (branches: unknown[]) => branches.map((branch) => fieldsOf(branch, root, seen))
-  if (seen.has(node)) return { properties: [], required: [] }
   seen.add(node)
   const parts = follow([target(root, node.$ref), ...listOf(node.allOf)])
   const choices = follow([...listOf(node.anyOf), ...listOf(node.oneOf)])
@@ -104,14 +102,14 @@ export function inputSchemaOf(given: unknown): ToolDefinition['input_schema'] {
     properties: mapValues(properties, validOrOutline),
     ...(root.additionalProperties !== undefined &&
       !hasOddFields && { additionalProperties: validOrOutline(root.additionalProperties) }),
-    ...(isJsonObject(root.$defs) && { $defs: mapValues(root.$defs, validOrOutline) }),
-    ...(isJsonObject(root.definitions) && { definitions: mapValues(root.definitions, validOrOutline) }),
+    ...(isRecord(root.$defs) && { $defs: mapValues(root.$defs, validOrOutline) }),
+    ...(isRecord(root.definitions) && { definitions: mapValues(root.definitions, validOrOutline) }),
   }
   const fitting = [full, { ...basics, properties: mapValues(properties, outline) }].find(
     (schema) => JSON.stringify(schema).length <= MAX_SCHEMA_LENGTH,
   ) ?? { properties: {} }
   const resolves = (key: string, value: unknown) =>
     key !== '$ref' || typeof value !== 'string' || target(fitting, value) !== undefined
-  const schema = objectOf(copied(fitting, resolves, -MAX_DEPTH))
-  return { type: 'object', ...schema }
+  // Merging choices nests a field two levels deeper, which must not cut it again.
+  return { type: 'object', ...objectOf(copied(fitting, resolves, -2)) }
 }

@@ -1,10 +1,10 @@
 // The client's own stdio transport starts its own process, so it cannot be used with the sandbox.
-import type { Readable, Writable } from 'node:stream'
 import { finished } from 'node:stream/promises'
 import { setTimeout as delay } from 'node:timers/promises'
 import { deserializeMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client'
 import { messageOf } from '../../shared/errors.ts'
 import { formatBytes, formatCount } from '../../shared/format.ts'
+import type { SandboxedProcess } from '../sandbox/sandbox.ts'
 import { MAX_REPLY_BYTES, type Link, type OnBreak } from './link.ts'
 
 /** Between two requests. Many servers print a banner or a log line among their messages. */
@@ -13,18 +13,10 @@ const LAST_WORDS_LENGTH = 2000
 /** For a server to save its work once its input has closed, and for its last output to arrive. */
 const GRACE_MS = 500
 
-export interface ServerProcess {
-  stdin: Writable
-  stdout: Readable
-  stderr: Readable
-  exited: Promise<{ code: number | null }>
-  kill(): void
-}
-
 const withinGrace = (...work: Promise<unknown>[]) =>
   Promise.race([Promise.allSettled(work), delay(GRACE_MS, undefined, { ref: false })])
 
-export function stdioLink(server: ServerProcess, onBreak: OnBreak): Link {
+export function stdioLink(server: SandboxedProcess, onBreak: OnBreak): Link {
   const { stdin, stdout, stderr } = server
   let printed = ''
   let unfinished = ''
@@ -61,7 +53,8 @@ export function stdioLink(server: ServerProcess, onBreak: OnBreak): Link {
 
   const gone = server.exited
     .then(
-      ({ code }) => (code === null ? 'was killed' : `exited with code ${code}`),
+      ({ code, cap }) =>
+        code === null || cap ? `was killed${cap ? ` at the cap on ${cap}` : ''}` : `exited with code ${code}`,
       (error: unknown) => `could not be run: ${messageOf(error)}`,
     )
     .then(async (why) => {

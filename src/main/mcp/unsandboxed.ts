@@ -1,12 +1,16 @@
 import { spawn } from 'node:child_process'
 import { Refusal } from '../../shared/errors.ts'
-import type { ServerProcess } from './stdio-link.ts'
+import type { SandboxedProcess } from '../sandbox/sandbox.ts'
 
 const INHERITED = ['HOME', 'LANG', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'TMPDIR', 'USER']
 /** Descriptor 3 closes when this process lets go of it or dies in any way. That ends the server's whole group. */
 const WITH_WATCHDOG = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
 
-export function spawnUnsandboxed(argv: string[], root: string, env: Record<string, string>): ServerProcess {
+export function spawnUnsandboxed(
+  argv: string[],
+  root: string,
+  env: Record<string, string>,
+): SandboxedProcess {
   if (process.platform === 'win32') throw new Refusal('stdio servers are not supported on Windows')
   const child = spawn('/bin/sh', ['-c', WITH_WATCHDOG, 'sh', ...argv], {
     cwd: root,
