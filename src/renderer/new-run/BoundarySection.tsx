@@ -26,9 +26,9 @@ function RulesFold({ form }: { form: Form }) {
         choices above are rules too, and appear here.
       </p>
       <Problem>{problemAt(form, 'permissions')}</Problem>
-      <TaskList form={form} name="permissions.allow" placeholder="delete_file(tmp/**)" />
-      <TaskList form={form} name="permissions.ask" placeholder="write_file(prices/**)" />
-      <TaskList form={form} name="permissions.deny" placeholder="read_file(private/**)" />
+      <TaskList form={form} name="permissions.allow" example="delete_file(tmp/**)" />
+      <TaskList form={form} name="permissions.ask" example="write_file(prices/**)" />
+      <TaskList form={form} name="permissions.deny" example="read_file(private/**)" />
     </Fold>
   )
 }
@@ -72,7 +72,7 @@ export function BoundarySection({ form }: { form: Form }) {
         <TaskList
           form={form}
           name="protect"
-          placeholder="originals/**"
+          example="originals/**"
           hint="Patterns within the folder. The task file and .git are always protected."
         />
       </Fold>
@@ -85,10 +85,10 @@ export function BoundarySection({ form }: { form: Form }) {
         <TaskList
           form={form}
           name="hooks.before_tool"
-          placeholder="./gate.sh"
+          example="./gate.sh"
           hint="If it fails or hangs, the call is blocked."
         />
-        <TaskList form={form} name="hooks.on_stop" placeholder="./tell-me.sh" />
+        <TaskList form={form} name="hooks.on_stop" example="./tell-me.sh" />
       </Fold>
       <RedactionFold form={form} />
     </section>

@@ -31,7 +31,7 @@ const COMMAND_OPTIONS: { value: CommandMode; label: string }[] = [
 function ToolChoice({ tool, ...choices }: { tool: string } & ComponentProps<typeof Choices>) {
   return (
     <div className="row tool-choice">
-      <span className="truncate">
+      <span>
         {choices.label} <code className="muted">{tool}</code>
       </span>
       <Choices {...choices} />
@@ -64,7 +64,7 @@ function Commands({ form }: { form: Form }) {
       {mode === 'listed' && (
         <ListField
           label="Allowed command"
-          placeholder="npm test*"
+          example="npm test*"
           hint="A * stands for any text. Every other command asks you first."
           entries={commands}
           problemOf={(place) =>

@@ -99,7 +99,7 @@ function Program({ form }: { form: Form }) {
   return (
     <>
       <TaskField form={form} name="command" placeholder="node" hint="It starts in the task's folder." />
-      <TaskList form={form} name="args" placeholder="server.js" />
+      <TaskList form={form} name="args" example="server.js" />
       <NamedValues form={form} name="env" placeholder="API_TOKEN" />
       <label className="row">
         <input

@@ -43,14 +43,16 @@ export function RemoveButton({ what, onClick }: { what: string; onClick: () => v
   )
 }
 
-interface ListFieldProps extends Pick<FieldProps, 'label' | 'hint' | 'placeholder'> {
+interface ListFieldProps extends Pick<FieldProps, 'label' | 'hint'> {
+  /** Shown as an example, so that it cannot pass for a rule in force. */
+  example: string
   entries: unknown[]
   problemOf: (place: number) => string | undefined
   onChange: (entries: unknown[]) => void
 }
 
 /** One field an entry, and an empty one at the end that adds the next. */
-export function ListField({ label, hint, placeholder, entries, problemOf, onChange }: ListFieldProps) {
+export function ListField({ label, hint, example, entries, problemOf, onChange }: ListFieldProps) {
   const change = (place: number, text: string): void =>
     onChange(
       text === '' && place === entries.length - 1 ? entries.slice(0, -1) : entries.toSpliced(place, 1, text),
@@ -63,7 +65,7 @@ export function ListField({ label, hint, placeholder, entries, problemOf, onChan
           label={place === 0 ? label : `${label} ${place + 1}`}
           value={text}
           rows={text.includes('\n') ? 3 : undefined}
-          placeholder={place === 0 ? placeholder : 'Add another'}
+          placeholder={place === 0 ? `For example: ${example}` : 'Add another'}
           hint={place === entries.length ? hint : undefined}
           problem={problemOf(place)}
           onChange={(typed) => change(place, typed)}
@@ -78,7 +80,7 @@ export function ListField({ label, hint, placeholder, entries, problemOf, onChan
   )
 }
 
-export function TaskList({ form, name, ...rest }: TaskFieldProps) {
+export function TaskList({ form, name, ...rest }: Omit<TaskFieldProps, 'placeholder'> & { example: string }) {
   return (
     <>
       <ListField
