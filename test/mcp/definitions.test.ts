@@ -6,16 +6,19 @@ import { inputSchemaOf } from '../../src/main/mcp/schemas.ts'
 
 const TEXT = { type: 'string' }
 
-test('any names become valid and distinct, whatever their order', () => {
+test('any names become valid and distinct, whatever their order', async () => {
   const word = fc.array(fc.constantFrom('a', '_', '__', '.', '🙂', 'x'.repeat(40)), { maxLength: 4 })
   const origin = fc.record({ server: word.map((w) => w.join('')), tool: word.map((w) => w.join('')) })
-  fc.assert(
-    fc.property(fc.uniqueArray(origin, { selector: (entry) => JSON.stringify(entry) }), (origins) => {
-      const names = withNames(origins).map(({ name }) => name)
-      for (const name of names) expect(name).toMatch(/^mcp__[\w-]{1,59}$/)
-      expect(new Set(names).size).toBe(origins.length)
-      expect(withNames(origins.toReversed())).toEqual(withNames(origins))
-    }),
+  await fc.assert(
+    fc.asyncProperty(
+      fc.uniqueArray(origin, { selector: (entry) => JSON.stringify(entry) }),
+      async (origins) => {
+        const names = withNames(origins).map(({ name }) => name)
+        for (const name of names) expect(name).toMatch(/^mcp__[\w-]{1,59}$/)
+        expect(new Set(names).size).toBe(origins.length)
+        expect(withNames(origins.toReversed())).toEqual(withNames(origins))
+      },
+    ),
     { seed: 5, numRuns: 300 },
   )
 })
@@ -53,7 +56,7 @@ test('an oversized or invalid field keeps its type', () => {
   }
 })
 
-test('any schema becomes a valid one with a plain object at its root', () => {
+test('any schema becomes a valid one with a plain object at its root', async () => {
   const ajv = new Ajv2020()
   const keys = fc.constantFrom(
     'type',
@@ -84,5 +87,8 @@ test('any schema becomes a valid one with a plain object at its root', () => {
     expect(ajv.validateSchema(schema)).toBe(true)
   }
   check(deep)
-  fc.assert(fc.property(node, check), { seed: 5, numRuns: 1000 })
+  await fc.assert(
+    fc.asyncProperty(node, async (given) => check(given)),
+    { seed: 5, numRuns: 1000 },
+  )
 })
