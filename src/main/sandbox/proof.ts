@@ -37,7 +37,7 @@ export async function tryWalls(
       isHidden: (name: string) => name === 'hidden',
       isReadOnly: (name: string) => name === 'kept',
     }
-    sandbox = await open({ root: at('folder'), reach, holdsSecret: () => false }, at('home'))
+    sandbox = await open({ root: at('folder'), reach, holdsSecret: () => Promise.resolve(false) }, at('home'))
     const child = await sandbox.spawn(['/bin/sh', '-c', TRIES, 'proof', String(port)])
     const timer = setTimeout(() => child.kill(), PROOF_TIME_MS)
     const [shown, complaint] = await Promise.all([text(child.stdout), text(child.stderr), child.exited])
