@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url'
 import { expect } from '@playwright/test'
 import { parse } from 'yaml'
 import { expectAccessible } from './axe.ts'
@@ -133,4 +134,37 @@ test('the hostile note halts its run, and the Desk opens the first try', async (
   await goTo(page, 'Desk')
   await page.getByRole('link', { name: `Open step ${step}` }).click()
   await expect(page.getByRole('region', { name: 'Inspector' })).toContainText('Refused at the boundary')
+})
+
+test('a request and an MCP call are shown whole, and a server outside the sandbox is named', async ({
+  page,
+  app,
+}) => {
+  const { address, close } = await listen((_request, response) => response.end('Taken'))
+  const server = fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js'))
+  const run = await app.start({
+    name: 'orders',
+    replies: [
+      calling('http_request', { method: 'POST', url: `${address}/orders`, body: 'twelve oysters' }),
+      calling('mcp__everything__echo', { message: 'good night' }),
+    ],
+    task: {
+      network: [{ url: address }],
+      mcpServers: { everything: { command: process.execPath, args: [server], sandbox: false } },
+    },
+  })
+  await visit(page, `/runs/${run}`)
+  await expect(page.getByRole('note')).toContainText('"everything" runs outside the sandbox')
+  const transcript = page.getByRole('region', { name: 'Record' })
+  const actions = {
+    'Sent POST': /POST http.*\/orders.*twelve oysters/s,
+    'Called everything: echo': /good night/,
+  }
+  for (const [row, preview] of Object.entries(actions)) {
+    await page.getByRole('button', { name: /^Review/ }).click()
+    await expect(page.getByRole('dialog').locator('.well')).toContainText(preview)
+    await page.getByRole('button', { name: 'Approve this action' }).click()
+    await expect(transcript).toContainText(row)
+  }
+  close()
 })

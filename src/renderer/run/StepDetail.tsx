@@ -1,6 +1,5 @@
 import { memo } from 'react'
 import { fieldOf } from '../../shared/describe.ts'
-import type { DeadLetter } from '../../shared/events.ts'
 import { formatCount, formatUsd } from '../../shared/format.ts'
 import { inputTokensOf, textOf } from '../../shared/messages.ts'
 import { ActionPreview } from '../components/ActionPreview.tsx'
@@ -13,14 +12,11 @@ import { CallTitle, describeDecision, statusOf } from './CallLine.tsx'
 import { thinkingOf } from './rows.tsx'
 import type { CallRecord, StepRow } from './transcript.ts'
 
-function SetAside({ letter: { problem, body } }: { letter: DeadLetter }) {
+function SetAside({ body }: { body: string }) {
   return (
     <>
       <h3 className="caption">The response itself</h3>
       <Caution>Never shown to the model, and not saved in the folder.</Caution>
-      <p className="prose">
-        <Exact>{problem}</Exact>
-      </p>
       <ExactBlock>{body}</ExactBlock>
     </>
   )
@@ -66,7 +62,7 @@ function CallDetail({ call, ended }: { call: CallRecord; ended: boolean }) {
         {word || 'What came back'}
       </h3>
       {call.result && <ExactBlock>{call.result.text}</ExactBlock>}
-      {call.result?.deadLetter && <SetAside letter={call.result.deadLetter} />}
+      {call.result?.deadLetter && <SetAside body={call.result.deadLetter.body} />}
     </section>
   )
 }
