@@ -140,7 +140,7 @@ export type BodyOf<Type extends EventBody['type']> = Extract<EventBody, { type: 
 
 /** Whether the event is the end of something that was streaming, whose draft it replaces. */
 export function replacesDraft(
-  event: EventBody,
-): event is Extract<EventBody, { cost: Cost } | { type: 'call.finished' }> {
-  return 'cost' in event || event.type === 'call.finished'
+  body: EventBody,
+): body is Extract<EventBody, { cost: Cost } | { type: 'call.finished' }> {
+  return 'cost' in body || body.type === 'call.finished'
 }

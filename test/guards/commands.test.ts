@@ -72,7 +72,7 @@ test('whatever an allow rule for echo lets through, bash runs nothing else and w
   const folder = scratch()
   const { command } = judging({ allow: ['run_command(echo *)'] })
   const piece = fc.constantFrom(
-    ...[' ', ' ', 'a', 'echo ', ' touch x ', ' touch x ', '>x'],
+    ...' , ,a,echo , touch x , touch x ,>x'.split(','),
     ..."; & && | \n \r \" ' ` \\ # $( ) ( { } $' ${a:- <<a <( $[ ] ! *".split(' '),
   )
   let allowed = 0
@@ -95,6 +95,7 @@ test.each([
   ['DELETE', 'https://v.example/api/notes/1', 'ask'],
   ['GET', 'https://v.example/api/admin', 'deny'],
   ['GET', 'https://v.example/api//%41dmin/?a=1', 'deny'],
+  ['GET', 'https://v.example/api;v=1%5C%2561dmin', 'deny'],
   ['PUT', 'https://v.example/api/orders', 'deny'],
 ])('%s %s is %s', (method, url, verdict) => {
   const rules = {

@@ -5,7 +5,14 @@ import { type CallState, MAIN_LOOP } from '../../shared/state.ts'
 import { trim } from '../guards/trim.ts'
 import { type Refused, authorise } from './authorise.ts'
 import { type Loop, placeOf } from './ports.ts'
-import { type Action, BoundaryCrossing, type RunContext, SetAside, ToolFailure } from './tool.ts'
+import {
+  type Action,
+  BoundaryCrossing,
+  type RunContext,
+  SetAside,
+  ToolFailure,
+  UnknownOutcome,
+} from './tool.ts'
 
 interface Result extends Refused {
   /** The text is a tool's, not the harness's or the operator's. */
@@ -77,6 +84,7 @@ function contextFor(loop: Loop, call: CallState): RunContext {
 
 function failure(error: unknown): Result {
   if (error instanceof BoundaryCrossing) return { outcome: 'refused', text: error.message }
+  if (error instanceof UnknownOutcome) return { outcome: 'unknown', text: error.message }
   const deadLetter = error instanceof SetAside ? error.deadLetter : undefined
   return { outcome: 'error', text: messageOf(error), isUntrusted: true, deadLetter }
 }

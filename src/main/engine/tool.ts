@@ -51,6 +51,11 @@ export class BoundaryCrossing extends ToolFailure {
   override name = 'BoundaryCrossing'
 }
 
+/** The call was sent, and nothing says whether it took effect. */
+export class UnknownOutcome extends ToolFailure {
+  override name = 'UnknownOutcome'
+}
+
 /** A response that is kept for the operator. The message must hold nothing of its body. */
 export class SetAside extends ToolFailure {
   override name = 'SetAside'

@@ -21,11 +21,20 @@ export function allowsRequest(pattern: string, request: Request): boolean {
   )
 }
 
-/** As a lenient server would read it. */
+const MAX_DECODINGS = 3
+
+/** As the most forgiving server would read it. */
 function loosely(url: string): string {
-  return url
-    .replace(/%([0-7][0-9a-f])/gi, (_escape, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
-    .replace(/(?<!:)\/{2,}/g, '/')
+  let decoded = url
+  for (let round = 0; round < MAX_DECODINGS; round++) {
+    decoded = decoded.replace(/%([0-7][0-9a-f])/gi, (_escape, hex: string) =>
+      String.fromCharCode(Number.parseInt(hex, 16)),
+    )
+  }
+  return decoded
+    .replaceAll('\\', '/')
+    .replace(/;[^/?]*/g, '')
+    .replace(/(?<!:)\/(\.?\/)+/g, '/')
     .toLowerCase()
 }
 

@@ -1,7 +1,7 @@
 // Takes a request to its last answer: each hop is listed, paced, counted and timed.
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import { clip, formatDuration } from '../../shared/format.ts'
-import { ToolFailure, type RunContext } from '../engine/tool.ts'
+import { ToolFailure, UnknownOutcome, type RunContext } from '../engine/tool.ts'
 import { READ_METHODS } from '../guards/request-rules.ts'
 import { retryAfterMs } from '../guards/retries.ts'
 import { normalAddress, placeHolding, placeOf } from './address.ts'
@@ -123,7 +123,7 @@ async function timedExchange(
     if (context.signal.aborted) cause = 'the run ended first'
     const failed = `${method} ${clip(url.href, 200)} failed: ${cause}.`
     const outcome = mayHaveActed ? ` ${OUTCOME_UNKNOWN}` : hasLeft ? '' : ' Nothing was sent.'
-    throw new ToolFailure(failed + outcome, { cause: error })
+    throw new (mayHaveActed ? UnknownOutcome : ToolFailure)(failed + outcome, { cause: error })
   } finally {
     cancel()
     allowance.leftMs -= clock.awakeMs() - began
