@@ -41,3 +41,6 @@ export function withNames<Entry extends Origin>(entries: Entry[]): (Entry & { na
   })
   return named.toSorted((a, b) => (a.name < b.name ? -1 : 1))
 }
+
+/** How the names of a server's tools begin. */
+export const mcpPrefixOf = (server: string): string => plainName({ server, tool: '' })

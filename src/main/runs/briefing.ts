@@ -2,9 +2,10 @@
 import type { Briefing } from '../../shared/api.ts'
 import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/format.ts'
 import { type Task, isScripted, limitsOf } from '../../shared/task.ts'
-import { FILE_TOOLS, MCP_PREFIX } from '../../shared/tools.ts'
+import { FILE_TOOLS } from '../../shared/tools.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 import { offersCommands } from './equip.ts'
+import { mcpPrefixOf } from '../mcp/names.ts'
 
 type Verdict = keyof Task['permissions']
 
@@ -32,7 +33,7 @@ function outletsOf(task: Task): string[] {
   const addresses = canRunUnasked(task, 'http_request', 'allow') ? task.network.map(({ url }) => url) : []
   const allowed = rulesOf(task, 'allow')
   const servers = Object.entries(task.mcpServers).filter(([name, { url, sandbox }]) => {
-    const prefix = `${MCP_PREFIX}${name}__`
+    const prefix = mcpPrefixOf(name)
     const isAllowed = allowed.some((rule) => rule.tool.startsWith(prefix) || namesTool(rule, prefix))
     return (url !== undefined || !sandbox) && isAllowed && usualVerdict(task, prefix, 'allow') === 'allow'
   })
@@ -73,7 +74,7 @@ export function briefingFor(task: Task): Briefing {
       ['http_request', 'send a request that changes something', 'ask'],
     )
   for (const name of Object.keys(task.mcpServers))
-    tools.push([`${MCP_PREFIX}${name}__`, `use the MCP server ${name}`, 'ask'])
+    tools.push([mcpPrefixOf(name), `use the MCP server ${name}`, 'ask'])
   const doings = (verdict: Verdict): string[] => [
     ...tools.flatMap(([tool, doing, byDefault]) =>
       usualVerdict(task, tool, byDefault) === verdict ? [doing] : [],

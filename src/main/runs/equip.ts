@@ -101,7 +101,8 @@ export async function equip(
     return { model, tools: byName, permissions, redactor, hooks: hooksFor(task, taskFile, clock), close }
   } catch (error) {
     await close()
-    throw error
+    // It may quote what a server printed.
+    throw error instanceof Refusal ? new Refusal(await redactor.redact(error.message)) : error
   }
 }
 
