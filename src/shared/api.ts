@@ -2,6 +2,7 @@
 // page, so they are parsed. Outputs come from our own main process, so they only have types.
 import { z } from 'zod'
 import type { RunEvent } from './events.ts'
+import { type Restoration, fileChangeSchema } from './files.ts'
 import type { Settings } from './settings.ts'
 import type { Approval, RunCard } from './summary.ts'
 import type { Price, TaskDraft } from './task.ts'
@@ -69,6 +70,22 @@ export interface FolderListing {
   entries: { name: string; path: string; kind: 'folder' | 'task' }[]
 }
 
+/** The two sides of one change. Pictures are `data:` addresses. */
+export type Comparison =
+  | { kind: 'text'; diff: string }
+  | { kind: 'pictures'; before: string | null; after: string | null }
+  /** A binary file, a link, a folder, a mode, or something too large to show. */
+  | { kind: 'other'; text: string }
+
+export interface Storage {
+  logBytes: number
+  snapshotBytes: number
+  /** Staged copies and the examples' folders. */
+  workBytes: number
+  /** What deleting each run would free, about. */
+  runs: Record<string, number>
+}
+
 function method<Shape extends z.ZodRawShape>(shape: Shape) {
   return { returns: <Value = null>() => ({ input: z.strictObject(shape), output: z.custom<Value>() }) }
 }
@@ -93,6 +110,34 @@ export const API = {
   }).returns(),
   stop: method({ run }).returns(),
   dismiss: method({ run }).returns(),
+
+  compare: method({ change: fileChangeSchema }).returns<Comparison>(),
+  /** A picture that the model was shown, as a `data:` address. */
+  picture: method({ hash: z.string() }).returns<string>(),
+  /**
+   * Puts the folder back as it was after `toStep` (0 by default), or takes back only the change made in
+   * `onlyStep`; `file` narrows either to one file. Without the preview's `binding` it only previews.
+   */
+  undo: method({
+    run,
+    toStep: z.int().min(0).optional(),
+    onlyStep: z.int().min(1).optional(),
+    file: z.string().optional(),
+    binding: z.string().optional(),
+  }).returns<Restoration>(),
+  /** Without the preview's `binding` it only previews. */
+  apply: method({ run, binding: z.string().optional() }).returns<Restoration>(),
+  fork: method({
+    run,
+    atStep: z.int().min(0),
+    folder: path,
+    note: z.string().max(10_000).optional(),
+  }).returns<{ run: string }>(),
+
+  storage: method({}).returns<Storage>(),
+  /** Deletes its log, its snapshots and its copies. The task's folder is not touched. */
+  deleteRun: method({ run }).returns(),
+  collect: method({}).returns<{ freedBytes: number }>(),
 
   examples: method({}).returns<Example[]>(),
   startExample: method({ name: z.string() }).returns<{ run: string }>(),

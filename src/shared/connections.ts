@@ -1,6 +1,6 @@
 // What a task may talk to beyond its folder.
 import { z } from 'zod'
-import { listOf, namedValues, orNumber, text, webAddress } from './fields.ts'
+import { flag, listOf, namedValues, orNumber, text, webAddress } from './fields.ts'
 import { count } from './units.ts'
 
 export const networkEntrySchema = z.strictObject({
@@ -20,7 +20,7 @@ export const mcpServerSchema = z
     command: text.optional(),
     args: listOf(orNumber(z.string())),
     env: namedValues,
-    sandbox: z.boolean('must be true or false').default(true),
+    sandbox: flag.default(true),
     url: text.optional(),
     headers: namedValues,
   })

@@ -1,12 +1,14 @@
 // Builds what the model sees from events. History only ever grows at its end, because the prompt cache
 // and the signatures of thinking blocks both depend on everything before them.
 import type { EventOf } from './events.ts'
-import { type UserBlock, callsOf, inputTokensOf, textOf } from './messages.ts'
+import { type Message, type TextBlock, type UserBlock, callsOf, inputTokensOf, textOf } from './messages.ts'
 import { type LoopState, type RunState, openCalls } from './state.ts'
 
 /** Room for what the API adds around each block, and once for its own instructions on tools. */
 const BLOCK_OVERHEAD = 40
 const REQUEST_OVERHEAD = 800
+/** The most that the API charges for one picture. */
+const PICTURE_TOKENS = 4784
 
 export function utf8Length(text: string): number {
   let bytes = text.length
@@ -29,7 +31,9 @@ function addUserBlock(loop: LoopState, block: UserBlock): void {
   loop.inputBound += tokenBound(block)
 }
 
-export function openLoop({ start }: RunState, opening: string): LoopState {
+export const noteText = (note: string): string => `A note from the operator: ${note}`
+
+export function openLoop({ start, notes }: RunState, opening: string): LoopState {
   const inputBound = REQUEST_OVERHEAD + tokenBound(start.system) + tokenBound(start.tools)
   const loop: LoopState = {
     messages: [],
@@ -37,10 +41,11 @@ export function openLoop({ start }: RunState, opening: string): LoopState {
     stop: '',
     heldTexts: [],
     inputBound,
+    pictureSizes: [],
     replies: 0,
     emptyReplies: 0,
   }
-  addUserBlock(loop, { type: 'text', text: opening })
+  for (const text of [opening, ...notes.map(noteText)]) addUserBlock(loop, { type: 'text', text })
   return loop
 }
 
@@ -70,13 +75,40 @@ export function addReply(loop: LoopState, { content, step, stop, usage }: EventO
 export function addResult(
   loop: LoopState,
   id: string,
-  { outcome, text, fence }: EventOf<'call.finished'>,
+  { outcome, text, fence, pictures = [] }: EventOf<'call.finished'>,
 ): void {
   const shown = text.trim() ? text : '(nothing)'
   addUserBlock(loop, {
     type: 'tool_result',
     tool_use_id: id,
-    content: [{ type: 'text', text: fence ? `<${fence}>\n${shown}\n</${fence}>` : shown }],
+    content: [
+      { type: 'text', text: fence ? `<${fence}>\n${shown}\n</${fence}>` : shown },
+      ...pictures.map((picture) => ({ type: 'picture' as const, ...picture })),
+    ],
     ...(outcome !== 'ok' && { is_error: true }),
   })
+  loop.inputBound += pictures.length * PICTURE_TOKENS
+  loop.pictureSizes.push(...pictures.map(({ bytes }) => bytes))
+}
+
+/** A thinking block is signed with everything before it, so any edit of history has to take them all out. */
+function withoutThinking(message: Message): Message {
+  if (message.role === 'user') return message
+  return { ...message, content: message.content.filter(({ type }) => type === 'text' || type === 'tool_use') }
+}
+
+const DROPPED: TextBlock = { type: 'text', text: '[A picture was here. Read the file again to see it.]' }
+
+export function dropPictures(loop: LoopState, keep: number): void {
+  let toDrop = loop.pictureSizes.splice(0, loop.pictureSizes.length - keep).length
+  const thin = (block: UserBlock): UserBlock =>
+    block.type === 'text'
+      ? block
+      : {
+          ...block,
+          content: block.content.map((part) => (part.type === 'picture' && toDrop-- > 0 ? DROPPED : part)),
+        }
+  loop.messages = loop.messages.map((message) =>
+    message.role === 'user' ? { ...message, content: message.content.map(thin) } : withoutThinking(message),
+  )
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { endingSchema } from './endings.ts'
-import { replyBlockSchema, toolDefinitionSchema, usageSchema } from './messages.ts'
+import { entrySchema, fileChangeSchema } from './files.ts'
+import { pictureSchema, replyBlockSchema, toolDefinitionSchema, usageSchema } from './messages.ts'
 import { resolvedTaskSchema } from './task.ts'
 
 /** Every stored event carries this, so that a later format can upgrade it on reading. */
@@ -59,6 +60,10 @@ export type Decision = z.output<typeof decisionSchema>
 const deadLetterSchema = z.object({ problem: z.string(), body: z.string() })
 export type DeadLetter = z.output<typeof deadLetterSchema>
 
+const watchSchema = z.union([z.literal('folder'), z.array(z.string())])
+/** The whole folder, or just these paths. */
+export type Watch = z.output<typeof watchSchema>
+
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape })
 }
@@ -77,7 +82,32 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     system: z.string(),
     promptVersion: z.number(),
     tools: z.array(toolDefinitionSchema),
+    /** The folder at the start. `manifest` is the hash of its whole listing; `leftOut` is the start of a list. */
+    snapshot: z.object({
+      manifest: z.string(),
+      files: z.number(),
+      bytes: z.number(),
+      leftOut: z.array(z.object({ path: z.string(), entry: entrySchema })),
+    }),
   }),
+  /** The events before this are a copy of another run's. Its meters and approvals stay behind. */
+  event('run.forked', { from: z.string(), atStep: z.number(), folder: z.string() }),
+  /** From here on the run works on this copy of the task's folder. */
+  event('staging.started', { folder: z.string() }),
+  /** The intent to apply or to undo. Until its outcome is recorded, these changes may be half made. */
+  event('restore.started', { purpose: z.enum(['apply', 'undo']), changes: z.array(fileChangeSchema) }),
+  /** `left` are the changes that met a conflict and can be applied later. */
+  event('staging.applied', { left: z.array(fileChangeSchema) }),
+  event('files.changed', {
+    by: z.enum(['run', 'undo', 'person']),
+    /** The step, when it was the run's doing. */
+    inStep: z.number().optional(),
+    changes: z.array(fileChangeSchema),
+  }),
+  /** From the operator, for the model. */
+  event('note.added', { text: z.string() }),
+  /** All but the newest `keep` pictures leave the model's context, to stay within the API's limits. */
+  event('pictures.dropped', { loop, keep: z.number() }),
   event('loop.started', { loop, opening: z.string() }),
   /** The intent to call the model, with the most that it can cost. */
   event('attempt.started', { loop, reserved: costSchema, maxTokens: z.number() }),
@@ -106,7 +136,11 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   }),
   event('approval.decided', { ...ofCall, id: z.string(), decision: decisionSchema }),
   /** The intent to run a tool. It is on disk before the effect begins. */
-  event('call.started', ofCall),
+  event('call.started', {
+    ...ofCall,
+    /** What it may change, so that its changes can be found after a crash. */
+    watch: watchSchema.optional(),
+  }),
   /** Counts a request against its network entry, before it is sent. */
   event('request.sent', { ...ofCall, entry: z.string() }),
   event('call.finished', {
@@ -116,6 +150,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** Set when the text came from outside: the name of the tag that the model sees around it. */
     fence: z.string().optional(),
     deadLetter: deadLetterSchema.optional(),
+    pictures: z.array(pictureSchema).optional(),
   }),
   /** Text for the model from the harness, such as "that reply was cut off". */
   event('nudge.added', { loop, text: z.string() }),

@@ -18,3 +18,18 @@ export const webAddress = z.url({ protocol: /^https?$/, error: 'must be an http 
 
 /** Values may hold `${VARIABLE}`, which is filled in at use and never stored. */
 export const namedValues = z.record(z.string(), orNumber(z.string({ error: 'must be text' }))).default({})
+
+const FLAG_WORDS: Record<string, boolean> = {
+  true: true,
+  yes: true,
+  on: true,
+  false: false,
+  no: false,
+  off: false,
+}
+
+export const flag = z.preprocess(
+  (value: boolean | string) =>
+    typeof value === 'string' ? (FLAG_WORDS[value.trim().toLowerCase()] ?? value) : value,
+  z.boolean('must be true or false'),
+)

@@ -25,10 +25,18 @@ export interface TextBlock {
   text: string
 }
 
+/** A picture is kept once, among the snapshots, and is known everywhere else by its hash. */
+export const pictureSchema = z.object({
+  hash: z.string(),
+  mediaType: z.enum(['image/jpeg', 'image/png']),
+  bytes: z.number(),
+})
+export type Picture = z.output<typeof pictureSchema>
+
 export interface ToolResultBlock {
   type: 'tool_result'
   tool_use_id: string
-  content: TextBlock[]
+  content: (TextBlock | ({ type: 'picture' } & Picture))[]
   is_error?: true
 }
 

@@ -1,8 +1,8 @@
 // The one place where events become state: the engine, the live view and replay all come through here.
 // It depends on nothing but its arguments. It updates the state in place, since copying it for every
 // event would make opening a long run quadratic.
-import { addReply, addResult, openLoop, releaseTexts } from './context.ts'
-import { changesFiles, describeCall } from './describe.ts'
+import { addReply, addResult, dropPictures, noteText, openLoop, releaseTexts } from './context.ts'
+import { describeCall } from './describe.ts'
 import type { Cost, EventOf, Outcome, RunEvent } from './events.ts'
 import { clip } from './format.ts'
 import { type Usage, inputTokensOf, textOf } from './messages.ts'
@@ -70,7 +70,7 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     }
     case 'call.started':
-      callOf(state, event).started = true
+      Object.assign(callOf(state, event), { started: true, watch: event.watch })
       return
     case 'request.sent':
       state.traffic.set(event.entry, {
@@ -83,6 +83,31 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'nudge.added':
       loopOf(state, event.loop).heldTexts.push(event.text)
       return releaseTexts(loopOf(state, event.loop))
+    case 'note.added':
+      state.notes.push(event.text)
+      for (const loop of state.loops.values()) {
+        loop.heldTexts.push(noteText(event.text))
+        releaseTexts(loop)
+      }
+      return
+    case 'pictures.dropped':
+      return dropPictures(loopOf(state, event.loop), event.keep)
+    case 'files.changed':
+      return recordChanges(state, event)
+    case 'staging.started':
+      state.staging = { folder: event.folder, firstChange: state.changes.length }
+      return
+    case 'restore.started':
+      state.restoring = { purpose: event.purpose, changes: event.changes }
+      return
+    case 'staging.applied': {
+      const folder = (state.staging ?? state.unapplied)?.folder
+      state.unapplied = folder && event.left.length > 0 ? { folder, changes: event.left } : null
+      state.staging = state.restoring = null
+      return
+    }
+    case 'run.forked':
+      return startFork(state, event)
     case 'run.ended':
       return endRun(state, event)
     default:
@@ -157,7 +182,6 @@ function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
   if (event.deadLetter)
     raiseFlag(state, 'dead_letter', step, `A response was set aside: ${clip(event.deadLetter.problem, 200)}`)
   if (outcome === 'error') markStep(state, step, 'failed')
-  if (outcome === 'ok' && changesFiles(call.use.name)) markStep(state, step, 'changed')
   const flag = FLAG_FOR[outcome]
   if (flag) raiseFlag(state, flag, step, `${clip(describeCall(call.use), 120)}: ${clip(event.text, 200)}`)
 }
@@ -166,4 +190,24 @@ function endRun(state: RunState, { reason, detail, steps, at }: EventOf<'run.end
   // A reservation that is still open belongs to an attempt that may have been billed in full.
   for (const loop of state.loops.values()) if (loop.reserved) settle(state, loop, loop.reserved)
   state.ending = { reason, detail, steps, at }
+}
+
+function recordChanges(state: RunState, { by, inStep, changes }: EventOf<'files.changed'>): void {
+  const step = inStep ?? state.steps.length + 0.5
+  for (const change of changes) state.changes.push({ ...change, by, step })
+  if (by === 'undo') state.restoring = null
+  if (inStep) markStep(state, inStep, 'changed')
+}
+
+function startFork(state: RunState, { from, atStep, folder }: EventOf<'run.forked'>): void {
+  const { spent, unconfirmed, inputTokens, cachedTokens, grants, boundaryTries, traffic, limits } =
+    initialState(state.start)
+  Object.assign(state, { spent, unconfirmed, inputTokens, cachedTokens, grants, boundaryTries, traffic })
+  state.limits = { ...limits, steps: limits.steps + state.steps.length }
+  state.fork = { from, atStep, folder }
+  state.ending = null
+  for (const loop of state.loops.values()) {
+    delete loop.reserved
+    for (const call of loop.calls) delete call.approval
+  }
 }

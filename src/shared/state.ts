@@ -1,5 +1,6 @@
 import type { Ending } from './endings.ts'
-import type { Cost, Decision, EventOf, Outcome, Preview } from './events.ts'
+import type { Cost, Decision, EventOf, Outcome, Preview, Watch } from './events.ts'
+import { type ChangeRecord, type FileChange, netChanges } from './files.ts'
 import type { Message, ToolUse } from './messages.ts'
 import { type Limits, limitsOf } from './task.ts'
 
@@ -19,6 +20,7 @@ export interface CallState {
   use: ToolUse
   approval?: ApprovalState
   started: boolean
+  watch?: Watch
   outcome?: Outcome
 }
 
@@ -35,6 +37,8 @@ export interface LoopState {
   inputBound: number
   /** What the attempt in flight has reserved. */
   reserved?: Cost
+  /** The size in bytes of each picture in `messages`, oldest first. */
+  pictureSizes: number[]
   replies: number
   emptyReplies: number
 }
@@ -95,6 +99,17 @@ export interface RunState {
   /** Rules that a person added while it ran. */
   grants: string[]
   traffic: Map<string, Traffic>
+  /** Every change to the folder, in order. */
+  changes: ChangeRecord[]
+  /** Set while the run's changes are in a copy; they begin at `changes[firstChange]`. */
+  staging: { folder: string; firstChange: number } | null
+  /** Staged changes that met a conflict when they were applied, and the copy that they were made in. */
+  unapplied: { folder: string; changes: FileChange[] } | null
+  /** An apply or an undo that has begun and not finished. */
+  restoring: { purpose: 'apply' | 'undo'; changes: FileChange[] } | null
+  fork: { from: string; atStep: number; folder: string } | null
+  /** What the operator has told the model since the start. */
+  notes: string[]
   answer: string | null
   ending: (Ending & { at: number }) | null
 }
@@ -118,6 +133,12 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     boundaryTries: [],
     grants: [],
     traffic: new Map(),
+    changes: [],
+    staging: null,
+    unapplied: null,
+    restoring: null,
+    fork: null,
+    notes: [],
     answer: null,
     ending: null,
   }
@@ -148,4 +169,12 @@ export function reservedOf(state: RunState): Cost & { attempts: number } {
     total.attempts += 1
   }
   return total
+}
+
+/** Where the run's files are now: the task's folder, or a staged copy. */
+export const workFolderOf = ({ staging, start }: RunState): string => staging?.folder ?? start.task.folder
+
+/** What `apply` would bring over to the task's folder. */
+export function unappliedChanges({ staging, unapplied, changes }: RunState): FileChange[] {
+  return staging ? netChanges(changes.slice(staging.firstChange)) : (unapplied?.changes ?? [])
 }

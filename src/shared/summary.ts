@@ -1,8 +1,16 @@
 import { describeCall } from './describe.ts'
 import type { Reason } from './endings.ts'
 import type { Preview } from './events.ts'
+import { netChanges, withRenames } from './files.ts'
 import { clip } from './format.ts'
-import { type Flag, type RunState, STEP_KINDS, type StepKind, waitingCalls } from './state.ts'
+import {
+  type Flag,
+  type RunState,
+  STEP_KINDS,
+  type StepKind,
+  unappliedChanges,
+  waitingCalls,
+} from './state.ts'
 import { type Limits, isScripted } from './task.ts'
 
 /** The public form of a run: the last `--json` line, and what `runs` and `show` print. */
@@ -25,6 +33,10 @@ export interface Summary {
   model: string
   /** The replies came from a script, so `usd` was never spent. */
   simulated: boolean
+  /** How many files and folders differ from the start by the run's doing. */
+  changed: number
+  /** Its changes are in a copy, or met conflicts, and wait for `apply`. */
+  staged: boolean
   started_at: string
   ended_at: string | null
   worked_ms: number
@@ -88,6 +100,8 @@ export function summaryOf(state: RunState): Summary {
     folder: start.task.folder,
     model: start.task.model,
     simulated: isScripted(start.task),
+    changed: withRenames(netChanges(state.changes)).length,
+    staged: unappliedChanges(state).length > 0,
     started_at: new Date(start.at).toISOString(),
     ended_at: ending && new Date(ending.at).toISOString(),
     worked_ms: state.workedMs,

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { mcpServerSchema, networkEntrySchema } from './connections.ts'
-import { listOf, orNumber, text } from './fields.ts'
+import { flag, listOf, orNumber, text } from './fields.ts'
 import { count, dollars, dollarsOrFree, duration, millisecondsOf } from './units.ts'
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-6'
@@ -53,6 +53,7 @@ export const taskSchema = z.strictObject({
   limits: limitsSchema.prefault({}),
   permissions: z.strictObject({ allow: rules, ask: rules, deny: rules }).prefault({}),
   protect: listOf(label),
+  staged: flag.default(false),
   network: listOf(networkEntrySchema),
   mcpServers: z.record(z.string(), mcpServerSchema).default({}),
   hooks: z.strictObject({ before_tool: listOf(text), on_stop: listOf(text) }).prefault({}),

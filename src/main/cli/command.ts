@@ -18,6 +18,6 @@ export async function withHost(work: (host: Host) => Promise<number | void> | nu
   try {
     process.exitCode = (await work(host)) ?? 0
   } finally {
-    host.store.db.close()
+    host.store.close()
   }
 }

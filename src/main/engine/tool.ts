@@ -1,6 +1,6 @@
 // What the loop needs of a tool. A call is prepared, authorised, run, then recorded.
 import type { DeadLetter, Preview } from '../../shared/events.ts'
-import type { ToolDefinition } from '../../shared/messages.ts'
+import type { Picture, ToolDefinition } from '../../shared/messages.ts'
 import type { Traffic } from '../../shared/state.ts'
 import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
@@ -39,6 +39,8 @@ export interface RunContext {
 /** The engine redacts the text, and trims it if it is bulky. */
 export interface ToolOutput {
   text: string
+  /** Already upright, and small enough for the API however many there are. */
+  pictures?: { data: Uint8Array; mediaType: Picture['mediaType'] }[]
 }
 
 /** An expected failure. Its message goes to the model, so it says what to do differently. */

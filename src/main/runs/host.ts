@@ -32,5 +32,5 @@ export async function closeHost({ live, store }: Host, ending: Ending): Promise<
   const runs = [...live.values()]
   for (const run of runs) run.halt(ending)
   await Promise.all(runs.map((run) => run.done))
-  store.db.close()
+  store.close()
 }

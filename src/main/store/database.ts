@@ -1,18 +1,17 @@
 import { closeSync, openSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
 import { Refusal, codeOf, messageOf } from '../../shared/errors.ts'
-import { MIGRATIONS } from './migrations.ts'
 
 /** How long a write waits for another process before the database counts as locked. */
 export const LOCK_WAIT_MS = 5000
 
-type Value = string | number | null
+type Value = string | number | Uint8Array | null
 
 export class Database {
   readonly #sqlite: Sqlite.Database
   readonly #statements = new Map<string, Sqlite.Statement<Value[]>>()
 
-  constructor(file: string, lockWaitMs = LOCK_WAIT_MS) {
+  constructor(file: string, migrations: readonly string[], lockWaitMs = LOCK_WAIT_MS) {
     try {
       // SQLite gives its side files the mode of the main one.
       closeSync(openSync(file, 'wx', 0o600))
@@ -22,7 +21,7 @@ export class Database {
     }
     try {
       this.#sqlite = new Sqlite(file, { timeout: lockWaitMs })
-      this.#migrate(file)
+      this.#migrate(file, migrations)
     } catch (error) {
       throw error instanceof Refusal
         ? error
@@ -30,20 +29,22 @@ export class Database {
     }
   }
 
-  #migrate(file: string): void {
+  #migrate(file: string, migrations: readonly string[]): void {
     const version = (): number => Number(this.#sqlite.pragma('user_version', { simple: true }))
-    if (version() > MIGRATIONS.length) {
+    if (version() > migrations.length) {
       this.#sqlite.close()
       throw new Refusal(
         `${file} was written by a newer Nightdesk and has been left untouched. Update Nightdesk.`,
       )
     }
+    // Only a new file takes this, and only before it enters WAL mode.
+    if (version() === 0) this.#sqlite.pragma('auto_vacuum = INCREMENTAL')
     this.#enterWalMode()
     this.#sqlite.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON')
-    if (version() === MIGRATIONS.length) return
+    if (version() === migrations.length) return
     this.transaction(() => {
-      for (const migration of MIGRATIONS.slice(version())) this.#sqlite.exec(migration)
-      this.#sqlite.pragma(`user_version = ${MIGRATIONS.length}`)
+      for (const migration of migrations.slice(version())) this.#sqlite.exec(migration)
+      this.#sqlite.pragma(`user_version = ${migrations.length}`)
     })
   }
 
@@ -98,6 +99,11 @@ export class Database {
     } finally {
       this.#sqlite.exec('PRAGMA synchronous = NORMAL')
     }
+  }
+
+  /** Gives the space of deleted rows back to the disk. */
+  shrink(): void {
+    this.#sqlite.exec('PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)')
   }
 
   close(): void {

@@ -1,15 +1,18 @@
 import { join } from 'node:path'
+import { Blobs } from './blobs.ts'
 import { Database } from './database.ts'
 import { LastWords } from './last-words.ts'
 import { Leases } from './leases.ts'
 import { EventLog } from './log.ts'
 import { Mailbox } from './mailbox.ts'
+import { MIGRATIONS } from './migrations.ts'
 import { RunIndex } from './run-index.ts'
 import { SpendLedger } from './spend.ts'
 
 /** Everything under Nightdesk's home that the desktop app, the server and the command line share. */
 export function openStore(home: string, lockWaitMs?: number) {
-  const db = new Database(join(home, 'nightdesk.db'), lockWaitMs)
+  const db = new Database(join(home, 'nightdesk.db'), MIGRATIONS, lockWaitMs)
+  const blobs = new Blobs(home)
   const runs = new RunIndex(db)
   return {
     home,
@@ -20,6 +23,11 @@ export function openStore(home: string, lockWaitMs?: number) {
     mailbox: new Mailbox(db, runs),
     spend: new SpendLedger(db),
     lastWords: new LastWords(home),
+    blobs,
+    close(): void {
+      blobs.close()
+      db.close()
+    },
   }
 }
 
