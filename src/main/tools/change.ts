@@ -1,26 +1,33 @@
 // What write_file and edit_file share: both work out a file's new bytes, then show or write them.
-import { formatPatch, OMIT_HEADERS, structuredPatch, type StructuredPatch } from 'diff'
 import type { Preview } from '../../shared/events.ts'
 import { formatBytes, plural } from '../../shared/format.ts'
+import { describeKind, kindOf } from '../documents/kind.ts'
 import { ToolFailure, type Action } from '../engine/tool.ts'
 import { countMarkers } from '../guards/redaction.ts'
 import type { FileUse } from '../guards/subject.ts'
 import { writeAtomically } from '../workspace/atomic-write.ts'
 import type { Place } from '../workspace/confine.ts'
 import { withParents } from '../workspace/files.ts'
-import { MAX_CHANGED_BYTES } from '../workspace/read.ts'
+import { MAX_CHANGED_BYTES, readWhole } from '../workspace/read.ts'
 import { bomOf, decodePart, decodeText, PLAIN_UTF8 } from '../workspace/text.ts'
+import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { digest, fileAction, shownPath } from './file-action.ts'
-
-/** After this, the preview shows every old line removed and every new line added. */
-const MAX_DIFF_MS = 500
-const CONTEXT_LINES = 3
 
 export interface Change {
   /** Undefined for a new file. */
   before: Buffer | undefined
   after: Buffer
+}
+
+/** The model reads a spreadsheet as text, and writing that text back would destroy it. */
+export async function readToChange(place: Place): Promise<Buffer> {
+  const bytes = await readWhole(place)
+  const kind = kindOf(bytes)
+  if (!kind) return bytes
+  throw new ToolFailure(
+    `${place.relative} is not a text file: it is ${describeKind(kind)}, which text would destroy. Nothing was changed. Write a new file, such as a .csv or .txt.`,
+  )
 }
 
 export function changeAction(
@@ -84,33 +91,10 @@ function previewOf(place: Place, { before, after }: Change): Preview {
   const oldText = old?.text ?? ''
   const newText = decodePart(after.subarray(bomOf(form).length), form)
   const name = shownPath(place)
-  const hunks =
-    structuredPatch('', '', oldText, newText, '', '', { context: CONTEXT_LINES, timeout: MAX_DIFF_MS })
-      ?.hunks ?? wholeReplacement(oldText, newText)
-  const lines = hunks.flatMap((hunk) => hunk.lines)
-  const countOf = (sign: string) => lines.filter((line) => line.startsWith(sign)).length
-  const count = plural(Math.max(countOf('+'), countOf('-')), 'line')
+  const diff = unifiedDiff(oldText, newText, before ? `a/${name}` : NO_FILE, `b/${name}`)
+  const count = plural(Math.max(diff.added, diff.removed), 'line')
   let title = `Change ${count} of ${name}`
   if (!before) title = `Create ${name} with ${count}`
   else if (!old) title = `Replace the binary file ${name} (${formatBytes(before.length)}) with ${count}`
-  // The library would write accents in a name as octal escapes.
-  const body = formatPatch(
-    { oldFileName: '', newFileName: '', oldHeader: '', newHeader: '', hunks },
-    OMIT_HEADERS,
-  )
-  const text = `--- ${before ? `a/${name}` : '/dev/null'}\n+++ b/${name}\n${body}`
-  return { title, text, format: 'diff', binding: digest(title, before ?? '', after) }
-}
-
-function wholeReplacement(oldText: string, newText: string): StructuredPatch['hunks'] {
-  const removed = side('-', oldText)
-  const added = side('+', newText)
-  const lines = removed.lines.concat(added.lines)
-  return [{ oldStart: 1, oldLines: removed.count, newStart: 1, newLines: added.count, lines }]
-}
-
-function side(sign: string, text: string): { lines: string[]; count: number } {
-  const lines = text.split('\n').map((line) => sign + line)
-  if (text === '' || text.endsWith('\n')) return { lines: lines.slice(0, -1), count: lines.length - 1 }
-  return { lines: [...lines, '\\ No newline at end of file'], count: lines.length }
+  return { title, text: diff.text, format: 'diff', binding: digest(title, before ?? '', after) }
 }

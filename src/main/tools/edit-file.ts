@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import { withLf } from '../workspace/line-ends.ts'
-import { NotText, readWhole } from '../workspace/read.ts'
+import { NotText } from '../workspace/read.ts'
 import { findMatches, replaceMatch, type Match } from '../workspace/text-edit.ts'
 import { decodeText } from '../workspace/text.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { changeAction } from './change.ts'
+import { changeAction, readToChange } from './change.ts'
 import { defineTool } from './define-tool.ts'
 import { locate, pathInput, textInput } from './file-action.ts'
 
@@ -28,7 +28,7 @@ export function editFile(workspace: Workspace): Tool {
       // Whether an edit matches tells what is in the file.
       const uses = { reads: [place.relative], writes: [place.relative] }
       return changeAction(workspace, place, uses, async () => {
-        const before = await readWhole(place)
+        const before = await readToChange(place)
         const decoded = decodeText(before)
         if (!decoded) throw new NotText(place, before.length)
         const match = onlyMatch(decoded.text, input.old, place.relative)

@@ -3,7 +3,7 @@ import { lstat } from 'node:fs/promises'
 import { z } from 'zod'
 import type { Preview } from '../../shared/events.ts'
 import { clip } from '../../shared/format.ts'
-import { ToolFailure, type Action } from '../engine/tool.ts'
+import { ToolFailure, type Action, type ToolOutput } from '../engine/tool.ts'
 import type { FileUse } from '../guards/subject.ts'
 import { assertUnmoved, confine, type LastLink, type Place } from '../workspace/confine.ts'
 import { orMissing, systemCause } from '../workspace/files.ts'
@@ -41,7 +41,7 @@ interface FileActionSpec {
   uses: FileUse
   last?: LastLink
   preview(): Promise<Preview> | Preview
-  run(signal: AbortSignal): Promise<string>
+  run(signal: AbortSignal): Promise<string | ToolOutput>
 }
 
 export function fileAction(workspace: Workspace, spec: FileActionSpec): Action {
@@ -56,7 +56,8 @@ export function fileAction(workspace: Workspace, spec: FileActionSpec): Action {
     run: ({ signal }) =>
       guarded(async () => {
         signal.throwIfAborted()
-        return { text: await spec.run(signal) }
+        const output = await spec.run(signal)
+        return typeof output === 'string' ? { text: output } : output
       }),
   }
 }

@@ -1,86 +1,51 @@
 import { z } from 'zod'
-import { plural } from '../../shared/format.ts'
-import { ToolFailure, type Tool } from '../engine/tool.ts'
-import { streamText } from '../workspace/read.ts'
+import { decoder } from '../documents/decoder.ts'
+import { HEAD_BYTES, kindOf } from '../documents/kind.ts'
+import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
+import type { Tool } from '../engine/tool.ts'
+import { readStart, readWhole, streamText } from '../workspace/read.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, locate, pathInput, plainPreview } from './file-action.ts'
-import { offsetInput, PAGE_BYTES } from './page.ts'
+import { offsetInput } from './page.ts'
+import { pageOfText } from './text-page.ts'
 
 const input = z.strictObject({
   path: pathInput,
-  offset: offsetInput.describe('The first line to show, from 1.'),
-  limit: z.int().min(1).optional().describe('At most this many lines.'),
+  offset: offsetInput.describe('The first line to show, from 1. In a PDF or TIFF, the page.'),
+  limit: z.int().min(1).optional().describe('At most this many lines, or pages of a PDF.'),
   column: z
     .int()
     .min(1)
     .default(1)
-    .describe('Where to start in the first line; only for a line that was cut.'),
+    .describe('Where to start in the first line or page; only for one that was cut.'),
 })
-type Range = z.output<typeof input>
 
 export function readFile(workspace: Workspace): Tool {
   return defineTool({
     name: 'read_file',
     description:
-      'Reads a text file in any common encoding. A long file comes in pages, each ending with a note in [ ] on how to continue.',
+      'Reads text in any common encoding, a picture (JPEG, PNG, WebP, GIF, BMP, TIFF), a PDF, an .xlsx or a .docx. A long file comes in pages, each ending with a note in [ ] on how to continue.',
     input,
-    async prepare(range) {
-      const place = await locate(workspace, range.path)
+    async prepare({ path, ...range }) {
+      const place = await locate(workspace, path)
+      const name = place.relative
       return fileAction(workspace, {
-        doing: `read ${place.relative}`,
+        doing: `read ${name}`,
         places: [place],
-        uses: { reads: [place.relative] },
-        preview: () => plainPreview(`Read ${place.relative}`),
-        run: async (signal) =>
-          pageOf(await textFrom(streamText(place, signal), range, place.relative), range),
+        uses: { reads: [name] },
+        preview: () => plainPreview(`Read ${name}`),
+        async run(signal) {
+          if (!kindOf(await readStart(place, HEAD_BYTES)))
+            return pageOfText(streamText(place, signal), range, name)
+          const load = async () => ({
+            bytes: await readWhole(place, MAX_DOCUMENT_BYTES, 'decoded'),
+            name,
+            range,
+          })
+          return decoder.decode(load, signal)
+        },
       })
     },
   })
-}
-
-/** The text from the first wanted character on: all of it, or more than a page can hold. */
-async function textFrom(
-  pieces: AsyncIterable<string>,
-  { offset, column }: Range,
-  name: string,
-): Promise<string> {
-  let line = 1
-  let toSkip = column - 1
-  let isLineBegun = false
-  let text = ''
-  for await (const piece of pieces) {
-    let at = 0
-    for (let end = piece.indexOf('\n'); line < offset && end >= 0; end = piece.indexOf('\n', at)) {
-      at = end + 1
-      line++
-    }
-    if (piece !== '') isLineBegun = at < piece.length
-    if (line < offset) continue
-    const skipped = piece.slice(at, at + toSkip)
-    if (skipped.includes('\n'))
-      throw new ToolFailure(`Line ${offset} of ${name} ends before column ${column}.`)
-    toSkip -= skipped.length
-    text += piece.slice(at + skipped.length)
-    if (text.length > PAGE_BYTES) break
-  }
-  if (text !== '' || (offset === 1 && !isLineBegun)) return text
-  const lines = plural(isLineBegun ? line : line - 1, 'line')
-  throw new ToolFailure(`That is past the end of ${name}, which has ${lines}.`)
-}
-
-function pageOf(text: string, { offset, column, limit }: Range): string {
-  if (text === '') return '[The file is empty.]'
-  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(PAGE_BYTES))
-  const fitting = text.slice(0, read).toWellFormed()
-  const lines = fitting.split(/(?<=\n)/)
-  if (read < text.length && !fitting.endsWith('\n')) lines.pop()
-  if (lines.length === 0) {
-    return `${fitting}\n[Line ${offset} is cut here. Continue with offset=${offset}, column=${column + read}.]`
-  }
-  const shown = lines.slice(0, limit)
-  const page = shown.join('')
-  if (page.length === text.length) return page
-  const next = offset + shown.length
-  return `${page}[Lines ${offset}-${next - 1}. More follow. Continue with offset=${next}.]`
 }

@@ -5,7 +5,7 @@ import { MINUTE } from '../../shared/units.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import { systemCause } from '../workspace/files.ts'
 import { Pace } from '../workspace/pace.ts'
-import { readSmallText, streamText } from '../workspace/read.ts'
+import { IsDocument, readSmallText, streamText } from '../workspace/read.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, plainPreview, shownPath } from './file-action.ts'
@@ -27,7 +27,7 @@ export function searchFiles(workspace: Workspace): Tool {
   return defineTool({
     name: 'search_files',
     description:
-      'Finds the lines of text files that match a regular expression, as path:line: text. Binary files are not searched. Many matches come in pages.',
+      'Finds the lines of text files that match a regular expression, as path:line: text. Pictures, PDFs, Office files and other binary files are not searched. Many matches come in pages.',
     input: z.strictObject({
       pattern: z
         .string()
@@ -70,6 +70,7 @@ async function search(selection: Selection, pattern: RE2JS, page: Page, stop: Ab
   const pace = new Pace(AbortSignal.any([stop, deadline]))
   const notes: string[] = []
   let skipped = 0
+  let documents = 0
   try {
     for await (const entry of selection.entries(pace.signal)) {
       if (entry.kind === 'link' || (entry.kind === 'folder' && entry.closed !== 'unreadable')) continue
@@ -83,13 +84,22 @@ async function search(selection: Selection, pattern: RE2JS, page: Page, stop: Ab
       } catch (error) {
         const isExpected = error instanceof ToolFailure || systemCause(error) !== undefined
         if (!isExpected || entry.absolute === selection.start.absolute) throw error
-        skipped++
+        if (error instanceof IsDocument) documents++
+        else skipped++
       }
       if (page.isFull) break
     }
   } catch (error) {
     if (stop.aborted || !deadline.aborted) throw error
     notes.push(`[Unfinished: stopped after ${formatDuration(MAX_SEARCH_MS)}. Narrow it with path or glob.]`)
+  }
+  if (documents > 0) {
+    const count = plural(
+      documents,
+      'picture, PDF, Office file or archive',
+      'pictures, PDFs, Office files or archives',
+    )
+    notes.push(`[Not searched: ${count}. Try read_file.]`)
   }
   if (skipped > 0)
     notes.push(

@@ -2,10 +2,9 @@ import { z } from 'zod'
 import type { Tool } from '../engine/tool.ts'
 import { orMissing } from '../workspace/files.ts'
 import { withLineEndsOf } from '../workspace/line-ends.ts'
-import { readWhole } from '../workspace/read.ts'
 import { decodeText, encodeText } from '../workspace/text.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { changeAction } from './change.ts'
+import { changeAction, readToChange } from './change.ts'
 import { defineTool } from './define-tool.ts'
 import { filePathInput, locate, textInput } from './file-action.ts'
 
@@ -18,7 +17,7 @@ export function writeFile(workspace: Workspace): Tool {
     async prepare({ path, content }) {
       const place = await locate(workspace, path)
       return changeAction(workspace, place, { writes: [place.relative] }, async () => {
-        const before = await orMissing(readWhole(place))
+        const before = await orMissing(readToChange(place))
         const old = before && decodeText(before)
         if (!old) return { before, after: Buffer.from(content) }
         const text = old.form.bom ? content.replace(/^\ufeff/, '') : content

@@ -2,6 +2,7 @@ import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs'
 import { lstat, open, type FileHandle } from 'node:fs/promises'
 import iconv from 'iconv-lite'
 import { formatBytes } from '../../shared/format.ts'
+import { kindOf } from '../documents/kind.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from './confine.ts'
 import { withLf } from './line-ends.ts'
@@ -26,6 +27,13 @@ export class NotText extends ToolFailure {
   }
 }
 
+/** A PDF can be all ASCII, and would otherwise pass for text. */
+export class IsDocument extends ToolFailure {
+  constructor({ relative }: Place) {
+    super(`${relative} is a picture, PDF, Office file or archive, not a text file. Try read_file.`)
+  }
+}
+
 async function openFile({ absolute, relative }: Place): Promise<{ handle: FileHandle; size: number }> {
   // Merely opening a pipe or a device can wait for ever or have an effect.
   const stats = await lstat(absolute)
@@ -36,12 +44,22 @@ async function openFile({ absolute, relative }: Place): Promise<{ handle: FileHa
   return { handle, size: stats.size }
 }
 
-export async function readWhole(place: Place): Promise<Buffer> {
+export async function readStart(place: Place, length: number): Promise<Buffer> {
+  const { handle } = await openFile(place)
+  try {
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, 0)
+    return buffer.subarray(0, bytesRead)
+  } finally {
+    await handle.close()
+  }
+}
+
+export async function readWhole(place: Place, most = MAX_CHANGED_BYTES, use = 'changed'): Promise<Buffer> {
   const { handle, size } = await openFile(place)
   try {
-    if (size <= MAX_CHANGED_BYTES) return await handle.readFile()
+    if (size <= most) return await handle.readFile()
     throw new ToolFailure(
-      `${place.relative} is ${formatBytes(size)}; a file over ${formatBytes(MAX_CHANGED_BYTES)} cannot be changed.`,
+      `${place.relative} is ${formatBytes(size)}; a file over ${formatBytes(most)} cannot be ${use}.`,
     )
   } finally {
     await handle.close()
@@ -58,7 +76,9 @@ export function readSmallText(place: Place): string | undefined {
     const { size } = fstatSync(descriptor)
     if (size > CHUNK_BYTES) return undefined
     const buffer = Buffer.allocUnsafe(size)
-    const decoded = decodeText(buffer.subarray(0, readSync(descriptor, buffer)))
+    const bytes = buffer.subarray(0, readSync(descriptor, buffer))
+    if (kindOf(bytes)) throw new IsDocument(place)
+    const decoded = decodeText(bytes)
     if (!decoded) throw new NotText(place, size)
     return withLf(decoded.text)
   } finally {
@@ -88,6 +108,7 @@ async function* decodedPieces(handle: FileHandle, size: number, place: Place): A
     return buffer.subarray(0, (await handle.read(buffer, 0, buffer.length, position)).bytesRead)
   }
   let chunk = await read(0, CHUNK_BYTES)
+  if (kindOf(chunk)) throw new IsDocument(place)
   const form = formOfStart(chunk.subarray(0, SAMPLE_BYTES))
   if (form === 'binary') throw new NotText(place, size)
   let position = form === 'narrow' ? 0 : bomOf(form).length

@@ -1,0 +1,35 @@
+import path from 'node:path'
+import { Worker } from 'node:worker_threads'
+import { messageOf } from '../../shared/errors.ts'
+import { clip } from '../../shared/format.ts'
+import { ToolFailure } from '../engine/tool.ts'
+import { describeKind, isPicture, kindOf } from './kind.ts'
+import { requestSchema, Unreadable, type Decoded, type DecodeReply, type DecodeRequest } from './messages.ts'
+
+const WATCHDOG = path.join(import.meta.dirname, `watchdog.worker${path.extname(import.meta.filename)}`)
+
+async function decode(request: DecodeRequest): Promise<Decoded> {
+  const kind = kindOf(request.bytes)
+  if (!kind) throw new Unreadable('it changed while it was being read')
+  if (isPicture(kind)) return (await import('./raster.ts')).readPicture(request, kind)
+  if (kind === 'PDF') return (await import('./pdf.ts')).readPdf(request)
+  if (kind === 'zip') return (await import('./office.ts')).readOffice(request)
+  const cure = kind === 'old Office' ? '.xlsx, .docx or PDF, without a password' : 'JPEG or PNG'
+  throw new Unreadable(`it is ${describeKind(kind)}. It would have to be saved as ${cure}`)
+}
+
+async function answer(request: DecodeRequest): Promise<DecodeReply> {
+  try {
+    return await decode(request)
+  } catch (error) {
+    if (error instanceof ToolFailure) return { failure: error.message }
+    const detail = clip(messageOf(error), 200).trim().replace(/\.$/, '')
+    const cause = error instanceof Unreadable ? error.message : `it is damaged (${detail})`
+    return { failure: `Cannot read ${request.name}: ${cause}.` }
+  }
+}
+
+new Worker(WATCHDOG, { workerData: process.argv[2] }).unref()
+process.on('message', (message) => {
+  void answer(requestSchema.parse(message)).then((reply) => process.send?.(reply))
+})

@@ -1,0 +1,42 @@
+// From decoded pixels to a picture that the API accepts.
+import { ResizeFilterType, ResizeFit, Transformer } from '@napi-rs/image'
+import { MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, MAX_PIXELS } from './limits.ts'
+import { Unreadable, type PreparedPicture } from './messages.ts'
+
+const JPEG_QUALITIES = [85, 65, 45]
+const SHRINK = 0.75
+
+/** `width` and `height` are those of the upright picture. */
+export interface Raster {
+  image: Transformer
+  width: number
+  height: number
+}
+
+export function refuseTooManyPixels(width: number, height: number): void {
+  if (width * height <= MAX_PIXELS) return
+  throw new Unreadable(`it is ${width} × ${height} pixels, over the limit of ${MAX_PIXELS / 1e6} million`)
+}
+
+/** `orientation` is EXIF's, in which 5 to 8 lie on their side. */
+export function upright({ image, width, height }: Raster, orientation = 1): Raster {
+  if (orientation < 2 || orientation > 8) return { image, width, height }
+  image.rotate(orientation)
+  return orientation < 5 ? { image, width, height } : { image, width: height, height: width }
+}
+
+export async function fit(raster: Raster, side = MAX_PICTURE_SIDE): Promise<PreparedPicture> {
+  const scale = Math.min(1, side / Math.max(raster.width, raster.height))
+  const width = Math.max(1, Math.round(raster.width * scale))
+  const height = Math.max(1, Math.round(raster.height * scale))
+  const resized = await raster.image.resize(width, height, ResizeFilterType.CatmullRom, ResizeFit.Fill).png()
+  const white = Buffer.alloc(width * height * 4, 255)
+  const image = Transformer.fromRgbaPixels(white, width, height).overlay(resized, 0, 0)
+  const png = await image.png()
+  if (png.length <= MAX_PICTURE_BYTES) return { data: png, mediaType: 'image/png' }
+  for (const quality of JPEG_QUALITIES) {
+    const jpeg = await new Transformer(png).jpeg(quality)
+    if (jpeg.length <= MAX_PICTURE_BYTES) return { data: jpeg, mediaType: 'image/jpeg' }
+  }
+  return fit({ image: new Transformer(png), width, height }, Math.max(width, height) * SHRINK)
+}

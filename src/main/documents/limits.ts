@@ -1,0 +1,17 @@
+import { SECOND } from '../../shared/units.ts'
+
+export const MAX_DOCUMENT_BYTES = 100_000_000
+export const MAX_DECODE_MS = 30 * SECOND
+export const MAX_DECODE_MEMORY_BYTES = 1_500_000_000
+export const MAX_PIXELS = 120_000_000
+export const MAX_TIFF_PAGES = 10_000
+/** All the parts of an .xlsx or .docx that are read, together. */
+export const MAX_UNPACKED_BYTES = 300_000_000
+export const MAX_ARCHIVE_ENTRIES = 10_000
+export const MAX_XML_DEPTH = 200
+
+/** The API shrinks anything larger, and refuses over 2,000 once a request holds more than 20 pictures. */
+export const MAX_PICTURE_SIDE = 1568
+export const MAX_PICTURE_BYTES = 400_000
+export const MAX_PICTURES_A_CALL = 4
+export const MAX_PDF_PAGES_A_CALL = 50

@@ -1,0 +1,55 @@
+import { Transformer } from '@napi-rs/image'
+import { imageMeta } from 'image-meta'
+import { formatBytes } from '../../shared/format.ts'
+import { fit, refuseTooManyPixels, upright, type Raster } from './fit.ts'
+import type { Kind } from './kind.ts'
+import { cutShort, type Decoded, type DecodeRequest } from './messages.ts'
+
+const START_OF_SCAN = 0xda
+const END_OF_JPEG = Buffer.from([0xff, 0xd9])
+const END_OF_GIF = Buffer.from([0x00, 0x3b])
+
+export async function readPicture({ bytes, name, range }: DecodeRequest, kind: Kind): Promise<Decoded> {
+  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+  const { raster, pages } =
+    kind === 'TIFF'
+      ? (await import('./tiff.ts')).tiffPage(file, range.offset)
+      : { raster: await onlyPage(file, kind), pages: 1 }
+  const facts = `${name}: ${kind}, ${raster.width} × ${raster.height} pixels, ${formatBytes(file.length)}`
+  const page = pages > 1 ? `, page ${range.offset} of ${pages}` : ''
+  const more = range.offset < pages ? ` Continue with offset=${range.offset + 1}.` : ''
+  return { text: `[${facts}${page}.${more}]`, pictures: [await fit(raster)] }
+}
+
+async function onlyPage(file: Buffer, kind: Kind): Promise<Raster> {
+  if (isCutShort(file, kind)) throw cutShort()
+  const declared = imageMeta(file)
+  refuseTooManyPixels(declared.width ?? 0, Math.abs(declared.height ?? 0))
+  const image = new Transformer(kind === 'GIF' ? await firstFrame(file) : file)
+  const { width, height, orientation } = await image.metadata(true)
+  return upright({ image, width, height }, orientation)
+}
+
+/** The decoders of these kinds fill in what is missing, and half a docket must not pass for a whole one. */
+function isCutShort(file: Buffer, kind: Kind): boolean {
+  if (kind === 'GIF') {
+    const end = file.findLastIndex((byte) => byte !== 0) + 1
+    return !file.subarray(end - 2, end).equals(END_OF_GIF)
+  }
+  if (kind === 'WebP') return file.readUInt32LE(4) + 8 > file.length
+  if (kind !== 'JPEG') return false
+  // A thumbnail among the leading segments has an end mark of its own.
+  let at = 2
+  while (at + 4 <= file.length && file[at] === 0xff && file[at + 1] !== START_OF_SCAN) {
+    at += file[at + 1] === 0xff ? 1 : 2 + file.readUInt16BE(at + 2)
+  }
+  return !file.includes(END_OF_JPEG, at)
+}
+
+async function firstFrame(gif: Buffer): Promise<Buffer> {
+  const { createCanvas, loadImage } = await import('@napi-rs/canvas')
+  const frame = await loadImage(gif)
+  const canvas = createCanvas(frame.width, frame.height)
+  canvas.getContext('2d').drawImage(frame, 0, 0)
+  return canvas.encode('png')
+}
