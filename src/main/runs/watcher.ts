@@ -49,7 +49,7 @@ export function watchStore({ store, reader, clock }: Host, listeners: Listeners)
     if (changed.length === 0) return
     revision = changed.at(-1)?.revision ?? revision
     listeners.changed(changed.map(({ id }) => id))
-    for (const { id } of changed) raiseAlerts(id)
+    for (const { id } of changed) if (store.runs.has(id)) raiseAlerts(id)
   }
 
   const interval = setInterval(() => {

@@ -52,4 +52,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX spend_by_time ON spend (at);
   CREATE INDEX spend_unsettled ON spend (run, loop) WHERE NOT settled;
   `,
+  `
+  -- A deletion takes a revision like any other change, so that watchers see it and none is used twice.
+  CREATE TABLE deleted_runs (revision INTEGER PRIMARY KEY, id TEXT NOT NULL) STRICT;
+  `,
 ]

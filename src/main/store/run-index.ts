@@ -8,6 +8,9 @@ export interface RunRow {
   dismissed: boolean
 }
 
+const NEXT_REVISION = `(SELECT 1 + max(
+  coalesce((SELECT max(revision) FROM runs), 0), coalesce((SELECT max(revision) FROM deleted_runs), 0)))`
+
 /** The list of runs, with what is cached or noted about each beside its log. */
 export class RunIndex {
   readonly #db: Database
@@ -64,10 +67,40 @@ export class RunIndex {
 
   /** Tells watchers in every process that something about the run has changed. */
   touch(run: string): void {
-    this.#db.run('UPDATE runs SET revision = (SELECT max(revision) + 1 FROM runs) WHERE id = ?', run)
+    this.#db.run(`UPDATE runs SET revision = ${NEXT_REVISION} WHERE id = ?`, run)
   }
 
+  /** Deleted runs included. */
   changedSince(revision: number): { id: string; revision: number }[] {
-    return this.#db.all('SELECT id, revision FROM runs WHERE revision > ? ORDER BY revision', revision)
+    return this.#db.all(
+      `SELECT id, revision FROM runs WHERE revision > ?
+       UNION ALL SELECT id, revision FROM deleted_runs WHERE revision > ? ORDER BY revision`,
+      revision,
+      revision,
+    )
+  }
+
+  /** Its events, commands and decisions go with it. */
+  remove(run: string): void {
+    this.#db.transaction(() => {
+      this.#db.run(`INSERT INTO deleted_runs (revision, id) VALUES (${NEXT_REVISION}, ?)`, run)
+      this.#db.run('DELETE FROM runs WHERE id = ?', run)
+    })
+  }
+
+  /** The size of each run's log. */
+  bytesByRun(): Map<string, number> {
+    const rows = this.#db.all<{ run: string; bytes: number }>(
+      'SELECT run, total(octet_length(body)) AS bytes FROM events GROUP BY run',
+    )
+    return new Map(rows.map(({ run, bytes }) => [run, bytes]))
+  }
+
+  /** The folder and the task file that each run began with. */
+  places(): { run: string; folder: string; taskFile: string }[] {
+    return this.#db.all(
+      `SELECT id AS run, body ->> '$.task.folder' AS folder, body ->> '$.taskFile' AS taskFile
+       FROM runs CROSS JOIN events ON run = id AND seq = 1`,
+    )
   }
 }
