@@ -22,7 +22,7 @@ function Extent({ text }: { text: string }) {
   )
 }
 
-const Diff = memo(function Diff({ text }: { text: string }) {
+export const Diff = memo(function Diff({ text }: { text: string }) {
   return (
     <Well className="diff">
       {diffBlocks(text).map((block, index) => {

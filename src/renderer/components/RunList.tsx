@@ -25,6 +25,7 @@ function RunRow({ run }: { run: RunCard }) {
             {run.name}
           </a>
           {run.simulated && <ScriptedTag />}
+          {run.staged && <span className="tag">Not applied</span>}
         </div>
         <p className="muted truncate">
           {run.flags.length > 0 && (

@@ -4,7 +4,7 @@ import { usePointerInside, useSteadyList } from '../approvals/steady.ts'
 import { Examples } from '../components/Examples.tsx'
 import { Page, Section } from '../components/Page.tsx'
 import { RunList } from '../components/RunList.tsx'
-import { HaltCard } from './HaltCard.tsx'
+import { EndedCard } from './EndedCard.tsx'
 import { headline, needsAttention, tally } from './headline.ts'
 import './desk.css'
 
@@ -39,7 +39,7 @@ export function DeskScreen({ desk: { runs, approvals } }: { desk: Desk }) {
   const [overRuns, runHandlers] = usePointerInside()
   const needs = [
     ...approvals.map((approval) => ({ id: approval.id, approval })),
-    ...runs.filter(needsAttention).map((halt) => ({ id: halt.run, halt })),
+    ...runs.filter(needsAttention).map((ended) => ({ id: ended.run, ended })),
   ]
   // A new card would push the lists down, so it waits while the pointer is on them.
   const slots = useSteadyList(needs, { arrivals: overRuns, departures: overCards || overRuns })
@@ -68,7 +68,7 @@ export function DeskScreen({ desk: { runs, approvals } }: { desk: Desk }) {
           'approval' in item ? (
             <ApprovalCard key={item.id} approval={item.approval} gone={gone} />
           ) : (
-            <HaltCard key={item.id} run={item.halt} gone={gone} />
+            <EndedCard key={item.id} run={item.ended} gone={gone} />
           ),
         )}
       </div>

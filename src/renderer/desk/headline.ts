@@ -4,7 +4,9 @@ import type { DeskRun } from '../data/desk.ts'
 
 const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'Eight', 'Nine']
 
-export const needsAttention = (run: DeskRun): boolean => isHalt(run) && !run.dismissed
+const awaitsApply = (run: DeskRun): boolean => run.status === 'ended' && run.staged
+
+export const needsAttention = (run: DeskRun): boolean => (isHalt(run) || awaitsApply(run)) && !run.dismissed
 
 export function headline(needs: number): string {
   if (needs === 0) return 'Nothing needs you'
@@ -12,10 +14,11 @@ export function headline(needs: number): string {
 }
 
 export function tally(runs: DeskRun[]): string {
-  const counts = { running: 0, waiting: 0, halted: 0, finished: 0 }
+  const counts = { running: 0, waiting: 0, halted: 0, 'to review': 0, finished: 0 }
   for (const run of runs) {
     if (run.status !== 'ended') counts[run.status] += 1
-    else counts[needsAttention(run) ? 'halted' : 'finished'] += 1
+    else if (needsAttention(run)) counts[isHalt(run) ? 'halted' : 'to review'] += 1
+    else counts.finished += 1
   }
   return Object.entries(counts)
     .flatMap(([word, count]) => (count > 0 ? [`${formatCount(count)} ${word}`] : []))

@@ -14,6 +14,7 @@ const LABELS = new Map(
     folder: 'Folder',
     prompt: 'What to do',
     instructions: 'Standing instructions',
+    staged: 'Work on a copy',
     model: 'Model',
     'price.input': 'Input price',
     'price.output': 'Output price',

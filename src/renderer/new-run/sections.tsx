@@ -1,10 +1,11 @@
 import { useState } from 'react'
+import { flag } from '../../shared/fields.ts'
 import { formatCount } from '../../shared/format.ts'
 import { DEFAULT_MODEL, EFFORTS, limitsSchema } from '../../shared/task.ts'
 import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Chooser } from './Chooser.tsx'
-import { textAt, withValue } from './draft.ts'
+import { textAt, valueAt, withValue } from './draft.ts'
 import { TaskField } from './fields.tsx'
 import type { Form } from './form.ts'
 
@@ -13,6 +14,7 @@ const UNSET = 'default'
 
 export function JobSection({ form }: { form: Form }) {
   const [choosing, setChoosing] = useState(false)
+  const staged = flag.safeParse(valueAt(form.draft, 'staged')).data === true
   return (
     <Panel title="The job">
       <div className="fields">
@@ -42,6 +44,17 @@ export function JobSection({ form }: { form: Form }) {
         rows={2}
         hint="Optional house rules, added to the system prompt."
       />
+      <label className="row">
+        <input
+          type="checkbox"
+          checked={staged}
+          onChange={() => form.onChange(withValue(form.draft, 'staged', staged ? undefined : true))}
+        />
+        <span>
+          Work on a copy{' '}
+          <span className="muted">· Staged: your folder changes only when the run’s work is applied.</span>
+        </span>
+      </label>
       {choosing && (
         <Chooser
           kind="folder"

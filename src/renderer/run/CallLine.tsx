@@ -3,6 +3,7 @@ import type { Decision, Outcome } from '../../shared/events.ts'
 import { clip } from '../../shared/format.ts'
 import type { Tone } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
+import { Pictures } from './Pictures.tsx'
 import type { CallRecord } from './transcript.ts'
 
 const LINE_LENGTH = 200
@@ -65,6 +66,7 @@ export function CallLine({ call, ended, later }: { call: CallRecord; ended: bool
       <p className="truncate toned" data-tone={later ? 'plain' : tone}>
         <Exact>{later ? 'Later than the playhead' : gist}</Exact>
       </p>
+      <Pictures of={call} size="thumbnail" />
       {decision?.grant && !later && (
         <p className="prose muted">
           <Exact>{describeDecision(decision)}</Exact>

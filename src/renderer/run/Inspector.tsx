@@ -1,6 +1,11 @@
+import { useState } from 'react'
 import { formatCount } from '../../shared/format.ts'
+import { changesIn } from '../changes/as-of.ts'
+import { ChangeList } from '../changes/ChangeList.tsx'
+import { UndoButton } from '../changes/restoring.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Empty } from '../components/states.tsx'
+import { ForkDialog } from './ForkDialog.tsx'
 import { type RunRecord, eventsOfStep } from './record.ts'
 import { StepDetail } from './StepDetail.tsx'
 import { TabbedPane } from './TabbedPane.tsx'
@@ -21,16 +26,38 @@ function RawEvents({ record, step }: InspectorProps) {
 
 export function Inspector({ record, step }: InspectorProps) {
   const row = stepRowOf(record, step)
-  const ended = record.state.ending !== null
+  const { state } = record
+  const ended = state.ending !== null
+  const changes = changesIn(state.changes, step)
+  // Held apart from `step`, which moves on while a live run is followed.
+  const [forkStep, setForkStep] = useState<number | null>(null)
   const detail = row ? (
-    <StepDetail row={row} ended={ended} />
+    <>
+      <StepDetail row={row} ended={ended} />
+      {changes.length > 0 && (
+        <section className="stack step-changes">
+          <h2 className="caption">What this step changed</h2>
+          <ChangeList key={step} label="Changed in this step" changes={changes} />
+        </section>
+      )}
+    </>
   ) : (
     <Empty title={ended ? 'No step was taken' : 'No step yet'}>
       {ended ? 'The transcript says why.' : 'The first reply is on its way.'}
     </Empty>
   )
+  const footer = row && (
+    <>
+      {changes.length > 0 && <UndoButton state={state} title="Undo this change" scope={{ onlyStep: step }} />}
+      <button type="button" className="button" onClick={() => setForkStep(step)}>
+        Fork from here
+      </button>
+      {forkStep !== null && <ForkDialog state={state} step={forkStep} onClose={() => setForkStep(null)} />}
+    </>
+  )
   return (
     <TabbedPane
+      footer={footer}
       label="Inspector"
       tabs={[
         { id: 'step', label: row ? `Step ${formatCount(step)}` : 'Step', content: detail },

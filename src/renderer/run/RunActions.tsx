@@ -8,12 +8,14 @@ import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/hooks.ts'
 import { taskRoute } from '../data/route.ts'
+import { DeleteDialog } from './DeleteDialog.tsx'
 
 /** Always about the run as it is now, wherever the playhead stands. */
 export function RunActions({ state }: { state: RunState }) {
   const waiting = approvalsOf(state)
   const [next] = waiting
   const [openId, setOpenId] = useState<string | null>(null)
+  const [deleting, setDeleting] = useState(false)
   const action = useAction()
   const stop = (): void => action.run(() => call('stop', { run: state.start.run }))
   return (
@@ -25,14 +27,20 @@ export function RunActions({ state }: { state: RunState }) {
         </button>
       )}
       {state.ending ? (
-        <a className="button" href={`#${taskRoute(state.start.taskFile)}`}>
-          Open the task
-        </a>
+        <>
+          <a className="button" href={`#${taskRoute(state.start.taskFile)}`}>
+            Open the task
+          </a>
+          <button type="button" className="button" onClick={() => setDeleting(true)}>
+            Delete…
+          </button>
+        </>
       ) : (
         <button type="button" className="button" data-tone="red" disabled={action.busy} onClick={stop}>
           <Square /> Stop
         </button>
       )}
+      {deleting && <DeleteDialog state={state} onClose={() => setDeleting(false)} />}
       {openId && (
         <ApprovalDialog key={openId} id={openId} waiting={waiting} onClose={() => setOpenId(null)} />
       )}

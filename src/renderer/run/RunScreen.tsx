@@ -1,14 +1,19 @@
+import { useMemo } from 'react'
 import { standingOf } from '../../shared/endings.ts'
+import { formatCount } from '../../shared/format.ts'
 import { summaryOf } from '../../shared/summary.ts'
+import { changesAsOf } from '../changes/as-of.ts'
+import { ChangesTab } from '../changes/ChangesTab.tsx'
 import { Badge, ScriptedTag } from '../components/Badge.tsx'
 import { Meters } from '../components/Meters.tsx'
 import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { type Feed, useFeed } from './feed.ts'
+import { FolderNotes } from './FolderNotes.tsx'
 import { Inspector } from './Inspector.tsx'
 import { usePlayhead } from './playhead.ts'
 import { Reach } from './Reach.tsx'
-import { readingOf } from './record.ts'
+import { inheritedSteps, readingOf } from './record.ts'
 import { RunActions } from './RunActions.tsx'
 import { TabbedPane } from './TabbedPane.tsx'
 import { Timeline } from './Timeline.tsx'
@@ -21,9 +26,10 @@ const shortPath = (path: string): string => path.replace(/^.+(?=(?:[\\/][^\\/]+)
 function RunView({ feed, step, error }: { feed: Feed; step: number; error: string | undefined }) {
   const { record } = feed
   const { state } = record
-  const summary = summaryOf(state)
+  const summary = useMemo(() => summaryOf(feed.record.state), [feed])
   const playhead = usePlayhead(summary.run, step, summary.steps)
   const replayed = playhead.step === null ? undefined : record.readings[playhead.step - 1]
+  const view = useMemo(() => changesAsOf(feed.record.state.changes, playhead.step), [feed, playhead.step])
   return (
     <Page
       className="run"
@@ -44,10 +50,11 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
     >
       <Problem>{error}</Problem>
       <Reach state={state} />
+      <FolderNotes state={state} />
       <Meters
         size="large"
         reading={replayed ?? readingOf(state)}
-        limits={state.limits}
+        limits={{ ...state.limits, steps: state.limits.steps - inheritedSteps(state) }}
         simulated={summary.simulated}
         workingSince={!replayed && !error && summary.status === 'running' ? state.at : null}
       />
@@ -60,6 +67,11 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
               id: 'transcript',
               label: 'Transcript',
               content: <TranscriptView feed={feed} playhead={playhead} />,
+            },
+            {
+              id: 'changes',
+              label: `Changes ${formatCount(view.changes.length)}`,
+              content: <ChangesTab state={state} view={view} step={playhead.step} />,
             },
           ]}
         />

@@ -4,11 +4,13 @@ import { formatCount, formatUsd } from '../../shared/format.ts'
 import { inputTokensOf, textOf } from '../../shared/messages.ts'
 import { ActionPreview } from '../components/ActionPreview.tsx'
 import { Exact, ExactBlock, Well } from '../components/Exact.tsx'
+import { Facts } from '../components/Facts.tsx'
 import { Markdown } from '../components/Markdown.tsx'
 import { Section } from '../components/Page.tsx'
 import { Caution } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { CallTitle, describeDecision, statusOf } from './CallLine.tsx'
+import { Pictures } from './Pictures.tsx'
 import { thinkingOf } from './rows.tsx'
 import type { CallRecord, StepRow } from './transcript.ts'
 
@@ -62,6 +64,7 @@ function CallDetail({ call, ended }: { call: CallRecord; ended: boolean }) {
         {word || 'What came back'}
       </h3>
       {call.result && <ExactBlock>{call.result.text}</ExactBlock>}
+      <Pictures of={call} size="full" />
       {call.result?.deadLetter && <SetAside body={call.result.deadLetter.body} />}
     </section>
   )
@@ -85,14 +88,7 @@ export const StepDetail = memo(function StepDetail({
   }
   return (
     <div className="step-detail padded">
-      <dl className="step-facts">
-        {Object.entries(facts).map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts facts={facts} />
       {thinking && (
         <Section title="It thought">
           <p className="prose muted">{thinking}</p>

@@ -7,7 +7,7 @@ interface Tab {
   content: ReactNode
 }
 
-export function TabbedPane({ label, tabs }: { label: string; tabs: Tab[] }) {
+export function TabbedPane({ label, tabs, footer }: { label: string; tabs: Tab[]; footer?: ReactNode }) {
   return (
     <Tabs.Root asChild defaultValue={tabs[0]?.id}>
       <section className="pane panel" aria-label={label}>
@@ -23,6 +23,7 @@ export function TabbedPane({ label, tabs }: { label: string; tabs: Tab[] }) {
             {content}
           </Tabs.Content>
         ))}
+        {footer && <div className="pane-footer row wrap">{footer}</div>}
       </section>
     </Tabs.Root>
   )

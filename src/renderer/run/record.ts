@@ -11,9 +11,13 @@ export interface RunRecord extends Transcript {
   readings: ReturnType<typeof readingOf>[]
 }
 
-export function readingOf({ steps, spent, unconfirmed, workedMs, inputTokens, cachedTokens }: RunState) {
+/** The steps before a fork, which count against none of its limits. */
+export const inheritedSteps = ({ fork }: RunState): number => fork?.atStep ?? 0
+
+export function readingOf(state: RunState) {
+  const { steps, spent, unconfirmed, workedMs, inputTokens, cachedTokens } = state
   return {
-    steps: steps.length,
+    steps: steps.length - inheritedSteps(state),
     ...spent,
     workedMs,
     unconfirmedUsd: unconfirmed.usd,

@@ -1,7 +1,9 @@
 import { memo } from 'react'
 import type { Draft } from '../../shared/api.ts'
 import { standingOf } from '../../shared/endings.ts'
-import { clip, formatDuration, formatUsd } from '../../shared/format.ts'
+import type { EventOf } from '../../shared/events.ts'
+import { withRenames } from '../../shared/files.ts'
+import { clip, formatDuration, formatUsd, plural } from '../../shared/format.ts'
 import { type ReplyBlock, textOf } from '../../shared/messages.ts'
 import { Badge } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
@@ -13,6 +15,7 @@ import type { NoteRow, StepRow } from './transcript.ts'
 const THINKING_LENGTH = 320
 /** And this much of what a running command has printed. */
 const OUTPUT_LINES = 10
+const PATHS_NAMED = 3
 
 export const thinkingOf = (content: ReplyBlock[]): string =>
   content
@@ -69,6 +72,34 @@ export const StepLine = memo(function StepLine({
   )
 })
 
+function describeChanges({ by, changes }: EventOf<'files.changed'>): string {
+  const described = withRenames(changes)
+  const paths = described.slice(0, PATHS_NAMED).map(({ path }) => path)
+  const named = paths.length > 0 ? `: ${paths.join(', ')}${described.length > PATHS_NAMED ? ', …' : ''}` : '.'
+  return `${by === 'undo' ? 'An undo' : 'Someone else'} made ${plural(described.length, 'change')}${named}`
+}
+
+function describeNote(row: Exclude<NoteRow, { type: 'run.ended' | 'attempt.failed' }>): string {
+  switch (row.type) {
+    case 'loop.started':
+      return row.opening.trim()
+    case 'nudge.added':
+      return `Nightdesk told the model: ${row.text}`
+    case 'note.added':
+      return `You told the model: ${row.text}`
+    case 'run.forked':
+      return `This run begins here, in ${row.folder}. The steps above are a copy of another run’s.`
+    case 'staging.started':
+      return 'From here on the run works on a copy of the folder.'
+    case 'staging.applied':
+      return `The changes were applied to the folder${row.left.length > 0 ? `, except ${plural(withRenames(row.left).length, 'conflict')}` : ''}.`
+    case 'pictures.dropped':
+      return `Older pictures left the model’s context, which kept the newest ${plural(row.keep, 'picture')}.`
+    default:
+      return describeChanges(row)
+  }
+}
+
 function NoteBody({ row }: { row: NoteRow }) {
   if (row.type === 'run.ended') {
     return (
@@ -91,7 +122,7 @@ function NoteBody({ row }: { row: NoteRow }) {
   }
   return (
     <p className="prose muted">
-      {row.type === 'loop.started' ? row.opening.trim() : `Nightdesk told the model: ${row.text}`}
+      <Exact>{describeNote(row)}</Exact>
     </p>
   )
 }
@@ -100,6 +131,12 @@ const NOTE_MARKS: Record<NoteRow['type'], string> = {
   'loop.started': 'Job',
   'attempt.failed': '!',
   'nudge.added': 'Note',
+  'note.added': 'Note',
+  'run.forked': 'Fork',
+  'staging.started': 'Copy',
+  'staging.applied': 'Files',
+  'files.changed': 'Files',
+  'pictures.dropped': 'Note',
   'run.ended': 'End',
 }
 

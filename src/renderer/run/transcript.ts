@@ -18,7 +18,18 @@ export interface StepRow {
   calls: CallRecord[]
 }
 
-export type NoteRow = EventOf<'loop.started' | 'attempt.failed' | 'nudge.added' | 'run.ended'>
+export type NoteRow = EventOf<
+  | 'loop.started'
+  | 'attempt.failed'
+  | 'nudge.added'
+  | 'note.added'
+  | 'run.forked'
+  | 'staging.started'
+  | 'staging.applied'
+  | 'files.changed'
+  | 'pictures.dropped'
+  | 'run.ended'
+>
 export type Row = StepRow | NoteRow
 
 export interface Transcript {
@@ -51,10 +62,20 @@ export function addToTranscript(transcript: Transcript, event: RunEvent): void {
     case 'run.started':
     case 'attempt.started':
     case 'request.sent':
+    case 'restore.started':
+      return
+    case 'files.changed':
+      // The run's own changes are shown with their step.
+      if (event.by !== 'run') rows.push(event)
       return
     case 'loop.started':
     case 'attempt.failed':
     case 'nudge.added':
+    case 'note.added':
+    case 'run.forked':
+    case 'staging.started':
+    case 'staging.applied':
+    case 'pictures.dropped':
     case 'run.ended':
       rows.push(event)
       return

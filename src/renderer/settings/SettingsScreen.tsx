@@ -6,6 +6,7 @@ import { refreshHealth, useHealth } from '../data/health.ts'
 import { useQuery } from '../data/hooks.ts'
 import { EndpointSection, KeySection } from './access.tsx'
 import { PricesSection } from './PricesSection.tsx'
+import { StorageSection } from './StorageSection.tsx'
 import './settings.css'
 
 function Checks() {
@@ -62,6 +63,7 @@ export function SettingsScreen() {
       <KeySection view={view} onSaved={reload} />
       <EndpointSection view={view} onSaved={reload} />
       <PricesSection view={view} onSaved={reload} />
+      <StorageSection />
     </Page>
   )
 }

@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react'
 import type { Desk } from '../../shared/api.ts'
 import { ApprovalsScreen } from '../approvals/ApprovalsScreen.tsx'
+import { AskedRestore } from '../changes/restoring.tsx'
 import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { connection } from '../data/api.ts'
@@ -84,6 +85,7 @@ export function App() {
           </Boundary>
         </div>
       </main>
+      <AskedRestore />
       {searching && <Palette onClose={() => setSearching(false)} />}
     </div>
   )

@@ -1,6 +1,7 @@
-import { standingOf } from '../../shared/endings.ts'
+import { isHalt, standingOf } from '../../shared/endings.ts'
 import { formatDuration, formatUsd, plural } from '../../shared/format.ts'
 import type { RunCard } from '../../shared/summary.ts'
+import { ApplyButton } from '../changes/restoring.tsx'
 import { Badge, LOOKS, ScriptedTag } from '../components/Badge.tsx'
 import { Exact, ExactBlock } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
@@ -10,18 +11,16 @@ import { refreshDesk } from '../data/desk.ts'
 import { useAction } from '../data/hooks.ts'
 import { runRoute } from '../data/route.ts'
 
-export function HaltCard({ run, gone }: { run: RunCard; gone: boolean }) {
+/** A run that halted, or whose changes wait to be applied. */
+export function EndedCard({ run, gone }: { run: RunCard; gone: boolean }) {
   const action = useAction()
   const standing = standingOf(run)
+  const tone = isHalt(run) ? LOOKS[standing].tone : 'amber'
   const flag = run.flags.at(-1)
   const step = run.citedSteps[0] ?? flag?.step
   const dismiss = (): void => action.run(() => call('dismiss', { run: run.run }).then(refreshDesk))
   return (
-    <article
-      className="attention panel padded stack"
-      data-tone={gone ? 'plain' : LOOKS[standing].tone}
-      aria-label={run.name}
-    >
+    <article className="attention panel padded stack" data-tone={gone ? 'plain' : tone} aria-label={run.name}>
       <div className="row">
         <Badge standing={standing} note={formatWhen(run.ended_at ?? run.at)} />
         <h2 className="truncate">{run.name}</h2>
@@ -30,17 +29,19 @@ export function HaltCard({ run, gone }: { run: RunCard; gone: boolean }) {
       <p className="prose">
         <Exact>{run.detail}</Exact>
       </p>
+      {run.staged && <p>It worked on a copy, and has changes that are not yet in your folder.</p>}
       {flag && <ExactBlock>{`Step ${flag.step}: ${flag.text}`}</ExactBlock>}
       <p className="muted">
         It took {plural(run.steps, 'step')} in {formatDuration(run.worked_ms)} and cost {formatUsd(run.usd)}
         {run.simulated && ' (simulated)'}.
       </p>
       <div className="row">
-        <a className="button primary" href={`#${runRoute(run.run, step)}`}>
+        {run.staged && !gone && <ApplyButton run={run.run} name={run.name} />}
+        <a className={run.staged ? 'button' : 'button primary'} href={`#${runRoute(run.run, step)}`}>
           {step ? `Open step ${step}` : 'Open the run'}
         </a>
         <button type="button" className="button push" disabled={gone || action.busy} onClick={dismiss}>
-          {gone ? 'Dismissed' : 'Dismiss'}
+          {gone && !run.staged ? 'Dismissed' : 'Dismiss'}
         </button>
       </div>
       <Problem>{action.error}</Problem>

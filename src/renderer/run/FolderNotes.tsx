@@ -1,0 +1,45 @@
+import { withRenames } from '../../shared/files.ts'
+import { formatCount, plural } from '../../shared/format.ts'
+import { type RunState, unappliedChanges } from '../../shared/state.ts'
+import { ApplyButton } from '../changes/restoring.tsx'
+import { Caution } from '../components/states.tsx'
+import { runRoute } from '../data/route.ts'
+
+function Staging({ state }: { state: RunState }) {
+  const { staging, ending, start } = state
+  const waiting = ending ? withRenames(unappliedChanges(state)).length : 0
+  if (!staging && waiting === 0) return null
+  return (
+    <div className="row staging-note">
+      <span className="badge" data-tone={waiting > 0 ? 'amber' : 'blue'}>
+        Staged
+      </span>
+      <p>
+        {staging
+          ? `This run ${ending ? 'worked' : 'works'} on a copy. Your folder changes only when its work is applied.`
+          : `${plural(waiting, 'change')} met a conflict and could not be applied.`}
+      </p>
+      {waiting > 0 && <ApplyButton run={start.run} name={start.task.name} />}
+    </div>
+  )
+}
+
+/** Where the run's files came from, and whether they have reached the task's folder. */
+export function FolderNotes({ state }: { state: RunState }) {
+  const { fork, restoring } = state
+  return (
+    <>
+      {fork && (
+        <p className="muted">
+          Forked from{' '}
+          <a href={`#${runRoute(fork.from, fork.atStep)}`}>step {formatCount(fork.atStep)} of another run</a>.
+          The meters start afresh there.
+        </p>
+      )}
+      <Staging state={state} />
+      {restoring && (
+        <Caution>{`An ${restoring.purpose} has begun and not finished. If it was interrupted, do it again to finish it.`}</Caution>
+      )}
+    </>
+  )
+}

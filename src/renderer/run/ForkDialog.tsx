@@ -1,0 +1,54 @@
+import { type SubmitEvent, useState } from 'react'
+import { formatCount } from '../../shared/format.ts'
+import type { RunState } from '../../shared/state.ts'
+import { Dialog } from '../components/Dialog.tsx'
+import { Field } from '../components/Field.tsx'
+import { Problem } from '../components/states.tsx'
+import { call } from '../data/api.ts'
+import { useAction } from '../data/hooks.ts'
+import { navigate, runRoute } from '../data/route.ts'
+
+interface ForkDialogProps {
+  state: RunState
+  step: number
+  onClose: () => void
+}
+
+export function ForkDialog({ state: { start }, step, onClose }: ForkDialogProps) {
+  const [folder, setFolder] = useState(`${start.task.folder}-fork-${step}`)
+  const [note, setNote] = useState('')
+  const action = useAction()
+
+  function fork(event: SubmitEvent): void {
+    event.preventDefault()
+    action.run(async () => {
+      const { run } = await call('fork', {
+        run: start.run,
+        atStep: step,
+        folder,
+        note: note.trim() || undefined,
+      })
+      navigate(runRoute(run))
+    })
+  }
+
+  return (
+    <Dialog title={`Fork from step ${formatCount(step)}`} onClose={onClose}>
+      <form className="stack" onSubmit={fork}>
+        <p className="muted">
+          A new run starts with the history and the files as they were after this step. It has the task’s
+          limits afresh, and asks again for anything that you approved. This run and its folder stay as they
+          are.
+        </p>
+        <Field label="New folder" value={folder} onChange={setFolder} hint="Nightdesk creates it." />
+        <Field label="Note for the model" value={note} onChange={setNote} rows={3} hint="Optional." first />
+        <Problem>{action.error}</Problem>
+        <div className="row">
+          <button type="submit" className="button primary" disabled={action.busy || !folder.trim()}>
+            Start the fork
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  )
+}

@@ -1,0 +1,53 @@
+import { useEffect, useState } from 'react'
+import { wordsFor } from '../../shared/describe.ts'
+import { messageOf } from '../../shared/errors.ts'
+import { call } from '../data/api.ts'
+import type { Loaded } from '../data/store.ts'
+import type { CallRecord } from './transcript.ts'
+
+const MOST_CACHED = 60
+const MOST_THUMBNAILS = 4
+
+/** Least recently used first. */
+const cache = new Map<string, Promise<string>>()
+
+function fetchPicture(hash: string): Promise<string> {
+  const picture = cache.get(hash) ?? call('picture', { hash })
+  cache.delete(hash)
+  cache.set(hash, picture)
+  const [oldest] = cache.keys()
+  if (oldest && cache.size > MOST_CACHED) cache.delete(oldest)
+  return picture
+}
+
+function Picture({ hash, alt }: { hash: string; alt: string }) {
+  const [{ value, error }, setLoaded] = useState<Loaded<string>>({})
+  useEffect(() => {
+    fetchPicture(hash).then(
+      (source) => setLoaded({ value: source }),
+      (failure: unknown) => {
+        cache.delete(hash)
+        setLoaded({ error: messageOf(failure) })
+      },
+    )
+  }, [hash])
+  if (error) return <p className="muted">The picture could not be loaded: {error}</p>
+  return value && <img src={value} alt={alt} />
+}
+
+/** The pictures in a call's result. They are fetched only once they are on the page. */
+export function Pictures({ of: { use, result }, size }: { of: CallRecord; size: 'thumbnail' | 'full' }) {
+  const pictures = result?.pictures?.slice(0, size === 'thumbnail' ? MOST_THUMBNAILS : undefined)
+  if (!pictures?.length) return null
+  return (
+    <div className="pictures" data-size={size}>
+      {pictures.map(({ hash }, index) => (
+        <Picture
+          key={`${index} ${hash}`}
+          hash={hash}
+          alt={`Picture ${index + 1} of ${wordsFor(use).subject}`}
+        />
+      ))}
+    </div>
+  )
+}

@@ -1,0 +1,46 @@
+import { useState } from 'react'
+import { formatBytes } from '../../shared/format.ts'
+import { Facts } from '../components/Facts.tsx'
+import { Panel } from '../components/Page.tsx'
+import { Pending, Problem } from '../components/states.tsx'
+import { call } from '../data/api.ts'
+import { useAction, useQuery } from '../data/hooks.ts'
+
+export function StorageSection() {
+  const { value, error, reload } = useQuery('storage', {})
+  const action = useAction()
+  const [freed, setFreed] = useState<number | null>(null)
+  const collect = (): void =>
+    action.run(async () => {
+      setFreed((await call('collect', {})).freedBytes)
+      reload()
+    })
+  return (
+    <Panel title="Storage">
+      {value && !error ? (
+        <Facts
+          facts={{
+            'Records of runs': formatBytes(value.logBytes),
+            'Snapshots for undo': formatBytes(value.snapshotBytes),
+            'Staged copies and examples': formatBytes(value.workBytes),
+          }}
+        />
+      ) : (
+        <Pending error={error} retry={reload} />
+      )}
+      <p className="muted">
+        A run keeps its snapshots until you delete it from its own screen. Collecting removes only those that
+        no run needs.
+      </p>
+      <Problem>{action.error}</Problem>
+      <div className="row">
+        <button type="button" className="button" disabled={action.busy} onClick={collect}>
+          Collect unused snapshots
+        </button>
+        <output className="muted">
+          {freed !== null && (freed > 0 ? `Freed ${formatBytes(freed)}.` : 'There was nothing to collect.')}
+        </output>
+      </div>
+    </Panel>
+  )
+}
