@@ -43,11 +43,11 @@ interface ChangeListProps {
   changes: DescribedChange[]
   words?: ChangeWords
   /** A control at the end of a row. */
-  beside?: (change: DescribedChange) => ReactNode
+  renderAction?: (change: DescribedChange) => ReactNode
 }
 
 /** Each row opens to compare its two sides. A lone change starts open. */
-export function ChangeList({ label, changes, words = DONE, beside }: ChangeListProps) {
+export function ChangeList({ label, changes, words = DONE, renderAction }: ChangeListProps) {
   const scroller = useRef<HTMLDivElement>(null)
   const [chosen, setChosen] = useState<ReadonlyMap<string, boolean>>(new Map())
   // oxlint-disable-next-line react/incompatible-library -- Only matters to the React Compiler, which is not used.
@@ -87,7 +87,7 @@ export function ChangeList({ label, changes, words = DONE, beside }: ChangeListP
                   </span>{' '}
                   <Name change={change} />
                 </button>
-                {beside?.(change)}
+                {renderAction?.(change)}
               </div>
               {isOpen && (
                 <div className="comparison">

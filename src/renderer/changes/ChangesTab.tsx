@@ -73,7 +73,7 @@ export function ChangesTab({ state, view, step }: ChangesTabProps) {
         <ChangeList
           label="Changes"
           changes={view.changes}
-          beside={({ path }) => (
+          renderAction={({ path }) => (
             <UndoButton state={state} title={`Undo ${showInvisible(path)}`} scope={{ file: path }}>
               Undo
             </UndoButton>
