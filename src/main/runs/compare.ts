@@ -34,7 +34,7 @@ function inWords({ before, after }: FileChange, remark = ''): Comparison {
 
 /** The files on the two sides; undefined if something else is on either. */
 function filesOf({ before, after }: FileChange): (FileEntry | null)[] | undefined {
-  const files = [before, after].filter((entry) => entry === null || entry.kind === 'file')
+  const files = [before, after].flatMap((entry) => (!entry || entry.kind === 'file' ? [entry] : []))
   return files.length === 2 && (before || after) ? files : undefined
 }
 
