@@ -6,6 +6,9 @@ const SUPPLIERS = [
   'BURKE FARMS, THE POINT',
 ]
 
+/** These four are pictures, kept in the example's folder. */
+const PICTURED = [2, 4, 7, 11]
+
 const pad = (number, width) => String(number).padStart(width, '0')
 
 function docket(n) {
@@ -18,5 +21,7 @@ function docket(n) {
 }
 
 export const files = Object.fromEntries(
-  Array.from({ length: 214 }, (_, i) => [`scan-${pad(i + 1, 3)}.txt`, docket(i + 1)]),
+  Array.from({ length: 214 }, (_, i) => i + 1)
+    .filter((n) => !PICTURED.includes(n))
+    .map((n) => [`scan-${pad(n, 3)}.txt`, docket(n)]),
 )

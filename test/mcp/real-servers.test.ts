@@ -31,7 +31,7 @@ test.each([
 ])('server-everything works over %s', async (_how, entry) => {
   const { call } = await bench({ all: await entry() }, { root: packagePath('node_modules') })
   expect(await call('all__echo', { message: 'héllo' })).toBe('Echo: héllo')
-  expect(await call('all__get-tiny-image')).toMatch(/^\[image, image\/png, [\d.]+ kB, not shown\]$/m)
+  expect(await call('all__get-tiny-image')).toMatch(/^\[image, image\/png, [\d.]+ kB, attached\]$/m)
   expect(await call('all__get-resource-links', { count: 1 })).toMatch(/^\[link, demo:/m)
   expect(JSON.parse(await call('all__get-structured-content', { location: 'Chicago' }))).toHaveProperty(
     'humidity',

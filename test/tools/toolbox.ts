@@ -9,6 +9,8 @@ export function toolsOn(files?: Record<string, string | Uint8Array>) {
   return {
     ...folder,
     prepare,
+    read: async (path: string, range = {}) =>
+      (await prepare('read_file', { path, ...range })).run({ signal: new AbortController().signal }),
     preview: async (name: string, input: unknown) => (await prepare(name, input)).preview(),
     call: async (name: string, input: unknown, signal = new AbortController().signal) =>
       (await (await prepare(name, input)).run({ signal })).text,

@@ -17,6 +17,8 @@ import { withLf } from '../workspace/line-ends.ts'
 import { firstDoubt, keyOf, NAME_KEYS, PROSE_KEYS, QUOTE_IT } from './yaml-doubts.ts'
 
 const MAX_NESTING = 64
+/** Keys, values, signs, indents and line ends. A block of text is one, however long. */
+const MAX_TOKENS = 50_000
 const MAX_TAB_WIDTH = 8
 
 const CURLY = /^(?:[“„”]([^“”„]*)[”“]|‘([^‘]*)’)$/
@@ -49,8 +51,8 @@ export function parseYaml(file: string, saved: string): YamlSource {
     return new Refusal(`${file}, line ${line}: "${clip(text.split('\n')[line - 1] ?? '', 60)}" ${message}.`)
   }
   const laidOut = mendedLayout(withLf(saved))
-  const deep = tooDeepAt(laidOut)
-  if (deep !== undefined) throw refuse(laidOut, deep, `is nested more than ${MAX_NESTING} deep`)
+  const excess = firstExcess(laidOut)
+  if (excess) throw refuse(laidOut, excess.offset, excess.message)
   const text = mendedOutsideQuotes(laidOut)
   const lineCounter = new LineCounter()
   // The library's own check for duplicates takes quadratic time.
@@ -84,12 +86,19 @@ export function parseYaml(file: string, saved: string): YamlSource {
   return { document, lineAt: (offset) => lineCounter.linePos(offset).line }
 }
 
-/** Looked at first, because building the document recurses. */
-function tooDeepAt(text: string): number | undefined {
+/** Looked at first, because building the document recurses and is slow. */
+function firstExcess(text: string): { offset: number; message: string } | undefined {
   const parser = new Parser()
+  let tokens = 0
   for (const lexeme of new Lexer().lex(text)) {
     Array.from(parser.next(lexeme))
-    if (parser.stack.length > MAX_NESTING) return parser.offset
+    const { offset } = parser
+    if (parser.stack.length > MAX_NESTING)
+      return { offset, message: `is nested more than ${MAX_NESTING} deep` }
+    if (++tokens > MAX_TOKENS) {
+      const limit = `${MAX_TOKENS.toLocaleString('en')} keys, values and signs`
+      return { offset, message: `is past the limit of ${limit}. Keep data in a file in the task's folder` }
+    }
   }
   return undefined
 }

@@ -4,6 +4,8 @@ import { MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, MAX_PIXELS } from './limits.ts'
 import { Unreadable, type PreparedPicture } from './messages.ts'
 
 const JPEG_QUALITIES = [85, 65, 45]
+/** A larger PNG is a photograph or a noisy scan, which JPEG holds in far less. */
+const MAX_PNG_BYTES = 120_000
 const SHRINK = 0.75
 
 /** `width` and `height` are those of the upright picture. */
@@ -33,7 +35,7 @@ export async function fit(raster: Raster, side = MAX_PICTURE_SIDE): Promise<Prep
   const white = Buffer.alloc(width * height * 4, 255)
   const image = Transformer.fromRgbaPixels(white, width, height).overlay(resized, 0, 0)
   const png = await image.png()
-  if (png.length <= MAX_PICTURE_BYTES) return { data: png, mediaType: 'image/png' }
+  if (png.length <= MAX_PNG_BYTES) return { data: png, mediaType: 'image/png' }
   for (const quality of JPEG_QUALITIES) {
     const jpeg = await new Transformer(png).jpeg(quality)
     if (jpeg.length <= MAX_PICTURE_BYTES) return { data: jpeg, mediaType: 'image/jpeg' }

@@ -6,7 +6,10 @@ import { MAX_TIFF_PAGES } from './limits.ts'
 import { cutShort, pastLastPage, Unreadable } from './messages.ts'
 
 const ENTRY_BYTES = 12
+const WHITE_IS_ZERO = 0
+const BLACK_IS_ZERO = 1
 const PALETTE = 3
+const JPEG = 7
 /** CCITT in its three forms, and JPEG in its two. */
 const SCANNER_COMPRESSIONS = new Set([2, 3, 4, 6, 7])
 /** None, LZW, Deflate under both its numbers, and PackBits. */
@@ -61,13 +64,24 @@ export function tiffPage(file: Buffer, page: number): { raster: Raster; pages: n
     throw new Unreadable(`it is a TIFF with a kind of compression (${compression}) that is not supported`)
   }
   let image = new Transformer(single)
-  if (isScannerMade || bits < 8 || colours === PALETTE) {
+  // The first library lacks these forms. The second garbles grey JPEG, and shows 16 greys only as a palette.
+  const isGrey = colours === WHITE_IS_ZERO || colours === BLACK_IS_ZERO
+  if ((isScannerMade || bits < 8 || colours === PALETTE) && !(isGrey && compression === JPEG)) {
     UTIF.decodeImage(single, directory)
+    if (isGrey && bits === 4) Object.assign(directory, { t262: [PALETTE], t320: sixteenGreys(colours) })
     image = Transformer.fromRgbaPixels(UTIF.toRGBA8(directory), width, height)
   }
   // A fax has pixels twice as tall as they are wide.
   const raster = { image, width, height: Math.max(1, Math.round(height * pixelHeight)) }
   return { raster: upright(raster, orientation), pages }
+}
+
+function sixteenGreys(colours: number): number[] {
+  const greys = Array.from(
+    { length: 16 },
+    (_, level) => (colours === BLACK_IS_ZERO ? level : 15 - level) * 0x1111,
+  )
+  return [...greys, ...greys, ...greys]
 }
 
 /** A copy in which `page` is the only one: one decoder reads just the first, and the other follows loops. */

@@ -10,7 +10,7 @@ import { plainPreview } from '../tools/file-action.ts'
 import { httpLink } from './http-link.ts'
 import type { Link, OnBreak } from './link.ts'
 import { withNames } from './names.ts'
-import { textOfResult } from './results.ts'
+import { outputOf, textOfResult } from './results.ts'
 import { inputSchemaOf } from './schemas.ts'
 import { Session, type ListedTool } from './session.ts'
 import { stdioLink } from './stdio-link.ts'
@@ -69,9 +69,8 @@ function toolOf(name: string, session: Session, listed: ListedTool): Tool {
         preview: async () => previewOf(session, listed.name, input),
         async run(context) {
           const result = await session.call(listed.name, input, context)
-          const text = textOfResult(result)
-          if (result.isError) throw new ToolFailure(text)
-          return { text }
+          if (result.isError) throw new ToolFailure(textOfResult(result))
+          return outputOf(result, context.signal)
         },
       }
     },

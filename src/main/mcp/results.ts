@@ -1,5 +1,9 @@
 import { z } from 'zod'
 import { clip, formatBytes } from '../../shared/format.ts'
+import { MAX_PICTURES_A_CALL } from '../documents/limits.ts'
+import type { PreparedPicture } from '../documents/messages.ts'
+import { preparePicture } from '../documents/picture.ts'
+import type { ToolOutput } from '../engine/tool.ts'
 
 const MAX_LABEL_LENGTH = 500
 
@@ -35,7 +39,10 @@ const label = (...facts: (string | undefined)[]) =>
   `[${clip(facts.filter(Boolean).join(', '), MAX_LABEL_LENGTH)}]`
 const sizeOf = (base64?: string) => base64 && formatBytes(Buffer.byteLength(base64, 'base64'))
 
-function textOfPart({ type, text = '', data, mimeType, uri, name, description, resource }: Part): string {
+function textOfPart(
+  { type, text = '', data, mimeType, uri, name, description, resource }: Part,
+  isShown: boolean,
+): string {
   if (type === 'text') return text
   if (type === 'resource_link') return label('link', uri, name, mimeType, description)
   if (resource?.text !== undefined) return `${label(type, resource.uri, resource.mimeType)}\n${resource.text}`
@@ -44,7 +51,7 @@ function textOfPart({ type, text = '', data, mimeType, uri, name, description, r
     resource?.uri,
     mimeType ?? resource?.mimeType,
     sizeOf(data ?? resource?.blob),
-    'not shown',
+    isShown ? 'attached' : 'not shown',
   )
 }
 
@@ -57,9 +64,29 @@ function repeats(texts: string[], structured: unknown): boolean {
   )
 }
 
+export async function outputOf(result: McpResult, signal: AbortSignal): Promise<ToolOutput> {
+  const images = result.content.filter(
+    ({ type, resource }) => type === 'image' || resource?.mimeType?.startsWith('image/'),
+  )
+  const shown = new Map<Part, PreparedPicture>()
+  for (const part of images.slice(0, MAX_PICTURES_A_CALL)) {
+    const bytes = Buffer.from(part.data ?? part.resource?.blob ?? '', 'base64')
+    const picture = await preparePicture(bytes, signal).catch((error: unknown) => {
+      // The call has taken effect, so a stop must not lose the rest of its result.
+      if (!signal.aborted) throw error
+    })
+    if (picture) shown.set(part, picture)
+  }
+  const text = textOfResult(result, new Set(shown.keys()))
+  return shown.size > 0 ? { text, pictures: [...shown.values()] } : { text }
+}
+
 /** Never empty, because the Messages API rejects an empty text block. */
-export function textOfResult({ content, structuredContent, isError }: McpResult): string {
-  const texts = content.map(textOfPart).filter((text) => text.trim())
+export function textOfResult(
+  { content, structuredContent, isError }: McpResult,
+  shown = new Set<Part>(),
+): string {
+  const texts = content.map((part) => textOfPart(part, shown.has(part))).filter((text) => text.trim())
   if (structuredContent !== undefined && structuredContent !== null && !repeats(texts, structuredContent)) {
     // A copy of the parts would bring back the base64 that was just left out.
     const bulk = new Set<unknown>(content.flatMap(({ data, resource }) => data || resource?.blob || []))

@@ -1,0 +1,130 @@
+import fs from 'node:fs'
+import { expect, test } from 'vitest'
+import { Decoder } from '../../src/main/documents/decoder.ts'
+import { failure, toolsOn } from '../tools/toolbox.ts'
+import { corner, docx, fixture, look, pdf, xlsx, zipOf } from './samples.ts'
+
+const paragraph = (text: string) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`
+const textOf = async (file: Uint8Array, range = {}) => (await toolsOn({ file }).read('file', range)).text
+
+test('a sheet reads as a person sees it', async () => {
+  const file = await xlsx(
+    '<row r="1"><c t="s"><v>0</v></c><c r="C1" s="1"><v>46085</v></c><c s="2"><v>0.125</v></c><c s="3"><v>1234.5</v></c></row>' +
+      '<row r="900"><c><f>0.1+0.2</f><v>0.30000000000000004</v></c><c t="b"><v>1</v></c><c t="e"><v>#N/A</v></c><c><f>A1</f></c><c><v>5391234567890</v></c></row>',
+  )
+  expect((await textOf(file)).split('\n')).toEqual([
+    '[Sheet 1 of 1: Stock]',
+    '"Seán & co\\nQuay"\t\t2026-03-04\t12.50%\t€1,234.50',
+    '[Empty until row 900]',
+    '0.3\tTRUE\t#N/A\t[not calculated: =A1]\t5391234567890',
+    '',
+  ])
+})
+
+test('dates that count from 1904 are the same days', async () => {
+  const file = await xlsx('<row><c s="1"><v>44623</v></c></row>', '<workbookPr date1904="1"/>')
+  expect(await textOf(file)).toContain('2026-03-04')
+})
+
+test('a long sheet comes in pages', async () => {
+  const file = await xlsx(
+    Array.from({ length: 9000 }, (_, n) => `<row><c><v>${n + 2}</v></c></row>`).join(''),
+  )
+  const offset = Number(/offset=(\d+)/.exec(await textOf(file))![1])
+  expect(await textOf(file, { offset })).toMatch(new RegExp(`^${offset}\n[^]*\n9001\n$`))
+})
+
+test('a .docx gives paragraphs and tables, without what was struck out', async () => {
+  const file = await docx(
+    '<w:p><w:r><w:t>Price</w:t><w:tab/></w:r><w:del><w:r><w:delText>4</w:delText></w:r></w:del><w:ins><w:r><w:t>5</w:t></w:r></w:ins></w:p>' +
+      `<w:tbl><w:tr><w:tc><w:tcPr><w:gridSpan w:val="2"/></w:tcPr>${paragraph('Zoë')}</w:tc><w:tc>${paragraph('7')}</w:tc></w:tr></w:tbl>`,
+  )
+  expect(await textOf(file)).toBe('Price\t5\nZoë\t\t7\n')
+})
+
+test('following the notes of a PDF gives every line once', async () => {
+  const lines = Array.from({ length: 800 }, (_, n) => `Line ${n} ${'x'.repeat(40)}`)
+  const file = pdf([['First'], lines, ['Last']])
+  let all = ''
+  for (let next = [0, 1, 1]; next;) {
+    const text = await textOf(file, { offset: Number(next[1]), column: Number(next[2] ?? 1) })
+    all += text.replace(/^\[.*\]$|\n/gm, '')
+    next = /offset=(\d+)(?:, column=(\d+))?/.exec(text)
+  }
+  expect(all).toBe(['First', ...lines, 'Last'].join(''))
+})
+
+test('the scanned pages of a PDF come as pictures, four a call', async () => {
+  const { read } = toolsOn({ 'a.pdf': fixture('five-scans.pdf') })
+  const { text, pictures } = await read('a.pdf')
+  expect(text).toMatch(/a\.pdf: PDF, 5 pages[^]*Page 4: see picture 4[^]*offset=5/)
+  expect(await Promise.all(pictures.map(look))).toEqual(Array(4).fill('1568x784 #...'))
+  expect((await read('a.pdf', { offset: 5 })).pictures).toHaveLength(1)
+})
+
+async function altered(change: (bytes: Buffer) => unknown) {
+  const bytes = await docx(paragraph('41.5 kg'))
+  change(bytes)
+  return bytes
+}
+const claiming = (size: number) =>
+  altered((bytes) => bytes.writeUInt32LE(size, bytes.lastIndexOf('PK\x01\x02') + 24))
+
+test.each([
+  ['a locked PDF', () => fixture('locked.pdf'), /needs a password/],
+  ['half a PDF', () => pdf([['a']]).subarray(0, 300), /damaged/],
+  ['half a sheet', async () => (await xlsx('')).subarray(0, 700), /damaged/],
+  ['a changed digit', () => altered((bytes) => bytes.write('9', bytes.indexOf('41.5'))), /damaged/],
+  ['a zip bomb', () => claiming(2e9), /unpacks to over 300 MB/],
+  ['a part larger than it says', () => claiming(10), /damaged/],
+  ['deep nesting', () => docx('<w:p>'.repeat(5000)), /nested over 200/],
+  ['a plain archive', () => zipOf({ 'a.txt': 'a' }), /zip archive/],
+  ['an .xls', () => Buffer.from('d0cf11e0a1b11ae10000', 'hex'), /\.xls.*saved as \.xlsx/],
+  ['HEIC', () => Buffer.from('\0\0\0\x18ftypheic'), /HEIC.*saved as JPEG/],
+])('%s is refused by name and cause', async (_what, make, cause) => {
+  await expect(textOf(await make())).rejects.toMatchObject(
+    failure(new RegExp(`^Cannot read file: .*${cause.source}`)),
+  )
+})
+
+test('a huge document is refused unread', async () => {
+  const { read, at } = toolsOn({ 'a.pdf': pdf([]) })
+  fs.truncateSync(at('a.pdf'), 3e9)
+  await expect(read('a.pdf')).rejects.toMatchObject(failure(/a\.pdf is 3 GB.*100 MB/))
+})
+
+test('documents are neither changed nor searched as text', async () => {
+  const files = { 'a.pdf': pdf([['kg']]), 'a.xlsx': await xlsx(''), 'a.png': corner().pngSync() }
+  const { call, bytes } = toolsOn({ ...files, 'cars.csv': 'BMW,1400 kg\n' })
+  for (const [path, before] of Object.entries(files)) {
+    await expect(call('write_file', { path, content: 'a' })).rejects.toMatchObject(failure(/would destroy/))
+    await expect(call('edit_file', { path, old: 'kg', new: 'g' })).rejects.toMatchObject(
+      failure(/would destroy/),
+    )
+    expect(bytes(path)).toEqual(before)
+  }
+  expect(await call('search_files', { pattern: 'kg' })).toMatch(/^cars.csv:1: .*\n\[Not searched: 3 pictures/)
+})
+
+const scans = async () => ({
+  bytes: fixture('five-scans.pdf'),
+  name: 'a.pdf',
+  range: { offset: 1, column: 1 },
+})
+
+test.each([
+  [{ timeMs: 1, memoryBytes: 2e9 }, /a\.pdf: it takes more than/],
+  [{ timeMs: 60_000, memoryBytes: 1e6 }, /a\.pdf: .*more than 1 MB of memory/],
+])('decoding ends at the cap: %j', async (caps, message) => {
+  await expect(new Decoder(caps).decode(scans)).rejects.toMatchObject(failure(message))
+})
+
+test('a stop ends its own file, and the one that waits is still read', async () => {
+  const decoder = new Decoder({ timeMs: 60_000, memoryBytes: 2e9 })
+  const stop = new AbortController()
+  const stopped = decoder.decode(scans, stop.signal)
+  const waiting = decoder.decode(scans)
+  setImmediate(() => stop.abort(new Error('stopped')))
+  await expect(stopped).rejects.toThrow('stopped')
+  expect((await waiting).pictures).toHaveLength(4)
+})
