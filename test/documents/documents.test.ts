@@ -46,7 +46,7 @@ test('following the notes of a PDF gives every line once', async () => {
   const lines = Array.from({ length: 800 }, (_, n) => `Line ${n} ${'x'.repeat(40)}`)
   const file = pdf([['First'], lines, ['Last']])
   let all = ''
-  for (let next = [0, 1, 1]; next;) {
+  for (let next = ['', '1', '1']; next;) {
     const text = await textOf(file, { offset: Number(next[1]), column: Number(next[2] ?? 1) })
     all += text.replace(/^\[.*\]$|\n/gm, '')
     next = /offset=(\d+)(?:, column=(\d+))?/.exec(text)
@@ -72,6 +72,15 @@ const claiming = (size: number) =>
 
 test.each([
   ['a locked PDF', () => fixture('locked.pdf'), /needs a password/],
+  [
+    'a PDF whose scan is broken',
+    () =>
+      Buffer.from(
+        fixture('five-scans.pdf').toString('latin1').replaceAll('/CCITTFaxDecode', '/DCTDecode     '),
+        'latin1',
+      ),
+    /picture in it cannot be decoded/,
+  ],
   ['half a PDF', () => pdf([['a']]).subarray(0, 300), /damaged/],
   ['half a sheet', async () => (await xlsx('')).subarray(0, 700), /damaged/],
   ['a changed digit', () => altered((bytes) => bytes.write('9', bytes.indexOf('41.5'))), /damaged/],

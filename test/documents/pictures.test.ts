@@ -35,7 +35,7 @@ test.each(['#...', '.#..', '...#', '..#.', '#...', '.#..', '...#', '..#.'].map((
       'hex',
     )
     const picture = await preparePicture(Buffer.concat([jpeg.subarray(0, 2), exif, jpeg.subarray(2)]))
-    expect(await look(picture)).toBe(`${Number(orientation) < 5 ? '1568x100' : '100x1568'} ${shape}`)
+    expect(await look(picture)).toBe(`${orientation < 5 ? '1568x100' : '100x1568'} ${shape}`)
   },
 )
 

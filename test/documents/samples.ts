@@ -19,7 +19,7 @@ export async function look({ data }) {
   const pixels = await new Transformer(data).rawPixels()
   const depth = pixels.length / (width * height)
   const at = (x, y) =>
-    pixels[(Math.floor(y * height) * width + Math.floor(x * width)) * depth]! < 128 ? '#' : '.'
+    pixels[(Math.floor(y * height) * width + Math.floor(x * width)) * depth] < 128 ? '#' : '.'
   return `${width}x${height} ${at(0.25, 0.25)}${at(0.75, 0.25)}${at(0.25, 0.75)}${at(0.75, 0.75)}`
 }
 

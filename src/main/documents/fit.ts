@@ -1,8 +1,18 @@
 // From decoded pixels to a picture that the API accepts.
-import { ResizeFilterType, ResizeFit, Transformer } from '@napi-rs/image'
+import { Orientation, ResizeFilterType, ResizeFit, Transformer } from '@napi-rs/image'
 import { MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, MAX_PIXELS } from './limits.ts'
 import { Unreadable, type PreparedPicture } from './messages.ts'
 
+/** EXIF's orientations 2 to 8. */
+const TURNS = [
+  Orientation.MirrorHorizontal,
+  Orientation.Rotate180,
+  Orientation.MirrorVertical,
+  Orientation.MirrorHorizontalAndRotate270Cw,
+  Orientation.Rotate90Cw,
+  Orientation.MirrorHorizontalAndRotate90Cw,
+  Orientation.Rotate270Cw,
+]
 const JPEG_QUALITIES = [85, 65, 45]
 /** A larger PNG is a photograph or a noisy scan, which JPEG holds in far less. */
 const MAX_PNG_BYTES = 120_000
@@ -22,8 +32,9 @@ export function refuseTooManyPixels(width: number, height: number): void {
 
 /** `orientation` is EXIF's, in which 5 to 8 lie on their side. */
 export function upright({ image, width, height }: Raster, orientation = 1): Raster {
-  if (orientation < 2 || orientation > 8) return { image, width, height }
-  image.rotate(orientation)
+  const turn = TURNS[orientation - 2]
+  if (turn === undefined) return { image, width, height }
+  image.rotate(turn)
   return orientation < 5 ? { image, width, height } : { image, width: height, height: width }
 }
 

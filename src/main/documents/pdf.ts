@@ -20,12 +20,18 @@ const fieldSchema = z.object({
 
 export async function readPdf({ bytes, name, range }: DecodeRequest): Promise<Decoded> {
   const pdf = await open(bytes)
+  // The library reports a scan that it cannot decode only here, and draws a blank page.
+  const { warn } = console
+  let isScanLost = false
+  console.warn = (message: unknown) => (isScanLost ||= String(message).includes('Unable to decode image'))
   try {
     if (range.offset > pdf.numPages) throw pastLastPage(pdf.numPages)
     const { parts, pictures } = await readPages(pdf, range)
+    if (isScanLost) throw new Error('a picture in it cannot be decoded; try one page at a time with limit=1')
     const heading = `[${name}: PDF, ${plural(pdf.numPages, 'page')}, ${formatBytes(bytes.length)}.]`
     return { text: [heading, ...parts].join('\n').toWellFormed(), pictures }
   } finally {
+    console.warn = warn
     await pdf.loadingTask.destroy()
   }
 }
@@ -61,6 +67,10 @@ async function readPages(
       return { parts: [`[Page ${number}]`, text.slice(0, read), note], pictures }
     }
     room -= written
+    if (whole === '' && (await page.getOperatorList()).fnArray.length === 0) {
+      parts.push(`[Page ${number} is blank, or its content is damaged]`)
+      continue
+    }
     const isScan = whole === '' || (whole.length < STAMP_LENGTH && (await paintsPicture(page)))
     if (isScan) pictures.push(await render(pdf, page))
     parts.push(isScan ? `[Page ${number}: see picture ${pictures.length}]` : `[Page ${number}]`)
