@@ -118,3 +118,8 @@ export const UNKEPT_WORDS: Record<UnkeptReason, string> = {
   unreadable: 'something that cannot be read',
   special: 'a pipe, socket or device',
 }
+
+export const isLeftOutFolder = (entry: Entry | null | undefined): boolean =>
+  entry?.kind === 'unkept' && entry.why === 'dependencies'
+export const isFolder = (entry: Entry | null | undefined): boolean =>
+  entry?.kind === 'folder' || isLeftOutFolder(entry)

@@ -209,5 +209,6 @@ function startFork(state: RunState, { from, atStep, folder }: EventOf<'run.forke
   for (const loop of state.loops.values()) {
     delete loop.reserved
     for (const call of loop.calls) delete call.approval
+    releaseTexts(loop)
   }
 }

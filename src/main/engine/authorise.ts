@@ -11,8 +11,6 @@ export interface Refused {
   text: string
 }
 
-const NO_UNDO = 'Nightdesk keeps no copy of what this replaces, so it cannot be undone.'
-
 /**
  * Returns the action only if it is allowed, or is still exactly what a person approved; otherwise it asks
  * again. Returns nothing if the run ends first. Throws what the tool throws while preparing.
@@ -63,8 +61,8 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
   return undefined
 }
 
-async function previewOf({ redactor }: Loop, action: Action): Promise<Preview> {
-  const preview = { irreversible: NO_UNDO, ...(await action.preview()) }
+async function previewOf({ redactor, snapshots }: Loop, action: Action): Promise<Preview> {
+  const preview = { irreversible: snapshots.irreversible(action.subject), ...(await action.preview()) }
   // Only these quote files. Any other is the model's own words, which must be shown as they are.
   return action.subject.kind === 'files' ? { ...preview, text: await redactor.redact(preview.text) } : preview
 }

@@ -1,6 +1,7 @@
 // One call: authorise, run, record.
 import { messageOf } from '../../shared/errors.ts'
 import type { DeadLetter } from '../../shared/events.ts'
+import { clip, formatList } from '../../shared/format.ts'
 import { type CallState, MAIN_LOOP } from '../../shared/state.ts'
 import { trim } from '../guards/trim.ts'
 import { type Refused, authorise } from './authorise.ts'
@@ -11,6 +12,7 @@ import {
   type RunContext,
   SetAside,
   ToolFailure,
+  type ToolOutput,
   UnknownOutcome,
 } from './tool.ts'
 
@@ -18,29 +20,44 @@ interface Result extends Refused {
   /** The text is a tool's, not the harness's or the operator's. */
   isUntrusted?: boolean
   deadLetter?: DeadLetter
+  pictures?: ToolOutput['pictures']
 }
 
 /** How long a tool gets to wind up after a stop before the run ends without it. */
 const GRACE_MS = 3000
 const LIVE_OUTPUT_CHARACTERS = 40_000
 
-const UNKNOWN: Result = {
+export const UNKNOWN_OUTCOME = {
   outcome: 'unknown',
   text: 'Outcome unknown: this call started and never reported back. It may have done all, some or none of its work, and was not run again. Check before you repeat it.',
-}
+} as const
 
 /** Leaves the call open, to be taken up on resume, if the run ends before it starts. */
 export async function answerCall(loop: Loop, call: CallState): Promise<void> {
-  if (call.started) return record(loop, call, UNKNOWN)
   const cleared = await authorise(loop, call).catch((error: unknown) => {
     if (error instanceof ToolFailure) return failure(error)
     throw error
   })
   if (cleared && 'outcome' in cleared) return record(loop, call, cleared)
-  if (!cleared || loop.halter.ending) return
+  if (!cleared) return
 
-  loop.journal.record({ type: 'call.started', ...placeOf(loop, call) })
-  await record(loop, call, await execute(loop, call, cleared))
+  const watch = loop.snapshots.watchFor(cleared.subject)
+  const finishWatching = watch && (await loop.snapshots.begin(watch, call.step))
+  let result: Result | undefined
+  let putBack: string[] = []
+  try {
+    if (loop.halter.ending) return
+    loop.journal.record({ type: 'call.started', ...placeOf(loop, call), watch })
+    result = await execute(loop, call, cleared)
+  } finally {
+    if (finishWatching) putBack = await finishWatching()
+  }
+  await record(loop, call, putBack.length > 0 ? trespass(result, putBack) : result)
+}
+
+function trespass(result: Result, paths: string[]): Result {
+  const note = `Refused: this changed ${clip(formatList(paths), 300)}, which may not be changed, and that has been put back.`
+  return { ...result, outcome: 'refused', text: `${note}\n${result.text}` }
 }
 
 async function execute(loop: Loop, call: CallState, action: Action): Promise<Result> {
@@ -48,13 +65,13 @@ async function execute(loop: Loop, call: CallState, action: Action): Promise<Res
   const abandoned = Promise.withResolvers<Result>()
   let cancel: (() => void) | undefined
   const startGrace = (): void => {
-    cancel = loop.clock.after(GRACE_MS, () => abandoned.resolve(UNKNOWN))
+    cancel = loop.clock.after(GRACE_MS, () => abandoned.resolve(UNKNOWN_OUTCOME))
   }
   signal.addEventListener('abort', startGrace)
   try {
     const running = action
       .run(contextFor(loop, call))
-      .then(({ text }): Result => ({ outcome: 'ok', text, isUntrusted: true }), failure)
+      .then((output): Result => ({ outcome: 'ok', ...output, isUntrusted: true }), failure)
     return await Promise.race([running, abandoned.promise])
   } finally {
     signal.removeEventListener('abort', startGrace)
@@ -93,7 +110,7 @@ function failure(error: unknown): Result {
 async function record(
   loop: Loop,
   call: CallState,
-  { outcome, text, isUntrusted, deadLetter }: Result,
+  { outcome, text, isUntrusted, deadLetter, pictures }: Result,
 ): Promise<void> {
   const { journal, redactor } = loop
   journal.record({
@@ -103,6 +120,7 @@ async function record(
     text: trim(await redactor.redact(text)),
     // Drawn after the text is fixed, so the text cannot know the tag that closes it.
     fence: isUntrusted ? `untrusted-${crypto.randomUUID().slice(0, 8)}` : undefined,
+    pictures: pictures?.map(({ data, mediaType }) => loop.snapshots.keepPicture(data, mediaType)),
     deadLetter: deadLetter && { ...deadLetter, body: await redactor.redact(deadLetter.body) },
   })
 }

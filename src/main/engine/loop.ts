@@ -4,6 +4,7 @@ import type { Ending } from '../../shared/endings.ts'
 import { loopOf, openCalls } from '../../shared/state.ts'
 import { boundaryTries } from '../guards/boundary-tries.ts'
 import { stepLimit, timeLimit } from '../guards/budget.ts'
+import { picturesToKeep } from '../guards/pictures.ts'
 import { silence } from '../guards/progress.ts'
 import { askModel } from './ask-model.ts'
 import { answerCall } from './call-tool.ts'
@@ -41,6 +42,8 @@ async function advance(loop: Loop): Promise<Ending | undefined> {
     return undefined
   }
   if (conversation.messages.at(-1)?.role === 'assistant') return judgeFinish(loop)
+  const keep = picturesToKeep(conversation.pictureSizes)
+  if (keep !== undefined) loop.journal.record({ type: 'pictures.dropped', loop: loop.name, keep })
   return silence(conversation) ?? stepLimit(state) ?? askModel(loop)
 }
 

@@ -1,8 +1,10 @@
 // Everything that the loop is handed. It does no I/O of its own.
 import type { Draft } from '../../shared/api.ts'
-import type { Decision, EventBody } from '../../shared/events.ts'
+import type { Decision, EventBody, Watch } from '../../shared/events.ts'
+import type { Picture } from '../../shared/messages.ts'
 import type { CallState, RunState } from '../../shared/state.ts'
 import type { Permissions } from '../guards/permissions.ts'
+import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
 import type { Halter } from './halter.ts'
 import type { Model } from './model.ts'
@@ -38,6 +40,19 @@ export interface Hooks {
   ): Promise<string | undefined>
 }
 
+export interface Snapshots {
+  /** What a call could change; nothing if it only reads. */
+  watchFor(subject: Subject): Watch | undefined
+  /** Why the call could not be wholly undone, if it could not. */
+  irreversible(subject: Subject): string | undefined
+  /**
+   * Takes the snapshot before a call, and returns the function that takes the one after. That one records
+   * the changes, and returns the protected paths that it had to put back.
+   */
+  begin(watch: Watch, step: number): Promise<() => Promise<string[]>>
+  keepPicture(data: Uint8Array, mediaType: Picture['mediaType']): Picture
+}
+
 export interface Ports {
   journal: Journal
   model: Model
@@ -45,6 +60,7 @@ export interface Ports {
   permissions: Permissions
   hooks: Hooks
   redactor: Redactor
+  snapshots: Snapshots
   operator: Operator
   clock: Clock
   timer: WorkTimer

@@ -42,6 +42,7 @@ export class Permissions implements Reach {
   readonly #allow: PathRule[]
   readonly #ask: PathRule[]
   readonly #deny: PathRule[]
+  readonly isPrivate: PathTest
   readonly isUnlisted: PathTest
   readonly isHidden: PathTest
   readonly isReadOnly: PathTest
@@ -65,6 +66,7 @@ export class Permissions implements Reach {
       const rules = [...this.#deny, ...this.#ask].filter((rule) => rule.pattern && namesAny(rule, tools))
       return (path) => boundary.isPrivate(path) || also(path) || rules.some((rule) => rule.covers(path))
     }
+    this.isPrivate = boundary.isPrivate
     this.isUnlisted = keptFrom(['list_files'])
     this.isHidden = keptFrom(['read_file', 'search_files'])
     this.isReadOnly = keptFrom(GOVERNED_BY.removes, boundary.isProtected)

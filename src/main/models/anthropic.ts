@@ -1,5 +1,5 @@
 import Anthropic from '@anthropic-ai/sdk'
-import type { Message } from '../../shared/messages.ts'
+import type { Message, UserBlock } from '../../shared/messages.ts'
 import type { Task } from '../../shared/task.ts'
 import type { Model, ModelRequest } from '../engine/model.ts'
 import { failureOf } from './anthropic-failures.ts'
@@ -11,11 +11,17 @@ export interface Endpoint {
   key: string
 }
 
+type ReadPicture = (hash: string) => Buffer
+
 const CACHED = { cache_control: { type: 'ephemeral' } } as const
 /** The longest that a timer can be set for. The run's own stall and time limits come first. */
 const NO_TIMEOUT = 2 ** 31 - 1
 
-export function anthropicModel(task: Pick<Task, 'model' | 'effort'>, endpoint: Endpoint): Model {
+export function anthropicModel(
+  task: Pick<Task, 'model' | 'effort'>,
+  endpoint: Endpoint,
+  readPicture: ReadPicture,
+): Model {
   const client = new Anthropic({
     apiKey: endpoint.key,
     authToken: null,
@@ -32,7 +38,9 @@ export function anthropicModel(task: Pick<Task, 'model' | 'effort'>, endpoint: E
     async send(request, options) {
       const assembler = new ReplyAssembler(options)
       try {
-        const events = await client.messages.create(bodyOf(task, request), { signal: options.signal })
+        const events = await client.messages.create(bodyOf(task, request, readPicture), {
+          signal: options.signal,
+        })
         assembler.open()
         for await (const event of events) assembler.add(event)
         return assembler.finish()
@@ -46,6 +54,7 @@ export function anthropicModel(task: Pick<Task, 'model' | 'effort'>, endpoint: E
 function bodyOf(
   { model, effort }: Pick<Task, 'model' | 'effort'>,
   request: ModelRequest,
+  readPicture: ReadPicture,
 ): Anthropic.MessageCreateParamsStreaming {
   return {
     model,
@@ -53,25 +62,47 @@ function bodyOf(
     stream: true,
     system: [{ type: 'text', text: request.system, ...CACHED }],
     tools: request.tools,
-    messages: withCacheMarks(request.messages),
+    messages: request.messages.map((message, index, all) =>
+      paramOf(message, index >= all.length - CACHED_TAIL, readPicture),
+    ),
     ...(listingFor(model)?.showsThinking && { thinking: { type: 'adaptive', display: 'summarized' } }),
     ...(effort && { output_config: { effort } }),
   }
 }
 
 /**
- * Marks the end of this request and the end of the one before. The API looks back only 20 blocks from a
- * mark, which a step with many calls would pass.
+ * The end of this request is marked for the cache, and so is the end of the one before. The API looks
+ * back only 20 blocks from a mark, which a step with many calls would pass.
  */
-function withCacheMarks(messages: readonly Message[]): Anthropic.MessageParam[] {
-  const marked = messages.map((message, index) => {
-    if (message.role !== 'user' || index < messages.length - 3) return message
-    const last = message.content.length - 1
-    return {
-      ...message,
-      content: message.content.map((block, i) => (i === last ? { ...block, ...CACHED } : block)),
-    }
-  })
-  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- replies go back with the fields that they came with
-  return marked as Anthropic.MessageParam[]
+const CACHED_TAIL = 3
+
+function paramOf(message: Message, isMarked: boolean, readPicture: ReadPicture): Anthropic.MessageParam {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a reply goes back with the fields that it came with
+  if (message.role === 'assistant') return message as Anthropic.MessageParam
+  const last = message.content.length - 1
+  const content = message.content.map((block, i) => ({
+    ...blockOf(block, readPicture),
+    ...(isMarked && i === last && CACHED),
+  }))
+  return { role: 'user', content }
+}
+
+function blockOf(
+  block: UserBlock,
+  readPicture: ReadPicture,
+): Anthropic.TextBlockParam | Anthropic.ToolResultBlockParam {
+  if (block.type === 'text') return block
+  const content = block.content.map((part): Anthropic.TextBlockParam | Anthropic.ImageBlockParam =>
+    part.type === 'text'
+      ? part
+      : {
+          type: 'image',
+          source: {
+            type: 'base64',
+            media_type: part.mediaType,
+            data: readPicture(part.hash).toString('base64'),
+          },
+        },
+  )
+  return { ...block, content }
 }

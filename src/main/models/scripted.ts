@@ -57,7 +57,9 @@ function exchangesAt(message: Message, index: number, messages: readonly Message
   return callsOf(reply.content).flatMap(({ name, input }, place) => {
     const result = message.content[place]
     if (result?.type !== 'tool_result') return []
-    const text = result.content.map((block) => block.text.replace(FENCED, '$2')).join('\n')
+    const text = result.content
+      .map((block) => (block.type === 'text' ? block.text.replace(FENCED, '$2') : '[picture]'))
+      .join('\n')
     return [{ tool: name, input, text, isError: result.is_error === true }]
   })
 }

@@ -4,7 +4,6 @@ import type { Settings } from '../../shared/settings.ts'
 import { SCRIPT_PREFIX, type Task, isScripted, limitsOf } from '../../shared/task.ts'
 import { MCP_PREFIX } from '../../shared/tools.ts'
 import { secretsOf } from '../config/variables.ts'
-import type { Clock } from '../engine/clock.ts'
 import type { Model } from '../engine/model.ts'
 import type { Ports } from '../engine/ports.ts'
 import type { Tool } from '../engine/tool.ts'
@@ -24,6 +23,8 @@ import type { Host } from './host.ts'
 export interface Job {
   task: Task
   taskFile: string
+  /** The folder that the task's rules were written for, if the run works in another. */
+  rulesFolder?: string
   /** Takes the place of the task's own. */
   model?: Model
 }
@@ -39,34 +40,39 @@ export function offersCommands({ permissions: { allow, ask } }: Task): boolean {
   return [...allow, ...ask].some((rule) => parseRule(rule)?.tool === 'run_command')
 }
 
-async function modelFor(
-  { task, model }: Job,
-  settings: Settings,
-  clock: Clock,
-): Promise<{ model: Model; key?: string }> {
-  if (model) return { model }
+/** What can be checked before the folder is copied or any server is started. */
+export async function prepare({ store, clock }: Host, job: Job, settings: Settings) {
+  const { task, taskFile, model } = job
+  const permissions = permissionsFor(
+    { ...task, folder: job.rulesFolder ?? task.folder },
+    taskFile,
+    store.home,
+  )
+  if (model) return { permissions, model }
   if (isScripted(task))
-    return { model: scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock) }
+    return {
+      permissions,
+      model: scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock),
+    }
   const { url } = endpointFor(settings)
   const key = await requireKey(url)
   const { anthropicModel } = await import('../models/anthropic.ts')
-  return { model: anthropicModel(task, { url, key }), key }
+  return { permissions, model: anthropicModel(task, { url, key }, (hash) => store.blobs.read(hash)), key }
 }
 
+/** `root` is where the run's files are: the task's folder or a staged copy. */
 export async function equip(
   { store: { home }, clock }: Host,
-  job: Job,
-  settings: Settings,
+  { task, taskFile }: Job,
+  { permissions, model, key }: Awaited<ReturnType<typeof prepare>>,
+  root: string,
 ): Promise<Equipment> {
-  const { task, taskFile } = job
-  const permissions = permissionsFor(task, taskFile, home)
-  const { model, key } = await modelFor(job, settings, clock)
   const redactor = createRedactor({
     secrets: [...secretsOf(task), ...(key ? [key] : [])],
     personal: task.redact,
   })
   const workspace: Workspace = {
-    root: task.folder,
+    root,
     reach: permissions,
     holdsSecret: async (text) => (await redactor.redact(text)) !== text,
   }
@@ -92,9 +98,7 @@ export async function equip(
     if (Object.keys(task.mcpServers).length > 0) {
       const { connectMcp } = await import('../mcp/connect.ts')
       const { toolTimeMs } = limitsOf(task.limits)
-      tools.push(
-        ...keep(await connectMcp(task.mcpServers, { root: workspace.root, sandbox, toolTimeMs })).tools,
-      )
+      tools.push(...keep(await connectMcp(task.mcpServers, { root, sandbox, toolTimeMs })).tools)
     }
     checkMcpRules(task, tools)
     const byName = new Map(tools.map((tool) => [tool.definition.name, tool]))

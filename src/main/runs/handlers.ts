@@ -7,11 +7,15 @@ import { DAY } from '../../shared/units.ts'
 import { loadSettings, saveSettings } from '../config/settings-file.ts'
 import { readTaskDraft } from '../config/task-file.ts'
 import { PRICES_DATE, listedPrices } from '../models/prices.ts'
+import { compare, pictureAddress } from './compare.ts'
 import { decide, stopRun } from './control.ts'
 import { endpointFor, findKey, forgetKey, saveKey } from './credentials.ts'
 import { examine } from './doctor.ts'
 import { listExamples, scratchExample } from './examples.ts'
+import { forkRun } from './fork.ts'
 import type { Host } from './host.ts'
+import { applyRun, undoRun } from './restore.ts'
+import { collect, deleteRun, storageOf } from './retention.ts'
 import { jobFrom, startRun } from './start.ts'
 import { browse, checkTask, saveTask, typedPath } from './task-editing.ts'
 
@@ -69,6 +73,18 @@ export function handlersFor(host: Host): Handlers {
     decide: ({ id, choice, why }) => done(decide(host, id, choice, why)),
     stop: ({ run }) => done(stopRun(host, runs.find(run))),
     dismiss: ({ run }) => done(runs.setDismissed(runs.find(run), true)),
+
+    compare: ({ change }) => compare(store, change),
+    picture: ({ hash }) => pictureAddress(store, hash),
+    undo: ({ run, ...request }) => undoRun(host, runs.find(run), { ...request, dryRun: !request.binding }),
+    apply: ({ run, binding }) => applyRun(host, runs.find(run), { binding, dryRun: !binding }),
+    fork: async ({ run, folder, ...request }) => ({
+      run: (await forkRun(host, runs.find(run), { ...request, folder: typedPath(folder) })).id,
+    }),
+
+    storage: () => storageOf(host),
+    deleteRun: ({ run }) => done(deleteRun(host, runs.find(run))),
+    collect: () => collect(host),
 
     examples: listExamples,
     startExample: async ({ name }) => start(await scratchExample(name, home)),

@@ -1,17 +1,21 @@
-import { randomBytes } from 'node:crypto'
 import { resolve } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
 import type { Task } from '../../shared/task.ts'
-import { loadSettings } from '../config/settings-file.ts'
 import { loadTask } from '../config/task-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
 import type { Redactor } from '../engine/ports.ts'
 import { PROMPT_VERSION, systemPromptFor } from '../engine/prompt.ts'
-import { WorkTimer } from '../engine/work-timer.ts'
 import { tariffFor } from '../models/prices.ts'
+import { BlobWriter } from '../store/blobs.ts'
+import { explainStoreFailure, isStoreFailure } from '../store/database.ts'
 import { StoredJournal } from '../store/journal.ts'
-import { type Equipment, type Job, equip } from './equip.ts'
+import type { Store } from '../store/store.ts'
+import { firstSnapshot } from '../workspace/snapshots/manifest.ts'
+import { Scanner } from '../workspace/snapshots/scanner.ts'
+import type { Job } from './equip.ts'
 import type { Host, LiveRun } from './host.ts'
-import { supervise } from './supervise.ts'
+import { type Launching, launch, newRunId } from './launch.ts'
+import { stage } from './staging.ts'
 
 export const jobFrom = (taskFile: string): Job => ({ task: loadTask(taskFile), taskFile: resolve(taskFile) })
 
@@ -21,37 +25,48 @@ async function redactTask(task: Task, redactor: Redactor): Promise<Task> {
   return { ...withoutLiteralSecrets(task), prompt: await redactor.redact(task.prompt), instructions }
 }
 
-/** Throws a Refusal, with nothing recorded or spent, if the job cannot start. */
-export async function startRun(host: Host, job: Job): Promise<LiveRun> {
-  const { store, clock } = host
-  const settings = loadSettings(store.home)
-  const tariff = tariffFor(job.task, settings)
-  const run = randomBytes(6).toString('hex')
-  const lease = store.leases.claim(run, job.task.folder)
-  let equipment: Equipment | undefined
+async function snapshotOf(store: Store, run: string, root: string, launching: Launching) {
+  const blobs = new BlobWriter(store.blobs, run)
+  const scanner = new Scanner(root, blobs, new Map(), launching.permissions.isPrivate)
+  launching.onRefusal(() => store.blobs.collect((user) => user !== run))
   try {
-    store.lastWords.reserveSpace()
-    equipment = await equip(host, job, settings)
-    const task = await redactTask(job.task, equipment.redactor)
-    const timer = new WorkTimer(() => clock.awakeMs())
-    const journal = StoredJournal.start(
-      store,
-      {
-        type: 'run.started',
-        run,
-        task,
-        taskFile: job.taskFile,
-        tariff,
-        system: systemPromptFor(task),
-        promptVersion: PROMPT_VERSION,
-        tools: [...equipment.tools.values()].map((tool) => tool.definition),
-      },
-      () => ({ at: clock.now(), workedMs: timer.read() }),
-    )
-    return supervise(host, { journal, lease, equipment, timer })
+    return await firstSnapshot(scanner, blobs)
   } catch (error) {
-    await equipment?.close()
-    lease.release()
-    throw error
+    if (!isStoreFailure(error)) throw error
+    throw new Refusal(
+      `Undo needs a copy of the folder in ${store.home}, and none could be made because ${explainStoreFailure(error)} Nothing was started.`,
+    )
   }
+}
+
+/** Throws a Refusal, with nothing recorded or spent, if the job cannot start. */
+export function startRun(host: Host, job: Job): Promise<LiveRun> {
+  const { store } = host
+  const run = newRunId()
+  return launch(host, run, job, async (launching) => {
+    const tariff = tariffFor(job.task, launching.settings)
+    const root = job.task.staged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
+    const { tools, redactor } = await launching.equip(root)
+    const snapshot = await snapshotOf(store, run, root, launching)
+    const task = await redactTask(job.task, redactor)
+    return store.db.transaction(() => {
+      const journal = StoredJournal.start(
+        store,
+        {
+          type: 'run.started',
+          run,
+          task,
+          taskFile: job.taskFile,
+          tariff,
+          system: systemPromptFor(task),
+          promptVersion: PROMPT_VERSION,
+          tools: [...tools.values()].map((tool) => tool.definition),
+          snapshot,
+        },
+        launching.startClock(0),
+      )
+      if (task.staged) journal.record({ type: 'staging.started', folder: root })
+      return journal
+    })
+  })
 }

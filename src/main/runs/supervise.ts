@@ -7,6 +7,7 @@ import { runToEnding } from '../engine/loop.ts'
 import type { WorkTimer } from '../engine/work-timer.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Lease } from '../store/leases.ts'
+import type { Tracker } from '../workspace/snapshots/tracker.ts'
 import type { Equipment } from './equip.ts'
 import { errorEnding } from './error-ending.ts'
 import type { Host, LiveRun } from './host.ts'
@@ -15,12 +16,13 @@ import { assumeEnding } from './reader.ts'
 
 export interface Launch {
   equipment: Equipment
+  snapshots: Tracker
   timer: WorkTimer
   journal: StoredJournal
   lease: Lease
 }
 
-export function supervise(host: Host, { journal, lease, equipment, timer }: Launch): LiveRun {
+export function supervise(host: Host, { journal, lease, equipment, snapshots, timer }: Launch): LiveRun {
   const id = journal.state.start.run
   const halter = new Halter()
   const operator = new MailboxOperator(host, journal, halter, equipment.redactor)
@@ -31,6 +33,7 @@ export function supervise(host: Host, { journal, lease, equipment, timer }: Laun
     const ending = await runToEnding({
       ...equipment,
       journal,
+      snapshots,
       timer,
       operator,
       halter,
@@ -40,6 +43,7 @@ export function supervise(host: Host, { journal, lease, equipment, timer }: Laun
     operator.close()
     await equipment.close()
     recordEnding(host, journal, ending)
+    await Promise.allSettled([snapshots.close()])
     lease.release()
 
     const summary = summaryOf(journal.state)

@@ -13,6 +13,8 @@ const SYNCED = new Set<EventBody['type']>([
   'attempt.started',
   'call.started',
   'request.sent',
+  'restore.started',
+  'staging.applied',
   'approval.requested',
   'run.ended',
 ])
@@ -41,6 +43,14 @@ export class StoredJournal implements Journal {
     const event = SYNCED.has(body.type) ? db.syncedTransaction(write) : db.transaction(write)
     applyEvent(this.state, event)
     for (const listener of this.#listeners) listener(event)
+  }
+
+  /** Takes over another run's events, with their own times. They cost nothing a second time. */
+  copy(events: Iterable<RunEvent>): void {
+    const { log } = this.#store
+    for (const { v: _v, seq: _seq, hash: _hash, at, workedMs, ...body } of events) {
+      applyEvent(this.state, log.append(this.state.start.run, this.state, body, { at, workedMs }))
+    }
   }
 
   /** Saves readers from replaying a run that has ended. Call it while still holding the lease. */

@@ -1,0 +1,145 @@
+// Works out what taking changes back would do to a folder as it is now. Applying staged changes is the
+// same sum, with each change turned round.
+import {
+  type Conflict,
+  type Entry,
+  type FileChange,
+  UNKEPT_WORDS,
+  ancestorsOf,
+  identityOf,
+  isFolder,
+  isSame,
+  withRenames,
+} from '../../shared/files.ts'
+
+export interface Disk {
+  entryAt(path: string): Entry | null
+  /** The paths directly in a folder. */
+  childrenOf(path: string): string[]
+  /** Whether something that has no snapshot can be fetched from elsewhere. */
+  canFetch(path: string): boolean
+}
+
+export interface Plan {
+  /** From what is on disk to what is wanted, parents first. */
+  changes: FileChange[]
+  conflicts: Conflict[]
+}
+
+const NEW_FOLDER: Entry = { kind: 'folder', mode: 0o755 }
+const CHANGED = 'someone else has changed it'
+
+export const reversed = ({ path, before, after }: FileChange): FileChange => ({
+  path,
+  before: after,
+  after: before,
+})
+
+const contentOf = (entry: Entry | null): string => (entry?.kind === 'file' ? entry.hash : identityOf(entry))
+
+/** `records` are the changes to take back, oldest first. */
+export function planUndo(records: readonly FileChange[], disk: Disk): Plan {
+  const planner = new Planner(disk)
+  for (const [path, history] of Map.groupBy(records, (record) => record.path)) planner.rewind(path, history)
+  return planner.finish()
+}
+
+class Planner {
+  readonly #disk: Disk
+  readonly #changes = new Map<string, FileChange>()
+  readonly #conflicts = new Map<string, string>()
+  /** Content that was to be restored somewhere and cannot be, with that place. */
+  readonly #stranded = new Map<string, string>()
+
+  constructor(disk: Disk) {
+    this.#disk = disk
+  }
+
+  /** Goes back through a path's changes for as long as each left what the next one found. */
+  rewind(path: string, history: FileChange[]): void {
+    const now = this.#disk.entryAt(path)
+    const wanted = history[0]?.before ?? null
+    if (isSame(now, wanted)) return
+    let reached = now
+    for (const { before, after } of history.toReversed()) {
+      if (!isSame(reached, after)) break
+      reached = before
+    }
+    if (!isSame(reached, now)) this.#changes.set(path, { path, before: now, after: reached })
+    const isAsGood = isFolder(reached) && (isFolder(wanted) || !wanted)
+    if (!isSame(reached, wanted) && !isAsGood) this.#conflict(path, wanted, CHANGED)
+  }
+
+  finish(): Plan {
+    // Leaving one thing alone can mean leaving another, such as the folder that it is in.
+    for (let count = -1; count !== this.#changes.size;) {
+      count = this.#changes.size
+      const renames = this.#renames()
+      for (const change of this.#changes.values()) this.#examine(change, renames)
+    }
+    for (const { path, after } of this.#changes.values()) {
+      for (const folder of after ? ancestorsOf(path) : []) {
+        if (!this.#outcomeAt(folder))
+          this.#changes.set(folder, {
+            path: folder,
+            before: this.#disk.entryAt(folder),
+            after: this.#disk.entryAt(folder) ?? NEW_FOLDER,
+          })
+      }
+    }
+    const changes = [...this.#changes.values()].filter(({ before, after }) => !isSame(before, after))
+    return {
+      changes: changes.toSorted((a, b) => (a.path < b.path ? -1 : 1)),
+      conflicts: [...this.#conflicts].map(([path, why]) => ({ path, why })),
+    }
+  }
+
+  /** Both ends of each rename whose source stays in place until it is moved. */
+  #renames(): Set<string> {
+    const isSteady = (path: string): boolean =>
+      ancestorsOf(path).every((folder) => isFolder(this.#outcomeAt(folder) ?? NEW_FOLDER))
+    return new Set(
+      withRenames([...this.#changes.values()]).flatMap(({ from, path }) =>
+        from && isSteady(from) ? [from, path] : [],
+      ),
+    )
+  }
+
+  #examine(change: FileChange, renames: Set<string>): void {
+    const { path, before, after } = change
+    const staying =
+      isFolder(before) &&
+      !isFolder(after) &&
+      !renames.has(path) &&
+      this.#disk.childrenOf(path).some((child) => this.#changes.get(child)?.after !== null)
+    // A new folder that has since come to hold other things is no harm, so it stays without a word.
+    if (staying && !after) return void this.#changes.delete(path)
+    const why = staying ? 'it is a folder that holds other files' : this.#obstacle(change, renames.has(path))
+    if (!why) return
+    this.#changes.delete(path)
+    this.#conflict(path, after, why)
+  }
+
+  #obstacle({ path, before, after }: FileChange, isRename: boolean): string | undefined {
+    if (after?.kind === 'unkept' && !isRename && !this.#disk.canFetch(path))
+      return `it was ${UNKEPT_WORDS[after.why]}, of which no copy is kept`
+    if (before?.kind === 'unkept' && !isRename && (before.why === 'large' || before.why === 'unreadable')) {
+      return `it is ${UNKEPT_WORDS[before.why]}, of which no copy could be kept`
+    }
+    const inTheWay =
+      after && ancestorsOf(path).find((folder) => !isFolder(this.#outcomeAt(folder) ?? NEW_FOLDER))
+    if (inTheWay) return `${inTheWay} is no longer a folder`
+    const home = !after && !isFolder(before) && this.#stranded.get(contentOf(before))
+    return home ? `it is what belongs at ${home}, which could not be put back` : undefined
+  }
+
+  #outcomeAt(path: string): Entry | null {
+    const change = this.#changes.get(path)
+    return change ? change.after : this.#disk.entryAt(path)
+  }
+
+  #conflict(path: string, wanted: Entry | null, why: string): void {
+    this.#conflicts.set(path, why)
+    if (wanted && !(wanted.kind === 'file' && wanted.size === 0)) this.#stranded.set(contentOf(wanted), path)
+  }
+}

@@ -1,0 +1,133 @@
+import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs'
+import { join, resolve, sep } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
+import type { RunEvent } from '../../shared/events.ts'
+import { plural } from '../../shared/format.ts'
+import { replay } from '../../shared/reducer.ts'
+import { type RunState, workFolderOf } from '../../shared/state.ts'
+import { BlobWriter } from '../store/blobs.ts'
+import { StoredJournal } from '../store/journal.ts'
+import type { Store } from '../store/store.ts'
+import { copyTree, removeTree } from '../workspace/snapshots/copy.ts'
+import { treeOf } from '../workspace/snapshots/manifest.ts'
+import { childrenOf } from '../workspace/snapshots/names.ts'
+import { Restorer } from '../workspace/snapshots/restorer.ts'
+import { Scanner, type Tree } from '../workspace/snapshots/scanner.ts'
+import type { Host, LiveRun } from './host.ts'
+import { launch, newRunId } from './launch.ts'
+import { recordedJob } from './reopen.ts'
+import { settledState } from './restore.ts'
+
+export interface ForkRequest {
+  atStep: number
+  folder: string
+  note?: string
+}
+
+/** A fork works directly in its own folder. */
+const NOT_INHERITED = new Set<RunEvent['type']>([
+  'run.started',
+  'staging.started',
+  'staging.applied',
+  'restore.started',
+])
+
+/** Returns its real path. */
+export function makeEmptyFolder(folder: string, notInside: string): string {
+  const target = resolve(folder)
+  if (existsSync(target) && (!statSync(target).isDirectory() || readdirSync(target).length > 0)) {
+    throw new Refusal(`${target} is not an empty folder. Name a new one.`)
+  }
+  if (join(target, sep).startsWith(join(notInside, sep)))
+    throw new Refusal(`${target} is inside the run's own folder. Name one outside it.`)
+  mkdirSync(target, { recursive: true })
+  return realpathSync.native(target)
+}
+
+/** Fills an empty folder from snapshots. What they leave out is copied from `original` as it is now. */
+export async function materialise(
+  store: Store,
+  run: string,
+  tree: Tree,
+  folder: string,
+  original: string,
+): Promise<void> {
+  const restorer = new Restorer(new Scanner(folder, new BlobWriter(store.blobs, run)), store.blobs)
+  const entries = [...tree].map(([path, { entry }]) => ({ path, before: null, after: entry }))
+  const { unkept = [], kept = [] } = Object.groupBy(entries, ({ after }) =>
+    after.kind === 'unkept' ? 'unkept' : 'kept',
+  )
+  for (const { path, after } of unkept) {
+    if (after.kind === 'unkept' && after.why === 'unreadable') continue
+    mkdirSync(join(folder, path, '..'), { recursive: true })
+    await copyTree(original, folder, path, (inner) => inner !== path && tree.has(inner))
+  }
+  const existing = await restorer.plan(kept.map(({ path, after }) => ({ path, before: after, after: null })))
+  const [conflict] = (await restorer.carryOut(existing.changes)).conflicts
+  if (conflict)
+    throw new Refusal(`${conflict.path} could not be written in ${folder}, because ${conflict.why}.`)
+}
+
+function lastSeqOf(state: RunState, step: number): number {
+  const mark = state.steps[step - 1]
+  if (step > 0 && !mark)
+    throw new Refusal(`There is no step ${step}: the run has ${plural(state.steps.length, 'step')}.`)
+  return mark?.lastSeq ?? 1
+}
+
+function* inherited(events: Iterable<RunEvent>, lastSeq: number): Generator<RunEvent> {
+  for (const event of events) {
+    if (event.seq > lastSeq) return
+    if (!NOT_INHERITED.has(event.type)) yield event
+  }
+}
+
+/** A new run from the history and files as they were after a step. Its meters start afresh. */
+export async function forkRun(
+  host: Host,
+  parent: string,
+  { atStep, folder: asked, note }: ForkRequest,
+): Promise<LiveRun> {
+  const { store } = host
+  const latest = await settledState(host, parent)
+  const lastSeq = lastSeqOf(latest, atStep)
+  const then = replay(store.log.events(parent), lastSeq)
+  if (
+    [...then.loops.values()].some(({ calls }) =>
+      calls.some(({ step, started, outcome }) => step === atStep && started && !outcome),
+    )
+  ) {
+    throw new Refusal(`Step ${atStep} is still running. Fork from the step before it.`)
+  }
+  const recorded = recordedJob(latest)
+  const rulesFolder = existsSync(recorded.rulesFolder ?? '') ? recorded.rulesFolder : undefined
+  const folder = makeEmptyFolder(asked, recorded.task.folder)
+  const own = { folder, staged: false }
+  const run = newRunId()
+
+  return launch(
+    host,
+    run,
+    { ...recorded, rulesFolder, task: { ...recorded.task, ...own } },
+    async (launching) => {
+      launching.onRefusal(() => Promise.all(childrenOf(folder, '').map((path) => removeTree(folder, path))))
+      store.blobs.shareUses(parent, run)
+      await materialise(store, run, treeOf(store.blobs, then), folder, workFolderOf(latest))
+      const { redactor } = await launching.equip(folder)
+      const text = note?.trim() && (await redactor.redact(note))
+      const { v: _v, seq: _seq, hash: _hash, at: _at, workedMs: _worked, ...start } = latest.start
+
+      return store.db.transaction(() => {
+        const journal = StoredJournal.start(
+          store,
+          { ...start, run, task: { ...start.task, ...own } },
+          launching.startClock(0),
+        )
+        journal.copy(inherited(store.log.events(parent), lastSeq))
+        journal.record({ type: 'run.forked', from: parent, atStep, folder: rulesFolder ?? folder })
+        if (text) journal.record({ type: 'note.added', text })
+        return journal
+      })
+    },
+  )
+}

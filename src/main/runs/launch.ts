@@ -1,0 +1,68 @@
+// What starting, forking and resuming share: take the lease, get ready, and give it all back on a refusal.
+import { randomBytes } from 'node:crypto'
+import type { Settings } from '../../shared/settings.ts'
+import { loadSettings } from '../config/settings-file.ts'
+import { WorkTimer } from '../engine/work-timer.ts'
+import type { Permissions } from '../guards/permissions.ts'
+import type { StoredJournal, Timestamp } from '../store/journal.ts'
+import { Tracker } from '../workspace/snapshots/tracker.ts'
+import { type Equipment, type Job, equip, prepare } from './equip.ts'
+import type { Host, LiveRun } from './host.ts'
+import { supervise } from './supervise.ts'
+
+export const newRunId = (): string => randomBytes(6).toString('hex')
+
+export interface Launching {
+  settings: Settings
+  permissions: Permissions
+  /** Starts the run's sandbox and servers on the folder where its files are. */
+  equip(root: string): Promise<Equipment>
+  /** Starts the run's clock from this much working time. */
+  startClock(workedMs: number): Timestamp
+  /** Something to clear away if the run does not start after all. */
+  onRefusal(undo: () => unknown): void
+}
+
+/** `begin` gets the folder and the log ready. A Refusal from it leaves nothing behind, and nothing spent. */
+export async function launch(
+  host: Host,
+  run: string,
+  job: Job,
+  begin: (launching: Launching) => Promise<StoredJournal>,
+): Promise<LiveRun> {
+  const { store, clock } = host
+  const settings = loadSettings(store.home)
+  const prepared = await prepare(host, job, settings)
+  const lease = store.leases.claim(run, job.task.folder)
+  const undos: (() => unknown)[] = [() => lease.release()]
+  let equipment: Equipment | undefined
+  let timer: WorkTimer | undefined
+  try {
+    store.lastWords.reserveSpace()
+    const journal = await begin({
+      settings,
+      permissions: prepared.permissions,
+      async equip(root) {
+        const opened = await equip(host, job, prepared, root)
+        undos.push(() => opened.close())
+        return (equipment = opened)
+      },
+      startClock(workedMs) {
+        const started = (timer = new WorkTimer(() => clock.awakeMs(), workedMs))
+        return () => ({ at: clock.now(), workedMs: started.read() })
+      },
+      onRefusal: (undo) => undos.push(undo),
+    })
+    if (!equipment || !timer) throw new Error('A run began without its tools or its clock')
+    return supervise(host, {
+      journal,
+      lease,
+      equipment,
+      timer,
+      snapshots: new Tracker(store, journal, prepared.permissions),
+    })
+  } catch (error) {
+    for (const undo of undos.toReversed()) await Promise.allSettled([Promise.resolve().then(undo)])
+    throw error
+  }
+}

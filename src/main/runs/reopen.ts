@@ -1,0 +1,111 @@
+// Taking up a run that has ended.
+import { existsSync } from 'node:fs'
+import { Refusal } from '../../shared/errors.ts'
+import { isSame } from '../../shared/files.ts'
+import { replay } from '../../shared/reducer.ts'
+import { type RunState, openCalls, workFolderOf } from '../../shared/state.ts'
+import { loadTask } from '../config/task-file.ts'
+import { withoutLiteralSecrets } from '../config/variables.ts'
+import { UNKNOWN_OUTCOME } from '../engine/call-tool.ts'
+import { countMarkers } from '../guards/redaction.ts'
+import { BlobWriter } from '../store/blobs.ts'
+import { StoredJournal } from '../store/journal.ts'
+import { Scanner } from '../workspace/snapshots/scanner.ts'
+import { Tracker } from '../workspace/snapshots/tracker.ts'
+import { permissionsFor } from './boundary.ts'
+import type { Job } from './equip.ts'
+import type { Host } from './host.ts'
+
+function rulesFolderOf({ fork, start }: RunState): string {
+  return fork && existsSync(fork.folder) ? fork.folder : start.task.folder
+}
+
+/** The task as it was recorded. Only a secret that stood in the file itself is read from there again. */
+export function recordedJob(state: RunState): Job {
+  const { task, taskFile } = state.start
+  const job = { task, taskFile, rulesFolder: rulesFolderOf(state) }
+  const connectionsOf = ({ network, mcpServers }: typeof task): string =>
+    JSON.stringify({ network, mcpServers })
+  if (countMarkers(connectionsOf(task)) === 0) return job
+  const current = loadTask(taskFile)
+  if (connectionsOf(withoutLiteralSecrets(current)) !== connectionsOf(task)) {
+    throw new Refusal(
+      `This run needs the secrets in ${taskFile}, whose network or mcpServers have changed since it started. Start a new run.`,
+    )
+  }
+  return { ...job, task: { ...task, network: current.network, mcpServers: current.mcpServers } }
+}
+
+export function requireFolder(folder: string): void {
+  if (!existsSync(folder))
+    throw new Refusal(`The run's folder ${folder} is not there. Put it back, or plug in its disk.`)
+}
+
+export const isUnsettled = (state: RunState): boolean =>
+  state.restoring?.purpose === 'undo' ||
+  [...state.loops.values()].flatMap(openCalls).some(({ started }) => started)
+
+/** The caller holds the lease. Whatever a crash left half recorded is looked up on disk and recorded first. */
+export async function reopen({ store, clock }: Host, run: string): Promise<RunState> {
+  const state = replay(store.log.events(run))
+  if (!isUnsettled(state)) return state
+  const journal = new StoredJournal(store, state, () => ({ at: clock.now(), workedMs: state.workedMs }))
+  requireFolder(workFolderOf(state))
+
+  if (state.restoring?.purpose === 'undo') {
+    const { changes } = state.restoring
+    const scanner = new Scanner(workFolderOf(state), new BlobWriter(store.blobs, run))
+    await scanner.scan(changes.map(({ path }) => path))
+    // On the way to being of another kind a path is briefly empty, and a new folder gets its mode last.
+    const made = changes.flatMap(({ path, before, after }) => {
+      const now = scanner.entryAt(path)
+      const isOurs =
+        isSame(now, after) ||
+        (before?.kind !== after?.kind && !now) ||
+        (now?.kind === 'folder' && after?.kind === 'folder')
+      return isOurs && !isSame(now, before) ? [{ path, before, after: now }] : []
+    })
+    journal.record({ type: 'files.changed', by: 'undo', changes: made })
+  }
+
+  const { task, taskFile } = state.start
+  const tracker = new Tracker(
+    store,
+    journal,
+    permissionsFor({ ...task, folder: rulesFolderOf(state) }, taskFile, store.home),
+  )
+  for (const [name, loop] of state.loops) {
+    for (const call of openCalls(loop).filter(({ started }) => started)) {
+      await tracker.recover(call)
+      journal.record({
+        type: 'call.finished',
+        loop: name || undefined,
+        step: call.step,
+        call: call.index,
+        ...UNKNOWN_OUTCOME,
+      })
+    }
+  }
+  await tracker.close()
+  return state
+}
+
+/** Runs `work` with the run and its folder held, so that no run or other undo can get in between. */
+export async function withEndedRun<Result>(
+  host: Host,
+  run: string,
+  work: (journal: StoredJournal) => Promise<Result> | Result,
+): Promise<Result> {
+  const { store, reader, clock } = host
+  const lease = store.leases.claim(run, reader.state(run).start.task.folder)
+  try {
+    const state = await reopen(host, run)
+    const journal = new StoredJournal(store, state, () => ({ at: clock.now(), workedMs: state.workedMs }))
+    const result = await work(journal)
+    journal.keepCard()
+    store.leases.forget(run)
+    return result
+  } finally {
+    lease.release()
+  }
+}

@@ -1,0 +1,166 @@
+// Makes planned changes on disk. Each file arrives by a rename, and nothing is removed until everything
+// else is in place, so a crash leaves every path as it was or as it should be.
+import { randomBytes } from 'node:crypto'
+import { chmod, chown, lstat, mkdir, rename, rm, rmdir, symlink, unlink, utimes } from 'node:fs/promises'
+import { messageOf } from '../../../shared/errors.ts'
+import {
+  type Conflict,
+  type DescribedChange,
+  type Entry,
+  type FileChange,
+  ancestorsOf,
+  isFolder,
+  isSame,
+  withRenames,
+} from '../../../shared/files.ts'
+import { type Plan, planUndo } from '../../guards/undo.ts'
+import { type Blobs, syncFile } from '../../store/blobs.ts'
+import { orMissing, systemCause } from '../files.ts'
+import { copyTree } from './copy.ts'
+import { bytesOf, childrenOf, onDisk, parentOf } from './names.ts'
+import type { Scanner } from './scanner.ts'
+
+const OWNER_ALL = 0o700
+
+export class Restorer {
+  readonly #scanner: Scanner
+  readonly #blobs: Blobs
+  readonly #fetchFrom: string | undefined
+  readonly #root: string
+  /** Folders whose mode has to be set at the end, once nothing more is written in them. */
+  readonly #modes = new Map<string, number>()
+  readonly #pendingRemovals = new Map<string, FileChange>()
+  readonly #conflicts: Conflict[] = []
+
+  /** `fetchFrom` is a folder that has what snapshots leave out, at the same paths. */
+  constructor(scanner: Scanner, blobs: Blobs, fetchFrom?: string) {
+    this.#scanner = scanner
+    this.#blobs = blobs
+    this.#fetchFrom = fetchFrom
+    this.#root = scanner.root
+  }
+
+  async plan(records: readonly FileChange[]): Promise<Plan> {
+    await this.#scanner.scan(records.map(({ path }) => path))
+    return planUndo(records, {
+      entryAt: (path) => this.#scanner.entryAt(path),
+      childrenOf: (path) => childrenOf(this.#root, path),
+      canFetch: () => this.#fetchFrom !== undefined,
+    })
+  }
+
+  /** Returns what was really done. One path that fails is a conflict, and does not stop the others. */
+  async carryOut(changes: FileChange[]): Promise<Plan> {
+    for (const change of changes) if (!change.after) this.#pendingRemovals.set(change.path, change)
+    for (const change of withRenames(changes)) {
+      const isPlaced = !change.after || (await this.#attempt(change.path, () => this.#put(change)))
+      if (!isPlaced && change.from) this.#pendingRemovals.delete(change.from)
+    }
+    for (const change of [...this.#pendingRemovals.values()].toReversed())
+      await this.#attempt(change.path, () => this.#remove(change))
+    for (const [path, mode] of [...this.#modes].toSorted(([a], [b]) => (a < b ? 1 : -1))) {
+      await this.#attempt(path, () => orMissing(chmod(onDisk(this.#root, path), mode)))
+    }
+
+    await this.#scanner.scan(changes.map(({ path }) => path))
+    const isOurs = ({ path, after }: FileChange): boolean =>
+      !this.#conflicts.some((conflict) => conflict.path === path) ||
+      isSame(this.#scanner.entryAt(path), after)
+    const made = changes
+      .filter(isOurs)
+      .map(({ path, before }) => ({ path, before, after: this.#scanner.entryAt(path) }))
+    return { changes: made.filter(({ before, after }) => !isSame(before, after)), conflicts: this.#conflicts }
+  }
+
+  async #attempt(path: string, work: () => Promise<unknown>): Promise<boolean> {
+    try {
+      await work()
+      return true
+    } catch (error) {
+      this.#conflicts.push({ path, why: systemCause(error) ?? messageOf(error) })
+      return false
+    }
+  }
+
+  /** Looks once more just before acting, since a long undo leaves a person time to save a file. */
+  async #expect(path: string, entry: Entry | null): Promise<void> {
+    await this.#scanner.scan([path])
+    if (!isSame(this.#scanner.entryAt(path), entry)) throw new Error('someone else has just changed it')
+    if (!ancestorsOf(path).every((folder) => isFolder(this.#scanner.entryAt(folder))))
+      throw new Error('its folder is not there')
+    await this.#unlock(parentOf(path))
+  }
+
+  async #unlock(folder: string): Promise<void> {
+    const { mode } = await lstat(onDisk(this.#root, folder))
+    if ((mode & OWNER_ALL) === OWNER_ALL) return
+    if (!this.#modes.has(folder)) this.#modes.set(folder, mode)
+    await chmod(onDisk(this.#root, folder), mode | OWNER_ALL)
+  }
+
+  async #put({ path, from, before: previous, after }: DescribedChange): Promise<void> {
+    if (!after) return
+    const before = from ? null : previous
+    const target = onDisk(this.#root, path)
+    await this.#expect(path, before)
+    const isOtherKind = before !== null && isFolder(before) !== isFolder(after)
+    if (isOtherKind) await this.#clear(path, before)
+
+    if (after.kind === 'folder') {
+      if (!before || isOtherKind) await mkdir(target, after.mode | OWNER_ALL)
+      this.#modes.set(path, after.mode)
+    } else if (from && this.#pendingRemovals.has(from)) {
+      // A true rename keeps what a copy would not: times, owner, tags and other hard links.
+      await this.#expect(from, after)
+      await rename(onDisk(this.#root, from), target)
+      this.#pendingRemovals.delete(from)
+    } else if (after.kind !== 'unkept') {
+      await this.#write(path, after)
+    } else if (this.#fetchFrom) {
+      await copyTree(this.#fetchFrom, this.#root, path)
+    } else {
+      throw new Error('no copy of it is kept')
+    }
+  }
+
+  async #write(path: string, entry: Extract<Entry, { kind: 'file' | 'link' }>): Promise<void> {
+    const target = onDisk(this.#root, path)
+    const temporary = onDisk(this.#root, `${parentOf(path)}/.nightdesk-${randomBytes(8).toString('hex')}.tmp`)
+    try {
+      if (entry.kind === 'link') await symlink(bytesOf(entry.target), temporary)
+      else {
+        await this.#blobs.copyTo(entry.hash, temporary)
+        await syncFile(temporary)
+        const owner = (await orMissing(lstat(target))) ?? (await lstat(onDisk(this.#root, parentOf(path))))
+        // Only root may give a file away, and some disks have neither owners nor modes.
+        await Promise.allSettled([chown(temporary, owner.uid, owner.gid)])
+        await Promise.allSettled([
+          chmod(temporary, entry.mode),
+          utimes(temporary, new Date(), entry.mtimeMs / 1000),
+        ])
+      }
+      await rename(temporary, target)
+    } finally {
+      await rm(temporary, { force: true })
+    }
+  }
+
+  /** Makes way for an entry of another kind. */
+  async #clear(path: string, before: Entry): Promise<void> {
+    const inside = [...this.#pendingRemovals.values()].filter((change) => change.path.startsWith(`${path}/`))
+    for (const change of [{ path, before, after: null }, ...inside].toReversed()) await this.#remove(change)
+  }
+
+  async #remove({ path, before }: FileChange): Promise<void> {
+    this.#pendingRemovals.delete(path)
+    if (isFolder(before)) {
+      // Only an empty folder can go this way, so there is nothing to look at first.
+      await this.#unlock(parentOf(path))
+      await rmdir(onDisk(this.#root, path))
+      this.#modes.delete(path)
+    } else {
+      await this.#expect(path, before)
+      await unlink(onDisk(this.#root, path))
+    }
+  }
+}
