@@ -4,10 +4,12 @@ import { z } from 'zod'
 import { Refusal } from '../../shared/errors.ts'
 import { packagePath } from '../package-paths.ts'
 import { explainFailure } from '../runs/error-ending.ts'
+import { addFileCommands } from './file-commands.ts'
 import { addMachineCommands } from './machine-commands.ts'
 import { EXIT, warn } from './output.ts'
 import { addRecordCommands } from './record-commands.ts'
 import { addRunCommands } from './run-commands.ts'
+import { addStorageCommands } from './storage-commands.ts'
 
 const AFTER_HELP = `
 Try it with no key:
@@ -19,7 +21,7 @@ Exit codes:
   0  success
   1  the API or the machine failed for good
   2  a bad task or call; nothing was started
-  3  any other ending, or a failed check
+  3  any other ending, a failed check, or a conflict left alone
 
 Environment:
   NIGHTDESK_HOME      where runs and settings are kept
@@ -41,7 +43,9 @@ const program = new Command('nightdesk')
   .exitOverride()
   .addHelpText('after', AFTER_HELP)
 addRunCommands(program)
+addFileCommands(program)
 addRecordCommands(program)
+addStorageCommands(program)
 addMachineCommands(program)
 
 // A run must outlive whatever reads its output, such as `head` or a closed terminal.

@@ -15,10 +15,20 @@ export function runLine(summary: Summary): string {
   return `${run}  ${started}  ${standingOf(summary).padEnd(11)}  ${clip(name, 40)} · ${plural(steps, 'step')} · ${spendOf(summary)}`
 }
 
-function section(title: string, lines: string[]): string[] {
+export function section(title: string, lines: string[]): string[] {
   if (lines.length === 0) return []
   const rest = lines.length > MAX_LISTED ? [`and ${lines.length - MAX_LISTED} more; --json has them all`] : []
   return ['', title, indent([...lines.slice(0, MAX_LISTED), ...rest].join('\n'))]
+}
+
+function changesText({ run, status, changed, staged }: Summary): string[] {
+  if (changed === 0 && !staged) return ['No files changed.']
+  const count = `${plural(changed, 'file or folder', 'files or folders')} changed`
+  const next = staged ? `Apply: nightdesk apply ${run}` : `Undo:  nightdesk undo ${run}`
+  return [
+    staged ? `${count}, staged and not yet applied.` : `${count}.`,
+    indent([`See:   nightdesk diff ${run}`, ...(status === 'ended' ? [next] : [])].join('\n')),
+  ]
 }
 
 export function summaryText(summary: Summary): string {
@@ -32,6 +42,8 @@ export function summaryText(summary: Summary): string {
       'Worth a look:',
       flags.map((flag) => `step ${flag.step}: ${flag.text}`),
     ),
+    '',
+    ...changesText(summary),
     '',
     `Run   ${summary.run}, in ${summary.folder}`,
     `Head  ${summary.head}`,

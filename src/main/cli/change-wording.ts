@@ -1,0 +1,69 @@
+// Changes to files as text and as JSON.
+import {
+  type DescribedChange,
+  type Entry,
+  type Restoration,
+  UNKEPT_WORDS,
+  type UnkeptReason,
+} from '../../shared/files.ts'
+import { plural } from '../../shared/format.ts'
+
+type Verbs = Record<DescribedChange['what'], string>
+
+export const DONE: Verbs = { added: 'added', removed: 'removed', changed: 'changed', renamed: 'renamed' }
+const PLANNED: Verbs = { added: 'add', removed: 'remove', changed: 'change', renamed: 'rename' }
+const VERBS = {
+  apply: { done: DONE, planned: PLANNED },
+  undo: {
+    done: { ...DONE, added: 'restored', changed: 'restored' },
+    planned: { ...PLANNED, added: 'restore', changed: 'restore' },
+  },
+}
+const VERB_WIDTH = 10
+
+export function changeLine({ what, path, from, before, after }: DescribedChange, verbs: Verbs): string {
+  const slash = (after ?? before)?.kind === 'folder' ? '/' : ''
+  return `${verbs[what].padEnd(VERB_WIDTH)}${from === undefined ? '' : `${from} → `}${path}${slash}`
+}
+
+export const changeJson = ({ what, path, from, before, after }: DescribedChange) => ({
+  what,
+  path,
+  from: from ?? null,
+  kind: (after ?? before)?.kind,
+})
+
+export interface LeftOut {
+  path: string
+  why: UnkeptReason
+}
+
+/** Once each, whether it was there at the start or came later. */
+export function leftOutOf(entries: { path: string; entry: Entry | null }[]): LeftOut[] {
+  const reasons = new Map(
+    entries.flatMap(({ path, entry }) => (entry?.kind === 'unkept' ? [[path, entry.why]] : [])),
+  )
+  return [...reasons].map(([path, why]) => ({ path, why }))
+}
+
+export const leftOutLine = ({ path, why }: LeftOut): string => `${path}: ${UNKEPT_WORDS[why]}`
+
+export function restorationText(
+  { changes, conflicts }: Restoration,
+  purpose: keyof typeof VERBS,
+  isPreview: boolean,
+): string {
+  if (changes.length + conflicts.length === 0) return `There is nothing to ${purpose}.`
+  const verbs = VERBS[purpose][isPreview ? 'planned' : 'done']
+  const made = plural(changes.length, 'change')
+  const left = conflicts.length > 0 ? `, ${plural(conflicts.length, 'conflict')} left alone` : ''
+  return [
+    ...changes.map((change) => changeLine(change, verbs)),
+    ...conflicts.map(
+      ({ path, why }) =>
+        `${'conflict'.padEnd(VERB_WIDTH)}${path} ${isPreview ? 'would be' : 'was'} left alone, because ${why}`,
+    ),
+    '',
+    isPreview ? `${made} would be made${left}. Nothing has been touched.` : `${made} made${left}.`,
+  ].join('\n')
+}

@@ -1,0 +1,161 @@
+// What a run did to its folder: seeing it, taking it back, applying it and branching from it.
+import { isAbsolute, relative, sep } from 'node:path'
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import { type Restoration, netChanges, withRenames } from '../../shared/files.ts'
+import { plural } from '../../shared/format.ts'
+import { type RunState, unappliedChanges } from '../../shared/state.ts'
+import type { Store } from '../store/store.ts'
+import { DONE, changeJson, changeLine, leftOutLine, leftOutOf, restorationText } from './change-wording.ts'
+import { addCommand, withHost } from './command.ts'
+import { watchInForeground } from './foreground.ts'
+import { EXIT, type OutputOptions, emit, print, say } from './output.ts'
+import { indent, section } from './wording.ts'
+
+type RestoreOptions = OutputOptions & { dryRun?: boolean }
+type UndoOptions = RestoreOptions & { toStep?: number; step?: number; file?: string }
+
+const stepFrom = (first: number) => (text: string) => {
+  if (/^\d{1,9}$/.test(text.trim()) && Number(text) >= first) return Number(text)
+  throw new InvalidArgumentError(`A step is a whole number from ${first}.`)
+}
+
+/** A shell completes names as `./a.txt`, `sub/` or in full; the log has them relative to the folder. */
+function pathInFolder(typed: string, folder: string): string {
+  const path = isAbsolute(typed) ? relative(folder, typed) : typed
+  return (
+    path
+      .split(sep === '/' ? '/' : /[\\/]/)
+      .filter((name) => name !== '' && name !== '.')
+      .join('/') || typed
+  )
+}
+
+async function showDiff(store: Store, state: RunState, options: OutputOptions & { stat?: boolean }) {
+  const { compareAsText } = await import('../runs/compare.ts')
+  const changes = withRenames(netChanges(state.changes))
+  for (const change of changes) {
+    const isPlain =
+      change.what === 'renamed' || (change.what !== 'changed' && changeJson(change).kind === 'folder')
+    const compared = options.stat || isPlain ? undefined : compareAsText(store, change)
+    const diff = compared?.kind === 'text' ? compared.diff : null
+    const note = compared?.kind === 'other' ? compared.text : null
+    print(options, { ...changeJson(change), diff, note }, () =>
+      [changeLine(change, DONE), diff ?? (note && indent(note))].filter(Boolean).join('\n'),
+    )
+  }
+  const leftOut = leftOutOf([
+    ...state.start.snapshot.leftOut,
+    ...state.changes.map(({ path, after }) => ({ path, entry: after })),
+  ])
+  if (options.json) return leftOut.forEach((entry) => emit({ what: 'left_out', ...entry }))
+  const waiting =
+    unappliedChanges(state).length > 0
+      ? ` \`nightdesk apply ${state.start.run}\` brings the staged ones over.`
+      : ''
+  say(
+    [
+      changes.length > 0
+        ? `\n${plural(changes.length, 'change')}.${waiting}`
+        : 'Nothing differs from the start.',
+      ...section(
+        'Snapshots left these out, so changes inside them are not shown and cannot be undone:',
+        leftOut.map(leftOutLine),
+      ),
+    ].join('\n'),
+  )
+}
+
+function report(
+  restoration: Restoration,
+  purpose: 'undo' | 'apply',
+  { json, dryRun = false }: RestoreOptions,
+): number {
+  const { changes, conflicts } = restoration
+  if (json) {
+    for (const change of changes) emit({ ...changeJson(change), dry_run: dryRun })
+    for (const conflict of conflicts) emit({ what: 'conflict', ...conflict, dry_run: dryRun })
+  } else say(restorationText(restoration, purpose, dryRun))
+  return conflicts.length > 0 ? EXIT.unsuccessful : EXIT.success
+}
+
+export function addFileCommands(program: Command): void {
+  program.commandsGroup('Files:')
+
+  addCommand(
+    program,
+    'diff <run>',
+    'Show what a run changed',
+    "Text is shown as a unified diff. What has been undone, and a person's own changes, are not listed.",
+  )
+    .option('--stat', 'list the names only')
+    .action((name: string, options: OutputOptions & { stat?: boolean }) =>
+      withHost(async (host) => {
+        const { settledState } = await import('../runs/restore.ts')
+        await showDiff(host.store, await settledState(host, host.store.runs.find(name)), options)
+      }),
+    )
+
+  addCommand(
+    program,
+    'undo <run>',
+    "Take back a run's changes",
+    'A later --to-step brings them back. A file that has changed since is left alone, and the exit code is then 3.',
+  )
+    .option(
+      '--to-step <n>',
+      'put the folder back as it was after this step (default: 0, the start)',
+      stepFrom(0),
+    )
+    .addOption(
+      new Option('--step <n>', 'take back only what this step changed')
+        .argParser(stepFrom(1))
+        .conflicts('toStep'),
+    )
+    .option('--file <path>', "only this file, named from the run's folder as in `diff`")
+    .option('--dry-run', 'list what would be done, and touch nothing')
+    .action((name: string, options: UndoOptions) =>
+      withHost(async (host) => {
+        const { undoRun } = await import('../runs/restore.ts')
+        const run = host.store.runs.find(name)
+        const { toStep, step: onlyStep, dryRun } = options
+        const file =
+          options.file === undefined
+            ? undefined
+            : pathInFolder(options.file, host.reader.state(run).start.task.folder)
+        return report(await undoRun(host, run, { toStep, onlyStep, file, dryRun }), 'undo', options)
+      }),
+    )
+
+  addCommand(
+    program,
+    'apply <run>',
+    "Bring a staged run's changes over to its folder",
+    'A file that has changed since staging is left alone, and the exit code is then 3. If it is interrupted, run it again.',
+  )
+    .option('--dry-run', 'list what would be done, and touch nothing')
+    .action((name: string, options: RestoreOptions) =>
+      withHost(async (host) => {
+        const { applyRun } = await import('../runs/restore.ts')
+        const applied = await applyRun(host, host.store.runs.find(name), { dryRun: options.dryRun })
+        return report(applied, 'apply', options)
+      }),
+    )
+
+  addCommand(
+    program,
+    'fork <run>',
+    "Start a new run from one of a run's steps",
+    'It gets the history and the files of that step, in a folder of its own, and no approvals. It runs in the foreground like `run`.',
+  )
+    .requiredOption('--at-step <n>', 'the last step that it keeps; 0 is the start', stepFrom(0))
+    .requiredOption('--folder <dir>', 'a new or empty folder for its files')
+    .option('--note <text>', 'something to tell the model before it goes on')
+    .action((name: string, options: OutputOptions & { atStep: number; folder: string; note?: string }) =>
+      withHost(async (host) => {
+        const { forkRun } = await import('../runs/fork.ts')
+        const { atStep, folder, note } = options
+        const fork = await forkRun(host, host.store.runs.find(name), { atStep, folder, note })
+        return watchInForeground(host, fork, options)
+      }),
+    )
+}
