@@ -38,7 +38,7 @@ export async function readPdf({ bytes, name, range }: DecodeRequest): Promise<De
 
 async function open(bytes: Uint8Array): Promise<Pdf> {
   if (!Buffer.from(bytes.subarray(-TAIL_BYTES)).includes('%%EOF')) throw cutShort()
-  await registerImageDecoders()
+  registerImageDecoders()
   try {
     // Without stopAtErrors, what cannot be decoded is silently left off the page.
     return await getDocumentProxy(new Uint8Array(bytes), { stopAtErrors: true, maxImageSize: MAX_PIXELS })
