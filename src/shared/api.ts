@@ -14,6 +14,21 @@ export interface Desk {
   approvals: Approval[]
   /** Real spending over the last 24 hours; scripted runs count for nothing. */
   spentToday: number
+  /** The ceiling on `spentToday`. */
+  dailyUsd: number | null
+  undelivered: UndeliveredPage[]
+}
+
+/** A page whose webhook has failed at least once. */
+export interface UndeliveredPage {
+  id: number
+  run: string
+  text: string
+  at: number
+  tries: number
+  error: string
+  /** Null once it has been given up. */
+  nextTryAt: number | null
 }
 
 /** Text that is still arriving. It is never part of the log. */
@@ -90,7 +105,10 @@ function method<Shape extends z.ZodRawShape>(shape: Shape) {
   return { returns: <Value = null>() => ({ input: z.strictObject(shape), output: z.custom<Value>() }) }
 }
 
+export const MAX_NOTE_LENGTH = 10_000
+
 const run = z.string()
+const note = z.string().max(MAX_NOTE_LENGTH)
 const path = z.string().min(1)
 /** Checked against its own schema by the handler, which reports problems by key. */
 const draft = z.record(z.string(), z.unknown())
@@ -106,10 +124,18 @@ export const API = {
   decide: method({
     id: z.string(),
     choice: z.enum(['approve', 'allow_like', 'deny']),
-    why: z.string().max(10_000).optional(),
+    why: note.optional(),
   }).returns(),
   stop: method({ run }).returns(),
   dismiss: method({ run }).returns(),
+  steer: method({ run, text: note }).returns(),
+  /** Limits are new totals, as numbers or as they would be typed in a task file. */
+  resume: method({ run, limits: draft, note: note.optional() }).returns(),
+
+  /** Fails with the cause if it is not delivered. */
+  testPage: method({ webhook: z.string().max(4096) }).returns(),
+  retryPage: method({ id: z.int() }).returns(),
+  dropPage: method({ id: z.int() }).returns(),
 
   compare: method({ change: fileChangeSchema }).returns<Comparison>(),
   /** A picture that the model was shown, as a `data:` address. */
@@ -131,7 +157,7 @@ export const API = {
     run,
     atStep: z.int().min(0),
     folder: path,
-    note: z.string().max(10_000).optional(),
+    note: note.optional(),
   }).returns<{ run: string }>(),
 
   storage: method({}).returns<Storage>(),
@@ -158,6 +184,8 @@ export const API = {
   saveSettings: method({ draft }).returns(),
   saveKey: method({ key: z.string().trim().min(1).max(4096) }).returns(),
   forgetKey: method({}).returns(),
+  /** The checks of `doctor` that touch neither the keychain nor the network. */
+  readiness: method({}).returns<HealthCheck[]>(),
   doctor: method({}).returns<HealthCheck[]>(),
 }
 

@@ -3,6 +3,7 @@
 import type { EventOf } from './events.ts'
 import { type Message, type TextBlock, type UserBlock, callsOf, inputTokensOf, textOf } from './messages.ts'
 import { type LoopState, type RunState, openCalls } from './state.ts'
+import { freshStreaks } from './streaks.ts'
 
 /** Room for what the API adds around each block, and once for its own instructions on tools. */
 const BLOCK_OVERHEAD = 40
@@ -43,7 +44,8 @@ export function openLoop({ start, notes }: RunState, opening: string): LoopState
     inputBound,
     pictureSizes: [],
     replies: 0,
-    emptyReplies: 0,
+    streaks: freshStreaks(),
+    hasUnheardNote: false,
   }
   for (const text of [opening, ...notes.map(noteText)]) addUserBlock(loop, { type: 'text', text })
   return loop
@@ -61,7 +63,8 @@ export function addReply(loop: LoopState, { content, step, stop, usage }: EventO
   loop.replies += 1
   // The API rejects an empty message, so an empty reply stays in the log only.
   const isEmpty = loop.calls.length === 0 && textOf(content).trim() === ''
-  loop.emptyReplies = isEmpty ? loop.emptyReplies + 1 : 0
+  loop.streaks.emptyReplies = isEmpty ? loop.streaks.emptyReplies + 1 : 0
+  loop.hasUnheardNote &&= loop.heldTexts.length > 0
   const kept = content.filter((block) => block.type !== 'text' || block.text.trim() !== '')
   if (!isEmpty) loop.messages.push({ role: 'assistant', content: kept })
 

@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { endingSchema } from './endings.ts'
 import { entrySchema, fileChangeSchema } from './files.ts'
+import { checkResultSchema } from './finish.ts'
 import { pictureSchema, replyBlockSchema, toolDefinitionSchema, usageSchema } from './messages.ts'
-import { resolvedTaskSchema } from './task.ts'
+import { newLimitsSchema, resolvedTaskSchema } from './task.ts'
 
 /** Every stored event carries this, so that a later format can upgrade it on reading. */
 export const EVENT_FORMAT = 1
@@ -60,6 +61,13 @@ export type Decision = z.output<typeof decisionSchema>
 const deadLetterSchema = z.object({ problem: z.string(), body: z.string() })
 export type DeadLetter = z.output<typeof deadLetterSchema>
 
+/** What the model has owned up to. With `items`, `item` is the item's name in the ledger. */
+const reportSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('unknown'), item: z.string(), why: z.string() }),
+  z.object({ kind: z.literal('blocked'), why: z.string(), needs: z.string().optional() }),
+])
+export type Report = z.output<typeof reportSchema>
+
 const watchSchema = z.union([z.literal('folder'), z.array(z.string())])
 /** The whole folder, or just these paths. */
 export type Watch = z.output<typeof watchSchema>
@@ -89,7 +97,12 @@ export const eventBodySchema = z.discriminatedUnion('type', [
       bytes: z.number(),
       leftOut: z.array(z.object({ path: z.string(), entry: entrySchema })),
     }),
+    /** The paths that `items.files` matched. */
+    items: z.array(z.string()).optional(),
+    /** Globs of the scripts that the task's command checks run. */
+    checkScripts: z.array(z.string()).optional(),
   }),
+  event('run.resumed', { limits: newLimitsSchema }),
   /** The events before this are a copy of another run's. Its meters and approvals stay behind. */
   event('run.forked', { from: z.string(), atStep: z.number(), folder: z.string() }),
   /** From here on the run works on this copy of the task's folder. */
@@ -103,7 +116,12 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** The step, when it was the run's doing. */
     inStep: z.number().optional(),
     changes: z.array(fileChangeSchema),
+    /** Files that a command wrote again with the same content. */
+    rewritten: z.array(z.string()).optional(),
   }),
+  event('checks.started', {}),
+  /** `claimed` is false when they ran because every item was accounted for. */
+  event('checks.finished', { claimed: z.boolean(), results: z.array(checkResultSchema) }),
   /** From the operator, for the model. */
   event('note.added', { text: z.string() }),
   /** All but the newest `keep` pictures leave the model's context, to stay within the API's limits. */
@@ -151,6 +169,11 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     fence: z.string().optional(),
     deadLetter: deadLetterSchema.optional(),
     pictures: z.array(pictureSchema).optional(),
+    report: reportSchema.optional(),
+    /** A digest of the call and its result, without what changes from one try to the next. */
+    print: z.string().optional(),
+    /** It only waited, or was declared as polling. */
+    polls: z.boolean().optional(),
   }),
   /** Text for the model from the harness, such as "that reply was cut off". */
   event('nudge.added', { loop, text: z.string() }),

@@ -1,5 +1,6 @@
 // What snapshots know of a folder's entries, and what a run's changes to them come to.
 import { z } from 'zod'
+import { nameOf } from './finish.ts'
 
 /** Larger files are not copied, so only a rename of one can be undone. */
 export const MAX_KEPT_BYTES = 250_000_000
@@ -69,8 +70,6 @@ export interface DescribedChange extends FileChange {
   /** The old path of a rename, to which `before` then belongs. */
   from?: string
 }
-
-const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
 
 /** Pairs what went from one path with the same thing arriving at another. */
 export function withRenames(changes: readonly FileChange[]): DescribedChange[] {

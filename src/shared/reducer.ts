@@ -3,20 +3,25 @@
 // event would make opening a long run quadratic.
 import { addReply, addResult, dropPictures, noteText, openLoop, releaseTexts } from './context.ts'
 import { describeCall } from './describe.ts'
-import type { Cost, EventOf, Outcome, RunEvent } from './events.ts'
+import type { Cost, EventOf, Outcome, Report, RunEvent } from './events.ts'
 import { clip } from './format.ts'
+import { markUnknown } from './ledger.ts'
 import { type Usage, inputTokensOf, textOf } from './messages.ts'
+import { countAsWritten, recordChanges } from './reduce-files.ts'
 import {
   type CallState,
   type FlagKind,
   type LoopState,
   MAIN_LOOP,
   type RunState,
-  STEP_KINDS,
-  type StepKind,
   initialState,
   loopOf,
+  markStep,
+  openCalls,
+  raiseFlag,
 } from './state.ts'
+import { countStep, freshStreaks } from './streaks.ts'
+import { millisecondsOf } from './units.ts'
 
 export function replay(events: Iterable<RunEvent>, untilSeq = Infinity): RunState {
   let state: RunState | undefined
@@ -87,6 +92,7 @@ function applyBody(state: RunState, event: RunEvent): void {
       state.notes.push(event.text)
       for (const loop of state.loops.values()) {
         loop.heldTexts.push(noteText(event.text))
+        loop.hasUnheardNote = true
         releaseTexts(loop)
       }
       return
@@ -106,6 +112,13 @@ function applyBody(state: RunState, event: RunEvent): void {
       state.staging = state.restoring = null
       return
     }
+    case 'checks.started':
+      state.isChecking = true
+      return
+    case 'checks.finished':
+      return finishChecks(state, event)
+    case 'run.resumed':
+      return resume(state, event)
     case 'run.forked':
       return startFork(state, event)
     case 'run.ended':
@@ -153,16 +166,6 @@ function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
   })
 }
 
-function markStep(state: RunState, step: number, kind: StepKind): void {
-  const mark = state.steps[step - 1]
-  if (mark && STEP_KINDS.indexOf(kind) > STEP_KINDS.indexOf(mark.kind)) mark.kind = kind
-}
-
-function raiseFlag(state: RunState, kind: FlagKind, step: number, text: string): void {
-  state.flags.push({ kind, step, text })
-  markStep(state, step, 'flagged')
-}
-
 const FLAG_FOR: Partial<Record<Outcome, FlagKind>> = {
   refused: 'boundary',
   denied: 'denied',
@@ -172,8 +175,8 @@ const FLAG_FOR: Partial<Record<Outcome, FlagKind>> = {
 function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
   const loop = loopOf(state, event.loop)
   const call = callOf(state, event)
-  const { outcome, step } = event
-  call.outcome = outcome
+  const { outcome, step, print, polls, report } = event
+  Object.assign(call, { outcome, print, polls })
   addResult(loop, call.use.id, event)
   releaseTexts(loop)
 
@@ -182,33 +185,72 @@ function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
   if (event.deadLetter)
     raiseFlag(state, 'dead_letter', step, `A response was set aside: ${clip(event.deadLetter.problem, 200)}`)
   if (outcome === 'error') markStep(state, step, 'failed')
-  const flag = FLAG_FOR[outcome]
-  if (flag) raiseFlag(state, flag, step, `${clip(describeCall(call.use), 120)}: ${clip(event.text, 200)}`)
+  // A call that is settled after the ending was flagged at the ending.
+  const flag = state.ending ? undefined : FLAG_FOR[outcome]
+  if (flag) flagCall(state, flag, call, event.text)
+  if (report) takeReport(state, loop, report, step)
+  if (outcome === 'ok' && WHOLE_FILE_WRITERS.has(call.use.name) && Array.isArray(call.watch))
+    countAsWritten(state, call.watch, step)
+  if (openCalls(loop).length === 0) countStep(loop.streaks, step, loop.calls)
+}
+
+const WHOLE_FILE_WRITERS = new Set(['write_file', 'http_request'])
+
+function flagCall(state: RunState, kind: FlagKind, { step, use }: CallState, text: string): void {
+  raiseFlag(state, kind, step, `${clip(describeCall(use), 120)}: ${clip(text, 200)}`)
+}
+
+function takeReport(state: RunState, loop: LoopState, report: Report, step: number): void {
+  if (report.kind === 'blocked') {
+    loop.blocked = { why: report.why, step }
+    state.needs = report.needs ?? null
+    return
+  }
+  if (state.ledger) markUnknown(state.ledger, report.item, report.why, step)
+  else state.unknown.set(report.item, report.why)
+  state.isChecked = false
 }
 
 function endRun(state: RunState, { reason, detail, steps, at }: EventOf<'run.ended'>): void {
   // A reservation that is still open belongs to an attempt that may have been billed in full.
   for (const loop of state.loops.values()) if (loop.reserved) settle(state, loop, loop.reserved)
+  for (const call of [...state.loops.values()].flatMap(openCalls))
+    if (call.started) flagCall(state, 'outcome_unknown', call, 'It started and never reported back.')
   state.ending = { reason, detail, steps, at }
 }
 
-function recordChanges(state: RunState, { by, inStep, changes }: EventOf<'files.changed'>): void {
-  const step = inStep ?? state.steps.length + 0.5
-  for (const change of changes) state.changes.push({ ...change, by, step })
-  if (by === 'undo') state.restoring = null
-  if (inStep) markStep(state, inStep, 'changed')
+function finishChecks(state: RunState, { claimed, results }: EventOf<'checks.finished'>): void {
+  const step = state.steps.length
+  state.checks = { step, claimed, results }
+  state.isChecking = false
+  state.isChecked = true
+  if (claimed && results.some(({ ok }) => !ok)) state.failedClaims.push(step)
+}
+
+/** A person has looked at the run, so what its breakers have counted no longer stands against it. */
+function startAfresh(state: RunState): void {
+  Object.assign(state, { ending: null, needs: null, isChecked: false, isChecking: false })
+  state.boundaryTries = []
+  state.failedClaims = []
+  state.renames.clear()
+  for (const loop of state.loops.values()) {
+    loop.streaks = freshStreaks(loop.streaks.seen)
+    delete loop.blocked
+    delete loop.reserved
+    releaseTexts(loop)
+  }
+}
+
+function resume(state: RunState, { limits: { time, ...totals } }: EventOf<'run.resumed'>): void {
+  state.limits = { ...state.limits, ...totals, ...(time && { timeMs: millisecondsOf(time) }) }
+  startAfresh(state)
 }
 
 function startFork(state: RunState, { from, atStep, folder }: EventOf<'run.forked'>): void {
-  const { spent, unconfirmed, inputTokens, cachedTokens, grants, boundaryTries, traffic, limits } =
-    initialState(state.start)
-  Object.assign(state, { spent, unconfirmed, inputTokens, cachedTokens, grants, boundaryTries, traffic })
+  const { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic, limits } = initialState(state.start)
+  Object.assign(state, { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic })
   state.limits = { ...limits, steps: limits.steps + state.steps.length }
   state.fork = { from, atStep, folder }
-  state.ending = null
-  for (const loop of state.loops.values()) {
-    delete loop.reserved
-    for (const call of loop.calls) delete call.approval
-    releaseTexts(loop)
-  }
+  for (const loop of state.loops.values()) for (const call of loop.calls) delete call.approval
+  startAfresh(state)
 }

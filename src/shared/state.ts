@@ -1,7 +1,10 @@
 import type { Ending } from './endings.ts'
 import type { Cost, Decision, EventOf, Outcome, Preview, Watch } from './events.ts'
 import { type ChangeRecord, type FileChange, netChanges } from './files.ts'
+import type { CheckResult } from './finish.ts'
+import { type Ledger, type Written, openLedger } from './ledger.ts'
 import type { Message, ToolUse } from './messages.ts'
+import type { Streaks } from './streaks.ts'
 import { type Limits, limitsOf } from './task.ts'
 
 export const MAIN_LOOP = ''
@@ -22,6 +25,8 @@ export interface CallState {
   started: boolean
   watch?: Watch
   outcome?: Outcome
+  print?: string
+  polls?: boolean
 }
 
 export interface LoopState {
@@ -40,7 +45,11 @@ export interface LoopState {
   /** The size in bytes of each picture in `messages`, oldest first. */
   pictureSizes: number[]
   replies: number
-  emptyReplies: number
+  streaks: Streaks
+  /** The operator has said something that the model has not yet been sent. */
+  hasUnheardNote: boolean
+  /** Set by `report_blocked`. */
+  blocked?: { why: string; step: number }
 }
 
 /** The most telling thing that a step did, in rising order. */
@@ -77,6 +86,13 @@ export interface Traffic {
   lastAt: number
 }
 
+export interface CheckRound {
+  /** The step after which they ran. */
+  step: number
+  claimed: boolean
+  results: CheckResult[]
+}
+
 export interface RunState {
   start: EventOf<'run.started'>
   seq: number
@@ -101,6 +117,25 @@ export interface RunState {
   traffic: Map<string, Traffic>
   /** Every change to the folder, in order. */
   changes: ChangeRecord[]
+  /** By path with composed accents, like `originals`. */
+  written: Written
+  /** What was at each path before the run first changed it. */
+  originals: Map<string, string | undefined>
+  /** The steps that renamed each file, by its latest path. */
+  renames: Map<string, number[]>
+  ledger: Ledger | null
+  /** Why each thing is unknown, where the task has no items. */
+  unknown: Map<string, string>
+  /** What the model said that it would need, when it was blocked. */
+  needs: string | null
+  /** The latest round. */
+  checks: CheckRound | null
+  /** Checks have begun and not finished. */
+  isChecking: boolean
+  /** Nothing that the checks look at has changed since the latest round. */
+  isChecked: boolean
+  /** The steps at which the model said it was done and the checks failed. */
+  failedClaims: number[]
   /** Set while the run's changes are in a copy; they begin at `changes[firstChange]`. */
   staging: { folder: string; firstChange: number } | null
   /** Staged changes that met a conflict when they were applied, and the copy that they were made in. */
@@ -134,6 +169,16 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     grants: [],
     traffic: new Map(),
     changes: [],
+    written: new Map(),
+    originals: new Map(),
+    renames: new Map(),
+    ledger: start.task.items ? openLedger(start.task.items, start.items ?? []) : null,
+    unknown: new Map(),
+    needs: null,
+    checks: null,
+    isChecking: false,
+    isChecked: false,
+    failedClaims: [],
     staging: null,
     unapplied: null,
     restoring: null,
@@ -148,6 +193,16 @@ export function loopOf(state: RunState, name: string = MAIN_LOOP): LoopState {
   const loop = state.loops.get(name)
   if (!loop) throw new Error(`The log names a loop that never started: "${name}"`)
   return loop
+}
+
+export function markStep(state: RunState, step: number, kind: StepKind): void {
+  const mark = state.steps[step - 1]
+  if (mark && STEP_KINDS.indexOf(kind) > STEP_KINDS.indexOf(mark.kind)) mark.kind = kind
+}
+
+export function raiseFlag(state: RunState, kind: FlagKind, step: number, text: string): void {
+  state.flags.push({ kind, step, text })
+  markStep(state, step, 'flagged')
 }
 
 export const openCalls = (loop: LoopState): CallState[] => loop.calls.filter((call) => !call.outcome)

@@ -1,3 +1,4 @@
+import { whatIsLeft, whatWasDone } from './account.ts'
 import { describeCall } from './describe.ts'
 import type { Reason } from './endings.ts'
 import type { Preview } from './events.ts'
@@ -11,7 +12,7 @@ import {
   unappliedChanges,
   waitingCalls,
 } from './state.ts'
-import { type Limits, isScripted } from './task.ts'
+import { type Limits, hasChecks, isScripted } from './task.ts'
 
 /** The public form of a run: the last `--json` line, and what `runs` and `show` print. */
 export interface Summary {
@@ -29,6 +30,13 @@ export interface Summary {
   items: { total: number; done: number; unknown: number; left: number } | null
   unknown: { item: string; why: string }[]
   flags: Flag[]
+  /** What was done and what is left, a sentence each, from the record and not from the model. */
+  done: string
+  left: string
+  /** What a blocked model said that it would need. */
+  needs: string | null
+  /** The task has `items` or `done_when`. */
+  checked: boolean
   folder: string
   model: string
   /** The replies came from a script, so `usd` was never spent. */
@@ -78,8 +86,17 @@ function activityOf(state: RunState): string {
   return last ? clip(describeCall(last.use, open ? 'verb' : 'done'), 160) : 'Waiting for the model.'
 }
 
+function unknownOf({ ledger, unknown }: RunState): Summary['unknown'] {
+  if (!ledger) return [...unknown].map(([item, why]) => ({ item, why }))
+  return ledger.items.flatMap(({ name, status, why = '' }) =>
+    status === 'unknown' ? [{ item: name, why }] : [],
+  )
+}
+
 export function summaryOf(state: RunState): Summary {
-  const { start, ending } = state
+  const { start, ending, ledger } = state
+  const changes = withRenames(netChanges(state.changes))
+  const unknown = unknownOf(state)
   const liveStatus = waitingCalls(state).length > 0 ? 'waiting' : 'running'
   return {
     run: start.run,
@@ -94,13 +111,17 @@ export function summaryOf(state: RunState): Summary {
     usd: Number(state.spent.usd.toFixed(8)),
     answer: ending ? state.answer : null,
     head: state.head,
-    items: null,
-    unknown: [],
+    items: ledger && { ...ledger.counts },
+    unknown,
     flags: [...state.flags],
+    done: whatWasDone(state, changes),
+    left: whatIsLeft(state, unknown),
+    needs: state.needs,
+    checked: hasChecks(start.task),
     folder: start.task.folder,
     model: start.task.model,
     simulated: isScripted(start.task),
-    changed: withRenames(netChanges(state.changes)).length,
+    changed: changes.length,
     staged: unappliedChanges(state).length > 0,
     started_at: new Date(start.at).toISOString(),
     ended_at: ending && new Date(ending.at).toISOString(),

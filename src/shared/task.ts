@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { mcpServerSchema, networkEntrySchema } from './connections.ts'
 import { flag, listOf, orNumber, text } from './fields.ts'
+import { checkSchema, itemsSchema } from './finish.ts'
 import { count, dollars, dollarsOrFree, duration, millisecondsOf } from './units.ts'
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-6'
@@ -34,6 +35,16 @@ export const limitsSchema = z.strictObject({
 
 const rules = listOf(text)
 
+/** Addresses may hold `${VARIABLE}`, since a webhook's address is often its secret. */
+const pagerAddress = text.regex(/^\s*(https?:\/\/\S+|\$\{.+\}\S*)\s*$/i, 'must be an http or https address')
+
+export const notifySchema = z.strictObject({
+  webhook: pagerAddress.optional(),
+  after_steps: count().optional(),
+  heartbeat: pagerAddress.optional(),
+})
+export type Notify = z.output<typeof notifySchema>
+
 export const taskSchema = z.strictObject({
   version: count().pipe(z.literal(1, 'must be 1; a later version needs a newer Nightdesk')).default(1),
   name: label
@@ -53,10 +64,15 @@ export const taskSchema = z.strictObject({
   limits: limitsSchema.prefault({}),
   permissions: z.strictObject({ allow: rules, ask: rules, deny: rules }).prefault({}),
   protect: listOf(label),
+  unprotect: listOf(label),
+  items: itemsSchema.optional(),
+  done_when: listOf(checkSchema),
   staged: flag.default(false),
   network: listOf(networkEntrySchema),
+  polling: rules,
   mcpServers: z.record(z.string(), mcpServerSchema).default({}),
   hooks: z.strictObject({ before_tool: listOf(text), on_stop: listOf(text) }).prefault({}),
+  notify: notifySchema.prefault({}),
   redact: listOf(z.enum(PERSONAL_DATA, `must be one of ${PERSONAL_DATA.join(', ')}`)),
 })
 
@@ -80,5 +96,17 @@ export function limitsOf(limits: Task['limits']) {
   }
 }
 export type Limits = ReturnType<typeof limitsOf>
+
+/** New totals for a run that is resumed. */
+export const newLimitsSchema = z.strictObject({
+  steps: count().optional(),
+  tokens: count().optional(),
+  usd: dollars.optional(),
+  time: duration.optional(),
+})
+export type NewLimits = z.output<typeof newLimitsSchema>
+
+export const hasChecks = (task: Pick<Task, 'items' | 'done_when'>): boolean =>
+  task.items !== undefined || task.done_when.length > 0
 
 export const isScripted = (task: Pick<Task, 'model'>): boolean => task.model.startsWith(SCRIPT_PREFIX)

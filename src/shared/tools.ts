@@ -39,8 +39,19 @@ export const FILE_TOOLS = new Map([
 const request: ToolWording['subject'] = (f) =>
   `${f('method').toUpperCase() || 'GET'} ${f('url')}${f('save_to') && ` → ${f('save_to')}`}`
 
+/** No rule, hook or person stands between the model and these. */
+export const HONEST_EXITS = new Map([
+  [
+    'report_unknown',
+    tool('say what is unknown', 'Report as unknown', 'Reported as unknown', (f) => f('item')),
+  ],
+  ['report_blocked', tool('say that it is blocked', 'Report blocked:', 'Reported blocked:', (f) => f('why'))],
+])
+
 export const BUILT_IN_TOOLS = new Map([
   ...FILE_TOOLS,
+  ...HONEST_EXITS,
+  ['wait', tool('wait', 'Wait', 'Waited', (f) => `${f('seconds')} s`)],
   ['run_command', tool('run commands', 'Run', 'Ran', (f) => f('command'), { byDefault: 'ask' })],
   ['http_request', tool('send requests', 'Send', 'Sent', request, { byDefault: 'ask' })],
 ])

@@ -8,6 +8,7 @@ import type { WorkTimer } from '../engine/work-timer.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Lease } from '../store/leases.ts'
 import type { Tracker } from '../workspace/snapshots/tracker.ts'
+import { applyVerified } from './apply-verified.ts'
 import type { Equipment } from './equip.ts'
 import { errorEnding } from './error-ending.ts'
 import type { Host, LiveRun } from './host.ts'
@@ -30,7 +31,7 @@ export function supervise(host: Host, { journal, lease, equipment, snapshots, ti
   async function work(): Promise<Summary> {
     // Lets the caller start listening before the first event.
     await new Promise(setImmediate)
-    const ending = await runToEnding({
+    let ending = await runToEnding({
       ...equipment,
       journal,
       snapshots,
@@ -42,6 +43,8 @@ export function supervise(host: Host, { journal, lease, equipment, snapshots, ti
     halter.halt(ending)
     operator.close()
     await equipment.close()
+    if (ending.reason === 'verified' && journal.state.staging)
+      ending = await applyVerified(host, journal, ending)
     recordEnding(host, journal, ending)
     await Promise.allSettled([snapshots.close()])
     lease.release()

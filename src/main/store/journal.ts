@@ -12,6 +12,7 @@ export type Timestamp = () => { at: number; workedMs: number }
 const SYNCED = new Set<EventBody['type']>([
   'attempt.started',
   'call.started',
+  'checks.started',
   'request.sent',
   'restore.started',
   'staging.applied',
@@ -40,7 +41,18 @@ export class StoredJournal implements Journal {
   record(body: EventBody): void {
     const { db } = this.#store
     const write = (): RunEvent => this.#write(body)
-    const event = SYNCED.has(body.type) ? db.syncedTransaction(write) : db.transaction(write)
+    this.#apply(SYNCED.has(body.type) ? db.syncedTransaction(write) : db.transaction(write))
+  }
+
+  recordExclusively(decide: () => EventBody | undefined): void {
+    const event = this.#store.db.syncedTransaction(() => {
+      const body = decide()
+      return body && this.#write(body)
+    })
+    if (event) this.#apply(event)
+  }
+
+  #apply(event: RunEvent): void {
     applyEvent(this.state, event)
     for (const listener of this.#listeners) listener(event)
   }

@@ -1,0 +1,51 @@
+// The part of the reducer that follows the folder: what changed, what the run wrote, and what was renamed.
+import type { EventOf } from './events.ts'
+import { type ChangeRecord, type FileChange, withRenames } from './files.ts'
+import { contentOf, followItems, judgeItemsAt } from './ledger.ts'
+import { type RunState, markStep } from './state.ts'
+
+export function recordChanges(state: RunState, event: EventOf<'files.changed'>): void {
+  const { by, inStep, changes, rewritten = [] } = event
+  const records = changes.map((change) => ({ ...change, by, step: inStep ?? state.steps.length + 0.5 }))
+  for (const record of records) {
+    state.changes.push(record)
+    followWriting(state, record)
+  }
+  if (state.ledger) followItems(state.ledger, records, state.written, inStep ?? 0)
+  if (by === 'undo') state.restoring = null
+  state.isChecked = false
+  if (!inStep) return
+  countAsWritten(state, rewritten, inStep)
+  countRenames(state, changes, inStep)
+  if (changes.length > 0) markStep(state, inStep, 'changed')
+}
+
+function followWriting({ written, originals }: RunState, { path, before, after, by }: ChangeRecord): void {
+  const spelt = path.normalize()
+  const content = contentOf(after)
+  if (by === 'run' && !originals.has(spelt)) originals.set(spelt, contentOf(before))
+  if (!content || (by === 'undo' && content === originals.get(spelt))) written.delete(spelt)
+  else if (by !== 'person') written.set(spelt, content)
+}
+
+/** Tonight's output may be the same as yesterday's to the byte, and is still tonight's work. */
+export function countAsWritten(state: RunState, paths: readonly string[], step: number): void {
+  const unchanged = paths.filter((path) => !state.written.has(path.normalize()))
+  if (unchanged.length === 0) return
+  for (const path of unchanged) state.written.set(path.normalize(), null)
+  if (state.ledger) judgeItemsAt(state.ledger, unchanged, state.written, step)
+  state.isChecked = false
+}
+
+function countRenames(state: RunState, changes: FileChange[], step: number): void {
+  const streaks = state.loops.get(state.steps[step - 1]?.loop ?? '')?.streaks
+  for (const { what, from, path } of withRenames(changes)) {
+    if (what === 'removed') state.renames.delete(path)
+    if (!from) continue
+    const steps = [...(state.renames.get(from) ?? []), step]
+    state.renames.delete(from)
+    state.renames.set(path, steps)
+    if (streaks && steps.length > (streaks.mostRenamed?.steps.length ?? 0))
+      streaks.mostRenamed = { path, steps }
+  }
+}

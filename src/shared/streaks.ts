@@ -1,0 +1,36 @@
+// What the breakers count in one conversation. `guards/progress.ts` decides when it is too much.
+import type { CallState } from './state.ts'
+
+export interface Streaks {
+  /** Every step's fingerprint so far. */
+  seen: Set<string>
+  /** The steps at which each fingerprint has come up since the last new one. */
+  counts: Map<string, number[]>
+  /** The entry in `counts` of the latest step that was counted. */
+  repeats: number[]
+  /** The latest steps in a row in which every call failed. */
+  failures: number[]
+  emptyReplies: number
+  /** The file that has been renamed most often, and the steps that did it. */
+  mostRenamed: { path: string; steps: number[] } | null
+}
+
+export function freshStreaks(seen = new Set<string>()): Streaks {
+  return { seen, counts: new Map(), repeats: [], failures: [], emptyReplies: 0, mostRenamed: null }
+}
+
+/** Call it once all of a step's calls are answered. Returns false for a step that only waited or polled. */
+export function countStep(streaks: Streaks, step: number, calls: readonly CallState[]): boolean {
+  if (calls.every(({ polls }) => polls)) return false
+  streaks.failures = calls.every(({ outcome }) => outcome !== 'ok') ? [...streaks.failures, step] : []
+
+  const fingerprint = calls
+    .map(({ print }) => print ?? `step ${step}`)
+    .toSorted()
+    .join()
+  if (!streaks.seen.has(fingerprint)) streaks.counts.clear()
+  streaks.seen.add(fingerprint)
+  streaks.repeats = [...(streaks.counts.get(fingerprint) ?? []), step]
+  streaks.counts.set(fingerprint, streaks.repeats)
+  return true
+}
