@@ -120,6 +120,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     rewritten: z.array(z.string()).optional(),
   }),
   event('checks.started', {}),
+  /** The run ended while they ran. What they had changed is recorded before this. */
+  event('checks.abandoned', {}),
   /** `claimed` is false when they ran because every item was accounted for. */
   event('checks.finished', { claimed: z.boolean(), results: z.array(checkResultSchema) }),
   /** From the operator, for the model. */

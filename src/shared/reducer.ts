@@ -113,7 +113,8 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     }
     case 'checks.started':
-      state.isChecking = true
+    case 'checks.abandoned':
+      state.isChecking = event.type === 'checks.started'
       return
     case 'checks.finished':
       return finishChecks(state, event)

@@ -20,6 +20,13 @@ export function progressLine(state: RunState, event: RunEvent): string | undefin
     if (event.outcome === 'ok') return at(event.step, clip(describeCall(use, 'done'), WIDTH))
     return at(event.step, `✗ ${clip(describeCall(use), WIDTH)}: ${clip(event.text, WIDTH)}`)
   }
+  if (event.type === 'checks.finished') {
+    const failed = event.results.filter(({ ok }) => !ok).map(({ title }) => title)
+    return at(
+      state.steps.length,
+      failed.length > 0 ? `✗ Does not hold: ${clip(failed.join('; '), WIDTH)}` : 'The checks passed',
+    )
+  }
   if (event.type === 'attempt.failed' && event.retryInMs !== undefined) {
     return at(state.steps.length + 1, `${event.error} Trying again in ${formatDuration(event.retryInMs)}.`)
   }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Command } from 'commander'
 import type { Input } from '../../shared/api.ts'
 import { summaryOf } from '../../shared/summary.ts'
-import { decide, stopRun } from '../runs/control.ts'
+import { decide, steerRun, stopRun } from '../runs/control.ts'
 import { addCommand, withHost } from './command.ts'
 import { watchInForeground } from './foreground.ts'
 import { type OutputOptions, print, printList, warn } from './output.ts'
@@ -11,6 +11,7 @@ import { approvalJson, approvalText } from './wording.ts'
 
 const STOP_WAIT_MS = 5000
 
+type ResumeOptions = OutputOptions & Partial<Record<'steps' | 'tokens' | 'usd' | 'time' | 'note', string>>
 type DecisionOptions = OutputOptions & { why?: string; like?: boolean }
 
 function decideAndSay(
@@ -44,6 +45,39 @@ export function addRunCommands(program: Command): void {
       const job = jobFrom(taskFile)
       for (const danger of dangersOf(job.task)) warn(`Warning: ${danger}`)
       return watchInForeground(host, await startRun(host, job), options)
+    }),
+  )
+
+  addCommand(
+    program,
+    'resume <run>',
+    'Continue a run that has ended',
+    'Its history and meters carry over, so the limits are new totals, not extras.',
+  )
+    .option('--steps <n>', 'the new limit on steps')
+    .option('--tokens <n>', 'the new limit on tokens')
+    .option('--usd <x>', 'the new limit on money')
+    .option('--time <t>', 'the new limit on working time, such as 3h')
+    .option('--note <text>', 'something for the model to know')
+    .action((name: string, options: ResumeOptions) =>
+      withHost(async (host) => {
+        const { resumeRun } = await import('../runs/resume.ts')
+        const { steps, tokens, usd, time, note } = options
+        const request = { limits: { steps, tokens, usd, time }, note }
+        return watchInForeground(host, await resumeRun(host, host.store.runs.find(name), request), options)
+      }),
+    )
+
+  addCommand(
+    program,
+    'steer <run> <text...>',
+    'Give a live run a note',
+    'The model reads it at its next step.',
+  ).action((name: string, words: string[], options: OutputOptions) =>
+    withHost((host) => {
+      const run = host.store.runs.find(name)
+      steerRun(host, run, words.join(' '))
+      print(options, { run, steered: true }, () => `Run ${run} will read it at its next step.`)
     }),
   )
 

@@ -22,10 +22,11 @@ export function section(title: string, lines: string[]): string[] {
 }
 
 function changesText({ run, status, changed, staged }: Summary): string[] {
-  if (changed === 0 && !staged) return ['No files changed.']
+  if (changed === 0 && !staged) return []
   const count = `${plural(changed, 'file or folder', 'files or folders')} changed`
   const next = staged ? `Apply: nightdesk apply ${run}` : `Undo:  nightdesk undo ${run}`
   return [
+    '',
     staged ? `${count}, staged and not yet applied.` : `${count}.`,
     indent([`See:   nightdesk diff ${run}`, ...(status === 'ended' ? [next] : [])].join('\n')),
   ]
@@ -37,12 +38,18 @@ export function summaryText(summary: Summary): string {
     `${standingOf(summary)}${reason ? ` (${reason})` : ''}: ${name}`,
     detail,
     `${plural(steps, 'step')} · ${formatTokens(tokens)} tokens · ${spendOf(summary)} · ${formatDuration(summary.worked_ms)}`,
+    '',
+    `Done: ${summary.done}`,
+    `Left: ${summary.left}`,
+    ...section(
+      'Unknown:',
+      summary.unknown.map(({ item, why }) => `${item}: ${clip(why, 200)}`),
+    ),
     ...section('The model said:', answer ? [answer] : []),
     ...section(
       'Worth a look:',
       flags.map((flag) => `step ${flag.step}: ${flag.text}`),
     ),
-    '',
     ...changesText(summary),
     '',
     `Run   ${summary.run}, in ${summary.folder}`,

@@ -22,6 +22,12 @@ function problemWith(text: string): string | undefined {
   return rule.pattern && isOnFiles && !isGlob(rule.pattern) ? BAD_GLOB : undefined
 }
 
+const problemWithGlob = (glob: string): string | undefined => (isGlob(glob) ? undefined : BAD_GLOB)
+
+/** An `unchanged` check on a place that is not watched would always pass. */
+const problemWithPlace = (glob: string): string | undefined =>
+  problemWithGlob(glob) ?? (/^\.\.[/\\]/.test(glob) ? 'must name files inside the folder' : undefined)
+
 function problemsIn(key: string, entries: string[], check: (entry: string) => string | undefined): Problem[] {
   return entries.flatMap((entry, index) => {
     const message = check(entry)
@@ -34,6 +40,17 @@ export function ruleProblems(task: Task): Problem[] {
     ...Object.entries(task.permissions).flatMap(([kind, rules]) =>
       problemsIn(`permissions.${kind}`, rules, problemWith),
     ),
-    ...problemsIn('protect', task.protect, (glob) => (isGlob(glob) ? undefined : BAD_GLOB)),
+    ...problemsIn('polling', task.polling, problemWith),
+    ...problemsIn('protect', task.protect, problemWithGlob),
+    ...problemsIn('unprotect', task.unprotect, problemWithGlob),
+    ...problemsIn(
+      'done_when',
+      task.done_when.map(({ files, unchanged }) => files ?? unchanged ?? '*'),
+      problemWithPlace,
+    ),
+    ...problemsIn('items.files', task.items ? [task.items.files] : [], problemWithGlob).map((problem) => ({
+      ...problem,
+      key: 'items.files',
+    })),
   ]
 }

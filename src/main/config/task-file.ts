@@ -38,8 +38,9 @@ export function checkDraft(draft: unknown, file: string): { task: Task } | { pro
   task.folder = find('folder', task.folder, 'folder')
   if (isScripted(task))
     task.model = SCRIPT_PREFIX + find('model', task.model.slice(SCRIPT_PREFIX.length).trim(), 'file')
-  for (const [index, entry] of task.network.entries()) {
-    entry.schema &&= find(`network.${index}.schema`, entry.schema, 'file')
+  for (const key of ['network', 'done_when'] as const) {
+    for (const [index, entry] of task[key].entries())
+      entry.schema &&= find(`${key}.${index}.schema`, entry.schema, 'file')
   }
   return problems.length > 0 ? { problems } : { task }
 }

@@ -4,11 +4,12 @@ import type { Cost } from '../../shared/events.ts'
 import { formatDuration } from '../../shared/format.ts'
 import type { Usage } from '../../shared/messages.ts'
 import { MAIN_LOOP, loopOf } from '../../shared/state.ts'
-import { type Reservation, costOf, reserve } from '../guards/budget.ts'
+import { type Reservation, costOf } from '../guards/budget.ts'
 import { MAX_ATTEMPTS, MAX_UNUSABLE_REPLIES, backoffMs } from '../guards/retries.ts'
 import type { ModelFailure, Reply } from './model.ts'
 import type { Loop } from './ports.ts'
 import { NUDGES } from './prompt.ts'
+import { beginAttempt } from './reserve.ts'
 
 /** Kept modest, since a cut stream forfeits its whole reservation. It doubles after a truncated reply. */
 const USUAL_MAX_TOKENS = 16_000
@@ -23,14 +24,8 @@ export async function askModel(loop: Loop): Promise<Ending | undefined> {
   let unusable = 0
 
   while (!loop.halter.ending) {
-    const reservation = reserve(journal.state, loopOf(journal.state, name).inputBound, wantedTokens)
-    if ('reason' in reservation) return reservation
-    journal.record({
-      type: 'attempt.started',
-      loop: name,
-      reserved: reservation.cost,
-      maxTokens: reservation.maxTokens,
-    })
+    const reservation = await beginAttempt(loop, loopOf(journal.state, name).inputBound, wantedTokens)
+    if (!reservation || 'reason' in reservation) return reservation
 
     const result = await stream(loop, reservation.maxTokens)
     let ending: Ending | undefined
@@ -103,7 +98,7 @@ function accept(loop: Loop, reply: Reply, reservation: Reservation): void {
     cost: billFor(loop, reply, reservation),
   })
   if (reply.stop === 'pause_turn') journal.record({ type: 'nudge.added', loop: name, text: NUDGES.paused })
-  else if (loopOf(journal.state, name).emptyReplies > 0)
+  else if (loopOf(journal.state, name).streaks.emptyReplies > 0)
     journal.record({ type: 'nudge.added', loop: name, text: NUDGES.empty })
 }
 

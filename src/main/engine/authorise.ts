@@ -2,6 +2,7 @@
 import type { Decision, Outcome, Preview } from '../../shared/events.ts'
 import { clip, formatDuration } from '../../shared/format.ts'
 import { type ApprovalState, type CallState, loopOf } from '../../shared/state.ts'
+import { HONEST_EXITS } from '../../shared/tools.ts'
 import { type Loop, placeOf } from './ports.ts'
 import type { Action } from './tool.ts'
 
@@ -19,7 +20,7 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
   const { journal, permissions, hooks, halter } = loop
   const { state } = journal
   const { name, input } = call.use
-  const { stop } = loopOf(state, loop.name)
+  const { stop, blocked } = loopOf(state, loop.name)
   if (stop !== 'tool_use')
     return { outcome: 'error', text: `Not run: the reply ended with ${stop}, not tool_use.` }
   const tool = loop.tools.get(name)
@@ -28,6 +29,8 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
       outcome: 'error',
       text: `There is no tool called ${clip(name, 80)}. Use only the tools that you were given.`,
     }
+  if (HONEST_EXITS.has(name)) return tool.prepare(input)
+  if (blocked) return { outcome: 'error', text: 'Not run: you had reported being blocked.' }
 
   while (!halter.ending) {
     const { approval } = call

@@ -1,11 +1,13 @@
 // One call: authorise, run, record.
 import { messageOf } from '../../shared/errors.ts'
-import type { DeadLetter } from '../../shared/events.ts'
+import type { DeadLetter, Report } from '../../shared/events.ts'
 import { clip, formatList } from '../../shared/format.ts'
 import { type CallState, MAIN_LOOP } from '../../shared/state.ts'
+import { fingerprint } from '../guards/fingerprint.ts'
 import { trim } from '../guards/trim.ts'
 import { type Refused, authorise } from './authorise.ts'
-import { type Loop, placeOf } from './ports.ts'
+import { type Loop, type Redactor, placeOf } from './ports.ts'
+import { newFence } from './prompt.ts'
 import {
   type Action,
   BoundaryCrossing,
@@ -21,6 +23,8 @@ interface Result extends Refused {
   isUntrusted?: boolean
   deadLetter?: DeadLetter
   pictures?: ToolOutput['pictures']
+  report?: Report
+  polls?: true
 }
 
 /** How long a tool gets to wind up after a stop before the run ends without it. */
@@ -52,6 +56,7 @@ export async function answerCall(loop: Loop, call: CallState): Promise<void> {
   } finally {
     if (finishWatching) putBack = await finishWatching()
   }
+  if (loop.permissions.isPolling(call.use.name, cleared.subject)) result = { ...result, polls: true }
   await record(loop, call, putBack.length > 0 ? trespass(result, putBack) : result)
 }
 
@@ -86,6 +91,7 @@ function contextFor(loop: Loop, call: CallState): RunContext {
   return {
     signal: halter.signal,
     clock,
+    state: journal.state,
     toolTimeMs: limits.toolTimeMs,
     callId: `${start.run}-${call.step}-${call.index}`,
     onOutput(text) {
@@ -107,20 +113,32 @@ function failure(error: unknown): Result {
 }
 
 /** Secrets are taken out here, where text enters, so the log is exactly what the model saw. */
-async function record(
-  loop: Loop,
-  call: CallState,
-  { outcome, text, isUntrusted, deadLetter, pictures }: Result,
-): Promise<void> {
+async function record(loop: Loop, call: CallState, result: Result): Promise<void> {
   const { journal, redactor } = loop
+  const { outcome, isUntrusted, deadLetter, report, polls } = result
+  const text = await redactor.redact(result.text)
+  const pictures = result.pictures?.map(({ data, mediaType }) => loop.snapshots.keepPicture(data, mediaType))
   journal.record({
     type: 'call.finished',
     ...placeOf(loop, call),
     outcome,
-    text: trim(await redactor.redact(text)),
-    // Drawn after the text is fixed, so the text cannot know the tag that closes it.
-    fence: isUntrusted ? `untrusted-${crypto.randomUUID().slice(0, 8)}` : undefined,
-    pictures: pictures?.map(({ data, mediaType }) => loop.snapshots.keepPicture(data, mediaType)),
+    text: trim(text),
+    fence: isUntrusted ? newFence() : undefined,
+    pictures,
     deadLetter: deadLetter && { ...deadLetter, body: await redactor.redact(deadLetter.body) },
+    report: report && (await redactReport(report, redactor)),
+    print: fingerprint(
+      call.use,
+      text,
+      pictures?.map(({ hash }) => hash),
+    ),
+    polls,
   })
+}
+
+/** A report goes out in pages and summaries. */
+async function redactReport(report: Report, redactor: Redactor): Promise<Report> {
+  const why = await redactor.redact(report.why)
+  if (report.kind === 'unknown') return { ...report, why }
+  return { ...report, why, needs: report.needs && (await redactor.redact(report.needs)) }
 }

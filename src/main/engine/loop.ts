@@ -5,10 +5,10 @@ import { loopOf, openCalls } from '../../shared/state.ts'
 import { boundaryTries } from '../guards/boundary-tries.ts'
 import { stepLimit, timeLimit } from '../guards/budget.ts'
 import { picturesToKeep } from '../guards/pictures.ts'
-import { silence } from '../guards/progress.ts'
+import { breakers } from '../guards/progress.ts'
 import { askModel } from './ask-model.ts'
 import { answerCall } from './call-tool.ts'
-import { judgeFinish } from './finish.ts'
+import { blockedEnding, isDueForChecks, judgeFinish } from './finish.ts'
 import type { Loop, Ports } from './ports.ts'
 import { openingFor } from './prompt.ts'
 
@@ -17,7 +17,7 @@ export async function runToEnding(ports: Ports): Promise<Ending> {
   const stopWatching = watchTime(ports)
   try {
     if (journal.state.loops.size === 0) {
-      journal.record({ type: 'loop.started', opening: openingFor(journal.state.start.task) })
+      journal.record({ type: 'loop.started', opening: openingFor(journal.state) })
     }
     return await runLoop(ports)
   } finally {
@@ -41,10 +41,14 @@ async function advance(loop: Loop): Promise<Ending | undefined> {
     await answerCall(loop, call)
     return undefined
   }
-  if (conversation.messages.at(-1)?.role === 'assistant') return judgeFinish(loop)
+  await loop.operator.collectNotes()
+  if (conversation.blocked) return blockedEnding(conversation)
+  if (conversation.messages.at(-1)?.role === 'assistant') return judgeFinish(loop, { claimed: true })
+  if (isDueForChecks(state, conversation)) return judgeFinish(loop, { claimed: false })
+
   const keep = picturesToKeep(conversation.pictureSizes)
   if (keep !== undefined) loop.journal.record({ type: 'pictures.dropped', loop: loop.name, keep })
-  return silence(conversation) ?? stepLimit(state) ?? askModel(loop)
+  return breakers(conversation.streaks) ?? stepLimit(state) ?? askModel(loop)
 }
 
 /** Time runs out during a call as well as between calls. */

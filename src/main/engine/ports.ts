@@ -1,8 +1,10 @@
 // Everything that the loop is handed. It does no I/O of its own.
 import type { Draft } from '../../shared/api.ts'
 import type { Decision, EventBody, Watch } from '../../shared/events.ts'
+import type { CheckResult } from '../../shared/finish.ts'
 import type { Picture } from '../../shared/messages.ts'
 import type { CallState, RunState } from '../../shared/state.ts'
+import type { Pot } from '../guards/budget.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
@@ -15,9 +17,13 @@ export interface Journal {
   readonly state: RunState
   /** Stores the event, then applies it to `state`. Throws if it could not be stored. */
   record(event: EventBody): void
+  /** Records what `decide` returns, if anything, with no other process writing in between. */
+  recordExclusively(decide: () => EventBody | undefined): void
 }
 
 export interface Operator {
+  /** Records any notes that have been sent to the run. */
+  collectNotes(): Promise<void>
   newApprovalId(): string
   /** Resolves with nothing on abort. */
   awaitDecision(id: string, signal: AbortSignal): Promise<Decision | undefined>
@@ -53,12 +59,27 @@ export interface Snapshots {
   keepPicture(data: Uint8Array, mediaType: Picture['mediaType']): Picture
 }
 
+export interface Checks {
+  runCommands(state: RunState, signal: AbortSignal): Promise<CheckResult[]>
+  /** The checks that only look, the ledger's among them. */
+  inspect(state: RunState): Promise<CheckResult[]>
+}
+
+export interface Ceilings {
+  /** The caps that the run shares with others, as they stand now. */
+  read(): Pot[]
+  /** Settles what dead processes still hold. */
+  freeAbandoned(): void
+}
+
 export interface Ports {
   journal: Journal
   model: Model
   tools: ReadonlyMap<string, Tool>
   permissions: Permissions
   hooks: Hooks
+  checks: Checks
+  ceilings: Ceilings
   redactor: Redactor
   snapshots: Snapshots
   operator: Operator

@@ -1,7 +1,7 @@
 // What the loop needs of a tool. A call is prepared, authorised, run, then recorded.
-import type { DeadLetter, Preview } from '../../shared/events.ts'
+import type { DeadLetter, Preview, Report } from '../../shared/events.ts'
 import type { Picture, ToolDefinition } from '../../shared/messages.ts'
-import type { Traffic } from '../../shared/state.ts'
+import type { RunState, Traffic } from '../../shared/state.ts'
 import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
 
@@ -22,6 +22,7 @@ export interface RunContext {
   /** Fires when the run is stopped or out of time. */
   signal: AbortSignal
   clock: Clock
+  state: Readonly<RunState>
   /** How long one command, request or MCP call may take. The tool enforces it, by `clock`. */
   toolTimeMs: number
   /** Unique to this call among all runs. */
@@ -41,6 +42,7 @@ export interface ToolOutput {
   text: string
   /** Already upright, and small enough for the API however many there are. */
   pictures?: { data: Uint8Array; mediaType: Picture['mediaType'] }[]
+  report?: Report
 }
 
 /** An expected failure. Its message goes to the model, so it says what to do differently. */

@@ -32,24 +32,53 @@ export function costOf(usage: Usage, tariff: Tariff, servedInUs: boolean): Cost 
   return { tokens: input + usage.output, usd: (microUsd * (servedInUs ? tariff.usMultiplier : 1)) / MILLION }
 }
 
-/** The worst case of a request with at most `inputBound` tokens of input, or the ending if it does not fit. */
-export function reserve(state: RunState, inputBound: number, wantedTokens: number): Reservation | Ending {
-  const { limits, spent, start } = state
-  const held = reservedOf(state)
+/** A cap on money: what is left of it, and how much of that attempts in flight are holding. */
+export interface Pot {
+  leftUsd: number
+  heldUsd: number
+  ending: Ending
+}
+
+/**
+ * The worst case of a request with at most `inputBound` tokens of input, or the ending if it does not fit.
+ * Nothing if it would fit but for what is held by other attempts.
+ */
+export function reserve(
+  { limits, spent, start }: RunState,
+  held: Cost,
+  ceilings: Pot[],
+  inputBound: number,
+  wantedTokens: number,
+): Reservation | Ending | undefined {
   const rates = ratesFor(start.tariff, inputBound)
   const perToken = start.tariff.usMultiplier / MILLION
   const inputUsd = inputBound * Math.max(rates.input, rates.cacheWrite, rates.cacheRead) * perToken
   const outputUsd = rates.output * perToken
+  const affordable = (usd: number): number =>
+    usd < inputUsd ? 0 : outputUsd === 0 ? Infinity : Math.floor((usd - inputUsd) / outputUsd)
 
-  const spareUsd = limits.usd - spent.usd - held.usd - inputUsd
-  const byMoney = spareUsd < 0 ? 0 : outputUsd === 0 ? Infinity : Math.floor(spareUsd / outputUsd)
-  const byTokens = limits.tokens - spent.tokens - held.tokens - inputBound
-  const maxTokens = Math.min(wantedTokens, byMoney, byTokens)
-  const cost = { tokens: inputBound + maxTokens, usd: inputUsd + maxTokens * outputUsd }
-  if (maxTokens === wantedTokens) return { maxTokens, cost }
-
-  const ending = byMoney <= byTokens ? spendLimit(limits) : tokenLimit(limits)
-  return maxTokens < SMALLEST_USEFUL_REPLY ? ending : { maxTokens, cost, shrunkBy: ending }
+  const pots = [
+    { leftUsd: limits.usd - spent.usd, heldUsd: held.usd, ending: spendLimit(limits) },
+    ...ceilings,
+  ]
+  const byTokens = limits.tokens - spent.tokens - inputBound
+  const rooms = [
+    ...pots.map(({ leftUsd, heldUsd, ending }) => ({
+      room: affordable(leftUsd),
+      now: affordable(leftUsd - heldUsd),
+      ending,
+    })),
+    { room: byTokens, now: byTokens - held.tokens, ending: tokenLimit(limits) },
+  ]
+  const maxTokens = Math.min(wantedTokens, ...rooms.map(({ room }) => room))
+  const shrunkBy = maxTokens < wantedTokens ? rooms.find(({ room }) => room === maxTokens)?.ending : undefined
+  if (shrunkBy && maxTokens < SMALLEST_USEFUL_REPLY) return shrunkBy
+  if (rooms.some(({ now }) => now < maxTokens)) return undefined
+  return {
+    maxTokens,
+    cost: { tokens: inputBound + maxTokens, usd: inputUsd + maxTokens * outputUsd },
+    shrunkBy,
+  }
 }
 
 function spendLimit({ usd }: Limits): Ending {

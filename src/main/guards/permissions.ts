@@ -17,6 +17,7 @@ export type Permission =
 
 export interface Boundary {
   permissions: Task['permissions']
+  polling?: string[]
   /** Can be read, never changed. */
   isProtected: PathTest
   /** Nightdesk's own data, where it lies inside the folder: neither read nor changed. */
@@ -42,6 +43,7 @@ export class Permissions implements Reach {
   readonly #allow: PathRule[]
   readonly #ask: PathRule[]
   readonly #deny: PathRule[]
+  readonly #polling: PathRule[]
   readonly isPrivate: PathTest
   readonly isUnlisted: PathTest
   readonly isHidden: PathTest
@@ -60,6 +62,7 @@ export class Permissions implements Reach {
     this.#allow = compile(boundary.permissions.allow)
     this.#ask = compile(boundary.permissions.ask)
     this.#deny = compile(boundary.permissions.deny)
+    this.#polling = compile(boundary.polling ?? [])
 
     // A listing, a search or a command cannot stop to ask about one file, so for them ask means no.
     const keptFrom = (tools: string[], also: PathTest = () => false): PathTest => {
@@ -84,6 +87,18 @@ export class Permissions implements Reach {
     return like && grants.includes(like) ? { verdict: 'allow' } : { verdict: 'ask', like }
   }
 
+  /** Whether the task lets this call repeat without tripping a breaker. */
+  isPolling(tool: string, subject: Subject): boolean {
+    const rules = this.#polling.filter((rule) => namesTool(rule, tool))
+    return (
+      tool === 'wait' ||
+      rules.some(({ pattern }) => !pattern) ||
+      (subject.kind === 'command' &&
+        rules.some(({ pattern = '' }) => fitsWildcard(pattern, subject.command.trim()))) ||
+      (rules.length > 0 && fitsPatterns(rules, subject))
+    )
+  }
+
   #offLimits(subject: Subject): string | undefined {
     if (subject.kind !== 'files' && subject.kind !== 'request') return undefined
     const { reads = [], writes = [], removes = [] } = subject
@@ -96,26 +111,30 @@ export class Permissions implements Reach {
 
   #allows(tool: string, subject: Subject): boolean {
     const rules = this.#allow.filter((rule) => namesTool(rule, tool))
-    const patterns = rules.flatMap(({ pattern }) => pattern ?? [])
-    const isAllowedWhole = patterns.length < rules.length || BUILT_IN_TOOLS.get(tool)?.byDefault === 'allow'
-    switch (subject.kind) {
-      case 'files':
-        return isAllowedWhole || subject.named.every((path) => rules.some((rule) => rule.matches(path)))
-      case 'request':
-        return (
-          isAllowedWhole ||
-          READ_METHODS.has(subject.method) ||
-          patterns.some((pattern) => allowsRequest(pattern, subject))
-        )
-      case 'command': {
-        const command = parseCommand(subject.command)
-        const mayHideExceptions =
-          command.isObscure && [...this.#deny, ...this.#ask].some((rule) => namesTool(rule, tool))
-        return (isAllowedWhole && !mayHideExceptions) || isAllowedBy(patterns, command)
-      }
-      default:
-        return isAllowedWhole
-    }
+    const isAllowedWhole =
+      rules.some(({ pattern }) => !pattern) ||
+      BUILT_IN_TOOLS.get(tool)?.byDefault === 'allow' ||
+      (subject.kind === 'request' && READ_METHODS.has(subject.method))
+    const mayHideExceptions =
+      subject.kind === 'command' &&
+      parseCommand(subject.command).isObscure &&
+      [...this.#deny, ...this.#ask].some((rule) => namesTool(rule, tool))
+    return (isAllowedWhole && !mayHideExceptions) || fitsPatterns(rules, subject)
+  }
+}
+
+/** Whether the rules' patterns between them cover all that the call does. */
+function fitsPatterns(rules: PathRule[], subject: Subject): boolean {
+  const patterns = rules.flatMap(({ pattern }) => pattern ?? [])
+  switch (subject.kind) {
+    case 'files':
+      return subject.named.every((path) => rules.some((rule) => rule.matches(path)))
+    case 'request':
+      return patterns.some((pattern) => allowsRequest(pattern, subject))
+    case 'command':
+      return isAllowedBy(patterns, parseCommand(subject.command))
+    default:
+      return false
   }
 }
 

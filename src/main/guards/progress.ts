@@ -1,9 +1,36 @@
+// The breakers: a conversation that goes round in circles, or gets nowhere, is halted.
 import type { Ending } from '../../shared/endings.ts'
-import type { LoopState } from '../../shared/state.ts'
+import { clip, formatSteps } from '../../shared/format.ts'
+import type { Streaks } from '../../shared/streaks.ts'
 
+const MAX_REPEATS = 3
+const MAX_RENAMES = 4
+const MAX_FAILED_STEPS = 8
 const MAX_EMPTY_REPLIES = 3
 
-export function silence(loop: LoopState): Ending | undefined {
-  if (loop.emptyReplies < MAX_EMPTY_REPLIES) return undefined
-  return { reason: 'no_progress', detail: `The model sent ${MAX_EMPTY_REPLIES} empty replies in a row.` }
+export function breakers({ repeats, mostRenamed, failures, emptyReplies }: Streaks): Ending | undefined {
+  if (repeats.length >= MAX_REPEATS) {
+    return {
+      reason: 'repeating',
+      detail: `It did the same thing with the same result three times, with nothing new in between (${formatSteps(repeats)}).`,
+      steps: repeats,
+    }
+  }
+  if (mostRenamed && mostRenamed.steps.length >= MAX_RENAMES) {
+    const { path, steps } = mostRenamed
+    return {
+      reason: 'no_progress',
+      detail: `It renamed one file four times, lastly to ${clip(path, 120)} (${formatSteps(steps)}).`,
+      steps: [...new Set(steps)],
+    }
+  }
+  if (failures.length >= MAX_FAILED_STEPS) {
+    return {
+      reason: 'no_progress',
+      detail: `Every call failed for eight steps in a row (steps ${failures[0]} to ${failures.at(-1)}).`,
+      steps: failures,
+    }
+  }
+  if (emptyReplies < MAX_EMPTY_REPLIES) return undefined
+  return { reason: 'no_progress', detail: 'The model sent three empty replies in a row.' }
 }

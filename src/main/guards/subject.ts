@@ -17,3 +17,5 @@ export type Subject =
   | ({ kind: 'request'; method: string; url: string } & FileUse)
   /** Only its tool's name says what it does. */
   | { kind: 'opaque' }
+  /** It touches nothing in the folder. */
+  | { kind: 'plain' }

@@ -1,7 +1,7 @@
 // What a task may do, in sentences, from the same rules that will be enforced.
 import type { Briefing } from '../../shared/api.ts'
 import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/format.ts'
-import { type Task, isScripted, limitsOf } from '../../shared/task.ts'
+import { type Task, hasChecks, isScripted, limitsOf } from '../../shared/task.ts'
 import { FILE_TOOLS } from '../../shared/tools.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 import { offersCommands } from './equip.ts'
@@ -97,6 +97,12 @@ export function briefingFor(task: Task): Briefing {
         [...doings('deny'), ...task.protect.map((glob) => `change ${glob}`)],
         (list) => `It is forbidden to ${list}.`,
       ),
+      ...(task.done_when.some(({ command }) => command)
+        ? ['It cannot change the tests and runners that its checks use.']
+        : []),
+      ...(task.staged
+        ? ['It works on a copy, which is applied when the checks pass or when you say so.']
+        : []),
     ],
     asks: [
       ...doings('ask').map((doing) => `It asks before it may ${doing}.`),
@@ -109,7 +115,9 @@ export function briefingFor(task: Task): Briefing {
       : `At most ${formatUsd(usd)}. ${stops}`,
     warnings: [
       ...dangersOf(task),
-      'Nothing checks the result: the run ends when the model says that it is done.',
+      ...(hasChecks(task)
+        ? []
+        : ['Nothing checks the result: the run ends when the model says that it is done.']),
     ],
   }
 }

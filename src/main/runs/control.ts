@@ -1,6 +1,7 @@
 // What a person can tell a live run, from any process.
-import type { Input } from '../../shared/api.ts'
+import { type Input, MAX_NOTE_LENGTH } from '../../shared/api.ts'
 import { Refusal } from '../../shared/errors.ts'
+import { formatCount } from '../../shared/format.ts'
 import type { Approval } from '../../shared/summary.ts'
 import type { Host } from './host.ts'
 import { STOPPED } from './operator.ts'
@@ -37,4 +38,22 @@ export function stopRun({ store, reader, live }: Host, run: string): void {
   const held = live.get(run)
   if (held) held.halt(STOPPED)
   else store.mailbox.send(run, { kind: 'stop' })
+}
+
+export function checkNote(text: string): string {
+  if (!text.trim()) throw new Refusal('The note is empty.')
+  if (text.length > MAX_NOTE_LENGTH)
+    throw new Refusal(
+      `A note can have at most ${formatCount(MAX_NOTE_LENGTH)} characters. Put the rest in a file in the folder.`,
+    )
+  return text.trim()
+}
+
+export function steerRun({ store, reader }: Host, run: string, text: string): void {
+  const { ending } = reader.state(run)
+  if (ending)
+    throw new Refusal(
+      `Run ${run} has ended (${ending.reason}). To go on with a note: \`nightdesk resume ${run} --note …\`.`,
+    )
+  store.mailbox.send(run, { kind: 'steer', text: checkNote(text) })
 }

@@ -3,6 +3,7 @@ import { Refusal } from '../../shared/errors.ts'
 import type { Settings } from '../../shared/settings.ts'
 import { SCRIPT_PREFIX, type Task, isScripted, limitsOf } from '../../shared/task.ts'
 import { MCP_PREFIX } from '../../shared/tools.ts'
+import { openChecks } from '../checks/checks.ts'
 import { secretsOf } from '../config/variables.ts'
 import type { Model } from '../engine/model.ts'
 import type { Ports } from '../engine/ports.ts'
@@ -13,9 +14,13 @@ import { loadScript } from '../models/script.ts'
 import { scriptedModel } from '../models/scripted.ts'
 import { type Sandbox, openSandbox } from '../sandbox/sandbox.ts'
 import { fileTools } from '../tools/file-tools.ts'
+import { reportBlocked } from '../tools/report-blocked.ts'
+import { reportUnknown } from '../tools/report-unknown.ts'
 import { runCommand } from '../tools/run-command.ts'
+import { wait } from '../tools/wait.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { permissionsFor } from './boundary.ts'
+import { ceilingsFor } from './ceilings.ts'
 import { endpointFor, requireKey } from './credentials.ts'
 import { hooksFor } from './hooks.ts'
 import type { Host } from './host.ts'
@@ -27,9 +32,16 @@ export interface Job {
   rulesFolder?: string
   /** Takes the place of the task's own. */
   model?: Model
+  /** Globs of the scripts that its checks run, if they were fixed earlier. */
+  checkScripts?: string[]
+  /** It pages nobody. */
+  quiet?: boolean
 }
 
-export interface Equipment extends Pick<Ports, 'model' | 'tools' | 'permissions' | 'redactor'> {
+export interface Equipment extends Pick<
+  Ports,
+  'model' | 'tools' | 'permissions' | 'redactor' | 'checks' | 'ceilings'
+> {
   hooks: ReturnType<typeof hooksFor>
   /** Ends every process that was started for the run. */
   close(): Promise<void>
@@ -41,30 +53,35 @@ export function offersCommands({ permissions: { allow, ask } }: Task): boolean {
 }
 
 /** What can be checked before the folder is copied or any server is started. */
-export async function prepare({ store, clock }: Host, job: Job, settings: Settings) {
-  const { task, taskFile, model } = job
-  const permissions = permissionsFor(
-    { ...task, folder: job.rulesFolder ?? task.folder },
-    taskFile,
-    store.home,
-  )
-  if (model) return { permissions, model }
+export async function prepare(host: Host, job: Job, settings: Settings) {
+  const { task, taskFile } = job
+  const folder = job.rulesFolder ?? task.folder
+  return {
+    permissions: permissionsFor({ ...task, folder }, taskFile, host.store.home, job.checkScripts),
+    ceilings: ceilingsFor(host, job, settings),
+    ...(await modelFor(host, job, settings)),
+  }
+}
+
+async function modelFor(
+  { store, clock }: Host,
+  { task, model }: Job,
+  settings: Settings,
+): Promise<{ model: Model; key?: string }> {
+  if (model) return { model }
   if (isScripted(task))
-    return {
-      permissions,
-      model: scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock),
-    }
+    return { model: scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock) }
   const { url } = endpointFor(settings)
   const key = await requireKey(url)
   const { anthropicModel } = await import('../models/anthropic.ts')
-  return { permissions, model: anthropicModel(task, { url, key }, (hash) => store.blobs.read(hash)), key }
+  return { model: anthropicModel(task, { url, key }, (hash) => store.blobs.read(hash)), key }
 }
 
 /** `root` is where the run's files are: the task's folder or a staged copy. */
 export async function equip(
   { store: { home }, clock }: Host,
-  { task, taskFile }: Job,
-  { permissions, model, key }: Awaited<ReturnType<typeof prepare>>,
+  { task, taskFile, rulesFolder }: Job,
+  { key, ...prepared }: Awaited<ReturnType<typeof prepare>>,
   root: string,
 ): Promise<Equipment> {
   const redactor = createRedactor({
@@ -73,7 +90,7 @@ export async function equip(
   })
   const workspace: Workspace = {
     root,
-    reach: permissions,
+    reach: prepared.permissions,
     holdsSecret: async (text) => (await redactor.redact(text)) !== text,
   }
 
@@ -89,7 +106,7 @@ export async function equip(
   const sandbox = (): Promise<Sandbox> => (opening ??= openSandbox(workspace, { home }).then(keep))
 
   try {
-    const tools = fileTools(workspace)
+    const tools = [...fileTools(workspace), wait, reportUnknown, reportBlocked]
     if (offersCommands(task)) tools.push(runCommand(await sandbox()))
     if (task.network.length > 0) {
       const { httpRequest } = await import('../tools/http-request.ts')
@@ -102,7 +119,13 @@ export async function equip(
     }
     checkMcpRules(task, tools)
     const byName = new Map(tools.map((tool) => [tool.definition.name, tool]))
-    return { model, tools: byName, permissions, redactor, hooks: hooksFor(task, taskFile, clock), close }
+    const checks = await openChecks(task.done_when, {
+      folder: rulesFolder ?? task.folder,
+      workspace,
+      sandbox,
+      clock,
+    })
+    return { ...prepared, tools: byName, checks, redactor, hooks: hooksFor(task, taskFile, clock), close }
   } catch (error) {
     await close()
     // It may quote what a server printed.

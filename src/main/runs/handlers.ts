@@ -8,12 +8,14 @@ import { loadSettings, saveSettings } from '../config/settings-file.ts'
 import { readTaskDraft } from '../config/task-file.ts'
 import { PRICES_DATE, listedPrices } from '../models/prices.ts'
 import { compare, pictureAddress } from './compare.ts'
-import { decide, stopRun } from './control.ts'
+import { decide, steerRun, stopRun } from './control.ts'
 import { endpointFor, findKey, forgetKey, saveKey } from './credentials.ts'
 import { examine } from './doctor.ts'
 import { listExamples, scratchExample } from './examples.ts'
 import { forkRun } from './fork.ts'
 import type { Host } from './host.ts'
+import { pagingHandlers, undeliveredPages } from './paging/handlers.ts'
+import { resumeRun } from './resume.ts'
 import { applyRun, undoRun } from './restore.ts'
 import { collect, deleteRun, storageOf } from './retention.ts'
 import { jobFrom, startRun } from './start.ts'
@@ -30,14 +32,16 @@ function eventsAfter({ store }: Host, run: string, after: number): Output<'event
   return { events, more: false, drafts: store.mailbox.drafts(run) }
 }
 
-async function settingsView(home: string): Promise<SettingsView> {
-  let settings = settingsSchema.parse({})
-  let problem: string | null = null
+function readableSettings(home: string): Pick<SettingsView, 'settings' | 'problem'> {
   try {
-    settings = loadSettings(home)
+    return { settings: loadSettings(home), problem: null }
   } catch (error) {
-    problem = messageOf(error)
+    return { settings: settingsSchema.parse({}), problem: messageOf(error) }
   }
+}
+
+async function settingsView(home: string): Promise<SettingsView> {
+  const { settings, problem } = readableSettings(home)
   const endpoint = endpointFor(settings)
   const key = (await findKey(endpoint.url))?.source ?? null
   return {
@@ -68,11 +72,16 @@ export function handlersFor(host: Host): Handlers {
       runs: reader.cards(),
       approvals: reader.approvals(),
       spentToday: store.spend.since(clock.now() - DAY).spent,
+      dailyUsd: readableSettings(home).settings.daily_usd ?? null,
+      undelivered: undeliveredPages(host),
     }),
     events: ({ run, after }) => eventsAfter(host, runs.find(run), after),
     decide: ({ id, choice, why }) => done(decide(host, id, choice, why)),
     stop: ({ run }) => done(stopRun(host, runs.find(run))),
     dismiss: ({ run }) => done(runs.setDismissed(runs.find(run), true)),
+    steer: ({ run, text }) => done(steerRun(host, runs.find(run), text)),
+    resume: ({ run, ...request }) => done(resumeRun(host, runs.find(run), request)),
+    ...pagingHandlers(host),
 
     compare: ({ change }) => compare(store, change),
     picture: ({ hash }) => pictureAddress(store, hash),

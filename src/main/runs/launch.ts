@@ -59,6 +59,7 @@ export async function launch(
       lease,
       equipment,
       timer,
+      quiet: job.quiet,
       snapshots: new Tracker(store, journal, prepared.permissions),
     })
   } catch (error) {

@@ -19,21 +19,46 @@ export const STOPPED: Ending = { reason: 'stopped', detail: 'A person stopped it
 export class MailboxOperator implements Operator {
   readonly #host: Host
   readonly #run: string
+  readonly #journal: StoredJournal
   readonly #halter: Halter
   readonly #redactor: Redactor
   /** Each loop's draft, and whether it has grown since it was last shown. */
   readonly #drafts = new Map<string, { draft: Draft; isNew: boolean }>()
   readonly #waiting = new Map<string, (decision: Decision | undefined) => void>()
+  #collecting = Promise.resolve()
   readonly #interval = setInterval(() => void this.#guarded(() => this.#poll()), POLL_MS)
 
   constructor(host: Host, journal: StoredJournal, halter: Halter, redactor: Redactor) {
     this.#redactor = redactor
     this.#host = host
+    this.#journal = journal
     this.#run = journal.state.start.run
     this.#halter = halter
     journal.onEvent((event) => {
       if (replacesDraft(event)) this.#drafts.delete(event.loop ?? MAIN_LOOP)
     })
+  }
+
+  collectNotes(): Promise<void> {
+    return (this.#collecting = this.#collecting.then(() => this.#obeyCommands()))
+  }
+
+  async #obeyCommands(): Promise<void> {
+    const { mailbox } = this.#host.store
+    for (const { id, command } of mailbox.commands(this.#run)) {
+      if (command.kind === 'stop') {
+        this.#halter.halt(STOPPED)
+        mailbox.remove(id)
+        continue
+      }
+      const text = await this.#redactor.redact(command.text)
+      // A note that comes too late stays in the mailbox, for a resume.
+      if (this.#halter.ending) return
+      this.#journal.recordExclusively(() => {
+        mailbox.remove(id)
+        return { type: 'note.added', text }
+      })
+    }
   }
 
   newApprovalId(): string {
@@ -81,10 +106,8 @@ export class MailboxOperator implements Operator {
 
   async #poll(): Promise<void> {
     const { mailbox } = this.#host.store
-    for (const { id } of mailbox.commands(this.#run)) {
-      this.#halter.halt(STOPPED)
-      mailbox.remove(id)
-    }
+    await this.collectNotes()
+    if (this.#halter.ending) return
     for (const [id, settle] of this.#waiting) {
       const decision = mailbox.decisionOn(id)
       if (decision) settle(decision)

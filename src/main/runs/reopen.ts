@@ -22,8 +22,8 @@ function rulesFolderOf({ fork, start }: RunState): string {
 
 /** The task as it was recorded. Only a secret that stood in the file itself is read from there again. */
 export function recordedJob(state: RunState): Job {
-  const { task, taskFile } = state.start
-  const job = { task, taskFile, rulesFolder: rulesFolderOf(state) }
+  const { task, taskFile, checkScripts = [] } = state.start
+  const job = { task, taskFile, checkScripts, rulesFolder: rulesFolderOf(state) }
   const connectionsOf = ({ network, mcpServers }: typeof task): string =>
     JSON.stringify({ network, mcpServers })
   if (countMarkers(connectionsOf(task)) === 0) return job
@@ -43,6 +43,7 @@ export function requireFolder(folder: string): void {
 
 export const isUnsettled = (state: RunState): boolean =>
   state.restoring?.purpose === 'undo' ||
+  state.isChecking ||
   [...state.loops.values()].flatMap(openCalls).some(({ started }) => started)
 
 /** The caller holds the lease. Whatever a crash left half recorded is looked up on disk and recorded first. */
@@ -68,12 +69,16 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
     journal.record({ type: 'files.changed', by: 'undo', changes: made })
   }
 
-  const { task, taskFile } = state.start
+  const { task, taskFile, checkScripts = [] } = state.start
   const tracker = new Tracker(
     store,
     journal,
-    permissionsFor({ ...task, folder: rulesFolderOf(state) }, taskFile, store.home),
+    permissionsFor({ ...task, folder: rulesFolderOf(state) }, taskFile, store.home, checkScripts),
   )
+  if (state.isChecking) {
+    await tracker.recover({ watch: 'folder', step: state.steps.length || 1 })
+    journal.record({ type: 'checks.abandoned' })
+  }
   for (const [name, loop] of state.loops) {
     for (const call of openCalls(loop).filter(({ started }) => started)) {
       await tracker.recover(call)

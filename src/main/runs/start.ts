@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { Task } from '../../shared/task.ts'
+import { listItems } from '../checks/items.ts'
 import { loadTask } from '../config/task-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
 import type { Redactor } from '../engine/ports.ts'
@@ -12,6 +13,7 @@ import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
 import { firstSnapshot } from '../workspace/snapshots/manifest.ts'
 import { Scanner } from '../workspace/snapshots/scanner.ts'
+import { checkScriptsOf } from './boundary.ts'
 import type { Job } from './equip.ts'
 import type { Host, LiveRun } from './host.ts'
 import { type Launching, launch, newRunId } from './launch.ts'
@@ -30,7 +32,7 @@ async function snapshotOf(store: Store, run: string, root: string, launching: La
   const scanner = new Scanner(root, blobs, new Map(), launching.permissions.isPrivate)
   launching.onRefusal(() => store.blobs.collect((user) => user !== run))
   try {
-    return await firstSnapshot(scanner, blobs)
+    return { snapshot: await firstSnapshot(scanner, blobs), tree: scanner.tree }
   } catch (error) {
     if (!isStoreFailure(error)) throw error
     throw new Refusal(
@@ -43,11 +45,13 @@ async function snapshotOf(store: Store, run: string, root: string, launching: La
 export function startRun(host: Host, job: Job): Promise<LiveRun> {
   const { store } = host
   const run = newRunId()
-  return launch(host, run, job, async (launching) => {
+  const checkScripts = checkScriptsOf(job.task)
+  return launch(host, run, { ...job, checkScripts }, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
     const root = job.task.staged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
     const { tools, redactor } = await launching.equip(root)
-    const snapshot = await snapshotOf(store, run, root, launching)
+    const { snapshot, tree } = await snapshotOf(store, run, root, launching)
+    const items = job.task.items && listItems(job.task.items, job.rulesFolder ?? job.task.folder, tree)
     const task = await redactTask(job.task, redactor)
     return store.db.transaction(() => {
       const journal = StoredJournal.start(
@@ -62,6 +66,8 @@ export function startRun(host: Host, job: Job): Promise<LiveRun> {
           promptVersion: PROMPT_VERSION,
           tools: [...tools.values()].map((tool) => tool.definition),
           snapshot,
+          items,
+          checkScripts,
         },
         launching.startClock(0),
       )

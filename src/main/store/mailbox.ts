@@ -4,7 +4,7 @@ import { serialise } from './chain.ts'
 import { type Database, fromJson } from './database.ts'
 import type { RunIndex } from './run-index.ts'
 
-export type Command = { kind: 'stop' }
+export type Command = { kind: 'stop' } | { kind: 'steer'; text: string }
 
 /** What passes between a run's process and the others, outside the log. */
 export class Mailbox {
@@ -28,6 +28,11 @@ export class Mailbox {
 
   remove(id: number): void {
     this.#db.run('DELETE FROM commands WHERE id = ?', id)
+  }
+
+  /** A stop that the run never lived to hear must not end it when it is resumed. */
+  dropStops(run: string): void {
+    this.#db.run("DELETE FROM commands WHERE run = ? AND body ->> '$.kind' = 'stop'", run)
   }
 
   /** The first decision wins, whichever process makes it; false for a later one. */

@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { clip } from '../../shared/format.ts'
 import { toolDefinitionSchema } from '../../shared/messages.ts'
-import { ToolFailure, type Action, type Tool } from '../engine/tool.ts'
+import { ToolFailure, type Action, type RunContext, type Tool, type ToolOutput } from '../engine/tool.ts'
+import { digest } from './file-action.ts'
 
 const MAX_PROBLEMS = 3
 
@@ -29,5 +30,27 @@ export function defineTool<Input extends z.ZodObject>(spec: ToolSpec<Input>): To
       const keys = Object.keys(input.shape).join(', ')
       throw new ToolFailure(`Bad input for ${name} (${problems.join('; ')}). It takes: ${keys}.`)
     },
+  }
+}
+
+const MAX_REASON_LENGTH = 2000
+
+/** Shortened rather than refused, so that nothing keeps the model from owning up. */
+export const reasonInput = z
+  .string()
+  .trim()
+  .min(1)
+  .transform((text) => text.slice(0, MAX_REASON_LENGTH).toWellFormed())
+
+/** An action that touches nothing in the folder. */
+export function plainAction(
+  title: string,
+  text: string,
+  run: (context: RunContext) => ToolOutput | Promise<ToolOutput>,
+): Action {
+  return {
+    subject: { kind: 'plain' },
+    preview: () => Promise.resolve({ title, text, format: 'text', binding: digest(title, text) }),
+    run: async (context) => run(context),
   }
 }

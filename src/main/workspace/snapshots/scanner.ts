@@ -73,6 +73,8 @@ export interface ScanOptions {
   signal?: AbortSignal
   /** Copies a `.git` that was not there before, so that it can be taken away without loss. */
   entersNewRepositories?: boolean
+  /** Collects the files that were written again with the same content. */
+  rewritten?: string[]
 }
 
 export class Scanner {
@@ -115,6 +117,8 @@ export class Scanner {
       if (found === known) continue
       const [before, after] = [known?.entry ?? null, found?.entry ?? null]
       if (!isSame(before, after)) changes.push({ path, before, after })
+      else if (before?.kind === 'file' && after?.kind === 'file' && after.mtimeMs > before.mtimeMs)
+        options.rewritten?.push(path)
       if (found) this.tree.set(path, found)
       else this.tree.delete(path)
     }

@@ -58,6 +58,7 @@ export class Tracker implements Snapshots {
   }
 
   watchFor(subject: Subject): Watch | undefined {
+    if (subject.kind === 'plain') return undefined
     if (subject.kind === 'command' || subject.kind === 'opaque') return 'folder'
     const paths = new Set([...(subject.writes ?? []), ...(subject.removes ?? [])])
     // A dependency folder that is moved whole is followed whole.
@@ -104,13 +105,14 @@ export class Tracker implements Snapshots {
     return () =>
       this.#inTurn(async () => {
         stopPulse?.()
-        const changes = await this.#scanner.scan(watch, { entersNewRepositories: true })
-        return this.#recordRuns(changes, step).finally(() => this.#running.delete(call))
+        const rewritten: string[] = []
+        const changes = await this.#scanner.scan(watch, { entersNewRepositories: true, rewritten })
+        return this.#recordRuns(changes, step, rewritten).finally(() => this.#running.delete(call))
       })
   }
 
   /** Finds what a call that was in flight at a crash had changed. */
-  async recover({ watch, step }: CallState): Promise<void> {
+  async recover({ watch, step }: Pick<CallState, 'watch' | 'step'>): Promise<void> {
     if (!watch) return
     const aliveUntil = watch === 'folder' ? this.#pulse.aliveUntil() : Infinity
     const changes = await this.#scanner.scan(watch, { entersNewRepositories: true })
@@ -136,9 +138,15 @@ export class Tracker implements Snapshots {
   }
 
   /** Records the run's changes, then takes back any to what it may not change, and returns those paths. */
-  async #recordRuns(changes: FileChange[], inStep: number): Promise<string[]> {
-    if (changes.length === 0) return []
-    this.#journal.record({ type: 'files.changed', by: 'run', inStep, changes })
+  async #recordRuns(changes: FileChange[], inStep: number, rewritten: string[] = []): Promise<string[]> {
+    if (changes.length + rewritten.length === 0) return []
+    this.#journal.record({
+      type: 'files.changed',
+      by: 'run',
+      inStep,
+      changes,
+      ...(rewritten.length > 0 && { rewritten }),
+    })
     // What a file tool names has been through the rules, and perhaps a person.
     const named = [...this.#running].flatMap(({ watch }) => (watch === 'folder' ? [] : watch))
     const approved = new Set([...named, ...named.flatMap(ancestorsOf)])

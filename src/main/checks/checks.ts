@@ -1,0 +1,107 @@
+// A task's `done_when`, which also serves as an eval's graders.
+import { someOf } from '../../shared/account.ts'
+import { messageOf } from '../../shared/errors.ts'
+import { netChanges } from '../../shared/files.ts'
+import { type Check, type CheckResult, describeCheck } from '../../shared/finish.ts'
+import { plural } from '../../shared/format.ts'
+import type { RunState } from '../../shared/state.ts'
+import { type SchemaCheck, loadJsonSchema } from '../config/json-schema.ts'
+import type { Clock } from '../engine/clock.ts'
+import type { Checks } from '../engine/ports.ts'
+import { covering, matching } from '../guards/glob.ts'
+import { runShell } from '../sandbox/run-shell.ts'
+import type { Sandbox } from '../sandbox/sandbox.ts'
+import { confine } from '../workspace/confine.ts'
+import { readWhole } from '../workspace/read.ts'
+import { resolveGlob } from '../workspace/resolve-glob.ts'
+import { decodeText } from '../workspace/text.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import { checkItems } from './items.ts'
+
+/** Python would otherwise run compiled files from the folder in place of the protected tests. */
+const PRELUDE = 'export PYTHONPYCACHEPREFIX="${TMPDIR:-/tmp}/pycache"; '
+const MAX_NAMED = 10
+
+interface Setting {
+  /** The folder that the globs were written for. */
+  folder: string
+  workspace: Workspace
+  sandbox(): Promise<Sandbox>
+  clock: Clock
+}
+
+type Finding = Omit<CheckResult, 'title'>
+
+/** Refuses at once if a schema is bad, or if a command would find no sandbox. */
+export async function openChecks(list: Check[], setting: Setting): Promise<Checks> {
+  const { folder, workspace, clock } = setting
+  const schemas = new Map(list.flatMap(({ schema }) => (schema ? [[schema, loadJsonSchema(schema)]] : [])))
+  const sandbox = list.some(({ command }) => command) ? await setting.sandbox() : undefined
+
+  return {
+    async runCommands({ limits }, signal) {
+      const results: CheckResult[] = []
+      for (const check of list) {
+        if (!check.command || !sandbox) continue
+        const options = { signal, clock, timeoutMs: limits.toolTimeMs }
+        const { ok, text } = await runShell(sandbox, PRELUDE + check.command, options)
+        results.push({ title: describeCheck(check), ok, detail: text })
+      }
+      return results
+    },
+    async inspect(state) {
+      const results = state.ledger ? checkItems(state.ledger) : []
+      for (const check of list) {
+        const title = describeCheck(check)
+        if (check.unchanged)
+          results.push({ title, ...unchanged(state, resolveGlob(folder, check.unchanged)) })
+        if (!check.files) continue
+        const paths = [...state.written.keys()].filter(matching(resolveGlob(folder, check.files)))
+        results.push({
+          title,
+          ...(await outputs(workspace, paths, check.count, schemas.get(check.schema ?? ''))),
+        })
+      }
+      return results
+    },
+  }
+}
+
+function unchanged({ changes }: RunState, globs: string[]): Finding {
+  const changed = netChanges(changes)
+    .map(({ path }) => path)
+    .filter(covering(globs))
+  return {
+    ok: changed.length === 0,
+    detail: changed.length > 0 ? `Changed: ${someOf(changed, MAX_NAMED)}.` : '',
+  }
+}
+
+async function outputs(
+  workspace: Workspace,
+  paths: string[],
+  count?: number,
+  fits?: SchemaCheck,
+): Promise<Finding> {
+  const tally = `This run wrote ${plural(paths.length, 'such file')}${paths.length > 0 ? `: ${someOf(paths, MAX_NAMED)}` : ''}.`
+  const problems: string[] = []
+  if (fits) {
+    for (const path of paths) {
+      const problem = await misfit(workspace, path, fits).catch(messageOf)
+      if (problem && problems.push(`${path}: ${problem}`) === MAX_NAMED) break
+    }
+  }
+  const isCounted = count === undefined ? paths.length > 0 : paths.length === count
+  return { ok: isCounted && problems.length === 0, detail: [tally, ...problems].join('\n') }
+}
+
+async function misfit(workspace: Workspace, path: string, fits: SchemaCheck): Promise<string | undefined> {
+  const text = decodeText(await readWhole(await confine(workspace, path), undefined, 'checked'))?.text
+  if (text === undefined) return 'it is not text'
+  const documents = /\.(jsonl|ndjson)$/i.test(path) ? text.trim().split(/\s*\n/) : [text]
+  for (const document of documents) {
+    const problem = fits(JSON.parse(document))
+    if (problem) return problem
+  }
+  return undefined
+}

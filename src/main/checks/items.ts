@@ -1,0 +1,80 @@
+// Fixing a run's items at its start, and judging the ledger at its end.
+import { someOf } from '../../shared/account.ts'
+import { Refusal } from '../../shared/errors.ts'
+import {
+  type CheckResult,
+  type ItemRules,
+  MAX_ITEMS,
+  describeItems,
+  mostUnknown,
+  nameOf,
+  outputOf,
+} from '../../shared/finish.ts'
+import { formatCount, plural } from '../../shared/format.ts'
+import { type Item, type Ledger, contentOf } from '../../shared/ledger.ts'
+import { matching } from '../guards/glob.ts'
+import { resolveGlob } from '../workspace/resolve-glob.ts'
+import type { Tree } from '../workspace/snapshots/scanner.ts'
+import { isLeftOutFolder } from '../../shared/files.ts'
+
+const MAX_NAMED = 30
+/** What file managers and office programs leave lying about. Only a glob that names them takes them in. */
+const LITTER = /^(\.|~\$|thumbs\.db$|desktop\.ini$)/i
+const inOrder = new Intl.Collator('en', { numeric: true })
+
+/** `folder` is the task's own, which its globs were written for. */
+export function listItems(rules: ItemRules, folder: string, tree: Tree): string[] {
+  const matches = matching(resolveGlob(folder, rules.files))
+  const takesLitter = LITTER.test(nameOf(rules.files))
+  const found = [...tree].flatMap(([path, { entry }]) =>
+    contentOf(entry) &&
+    !isLeftOutFolder(entry) &&
+    matches(path) &&
+    (takesLitter || !LITTER.test(nameOf(path)))
+      ? [path]
+      : [],
+  )
+  const items = rules.produces ? withoutOutputs(found, rules.produces) : found
+  if (items.length === 0)
+    throw new Refusal(
+      `items.files is "${rules.files}", which matches no file in ${folder}. Nothing was started.`,
+    )
+  if (items.length > MAX_ITEMS)
+    throw new Refusal(
+      `items.files matches ${formatCount(items.length)} files, and a run takes at most ${formatCount(MAX_ITEMS)}.`,
+    )
+  return items.toSorted(inOrder.compare)
+}
+
+function withoutOutputs(paths: string[], produces: string): string[] {
+  const outputs = new Set(paths.map((path) => outputOf(produces, path)))
+  const inputs = paths.filter((path) => !outputs.has(path.normalize()))
+  for (const [output, sharers] of Map.groupBy(inputs, (path) => outputOf(produces, path))) {
+    if (sharers.length > 1)
+      throw new Refusal(
+        `${someOf(sharers)} would all produce ${output}. Use {name} or {path} in items.produces, so that each has its own.`,
+      )
+  }
+  return inputs
+}
+
+function whatIsWrongWith({ name, path, output }: Item): string {
+  if (path === null) return `${name} (deleted)`
+  const notes = [path !== name && `now ${path}`, output && `output ${output}`].filter(Boolean)
+  return notes.length > 0 ? `${name} (${notes.join(', ')})` : name
+}
+
+export function checkItems({ rules, items, counts }: Ledger): CheckResult[] {
+  const left = items.filter(({ status }) => status === 'left').map(whatIsWrongWith)
+  const most = mostUnknown(rules, counts.total)
+  const tally = `${formatCount(counts.done)} done, ${formatCount(counts.unknown)} unknown.`
+  const accounted = {
+    title: describeItems(rules),
+    ok: left.length === 0,
+    detail:
+      left.length > 0 ? `${tally} ${plural(left.length, 'item')} left: ${someOf(left, MAX_NAMED)}.` : tally,
+  }
+  if (counts.unknown <= most) return [accounted]
+  const detail = `${plural(counts.unknown, 'item is', 'items are')} unknown.`
+  return [accounted, { title: `At most ${plural(most, 'item is', 'items are')} unknown`, ok: false, detail }]
+}

@@ -1,0 +1,58 @@
+// What makes two calls "the same": the tool, its input and its result, without what differs on every try.
+import { createHash } from 'node:crypto'
+
+const TIME = String.raw`\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?`
+const ZONE = String.raw`(?: ?(?:Z|[AP]M|UTC|GMT|[+-]\d\d:?\d\d))*`
+const UNIT = '(?:[nµμum]s|msecs?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?)'
+const ID_KEY = String.raw`(?:req(?:uest)?|trace|span|correlation|ray|incident)[ _-]?id|cf-ray|traceparent|nonce`
+const TIME_KEY = String.raw`duration|elapsed|took|latency|timestamp|uptime|(?:response|exec(?:ution)?|processing|query|server)[ _-]?time`
+
+const VOLATILE = new RegExp(
+  [
+    String.raw`\b\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?${ZONE}`,
+    String.raw`\b\d{8}[T_-]\d{6}Z?`,
+    String.raw`\b${TIME}${ZONE}`,
+    // Seconds to nanoseconds since 1970, between the years 2020 and 2039.
+    String.raw`\b(?:1[6-9]|2[01])\d{8}(?:\d{3}){0,3}(?:\.\d{1,9})?\b`,
+    String.raw`\b(?:\d{1,9}(?:[.,]\d{1,12})? ?${UNIT}){1,3}\b`,
+    String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b`,
+    String.raw`\breq[_-][\da-z]{6,64}\b`,
+    String.raw`(?:${ID_KEY})["']?\s{0,3}[:=]?\s{0,3}["']?[\w+/=.:-]{1,200}`,
+    String.raw`(?:${TIME_KEY})(?:[_ -]?(?:in_)?(?:[nmu]?s|sec\w{0,4}|millis))?["']?\s{0,3}[:=]?\s{0,3}["']?[\d.]{1,30}`,
+  ].join('|'),
+  'gi',
+)
+/** Larger JSON is compared as text, since sorting it would hold up the run. */
+const MAX_SORTED_LENGTH = 200_000
+
+function canonical(value: unknown): string {
+  return JSON.stringify(value, (_key, inner: unknown) =>
+    inner && typeof inner === 'object' && !Array.isArray(inner)
+      ? Object.fromEntries(Object.entries(inner).toSorted(([a], [b]) => (a < b ? -1 : 1)))
+      : inner,
+  )
+}
+
+/** A result that ends in JSON, such as a response after its status line, gets its keys in order. */
+function withKeysSorted(text: string): string {
+  const start = text.length <= MAX_SORTED_LENGTH && /[}\]]$/.test(text) ? text.search(/^[{[]/m) : -1
+  // Parsing would round long numbers, and make different results equal.
+  if (start < 0 || /\d{16}/.test(text)) return text
+  try {
+    return text.slice(0, start) + canonical(JSON.parse(text.slice(start)))
+  } catch {
+    return text
+  }
+}
+
+export function fingerprint(
+  { name, input }: { name: string; input?: unknown },
+  result: string,
+  pictureHashes: string[] = [],
+): string {
+  return createHash('sha256')
+    .update(`${name}\0${canonical(input)}\0${pictureHashes.join()}\0`)
+    .update(withKeysSorted(result.trimEnd()).replace(VOLATILE, '#'))
+    .digest('base64url')
+    .slice(0, 12)
+}

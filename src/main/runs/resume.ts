@@ -1,0 +1,86 @@
+// Only a person resumes a run. Its history and meters carry over, and its breakers start afresh.
+import { existsSync } from 'node:fs'
+import { Refusal } from '../../shared/errors.ts'
+import { MAIN_LOOP, type RunState, workFolderOf } from '../../shared/state.ts'
+import { type NewLimits, newLimitsSchema } from '../../shared/task.ts'
+import { check } from '../config/problems.ts'
+import { NUDGES } from '../engine/prompt.ts'
+import { StoredJournal } from '../store/journal.ts'
+import { checkNote } from './control.ts'
+import type { Host, LiveRun } from './host.ts'
+import { launch } from './launch.ts'
+import { recordedJob, reopen, requireFolder } from './reopen.ts'
+import { stage } from './staging.ts'
+
+export interface ResumeRequest {
+  /** New totals, as numbers or as they would be typed in a task file. */
+  limits?: Record<string, unknown>
+  note?: string
+}
+
+function parseLimits(given: Record<string, unknown>): NewLimits {
+  const checked = check(
+    newLimitsSchema,
+    Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+  )
+  if ('value' in checked) return checked.value
+  throw new Refusal(
+    checked.problems.map(({ key, message }) => `The new limit on ${key} ${message}.`).join(' '),
+  )
+}
+
+function refuseHalfApplied({ restoring, unapplied, staging, start: { run } }: RunState): void {
+  if (restoring || unapplied) {
+    throw new Refusal(
+      `Some of this run's staged changes are applied and some are not. Finish with \`nightdesk apply ${run}\`, or fork it.`,
+    )
+  }
+  if (staging && !existsSync(staging.folder))
+    throw new Refusal(`The staged copy ${staging.folder} is gone. Fork the run, or start a new one.`)
+}
+
+/** What the model has to be told before it goes on, beside any note. */
+function newsFor(state: RunState, hasNote: boolean): string[] {
+  const hadFinished = state.ending?.reason === 'answered' || state.ending?.reason === 'verified'
+  const wasUndone = state.changes.some(({ by, step }) => by === 'undo' && step > state.steps.length)
+  const wasBlocked = state.ending?.reason === 'blocked'
+  return [
+    ...(wasUndone ? [NUDGES.undone] : []),
+    ...((hadFinished || wasBlocked) && !hasNote ? [NUDGES.resumed] : []),
+  ]
+}
+
+export function resumeRun(host: Host, run: string, request: ResumeRequest = {}): Promise<LiveRun> {
+  const { store, reader } = host
+  const limits = parseLimits(request.limits ?? {})
+  const note = request.note?.trim() && checkNote(request.note)
+  const ended = reader.state(run)
+  if (!ended.ending) throw new Refusal(`Run ${run} is still going. Only a run that has ended can be resumed.`)
+  requireFolder(ended.start.task.folder)
+
+  return launch(host, run, recordedJob(ended), async (launching) => {
+    const state = await reopen(host, run)
+    refuseHalfApplied(state)
+    const { task } = state.start
+    const copy =
+      task.staged && !state.staging ? await stage(store.home, run, task.folder, launching) : undefined
+    const { redactor } = await launching.equip(copy ?? workFolderOf(state))
+    const text = note && (await redactor.redact(note))
+    const news = state.loops.has(MAIN_LOOP) ? newsFor(state, Boolean(text)) : []
+
+    const journal = new StoredJournal(store, state, launching.startClock(state.workedMs))
+    store.db.transaction(() => {
+      // An ending that could not be stored at the time, on a full disk, goes in first.
+      if (!state.ending && ended.ending)
+        journal.record({ type: 'run.ended', reason: ended.ending.reason, detail: ended.ending.detail })
+      store.mailbox.dropStops(run)
+      store.runs.setDismissed(run, false)
+      journal.record({ type: 'run.resumed', limits })
+      if (copy) journal.record({ type: 'staging.started', folder: copy })
+      for (const nudge of news) journal.record({ type: 'nudge.added', text: nudge })
+      if (text) journal.record({ type: 'note.added', text })
+    })
+    store.lastWords.forget(run)
+    return journal
+  })
+}

@@ -1,0 +1,34 @@
+// Paths and globs as an operator writes them, turned into the real paths that rules are matched on.
+import { existsSync, realpathSync } from 'node:fs'
+import path from 'node:path'
+import { escapeGlob } from '../guards/glob.ts'
+import { expandHome } from './files.ts'
+
+/** With `/`; nothing if it is outside. */
+export function relativeTo(root: string, absolute: string): string | undefined {
+  const names = path.relative(root, absolute).split(path.sep)
+  return names[0] === '..' || path.isAbsolute(names.join(path.sep)) ? undefined : names.join('/')
+}
+
+/** A path as written and as its links lead, for those of the two that are inside the folder. */
+export function spellingsOf(root: string, absolute: string): string[] {
+  const real = (file: string): string =>
+    existsSync(file) || file === path.dirname(file)
+      ? realpathSync.native(file)
+      : path.join(real(path.dirname(file)), path.basename(file))
+  const link = path.join(real(path.dirname(absolute)), path.basename(absolute))
+  return [...new Set([absolute, link, real(absolute)])].flatMap((file) => relativeTo(root, file) ?? [])
+}
+
+/** Resolves the part of a glob before its first wildcard, which may be absolute, start with `./` or pass through a link. */
+export function resolveGlob(root: string, glob: string): string[] {
+  const names = expandHome(glob.replace(/(?<=[\w. -])\\(?=[\w*.])/g, '/')).split('/')
+  const wild = names.findIndex((name) => /[*?[{\\]/.test(name))
+  const fixed = wild < 0 ? names : names.slice(0, wild)
+  const rest = wild >= 0 ? names.slice(wild) : glob.endsWith('/') ? ['**'] : []
+  const resolved = spellingsOf(root, path.resolve(root, fixed.join('/'))).map(
+    (start) => [...(start ? [escapeGlob(start)] : []), ...rest].join('/') || '**',
+  )
+  // A name with brackets in it may be meant as it stands.
+  return wild >= 0 && existsSync(path.join(root, glob)) ? [...resolved, escapeGlob(glob)] : resolved
+}
