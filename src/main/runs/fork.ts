@@ -8,11 +8,12 @@ import { type RunState, workFolderOf } from '../../shared/state.ts'
 import { BlobWriter } from '../store/blobs.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
-import { copyTree, removeTree } from '../workspace/snapshots/copy.ts'
+import { copyTree } from '../workspace/snapshots/copy.ts'
 import { treeOf } from '../workspace/snapshots/manifest.ts'
-import { childrenOf } from '../workspace/snapshots/names.ts'
+import { childrenOf, onDisk } from '../workspace/snapshots/names.ts'
 import { Restorer } from '../workspace/snapshots/restorer.ts'
 import { Scanner, type Tree } from '../workspace/snapshots/scanner.ts'
+import { removeTree } from '../workspace/tree.ts'
 import type { Host, LiveRun } from './host.ts'
 import { launch, newRunId } from './launch.ts'
 import { recordedJob } from './reopen.ts'
@@ -110,7 +111,9 @@ export async function forkRun(
     run,
     { ...recorded, rulesFolder, task: { ...recorded.task, ...own } },
     async (launching) => {
-      launching.onRefusal(() => Promise.all(childrenOf(folder, '').map((path) => removeTree(folder, path))))
+      launching.onRefusal(() =>
+        Promise.all(childrenOf(folder, '').map((path) => removeTree(onDisk(folder, path)))),
+      )
       store.blobs.shareUses(parent, run)
       await materialise(store, run, treeOf(store.blobs, then), folder, workFolderOf(latest))
       const { redactor } = await launching.equip(folder)

@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { Refusal, messageOf } from '../../shared/errors.ts'
 import { WORK_FOLDER } from '../config/home.ts'
 import { systemCause } from '../workspace/files.ts'
-import { copyTree, removeTree } from '../workspace/snapshots/copy.ts'
+import { copyTree } from '../workspace/snapshots/copy.ts'
+import { removeTree } from '../workspace/tree.ts'
 import type { Launching } from './launch.ts'
 
 /** Copies the task's folder for a staged run to work on, and returns the copy. */

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs'
-import { chmod, copyFile, lstat, mkdir, readlink, rm, symlink, utimes } from 'node:fs/promises'
+import { chmod, copyFile, lstat, mkdir, readlink, symlink, utimes } from 'node:fs/promises'
 import type { PathTest } from '../../guards/glob.ts'
 import { orMissing } from '../files.ts'
 import { childrenOf, onDisk } from './names.ts'
@@ -34,15 +34,4 @@ export async function copyTree(
     for (const result of results) if (result.status === 'rejected') throw result.reason
   }
   if (path) await chmod(target, stats.mode)
-}
-
-/** Removes a whole tree, read-only folders included. */
-export async function removeTree(root: string, path = ''): Promise<void> {
-  const unlock = async (folder: string): Promise<void> => {
-    if (!(await orMissing(lstat(onDisk(root, folder))))?.isDirectory()) return
-    await chmod(onDisk(root, folder), 0o700)
-    for (const child of childrenOf(root, folder)) await unlock(child)
-  }
-  const remove = (): Promise<void> => rm(onDisk(root, path), { recursive: true, force: true })
-  await remove().catch(() => unlock(path).then(remove))
 }

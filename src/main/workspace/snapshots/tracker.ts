@@ -16,8 +16,8 @@ import type { Permissions } from '../../guards/permissions.ts'
 import type { Subject } from '../../guards/subject.ts'
 import { BlobWriter } from '../../store/blobs.ts'
 import type { Store } from '../../store/store.ts'
+import { removeTree } from '../tree.ts'
 import { DEPENDENCY_FOLDERS } from '../walk.ts'
-import { removeTree } from './copy.ts'
 import { treeOf } from './manifest.ts'
 import { onDisk } from './names.ts'
 import { Pulse } from './pulse.ts'
@@ -162,7 +162,7 @@ export class Tracker implements Snapshots {
     const planted = trespasses
       .filter(({ before, after }) => !before && isLeftOutFolder(after))
       .map(({ path }) => path)
-    for (const path of planted) await removeTree(scanner.root, path)
+    for (const path of planted) await removeTree(onDisk(scanner.root, path))
     const removed = await scanner.scan(planted)
     const restorer = new Restorer(scanner, this.#store.blobs)
     const { changes } = await restorer.carryOut((await restorer.plan(trespasses)).changes)
