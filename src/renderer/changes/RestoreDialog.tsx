@@ -2,7 +2,7 @@
 import { useState } from 'react'
 import type { Input } from '../../shared/api.ts'
 import type { Restoration } from '../../shared/files.ts'
-import { formatCount, formatList, plural } from '../../shared/format.ts'
+import { formatList, plural } from '../../shared/format.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Caution, Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
@@ -25,7 +25,7 @@ function describePlan({ changes }: Restoration, words: ChangeWords): string {
   if (changes.length === 0) return 'There is nothing to change.'
   const counts = new Map<string, number>()
   for (const { what } of changes) counts.set(words[what], (counts.get(words[what]) ?? 0) + 1)
-  const parts = [...counts].map(([verb, count]) => `${verb.toLowerCase()} ${formatCount(count)}`)
+  const parts = [...counts].map(([verb, count]) => `${verb.toLowerCase()} ${plural(count, 'item')}`)
   return `This will ${formatList(parts)}. Nothing has been touched yet.`
 }
 
