@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { type Host, openHost } from '../runs/host.ts'
+import { type Host, leaveHost, openHost } from '../runs/host.ts'
 
 /** Every command takes `--json`, before or after its name. */
 export function addCommand(program: Command, usage: string, summary: string, more = ''): Command {
@@ -18,6 +18,6 @@ export async function withHost(work: (host: Host) => Promise<number | void> | nu
   try {
     process.exitCode = (await work(host)) ?? 0
   } finally {
-    host.store.close()
+    await leaveHost(host)
   }
 }

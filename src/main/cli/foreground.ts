@@ -2,8 +2,9 @@ import { approvalsOf } from '../../shared/summary.ts'
 import { isScripted } from '../../shared/task.ts'
 import type { Host, LiveRun } from '../runs/host.ts'
 import { STOPPED } from '../runs/operator.ts'
+import { undeliveredWarning } from '../runs/paging/health.ts'
 import { askOnTerminal } from './ask.ts'
-import { type OutputOptions, emit, exitCodeOf, print, say } from './output.ts'
+import { type OutputOptions, emit, exitCodeOf, print, say, warn } from './output.ts'
 import { progressLine } from './progress.ts'
 import { approvalJson, approvalText, indent, summaryText } from './wording.ts'
 
@@ -36,5 +37,7 @@ export async function watchInForeground(host: Host, run: LiveRun, options: Outpu
 
   const summary = await run.done
   print(options, summary, () => `\n${summaryText(summary)}`)
+  const undelivered = undeliveredWarning(host.store)
+  if (undelivered) warn(undelivered)
   return exitCodeOf(summary)
 }

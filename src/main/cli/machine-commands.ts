@@ -45,11 +45,12 @@ export function addMachineCommands(program: Command): void {
     print(options, { name, task }, () => `Copied. Now: nightdesk run "${relative('.', task)}"`)
   })
 
-  addCommand(program, 'doctor', 'Check that this machine is ready', 'Exits 3 if a check failed.').action(
-    (options: OutputOptions) =>
+  addCommand(program, 'doctor', 'Check that this machine is ready', 'Exits 3 if a check failed.')
+    .option('--page', 'also send a test page to the webhook in the settings')
+    .action((options: OutputOptions & { page?: boolean }) =>
       withHost(async ({ store }) => {
         const { examine } = await import('../runs/doctor.ts')
-        const checks = await examine(store.home)
+        const checks = await examine(store, options)
         printList(
           options,
           checks,
@@ -58,5 +59,5 @@ export function addMachineCommands(program: Command): void {
         )
         return checks.some(({ status }) => status === 'failed') ? EXIT.unsuccessful : EXIT.success
       }),
-  )
+    )
 }

@@ -1,12 +1,13 @@
 // `${VARIABLES}` in a task's connections, and the secrets that they carry.
 import { Refusal } from '../../shared/errors.ts'
-import type { Task } from '../../shared/task.ts'
+import type { Notify, Task } from '../../shared/task.ts'
 
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g
 const CREDENTIAL_NAME = /auth|cookie|key|token|secret|passw|passphrase|credential|signature/i
 /** The word before the credential in an Authorization header. */
 const SCHEME = /^\s*(?:bearer|basic|token|api-?key)(?:\s+|$)/i
 const MARKER = '[REDACTED:header]'
+const ADDRESS_MARKER = '/[REDACTED:address]'
 
 type NamedValues = Record<string, string>
 
@@ -14,30 +15,35 @@ type NamedValues = Record<string, string>
 const valueOf = (name: string) => (Object.hasOwn(process.env, name) ? process.env[name] : undefined)
 
 /** Fills in `${VAR}` and `${VAR:-default}`. As in a shell, the default also stands in for an empty value. */
-export function expandVariables(text: string): string {
+export function expandVariables(text: string, user = 'The task'): string {
   return text.replaceAll(VARIABLE, (_whole, name: string, fallback: string | undefined) => {
     const value = valueOf(name)
     if (fallback !== undefined) return value || fallback
     if (value !== undefined) return value
-    throw new Refusal(`The task uses \${${name}}, which is not set. Set ${name} in Nightdesk's environment.`)
+    throw new Refusal(`${user} uses \${${name}}, which is not set. Set ${name} in Nightdesk's environment.`)
   })
 }
 
 /** What the redactor must hide: the values of the task's variables, and credentials written out in it. */
-export function secretsOf({ network, mcpServers }: Task): string[] {
+export function secretsOf({ network, mcpServers, notify }: Task): string[] {
   const servers = Object.values(mcpServers)
   const named = [
     ...network.map(({ headers }) => headers),
     ...servers.flatMap(({ env, headers }) => [env, headers]),
   ].flatMap((values) => Object.entries(values))
+  const addresses = [notify.webhook, notify.heartbeat].flatMap((address) => address?.trim() ?? [])
   const texts = [
+    ...addresses,
     ...named.map(([, value]) => value),
     ...servers.flatMap(({ command = '', args, url = '' }) => [command, ...args, url]),
   ]
   const fromEnvironment = texts
     .flatMap((text) => [...text.matchAll(VARIABLE)])
     .map(([, name = '']) => valueOf(name) ?? '')
-  const written = named.flatMap(([name, value]) => literalSecrets(name, value))
+  const written = [
+    ...named.flatMap(([name, value]) => literalSecrets(name, value)),
+    ...addresses.filter((address) => maskedAddress(address) !== address),
+  ]
   return [...new Set([...fromEnvironment, ...written].map((secret) => secret.trim()))].filter(Boolean)
 }
 
@@ -51,7 +57,25 @@ export function withoutLiteralSecrets(task: Task): Task {
     ...task,
     network: task.network.map((entry) => ({ ...entry, headers: masked(entry.headers) })),
     mcpServers: Object.fromEntries(servers),
+    notify: maskedNotify(task.notify),
   }
+}
+
+export const isMaskedAddress = (address: string): boolean => address.endsWith(ADDRESS_MARKER)
+
+function maskedNotify({ webhook, heartbeat, ...rest }: Notify): Notify {
+  return {
+    ...rest,
+    ...(webhook && { webhook: maskedAddress(webhook.trim()) }),
+    ...(heartbeat && { heartbeat: maskedAddress(heartbeat.trim()) }),
+  }
+}
+
+/** Whoever has a pager's address can post to it, so only a bare origin or a lone variable is shown whole. */
+function maskedAddress(address: string): string {
+  const origin = URL.parse(address)?.origin
+  if (/^\$\{\w+\}$/.test(address) || address.replace(/\/$/, '') === origin) return address
+  return `${origin ?? 'https://hidden.invalid'}${ADDRESS_MARKER}`
 }
 
 function masked(values: NamedValues): NamedValues {

@@ -5,6 +5,7 @@ import { waitingCalls } from '../../shared/state.ts'
 import { explainFailure } from './error-ending.ts'
 import { handlersFor } from './handlers.ts'
 import { type Host, closeHost, openHost } from './host.ts'
+import { goOnDuty } from './paging/duty.ts'
 import { type Alert, watchStore } from './watcher.ts'
 
 /** Everything that the desktop shell and the server need; they only carry it to a page. */
@@ -12,7 +13,7 @@ export interface Console {
   /** Parses the method and its input, and never throws. */
   call(method: unknown, input: unknown): Promise<Answer>
   subscribe(listener: (notice: Notice) => void): () => void
-  /** A halt or a new approval in any run, whichever process holds it. `route` opens it. */
+  /** A halt, a new approval, a long run or a call for review in any run, whichever process holds it. `route` opens it. */
   onAlert(listener: (alert: Alert) => void): () => void
   /** The runs held by this process, which end if it quits. */
   liveRuns(): { run: string; name: string; working: boolean }[]
@@ -43,6 +44,7 @@ export function openConsole(host: Host = openHost()): Console {
     changed: (runs) => noticeListeners.forEach((listener) => listener({ kind: 'changed', runs })),
     alert: (alert) => alertListeners.forEach((listener) => listener(alert)),
   })
+  const goOffDuty = goOnDuty(host)
 
   return {
     async call(method, input) {
@@ -61,9 +63,12 @@ export function openConsole(host: Host = openHost()): Console {
         name: state.start.task.name,
         working: waitingCalls(state).length === 0,
       })),
-    close() {
+    async close() {
       stopWatching()
-      return closeHost(host, { reason: 'stopped', detail: 'The console that was running it was closed.' })
+      await Promise.all([
+        goOffDuty(),
+        closeHost(host, { reason: 'stopped', detail: 'The console that was running it was closed.' }),
+      ])
     },
   }
 }

@@ -4,14 +4,16 @@ import { messageOf } from '../../shared/errors.ts'
 import { formatBytes } from '../../shared/format.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { proveSandbox } from '../sandbox/sandbox.ts'
+import type { Store } from '../store/store.ts'
 import { MISSING_KEY, endpointFor, findKey } from './credentials.ts'
+import { checkPaging, provePaging } from './paging/health.ts'
 
 const LOW_DISK_BYTES = 1e9
 const NO_DISK_BYTES = 5e7
 
 type Finding = Omit<HealthCheck, 'name'>
 
-async function checkKey(home: string): Promise<Finding> {
+async function checkKey({ home }: Store): Promise<Finding> {
   const { url } = endpointFor(loadSettings(home))
   const found = await findKey(url)
   if (!found) return { status: 'warning', detail: `${MISSING_KEY} The examples run without one.` }
@@ -21,7 +23,7 @@ async function checkKey(home: string): Promise<Finding> {
   }
 }
 
-function checkSettings(home: string): Finding {
+function checkSettings({ home }: Store): Finding {
   loadSettings(home)
   return { status: 'ok', detail: `Settings and runs are kept in ${home}.` }
 }
@@ -31,7 +33,7 @@ async function checkSandbox(): Promise<Finding> {
   return { status: ok ? 'ok' : 'failed', detail }
 }
 
-function checkDisk(home: string): Finding {
+function checkDisk({ home }: Store): Finding {
   const { bavail, bsize } = statfsSync(home)
   const free = bavail * bsize
   if (free >= LOW_DISK_BYTES) return { status: 'ok', detail: `${formatBytes(free)} is free.` }
@@ -42,19 +44,26 @@ function checkDisk(home: string): Finding {
   }
 }
 
-const CHECKS: Record<string, (home: string) => Finding | Promise<Finding>> = {
-  Settings: checkSettings,
-  Key: checkKey,
-  Sandbox: checkSandbox,
-  Disk: checkDisk,
+type Checks = Record<string, (store: Store) => Finding | Promise<Finding>>
+
+const MACHINE_CHECKS: Checks = { Sandbox: checkSandbox, Disk: checkDisk, Paging: checkPaging }
+
+/** Spends nothing, and contacts nothing unless it is to send a test page. */
+export function examine(store: Store, { page = false } = {}): Promise<HealthCheck[]> {
+  const checks = { Settings: checkSettings, Key: checkKey, ...MACHINE_CHECKS }
+  return runChecks(store, page ? { ...checks, 'Test page': provePaging } : checks)
 }
 
-/** Contacts nothing and spends nothing. */
-export function examine(home: string): Promise<HealthCheck[]> {
+/** Leaves out the key, since a locked keychain would ask for a password. */
+export function readiness(store: Store): Promise<HealthCheck[]> {
+  return runChecks(store, { Settings: checkSettings, ...MACHINE_CHECKS })
+}
+
+function runChecks(store: Store, checks: Checks): Promise<HealthCheck[]> {
   return Promise.all(
-    Object.entries(CHECKS).map(async ([name, check]): Promise<HealthCheck> => {
+    Object.entries(checks).map(async ([name, check]): Promise<HealthCheck> => {
       try {
-        return { name, ...(await check(home)) }
+        return { name, ...(await check(store)) }
       } catch (error) {
         return { name, status: 'failed', detail: messageOf(error) }
       }

@@ -5,6 +5,7 @@ import type { Clock } from '../engine/clock.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import { type Store, openStore } from '../store/store.ts'
 import { systemClock } from './clock.ts'
+import { Courier } from './paging/courier.ts'
 import { RunReader } from './reader.ts'
 
 /** A run that this process holds. */
@@ -21,16 +22,30 @@ export interface Host {
   store: Store
   reader: RunReader
   clock: Clock
+  courier: Courier
   live: Map<string, LiveRun>
 }
 
 export function openHost(store: Store = openStore(homeFolder()), clock: Clock = systemClock): Host {
-  return { store, clock, reader: new RunReader(store, clock), live: new Map() }
+  return {
+    store,
+    clock,
+    reader: new RunReader(store, clock),
+    courier: new Courier(store, clock),
+    live: new Map(),
+  }
 }
 
-export async function closeHost({ live, store }: Host, ending: Ending): Promise<void> {
-  const runs = [...live.values()]
+export async function closeHost(host: Host, ending: Ending): Promise<void> {
+  const runs = [...host.live.values()]
   for (const run of runs) run.halt(ending)
   await Promise.all(runs.map((run) => run.done))
+  await leaveHost(host)
+}
+
+/** Closes the store, after a first try at any page that this process raised by noticing a dead run. */
+export async function leaveHost({ store, courier, reader }: Host): Promise<void> {
+  if (reader.closed.size > 0) courier.sendDue(({ run }) => reader.closed.has(run))
+  await courier.idle()
   store.close()
 }

@@ -7,6 +7,7 @@ import type { Clock } from '../engine/clock.ts'
 import { isStoreFailure } from '../store/database.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
+import { queueEnding, reopenRoute } from './paging/routes.ts'
 
 const INTERRUPTED: Ending = { reason: 'interrupted', detail: 'Its process died before it finished.' }
 
@@ -18,6 +19,8 @@ export function assumeEnding(state: RunState, ending: Ending): void {
 
 /** Reads runs from the log, whichever process holds them, and notices those whose process has gone. */
 export class RunReader {
+  /** The runs whose process this reader found gone. */
+  readonly closed = new Set<string>()
   readonly #store: Store
   readonly #clock: Clock
   /** Runs that were live when last read, so that following one costs only its new events. */
@@ -96,8 +99,12 @@ export class RunReader {
       at: this.#clock.now(),
       workedMs: state.workedMs,
     }))
-    if (!state.ending)
+    if (!state.ending) {
+      reopenRoute(this.#store, state)
       journal.record({ type: 'run.ended', ...(this.#store.lastWords.read(run) ?? INTERRUPTED) })
+    }
+    queueEnding(this.#store, state, this.#clock.now())
     journal.keepCard()
+    this.closed.add(run)
   }
 }

@@ -2,6 +2,7 @@
 import type { Ending } from '../../shared/endings.ts'
 import { showInvisible } from '../../shared/format.ts'
 import { type Summary, summaryOf } from '../../shared/summary.ts'
+import type { Notify } from '../../shared/task.ts'
 import { Halter } from '../engine/halter.ts'
 import { runToEnding } from '../engine/loop.ts'
 import type { WorkTimer } from '../engine/work-timer.ts'
@@ -13,6 +14,8 @@ import type { Equipment } from './equip.ts'
 import { errorEnding } from './error-ending.ts'
 import type { Host, LiveRun } from './host.ts'
 import { MailboxOperator } from './operator.ts'
+import { Pager } from './paging/pager.ts'
+import { queueEnding } from './paging/routes.ts'
 import { assumeEnding } from './reader.ts'
 
 export interface Launch {
@@ -21,10 +24,16 @@ export interface Launch {
   timer: WorkTimer
   journal: StoredJournal
   lease: Lease
+  /** Pass `job.task.notify`: the journal's copy has its addresses masked. */
+  notify: Notify
+  /** No pages, heartbeat or system notifications. */
+  quiet?: boolean
 }
 
-export function supervise(host: Host, { journal, lease, equipment, snapshots, timer }: Launch): LiveRun {
+export function supervise(host: Host, launch: Launch): LiveRun {
+  const { journal, lease, equipment, snapshots, timer, notify, quiet = false } = launch
   const id = journal.state.start.run
+  const pager = new Pager(host, journal, notify, quiet)
   const halter = new Halter()
   const operator = new MailboxOperator(host, journal, halter, equipment.redactor)
 
@@ -45,12 +54,13 @@ export function supervise(host: Host, { journal, lease, equipment, snapshots, ti
     await equipment.close()
     if (ending.reason === 'verified' && journal.state.staging)
       ending = await applyVerified(host, journal, ending)
-    recordEnding(host, journal, ending)
+    const paged = pager.finish(recordEnding(host, journal, ending))
     await Promise.allSettled([snapshots.close()])
     lease.release()
 
     const summary = summaryOf(journal.state)
     for (const failure of await equipment.hooks.onStop(summary)) console.error(showInvisible(failure))
+    await paged
     host.live.delete(id)
     return summary
   }
@@ -60,16 +70,21 @@ export function supervise(host: Host, { journal, lease, equipment, snapshots, ti
   return run
 }
 
-function recordEnding({ store }: Host, journal: StoredJournal, ending: Ending): void {
+/** False if the store would not take the ending's page. Whoever finds the lease later finishes the job. */
+function recordEnding({ store, clock }: Host, journal: StoredJournal, ending: Ending): boolean {
   const { state } = journal
+  let isQueued = false
   try {
     journal.record({ type: 'run.ended', ...ending })
+    queueEnding(store, state, clock.now())
+    isQueued = true
     journal.keepCard()
     store.leases.forget(state.start.run)
   } catch (error) {
-    if (state.ending) return
+    if (state.ending) return isQueued
     const failure = ending.reason === 'error' ? ending : errorEnding(error)
     store.lastWords.leave(state.start.run, failure)
     assumeEnding(state, failure)
   }
+  return isQueued
 }

@@ -1,11 +1,9 @@
 // Watches the shared store for what any process has changed.
-import { isHalt, standingOf } from '../../shared/endings.ts'
 import { messageOf } from '../../shared/errors.ts'
-import { approvalsOf, summaryOf } from '../../shared/summary.ts'
+import { approvalsOf } from '../../shared/summary.ts'
 import type { Host } from './host.ts'
 
 const POLL_MS = 100
-const POLLS_PER_SWEEP = 10
 
 export interface Alert {
   title: string
@@ -19,37 +17,40 @@ interface Listeners {
 }
 
 /** Returns the function that stops watching. */
-export function watchStore({ store, reader, clock }: Host, listeners: Listeners): () => void {
-  const startedAt = clock.now()
+export function watchStore({ store, reader }: Host, listeners: Listeners): () => void {
   const alerted = new Set<string>()
   let revision = store.runs.changedSince(0).at(-1)?.revision ?? 0
-  let polls = 0
+  let lastPage = store.pages.lastId()
   let lastFailure = ''
 
-  function raise(key: string, alert: Alert): void {
-    if (!alerted.has(key)) listeners.alert(alert)
-    alerted.add(key)
+  /** An approval that joins one already announced and still waiting raises nothing more. */
+  function alertToApprovals(run: string): void {
+    const waiting = approvalsOf(reader.state(run))
+    const [first] = waiting
+    if (!first || waiting.some(({ id }) => alerted.has(id)) || store.pages.routeOf(run)?.quiet) return
+    for (const { id } of waiting) alerted.add(id)
+    const { id, runName, preview } = first
+    listeners.alert({
+      title: `${runName} is waiting for you`,
+      body: preview.title,
+      route: `/approvals/${id}`,
+    })
   }
 
-  function raiseAlerts(run: string): void {
-    const state = reader.state(run)
-    for (const { id, runName, preview } of approvalsOf(state)) {
-      raise(id, { title: `${runName} is waiting for you`, body: preview.title, route: `/approvals/${id}` })
+  function alertToPages(): void {
+    for (const { id, run, event, title, detail } of store.pages.after(lastPage)) {
+      lastPage = id
+      if (event !== 'approval') listeners.alert({ title, body: detail, route: `/runs/${run}` })
     }
-    if (!state.ending || state.ending.at < startedAt) return
-    const summary = summaryOf(state)
-    if (!isHalt(summary)) return
-    const title = `${summary.name}: ${standingOf(summary).toLowerCase()}`
-    raise(`${run} ${state.ending.at}`, { title, body: summary.detail, route: `/runs/${run}` })
   }
 
   function poll(): void {
-    if (polls++ % POLLS_PER_SWEEP === 0) reader.sweep()
     const changed = store.runs.changedSince(revision)
     if (changed.length === 0) return
     revision = changed.at(-1)?.revision ?? revision
     listeners.changed(changed.map(({ id }) => id))
-    for (const { id } of changed) if (store.runs.has(id)) raiseAlerts(id)
+    for (const { id } of changed) if (store.runs.has(id)) alertToApprovals(id)
+    alertToPages()
   }
 
   const interval = setInterval(() => {

@@ -56,4 +56,25 @@ export const MIGRATIONS: readonly string[] = [
   -- A deletion takes a revision like any other change, so that watchers see it and none is used twice.
   CREATE TABLE deleted_runs (revision INTEGER PRIMARY KEY, id TEXT NOT NULL) STRICT;
   `,
+  `
+  -- The task's notify keys as written. The log has them with their addresses masked.
+  CREATE TABLE page_routes (
+    run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    body TEXT NOT NULL,
+    owes_ending INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE pages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    at INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    unsent INTEGER NOT NULL,
+    tries INTEGER NOT NULL DEFAULT 0,
+    error TEXT NOT NULL DEFAULT '',
+    next_try_at INTEGER,
+    claimed_until INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+  CREATE INDEX pages_unsent ON pages (id) WHERE unsent;
+  `,
 ]

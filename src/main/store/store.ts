@@ -6,6 +6,7 @@ import { Leases } from './leases.ts'
 import { EventLog } from './log.ts'
 import { Mailbox } from './mailbox.ts'
 import { MIGRATIONS } from './migrations.ts'
+import { Outbox } from './pages.ts'
 import { RunIndex } from './run-index.ts'
 import { SpendLedger } from './spend.ts'
 
@@ -21,6 +22,7 @@ export function openStore(home: string, lockWaitMs?: number) {
     log: new EventLog(db, runs),
     leases: new Leases(db, home),
     mailbox: new Mailbox(db, runs),
+    pages: new Outbox(db, runs),
     spend: new SpendLedger(db),
     lastWords: new LastWords(home),
     blobs,
