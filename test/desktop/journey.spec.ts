@@ -19,7 +19,7 @@ test('watch a run, close and reopen the window, approve an edit, restart and rep
 
   await approvePriceList(page)
   const endings = async () => (await call(page, 'desk')).runs.map((run) => run.reason)
-  await expect.poll(endings, { timeout: 200_000 }).toEqual(['answered', 'answered'])
+  await expect.poll(endings, { timeout: 200_000 }).toEqual(['answered', 'verified'])
   await first.app.close()
 
   await replayBoth((await desktop.open()).page)

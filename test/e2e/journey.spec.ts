@@ -7,7 +7,11 @@ test('watches one run, approves another, and replays both after a restart', asyn
   await watchDockets(page)
   await approvePriceList(page)
   await openRun(page, /docket/i)
-  await expectStanding(page, 'Unchecked')
+  await expectStanding(page, 'Verified')
+  await expect(page.getByRole('meter', { name: 'Items' })).toHaveAttribute(
+    'aria-valuetext',
+    '205 of 214 9 unknown',
+  )
   await app.open(page)
   await replayBoth(page)
 })

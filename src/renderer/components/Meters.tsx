@@ -1,17 +1,19 @@
 import { formatCount, formatDuration, formatTokens, formatUsd } from '../../shared/format.ts'
+import type { ItemCounts } from '../../shared/ledger.ts'
 import type { Limits } from '../../shared/task.ts'
 import { SECOND } from '../../shared/units.ts'
 import { useNow } from '../data/hooks.ts'
 import './meters.css'
 
 /** From this share of a limit, a meter says that it is close. */
-const NEAR_LIMIT = 0.85
+export const NEAR_LIMIT = 0.85
 
 export interface Reading {
   steps: number
   usd: number
   tokens: number
   workedMs: number
+  items?: ItemCounts | null
   /** The share of input tokens that came from the cache. */
   cachedShare?: number
   /** The part of `usd` that was reserved for attempts whose bill never arrived. */
@@ -24,11 +26,13 @@ interface MeterProps {
   limit: number
   format: (value: number) => string
   note?: string | false
+  /** Makes it a measure of progress, where full is good. This much more is accounted for without being done. */
+  aside?: number
 }
 
-function Meter({ label, value, limit, format, note }: MeterProps) {
-  const share = Math.min(1, value / limit)
-  const isNear = share >= NEAR_LIMIT
+export function Meter({ label, value, limit, format, note, aside }: MeterProps) {
+  const share = value >= limit ? 1 : value / limit
+  const isNear = aside === undefined && share >= NEAR_LIMIT
   const remarks = [isNear && (share < 1 ? 'near the limit' : 'at the limit'), note]
     .filter(Boolean)
     .join(' · ')
@@ -53,9 +57,15 @@ function Meter({ label, value, limit, format, note }: MeterProps) {
       </div>
       <div className="meter-track">
         <div style={{ width: `${share * 100}%` }} />
+        {aside ? <div className="meter-aside" style={{ width: `${(aside / limit) * 100}%` }} /> : null}
       </div>
     </div>
   )
+}
+
+export function ItemsMeter({ items: { done, unknown, total } }: { items: ItemCounts }) {
+  const note = unknown > 0 && `${formatCount(unknown)} unknown`
+  return <Meter label="Items" value={done} limit={total} format={formatCount} note={note} aside={unknown} />
 }
 
 interface MetersProps {
@@ -74,6 +84,7 @@ export function Meters({ size, reading, limits, simulated, workingSince }: Meter
   const unconfirmed = Boolean(unconfirmedUsd) && `${formatUsd(unconfirmedUsd ?? 0)} unconfirmed`
   return (
     <div className={`meters ${size}`}>
+      {reading.items && <ItemsMeter items={reading.items} />}
       <Meter label="Steps" value={reading.steps} limit={limits.steps} format={formatCount} />
       <Meter
         label="Spend"

@@ -5,7 +5,7 @@ import { RIBBON_LENGTH, type RunCard } from '../../shared/summary.ts'
 import { runRoute } from '../data/route.ts'
 import { Badge, ScriptedTag } from './Badge.tsx'
 import { Exact } from './Exact.tsx'
-import { Meters } from './Meters.tsx'
+import { ItemsMeter, Meters } from './Meters.tsx'
 import { Ribbon } from './Ribbon.tsx'
 import { formatWhen } from './when.ts'
 import './run-list.css'
@@ -36,7 +36,10 @@ function RunRow({ run }: { run: RunCard }) {
           <Exact>{run.detail}</Exact>
         </p>
       </div>
-      <Ribbon marks={run.ribbon} slots={RIBBON_LENGTH} />
+      <div className="run-row-progress">
+        {run.items && <ItemsMeter items={run.items} />}
+        <Ribbon marks={run.ribbon} slots={RIBBON_LENGTH} />
+      </div>
       <Meters
         size="small"
         reading={{ steps: run.steps, usd: run.usd, tokens: run.tokens, workedMs: run.worked_ms }}

@@ -1,7 +1,7 @@
 import { call, connection } from './api.ts'
 import { createKept } from './kept.ts'
 
-export const { refresh: refreshHealth, useValue: useHealth } = createKept(() => call('doctor', {}))
+export const { refresh: refreshHealth, useValue: useHealth } = createKept(() => call('readiness', {}))
 
 connection.subscribe(() => {
   if (connection.get() === 'connected') refreshHealth()

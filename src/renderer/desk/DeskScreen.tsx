@@ -1,11 +1,15 @@
 import type { Desk } from '../../shared/api.ts'
+import { formatUsd } from '../../shared/format.ts'
 import { ApprovalCard } from '../approvals/ApprovalCard.tsx'
 import { usePointerInside, useSteadyList } from '../approvals/steady.ts'
 import { Examples } from '../components/Examples.tsx'
+import { NEAR_LIMIT } from '../components/Meters.tsx'
 import { Page, Section } from '../components/Page.tsx'
 import { RunList } from '../components/RunList.tsx'
+import { Caution } from '../components/states.tsx'
 import { EndedCard } from './EndedCard.tsx'
 import { headline, needsAttention, tally } from './headline.ts'
+import { PagesCard } from './PagesCard.tsx'
 import './desk.css'
 
 const FINISHED_SHOWN = 12
@@ -34,12 +38,21 @@ function FirstStart() {
   )
 }
 
-export function DeskScreen({ desk: { runs, approvals } }: { desk: Desk }) {
+function Ceiling({ desk: { spentToday, dailyUsd } }: { desk: Desk }) {
+  if (dailyUsd === null || spentToday < dailyUsd * NEAR_LIMIT) return null
+  return (
+    <Caution>{`${formatUsd(spentToday)} of the daily ceiling of ${formatUsd(dailyUsd)} is spent. A run halts when its next step could pass it.`}</Caution>
+  )
+}
+
+export function DeskScreen({ desk }: { desk: Desk }) {
+  const { runs, approvals, undelivered } = desk
   const [overCards, cardHandlers] = usePointerInside()
   const [overRuns, runHandlers] = usePointerInside()
   const needs = [
     ...approvals.map((approval) => ({ id: approval.id, approval })),
     ...runs.filter(needsAttention).map((ended) => ({ id: ended.run, ended })),
+    ...(undelivered.length > 0 ? [{ id: 'undelivered', pages: undelivered }] : []),
   ]
   // A new card would push the lists down, so it waits while the pointer is on them.
   const slots = useSteadyList(needs, { arrivals: overRuns, departures: overCards || overRuns })
@@ -63,10 +76,13 @@ export function DeskScreen({ desk: { runs, approvals } }: { desk: Desk }) {
         </>
       }
     >
+      <Ceiling desk={desk} />
       <div className="desk-cards" {...cardHandlers}>
         {slots.map(({ item, gone }) =>
           'approval' in item ? (
             <ApprovalCard key={item.id} approval={item.approval} gone={gone} />
+          ) : 'pages' in item ? (
+            <PagesCard key={item.id} pages={item.pages} gone={gone} />
           ) : (
             <EndedCard key={item.id} run={item.ended} gone={gone} />
           ),

@@ -3,13 +3,15 @@ import { formatDuration, formatUsd, plural } from '../../shared/format.ts'
 import type { RunCard } from '../../shared/summary.ts'
 import { ApplyButton } from '../changes/restoring.tsx'
 import { Badge, LOOKS, ScriptedTag } from '../components/Badge.tsx'
-import { Exact, ExactBlock } from '../components/Exact.tsx'
+import { ExactBlock } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
 import { useAction } from '../data/hooks.ts'
 import { runRoute } from '../data/route.ts'
+import { Account } from '../ending/Account.tsx'
+import { ResumeButton } from '../ending/ResumeButton.tsx'
 
 /** A run that halted, or whose changes wait to be applied. */
 export function EndedCard({ run, gone }: { run: RunCard; gone: boolean }) {
@@ -26,20 +28,19 @@ export function EndedCard({ run, gone }: { run: RunCard; gone: boolean }) {
         <h2 className="truncate">{run.name}</h2>
         {run.simulated && <ScriptedTag />}
       </div>
-      <p className="prose">
-        <Exact>{run.detail}</Exact>
-      </p>
+      <Account run={run} />
       {run.staged && <p>It worked on a copy, and has changes that are not yet in your folder.</p>}
       {flag && <ExactBlock>{`Step ${flag.step}: ${flag.text}`}</ExactBlock>}
       <p className="muted">
         It took {plural(run.steps, 'step')} in {formatDuration(run.worked_ms)} and cost {formatUsd(run.usd)}
         {run.simulated && ' (simulated)'}.
       </p>
-      <div className="row">
+      <div className="row wrap">
         {run.staged && !gone && <ApplyButton run={run.run} name={run.name} />}
         <a className={run.staged ? 'button' : 'button primary'} href={`#${runRoute(run.run, step)}`}>
           {step ? `Open step ${step}` : 'Open the run'}
         </a>
+        {isHalt(run) && <ResumeButton run={run} disabled={gone} />}
         <button type="button" className="button push" disabled={gone || action.busy} onClick={dismiss}>
           {gone && !run.staged ? 'Dismissed' : 'Dismiss'}
         </button>

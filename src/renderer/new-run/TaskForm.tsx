@@ -8,9 +8,11 @@ import { createStore } from '../data/store.ts'
 import { BoundarySection } from './BoundarySection.tsx'
 import { BriefingView } from './BriefingView.tsx'
 import { type Draft, valueAt } from './draft.ts'
+import { FinishSection } from './FinishSection.tsx'
 import { labelOf } from './form.ts'
 import { PermissionsSection } from './PermissionsSection.tsx'
 import { JobSection, LimitsSection, ModelSection } from './sections.tsx'
+import { WatchSection } from './WatchSection.tsx'
 
 const CHECK_DELAY_MS = 200
 const REQUIRED = ['folder', 'prompt']
@@ -65,9 +67,11 @@ export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
     <div className="task-form">
       <div className="stack">
         <JobSection form={form} />
+        <FinishSection form={form} />
         <LimitsSection form={form} />
         <PermissionsSection form={form} />
         <BoundarySection form={form} />
+        <WatchSection form={form} />
         <ModelSection form={form} />
       </div>
       <Panel title="Before you start">

@@ -1,37 +1,18 @@
 import { Plus } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { useState } from 'react'
 import { networkEntrySchema } from '../../shared/connections.ts'
 import { formatCount } from '../../shared/format.ts'
 import { Choices } from '../components/Field.tsx'
-import { Caution, Problem } from '../components/states.tsx'
+import { Caution } from '../components/states.tsx'
 import { listAt, mapAt, withList, withValue, without } from './draft.ts'
-import { NameAdder, NamedValues, RemoveButton, TaskField, TaskList } from './fields.tsx'
+import { Entry, type EntryProps, NameAdder, NamedValues, TaskField, TaskList } from './fields.tsx'
 import { Fold } from './Fold.tsx'
-import { type Form, entryForm, labelOf, problemAt } from './form.ts'
+import { type Form, entryForm, labelOf } from './form.ts'
 
 const TRANSPORTS = [
   { value: 'stdio', label: 'A program (stdio)' },
   { value: 'http', label: 'An address (HTTP)' },
 ]
-
-interface EntryProps {
-  form: Form
-  title: string
-  onRemove: () => void
-}
-
-function Entry({ form, title, onRemove, children }: EntryProps & { children: ReactNode }) {
-  return (
-    <fieldset className="entry stack" aria-label={title}>
-      <div className="row">
-        <strong className="truncate">{title}</strong>
-        <RemoveButton what={title} onClick={onRemove} />
-      </div>
-      <Problem>{problemAt(form, '')}</Problem>
-      {children}
-    </fieldset>
-  )
-}
 
 function WebService(props: EntryProps) {
   const { form } = props

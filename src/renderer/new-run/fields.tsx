@@ -1,5 +1,5 @@
 import { X } from 'lucide-react'
-import { type SubmitEvent, useState } from 'react'
+import { type ReactNode, type SubmitEvent, useState } from 'react'
 import { Field, type FieldProps } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { asText, listAt, mapAt, numberOrText, textAt, withList, withValue, without } from './draft.ts'
@@ -13,15 +13,16 @@ interface TaskFieldProps extends Pick<FieldProps, 'hint' | 'placeholder'> {
 export function TaskField({
   form,
   name,
+  label = labelOf(name),
   numeric,
   ...rest
-}: TaskFieldProps & Pick<FieldProps, 'rows' | 'beside'> & { numeric?: boolean }) {
+}: TaskFieldProps & Pick<FieldProps, 'rows' | 'beside'> & { label?: string; numeric?: boolean }) {
   const change = (text: string): void =>
     form.onChange(withValue(form.draft, name, text === '' ? undefined : numeric ? numberOrText(text) : text))
   return (
     <Field
       {...rest}
-      label={labelOf(name)}
+      label={label}
       value={textAt(form.draft, name)}
       problem={problemAt(form, name)}
       onChange={change}
@@ -40,6 +41,25 @@ export function RemoveButton({ what, onClick }: { what: string; onClick: () => v
     >
       <X />
     </button>
+  )
+}
+
+export interface EntryProps {
+  form: Form
+  title: string
+  onRemove: () => void
+}
+
+export function Entry({ form, title, onRemove, children }: EntryProps & { children: ReactNode }) {
+  return (
+    <fieldset className="entry stack" aria-label={title}>
+      <div className="row">
+        <strong className="truncate">{title}</strong>
+        <RemoveButton what={title} onClick={onRemove} />
+      </div>
+      <Problem>{problemAt(form, '')}</Problem>
+      {children}
+    </fieldset>
   )
 }
 

@@ -1,4 +1,5 @@
 import type { Problem } from '../../shared/api.ts'
+import { NOTIFY_FIELDS } from '../components/notify.ts'
 import { type Draft, mapOf } from './draft.ts'
 
 export interface Form {
@@ -15,6 +16,18 @@ const LABELS = new Map(
     prompt: 'What to do',
     instructions: 'Standing instructions',
     staged: 'Work on a copy',
+    'items.files': 'Items to work through',
+    'items.renamed_to': 'Done when renamed to',
+    'items.produces': 'Done when it produces',
+    'items.max_unknown': 'Most that may be unknown',
+    done_when: 'Check',
+    'done_when.command': 'Command that must pass',
+    'done_when.files': 'Files that must be written',
+    'done_when.unchanged': 'Files that must stay unchanged',
+    count: 'How many',
+    unprotect: 'Unprotected path',
+    polling: 'Polling rule',
+    ...Object.fromEntries(NOTIFY_FIELDS.map(({ key, label }) => [`notify.${key}`, label])),
     model: 'Model',
     'price.input': 'Input price',
     'price.output': 'Output price',
@@ -48,7 +61,8 @@ const LABELS = new Map(
 /** `network.0.url` is "Web service 1, Address". */
 export function labelOf(key: string): string {
   const [, list = '', place, inner] = /^(.+?)\.(\d+)(?:\.(.+))?$/.exec(key) ?? []
-  if (place) return `${labelOf(list)} ${Number(place) + 1}${inner ? `, ${labelOf(inner)}` : ''}`
+  if (place)
+    return `${labelOf(list)} ${Number(place) + 1}${inner ? `, ${LABELS.get(`${list}.${inner}`) ?? labelOf(inner)}` : ''}`
   const [, map = '', name = ''] = /^([^.]+)\.(.+)$/.exec(key) ?? []
   if (LABELS.has(key) || !LABELS.has(map)) return LABELS.get(key) ?? key
   return `${labelOf(map)} ${name.replace(/\.(.+)/, (_whole, rest: string) => `, ${labelOf(rest)}`)}`

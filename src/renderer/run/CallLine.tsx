@@ -1,5 +1,5 @@
 import { changesFiles, wordsFor } from '../../shared/describe.ts'
-import type { Decision, Outcome } from '../../shared/events.ts'
+import type { Decision, Outcome, Report } from '../../shared/events.ts'
 import { clip } from '../../shared/format.ts'
 import type { Tone } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
@@ -16,6 +16,15 @@ const OUTCOMES: Record<Outcome, { tone: Tone; word: string }> = {
   unknown: { tone: 'amber', word: 'Outcome unknown' },
 }
 
+const REPORTS: Record<Report['kind'], { tone: Tone; word: string }> = {
+  unknown: { tone: 'violet', word: 'Unknown' },
+  blocked: { tone: 'amber', word: 'Blocked' },
+}
+
+function describeReport(report: Report): string {
+  return report.kind === 'blocked' && report.needs ? `it needs ${report.needs}` : report.why
+}
+
 export function describeDecision({ approved, by, why, grant }: Decision): string {
   if (by === 'timeout') return 'Denied because nobody answered in time.'
   if (grant) return `Approved by a person, who also allowed ${grant} for the rest of the run.`
@@ -28,6 +37,7 @@ export function statusOf(
   ended: boolean,
 ): { tone: Tone; word: string } {
   if (result?.deadLetter) return { tone: 'amber', word: 'Response set aside' }
+  if (result?.report) return REPORTS[result.report.kind]
   if (result) return OUTCOMES[result.outcome]
   if (ended) return started ? OUTCOMES.unknown : { tone: 'plain', word: 'Never ran' }
   if (preview && !decision) return { tone: 'amber', word: 'Waiting for your decision' }
@@ -52,12 +62,11 @@ export function CallTitle({ call }: { call: CallRecord }) {
 export function CallLine({ call, ended, later }: { call: CallRecord; ended: boolean; later: boolean }) {
   const { tone, word } = statusOf(call, ended)
   const { decision, result } = call
+  const said = result?.report ? describeReport(result.report) : (result?.deadLetter?.problem ?? result?.text)
   const gist =
     decision?.approved === false
       ? clip(describeDecision(decision), LINE_LENGTH)
-      : [word, clip(result?.deadLetter?.problem ?? result?.text ?? '', LINE_LENGTH)]
-          .filter(Boolean)
-          .join(': ')
+      : [word, clip(said ?? '', LINE_LENGTH)].filter(Boolean).join(': ')
   return (
     <div>
       <p className="truncate">

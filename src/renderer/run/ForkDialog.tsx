@@ -3,6 +3,7 @@ import { formatCount } from '../../shared/format.ts'
 import type { RunState } from '../../shared/state.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Field } from '../components/Field.tsx'
+import { NoteField } from '../components/NoteField.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/hooks.ts'
@@ -41,7 +42,7 @@ export function ForkDialog({ state: { start }, step, onClose }: ForkDialogProps)
           are.
         </p>
         <Field label="New folder" value={folder} onChange={setFolder} hint="Nightdesk creates it." />
-        <Field label="Note for the model" value={note} onChange={setNote} rows={3} hint="Optional." first />
+        <NoteField value={note} onChange={setNote} hint="Optional." />
         <Problem>{action.error}</Problem>
         <div className="row">
           <button type="submit" className="button primary" disabled={action.busy || !folder.trim()}>

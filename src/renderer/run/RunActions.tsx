@@ -2,20 +2,23 @@ import { Hourglass, Square } from 'lucide-react'
 import { useState } from 'react'
 import { plural } from '../../shared/format.ts'
 import type { RunState } from '../../shared/state.ts'
-import { approvalsOf } from '../../shared/summary.ts'
+import { type RunCard, approvalsOf } from '../../shared/summary.ts'
 import { ApprovalDialog } from '../approvals/ApprovalDialog.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/hooks.ts'
 import { taskRoute } from '../data/route.ts'
+import { ResumeButton } from '../ending/ResumeButton.tsx'
 import { DeleteDialog } from './DeleteDialog.tsx'
+import { SteerDialog } from './SteerDialog.tsx'
 
 /** Always about the run as it is now, wherever the playhead stands. */
-export function RunActions({ state }: { state: RunState }) {
+export function RunActions({ state, card }: { state: RunState; card: RunCard }) {
   const waiting = approvalsOf(state)
   const [next] = waiting
   const [openId, setOpenId] = useState<string | null>(null)
   const [deleting, setDeleting] = useState(false)
+  const [steering, setSteering] = useState(false)
   const action = useAction()
   const stop = (): void => action.run(() => call('stop', { run: state.start.run }))
   return (
@@ -28,6 +31,7 @@ export function RunActions({ state }: { state: RunState }) {
       )}
       {state.ending ? (
         <>
+          <ResumeButton run={card} />
           <a className="button" href={`#${taskRoute(state.start.taskFile)}`}>
             Open the task
           </a>
@@ -36,10 +40,16 @@ export function RunActions({ state }: { state: RunState }) {
           </button>
         </>
       ) : (
-        <button type="button" className="button" data-tone="red" disabled={action.busy} onClick={stop}>
-          <Square /> Stop
-        </button>
+        <>
+          <button type="button" className="button" onClick={() => setSteering(true)}>
+            Steer…
+          </button>
+          <button type="button" className="button" data-tone="red" disabled={action.busy} onClick={stop}>
+            <Square /> Stop
+          </button>
+        </>
       )}
+      {steering && <SteerDialog run={card.run} onClose={() => setSteering(false)} />}
       {deleting && <DeleteDialog state={state} onClose={() => setDeleting(false)} />}
       {openId && (
         <ApprovalDialog key={openId} id={openId} waiting={waiting} onClose={() => setOpenId(null)} />

@@ -1,13 +1,16 @@
 import { useMemo } from 'react'
 import { standingOf } from '../../shared/endings.ts'
 import { formatCount } from '../../shared/format.ts'
-import { summaryOf } from '../../shared/summary.ts'
+import { cardOf } from '../../shared/summary.ts'
 import { changesAsOf } from '../changes/as-of.ts'
 import { ChangesTab } from '../changes/ChangesTab.tsx'
+import { ChecksTab } from '../checks/ChecksTab.tsx'
 import { Badge, ScriptedTag } from '../components/Badge.tsx'
 import { Meters } from '../components/Meters.tsx'
 import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
+import { EndingPanel } from '../ending/EndingPanel.tsx'
+import { ItemsTab } from '../items/ItemsTab.tsx'
 import { type Feed, useFeed } from './feed.ts'
 import { FolderNotes } from './FolderNotes.tsx'
 import { Inspector } from './Inspector.tsx'
@@ -26,7 +29,7 @@ const shortPath = (path: string): string => path.replace(/^.+(?=(?:[\\/][^\\/]+)
 function RunView({ feed, step, error }: { feed: Feed; step: number; error: string | undefined }) {
   const { record } = feed
   const { state } = record
-  const summary = useMemo(() => summaryOf(feed.record.state), [feed])
+  const summary = useMemo(() => cardOf(feed.record.state), [feed])
   const playhead = usePlayhead(summary.run, step, summary.steps)
   const replayed = playhead.step === null ? undefined : record.readings[playhead.step - 1]
   const view = useMemo(() => changesAsOf(feed.record.state.changes, playhead.step), [feed, playhead.step])
@@ -46,9 +49,10 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
           {!summary.simulated && ` · ${summary.model}`}
         </span>
       }
-      actions={<RunActions state={state} />}
+      actions={<RunActions state={state} card={summary} />}
     >
       <Problem>{error}</Problem>
+      {state.ending && <EndingPanel run={summary} />}
       <Reach state={state} />
       <FolderNotes state={state} />
       <Meters
@@ -68,11 +72,15 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
               label: 'Transcript',
               content: <TranscriptView feed={feed} playhead={playhead} />,
             },
+            ...(state.ledger
+              ? [{ id: 'items', label: 'Items', content: <ItemsTab feed={feed} step={playhead.step} /> }]
+              : []),
             {
               id: 'changes',
               label: `Changes ${formatCount(view.changes.length)}`,
               content: <ChangesTab state={state} view={view} step={playhead.step} />,
             },
+            { id: 'checks', label: 'Checks', content: <ChecksTab record={record} step={playhead.step} /> },
           ]}
         />
         <Inspector record={record} step={playhead.shown} />

@@ -1,6 +1,6 @@
 import type { RunEvent } from '../../shared/events.ts'
 import { applyEvent, replay } from '../../shared/reducer.ts'
-import type { RunState } from '../../shared/state.ts'
+import type { CheckRound, RunState } from '../../shared/state.ts'
 import { type Transcript, addToTranscript } from './transcript.ts'
 
 /** Everything that the Run screen holds of a log. It is updated in place, like the state in it. */
@@ -9,6 +9,9 @@ export interface RunRecord extends Transcript {
   events: RunEvent[]
   /** The reducer's figures at each step's last event, noted in passing so that a scrub replays nothing. */
   readings: ReturnType<typeof readingOf>[]
+  rounds: CheckRound[]
+  /** The state that was last replayed to, from which a later step is reached without starting over. */
+  earlier?: RunState
 }
 
 /** The steps before a fork, which count against none of its limits. */
@@ -20,6 +23,7 @@ export function readingOf(state: RunState) {
     steps: steps.length - inheritedSteps(state),
     ...spent,
     workedMs,
+    items: state.ledger && { ...state.ledger.counts },
     unconfirmedUsd: unconfirmed.usd,
     cachedShare: inputTokens > 0 ? cachedTokens / inputTokens : undefined,
   }
@@ -27,15 +31,33 @@ export function readingOf(state: RunState) {
 
 export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): RunRecord {
   const first = events.slice(0, 1)
-  const record = known ?? { state: replay(first), events: first, rows: [], stepPlaces: [], readings: [] }
+  const record = known ?? {
+    state: replay(first),
+    events: first,
+    rows: [],
+    stepPlaces: [],
+    readings: [],
+    rounds: [],
+  }
   for (const event of events) {
     if (event.seq <= record.state.seq) continue
     applyEvent(record.state, event)
     addToTranscript(record, event)
     record.events.push(event)
+    if (event.type === 'checks.finished' && record.state.checks) record.rounds.push(record.state.checks)
     if ('step' in event) record.readings[event.step - 1] = readingOf(record.state)
   }
   return record
+}
+
+/** The run as it was after `step`, or with null as it is. The next call may update the answer in place. */
+export function stateAfter(record: RunRecord, step: number | null): RunState {
+  const seq = step === null ? undefined : record.state.steps[step - 1]?.lastSeq
+  if (seq === undefined) return record.state
+  const state = record.earlier && record.earlier.seq <= seq ? record.earlier : replay(record.events, 1)
+  for (const event of record.events.slice(state.seq, seq)) applyEvent(state, event)
+  record.earlier = state
+  return state
 }
 
 /** A step's own events, and the stepless ones that led up to its reply. */

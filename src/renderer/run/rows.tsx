@@ -3,8 +3,9 @@ import type { Draft } from '../../shared/api.ts'
 import { standingOf } from '../../shared/endings.ts'
 import type { EventOf } from '../../shared/events.ts'
 import { withRenames } from '../../shared/files.ts'
-import { clip, formatDuration, formatUsd, plural } from '../../shared/format.ts'
+import { clip, formatDuration, formatList, formatUsd, plural } from '../../shared/format.ts'
 import { type ReplyBlock, textOf } from '../../shared/messages.ts'
+import { Results, describeRound } from '../checks/Results.tsx'
 import { Badge } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Markdown } from '../components/Markdown.tsx'
@@ -79,7 +80,19 @@ function describeChanges({ by, changes }: EventOf<'files.changed'>): string {
   return `${by === 'undo' ? 'An undo' : 'Someone else'} made ${plural(described.length, 'change')}${named}`
 }
 
-function describeNote(row: Exclude<NoteRow, { type: 'run.ended' | 'attempt.failed' }>): string {
+function describeResume({ limits: { steps, usd, tokens, time } }: EventOf<'run.resumed'>): string {
+  const totals = [
+    steps && plural(steps, 'step'),
+    usd && formatUsd(usd),
+    tokens && plural(tokens, 'token'),
+    time,
+  ].filter((total) => typeof total === 'string')
+  return `You resumed the run, ${totals.length > 0 ? `up to ${formatList(totals)} in all` : 'with the same limits'}.`
+}
+
+function describeNote(
+  row: Exclude<NoteRow, { type: 'run.ended' | 'attempt.failed' | 'checks.finished' }>,
+): string {
   switch (row.type) {
     case 'loop.started':
       return row.opening.trim()
@@ -87,6 +100,8 @@ function describeNote(row: Exclude<NoteRow, { type: 'run.ended' | 'attempt.faile
       return `Nightdesk told the model: ${row.text}`
     case 'note.added':
       return `You told the model: ${row.text}`
+    case 'run.resumed':
+      return describeResume(row)
     case 'run.forked':
       return `This run begins here, in ${row.folder}. The steps above are a copy of another run’s.`
     case 'staging.started':
@@ -108,6 +123,14 @@ function NoteBody({ row }: { row: NoteRow }) {
       </p>
     )
   }
+  if (row.type === 'checks.finished') {
+    return (
+      <div className="line-body">
+        <p>{describeRound(row)}</p>
+        <Results results={row.results} brief />
+      </div>
+    )
+  }
   if (row.type === 'attempt.failed') {
     return (
       <div>
@@ -121,7 +144,7 @@ function NoteBody({ row }: { row: NoteRow }) {
     )
   }
   return (
-    <p className="prose muted">
+    <p className={NOTE_MARKS[row.type] === 'You' ? 'prose' : 'prose muted'}>
       <Exact>{describeNote(row)}</Exact>
     </p>
   )
@@ -131,7 +154,9 @@ const NOTE_MARKS: Record<NoteRow['type'], string> = {
   'loop.started': 'Job',
   'attempt.failed': '!',
   'nudge.added': 'Note',
-  'note.added': 'Note',
+  'note.added': 'You',
+  'run.resumed': 'You',
+  'checks.finished': 'Check',
   'run.forked': 'Fork',
   'staging.started': 'Copy',
   'staging.applied': 'Files',

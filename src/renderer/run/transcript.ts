@@ -28,6 +28,8 @@ export type NoteRow = EventOf<
   | 'staging.applied'
   | 'files.changed'
   | 'pictures.dropped'
+  | 'checks.finished'
+  | 'run.resumed'
   | 'run.ended'
 >
 export type Row = StepRow | NoteRow
@@ -63,6 +65,8 @@ export function addToTranscript(transcript: Transcript, event: RunEvent): void {
     case 'attempt.started':
     case 'request.sent':
     case 'restore.started':
+    case 'checks.started':
+    case 'checks.abandoned':
       return
     case 'files.changed':
       // The run's own changes are shown with their step.
@@ -76,6 +80,8 @@ export function addToTranscript(transcript: Transcript, event: RunEvent): void {
     case 'staging.started':
     case 'staging.applied':
     case 'pictures.dropped':
+    case 'checks.finished':
+    case 'run.resumed':
     case 'run.ended':
       rows.push(event)
       return

@@ -1,18 +1,18 @@
-import { useEffect } from 'react'
+import type { HealthCheck } from '../../shared/api.ts'
 import { HEALTH_LOOKS } from '../components/health.ts'
 import { Page, Panel } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
-import { refreshHealth, useHealth } from '../data/health.ts'
-import { useQuery } from '../data/hooks.ts'
+import { refreshDesk } from '../data/desk.ts'
+import { refreshHealth } from '../data/health.ts'
+import { type Query, useQuery } from '../data/hooks.ts'
 import { EndpointSection, KeySection } from './access.tsx'
 import { PricesSection } from './PricesSection.tsx'
 import { StorageSection } from './StorageSection.tsx'
+import { CeilingSection, PagingSection } from './watch.tsx'
 import './settings.css'
 
-function Checks() {
-  const doctor = useHealth()
-  useEffect(refreshHealth, [])
-  if (!doctor.value || doctor.error) return <Pending error={doctor.error} retry={refreshHealth} />
+function Checks({ doctor }: { doctor: Query<HealthCheck[]> }) {
+  if (!doctor.value || doctor.error) return <Pending error={doctor.error} retry={doctor.reload} />
   return (
     <ul className="checks">
       {doctor.value.map(({ name, status, detail }) => {
@@ -33,12 +33,15 @@ function Checks() {
 
 export function SettingsScreen() {
   const settings = useQuery('settings', {})
+  const doctor = useQuery('doctor', {})
   const view = settings.value
   if (!view) return <Pending error={settings.error} retry={settings.reload} />
 
   function reload(): void {
     settings.reload()
+    doctor.reload()
     refreshHealth()
+    refreshDesk()
   }
 
   return (
@@ -58,10 +61,12 @@ export function SettingsScreen() {
     >
       <Problem>{view.problem}</Problem>
       <Panel title="Is this machine ready?">
-        <Checks />
+        <Checks doctor={doctor} />
       </Panel>
       <KeySection view={view} onSaved={reload} />
       <EndpointSection view={view} onSaved={reload} />
+      <CeilingSection view={view} onSaved={reload} />
+      <PagingSection view={view} onSaved={reload} />
       <PricesSection view={view} onSaved={reload} />
       <StorageSection />
     </Page>

@@ -16,7 +16,7 @@ interface Saver extends Action {
 }
 
 /** An action after which the screen is read again. */
-export function useSaver({ view, onSaved }: SectionProps): Saver {
+export function useSaver({ onSaved }: SectionProps): Saver {
   const action = useAction()
   const run: Action['run'] = (job) => action.run(() => job().then(onSaved))
   return {
@@ -26,8 +26,11 @@ export function useSaver({ view, onSaved }: SectionProps): Saver {
       event.preventDefault()
       run(job)
     },
-    save(changes) {
-      const entries = Object.entries<unknown>({ ...view.settings, ...changes })
+    async save(changes) {
+      // Read again, since another window or an editor may have changed the file.
+      const { settings, problem } = await call('settings', {})
+      if (problem) throw new Error(`Mend the settings file first, so that saving loses nothing. ${problem}`)
+      const entries = Object.entries<unknown>({ ...settings, ...changes })
       return call('saveSettings', {
         draft: Object.fromEntries(entries.filter(([, value]) => value !== undefined)),
       })

@@ -1,6 +1,8 @@
 import { Moon, Search } from 'lucide-react'
+import type { Desk } from '../../shared/api.ts'
 import { formatUsd, plural } from '../../shared/format.ts'
 import { HEALTH_LOOKS } from '../components/health.ts'
+import { Meter } from '../components/Meters.tsx'
 import { useDesk } from '../data/desk.ts'
 import { useHealth } from '../data/health.ts'
 import { PLACES } from './places.ts'
@@ -16,6 +18,22 @@ function SandboxProof() {
       <Icon className="toned" data-tone={tone} />
       {check.status === 'ok' ? 'Sandbox proven' : 'Check the sandbox'}
     </a>
+  )
+}
+
+function Spent({ desk: { spentToday, dailyUsd } }: { desk: Desk }) {
+  const label = 'Spent in 24 h'
+  return (
+    <div className="spent" title="Real spending only. Scripted runs count for nothing.">
+      {dailyUsd === null ? (
+        <p className="row">
+          <span className="muted">{label}</span>
+          <strong className="push">{formatUsd(spentToday)}</strong>
+        </p>
+      ) : (
+        <Meter label={label} value={spentToday} limit={dailyUsd} format={formatUsd} />
+      )}
+    </div>
   )
 }
 
@@ -46,12 +64,7 @@ export function Sidebar({ screen, onSearch }: { screen: string; onSearch: () => 
         <button type="button" className="place" onClick={onSearch}>
           <Search /> Go to… <kbd className="push">{PALETTE_KEYS}</kbd>
         </button>
-        {desk && (
-          <p className="row spent" title="Real spending only. Scripted runs count for nothing.">
-            <span className="muted">Spent in 24 h</span>
-            <strong className="push">{formatUsd(desk.spentToday)}</strong>
-          </p>
-        )}
+        {desk && <Spent desk={desk} />}
         <SandboxProof />
       </footer>
     </aside>

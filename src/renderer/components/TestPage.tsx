@@ -1,0 +1,28 @@
+import { useState } from 'react'
+import { call } from '../data/api.ts'
+import { useAction } from '../data/hooks.ts'
+import { Problem } from './states.tsx'
+
+/** Tries the address as it is typed, saved or not. */
+export function TestPage({ webhook }: { webhook: string }) {
+  const action = useAction()
+  const [tried, setTried] = useState<string | null>(null)
+  const isSettled = tried === webhook && !action.busy
+
+  function send(): void {
+    setTried(webhook)
+    action.run(() => call('testPage', { webhook: webhook.trim() }))
+  }
+
+  return (
+    <div className="row wrap">
+      <button type="button" className="button" disabled={action.busy || !webhook.trim()} onClick={send}>
+        Send a test page
+      </button>
+      <output className="muted">
+        {action.busy ? 'Sending…' : isSettled && !action.error && 'The webhook accepted it.'}
+      </output>
+      <Problem>{isSettled ? action.error : null}</Problem>
+    </div>
+  )
+}

@@ -1,0 +1,44 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { type ReactNode, useRef } from 'react'
+
+interface VirtualListProps<Entry> {
+  label: string
+  entries: readonly Entry[]
+  rowEstimatePx: number
+  render: (entry: Entry) => ReactNode
+}
+
+/** Draws only the rows in view. */
+export function VirtualList<Entry>({ label, entries, rowEstimatePx, render }: VirtualListProps<Entry>) {
+  const scroller = useRef<HTMLDivElement>(null)
+  // oxlint-disable-next-line react/incompatible-library -- Only matters to the React Compiler, which is not used.
+  const virtualizer = useVirtualizer({
+    count: entries.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowEstimatePx,
+    overscan: 8,
+    useFlushSync: false,
+  })
+  return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it.
+    <div ref={scroller} className="virtual-list" tabIndex={0}>
+      <ul className="virtual-rows" aria-label={label} style={{ height: virtualizer.getTotalSize() }}>
+        {virtualizer.getVirtualItems().map(({ index, start }) => {
+          const entry = entries[index]
+          return (
+            <li
+              key={index}
+              ref={virtualizer.measureElement}
+              data-index={index}
+              aria-posinset={index + 1}
+              aria-setsize={entries.length}
+              style={{ top: start }}
+            >
+              {entry !== undefined && render(entry)}
+            </li>
+          )
+        })}
+      </ul>
+    </div>
+  )
+}

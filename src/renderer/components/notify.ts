@@ -1,0 +1,20 @@
+import type { Notify } from '../../shared/task.ts'
+
+/** The same three fields are in Settings and in a task. */
+export const NOTIFY_FIELDS: { key: keyof Notify; label: string; hint: string }[] = [
+  {
+    key: 'webhook',
+    label: 'Webhook',
+    hint: 'Told of a halt or a waiting request. A Slack or ntfy address, or ${VARIABLE} to keep it out of the file.',
+  },
+  {
+    key: 'after_steps',
+    label: 'Page after this many steps',
+    hint: 'With items, counted since the last one was finished. The run goes on.',
+  },
+  {
+    key: 'heartbeat',
+    label: 'Heartbeat',
+    hint: 'Called while a run is live, so that an outside service notices a dead machine.',
+  },
+]

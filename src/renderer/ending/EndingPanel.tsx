@@ -1,0 +1,24 @@
+import { standingOf } from '../../shared/endings.ts'
+import type { RunCard } from '../../shared/summary.ts'
+import { LOOKS } from '../components/Badge.tsx'
+import { Account } from './Account.tsx'
+
+/** Stays during a replay, so that its links do not move the timeline. */
+export function EndingPanel({ run }: { run: RunCard }) {
+  const { tone, Icon } = LOOKS[standingOf(run)]
+  return (
+    <section
+      className="ending panel"
+      aria-label="The ending"
+      data-tone={tone}
+      data-reason={run.reason}
+      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it.
+      tabIndex={0}
+    >
+      <Icon className="toned" />
+      <div className="stack">
+        <Account run={run} />
+      </div>
+    </section>
+  )
+}

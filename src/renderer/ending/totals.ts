@@ -1,0 +1,67 @@
+// The new totals that Resume offers, and what it makes of those that were typed.
+import type { Reason } from '../../shared/endings.ts'
+import { formatCount, formatDuration, formatUsd } from '../../shared/format.ts'
+import type { RunCard } from '../../shared/summary.ts'
+import { type NewLimits, newLimitsSchema } from '../../shared/task.ts'
+import { HOUR, MINUTE, SECOND, millisecondsOf } from '../../shared/units.ts'
+
+export interface Total {
+  key: keyof NewLimits
+  label: string
+  used: number
+  limit: number
+  /** The limit that ended the run, or one with no room left. */
+  isReached: boolean
+  format: (value: number) => string
+  /** Exactly, as it would be typed. */
+  write: (value: number) => string
+}
+
+function writeTime(ms: number): string {
+  const units = Object.entries({ h: HOUR, m: MINUTE, s: SECOND })
+  const [unit, size] = units.find(([, length]) => ms % length === 0) ?? ['ms', 1]
+  return `${ms / size}${unit}`
+}
+
+const writeUsd = (usd: number): string => String(Number(usd.toFixed(6)))
+
+/** When the daily ceiling is what holds the run, more money for the run would not help. */
+export function totalsOf(run: RunCard, isHeldByCeiling: boolean): Total[] {
+  const { limits } = run
+  const counted = { format: formatCount, write: formatCount }
+  const measure = (used: number, limit: number, reason?: Reason) => ({
+    used,
+    limit,
+    isReached: used >= limit || run.reason === reason,
+  })
+  return [
+    { key: 'steps', label: 'Steps', ...measure(run.steps, limits.steps, 'step_limit'), ...counted },
+    {
+      key: 'usd',
+      label: 'Spend, in US dollars',
+      ...measure(run.usd, limits.usd, isHeldByCeiling ? undefined : 'spend_limit'),
+      format: formatUsd,
+      write: writeUsd,
+    },
+    { key: 'tokens', label: 'Tokens', ...measure(run.tokens, limits.tokens, 'token_limit'), ...counted },
+    {
+      key: 'time',
+      label: 'Working time',
+      ...measure(run.worked_ms, limits.timeMs, 'time_limit'),
+      format: formatDuration,
+      write: writeTime,
+    },
+  ]
+}
+
+/** A limit that was reached grows to the next even multiple above what is used; the others stay. */
+export function suggest({ used, limit, isReached, write }: Total): string {
+  return write(isReached ? limit * 2 * (Math.floor(used / (limit * 2)) + 1) : limit)
+}
+
+export function problemWith({ key, used, format }: Total, typed: string): string | undefined {
+  const { data, error } = newLimitsSchema.shape[key].safeParse(typed)
+  if (data === undefined) return error?.issues[0]?.message
+  const value = typeof data === 'string' ? millisecondsOf(data) : data
+  return value > used ? undefined : `must be more than the ${format(used)} already used`
+}

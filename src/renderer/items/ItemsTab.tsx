@@ -1,0 +1,60 @@
+import { useDeferredValue, useMemo, useState } from 'react'
+import { formatCount } from '../../shared/format.ts'
+import { Choices } from '../components/Field.tsx'
+import { Empty } from '../components/states.tsx'
+import { VirtualList } from '../components/VirtualList.tsx'
+import type { Feed } from '../run/feed.ts'
+import { stateAfter } from '../run/record.ts'
+import { ItemRow, STATUSES, namesOf } from './ItemRow.tsx'
+import './items.css'
+
+const ALL = 'all'
+const ROW_ESTIMATE_PX = 37
+
+/** `step` is the playhead's; null follows the run. */
+export function ItemsTab({ feed, step }: { feed: Feed; step: number | null }) {
+  const [status, setStatus] = useState(ALL)
+  const [search, setSearch] = useState('')
+  // Going back replays the log, which must not hold up the playhead.
+  const shownStep = useDeferredValue(step)
+  const wanted = useDeferredValue(search.trim().normalize().toLowerCase())
+
+  const { items, counts } = useMemo(() => {
+    const found = (stateAfter(feed.record, shownStep).ledger?.items ?? []).filter(
+      (item) => !wanted || namesOf(item).normalize().toLowerCase().includes(wanted),
+    )
+    const groups = Map.groupBy(found, (item): string => item.status).set(ALL, found)
+    return { items: groups.get(status) ?? [], counts: (key: string) => groups.get(key)?.length ?? 0 }
+  }, [feed, shownStep, status, wanted])
+
+  const options = Object.entries({ [ALL]: { word: 'All' }, ...STATUSES }).map(([value, { word }]) => ({
+    value,
+    label: `${word} ${formatCount(counts(value))}`,
+  }))
+  return (
+    <div className="items-tab">
+      <div className="row wrap">
+        <Choices label="Status" value={status} options={options} onChange={setStatus} />
+        <input
+          className="input"
+          type="search"
+          aria-label="Find an item"
+          placeholder="Find by name"
+          value={search}
+          onChange={(event) => setSearch(event.target.value)}
+        />
+      </div>
+      {items.length === 0 ? (
+        <Empty title="No such items" />
+      ) : (
+        <VirtualList
+          key={`${status} ${wanted}`}
+          label="Items"
+          entries={items}
+          rowEstimatePx={ROW_ESTIMATE_PX}
+          render={(item) => <ItemRow run={feed.record.state.start.run} item={item} />}
+        />
+      )}
+    </div>
+  )
+}

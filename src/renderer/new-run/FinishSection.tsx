@@ -1,0 +1,121 @@
+import { Plus } from 'lucide-react'
+import { Panel } from '../components/Page.tsx'
+import { Caution, Problem } from '../components/states.tsx'
+import { listAt, mapOf, valueAt, withList } from './draft.ts'
+import { Entry, type EntryProps, TaskField, TaskList } from './fields.tsx'
+import { type Form, entryForm, labelOf, problemAt } from './form.ts'
+
+const KINDS = Object.entries({
+  command: {
+    adds: 'A command passes',
+    placeholder: 'For example: npm test',
+    hint: 'It runs in the sandbox and must exit with 0. The agent cannot change its tests or its runner.',
+  },
+  files: {
+    adds: 'Files are written',
+    placeholder: 'For example: out/*.json',
+    hint: 'Only files that this run wrote count.',
+  },
+  unchanged: { adds: 'Files stay unchanged', placeholder: 'For example: ledger/**', hint: undefined },
+})
+
+function CheckEntry(props: EntryProps) {
+  const present = KINDS.filter(([kind]) => kind in props.form.draft)
+  // An emptied field keeps its key, which is all that says what kind of check this is.
+  const keys = Object.fromEntries(present.map(([kind]) => [kind, '']))
+  const form: Form = { ...props.form, onChange: (draft) => props.form.onChange({ ...keys, ...draft }) }
+  return (
+    <Entry {...props}>
+      {present.map(([kind, { placeholder, hint }]) => (
+        <TaskField
+          key={kind}
+          form={form}
+          name={kind}
+          label={labelOf(`done_when.${kind}`)}
+          placeholder={placeholder}
+          hint={hint}
+        />
+      ))}
+      {['files', 'count', 'schema'].some((key) => key in form.draft) && (
+        <div className="fields">
+          <TaskField form={form} name="count" numeric placeholder="At least one" />
+          <TaskField form={form} name="schema" hint="Optional. Each file must fit this JSON Schema." />
+        </div>
+      )}
+    </Entry>
+  )
+}
+
+function Items({ form }: { form: Form }) {
+  return (
+    <>
+      <TaskField
+        form={form}
+        name="items.files"
+        placeholder="For example: *.jpg"
+        hint="Each file that matches at the start must end up done, or be reported unknown."
+      />
+      {valueAt(form.draft, 'items') !== undefined && (
+        <div className="fields">
+          <TaskField form={form} name="items.renamed_to" hint="Optional. A regular expression." />
+          <TaskField form={form} name="items.produces" hint="Optional. Such as out/{stem}.json." />
+          <TaskField
+            form={form}
+            name="items.max_unknown"
+            numeric
+            placeholder="10%"
+            hint="A count or a share."
+          />
+        </div>
+      )}
+      <Problem>{problemAt(form, 'items')}</Problem>
+    </>
+  )
+}
+
+export function FinishSection({ form }: { form: Form }) {
+  const checks = listAt(form.draft, 'done_when')
+  const change = (changed: unknown[]): void => form.onChange(withList(form.draft, 'done_when', changed))
+  return (
+    <Panel title="The finish">
+      {checks.length === 0 && valueAt(form.draft, 'items') === undefined ? (
+        <Caution>No check. Without items or a check, you have only the model’s word that it is done.</Caution>
+      ) : (
+        <p className="muted">The run ends as Verified only when all of this holds.</p>
+      )}
+      <Items form={form} />
+      {checks.map((check, place) => (
+        <CheckEntry
+          key={place}
+          title={labelOf(`done_when.${place}`)}
+          form={entryForm(form, `done_when.${place}`, check, (changed) =>
+            change(checks.with(place, changed)),
+          )}
+          onRemove={() => change(checks.toSpliced(place, 1))}
+        />
+      ))}
+      <Problem>{problemAt(form, 'done_when')}</Problem>
+      <div className="row wrap">
+        Add a check
+        {KINDS.map(([kind, { adds }]) => (
+          <button
+            key={kind}
+            type="button"
+            className="button"
+            onClick={() => change([...checks, { [kind]: '' }])}
+          >
+            <Plus /> {adds}
+          </button>
+        ))}
+      </div>
+      {(checks.some((check) => 'command' in mapOf(check)) || 'unprotect' in form.draft) && (
+        <TaskList
+          form={form}
+          name="unprotect"
+          example="test/fixtures/**"
+          hint="A command check protects tests and runner settings. The agent may still change these."
+        />
+      )}
+    </Panel>
+  )
+}

@@ -1,0 +1,78 @@
+import { useState } from 'react'
+import { formatUsd } from '../../shared/format.ts'
+import { Field } from '../components/Field.tsx'
+import { NOTIFY_FIELDS } from '../components/notify.ts'
+import { Panel } from '../components/Page.tsx'
+import { Problem } from '../components/states.tsx'
+import { TestPage } from '../components/TestPage.tsx'
+import { numberOrText } from '../new-run/draft.ts'
+import { type SectionProps, useSaver } from './section.ts'
+
+const valueOf = (typed: string) => (typed.trim() === '' ? undefined : numberOrText(typed.trim()))
+
+export function CeilingSection(props: SectionProps) {
+  const ceiling = props.view.settings.daily_usd
+  const [typed, setTyped] = useState<string | null>(null)
+  const saver = useSaver(props)
+  const text = typed ?? String(ceiling ?? '')
+  return (
+    <Panel title="Daily ceiling">
+      <p>
+        {ceiling === undefined
+          ? 'There is no ceiling. Each run has only its own limit.'
+          : `All runs together may spend ${formatUsd(ceiling)} in any 24 hours.`}
+      </p>
+      <form onSubmit={saver.submit(() => saver.save({ daily_usd: valueOf(text) }))}>
+        <Field
+          label="US dollars in 24 hours"
+          hint="Leave it empty for no ceiling."
+          value={text}
+          onChange={setTyped}
+          beside={
+            <button type="submit" className="button" disabled={saver.busy || valueOf(text) === ceiling}>
+              Save ceiling
+            </button>
+          }
+        />
+      </form>
+      <Problem>{saver.error}</Problem>
+    </Panel>
+  )
+}
+
+export function PagingSection(props: SectionProps) {
+  const saved = props.view.settings.notify
+  const [typed, setTyped] = useState<Record<string, string>>({})
+  const saver = useSaver(props)
+  const fields = NOTIFY_FIELDS.map((field) => {
+    const text = typed[field.key] ?? String(saved[field.key] ?? '')
+    return { ...field, text, value: valueOf(text) }
+  })
+  const notify = Object.fromEntries(
+    fields.flatMap(({ key, value }) => (value === undefined ? [] : [[key, value]])),
+  )
+  const isSaved = fields.every(({ key, value }) => value === saved[key])
+  return (
+    <Panel title="Paging">
+      <p>For every task that does not set its own.</p>
+      <form className="stack" onSubmit={saver.submit(() => saver.save({ notify }))}>
+        {fields.map(({ key, label, hint, text }) => (
+          <Field
+            key={key}
+            label={label}
+            hint={hint}
+            value={text}
+            onChange={(value) => setTyped({ ...typed, [key]: value })}
+          />
+        ))}
+        <Problem>{saver.error}</Problem>
+        <div className="row">
+          <button type="submit" className="button" disabled={saver.busy || isSaved}>
+            Save paging
+          </button>
+          <TestPage webhook={typed.webhook ?? saved.webhook ?? ''} />
+        </div>
+      </form>
+    </Panel>
+  )
+}
