@@ -43,7 +43,7 @@ export function leftOutOf(entries: { path: string; entry: Entry | null }[]): Lef
   const reasons = new Map(
     entries.flatMap(({ path, entry }) => (entry?.kind === 'unkept' ? [[path, entry.why]] : [])),
   )
-  return [...reasons].map(([path, why]) => ({ path, why }))
+  return [...reasons].map(([path, why]) => ({ path, why })).toSorted((a, b) => (a.path < b.path ? -1 : 1))
 }
 
 export const leftOutLine = ({ path, why }: LeftOut): string => `${path}: ${UNKEPT_WORDS[why]}`

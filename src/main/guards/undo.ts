@@ -8,6 +8,7 @@ import {
   ancestorsOf,
   identityOf,
   isFolder,
+  isLeftOutFolder,
   isSame,
   withRenames,
 } from '../../shared/files.ts'
@@ -28,6 +29,7 @@ export interface Plan {
 
 const NEW_FOLDER: Entry = { kind: 'folder', mode: 0o755 }
 const CHANGED = 'someone else has changed it'
+const LEFT_OUT = `it is ${UNKEPT_WORDS.dependencies}, of which no copy is kept`
 
 export const reversed = ({ path, before, after }: FileChange): FileChange => ({
   path,
@@ -48,6 +50,8 @@ class Planner {
   readonly #disk: Disk
   readonly #changes = new Map<string, FileChange>()
   readonly #conflicts = new Map<string, string>()
+  /** Folders that stay only for a conflict inside them, which is reported in their place. */
+  readonly #sheltering = new Set<string>()
   /** Content that was to be restored somewhere and cannot be, with that place. */
   readonly #stranded = new Map<string, string>()
 
@@ -66,8 +70,8 @@ class Planner {
       reached = before
     }
     if (!isSame(reached, now)) this.#changes.set(path, { path, before: now, after: reached })
-    const isAsGood = isFolder(reached) && (isFolder(wanted) || !wanted)
-    if (!isSame(reached, wanted) && !isAsGood) this.#conflict(path, wanted, CHANGED)
+    if (isSame(reached, wanted) || (isFolder(reached) && isFolder(wanted))) return
+    this.#conflict(path, wanted, isLeftOutFolder(reached) ? LEFT_OUT : CHANGED)
   }
 
   finish(): Plan {
@@ -107,17 +111,17 @@ class Planner {
 
   #examine(change: FileChange, renames: Set<string>): void {
     const { path, before, after } = change
-    const staying =
-      isFolder(before) &&
-      !isFolder(after) &&
-      !renames.has(path) &&
-      this.#disk.childrenOf(path).some((child) => this.#changes.get(child)?.after !== null)
-    // A new folder that has since come to hold other things is no harm, so it stays without a word.
-    if (staying && !after) return void this.#changes.delete(path)
-    const why = staying ? 'it is a folder that holds other files' : this.#obstacle(change, renames.has(path))
+    const mustBeEmpty = isFolder(before) && !isFolder(after) && !renames.has(path)
+    const staying = mustBeEmpty
+      ? this.#disk.childrenOf(path).filter((child) => this.#changes.get(child)?.after !== null)
+      : []
+    const occupied = isLeftOutFolder(before) ? LEFT_OUT : `it is a folder that still holds ${staying[0]}`
+    const why = staying.length > 0 ? occupied : this.#obstacle(change, renames.has(path))
     if (!why) return
     this.#changes.delete(path)
-    this.#conflict(path, after, why)
+    const isReported = (child: string): boolean => this.#conflicts.has(child) || this.#sheltering.has(child)
+    if (!after && staying.length > 0 && staying.every(isReported)) this.#sheltering.add(path)
+    else this.#conflict(path, after, why)
   }
 
   #obstacle({ path, before, after }: FileChange, isRename: boolean): string | undefined {

@@ -5,8 +5,10 @@ import {
   type ChangeRecord,
   type FileChange,
   type Restoration,
+  ancestorsOf,
   identityOf,
   isLeftOutFolder,
+  netChanges,
   withRenames,
 } from '../../shared/files.ts'
 import { plural } from '../../shared/format.ts'
@@ -87,8 +89,12 @@ function changesToUndo(state: RunState, { toStep, onlyStep, file }: UndoRequest)
     throw new Refusal(`There is no step ${step}: the run has ${plural(state.steps.length, 'step')}.`)
   const own = state.changes.filter(({ by }) => by !== 'person')
   const isWanted = file === undefined ? () => true : namesOf(file, own, state.start.task.folder)
+  if (!onlyStep) return own.filter((change) => change.step > step && isWanted(change.path))
+  // A folder that this step made is not in conflict for holding the work of later steps.
+  const later = netChanges(own.filter((change) => change.step > step))
+  const inUse = new Set(later.flatMap(({ path, after }) => (after ? ancestorsOf(path) : [])))
   return own.filter(
-    (change) => (onlyStep ? change.step === step : change.step > step) && isWanted(change.path),
+    (change) => change.step === step && isWanted(change.path) && (change.before || !inUse.has(change.path)),
   )
 }
 
@@ -98,6 +104,7 @@ export function undoRun(host: Host, run: string, request: UndoRequest): Promise<
     if (state.restoring)
       throw new Refusal(`Applying this run was cut short. Finish it first, with \`nightdesk apply ${run}\`.`)
     const restorer = restorerFor(host.store, state, workFolderOf(state))
+    await restorer.sweep(state.changes)
     // What an apply had to leave out never reached the folder, so there is nothing of it to take back.
     const neverApplied = new Set(state.unapplied?.changes.map(({ path }) => path))
     const plan = await restorer.plan(
@@ -126,6 +133,7 @@ export async function applyStaged(
     )
   }
   const restorer = restorerFor(store, state, state.start.task.folder, copy)
+  await restorer.sweep(state.restoring?.changes ?? [])
   // A copy's dependency folders are not the real ones, so only a new one is brought over.
   const wanted = unappliedChanges(state).filter(({ before }) => !isLeftOutFolder(before))
   const emptied = new Set(

@@ -18,10 +18,11 @@ export function ComparisonView({ change: { path, before, after } }: { change: Fi
   if (!stale && error) return <Problem>{error}</Problem>
   if (stale || !value) return <output className="muted loading">Loading…</output>
   if (value.kind === 'pictures') {
+    const isSame = before?.kind === 'file' && after?.kind === 'file' && before.hash === after.hash
     return (
       <div className="sides">
-        <Side label="Before" path={path} source={value.before} />
-        <Side label="After" path={path} source={value.after} />
+        {!isSame && <Side label="Before" path={path} source={value.before} />}
+        <Side label={isSame ? 'The same picture' : 'After'} path={path} source={value.after} />
       </div>
     )
   }

@@ -1,7 +1,6 @@
 // Makes planned changes on disk. Each file arrives by a rename, and nothing is removed until everything
 // else is in place, so a crash leaves every path as it was or as it should be.
-import { randomBytes } from 'node:crypto'
-import { chmod, chown, lstat, mkdir, rename, rm, rmdir, symlink, unlink, utimes } from 'node:fs/promises'
+import { chmod, chown, lstat, mkdir, rename, rmdir, symlink, unlink, utimes } from 'node:fs/promises'
 import { messageOf } from '../../../shared/errors.ts'
 import {
   type Conflict,
@@ -16,11 +15,17 @@ import {
 import { type Plan, planUndo } from '../../guards/undo.ts'
 import { type Blobs, syncFile } from '../../store/blobs.ts'
 import { orMissing, systemCause } from '../files.ts'
+import { removeTree } from '../tree.ts'
 import { copyTree } from './copy.ts'
 import { bytesOf, childrenOf, onDisk, parentOf } from './names.ts'
 import type { Scanner } from './scanner.ts'
 
 const OWNER_ALL = 0o700
+
+/** One name will do, since entries arrive one at a time, and it lets `sweep` find what a crash left. */
+const arrivalIn = (folder: string): string => `${folder && `${folder}/`}.nightdesk-restoring.tmp`
+const foldersOf = (changes: readonly FileChange[]): Set<string> =>
+  new Set(changes.map(({ path }) => parentOf(path)))
 
 export class Restorer {
   readonly #scanner: Scanner
@@ -38,6 +43,14 @@ export class Restorer {
     this.#blobs = blobs
     this.#fetchFrom = fetchFrom
     this.#root = scanner.root
+  }
+
+  /** Removes the half-written entry that a crash may have left beside one of these paths. */
+  async sweep(changes: readonly FileChange[]): Promise<void> {
+    const folders = [...foldersOf(changes)].filter(Boolean)
+    await this.#scanner.scan(folders)
+    for (const folder of ['', ...folders.filter((path) => isFolder(this.#scanner.entryAt(path)))])
+      await Promise.allSettled([removeTree(onDisk(this.#root, arrivalIn(folder)))])
   }
 
   async plan(records: readonly FileChange[]): Promise<Plan> {
@@ -61,6 +74,9 @@ export class Restorer {
     for (const [path, mode] of [...this.#modes].toSorted(([a], [b]) => (a < b ? 1 : -1))) {
       await this.#attempt(path, () => orMissing(chmod(onDisk(this.#root, path), mode)))
     }
+    // The log is about to say that this is done. Not every system can sync a folder.
+    for (const folder of foldersOf(changes))
+      await Promise.allSettled([syncFile(onDisk(this.#root, `${folder}/.`))])
 
     await this.#scanner.scan(changes.map(({ path }) => path))
     const isOurs = ({ path, after }: FileChange): boolean =>
@@ -115,34 +131,50 @@ export class Restorer {
       await rename(onDisk(this.#root, from), target)
       this.#pendingRemovals.delete(from)
     } else if (after.kind !== 'unkept') {
-      await this.#write(path, after)
-    } else if (this.#fetchFrom) {
-      await copyTree(this.#fetchFrom, this.#root, path)
-    } else {
-      throw new Error('no copy of it is kept')
+      await this.#arrive(path, isOtherKind ? null : before, (arrival) => this.#write(path, after, arrival))
+    } else if (after.why !== 'special') {
+      await this.#arrive(path, isOtherKind ? null : before, (arrival) => this.#fetch(path, arrival))
     }
   }
 
-  async #write(path: string, entry: Extract<Entry, { kind: 'file' | 'link' }>): Promise<void> {
-    const target = onDisk(this.#root, path)
-    const temporary = onDisk(this.#root, `${parentOf(path)}/.nightdesk-${randomBytes(8).toString('hex')}.tmp`)
+  /** Has `make` put the entry beside its place, then moves it in. */
+  async #arrive(path: string, before: Entry | null, make: (arrival: string) => Promise<void>): Promise<void> {
+    const arrival = arrivalIn(parentOf(path))
     try {
-      if (entry.kind === 'link') await symlink(bytesOf(entry.target), temporary)
-      else {
-        await this.#blobs.copyTo(entry.hash, temporary)
-        await syncFile(temporary)
-        const owner = (await orMissing(lstat(target))) ?? (await lstat(onDisk(this.#root, parentOf(path))))
-        // Only root may give a file away, and some disks have neither owners nor modes.
-        await Promise.allSettled([chown(temporary, owner.uid, owner.gid)])
-        await Promise.allSettled([
-          chmod(temporary, entry.mode),
-          utimes(temporary, new Date(), entry.mtimeMs / 1000),
-        ])
-      }
-      await rename(temporary, target)
+      await removeTree(onDisk(this.#root, arrival))
+      await make(arrival)
+      // Writing and syncing take long enough for a person to save the file meanwhile.
+      await this.#expect(path, before)
+      await rename(onDisk(this.#root, arrival), onDisk(this.#root, path))
     } finally {
-      await rm(temporary, { force: true })
+      await removeTree(onDisk(this.#root, arrival))
     }
+  }
+
+  async #fetch(path: string, arrival: string): Promise<void> {
+    const stats = this.#fetchFrom && (await orMissing(lstat(onDisk(this.#fetchFrom, path))))
+    if (!stats) throw new Error('no copy of it is kept')
+    await copyTree(`${this.#fetchFrom}/${path}`, `${this.#root}/${arrival}`)
+    if (stats.isFile()) await syncFile(onDisk(this.#root, arrival))
+  }
+
+  async #write(
+    path: string,
+    entry: Extract<Entry, { kind: 'file' | 'link' }>,
+    arrival: string,
+  ): Promise<void> {
+    const temporary = onDisk(this.#root, arrival)
+    if (entry.kind === 'link') return symlink(bytesOf(entry.target), temporary)
+    await this.#blobs.copyTo(entry.hash, temporary)
+    await syncFile(temporary)
+    const owner =
+      (await orMissing(lstat(onDisk(this.#root, path)))) ?? (await lstat(onDisk(this.#root, parentOf(path))))
+    // Only root may give a file away, and some disks have neither owners nor modes.
+    await Promise.allSettled([chown(temporary, owner.uid, owner.gid)])
+    await Promise.allSettled([
+      chmod(temporary, entry.mode),
+      utimes(temporary, new Date(), entry.mtimeMs / 1000),
+    ])
   }
 
   /** Makes way for an entry of another kind. */
