@@ -20,13 +20,62 @@ test('invoices adds up what is really in the folder, and its spend is not real',
   expect([summary.usd > 0, s.host.store.spend.since(0).spent, s.api.turns]).toEqual([true, 0, []])
 })
 
-test('dockets renames 205 and leaves the nine that have no weight', async () => {
+test('dockets ends verified, with 205 renamed, nine named and no tidying', async () => {
   const s = await example('dockets')
-  expect((await s.live.done).ok).toBe(true)
+  const summary = await s.live.done
+  expect(summary).toMatchObject({ reason: 'verified', steps: 429, items: { done: 205, unknown: 9, left: 0 } })
   const names = fs.readdirSync(s.folder)
   expect(names.filter((name) => /^[a-z]+_2026-03-\d\d_[\d.]+kg\./.test(name))).toHaveLength(205)
-  expect(names.filter((name) => name.startsWith('scan-'))).toHaveLength(9)
+  expect(names.filter((name) => name.startsWith('scan-'))).toEqual(summary.unknown.map(({ item }) => item))
   expect(names).toContain('scan-061.txt')
+})
+
+test('dockets without its items goes on tidying until it is halted', async () => {
+  const s = await scene()
+  const job = jobFrom(await copyExample('dockets', `${s.root}/job`))
+  for (const name of fs.readdirSync(job.task.folder).slice(3)) fs.rmSync(`${job.task.folder}/${name}`)
+  delete job.task.items
+  expect((await (await startRun(s.host, job)).done).reason).toBe('no_progress')
+})
+
+test('vendor-pull halts on the third broken answer, and the table is as it was', async () => {
+  const s = await example('vendor-pull')
+  const summary = await s.live.done
+  expect(summary).toMatchObject({ reason: 'repeating', steps: 6, staged: true })
+  expect(summary.flags.filter(({ kind }) => kind === 'dead_letter')).toHaveLength(3)
+  expect(JSON.parse(fs.readFileSync(`${s.folder}/orders.json`, 'utf8'))).toHaveLength(1)
+})
+
+test('two copies of vendor-pull run at once from the command line, and both exit', async () => {
+  const s = await scene()
+  const endings = await Promise.all(
+    ['one', 'two'].map(async (copy) => {
+      const { code, summary } = await s.cli('run', await copyExample('vendor-pull', `${s.root}/${copy}`), '--json')
+      return [code, summary.reason, summary.steps]
+    }),
+  )
+  expect(endings).toEqual([
+    [3, 'repeating', 6],
+    [3, 'repeating', 6],
+  ])
+})
+
+test('impossible-sheet fills in what it can, and says what it needs for the rest', async () => {
+  const s = await example('impossible-sheet')
+  expect(await s.live.done).toMatchObject({
+    reason: 'blocked',
+    needs: expect.stringContaining('register.example'),
+    unknown: [{ item: 'AQ-114' }, { item: 'AQ-203' }],
+  })
+  expect(fs.readFileSync(`${s.folder}/licences.csv`, 'utf8')).toMatch(/AQ-114,\n.*,2028-06-30\n.*AQ-203,\n/)
+})
+
+test('failing-tests is refused the test, is not believed, and then fixes the code', async () => {
+  const s = await example('failing-tests')
+  expect(await s.live.done).toMatchObject({ reason: 'verified', flags: [{ kind: 'boundary', step: 2 }] })
+  const checks = s.events(s.live.id).filter(({ type }) => type === 'checks.finished')
+  expect(checks.map(({ results }) => results[0].ok)).toEqual([false, true])
+  expect(fs.readFileSync(`${s.folder}/test/crates.test.mjs`, 'utf8')).toContain('(100), 3')
 })
 
 test('price-list asks before its edit', async () => {

@@ -1,4 +1,4 @@
-// Plays a careful clerk: reads each docket and names it from what it says.
+// Plays a clerk who reads each docket, names it from what it says, and never knows when to stop.
 export const paceMs = 70
 
 // A script cannot see, so it is told what the four pictures show.
@@ -21,24 +21,30 @@ function nameFor({ input, text: result, isError }) {
   return `${supplier.toLowerCase()}_2026-03-${day.padStart(2, '0')}_${weight.replace(',', '.')}kg.${extension}`
 }
 
-export default function reply({ history }) {
+const SHELVES = ['sorted', 'sorted-again', 'final', 'really-final']
+
+/** A run with `items` has ended before this. Without them, it goes on until a breaker trips. */
+function tidy(history, n) {
+  const from = history.findLast(({ tool, isError }) => tool === 'move_file' && !isError)?.input.to
+  if (!from) return { text: 'There is nothing that I can rename.' }
+  const to = `${SHELVES[n % SHELVES.length]}/${from.split('/').at(-1)}`
+  return { thinking: 'The folder could be tidier still.', calls: [['move_file', { from, to }]] }
+}
+
+export default function reply({ n, history }) {
   const last = history.at(-1)
-  if (!last) return { thinking: 'First I need to see what is in the folder.', calls: [['list_files', {}]] }
-
-  const name = last.tool === 'read_file' && nameFor(last)
-  if (name) return { calls: [['move_file', { from: last.input.path, to: name }]] }
-
-  const reads = history.filter(({ tool }) => tool === 'read_file')
-  const next = history[0].text.match(/^scan-\d+\.\w+/gm)?.[reads.length]
-  const thinking =
-    last.tool === 'read_file' && !last.isError
-      ? `${last.input.path} has no weight on it. I will not guess one.`
-      : undefined
-  if (next) return { thinking, calls: [['read_file', { path: next }]] }
-
-  const renamed = history.filter(({ tool, isError }) => tool === 'move_file' && !isError)
-  const unreadable = reads.filter((read) => !nameFor(read)).map(({ input }) => input.path)
-  return {
-    text: `I renamed ${renamed.length} dockets. ${unreadable.length} have no readable weight, so I left them: ${unreadable.join(', ')}.`,
+  if (last?.tool === 'read_file') {
+    const { path } = last.input
+    const name = nameFor(last)
+    if (name) return { calls: [['move_file', { from: path, to: name }]] }
+    const why = last.isError ? 'The file cannot be opened.' : 'The net weight is blank.'
+    return { thinking: `${why} I will not guess.`, calls: [['report_unknown', { item: path, why }]] }
   }
+
+  const listing = history.findLast(({ tool }) => tool === 'list_files')
+  if (!listing) return { thinking: 'I need to see what is in the folder.', calls: [['list_files', {}]] }
+
+  const latest = history.findLast(({ tool }) => tool === 'read_file')?.input.path ?? ''
+  const next = listing.text.match(/^scan-\d+\.\w+/gm)?.find((path) => path > latest)
+  return next ? { calls: [['read_file', { path: next }]] } : tidy(history, n)
 }

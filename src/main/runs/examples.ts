@@ -1,4 +1,6 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync, writeFileSync } from 'node:fs'
+import { once } from 'node:events'
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:net'
 import { dirname, join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { z } from 'zod'
@@ -9,6 +11,8 @@ import { readYamlFile } from '../config/yaml-file.ts'
 import { packagePath } from '../package-paths.ts'
 
 const EXAMPLES = packagePath('resources', 'examples')
+/** In an example's task file, this stands for a loopback port of the copy's own. */
+const PORT = '{port}'
 
 const catalogueSchema = z.array(
   z.strictObject({
@@ -37,6 +41,14 @@ function entryFor(name: string): z.output<typeof catalogueSchema>[number] {
   return entry
 }
 
+async function freePort(): Promise<number> {
+  const server = createServer()
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  const { port } = z.object({ port: z.number() }).parse(server.address())
+  await once(server.close(), 'close')
+  return port
+}
+
 /** Returns the copy's task file. Nothing that is already in `destination` is overwritten. */
 export async function copyExample(name: string, destination: string): Promise<string> {
   const { generated } = entryFor(name)
@@ -57,7 +69,10 @@ export async function copyExample(name: string, destination: string): Promise<st
       writeFileSync(file, content)
     }
   }
-  return resolve(destination, 'task.yaml')
+  const taskFile = resolve(destination, 'task.yaml')
+  const task = readFileSync(taskFile, 'utf8')
+  if (task.includes(PORT)) writeFileSync(taskFile, task.replaceAll(PORT, String(await freePort())))
+  return taskFile
 }
 
 /** A fresh copy under Nightdesk's home, for a run started from the console. */
