@@ -16,7 +16,7 @@ const HALTS = { task: { limits: { steps: 1 } }, script: fresh }
 const remove = (path) => call('delete_file', { path })
 
 /** A scene whose task pages a loopback webhook. */
-async function paged({ answer = undefined, notify = {}, task = {}, ...rest } = {}) {
+async function paged({ answer, notify = {}, task = {}, ...rest } = {}) {
   const pager = await serve(answer)
   const s = await scene({ ...rest, task: { ...task, notify: { webhook: pager.url + SECRET, ...notify } } })
   const pages = () => pager.hits.map(({ body }) => JSON.parse(body))
@@ -183,6 +183,13 @@ describe('delivery', () => {
       await forkRun(s.host, run, { atStep: 1, folder: `${s.root}/fork` })
     ).done
     expect(s.pager.hits.map(({ url }) => url)).toEqual([SECRET, SECRET])
+  })
+
+  test('a resumed run pages again', async () => {
+    const s = await paged(HALTS)
+    const { run } = await s.run()
+    await s.cli('resume', run, '--steps', '2')
+    expect(s.pages().map(({ summary }) => summary.steps)).toEqual([1, 2])
   })
 
   test('a killed run pages once, from whichever command notices', async () => {
