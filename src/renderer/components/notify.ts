@@ -10,7 +10,7 @@ export const NOTIFY_FIELDS: { key: keyof Notify; label: string; hint: string }[]
   {
     key: 'after_steps',
     label: 'Page after this many steps',
-    hint: 'With items, counted since the last one was finished. The run goes on.',
+    hint: '100 unless set. With items, counted since the last one was finished. The run goes on.',
   },
   {
     key: 'heartbeat',

@@ -1,4 +1,3 @@
-import type { Reason } from '../../shared/endings.ts'
 import { formatCount } from '../../shared/format.ts'
 import type { RunCard } from '../../shared/summary.ts'
 import { Exact, ExactBlock } from '../components/Exact.tsx'
@@ -7,12 +6,6 @@ import './ending.css'
 
 const MOST_CITED = 12
 const MOST_UNKNOWN = 200
-
-/** The two finishes, which must never be taken for each other. */
-const VERDICTS: Partial<Record<Reason, string>> = {
-  verified: 'Nightdesk checked the result.',
-  answered: 'Only the model says that it is done.',
-}
 
 function Unknown({ unknown }: Pick<RunCard, 'unknown'>) {
   const lines = unknown.slice(0, MOST_UNKNOWN).map(({ item, why }) => `${item}: ${why}`)
@@ -27,12 +20,12 @@ function Unknown({ unknown }: Pick<RunCard, 'unknown'>) {
 
 /** Why a run ended, what was done and what is left. */
 export function Account({ run }: { run: RunCard }) {
-  const verdict = run.reason && VERDICTS[run.reason]
   const cited = [...new Set(run.citedSteps)].slice(0, MOST_CITED)
   const parts = {
     Done: <Exact>{run.done}</Exact>,
     Left: <Exact>{run.left}</Exact>,
-    Needs: run.needs && <Exact>{run.needs}</Exact>,
+    // What is left names the need too, unless it is long.
+    Needs: run.needs && !run.left.includes(run.needs) && <Exact>{run.needs}</Exact>,
     Unknown: run.unknown.length > 0 && <Unknown unknown={run.unknown} />,
     See: cited.length > 0 && (
       <span className="cited">
@@ -45,7 +38,6 @@ export function Account({ run }: { run: RunCard }) {
   return (
     <>
       <p className="prose">
-        {verdict && <strong className="toned">{verdict} </strong>}
         <Exact>{run.detail}</Exact>
       </p>
       <dl className="account">

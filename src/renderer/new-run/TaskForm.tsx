@@ -34,7 +34,9 @@ export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
 
   // What has not been filled in yet is asked for, not marked as a mistake.
   const missing = REQUIRED.filter((key) => valueAt(draft, key) === undefined)
-  const problems = check.value?.problems.filter(({ key }) => !missing.includes(key)) ?? []
+  const found = check.value?.problems.filter(({ key }) => !missing.includes(key)) ?? []
+  // A field's own problem says more than that of the entry around it.
+  const problems = found.filter(({ key }) => !found.some((inner) => inner.key.startsWith(`${key}.`)))
   const briefing = check.value?.briefing
   const isSaved = saved !== undefined && isSame(saved.draft, draft)
   const canStart = !check.stale && !check.error && Boolean(briefing) && problems.length === 0 && !action.busy

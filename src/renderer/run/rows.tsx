@@ -7,7 +7,7 @@ import { clip, formatDuration, formatList, formatUsd, plural } from '../../share
 import { type ReplyBlock, textOf } from '../../shared/messages.ts'
 import { Results, describeRound } from '../checks/Results.tsx'
 import { Badge } from '../components/Badge.tsx'
-import { Exact } from '../components/Exact.tsx'
+import { Exact, ExactBlock } from '../components/Exact.tsx'
 import { Markdown } from '../components/Markdown.tsx'
 import { CallLine } from './CallLine.tsx'
 import type { NoteRow, StepRow } from './transcript.ts'
@@ -129,6 +129,16 @@ function NoteBody({ row }: { row: NoteRow }) {
         <p>{describeRound(row)}</p>
         <Results results={row.results} brief />
       </div>
+    )
+  }
+  if (row.type === 'nudge.added' && row.text.trim().includes('\n')) {
+    return (
+      <details className="muted">
+        <summary className="truncate">
+          <Exact>{describeNote({ ...row, text: row.text.trim().replace(/\n.*/s, '') })}</Exact>
+        </summary>
+        <ExactBlock>{row.text}</ExactBlock>
+      </details>
     )
   }
   if (row.type === 'attempt.failed') {
