@@ -201,3 +201,11 @@ test('a file that is saved while its old content is being written back is not ov
   expect(names((await undoRun(s.host, run, {})).conflicts)).toEqual(['a.txt'])
   expect([Object.keys(s.tree()), s.read('a.txt')]).toEqual([['a.txt'], 'mine'])
 })
+
+test("unlocking a read-only folder to move a file out is not taken for a person's change", async () => {
+  const s = await freeScene({ setUp: 'mkdir z; echo a > a', script: [sh('mv a z/a; chmod 555 z')] })
+  const before = s.tree()
+  const { run } = await s.run()
+  expect((await undoRun(s.host, run, {})).conflicts).toEqual([])
+  expect(s.tree()).toEqual(before)
+})

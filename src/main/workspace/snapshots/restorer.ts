@@ -101,7 +101,9 @@ export class Restorer {
   /** Looks once more just before acting, since a long undo leaves a person time to save a file. */
   async #expect(path: string, entry: Entry | null): Promise<void> {
     await this.#scanner.scan([path])
-    if (!isSame(this.#scanner.entryAt(path), entry)) throw new Error('someone else has just changed it')
+    const now = this.#scanner.entryAt(path)
+    const isUnlocked = this.#modes.has(path) && isFolder(now) && isFolder(entry)
+    if (!isSame(now, entry) && !isUnlocked) throw new Error('someone else has just changed it')
     if (!ancestorsOf(path).every((folder) => isFolder(this.#scanner.entryAt(folder))))
       throw new Error('its folder is not there')
     await this.#unlock(parentOf(path))

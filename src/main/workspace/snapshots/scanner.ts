@@ -50,10 +50,10 @@ const isSettled = ({ ctimeMs }: Stats): boolean =>
 const isDenied = (error: unknown): boolean =>
   ['EACCES', 'EPERM', 'EBUSY', 'EIO'].includes(codeOf(error) ?? '')
 
-function withFile<Value>(file: string | Buffer, use: (descriptor: number) => Value): Value {
+function withFile<Value>(file: string | Buffer, read: (descriptor: number) => Value): Value {
   const descriptor = openSync(file, READ_FLAGS)
   try {
-    return use(descriptor)
+    return read(descriptor)
   } finally {
     closeSync(descriptor)
   }
