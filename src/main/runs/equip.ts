@@ -24,6 +24,7 @@ import { ceilingsFor } from './ceilings.ts'
 import { endpointFor, requireKey } from './credentials.ts'
 import { hooksFor } from './hooks.ts'
 import type { Host } from './host.ts'
+import { checkAddresses } from './paging/routes.ts'
 
 export interface Job {
   task: Task
@@ -56,6 +57,7 @@ export function offersCommands({ permissions: { allow, ask } }: Task): boolean {
 export async function prepare(host: Host, job: Job, settings: Settings) {
   const { task, taskFile } = job
   const folder = job.rulesFolder ?? task.folder
+  if (!job.quiet) checkAddresses({ ...settings.notify, ...task.notify })
   return {
     permissions: permissionsFor({ ...task, folder }, taskFile, host.store.home, job.checkScripts),
     ceilings: ceilingsFor(host, job, settings),

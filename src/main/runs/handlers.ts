@@ -108,6 +108,6 @@ export function handlersFor(host: Host): Handlers {
     saveSettings: ({ draft }) => done(saveSettings(home, draft)),
     saveKey: ({ key }) => done(saveKey(endpoint(), key)),
     forgetKey: () => done(forgetKey(endpoint())),
-    doctor: () => examine(home),
+    doctor: () => examine(store),
   }
 }

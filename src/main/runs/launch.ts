@@ -60,6 +60,7 @@ export async function launch(
       equipment,
       timer,
       quiet: job.quiet,
+      notify: job.task.notify,
       snapshots: new Tracker(store, journal, prepared.permissions),
     })
   } catch (error) {
