@@ -50,7 +50,11 @@ test('two copies of vendor-pull run at once from the command line, and both exit
   const s = await scene()
   const endings = await Promise.all(
     ['one', 'two'].map(async (copy) => {
-      const { code, summary } = await s.cli('run', await copyExample('vendor-pull', `${s.root}/${copy}`), '--json')
+      const { code, summary } = await s.cli(
+        'run',
+        await copyExample('vendor-pull', `${s.root}/${copy}`),
+        '--json',
+      )
       return [code, summary.reason, summary.steps]
     }),
   )

@@ -22,7 +22,9 @@ const server = createServer(answer)
 export async function serveOnce(port) {
   if (server.listening) return
   await once(server.listen(port, '127.0.0.1').unref(), 'listening').catch((error) => {
-    throw new Error(`The vendor cannot use port ${port} (${error.code}). A new copy of the example gets another.`)
+    throw new Error(
+      `The vendor cannot use port ${port} (${error.code}). A new copy of the example gets another.`,
+    )
   })
   server.once('request', () => server.close())
 }

@@ -28,6 +28,7 @@ const DEPENDENCIES = ['{node_modules,.venv,venv}']
 export const GUARDED_BY_CHECKS = [...TESTS, ...RUNNERS, ...DEPENDENCIES].map((glob) => `**/${glob}`)
 export const CACHES = ['**/node_modules/{.cache,.vite,.vite-temp,.tmp}', '**/{__pycache__,.pytest_cache}']
 
+const SHELL = /^\w{0,2}sh$/
 const INTERPRETER = /^(\w{0,2}sh|source|\.|node|tsx|deno|bun|python[\d.]*|pytest|ruby|perl|php|bats|Rscript)$/
 const WRAPPER = /^(env|exec|time|timeout|nice|npx|uv|poetry|run|-.*|\d+\w?|\w+=.*)$/s
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/
@@ -82,7 +83,7 @@ export function scriptsRunBy(checks: Check[], root: string): string[] {
           words.findIndex((word) => !WRAPPER.test(word)),
         ),
       )
-      const operands = rest.filter((word) => !word.startsWith('-'))
+      const operands = rest.filter((word) => !word.startsWith('-') && word !== 'pipefail')
       const name = path.basename(program)
       if (name === 'cd') folder = path.resolve(folder, operands[0] ?? '.')
       const inner =
@@ -92,7 +93,10 @@ export function scriptsRunBy(checks: Check[], root: string): string[] {
             ? packageScripts(folder, operands)
             : []
       for (const line of inner) follow(line, folder)
-      const isInline = rest.some((word) => /^-[cemp]$/.test(word))
+      // To a shell, -e is "stop at an error", and the script still follows.
+      const isShell = SHELL.test(name)
+      const isInline = rest.some((word) => (isShell ? /^-[a-z]*c[a-z]*$/ : /^-[cemp]$/).test(word))
+      if (isShell && isInline) follow(operands[0] ?? '', folder)
       const script = INTERPRETER.test(name) && !isInline ? operands.slice(0, 1) : []
       for (const word of [...(program.includes('/') ? [program] : []), ...script])
         files.add(path.resolve(folder, word))

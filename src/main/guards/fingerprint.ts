@@ -1,10 +1,9 @@
 // What makes two calls "the same": the tool, its input and its result, without what differs on every try.
-import { createHash } from 'node:crypto'
 
 const TIME = String.raw`\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?`
 const ZONE = String.raw`(?: ?(?:Z|[AP]M|UTC|GMT|[+-]\d\d:?\d\d))*`
 const UNIT = '(?:[nµμum]s|msecs?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?)'
-const ID_KEY = String.raw`(?:req(?:uest)?|trace|span|correlation|ray|incident)[ _-]?id|cf-ray|traceparent|nonce`
+const ID_KEY = String.raw`(?:req(?:uest)?|trace|correlation|incident|(?<![a-z])(?:span|ray))[ _-]?id|cf-ray|traceparent|nonce`
 const TIME_KEY = String.raw`duration|elapsed|took|latency|timestamp|uptime|(?:response|exec(?:ution)?|processing|query|server)[ _-]?time`
 
 const VOLATILE = new RegExp(
@@ -17,8 +16,8 @@ const VOLATILE = new RegExp(
     String.raw`\b(?:\d{1,9}(?:[.,]\d{1,12})? ?${UNIT}){1,3}\b`,
     String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b`,
     String.raw`\breq[_-][\da-z]{6,64}\b`,
-    String.raw`(?:${ID_KEY})["']?\s{0,3}[:=]?\s{0,3}["']?[\w+/=.:-]{1,200}`,
-    String.raw`(?:${TIME_KEY})(?:[_ -]?(?:in_)?(?:[nmu]?s|sec\w{0,4}|millis))?["']?\s{0,3}[:=]?\s{0,3}["']?[\d.]{1,30}`,
+    String.raw`(?:${ID_KEY})["']?\s{0,3}[:=>]?\s{0,3}["']?[\w+/=.:-]{1,200}`,
+    String.raw`(?:${TIME_KEY})(?:[_ -]?(?:in_)?(?:[nmu]?s|sec\w{0,4}|millis))?["']?\s{0,3}[:=>]?\s{0,3}["']?[\d.]{1,30}`,
   ].join('|'),
   'gi',
 )
@@ -45,14 +44,21 @@ function withKeysSorted(text: string): string {
   }
 }
 
+/** 64 bits from two multiplicative hashes. A collision could only miscount a repeat, so it need not be cryptographic. */
+function digest(text: string): string {
+  let [high, low] = [0x811c9dc5, text.length]
+  for (let at = 0; at < text.length; at++) {
+    high = Math.imul(high ^ (high >>> 15) ^ text.charCodeAt(at), 0x85ebca6b)
+    low = Math.imul(low ^ (low >>> 13) ^ text.charCodeAt(at), 0xc2b2ae35)
+  }
+  return [high, low].map((half) => (half >>> 0).toString(36).padStart(7, '0')).join('')
+}
+
 export function fingerprint(
   { name, input }: { name: string; input?: unknown },
   result: string,
   pictureHashes: string[] = [],
 ): string {
-  return createHash('sha256')
-    .update(`${name}\0${canonical(input)}\0${pictureHashes.join()}\0`)
-    .update(withKeysSorted(result.trimEnd()).replace(VOLATILE, '#'))
-    .digest('base64url')
-    .slice(0, 12)
+  const steady = withKeysSorted(result.trimEnd()).replace(VOLATILE, '#')
+  return digest([name, canonical(input), pictureHashes.join(), steady].join('\0'))
 }
