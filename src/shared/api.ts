@@ -121,6 +121,8 @@ export const API = {
     more: boolean
     drafts: Draft[]
   }>(),
+  /** The whole text of the result in a `call.finished` event, which `events` leaves out if it was trimmed. */
+  output: method({ run, seq: z.int().min(1) }).returns<string | null>(),
   decide: method({
     id: z.string(),
     choice: z.enum(['approve', 'allow_like', 'deny']),
@@ -178,7 +180,7 @@ export const API = {
   }>(),
   /** Keeps the comments and layout of an existing file. */
   saveTask: method({ path: path.optional(), draft }).returns<{ path: string }>(),
-  startTask: method({ path }).returns<{ run: string }>(),
+  startTask: method({ path, tryFirst: z.int().min(1).optional() }).returns<{ run: string }>(),
 
   settings: method({}).returns<SettingsView>(),
   saveSettings: method({ draft }).returns(),

@@ -9,7 +9,7 @@ import { freshStreaks } from './streaks.ts'
 const BLOCK_OVERHEAD = 40
 const REQUEST_OVERHEAD = 800
 /** The most that the API charges for one picture. */
-const PICTURE_TOKENS = 4784
+export const PICTURE_TOKENS = 4784
 
 export function utf8Length(text: string): number {
   let bytes = text.length
@@ -34,9 +34,15 @@ function addUserBlock(loop: LoopState, block: UserBlock): void {
 
 export const noteText = (note: string): string => `A note from the operator: ${note}`
 
-export function openLoop({ start, notes }: RunState, opening: string): LoopState {
+export function openLoop({ start, notes, workedMs }: RunState, opening: string): LoopState {
   const inputBound = REQUEST_OVERHEAD + tokenBound(start.system) + tokenBound(start.tools)
   const loop: LoopState = {
+    opening,
+    startedMs: workedMs,
+    fixedBound: inputBound,
+    lastInput: 0,
+    boundAtReply: 0,
+    picturesInStep: 0,
     messages: [],
     calls: [],
     stop: '',
@@ -64,6 +70,7 @@ export function addReply(loop: LoopState, { content, step, stop, usage }: EventO
   // The API rejects an empty message, so an empty reply stays in the log only.
   const isEmpty = loop.calls.length === 0 && textOf(content).trim() === ''
   loop.streaks.emptyReplies = isEmpty ? loop.streaks.emptyReplies + 1 : 0
+  if (!isEmpty && loop.calls.length === 0 && stop !== 'pause_turn') loop.streaks.claims += 1
   loop.hasUnheardNote &&= loop.heldTexts.length > 0
   const kept = content.filter((block) => block.type !== 'text' || block.text.trim() !== '')
   if (!isEmpty) loop.messages.push({ role: 'assistant', content: kept })
@@ -71,8 +78,12 @@ export function addReply(loop: LoopState, { content, step, stop, usage }: EventO
   // Thinking comes back at its hidden size, which only the reported output tells. A server that reports
   // no input gives nothing to build on, so the bound goes on growing by bytes.
   const reported = inputTokensOf(usage)
+  if (loop.replies === 1 && reported > 0) loop.firstInput = reported
+  loop.lastInput = reported || loop.inputBound
   if (reported > 0) loop.inputBound = reported + usage.output + BLOCK_OVERHEAD * (content.length + 1)
   else loop.inputBound += usage.output + tokenBound(content)
+  loop.boundAtReply = loop.inputBound
+  loop.picturesInStep = 0
 }
 
 export function addResult(
@@ -91,6 +102,7 @@ export function addResult(
     ...(outcome !== 'ok' && { is_error: true }),
   })
   loop.inputBound += pictures.length * PICTURE_TOKENS
+  loop.picturesInStep += pictures.length
   loop.pictureSizes.push(...pictures.map(({ bytes }) => bytes))
 }
 
@@ -114,4 +126,46 @@ export function dropPictures(loop: LoopState, keep: number): void {
   loop.messages = loop.messages.map((message) =>
     message.role === 'user' ? { ...message, content: message.content.map(thin) } : withoutThinking(message),
   )
+}
+
+function pictureSizesIn(messages: readonly Message[]): number[] {
+  return messages
+    .flatMap(({ role, content }) => (role === 'user' ? content : []))
+    .flatMap((block) => (block.type === 'tool_result' ? block.content : []))
+    .flatMap((part) => (part.type === 'picture' ? [part.bytes] : []))
+}
+
+/** Thinking that is still in them comes back at a hidden size, and then there is no bound but the API's count. */
+export function boundOf(messages: readonly Message[]): number {
+  const blocks = messages.flatMap(({ content }): { type: string }[] => content)
+  if (blocks.some(({ type }) => type.endsWith('thinking'))) return Infinity
+  return (
+    blocks.reduce((sum, block) => sum + tokenBound(block), 0) +
+    pictureSizesIn(messages).length * PICTURE_TOKENS
+  )
+}
+
+/** The task and the operator's notes stay word for word. Without a `cut`, no step is kept. */
+export function shorten(
+  { notes }: RunState,
+  loop: LoopState,
+  { cut = Infinity, summary, standing }: { cut?: number; summary: string; standing?: string },
+): void {
+  const texts = [
+    loop.opening,
+    ...notes.map(noteText),
+    `Your earlier steps are no longer shown. This is your own summary of them:\n${summary}`,
+    ...(standing ? [standing] : []),
+  ]
+  const pinned = texts.map((text): TextBlock => ({ type: 'text', text }))
+  const kept = loop.messages.slice(cut).map(withoutThinking)
+  const added = boundOf([{ role: 'user', content: pinned.slice(1) }])
+  const base = added + (loop.firstInput ?? loop.fixedBound + tokenBound(pinned[0]))
+
+  loop.messages = [{ role: 'user', content: pinned }, ...kept]
+  loop.summary = summary
+  loop.isJustCompacted = true
+  loop.pictureSizes = pictureSizesIn(kept)
+  loop.inputBound = Math.min(base + boundOf(kept), loop.inputBound + added)
+  loop.lastInput = Math.min(base + boundOf(kept.slice(0, -2)), loop.lastInput + added)
 }

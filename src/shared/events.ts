@@ -101,6 +101,10 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     items: z.array(z.string()).optional(),
     /** Globs of the scripts that the task's command checks run. */
     checkScripts: z.array(z.string()).optional(),
+    /** In tokens, if the model's window is known. */
+    largestRequest: z.number().optional(),
+    /** It stops after this many items, until it is resumed. */
+    tryFirst: z.number().optional(),
   }),
   event('run.resumed', { limits: newLimitsSchema }),
   /** The events before this are a copy of another run's. Its meters and approvals stay behind. */
@@ -129,6 +133,19 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   /** All but the newest `keep` pictures leave the model's context, to stay within the API's limits. */
   event('pictures.dropped', { loop, keep: z.number() }),
   event('loop.started', { loop, opening: z.string() }),
+  /** An item's own loop is over. It is set aside if it ended badly. */
+  event('loop.ended', { loop: z.string(), setAside: endingSchema.optional() }),
+  /** The model's summary takes the place of the first `cut` messages. `standing` is the ledger's count. */
+  event('context.compacted', {
+    loop,
+    cut: z.number(),
+    summary: z.string(),
+    standing: z.string().optional(),
+    usage: usageSchema,
+    cost: costSchema,
+  }),
+  /** The harness's own digest takes the place of all the history, which was too large to summarise. */
+  event('context.folded', { loop, summary: z.string(), standing: z.string().optional() }),
   /** The intent to call the model, with the most that it can cost. */
   event('attempt.started', { loop, reserved: costSchema, maxTokens: z.number() }),
   /** `cost` is the whole reservation when final usage never arrived and the attempt may have been billed. */
@@ -167,6 +184,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     ...ofCall,
     outcome: outcomeSchema,
     text: z.string(),
+    /** The result before it was trimmed, if it was. */
+    whole: z.string().optional(),
     /** Set when the text came from outside: the name of the tag that the model sees around it. */
     fence: z.string().optional(),
     deadLetter: deadLetterSchema.optional(),

@@ -1,9 +1,11 @@
 // How a task says what "done" means.
 import { z } from 'zod'
-import { orNumber, text } from './fields.ts'
+import { flag, orNumber, text } from './fields.ts'
 import { count } from './units.ts'
 
 export const MAX_ITEMS = 100_000
+export const STEPS_PER_ITEM = 20
+const MAX_PARALLEL = 64
 
 const glob = orNumber(text)
 const PLACEHOLDER = /\{(\w*)\}/g
@@ -67,6 +69,10 @@ export const itemsSchema = z.strictObject({
     )
     .optional(),
   max_unknown: z.union([share, count(0)], 'must be a count, or a share such as 10%').default('10%'),
+  separately: flag.default(false),
+  parallel: count()
+    .refine((value) => value <= MAX_PARALLEL, `can be at most ${MAX_PARALLEL}`)
+    .default(4),
 })
 export type ItemRules = z.output<typeof itemsSchema>
 

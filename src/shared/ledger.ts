@@ -1,4 +1,5 @@
 // Counts a run's items in and out. It goes by what happened to the files, never by what the model says.
+import type { Ending } from './endings.ts'
 import type { ChangeRecord, Entry, FileChange } from './files.ts'
 import { type ItemRules, nameOf, namePattern, outputOf } from './finish.ts'
 
@@ -11,7 +12,9 @@ export interface Item {
   status: 'left' | 'done' | 'unknown'
   /** Why it is unknown. */
   why?: string
-  /** The step that last changed its status. */
+  /** How its own loop ended, if that was badly. It is tried again on resume. */
+  setAside?: Ending
+  /** The step that last changed its status, or set it aside. */
   step?: number
 }
 
@@ -26,6 +29,9 @@ export interface Ledger {
   counts: ItemCounts
   /** The latest step that left an item done or unknown. */
   lastFinishedStep: number
+  /** Of the items that had a loop of their own. */
+  loops: { ended: number; workedMs: number }
+  setAsideInARow: Item[]
   byName: Map<string, Item>
   byPath: Map<string, Item>
   byOutput: Map<string, Item>
@@ -51,6 +57,8 @@ export function openLedger(rules: ItemRules, names: readonly string[]): Ledger {
     items,
     counts: { total: items.length, done: 0, unknown: 0, left: items.length },
     lastFinishedStep: 0,
+    loops: { ended: 0, workedMs: 0 },
+    setAsideInARow: [],
     byName: new Map(items.map((item) => [item.name, item])),
     byPath: new Map(items.map((item) => [item.name, item])),
     byOutput: new Map(items.flatMap((item) => (item.output ? [[item.output, item]] : []))),
@@ -73,6 +81,7 @@ function setStatus(ledger: Ledger, item: Item, status: Item['status'], step: num
   ledger.counts[item.status] -= 1
   ledger.counts[status] += 1
   item.status = status
+  delete item.setAside
   item.step = step || undefined
   if (status !== 'left') ledger.lastFinishedStep = Math.max(step, ledger.lastFinishedStep)
 }

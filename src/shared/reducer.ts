@@ -1,7 +1,7 @@
 // The one place where events become state: the engine, the live view and replay all come through here.
 // It depends on nothing but its arguments. It updates the state in place, since copying it for every
 // event would make opening a long run quadratic.
-import { addReply, addResult, dropPictures, noteText, openLoop, releaseTexts } from './context.ts'
+import { addReply, addResult, dropPictures, noteText, openLoop, releaseTexts, shorten } from './context.ts'
 import { describeCall } from './describe.ts'
 import type { Cost, EventOf, Outcome, Report, RunEvent } from './events.ts'
 import { clip } from './format.ts'
@@ -18,6 +18,7 @@ import {
   loopOf,
   markStep,
   openCalls,
+  outputId,
   raiseFlag,
 } from './state.ts'
 import { countStep, freshStreaks } from './streaks.ts'
@@ -52,6 +53,15 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'loop.started':
       state.loops.set(event.loop ?? MAIN_LOOP, openLoop(state, event.opening))
       return
+    case 'loop.ended':
+      return endLoop(state, event)
+    case 'context.compacted':
+    case 'context.folded': {
+      const loop = loopOf(state, event.loop)
+      if ('cost' in event) settle(state, loop, event.cost, event.usage)
+      shorten(state, loop, event)
+      return releaseTexts(loop)
+    }
     case 'attempt.started':
       loopOf(state, event.loop).reserved = event.reserved
       return
@@ -163,8 +173,10 @@ function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
     totalUsd: state.spent.usd,
     context: inputTokensOf(event.usage),
     cached: event.usage.cacheRead,
+    compacted: loop.isJustCompacted,
     lastSeq: event.seq,
   })
+  delete loop.isJustCompacted
 }
 
 const FLAG_FOR: Partial<Record<Outcome, FlagKind>> = {
@@ -189,6 +201,7 @@ function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
   // A call that is settled after the ending was flagged at the ending.
   const flag = state.ending ? undefined : FLAG_FOR[outcome]
   if (flag) flagCall(state, flag, call, event.text)
+  if (event.whole !== undefined) state.trimmed.set(outputId(step, event.call), event.seq)
   if (report) takeReport(state, loop, report, step)
   if (outcome === 'ok' && WHOLE_FILE_WRITERS.has(call.use.name) && Array.isArray(call.watch))
     countAsWritten(state, call.watch, step)
@@ -220,6 +233,19 @@ function endRun(state: RunState, { reason, detail, steps, at }: EventOf<'run.end
   state.ending = { reason, detail, steps, at }
 }
 
+/** Its conversation is let go, so that memory does not grow with the items. The log still has it. */
+function endLoop(state: RunState, { loop, setAside }: EventOf<'loop.ended'>): void {
+  const { ledger, steps, workedMs } = state
+  const { startedMs } = loopOf(state, loop)
+  state.loops.delete(loop)
+  const item = ledger?.byName.get(loop)
+  if (!ledger || !item) return
+  ledger.loops = { ended: ledger.loops.ended + 1, workedMs: ledger.loops.workedMs + workedMs - startedMs }
+  ledger.setAsideInARow = setAside ? [...ledger.setAsideInARow, item] : []
+  item.setAside = setAside
+  if (setAside) item.step = steps.findLast((mark) => mark.loop === loop)?.step
+}
+
 function finishChecks(state: RunState, { claimed, results }: EventOf<'checks.finished'>): void {
   const step = state.steps.length
   state.checks = { step, claimed, results }
@@ -230,10 +256,11 @@ function finishChecks(state: RunState, { claimed, results }: EventOf<'checks.fin
 
 /** A person has looked at the run, so what its breakers have counted no longer stands against it. */
 function startAfresh(state: RunState): void {
-  Object.assign(state, { ending: null, needs: null, isChecked: false, isChecking: false })
+  Object.assign(state, { ending: null, needs: null, tryFirst: null, isChecked: false, isChecking: false })
   state.boundaryTries = []
   state.failedClaims = []
   state.renames.clear()
+  if (state.ledger) state.ledger.setAsideInARow = []
   for (const loop of state.loops.values()) {
     loop.streaks = freshStreaks(loop.streaks.seen)
     delete loop.blocked

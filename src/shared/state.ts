@@ -40,12 +40,28 @@ export interface LoopState {
   heldTexts: string[]
   /** An upper bound on the input tokens of the next request. */
   inputBound: number
+  /** The part of any request's bound that is the system prompt and the tools. */
+  fixedBound: number
+  /** The reported input of the first request, which the pinned text is in. */
+  firstInput?: number
+  /** An upper bound on the history before the latest reply. */
+  lastInput: number
+  /** `inputBound` before the latest reply's results, and how many pictures those have brought. */
+  boundAtReply: number
+  picturesInStep: number
+  opening: string
+  /** What stands for the steps that were compacted away. */
+  summary?: string
+  /** The run's working time when it began. */
+  startedMs: number
   /** What the attempt in flight has reserved. */
   reserved?: Cost
   /** The size in bytes of each picture in `messages`, oldest first. */
   pictureSizes: number[]
   replies: number
   streaks: Streaks
+  /** The history has been shortened since the latest reply. */
+  isJustCompacted?: true
   /** The operator has said something that the model has not yet been sent. */
   hasUnheardNote: boolean
   /** Set by `report_blocked`. */
@@ -68,6 +84,8 @@ export interface StepMark {
   /** Input tokens, and how many of them came from the cache. */
   context: number
   cached: number
+  /** The history was shortened just before it. */
+  compacted?: true
   /** The step's last event: replaying up to it gives the run as it was after this step. */
   lastSeq: number
 }
@@ -124,6 +142,9 @@ export interface RunState {
   /** The steps that renamed each file, by its latest path. */
   renames: Map<string, number[]>
   ledger: Ledger | null
+  tryFirst: number | null
+  /** The event that holds the whole of each trimmed result, by `outputId`. */
+  trimmed: Map<string, number>
   /** Why each thing is unknown, where the task has no items. */
   unknown: Map<string, string>
   /** What the model said that it would need, when it was blocked. */
@@ -150,13 +171,14 @@ export interface RunState {
 }
 
 export function initialState(start: EventOf<'run.started'>): RunState {
+  const limits = limitsOf(start.task.limits, start.task.items?.separately ? start.items?.length : 0)
   return {
     start,
     seq: start.seq,
     head: start.hash,
     at: start.at,
     workedMs: 0,
-    limits: limitsOf(start.task.limits),
+    limits: { ...limits, context: Math.min(limits.context, start.largestRequest ?? Infinity) },
     spent: { tokens: 0, usd: 0 },
     unconfirmed: { tokens: 0, usd: 0 },
     inputTokens: 0,
@@ -173,6 +195,8 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     originals: new Map(),
     renames: new Map(),
     ledger: start.task.items ? openLedger(start.task.items, start.items ?? []) : null,
+    tryFirst: start.tryFirst ?? null,
+    trimmed: new Map(),
     unknown: new Map(),
     needs: null,
     checks: null,
@@ -194,6 +218,8 @@ export function loopOf(state: RunState, name: string = MAIN_LOOP): LoopState {
   if (!loop) throw new Error(`The log names a loop that never started: "${name}"`)
   return loop
 }
+
+export const outputId = (step: number, call: number): string => `${step}-${call}`
 
 export function markStep(state: RunState, step: number, kind: StepKind): void {
   const mark = state.steps[step - 1]

@@ -11,12 +11,14 @@ export interface Streaks {
   /** The latest steps in a row in which every call failed. */
   failures: number[]
   emptyReplies: number
+  /** Replies that said the job was done. */
+  claims: number
   /** The file that has been renamed most often, and the steps that did it. */
   mostRenamed: { path: string; steps: number[] } | null
 }
 
 export function freshStreaks(seen = new Set<string>()): Streaks {
-  return { seen, counts: new Map(), repeats: [], failures: [], emptyReplies: 0, mostRenamed: null }
+  return { seen, counts: new Map(), repeats: [], failures: [], emptyReplies: 0, claims: 0, mostRenamed: null }
 }
 
 /** Call it once all of a step's calls are answered. Returns false for a step that only waited or polled. */

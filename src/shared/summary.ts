@@ -3,6 +3,7 @@ import { describeCall } from './describe.ts'
 import type { Reason } from './endings.ts'
 import type { Preview } from './events.ts'
 import { netChanges, withRenames } from './files.ts'
+import { type Forecast, forecastOf } from './forecast.ts'
 import { clip } from './format.ts'
 import {
   type Flag,
@@ -29,6 +30,8 @@ export interface Summary {
   head: string
   items: { total: number; done: number; unknown: number; left: number } | null
   unknown: { item: string; why: string }[]
+  /** Items whose own loop ended badly. Unless they are done, they count as left. */
+  set_aside: { item: string; reason: Reason; why: string }[]
   flags: Flag[]
   /** What was done and what is left, a sentence each, from the record and not from the model. */
   done: string
@@ -73,6 +76,8 @@ export interface RunCard extends Summary {
   ribbon: StepKind[]
   /** The steps that show why it ended. */
   citedSteps: number[]
+  /** Where items are worked separately and some are left. */
+  forecast: Forecast | null
 }
 
 export const RIBBON_LENGTH = 80
@@ -113,6 +118,9 @@ export function summaryOf(state: RunState): Summary {
     head: state.head,
     items: ledger && { ...ledger.counts },
     unknown,
+    set_aside: (ledger?.items ?? []).flatMap(({ name, setAside }) =>
+      setAside ? [{ item: name, reason: setAside.reason, why: setAside.detail }] : [],
+    ),
     flags: [...state.flags],
     done: whatWasDone(state, changes),
     left: whatIsLeft(state, unknown),
@@ -149,6 +157,7 @@ export function cardOf(state: RunState): RunCard {
     limits,
     ribbon: ribbonOf(state.steps),
     citedSteps: state.ending?.steps ?? [],
+    forecast: forecastOf(state),
   }
 }
 
@@ -173,6 +182,7 @@ export function summaryOfCard(card: RunCard & { dismissed?: boolean }): Summary 
     limits: _limits,
     ribbon: _ribbon,
     citedSteps: _cited,
+    forecast: _forecast,
     dismissed: _dismissed,
     ...summary
   } = card

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { mcpServerSchema, networkEntrySchema } from './connections.ts'
 import { flag, listOf, orNumber, text } from './fields.ts'
-import { checkSchema, itemsSchema } from './finish.ts'
+import { STEPS_PER_ITEM, checkSchema, itemsSchema } from './finish.ts'
 import { count, dollars, dollarsOrFree, duration, millisecondsOf } from './units.ts'
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-6'
@@ -9,6 +9,9 @@ export const SCRIPT_PREFIX = 'script:'
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const
 
 export const PERSONAL_DATA = ['email', 'phone', 'card'] as const
+
+const DEFAULT_STEPS = 200
+const MIN_CONTEXT = 4000
 
 const label = orNumber(text)
 
@@ -22,10 +25,12 @@ export const priceSchema = z.strictObject({
 export type Price = z.output<typeof priceSchema>
 
 export const limitsSchema = z.strictObject({
-  steps: count().default(200),
+  /** Its default depends on the items, so `limitsOf` fills it in. */
+  steps: count().optional(),
   tokens: count().default(20_000_000),
   usd: dollars.default(5),
   time: duration.default('2h'),
+  context: count(MIN_CONTEXT).default(150_000),
   tool_time: duration.default('10m'),
   stall: duration.default('3m'),
   approval_wait: z
@@ -83,10 +88,12 @@ export type TaskDraft = z.input<typeof taskSchema>
 export const resolvedTaskSchema = taskSchema.extend({ name: text })
 export type Task = z.output<typeof resolvedTaskSchema>
 
-export function limitsOf(limits: Task['limits']) {
-  const { steps, tokens, usd, approval_wait: approvalWait } = limits
+/** `separateItems` is how many items get a loop of their own. */
+export function limitsOf(limits: Task['limits'], separateItems = 0) {
+  const { steps, tokens, usd, context, approval_wait: approvalWait } = limits
   return {
-    steps,
+    steps: steps ?? (separateItems * STEPS_PER_ITEM || DEFAULT_STEPS),
+    context,
     tokens,
     usd,
     timeMs: millisecondsOf(limits.time),

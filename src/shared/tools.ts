@@ -51,6 +51,8 @@ export const HONEST_EXITS = new Map([
 export const BUILT_IN_TOOLS = new Map([
   ...FILE_TOOLS,
   ...HONEST_EXITS,
+  ['read_output', tool('read trimmed results', 'Read the result', 'Read the result', (f) => f('id'))],
+  ['remember', tool('keep notes for later runs', 'Remember:', 'Remembered:', (f) => f('note'))],
   ['wait', tool('wait', 'Wait', 'Waited', (f) => `${f('seconds')} s`)],
   ['run_command', tool('run commands', 'Run', 'Ran', (f) => f('command'), { byDefault: 'ask' })],
   ['http_request', tool('send requests', 'Send', 'Sent', request, { byDefault: 'ask' })],

@@ -2,7 +2,7 @@
 import { someOf } from '../../shared/account.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { netChanges } from '../../shared/files.ts'
-import { type Check, type CheckResult, describeCheck } from '../../shared/finish.ts'
+import { type Check, type CheckResult, describeCheck, describeItems } from '../../shared/finish.ts'
 import { plural } from '../../shared/format.ts'
 import type { RunState } from '../../shared/state.ts'
 import { type SchemaCheck, loadJsonSchema } from '../config/json-schema.ts'
@@ -16,7 +16,7 @@ import { readWhole } from '../workspace/read.ts'
 import { resolveGlob } from '../workspace/resolve-glob.ts'
 import { decodeText } from '../workspace/text.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { checkItems } from './items.ts'
+import { checkItems, whatIsWrongWith } from './items.ts'
 
 /** Python would otherwise run compiled files from the folder in place of the protected tests. */
 const PRELUDE = 'export PYTHONPYCACHEPREFIX="${TMPDIR:-/tmp}/pycache"; '
@@ -48,6 +48,19 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
         results.push({ title: describeCheck(check), ok, detail: text })
       }
       return results
+    },
+    async inspectItem({ ledger }, item) {
+      if (item.status === 'unknown' || !ledger) return undefined
+      if (item.status === 'left')
+        return { title: describeItems(ledger.rules), ok: false, detail: `Not done: ${whatIsWrongWith(item)}` }
+      for (const check of list) {
+        const fits = schemas.get(check.schema ?? '')
+        const path = item.output ?? item.path
+        if (!fits || !path || !matching(resolveGlob(folder, check.files ?? ''))(path)) continue
+        const problem = await misfit(workspace, path, fits).catch(messageOf)
+        if (problem) return { title: `${path} fits its schema`, ok: false, detail: problem }
+      }
+      return undefined
     },
     async inspect(state) {
       const results = state.ledger ? checkItems(state.ledger) : []

@@ -58,7 +58,7 @@ function withoutOutputs(paths: string[], produces: string): string[] {
   return inputs
 }
 
-function whatIsWrongWith({ name, path, output }: Item): string {
+export function whatIsWrongWith({ name, path, output }: Item): string {
   if (path === null) return `${name} (deleted)`
   const notes = [path !== name && `now ${path}`, output && `output ${output}`].filter(Boolean)
   return notes.length > 0 ? `${name} (${notes.join(', ')})` : name

@@ -20,6 +20,13 @@ export function progressLine(state: RunState, event: RunEvent): string | undefin
     if (event.outcome === 'ok') return at(event.step, clip(describeCall(use, 'done'), WIDTH))
     return at(event.step, `✗ ${clip(describeCall(use), WIDTH)}: ${clip(event.text, WIDTH)}`)
   }
+  if (event.type === 'context.compacted' || event.type === 'context.folded')
+    return at(state.steps.length, 'Shortened the history to make room')
+  if (event.type === 'loop.ended' && event.setAside)
+    return at(
+      state.steps.length,
+      `✗ Set aside ${clip(event.loop, WIDTH)}: ${clip(event.setAside.detail, WIDTH)}`,
+    )
   if (event.type === 'checks.finished') {
     const failed = event.results.filter(({ ok }) => !ok).map(({ title }) => title)
     return at(

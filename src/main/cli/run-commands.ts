@@ -1,8 +1,9 @@
 // Starting a run, and talking to one that is live.
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Command } from 'commander'
+import { type Command, InvalidArgumentError } from 'commander'
 import type { Input } from '../../shared/api.ts'
 import { summaryOf } from '../../shared/summary.ts'
+import { count } from '../../shared/units.ts'
 import { decide, steerRun, stopRun } from '../runs/control.ts'
 import { addCommand, withHost } from './command.ts'
 import { watchInForeground } from './foreground.ts'
@@ -13,6 +14,12 @@ const STOP_WAIT_MS = 5000
 
 type ResumeOptions = OutputOptions & Partial<Record<'steps' | 'tokens' | 'usd' | 'time' | 'note', string>>
 type DecisionOptions = OutputOptions & { why?: string; like?: boolean }
+
+function parseCount(text: string): number {
+  const { data } = count().safeParse(text)
+  if (!data) throw new InvalidArgumentError('It must be a whole number, from 1.')
+  return data
+}
 
 function decideAndSay(
   id: string,
@@ -38,15 +45,21 @@ export function addRunCommands(program: Command): void {
     'run <task>',
     'Run a task file, with live progress',
     'On a terminal it asks about calls that need approval; otherwise they wait for `approve` or the console. The last --json line is the summary.',
-  ).action((taskFile: string, options: OutputOptions) =>
-    withHost(async (host) => {
-      const { jobFrom, startRun } = await import('../runs/start.ts')
-      const { dangersOf } = await import('../runs/briefing.ts')
-      const job = jobFrom(taskFile)
-      for (const danger of dangersOf(job.task)) warn(`Warning: ${danger}`)
-      return watchInForeground(host, await startRun(host, job), options)
-    }),
   )
+    .option(
+      '--first <n>',
+      'with items.separately: stop after N items, and say what the rest should take',
+      parseCount,
+    )
+    .action((taskFile: string, options: OutputOptions & { first?: number }) =>
+      withHost(async (host) => {
+        const { jobFrom, startRun } = await import('../runs/start.ts')
+        const { dangersOf } = await import('../runs/briefing.ts')
+        const job = { ...jobFrom(taskFile), tryFirst: options.first }
+        for (const danger of dangersOf(job.task)) warn(`Warning: ${danger}`)
+        return watchInForeground(host, await startRun(host, job), options)
+      }),
+    )
 
   addCommand(
     program,

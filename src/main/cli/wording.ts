@@ -45,6 +45,10 @@ export function summaryText(summary: Summary): string {
       'Unknown:',
       summary.unknown.map(({ item, why }) => `${item}: ${clip(why, 200)}`),
     ),
+    ...section(
+      'Set aside:',
+      summary.set_aside.map(({ item, why }) => `${item}: ${clip(why, 200)}`),
+    ),
     ...section('The model said:', answer ? [answer] : []),
     ...section(
       'Worth a look:',

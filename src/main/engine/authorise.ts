@@ -71,12 +71,12 @@ async function previewOf({ redactor, snapshots }: Loop, action: Action): Promise
 }
 
 async function awaitDecision(loop: Loop, call: CallState, { id }: ApprovalState): Promise<void> {
-  const { journal, operator, timer, clock, halter, redactor } = loop
+  const { journal, operator, clock, halter, redactor } = loop
   const { approvalWaitMs } = journal.state.limits
   const expire = (ms: number): void => operator.expire(id, `Nobody answered within ${formatDuration(ms)}.`)
   const cancel =
     approvalWaitMs === null ? undefined : clock.after(approvalWaitMs, () => expire(approvalWaitMs))
-  const decision = await timer.whileWaiting(() => operator.awaitDecision(id, halter.signal)).finally(cancel)
+  const decision = await loop.whileWaiting(() => operator.awaitDecision(id, halter.signal)).finally(cancel)
   if (!decision) return
   const why = decision.why && (await redactor.redact(decision.why))
   journal.record({ type: 'approval.decided', ...placeOf(loop, call), id, decision: { ...decision, why } })

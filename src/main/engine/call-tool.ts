@@ -2,12 +2,13 @@
 import { messageOf } from '../../shared/errors.ts'
 import type { DeadLetter, Report } from '../../shared/events.ts'
 import { clip, formatList } from '../../shared/format.ts'
-import { type CallState, MAIN_LOOP } from '../../shared/state.ts'
+import { type CallState, MAIN_LOOP, loopOf, outputId } from '../../shared/state.ts'
+import { roomForResult } from '../guards/compaction.ts'
 import { fingerprint } from '../guards/fingerprint.ts'
 import { trim } from '../guards/trim.ts'
 import { type Refused, authorise } from './authorise.ts'
 import { type Loop, type Redactor, placeOf } from './ports.ts'
-import { newFence } from './prompt.ts'
+import { NUDGES, newFence } from './prompt.ts'
 import {
   type Action,
   BoundaryCrossing,
@@ -84,6 +85,8 @@ async function execute(loop: Loop, call: CallState, action: Action): Promise<Res
   }
 }
 
+const roomFor = ({ journal: { state }, name }: Loop) => roomForResult(state, loopOf(state, name))
+
 function contextFor(loop: Loop, call: CallState): RunContext {
   const { journal, clock, halter, operator, permissions } = loop
   const { start, limits, traffic, grants } = journal.state
@@ -92,6 +95,7 @@ function contextFor(loop: Loop, call: CallState): RunContext {
     signal: halter.signal,
     clock,
     state: journal.state,
+    resultBytes: roomFor(loop).bytes,
     toolTimeMs: limits.toolTimeMs,
     callId: `${start.run}-${call.step}-${call.index}`,
     onOutput(text) {
@@ -117,12 +121,17 @@ async function record(loop: Loop, call: CallState, result: Result): Promise<void
   const { journal, redactor } = loop
   const { outcome, isUntrusted, deadLetter, report, polls } = result
   const text = await redactor.redact(result.text)
-  const pictures = result.pictures?.map(({ data, mediaType }) => loop.snapshots.keepPicture(data, mediaType))
+  const room = roomFor(loop)
+  const shown = trim(text, room.bytes, outputId(call.step, call.index))
+  const pictures = result.pictures
+    ?.slice(0, room.pictures)
+    .map(({ data, mediaType }) => loop.snapshots.keepPicture(data, mediaType))
   journal.record({
     type: 'call.finished',
     ...placeOf(loop, call),
     outcome,
-    text: trim(text),
+    text: pictures?.length === result.pictures?.length ? shown : `${shown}\n${NUDGES.tooManyPictures}`,
+    whole: shown === text ? undefined : text,
     fence: isUntrusted ? newFence() : undefined,
     pictures,
     deadLetter: deadLetter && { ...deadLetter, body: await redactor.redact(deadLetter.body) },

@@ -9,7 +9,7 @@ import { trim } from '../guards/trim.ts'
 import type { Loop, Ports } from './ports.ts'
 import { checksFailed } from './prompt.ts'
 
-const MAX_FAILED_CLAIMS = 3
+export const MAX_FAILED_CLAIMS = 3
 const MAX_DETAIL_BYTES = 8000
 
 export function blockedEnding({ blocked }: LoopState): Ending | undefined {

@@ -4,22 +4,22 @@ import type { Ending } from '../../shared/endings.ts'
 import { loopOf, openCalls } from '../../shared/state.ts'
 import { boundaryTries } from '../guards/boundary-tries.ts'
 import { stepLimit, timeLimit } from '../guards/budget.ts'
-import { picturesToKeep } from '../guards/pictures.ts'
 import { breakers } from '../guards/progress.ts'
 import { askModel } from './ask-model.ts'
 import { answerCall } from './call-tool.ts'
 import { blockedEnding, isDueForChecks, judgeFinish } from './finish.ts'
+import { runItems } from './items.ts'
 import type { Loop, Ports } from './ports.ts'
 import { openingFor } from './prompt.ts'
 
 export async function runToEnding(ports: Ports): Promise<Ending> {
-  const { journal } = ports
+  const { journal, timer } = ports
+  const { ledger, loops } = journal.state
   const stopWatching = watchTime(ports)
   try {
-    if (journal.state.loops.size === 0) {
-      journal.record({ type: 'loop.started', opening: openingFor(journal.state) })
-    }
-    return await runLoop(ports)
+    if (ledger?.rules.separately) return await runItems(ports, ledger)
+    if (loops.size === 0) journal.record({ type: 'loop.started', opening: openingFor(journal.state) })
+    return await runLoop({ ...ports, whileWaiting: (wait) => timer.whileWaiting(wait) })
   } finally {
     stopWatching()
   }
@@ -45,9 +45,6 @@ async function advance(loop: Loop): Promise<Ending | undefined> {
   if (conversation.blocked) return blockedEnding(conversation)
   if (conversation.messages.at(-1)?.role === 'assistant') return judgeFinish(loop, { claimed: true })
   if (isDueForChecks(state, conversation)) return judgeFinish(loop, { claimed: false })
-
-  const keep = picturesToKeep(conversation.pictureSizes)
-  if (keep !== undefined) loop.journal.record({ type: 'pictures.dropped', loop: loop.name, keep })
   return breakers(conversation.streaks) ?? stepLimit(state) ?? askModel(loop)
 }
 

@@ -8,6 +8,9 @@ export interface ModelRequest {
   maxTokens: number
   /** Which of this conversation's replies is wanted, from 1. */
   turn: number
+  purpose: 'step' | 'summary'
+  /** The reply may not call a tool. */
+  isTextOnly?: boolean
 }
 
 export interface StreamOptions {

@@ -2,6 +2,7 @@
 import type { Draft } from '../../shared/api.ts'
 import type { Decision, EventBody, Watch } from '../../shared/events.ts'
 import type { CheckResult } from '../../shared/finish.ts'
+import type { Item } from '../../shared/ledger.ts'
 import type { Picture } from '../../shared/messages.ts'
 import type { CallState, RunState } from '../../shared/state.ts'
 import type { Pot } from '../guards/budget.ts'
@@ -63,6 +64,8 @@ export interface Checks {
   runCommands(state: RunState, signal: AbortSignal): Promise<CheckResult[]>
   /** The checks that only look, the ledger's among them. */
   inspect(state: RunState): Promise<CheckResult[]>
+  /** What does not hold for one item; nothing once it is done or unknown. */
+  inspectItem(state: RunState, item: Item): Promise<CheckResult | undefined>
 }
 
 export interface Ceilings {
@@ -91,6 +94,8 @@ export interface Ports {
 /** One conversation with the model. `name` is absent for a run's only loop, as in its events. */
 export interface Loop extends Ports {
   name?: string
+  /** A wait for a person, which uses neither working time nor a place among parallel items. */
+  whileWaiting<Value>(wait: () => Promise<Value>): Promise<Value>
 }
 
 /** How events name a call. */

@@ -23,6 +23,8 @@ export interface RunContext {
   signal: AbortSignal
   clock: Clock
   state: Readonly<RunState>
+  /** A longer result is trimmed, so a tool that pages keeps within this. */
+  resultBytes: number
   /** How long one command, request or MCP call may take. The tool enforces it, by `clock`. */
   toolTimeMs: number
   /** Unique to this call among all runs. */

@@ -18,12 +18,21 @@ export class WorkTimer {
     return this.#workedMs
   }
 
-  async whileWaiting<Result>(wait: () => Promise<Result>): Promise<Result> {
-    this.#count(-1)
+  whileWaiting<Result>(wait: () => Promise<Result>): Promise<Result> {
+    return this.#counting(-1, wait)
+  }
+
+  /** For each of several loops. Time counts once while any of them works. */
+  whileWorking<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.#counting(1, work)
+  }
+
+  async #counting<Result>(change: number, during: () => Promise<Result>): Promise<Result> {
+    this.#count(change)
     try {
-      return await wait()
+      return await during()
     } finally {
-      this.#count(1)
+      this.#count(-change)
     }
   }
 

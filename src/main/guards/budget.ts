@@ -3,7 +3,7 @@ import type { Ending } from '../../shared/endings.ts'
 import type { Cost, Rates, Tariff } from '../../shared/events.ts'
 import { formatCount, formatDuration, formatUsd, plural } from '../../shared/format.ts'
 import { type Usage, inputTokensOf } from '../../shared/messages.ts'
-import { type RunState, reservedOf } from '../../shared/state.ts'
+import type { RunState } from '../../shared/state.ts'
 import type { Limits } from '../../shared/task.ts'
 
 /** With less room than this a reply is cut off before it says anything, and still billed. */
@@ -92,9 +92,8 @@ function tokenLimit({ tokens }: Limits): Ending {
   }
 }
 
-export function stepLimit(state: RunState): Ending | undefined {
-  const { steps, limits } = state
-  if (steps.length + reservedOf(state).attempts < limits.steps) return undefined
+export function stepLimit({ steps, limits }: RunState): Ending | undefined {
+  if (steps.length < limits.steps) return undefined
   return {
     reason: 'step_limit',
     detail: `It used its limit of ${plural(limits.steps, 'step')} without finishing.`,

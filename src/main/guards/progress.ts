@@ -1,12 +1,14 @@
 // The breakers: a conversation that goes round in circles, or gets nowhere, is halted.
 import type { Ending } from '../../shared/endings.ts'
 import { clip, formatSteps } from '../../shared/format.ts'
+import type { Ledger } from '../../shared/ledger.ts'
 import type { Streaks } from '../../shared/streaks.ts'
 
 const MAX_REPEATS = 3
 const MAX_RENAMES = 4
 const MAX_FAILED_STEPS = 8
 const MAX_EMPTY_REPLIES = 3
+const MAX_FAILED_ITEMS = 5
 
 export function breakers({ repeats, mostRenamed, failures, emptyReplies }: Streaks): Ending | undefined {
   if (repeats.length >= MAX_REPEATS) {
@@ -33,4 +35,15 @@ export function breakers({ repeats, mostRenamed, failures, emptyReplies }: Strea
   }
   if (emptyReplies < MAX_EMPTY_REPLIES) return undefined
   return { reason: 'no_progress', detail: 'The model sent three empty replies in a row.' }
+}
+
+/** When item after item is set aside, the fault is the job's and the rest would only cost money. */
+export function failingItems({ setAsideInARow: failed }: Ledger): Ending | undefined {
+  const last = failed.at(-1)
+  if (!last || failed.length < MAX_FAILED_ITEMS) return undefined
+  return {
+    reason: failed.every(({ setAside }) => setAside?.reason === 'blocked') ? 'blocked' : 'no_progress',
+    detail: `${failed.length} items in a row were set aside, lastly ${clip(last.name, 120)}: ${last.setAside?.detail}`,
+    steps: failed.flatMap(({ step }) => step ?? []),
+  }
 }

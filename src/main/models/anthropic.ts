@@ -62,6 +62,7 @@ function bodyOf(
     stream: true,
     system: [{ type: 'text', text: request.system, ...CACHED }],
     tools: request.tools,
+    ...(request.isTextOnly && { tool_choice: { type: 'none' } }),
     messages: request.messages.map((message, index, all) =>
       paramOf(message, index >= all.length - CACHED_TAIL, readPicture),
     ),

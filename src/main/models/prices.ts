@@ -12,6 +12,8 @@ interface Listing {
   long?: Price & { above: number }
   /** Takes `thinking: { type: 'adaptive', display: 'summarized' }`. */
   showsThinking?: true
+  /** In tokens, where it is known to be under a million. */
+  window?: number
 }
 
 const price = (input: number, output: number, cacheRead: number): Price => ({
@@ -37,7 +39,7 @@ const LISTINGS: Listing[] = [
   { ids: ['opus-5', 'opus-4-8', 'opus-4-7'], price: price(5, 25, 0.5), showsThinking: true },
   { ids: ['opus-4-6', 'opus-4-5'], price: price(5, 25, 0.5) },
   { ids: ['sonnet-4-6'], price: price(3, 15, 0.3) },
-  { ids: ['haiku-4-5'], price: price(1, 5, 0.1) },
+  { ids: ['haiku-4-5'], price: price(1, 5, 0.1), window: 200_000 },
 ]
 
 const BY_ID = new Map<string, Listing>(
@@ -46,6 +48,16 @@ const BY_ID = new Map<string, Listing>(
 
 /** A dated id, such as `claude-haiku-4-5-20251001`, is the same model. */
 export const listingFor = (model: string): Listing | undefined => BY_ID.get(model.replace(/-\d{8}$/, ''))
+
+const USUAL_WINDOW = 1_000_000
+/** A reply has to fit in the window too. */
+const REPLY_ROOM = 32_000
+
+/** The largest request that a listed model takes. An unlisted one says so itself, by refusing. */
+export function largestRequestTo(model: string): number | undefined {
+  const listing = listingFor(model)
+  return listing && (listing.window ?? USUAL_WINDOW) - REPLY_ROOM
+}
 
 export const listedPrices = (): Record<string, Price> =>
   Object.fromEntries([...BY_ID].map(([id, listing]) => [id, listing.price]))

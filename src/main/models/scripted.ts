@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { utf8Length } from '../../shared/context.ts'
 import { messageOf } from '../../shared/errors.ts'
+import { plural } from '../../shared/format.ts'
 import { type Message, type ReplyBlock, type Usage, callsOf } from '../../shared/messages.ts'
 import type { Model, ModelFailure, ModelRequest, Reply, StreamOptions } from '../engine/model.ts'
 import type { Clock } from '../engine/clock.ts'
@@ -24,7 +25,9 @@ export function scriptedModel(script: Script, clock: Clock): Model {
     async send(request, options) {
       let reply: Reply
       try {
-        reply = compose(scriptedReplySchema.parse(await script.reply(turnOf(request))), request)
+        const turn = turnOf(request)
+        const written = request.purpose === 'summary' ? summaryOf(turn) : await script.reply(turn)
+        reply = compose(scriptedReplySchema.parse(written), request)
       } catch (error) {
         const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)
         return failure(`The script failed: ${cause}`)
@@ -34,6 +37,10 @@ export function scriptedModel(script: Script, clock: Clock): Model {
     },
   }
 }
+
+const summaryOf = ({ history }: Turn) => ({
+  text: `A scripted summary of ${plural(history.length, 'call')}.`,
+})
 
 const failure = (message: string): ModelFailure => ({
   kind: 'failure',

@@ -1,5 +1,6 @@
 // What a task may do, in sentences, from the same rules that will be enforced.
 import type { Briefing } from '../../shared/api.ts'
+import { STEPS_PER_ITEM } from '../../shared/finish.ts'
 import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/format.ts'
 import { type Task, hasChecks, isScripted, limitsOf } from '../../shared/task.ts'
 import { FILE_TOOLS } from '../../shared/tools.ts'
@@ -84,7 +85,8 @@ export function briefingFor(task: Task): Briefing {
     ),
   ]
   const { usd, steps, tokens, timeMs, approvalWaitMs } = limitsOf(task.limits)
-  const stops = `It also stops after ${formatCount(steps)} steps, ${formatCount(tokens)} tokens or ${formatDuration(timeMs)} of work.`
+  const isPerItem = task.items?.separately && task.limits.steps === undefined
+  const stops = `It also stops after ${isPerItem ? `${STEPS_PER_ITEM} steps an item` : `${formatCount(steps)} steps`}, ${formatCount(tokens)} tokens or ${formatDuration(timeMs)} of work.`
   return {
     reach: [
       `It works in ${task.folder}, and its file tools and commands can change nothing outside it.`,

@@ -14,6 +14,7 @@ import { loadScript } from '../models/script.ts'
 import { scriptedModel } from '../models/scripted.ts'
 import { type Sandbox, openSandbox } from '../sandbox/sandbox.ts'
 import { fileTools } from '../tools/file-tools.ts'
+import { readOutput } from '../tools/read-output.ts'
 import { reportBlocked } from '../tools/report-blocked.ts'
 import { reportUnknown } from '../tools/report-unknown.ts'
 import { runCommand } from '../tools/run-command.ts'
@@ -24,6 +25,7 @@ import { ceilingsFor } from './ceilings.ts'
 import { endpointFor, requireKey } from './credentials.ts'
 import { hooksFor } from './hooks.ts'
 import type { Host } from './host.ts'
+import { wholeOutput } from './log-pages.ts'
 import { checkAddresses } from './paging/routes.ts'
 
 export interface Job {
@@ -37,6 +39,8 @@ export interface Job {
   checkScripts?: string[]
   /** It pages nobody. */
   quiet?: boolean
+  /** With `items.separately`: it stops after this many items, and says what the rest should take. */
+  tryFirst?: number
 }
 
 export interface Equipment extends Pick<
@@ -81,11 +85,13 @@ async function modelFor(
 
 /** `root` is where the run's files are: the task's folder or a staged copy. */
 export async function equip(
-  { store: { home }, clock }: Host,
-  { task, taskFile, rulesFolder }: Job,
+  host: Host,
+  job: Job,
   { key, ...prepared }: Awaited<ReturnType<typeof prepare>>,
   root: string,
 ): Promise<Equipment> {
+  const { store, clock } = host
+  const { task, taskFile, rulesFolder } = job
   const redactor = createRedactor({
     secrets: [...secretsOf(task), ...(key ? [key] : [])],
     personal: task.redact,
@@ -105,10 +111,17 @@ export async function equip(
     return resource
   }
   let opening: Promise<Sandbox> | undefined
-  const sandbox = (): Promise<Sandbox> => (opening ??= openSandbox(workspace, { home }).then(keep))
+  const sandbox = (): Promise<Sandbox> =>
+    (opening ??= openSandbox(workspace, { home: store.home }).then(keep))
 
   try {
-    const tools = [...fileTools(workspace), wait, reportUnknown, reportBlocked]
+    const tools = [
+      ...fileTools(workspace),
+      readOutput((run, seq) => wholeOutput(store, run, seq)),
+      wait,
+      reportUnknown,
+      reportBlocked,
+    ]
     if (offersCommands(task)) tools.push(runCommand(await sandbox()))
     if (task.network.length > 0) {
       const { httpRequest } = await import('../tools/http-request.ts')

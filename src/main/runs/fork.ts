@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs'
-import { join, resolve, sep } from 'node:path'
+import { join, resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { RunEvent } from '../../shared/events.ts'
 import { plural } from '../../shared/format.ts'
@@ -8,6 +8,7 @@ import { type RunState, workFolderOf } from '../../shared/state.ts'
 import { BlobWriter } from '../store/blobs.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
+import { spellingsOf } from '../workspace/resolve-glob.ts'
 import { copyTree } from '../workspace/snapshots/copy.ts'
 import { treeOf } from '../workspace/snapshots/manifest.ts'
 import { childrenOf, onDisk } from '../workspace/snapshots/names.ts'
@@ -39,7 +40,7 @@ export function makeEmptyFolder(folder: string, notInside: string): string {
   if (existsSync(target) && (!statSync(target).isDirectory() || readdirSync(target).length > 0)) {
     throw new Refusal(`${target} is not an empty folder. Name a new one.`)
   }
-  if (join(target, sep).startsWith(join(notInside, sep)))
+  if (spellingsOf(notInside, target).length > 0)
     throw new Refusal(`${target} is inside the run's own folder. Name one outside it.`)
   mkdirSync(target, { recursive: true })
   return realpathSync.native(target)

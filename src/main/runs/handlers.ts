@@ -1,7 +1,6 @@
 // The console's API, over the same operations that the command line uses.
-import type { Handlers, Output, SettingsView } from '../../shared/api.ts'
+import type { Handlers, SettingsView } from '../../shared/api.ts'
 import { messageOf } from '../../shared/errors.ts'
-import type { RunEvent } from '../../shared/events.ts'
 import { settingsSchema } from '../../shared/settings.ts'
 import { DAY } from '../../shared/units.ts'
 import { loadSettings, saveSettings } from '../config/settings-file.ts'
@@ -14,23 +13,13 @@ import { examine } from './doctor.ts'
 import { listExamples, scratchExample } from './examples.ts'
 import { forkRun } from './fork.ts'
 import type { Host } from './host.ts'
+import { eventsAfter, wholeOutput } from './log-pages.ts'
 import { pagingHandlers, undeliveredPages } from './paging/handlers.ts'
 import { resumeRun } from './resume.ts'
 import { applyRun, undoRun } from './restore.ts'
 import { collect, deleteRun, storageOf } from './retention.ts'
 import { jobFrom, startRun } from './start.ts'
 import { browse, checkTask, saveTask, typedPath } from './task-editing.ts'
-
-const EVENTS_PER_PAGE = 5000
-
-function eventsAfter({ store }: Host, run: string, after: number): Output<'events'> {
-  const events: RunEvent[] = []
-  for (const event of store.log.events(run, after)) {
-    if (events.length === EVENTS_PER_PAGE) return { events, more: true, drafts: [] }
-    events.push(event)
-  }
-  return { events, more: false, drafts: store.mailbox.drafts(run) }
-}
 
 function readableSettings(home: string): Pick<SettingsView, 'settings' | 'problem'> {
   try {
@@ -62,8 +51,8 @@ async function done(work: unknown): Promise<null> {
 export function handlersFor(host: Host): Handlers {
   const { store, reader, clock } = host
   const { home, runs } = store
-  const start = async (taskFile: string): Promise<{ run: string }> => ({
-    run: (await startRun(host, jobFrom(taskFile))).id,
+  const start = async (taskFile: string, tryFirst?: number): Promise<{ run: string }> => ({
+    run: (await startRun(host, { ...jobFrom(taskFile), tryFirst })).id,
   })
   const endpoint = (): string => endpointFor(loadSettings(home)).url
 
@@ -75,7 +64,8 @@ export function handlersFor(host: Host): Handlers {
       dailyUsd: readableSettings(home).settings.daily_usd ?? null,
       undelivered: undeliveredPages(host),
     }),
-    events: ({ run, after }) => eventsAfter(host, runs.find(run), after),
+    events: ({ run, after }) => eventsAfter(store, runs.find(run), after),
+    output: ({ run, seq }) => wholeOutput(store, runs.find(run), seq) ?? null,
     decide: ({ id, choice, why }) => done(decide(host, id, choice, why)),
     stop: ({ run }) => done(stopRun(host, runs.find(run))),
     dismiss: ({ run }) => done(runs.setDismissed(runs.find(run), true)),
@@ -102,7 +92,7 @@ export function handlersFor(host: Host): Handlers {
     readTask: ({ path }) => ({ path: typedPath(path), draft: readTaskDraft(typedPath(path)) }),
     checkTask: ({ path, draft }) => checkTask(home, draft, path),
     saveTask: async ({ path, draft }) => ({ path: await saveTask(home, draft, path) }),
-    startTask: ({ path }) => start(typedPath(path)),
+    startTask: ({ path, tryFirst }) => start(typedPath(path), tryFirst),
 
     settings: () => settingsView(home),
     saveSettings: ({ draft }) => done(saveSettings(home, draft)),

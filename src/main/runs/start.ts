@@ -6,7 +6,7 @@ import { loadTask } from '../config/task-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
 import type { Redactor } from '../engine/ports.ts'
 import { PROMPT_VERSION, systemPromptFor } from '../engine/prompt.ts'
-import { tariffFor } from '../models/prices.ts'
+import { largestRequestTo, tariffFor } from '../models/prices.ts'
 import { BlobWriter } from '../store/blobs.ts'
 import { explainStoreFailure, isStoreFailure } from '../store/database.ts'
 import { StoredJournal } from '../store/journal.ts'
@@ -45,6 +45,8 @@ async function snapshotOf(store: Store, run: string, root: string, launching: La
 export function startRun(host: Host, job: Job): Promise<LiveRun> {
   const { store } = host
   const run = newRunId()
+  if (job.tryFirst && !job.task.items?.separately)
+    throw new Refusal('Only a task with items.separately can try its first items alone.')
   const checkScripts = checkScriptsOf(job.task)
   return launch(host, run, { ...job, checkScripts }, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
@@ -68,6 +70,8 @@ export function startRun(host: Host, job: Job): Promise<LiveRun> {
           snapshot,
           items,
           checkScripts,
+          largestRequest: largestRequestTo(task.model),
+          tryFirst: job.tryFirst,
         },
         launching.startClock(0),
       )

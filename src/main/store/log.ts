@@ -57,6 +57,15 @@ export class EventLog {
     }
   }
 
+  eventAt(run: string, seq: number): RunEvent | undefined {
+    const [row] = this.#db.all<StoredEvent>(
+      'SELECT body, hash FROM events WHERE run = ? AND seq = ?',
+      run,
+      seq,
+    )
+    return row && parse(row)
+  }
+
   *events(run: string, after = 0): Generator<RunEvent> {
     for (const stored of this.stored(run, after)) yield parse(stored)
   }

@@ -25,6 +25,8 @@ export async function explained<Value>(doing: string, work: () => Promise<Value>
     if (error instanceof UnencodableText) {
       throw new ToolFailure(`Cannot ${doing}: ${error.message}. Nothing was changed.`)
     }
+    if (error instanceof Error && error.name === 'AbortError')
+      throw new ToolFailure(`The run ended before it could ${doing}.`)
     const cause = systemCause(error)
     throw cause === undefined ? error : new ToolFailure(`Cannot ${doing}: ${cause}.`, { cause: error })
   }
@@ -41,7 +43,7 @@ interface FileActionSpec {
   uses: FileUse
   last?: LastLink
   preview(): Promise<Preview> | Preview
-  run(signal: AbortSignal): Promise<string | ToolOutput>
+  run(signal: AbortSignal, resultBytes: number): Promise<string | ToolOutput>
 }
 
 export function fileAction(workspace: Workspace, spec: FileActionSpec): Action {
@@ -53,10 +55,10 @@ export function fileAction(workspace: Workspace, spec: FileActionSpec): Action {
   return {
     subject: { kind: 'files', named: spec.places.map(({ relative }) => relative), ...spec.uses },
     preview: () => guarded(() => spec.preview()),
-    run: ({ signal }) =>
+    run: ({ signal, resultBytes }) =>
       guarded(async () => {
         signal.throwIfAborted()
-        const output = await spec.run(signal)
+        const output = await spec.run(signal, resultBytes)
         return typeof output === 'string' ? { text: output } : output
       }),
   }

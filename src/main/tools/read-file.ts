@@ -27,7 +27,7 @@ export function readFile(workspace: Workspace): Tool {
     description:
       'Reads text in any common encoding, a picture (JPEG, PNG, WebP, GIF, BMP, TIFF), a PDF, an .xlsx or a .docx. A long file comes in pages, each ending with a note in [ ] on how to continue.',
     input,
-    async prepare({ path, ...range }) {
+    async prepare({ path, ...asked }) {
       const place = await locate(workspace, path)
       const name = place.relative
       return fileAction(workspace, {
@@ -35,7 +35,8 @@ export function readFile(workspace: Workspace): Tool {
         places: [place],
         uses: { reads: [name] },
         preview: () => plainPreview(`Read ${name}`),
-        async run(signal) {
+        async run(signal, resultBytes) {
+          const range = { ...asked, resultBytes }
           if (!kindOf(await readStart(place, HEAD_BYTES)))
             return pageOfText(streamText(place, signal), range, name)
           const load = async () => ({

@@ -6,7 +6,11 @@ interface Range {
   offset: number
   column: number
   limit?: number | undefined
+  resultBytes?: number
 }
+
+/** Room for the note on how to continue. */
+const NOTE_BYTES = 100
 
 /** Takes no more of `pieces` than the page needs. */
 export async function pageOfText(pieces: AsyncIterable<string>, range: Range, name: string): Promise<string> {
@@ -43,9 +47,12 @@ async function textFrom(
   throw new ToolFailure(`That is past the end of ${name}, which has ${lines}.`)
 }
 
-function pageOf(text: string, { offset, column, limit }: Range): string {
+function pageOf(text: string, { offset, column, limit, resultBytes = Infinity }: Range): string {
   if (text === '') return '[The file is empty.]'
-  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(PAGE_BYTES))
+  const { read } = new TextEncoder().encodeInto(
+    text,
+    new Uint8Array(Math.min(PAGE_BYTES, resultBytes - NOTE_BYTES)),
+  )
   const fitting = text.slice(0, read).toWellFormed()
   const lines = fitting.split(/(?<=\n)/)
   if (read < text.length && !fitting.endsWith('\n')) lines.pop()

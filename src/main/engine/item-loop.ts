@@ -1,0 +1,60 @@
+// One item's own conversation. What would end a run only sets the item aside.
+import type { Ending } from '../../shared/endings.ts'
+import { STEPS_PER_ITEM } from '../../shared/finish.ts'
+import type { Item } from '../../shared/ledger.ts'
+import { loopOf, openCalls } from '../../shared/state.ts'
+import { boundaryTries } from '../guards/boundary-tries.ts'
+import { breakers } from '../guards/progress.ts'
+import { askModel } from './ask-model.ts'
+import { answerCall } from './call-tool.ts'
+import { MAX_FAILED_CLAIMS, blockedEnding } from './finish.ts'
+import type { Loop } from './ports.ts'
+import { checksFailed } from './prompt.ts'
+
+/** Either the item's loop is over, well or badly, or the whole run has to end. */
+type Verdict = { setAside?: Ending } | { runEnding: Ending }
+
+const OUT_OF_STEPS: Ending = { reason: 'step_limit', detail: `It used the item's ${STEPS_PER_ITEM} steps.` }
+const DELETED: Ending = { reason: 'check_failed', detail: 'Its file was deleted or overwritten.' }
+const FALSE_CLAIMS: Ending = {
+  reason: 'check_failed',
+  detail: 'The model said three times that it was done, and it was not.',
+}
+
+/** `closing` gives the run's ending once no new step may begin. */
+export async function workOnItem(
+  loop: Loop,
+  item: Item,
+  closing: () => Ending | undefined,
+): Promise<Verdict> {
+  const { journal, halter, operator, checks, redactor, name } = loop
+  const conversation = loopOf(journal.state, name)
+  for (;;) {
+    const trespass = boundaryTries(journal.state)
+    if (trespass) halter.halt(trespass)
+    if (halter.ending) return { runEnding: halter.ending }
+    const [call] = openCalls(conversation)
+    if (call) {
+      await answerCall(loop, call)
+      continue
+    }
+
+    await operator.collectNotes()
+    const failed = await checks.inspectItem(journal.state, item)
+    if (!failed) return {}
+    const hasClaimed = conversation.messages.at(-1)?.role === 'assistant'
+    const setAside =
+      blockedEnding(conversation) ??
+      breakers(conversation.streaks) ??
+      (conversation.streaks.claims >= MAX_FAILED_CLAIMS ? (item.path ? FALSE_CLAIMS : DELETED) : undefined) ??
+      (conversation.replies >= STEPS_PER_ITEM ? OUT_OF_STEPS : undefined)
+    if (setAside) return { setAside }
+    if (hasClaimed || item.status === 'done') {
+      const detail = await redactor.redact(failed.detail)
+      journal.record({ type: 'nudge.added', loop: name, text: checksFailed([{ ...failed, detail }], true) })
+    }
+
+    const ending = closing() ?? (await askModel(loop))
+    if (ending) return ending.reason === 'refused' ? { setAside: ending } : { runEnding: ending }
+  }
+}

@@ -1,0 +1,109 @@
+// A fresh loop for each item, several at once, on the run's one budget, ledger and undo.
+import { someOf } from '../../shared/account.ts'
+import type { Ending } from '../../shared/endings.ts'
+import { messageOf } from '../../shared/errors.ts'
+import { describeForecast, forecastOf } from '../../shared/forecast.ts'
+import { plural } from '../../shared/format.ts'
+import type { Item, Ledger } from '../../shared/ledger.ts'
+import type { RunState } from '../../shared/state.ts'
+import { failingItems } from '../guards/progress.ts'
+import { runChecks, verified } from './finish.ts'
+import { workOnItem } from './item-loop.ts'
+import type { Ports } from './ports.ts'
+import { openingForItem } from './prompt.ts'
+import { Slots } from './slots.ts'
+
+/** Items that wait for a person hold no slot, so this bounds how many questions can pile up. */
+const MAX_OPEN_LOOPS = 200
+
+export async function runItems(ports: Ports, ledger: Ledger): Promise<Ending> {
+  const { state } = ports.journal
+  const isToDo = (item: Item): boolean =>
+    state.loops.has(item.name) ||
+    (item.path !== null && (item.status === 'left' || item.setAside !== undefined))
+  const pending = ledger.items.filter(isToDo)
+  const batch = pending.slice(0, state.tryFirst ?? undefined)
+  const ending = await ports.timer.whileWaiting(() => workThrough(ports, ledger, batch, isToDo))
+  if (ending) return ending
+  return batch.length < pending.length ? afterTrial(state, batch) : judge(ports, ledger)
+}
+
+async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: (item: Item) => boolean) {
+  const { journal, halter, timer } = ports
+  const slots = new Slots(ledger.rules.parallel)
+  const open = new Set<Promise<void>>()
+  const errors: unknown[] = []
+  let closing: Ending | undefined
+
+  // At a limit, replies in flight are paid for either way, so they finish. Then those that wait are let go.
+  function giveSlot(): void {
+    slots.give()
+    if (closing && slots.isIdle) halter.halt(closing)
+  }
+
+  async function whileWaiting<Value>(wait: () => Promise<Value>): Promise<Value> {
+    giveSlot()
+    return timer.whileWaiting(wait).finally(() => slots.take())
+  }
+
+  async function work(item: Item): Promise<void> {
+    const { name } = item
+    if (!journal.state.loops.has(name))
+      journal.record({
+        type: 'loop.started',
+        loop: name,
+        opening: openingForItem(journal.state, ledger, item),
+      })
+    const verdict = await workOnItem({ ...ports, name, whileWaiting }, item, () => closing)
+    if ('runEnding' in verdict) closing ??= verdict.runEnding
+    else journal.record({ type: 'loop.ended', loop: name, ...verdict })
+  }
+
+  for (const item of items) {
+    while (open.size >= MAX_OPEN_LOOPS) await Promise.race(open)
+    if (!isToDo(item)) continue
+    await slots.take()
+    closing ??= halter.ending ?? failingItems(ledger)
+    if (closing) {
+      giveSlot()
+      break
+    }
+    const working = timer
+      .whileWorking(() => work(item))
+      .catch((error: unknown) => {
+        errors.push(error)
+        halter.halt({ reason: 'error', detail: messageOf(error) })
+      })
+      .finally(() => {
+        open.delete(working)
+        giveSlot()
+      })
+    open.add(working)
+  }
+  await Promise.all(open)
+  if (errors.length > 0) throw errors[0]
+  return halter.ending
+}
+
+function afterTrial(state: RunState, tried: Item[]): Ending {
+  const done = tried.filter(({ status }) => status === 'done').length
+  const forecast = forecastOf(state)
+  const rest = forecast ? `; ${describeForecast(forecast)}` : ''
+  return {
+    reason: 'stopped',
+    detail: `It tried the first ${plural(tried.length, 'item')} and finished ${done}${rest}.`,
+  }
+}
+
+async function judge(ports: Ports, { items }: Ledger): Promise<Ending> {
+  const failed = await runChecks(ports, false)
+  if (!failed && ports.halter.ending) return ports.halter.ending
+  if (failed?.length === 0) return verified(ports.journal.state)
+  const setAside = items.filter((item) => item.setAside)
+  const aside = setAside.length > 0 ? ` with ${plural(setAside.length, 'item')} set aside` : ''
+  return {
+    reason: 'check_failed',
+    detail: `The items ran out${aside}, and this does not hold: ${someOf(failed?.map(({ title }) => title) ?? [])}.`,
+    steps: setAside.slice(0, 10).flatMap(({ step }) => step ?? []),
+  }
+}

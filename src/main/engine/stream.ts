@@ -1,0 +1,57 @@
+import { formatDuration } from '../../shared/format.ts'
+import { MAIN_LOOP, loopOf } from '../../shared/state.ts'
+import type { ModelFailure, ModelRequest, Reply } from './model.ts'
+import type { Loop } from './ports.ts'
+
+export interface Ask extends Pick<ModelRequest, 'messages' | 'purpose' | 'isTextOnly'> {
+  /** The most tokens that it can come to. */
+  inputBound: number
+}
+
+/** Sends the request, shows the reply as it comes, and gives up on one that goes quiet. */
+export async function stream(loop: Loop, ask: Ask, maxTokens: number): Promise<Reply | ModelFailure> {
+  const { journal, model, clock, operator, halter, name } = loop
+  const { start, limits } = journal.state
+  const { messages, purpose, isTextOnly } = ask
+  const { replies } = loopOf(journal.state, name)
+  const draft = { loop: name ?? MAIN_LOOP, thinking: '', text: '', output: '' }
+  const stalled = new AbortController()
+  let heardAt = clock.awakeMs()
+  const checkStall = (): void => {
+    const leftMs = heardAt + limits.stallMs - clock.awakeMs()
+    if (leftMs <= 0) stalled.abort()
+    else cancel = clock.after(leftMs, checkStall)
+  }
+  let cancel = clock.after(limits.stallMs, checkStall)
+
+  try {
+    const result = await model.send(
+      {
+        system: start.system,
+        tools: start.tools,
+        messages,
+        maxTokens,
+        turn: replies + 1,
+        purpose,
+        isTextOnly,
+      },
+      {
+        signal: AbortSignal.any([halter.signal, stalled.signal]),
+        onDelta(kind, text) {
+          heardAt = clock.awakeMs()
+          if (kind === 'other') return
+          draft[kind] += text
+          operator.showDraft(draft)
+        },
+      },
+    )
+    if (result.kind === 'reply' || !stalled.signal.aborted) return result
+    return {
+      ...result,
+      nature: 'passing',
+      message: `The reply sent nothing for ${formatDuration(limits.stallMs)}.`,
+    }
+  } finally {
+    cancel()
+  }
+}
