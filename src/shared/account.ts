@@ -18,7 +18,7 @@ function sentence(parts: (string | false | undefined | null)[], otherwise: strin
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`
 }
 
-export function whatWasDone({ ledger, checks }: RunState, changes: DescribedChange[]): string {
+export function whatWasDone({ ledger, checks, staging }: RunState, changes: DescribedChange[]): string {
   const files = changes.filter(({ before, after }) => !isFolder(after ?? before))
   const counts = [...Map.groupBy(files, ({ what }) => what)].map(
     ([what, group]) => `${plural(group.length, 'file')} ${what}`,
@@ -27,7 +27,7 @@ export function whatWasDone({ ledger, checks }: RunState, changes: DescribedChan
   return sentence(
     [
       ledger && `${formatCount(ledger.counts.done)} of ${plural(ledger.counts.total, 'item')} done`,
-      counts.length > 0 ? formatList(counts) : 'no files changed',
+      counts.length > 0 ? `${formatList(counts)}${staging ? ' in the staged copy' : ''}` : 'no files changed',
       passed > 0 && `${plural(passed, 'check')} passed`,
     ],
     '',

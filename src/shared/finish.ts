@@ -95,7 +95,8 @@ export const checkFields = {
 export const checkSchema = z
   .strictObject(checkFields)
   .refine(
-    ({ command, files, unchanged }) => [command, files, unchanged].filter(Boolean).length === 1,
+    ({ command, files, unchanged }) =>
+      [command, files, unchanged].filter((field) => field !== undefined).length === 1,
     'must have exactly one of command, files and unchanged; start each check with its own "- "',
   )
   .refine(
