@@ -79,7 +79,9 @@ function applyBody(state: RunState, event: RunEvent): void {
       }
       return
     case 'approval.decided': {
-      const { approval } = callOf(state, event)
+      const { approval, use } = callOf(state, event)
+      if (use.name === 'read_file' && event.decision.approved && approval?.like)
+        state.approvedReads.add(approval.like)
       if (approval) approval.decision = event.decision
       if (event.decision.grant) state.grants.push(event.decision.grant)
       return
@@ -278,6 +280,7 @@ function startFork(state: RunState, { from, atStep, folder }: EventOf<'run.forke
   const { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic, limits } = initialState(state.start)
   Object.assign(state, { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic })
   state.limits = { ...limits, steps: limits.steps + state.steps.length }
+  state.approvedReads.clear()
   state.fork = { from, atStep, folder }
   for (const loop of state.loops.values()) for (const call of loop.calls) delete call.approval
   startAfresh(state)

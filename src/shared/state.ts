@@ -132,6 +132,8 @@ export interface RunState {
   boundaryTries: number[]
   /** Rules that a person added while it ran. */
   grants: string[]
+  /** The narrowest rule for each `read_file` that a person approved. */
+  approvedReads: Set<string>
   traffic: Map<string, Traffic>
   /** Every change to the folder, in order. */
   changes: ChangeRecord[]
@@ -189,6 +191,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     blockedCalls: 0,
     boundaryTries: [],
     grants: [],
+    approvedReads: new Set(),
     traffic: new Map(),
     changes: [],
     written: new Map(),

@@ -43,7 +43,7 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
 
     // Rules and hooks are tried again after a wait, which may have lasted all night.
     const action = await tool.prepare(input)
-    const permission = permissions.judge(name, action.subject, state.grants)
+    const permission = permissions.judge(name, action.subject, state.grants, state.approvedReads)
     if (permission.verdict === 'deny') return { outcome: 'refused', text: permission.why }
     const objection = await hooks.beforeTool({ run: state.start.run, tool: name, input }, halter.signal)
     if (halter.ending) break

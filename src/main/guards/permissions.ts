@@ -76,13 +76,19 @@ export class Permissions implements Reach {
   }
 
   /** `grants` are rules that a person added during the run. They answer an ask, never a deny. */
-  judge(tool: string, subject: Subject, grants: readonly string[] = []): Permission {
+  judge(
+    tool: string,
+    subject: Subject,
+    grants: readonly string[] = [],
+    seen?: ReadonlySet<string>,
+  ): Permission {
     const why = this.#offLimits(subject)
     if (why) return { verdict: 'deny', why }
     const catches = catcherFor(tool, subject)
     const denial = this.#deny.find(catches)
     if (denial) return { verdict: 'deny', why: `The task's rules forbid this (deny: ${denial.text}).` }
-    if (!this.#ask.some(catches) && this.#allows(tool, subject)) return { verdict: 'allow' }
+    const asks = seen?.size ? catcherFor(tool, withoutSeen(tool, subject, seen)) : catches
+    if (!this.#ask.some(asks) && this.#allows(tool, subject)) return { verdict: 'allow' }
     const like = narrowestRule(tool, subject)
     return like && grants.includes(like) ? { verdict: 'allow' } : { verdict: 'ask', like }
   }
@@ -121,6 +127,14 @@ export class Permissions implements Reach {
       [...this.#deny, ...this.#ask].some((rule) => namesTool(rule, tool))
     return (isAllowedWhole && !mayHideExceptions) || fitsPatterns(rules, subject)
   }
+}
+
+/** A move asks because it would uncover the file. Once a person has let the model read it, nothing is left to uncover. */
+function withoutSeen(tool: string, subject: Subject, seen: ReadonlySet<string>): Subject {
+  if (tool !== 'move_file' || subject.kind !== 'files') return subject
+  const isSeen = (path: string): boolean =>
+    seen.has(narrowestRule('read_file', { kind: 'files', named: [path] }) ?? '')
+  return { ...subject, reads: subject.reads?.filter((path) => !isSeen(path)) }
 }
 
 /** Whether the rules' patterns between them cover all that the call does. */
