@@ -5,6 +5,10 @@
   title: Rename dockets
   description: Renames 214 delivery dockets to supplier, date and weight. Nine cannot be read.
   generated: docket-files.mjs
+- name: dockets-one-by-one
+  title: One docket at a time
+  description: Renames 210 dockets, four at once, each with a fresh context and its own transcript.
+  generated: docket-files.mjs
 - name: price-list
   title: Update price list
   description: Puts new prices into a list, and asks you before the edit.

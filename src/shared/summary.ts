@@ -58,6 +58,8 @@ export interface Approval {
   run: string
   runName: string
   step: number
+  /** The item whose own loop asks. */
+  item?: string
   tool: string
   input: unknown
   preview: Preview
@@ -78,6 +80,8 @@ export interface RunCard extends Summary {
   citedSteps: number[]
   /** Where items are worked separately and some are left. */
   forecast: Forecast | null
+  /** It stopped after trying its first items, and a person decides about the rest. */
+  isTrial: boolean
 }
 
 export const RIBBON_LENGTH = 80
@@ -150,6 +154,7 @@ export function ribbonOf(steps: readonly { kind: StepKind }[], length = RIBBON_L
 
 export function cardOf(state: RunState): RunCard {
   const { seq, at, limits } = state
+  const forecast = forecastOf(state)
   return {
     ...summaryOf(state),
     seq,
@@ -157,7 +162,8 @@ export function cardOf(state: RunState): RunCard {
     limits,
     ribbon: ribbonOf(state.steps),
     citedSteps: state.ending?.steps ?? [],
-    forecast: forecastOf(state),
+    forecast,
+    isTrial: state.tryFirst !== null && state.ending?.reason === 'stopped' && forecast !== null,
   }
 }
 
@@ -167,6 +173,7 @@ export function approvalsOf(state: RunState): Approval[] {
     run: state.start.run,
     runName: state.start.task.name,
     step,
+    item: state.steps[step - 1]?.loop || undefined,
     tool: use.name,
     input: use.input,
     preview: approval.preview,
@@ -183,6 +190,7 @@ export function summaryOfCard(card: RunCard & { dismissed?: boolean }): Summary 
     ribbon: _ribbon,
     citedSteps: _cited,
     forecast: _forecast,
+    isTrial: _isTrial,
     dismissed: _dismissed,
     ...summary
   } = card

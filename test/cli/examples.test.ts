@@ -30,6 +30,18 @@ test('dockets ends verified, with 205 renamed, nine named and no tidying', async
   expect(names).toContain('scan-061.txt')
 })
 
+test('dockets-one-by-one gives each docket two steps of its own', async () => {
+  const s = await scene()
+  const job = jobFrom(await copyExample('dockets-one-by-one', `${s.root}/job`))
+  for (const name of fs.readdirSync(job.task.folder).slice(12)) fs.rmSync(`${job.task.folder}/${name}`)
+  expect(await (await startRun(s.host, job)).done).toMatchObject({
+    reason: 'verified',
+    steps: 24,
+    unknown: [{ item: 'scan-015.txt' }],
+  })
+  expect(fs.readdirSync(job.task.folder)).toContain('moran_2026-03-01_19.4kg.txt')
+})
+
 test('dockets without its items goes on tidying until it is halted', async () => {
   const s = await scene()
   const job = jobFrom(await copyExample('dockets', `${s.root}/job`))

@@ -27,3 +27,13 @@ test('reads totals as a task file does, and wants them above what is used', () =
   expect(problemWith(time, '30')).toMatch(/with its unit/)
   expect(problemWith(time, '5s')).toBe('must be more than the 5s already used')
 })
+
+test('after a trial, raises the limits that the forecast would pass', () => {
+  const forecast = { steps: 900, usd: 0.01, tokens: 5000, ms: 80_000 }
+  expect(offered({ reason: 'stopped', isTrial: true, forecast })).toEqual([
+    '1,200',
+    '0.125',
+    '2,000,000',
+    '3m',
+  ])
+})

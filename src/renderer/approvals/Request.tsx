@@ -1,6 +1,7 @@
 import { formatDuration } from '../../shared/format.ts'
 import type { Approval } from '../../shared/summary.ts'
 import { ActionPreview } from '../components/ActionPreview.tsx'
+import { ForItem } from '../components/ForItem.tsx'
 import { formatWhen } from '../components/when.ts'
 import { useDesk } from '../data/desk.ts'
 import { Decision } from './Decision.tsx'
@@ -16,6 +17,7 @@ export function Request({ approval, gone, onDecided }: RequestProps) {
   const waitMs = useDesk().value?.runs.find(({ run }) => run === approval.run)?.limits.approvalWaitMs
   return (
     <>
+      {approval.item && <ForItem item={approval.item} />}
       <ActionPreview preview={approval.preview} />
       {typeof waitMs === 'number' && (
         <p className="muted">

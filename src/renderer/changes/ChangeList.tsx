@@ -1,9 +1,9 @@
-import { useVirtualizer } from '@tanstack/react-virtual'
 import { ChevronDown, ChevronRight } from 'lucide-react'
-import { type ReactNode, useRef, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { type DescribedChange, type FileChange, UNKEPT_WORDS } from '../../shared/files.ts'
 import type { Tone } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
+import { VirtualList } from '../components/VirtualList.tsx'
 import { ComparisonView } from './ComparisonView.tsx'
 import './changes.css'
 
@@ -48,56 +48,41 @@ interface ChangeListProps {
 
 /** Each row opens to compare its two sides. A lone change starts open. */
 export function ChangeList({ label, changes, words = DONE, renderAction }: ChangeListProps) {
-  const scroller = useRef<HTMLDivElement>(null)
   const [chosen, setChosen] = useState<ReadonlyMap<string, boolean>>(new Map())
-  // oxlint-disable-next-line react/incompatible-library -- Only matters to the React Compiler, which is not used.
-  const virtualizer = useVirtualizer({
-    count: changes.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_ESTIMATE_PX,
-    overscan: 8,
-    useFlushSync: false,
-  })
+  function renderRow(change: DescribedChange) {
+    const isOpen = chosen.get(change.path) ?? (changes.length === 1 && change.what !== 'renamed')
+    return (
+      <>
+        <div className="row">
+          <button
+            type="button"
+            className="change-toggle"
+            aria-expanded={isOpen}
+            onClick={() => setChosen(new Map(chosen).set(change.path, !isOpen))}
+          >
+            {isOpen ? <ChevronDown /> : <ChevronRight />}
+            <span className="toned" data-tone={TONES[change.what]}>
+              {words[change.what]}
+            </span>{' '}
+            <Name change={change} />
+          </button>
+          {renderAction?.(change)}
+        </div>
+        {isOpen && (
+          <div className="comparison">
+            <ComparisonView change={change} />
+          </div>
+        )}
+      </>
+    )
+  }
   return (
-    <div ref={scroller} className="change-list">
-      <ul className="change-rows" aria-label={label} style={{ height: virtualizer.getTotalSize() }}>
-        {virtualizer.getVirtualItems().map(({ index, start }) => {
-          const change = changes[index]
-          if (!change) return null
-          const isOpen = chosen.get(change.path) ?? (changes.length === 1 && change.what !== 'renamed')
-          return (
-            <li
-              key={index}
-              ref={virtualizer.measureElement}
-              data-index={index}
-              aria-posinset={index + 1}
-              aria-setsize={changes.length}
-              style={{ top: start }}
-            >
-              <div className="row">
-                <button
-                  type="button"
-                  className="change-toggle"
-                  aria-expanded={isOpen}
-                  onClick={() => setChosen(new Map(chosen).set(change.path, !isOpen))}
-                >
-                  {isOpen ? <ChevronDown /> : <ChevronRight />}
-                  <span className="toned" data-tone={TONES[change.what]}>
-                    {words[change.what]}
-                  </span>{' '}
-                  <Name change={change} />
-                </button>
-                {renderAction?.(change)}
-              </div>
-              {isOpen && (
-                <div className="comparison">
-                  <ComparisonView change={change} />
-                </div>
-              )}
-            </li>
-          )
-        })}
-      </ul>
-    </div>
+    <VirtualList
+      className="change-list"
+      label={label}
+      entries={changes}
+      rowEstimatePx={ROW_ESTIMATE_PX}
+      render={renderRow}
+    />
   )
 }

@@ -1,6 +1,7 @@
 import {
   Check,
   CircleDashed,
+  FlaskConical,
   Hand,
   Hourglass,
   type LucideIcon,
@@ -40,6 +41,14 @@ export function ScriptedTag() {
   return (
     <span className="tag" title="The replies come from a script. The tools are real; the spend is simulated.">
       Scripted
+    </span>
+  )
+}
+
+export function TrialTag() {
+  return (
+    <span className="badge" data-tone="amber">
+      <FlaskConical /> Trial: awaits your decision
     </span>
   )
 }

@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react'
 import { STEP_KINDS, type StepKind } from '../../shared/state.ts'
 import './ribbon.css'
 
@@ -32,7 +33,7 @@ export function Ribbon({ marks, slots, fill = 0.68 }: RibbonProps) {
   )
 }
 
-export function RibbonLegend() {
+export function RibbonLegend({ children }: { children?: ReactNode }) {
   return (
     <ul className="ribbon-legend row" aria-label="What the marks mean">
       {STEP_KINDS.map((kind) => (
@@ -40,6 +41,7 @@ export function RibbonLegend() {
           <span data-step-kind={kind} style={{ height: MARKS[kind].height }} /> {MARKS[kind].words}
         </li>
       ))}
+      {children}
     </ul>
   )
 }

@@ -4,12 +4,19 @@ import { type ReactNode, useRef } from 'react'
 interface VirtualListProps<Entry> {
   label: string
   entries: readonly Entry[]
+  className?: string
   rowEstimatePx: number
   render: (entry: Entry) => ReactNode
 }
 
 /** Draws only the rows in view. */
-export function VirtualList<Entry>({ label, entries, rowEstimatePx, render }: VirtualListProps<Entry>) {
+export function VirtualList<Entry>({
+  label,
+  entries,
+  className = '',
+  rowEstimatePx,
+  render,
+}: VirtualListProps<Entry>) {
   const scroller = useRef<HTMLDivElement>(null)
   // oxlint-disable-next-line react/incompatible-library -- Only matters to the React Compiler, which is not used.
   const virtualizer = useVirtualizer({
@@ -21,7 +28,7 @@ export function VirtualList<Entry>({ label, entries, rowEstimatePx, render }: Vi
   })
   return (
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it.
-    <div ref={scroller} className="virtual-list" tabIndex={0}>
+    <div ref={scroller} className={`virtual-list ${className}`} tabIndex={0}>
       <ul className="virtual-rows" aria-label={label} style={{ height: virtualizer.getTotalSize() }}>
         {virtualizer.getVirtualItems().map(({ index, start }) => {
           const entry = entries[index]

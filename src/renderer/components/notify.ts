@@ -1,3 +1,4 @@
+import { DEFAULT_AFTER_STEPS } from '../../shared/paging.ts'
 import type { Notify } from '../../shared/task.ts'
 
 /** The same three fields are in Settings and in a task. */
@@ -10,7 +11,7 @@ export const NOTIFY_FIELDS: { key: keyof Notify; label: string; hint: string }[]
   {
     key: 'after_steps',
     label: 'Page after this many steps',
-    hint: '100 unless set. With items, counted since the last one was finished. The run goes on.',
+    hint: `${DEFAULT_AFTER_STEPS} unless set. With items, counted since the last one was finished. The run goes on.`,
   },
   {
     key: 'heartbeat',

@@ -2,7 +2,7 @@ import { isHalt, standingOf } from '../../shared/endings.ts'
 import { formatDuration, formatUsd, plural } from '../../shared/format.ts'
 import type { RunCard } from '../../shared/summary.ts'
 import { ApplyButton } from '../changes/restoring.tsx'
-import { Badge, LOOKS, ScriptedTag } from '../components/Badge.tsx'
+import { Badge, LOOKS, ScriptedTag, TrialTag } from '../components/Badge.tsx'
 import { ExactBlock } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
@@ -13,7 +13,7 @@ import { runRoute } from '../data/route.ts'
 import { Account } from '../ending/Account.tsx'
 import { ResumeButton } from '../ending/ResumeButton.tsx'
 
-/** A run that halted, or whose changes wait to be applied. */
+/** A run that halted, a trial, or a run whose changes wait to be applied. */
 export function EndedCard({ run, gone }: { run: RunCard; gone: boolean }) {
   const action = useAction()
   const standing = standingOf(run)
@@ -24,7 +24,7 @@ export function EndedCard({ run, gone }: { run: RunCard; gone: boolean }) {
   return (
     <article className="attention panel padded stack" data-tone={gone ? 'plain' : tone} aria-label={run.name}>
       <div className="row">
-        <Badge standing={standing} note={formatWhen(run.ended_at ?? run.at)} />
+        {run.isTrial ? <TrialTag /> : <Badge standing={standing} note={formatWhen(run.ended_at ?? run.at)} />}
         <h2 className="truncate">{run.name}</h2>
         {run.simulated && <ScriptedTag />}
       </div>
@@ -37,10 +37,13 @@ export function EndedCard({ run, gone }: { run: RunCard; gone: boolean }) {
       </p>
       <div className="row wrap">
         {run.staged && !gone && <ApplyButton run={run.run} name={run.name} />}
-        <a className={run.staged ? 'button' : 'button primary'} href={`#${runRoute(run.run, step)}`}>
+        <a
+          className={run.staged || run.isTrial ? 'button' : 'button primary'}
+          href={`#${runRoute(run.run, step)}`}
+        >
           {step ? `Open step ${step}` : 'Open the run'}
         </a>
-        {isHalt(run) && <ResumeButton run={run} disabled={gone} />}
+        {(isHalt(run) || run.isTrial) && <ResumeButton run={run} disabled={gone} />}
         <button type="button" className="button push" disabled={gone || action.busy} onClick={dismiss}>
           {gone && !run.staged ? 'Dismissed' : 'Dismiss'}
         </button>

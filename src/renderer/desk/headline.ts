@@ -6,7 +6,8 @@ const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'E
 
 const awaitsApply = (run: DeskRun): boolean => run.status === 'ended' && run.staged
 
-export const needsAttention = (run: DeskRun): boolean => (isHalt(run) || awaitsApply(run)) && !run.dismissed
+export const needsAttention = (run: DeskRun): boolean =>
+  (isHalt(run) || run.isTrial || awaitsApply(run)) && !run.dismissed
 
 export function headline(needs: number): string {
   if (needs === 0) return 'Nothing needs you'

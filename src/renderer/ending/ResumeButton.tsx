@@ -1,5 +1,5 @@
 import { type SubmitEvent, useState } from 'react'
-import { formatUsd } from '../../shared/format.ts'
+import { formatUsd, plural } from '../../shared/format.ts'
 import type { RunCard } from '../../shared/summary.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
@@ -10,13 +10,19 @@ import { call } from '../data/api.ts'
 import { useDesk } from '../data/desk.ts'
 import { useAction } from '../data/hooks.ts'
 import { navigate, runRoute } from '../data/route.ts'
-import { problemWith, suggest, totalsOf } from './totals.ts'
+import { isTooLow, problemWith, suggest, totalsOf } from './totals.ts'
 import './ending.css'
 
-function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
+/** What the daily ceiling leaves, and whether that is less than the run could use. */
+function useCeiling(run: RunCard) {
   const desk = useDesk().value
   const roomToday = run.simulated ? Infinity : (desk?.dailyUsd ?? Infinity) - (desk?.spentToday ?? 0)
-  const isHeldByCeiling = roomToday < run.limits.usd - run.usd
+  const wanted = Math.max(run.limits.usd - run.usd, (run.isTrial && run.forecast?.usd) || 0)
+  return { roomToday, isHeldByCeiling: roomToday < wanted }
+}
+
+function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
+  const { roomToday, isHeldByCeiling } = useCeiling(run)
   const [typed, setTyped] = useState<Record<string, string>>({})
   const [note, setNote] = useState('')
   const action = useAction()
@@ -47,13 +53,13 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
           already used.
         </p>
         <div className="new-totals">
-          {fields.map(({ key, label, text, problem, used, limit, isReached, format }) => (
+          {fields.map(({ key, label, text, problem, used, limit, expected, isReached, format }) => (
             <Field
               key={key}
               label={label}
               value={text}
               problem={problem}
-              hint={`${format(used)} of ${format(limit)} used${isReached ? ': this limit was reached' : ''}.`}
+              hint={`${format(used)} of ${format(limit)} used${isReached ? ': this limit was reached' : ''}.${expected > 0 ? ` The rest should take about ${format(expected)}.` : ''}`}
               onChange={(value) => setTyped({ ...typed, [key]: value })}
             />
           ))}
@@ -77,9 +83,38 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
   )
 }
 
+/** Goes on at once if the forecast fits the limits, and otherwise offers higher ones first. */
+function GoOnButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
+  const [open, setOpen] = useState(false)
+  const action = useAction()
+  const { roomToday } = useCeiling(run)
+  const { items = 0, usd = 0 } = run.forecast ?? {}
+  const fits = usd <= roomToday && !totalsOf(run, false).some(isTooLow)
+  const goOn = (): void =>
+    action.run(async () => {
+      await call('resume', { run: run.run, limits: {} })
+      navigate(runRoute(run.run))
+    })
+  return (
+    <>
+      <button
+        type="button"
+        className="button primary"
+        disabled={disabled || action.busy}
+        onClick={fits ? goOn : () => setOpen(true)}
+      >
+        {fits ? `Go on with the ${plural(items, 'item')} left` : 'Go on with higher limits…'}
+      </button>
+      <Problem>{action.error}</Problem>
+      {open && <ResumeDialog run={run} onClose={() => setOpen(false)} />}
+    </>
+  )
+}
+
 export function ResumeButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
   const [open, setOpen] = useState(false)
   if (run.reason === 'verified') return null
+  if (run.isTrial) return <GoOnButton run={run} disabled={disabled} />
   return (
     <>
       <button type="button" className="button" disabled={disabled} onClick={() => setOpen(true)}>

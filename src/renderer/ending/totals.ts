@@ -5,11 +5,16 @@ import type { RunCard } from '../../shared/summary.ts'
 import { type NewLimits, newLimitsSchema } from '../../shared/task.ts'
 import { HOUR, MINUTE, SECOND, millisecondsOf } from '../../shared/units.ts'
 
+/** A forecast comes from a few items, so a limit should leave this many times what it expects. */
+const FORECAST_MARGIN = 1.25
+
 export interface Total {
   key: keyof NewLimits
   label: string
   used: number
   limit: number
+  /** What a trial expects the rest of the items to use. */
+  expected: number
   /** The limit that ended the run, or one with no room left. */
   isReached: boolean
   format: (value: number) => string
@@ -28,6 +33,7 @@ const writeUsd = (usd: number): string => String(Number(usd.toFixed(6)))
 /** When the daily ceiling is what holds the run, more money for the run would not help. */
 export function totalsOf(run: RunCard, isHeldByCeiling: boolean): Total[] {
   const { limits } = run
+  const { steps = 0, usd = 0, tokens = 0, ms = 0 } = (run.isTrial && run.forecast) || {}
   const counted = { format: formatCount, write: formatCount }
   const measure = (used: number, limit: number, reason?: Reason) => ({
     used,
@@ -35,18 +41,32 @@ export function totalsOf(run: RunCard, isHeldByCeiling: boolean): Total[] {
     isReached: used >= limit || run.reason === reason,
   })
   return [
-    { key: 'steps', label: 'Steps', ...measure(run.steps, limits.steps, 'step_limit'), ...counted },
+    {
+      key: 'steps',
+      label: 'Steps',
+      expected: steps,
+      ...measure(run.steps, limits.steps, 'step_limit'),
+      ...counted,
+    },
     {
       key: 'usd',
       label: 'Spend, in US dollars',
+      expected: usd,
       ...measure(run.usd, limits.usd, isHeldByCeiling ? undefined : 'spend_limit'),
       format: formatUsd,
       write: writeUsd,
     },
-    { key: 'tokens', label: 'Tokens', ...measure(run.tokens, limits.tokens, 'token_limit'), ...counted },
+    {
+      key: 'tokens',
+      label: 'Tokens',
+      expected: tokens,
+      ...measure(run.tokens, limits.tokens, 'token_limit'),
+      ...counted,
+    },
     {
       key: 'time',
       label: 'Working time',
+      expected: ms,
       ...measure(run.worked_ms, limits.timeMs, 'time_limit'),
       format: formatDuration,
       write: writeTime,
@@ -54,9 +74,14 @@ export function totalsOf(run: RunCard, isHeldByCeiling: boolean): Total[] {
   ]
 }
 
-/** A limit that was reached grows to the next even multiple above what is used; the others stay. */
-export function suggest({ used, limit, isReached, write }: Total): string {
-  return write(isReached ? limit * 2 * (Math.floor(used / (limit * 2)) + 1) : limit)
+const needOf = ({ used, expected }: Total): number => used + expected * FORECAST_MARGIN
+
+export const isTooLow = (total: Total): boolean => total.isReached || needOf(total) > total.limit
+
+/** A limit that is too low grows to the next even multiple above what is needed; the others stay. */
+export function suggest(total: Total): string {
+  const { limit, write } = total
+  return write(isTooLow(total) ? limit * 2 * (Math.floor(needOf(total) / (limit * 2)) + 1) : limit)
 }
 
 export function problemWith({ key, used, format }: Total, typed: string): string | undefined {

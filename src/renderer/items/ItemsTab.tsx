@@ -6,13 +6,21 @@ import { VirtualList } from '../components/VirtualList.tsx'
 import type { Feed } from '../run/feed.ts'
 import { stateAfter } from '../run/record.ts'
 import { ItemRow, STATUSES, namesOf } from './ItemRow.tsx'
+import { itemViewsOf } from './status.ts'
 import './items.css'
 
 const ALL = 'all'
 const ROW_ESTIMATE_PX = 37
 
-/** `step` is the playhead's; null follows the run. */
-export function ItemsTab({ feed, step }: { feed: Feed; step: number | null }) {
+interface ItemsTabProps {
+  feed: Feed
+  /** The playhead's; null follows the run. */
+  step: number | null
+  onOpen: (item: string) => void
+}
+
+export function ItemsTab({ feed, step, onOpen }: ItemsTabProps) {
+  const { state, separateItems } = feed.record
   const [status, setStatus] = useState(ALL)
   const [search, setSearch] = useState('')
   // Going back replays the log, which must not hold up the playhead.
@@ -20,17 +28,19 @@ export function ItemsTab({ feed, step }: { feed: Feed; step: number | null }) {
   const wanted = useDeferredValue(search.trim().normalize().toLowerCase())
 
   const { items, counts } = useMemo(() => {
-    const found = (stateAfter(feed.record, shownStep).ledger?.items ?? []).filter(
-      (item) => !wanted || namesOf(item).normalize().toLowerCase().includes(wanted),
+    const found = itemViewsOf(stateAfter(feed.record, shownStep)).filter(
+      ({ item }) => !wanted || namesOf(item).normalize().toLowerCase().includes(wanted),
     )
-    const groups = Map.groupBy(found, (item): string => item.status).set(ALL, found)
+    const groups = Map.groupBy(found, (view): string => view.status).set(ALL, found)
     return { items: groups.get(status) ?? [], counts: (key: string) => groups.get(key)?.length ?? 0 }
   }, [feed, shownStep, status, wanted])
 
-  const options = Object.entries({ [ALL]: { word: 'All' }, ...STATUSES }).map(([value, { word }]) => ({
-    value,
-    label: `${word} ${formatCount(counts(value))}`,
-  }))
+  const options = Object.entries({ [ALL]: { word: 'All' }, ...STATUSES })
+    .filter(([, look]) => state.ledger?.rules.separately || !('separate' in look))
+    .map(([value, { word }]) => ({
+      value,
+      label: `${word} ${formatCount(counts(value))}`,
+    }))
   return (
     <div className="items-tab">
       <div className="row wrap">
@@ -52,7 +62,13 @@ export function ItemsTab({ feed, step }: { feed: Feed; step: number | null }) {
           label="Items"
           entries={items}
           rowEstimatePx={ROW_ESTIMATE_PX}
-          render={(item) => <ItemRow run={feed.record.state.start.run} item={item} />}
+          render={(view) => (
+            <ItemRow
+              run={state.start.run}
+              view={view}
+              onOpen={separateItems.has(view.item.name) ? onOpen : undefined}
+            />
+          )}
         />
       )}
     </div>

@@ -1,9 +1,13 @@
 import { Plus } from 'lucide-react'
+import { itemsSchema } from '../../shared/finish.ts'
+import { formatCount } from '../../shared/format.ts'
 import { Panel } from '../components/Page.tsx'
 import { Caution, Problem } from '../components/states.tsx'
-import { listAt, mapOf, valueAt, withList } from './draft.ts'
-import { Entry, type EntryProps, TaskField, TaskList } from './fields.tsx'
+import { isOn, listAt, mapOf, valueAt, withList } from './draft.ts'
+import { Entry, type EntryProps, TaskField, TaskFlag, TaskList } from './fields.tsx'
 import { type Form, entryForm, labelOf, problemAt } from './form.ts'
+
+const DEFAULT_PARALLEL = itemsSchema.shape.parallel.parse(undefined)
 
 const KINDS = Object.entries({
   command: {
@@ -66,6 +70,18 @@ function Items({ form }: { form: Form }) {
             placeholder="10%"
             hint="A count or a share."
           />
+        </div>
+      )}
+      {valueAt(form.draft, 'items') !== undefined && (
+        <TaskFlag
+          form={form}
+          name="items.separately"
+          hint="Each starts with a fresh context, and you can try a few first."
+        />
+      )}
+      {(isOn(form.draft, 'items.separately') || valueAt(form.draft, 'items.parallel') !== undefined) && (
+        <div className="fields">
+          <TaskField form={form} name="items.parallel" numeric placeholder={formatCount(DEFAULT_PARALLEL)} />
         </div>
       )}
       <Problem>{problemAt(form, 'items')}</Problem>

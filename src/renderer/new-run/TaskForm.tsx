@@ -7,7 +7,7 @@ import { navigate, runRoute } from '../data/route.ts'
 import { createStore } from '../data/store.ts'
 import { BoundarySection } from './BoundarySection.tsx'
 import { BriefingView } from './BriefingView.tsx'
-import { type Draft, valueAt } from './draft.ts'
+import { type Draft, isOn, valueAt } from './draft.ts'
 import { FinishSection } from './FinishSection.tsx'
 import { labelOf } from './form.ts'
 import { PermissionsSection } from './PermissionsSection.tsx'
@@ -15,6 +15,7 @@ import { JobSection, LimitsSection, ModelSection } from './sections.tsx'
 import { WatchSection } from './WatchSection.tsx'
 
 const CHECK_DELAY_MS = 200
+const TRIAL_ITEMS = 5
 const REQUIRED = ['folder', 'prompt']
 
 const CHANGED_ELSEWHERE =
@@ -62,8 +63,10 @@ export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
     return written.path
   }
 
-  const start = (): void =>
-    action.run(async () => navigate(runRoute((await call('startTask', { path: await save() })).run)))
+  const start = (tryFirst?: number): void =>
+    action.run(async () =>
+      navigate(runRoute((await call('startTask', { path: await save(), tryFirst })).run)),
+    )
 
   return (
     <div className="task-form">
@@ -88,10 +91,21 @@ export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
           <Problem key={key + message}>{key ? `${labelOf(key)}: ${message}` : message}</Problem>
         ))}
         <Problem>{action.error ?? check.error}</Problem>
-        <div className="row">
-          <button type="button" className="button primary" disabled={!canStart} onClick={start}>
+        <div className="row wrap">
+          <button type="button" className="button primary" disabled={!canStart} onClick={() => start()}>
             Save and start
           </button>
+          {isOn(draft, 'items.separately') && (
+            <button
+              type="button"
+              className="button"
+              title="Stops after five items, and shows what the rest should cost"
+              disabled={!canStart}
+              onClick={() => start(TRIAL_ITEMS)}
+            >
+              Try the first five
+            </button>
+          )}
           <button
             type="button"
             className="button"

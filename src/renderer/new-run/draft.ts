@@ -1,5 +1,6 @@
 // A task as the form holds it: whatever the file said, changed one key at a time, so that keys which the
 // form does not know are saved as they were.
+import { flag } from '../../shared/fields.ts'
 
 export type Draft = Record<string, unknown>
 
@@ -14,6 +15,8 @@ export function valueAt(draft: Draft, key: string): unknown {
 export const asText = (value: unknown): string =>
   typeof value === 'string' ? value : JSON.stringify(value ?? null)
 export const textAt = (draft: Draft, key: string): string => asText(valueAt(draft, key) ?? '')
+
+export const isOn = (draft: Draft, key: string): boolean => flag.safeParse(valueAt(draft, key)).data === true
 
 export const mapOf = (value: unknown): Draft => (isMap(value) ? value : {})
 export const mapAt = (draft: Draft, key: string): Draft => mapOf(valueAt(draft, key))

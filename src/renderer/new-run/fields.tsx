@@ -2,7 +2,7 @@ import { X } from 'lucide-react'
 import { type ReactNode, type SubmitEvent, useState } from 'react'
 import { Field, type FieldProps } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
-import { asText, listAt, mapAt, numberOrText, textAt, withList, withValue, without } from './draft.ts'
+import { asText, isOn, listAt, mapAt, numberOrText, textAt, withList, withValue, without } from './draft.ts'
 import { type Form, labelOf, problemAt } from './form.ts'
 
 interface TaskFieldProps extends Pick<FieldProps, 'hint' | 'placeholder'> {
@@ -27,6 +27,22 @@ export function TaskField({
       problem={problemAt(form, name)}
       onChange={change}
     />
+  )
+}
+
+export function TaskFlag({ form, name, hint }: Omit<TaskFieldProps, 'placeholder'>) {
+  const checked = isOn(form.draft, name)
+  return (
+    <label className="row">
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={() => form.onChange(withValue(form.draft, name, checked ? undefined : true))}
+      />
+      <span>
+        {labelOf(name)} <span className="muted">· {hint}</span>
+      </span>
+    </label>
   )
 }
 

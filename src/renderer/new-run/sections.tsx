@@ -1,12 +1,12 @@
 import { useState } from 'react'
-import { flag } from '../../shared/fields.ts'
+import { STEPS_PER_ITEM } from '../../shared/finish.ts'
 import { formatCount } from '../../shared/format.ts'
-import { DEFAULT_MODEL, EFFORTS, limitsSchema } from '../../shared/task.ts'
+import { DEFAULT_MODEL, EFFORTS, limitsOf, limitsSchema } from '../../shared/task.ts'
 import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Chooser } from './Chooser.tsx'
-import { textAt, valueAt, withValue } from './draft.ts'
-import { TaskField } from './fields.tsx'
+import { isOn, textAt, withValue } from './draft.ts'
+import { TaskField, TaskFlag } from './fields.tsx'
 import type { Form } from './form.ts'
 
 const DEFAULT_LIMITS = limitsSchema.parse({})
@@ -14,7 +14,6 @@ const UNSET = 'default'
 
 export function JobSection({ form }: { form: Form }) {
   const [choosing, setChoosing] = useState(false)
-  const staged = flag.safeParse(valueAt(form.draft, 'staged')).data === true
   return (
     <Panel title="The job">
       <div className="fields">
@@ -44,17 +43,17 @@ export function JobSection({ form }: { form: Form }) {
         rows={2}
         hint="Optional house rules, added to the system prompt."
       />
-      <label className="row">
-        <input
-          type="checkbox"
-          checked={staged}
-          onChange={() => form.onChange(withValue(form.draft, 'staged', staged ? undefined : true))}
-        />
-        <span>
-          Work on a copy{' '}
-          <span className="muted">· Staged: your folder changes only when the run’s work is applied.</span>
-        </span>
-      </label>
+      <TaskFlag
+        form={form}
+        name="staged"
+        hint="Staged: your folder changes only when the run’s work is applied."
+      />
+      <TaskField
+        form={form}
+        name="schedule"
+        placeholder="For example: 0 2 * * *"
+        hint="Optional. Minute, hour, day, month and weekday, as in cron. The saved task starts then, while Nightdesk is open."
+      />
       {choosing && (
         <Chooser
           kind="folder"
@@ -67,13 +66,16 @@ export function JobSection({ form }: { form: Form }) {
 }
 
 export function LimitsSection({ form }: { form: Form }) {
+  const steps = isOn(form.draft, 'items.separately')
+    ? `${STEPS_PER_ITEM} an item`
+    : formatCount(limitsOf(DEFAULT_LIMITS).steps)
   return (
     <Panel title="Limits">
       <p className="muted">
         The run ends at the first limit that it reaches. An empty field keeps the figure shown.
       </p>
       <div className="fields four">
-        <TaskField form={form} name="limits.steps" numeric placeholder={formatCount(DEFAULT_LIMITS.steps)} />
+        <TaskField form={form} name="limits.steps" numeric placeholder={steps} />
         <TaskField form={form} name="limits.usd" numeric placeholder={formatCount(DEFAULT_LIMITS.usd)} />
         <TaskField
           form={form}
@@ -95,6 +97,13 @@ export function LimitsSection({ form }: { form: Form }) {
           name="limits.approval_wait"
           placeholder={DEFAULT_LIMITS.approval_wait}
           hint="With a time such as 30m, an unanswered request is denied."
+        />
+        <TaskField
+          form={form}
+          name="limits.context"
+          numeric
+          placeholder={formatCount(DEFAULT_LIMITS.context)}
+          hint="Older steps are summarised to stay under this."
         />
       </div>
     </Panel>

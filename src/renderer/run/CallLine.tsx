@@ -38,6 +38,7 @@ export function statusOf(
 ): { tone: Tone; word: string } {
   if (result?.deadLetter) return { tone: 'amber', word: 'Response set aside' }
   if (result?.report) return REPORTS[result.report.kind]
+  if (result?.outcome === 'ok' && result.whole !== undefined) return { tone: 'plain', word: 'Trimmed' }
   if (result) return OUTCOMES[result.outcome]
   if (ended) return started ? OUTCOMES.unknown : { tone: 'plain', word: 'Never ran' }
   if (preview && !decision) return { tone: 'amber', word: 'Waiting for your decision' }

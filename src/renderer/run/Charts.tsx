@@ -1,20 +1,28 @@
 import { memo } from 'react'
-import { Area, AreaChart, XAxis, YAxis } from 'recharts'
+import { Area, AreaChart, ReferenceLine, XAxis, YAxis } from 'recharts'
 import type { StepMark } from '../../shared/state.ts'
 import { seriesOf } from './series.ts'
 
 const MOST_POINTS = 160
 const MARGIN = { top: 3, right: 0, bottom: 0, left: 0 }
-const CHARTS = [
-  { measure: 'usd', colour: 'var(--bar)' },
-  { measure: 'context', colour: 'var(--violet)' },
+const SPEND = [{ measure: 'usd', colour: 'var(--bar)', line: 1.5, fill: 0.12 }]
+const CONTEXT = [
+  { measure: 'cached', colour: 'var(--violet)', line: 0, fill: 0.25 },
+  { measure: 'context', colour: 'var(--violet)', line: 1.5, fill: 0.06 },
 ]
 
+interface ChartsProps {
+  steps: StepMark[]
+  count: number
+  contextLimit: number
+}
+
 /** `steps` grows in place, so `count` is what says that there is more to draw. */
-export const Charts = memo(function Charts({ steps, count }: { steps: StepMark[]; count: number }) {
+export const Charts = memo(function Charts({ steps, count, contextLimit }: ChartsProps) {
   const points = seriesOf(steps.slice(0, count), MOST_POINTS)
-  return CHARTS.map(({ measure, colour }) => (
-    <div key={measure} className="chart" aria-hidden>
+  const charts = [{ areas: SPEND }, { areas: CONTEXT, limit: contextLimit }]
+  return charts.map(({ areas, limit }, place) => (
+    <div key={place} className="chart" aria-hidden>
       <AreaChart
         responsive
         width="100%"
@@ -24,16 +32,20 @@ export const Charts = memo(function Charts({ steps, count }: { steps: StepMark[]
         accessibilityLayer={false}
       >
         <XAxis hide type="number" dataKey="step" domain={[0, 'dataMax']} />
-        <YAxis hide domain={[0, 'dataMax']} />
-        <Area
-          dataKey={measure}
-          stroke={colour}
-          strokeWidth={1.5}
-          fill={colour}
-          fillOpacity={0.12}
-          activeDot={false}
-          isAnimationActive={false}
-        />
+        <YAxis hide domain={[0, limit ?? 'dataMax']} />
+        {limit && <ReferenceLine y={limit} stroke="var(--line-strong)" strokeDasharray="3 4" />}
+        {areas.map(({ measure, colour, line, fill }) => (
+          <Area
+            key={measure}
+            dataKey={measure}
+            stroke={colour}
+            strokeWidth={line}
+            fill={colour}
+            fillOpacity={fill}
+            activeDot={false}
+            isAnimationActive={false}
+          />
+        ))}
       </AreaChart>
     </div>
   ))

@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import type { EventOf } from '../../shared/events.ts'
 import { formatCount } from '../../shared/format.ts'
 import { changesIn } from '../changes/as-of.ts'
 import { ChangeList } from '../changes/ChangeList.tsx'
@@ -10,6 +11,7 @@ import { type RunRecord, eventsOfStep } from './record.ts'
 import { StepDetail } from './StepDetail.tsx'
 import { TabbedPane } from './TabbedPane.tsx'
 import { stepRowOf } from './transcript.ts'
+import { WholeOutput } from './WholeOutput.tsx'
 
 interface InspectorProps {
   record: RunRecord
@@ -29,11 +31,12 @@ export function Inspector({ record, step }: InspectorProps) {
   const { state } = record
   const ended = state.ending !== null
   const changes = changesIn(state.changes, step)
-  // Held apart from `step`, which moves on while a live run is followed.
+  // Both are held apart from `step`, which moves on while a live run is followed.
   const [forkStep, setForkStep] = useState<number | null>(null)
+  const [trimmed, setTrimmed] = useState<EventOf<'call.finished'> | null>(null)
   const detail = row ? (
     <>
-      <StepDetail row={row} ended={ended} />
+      <StepDetail row={row} ended={ended} onShowWhole={setTrimmed} />
       {changes.length > 0 && (
         <section className="stack step-changes">
           <h2 className="caption">What this step changed</h2>
@@ -53,6 +56,7 @@ export function Inspector({ record, step }: InspectorProps) {
         Fork from here
       </button>
       {forkStep !== null && <ForkDialog state={state} step={forkStep} onClose={() => setForkStep(null)} />}
+      {trimmed && <WholeOutput run={state.start.run} result={trimmed} onClose={() => setTrimmed(null)} />}
     </>
   )
   return (

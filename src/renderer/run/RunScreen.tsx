@@ -1,11 +1,11 @@
-import { useMemo } from 'react'
+import { useMemo, useState } from 'react'
 import { standingOf } from '../../shared/endings.ts'
 import { formatCount } from '../../shared/format.ts'
 import { cardOf } from '../../shared/summary.ts'
 import { changesAsOf } from '../changes/as-of.ts'
 import { ChangesTab } from '../changes/ChangesTab.tsx'
 import { ChecksTab } from '../checks/ChecksTab.tsx'
-import { Badge, ScriptedTag } from '../components/Badge.tsx'
+import { Badge, ScriptedTag, TrialTag } from '../components/Badge.tsx'
 import { Meters } from '../components/Meters.tsx'
 import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
@@ -33,6 +33,15 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
   const playhead = usePlayhead(summary.run, step, summary.steps)
   const replayed = playhead.step === null ? undefined : record.readings[playhead.step - 1]
   const view = useMemo(() => changesAsOf(feed.record.state.changes, playhead.step), [feed, playhead.step])
+  const [tab, setTab] = useState('transcript')
+  const [item, setItem] = useState<string | null>(null)
+  const latestOfItem = item === null ? undefined : state.steps.findLast(({ loop }) => loop === item)?.step
+
+  function openItem(name: string): void {
+    setItem(name)
+    setTab('transcript')
+  }
+
   return (
     <Page
       className="run"
@@ -40,6 +49,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
       labels={
         <>
           <Badge standing={standingOf(summary)} />
+          {summary.isTrial && <TrialTag />}
           {summary.simulated && <ScriptedTag />}
         </>
       }
@@ -66,14 +76,30 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
       <div className="run-panes">
         <TabbedPane
           label="Record"
+          chosen={tab}
+          onChoose={setTab}
           tabs={[
             {
               id: 'transcript',
               label: 'Transcript',
-              content: <TranscriptView feed={feed} playhead={playhead} />,
+              content: (
+                <TranscriptView
+                  key={item}
+                  feed={feed}
+                  playhead={playhead}
+                  item={item}
+                  onChooseItem={setItem}
+                />
+              ),
             },
             ...(state.ledger
-              ? [{ id: 'items', label: 'Items', content: <ItemsTab feed={feed} step={playhead.step} /> }]
+              ? [
+                  {
+                    id: 'items',
+                    label: 'Items',
+                    content: <ItemsTab feed={feed} step={playhead.step} onOpen={openItem} />,
+                  },
+                ]
               : []),
             {
               id: 'changes',
@@ -83,7 +109,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
             { id: 'checks', label: 'Checks', content: <ChecksTab record={record} step={playhead.step} /> },
           ]}
         />
-        <Inspector record={record} step={playhead.shown} />
+        <Inspector record={record} step={playhead.step ?? latestOfItem ?? playhead.shown} />
       </div>
     </Page>
   )

@@ -1,10 +1,12 @@
 import { memo } from 'react'
 import { fieldOf } from '../../shared/describe.ts'
+import type { EventOf } from '../../shared/events.ts'
 import { formatCount, formatUsd } from '../../shared/format.ts'
 import { inputTokensOf, textOf } from '../../shared/messages.ts'
 import { ActionPreview } from '../components/ActionPreview.tsx'
 import { Exact, ExactBlock, Well } from '../components/Exact.tsx'
 import { Facts } from '../components/Facts.tsx'
+import { ForItem } from '../components/ForItem.tsx'
 import { Markdown } from '../components/Markdown.tsx'
 import { Section } from '../components/Page.tsx'
 import { Caution } from '../components/states.tsx'
@@ -12,6 +14,7 @@ import { formatWhen } from '../components/when.ts'
 import { CallTitle, describeDecision, statusOf } from './CallLine.tsx'
 import { Pictures } from './Pictures.tsx'
 import { thinkingOf } from './rows.tsx'
+import { cachedShareOf } from './series.ts'
 import type { CallRecord, StepRow } from './transcript.ts'
 
 function SetAside({ body }: { body: string }) {
@@ -47,7 +50,13 @@ function CallInput({ input }: { input: unknown }) {
   )
 }
 
-function CallDetail({ call, ended }: { call: CallRecord; ended: boolean }) {
+interface DetailProps {
+  ended: boolean
+  onShowWhole: (result: EventOf<'call.finished'>) => void
+}
+
+function CallDetail({ call, ended, onShowWhole }: DetailProps & { call: CallRecord }) {
+  const { result } = call
   const { tone, word } = statusOf(call, ended)
   return (
     <section className="stack">
@@ -63,31 +72,39 @@ function CallDetail({ call, ended }: { call: CallRecord; ended: boolean }) {
       <h3 className="caption toned" data-tone={tone}>
         {word || 'What came back'}
       </h3>
-      {call.result && <ExactBlock>{call.result.text}</ExactBlock>}
+      {result?.whole !== undefined && (
+        <div className="row wrap">
+          <p className="muted">The model saw only what is below.</p>
+          <button type="button" className="button push" onClick={() => onShowWhole(result)}>
+            Show the whole result
+          </button>
+        </div>
+      )}
+      {result && <ExactBlock>{result.text}</ExactBlock>}
       <Pictures of={call} size="full" />
-      {call.result?.deadLetter && <SetAside body={call.result.deadLetter.body} />}
+      {result?.deadLetter && <SetAside body={result.deadLetter.body} />}
     </section>
   )
 }
 
 export const StepDetail = memo(function StepDetail({
   row: { reply, calls },
-  ended,
-}: {
-  row: StepRow
-  ended: boolean
-}) {
+  ...rest
+}: DetailProps & { row: StepRow }) {
+  const context = inputTokensOf(reply.usage)
+  const cached = reply.usage.cacheRead
   const thinking = thinkingOf(reply.content)
   const text = textOf(reply.content).trim()
   const facts = {
     Time: formatWhen(reply.at),
     Cost: formatUsd(reply.cost.usd),
-    'Tokens in': formatCount(inputTokensOf(reply.usage)),
-    Cached: formatCount(reply.usage.cacheRead),
+    'Tokens in': formatCount(context),
+    Cached: `${formatCount(cached)} (${cachedShareOf({ context, cached })})`,
     Out: formatCount(reply.usage.output),
   }
   return (
     <div className="step-detail padded">
+      {reply.loop && <ForItem item={reply.loop} />}
       <Facts facts={facts} />
       {thinking && (
         <Section title="It thought">
@@ -100,7 +117,7 @@ export const StepDetail = memo(function StepDetail({
         </Section>
       )}
       {calls.map((call, index) => (
-        <CallDetail key={index} call={call} ended={ended} />
+        <CallDetail key={index} call={call} {...rest} />
       ))}
     </div>
   )

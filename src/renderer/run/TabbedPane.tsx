@@ -7,9 +7,18 @@ interface Tab {
   content: ReactNode
 }
 
-export function TabbedPane({ label, tabs, footer }: { label: string; tabs: Tab[]; footer?: ReactNode }) {
+interface TabbedPaneProps {
+  label: string
+  tabs: Tab[]
+  footer?: ReactNode
+  /** Without these, the pane keeps the choice of tab itself. */
+  chosen?: string
+  onChoose?: (id: string) => void
+}
+
+export function TabbedPane({ label, tabs, footer, chosen, onChoose }: TabbedPaneProps) {
   return (
-    <Tabs.Root asChild defaultValue={tabs[0]?.id}>
+    <Tabs.Root asChild defaultValue={tabs[0]?.id} value={chosen} onValueChange={onChoose}>
       <section className="pane panel" aria-label={label}>
         <Tabs.List className="pane-tabs" aria-label={label}>
           {tabs.map((tab) => (

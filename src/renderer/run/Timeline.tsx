@@ -1,12 +1,13 @@
-import { ChevronLeft, ChevronRight, Flag, Pause, Play } from 'lucide-react'
+import { ChevronLeft, ChevronRight, Flag, FoldHorizontal, Pause, Play } from 'lucide-react'
 import { useDeferredValue } from 'react'
 import { formatCount, formatTokens, formatUsd, plural } from '../../shared/format.ts'
-import type { RunState } from '../../shared/state.ts'
+import type { RunState, StepMark } from '../../shared/state.ts'
 import { ribbonOf } from '../../shared/summary.ts'
 import { Ribbon, RibbonLegend } from '../components/Ribbon.tsx'
 import { formatWhen } from '../components/when.ts'
 import { Charts } from './Charts.tsx'
 import type { Playhead } from './playhead.ts'
+import { cachedShareOf } from './series.ts'
 import './timeline.css'
 
 const MOST_MARKS = 240
@@ -48,9 +49,10 @@ function Position({ state: { steps, ending }, playhead: { step } }: TimelineProp
 function Controls({ state, playhead }: TimelineProps) {
   const { shown, playing } = playhead
   const total = state.steps.length
-  const isTrouble = ({ kind }: RunState['steps'][number]): boolean => kind === 'flagged' || kind === 'failed'
-  const nextFlag =
-    state.steps.find((mark) => mark.step > shown && isTrouble(mark)) ?? state.steps.find(isTrouble)
+  const nextWhere = (isWanted: (mark: StepMark) => unknown) =>
+    state.steps.find((mark) => mark.step > shown && isWanted(mark)) ?? state.steps.find(isWanted)
+  const nextFlag = nextWhere(({ kind }) => kind === 'flagged' || kind === 'failed')
+  const nextCompaction = nextWhere(({ compacted }) => compacted)
   const transport = [
     { label: 'Previous step', key: '←', Icon: ChevronLeft, act: () => playhead.move(-1) },
     { label: playing ? 'Pause' : 'Play', key: 'P', Icon: playing ? Pause : Play, act: playhead.togglePlay },
@@ -73,6 +75,17 @@ function Controls({ state, playhead }: TimelineProps) {
       ))}
       <Position state={state} playhead={playhead} />
       <div className="row push">
+        {nextCompaction && (
+          <button
+            type="button"
+            className="button icon"
+            aria-label="Next compaction"
+            title="Next compaction"
+            onClick={() => playhead.goTo(nextCompaction.step)}
+          >
+            <FoldHorizontal />
+          </button>
+        )}
         {nextFlag && (
           <button type="button" className="button" onClick={() => playhead.goTo(nextFlag.step)}>
             <Flag /> Next flag
@@ -99,6 +112,8 @@ export function Timeline({ state, playhead }: TimelineProps) {
   const charted = useDeferredValue(total)
   const marks = ribbonOf(state.steps, MOST_MARKS)
   const mark = state.steps[playhead.shown - 1]
+  const compactions = state.steps.filter(({ compacted }) => compacted)
+  const seams = new Set(compactions.map(({ step }) => Math.round(((step - 1) / total) * MOST_MARKS)))
   return (
     <section className="timeline panel" aria-label="Timeline">
       <Controls state={state} playhead={playhead} />
@@ -109,7 +124,14 @@ export function Timeline({ state, playhead }: TimelineProps) {
         </div>
         <div>
           <dt>Context</dt>
-          <dd>{formatTokens(mark?.context ?? 0)}</dd>
+          <dd>
+            {formatTokens(mark?.context ?? 0)}{' '}
+            <span className="muted">of {formatTokens(state.limits.context)}</span>
+          </dd>
+        </div>
+        <div>
+          <dt>Cached</dt>
+          <dd>{cachedShareOf(mark ?? { context: 0, cached: 0 })}</dd>
         </div>
         <div>
           <dt>Step</dt>
@@ -117,7 +139,10 @@ export function Timeline({ state, playhead }: TimelineProps) {
         </div>
       </dl>
       <div className="timeline-track">
-        <Charts steps={state.steps} count={charted} />
+        <Charts steps={state.steps} count={charted} contextLimit={state.limits.context} />
+        {[...seams].map((seam) => (
+          <div key={seam} className="seam" style={{ left: `${(seam / MOST_MARKS) * 100}%` }} />
+        ))}
         <Ribbon
           marks={marks}
           slots={Math.max(1, marks.length)}
@@ -138,7 +163,13 @@ export function Timeline({ state, playhead }: TimelineProps) {
           <div className="playhead" style={{ left: `${((playhead.step - 0.5) / total) * 100}%` }} />
         )}
       </div>
-      <RibbonLegend />
+      <RibbonLegend>
+        {compactions.length > 0 && (
+          <li>
+            <span className="seam-key" /> {plural(compactions.length, 'compaction')}
+          </li>
+        )}
+      </RibbonLegend>
     </section>
   )
 }

@@ -1,18 +1,34 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown } from 'lucide-react'
-import { type UIEvent, useLayoutEffect, useRef, useState } from 'react'
+import { type UIEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { Exact } from '../components/Exact.tsx'
 import type { Feed } from './feed.ts'
 import type { Playhead } from './playhead.ts'
 import { DraftLine, NoteLine, StepLine } from './rows.tsx'
+import { itemOf, rowsOfItem, stepRowOf } from './transcript.ts'
 import './transcript.css'
 
 const ROW_ESTIMATE_PX = 60
 /** Within this of the end counts as being at it. */
 const TAIL_PX = 24
 
-export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: Feed; playhead: Playhead }) {
-  const { rows, state } = record
-  const streaming = drafts.filter(({ thinking, text, output }) => thinking || text || output)
+interface TranscriptProps {
+  feed: Feed
+  playhead: Playhead
+  /** Shows this item's own transcript alone. Key the view by it. */
+  item: string | null
+  onChooseItem: (item: string | null) => void
+}
+
+export function TranscriptView({ feed, playhead, item, onChooseItem }: TranscriptProps) {
+  const { record, drafts } = feed
+  const { state } = record
+  const rows = useMemo(() => (item === null ? feed.record.rows : rowsOfItem(feed.record, item)), [feed, item])
+  const streaming = drafts
+    .filter(
+      ({ loop, thinking, text, output }) => (item === null || loop === item) && (thinking || text || output),
+    )
+    .toSorted((one, other) => one.loop.localeCompare(other.loop))
   const scroller = useRef<HTMLDivElement>(null)
   const lastTop = useRef(0)
   // Which return to live the reader scrolled away from; the next one follows the tail again.
@@ -31,7 +47,8 @@ export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: F
   })
   const height = virtualizer.getTotalSize()
   const viewportHeight = virtualizer.scrollRect?.height
-  const chosenPlace = playhead.step === null ? undefined : record.stepPlaces[playhead.step - 1]
+  const chosenRow = stepRowOf(record, playhead.step ?? 0)
+  const chosenPlace = chosenRow ? rows.indexOf(chosenRow) : -1
   const lastSeq = playhead.step === null ? Infinity : (state.steps[playhead.step - 1]?.lastSeq ?? 0)
 
   useLayoutEffect(() => {
@@ -39,7 +56,7 @@ export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: F
   }, [following, height, viewportHeight])
 
   useLayoutEffect(() => {
-    if (chosenPlace === undefined) return
+    if (chosenPlace < 0) return
     const { startIndex = 0, endIndex = -1 } = virtualizer.range ?? {}
     const isNear = chosenPlace >= startIndex && chosenPlace <= endIndex
     virtualizer.scrollToIndex(chosenPlace, { align: isNear ? 'auto' : 'center' })
@@ -55,7 +72,20 @@ export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: F
   }
 
   return (
-    <>
+    <div className="transcript-tab">
+      {item !== null && (
+        <div className="row transcript-scope">
+          <p className="truncate">
+            The transcript of{' '}
+            <code>
+              <Exact>{item}</Exact>
+            </code>
+          </p>
+          <button type="button" className="button push" onClick={() => onChooseItem(null)}>
+            Show every item
+          </button>
+        </div>
+      )}
       <div
         ref={scroller}
         className="transcript"
@@ -69,6 +99,7 @@ export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: F
             const row = rows[index]
             const draft = streaming[index - rows.length]
             const later = (row?.seq ?? Number.MAX_VALUE) > lastSeq
+            const owner = item === null && (row ? itemOf(row) : draft?.loop)
             return (
               <li
                 key={index}
@@ -81,6 +112,16 @@ export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: F
                 aria-setsize={count}
                 style={{ top: start }}
               >
+                {owner && (
+                  <button
+                    type="button"
+                    className="line-item truncate"
+                    title="Show only this item"
+                    onClick={() => onChooseItem(owner)}
+                  >
+                    <Exact>{owner}</Exact>
+                  </button>
+                )}
                 {row?.type === 'step' && (
                   <StepLine row={row} ended={state.ending !== null} later={later} onChoose={playhead.goTo} />
                 )}
@@ -96,6 +137,6 @@ export function TranscriptView({ feed: { record, drafts }, playhead }: { feed: F
           <ArrowDown /> Follow the run
         </button>
       )}
-    </>
+    </div>
   )
 }

@@ -1,7 +1,7 @@
 import type { RunEvent } from '../../shared/events.ts'
 import { applyEvent, replay } from '../../shared/reducer.ts'
 import type { CheckRound, RunState } from '../../shared/state.ts'
-import { type Transcript, addToTranscript } from './transcript.ts'
+import { type Transcript, addToTranscript, itemOf } from './transcript.ts'
 
 /** Everything that the Run screen holds of a log. It is updated in place, like the state in it. */
 export interface RunRecord extends Transcript {
@@ -36,6 +36,7 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
     events: first,
     rows: [],
     stepPlaces: [],
+    separateItems: new Set<string>(),
     readings: [],
     rounds: [],
   }
@@ -60,10 +61,12 @@ export function stateAfter(record: RunRecord, step: number | null): RunState {
   return state
 }
 
-/** A step's own events, and the stepless ones that led up to its reply. */
-export function eventsOfStep({ events, state }: RunRecord, step: number): RunEvent[] {
-  const from = state.steps[step - 2]?.lastSeq ?? 0
+/** A step's own events, and the stepless ones of its loop that led up to its reply. */
+export function eventsOfStep({ events, state: { steps } }: RunRecord, step: number): RunEvent[] {
+  const mark = steps[step - 1]
+  if (!mark) return events
+  const previous = steps.findLast((other) => other.step < step && other.loop === mark.loop)
   return events
-    .slice(from, state.steps[step - 1]?.lastSeq)
-    .filter((event) => !('step' in event) || event.step === step)
+    .slice(previous?.lastSeq ?? 0, mark.lastSeq)
+    .filter((event) => ('step' in event ? event.step === step : itemOf(event) === mark.loop))
 }

@@ -1,4 +1,4 @@
-import { memo } from 'react'
+import { type ReactNode, memo } from 'react'
 import type { Draft } from '../../shared/api.ts'
 import { standingOf } from '../../shared/endings.ts'
 import type { EventOf } from '../../shared/events.ts'
@@ -91,11 +91,15 @@ function describeResume({ limits: { steps, usd, tokens, time } }: EventOf<'run.r
 }
 
 function describeNote(
-  row: Exclude<NoteRow, { type: 'run.ended' | 'attempt.failed' | 'checks.finished' }>,
+  row: Exclude<NoteRow, { type: 'run.ended' | 'loop.ended' | 'attempt.failed' | 'checks.finished' }>,
 ): string {
   switch (row.type) {
     case 'loop.started':
       return row.opening.trim()
+    case 'context.compacted':
+      return 'Compacted: the model’s summary took the place of its earlier steps.'
+    case 'context.folded':
+      return 'Compacted: the earlier steps were too large to summarise, so extracts took their place.'
     case 'nudge.added':
       return `Nightdesk told the model: ${row.text}`
     case 'note.added':
@@ -115,7 +119,29 @@ function describeNote(
   }
 }
 
+function Folded({ gist, children }: { gist: ReactNode; children: string }) {
+  return (
+    <details className="muted">
+      <summary className="truncate">{gist}</summary>
+      <ExactBlock>{children}</ExactBlock>
+    </details>
+  )
+}
+
 function NoteBody({ row }: { row: NoteRow }) {
+  if (row.type === 'loop.started' && row.loop)
+    return <Folded gist="Began with a fresh context">{row.opening}</Folded>
+  if (row.type === 'loop.ended') {
+    return (
+      <p className="prose toned" data-tone="red">
+        <Exact>{`Set aside: ${row.setAside?.detail}`}</Exact>
+      </p>
+    )
+  }
+  if (row.type === 'context.compacted' || row.type === 'context.folded')
+    return (
+      <Folded gist={describeNote(row)}>{[row.summary, row.standing].filter(Boolean).join('\n\n')}</Folded>
+    )
   if (row.type === 'run.ended') {
     return (
       <p className="prose">
@@ -132,14 +158,8 @@ function NoteBody({ row }: { row: NoteRow }) {
     )
   }
   if (row.type === 'nudge.added' && row.text.trim().includes('\n')) {
-    return (
-      <details className="muted">
-        <summary className="truncate">
-          <Exact>{describeNote({ ...row, text: row.text.trim().replace(/\n.*/s, '') })}</Exact>
-        </summary>
-        <ExactBlock>{row.text}</ExactBlock>
-      </details>
-    )
+    const gist = describeNote({ ...row, text: row.text.trim().replace(/\n.*/s, '') })
+    return <Folded gist={<Exact>{gist}</Exact>}>{row.text}</Folded>
   }
   if (row.type === 'attempt.failed') {
     return (
@@ -162,6 +182,9 @@ function NoteBody({ row }: { row: NoteRow }) {
 
 const NOTE_MARKS: Record<NoteRow['type'], string> = {
   'loop.started': 'Job',
+  'loop.ended': 'End',
+  'context.compacted': 'Recap',
+  'context.folded': 'Recap',
   'attempt.failed': '!',
   'nudge.added': 'Note',
   'note.added': 'You',

@@ -2,6 +2,7 @@
 // only that row is drawn again.
 import type { Decision, EventOf, Preview, RunEvent } from '../../shared/events.ts'
 import { type ToolUse, callsOf } from '../../shared/messages.ts'
+import { MAIN_LOOP } from '../../shared/state.ts'
 
 export interface CallRecord {
   use: ToolUse
@@ -20,6 +21,9 @@ export interface StepRow {
 
 export type NoteRow = EventOf<
   | 'loop.started'
+  | 'loop.ended'
+  | 'context.compacted'
+  | 'context.folded'
   | 'attempt.failed'
   | 'nudge.added'
   | 'note.added'
@@ -38,7 +42,19 @@ export interface Transcript {
   rows: Row[]
   /** The place in `rows` of each step, from step 1. */
   stepPlaces: number[]
+  /** The items that have had a loop of their own. */
+  separateItems: Set<string>
 }
+
+/** The item whose own loop this is from; empty for the run as a whole. */
+export function itemOf(entry: Row | RunEvent): string {
+  const event = entry.type === 'step' ? entry.reply : entry
+  return ('loop' in event && event.loop) || MAIN_LOOP
+}
+
+/** An item's own transcript. The operator's notes are in it, because every loop hears them. */
+export const rowsOfItem = ({ rows }: Transcript, item: string): Row[] =>
+  rows.filter((row) => itemOf(row) === item || row.type === 'note.added')
 
 export function stepRowOf({ rows, stepPlaces }: Transcript, step: number): StepRow | undefined {
   const row = rows[stepPlaces[step - 1] ?? -1]
@@ -73,6 +89,14 @@ export function addToTranscript(transcript: Transcript, event: RunEvent): void {
       if (event.by !== 'run') rows.push(event)
       return
     case 'loop.started':
+      if (event.loop) transcript.separateItems.add(event.loop)
+      rows.push(event)
+      return
+    case 'loop.ended':
+      if (event.setAside) rows.push(event)
+      return
+    case 'context.compacted':
+    case 'context.folded':
     case 'attempt.failed':
     case 'nudge.added':
     case 'note.added':

@@ -1,5 +1,6 @@
 // Raises a live run's pages. Nothing that goes wrong here may end the run.
 import { messageOf } from '../../../shared/errors.ts'
+import { DEFAULT_AFTER_STEPS } from '../../../shared/paging.ts'
 import { approvalsOf } from '../../../shared/summary.ts'
 import type { Notify } from '../../../shared/task.ts'
 import { MINUTE } from '../../../shared/units.ts'
@@ -11,7 +12,6 @@ import { notifyValue, queuePage, routeFor } from './routes.ts'
 import { post, resolveAddress } from './webhook.ts'
 import { approvalPage, endingPage, longRunPage } from './wording.ts'
 
-const DEFAULT_AFTER_STEPS = 100
 const APPROVAL_GAP_MS = MINUTE
 /** While an earlier page is still unanswered, another adds little. */
 const UNANSWERED_GAP_MS = 15 * MINUTE

@@ -1,0 +1,90 @@
+import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from 'lucide-react'
+import { useDeferredValue, useMemo, useState } from 'react'
+import type { EventOf } from '../../shared/events.ts'
+import { formatCount, plural } from '../../shared/format.ts'
+import { Dialog } from '../components/Dialog.tsx'
+import { ExactBlock } from '../components/Exact.tsx'
+import { Pending } from '../components/states.tsx'
+import { useQuery } from '../data/hooks.ts'
+import { partsOf } from './parts.ts'
+
+/** Only one part is drawn at a time, since laying out megabytes would freeze the page. */
+const PART_LENGTH = 20_000
+
+function Parts({ text }: { text: string }) {
+  const [search, setSearch] = useState('')
+  const [asked, setAsked] = useState(0)
+  const wanted = useDeferredValue(search.toLowerCase())
+  const parts = useMemo(() => partsOf(text, PART_LENGTH).map((body, index) => ({ body, index })), [text])
+  const found = useMemo(
+    () => (wanted ? parts.filter(({ body }) => body.toLowerCase().includes(wanted)) : parts),
+    [parts, wanted],
+  )
+  const last = found.length - 1
+  const place = Math.max(0, Math.min(asked, last))
+  const part = found[place]
+  const moves = [
+    { label: 'First part', Icon: ChevronFirst, to: 0 },
+    { label: 'Previous part', Icon: ChevronLeft, to: place - 1 },
+    { label: 'Next part', Icon: ChevronRight, to: place + 1 },
+    { label: 'Last part', Icon: ChevronLast, to: last },
+  ]
+  return (
+    <>
+      <div className="row wrap whole-output">
+        {moves.map(({ label, Icon, to }) => (
+          <button
+            key={label}
+            type="button"
+            className="button icon"
+            aria-label={label}
+            title={label}
+            onClick={() => setAsked(to)}
+          >
+            <Icon />
+          </button>
+        ))}
+        <input
+          className="input"
+          type="search"
+          aria-label="Show only parts that contain"
+          placeholder="Show only parts that contain…"
+          value={search}
+          onChange={(event) => {
+            setSearch(event.target.value)
+            setAsked(0)
+          }}
+        />
+      </div>
+      <output className="muted">
+        {part && `Part ${formatCount(part.index + 1)} of ${formatCount(parts.length)}. `}
+        {wanted ? `Found in ${plural(found.length, 'part')}.` : `${plural(text.length, 'character')} in all.`}
+      </output>
+      <div className="whole-part">
+        <ExactBlock key={part?.index}>{part?.body ?? ''}</ExactBlock>
+      </div>
+    </>
+  )
+}
+
+function Fetched({ run, seq }: { run: string; seq: number }) {
+  const { value, error, reload } = useQuery('output', { run, seq })
+  if (typeof value === 'string') return <Parts text={value} />
+  return <Pending error={value === null ? 'The log has no such result.' : error} retry={reload} />
+}
+
+export function WholeOutput({
+  run,
+  result,
+  onClose,
+}: {
+  run: string
+  result: EventOf<'call.finished'>
+  onClose: () => void
+}) {
+  return (
+    <Dialog title={`The whole result, from step ${formatCount(result.step)}`} onClose={onClose}>
+      <Fetched run={run} seq={result.seq} />
+    </Dialog>
+  )
+}
