@@ -3,6 +3,8 @@
 import { z } from 'zod'
 import type { RunEvent } from './events.ts'
 import { type Restoration, fileChangeSchema } from './files.ts'
+import type { TaskNote } from './notes.ts'
+import type { SavedTask } from './saved-tasks.ts'
 import type { Settings } from './settings.ts'
 import type { Approval, RunCard } from './summary.ts'
 import type { Price, TaskDraft } from './task.ts'
@@ -17,6 +19,8 @@ export interface Desk {
   /** The ceiling on `spentToday`. */
   dailyUsd: number | null
   undelivered: UndeliveredPage[]
+  /** How many saved tasks have missed or refused starts that nobody has cleared. */
+  lapsedTasks: number
 }
 
 /** A page whose webhook has failed at least once. */
@@ -181,6 +185,18 @@ export const API = {
   /** Keeps the comments and layout of an existing file. */
   saveTask: method({ path: path.optional(), draft }).returns<{ path: string }>(),
   startTask: method({ path, tryFirst: z.int().min(1).optional() }).returns<{ run: string }>(),
+
+  tasks: method({}).returns<SavedTask[]>(),
+  addTask: method({ path }).returns(),
+  /** Its file, notes and runs are kept. */
+  forgetTask: method({ path }).returns(),
+  /** Clears its halt, and its missed and refused starts. */
+  clearTask: method({ path }).returns(),
+  /** `task` is a task's name. */
+  notes: method({ task: z.string() }).returns<TaskNote[]>(),
+  addNote: method({ task: z.string().min(1), text: note }).returns(),
+  editNote: method({ id: z.int(), text: note }).returns(),
+  deleteNote: method({ id: z.int() }).returns(),
 
   settings: method({}).returns<SettingsView>(),
   saveSettings: method({ draft }).returns(),

@@ -79,6 +79,7 @@ export const taskSchema = z.strictObject({
   hooks: z.strictObject({ before_tool: listOf(text), on_stop: listOf(text) }).prefault({}),
   notify: notifySchema.prefault({}),
   redact: listOf(z.enum(PERSONAL_DATA, `must be one of ${PERSONAL_DATA.join(', ')}`)),
+  schedule: text.optional(),
 })
 
 /** A task as it stands in its file: no defaults filled in, paths relative. */

@@ -10,6 +10,7 @@ import { EXIT, warn } from './output.ts'
 import { addRecordCommands } from './record-commands.ts'
 import { addRunCommands } from './run-commands.ts'
 import { addStorageCommands } from './storage-commands.ts'
+import { addTaskCommands } from './task-commands.ts'
 
 const AFTER_HELP = `
 Try it with no key:
@@ -46,6 +47,7 @@ addRunCommands(program)
 addFileCommands(program)
 addRecordCommands(program)
 addStorageCommands(program)
+addTaskCommands(program)
 addMachineCommands(program)
 
 // A run must outlive whatever reads its output, such as `head` or a closed terminal.

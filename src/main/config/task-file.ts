@@ -7,7 +7,12 @@ import { isScripted, SCRIPT_PREFIX, taskSchema, type Task, type TaskDraft } from
 import { expandHome, isMissing, systemCause } from '../workspace/files.ts'
 import { check, isRecord } from './problems.ts'
 import { ruleProblems } from './rule-problems.ts'
+import { scheduleProblems } from './schedule.ts'
 import { openYamlFile } from './yaml-file.ts'
+
+export const TASK_FILE = /\.(ya?ml|json)$/i
+/** In Nightdesk's home. */
+export const TASKS_FOLDER = 'tasks'
 
 export function loadTask(file: string): Task {
   const opened = openYamlFile(file)
@@ -29,7 +34,7 @@ export function checkDraft(draft: unknown, file: string): { task: Task } | { pro
   const checked = check(taskSchema, draft)
   if ('problems' in checked) return checked
   const task = { ...checked.value, name: checked.value.name ?? path.parse(file).name }
-  const problems = ruleProblems(task)
+  const problems = [...ruleProblems(task), ...scheduleProblems(task.schedule)]
   const find = (key: string, written: string, kind: 'folder' | 'file') => {
     const found = findPath(path.dirname(file), written, kind)
     if (found.problem) problems.push({ key, message: found.problem })

@@ -6,6 +6,7 @@ import { explainFailure } from './error-ending.ts'
 import { handlersFor } from './handlers.ts'
 import { type Host, closeHost, openHost } from './host.ts'
 import { goOnDuty } from './paging/duty.ts'
+import { keepSchedules } from './tasks/scheduler.ts'
 import { type Alert, watchStore } from './watcher.ts'
 
 /** Everything that the desktop shell and the server need; they only carry it to a page. */
@@ -40,11 +41,13 @@ export function openConsole(host: Host = openHost()): Console {
   const handlers = handlersFor(host)
   const noticeListeners = new Set<(notice: Notice) => void>()
   const alertListeners = new Set<(alert: Alert) => void>()
-  const stopWatching = watchStore(host, {
+  const listeners: Parameters<typeof watchStore>[1] = {
     changed: (runs) => noticeListeners.forEach((listener) => listener({ kind: 'changed', runs })),
     alert: (alert) => alertListeners.forEach((listener) => listener(alert)),
-  })
+  }
+  const stopWatching = watchStore(host, listeners)
   const goOffDuty = goOnDuty(host)
+  const stopSchedules = keepSchedules(host, listeners)
 
   return {
     async call(method, input) {
@@ -65,6 +68,7 @@ export function openConsole(host: Host = openHost()): Console {
       })),
     async close() {
       stopWatching()
+      await stopSchedules()
       await Promise.all([
         goOffDuty(),
         closeHost(host, { reason: 'stopped', detail: 'The console that was running it was closed.' }),

@@ -15,6 +15,7 @@ import { scriptedModel } from '../models/scripted.ts'
 import { type Sandbox, openSandbox } from '../sandbox/sandbox.ts'
 import { fileTools } from '../tools/file-tools.ts'
 import { readOutput } from '../tools/read-output.ts'
+import { remember } from '../tools/remember.ts'
 import { reportBlocked } from '../tools/report-blocked.ts'
 import { reportUnknown } from '../tools/report-unknown.ts'
 import { runCommand } from '../tools/run-command.ts'
@@ -37,7 +38,7 @@ export interface Job {
   model?: Model
   /** Globs of the scripts that its checks run, if they were fixed earlier. */
   checkScripts?: string[]
-  /** It pages nobody. */
+  /** It pages nobody, saves no notes and does not count as its task's last run. */
   quiet?: boolean
   /** With `items.separately`: it stops after this many items, and says what the rest should take. */
   tryFirst?: number
@@ -119,6 +120,9 @@ export async function equip(
       ...fileTools(workspace),
       readOutput((run, seq) => wholeOutput(store, run, seq)),
       wait,
+      remember(
+        async (note) => job.quiet || store.notes.add(task.name, await redactor.redact(note), clock.now()),
+      ),
       reportUnknown,
       reportBlocked,
     ]

@@ -14,12 +14,15 @@ import { listExamples, scratchExample } from './examples.ts'
 import { forkRun } from './fork.ts'
 import type { Host } from './host.ts'
 import { eventsAfter, wholeOutput } from './log-pages.ts'
+import { addNote, editNote } from './notes.ts'
 import { pagingHandlers, undeliveredPages } from './paging/handlers.ts'
 import { resumeRun } from './resume.ts'
 import { applyRun, undoRun } from './restore.ts'
 import { collect, deleteRun, storageOf } from './retention.ts'
 import { jobFrom, startRun } from './start.ts'
 import { browse, checkTask, saveTask, typedPath } from './task-editing.ts'
+import { clearTask, listTasks } from './tasks/inventory.ts'
+import { addTask, findSaved } from './tasks/saved.ts'
 
 function readableSettings(home: string): Pick<SettingsView, 'settings' | 'problem'> {
   try {
@@ -63,6 +66,7 @@ export function handlersFor(host: Host): Handlers {
       spentToday: store.spend.since(clock.now() - DAY).spent,
       dailyUsd: readableSettings(home).settings.daily_usd ?? null,
       undelivered: undeliveredPages(host),
+      lapsedTasks: store.tasks.countLapsed(),
     }),
     events: ({ run, after }) => eventsAfter(store, runs.find(run), after),
     output: ({ run, seq }) => wholeOutput(store, runs.find(run), seq) ?? null,
@@ -91,8 +95,21 @@ export function handlersFor(host: Host): Handlers {
     browse: ({ path }) => browse(path),
     readTask: ({ path }) => ({ path: typedPath(path), draft: readTaskDraft(typedPath(path)) }),
     checkTask: ({ path, draft }) => checkTask(home, draft, path),
-    saveTask: async ({ path, draft }) => ({ path: await saveTask(home, draft, path) }),
+    saveTask: async ({ path, draft }) => {
+      const file = await saveTask(home, draft, path)
+      addTask(host, file)
+      return { path: file }
+    },
     startTask: ({ path, tryFirst }) => start(typedPath(path), tryFirst),
+
+    tasks: () => listTasks(host),
+    addTask: ({ path }) => done(addTask(host, typedPath(path))),
+    forgetTask: ({ path }) => done(store.tasks.forget(findSaved(store, path))),
+    clearTask: ({ path }) => done(clearTask(host, findSaved(store, path))),
+    notes: ({ task }) => store.notes.list(task),
+    addNote: ({ task, text }) => done(addNote(host, task, text)),
+    editNote: ({ id, text }) => done(editNote(host, id, text)),
+    deleteNote: ({ id }) => done(store.notes.remove(id)),
 
     settings: () => settingsView(home),
     saveSettings: ({ draft }) => done(saveSettings(home, draft)),

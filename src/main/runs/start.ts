@@ -13,11 +13,13 @@ import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
 import { firstSnapshot } from '../workspace/snapshots/manifest.ts'
 import { Scanner } from '../workspace/snapshots/scanner.ts'
+import { adviceFor } from './advice.ts'
 import { checkScriptsOf } from './boundary.ts'
 import type { Job } from './equip.ts'
 import type { Host, LiveRun } from './host.ts'
 import { type Launching, launch, newRunId } from './launch.ts'
 import { stage } from './staging.ts'
+import { noteRun } from './tasks/saved.ts'
 
 export const jobFrom = (taskFile: string): Job => ({ task: loadTask(taskFile), taskFile: resolve(taskFile) })
 
@@ -51,10 +53,11 @@ export function startRun(host: Host, job: Job): Promise<LiveRun> {
   return launch(host, run, { ...job, checkScripts }, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
     const root = job.task.staged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
-    const { tools, redactor } = await launching.equip(root)
+    const { tools, redactor, permissions } = await launching.equip(root)
     const { snapshot, tree } = await snapshotOf(store, run, root, launching)
     const items = job.task.items && listItems(job.task.items, job.rulesFolder ?? job.task.folder, tree)
     const task = await redactTask(job.task, redactor)
+    const advice = await adviceFor(store, job.task, root, { permissions, redactor })
     return store.db.transaction(() => {
       const journal = StoredJournal.start(
         store,
@@ -64,7 +67,7 @@ export function startRun(host: Host, job: Job): Promise<LiveRun> {
           task,
           taskFile: job.taskFile,
           tariff,
-          system: systemPromptFor(task),
+          system: systemPromptFor(task, advice),
           promptVersion: PROMPT_VERSION,
           tools: [...tools.values()].map((tool) => tool.definition),
           snapshot,
@@ -76,6 +79,7 @@ export function startRun(host: Host, job: Job): Promise<LiveRun> {
         launching.startClock(0),
       )
       if (task.staged) journal.record({ type: 'staging.started', folder: root })
+      if (!job.quiet) noteRun(host, run, job.task, job.taskFile)
       return journal
     })
   })

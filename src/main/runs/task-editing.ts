@@ -5,7 +5,7 @@ import type { FolderListing, Output } from '../../shared/api.ts'
 import { Refusal, messageOf } from '../../shared/errors.ts'
 import type { Task } from '../../shared/task.ts'
 import { loadSettings } from '../config/settings-file.ts'
-import { checkDraft } from '../config/task-file.ts'
+import { TASK_FILE, TASKS_FOLDER, checkDraft } from '../config/task-file.ts'
 import { updateYamlFile } from '../config/yaml-file.ts'
 import { tariffFor } from '../models/prices.ts'
 import { permissionsFor } from './boundary.ts'
@@ -14,7 +14,6 @@ import { expandHome } from '../workspace/files.ts'
 
 type Draft = Record<string, unknown>
 
-const TASK_FILE = /\.(ya?ml|json)$/i
 export const MAX_BROWSED_ENTRIES = 2000
 
 export const typedPath = (path: string): string => resolve(expandHome(path.trim()))
@@ -49,7 +48,7 @@ function newTaskFile(home: string, { name }: Draft): string {
   const words = typeof name === 'string' ? name.toLowerCase().match(/[\p{L}\p{N}]+/gu) : null
   const stem = words?.join('-').slice(0, 60) ?? 'task'
   for (let n = 1; ; n++) {
-    const file = join(home, 'tasks', `${stem}${n > 1 ? `-${n}` : ''}.yaml`)
+    const file = join(home, TASKS_FOLDER, `${stem}${n > 1 ? `-${n}` : ''}.yaml`)
     if (!existsSync(file)) return file
   }
 }

@@ -77,4 +77,22 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX pages_unsent ON pages (id) WHERE unsent;
   `,
+  `
+  CREATE TABLE notes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    task TEXT NOT NULL,
+    text TEXT NOT NULL,
+    at INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE saved_tasks (file TEXT PRIMARY KEY, forgotten INTEGER NOT NULL DEFAULT 0, timetable TEXT) STRICT;
+
+  -- Runs of a task file itself: not forks, trials or scratch examples.
+  CREATE TABLE task_runs (
+    run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    task TEXT NOT NULL,
+    file TEXT NOT NULL,
+    cleared_seq INTEGER
+  ) STRICT;
+  `,
 ]

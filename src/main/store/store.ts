@@ -6,8 +6,10 @@ import { Leases } from './leases.ts'
 import { EventLog } from './log.ts'
 import { Mailbox } from './mailbox.ts'
 import { MIGRATIONS } from './migrations.ts'
+import { Notes } from './notes.ts'
 import { Outbox } from './pages.ts'
 import { RunIndex } from './run-index.ts'
+import { SavedTasks } from './saved-tasks.ts'
 import { SpendLedger } from './spend.ts'
 
 /** Everything under Nightdesk's home that the desktop app, the server and the command line share. */
@@ -24,6 +26,8 @@ export function openStore(home: string, lockWaitMs?: number) {
     mailbox: new Mailbox(db, runs),
     pages: new Outbox(db, runs),
     spend: new SpendLedger(db),
+    notes: new Notes(db),
+    tasks: new SavedTasks(db),
     lastWords: new LastWords(home),
     blobs,
     close(): void {

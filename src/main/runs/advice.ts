@@ -1,0 +1,72 @@
+// What a run is told at its start beside its task: the folder's instructions and the task's notes.
+import { readdir } from 'node:fs/promises'
+import type { Task } from '../../shared/task.ts'
+import type { Advice } from '../engine/prompt.ts'
+import { ToolFailure } from '../engine/tool.ts'
+import type { Permissions } from '../guards/permissions.ts'
+import type { Store } from '../store/store.ts'
+import { explained } from '../tools/file-action.ts'
+import { confine } from '../workspace/confine.ts'
+import { streamText } from '../workspace/read.ts'
+import type { Equipment } from './equip.ts'
+
+const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md']
+export const MAX_ADVICE_CHARACTERS = 20_000
+/** Read beyond the cut, so that a secret which straddles it is still recognised. */
+const OVERLAP_CHARACTERS = 20_000
+
+/** Empty unless `read_file` could read it as text with nobody asked. */
+async function readInstructions(root: string, name: string, permissions: Permissions): Promise<string> {
+  try {
+    return await explained(`read ${name}`, async () => {
+      const place = await confine(
+        { root, reach: permissions, holdsSecret: () => Promise.resolve(false) },
+        name,
+      )
+      const paths = [name, place.relative]
+      const { verdict } = permissions.judge('read_file', { kind: 'files', named: paths, reads: paths })
+      if (verdict !== 'allow' || paths.some(permissions.isHidden)) return ''
+      let text = ''
+      for await (const piece of streamText(place)) {
+        text += piece
+        if (text.length > MAX_ADVICE_CHARACTERS + OVERLAP_CHARACTERS) break
+      }
+      return text.trim()
+    })
+  } catch (error) {
+    if (error instanceof ToolFailure) return ''
+    throw error
+  }
+}
+
+async function folderAdvice(root: string, permissions: Permissions): Promise<Advice[]> {
+  const names = (await readdir(root)).filter((name) => /\.md$/i.test(name)).toSorted()
+  for (const wanted of INSTRUCTION_FILES) {
+    for (const source of names.filter((name) => name.toLowerCase() === wanted.toLowerCase())) {
+      const text = await readInstructions(root, source, permissions)
+      if (text) return [{ source, text }]
+    }
+  }
+  return []
+}
+
+export async function adviceFor(
+  { notes }: Store,
+  task: Task,
+  root: string,
+  { permissions, redactor }: Pick<Equipment, 'permissions' | 'redactor'>,
+): Promise<Advice[]> {
+  const advice = await folderAdvice(root, permissions)
+  const kept = notes.list(task.name).map(({ text }) => `- ${text}`)
+  if (kept.length > 0)
+    advice.push({ source: 'notes kept by earlier runs of this task', text: kept.join('\n') })
+  // Compaction never shortens the system prompt, so a small context must not be filled by it.
+  const most = Math.min(MAX_ADVICE_CHARACTERS, Math.floor(task.limits.context / 4))
+  return Promise.all(
+    advice.map(async ({ source, text: raw }) => {
+      const text = await redactor.redact(raw)
+      const cut = `${text.slice(0, most).toWellFormed()}\n[The rest was cut for length.]`
+      return { source, text: text.length > most ? cut : text }
+    }),
+  )
+}

@@ -1,0 +1,155 @@
+import fs from 'node:fs'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { startsAfter } from '../../src/main/config/schedule.ts'
+import { loadTask } from '../../src/main/config/task-file.ts'
+import { scratchExample } from '../../src/main/runs/examples.ts'
+import { openHost } from '../../src/main/runs/host.ts'
+import { resumeRun } from '../../src/main/runs/resume.ts'
+import { jobFrom, startRun } from '../../src/main/runs/start.ts'
+import { clearTask, listTasks } from '../../src/main/runs/tasks/inventory.ts'
+import { addTask } from '../../src/main/runs/tasks/saved.ts'
+import { keepSchedules } from '../../src/main/runs/tasks/scheduler.ts'
+import { openStore } from '../../src/main/store/store.ts'
+import { DAY, HOUR, MINUTE } from '../../src/shared/units.ts'
+import { call, fresh, say, scene, write } from '../support/scene.ts'
+
+/** An hourly task, saved on the hour. */
+async function hourly({ task = {}, ...rest } = {}) {
+  vi.stubEnv('TZ', 'UTC')
+  const s = await scene({ task: { schedule: '0 * * * *', ...task }, ...rest })
+  addTask(s.host, s.taskFile)
+  const alerts = []
+  const listeners = { changed() {}, alert: (alert) => alerts.push(alert) }
+  return {
+    ...s,
+    alerts,
+    /** Lets time pass with these consoles up, then waits for their runs. */
+    async pass(ms, hosts = [s.host], meanwhile = () => {}) {
+      const stops = hosts.map((host) => keepSchedules(host, listeners))
+      meanwhile()
+      s.clock.advance(ms)
+      await Promise.all(stops.map((stop) => stop()))
+      await Promise.all(hosts.flatMap(({ live }) => [...live.values()].map(({ done }) => done)))
+    },
+    runs: () => s.host.store.runs.list(),
+    saved: () => listTasks(s.host)[0],
+  }
+}
+
+test.each(['nightly', '61 2 * * *', '* * * * * *', '0 2 30 2 *', '@reboot', '2030-01-01T02:00:00'])(
+  'the schedule %s is refused with its line',
+  async (schedule) => {
+    const s = await scene({ beside: { 'bad.yaml': `folder: folder\nprompt: Go\nschedule: "${schedule}"\n` } })
+    expect(() => loadTask(`${s.root}/bad.yaml`)).toThrow(/3.*schedule/s)
+  },
+)
+
+test('a nightly start happens once on both nights that the clocks change', () => {
+  vi.stubEnv('TZ', 'Europe/Berlin')
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const starts = (from, schedule = '30 2 * * *') =>
+    [...startsAfter(schedule, Date.parse(from)).take(2)].map((at) => new Date(at).toISOString().slice(5, 16))
+  expect(starts('2026-03-28T12:00Z')).toEqual(['03-29T01:00', '03-30T00:30'])
+  expect(starts('2026-10-24T12:00Z')).toEqual(['10-25T00:30', '10-26T01:30'])
+  expect(starts('2026-10-25T01:10Z')[0]).toBe('10-26T01:30')
+  expect(starts('2026-10-25T01:10Z', '*/15 * * * *')[0]).toBe('10-25T02:00')
+})
+
+test('two consoles start it once', async () => {
+  const s = await hourly()
+  const other = openHost(openStore(s.home), s.clock)
+  onTestFinished(() => other.store.close())
+  await s.pass(HOUR, [s.host, other])
+  await s.pass(MINUTE, [s.host, other])
+  expect(s.runs()).toHaveLength(1)
+  expect(s.saved()).toMatchObject({ missed: null, refused: null, last: { reason: 'answered' } })
+})
+
+test.each([
+  [3 * HOUR, 3],
+  [400 * DAY, 100],
+])('after %d ms away, starts are shown as missed and none is made', async (away, count) => {
+  const s = await hourly()
+  const at = s.clock.now() + away
+  await s.pass(away + 10 * MINUTE)
+  expect(s.runs()).toEqual([])
+  expect(s.saved()).toMatchObject({ missed: { count, at }, nextAt: at + HOUR })
+})
+
+test('of several starts that are only just late, one is made', async () => {
+  const s = await hourly({ task: { schedule: '* * * * *' } })
+  await s.pass(4 * MINUTE)
+  expect([s.runs().length, s.saved().missed.count]).toEqual([1, 3])
+})
+
+test('a halt holds the schedule until it is cleared, and a new halt holds it again', async () => {
+  const s = await hourly({ task: { limits: { steps: 1 } }, script: fresh })
+  await s.pass(HOUR)
+  await s.pass(HOUR)
+  expect(s.runs()).toHaveLength(1)
+  expect(s.saved()).toMatchObject({ held: true, refused: { why: expect.stringContaining('halted') } })
+  clearTask(s.host, s.taskFile)
+  expect(s.saved()).toMatchObject({ held: false, refused: null })
+  await s.pass(HOUR)
+  expect([s.runs().length, s.saved().held]).toEqual([2, true])
+})
+
+test('resuming lifts the hold, and a namesake does not', async () => {
+  const s = await hourly({ task: { limits: { steps: 1 } }, script: [call('list_files'), say(), say()] })
+  const { run } = await s.run()
+  write(s.root, {
+    'twin.json': JSON.stringify({ ...JSON.parse(fs.readFileSync(s.taskFile, 'utf8')), name: 'task' }),
+  })
+  await (
+    await startRun(s.host, jobFrom(`${s.root}/twin.json`))
+  ).done
+  expect(s.saved()).toMatchObject({ path: s.taskFile, held: true })
+  await (
+    await resumeRun(s.host, run, { limits: { steps: 5 } })
+  ).done
+  await s.pass(HOUR)
+  expect(s.runs()).toHaveLength(3)
+  expect(listTasks(s.host).map(({ refused }) => refused?.why)).toEqual([
+    undefined,
+    expect.stringContaining('its own name'),
+  ])
+})
+
+test.each([
+  ['in use by run abc', (s) => onTestFinished(s.host.store.leases.claim('abc', s.folder).release)],
+  ['task.json', (s) => fs.writeFileSync(s.taskFile, '{"folder": [')],
+  ['task.json', (s) => fs.rmSync(s.taskFile)],
+  ['does not exist', (s) => fs.rmdirSync(s.folder)],
+])('a refused start is shown with its cause: %s', async (cause, spoil) => {
+  const s = await hourly()
+  spoil(s)
+  await s.pass(HOUR)
+  await s.pass(HOUR)
+  expect(s.saved().refused).toMatchObject({ count: 2, why: expect.stringContaining(cause) })
+  expect(s.alerts).toMatchObject([{ route: '/tasks' }])
+})
+
+test('an edit on disk takes effect, and a forgotten task does not start', async () => {
+  const s = await hourly()
+  const edit = () =>
+    fs.writeFileSync(s.taskFile, fs.readFileSync(s.taskFile, 'utf8').replace('0 * *', '30 * *'))
+  await s.pass(HOUR, [s.host], edit)
+  expect(s.runs()).toHaveLength(0)
+  await s.pass(HOUR / 2)
+  s.host.store.tasks.forget(s.taskFile)
+  await s.pass(HOUR)
+  expect(s.runs()).toHaveLength(1)
+})
+
+test('the tasks folder and files that were run are saved; a scratch example is not', async () => {
+  const s = await scene()
+  write(s.home, {
+    'tasks/own.yaml': `folder: ${s.folder}\nprompt: Go`,
+    'tasks/row.json': '{"type": "object"}',
+  })
+  await s.run()
+  const example = await startRun(s.host, jobFrom(await scratchExample('dockets', s.home)))
+  example.halt({ reason: 'stopped', detail: 'Enough.' })
+  await example.done
+  expect(listTasks(s.host).map(({ name }) => name)).toEqual(['own', 'task'])
+})
