@@ -14,6 +14,7 @@ import { NewRunScreen } from '../new-run/NewRunScreen.tsx'
 import { RunScreen } from '../run/RunScreen.tsx'
 import { RunsScreen } from '../runs/RunsScreen.tsx'
 import { SettingsScreen } from '../settings/SettingsScreen.tsx'
+import { TasksScreen } from '../tasks/TasksScreen.tsx'
 import { Boundary } from './Boundary.tsx'
 import { Palette } from './Palette.tsx'
 import { Sidebar } from './Sidebar.tsx'
@@ -38,6 +39,8 @@ function Screen({ route: { screen, id, query } }: { route: Route }) {
     case 'runs':
       if (id) return <RunScreen key={id} run={id} step={Number(query.get('step'))} />
       return <WithDesk render={(desk) => <RunsScreen runs={desk.runs} />} />
+    case 'tasks':
+      return <WithDesk render={(desk) => <TasksScreen desk={desk} />} />
     case 'new':
       return <NewRunScreen key={query.get('path')} path={query.get('path')} />
     case 'settings':

@@ -40,6 +40,7 @@ function Spent({ desk: { spentToday, dailyUsd } }: { desk: Desk }) {
 export function Sidebar({ screen, onSearch }: { screen: string; onSearch: () => void }) {
   const desk = useDesk().value
   const waiting = desk?.approvals.length ?? 0
+  const counts: Record<string, number | undefined> = { approvals: waiting, tasks: desk?.lapsedTasks }
   return (
     <aside className="sidebar">
       <p className="brand row">
@@ -55,7 +56,7 @@ export function Sidebar({ screen, onSearch }: { screen: string; onSearch: () => 
           >
             <Icon />
             <span className="place-label">{label}</span>
-            {target === 'approvals' && waiting > 0 && <span className="place-count push">{waiting}</span>}
+            {Boolean(counts[target]) && <span className="place-count push">{counts[target]}</span>}
           </a>
         ))}
       </nav>

@@ -1,9 +1,10 @@
-import { History, Inbox, LayoutDashboard, Plus, Settings } from 'lucide-react'
+import { CalendarClock, History, Inbox, LayoutDashboard, Plus, Settings } from 'lucide-react'
 
 export const PLACES = [
   { screen: '', label: 'Desk', Icon: LayoutDashboard },
   { screen: 'approvals', label: 'Approvals', Icon: Inbox },
   { screen: 'runs', label: 'Runs', Icon: History },
+  { screen: 'tasks', label: 'Tasks', Icon: CalendarClock },
   { screen: 'new', label: 'New run', Icon: Plus },
   { screen: 'settings', label: 'Settings', Icon: Settings },
 ]

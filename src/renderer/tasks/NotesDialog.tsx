@@ -1,0 +1,110 @@
+import { useState } from 'react'
+import { formatCount } from '../../shared/format.ts'
+import { MAX_NOTES_CHARACTERS, type TaskNote } from '../../shared/notes.ts'
+import { Dialog } from '../components/Dialog.tsx'
+import { Exact } from '../components/Exact.tsx'
+import { Field } from '../components/Field.tsx'
+import { Pending, Problem } from '../components/states.tsx'
+import { formatWhen } from '../components/when.ts'
+import { call } from '../data/api.ts'
+import { useAction, useQuery } from '../data/hooks.ts'
+
+interface EditorProps {
+  text: string
+  save: (text: string) => Promise<unknown>
+  onDone: () => void
+}
+
+function Editor({ text, save, onDone }: EditorProps) {
+  const [typed, setTyped] = useState(text)
+  const action = useAction()
+  return (
+    <div className="stack">
+      <Field label="Note" rows={3} value={typed} onChange={setTyped} />
+      <Problem>{action.error}</Problem>
+      <div className="row">
+        <button
+          type="button"
+          className="button primary"
+          disabled={action.busy}
+          onClick={() => action.run(() => save(typed).then(onDone))}
+        >
+          Save the note
+        </button>
+        <button type="button" className="button" onClick={onDone}>
+          Cancel
+        </button>
+      </div>
+    </div>
+  )
+}
+
+function NoteRow({ note: { id, text, at }, onChange }: { note: TaskNote; onChange: () => void }) {
+  const [editing, setEditing] = useState(false)
+  const action = useAction()
+  function finish(): void {
+    setEditing(false)
+    onChange()
+  }
+  if (editing)
+    return <Editor text={text} save={(typed) => call('editNote', { id, text: typed })} onDone={finish} />
+  return (
+    <div className="stack">
+      <p className="prose">
+        <Exact>{text}</Exact>
+      </p>
+      <Problem>{action.error}</Problem>
+      <div className="row">
+        <time className="muted">{formatWhen(at)}</time>
+        <button type="button" className="button push" onClick={() => setEditing(true)}>
+          Edit
+        </button>
+        <button
+          type="button"
+          className="button"
+          data-tone="red"
+          disabled={action.busy}
+          onClick={() => action.run(() => call('deleteNote', { id }).then(onChange))}
+        >
+          Delete
+        </button>
+      </div>
+    </div>
+  )
+}
+
+export function NotesDialog({ task, onClose }: { task: string; onClose: () => void }) {
+  const { value: notes, error, reload } = useQuery('notes', { task })
+  const [adding, setAdding] = useState(false)
+  const used = notes?.reduce((sum, { text }) => sum + text.length, 0) ?? 0
+  function finish(): void {
+    setAdding(false)
+    reload()
+  }
+  return (
+    <Dialog title={`Notes of ${task}`} onClose={onClose}>
+      <p className="muted">
+        Each new run of this task reads these as advice. {formatCount(used)} of{' '}
+        {formatCount(MAX_NOTES_CHARACTERS)} characters are used.
+      </p>
+      {!notes && <Pending error={error} retry={reload} />}
+      {notes?.length === 0 && <p>There are no notes.</p>}
+      <ul className="task-notes">
+        {notes?.map((note) => (
+          <li key={note.id}>
+            <NoteRow note={note} onChange={reload} />
+          </li>
+        ))}
+      </ul>
+      {adding ? (
+        <Editor text="" save={(text) => call('addNote', { task, text })} onDone={finish} />
+      ) : (
+        <div className="row">
+          <button type="button" className="button" onClick={() => setAdding(true)}>
+            Add a note
+          </button>
+        </div>
+      )}
+    </Dialog>
+  )
+}

@@ -1,0 +1,94 @@
+import { useState } from 'react'
+import { type SavedTask, warningsOf } from '../../shared/saved-tasks.ts'
+import { ScriptedTag } from '../components/Badge.tsx'
+import { Dialog } from '../components/Dialog.tsx'
+import { Problem, Warning } from '../components/states.tsx'
+import { formatWhen } from '../components/when.ts'
+import { call } from '../data/api.ts'
+import { useAction } from '../data/hooks.ts'
+import { navigate, runRoute, taskRoute } from '../data/route.ts'
+import { NotesDialog } from './NotesDialog.tsx'
+import { TaskFacts } from './TaskFacts.tsx'
+
+const TRIAL_ITEMS = 5
+
+export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => void }) {
+  const { path, name, outline, last, held, missed, refused } = task
+  const [dialog, setDialog] = useState<'notes' | 'forget' | null>(null)
+  const action = useAction()
+  const cannotStart = action.busy || !outline || (last !== null && last.status !== 'ended')
+
+  function close(): void {
+    setDialog(null)
+    onChange()
+  }
+  const start = (tryFirst?: number): void =>
+    action.run(async () => navigate(runRoute((await call('startTask', { path, tryFirst })).run)))
+  const change = (method: 'clearTask' | 'forgetTask'): void =>
+    action.run(() => call(method, { path }).finally(close))
+
+  return (
+    <section className="panel padded stack" aria-label={name}>
+      <div className="row">
+        <h2 className="task-name truncate">{name}</h2>
+        {outline?.scripted && <ScriptedTag />}
+        <span className="task-path muted truncate" title={path}>
+          {path}
+        </span>
+      </div>
+      <Problem>{task.problem}</Problem>
+      {warningsOf(task, formatWhen).map((warning) => (
+        <Warning key={warning}>{warning}</Warning>
+      ))}
+      <TaskFacts task={task} />
+      <Problem>{action.error}</Problem>
+      <div className="row wrap">
+        <button type="button" className="button" disabled={cannotStart} onClick={() => start()}>
+          Run now
+        </button>
+        {outline?.separately && (
+          <button type="button" className="button" disabled={cannotStart} onClick={() => start(TRIAL_ITEMS)}>
+            Try the first five
+          </button>
+        )}
+        {(held || missed || refused) && (
+          <button type="button" className="button" disabled={action.busy} onClick={() => change('clearTask')}>
+            {held ? 'Clear the halt' : 'Clear the warning'}
+          </button>
+        )}
+        <a className="button push" href={`#${taskRoute(path)}`}>
+          Edit
+        </a>
+        <button type="button" className="button" onClick={() => setDialog('notes')}>
+          Notes{task.notes > 0 && ` (${task.notes})`}
+        </button>
+        <button type="button" className="button" onClick={() => setDialog('forget')}>
+          Forget…
+        </button>
+      </div>
+      {dialog === 'notes' && <NotesDialog task={name} onClose={close} />}
+      {dialog === 'forget' && (
+        <Dialog title={`Forget ${name}?`} onClose={close}>
+          <p>
+            It leaves this list{task.schedule && ', and its schedule stops'}. Its file, notes and runs are
+            kept, and running or adding it brings it back.
+          </p>
+          <div className="row">
+            <button
+              type="button"
+              className="button"
+              data-tone="red"
+              disabled={action.busy}
+              onClick={() => change('forgetTask')}
+            >
+              Forget the task
+            </button>
+            <button type="button" className="button" onClick={close}>
+              Keep it
+            </button>
+          </div>
+        </Dialog>
+      )}
+    </section>
+  )
+}

@@ -1,0 +1,87 @@
+import { TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { standingOf } from '../../shared/endings.ts'
+import { type SavedTask, limitsInWords } from '../../shared/saved-tasks.ts'
+import { Badge } from '../components/Badge.tsx'
+import { Exact } from '../components/Exact.tsx'
+import { formatWhen } from '../components/when.ts'
+import { runRoute } from '../data/route.ts'
+
+function Cell({ title, wide, children }: { title: string; wide?: boolean; children: ReactNode }) {
+  return (
+    <div data-wide={wide}>
+      <dt className="caption">{title}</dt>
+      <dd>{children}</dd>
+    </div>
+  )
+}
+
+function Check({ checks }: { checks: string[] }) {
+  if (checks.length > 0)
+    return [...new Set(checks)].map((check) => (
+      <p key={check}>
+        <Exact>{check}</Exact>
+      </p>
+    ))
+  return (
+    <>
+      <span className="badge" data-tone="amber">
+        <TriangleAlert /> No check
+      </span>
+      <p className="muted">It ends when the model says that it is done.</p>
+    </>
+  )
+}
+
+function Schedule({ task: { schedule, nextAt, held } }: { task: SavedTask }) {
+  if (schedule === null) return <p className="muted">Only when you start it</p>
+  return (
+    <>
+      <p>{held ? 'On hold' : nextAt && `Next ${formatWhen(nextAt)}`}</p>
+      <code className="muted">{schedule}</code>
+    </>
+  )
+}
+
+function LastResult({ last }: Pick<SavedTask, 'last'>) {
+  if (!last) return <p className="muted">Never run</p>
+  return (
+    <>
+      <a className="row wrap" href={`#${runRoute(last.run)}`}>
+        <Badge standing={standingOf(last)} /> {formatWhen(last.started_at)}
+      </a>
+      {last.reason && (
+        <p className="muted">
+          <Exact>{last.detail}</Exact>
+        </p>
+      )}
+    </>
+  )
+}
+
+export function TaskFacts({ task }: { task: SavedTask }) {
+  const { outline } = task
+  return (
+    <dl className="task-facts">
+      {outline && (
+        <>
+          <Cell title="Stops at">{limitsInWords(outline.limits).join(' · ')}</Cell>
+          <Cell title="Check">
+            <Check checks={outline.checks} />
+          </Cell>
+        </>
+      )}
+      <Cell title="Schedule">
+        <Schedule task={task} />
+      </Cell>
+      <Cell title="Last result">
+        <LastResult last={task.last} />
+      </Cell>
+      {outline && (
+        <Cell title="Tools" wide>
+          <Exact>{outline.tools.join(' ')}</Exact>
+        </Cell>
+      )}
+    </dl>
+  )
+}

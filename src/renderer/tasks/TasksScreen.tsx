@@ -1,0 +1,77 @@
+import { useEffect, useEffectEvent, useState } from 'react'
+import type { Desk } from '../../shared/api.ts'
+import { SECOND } from '../../shared/units.ts'
+import { Page } from '../components/Page.tsx'
+import { Empty, Pending, Problem } from '../components/states.tsx'
+import { call } from '../data/api.ts'
+import { refreshDesk } from '../data/desk.ts'
+import { useAction, useQuery } from '../data/hooks.ts'
+import { Chooser } from '../new-run/Chooser.tsx'
+import { TaskCard } from './TaskCard.tsx'
+import './tasks.css'
+
+/** No notice comes when a file is edited on disk. */
+const REREAD_MS = 10 * SECOND
+
+export function TasksScreen({ desk }: { desk: Desk }) {
+  const { value: tasks, error, reload } = useQuery('tasks', {})
+  const [choosing, setChoosing] = useState(false)
+  const adding = useAction()
+
+  function refresh(): void {
+    reload()
+    refreshDesk()
+  }
+
+  // A run changes at every step; the files are read again only when one starts, waits or ends.
+  const news = [desk.lapsedTasks, ...desk.runs.map(({ status }) => status)].join()
+  const [seen, setSeen] = useState(news)
+  if (seen !== news) {
+    setSeen(news)
+    reload()
+  }
+
+  const reread = useEffectEvent(() => document.hidden || reload())
+  useEffect(() => {
+    const look = (): void => void reread()
+    const timer = setInterval(look, REREAD_MS)
+    addEventListener('focus', look)
+    return () => {
+      clearInterval(timer)
+      removeEventListener('focus', look)
+    }
+  }, [])
+
+  return (
+    <Page
+      title="Tasks"
+      subtitle="What stops each of these at 3 a.m.? Schedules are kept only while Nightdesk is open."
+      actions={
+        <button type="button" className="button" onClick={() => setChoosing(true)}>
+          Add a task file…
+        </button>
+      }
+    >
+      <Problem>{adding.error ?? (tasks && error)}</Problem>
+      {!tasks && <Pending error={error} retry={reload} />}
+      {tasks?.length === 0 && (
+        <Empty title="No task is saved yet">
+          <p>A task appears here once you save it, run it or add its file.</p>
+          <a className="button" href="#/new">
+            Write a task
+          </a>
+        </Empty>
+      )}
+      {tasks?.map((task) => (
+        <TaskCard key={task.path} task={task} onChange={refresh} />
+      ))}
+      {choosing && (
+        <Chooser
+          kind="task"
+          onChoose={(path) => adding.run(() => call('addTask', { path }).then(refresh))}
+          onClose={() => setChoosing(false)}
+        />
+      )}
+    </Page>
+  )
+}
