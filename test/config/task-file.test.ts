@@ -37,7 +37,7 @@ test.each([
     name: 'night',
     folder: at('scans'),
     prompt: 'Add up René’s.',
-    limits: { usd: 2, steps: 200 },
+    limits: { usd: 2, time: '2h' },
   })
 })
 

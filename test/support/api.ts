@@ -5,6 +5,7 @@ import { text as readText } from 'node:stream/consumers'
 import { blocksOf, faultOf, partsOf, sha } from './api-rules.ts'
 
 export const PRICE = { input: 2, output: 10, cache_write: 2.5, cache_read: 0.2 }
+export const SUMMARY = 'Some work has been done.'
 
 const total = (parts) => parts.reduce((sum, part) => sum + part.tokens, 0)
 const textOf = (content) =>
@@ -39,7 +40,7 @@ function compose(reply, body, prefix, id) {
   const content = reply.empty
     ? []
     : [thought, ...(reply.text ? [{ type: 'text', text: reply.text }] : []), ...calls]
-  const wanted = reply.thinkingTokens ?? reply.outputTokens ?? Math.ceil(JSON.stringify(content).length / 4)
+  const wanted = reply.outputTokens ?? total(partsOf({ messages: [{ content }] }))
   if (wanted > body.max_tokens)
     return { content: [think('Cut short.')], stop: 'max_tokens', output: body.max_tokens }
   return { content, stop: reply.stop ?? (calls.length > 0 ? 'tool_use' : 'end_turn'), output: wanted }
@@ -96,9 +97,20 @@ function stream(response, { content, stop, usage }, reply) {
  * `script` is a list of replies, or a function of the turn `{n, body, raw, results, tokens}`; n counts from 1.
  * A reply is `{text, calls: [[tool, input]], outputTokens, thinkingTokens, stop, stopDetails, empty, brokenJson,
  * noUsage, inUs, fault: 'cut' | 'stall' | 'overloaded'}` or `{status, type, message, code, headers}`.
+ * Requests for a summary follow `summaries` in the same way, and are counted apart. A request of more than
+ * `window` tokens is turned away as too long.
  */
-export async function startApi(script) {
-  const api = { turns: [], rejected: [], usd: 0, tokens: 0, inputTokens: 0, cachedTokens: 0 }
+export async function startApi(script, { summaries = [], window = Infinity } = {}) {
+  const api = {
+    turns: [],
+    summaries: [],
+    tooLong: 0,
+    rejected: [],
+    usd: 0,
+    tokens: 0,
+    inputTokens: 0,
+    cachedTokens: 0,
+  }
   const cache = new Set()
   let ids = 0
 
@@ -131,13 +143,23 @@ export async function startApi(script) {
       return fail({ status: 400, type: 'invalid_request_error', message: fault })
     }
 
-    const results = blocksOf(body.messages.at(-1).content)
+    const tokens = total(parts)
+    if (tokens > window) {
+      api.tooLong += 1
+      const message = `prompt is too long: ${tokens} tokens > ${window} maximum`
+      return fail({ status: 400, type: 'invalid_request_error', message })
+    }
+
+    const last = blocksOf(body.messages.at(-1).content)
+    const results = last
       .filter((block) => block.type === 'tool_result')
       .map((block) => ({ text: textOf(block.content), isError: block.is_error === true }))
-    const turn = { n: api.turns.length + 1, body, raw, results, tokens: total(parts) }
-    api.turns.push(turn)
-    const reply =
-      typeof script === 'function' ? await script(turn) : (script[turn.n - 1] ?? { text: 'Done.' })
+    const [log, replies, text] = last.at(-1).text?.startsWith('<summary-request>')
+      ? [api.summaries, summaries, SUMMARY]
+      : [api.turns, script, 'Done.']
+    const turn = { n: log.length + 1, body, raw, results, tokens }
+    log.push(turn)
+    const reply = (typeof replies === 'function' ? await replies(turn) : replies[turn.n - 1]) ?? { text }
     if (reply.status) return fail(reply)
 
     const { content, stop, output } = compose(reply, body, parts.at(-1).prefix, ++ids)

@@ -65,6 +65,8 @@ export async function scene({
   beside = {},
   task = {},
   script = [],
+  summaries = [],
+  window = Infinity,
   settings = {},
   env = {},
   clock = fakeClock(),
@@ -79,7 +81,7 @@ export async function scene({
   })
   write(home, { 'settings.yaml': JSON.stringify(settings) })
 
-  const api = await startApi(script)
+  const api = await startApi(script, { summaries, window })
   const variables = { NIGHTDESK_HOME: home, ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: api.url, ...env }
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value)
   const host = openHost(openStore(home, 300), clock)

@@ -70,7 +70,7 @@ test('a run may look at more pictures than one request can hold, and each stays 
   })
   const s = await scene({
     files,
-    task: { limits: { usd: 100 } },
+    task: { limits: { usd: 100, context: 900_000 } },
     script: ({ n }) => (n <= 12 ? readTen(n - 1) : say()),
   })
   const { run, reason } = await s.run()

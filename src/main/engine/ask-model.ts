@@ -29,6 +29,7 @@ function nextStep({ journal, name }: Loop): Question {
     ask: () => ({ purpose: 'step', messages: conversation.messages, inputBound: conversation.inputBound }),
     maxTokens: USUAL_MAX_TOKENS,
     onFirstTruncation: () => nudge(NUDGES.truncated),
+    isOutgrown: () => isOverfull(journal.state, conversation),
     accept({ content, stop }, bill) {
       const step = journal.state.steps.length + 1
       journal.record({ type: 'reply.received', loop: name, step, content, stop, ...bill })

@@ -22,6 +22,8 @@ export interface Question {
   /** Why a reply that is in order will still not do. */
   faultIn?(reply: Reply): string | undefined
   onFirstTruncation?(): void
+  /** What was added between tries has made it too large to ask. */
+  isOutgrown?(): boolean
   /** Records the reply, which settles its attempt. */
   accept(reply: Reply, bill: { usage: Usage; cost: Cost }): void | Promise<void>
 }
@@ -31,13 +33,13 @@ export interface TooLong {
   tooLong: string
 }
 
-/** Returns nothing once a reply is accepted, or the run has been halted. */
+/** Returns nothing once a reply is accepted, the question is outgrown, or the run has been halted. */
 export async function obtainReply(loop: Loop, question: Question): Promise<Ending | TooLong | undefined> {
   let wantedTokens = question.maxTokens
   let failures = 0
   let unusable = 0
 
-  while (!loop.halter.ending) {
+  while (!loop.halter.ending && !question.isOutgrown?.()) {
     const begun = await beginAttempt(loop, () => question.ask(unusable), wantedTokens)
     if (!begun || 'reason' in begun) return begun
     const { ask, reservation } = begun
@@ -57,7 +59,7 @@ export async function obtainReply(loop: Loop, question: Question): Promise<Endin
     }
     // A reply that arrived whole but cannot be used is paid for, and nothing in it runs.
     loop.journal.record({ type: 'attempt.failed', loop: loop.name, error, cost, usage })
-    const outcome = afterUnusable(stop, error, reservation, ++unusable)
+    const outcome = afterUnusable(loop, stop, error, reservation, ++unusable)
     if (outcome) return outcome
     if (stop !== 'max_tokens') continue
     if (wantedTokens === question.maxTokens) question.onFirstTruncation?.()
@@ -75,6 +77,7 @@ function faultOf({ stop, stopDetail, defect }: Reply): string | undefined {
 }
 
 function afterUnusable(
+  { name }: Loop,
   stop: string,
   error: string,
   { shrunkBy }: Reservation,
@@ -87,7 +90,11 @@ function afterUnusable(
     USABLE_STOPS.has(stop) || stop === 'max_tokens' || stop === 'schema_enforcement_failed'
   if (!isWorthAnother) return { reason: 'error', detail: error }
   if (count < MAX_UNUSABLE_REPLIES) return undefined
-  return { reason: 'error', detail: `${count} replies in a row could not be used. ${error}` }
+  // One item that the model cannot answer must not end the run for the others.
+  return {
+    reason: name === undefined ? 'error' : 'no_progress',
+    detail: `${count} replies in a row could not be used. ${error}`,
+  }
 }
 
 async function recover(

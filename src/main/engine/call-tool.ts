@@ -1,6 +1,6 @@
 // One call: authorise, run, record.
 import { messageOf } from '../../shared/errors.ts'
-import type { DeadLetter, Report } from '../../shared/events.ts'
+import type { DeadLetter, Report, Watch } from '../../shared/events.ts'
 import { clip, formatList } from '../../shared/format.ts'
 import { type CallState, MAIN_LOOP, loopOf, outputId } from '../../shared/state.ts'
 import { roomForResult } from '../guards/compaction.ts'
@@ -39,6 +39,8 @@ export const UNKNOWN_OUTCOME = {
 
 /** Leaves the call open, to be taken up on resume, if the run ends before it starts. */
 export async function answerCall(loop: Loop, call: CallState): Promise<void> {
+  // A fork inherits the calls that other items had in flight.
+  if (call.started) return record(loop, call, UNKNOWN_OUTCOME)
   const cleared = await authorise(loop, call).catch((error: unknown) => {
     if (error instanceof ToolFailure) return failure(error)
     throw error
@@ -47,18 +49,36 @@ export async function answerCall(loop: Loop, call: CallState): Promise<void> {
   if (!cleared) return
 
   const watch = loop.snapshots.watchFor(cleared.subject)
-  const finishWatching = watch && (await loop.snapshots.begin(watch, call.step))
-  let result: Result | undefined
+  const run = (): Promise<Result | undefined> => runWatched(loop, call, cleared, watch)
+  const result = await (Array.isArray(watch) ? loop.folderTurn.hold(run) : run())
+  if (!result) return
+  const polls = loop.permissions.isPolling(call.use.name, cleared.subject)
+  await record(loop, call, polls ? { ...result, polls } : result)
+}
+
+/**
+ * A snapshot that caught another item's write half done would put it down to a person, and undo would then
+ * leave it. So a call that names its files has the folder throughout, and a command for each snapshot.
+ */
+async function runWatched(
+  loop: Loop,
+  call: CallState,
+  action: Action,
+  watch?: Watch,
+): Promise<Result | undefined> {
+  const inTurn = <Value>(snapshot: () => Promise<Value>): Promise<Value> =>
+    watch === 'folder' ? loop.folderTurn.hold(snapshot) : snapshot()
+  const finishWatching = watch && (await inTurn(() => loop.snapshots.begin(watch, call.step)))
+  let result: Result
   let putBack: string[] = []
   try {
-    if (loop.halter.ending) return
+    if (loop.halter.ending) return undefined
     loop.journal.record({ type: 'call.started', ...placeOf(loop, call), watch })
-    result = await execute(loop, call, cleared)
+    result = await execute(loop, call, action)
   } finally {
-    if (finishWatching) putBack = await finishWatching()
+    if (finishWatching) putBack = await inTurn(finishWatching)
   }
-  if (loop.permissions.isPolling(call.use.name, cleared.subject)) result = { ...result, polls: true }
-  await record(loop, call, putBack.length > 0 ? trespass(result, putBack) : result)
+  return putBack.length > 0 ? trespass(result, putBack) : result
 }
 
 function trespass(result: Result, paths: string[]): Result {

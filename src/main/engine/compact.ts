@@ -3,16 +3,15 @@ import type { Ending } from '../../shared/endings.ts'
 import { formatCount } from '../../shared/format.ts'
 import { type Message, callsOf, textOf } from '../../shared/messages.ts'
 import { type LoopState, loopOf } from '../../shared/state.ts'
-import { SUMMARY_REQUEST_TOKENS, boundBefore, cutsIn } from '../guards/compaction.ts'
+import { SUMMARY_REQUEST_TOKENS, boundBefore, cutsIn, roomForSummary } from '../guards/compaction.ts'
 import { trim } from '../guards/trim.ts'
 import { type Question, type TooLong, obtainReply } from './attempt.ts'
 import type { Loop } from './ports.ts'
 import { SUMMARY_REQUEST, digestText, standingText } from './prompt.ts'
 
 const SUMMARY_MAX_TOKENS = 6000
-/** Of the context, for the steps that have to go without a summary. */
-const DIGEST_SHARE = 0.1
-const MAX_DIGEST_BYTES = 6000
+/** Of a summary's room, for the steps that have to go without one. */
+const DIGEST_SHARE = 0.3
 
 /** The latest step stays as it is, if it fits; the next compaction takes that too. */
 export async function compact(loop: Loop, refusal?: TooLong): Promise<Ending | undefined> {
@@ -58,7 +57,7 @@ function summaryOf({ journal, name }: Loop, conversation: LoopState, cut: number
         ? 'The model gave no summary of its history.'
         : undefined,
     accept({ content }, bill) {
-      const summary = textOf(content).trim()
+      const summary = trim(textOf(content).trim(), roomForSummary(journal.state, conversation))
       const standing = standingText(journal.state, name)
       journal.record({ type: 'context.compacted', loop: name, cut, summary, standing, ...bill })
     },
@@ -66,7 +65,8 @@ function summaryOf({ journal, name }: Loop, conversation: LoopState, cut: number
 }
 
 /** For steps too large even to be summarised: the harness keeps the start and the end of what they said. */
-function fold({ journal, name }: Loop, { messages, summary }: LoopState): void {
+function fold({ journal, name }: Loop, conversation: LoopState): void {
+  const { messages, summary } = conversation
   const lines = messages.slice(1).flatMap(({ content }) =>
     content.flatMap((block) => {
       if (block.type === 'text') return [block.text]
@@ -76,12 +76,13 @@ function fold({ journal, name }: Loop, { messages, summary }: LoopState): void {
       return [`Result: ${trim(text, 600)}${/\[[^\n]*output:[\w-]+[^\n]*\]/.exec(text)?.[0] ?? ''}`]
     }),
   )
-  const room = Math.min(MAX_DIGEST_BYTES, journal.state.limits.context * DIGEST_SHARE)
-  const digest = digestText(trim(lines.join('\n'), room))
+  const room = roomForSummary(journal.state, conversation)
+  const earlier = summary && trim(summary, room * (1 - DIGEST_SHARE))
+  const digest = digestText(trim(lines.join('\n'), room * DIGEST_SHARE))
   journal.record({
     type: 'context.folded',
     loop: name,
-    summary: trim([summary, digest].filter(Boolean).join('\n\n'), 3 * room),
+    summary: [earlier, digest].filter(Boolean).join('\n\n'),
     standing: standingText(journal.state, name),
   })
 }

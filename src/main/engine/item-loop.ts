@@ -14,6 +14,9 @@ import { checksFailed } from './prompt.ts'
 /** Either the item's loop is over, well or badly, or the whole run has to end. */
 type Verdict = { setAside?: Ending } | { runEnding: Ending }
 
+/** Ways for a request to fail that say nothing about the other items. */
+const ITEMS_OWN = new Set<Ending['reason']>(['refused', 'no_progress'])
+
 const OUT_OF_STEPS: Ending = { reason: 'step_limit', detail: `It used the item's ${STEPS_PER_ITEM} steps.` }
 const DELETED: Ending = { reason: 'check_failed', detail: 'Its file was deleted or overwritten.' }
 const FALSE_CLAIMS: Ending = {
@@ -55,6 +58,6 @@ export async function workOnItem(
     }
 
     const ending = closing() ?? (await askModel(loop))
-    if (ending) return ending.reason === 'refused' ? { setAside: ending } : { runEnding: ending }
+    if (ending) return ITEMS_OWN.has(ending.reason) ? { setAside: ending } : { runEnding: ending }
   }
 }

@@ -21,7 +21,10 @@ export async function runItems(ports: Ports, ledger: Ledger): Promise<Ending> {
   const isToDo = (item: Item): boolean =>
     state.loops.has(item.name) ||
     (item.path !== null && (item.status === 'left' || item.setAside !== undefined))
-  const pending = ledger.items.filter(isToDo)
+  // Those that failed before go last. Together at the front, they would halt every resume.
+  const pending = ledger.items
+    .filter(isToDo)
+    .toSorted((a, b) => Number(Boolean(a.setAside)) - Number(Boolean(b.setAside)))
   const batch = pending.slice(0, state.tryFirst ?? undefined)
   const ending = await ports.timer.whileWaiting(() => workThrough(ports, ledger, batch, isToDo))
   if (ending) return ending
@@ -31,6 +34,7 @@ export async function runItems(ports: Ports, ledger: Ledger): Promise<Ending> {
 async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: (item: Item) => boolean) {
   const { journal, halter, timer } = ports
   const slots = new Slots(ledger.rules.parallel)
+  const folderTurn = new Slots(1)
   const open = new Set<Promise<void>>()
   const errors: unknown[] = []
   let closing: Ending | undefined
@@ -54,7 +58,7 @@ async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: 
         loop: name,
         opening: openingForItem(journal.state, ledger, item),
       })
-    const verdict = await workOnItem({ ...ports, name, whileWaiting }, item, () => closing)
+    const verdict = await workOnItem({ ...ports, name, whileWaiting, folderTurn }, item, () => closing)
     if ('runEnding' in verdict) closing ??= verdict.runEnding
     else journal.record({ type: 'loop.ended', loop: name, ...verdict })
   }

@@ -11,6 +11,7 @@ import { blockedEnding, isDueForChecks, judgeFinish } from './finish.ts'
 import { runItems } from './items.ts'
 import type { Loop, Ports } from './ports.ts'
 import { openingFor } from './prompt.ts'
+import { Slots } from './slots.ts'
 
 export async function runToEnding(ports: Ports): Promise<Ending> {
   const { journal, timer } = ports
@@ -19,7 +20,11 @@ export async function runToEnding(ports: Ports): Promise<Ending> {
   try {
     if (ledger?.rules.separately) return await runItems(ports, ledger)
     if (loops.size === 0) journal.record({ type: 'loop.started', opening: openingFor(journal.state) })
-    return await runLoop({ ...ports, whileWaiting: (wait) => timer.whileWaiting(wait) })
+    return await runLoop({
+      ...ports,
+      folderTurn: new Slots(1),
+      whileWaiting: (wait) => timer.whileWaiting(wait),
+    })
   } finally {
     stopWatching()
   }

@@ -11,6 +11,7 @@ import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
 import type { Halter } from './halter.ts'
 import type { Model } from './model.ts'
+import type { Slots } from './slots.ts'
 import type { Tool } from './tool.ts'
 import type { WorkTimer } from './work-timer.ts'
 
@@ -96,6 +97,8 @@ export interface Loop extends Ports {
   name?: string
   /** A wait for a person, which uses neither working time nor a place among parallel items. */
   whileWaiting<Value>(wait: () => Promise<Value>): Promise<Value>
+  /** The run's loops share its one slot, to take turns at the folder. */
+  folderTurn: Slots
 }
 
 /** How events name a call. */

@@ -17,6 +17,11 @@ export class Slots {
     else await new Promise<void>((resolve) => this.#queue.push(resolve))
   }
 
+  async hold<Value>(work: () => Promise<Value>): Promise<Value> {
+    await this.take()
+    return work().finally(() => this.give())
+  }
+
   give(): void {
     const next = this.#queue.shift()
     if (next) next()

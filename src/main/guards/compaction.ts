@@ -7,7 +7,9 @@ import { MAX_RESULT_BYTES } from './trim.ts'
 export const SUMMARY_REQUEST_TOKENS = 1000
 const MIN_RESULT_BYTES = 400
 const RESULTS_SHARE = 0.5
-const PICTURES_SHARE = 0.8
+const PICTURES_SHARE = 0.7
+const SUMMARY_SHARE = 0.25
+const MAX_SUMMARY_BYTES = 24_000
 
 /** Where each reply stands. History can only be cut just before one, or a call would lose its result. */
 export function cutsIn({ messages }: LoopState): number[] {
@@ -29,13 +31,25 @@ export function boundBefore(loop: LoopState, cut: number): number {
   return Math.min(known, loop.fixedBound + boundOf(loop.messages.slice(0, cut)))
 }
 
+/** What no compaction can take out has the rest of the context. */
+function freeIn(context: number, { firstInput = 0 }: LoopState): number {
+  return context - SUMMARY_REQUEST_TOKENS - firstInput
+}
+
+/** In bytes. A summary that crowded out the next step would be summarised again for ever. */
+export function roomForSummary({ limits }: RunState, loop: LoopState): number {
+  const share = Math.floor(freeIn(limits.context, loop) * SUMMARY_SHARE)
+  return Math.min(MAX_SUMMARY_BYTES, Math.max(MIN_RESULT_BYTES, share))
+}
+
 /** How much of the next result the model is shown. Earlier calls get more, but never all of a later one's share. */
 export function roomForResult({ limits }: RunState, loop: LoopState): { bytes: number; pictures: number } {
   const used = loop.inputBound - loop.boundAtReply
-  const budget = limits.context * RESULTS_SHARE
+  const free = freeIn(limits.context, loop)
+  const budget = free * RESULTS_SHARE
   const keptForOthers = ((openCalls(loop).length - 1) * budget) / loop.calls.length / 2
   const textUsed = used - loop.picturesInStep * PICTURE_TOKENS
-  const pictures = Math.floor((limits.context * PICTURES_SHARE - used) / PICTURE_TOKENS)
+  const pictures = Math.floor((free * PICTURES_SHARE - used) / PICTURE_TOKENS)
   return {
     bytes: Math.floor(
       Math.min(MAX_RESULT_BYTES, Math.max(MIN_RESULT_BYTES, budget - textUsed - keptForOthers)),
