@@ -155,6 +155,7 @@ export function ribbonOf(steps: readonly { kind: StepKind }[], length = RIBBON_L
 export function cardOf(state: RunState): RunCard {
   const { seq, at, limits } = state
   const forecast = forecastOf(state)
+  const hasTried = (state.ledger?.loops.ended ?? 0) >= (state.tryFirst ?? Infinity)
   return {
     ...summaryOf(state),
     seq,
@@ -163,7 +164,7 @@ export function cardOf(state: RunState): RunCard {
     ribbon: ribbonOf(state.steps),
     citedSteps: state.ending?.steps ?? [],
     forecast,
-    isTrial: state.tryFirst !== null && state.ending?.reason === 'stopped' && forecast !== null,
+    isTrial: hasTried && state.ending?.reason === 'stopped' && forecast !== null,
   }
 }
 

@@ -9,7 +9,7 @@ export async function goTo(page: Page, screen: string): Promise<void> {
 
 export async function startExample(page: Page, name: string): Promise<void> {
   await goTo(page, 'New run')
-  await page.getByRole('button', { name: `Start ${name}` }).click()
+  await page.getByRole('button', { name: `Start ${name}`, exact: true }).click()
   await expect(page.getByRole('meter', { name: 'Steps' })).toBeVisible(PATIENT)
 }
 

@@ -1,4 +1,4 @@
-import { formatCount, formatDuration, formatList, formatUsd, plural } from '../../shared/format.ts'
+import { formatCount, formatList, formatTokens, plural } from '../../shared/format.ts'
 import type { RunCard } from '../../shared/summary.ts'
 import { Exact, ExactBlock } from '../components/Exact.tsx'
 import { StepLink } from '../components/StepLink.tsx'
@@ -21,17 +21,18 @@ function Reasons({ of, whose }: { of: RunCard['unknown']; whose: string }) {
   )
 }
 
+/** The cost and the time are in the ending's own detail. */
 function describeTrial(run: RunCard): string | false {
   if (!run.isTrial || !run.forecast) return false
-  const { usd, ms, steps } = run.forecast
+  const { steps, tokens } = run.forecast
   const tight = totalsOf(run, false)
     .filter(isTooLow)
     .map(({ key }) => (key === 'usd' ? 'spend' : key))
   const verdict =
     tight.length > 0
       ? `The limits leave too little room for that: ${formatList(tight)}.`
-      : 'That fits the limits.'
-  return `About ${formatUsd(usd)}, ${formatDuration(ms)} and ${plural(steps, 'step')} more. ${verdict}`
+      : 'That fits the run’s limits.'
+  return `About ${formatTokens(tokens)} tokens and ${plural(steps, 'step')} more. ${verdict}`
 }
 
 /** Why a run ended, what was done and what is left. */

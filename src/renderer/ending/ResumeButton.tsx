@@ -89,7 +89,8 @@ function GoOnButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
   const action = useAction()
   const { roomToday } = useCeiling(run)
   const { items = 0, usd = 0 } = run.forecast ?? {}
-  const fits = usd <= roomToday && !totalsOf(run, false).some(isTooLow)
+  const isTight = totalsOf(run, false).some(isTooLow)
+  const fits = !isTight && usd <= roomToday
   const goOn = (): void =>
     action.run(async () => {
       await call('resume', { run: run.run, limits: {} })
@@ -103,7 +104,9 @@ function GoOnButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
         disabled={disabled || action.busy}
         onClick={fits ? goOn : () => setOpen(true)}
       >
-        {fits ? `Go on with the ${plural(items, 'item')} left` : 'Go on with higher limits…'}
+        {isTight
+          ? 'Go on with higher limits…'
+          : `Go on with the ${plural(items, 'item')} left${fits ? '' : '…'}`}
       </button>
       <Problem>{action.error}</Problem>
       {open && <ResumeDialog run={run} onClose={() => setOpen(false)} />}

@@ -3,7 +3,7 @@ import { useDeferredValue, useMemo, useState } from 'react'
 import type { EventOf } from '../../shared/events.ts'
 import { formatCount, plural } from '../../shared/format.ts'
 import { Dialog } from '../components/Dialog.tsx'
-import { ExactBlock } from '../components/Exact.tsx'
+import { Exact, Well } from '../components/Exact.tsx'
 import { Pending } from '../components/states.tsx'
 import { useQuery } from '../data/hooks.ts'
 import { partsOf } from './parts.ts'
@@ -11,13 +11,35 @@ import { partsOf } from './parts.ts'
 /** Only one part is drawn at a time, since laying out megabytes would freeze the page. */
 const PART_LENGTH = 20_000
 
+const reveal = (mark: HTMLElement | null): void => mark?.scrollIntoView({ block: 'center' })
+
+/** Scrolls to the first match. Key it by that and by the part. */
+function Part({ body, wanted }: { body: string; wanted: RegExp | null }) {
+  const { index = body.length, 0: match = '' } = wanted?.exec(body) ?? {}
+  return (
+    <Well>
+      <Exact>{body.slice(0, index)}</Exact>
+      {match && (
+        <mark ref={reveal}>
+          <Exact>{match}</Exact>
+        </mark>
+      )}
+      <Exact>{body.slice(index + match.length)}</Exact>
+    </Well>
+  )
+}
+
 function Parts({ text }: { text: string }) {
   const [search, setSearch] = useState('')
   const [asked, setAsked] = useState(0)
-  const wanted = useDeferredValue(search.toLowerCase())
+  const typed = useDeferredValue(search)
+  const wanted = useMemo(
+    () => (typed ? new RegExp(typed.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i') : null),
+    [typed],
+  )
   const parts = useMemo(() => partsOf(text, PART_LENGTH).map((body, index) => ({ body, index })), [text])
   const found = useMemo(
-    () => (wanted ? parts.filter(({ body }) => body.toLowerCase().includes(wanted)) : parts),
+    () => (wanted ? parts.filter(({ body }) => wanted.test(body)) : parts),
     [parts, wanted],
   )
   const last = found.length - 1
@@ -61,7 +83,7 @@ function Parts({ text }: { text: string }) {
         {wanted ? `Found in ${plural(found.length, 'part')}.` : `${plural(text.length, 'character')} in all.`}
       </output>
       <div className="whole-part">
-        <ExactBlock key={part?.index}>{part?.body ?? ''}</ExactBlock>
+        <Part key={`${part?.index} ${typed}`} body={part?.body ?? ''} wanted={wanted} />
       </div>
     </>
   )
