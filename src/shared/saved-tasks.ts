@@ -35,7 +35,7 @@ export interface SavedTask {
   missed: Lapses | null
   refused: (Lapses & { why: string }) | null
   last: Pick<RunCard, 'run' | 'status' | 'reason' | 'detail' | 'started_at'> | null
-  /** A guard halted its last run, and nobody has cleared that. */
+  /** Its schedule is on hold: a guard halted its last run, and nobody has cleared that. */
   held: boolean
   notes: number
   /** Other saved files with the same name, which therefore share its notes. */

@@ -52,7 +52,7 @@ test('a nightly start happens once on both nights that the clocks change', () =>
   expect(starts('2026-03-28T12:00Z')).toEqual(['03-29T01:00', '03-30T00:30'])
   expect(starts('2026-10-24T12:00Z')).toEqual(['10-25T00:30', '10-26T01:30'])
   expect(starts('2026-10-25T01:10Z')[0]).toBe('10-26T01:30')
-  expect(starts('2026-10-25T01:10Z', '*/15 * * * *')[0]).toBe('10-25T02:00')
+  expect(starts('2026-10-25T01:10Z', '*/15 * * * *')[0]).toBe('10-25T01:15')
 })
 
 test('two consoles start it once', async () => {

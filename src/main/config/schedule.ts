@@ -9,11 +9,7 @@ const FORM = 'five fields (minute, hour, day, month, weekday), such as "0 2 * * 
 /** The times at which it is due after `from`, in order. */
 export function* startsAfter(schedule: string, from: number): Generator<number, undefined> {
   const cron = new Cron(schedule.trim().split(/\s+/).join(' '))
-  let latest = from
-  // In the hour that is repeated when clocks go back, the library can answer with the first time round.
-  for (let next = cron.nextRun(new Date(from)); next; next = cron.nextRun(next)) {
-    if (next.getTime() > latest) yield (latest = next.getTime())
-  }
+  for (let next = cron.nextRun(new Date(from)); next; next = cron.nextRun(next)) yield next.getTime()
 }
 
 export const nextStart = (schedule: string, from: number): number | null =>

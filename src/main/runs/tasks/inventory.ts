@@ -68,7 +68,7 @@ export function listTasks(host: Host): SavedTask[] {
               started_at: card.started_at,
             }
           : null,
-        held,
+        held: held && schedule !== null,
         notes: store.notes.list(name).length,
         namesakes: readings.flatMap((other) =>
           other.name === name && other.path !== path ? other.path : [],
