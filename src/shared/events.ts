@@ -195,6 +195,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     print: z.string().optional(),
     /** It only waited, or was declared as polling. */
     polls: z.boolean().optional(),
+    /** Numbers and dates that it wrote, and that the model had not read or been told. */
+    unsupported: z.array(z.string()).optional(),
   }),
   /** Text for the model from the harness, such as "that reply was cut off". */
   event('nudge.added', { loop, text: z.string() }),

@@ -1,9 +1,11 @@
 // The one place where events become state: the engine, the live view and replay all come through here.
 // It depends on nothing but its arguments. It updates the state in place, since copying it for every
 // event would make opening a long run quadratic.
+import { someOf } from './account.ts'
 import { addReply, addResult, dropPictures, noteText, openLoop, releaseTexts, shorten } from './context.ts'
 import { describeCall } from './describe.ts'
 import type { Cost, EventOf, Outcome, Report, RunEvent } from './events.ts'
+import { flagSpending } from './flags.ts'
 import { clip } from './format.ts'
 import { markUnknown } from './ledger.ts'
 import { type Usage, inputTokensOf, textOf } from './messages.ts'
@@ -14,6 +16,7 @@ import {
   type LoopState,
   MAIN_LOOP,
   type RunState,
+  type StepMark,
   initialState,
   loopOf,
   markStep,
@@ -166,7 +169,7 @@ function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
   addReply(loop, event)
   releaseTexts(loop)
   state.answer = loop.calls.length === 0 ? textOf(event.content).trim() || null : null
-  state.steps.push({
+  const mark: StepMark = {
     step: event.step,
     loop: event.loop ?? MAIN_LOOP,
     kind: loop.calls.length === 0 ? 'said' : 'read',
@@ -177,7 +180,9 @@ function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
     cached: event.usage.cacheRead,
     compacted: loop.isJustCompacted,
     lastSeq: event.seq,
-  })
+  }
+  state.steps.push(mark)
+  flagSpending(state, mark, loop.replies === 1)
   delete loop.isJustCompacted
 }
 
@@ -207,7 +212,19 @@ function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
   if (report) takeReport(state, loop, report, step)
   if (outcome === 'ok' && WHOLE_FILE_WRITERS.has(call.use.name) && Array.isArray(call.watch))
     countAsWritten(state, call.watch, step)
-  if (openCalls(loop).length === 0) countStep(loop.streaks, step, loop.calls)
+  if (event.unsupported) {
+    const verb = event.unsupported.length > 1 ? 'are' : 'is'
+    const text = `${someOf(event.unsupported, 5)} ${verb} in nothing that the model read: ${clip(describeCall(call.use, 'done'), 160)}`
+    raiseFlag(state, 'unsupported_value', step, text)
+  }
+  const isCounted = openCalls(loop).length === 0 && countStep(loop.streaks, step, loop.calls)
+  if (isCounted && loop.streaks.repeats.length === 2)
+    flagCall(
+      state,
+      'repeat',
+      call,
+      `the same as step ${loop.streaks.repeats[0]}, with nothing new in between.`,
+    )
 }
 
 const WHOLE_FILE_WRITERS = new Set(['write_file', 'http_request'])

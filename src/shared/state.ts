@@ -90,7 +90,15 @@ export interface StepMark {
   lastSeq: number
 }
 
-export type FlagKind = 'boundary' | 'denied' | 'outcome_unknown' | 'dead_letter'
+export type FlagKind =
+  | 'boundary'
+  | 'denied'
+  | 'outcome_unknown'
+  | 'dead_letter'
+  | 'unsupported_value'
+  | 'repeat'
+  | 'exploring'
+  | 'cost_spike'
 
 export interface Flag {
   kind: FlagKind
@@ -126,6 +134,7 @@ export interface RunState {
   steps: StepMark[]
   loops: Map<string, LoopState>
   flags: Flag[]
+  isFlaggedExploring: boolean
   /** Calls that were denied or refused. */
   blockedCalls: number
   /** The step of each call that tried the boundary. */
@@ -188,6 +197,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     steps: [],
     loops: new Map(),
     flags: [],
+    isFlaggedExploring: false,
     blockedCalls: 0,
     boundaryTries: [],
     grants: [],

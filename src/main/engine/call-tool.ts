@@ -26,10 +26,12 @@ interface Result extends Refused {
   pictures?: ToolOutput['pictures']
   report?: Report
   polls?: true
+  unsupported?: string[]
 }
 
 /** How long a tool gets to wind up after a stop before the run ends without it. */
 const GRACE_MS = 3000
+const MAX_UNSUPPORTED = 100
 const LIVE_OUTPUT_CHARACTERS = 40_000
 
 export const UNKNOWN_OUTCOME = {
@@ -78,7 +80,15 @@ async function runWatched(
   } finally {
     if (finishWatching) putBack = await inTurn(finishWatching)
   }
+  if (watch) result = { ...result, unsupported: unsupportedIn(loop, call) }
   return putBack.length > 0 ? trespass(result, putBack) : result
+}
+
+function unsupportedIn({ journal: { state }, evidence, name }: Loop, { step, index, use }: CallState) {
+  const mayHaveValues =
+    state.changes.length > 0 && state.steps[step - 1]?.kind !== 'read' && /\d/.test(JSON.stringify(use.input))
+  const values = mayHaveValues ? evidence.unsupportedIn(state.start.run, name, index) : []
+  return values.length > 0 ? values.slice(0, MAX_UNSUPPORTED) : undefined
 }
 
 function trespass(result: Result, paths: string[]): Result {
@@ -139,7 +149,7 @@ function failure(error: unknown): Result {
 /** Secrets are taken out here, where text enters, so the log is exactly what the model saw. */
 async function record(loop: Loop, call: CallState, result: Result): Promise<void> {
   const { journal, redactor } = loop
-  const { outcome, isUntrusted, deadLetter, report, polls } = result
+  const { outcome, isUntrusted, deadLetter, report, polls, unsupported } = result
   const text = await redactor.redact(result.text)
   const room = roomFor(loop)
   const shown = trim(text, room.bytes, outputId(call.step, call.index))
@@ -162,6 +172,7 @@ async function record(loop: Loop, call: CallState, result: Result): Promise<void
       pictures?.map(({ hash }) => hash),
     ),
     polls,
+    unsupported,
   })
 }
 

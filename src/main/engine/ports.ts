@@ -69,6 +69,11 @@ export interface Checks {
   inspectItem(state: RunState, item: Item): Promise<CheckResult | undefined>
 }
 
+export interface Evidence {
+  /** The numbers and dates that a call has just written, and that are in nothing the model read or was told. */
+  unsupportedIn(run: string, loop: string | undefined, call: number): string[]
+}
+
 export interface Ceilings {
   /** The caps that the run shares with others, as they stand now. */
   read(): Pot[]
@@ -84,6 +89,7 @@ export interface Ports {
   hooks: Hooks
   checks: Checks
   ceilings: Ceilings
+  evidence: Evidence
   redactor: Redactor
   snapshots: Snapshots
   operator: Operator

@@ -12,6 +12,7 @@ import type { Tracker } from '../workspace/snapshots/tracker.ts'
 import { applyVerified } from './apply-verified.ts'
 import type { Equipment } from './equip.ts'
 import { errorEnding } from './error-ending.ts'
+import { evidenceFor } from './evidence.ts'
 import type { Host, LiveRun } from './host.ts'
 import { MailboxOperator } from './operator.ts'
 import { Pager } from './paging/pager.ts'
@@ -44,6 +45,7 @@ export function supervise(host: Host, launch: Launch): LiveRun {
       ...equipment,
       journal,
       snapshots,
+      evidence: evidenceFor(host.store),
       timer,
       operator,
       halter,

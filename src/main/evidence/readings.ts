@@ -1,0 +1,72 @@
+// What one conversation has read, by value.
+import type { Reading } from '../../shared/evidence.ts'
+import { stemOf } from '../../shared/finish.ts'
+import type { Picture } from '../../shared/messages.ts'
+import { type Found, sourcesIn } from './values.ts'
+
+/** Past this, the values that were read longest ago are forgotten. */
+export const MAX_REMEMBERED_VALUES = 1_000_000
+const MAX_SHOWN_PICTURES = 6
+
+/** One text that the model was sent. It stays in the log, at `seq`. */
+export interface Passage extends Reading {
+  seq: number
+  path?: string
+  pictures?: Picture[]
+}
+
+export interface Sighting {
+  passage: Passage
+  at: number
+  length: number
+}
+
+export class Readings {
+  #recent = new Map<string, Sighting>()
+  #older = new Map<string, Sighting>()
+  /** The latest reading of each file, by its name without the extension. */
+  readonly #byStem = new Map<string, Map<string, Passage>>()
+  readonly #withPictures: Passage[] = []
+
+  add(passage: Passage, found: Found[]): void {
+    for (const { keys, at, text } of found) {
+      const sighting = { passage, at, length: text.length }
+      for (const key of keys) this.#recent.set(key, sighting)
+    }
+    if (this.#recent.size > MAX_REMEMBERED_VALUES)
+      [this.#older, this.#recent] = [this.#recent, new Map<string, Sighting>()]
+    if (passage.pictures?.length) this.#withPictures.push(passage)
+    if (!passage.path) return
+    const stem = stemOf(passage.path)
+    this.#byStem.set(stem, (this.#byStem.get(stem) ?? new Map<string, Passage>()).set(passage.path, passage))
+  }
+
+  find(keys: readonly string[]): Sighting | undefined {
+    for (const key of keys) {
+      const sighting = this.#recent.get(key) ?? this.#older.get(key)
+      if (sighting) return sighting
+    }
+    return undefined
+  }
+
+  /** The readings of this file and of its namesakes, such as scan-4.jpg for out/scan-4.json. */
+  about(path: string): Passage[] {
+    return [...(this.#byStem.get(stemOf(path))?.values() ?? [])]
+  }
+
+  /** A file that was read as text has said all that it has to say, unless a picture was looked at after it. */
+  picturesBehind(path: string): Passage[] {
+    const own = this.about(path)
+    const pictured = own.filter(({ pictures }) => pictures?.length)
+    if (pictured.length > 0) return pictured
+    const readAt = Math.max(0, ...own.map(({ seq }) => seq))
+    const since = this.#withPictures.slice(-MAX_SHOWN_PICTURES).filter(({ seq }) => seq > readAt)
+    return since.toReversed()
+  }
+}
+
+export function readingsOf(passage: Passage, text: string, isTable = false): Readings {
+  const readings = new Readings()
+  readings.add(passage, sourcesIn(text, isTable))
+  return readings
+}

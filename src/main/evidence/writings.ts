@@ -1,0 +1,42 @@
+// The texts that a call put into the folder: new file names, and the content of data files.
+import { fieldOf } from '../../shared/describe.ts'
+import { type Entry, type FileChange, withRenames } from '../../shared/files.ts'
+import type { ToolUse } from '../../shared/messages.ts'
+import { isCode, isData } from './data-files.ts'
+
+export const MAX_EXAMINED_FILES = 1000
+export const MAX_EXAMINED_BYTES = 1_000_000
+
+export interface Writing {
+  path: string
+  /** The file that it is about: its old name, if it had one. */
+  subject: string
+  inName: boolean
+  text: string
+  /** What stood there before. A value that it kept is not the model's. */
+  former(): string
+}
+
+const withoutExtension = (path: string): string => path.replace(/\.\d?[a-z][a-z\d]{0,4}$/i, '')
+
+export function writingsOf(
+  use: ToolUse,
+  changes: FileChange[],
+  textOfFile: (hash: string) => string,
+): Writing[] {
+  const contentOf = (entry: Entry | null): string =>
+    entry?.kind === 'file' && entry.size <= MAX_EXAMINED_BYTES ? textOfFile(entry.hash) : ''
+  const typed = { write_file: 'content', edit_file: 'new' }[use.name]
+
+  return withRenames(changes)
+    .filter(({ path, after }) => after && after.kind !== 'folder' && !isCode(path))
+    .slice(0, MAX_EXAMINED_FILES)
+    .flatMap(({ what, path, from, before, after }) => {
+      const place = { path, subject: from ?? path }
+      const name = { ...place, inName: true, text: withoutExtension(path), former: () => from ?? '' }
+      if (from || !isData(path) || use.name === 'http_request') return what === 'changed' ? [] : [name]
+      const text = typed ? fieldOf(use.input, typed).slice(0, MAX_EXAMINED_BYTES) : contentOf(after)
+      const former = (): string => `${fieldOf(use.input, 'old')}\n${contentOf(before)}`
+      return [...(what === 'added' ? [name] : []), { ...place, inName: false, text, former }]
+    })
+}
