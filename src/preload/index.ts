@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer } from 'electron'
-import type { Bridge, Notice } from '../shared/api.ts'
+import type { Bridge, Notice } from '../shared/bridge.ts'
 import { CALL_CHANNEL, NOTICE_CHANNEL } from './channels.ts'
 
 const bridge: Bridge = {

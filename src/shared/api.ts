@@ -1,17 +1,20 @@
 // The console's API, declared once and carried over Electron IPC or loopback HTTP. Inputs come from a
 // page, so they are parsed. Outputs come from our own main process, so they only have types.
 import { z } from 'zod'
+import { method } from './api-method.ts'
 import type { RunEvent } from './events.ts'
+import type { WrittenValue } from './evidence.ts'
 import { type Restoration, fileChangeSchema } from './files.ts'
 import type { TaskNote } from './notes.ts'
 import type { SavedTask } from './saved-tasks.ts'
 import type { Settings } from './settings.ts'
-import type { Approval, RunCard } from './summary.ts'
+import { SHARING_API } from './sharing.ts'
+import type { Approval, DeskCard } from './summary.ts'
 import type { Price, TaskDraft } from './task.ts'
 
 export interface Desk {
   /** Newest first. A dismissed halt no longer asks for attention. */
-  runs: (RunCard & { dismissed: boolean })[]
+  runs: DeskCard[]
   /** Oldest first. */
   approvals: Approval[]
   /** Real spending over the last 24 hours; scripted runs count for nothing. */
@@ -105,10 +108,6 @@ export interface Storage {
   runs: Record<string, number>
 }
 
-function method<Shape extends z.ZodRawShape>(shape: Shape) {
-  return { returns: <Value = null>() => ({ input: z.strictObject(shape), output: z.custom<Value>() }) }
-}
-
 export const MAX_NOTE_LENGTH = 10_000
 
 const run = z.string()
@@ -142,6 +141,12 @@ export const API = {
   testPage: method({ webhook: z.string().max(4096) }).returns(),
   retryPage: method({ id: z.int() }).returns(),
   dropPage: method({ id: z.int() }).returns(),
+
+  /** The numbers and dates that a step wrote, each with where it was read. */
+  evidence: method({ run, step: z.int().min(1) }).returns<WrittenValue[]>(),
+  /** `flag` is from `flagKey`. */
+  markFlag: method({ run, flag: z.string().max(100), seen: z.boolean() }).returns(),
+  ...SHARING_API,
 
   compare: method({ change: fileChangeSchema }).returns<Comparison>(),
   /** A picture that the model was shown, as a `data:` address. */
@@ -211,18 +216,3 @@ export type Method = keyof typeof API
 export type Input<M extends Method> = z.output<(typeof API)[M]['input']>
 export type Output<M extends Method> = z.output<(typeof API)[M]['output']>
 export type Handlers = { [M in Method]: (input: Input<M>) => Output<M> | Promise<Output<M>> }
-
-/** A failure travels as a value, because IPC would garble a thrown error's message. */
-export type Answer<Value = unknown> = { ok: true; value: Value } | { ok: false; message: string }
-
-export type Notice =
-  /** These runs have new events or drafts, or the Desk has changed. The page then asks for what it lacks. */
-  | { kind: 'changed'; runs: string[] }
-  /** A notification or a menu wants this route shown, such as `/runs/ID` or `/approvals/ID`. */
-  | { kind: 'open'; route: string }
-
-/** What the preload script puts at `window.nightdesk`, and what a browser builds from HTTP. */
-export interface Bridge {
-  call(method: string, input: unknown): Promise<Answer>
-  subscribe(listener: (notice: Notice) => void): () => void
-}

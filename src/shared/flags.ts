@@ -1,6 +1,6 @@
 // Flags point at the steps worth reading. They never stop a run.
 import { formatUsd } from './format.ts'
-import { type FlagKind, type RunState, type StepMark, raiseFlag } from './state.ts'
+import { type Flag, type FlagKind, type RunState, type StepMark, raiseFlag } from './state.ts'
 
 export const FLAG_TITLES: Record<FlagKind, string> = {
   unsupported_value: 'Value with no source',
@@ -12,6 +12,8 @@ export const FLAG_TITLES: Record<FlagKind, string> = {
   exploring: 'Nothing changed yet',
   cost_spike: 'Costly step',
 }
+
+export const flagKey = ({ kind, step }: Flag): string => `${kind} ${step}`
 
 const SPIKE_FACTOR = 5
 /** Below this much, and below a hundredth of the run's limit, a step is not worth reading for its cost. */

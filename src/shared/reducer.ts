@@ -275,10 +275,12 @@ function finishChecks(state: RunState, { claimed, results }: EventOf<'checks.fin
 
 /** A person has looked at the run, so what its breakers have counted no longer stands against it. */
 function startAfresh(state: RunState): void {
-  Object.assign(state, { ending: null, needs: null, tryFirst: null, isChecked: false, isChecking: false })
+  Object.assign(state, { ending: null, needs: null, isChecked: false, isChecking: false })
   state.boundaryTries = []
   state.failedClaims = []
   state.renames.clear()
+  // A trial of the first items that was cut short still stops for a decision when it is through.
+  if (state.tryFirst && (state.ledger?.loops.ended ?? 0) >= state.tryFirst) state.tryFirst = null
   if (state.ledger) state.ledger.setAsideInARow = []
   for (const loop of state.loops.values()) {
     loop.streaks = freshStreaks(loop.streaks.seen)

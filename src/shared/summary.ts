@@ -81,7 +81,14 @@ export interface RunCard extends Summary {
   /** Where items are worked separately and some are left. */
   forecast: Forecast | null
   /** It stopped after trying its first items, and a person decides about the rest. */
-  isTrial: boolean
+  awaitsGoAhead: boolean
+}
+
+/** With what the operator has noted about it. */
+export interface DeskCard extends RunCard {
+  dismissed: boolean
+  /** By `flagKey`. */
+  seenFlags: string[]
 }
 
 export const RIBBON_LENGTH = 80
@@ -164,7 +171,7 @@ export function cardOf(state: RunState): RunCard {
     ribbon: ribbonOf(state.steps),
     citedSteps: state.ending?.steps ?? [],
     forecast,
-    isTrial: hasTried && state.ending?.reason === 'stopped' && forecast !== null,
+    awaitsGoAhead: hasTried && state.ending?.reason === 'stopped' && forecast !== null,
   }
 }
 
@@ -183,7 +190,7 @@ export function approvalsOf(state: RunState): Approval[] {
   }))
 }
 
-export function summaryOfCard(card: RunCard & { dismissed?: boolean }): Summary {
+export function summaryOfCard(card: DeskCard): Summary {
   const {
     seq: _seq,
     at: _at,
@@ -191,8 +198,9 @@ export function summaryOfCard(card: RunCard & { dismissed?: boolean }): Summary 
     ribbon: _ribbon,
     citedSteps: _cited,
     forecast: _forecast,
-    isTrial: _isTrial,
+    awaitsGoAhead: _isTrial,
     dismissed: _dismissed,
+    seenFlags: _seen,
     ...summary
   } = card
   return summary

@@ -30,7 +30,7 @@ test('reads totals as a task file does, and wants them above what is used', () =
 
 test('after a trial, raises the limits that the forecast would pass', () => {
   const forecast = { steps: 900, usd: 0.01, tokens: 5000, ms: 80_000 }
-  expect(offered({ reason: 'stopped', isTrial: true, forecast })).toEqual([
+  expect(offered({ reason: 'stopped', awaitsGoAhead: true, forecast })).toEqual([
     '1,200',
     '0.125',
     '2,000,000',

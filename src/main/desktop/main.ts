@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { app, dialog, ipcMain } from 'electron'
 import { CALL_CHANNEL } from '../../preload/channels.ts'
-import type { Answer } from '../../shared/api.ts'
+import type { Answer } from '../../shared/bridge.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { homeFolder } from '../config/home.ts'
 import { openConsole } from '../runs/console.ts'

@@ -38,7 +38,7 @@ function cannotFit(context: number, refusal?: TooLong): Ending {
     ? { reason: 'error', detail: `${what} in the model's window: ${refusal.tooLong}` }
     : {
         reason: 'token_limit',
-        detail: `${what} in a context of ${formatCount(context)} tokens. Raise limits.context.`,
+        detail: `${what} in a context of ${formatCount(context)} tokens. Raise limits.context, and start a new run.`,
       }
 }
 

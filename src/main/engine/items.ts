@@ -25,7 +25,7 @@ export async function runItems(ports: Ports, ledger: Ledger): Promise<Ending> {
   const pending = ledger.items
     .filter(isToDo)
     .toSorted((a, b) => Number(Boolean(a.setAside)) - Number(Boolean(b.setAside)))
-  const batch = pending.slice(0, state.tryFirst ?? undefined)
+  const batch = pending.slice(0, state.tryFirst ? state.tryFirst - ledger.loops.ended : undefined)
   const ending = await ports.timer.whileWaiting(() => workThrough(ports, ledger, batch, isToDo))
   if (ending) return ending
   return batch.length < pending.length ? afterTrial(state, batch) : judge(ports, ledger)

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { API, type Answer, type Handlers, type Input, type Method, type Notice } from '../../shared/api.ts'
+import { API, type Handlers, type Input, type Method } from '../../shared/api.ts'
+import type { Answer, Notice } from '../../shared/bridge.ts'
 import { Refusal } from '../../shared/errors.ts'
 import { waitingCalls } from '../../shared/state.ts'
 import { explainFailure } from './error-ending.ts'

@@ -10,6 +10,7 @@ import { compare, pictureAddress } from './compare.ts'
 import { decide, steerRun, stopRun } from './control.ts'
 import { endpointFor, findKey, forgetKey, saveKey } from './credentials.ts'
 import { examine } from './doctor.ts'
+import { valuesWrittenIn } from './evidence.ts'
 import { listExamples, scratchExample } from './examples.ts'
 import { forkRun } from './fork.ts'
 import type { Host } from './host.ts'
@@ -19,6 +20,7 @@ import { pagingHandlers, undeliveredPages } from './paging/handlers.ts'
 import { resumeRun } from './resume.ts'
 import { applyRun, undoRun } from './restore.ts'
 import { collect, deleteRun, storageOf } from './retention.ts'
+import { sharingHandlers } from './sharing/handlers.ts'
 import { jobFrom, startRun } from './start.ts'
 import { browse, checkTask, saveTask, typedPath } from './task-editing.ts'
 import { clearTask, listTasks } from './tasks/inventory.ts'
@@ -76,6 +78,10 @@ export function handlersFor(host: Host): Handlers {
     steer: ({ run, text }) => done(steerRun(host, runs.find(run), text)),
     resume: ({ run, ...request }) => done(resumeRun(host, runs.find(run), request)),
     ...pagingHandlers(host),
+
+    evidence: ({ run, step }) => valuesWrittenIn(store, runs.find(run), step),
+    markFlag: ({ run, flag, seen }) => done(runs.markFlag(runs.find(run), flag, seen)),
+    ...sharingHandlers(host),
 
     compare: ({ change }) => compare(store, change),
     picture: ({ hash }) => pictureAddress(store, hash),

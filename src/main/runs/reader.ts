@@ -2,7 +2,7 @@ import type { Ending } from '../../shared/endings.ts'
 import { EVENT_FORMAT } from '../../shared/events.ts'
 import { applyEvent, replay } from '../../shared/reducer.ts'
 import type { RunState } from '../../shared/state.ts'
-import { type Approval, type RunCard, approvalsOf, cardOf } from '../../shared/summary.ts'
+import { type Approval, type DeskCard, approvalsOf, cardOf } from '../../shared/summary.ts'
 import type { Clock } from '../engine/clock.ts'
 import { isStoreFailure } from '../store/database.ts'
 import { StoredJournal } from '../store/journal.ts'
@@ -37,10 +37,10 @@ export class RunReader {
   }
 
   /** Newest first. */
-  cards(): (RunCard & { dismissed: boolean })[] {
+  cards(): DeskCard[] {
     return this.#store.runs
       .list()
-      .map(({ id, card, dismissed }) => ({ ...(card ?? cardOf(this.state(id))), dismissed }))
+      .map(({ id, card, ...noted }) => ({ ...(card ?? cardOf(this.state(id))), ...noted }))
   }
 
   /** What still waits for a decision, oldest first. */

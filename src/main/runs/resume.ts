@@ -1,7 +1,7 @@
 // Only a person resumes a run. Its history and meters carry over, and its breakers start afresh.
 import { existsSync } from 'node:fs'
 import { Refusal } from '../../shared/errors.ts'
-import { MAIN_LOOP, type RunState, workFolderOf } from '../../shared/state.ts'
+import { type RunState, workFolderOf } from '../../shared/state.ts'
 import { type NewLimits, newLimitsSchema } from '../../shared/task.ts'
 import { check } from '../config/problems.ts'
 import { NUDGES } from '../engine/prompt.ts'
@@ -66,7 +66,7 @@ export function resumeRun(host: Host, run: string, request: ResumeRequest = {}):
       task.staged && !state.staging ? await stage(store.home, run, task.folder, launching) : undefined
     const { redactor } = await launching.equip(copy ?? workFolderOf(state))
     const text = note && (await redactor.redact(note))
-    const news = state.loops.has(MAIN_LOOP) ? newsFor(state, Boolean(text)) : []
+    const news = newsFor(state, Boolean(text))
 
     const journal = new StoredJournal(store, state, launching.startClock(state.workedMs))
     store.db.transaction(() => {
@@ -77,7 +77,9 @@ export function resumeRun(host: Host, run: string, request: ResumeRequest = {}):
       store.runs.setDismissed(run, false)
       journal.record({ type: 'run.resumed', limits })
       if (copy) journal.record({ type: 'staging.started', folder: copy })
-      for (const nudge of news) journal.record({ type: 'nudge.added', text: nudge })
+      for (const loop of state.loops.keys())
+        for (const nudge of news)
+          journal.record({ type: 'nudge.added', loop: loop || undefined, text: nudge })
       if (text) journal.record({ type: 'note.added', text })
     })
     store.lastWords.forget(run)

@@ -8,7 +8,8 @@ export const MIGRATIONS: readonly string[] = [
     revision INTEGER NOT NULL DEFAULT 0,
     -- A cache of the run's card, kept from its ending until its next event.
     card TEXT,
-    dismissed INTEGER NOT NULL DEFAULT 0
+    dismissed INTEGER NOT NULL DEFAULT 0,
+    seen_flags TEXT NOT NULL DEFAULT '[]'
   ) STRICT;
   CREATE INDEX runs_by_revision ON runs (revision);
 

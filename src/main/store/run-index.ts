@@ -6,6 +6,7 @@ export interface RunRow {
   id: string
   card: RunCard | null
   dismissed: boolean
+  seenFlags: string[]
 }
 
 const NEXT_REVISION = `(SELECT 1 + max(
@@ -26,13 +27,14 @@ export class RunIndex {
   /** Newest first. */
   list(): RunRow[] {
     return this.#db
-      .all<{ id: string; card: string | null; dismissed: number }>(
-        'SELECT id, card, dismissed FROM runs ORDER BY started_at DESC, rowid DESC',
+      .all<{ id: string; card: string | null; dismissed: number; seen: string }>(
+        'SELECT id, card, dismissed, seen_flags AS seen FROM runs ORDER BY started_at DESC, rowid DESC',
       )
-      .map(({ id, card, dismissed }) => ({
+      .map(({ id, card, dismissed, seen }) => ({
         id,
         card: card ? fromJson<RunCard>(card) : null,
         dismissed: dismissed === 1,
+        seenFlags: fromJson<string[]>(seen),
       }))
   }
 
@@ -63,6 +65,19 @@ export class RunIndex {
   setDismissed(run: string, dismissed: boolean): void {
     this.#db.run('UPDATE runs SET dismissed = ? WHERE id = ?', Number(dismissed), run)
     this.touch(run)
+  }
+
+  markFlag(run: string, flag: string, isSeen: boolean): void {
+    this.#db.transaction(() => {
+      const [row] = this.#db.all<{ seen: string }>('SELECT seen_flags AS seen FROM runs WHERE id = ?', run)
+      const others = fromJson<string[]>(row?.seen ?? '[]').filter((key) => key !== flag)
+      this.#db.run(
+        'UPDATE runs SET seen_flags = ? WHERE id = ?',
+        JSON.stringify(isSeen ? [...others, flag] : others),
+        run,
+      )
+      this.touch(run)
+    })
   }
 
   /** Tells watchers in every process that something about the run has changed. */

@@ -1,5 +1,6 @@
 import type { z } from 'zod'
-import { API, type Bridge, type Input, type Method, type Output } from '../../shared/api.ts'
+import { API, type Input, type Method, type Output } from '../../shared/api.ts'
+import type { Bridge } from '../../shared/bridge.ts'
 import { type Connection, createHttpBridge } from './http-bridge.ts'
 import { navigate } from './route.ts'
 import { createStore } from './store.ts'

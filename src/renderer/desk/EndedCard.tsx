@@ -24,7 +24,11 @@ export function EndedCard({ run, gone }: { run: RunCard; gone: boolean }) {
   return (
     <article className="attention panel padded stack" data-tone={gone ? 'plain' : tone} aria-label={run.name}>
       <div className="row">
-        {run.isTrial ? <TrialTag /> : <Badge standing={standing} note={formatWhen(run.ended_at ?? run.at)} />}
+        {run.awaitsGoAhead ? (
+          <TrialTag />
+        ) : (
+          <Badge standing={standing} note={formatWhen(run.ended_at ?? run.at)} />
+        )}
         <h2 className="truncate">{run.name}</h2>
         {run.simulated && <ScriptedTag />}
       </div>
@@ -38,12 +42,12 @@ export function EndedCard({ run, gone }: { run: RunCard; gone: boolean }) {
       <div className="row wrap">
         {run.staged && !gone && <ApplyButton run={run.run} name={run.name} />}
         <a
-          className={run.staged || run.isTrial ? 'button' : 'button primary'}
+          className={run.staged || run.awaitsGoAhead ? 'button' : 'button primary'}
           href={`#${runRoute(run.run, step)}`}
         >
           {step ? `Open step ${step}` : 'Open the run'}
         </a>
-        {(isHalt(run) || run.isTrial) && <ResumeButton run={run} disabled={gone} />}
+        {(isHalt(run) || run.awaitsGoAhead) && <ResumeButton run={run} disabled={gone} />}
         <button type="button" className="button push" disabled={gone || action.busy} onClick={dismiss}>
           {gone && !run.staged ? 'Dismissed' : 'Dismiss'}
         </button>

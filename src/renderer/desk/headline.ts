@@ -7,7 +7,7 @@ const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'E
 const awaitsApply = (run: DeskRun): boolean => run.status === 'ended' && run.staged
 
 export const needsAttention = (run: DeskRun): boolean =>
-  (isHalt(run) || run.isTrial || awaitsApply(run)) && !run.dismissed
+  (isHalt(run) || run.awaitsGoAhead || awaitsApply(run)) && !run.dismissed
 
 export function headline(needs: number): string {
   if (needs === 0) return 'Nothing needs you'

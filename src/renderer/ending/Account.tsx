@@ -23,7 +23,7 @@ function Reasons({ of, whose }: { of: RunCard['unknown']; whose: string }) {
 
 /** The cost and the time are in the ending's own detail. */
 function describeTrial(run: RunCard): string | false {
-  if (!run.isTrial || !run.forecast) return false
+  if (!run.awaitsGoAhead || !run.forecast) return false
   const { steps, tokens } = run.forecast
   const tight = totalsOf(run, false)
     .filter(isTooLow)

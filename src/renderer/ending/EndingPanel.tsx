@@ -10,7 +10,7 @@ export function EndingPanel({ run }: { run: RunCard }) {
     <section
       className="ending panel"
       aria-label="The ending"
-      data-tone={run.isTrial ? 'amber' : tone}
+      data-tone={run.awaitsGoAhead ? 'amber' : tone}
       data-reason={run.reason}
       // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it.
       tabIndex={0}

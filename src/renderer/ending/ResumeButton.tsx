@@ -17,7 +17,7 @@ import './ending.css'
 function useCeiling(run: RunCard) {
   const desk = useDesk().value
   const roomToday = run.simulated ? Infinity : (desk?.dailyUsd ?? Infinity) - (desk?.spentToday ?? 0)
-  const wanted = Math.max(run.limits.usd - run.usd, (run.isTrial && run.forecast?.usd) || 0)
+  const wanted = Math.max(run.limits.usd - run.usd, (run.awaitsGoAhead && run.forecast?.usd) || 0)
   return { roomToday, isHeldByCeiling: roomToday < wanted }
 }
 
@@ -117,7 +117,7 @@ function GoOnButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
 export function ResumeButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
   const [open, setOpen] = useState(false)
   if (run.reason === 'verified') return null
-  if (run.isTrial) return <GoOnButton run={run} disabled={disabled} />
+  if (run.awaitsGoAhead) return <GoOnButton run={run} disabled={disabled} />
   return (
     <>
       <button type="button" className="button" disabled={disabled} onClick={() => setOpen(true)}>

@@ -33,7 +33,7 @@ const writeUsd = (usd: number): string => String(Number(usd.toFixed(6)))
 /** When the daily ceiling is what holds the run, more money for the run would not help. */
 export function totalsOf(run: RunCard, isHeldByCeiling: boolean): Total[] {
   const { limits } = run
-  const { steps = 0, usd = 0, tokens = 0, ms = 0 } = (run.isTrial && run.forecast) || {}
+  const { steps = 0, usd = 0, tokens = 0, ms = 0 } = (run.awaitsGoAhead && run.forecast) || {}
   const counted = { format: formatCount, write: formatCount }
   const measure = (used: number, limit: number, reason?: Reason) => ({
     used,

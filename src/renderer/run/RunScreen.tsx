@@ -49,7 +49,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
       labels={
         <>
           <Badge standing={standingOf(summary)} />
-          {summary.isTrial && <TrialTag />}
+          {summary.awaitsGoAhead && <TrialTag />}
           {summary.simulated && <ScriptedTag />}
         </>
       }
