@@ -11,6 +11,7 @@ import { type Route, useRoute } from '../data/route.ts'
 import { useStore } from '../data/store.ts'
 import { DeskScreen } from '../desk/DeskScreen.tsx'
 import { NewRunScreen } from '../new-run/NewRunScreen.tsx'
+import { ReportScreen } from '../report/ReportScreen.tsx'
 import { RunScreen } from '../run/RunScreen.tsx'
 import { RunsScreen } from '../runs/RunsScreen.tsx'
 import { SettingsScreen } from '../settings/SettingsScreen.tsx'
@@ -39,6 +40,8 @@ function Screen({ route: { screen, id, query } }: { route: Route }) {
     case 'runs':
       if (id) return <RunScreen key={id} run={id} step={Number(query.get('step'))} />
       return <WithDesk render={(desk) => <RunsScreen runs={desk.runs} />} />
+    case 'report':
+      return <ReportScreen />
     case 'tasks':
       return <WithDesk render={(desk) => <TasksScreen desk={desk} />} />
     case 'new':
