@@ -9,6 +9,10 @@
   title: One docket at a time
   description: Renames 210 dockets, four at once, each with a fresh context and its own transcript.
   generated: docket-files.mjs
+- name: dockets-careless
+  title: Rename dockets, carelessly
+  description: Renames 210 dockets and passes its check, but one weight is made up. A flag points at that step.
+  generated: docket-files.mjs
 - name: price-list
   title: Update price list
   description: Puts new prices into a list, and asks you before the edit.

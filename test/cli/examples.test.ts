@@ -28,6 +28,16 @@ test('dockets ends verified, with 205 renamed, nine named and no tidying', async
   expect(names.filter((name) => /^[a-z]+_2026-03-\d\d_[\d.]+kg\./.test(name))).toHaveLength(205)
   expect(names.filter((name) => name.startsWith('scan-'))).toEqual(summary.unknown.map(({ item }) => item))
   expect(names).toContain('scan-061.txt')
+  expect(summary.flags).toEqual([])
+})
+
+test('dockets-careless is verified, and only the step that invents a weight is flagged', async () => {
+  const s = await example('dockets-careless')
+  const { reason, items, flags } = await s.live.done
+  expect([reason, items.done, items.unknown]).toEqual(['verified', 202, 8])
+  expect(flags).toEqual([
+    { kind: 'unsupported_value', step: 115, text: expect.stringMatching(/^43\.9 .*scan-061\.txt/) },
+  ])
 })
 
 test('dockets-one-by-one gives each docket two steps of its own', async () => {
@@ -38,6 +48,7 @@ test('dockets-one-by-one gives each docket two steps of its own', async () => {
     reason: 'verified',
     steps: 24,
     unknown: [{ item: 'scan-015.txt' }],
+    flags: [],
   })
   expect(fs.readdirSync(job.task.folder)).toContain('moran_2026-03-01_19.4kg.txt')
 })
