@@ -1,8 +1,8 @@
-import { contextBridge, ipcRenderer } from 'electron'
-import type { Bridge, Notice } from '../shared/bridge.ts'
-import { CALL_CHANNEL, NOTICE_CHANNEL } from './channels.ts'
+import { contextBridge, ipcRenderer, webUtils } from 'electron'
+import type { DesktopBridge, Notice } from '../shared/bridge.ts'
+import { CALL_CHANNEL, NOTICE_CHANNEL, PICK_CHANNEL } from './channels.ts'
 
-const bridge: Bridge = {
+const bridge: DesktopBridge = {
   call: (method, input) => ipcRenderer.invoke(CALL_CHANNEL, method, input),
   subscribe(listener) {
     // The IPC event stays here: it would hand the page ipcRenderer itself.
@@ -10,6 +10,8 @@ const bridge: Bridge = {
     ipcRenderer.on(NOTICE_CHANNEL, forward)
     return () => void ipcRenderer.off(NOTICE_CHANNEL, forward)
   },
+  pick: (kind) => ipcRenderer.invoke(PICK_CHANNEL, kind),
+  pathOf: (file) => webUtils.getPathForFile(file),
 }
 
 contextBridge.exposeInMainWorld('nightdesk', bridge)

@@ -8,9 +8,32 @@ export type Notice =
   | { kind: 'changed'; runs: string[] }
   /** A notification or a menu wants this route shown, such as `/runs/ID` or `/approvals/ID`. */
   | { kind: 'open'; route: string }
+  /** A menu wants this shown over the current screen. */
+  | { kind: 'show'; overlay: Overlay }
 
-/** What the preload script puts at `window.nightdesk`, and what a browser builds from HTTP. */
+export type Overlay = 'palette' | 'shortcuts' | 'open-task' | 'open-log'
+
+/** What a browser builds from HTTP. */
 export interface Bridge {
   call(method: string, input: unknown): Promise<Answer>
   subscribe(listener: (notice: Notice) => void): () => void
+}
+
+export const PICK_KINDS = ['folder', 'task', 'log'] as const
+export type PickKind = (typeof PICK_KINDS)[number]
+
+export const PICK_TITLES: Record<PickKind, string> = {
+  folder: 'Choose the folder to work in',
+  task: 'Open a task file',
+  log: 'Open a saved log',
+}
+
+export const TASK_EXTENSIONS = ['yaml', 'yml', 'json']
+
+/** What the preload script puts at `window.nightdesk`. */
+export interface DesktopBridge extends Bridge {
+  /** Shows the system's picker. Null if it was cancelled. */
+  pick(kind: PickKind): Promise<string | null>
+  /** Where a dropped file or folder is. Empty if it is not on disk. */
+  pathOf(file: File): string
 }

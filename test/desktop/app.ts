@@ -44,3 +44,10 @@ export async function call(page: Page, method: string, input = {}) {
   if (!answer.ok) throw new Error(answer.message)
   return answer.value
 }
+
+export function clickMenu(app: ElectronApplication, label: string) {
+  return app.evaluate(({ Menu }, wanted) => {
+    const items = Menu.getApplicationMenu().items.flatMap((menu) => menu.submenu.items)
+    items.find((item) => item.label === wanted).click()
+  }, label)
+}

@@ -1,6 +1,7 @@
 import { expect } from '@playwright/test'
+import { SCREENS } from '../../src/shared/screens.ts'
 import { approvePriceList, openRun, reading, replayBoth, watchDockets } from '../e2e/journey.ts'
-import { call, test } from './app.ts'
+import { call, clickMenu, test } from './app.ts'
 
 test('watch a run, close and reopen the window, approve an edit, restart and replay', async ({ desktop }) => {
   const first = await desktop.open()
@@ -28,14 +29,12 @@ test('watch a run, close and reopen the window, approve an edit, restart and rep
 test('the menu opens each screen', async ({ desktop }) => {
   const { app, page } = await desktop.open()
   await expect(page.getByRole('heading', { level: 1 })).toBeVisible()
-  for (const name of ['New run', 'Settings', 'Approvals', 'Desk']) {
-    await app.evaluate(({ Menu }, label) => {
-      const items = Menu.getApplicationMenu().items.flatMap((menu) => menu.submenu.items)
-      items.find((item) => item.label === label).click()
-    }, name)
-    await expect(page.getByRole('navigation').getByRole('link', { name })).toHaveAttribute(
-      'aria-current',
-      'page',
-    )
+  for (const { label } of SCREENS.toReversed()) {
+    await clickMenu(app, label)
+    await expect(page.getByRole('navigation').locator('[aria-current]')).toHaveText(label)
   }
+  await clickMenu(app, 'Keyboard shortcuts')
+  await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toBeVisible()
+  await clickMenu(app, 'Go to…')
+  await expect(page.getByRole('combobox')).toBeFocused()
 })

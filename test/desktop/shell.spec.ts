@@ -26,7 +26,7 @@ test('the page has the bridge and nothing else', async ({ desktop }) => {
       }
     }),
   ).toEqual({
-    bridge: ['call', 'subscribe'],
+    bridge: ['call', 'subscribe', 'pick', 'pathOf'],
     node: 'undefined',
     inlineScriptRan: false,
     permission: 'denied',
@@ -107,3 +107,16 @@ async function expectStopped(desktop) {
   const { page } = await desktop.open()
   expect((await call(page, 'desk')).runs).toMatchObject([{ reason: 'stopped' }])
 }
+
+test('the tray menu lists a waiting run and opens it', async ({ desktop }) => {
+  const { app, page } = await desktop.open()
+  await app.evaluate(({ Tray }) => {
+    Tray.prototype.setContextMenu = (menu) => (globalThis.trayItems = menu.items)
+  })
+  await startWaitingRun(page)
+  await expect
+    .poll(() => app.evaluate(() => globalThis.trayItems?.slice(0, 2).map(({ label }) => label)))
+    .toEqual(['1 live run', 'Update price list: waiting for you'])
+  await app.evaluate(() => globalThis.trayItems[1].click())
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Update price list')
+})

@@ -16,6 +16,10 @@ for (const colorScheme of ['light', 'dark'] as const) {
       '/approvals': 'Select all',
       '/runs': 'newest first',
       [`/runs/${halted}?step=1`]: 'Replaying step',
+      '/report': 'ledger',
+      '/runs?q=missing': 'missing.txt',
+      '/tasks': 'Stops at',
+      '/nowhere': 'There is no such screen',
       '/new': 'Start dockets',
       '/settings': 'Ready',
     }
@@ -25,5 +29,15 @@ for (const colorScheme of ['light', 'dark'] as const) {
     }
     await page.keyboard.press('Control+k')
     await expectAccessible(page, 'Waiting for you')
+    await page.keyboard.press('Escape')
+    await page.getByRole('button', { name: 'Shortcuts' }).click()
+    await expectAccessible(page, 'Show this sheet')
+    await page.keyboard.press('Escape')
+
+    await page.setViewportSize({ width: 400, height: 800 })
+    await visit(page, '/approvals')
+    await expectAccessible(page, 'Select all')
+    await app.served.stop()
+    await expectAccessible(page, 'Disconnected')
   })
 }

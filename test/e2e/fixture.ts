@@ -40,19 +40,23 @@ class App {
       `${name}.json`,
       JSON.stringify({ name, folder: name, prompt: 'Do the job.', model, ...task }),
     )
+    return (await this.call('startTask', { path })).run
+  }
+
+  async call(method: string, input: object) {
     const { origin, searchParams } = new URL(this.served.url)
-    const response = await fetch(`${origin}/api/startTask`, {
+    const response = await fetch(`${origin}/api/${method}`, {
       method: 'POST',
       headers: {
         Authorization: `Bearer ${searchParams.get('token')}`,
         'Content-Type': 'application/json',
         Origin: origin,
       },
-      body: JSON.stringify({ path }),
+      body: JSON.stringify(input),
     })
     const answer = await response.json()
     expect(answer).toMatchObject({ ok: true })
-    return answer.value.run
+    return answer.value
   }
 
   /** A run that waits for leave to write `content` over a.txt. */

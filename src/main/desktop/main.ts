@@ -1,14 +1,16 @@
 import path from 'node:path'
 import { app, dialog, ipcMain } from 'electron'
-import { CALL_CHANNEL } from '../../preload/channels.ts'
+import { CALL_CHANNEL, PICK_CHANNEL } from '../../preload/channels.ts'
 import type { Answer } from '../../shared/bridge.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { homeFolder } from '../config/home.ts'
 import { openConsole } from '../runs/console.ts'
+import { askWhereToSave, pick } from './files.ts'
 import { installMenu } from './menu.ts'
-import { notifyOfAlerts, showTray, stayAwakeWhileWorking } from './presence.ts'
+import { notifyOfAlerts, stayAwakeWhileWorking } from './presence.ts'
 import { quitInOrder } from './quitting.ts'
 import { confinePages, isFromConsole, prepareSession } from './security.ts'
+import { showTray } from './tray.ts'
 import { showWindow, tellWindow } from './window.ts'
 
 const UNKNOWN_SENDER: Answer = { ok: false, message: 'Only the console may call Nightdesk.' }
@@ -28,6 +30,10 @@ async function start(): Promise<void> {
   ipcMain.handle(CALL_CHANNEL, (event, method: unknown, input: unknown) =>
     isFromConsole(event) ? opened.call(method, input) : UNKNOWN_SENDER,
   )
+  ipcMain.handle(PICK_CHANNEL, (event, kind: unknown) =>
+    isFromConsole(event) ? pick(event.sender, kind) : null,
+  )
+  askWhereToSave()
   opened.subscribe(tellWindow)
   quitInOrder(opened)
   stayAwakeWhileWorking(opened)

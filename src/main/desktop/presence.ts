@@ -1,29 +1,9 @@
-// What the app does outside its window: the tray icon, notifications and keeping the machine awake.
-import { Menu, Notification, Tray, powerSaveBlocker } from 'electron'
-import { plural } from '../../shared/format.ts'
-import { packagePath } from '../package-paths.ts'
+// What the app does outside its window: notifications and keeping the machine awake.
+import { Notification, powerSaveBlocker } from 'electron'
 import type { Console } from '../runs/console.ts'
 import { APP_ICON, showWindow } from './window.ts'
 
 const MAX_CLICKABLE_NOTIFICATIONS = 100
-
-export function showTray(source: Console): void {
-  // macOS tints an image whose name ends in Template to suit the menu bar.
-  const icon = process.platform === 'darwin' ? 'trayTemplate.png' : 'tray.png'
-  const tray = new Tray(packagePath('resources', 'icons', icon))
-  tray.setContextMenu(
-    Menu.buildFromTemplate([
-      { label: 'Open Nightdesk', click: () => showWindow() },
-      { label: 'Approvals', click: () => showWindow('/approvals') },
-      { type: 'separator' },
-      { role: 'quit' },
-    ]),
-  )
-  tray.on('click', () => showWindow())
-  const describe = () => tray.setToolTip(`Nightdesk: ${plural(source.liveRuns().length, 'live run')}`)
-  describe()
-  source.subscribe(describe)
-}
 
 export function stayAwakeWhileWorking(source: Console): void {
   let blocker: number | null = null

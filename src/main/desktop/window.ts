@@ -1,6 +1,6 @@
 import { BrowserWindow, nativeTheme } from 'electron'
 import { NOTICE_CHANNEL } from '../../preload/channels.ts'
-import type { Notice } from '../../shared/bridge.ts'
+import type { Notice, Overlay } from '../../shared/bridge.ts'
 import { packagePath } from '../package-paths.ts'
 import { CONSOLE_URL } from './security.ts'
 
@@ -21,7 +21,6 @@ function createWindow(route: string): BrowserWindow {
     height: 880,
     minWidth: 400,
     minHeight: 480,
-    autoHideMenuBar: true,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#0e1116' : '#f5f6f8',
     webPreferences: {
       preload: packagePath('out', 'preload', 'index.cjs'),
@@ -52,4 +51,11 @@ export function showWindow(route?: string): void {
   else if (route) tellWindow({ kind: 'open', route })
   if (current.isMinimized()) current.restore()
   current.show()
+}
+
+export function showOverlay(overlay: Overlay): void {
+  showWindow()
+  const tell = () => tellWindow({ kind: 'show', overlay })
+  if (current?.webContents.isLoading()) current.webContents.once('did-finish-load', tell)
+  else tell()
 }

@@ -122,6 +122,7 @@ export function Decision({
         <button
           type="button"
           className="button primary"
+          data-approves
           disabled={closed || !armed}
           onClick={() => approve('approve')}
         >
@@ -138,6 +139,7 @@ export function Decision({
             type="button"
             className="button"
             aria-describedby={ruleId}
+            data-approves
             disabled={closed || !armed}
             onClick={() => approve('allow_like')}
           >

@@ -43,7 +43,7 @@ export function ActionPreview({ preview }: { preview: Preview }) {
     <>
       <p className="prose">
         <Exact>{preview.title}</Exact>
-        {!preview.irreversible && <span className="muted"> · Can be undone</span>}
+        {!preview.irreversible && <span className="muted"> ·&nbsp;Can&nbsp;be&nbsp;undone</span>}
       </p>
       {preview.irreversible && <Warning>{preview.irreversible}</Warning>}
       {preview.format === 'diff' ? <Diff text={preview.text} /> : <ExactBlock>{preview.text}</ExactBlock>}

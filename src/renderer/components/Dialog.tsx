@@ -21,7 +21,8 @@ export function Dialog({ title, onClose, children }: DialogProps) {
 
   function returnFocus(event: Event): void {
     event.preventDefault()
-    if (opener instanceof HTMLElement) opener.focus()
+    // A key that was meant for this dialog must not land on a button that approves.
+    if (opener instanceof HTMLElement && !opener.matches('[data-approves]')) opener.focus()
   }
 
   return (

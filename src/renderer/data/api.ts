@@ -1,13 +1,14 @@
 import type { z } from 'zod'
 import { API, type Input, type Method, type Output } from '../../shared/api.ts'
-import type { Bridge } from '../../shared/bridge.ts'
+import type { DesktopBridge } from '../../shared/bridge.ts'
 import { type Connection, createHttpBridge } from './http-bridge.ts'
+import { overlay } from './overlay.ts'
 import { navigate } from './route.ts'
 import { createStore } from './store.ts'
 
 declare global {
   interface Window {
-    nightdesk?: Bridge
+    nightdesk?: DesktopBridge
   }
 }
 
@@ -26,6 +27,7 @@ const changedRuns = createStore<string[]>([])
 
 bridge.subscribe((notice) => {
   if (notice.kind === 'open') navigate(notice.route)
+  else if (notice.kind === 'show') overlay.set(notice.overlay)
   else changedRuns.set(notice.runs)
 })
 

@@ -1,5 +1,6 @@
 import { CornerLeftUp, FileText, Folder } from 'lucide-react'
-import { type SubmitEvent, useState } from 'react'
+import { type SubmitEvent, useEffect, useEffectEvent, useRef, useState } from 'react'
+import { type DesktopBridge, PICK_TITLES } from '../../shared/bridge.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
@@ -12,7 +13,7 @@ interface ChooserProps {
   onClose: () => void
 }
 
-export function Chooser({ kind, onChoose, onClose }: ChooserProps) {
+function PageChooser({ kind, onChoose, onClose }: ChooserProps) {
   const [path, setPath] = useState('')
   const [typed, setTyped] = useState<string | null>(null)
   const { value: listing, error, stale } = useQuery('browse', path ? { path } : {})
@@ -35,7 +36,7 @@ export function Chooser({ kind, onChoose, onClose }: ChooserProps) {
   }
 
   return (
-    <Dialog title={kind === 'folder' ? 'Choose the folder to work in' : 'Open a task file'} onClose={onClose}>
+    <Dialog title={PICK_TITLES[kind]} onClose={onClose}>
       <form onSubmit={goToTyped}>
         <Field
           first
@@ -89,5 +90,30 @@ export function Chooser({ kind, onChoose, onClose }: ChooserProps) {
         </div>
       )}
     </Dialog>
+  )
+}
+
+/** If the system's picker fails, the page's own takes its place. */
+function SystemChooser({ desktop, ...props }: ChooserProps & { desktop: DesktopBridge }) {
+  const [failed, setFailed] = useState(false)
+  const asked = useRef(false)
+  const ask = useEffectEvent(async () => {
+    const path = await desktop.pick(props.kind)
+    props.onClose()
+    if (path !== null) props.onChoose(path)
+  })
+  useEffect(() => {
+    if (!asked.current) ask().catch(() => setFailed(true))
+    asked.current = true
+  }, [])
+  return failed && <PageChooser {...props} />
+}
+
+/** A browser's picker gives no path, and may be on another machine. */
+export function Chooser(props: ChooserProps) {
+  return window.nightdesk ? (
+    <SystemChooser desktop={window.nightdesk} {...props} />
+  ) : (
+    <PageChooser {...props} />
   )
 }

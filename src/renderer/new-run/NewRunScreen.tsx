@@ -1,11 +1,11 @@
-import { useState } from 'react'
 import { Examples } from '../components/Examples.tsx'
 import { Page, Section } from '../components/Page.tsx'
 import { Pending } from '../components/states.tsx'
 import { useQuery } from '../data/hooks.ts'
-import { navigate, taskRoute } from '../data/route.ts'
-import { Chooser } from './Chooser.tsx'
+import { overlay } from '../data/overlay.ts'
+import { useStore } from '../data/store.ts'
 import { TaskForm } from './TaskForm.tsx'
+import { foldersGiven } from './unsaved.ts'
 import './new-run.css'
 
 function SavedTask({ path }: { path: string }) {
@@ -14,14 +14,14 @@ function SavedTask({ path }: { path: string }) {
 }
 
 export function NewRunScreen({ path }: { path: string | null }) {
-  const [opening, setOpening] = useState(false)
+  const formKey = useStore(foldersGiven)
   return (
     <Page
       className="new-run"
       title="New run"
       subtitle="This form reads and writes a task file, which the command line can run too."
       actions={
-        <button type="button" className="button" onClick={() => setOpening(true)}>
+        <button type="button" className="button" onClick={() => overlay.set('open-task')}>
           Open a task file…
         </button>
       }
@@ -30,18 +30,11 @@ export function NewRunScreen({ path }: { path: string | null }) {
         <SavedTask path={path} />
       ) : (
         <>
-          <TaskForm />
+          <TaskForm key={formKey} />
           <Section title="Or try an example, with no key and at no cost">
             <Examples />
           </Section>
         </>
-      )}
-      {opening && (
-        <Chooser
-          kind="task"
-          onChoose={(chosen) => navigate(taskRoute(chosen))}
-          onClose={() => setOpening(false)}
-        />
       )}
     </Page>
   )

@@ -4,7 +4,6 @@ import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction, useQuery } from '../data/hooks.ts'
 import { navigate, runRoute } from '../data/route.ts'
-import { createStore } from '../data/store.ts'
 import { BoundarySection } from './BoundarySection.tsx'
 import { BriefingView } from './BriefingView.tsx'
 import { type Draft, isOn, valueAt } from './draft.ts'
@@ -12,6 +11,7 @@ import { FinishSection } from './FinishSection.tsx'
 import { labelOf } from './form.ts'
 import { PermissionsSection } from './PermissionsSection.tsx'
 import { JobSection, LimitsSection, ModelSection } from './sections.tsx'
+import { unsaved } from './unsaved.ts'
 import { WatchSection } from './WatchSection.tsx'
 
 const CHECK_DELAY_MS = 200
@@ -20,9 +20,6 @@ const REQUIRED = ['folder', 'prompt']
 
 const CHANGED_ELSEWHERE =
   'The task file has changed since you opened it. Saving again replaces it with this form.'
-
-/** A new task outlives its form, so that a visit to Settings or to an approval loses nothing. */
-const unsaved = createStore<Draft>({})
 
 const isSame = (one: Draft, other: Draft): boolean => JSON.stringify(one) === JSON.stringify(other)
 

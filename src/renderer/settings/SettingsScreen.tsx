@@ -35,7 +35,12 @@ export function SettingsScreen() {
   const settings = useQuery('settings', {})
   const doctor = useQuery('doctor', {})
   const view = settings.value
-  if (!view) return <Pending error={settings.error} retry={settings.reload} />
+  if (!view)
+    return (
+      <Page title="Settings">
+        <Pending error={settings.error} retry={settings.reload} />
+      </Page>
+    )
 
   function reload(): void {
     settings.reload()

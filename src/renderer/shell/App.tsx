@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState } from 'react'
+import type { ReactNode } from 'react'
 import type { Desk } from '../../shared/api.ts'
 import { ApprovalsScreen } from '../approvals/ApprovalsScreen.tsx'
 import { AskedRestore } from '../changes/restoring.tsx'
@@ -17,7 +17,7 @@ import { RunsScreen } from '../runs/RunsScreen.tsx'
 import { SettingsScreen } from '../settings/SettingsScreen.tsx'
 import { TasksScreen } from '../tasks/TasksScreen.tsx'
 import { Boundary } from './Boundary.tsx'
-import { Palette } from './Palette.tsx'
+import { Overlays } from './Overlays.tsx'
 import { Sidebar } from './Sidebar.tsx'
 import './shell.css'
 
@@ -68,21 +68,9 @@ function Trouble() {
 
 export function App() {
   const route = useRoute()
-  const [searching, setSearching] = useState(false)
-
-  useEffect(() => {
-    function togglePalette(event: KeyboardEvent): void {
-      if (event.key !== 'k' || !(event.metaKey || event.ctrlKey)) return
-      event.preventDefault()
-      setSearching((open) => !open)
-    }
-    addEventListener('keydown', togglePalette)
-    return () => removeEventListener('keydown', togglePalette)
-  }, [])
-
   return (
     <div className="app">
-      <Sidebar screen={route.screen} onSearch={() => setSearching(true)} />
+      <Sidebar screen={route.screen} />
       <main>
         <Trouble />
         <div className="screen" key={route.screen}>
@@ -92,7 +80,7 @@ export function App() {
         </div>
       </main>
       <AskedRestore />
-      {searching && <Palette onClose={() => setSearching(false)} />}
+      <Overlays />
     </div>
   )
 }

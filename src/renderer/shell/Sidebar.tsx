@@ -1,13 +1,14 @@
-import { Moon, Search } from 'lucide-react'
+import { Keyboard, Moon, Search } from 'lucide-react'
+import { useEffect } from 'react'
 import type { Desk } from '../../shared/api.ts'
 import { formatUsd, plural } from '../../shared/format.ts'
 import { HEALTH_LOOKS } from '../components/health.ts'
 import { Meter } from '../components/Meters.tsx'
 import { useDesk } from '../data/desk.ts'
 import { useHealth } from '../data/health.ts'
+import { overlay } from '../data/overlay.ts'
 import { PLACES } from './places.ts'
-
-const PALETTE_KEYS = navigator.userAgent.includes('Mac') ? '⌘K' : 'Ctrl K'
+import { PALETTE_KEYS } from './shortcuts.ts'
 
 function SandboxProof() {
   const check = useHealth().value?.find(({ name }) => name === 'Sandbox')
@@ -37,10 +38,13 @@ function Spent({ desk: { spentToday, dailyUsd } }: { desk: Desk }) {
   )
 }
 
-export function Sidebar({ screen, onSearch }: { screen: string; onSearch: () => void }) {
+export function Sidebar({ screen }: { screen: string }) {
   const desk = useDesk().value
   const waiting = desk?.approvals.length ?? 0
   const counts: Record<string, number | undefined> = { approvals: waiting, tasks: desk?.lapsedTasks }
+  useEffect(() => {
+    document.title = waiting > 0 ? `(${waiting}) Nightdesk` : 'Nightdesk'
+  }, [waiting])
   return (
     <aside className="sidebar">
       <p className="brand row">
@@ -62,8 +66,11 @@ export function Sidebar({ screen, onSearch }: { screen: string; onSearch: () => 
       </nav>
       <output className="unseen">{waiting > 0 && `${plural(waiting, 'request')} waiting`}</output>
       <footer>
-        <button type="button" className="place" onClick={onSearch}>
+        <button type="button" className="place" onClick={() => overlay.set('palette')}>
           <Search /> Go to… <kbd className="push">{PALETTE_KEYS}</kbd>
+        </button>
+        <button type="button" className="place" onClick={() => overlay.set('shortcuts')}>
+          <Keyboard /> Shortcuts <kbd className="push">?</kbd>
         </button>
         {desk && <Spent desk={desk} />}
         <SandboxProof />

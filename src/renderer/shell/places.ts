@@ -1,11 +1,14 @@
 import { CalendarClock, History, Inbox, LayoutDashboard, Plus, Settings, Sunrise } from 'lucide-react'
+import { SCREENS } from '../../shared/screens.ts'
 
-export const PLACES = [
-  { screen: '', label: 'Desk', Icon: LayoutDashboard },
-  { screen: 'approvals', label: 'Approvals', Icon: Inbox },
-  { screen: 'report', label: 'Report', Icon: Sunrise },
-  { screen: 'runs', label: 'Runs', Icon: History },
-  { screen: 'tasks', label: 'Tasks', Icon: CalendarClock },
-  { screen: 'new', label: 'New run', Icon: Plus },
-  { screen: 'settings', label: 'Settings', Icon: Settings },
-]
+const ICONS = {
+  '': LayoutDashboard,
+  approvals: Inbox,
+  report: Sunrise,
+  runs: History,
+  tasks: CalendarClock,
+  new: Plus,
+  settings: Settings,
+}
+
+export const PLACES = SCREENS.map((place) => ({ ...place, Icon: ICONS[place.screen] }))

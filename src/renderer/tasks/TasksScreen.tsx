@@ -45,7 +45,7 @@ export function TasksScreen({ desk }: { desk: Desk }) {
   return (
     <Page
       title="Tasks"
-      subtitle="What stops each of these at 3 a.m.? Schedules are kept only while Nightdesk is open."
+      subtitle="What stops each of these at 3 a.m.? Schedules need Nightdesk open."
       actions={
         <button type="button" className="button" onClick={() => setChoosing(true)}>
           Add a task file…

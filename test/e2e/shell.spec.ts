@@ -1,0 +1,102 @@
+import { type Page, expect } from '@playwright/test'
+import { SCREENS } from '../../src/shared/screens.ts'
+import { drop } from './drop.ts'
+import { test, visit } from './fixture.ts'
+
+async function choose(page: Page, typed: string, option: string | RegExp) {
+  await page.keyboard.press('Control+k')
+  await page.getByRole('combobox', { name: 'Go to' }).fill(typed)
+  await page.getByRole('option', { name: option }).first().click()
+}
+
+test('the palette opens tasks, searches every run and starts an example', async ({ page, app }) => {
+  app.write('scans/a.txt', 'one\n')
+  app.write('home/tasks/cafe.yaml', `name: Café scans\nfolder: ${app.path('scans')}\nprompt: Tidy up.\n`)
+  await expect(page.getByRole('heading', { level: 1 })).toBeVisible()
+  await choose(page, 'scans cafe', 'Café scans')
+  await expect(page.getByLabel('What to do')).toHaveValue('Tidy up.')
+
+  await page.keyboard.press('Control+k')
+  await page.keyboard.type('a&b #1?')
+  await page.keyboard.press('Enter')
+  await expect(page).toHaveURL(/#\/runs\?q=a%26b%20%231%3F$/)
+
+  await choose(page, 'task file', 'Open a task file')
+  await expect(page.getByLabel('Look in')).toBeFocused()
+  await page.keyboard.press('Escape')
+  await choose(page, 'invoices', /Start the example/)
+  await expect(page.getByRole('heading', { level: 1 })).toContainText('invoices')
+})
+
+test('G and a letter opens each screen, but not from a field', async ({ page }) => {
+  await expect(page.getByRole('heading', { level: 1 })).toBeVisible()
+  for (const { label, letter } of SCREENS.toReversed()) {
+    await page.evaluate(() => document.activeElement.blur())
+    await page.keyboard.type(`g${letter.toLowerCase()}`)
+    await expect(page.getByRole('navigation').locator('[aria-current]')).toHaveText(label)
+  }
+  await page.keyboard.press('?')
+  await expect(page.getByRole('dialog')).toContainText('Next flag')
+  await page.keyboard.press('Escape')
+  await visit(page, '/new')
+  await page.getByLabel('What to do').pressSequentially('gd?')
+  await expect(page.getByLabel('What to do')).toHaveValue('gd?')
+})
+
+test('a second Enter after the palette does not approve', async ({ page, app }) => {
+  await app.ask('prices')
+  await visit(page, '/approvals')
+  const approve = page.getByRole('button', { name: 'Approve this action' })
+  await expect(approve).toBeEnabled()
+  await approve.focus()
+  await page.keyboard.press('Control+k')
+  await page.keyboard.type('approvals')
+  await page.keyboard.press('Enter', { delay: 100 })
+  await page.keyboard.press('Enter', { delay: 100 })
+  await expect(approve).not.toBeFocused()
+  await expect(approve).toBeEnabled()
+  expect(app.read('prices/a.txt')).toBe('one\n')
+  await expect(page).toHaveTitle('(1) Nightdesk')
+})
+
+test('a saved log opens by a drop or from the palette, and other drops say why not', async ({
+  page,
+  app,
+}) => {
+  const run = await app.halt('ledger')
+  await expect(page.getByText('One thing needs you')).toBeVisible()
+  const log = app.write('sent.jsonl', (await app.call('exportRun', { run, format: 'log' })).text)
+  await drop(page, log)
+  await expect(page).toHaveURL(/#\/runs\/saved-/)
+  await visit(page, '/')
+  const chooser = page.waitForEvent('filechooser')
+  await choose(page, 'saved log', 'Open a saved log')
+  await (await chooser).setFiles(log)
+  await expect(page).toHaveURL(/#\/runs\/saved-/)
+
+  const refusals: [string[], string][] = [
+    [[app.path('ledger')], 'does not tell Nightdesk where'],
+    [[log, app.path('ledger.json')], 'at a time'],
+    [[app.path('ledger/a.txt')], 'Could not open a.txt'],
+  ]
+  for (const [files, says] of refusals) {
+    await drop(page, ...files)
+    await expect(page.getByRole('dialog')).toContainText(says)
+    await page.keyboard.press('Escape')
+  }
+})
+
+test('nothing scrolls sideways at 900 px, nor Approvals at 400 px', async ({ page, app }) => {
+  await app.ask('prices')
+  const sizes = [...SCREENS.map(({ screen }) => [screen, 900]), ['approvals', 400]]
+  for (const [screen, width] of sizes) {
+    await page.setViewportSize({ width, height: 800 })
+    await visit(page, `/${screen}`)
+    await expect(page.getByRole('heading', { level: 1 })).toBeVisible()
+    await expect(page.getByText('Loading…')).toHaveCount(0)
+    const overflows = await page
+      .locator('html, .screen')
+      .evaluateAll((boxes) => boxes.map((box) => box.scrollWidth - box.clientWidth))
+    expect(overflows, `/${screen} at ${width} px`).toEqual([0, 0])
+  }
+})
