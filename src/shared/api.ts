@@ -6,7 +6,9 @@ import type { RunEvent } from './events.ts'
 import type { WrittenValue } from './evidence.ts'
 import { type Restoration, fileChangeSchema } from './files.ts'
 import type { TaskNote } from './notes.ts'
+import type { MorningReport } from './report.ts'
 import type { SavedTask } from './saved-tasks.ts'
+import { type Found, MAX_MATCHES } from './search.ts'
 import type { Settings } from './settings.ts'
 import { SHARING_API } from './sharing.ts'
 import type { Approval, DeskCard } from './summary.ts'
@@ -146,6 +148,15 @@ export const API = {
   evidence: method({ run, step: z.int().min(1) }).returns<WrittenValue[]>(),
   /** `flag` is from `flagKey`. */
   markFlag: method({ run, flag: z.string().max(100), seen: z.boolean() }).returns(),
+  /** `runs` narrows it to those runs. */
+  search: method({
+    text: z.string(),
+    limit: z.int().min(1).max(MAX_MATCHES),
+    perRun: z.int().min(1).optional(),
+    runs: z.array(run).optional(),
+  }).returns<Found>(),
+  /** `since` is a duration or a date. */
+  report: method({ since: z.string().max(100) }).returns<MorningReport>(),
   ...SHARING_API,
 
   compare: method({ change: fileChangeSchema }).returns<Comparison>(),

@@ -3,12 +3,16 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
 import { Refusal } from '../../shared/errors.ts'
-import { plural } from '../../shared/format.ts'
+import { clip, formatCount, plural } from '../../shared/format.ts'
+import { MAX_MATCHES, type Match } from '../../shared/search.ts'
 import { summaryOf, summaryOfCard } from '../../shared/summary.ts'
+import { morningReport } from '../runs/report.ts'
+import { search } from '../runs/search/search.ts'
 import { type Verdict, lineOf, verifyChain } from '../store/chain.ts'
 import { addCommand, withHost } from './command.ts'
-import { EXIT, type OutputOptions, print, printList } from './output.ts'
-import { runLine, summaryText } from './wording.ts'
+import { EXIT, type OutputOptions, print, printList, warn } from './output.ts'
+import { reportMarkdown } from './report-markdown.ts'
+import { indent, runLine, summaryText } from './wording.ts'
 
 function parseHead(text: string): string {
   const head = text.trim().toLowerCase()
@@ -16,6 +20,14 @@ function parseHead(text: string): string {
     throw new Refusal('--head takes a whole hash of 64 hex digits, as in a summary.')
   return head
 }
+
+function parseLimit(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_MATCHES) return Number(text)
+  throw new Refusal(`--limit takes a whole number from 1 to ${formatCount(MAX_MATCHES)}.`)
+}
+
+const matchText = ({ run, name, step, excerpt }: Match): string =>
+  `${run}  ${clip(name, 40)}, ${step > 0 ? `step ${step}` : 'at the start'}\n${indent(excerpt)}`
 
 function report(verdict: Verdict, options: OutputOptions): number {
   print(options, verdict, () =>
@@ -46,6 +58,37 @@ export function addRecordCommands(program: Command): void {
         print(options, summaryOf(reader.state(store.runs.find(name))), summaryText),
       ),
   )
+
+  addCommand(
+    program,
+    'search <text...>',
+    'Find the steps of any run that hold some text',
+    'Any part of a word or a file name will do. Case and accents do not count.',
+  )
+    // Text such as `-03-05` is a part of a file name, not an option.
+    .allowUnknownOption()
+    .option('--run <run>', 'only in this run')
+    .option('--limit <n>', 'the most matches to print', parseLimit, 200)
+    .action((words: string[], options: OutputOptions & { run?: string; limit: number }) =>
+      withHost(async ({ store }) => {
+        const { run, limit } = options
+        const runs = run === undefined ? undefined : [store.runs.find(run)]
+        const { matches, more, behind } = await search(store, { text: words.join(' '), limit, runs })
+        printList(options, matches, matchText, 'Nothing matches.')
+        if (more)
+          warn(`There are more matches than these ${formatCount(limit)}. Raise --limit, or add a word.`)
+        if (behind > 0)
+          warn(
+            `${plural(behind, 'run')} could not be searched in full: the disk is full or the database is locked.`,
+          )
+      }),
+    )
+
+  addCommand(program, 'report', 'Print the morning report as Markdown')
+    .option('--since <time>', 'a time such as 12h, or a date such as 2026-03-05', '24h')
+    .action((options: OutputOptions & { since: string }) =>
+      withHost(async (host) => print(options, await morningReport(host, options.since), reportMarkdown)),
+    )
 
   addCommand(
     program,

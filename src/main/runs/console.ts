@@ -7,6 +7,7 @@ import { explainFailure } from './error-ending.ts'
 import { handlersFor } from './handlers.ts'
 import { type Host, closeHost, openHost } from './host.ts'
 import { goOnDuty } from './paging/duty.ts'
+import { indexWhenIdle } from './search/indexing.ts'
 import { keepSchedules } from './tasks/scheduler.ts'
 import { type Alert, watchStore } from './watcher.ts'
 
@@ -49,6 +50,7 @@ export function openConsole(host: Host = openHost()): Console {
   const stopWatching = watchStore(host, listeners)
   const goOffDuty = goOnDuty(host)
   const stopSchedules = keepSchedules(host, listeners)
+  const stopIndexing = indexWhenIdle(host.store)
 
   return {
     async call(method, input) {
@@ -69,7 +71,7 @@ export function openConsole(host: Host = openHost()): Console {
       })),
     async close() {
       stopWatching()
-      await stopSchedules()
+      await Promise.all([stopSchedules(), stopIndexing()])
       await Promise.all([
         goOffDuty(),
         closeHost(host, { reason: 'stopped', detail: 'The console that was running it was closed.' }),

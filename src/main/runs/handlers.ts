@@ -17,14 +17,19 @@ import type { Host } from './host.ts'
 import { eventsAfter, wholeOutput } from './log-pages.ts'
 import { addNote, editNote } from './notes.ts'
 import { pagingHandlers, undeliveredPages } from './paging/handlers.ts'
+import { morningReport } from './report.ts'
 import { resumeRun } from './resume.ts'
 import { applyRun, undoRun } from './restore.ts'
 import { collect, deleteRun, storageOf } from './retention.ts'
+import { search } from './search/search.ts'
 import { sharingHandlers } from './sharing/handlers.ts'
 import { jobFrom, startRun } from './start.ts'
 import { browse, checkTask, saveTask, typedPath } from './task-editing.ts'
 import { clearTask, listTasks } from './tasks/inventory.ts'
 import { addTask, findSaved } from './tasks/saved.ts'
+
+/** The page asks again while the index is behind. */
+const SEARCH_PATIENCE_MS = 400
 
 function readableSettings(home: string): Pick<SettingsView, 'settings' | 'problem'> {
   try {
@@ -81,6 +86,8 @@ export function handlersFor(host: Host): Handlers {
 
     evidence: ({ run, step }) => valuesWrittenIn(store, runs.find(run), step),
     markFlag: ({ run, flag, seen }) => done(runs.markFlag(runs.find(run), flag, seen)),
+    search: (request) => search(store, { ...request, patienceMs: SEARCH_PATIENCE_MS }),
+    report: ({ since }) => morningReport(host, since),
     ...sharingHandlers(host),
 
     compare: ({ change }) => compare(store, change),

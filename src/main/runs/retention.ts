@@ -11,6 +11,7 @@ import type { Store } from '../store/store.ts'
 import { bytesIn, removeTree } from '../workspace/tree.ts'
 import { listExamples } from './examples.ts'
 import type { Host } from './host.ts'
+import { tidyIndex } from './search/indexing.ts'
 
 /** An example is copied before its run exists, so a new copy that no run uses is not yet an orphan. */
 export const NEW_COPY_MS = 10 * MINUTE
@@ -102,6 +103,7 @@ async function removeUnneeded(store: Store, released: Copy[]): Promise<void> {
       await removeIfUnused(store, copy)
   }
   store.blobs.collect((run) => isNeeded(store, run))
+  await tidyIndex(store)
   store.db.shrink()
 }
 

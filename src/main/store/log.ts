@@ -66,6 +66,17 @@ export class EventLog {
     return row && parse(row)
   }
 
+  /** The latest step that had begun before this event; 0 if none had. */
+  stepBefore(run: string, seq: number): number {
+    const [row] = this.#db.all<{ step: number }>(
+      `SELECT body ->> '$.step' AS step FROM events
+       WHERE run = ? AND seq < ? AND body ->> '$.type' = 'reply.received' ORDER BY seq DESC LIMIT 1`,
+      run,
+      seq,
+    )
+    return row?.step ?? 0
+  }
+
   *events(run: string, after = 0): Generator<RunEvent> {
     for (const stored of this.stored(run, after)) yield parse(stored)
   }

@@ -96,4 +96,21 @@ export const MIGRATIONS: readonly string[] = [
     cleared_seq INTEGER
   ) STRICT;
   `,
+  `
+  -- The search index: a cache that is caught up from the log. seq is the last event indexed.
+  CREATE TABLE search_runs (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    run TEXT NOT NULL UNIQUE REFERENCES runs ON DELETE CASCADE,
+    seq INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+
+  -- One row an event, at key * 2^26 + seq. Without text or positions it is about as large as what it covers.
+  CREATE VIRTUAL TABLE search_grams USING fts5(
+    grams, content = '', contentless_delete = 1, detail = none, tokenize = ascii
+  );
+
+  CREATE TRIGGER search_forgets AFTER DELETE ON search_runs BEGIN
+    DELETE FROM search_grams WHERE rowid BETWEEN old.key << 26 AND (old.key << 26) + old.seq;
+  END;
+  `,
 ]

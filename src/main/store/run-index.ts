@@ -42,6 +42,12 @@ export class RunIndex {
     return this.#db.all('SELECT 1 FROM runs WHERE id = ?', run).length > 0
   }
 
+  /** The name of the run's task. */
+  nameOf(run: string): string {
+    const sql = `SELECT body ->> '$.task.name' AS name FROM events WHERE run = ? AND seq = 1`
+    return this.#db.all<{ name: string }>(sql, run)[0]?.name ?? run
+  }
+
   /** The one run whose id begins with `prefix`. */
   find(prefix: string): string {
     const start = prefix.trim().toLowerCase()
@@ -95,7 +101,7 @@ export class RunIndex {
     )
   }
 
-  /** Its events, commands and decisions go with it. */
+  /** Its events, commands, decisions and entries in the search index go with it. */
   remove(run: string): void {
     this.#db.transaction(() => {
       this.#db.run(`INSERT INTO deleted_runs (revision, id) VALUES (${NEXT_REVISION}, ?)`, run)

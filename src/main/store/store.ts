@@ -10,6 +10,7 @@ import { Notes } from './notes.ts'
 import { Outbox } from './pages.ts'
 import { RunIndex } from './run-index.ts'
 import { SavedTasks } from './saved-tasks.ts'
+import { SearchIndex } from './search-index.ts'
 import { SpendLedger } from './spend.ts'
 
 /** Everything under Nightdesk's home that the desktop app, the server and the command line share. */
@@ -22,6 +23,7 @@ export function openStore(home: string, lockWaitMs?: number) {
     db,
     runs,
     log: new EventLog(db, runs),
+    search: new SearchIndex(db),
     leases: new Leases(db, home),
     mailbox: new Mailbox(db, runs),
     pages: new Outbox(db, runs),

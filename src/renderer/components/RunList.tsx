@@ -1,7 +1,8 @@
 import { useState } from 'react'
 import { standingOf } from '../../shared/endings.ts'
-import { plural } from '../../shared/format.ts'
-import { RIBBON_LENGTH, type RunCard } from '../../shared/summary.ts'
+import { flagKey } from '../../shared/flags.ts'
+import { formatCount, plural } from '../../shared/format.ts'
+import { type DeskCard, RIBBON_LENGTH } from '../../shared/summary.ts'
 import { runRoute } from '../data/route.ts'
 import { Badge, ScriptedTag } from './Badge.tsx'
 import { Exact } from './Exact.tsx'
@@ -12,7 +13,22 @@ import './run-list.css'
 
 const ROWS_AT_ONCE = 50
 
-function RunRow({ run }: { run: RunCard }) {
+function Doubts({ run: { flags, seenFlags, unknown } }: { run: DeskCard }) {
+  const unseen = flags.filter((flag) => !seenFlags.includes(flagKey(flag))).length
+  return (
+    <>
+      {unseen > 0 && (
+        <span className="toned" data-tone="amber">
+          {plural(unseen, 'flag')} to read ·{' '}
+        </span>
+      )}
+      {unseen === 0 && flags.length > 0 && `${plural(flags.length, 'flag')} seen · `}
+      {unknown.length > 0 && `${formatCount(unknown.length)} unknown · `}
+    </>
+  )
+}
+
+function RunRow({ run }: { run: DeskCard }) {
   return (
     <li className="run-row" data-ended={run.status === 'ended'}>
       <div className="run-row-standing">
@@ -28,11 +44,7 @@ function RunRow({ run }: { run: RunCard }) {
           {run.staged && <span className="tag">Not applied</span>}
         </div>
         <p className="muted truncate">
-          {run.flags.length > 0 && (
-            <span className="toned" data-tone="amber">
-              {plural(run.flags.length, 'flag')} ·{' '}
-            </span>
-          )}
+          <Doubts run={run} />
           <Exact>{run.detail}</Exact>
         </p>
       </div>
@@ -51,7 +63,7 @@ function RunRow({ run }: { run: RunCard }) {
   )
 }
 
-export function RunList({ runs }: { runs: RunCard[] }) {
+export function RunList({ runs }: { runs: DeskCard[] }) {
   const [shown, setShown] = useState(ROWS_AT_ONCE)
   return (
     <>

@@ -1,5 +1,62 @@
+import { type MorningReport, headlineOf } from '../../shared/report.ts'
+import { Choices } from '../components/Field.tsx'
 import { Page } from '../components/Page.tsx'
+import { Pending, Problem } from '../components/states.tsx'
+import { formatWhen } from '../components/when.ts'
+import { useQuery } from '../data/hooks.ts'
+import { replaceRoute, useRoute } from '../data/route.ts'
+import { Changes, Costs, Decisions, Doubts, Endings } from './sections.tsx'
+import './report.css'
 
+const PERIODS = [
+  { value: '12h', label: '12 hours' },
+  { value: '24h', label: '24 hours' },
+  { value: '3d', label: '3 days' },
+  { value: '7d', label: '7 days' },
+]
+
+function Sections({ report }: { report: MorningReport }) {
+  return (
+    <>
+      <p className="report-headline">{headlineOf(report)}</p>
+      <Decisions report={report} />
+      <Endings report={report} />
+      {report.runs.length > 0 && (
+        <>
+          <Doubts report={report} />
+          <Changes report={report} />
+        </>
+      )}
+      <Costs report={report} />
+    </>
+  )
+}
+
+/** It stands still while it is read, unlike the Desk. */
 export function ReportScreen() {
-  return <Page title="Morning report" />
+  const since = useRoute().query.get('since') ?? '24h'
+  const { value, error, reload } = useQuery('report', { since })
+  return (
+    <Page
+      title="Morning report"
+      className="report"
+      subtitle={value && `${formatWhen(value.since)} to ${formatWhen(value.until)}, from the record`}
+      actions={
+        <div className="row wrap">
+          <Choices
+            label="Period"
+            value={since}
+            options={PERIODS}
+            onChange={(period) => replaceRoute(`/report?since=${period}`)}
+          />
+          <button type="button" className="button" onClick={reload}>
+            Refresh
+          </button>
+        </div>
+      }
+    >
+      {value && <Problem>{error}</Problem>}
+      {value ? <Sections report={value} /> : <Pending error={error} retry={reload} />}
+    </Page>
+  )
 }

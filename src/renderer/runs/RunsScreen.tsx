@@ -1,35 +1,105 @@
 import { useState } from 'react'
 import { standingOf } from '../../shared/endings.ts'
-import { plural } from '../../shared/format.ts'
-import type { RunCard } from '../../shared/summary.ts'
+import { formatCount, plural } from '../../shared/format.ts'
+import type { DeskCard } from '../../shared/summary.ts'
 import { LOOKS } from '../components/Badge.tsx'
 import { Choices } from '../components/Field.tsx'
 import { Page } from '../components/Page.tsx'
 import { RunList } from '../components/RunList.tsx'
 import { Empty } from '../components/states.tsx'
+import { replaceRoute, useRoute } from '../data/route.ts'
+import { SearchResults } from './SearchResults.tsx'
+import './runs.css'
 
 const ALL = 'All'
 
-export function RunsScreen({ runs }: { runs: RunCard[] }) {
-  const [filter, setFilter] = useState(ALL)
-  const runsThatAre = (standing: string): RunCard[] =>
-    runs.filter((run) => standing === ALL || standingOf(run) === standing)
+/** The search and the filters live in the route, so that Back returns to them. */
+function useFilters() {
+  const { query } = useRoute()
+  function set(name: 'q' | 'standing' | 'task' | 'flagged', value: string): void {
+    const next = new URLSearchParams(query)
+    if (value) next.set(name, value)
+    else next.delete(name)
+    replaceRoute(next.size > 0 ? `/runs?${next}` : '/runs')
+  }
+  return {
+    text: query.get('q') ?? '',
+    standing: query.get('standing') ?? ALL,
+    task: query.get('task') ?? '',
+    flagged: query.has('flagged'),
+    set,
+  }
+}
+
+function History({ runs, hasAny }: { runs: DeskCard[]; hasAny: boolean }) {
+  if (runs.length > 0) return <RunList runs={runs} />
+  return (
+    <Empty title={hasAny ? 'No run fits these filters' : 'Nothing has run yet'}>
+      <a className="button" href={hasAny ? '#/runs' : '#/new'}>
+        {hasAny ? 'Show every run' : 'Start a run'}
+      </a>
+    </Empty>
+  )
+}
+
+export function RunsScreen({ runs }: { runs: DeskCard[] }) {
+  const { text, standing, task, flagged, set } = useFilters()
+  const [opensOnSearch] = useState(text !== '')
+  const fitting = runs.filter((run) => (!task || run.name === task) && (!flagged || run.flags.length > 0))
+  const byStanding = new Map<string, DeskCard[]>([[ALL, fitting], ...Map.groupBy(fitting, standingOf)])
   const options = [ALL, ...Object.keys(LOOKS)]
-    .filter((value) => runsThatAre(value).length > 0 || value === filter)
-    .map((value) => ({ value, label: `${value} ${runsThatAre(value).length}` }))
-  const shown = runsThatAre(filter)
+    .filter((value) => byStanding.has(value) || value === standing)
+    .map((value) => ({ value, label: `${value} ${formatCount(byStanding.get(value)?.length ?? 0)}` }))
+  const shown = byStanding.get(standing) ?? []
+  const tasks = new Set([...runs.map(({ name }) => name), task || []].flat())
+  const filters = JSON.stringify([standing, task, flagged])
 
   return (
     <Page title="Runs" subtitle={`${plural(runs.length, 'run')}, newest first`}>
-      {runs.length > 0 && <Choices label="Standing" value={filter} options={options} onChange={setFilter} />}
-      {shown.length > 0 ? (
-        <RunList key={filter} runs={shown} />
+      {runs.length > 0 && (
+        <search className="stack">
+          <input
+            className="input"
+            type="search"
+            aria-label="Search every run"
+            placeholder="Search every run for a word, or any part of a file name"
+            spellCheck={false}
+            // oxlint-disable-next-line jsx-a11y/no-autofocus -- Only where the person came here to search.
+            autoFocus={opensOnSearch}
+            value={text}
+            onChange={({ target }) => set('q', target.value)}
+          />
+          <div className="row wrap">
+            <Choices
+              label="Standing"
+              value={standing}
+              options={options}
+              onChange={(value) => set('standing', value === ALL ? '' : value)}
+            />
+            <select
+              className="input task-filter"
+              aria-label="Task"
+              value={task}
+              onChange={({ target }) => set('task', target.value)}
+            >
+              <option value="">Every task</option>
+              {[...tasks].toSorted(new Intl.Collator('en', { numeric: true }).compare).map((name) => (
+                <option key={name} value={name}>
+                  {name}
+                </option>
+              ))}
+            </select>
+            <label className="row">
+              <input type="checkbox" checked={flagged} onChange={() => set('flagged', flagged ? '' : '1')} />
+              Flagged
+            </label>
+          </div>
+        </search>
+      )}
+      {text.trim() && shown.length > 0 ? (
+        <SearchResults key={filters} text={text} runs={shown} isFiltered={shown.length < runs.length} />
       ) : (
-        <Empty title={filter === ALL ? 'Nothing has run yet' : `No run is ${filter.toLowerCase()}`}>
-          <a className="button" href="#/new">
-            Start a run
-          </a>
-        </Empty>
+        <History key={filters} runs={shown} hasAny={runs.length > 0} />
       )}
     </Page>
   )

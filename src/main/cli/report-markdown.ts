@@ -1,0 +1,102 @@
+import { FLAG_TITLES } from '../../shared/flags.ts'
+import { plural, showInvisible } from '../../shared/format.ts'
+import {
+  DECISION_TITLES,
+  type Listed,
+  type MorningReport,
+  type ReportedRun,
+  changeInWords,
+  costOf,
+  hasDoubts,
+  headlineOf,
+  restOf,
+  totalCostOf,
+} from '../../shared/report.ts'
+import { localTime } from '../runs/report.ts'
+
+/** An underscore inside a word is not markup, and file names are full of them. */
+const MARKUP = /[\\`*[\]<>&|~#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu
+/** Many viewers make a link of these whatever is escaped, except in code. */
+const ADDRESS = /:\/\/|www\.|\S@\S/i
+
+function code(word: string): string {
+  const longest = (word.match(/`+/g) ?? []).reduce((most, ticks) => Math.max(most, ticks.length), 0)
+  const fence = '`'.repeat(longest + 1)
+  return longest > 0 ? `${fence} ${word} ${fence}` : `${fence}${word}${fence}`
+}
+
+/** One line that Markdown shows as it is. */
+export function literal(text: string): string {
+  return showInvisible(text.replace(/\s+/g, ' ').trim())
+    .split(' ')
+    .map((word) => (ADDRESS.test(word) ? code(word) : word.replace(MARKUP, '\\$&')))
+    .join(' ')
+    .replace(/^[-+=]/, '\\$&')
+    .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2')
+}
+
+const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n')
+
+const linesOf = <Entry>(list: Listed<Entry>, inWords: (entry: Entry) => string, whole: string): string[] => [
+  ...list.entries.map(inWords),
+  ...(restOf(list) ? [`${restOf(list)}: ${code(`nightdesk ${whole}`)}`] : []),
+]
+
+const heading = ({ name, run }: ReportedRun): string => `### ${literal(name)} (${run})`
+
+function ending(run: ReportedRun): string[] {
+  return [
+    heading(run),
+    `**${run.standing}.** ${literal(run.ending)}`,
+    bullets([`Done: ${literal(run.done)}`, `Left: ${literal(run.left)}`]),
+    ...(run.said ? ['The model said:', `> ${literal(run.said)}`] : []),
+  ]
+}
+
+function doubts(run: ReportedRun): string[] {
+  const whole = `show ${run.run} --json`
+  return [
+    heading(run),
+    bullets([
+      ...linesOf(
+        run.flags,
+        ({ kind, step, text }) => `**${FLAG_TITLES[kind]}**, step ${step}: ${literal(text)}`,
+        whole,
+      ),
+      ...linesOf(run.set_aside, ({ item, why }) => `**Set aside**: ${literal(`${item}: ${why}`)}`, whole),
+      ...linesOf(run.unknown, ({ item, why }) => `**Unknown**: ${literal(item)}\n  > ${literal(why)}`, whole),
+      ...(run.seen_flags > 0 ? [`${plural(run.seen_flags, 'flag')} marked as seen`] : []),
+    ]),
+  ]
+}
+
+function changes(run: ReportedRun): string[] {
+  return [
+    heading(run),
+    `${run.staged ? 'Staged, and not yet applied to' : 'In'} ${literal(run.folder)}:`,
+    bullets(linesOf(run.changes, (change) => literal(changeInWords(change)), `diff ${run.run} --stat`)),
+  ]
+}
+
+function section(title: string, blocks: string[], otherwise: string): string[] {
+  const written = blocks.filter(Boolean)
+  return [`## ${title}`, ...(written.length > 0 ? written : [otherwise])]
+}
+
+export function reportMarkdown(report: MorningReport): string {
+  const { decisions, runs } = report
+  const waiting = decisions.map(
+    ({ kind, name, text, command }) =>
+      `**${DECISION_TITLES[kind]}**, ${literal(name)}: ${literal(text)} See ${code(command)}.`,
+  )
+  const costs = runs.map((run) => `${literal(run.name)} (${run.run}): ${costOf(run)}`)
+  return [
+    '# Morning report',
+    `${localTime(report.since)} to ${localTime(report.until)}: ${headlineOf(report)}`,
+    ...section('Needs a decision', [bullets(waiting)], 'Nothing.'),
+    ...section('How each run ended', runs.flatMap(ending), 'No run worked in this period.'),
+    ...section('Unknown or flagged', runs.filter(hasDoubts).flatMap(doubts), 'Nothing.'),
+    ...section('What changed', runs.filter((run) => run.changes.total > 0).flatMap(changes), 'No files.'),
+    ...section('What it cost', [totalCostOf(report), bullets(costs)], ''),
+  ].join('\n\n')
+}

@@ -1,0 +1,173 @@
+// The morning report, from the log and from what the operator has noted beside it.
+import { whatIsLeft } from '../../shared/account.ts'
+import { isHalt, standingOf } from '../../shared/endings.ts'
+import { Refusal } from '../../shared/errors.ts'
+import { isFolder, netChanges, withRenames } from '../../shared/files.ts'
+import { FLAG_TITLES, flagKey } from '../../shared/flags.ts'
+import { clip, plural } from '../../shared/format.ts'
+import { applyEvent, replay } from '../../shared/reducer.ts'
+import {
+  type Listed,
+  MAX_LISTED,
+  type MorningReport,
+  type PendingDecision,
+  type ReportedRun,
+} from '../../shared/report.ts'
+import { warningsOf } from '../../shared/saved-tasks.ts'
+import type { RunState } from '../../shared/state.ts'
+import type { DeskCard } from '../../shared/summary.ts'
+import { millisecondsOf } from '../../shared/units.ts'
+import { Pace } from '../workspace/pace.ts'
+import type { Host } from './host.ts'
+import { listTasks } from './tasks/inventory.ts'
+
+const MAX_QUOTED = 600
+const GRAVEST_FIRST = Object.keys(FLAG_TITLES)
+
+export const localTime = (at: number | string): string => new Date(at).toLocaleString('sv').slice(0, 16)
+
+/** A date without a zone is local time. NaN if there is no such date. */
+function dateOf(text: string): number {
+  const [, day, time = '00:00', zone = ''] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(text) ?? []
+  // Date.parse would take 30 February for a day in March.
+  const isDay = day && new Date(day).toJSON()?.startsWith(day)
+  return isDay ? Date.parse(`${day}T${time}${zone.toUpperCase()}`) : NaN
+}
+
+export function startOfPeriod(text: string, now: number): number {
+  const ago = millisecondsOf(text)
+  const at = ago > 0 ? Math.max(0, now - ago) : dateOf(text.trim())
+  if (Number.isNaN(at))
+    throw new Refusal(
+      `"${clip(text, 60)}" is not a time or a date. Write it like 12h, 7d, 2026-03-05 or "2026-03-05 22:00".`,
+    )
+  if (at > now) throw new Refusal(`${localTime(at)} is in the future.`)
+  return at
+}
+
+/** A blocked run's detail is in the model's words, which belong in a quotation. */
+const endingOf = ({ reason, detail }: DeskCard): string =>
+  reason === 'blocked' ? 'The model reported that it could not go on.' : detail
+
+function accountOf({ reason, detail, answer, needs }: DeskCard, state: RunState): string | null {
+  const why = [...state.loops.values()].find(({ blocked }) => blocked)?.blocked?.why ?? detail
+  const said = reason === 'blocked' ? [why, needs].filter(Boolean).join(' — ') : answer
+  return said ? clip(said, MAX_QUOTED) : null
+}
+
+function decisionsOn(card: DeskCard): PendingDecision[] {
+  const { run, name } = card
+  if (card.status !== 'ended' || card.dismissed) return []
+  const decision = (kind: PendingDecision['kind'], text: string, verb: string): PendingDecision => ({
+    kind,
+    name,
+    text,
+    route: `/runs/${run}`,
+    command: `nightdesk ${verb} ${run}`,
+  })
+  return [
+    isHalt(card) && decision('halt', endingOf(card), 'show'),
+    card.awaitsGoAhead && decision('trial', card.detail, 'resume'),
+    card.staged && decision('staged', 'Its changes wait to be applied to the folder.', 'diff'),
+  ].filter((found) => found !== false)
+}
+
+function pendingDecisions(host: Host, cards: DeskCard[]): PendingDecision[] {
+  const { reader, store } = host
+  return [
+    ...reader.approvals().map(({ id, runName, preview }): PendingDecision => ({
+      kind: 'approval',
+      name: runName,
+      text: preview.title,
+      route: `/approvals/${id}`,
+      command: 'nightdesk approvals',
+    })),
+    ...cards.flatMap(decisionsOn),
+    ...store.pages.undelivered().map(({ run, tries, error }): PendingDecision => ({
+      kind: 'page',
+      name: store.runs.nameOf(run),
+      text: `It did not reach the webhook in ${plural(tries, 'try', 'tries')}: ${error}`,
+      route: '/',
+      command: 'nightdesk doctor --page',
+    })),
+    ...listTasks(host).flatMap((task) =>
+      warningsOf({ ...task, namesakes: [] }, localTime).map((text): PendingDecision => ({
+        kind: 'schedule',
+        name: task.name,
+        text,
+        route: '/tasks',
+        command: 'nightdesk tasks',
+      })),
+    ),
+  ]
+}
+
+const listed = <Entry>(all: Entry[]): Listed<Entry> => ({
+  entries: all.slice(0, MAX_LISTED),
+  total: all.length,
+})
+
+const reasons = (all: { item: string; why: string }[]): ReportedRun['unknown'] =>
+  listed(all.map(({ item, why }) => ({ item, why: clip(why, MAX_QUOTED) })))
+
+/** Null if the run has been deleted meanwhile. */
+async function reportOn(
+  { store }: Host,
+  card: DeskCard,
+  since: number,
+  pace: Pace,
+): Promise<ReportedRun | null> {
+  let state: RunState | undefined
+  let usdBefore = 0
+  for (const event of store.log.events(card.run)) {
+    if (event.seq > card.seq) break
+    if (state) applyEvent(state, event)
+    else state = replay([event])
+    if (event.at < since || event.type === 'run.forked') usdBefore = state.spent.usd
+    if (pace.isDue()) await pace.rest()
+  }
+  if (!state) return null
+  const { run, name, done, folder, staged, steps, worked_ms, usd, simulated } = card
+  const unseen = card.flags.filter((flag) => !card.seenFlags.includes(flagKey(flag)))
+  const files = withRenames(netChanges(state.changes)).filter(
+    ({ before, after }) => !isFolder(after ?? before),
+  )
+  return {
+    run,
+    name,
+    standing: standingOf(card),
+    ending: endingOf(card),
+    done,
+    left: whatIsLeft({ ...state, needs: null }, card.unknown),
+    said: accountOf(card, state),
+    unknown: reasons(card.unknown),
+    set_aside: reasons(card.set_aside),
+    flags: listed(unseen.toSorted((a, b) => GRAVEST_FIRST.indexOf(a.kind) - GRAVEST_FIRST.indexOf(b.kind))),
+    seen_flags: card.flags.length - unseen.length,
+    folder,
+    changes: listed(files.map(({ what, path, from }) => ({ what, path, from }))),
+    staged,
+    steps,
+    worked_ms,
+    usd,
+    usd_in_period: Math.max(0, Number((usd - usdBefore).toFixed(8))),
+    simulated,
+  }
+}
+
+/** `period` is a duration or a date. */
+export async function morningReport(host: Host, period: string): Promise<MorningReport> {
+  const now = host.clock.now()
+  const since = startOfPeriod(period, now)
+  const cards = host.reader.cards()
+  const decisions = pendingDecisions(host, cards)
+  const usd = Number(host.store.spend.since(since - 1).spent.toFixed(8))
+  const pace = new Pace(new AbortController().signal)
+  const runs: ReportedRun[] = []
+  for (const card of cards.filter(({ status, at }) => status !== 'ended' || at >= since)) {
+    const reported = await reportOn(host, card, since, pace)
+    if (reported) runs.push(reported)
+  }
+  return { since: new Date(since).toISOString(), until: new Date(now).toISOString(), decisions, runs, usd }
+}

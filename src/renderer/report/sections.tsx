@@ -1,0 +1,185 @@
+import type { ReactNode } from 'react'
+import { FLAG_TITLES } from '../../shared/flags.ts'
+import { plural } from '../../shared/format.ts'
+import {
+  DECISION_TITLES,
+  type Listed,
+  type MorningReport,
+  type ReportedRun,
+  changeInWords,
+  costOf,
+  hasDoubts,
+  restOf,
+  totalCostOf,
+} from '../../shared/report.ts'
+import { Badge } from '../components/Badge.tsx'
+import { Exact } from '../components/Exact.tsx'
+import { Panel } from '../components/Page.tsx'
+import { StepLink } from '../components/StepLink.tsx'
+import { runRoute } from '../data/route.ts'
+
+interface Props {
+  report: MorningReport
+}
+
+function Row({ name, route, children }: { name: string; route: string; children: ReactNode }) {
+  return (
+    <li className="report-row">
+      <a href={`#${route}`}>
+        <Exact>{name}</Exact>
+      </a>
+      <div>{children}</div>
+    </li>
+  )
+}
+
+function RunRows(props: { runs: ReportedRun[]; none?: string; render: (run: ReportedRun) => ReactNode }) {
+  const { runs, none, render } = props
+  if (runs.length === 0) return none && <p className="muted">{none}</p>
+  return (
+    <ul className="report-rows">
+      {runs.map((run) => (
+        <Row key={run.run} name={run.name} route={runRoute(run.run)}>
+          {render(run)}
+        </Row>
+      ))}
+    </ul>
+  )
+}
+
+function Lines<Entry>({ list, render }: { list: Listed<Entry>; render: (entry: Entry) => ReactNode }) {
+  return (
+    <>
+      {list.entries.map((entry, index) => (
+        <p key={index}>{render(entry)}</p>
+      ))}
+      {restOf(list) && <p className="muted">{restOf(list)}, in the run</p>}
+    </>
+  )
+}
+
+function Label({ tone, children }: { tone: 'amber' | 'plain'; children: string }) {
+  return (
+    <span className="badge" data-tone={tone}>
+      {children}
+    </span>
+  )
+}
+
+export function Decisions({ report: { decisions } }: Props) {
+  return (
+    <Panel title="Needs a decision">
+      {decisions.length === 0 ? (
+        <p className="muted">Nothing waits for you.</p>
+      ) : (
+        <ul className="report-rows">
+          {decisions.map(({ kind, name, text, route }, index) => (
+            <Row key={index} name={name} route={route}>
+              <p>
+                <Label tone="amber">{DECISION_TITLES[kind]}</Label> <Exact>{text}</Exact>
+              </p>
+            </Row>
+          ))}
+        </ul>
+      )}
+    </Panel>
+  )
+}
+
+const ending = ({ standing, ending: sentence, done, left, said }: ReportedRun) => (
+  <>
+    <p>
+      <Badge standing={standing} /> <Exact>{sentence}</Exact>
+    </p>
+    <p className="muted">
+      <Exact>{`${done} Left: ${left}`}</Exact>
+    </p>
+    {said && (
+      <blockquote className="muted">
+        The model said:{' '}
+        <q>
+          <Exact>{said}</Exact>
+        </q>
+      </blockquote>
+    )}
+  </>
+)
+
+export function Endings({ report: { runs } }: Props) {
+  return (
+    <Panel title="How each run ended">
+      <RunRows runs={runs} none="No run worked in this period." render={ending} />
+    </Panel>
+  )
+}
+
+const doubts = (run: ReportedRun) => (
+  <>
+    <Lines
+      list={run.flags}
+      render={({ kind, step, text }) => (
+        <>
+          <Label tone="amber">{FLAG_TITLES[kind]}</Label> <StepLink run={run.run} step={step} />:{' '}
+          <Exact>{text}</Exact>
+        </>
+      )}
+    />
+    <Lines
+      list={run.set_aside}
+      render={({ item, why }) => (
+        <>
+          <Label tone="plain">Set aside</Label> <Exact>{`${item}: ${why}`}</Exact>
+        </>
+      )}
+    />
+    <Lines
+      list={run.unknown}
+      render={({ item, why }) => (
+        <>
+          <Label tone="plain">Unknown</Label> <Exact>{item}</Exact>{' '}
+          <q className="muted">
+            <Exact>{why}</Exact>
+          </q>
+        </>
+      )}
+    />
+    {run.seen_flags > 0 && <p className="muted">{plural(run.seen_flags, 'flag')} marked as seen</p>}
+  </>
+)
+
+export function Doubts({ report: { runs } }: Props) {
+  return (
+    <Panel title="Unknown or flagged">
+      <RunRows runs={runs.filter(hasDoubts)} none="Nothing." render={doubts} />
+    </Panel>
+  )
+}
+
+const changes = (run: ReportedRun) => (
+  <details>
+    <summary>
+      {plural(run.changes.total, 'file')} {run.staged ? 'staged, and not yet applied to' : 'in'}{' '}
+      <Exact>{run.folder}</Exact>
+    </summary>
+    <div className="mono">
+      <Lines list={run.changes} render={(change) => <Exact>{changeInWords(change)}</Exact>} />
+    </div>
+  </details>
+)
+
+export function Changes({ report: { runs } }: Props) {
+  return (
+    <Panel title="What changed">
+      <RunRows runs={runs.filter((run) => run.changes.total > 0)} none="No files." render={changes} />
+    </Panel>
+  )
+}
+
+export function Costs({ report }: Props) {
+  return (
+    <Panel title="What it cost">
+      <p>{totalCostOf(report)}</p>
+      <RunRows runs={report.runs} render={costOf} />
+    </Panel>
+  )
+}
