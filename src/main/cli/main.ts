@@ -4,6 +4,7 @@ import { z } from 'zod'
 import { Refusal } from '../../shared/errors.ts'
 import { packagePath } from '../package-paths.ts'
 import { explainFailure } from '../runs/error-ending.ts'
+import { addExportCommand } from './export-command.ts'
 import { addFileCommands } from './file-commands.ts'
 import { addMachineCommands } from './machine-commands.ts'
 import { EXIT, warn } from './output.ts'
@@ -46,6 +47,7 @@ const program = new Command('nightdesk')
 addRunCommands(program)
 addFileCommands(program)
 addRecordCommands(program)
+addExportCommand(program)
 addStorageCommands(program)
 addTaskCommands(program)
 addMachineCommands(program)

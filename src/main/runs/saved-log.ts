@@ -6,13 +6,23 @@ import { decodeText } from '../workspace/text.ts'
 
 export const MAX_SAVED_LOG_BYTES = 500_000_000
 
-/** A saved log, also as a Windows shell or an editor leaves it: with a BOM, as UTF-16 or with CRLF. */
-export function readSavedLog(file: string): StoredEvent[] {
+export function readLogFile(file: string, mostBytes: number): Buffer {
   const stats = statSync(file, { throwIfNoEntry: false })
   if (!stats?.isFile()) throw new Refusal(`There is no file ${file}.`)
-  if (stats.size > MAX_SAVED_LOG_BYTES)
-    throw new Refusal(`${file} is over the limit of ${formatBytes(MAX_SAVED_LOG_BYTES)} for a saved log.`)
-  const bytes = readFileSync(file)
-  const text = decodeText(bytes)?.text ?? bytes.toString()
-  return text.split('\n').flatMap((line) => (line.trim() ? [eventOfLine(line.trim())] : []))
+  if (stats.size > mostBytes)
+    throw new Refusal(`${file} is over the limit of ${formatBytes(mostBytes)} for a saved log.`)
+  return readFileSync(file)
 }
+
+/** A saved log, also as a Windows shell or an editor leaves it: with a BOM, as UTF-16 or with CRLF. */
+export function savedEventsIn(bytes: Buffer): Iterable<StoredEvent> {
+  const text = decodeText(bytes)?.text ?? bytes.toString()
+  return {
+    *[Symbol.iterator]() {
+      for (const [line] of text.matchAll(/\S[^\n]*/g)) yield eventOfLine(line.trimEnd())
+    },
+  }
+}
+
+export const readSavedLog = (file: string): Iterable<StoredEvent> =>
+  savedEventsIn(readLogFile(file, MAX_SAVED_LOG_BYTES))

@@ -4,6 +4,7 @@ import { createServer, type Server } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
 import { Hono } from 'hono'
 import { Refusal, codeOf, messageOf } from '../../shared/errors.ts'
+import { MAX_SENT_LOG_BYTES } from '../../shared/sharing.ts'
 import type { Console } from '../runs/console.ts'
 import { ownPageOnly, refuse, tokenOnly } from './access.ts'
 import { noticeStream } from './notices.ts'
@@ -11,21 +12,23 @@ import { pages } from './pages.ts'
 
 const LOOPBACK = '127.0.0.1'
 const TOKEN_BYTES = 32
-const MAX_REQUEST_MIB = 4
-export const MAX_REQUEST_BYTES = MAX_REQUEST_MIB * 2 ** 20
+const MIB = 2 ** 20
+export const MAX_REQUEST_BYTES = 4 * MIB
+/** A dropped log comes as base64. */
+const MAX_LOG_REQUEST_BYTES = Math.ceil((MAX_SENT_LOG_BYTES * 4) / 3 / MIB + 1) * MIB
 
 type Served = Pick<Console, 'call' | 'subscribe'>
 
 /** Null if it is too large. Hono's own limit works only where the global Request has been replaced. */
-async function readBody(request: Request): Promise<string | null> {
-  if (Number(request.headers.get('Content-Length')) > MAX_REQUEST_BYTES) return null
+async function readBody(request: Request, mostBytes: number): Promise<string | null> {
+  if (Number(request.headers.get('Content-Length')) > mostBytes) return null
   const chunks: Uint8Array[] = []
   let bytes = 0
   for await (const chunk of request.body ?? []) {
     bytes += chunk.length
-    if (bytes <= MAX_REQUEST_BYTES) chunks.push(chunk)
+    if (bytes <= mostBytes) chunks.push(chunk)
   }
-  return bytes > MAX_REQUEST_BYTES ? null : Buffer.concat(chunks).toString()
+  return bytes > mostBytes ? null : Buffer.concat(chunks).toString()
 }
 
 function routes(served: Served, token: string) {
@@ -37,15 +40,17 @@ function routes(served: Served, token: string) {
       context.req.method === 'HEAD' ? context.body(null) : noticeStream(served),
     )
     .post('/api/:method', async (context) => {
-      const body = await readBody(context.req.raw)
-      if (body === null) return refuse(413, `The request is larger than ${MAX_REQUEST_MIB} MiB.`)
+      const method = context.req.param('method')
+      const mostBytes = method === 'openLog' ? MAX_LOG_REQUEST_BYTES : MAX_REQUEST_BYTES
+      const body = await readBody(context.req.raw, mostBytes)
+      if (body === null) return refuse(413, `The request is larger than ${mostBytes / MIB} MiB.`)
       let input: unknown
       try {
         input = JSON.parse(body)
       } catch (error) {
         return refuse(400, `The request is not JSON: ${messageOf(error)}`)
       }
-      return Response.json(await served.call(context.req.param('method'), input))
+      return Response.json(await served.call(method, input))
     })
     .route('/', pages())
 }

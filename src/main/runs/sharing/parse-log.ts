@@ -1,0 +1,93 @@
+// Turns the lines of someone's log into events, as far as they go.
+import { z } from 'zod'
+import { Refusal } from '../../../shared/errors.ts'
+import { EVENT_FORMAT, type RunEvent, eventBodySchema } from '../../../shared/events.ts'
+import { MAX_ITEMS } from '../../../shared/finish.ts'
+import { clip, formatCount } from '../../../shared/format.ts'
+import type { StoredEvent } from '../../store/chain.ts'
+
+export const MAX_EVENTS = 200_000
+/** A short text can parse into a great deal of memory, so its values are counted first. */
+export const MAX_JSON_VALUES = 5_000_000
+export const MAX_JSON_DEPTH = 200
+const MAX_CITED_STEPS = 1000
+
+/** The events before the first that cannot be used, and what is wrong with that one. */
+export interface Readable {
+  events: RunEvent[]
+  problem?: string
+}
+
+const time = z.number().min(0).max(Date.UTC(9999, 0))
+const amount = z.number().min(0).max(Number.MAX_SAFE_INTEGER)
+const formatSchema = z.object({ v: z.int().min(1) })
+/** Narrower than the events' own schemas, since the page draws and counts with these. */
+const figuresSchema = z.object({
+  at: time,
+  workedMs: time,
+  inStep: z.int().min(0).optional(),
+  atStep: z.int().min(0).optional(),
+  cost: z.record(z.string(), amount).optional(),
+  reserved: z.record(z.string(), amount).optional(),
+  usage: z.record(z.string(), amount).optional(),
+  steps: z.array(z.int().min(0)).max(MAX_CITED_STEPS).optional(),
+  items: z.array(z.unknown()).max(MAX_ITEMS).optional(),
+})
+
+function measure(json: string): { values: number; depth: number } {
+  const size = { values: 0, depth: 0 }
+  let [depth, isInText] = [0, false]
+  for (let at = 0; at < json.length; at++) {
+    const character = json[at]
+    if (character === '\\') at += 1
+    else if (character === '"') isInText = !isInText
+    else if (isInText) continue
+    else if (character === ',') size.values += 1
+    else if (character === '}' || character === ']') depth -= 1
+    else if (character === '{' || character === '[') {
+      size.values += 1
+      size.depth = Math.max(size.depth, ++depth)
+    }
+  }
+  return size
+}
+
+/** It is numbered by its place, so that what follows a missing line can still be read. */
+function eventOf({ body, hash }: StoredEvent, seq: number): RunEvent {
+  const json: unknown = JSON.parse(body)
+  const { v } = formatSchema.parse(json)
+  if (v > EVENT_FORMAT)
+    throw new Refusal(
+      `This log was written by a newer Nightdesk, in format ${v}. Update Nightdesk to open it.`,
+    )
+  const { at, workedMs } = figuresSchema.parse(json)
+  return { ...eventBodySchema.parse(json), v, seq, at, workedMs, hash }
+}
+
+function faultOf(error: unknown): string {
+  if (error instanceof Refusal) throw error
+  const [issue] = error instanceof z.ZodError ? error.issues : []
+  return issue
+    ? `is not a valid event (${clip(`${issue.path.join('.')}: ${issue.message}`, 200)})`
+    : 'is not JSON'
+}
+
+export function parseLog(lines: Iterable<StoredEvent>): Readable {
+  const events: RunEvent[] = []
+  let values = 0
+  for (const line of lines) {
+    const size = measure(line.body)
+    values += size.values
+    if (events.length === MAX_EVENTS)
+      return { events, problem: `is past the limit of ${formatCount(MAX_EVENTS)} events` }
+    if (values > MAX_JSON_VALUES)
+      return { events, problem: `is past the limit of ${formatCount(MAX_JSON_VALUES)} JSON values` }
+    if (size.depth > MAX_JSON_DEPTH) return { events, problem: `is nested more than ${MAX_JSON_DEPTH} deep` }
+    try {
+      events.push(eventOf(line, events.length + 1))
+    } catch (error) {
+      return { events, problem: faultOf(error) }
+    }
+  }
+  return { events }
+}

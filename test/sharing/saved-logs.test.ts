@@ -1,0 +1,76 @@
+import fs from 'node:fs'
+import { expect, test } from 'vitest'
+import { MAX_HELD_LOGS, sharingHandlers } from '../../src/main/runs/sharing/handlers.ts'
+import { extendRecord } from '../../src/renderer/run/record.ts'
+import { call, scene } from '../support/scene.ts'
+
+async function saved() {
+  const s = await scene({
+    files: { 'a.txt': 'Nét 41,5 kg' },
+    task: { items: { files: '*', renamed_to: '^b' } },
+    script: [call('read_file', { path: 'a.txt' }), call('move_file', { from: 'a.txt', to: 'b.txt' })],
+  })
+  const summary = await s.run()
+  const api = sharingHandlers(s.host)
+  const { text } = await api.exportRun({ run: summary.run, format: 'log' })
+  const open = (content) => api.openLog({ name: 'x.jsonl', base64: Buffer.from(content).toString('base64') })
+  const replayed = ({ run }) => extendRecord(undefined, api.savedEvents({ run, after: 0 }).events).state
+  return { ...s, summary, api, text, open, replayed }
+}
+
+test('a log opens as it was, however it was saved, and stays out of the store', async () => {
+  const { root, host, summary, api, text, open, replayed } = await saved()
+  fs.writeFileSync(`${root}/x.jsonl`, `\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')
+  for (const log of [open(text), api.openLog({ path: `${root}/x.jsonl` })]) {
+    expect(log).toMatchObject({ chain: { ok: true, head: summary.head }, warnings: [] })
+    expect(log.card).toMatchObject({ ...summary, run: expect.stringMatching(/^saved-/) })
+    expect(replayed(log).start.run).toBe(log.run)
+  }
+  expect(host.reader.cards()).toHaveLength(1)
+})
+
+test('an edited log is shown whole, with the break named', async () => {
+  const { text, open } = await saved()
+  expect(open(text.replace('41,5', '43,8'))).toMatchObject({
+    chain: { ok: false, first_bad_event: 6 },
+    card: { reason: 'verified' },
+  })
+})
+
+test('whichever line is missing or cut, the page can replay what it is given', async () => {
+  const { text, open, replayed } = await saved()
+  const lines = text.trim().split('\n')
+  for (let at = 1; at < lines.length - 1; at++) {
+    for (const damaged of [lines.toSpliced(at, 1), lines.with(at, lines[at].slice(0, 40))]) {
+      const log = open(damaged.join('\n'))
+      expect([log.chain.first_bad_event, replayed(log).seq]).toEqual([at + 1, log.shown])
+    }
+  }
+})
+
+test('the replay stops before an event that makes no sense', async () => {
+  const { text, open, replayed } = await saved()
+  for (const [from, to, warning] of [
+    ['"step":2', '"step":4000000000', 'out of order'],
+    ['"call":0', '"call":7', 'never made'],
+    [/(?<="seq":5,"at":)\d+/, '1e300', 'at: '],
+    ['{"path":"a.txt"}', `${'['.repeat(9999)}${']'.repeat(9999)}`, 'nested'],
+    ['{"path":"a.txt"}', `[${'0,'.repeat(5e6)}0]`, 'JSON values'],
+  ]) {
+    const log = open(text.replace(from, to))
+    expect(log.warnings).toEqual([expect.stringContaining(warning)])
+    expect(replayed(log).seq).toBe(log.shown)
+  }
+})
+
+test('what cannot be opened is refused with the cause', async () => {
+  const { api, text, open } = await saved()
+  expect(() => open('')).toThrow('is not a log')
+  expect(() => open('item,status\n')).toThrow('is not JSON')
+  expect(() => open(text.replace('"v":1', '"v":2'))).toThrow('newer Nightdesk')
+  const endless = text.replace('"^b"', '"^(a+)+$"').replace('["a.txt"]', `["${'a'.repeat(60)}!"]`)
+  expect(() => open(endless)).toThrow('to replay')
+  const { run } = open(text)
+  for (let more = 1; more <= MAX_HELD_LOGS; more++) await open(text + '\n'.repeat(more))
+  expect(() => api.savedLog({ run })).toThrow('no longer open')
+})
