@@ -11,4 +11,4 @@ const PROJECT_FILE =
 export const isCode = (path: string): boolean =>
   CODE.test(path) || PROJECT_FILE.test(nameOf(path)) || /(^|\/)\.\w+\//.test(path)
 export const isData = (path: string): boolean => DATA.test(path) && !isCode(path)
-export const isTable = (path: string): boolean => /\.csv$/i.test(path)
+export const isCsv = (path: string): boolean => /\.csv$/i.test(path)

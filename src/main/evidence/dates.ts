@@ -45,6 +45,12 @@ function keyOf(
   return years.map((full) => `${full}-${m}-${d}`)
 }
 
+/** Short months in other languages. With no year beside them they are far more often English. */
+const PLAIN_WORDS = /^(set|out|ago|gen|mag|lip|led|pro|sty)$/i
+
+const withoutYear = (month = '', day?: string): string[] =>
+  PLAIN_WORDS.test(month) ? [] : keyOf(undefined, monthOf(month), day)
+
 const eitherOrder = (year?: string, a?: string, b?: string): string[] => [
   ...keyOf(year, b, a),
   ...keyOf(year, a, b),
@@ -75,11 +81,12 @@ const FORMS = [
   ),
   form(`${WORD}${GAP}${DAY}(?:, ?|[ _/-])${YEAR}${END}`, ([m, d, y]) => keyOf(y, monthOf(m), d)),
   form(`${START}${YEAR}[ _/-]${WORD}[ _/-]${DAY}${END}`, ([y, m, d]) => keyOf(y, monthOf(m), d)),
-  form(String.raw`${START}${DAY}([ /-]?)${WORD}\2'?(\d\d)(?![\d:]|[.,]\d| ?kg)`, ([d, , m, y]) =>
-    keyOf(y, monthOf(m), d),
+  form(String.raw`${START}${DAY}([ /-]?)${WORD}\2'?(\d\d)(?![\d:]|[.,]\d| ?kg)`, ([d, gap, m = '', y]) =>
+    // In "6 March 12 boxes", 12 is no year.
+    PLAIN_WORDS.test(m) ? [] : [...keyOf(y, monthOf(m), d), ...(gap === ' ' ? withoutYear(m, d) : [])],
   ),
-  form(String.raw`${START}${DAY}\.? (?:of |de )?${WORD}`, ([d, m]) => keyOf(undefined, monthOf(m), d)),
-  form(String.raw`${WORD} ${DAY}(?!\d|[.,]\d)`, ([m, d]) => keyOf(undefined, monthOf(m), d)),
+  form(String.raw`${START}${DAY}\.? (?:of |de )?${WORD}`, ([d, m]) => withoutYear(m, d)),
+  form(String.raw`${WORD} ${DAY}(?!\d|[.,]\d)`, ([m, d]) => withoutYear(m, d)),
 ]
 
 /** Returns the dates, and the text with each of them blanked out. */
@@ -97,8 +104,9 @@ export function takeDates(text: string): { dates: Found[]; rest: string } {
   return { dates, rest }
 }
 
-/** The days that a run of digits such as 20260306 or 06032026 may stand for. */
+/** The days that a run of digits such as 20260306, 06032026 or 20260306143000 may stand for. */
 export function compactDate(digits: string): string[] {
+  if (/^20\d{6}([01]\d|2[0-3])([0-5]\d){1,2}$/.test(digits)) return compactDate(digits.slice(0, 8))
   if (!/^(\d{6}|\d{8})$/.test(digits)) return []
   const length = digits.length - 4
   const keys = [
@@ -106,6 +114,18 @@ export function compactDate(digits: string): string[] {
     ...eitherOrder(digits.slice(4), digits.slice(0, 2), digits.slice(2, 4)),
   ]
   return keys.filter((key) => /^(19|20)/.test(key))
+}
+
+/** "2:30 pm" is a source for 14:30, 1430 and 143000. */
+export function clockTimes(text: string): Found[] {
+  return [...text.matchAll(/(?<![\d:.])(\d\d?):(\d\d)(?::(\d\d))?(?!\d)(?: ?([ap])\.?m\b)?/gi)].map(
+    (match) => {
+      const [whole, h, minutes, seconds = '00', half] = match
+      const hour = half ? (Number(h) % 12) + (/p/i.test(half) ? 12 : 0) : Number(h)
+      const spellings = [hour, hour % 12 || 12, `${hour}${minutes}`, `${hour}${minutes}${seconds}`]
+      return { text: whole, at: match.index, keys: spellings.map((digits) => String(Number(digits))) }
+    },
+  )
 }
 
 /** "November 2026" is a source for the 11 in 2026-11. */

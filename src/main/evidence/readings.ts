@@ -2,11 +2,13 @@
 import type { Reading } from '../../shared/evidence.ts'
 import { stemOf } from '../../shared/finish.ts'
 import type { Picture } from '../../shared/messages.ts'
+import { isCsv } from './data-files.ts'
 import { type Found, sourcesIn } from './values.ts'
 
 /** Past this, the values that were read longest ago are forgotten. */
 export const MAX_REMEMBERED_VALUES = 1_000_000
 const MAX_SHOWN_PICTURES = 6
+const MAX_NAMESAKES = 4
 
 /** One text that the model was sent. It stays in the log, at `seq`. */
 export interface Passage extends Reading {
@@ -25,7 +27,7 @@ export class Readings {
   #recent = new Map<string, Sighting>()
   #older = new Map<string, Sighting>()
   /** The latest reading of each file, by its name without the extension. */
-  readonly #byStem = new Map<string, Map<string, Passage>>()
+  readonly #byStem = new Map<string, Passage[]>()
   readonly #withPictures: Passage[] = []
 
   add(passage: Passage, found: Found[]): void {
@@ -38,7 +40,8 @@ export class Readings {
     if (passage.pictures?.length) this.#withPictures.push(passage)
     if (!passage.path) return
     const stem = stemOf(passage.path)
-    this.#byStem.set(stem, (this.#byStem.get(stem) ?? new Map<string, Passage>()).set(passage.path, passage))
+    const others = this.about(passage.path).filter(({ path }) => path !== passage.path)
+    this.#byStem.set(stem, [passage, ...others].slice(0, MAX_NAMESAKES))
   }
 
   find(keys: readonly string[]): Sighting | undefined {
@@ -49,9 +52,9 @@ export class Readings {
     return undefined
   }
 
-  /** The readings of this file and of its namesakes, such as scan-4.jpg for out/scan-4.json. */
+  /** The readings of this file and of its namesakes, such as scan-4.jpg for out/scan-4.json. Latest first. */
   about(path: string): Passage[] {
-    return [...(this.#byStem.get(stemOf(path))?.values() ?? [])]
+    return this.#byStem.get(stemOf(path)) ?? []
   }
 
   /** A file that was read as text has said all that it has to say, unless a picture was looked at after it. */
@@ -65,8 +68,8 @@ export class Readings {
   }
 }
 
-export function readingsOf(passage: Passage, text: string, isTable = false): Readings {
+export function readingsOf(passage: Passage, text: string): Readings {
   const readings = new Readings()
-  readings.add(passage, sourcesIn(text, isTable))
+  readings.add(passage, sourcesIn(text, isCsv(passage.path ?? '')))
   return readings
 }

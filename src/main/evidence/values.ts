@@ -1,5 +1,5 @@
 // Finds numbers and dates in a text, under keys that their usual respellings share.
-import { type Found, compactDate, namedMonths, takeDates } from './dates.ts'
+import { type Found, clockTimes, compactDate, namedMonths, takeDates } from './dates.ts'
 
 export type { Found }
 
@@ -9,8 +9,16 @@ export interface Value extends Found {
   hasUnit: boolean
 }
 
-const NUMBER = /\d+(?:[.,'’]\d+|[ \u00a0\u202f\u2009]\d{3}(?!\d)){0,500}/g
-const SPACE = /[ \u00a0\u202f\u2009]/
+const NUMBER = /(?:(?<![^\s=:("$€£])\.)?\d+(?:[.,'’]\d+|[ \u00a0\u202f\u2009]\d{3}(?!\d)){0,500}/g
+/** The zeros of full-width, Arabic, Persian and Devanagari digits. */
+const ZEROS = [0xff10, 0x660, 0x6f0, 0x966]
+const PLAIN = new Map([
+  ...ZEROS.flatMap((zero) =>
+    Array.from({ length: 10 }, (_, digit) => [String.fromCharCode(zero + digit), String(digit)] as const),
+  ),
+  ...Object.entries({ '．': '.', '٫': '.', '٬': ',', '／': '/' }),
+])
+const FOREIGN = new RegExp(`[${[...PLAIN.keys()].join('')}]`, 'g')
 const UNIT = /^ ?(k?g|t|lbs?|oz|[kcm]?m|m?l|%|[€£$]|eur|usd|gbp)(?!\p{L})/iu
 const GROUPED = [
   /^(\d+|\d{1,3}(?:[,'’\s]\d{3})+|\d\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?$/,
@@ -19,6 +27,7 @@ const GROUPED = [
 
 /** `1,204` may be 1204 or 1.204. Anything that is no number, such as 1.2.3, is its own key. */
 function keysOf(token: string): string[] {
+  if (token.startsWith('.')) return keysOf(`0${token}`)
   const keys = GROUPED.flatMap((form) => {
     const [, whole, fraction = ''] = form.exec(token) ?? []
     if (whole === undefined || /^0\d*\D/.test(whole)) return []
@@ -28,7 +37,7 @@ function keysOf(token: string): string[] {
   return keys.length > 0 ? [...new Set(keys), ...compactDate(token)] : [`=${token}`]
 }
 
-function split({ text, at }: Omit<Found, 'keys'>, separator: RegExp): Found[] {
+function split({ text, at }: Omit<Found, 'keys'>, separator: string): Found[] {
   let place = at
   return text.split(separator).map((piece) => {
     const part = { text: piece, at: place, keys: keysOf(piece) }
@@ -38,41 +47,81 @@ function split({ text, at }: Omit<Found, 'keys'>, separator: RegExp): Found[] {
 }
 
 /** In a row of cells or a JSON list, a comma between digits is no part of a number. */
-function isAmongCells(text: string, at: number, length: number): boolean {
-  const [before, after] = [text.slice(Math.max(0, at - 2), at), text.slice(at + length, at + length + 2)]
-  return /[,[]$/.test(before) || /^(,\S|\])/.test(after)
+function isAmongCells(text: string, at: number, length: number, isTable: boolean): boolean {
+  const [before, after] = [text.slice(Math.max(0, at - 1), at), text.slice(at + length, at + length + 2)]
+  return isTable || /[,[]/.test(before) || /^(,[^\s"]|\])/.test(after)
 }
 
-/** `isTable` says that the text is comma-separated. */
-export function valuesIn(text: string, isTable = false): Value[] {
+/** A `.csv` from much of Europe has semicolons between its cells, and commas in its numbers. */
+function hasCommaCells(text: string): boolean {
+  const start = text.slice(0, 2000).replace(/"[^"]*"/g, '')
+  return !/[;\t]/.test(start.split('\n', 1)[0] ?? '')
+}
+
+/** Tells whether each of a rising series of places is between double quotes. */
+function quoteTracker(text: string): (at: number) => boolean {
+  let [next, isQuoted] = [0, false]
+  return (at) => {
+    for (; next < at; next++) if (text[next] === '"') isQuoted = !isQuoted
+    return isQuoted
+  }
+}
+
+/** `isCsv` says that the text is from a `.csv` file. */
+export function valuesIn(original: string, isCsv = false): Value[] {
+  const text = original.replace(FOREIGN, (character) => PLAIN.get(character) ?? character)
   if (!/\d/.test(text)) return []
   const { dates, rest } = takeDates(text)
   const values = dates.map((date): Value => ({ ...date, parts: [], hasUnit: false }))
+  const isTable = isCsv && hasCommaCells(text)
+  const isInQuotedCell = quoteTracker(rest)
   for (const { 0: token, index: at } of rest.matchAll(NUMBER)) {
     const keys = keysOf(token)
-    const isQuoted = rest[at - 1] === '"' && rest[at + token.length] === '"'
+    const end = at + token.length
+    const isQuoted = isTable ? isInQuotedCell(at) : rest[at - 1] === '"' && rest[end] === '"'
     const isCells =
       token.includes(',') &&
-      !isQuoted &&
-      (isTable || keys[0]?.startsWith('=') || isAmongCells(rest, at, token.length))
-    const pieces = isCells ? split({ text: token, at }, /,/) : [{ text: token, at, keys }]
-    const parts = pieces.flatMap((piece) => (SPACE.test(piece.text) ? split(piece, SPACE) : [piece]))
-    const hasUnit =
-      UNIT.test(rest.slice(at + token.length, at + token.length + 5)) || /[€£$]/.test(rest[at - 1] ?? '')
+      (keys[0]?.startsWith('=') || (!isQuoted && isAmongCells(rest, at, token.length, isTable)))
+    const pieces = isCells ? split({ text: token, at }, ',') : [{ text: token, at, keys }]
+    const parts = pieces.flatMap((piece) => (piece.text.includes(' ') ? split(piece, ' ') : [piece]))
+    const hasUnit = UNIT.test(rest.slice(end, end + 5)) || /[€£$]/.test(rest[at - 1] ?? '')
     values.push({ text: token, at, keys, parts: parts.length > 1 ? parts : [], hasUnit })
   }
   return values.toSorted((a, b) => a.at - b.at)
 }
 
-/** Everything that a text can be a source for. A date is one for its year, month and day as well. */
-export function sourcesIn(text: string, isTable = false): Found[] {
-  const found = valuesIn(text, isTable).flatMap((value) => {
-    const pieces = value.keys
-      .filter((key) => /^\d*-/.test(key))
-      .flatMap((key) => key.split('-').filter(Boolean))
-    // "3 set" or "may 20" need not be a date at all, and then its number stands by itself.
-    const digits = pieces.length > 0 ? (value.text.match(/\d+/g) ?? []).flatMap(keysOf) : []
-    return [{ ...value, keys: [...value.keys, ...pieces, ...digits] }, ...value.parts]
-  })
-  return found.length > 0 ? [...namedMonths(text), ...found] : []
+/** In a file's name, 41_5, 41-5 and 41p5 may be 41.5, or two numbers. */
+export function valuesInName(name: string): Value[] {
+  const values: Value[] = []
+  for (const value of valuesIn(name)) {
+    const last = values.at(-1)
+    const text = last ? name.slice(last.at, value.at + value.text.length) : ''
+    if (last && /^\d+[-_p]\d{1,2}$/.test(text)) {
+      const keys = keysOf(text.replace(/\D/, '.'))
+      values.splice(-1, 1, { text, at: last.at, keys, parts: [last, value], hasUnit: value.hasUnit })
+    } else values.push(value)
+  }
+  return values
+}
+
+/** The key under which a whole date is a source for its day without the year. */
+export const inAnyYear = (key: string): string => key.replace(/^\d*(?=-)/, '*')
+
+/** A date is a source for its year, month and day as well. */
+function piecesOf({ text, keys }: Found): string[] {
+  // Six digits are far more often a reference than a date.
+  const days = /^\d{6}$/.test(text) ? [] : keys.filter((key) => /^\d*-/.test(key))
+  if (days.length === 0) return []
+  // "may 20" need not be a date at all, and then its number stands by itself.
+  const digits = (text.match(/\d+/g) ?? []).flatMap(keysOf)
+  return [...days.flatMap((key) => [inAnyYear(key), ...key.split('-').filter(Boolean)]), ...digits]
+}
+
+/** Everything that a text can be a source for. */
+export function sourcesIn(text: string, isCsv = false): Found[] {
+  const found = valuesIn(text, isCsv).flatMap((value) => [
+    { ...value, keys: [...value.keys, ...piecesOf(value)] },
+    ...value.parts,
+  ])
+  return found.length > 0 ? [...namedMonths(text), ...clockTimes(text), ...found] : []
 }

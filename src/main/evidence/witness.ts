@@ -6,9 +6,10 @@ import type { FileChange } from '../../shared/files.ts'
 import { clip } from '../../shared/format.ts'
 import { type ToolUse, callsOf } from '../../shared/messages.ts'
 import { MAIN_LOOP } from '../../shared/state.ts'
-import { isTable } from './data-files.ts'
+import { isCsv } from './data-files.ts'
 import { type Passage, Readings, type Sighting, readingsOf } from './readings.ts'
-import { type Found, type Value, sourcesIn, valuesIn } from './values.ts'
+import { RunningNumber } from './running-number.ts'
+import { type Found, type Value, inAnyYear, sourcesIn, valuesIn, valuesInName } from './values.ts'
 import { type Writing, writingsOf } from './writings.ts'
 
 const EXCERPT_LENGTH = 120
@@ -43,8 +44,7 @@ export class Witness {
   /** What every conversation of the run is told. */
   readonly #told = new Readings()
   readonly #conversations = new Map<string, Conversation>()
-  /** The latest running number, as in part-1, part-2. */
-  #counter = 0
+  readonly #acrossFiles = new RunningNumber()
   #traced: { step: number; call: number; values: Traced[] } | undefined
 
   constructor(archive: Archive) {
@@ -87,8 +87,8 @@ export class Witness {
     const path = use.name === 'read_file' && outcome === 'ok' ? fieldOf(use.input, 'path') : undefined
     // `echo 43.8`, or an error that quotes the call, must not turn a guess into something that was read.
     const isFromDisk = outcome === 'ok' && /^(read|list)_/.test(use.name)
-    const typed = new Set(isFromDisk ? [] : valuesIn(typedIn(use)).map(({ text }) => text))
-    const found = sourcesIn(textIn(event), isTable(path ?? '')).filter(({ text }) => !typed.has(text))
+    const typed = isFromDisk ? undefined : typedIn(use)
+    const found = sourcesIn(textIn(event), isCsv(path ?? '')).filter((value) => !typed?.(value))
     const label = clip(describeCall(use, 'done'), 160)
     conversation.readings.add({ seq, step, label, path, pictures }, found)
   }
@@ -97,15 +97,12 @@ export class Witness {
   trace(loop: string | undefined, call: number): Traced[] {
     const conversation = this.#conversations.get(loop ?? MAIN_LOOP)
     const use = conversation?.calls[call]
-    if (!conversation || !use) return []
+    if (!use || !conversation?.changes.length) return []
     const { step, changes, readings } = conversation
     if (this.#traced?.step === step && this.#traced.call === call) return this.#traced.values
     // What a program worked out or fetched is not the model's invention: only what it typed can be.
-    const typed = changes.length > 0 ? typedIn(use) : ''
-    const writings = /\d/.test(typed)
-      ? writingsOf(use, changes, (hash) => this.#archive.textOfFile(hash))
-      : []
-    const wasTyped = (text: string): boolean => ECHOES.test(use.name) || typed.includes(text)
+    const wasTyped = ECHOES.test(use.name) ? () => true : typedIn(use)
+    const writings = writingsOf(use, changes, (hash) => this.#archive.textOfFile(hash))
     const values = writings.flatMap((writing) =>
       this.#traceWriting(readings, writing, wasTyped).map((value) => ({ ...value, call })),
     )
@@ -116,11 +113,11 @@ export class Witness {
   #traceWriting(
     readings: Readings,
     writing: Writing,
-    wasTyped: (text: string) => boolean,
+    wasTyped: (value: Found) => boolean,
   ): Omit<Traced, 'call'>[] {
     const { path, inName, subject } = writing
-    const isCells = !inName && isTable(path)
-    const values = valuesIn(writing.text, isCells)
+    const isCells = !inName && isCsv(path)
+    const values = inName ? valuesInName(writing.text) : valuesIn(writing.text, isCells)
     if (values.length === 0) return []
     const own = readings
       .about(subject)
@@ -132,7 +129,9 @@ export class Witness {
       const yearless = keys
         .filter((key) => /^\d+-/.test(key) && firstIn([key.slice(0, 4)]))
         .map((key) => key.slice(4))
-      return firstIn(keys) ?? firstIn(yearless)
+      return (
+        firstIn(keys) ?? firstIn([...yearless, ...keys.filter((key) => key.startsWith('-')).map(inAnyYear)])
+      )
     }
     let former: Set<string> | undefined
     const wasThere = ({ keys }: Found): boolean => {
@@ -141,27 +140,19 @@ export class Witness {
     }
 
     const traced = new Map<string, Omit<Traced, 'call'>>()
+    const withinFile = new RunningNumber()
     const pictures = readings.picturesBehind(subject)
     for (const value of values.flatMap((whole) =>
       whole.parts.length === 0 || find(whole) ? [whole] : partsOf(whole),
     )) {
       const { text } = value
-      const isCounting = this.#counts(value)
-      if (traced.has(text) || !wasTyped(text)) continue
+      const isCounting = [withinFile.takes(value), this.#acrossFiles.takes(value)].includes(true)
+      if (traced.has(text) || !wasTyped(value)) continue
       const sighting = find(value)
       if (!sighting && (isCounting || wasThere(value))) continue
       traced.set(text, { path, inName, text, from: sighting ?? (pictures.length > 0 ? pictures : undefined) })
     }
     return [...traced.values()]
-  }
-
-  /** A lone digit, or the next of a running number, numbers things and measures nothing. */
-  #counts({ text, hasUnit }: Value): boolean {
-    if (hasUnit || !/^\d+$/.test(text)) return false
-    const number = Number(text)
-    const isNext = number >= this.#counter && number <= this.#counter + 2
-    if (isNext) this.#counter = number
-    return isNext || number <= 9
   }
 
   sourceOf({ from }: Traced): Source | null {
@@ -187,4 +178,11 @@ export class Witness {
 const partsOf = ({ parts, hasUnit }: Value): Value[] =>
   parts.map((part, index) => ({ ...part, parts: [], hasUnit: hasUnit && index === parts.length - 1 }))
 
-const typedIn = ({ input }: ToolUse): string => JSON.stringify(input ?? '').replace(/\\[nrt]/g, ' ')
+/** Tells whether a value stands in the call's input, in any spelling. */
+function typedIn({ input }: ToolUse): (value: Found) => boolean {
+  const text = JSON.stringify(input ?? '').replace(/\\[nrt]|["\\]/g, ' ')
+  // A command may hold the cells of a table.
+  const values = [...valuesIn(text), ...valuesIn(text, true)].flatMap((value) => [value, ...value.parts])
+  const typed = new Set(values.flatMap(({ keys }) => keys))
+  return ({ keys: [key = ''] }) => typed.has(key)
+}

@@ -5,6 +5,7 @@ import type { ToolUse } from '../../shared/messages.ts'
 import { isCode, isData } from './data-files.ts'
 
 export const MAX_EXAMINED_FILES = 1000
+/** Of all the files that one call has changed. */
 export const MAX_EXAMINED_BYTES = 1_000_000
 
 export interface Writing {
@@ -17,7 +18,7 @@ export interface Writing {
   former(): string
 }
 
-const withoutExtension = (path: string): string => path.replace(/\.\d?[a-z][a-z\d]{0,4}$/i, '')
+const withoutExtension = (path: string): string => path.replace(/\.([a-z][a-z\d]{0,4}|7z|3gp)$/i, '')
 
 export function writingsOf(
   use: ToolUse,
@@ -26,6 +27,12 @@ export function writingsOf(
 ): Writing[] {
   const contentOf = (entry: Entry | null): string =>
     entry?.kind === 'file' && entry.size <= MAX_EXAMINED_BYTES ? textOfFile(entry.hash) : ''
+  let room = MAX_EXAMINED_BYTES
+  function examine(entry: Entry | null): string {
+    if (entry?.kind !== 'file' || entry.size > room) return ''
+    room -= entry.size
+    return contentOf(entry)
+  }
   const typed = { write_file: 'content', edit_file: 'new' }[use.name]
 
   return withRenames(changes)
@@ -35,7 +42,7 @@ export function writingsOf(
       const place = { path, subject: from ?? path }
       const name = { ...place, inName: true, text: withoutExtension(path), former: () => from ?? '' }
       if (from || !isData(path) || use.name === 'http_request') return what === 'changed' ? [] : [name]
-      const text = typed ? fieldOf(use.input, typed).slice(0, MAX_EXAMINED_BYTES) : contentOf(after)
+      const text = typed ? fieldOf(use.input, typed).slice(0, MAX_EXAMINED_BYTES) : examine(after)
       const former = (): string => `${fieldOf(use.input, 'old')}\n${contentOf(before)}`
       return [...(what === 'added' ? [name] : []), { ...place, inName: false, text, former }]
     })

@@ -10,7 +10,7 @@ export const MAX_SHOWN_VALUES = 500
 function witnessFor({ log, blobs }: Store, run: string): Witness {
   return new Witness({
     eventAt: (seq) => log.eventAt(run, seq),
-    textOfFile: (hash) => decodeText(blobs.read(hash))?.text ?? '',
+    textOfFile: (hash) => (blobs.has(hash) && decodeText(blobs.read(hash))?.text) || '',
   })
 }
 

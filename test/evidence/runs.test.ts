@@ -1,0 +1,112 @@
+import fs from 'node:fs'
+import { expect, test } from 'vitest'
+import { packagePath } from '../../src/main/package-paths.ts'
+import { valuesWrittenIn } from '../../src/main/runs/evidence.ts'
+import { endingPage } from '../../src/main/runs/paging/wording.ts'
+import { resumeRun } from '../../src/main/runs/resume.ts'
+import { call, say, scene, times } from '../support/scene.ts'
+
+const PICTURE = fs.readFileSync(packagePath('resources/examples/dockets/folder/scan-002.png'))
+const read = (path) => call('read_file', { path })
+const write = (path, content) => call('write_file', { path, content })
+const move = (from, to) => call('move_file', { from, to })
+const sh = (command) => call('run_command', { command })
+const stepsWith = ({ flags }, wanted = 'unsupported_value') =>
+  flags.filter(({ kind }) => kind === wanted).map(({ step }) => step)
+
+test('a value is shown beside its text or its picture, and one with neither asks for review', async () => {
+  const s = await scene({
+    files: { 'a.png': PICTURE, 'b.txt': 'Net 41,5 kg', 'c.txt': 'Net' },
+    script: [
+      read('a.png'),
+      move('a.png', '26.8kg.png'),
+      read('b.txt'),
+      move('b.txt', '41.5kg.txt'),
+      read('c.txt'),
+      move('c.txt', '43.8kg.txt'),
+      say(),
+    ],
+  })
+  const summary = await s.run()
+  expect(stepsWith(summary)).toEqual([6])
+  expect([2, 4, 6].flatMap((step) => valuesWrittenIn(s.host.store, summary.run, step))).toMatchObject([
+    { text: '26.8', source: { kind: 'pictures', readings: [{ step: 1 }] } },
+    { text: '41.5', source: { kind: 'text', step: 3, before: 'Net ', match: '41,5' } },
+    { text: '43.8', source: null },
+  ])
+  expect(endingPage(s.host.reader.state(summary.run))).toMatchObject({
+    event: 'review',
+    text: expect.stringContaining('Step 6: 43.8'),
+  })
+})
+
+test('a command answers for what was typed, not for what it worked out, and an echo is no source', async () => {
+  const s = await scene({
+    task: { permissions: { allow: ['run_command'] } },
+    script: [
+      sh('expr 2 + 3 + 1 + 20 + 100000 - 100000 > sum.txt # 2026'),
+      sh('echo a,17,43.8 > typed.csv'),
+      sh('echo 12,55.5'),
+      write('echoed.txt', '55.5'),
+      sh('expr 6 \\* 7'),
+      write('printed.txt', '42'),
+      say(),
+    ],
+  })
+  expect(stepsWith(await s.run())).toEqual([2, 4])
+})
+
+test('an edit answers only for what is new, and the task is a source', async () => {
+  const edit = (old, next) => call('edit_file', { path: 'p.csv', old, new: next })
+  const s = await scene({
+    files: { 'p.csv': 'a,14.5\nb,9.25\n' },
+    task: { prompt: 'Make a 15,20.' },
+    script: [edit('a,14.5', 'a,15.2'), edit('b,9.25', 'B,9.25'), edit('9.25', '9.75'), say()],
+  })
+  expect(stepsWith(await s.run())).toEqual([3])
+})
+
+test('each file may number its rows afresh', async () => {
+  const rows = times(30, (n) => `${n},x`).join('\n')
+  const s = await scene({ script: [write('a.csv', rows), write('b.csv', rows), say()] })
+  expect(stepsWith(await s.run())).toEqual([])
+})
+
+test("one item's reading is no source for another's", async () => {
+  const s = await scene({
+    files: { 'a.txt': '41.5', 'b.txt': 'blank' },
+    task: { prompt: 'Do {item}', items: { files: '*.txt', separately: true, parallel: 1 } },
+    script: [read('a.txt'), move('a.txt', 'a_41.5.txt'), read('b.txt'), move('b.txt', 'b_41.5.txt')],
+  })
+  expect(stepsWith(await s.run())).toEqual([4])
+})
+
+test('what was read before a resume still counts, and so does its note', async () => {
+  const s = await scene({
+    files: { 'a.txt': '41.5' },
+    task: { limits: { steps: 1 } },
+    script: [read('a.txt'), write('b.txt', '41.5 52.5'), write('c.txt', '43.8'), say()],
+  })
+  const { run } = await s.run()
+  const live = await resumeRun(s.host, run, { limits: { steps: 9 }, note: 'The other is 52,5.' })
+  expect(stepsWith(await live.done)).toEqual([3])
+})
+
+test('a repeat and a half-spent budget are flagged once, and ask for no review', async () => {
+  const s = await scene({
+    files: { a: 'a', b: 'b', c: 'c', d: 'd' },
+    task: { limits: { steps: 8 } },
+    script: [...['a', 'a', 'b', 'c', 'd', 'a'].map(read), say()],
+  })
+  const summary = await s.run()
+  expect([stepsWith(summary, 'repeat'), stepsWith(summary, 'exploring')]).toEqual([[2], [5]])
+  expect(endingPage(s.host.reader.state(summary.run))).toBeNull()
+})
+
+test('a step that costs many times the usual is flagged', async () => {
+  const usual = times(5, (n) => write(`${n}.txt`, 'x'))
+  const s = await scene({
+    script: [...usual, { ...write('long.txt', 'x'), text: 'word '.repeat(5000) }, say()],
+  })
+  expect(stepsWith(await s.run(), 'cost_spike')).toEqual([6])
+})
