@@ -18,12 +18,6 @@ const willPick = (app, filePaths: string[]) =>
     }
   }, filePaths)
 
-async function finishedLog(page): Promise<string> {
-  const { run } = await call(page, 'startExample', { name: 'invoices' })
-  await expect.poll(async () => (await call(page, 'desk')).runs[0].status).toBe('ended')
-  return (await call(page, 'exportRun', { run, format: 'log' })).text
-}
-
 test('a folder and a task file open from the picker or by a drop', async ({ desktop }) => {
   const { app, page } = await desktop.open()
   const task = write('task.yaml', 'folder: scans\nprompt: Tidy up.\n')
@@ -50,12 +44,14 @@ test('a folder and a task file open from the picker or by a drop', async ({ desk
   expect(await call(page, 'tasks')).toEqual([])
 })
 
-test('a Blob is saved byte for byte, and a saved log opens from the menu or by a drop', async ({
+test('an export is saved byte for byte, and a saved log opens from the menu or by a drop', async ({
   desktop,
 }) => {
   const { app, page } = await desktop.open()
   await expect(page.getByRole('main')).toBeVisible()
-  const text = await finishedLog(page)
+  const { run } = await call(page, 'startExample', { name: 'invoices' })
+  await expect.poll(async () => (await call(page, 'desk')).runs[0].status).toBe('ended')
+  const { name, text } = await call(page, 'exportRun', { run, format: 'log' })
   const log = test.info().outputPath('saved.jsonl')
   await app.evaluate(({ session }, path) => {
     session.defaultSession.on('will-download', (_event, item) => {
@@ -63,12 +59,12 @@ test('a Blob is saved byte for byte, and a saved log opens from the menu or by a
       item.setSavePath(path)
     })
   }, log)
-  await page.evaluate((content) => {
-    const href = URL.createObjectURL(new Blob([content]))
-    Object.assign(document.createElement('a'), { href, download: 'night.jsonl' }).click()
-  }, text)
+  await page.evaluate((id) => (location.hash = `/runs/${id}`), run)
+  await page.getByRole('button', { name: 'Export…' }).click()
+  await page.getByRole('button', { name: 'The log' }).click()
   await expect.poll(() => fs.existsSync(log) && fs.readFileSync(log, 'utf8')).toBe(text)
-  expect(await app.evaluate(() => globalThis.offered)).toMatch(/night\.jsonl$/)
+  expect(await app.evaluate(() => globalThis.offered)).toContain(name)
+  await page.keyboard.press('Escape')
 
   await willPick(app, [log])
   await clickMenu(app, 'Open saved log…')
@@ -77,4 +73,5 @@ test('a Blob is saved byte for byte, and a saved log opens from the menu or by a
   await expect(page).toHaveURL(/#\/$/)
   await drop(page, log)
   await expect(page).toHaveURL(/#\/runs\/saved-/)
+  await expect(page.getByRole('heading', { level: 1 })).toContainText('invoices')
 })

@@ -73,7 +73,7 @@ test('shows invisible characters and the whole of a long line at 400 px', async 
   await goTo(page, 'Approvals')
   await app.ask('narrow', `pay\u202Egnp.exe\u200B ${'x'.repeat(300)} end\n`)
   await expect(page.getByRole('insertion')).toHaveText(`+pay⟨U+202E⟩gnp.exe⟨U+200B⟩ ${'x'.repeat(300)} end`)
-  for (const name of ['Approve this action', 'Approve 0 selected']) {
+  for (const name of ['Approve this action', 'Approve selected']) {
     await expect(page.getByRole('button', { name })).toBeInViewport({ ratio: 1 })
   }
   expect(await page.locator('.screen').evaluate((screen) => screen.scrollWidth - screen.clientWidth)).toBe(0)

@@ -53,7 +53,7 @@ export function ApprovalsScreen({
             </label>
             <Decision
               ids={selected}
-              approveLabel={`Approve ${selected.length} selected`}
+              approveLabel={selected.length > 0 ? `Approve ${selected.length} selected` : 'Approve selected'}
               onDecided={() => setTicked([])}
             />
           </div>

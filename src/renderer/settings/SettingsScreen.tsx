@@ -72,8 +72,8 @@ export function SettingsScreen() {
       <EndpointSection view={view} onSaved={reload} />
       <CeilingSection view={view} onSaved={reload} />
       <PagingSection view={view} onSaved={reload} />
-      <PricesSection view={view} onSaved={reload} />
       <StorageSection />
+      <PricesSection view={view} onSaved={reload} />
     </Page>
   )
 }

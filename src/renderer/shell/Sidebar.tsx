@@ -55,6 +55,7 @@ export function Sidebar({ screen }: { screen: string }) {
           <a
             key={target}
             className="place"
+            title={label}
             href={`#/${target}`}
             aria-current={target === screen ? 'page' : undefined}
           >

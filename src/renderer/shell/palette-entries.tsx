@@ -1,4 +1,4 @@
-import { FileClock, FileText, Inbox, Keyboard, Play, Search } from 'lucide-react'
+import { FileClock, FileText, History, Inbox, Keyboard, Play, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Desk, Example } from '../../shared/api.ts'
 import { standingOf } from '../../shared/endings.ts'
@@ -23,6 +23,8 @@ export interface Entry {
 
 const OFFERED_AT_FIRST = 8
 const OFFERED_IN_A_SEARCH = 30
+
+const OTHER_NAMES: Record<string, string> = { report: 'morning', runs: 'history', settings: 'preferences' }
 
 const ACTIONS = (
   [
@@ -68,7 +70,7 @@ export function entriesFor(typed: string, { desk, tasks = [], examples = [] }: S
       .slice(0, search ? OFFERED_IN_A_SEARCH : OFFERED_AT_FIRST)
 
   const screens = PLACES.map(({ screen, label, letter, Icon }) =>
-    link(`/${screen}`, { label, icon: <Icon />, aside: <kbd>G {letter}</kbd> }),
+    link(`/${screen}`, { label, also: OTHER_NAMES[screen], icon: <Icon />, aside: <kbd>G {letter}</kbd> }),
   )
   const requests = desk?.approvals.map(({ id, runName, preview }) =>
     link(`/approvals/${id}`, { label: `${runName}: ${preview.title}`, icon: <Inbox /> }),
@@ -77,6 +79,7 @@ export function entriesFor(typed: string, { desk, tasks = [], examples = [] }: S
     link(runRoute(run.run), {
       label: run.name,
       also: run.run,
+      icon: <History />,
       aside: (
         <>
           {formatWhen(run.started_at)} <Badge standing={standingOf(run)} />

@@ -5,24 +5,24 @@ import { navigate } from '../data/route.ts'
 
 export const PALETTE_KEYS = navigator.userAgent.includes('Mac') ? '⌘K' : 'Ctrl K'
 
-const SECOND_KEY_MS = 1500
 const TAKES_KEYS = 'input:not([type=checkbox], [type=radio], [type=range]), textarea, select, [role=dialog]'
 
 /** Returns what stops it. */
 export function listenForShortcuts(): () => void {
-  let goPressedAt = -Infinity
+  // It never times out: a slow G M would otherwise mark a run's flags as seen.
+  let afterG = false
 
   function actionFor(event: KeyboardEvent): (() => void) | undefined {
     const key = event.key.toUpperCase()
-    const isSecondKey = event.timeStamp - goPressedAt < SECOND_KEY_MS
-    if (key !== 'SHIFT') goPressedAt = -Infinity
+    const isSecondKey = afterG
+    if (key !== 'SHIFT') afterG = false
     if (event.metaKey || event.ctrlKey || event.altKey) {
       if (key !== 'K' || event.altKey || event.shiftKey) return undefined
       return () => overlay.set(overlay.get() === 'palette' ? null : 'palette')
     }
     if (event.target instanceof Element && event.target.closest(TAKES_KEYS)) return undefined
     if (key === '?') return () => overlay.set('shortcuts')
-    if (key === 'G') return () => (goPressedAt = event.timeStamp)
+    if (key === 'G') return () => (afterG = true)
     const place = isSecondKey ? SCREENS.find(({ letter }) => letter === key) : undefined
     return place && (() => navigate(`/${place.screen}`))
   }
