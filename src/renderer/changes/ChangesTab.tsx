@@ -2,6 +2,7 @@ import { type DescribedChange, MAX_KEPT_BYTES } from '../../shared/files.ts'
 import { formatBytes, formatCount, plural, showInvisible } from '../../shared/format.ts'
 import type { RunState } from '../../shared/state.ts'
 import { Empty } from '../components/states.tsx'
+import { useIsSaved } from '../sharing/saved.ts'
 import { ChangeList, whyUnkept } from './ChangeList.tsx'
 import type { ChangesView } from './as-of.ts'
 import { PathNotes } from './PathNotes.tsx'
@@ -15,7 +16,7 @@ interface ChangesTabProps {
 }
 
 function UndoBar({ state, view, step }: ChangesTabProps) {
-  if (!state.changes.some(({ by }) => by === 'run')) return null
+  if (useIsSaved() || !state.changes.some(({ by }) => by === 'run')) return null
   return (
     <div className="row wrap changes-bar">
       <UndoButton state={state} title="Undo everything" />

@@ -3,6 +3,7 @@ import { Diff } from '../components/ActionPreview.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { useQuery } from '../data/hooks.ts'
+import { useIsSaved } from '../sharing/saved.ts'
 
 function Side({ label, path, source }: { label: string; path: string; source: string | null }) {
   return (
@@ -13,7 +14,7 @@ function Side({ label, path, source }: { label: string; path: string; source: st
   )
 }
 
-export function ComparisonView({ change: { path, before, after } }: { change: FileChange }) {
+function Compared({ change: { path, before, after } }: { change: FileChange }) {
   const { value, error, stale } = useQuery('compare', { change: { path, before, after } })
   if (!stale && error) return <Problem>{error}</Problem>
   if (stale || !value) return <output className="muted loading">Loading…</output>
@@ -32,4 +33,10 @@ export function ComparisonView({ change: { path, before, after } }: { change: Fi
       <Exact>{value.text}</Exact>
     </p>
   )
+}
+
+export function ComparisonView({ change }: { change: FileChange }) {
+  if (useIsSaved())
+    return <p className="muted">The file’s contents are not in the log, so there is no diff.</p>
+  return <Compared change={change} />
 }

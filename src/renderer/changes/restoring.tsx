@@ -2,6 +2,7 @@
 import type { ReactNode } from 'react'
 import type { RunState } from '../../shared/state.ts'
 import { createStore, useStore } from '../data/store.ts'
+import { useIsSaved } from '../sharing/saved.ts'
 import { RestoreDialog, type RestoreRequest } from './RestoreDialog.tsx'
 
 export const NOT_WHILE_LIVE =
@@ -24,6 +25,7 @@ interface UndoButtonProps {
 }
 
 export function UndoButton({ state: { start, ending }, title, scope, children }: UndoButtonProps) {
+  if (useIsSaved()) return null
   return (
     <button
       type="button"
@@ -39,6 +41,7 @@ export function UndoButton({ state: { start, ending }, title, scope, children }:
 }
 
 export function ApplyButton({ run, name }: { run: string; name: string }) {
+  if (useIsSaved()) return null
   return (
     <button
       type="button"

@@ -1,6 +1,7 @@
 import {
   Check,
   CircleDashed,
+  Flag,
   FlaskConical,
   Hand,
   Hourglass,
@@ -12,6 +13,7 @@ import {
   X,
 } from 'lucide-react'
 import type { Standing } from '../../shared/endings.ts'
+import { plural } from '../../shared/format.ts'
 
 export type Tone = 'plain' | 'blue' | 'green' | 'amber' | 'red' | 'violet'
 
@@ -41,6 +43,15 @@ export function ScriptedTag() {
   return (
     <span className="tag" title="The replies come from a script. The tools are real; the spend is simulated.">
       Scripted
+    </span>
+  )
+}
+
+export function FlagsTag({ unseen }: { unseen: number }) {
+  if (unseen === 0) return null
+  return (
+    <span className="badge" data-tone="amber">
+      <Flag /> {plural(unseen, 'flag')} to look at
     </span>
   )
 }

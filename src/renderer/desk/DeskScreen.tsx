@@ -72,6 +72,9 @@ export function DeskScreen({ desk }: { desk: Desk }) {
               Show {heldBack} new
             </button>
           )}
+          <a className="button" href="#/report">
+            Morning report
+          </a>
           {NEW_RUN}
         </>
       }

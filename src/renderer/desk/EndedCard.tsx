@@ -1,9 +1,8 @@
 import { isHalt, standingOf } from '../../shared/endings.ts'
 import { formatDuration, formatUsd, plural } from '../../shared/format.ts'
-import type { RunCard } from '../../shared/summary.ts'
+import type { DeskCard } from '../../shared/summary.ts'
 import { ApplyButton } from '../changes/restoring.tsx'
-import { Badge, LOOKS, ScriptedTag, TrialTag } from '../components/Badge.tsx'
-import { ExactBlock } from '../components/Exact.tsx'
+import { Badge, FlagsTag, LOOKS, ScriptedTag, TrialTag } from '../components/Badge.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
@@ -12,18 +11,22 @@ import { useAction } from '../data/hooks.ts'
 import { runRoute } from '../data/route.ts'
 import { Account } from '../ending/Account.tsx'
 import { ResumeButton } from '../ending/ResumeButton.tsx'
+import { FlagNote } from '../flags/FlagNote.tsx'
+import { mostPressing, unseenFlags } from '../flags/unseen.ts'
 
-/** A run that halted, a trial, or a run whose changes wait to be applied. */
-export function EndedCard({ run, gone }: { run: RunCard; gone: boolean }) {
+/** A run that halted, a trial, or a run with flags to look at or changes to apply. */
+export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
   const action = useAction()
   const standing = standingOf(run)
   const tone = isHalt(run) ? LOOKS[standing].tone : 'amber'
-  const flag = run.flags.at(-1)
-  const step = run.citedSteps[0] ?? flag?.step
+  const unseen = unseenFlags(run)
+  // The last flag of a halted run is the nearest to its halt.
+  const flag = isHalt(run) ? unseen.at(-1) : mostPressing(unseen)
+  const step = isHalt(run) ? (run.citedSteps[0] ?? flag?.step) : (flag?.step ?? run.citedSteps[0])
   const dismiss = (): void => action.run(() => call('dismiss', { run: run.run }).then(refreshDesk))
   return (
     <article className="attention panel padded stack" data-tone={gone ? 'plain' : tone} aria-label={run.name}>
-      <div className="row">
+      <div className="row wrap">
         {run.awaitsGoAhead ? (
           <TrialTag />
         ) : (
@@ -31,10 +34,15 @@ export function EndedCard({ run, gone }: { run: RunCard; gone: boolean }) {
         )}
         <h2 className="truncate">{run.name}</h2>
         {run.simulated && <ScriptedTag />}
+        <FlagsTag unseen={unseen.length} />
       </div>
       <Account run={run} />
       {run.staged && <p>It worked on a copy, and has changes that are not yet in your folder.</p>}
-      {flag && <ExactBlock>{`Step ${flag.step}: ${flag.text}`}</ExactBlock>}
+      {flag && (
+        <FlagNote flag={flag} isSeen={false}>
+          (step {flag.step})
+        </FlagNote>
+      )}
       <p className="muted">
         It took {plural(run.steps, 'step')} in {formatDuration(run.worked_ms)} and cost {formatUsd(run.usd)}
         {run.simulated && ' (simulated)'}.

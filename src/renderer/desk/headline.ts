@@ -1,13 +1,15 @@
 import { isHalt } from '../../shared/endings.ts'
 import { formatCount } from '../../shared/format.ts'
 import type { DeskRun } from '../data/desk.ts'
+import { unseenFlags } from '../flags/unseen.ts'
 
 const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'Eight', 'Nine']
 
-const awaitsApply = (run: DeskRun): boolean => run.status === 'ended' && run.staged
+const awaitsReview = (run: DeskRun): boolean =>
+  run.status === 'ended' && (run.staged || unseenFlags(run).length > 0)
 
 export const needsAttention = (run: DeskRun): boolean =>
-  (isHalt(run) || run.awaitsGoAhead || awaitsApply(run)) && !run.dismissed
+  (isHalt(run) || run.awaitsGoAhead || awaitsReview(run)) && !run.dismissed
 
 export function headline(needs: number): string {
   if (needs === 0) return 'Nothing needs you'

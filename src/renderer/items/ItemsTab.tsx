@@ -17,9 +17,10 @@ interface ItemsTabProps {
   /** The playhead's; null follows the run. */
   step: number | null
   onOpen: (item: string) => void
+  onSpotCheck: () => void
 }
 
-export function ItemsTab({ feed, step, onOpen }: ItemsTabProps) {
+export function ItemsTab({ feed, step, onOpen, onSpotCheck }: ItemsTabProps) {
   const { state, separateItems } = feed.record
   const [status, setStatus] = useState(ALL)
   const [search, setSearch] = useState('')
@@ -53,6 +54,9 @@ export function ItemsTab({ feed, step, onOpen }: ItemsTabProps) {
           value={search}
           onChange={(event) => setSearch(event.target.value)}
         />
+        <button type="button" className="button" aria-keyshortcuts="S" onClick={onSpotCheck}>
+          Spot check <kbd aria-hidden>S</kbd>
+        </button>
       </div>
       {items.length === 0 ? (
         <Empty title="No such items" />

@@ -4,6 +4,7 @@ import { type RunState, unappliedChanges } from '../../shared/state.ts'
 import { ApplyButton } from '../changes/restoring.tsx'
 import { Caution } from '../components/states.tsx'
 import { runRoute } from '../data/route.ts'
+import { useIsSaved } from '../sharing/saved.ts'
 
 function Staging({ state }: { state: RunState }) {
   const { staging, ending, start } = state
@@ -27,6 +28,7 @@ function Staging({ state }: { state: RunState }) {
 /** Where the run's files came from, and whether they have reached the task's folder. */
 export function FolderNotes({ state }: { state: RunState }) {
   const { fork, restoring } = state
+  if (useIsSaved()) return null
   return (
     <>
       {fork && (

@@ -6,6 +6,11 @@ import { ChangeList } from '../changes/ChangeList.tsx'
 import { UndoButton } from '../changes/restoring.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Empty } from '../components/states.tsx'
+import { Evidence } from '../evidence/Evidence.tsx'
+import { FlagNote, SeenButton } from '../flags/FlagNote.tsx'
+import type { Review } from '../flags/review.ts'
+import { RequestTab } from '../request/RequestTab.tsx'
+import { useIsSaved } from '../sharing/saved.ts'
 import { ForkDialog } from './ForkDialog.tsx'
 import { type RunRecord, eventsOfStep } from './record.ts'
 import { StepDetail } from './StepDetail.tsx'
@@ -26,7 +31,9 @@ function RawEvents({ record, step }: InspectorProps) {
   )
 }
 
-export function Inspector({ record, step }: InspectorProps) {
+export function Inspector({ record, step, review }: InspectorProps & { review: Review }) {
+  const isSaved = useIsSaved()
+  const flags = review.at(step)
   const row = stepRowOf(record, step)
   const { state } = record
   const ended = state.ending !== null
@@ -36,6 +43,14 @@ export function Inspector({ record, step }: InspectorProps) {
   const [trimmed, setTrimmed] = useState<EventOf<'call.finished'> | null>(null)
   const detail = row ? (
     <>
+      {flags.length > 0 && (
+        <div className="stack step-flags">
+          {flags.map((flag, index) => (
+            <FlagNote key={index} flag={flag} isSeen={review.isSeen(flag)} />
+          ))}
+        </div>
+      )}
+      {changes.length > 0 && <Evidence record={record} step={step} />}
       <StepDetail row={row} ended={ended} onShowWhole={setTrimmed} />
       {changes.length > 0 && (
         <section className="stack step-changes">
@@ -43,20 +58,21 @@ export function Inspector({ record, step }: InspectorProps) {
           <ChangeList key={step} label="Changed in this step" changes={changes} />
         </section>
       )}
+      {trimmed && <WholeOutput run={state.start.run} result={trimmed} onClose={() => setTrimmed(null)} />}
     </>
   ) : (
     <Empty title={ended ? 'No step was taken' : 'No step yet'}>
       {ended ? 'The transcript says why.' : 'The first reply is on its way.'}
     </Empty>
   )
-  const footer = row && (
+  const footer = row && !isSaved && (
     <>
+      <SeenButton flags={flags} review={review} />
       {changes.length > 0 && <UndoButton state={state} title="Undo this change" scope={{ onlyStep: step }} />}
       <button type="button" className="button" onClick={() => setForkStep(step)}>
         Fork from here
       </button>
       {forkStep !== null && <ForkDialog state={state} step={forkStep} onClose={() => setForkStep(null)} />}
-      {trimmed && <WholeOutput run={state.start.run} result={trimmed} onClose={() => setTrimmed(null)} />}
     </>
   )
   return (
@@ -65,6 +81,7 @@ export function Inspector({ record, step }: InspectorProps) {
       label="Inspector"
       tabs={[
         { id: 'step', label: row ? `Step ${formatCount(step)}` : 'Step', content: detail },
+        { id: 'request', label: 'What the model saw', content: <RequestTab record={record} step={step} /> },
         { id: 'raw', label: 'Raw', content: <RawEvents record={record} step={step} /> },
       ]}
     />

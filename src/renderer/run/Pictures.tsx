@@ -1,8 +1,10 @@
 import { useEffect, useState } from 'react'
 import { wordsFor } from '../../shared/describe.ts'
 import { messageOf } from '../../shared/errors.ts'
+import type { Picture as PictureRef } from '../../shared/messages.ts'
 import { call } from '../data/api.ts'
 import type { Loaded } from '../data/store.ts'
+import { useIsSaved } from '../sharing/saved.ts'
 import type { CallRecord } from './transcript.ts'
 
 const MOST_CACHED = 60
@@ -35,19 +37,27 @@ function Picture({ hash, alt }: { hash: string; alt: string }) {
   return value && <img src={value} alt={alt} />
 }
 
-/** The pictures in a call's result. They are fetched only once they are on the page. */
-export function Pictures({ of: { use, result }, size }: { of: CallRecord; size: 'thumbnail' | 'full' }) {
-  const pictures = result?.pictures?.slice(0, size === 'thumbnail' ? MOST_THUMBNAILS : undefined)
-  if (!pictures?.length) return null
+interface PictureListProps {
+  pictures: PictureRef[]
+  subject: string
+  size: 'thumbnail' | 'full'
+}
+
+/** They are fetched only once they are on the page. */
+export function PictureList({ pictures, subject, size }: PictureListProps) {
+  const isSaved = useIsSaved()
+  if (pictures.length === 0) return null
+  if (isSaved) return <p className="muted">The model was shown a picture. Pictures are not in the log.</p>
   return (
     <div className="pictures" data-size={size}>
-      {pictures.map(({ hash }, index) => (
-        <Picture
-          key={`${index} ${hash}`}
-          hash={hash}
-          alt={`Picture ${index + 1} of ${wordsFor(use).subject}`}
-        />
+      {pictures.slice(0, size === 'thumbnail' ? MOST_THUMBNAILS : undefined).map(({ hash }, index) => (
+        <Picture key={`${index} ${hash}`} hash={hash} alt={`Picture ${index + 1} of ${subject}`} />
       ))}
     </div>
   )
+}
+
+/** The pictures in a call's result. */
+export function Pictures({ of: { use, result }, size }: { of: CallRecord; size: PictureListProps['size'] }) {
+  return <PictureList pictures={result?.pictures ?? []} subject={wordsFor(use).subject} size={size} />
 }

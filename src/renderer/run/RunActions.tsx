@@ -9,6 +9,7 @@ import { call } from '../data/api.ts'
 import { useAction } from '../data/hooks.ts'
 import { taskRoute } from '../data/route.ts'
 import { ResumeButton } from '../ending/ResumeButton.tsx'
+import { ExportDialog } from '../sharing/ExportDialog.tsx'
 import { DeleteDialog } from './DeleteDialog.tsx'
 import { SteerDialog } from './SteerDialog.tsx'
 
@@ -19,6 +20,7 @@ export function RunActions({ state, card }: { state: RunState; card: RunCard }) 
   const [openId, setOpenId] = useState<string | null>(null)
   const [deleting, setDeleting] = useState(false)
   const [steering, setSteering] = useState(false)
+  const [exporting, setExporting] = useState(false)
   const action = useAction()
   const stop = (): void => action.run(() => call('stop', { run: state.start.run }))
   return (
@@ -29,6 +31,9 @@ export function RunActions({ state, card }: { state: RunState; card: RunCard }) 
           <Hourglass /> Review {plural(waiting.length, 'waiting request')}
         </button>
       )}
+      <button type="button" className="button" onClick={() => setExporting(true)}>
+        Export…
+      </button>
       {state.ending ? (
         <>
           <ResumeButton run={card} />
@@ -49,6 +54,7 @@ export function RunActions({ state, card }: { state: RunState; card: RunCard }) 
           </button>
         </>
       )}
+      {exporting && <ExportDialog run={card} onClose={() => setExporting(false)} />}
       {steering && <SteerDialog run={card.run} onClose={() => setSteering(false)} />}
       {deleting && <DeleteDialog state={state} onClose={() => setDeleting(false)} />}
       {openId && (

@@ -5,12 +5,17 @@ import { cardOf } from '../../shared/summary.ts'
 import { changesAsOf } from '../changes/as-of.ts'
 import { ChangesTab } from '../changes/ChangesTab.tsx'
 import { ChecksTab } from '../checks/ChecksTab.tsx'
-import { Badge, ScriptedTag, TrialTag } from '../components/Badge.tsx'
+import { Badge, FlagsTag, ScriptedTag, TrialTag } from '../components/Badge.tsx'
 import { Meters } from '../components/Meters.tsx'
 import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { EndingPanel } from '../ending/EndingPanel.tsx'
+import { SpotCheck } from '../evidence/SpotCheck.tsx'
+import { FlagsTab } from '../flags/FlagsTab.tsx'
+import { useReview } from '../flags/review.ts'
 import { ItemsTab } from '../items/ItemsTab.tsx'
+import { ChainBanner } from '../sharing/ChainBanner.tsx'
+import { IsSaved } from '../sharing/saved.ts'
 import { type Feed, useFeed } from './feed.ts'
 import { FolderNotes } from './FolderNotes.tsx'
 import { Inspector } from './Inspector.tsx'
@@ -21,13 +26,14 @@ import { RunActions } from './RunActions.tsx'
 import { TabbedPane } from './TabbedPane.tsx'
 import { Timeline } from './Timeline.tsx'
 import { TranscriptView } from './TranscriptView.tsx'
+import { useKeys } from './use-keys.ts'
 import './run.css'
 
 /** The last two parts of a path. */
 const shortPath = (path: string): string => path.replace(/^.+(?=(?:[\\/][^\\/]+){2}$)/, '…')
 
 function RunView({ feed, step, error }: { feed: Feed; step: number; error: string | undefined }) {
-  const { record } = feed
+  const { record, saved } = feed
   const { state } = record
   const summary = useMemo(() => cardOf(feed.record.state), [feed])
   const playhead = usePlayhead(summary.run, step, summary.steps)
@@ -36,6 +42,11 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
   const [tab, setTab] = useState('transcript')
   const [item, setItem] = useState<string | null>(null)
   const latestOfItem = item === null ? undefined : state.steps.findLast(({ loop }) => loop === item)?.step
+  const inspected = playhead.step ?? latestOfItem ?? playhead.shown
+  const review = useReview(summary)
+  const [isSpotChecking, setIsSpotChecking] = useState(false)
+  const spotCheck = (): void => setIsSpotChecking(state.ledger !== null)
+  useKeys('screen', { m: () => review.mark?.(review.at(inspected), true), s: spotCheck })
 
   function openItem(name: string): void {
     setItem(name)
@@ -48,21 +59,24 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
       title={summary.name}
       labels={
         <>
-          <Badge standing={standingOf(summary)} />
-          {summary.awaitsGoAhead && <TrialTag />}
+          {saved && <span className="tag">Saved log, read-only</span>}
+          {(!saved || (saved.chain.ok && state.ending)) && <Badge standing={standingOf(summary)} />}
+          <FlagsTag unseen={review.unseen.length} />
+          {summary.awaitsGoAhead && !saved && <TrialTag />}
           {summary.simulated && <ScriptedTag />}
         </>
       }
       subtitle={
         <span className="mono" title={summary.folder}>
-          {shortPath(summary.folder)}
+          {saved ? saved.name : shortPath(summary.folder)}
           {!summary.simulated && ` · ${summary.model}`}
         </span>
       }
-      actions={<RunActions state={state} card={summary} />}
+      actions={!saved && <RunActions state={state} card={summary} />}
     >
-      <Problem>{error}</Problem>
-      {state.ending && <EndingPanel run={summary} />}
+      <Problem>{error ?? review.error}</Problem>
+      {saved && <ChainBanner log={saved} />}
+      {state.ending && <EndingPanel run={summary} unseen={review.unseen} />}
       <Reach state={state} />
       <FolderNotes state={state} />
       <Meters
@@ -70,9 +84,9 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
         reading={replayed ?? readingOf(state)}
         limits={{ ...state.limits, steps: state.limits.steps - inheritedSteps(state) }}
         simulated={summary.simulated}
-        workingSince={!replayed && !error && summary.status === 'running' ? state.at : null}
+        workingSince={!replayed && !saved && !error && summary.status === 'running' ? state.at : null}
       />
-      <Timeline state={state} playhead={playhead} />
+      <Timeline state={state} playhead={playhead} review={review} />
       <div className="run-panes">
         <TabbedPane
           label="Record"
@@ -87,6 +101,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
                   key={item}
                   feed={feed}
                   playhead={playhead}
+                  review={review}
                   item={item}
                   onChooseItem={setItem}
                 />
@@ -97,7 +112,9 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
                   {
                     id: 'items',
                     label: 'Items',
-                    content: <ItemsTab feed={feed} step={playhead.step} onOpen={openItem} />,
+                    content: (
+                      <ItemsTab feed={feed} step={playhead.step} onOpen={openItem} onSpotCheck={spotCheck} />
+                    ),
                   },
                 ]
               : []),
@@ -107,10 +124,18 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
               content: <ChangesTab state={state} view={view} step={playhead.step} />,
             },
             { id: 'checks', label: 'Checks', content: <ChecksTab record={record} step={playhead.step} /> },
+            {
+              id: 'flags',
+              label: `Flags ${formatCount(review.all.length)}`,
+              content: <FlagsTab run={summary.run} review={review} />,
+            },
           ]}
         />
-        <Inspector record={record} step={playhead.step ?? latestOfItem ?? playhead.shown} />
+        <Inspector record={record} step={inspected} review={review} />
       </div>
+      {isSpotChecking && (
+        <SpotCheck record={record} onOpenStep={playhead.goTo} onClose={() => setIsSpotChecking(false)} />
+      )}
     </Page>
   )
 }
@@ -118,5 +143,10 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
 /** `step` is where the route puts the playhead; anything under 1 follows the run. */
 export function RunScreen({ run, step }: { run: string; step: number }) {
   const { value, error, retry } = useFeed(run)
-  return value ? <RunView feed={value} step={step} error={error} /> : <Pending error={error} retry={retry} />
+  if (!value) return <Pending error={error} retry={retry} />
+  return (
+    <IsSaved value={value.saved !== undefined}>
+      <RunView feed={value} step={step} error={error} />
+    </IsSaved>
+  )
 }

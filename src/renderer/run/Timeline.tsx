@@ -1,13 +1,18 @@
-import { ChevronLeft, ChevronRight, Flag, FoldHorizontal, Pause, Play } from 'lucide-react'
+import { ChevronLeft, ChevronRight, CircleX, Flag, FoldHorizontal, Pause, Play } from 'lucide-react'
 import { useDeferredValue } from 'react'
 import { formatCount, formatTokens, formatUsd, plural } from '../../shared/format.ts'
 import type { RunState, StepMark } from '../../shared/state.ts'
 import { ribbonOf } from '../../shared/summary.ts'
 import { Ribbon, RibbonLegend } from '../components/Ribbon.tsx'
 import { formatWhen } from '../components/when.ts'
+import { FlagPins } from '../flags/FlagPins.tsx'
+import type { Review } from '../flags/review.ts'
+import { nextFlagged } from '../flags/unseen.ts'
+import { useIsSaved } from '../sharing/saved.ts'
 import { Charts } from './Charts.tsx'
 import type { Playhead } from './playhead.ts'
 import { cachedShareOf } from './series.ts'
+import { useKeys } from './use-keys.ts'
 import './timeline.css'
 
 const MOST_MARKS = 240
@@ -17,9 +22,11 @@ const FEW_MARKS = 40
 interface TimelineProps {
   state: RunState
   playhead: Playhead
+  review: Review
 }
 
-function Position({ state: { steps, ending }, playhead: { step } }: TimelineProps) {
+function Position({ state: { steps, ending }, playhead: { step } }: Omit<TimelineProps, 'review'>) {
+  const isSaved = useIsSaved()
   const mark = step === null ? undefined : steps[step - 1]
   if (!mark && ending)
     return (
@@ -27,6 +34,8 @@ function Position({ state: { steps, ending }, playhead: { step } }: TimelineProp
         Ended after {plural(steps.length, 'step')}, {formatWhen(ending.at)}
       </p>
     )
+  if (!mark && isSaved)
+    return <p className="truncate">The log stops after {plural(steps.length, 'step')}, with no ending</p>
   if (!mark)
     return (
       <p className="truncate">
@@ -40,18 +49,22 @@ function Position({ state: { steps, ending }, playhead: { step } }: TimelineProp
         Replaying step <strong>{formatCount(mark.step)}</strong>, {formatWhen(mark.at)}
       </span>
       <span className="muted timeline-since">
-        {ending ? `${since} before the end` : `The run goes on: ${since} since`}
+        {ending || isSaved ? `${since} before the end` : `The run goes on: ${since} since`}
       </span>
     </p>
   )
 }
 
-function Controls({ state, playhead }: TimelineProps) {
+function Controls({ state, playhead, review }: TimelineProps) {
+  const isOver = useIsSaved() || state.ending !== null
   const { shown, playing } = playhead
   const total = state.steps.length
   const nextWhere = (isWanted: (mark: StepMark) => unknown) =>
     state.steps.find((mark) => mark.step > shown && isWanted(mark)) ?? state.steps.find(isWanted)
-  const nextFlag = nextWhere(({ kind }) => kind === 'flagged' || kind === 'failed')
+  const nextFlag = nextFlagged(review.unseen.length > 0 ? review.unseen : review.all, playhead.step ?? 0)
+  const goToFlag = nextFlag ? () => playhead.goTo(nextFlag) : undefined
+  useKeys('screen', { f: goToFlag })
+  const nextFailure = nextWhere(({ kind }) => kind === 'failed')
   const nextCompaction = nextWhere(({ compacted }) => compacted)
   const transport = [
     { label: 'Previous step', key: '←', Icon: ChevronLeft, act: () => playhead.move(-1) },
@@ -86,9 +99,26 @@ function Controls({ state, playhead }: TimelineProps) {
             <FoldHorizontal />
           </button>
         )}
-        {nextFlag && (
-          <button type="button" className="button" onClick={() => playhead.goTo(nextFlag.step)}>
-            <Flag /> Next flag
+        {nextFailure && (
+          <button
+            type="button"
+            className="button icon"
+            aria-label="Next failed step"
+            title="Next failed step"
+            onClick={() => playhead.goTo(nextFailure.step)}
+          >
+            <CircleX />
+          </button>
+        )}
+        {goToFlag && (
+          <button
+            type="button"
+            className="button"
+            data-tone={review.unseen.length > 0 ? 'amber' : undefined}
+            aria-keyshortcuts="F"
+            onClick={goToFlag}
+          >
+            <Flag /> Next flag <kbd aria-hidden>F</kbd>
           </button>
         )}
         <button
@@ -99,14 +129,14 @@ function Controls({ state, playhead }: TimelineProps) {
           disabled={playhead.step === null}
           onClick={playhead.goLive}
         >
-          {state.ending ? 'Back to the end' : 'Back to live'} <kbd aria-hidden>L</kbd>
+          {isOver ? 'Back to the end' : 'Back to live'} <kbd aria-hidden>L</kbd>
         </button>
       </div>
     </div>
   )
 }
 
-export function Timeline({ state, playhead }: TimelineProps) {
+export function Timeline({ state, playhead, review }: TimelineProps) {
   const total = state.steps.length
   // The charts are the slowest thing on the screen, so they give way to keys and clicks.
   const charted = useDeferredValue(total)
@@ -116,7 +146,7 @@ export function Timeline({ state, playhead }: TimelineProps) {
   const seams = new Set(compactions.map(({ step }) => Math.round(((step - 1) / total) * MOST_MARKS)))
   return (
     <section className="timeline panel" aria-label="Timeline">
-      <Controls state={state} playhead={playhead} />
+      <Controls state={state} playhead={playhead} review={review} />
       <dl className="timeline-labels">
         <div>
           <dt>Spend</dt>
@@ -162,6 +192,7 @@ export function Timeline({ state, playhead }: TimelineProps) {
         {playhead.step !== null && (
           <div className="playhead" style={{ left: `${((playhead.step - 0.5) / total) * 100}%` }} />
         )}
+        <FlagPins review={review} total={total} onChoose={playhead.goTo} />
       </div>
       <RibbonLegend>
         {compactions.length > 0 && (

@@ -2,6 +2,8 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown } from 'lucide-react'
 import { type UIEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { Exact } from '../components/Exact.tsx'
+import { FlagNote } from '../flags/FlagNote.tsx'
+import type { Review } from '../flags/review.ts'
 import type { Feed } from './feed.ts'
 import type { Playhead } from './playhead.ts'
 import { DraftLine, NoteLine, StepLine } from './rows.tsx'
@@ -15,12 +17,13 @@ const TAIL_PX = 24
 interface TranscriptProps {
   feed: Feed
   playhead: Playhead
+  review: Review
   /** Shows this item's own transcript alone. Key the view by it. */
   item: string | null
   onChooseItem: (item: string | null) => void
 }
 
-export function TranscriptView({ feed, playhead, item, onChooseItem }: TranscriptProps) {
+export function TranscriptView({ feed, playhead, review, item, onChooseItem }: TranscriptProps) {
   const { record, drafts } = feed
   const { state } = record
   const rows = useMemo(() => (item === null ? feed.record.rows : rowsOfItem(feed.record, item)), [feed, item])
@@ -125,6 +128,10 @@ export function TranscriptView({ feed, playhead, item, onChooseItem }: Transcrip
                 {row?.type === 'step' && (
                   <StepLine row={row} ended={state.ending !== null} later={later} onChoose={playhead.goTo} />
                 )}
+                {row?.type === 'step' &&
+                  review
+                    .at(row.reply.step)
+                    .map((flag, place) => <FlagNote key={place} flag={flag} isSeen={review.isSeen(flag)} />)}
                 {row && row.type !== 'step' && <NoteLine row={row} />}
                 {draft && <DraftLine draft={draft} />}
               </li>
@@ -132,7 +139,7 @@ export function TranscriptView({ feed, playhead, item, onChooseItem }: Transcrip
           })}
         </ol>
       </div>
-      {isLive && !following && !state.ending && (
+      {isLive && !following && !state.ending && !feed.saved && (
         <button type="button" className="button transcript-follow" onClick={playhead.goLive}>
           <ArrowDown /> Follow the run
         </button>

@@ -6,6 +6,7 @@ import { Dialog } from '../components/Dialog.tsx'
 import { Exact, Well } from '../components/Exact.tsx'
 import { Pending } from '../components/states.tsx'
 import { useQuery } from '../data/hooks.ts'
+import { useIsSaved } from '../sharing/saved.ts'
 import { partsOf } from './parts.ts'
 
 /** Only one part is drawn at a time, since laying out megabytes would freeze the page. */
@@ -90,7 +91,7 @@ function Parts({ text }: { text: string }) {
 }
 
 function Fetched({ run, seq }: { run: string; seq: number }) {
-  const { value, error, reload } = useQuery('output', { run, seq })
+  const { value, error, reload } = useQuery(useIsSaved() ? 'savedOutput' : 'output', { run, seq })
   if (typeof value === 'string') return <Parts text={value} />
   return <Pending error={value === null ? 'The log has no such result.' : error} retry={reload} />
 }

@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react'
 import type { Draft } from '../../shared/api.ts'
 import { messageOf } from '../../shared/errors.ts'
+import { type SavedLog, isSavedLog } from '../../shared/sharing.ts'
 import { call, onChange } from '../data/api.ts'
 import { coalesce } from '../data/pacing.ts'
 import type { Loaded } from '../data/store.ts'
@@ -13,6 +14,7 @@ const REFRESH_REST_MS = 100
 export interface Feed {
   record: RunRecord
   drafts: Draft[]
+  saved?: SavedLog
 }
 
 function follow(run: string, publish: (feed: Loaded<Feed>) => void): () => void {
@@ -21,10 +23,13 @@ function follow(run: string, publish: (feed: Loaded<Feed>) => void): () => void 
   let wanted = true
 
   async function catchUp(): Promise<Feed> {
+    const saved = isSavedLog(run) ? await call('savedLog', { run }) : undefined
     for (;;) {
-      const page = await call('events', { run, after: record?.state.seq ?? 0 })
+      const page = await call(saved ? 'savedEvents' : 'events', { run, after: record?.state.seq ?? 0 })
       record = extendRecord(record, page.events)
-      if (!page.more || !wanted) return { record, drafts: record.state.ending ? [] : page.drafts }
+      // The id inside a saved log may also be a stored run's, which no link or button here must reach.
+      if (saved) record.state.start = { ...record.state.start, run }
+      if (!page.more || !wanted) return { record, saved, drafts: record.state.ending ? [] : page.drafts }
     }
   }
 

@@ -1,5 +1,6 @@
 import { useCallback, useEffect, useEffectEvent, useState } from 'react'
 import { replaceRoute, runRoute } from '../data/route.ts'
+import { useKeys } from './use-keys.ts'
 
 const PLAY_STEP_MS = 450
 
@@ -15,11 +16,6 @@ export interface Playhead {
   move: (by: number) => void
   goLive: () => void
   togglePlay: () => void
-}
-
-function isForPlayhead({ target, altKey, ctrlKey, metaKey, defaultPrevented }: KeyboardEvent): boolean {
-  if (altKey || ctrlKey || metaKey || defaultPrevented) return false
-  return !(target instanceof Element && target.closest('[role=dialog], textarea, input:not([type=range])'))
 }
 
 /** The playhead lives in the route, so that any step can be linked to. */
@@ -55,23 +51,7 @@ export function usePlayhead(run: string, asked: number, total: number): Playhead
     return () => clearInterval(timer)
   }, [playing])
 
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
-    const keys: Record<string, () => void> = {
-      arrowleft: () => move(-1),
-      arrowright: () => move(1),
-      l: goLive,
-      p: togglePlay,
-    }
-    const act = keys[event.key.toLowerCase()]
-    if (!act || !isForPlayhead(event)) return
-    event.preventDefault()
-    act()
-  })
-  useEffect(() => {
-    const listener = (event: KeyboardEvent): void => onKey(event)
-    addEventListener('keydown', listener)
-    return () => removeEventListener('keydown', listener)
-  }, [])
+  useKeys('screen', { arrowleft: () => move(-1), arrowright: () => move(1), l: goLive, p: togglePlay })
 
   return { step, shown, playing, returns, goTo, move, goLive, togglePlay }
 }

@@ -51,14 +51,19 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
   return record
 }
 
+/** The state after event `seq`. `known` is updated in place, unless it is already past that. */
+export function replayOn(known: RunState | undefined, events: RunEvent[], seq: number): RunState {
+  const state = known && known.seq <= seq ? known : replay(events, 1)
+  for (const event of events.slice(state.seq, seq)) applyEvent(state, event)
+  return state
+}
+
 /** The run as it was after `step`, or with null as it is. The next call may update the answer in place. */
 export function stateAfter(record: RunRecord, step: number | null): RunState {
   const seq = step === null ? undefined : record.state.steps[step - 1]?.lastSeq
   if (seq === undefined) return record.state
-  const state = record.earlier && record.earlier.seq <= seq ? record.earlier : replay(record.events, 1)
-  for (const event of record.events.slice(state.seq, seq)) applyEvent(state, event)
-  record.earlier = state
-  return state
+  record.earlier = replayOn(record.earlier, record.events, seq)
+  return record.earlier
 }
 
 /** A step's own events, and the stepless ones of its loop that led up to its reply. */

@@ -1,0 +1,87 @@
+import { type ReactNode, useState } from 'react'
+import { describeCall } from '../../shared/describe.ts'
+import { clip } from '../../shared/format.ts'
+import type { Message } from '../../shared/messages.ts'
+import { Exact, ExactBlock } from '../components/Exact.tsx'
+import { PictureList } from '../run/Pictures.tsx'
+
+const GIST_LENGTH = 120
+
+type Block = Message['content'][number]
+
+function textIn(block: Block): string {
+  if (block.type === 'text') return block.text
+  if (block.type === 'thinking') return block.thinking
+  if (block.type === 'tool_use') return JSON.stringify(block.input ?? null, null, 2)
+  if (block.type === 'redacted_thinking') return ''
+  return block.content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n')
+}
+
+function labelOf(block: Block): string {
+  if (block.type === 'tool_use') return `A call of ${block.name}`
+  if (block.type === 'tool_result') return block.is_error ? 'A result, marked as an error' : 'A result'
+  return { text: 'Text', thinking: 'Thinking', redacted_thinking: 'Thinking, encrypted by the API' }[
+    block.type
+  ]
+}
+
+export const textOfMessage = ({ content }: Message): string => content.map(textIn).join('\n')
+
+function gistOf({ content }: Message): string {
+  const block = content.at(-1)
+  if (!block) return ''
+  return block.type === 'tool_use' ? describeCall(block) : textIn(block).replace(/^<untrusted-\w+>/, '')
+}
+
+interface PartProps {
+  title: string
+  gist: string
+  startsOpen?: boolean
+  children: ReactNode
+}
+
+/** Draws what is inside only while it is open. */
+export function Part({ title, gist, startsOpen = false, children }: PartProps) {
+  const [isOpen, setIsOpen] = useState(startsOpen)
+  return (
+    <details className="request-part" open={isOpen} onToggle={(event) => setIsOpen(event.currentTarget.open)}>
+      <summary className="truncate">
+        <strong>{title}</strong>{' '}
+        <span className="muted">
+          <Exact>{clip(gist, GIST_LENGTH)}</Exact>
+        </span>
+      </summary>
+      {isOpen && <div className="stack">{children}</div>}
+    </details>
+  )
+}
+
+interface MessageViewProps {
+  message: Message
+  /** From 1. */
+  number: number
+  startsOpen: boolean
+}
+
+export function MessageView({ message, number, startsOpen }: MessageViewProps) {
+  const title = `${number}. ${message.role === 'user' ? 'To the model' : 'From the model'}`
+  return (
+    <Part title={title} gist={gistOf(message)} startsOpen={startsOpen}>
+      {message.content.map((block, index) => (
+        <div key={index}>
+          <p className="caption">
+            <Exact>{labelOf(block)}</Exact>
+          </p>
+          {textIn(block) && <ExactBlock>{textIn(block)}</ExactBlock>}
+          {block.type === 'tool_result' && (
+            <PictureList
+              pictures={block.content.filter((part) => part.type === 'picture')}
+              subject={`message ${number}`}
+              size="full"
+            />
+          )}
+        </div>
+      ))}
+    </Part>
+  )
+}

@@ -1,0 +1,22 @@
+import { useEffect, useEffectEvent } from 'react'
+
+function isShortcut({ target, altKey, ctrlKey, metaKey, defaultPrevented }: KeyboardEvent): boolean {
+  if (altKey || ctrlKey || metaKey || defaultPrevented) return false
+  return !(target instanceof Element && target.closest('textarea, input:not([type=range])'))
+}
+
+/** `keys` are in lower case. The screen's keys rest while a dialog is open. */
+export function useKeys(owner: 'screen' | 'dialog', keys: Record<string, (() => void) | undefined>): void {
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    const act = keys[event.key.toLowerCase()]
+    if (!act || !isShortcut(event)) return
+    if (document.querySelectorAll('[role=dialog]').length !== (owner === 'dialog' ? 1 : 0)) return
+    event.preventDefault()
+    act()
+  })
+  useEffect(() => {
+    const listener = (event: KeyboardEvent): void => onKey(event)
+    addEventListener('keydown', listener)
+    return () => removeEventListener('keydown', listener)
+  }, [])
+}

@@ -1,0 +1,48 @@
+import { ShieldCheck, ShieldX } from 'lucide-react'
+import { formatCount, plural } from '../../shared/format.ts'
+import type { SavedLog } from '../../shared/sharing.ts'
+import { Exact } from '../components/Exact.tsx'
+import { Warning } from '../components/states.tsx'
+import './sharing.css'
+
+function Verdict({ chain }: Pick<SavedLog, 'chain'>) {
+  if (chain.ok)
+    return (
+      <>
+        <h2 className="toned">The chain holds through all {plural(chain.events, 'event')}</h2>
+        <p className="prose">
+          Whoever rewrites a log can rewrite its chain, so compare its head with one that you trust:{' '}
+          <code>
+            <Exact>{chain.head}</Exact>
+          </code>
+        </p>
+      </>
+    )
+  return (
+    <>
+      <h2 className="toned">
+        The chain is broken
+        {chain.first_bad_event !== null && ` at event ${formatCount(chain.first_bad_event)}`}. Do not rely on
+        this log.
+      </h2>
+      <p className="prose">
+        <Exact>{chain.problem}</Exact>
+      </p>
+    </>
+  )
+}
+
+export function ChainBanner({ log: { chain, warnings } }: { log: SavedLog }) {
+  const Icon = chain.ok ? ShieldCheck : ShieldX
+  return (
+    <section className="chain panel row" aria-label="The chain" data-tone={chain.ok ? 'green' : 'red'}>
+      <Icon className="toned" />
+      <div>
+        <Verdict chain={chain} />
+        {warnings.map((warning) => (
+          <Warning key={warning}>{warning}</Warning>
+        ))}
+      </div>
+    </section>
+  )
+}
