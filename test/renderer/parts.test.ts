@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { partsOf } from '../../src/renderer/run/parts.ts'
+import { partsOf } from '../../src/renderer/run/inspector/parts.ts'
 
 test('parts lose nothing, keep to their length and split no character', async () => {
   const text = fc.string({ unit: fc.constantFrom('a', '\n', '🦪') })

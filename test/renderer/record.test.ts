@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { eventsOfStep, extendRecord, readingOf } from '../../src/renderer/run/record.ts'
-import { seriesOf } from '../../src/renderer/run/series.ts'
+import { seriesOf } from '../../src/renderer/run/timeline/series.ts'
 import { replay } from '../../src/shared/reducer.ts'
 import { resolvedTaskSchema } from '../../src/shared/task.ts'
 

@@ -1,6 +1,6 @@
 import { ExactBlock } from '../components/Exact.tsx'
 import { StepLink } from '../components/StepLink.tsx'
-import { CallTitle } from '../run/CallLine.tsx'
+import { CallTitle } from '../run/transcript/CallLine.tsx'
 import { Pictures } from '../run/Pictures.tsx'
 import type { Read } from './reads.ts'
 

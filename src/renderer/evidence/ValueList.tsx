@@ -33,9 +33,9 @@ function Origin({ run, source, showsPictures }: { run: string; source: Source; s
     return (
       <>
         <Where run={run} reading={source} />
-        <p className="excerpt mono prose">
+        <p className="source-line mono prose">
           <Exact>{source.before.replace(/^.*\n/s, '')}</Exact>
-          <mark className="match">
+          <mark>
             <Exact>{source.match}</Exact>
           </mark>
           <Exact>{source.after.replace(/\r?\n.*/s, '')}</Exact>

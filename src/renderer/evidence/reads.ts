@@ -1,7 +1,7 @@
 import { fieldOf } from '../../shared/describe.ts'
 import { changesIn } from '../changes/as-of.ts'
 import type { RunRecord } from '../run/record.ts'
-import { type CallRecord, stepRowOf } from '../run/transcript.ts'
+import { type CallRecord, stepRowOf } from '../run/transcript/transcript.ts'
 
 const MOST_READS = 3
 

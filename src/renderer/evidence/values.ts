@@ -1,6 +1,6 @@
 import { fieldOf } from '../../shared/describe.ts'
 import type { WrittenValue } from '../../shared/evidence.ts'
-import type { StepRow } from '../run/transcript.ts'
+import type { StepRow } from '../run/transcript/transcript.ts'
 
 /** The values that the log itself marks as having no source. Finding the others' sources takes the snapshots. */
 export function unsupportedIn({ calls }: StepRow): WrittenValue[] {

@@ -2,7 +2,7 @@
 import type { Message } from '../../shared/messages.ts'
 import { type RunState, loopOf } from '../../shared/state.ts'
 import { type RunRecord, replayOn } from '../run/record.ts'
-import { itemOf, stepRowOf } from '../run/transcript.ts'
+import { itemOf, stepRowOf } from '../run/transcript/transcript.ts'
 
 /** Where each record was last replayed to, so that stepping forward does not start over. */
 const cursors = new WeakMap<RunRecord, RunState>()

@@ -5,7 +5,7 @@ import type { Picture as PictureRef } from '../../shared/messages.ts'
 import { call } from '../data/api.ts'
 import type { Loaded } from '../data/store.ts'
 import { useIsSaved } from '../sharing/saved.ts'
-import type { CallRecord } from './transcript.ts'
+import type { CallRecord } from './transcript/transcript.ts'
 
 const MOST_CACHED = 60
 const MOST_THUMBNAILS = 4

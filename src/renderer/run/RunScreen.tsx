@@ -18,14 +18,14 @@ import { ChainBanner } from '../sharing/ChainBanner.tsx'
 import { IsSaved } from '../sharing/saved.ts'
 import { type Feed, useFeed } from './feed.ts'
 import { FolderNotes } from './FolderNotes.tsx'
-import { Inspector } from './Inspector.tsx'
+import { Inspector } from './inspector/Inspector.tsx'
 import { usePlayhead } from './playhead.ts'
 import { Reach } from './Reach.tsx'
 import { inheritedSteps, readingOf } from './record.ts'
 import { RunActions } from './RunActions.tsx'
 import { TabbedPane } from './TabbedPane.tsx'
-import { Timeline } from './Timeline.tsx'
-import { TranscriptView } from './TranscriptView.tsx'
+import { Timeline } from './timeline/Timeline.tsx'
+import { TranscriptView } from './transcript/TranscriptView.tsx'
 import { useKeys } from './use-keys.ts'
 import './run.css'
 
@@ -43,6 +43,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
   const [item, setItem] = useState<string | null>(null)
   const latestOfItem = item === null ? undefined : state.steps.findLast(({ loop }) => loop === item)?.step
   const inspected = playhead.step ?? latestOfItem ?? playhead.shown
+  const hasTrustedEnding = state.ending !== null && saved?.chain.ok !== false
   const review = useReview(summary)
   const [isSpotChecking, setIsSpotChecking] = useState(false)
   const spotCheck = (): void => setIsSpotChecking(state.ledger !== null)
@@ -60,7 +61,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
       labels={
         <>
           {saved && <span className="tag">Saved log, read-only</span>}
-          {(!saved || (saved.chain.ok && state.ending)) && <Badge standing={standingOf(summary)} />}
+          {(!saved || hasTrustedEnding) && <Badge standing={standingOf(summary)} />}
           <FlagsTag unseen={review.unseen.length} />
           {summary.awaitsGoAhead && !saved && <TrialTag />}
           {summary.simulated && <ScriptedTag />}
@@ -76,7 +77,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
     >
       <Problem>{error ?? review.error}</Problem>
       {saved && <ChainBanner log={saved} />}
-      {state.ending && <EndingPanel run={summary} unseen={review.unseen} />}
+      {hasTrustedEnding && <EndingPanel run={summary} unseen={review.unseen} />}
       <Reach state={state} />
       <FolderNotes state={state} />
       <Meters

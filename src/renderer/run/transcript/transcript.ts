@@ -1,8 +1,8 @@
 // The log as rows to read. It grows an event at a time, and a row is replaced when it changes, so that
 // only that row is drawn again.
-import type { Decision, EventOf, Preview, RunEvent } from '../../shared/events.ts'
-import { type ToolUse, callsOf } from '../../shared/messages.ts'
-import { MAIN_LOOP } from '../../shared/state.ts'
+import type { Decision, EventOf, Preview, RunEvent } from '../../../shared/events.ts'
+import { type ToolUse, callsOf } from '../../../shared/messages.ts'
+import { MAIN_LOOP } from '../../../shared/state.ts'
 
 export interface CallRecord {
   use: ToolUse

@@ -1,9 +1,9 @@
-import { changesFiles, wordsFor } from '../../shared/describe.ts'
-import type { Decision, Outcome, Report } from '../../shared/events.ts'
-import { clip } from '../../shared/format.ts'
-import type { Tone } from '../components/Badge.tsx'
-import { Exact } from '../components/Exact.tsx'
-import { Pictures } from './Pictures.tsx'
+import { changesFiles, wordsFor } from '../../../shared/describe.ts'
+import type { Decision, Outcome, Report } from '../../../shared/events.ts'
+import { clip } from '../../../shared/format.ts'
+import type { Tone } from '../../components/Badge.tsx'
+import { Exact } from '../../components/Exact.tsx'
+import { Pictures } from '../Pictures.tsx'
 import type { CallRecord } from './transcript.ts'
 
 const LINE_LENGTH = 200

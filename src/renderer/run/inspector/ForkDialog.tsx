@@ -1,13 +1,13 @@
 import { type SubmitEvent, useState } from 'react'
-import { formatCount } from '../../shared/format.ts'
-import type { RunState } from '../../shared/state.ts'
-import { Dialog } from '../components/Dialog.tsx'
-import { Field } from '../components/Field.tsx'
-import { NoteField } from '../components/NoteField.tsx'
-import { Problem } from '../components/states.tsx'
-import { call } from '../data/api.ts'
-import { useAction } from '../data/hooks.ts'
-import { navigate, runRoute } from '../data/route.ts'
+import { formatCount } from '../../../shared/format.ts'
+import type { RunState } from '../../../shared/state.ts'
+import { Dialog } from '../../components/Dialog.tsx'
+import { Field } from '../../components/Field.tsx'
+import { NoteField } from '../../components/NoteField.tsx'
+import { Problem } from '../../components/states.tsx'
+import { call } from '../../data/api.ts'
+import { useAction } from '../../data/hooks.ts'
+import { navigate, runRoute } from '../../data/route.ts'
 
 interface ForkDialogProps {
   state: RunState
