@@ -104,7 +104,7 @@ export const MIGRATIONS: readonly string[] = [
     seq INTEGER NOT NULL DEFAULT 0
   ) STRICT;
 
-  -- One row an event, at key * 2^26 + seq. Without text or positions it is about as large as what it covers.
+  -- One row an event, at key * 2^26 + seq. Without text or positions it stays small.
   CREATE VIRTUAL TABLE search_grams USING fts5(
     grams, content = '', contentless_delete = 1, detail = none, tokenize = ascii
   );

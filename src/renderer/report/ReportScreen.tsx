@@ -39,8 +39,9 @@ export function ReportScreen() {
   return (
     <Page
       title="Morning report"
-      className="report"
-      subtitle={value && `${formatWhen(value.since)} to ${formatWhen(value.until)}, from the record`}
+      subtitle={
+        value && `Since ${formatWhen(value.since)}. Computed from the record at ${formatWhen(value.until)}.`
+      }
       actions={
         <div className="row wrap">
           <Choices

@@ -1,4 +1,3 @@
-import { useState } from 'react'
 import { standingOf } from '../../shared/endings.ts'
 import { formatCount, plural } from '../../shared/format.ts'
 import type { DeskCard } from '../../shared/summary.ts'
@@ -23,6 +22,7 @@ function useFilters() {
     replaceRoute(next.size > 0 ? `/runs?${next}` : '/runs')
   }
   return {
+    isSearching: query.has('q'),
     text: query.get('q') ?? '',
     standing: query.get('standing') ?? ALL,
     task: query.get('task') ?? '',
@@ -43,8 +43,7 @@ function History({ runs, hasAny }: { runs: DeskCard[]; hasAny: boolean }) {
 }
 
 export function RunsScreen({ runs }: { runs: DeskCard[] }) {
-  const { text, standing, task, flagged, set } = useFilters()
-  const [opensOnSearch] = useState(text !== '')
+  const { isSearching, text, standing, task, flagged, set } = useFilters()
   const fitting = runs.filter((run) => (!task || run.name === task) && (!flagged || run.flags.length > 0))
   const byStanding = new Map<string, DeskCard[]>([[ALL, fitting], ...Map.groupBy(fitting, standingOf)])
   const options = [ALL, ...Object.keys(LOOKS)]
@@ -65,7 +64,7 @@ export function RunsScreen({ runs }: { runs: DeskCard[] }) {
             placeholder="Search every run for a word, or any part of a file name"
             spellCheck={false}
             // oxlint-disable-next-line jsx-a11y/no-autofocus -- Only where the person came here to search.
-            autoFocus={opensOnSearch}
+            autoFocus={isSearching}
             value={text}
             onChange={({ target }) => set('q', target.value)}
           />

@@ -28,7 +28,7 @@ const SOURCES: Record<Source, string> = {
 
 function MatchRows({ matches }: { matches: Match[] }) {
   return matches.map(({ run, step, source, excerpt, marks }) => (
-    <li key={step} className="match">
+    <li key={step} className="match-row">
       <a className="stretched" href={`#${runRoute(run, step)}`}>
         {step > 0 ? `Step ${formatCount(step)}` : 'Start'}
       </a>
