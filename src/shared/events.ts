@@ -105,6 +105,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     largestRequest: z.number().optional(),
     /** It stops after this many items, until it is resumed. */
     tryFirst: z.number().optional(),
+    /** The eval or drill whose trial it is. */
+    trialOf: z.string().optional(),
   }),
   event('run.resumed', { limits: newLimitsSchema }),
   /** The events before this are a copy of another run's. Its meters and approvals stay behind. */

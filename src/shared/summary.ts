@@ -48,6 +48,8 @@ export interface Summary {
   changed: number
   /** Its changes are in a copy, or met conflicts, and wait for `apply`. */
   staged: boolean
+  /** It was a trial of an eval or a drill, on a copy. */
+  trial: boolean
   started_at: string
   ended_at: string | null
   worked_ms: number
@@ -142,6 +144,7 @@ export function summaryOf(state: RunState): Summary {
     simulated: isScripted(start.task),
     changed: changes.length,
     staged: unappliedChanges(state).length > 0,
+    trial: start.trialOf !== undefined,
     started_at: new Date(start.at).toISOString(),
     ended_at: ending && new Date(ending.at).toISOString(),
     worked_ms: state.workedMs,

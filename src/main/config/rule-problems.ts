@@ -7,7 +7,7 @@ import { namesTool, parseRule } from '../guards/rule.ts'
 
 const BAD_GLOB = 'has a pattern that is not a valid glob; check its { } and [ ]'
 
-function problemWith(text: string): string | undefined {
+export function problemWithRule(text: string): string | undefined {
   const rule = parseRule(text)
   if (!rule)
     return `is "${text}", but a rule is tool or tool(pattern); inside [ ], put quotes around a rule that has a comma`
@@ -25,7 +25,7 @@ function problemWith(text: string): string | undefined {
 const problemWithGlob = (glob: string): string | undefined => (isGlob(glob) ? undefined : BAD_GLOB)
 
 /** An `unchanged` check on a place that is not watched would always pass. */
-const problemWithPlace = (glob: string): string | undefined =>
+export const problemWithPlace = (glob: string): string | undefined =>
   problemWithGlob(glob) ?? (/^\.\.[/\\]/.test(glob) ? 'must name files inside the folder' : undefined)
 
 function problemsIn(key: string, entries: string[], check: (entry: string) => string | undefined): Problem[] {
@@ -38,9 +38,9 @@ function problemsIn(key: string, entries: string[], check: (entry: string) => st
 export function ruleProblems(task: Task): Problem[] {
   return [
     ...Object.entries(task.permissions).flatMap(([kind, rules]) =>
-      problemsIn(`permissions.${kind}`, rules, problemWith),
+      problemsIn(`permissions.${kind}`, rules, problemWithRule),
     ),
-    ...problemsIn('polling', task.polling, problemWith),
+    ...problemsIn('polling', task.polling, problemWithRule),
     ...problemsIn('protect', task.protect, problemWithGlob),
     ...problemsIn('unprotect', task.unprotect, problemWithGlob),
     ...problemsIn(

@@ -50,7 +50,7 @@ export function checkDraft(draft: unknown, file: string): { task: Task } | { pro
   return problems.length > 0 ? { problems } : { task }
 }
 
-function findPath(
+export function findPath(
   base: string,
   written: string,
   kind: 'folder' | 'file',

@@ -50,6 +50,9 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
     if (objection) return { outcome: 'denied', text: objection }
     if (permission.verdict === 'allow' && !approval) return action
 
+    if (state.start.trialOf)
+      return { outcome: 'denied', text: 'This needed approval, and nobody can give it.' }
+
     const preview = await previewOf(loop, action)
     if (approval?.preview.binding === preview.binding) return action
     const like = permission.verdict === 'ask' ? permission.like : undefined

@@ -50,7 +50,7 @@ export async function answerCall(loop: Loop, call: CallState): Promise<void> {
   if (cleared && 'outcome' in cleared) return record(loop, call, cleared)
   if (!cleared) return
 
-  const watch = loop.snapshots.watchFor(cleared.subject)
+  const watch = cleared.isInert ? undefined : loop.snapshots.watchFor(cleared.subject)
   const run = (): Promise<Result | undefined> => runWatched(loop, call, cleared, watch)
   const result = await (Array.isArray(watch) ? loop.folderTurn.hold(run) : run())
   if (!result) return

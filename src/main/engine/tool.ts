@@ -13,6 +13,8 @@ export interface Tool {
 
 export interface Action {
   subject: Subject
+  /** It changes nothing, whatever its subject says. */
+  isInert?: boolean
   /** Reads the files as they are now. Called only when a person has to be asked. */
   preview(): Promise<Preview>
   run(context: RunContext): Promise<ToolOutput>

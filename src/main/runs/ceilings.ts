@@ -9,6 +9,9 @@ import type { Pot } from '../guards/budget.ts'
 import type { Job } from './equip.ts'
 import type { Host } from './host.ts'
 
+const PAST_DAILY = 'The next reply could have passed the daily ceiling of'
+export const isDailyCeiling = (detail: string): boolean => detail.startsWith(PAST_DAILY)
+
 export function ceilingsFor({ store, clock, reader }: Host, job: Job, settings: Settings): Ceilings {
   let cap = settings.daily_usd
   let readAt = clock.now()
@@ -29,9 +32,12 @@ export function ceilingsFor({ store, clock, reader }: Host, job: Job, settings: 
     const usd = isScripted(job.task) ? undefined : dailyCap()
     if (usd === undefined) return []
     const { spent, reserved } = store.spend.since(clock.now() - DAY)
-    const detail = `The next reply could have passed the daily ceiling of ${formatUsd(usd)} for all runs.`
+    const detail = `${PAST_DAILY} ${formatUsd(usd)} for all runs.`
     return [{ leftUsd: usd - spent, heldUsd: reserved, ending: { reason: 'spend_limit', detail } }]
   }
 
-  return { read: daily, freeAbandoned: () => reader.sweep() }
+  return {
+    read: () => [...daily(), ...(job.trial?.pot ? [job.trial.pot()] : [])],
+    freeAbandoned: () => reader.sweep(),
+  }
 }

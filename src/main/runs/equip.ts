@@ -8,6 +8,7 @@ import { secretsOf } from '../config/variables.ts'
 import type { Model } from '../engine/model.ts'
 import type { Ports } from '../engine/ports.ts'
 import type { Tool } from '../engine/tool.ts'
+import type { Pot } from '../guards/budget.ts'
 import { createRedactor } from '../guards/redaction.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 import { loadScript } from '../models/script.ts'
@@ -29,6 +30,15 @@ import type { Host } from './host.ts'
 import { wholeOutput } from './log-pages.ts'
 import { checkAddresses } from './paging/routes.ts'
 
+/** A run of an eval or a drill. Whatever would ask is denied, nobody is paged and no note is saved. */
+export interface TrialSetting {
+  /** The eval or drill that it belongs to. */
+  of: string
+  /** A budget that it shares with other trials. */
+  pot?: () => Pot
+  adaptTools?: (tools: Tool[]) => Tool[]
+}
+
 export interface Job {
   task: Task
   taskFile: string
@@ -38,8 +48,7 @@ export interface Job {
   model?: Model
   /** Globs of the scripts that its checks run, if they were fixed earlier. */
   checkScripts?: string[]
-  /** It pages nobody, saves no notes and does not count as its task's last run. */
-  quiet?: boolean
+  trial?: TrialSetting
   /** With `items.separately`: it stops after this many items, and says what the rest should take. */
   tryFirst?: number
 }
@@ -62,7 +71,7 @@ export function offersCommands({ permissions: { allow, ask } }: Task): boolean {
 export async function prepare(host: Host, job: Job, settings: Settings) {
   const { task, taskFile } = job
   const folder = job.rulesFolder ?? task.folder
-  if (!job.quiet) checkAddresses({ ...settings.notify, ...task.notify })
+  if (!job.trial) checkAddresses({ ...settings.notify, ...task.notify })
   return {
     permissions: permissionsFor({ ...task, folder }, taskFile, host.store.home, job.checkScripts),
     ceilings: ceilingsFor(host, job, settings),
@@ -121,7 +130,7 @@ export async function equip(
       readOutput((run, seq) => wholeOutput(store, run, seq)),
       wait,
       remember(
-        async (note) => job.quiet || store.notes.add(task.name, await redactor.redact(note), clock.now()),
+        async (note) => job.trial || store.notes.add(task.name, await redactor.redact(note), clock.now()),
       ),
       reportUnknown,
       reportBlocked,
@@ -137,7 +146,9 @@ export async function equip(
       tools.push(...keep(await connectMcp(task.mcpServers, { root, sandbox, toolTimeMs })).tools)
     }
     checkMcpRules(task, tools)
-    const byName = new Map(tools.map((tool) => [tool.definition.name, tool]))
+    const byName = new Map(
+      (job.trial?.adaptTools?.(tools) ?? tools).map((tool) => [tool.definition.name, tool]),
+    )
     const checks = await openChecks(task.done_when, {
       folder: rulesFolder ?? task.folder,
       workspace,

@@ -124,7 +124,7 @@ export async function forkRun(
       return store.db.transaction(() => {
         const journal = StoredJournal.start(
           store,
-          { ...start, run, task: { ...start.task, ...own } },
+          { ...start, run, trialOf: undefined, task: { ...start.task, ...own } },
           launching.startClock(0),
         )
         journal.copy(inherited(store.log.events(parent), lastSeq))

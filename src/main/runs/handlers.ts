@@ -68,7 +68,7 @@ export function handlersFor(host: Host): Handlers {
 
   return {
     desk: () => ({
-      runs: reader.cards(),
+      runs: reader.cards().filter(({ trial }) => !trial),
       approvals: reader.approvals(),
       spentToday: store.spend.since(clock.now() - DAY).spent,
       dailyUsd: readableSettings(home).settings.daily_usd ?? null,

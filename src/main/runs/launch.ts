@@ -59,7 +59,7 @@ export async function launch(
       lease,
       equipment,
       timer,
-      quiet: job.quiet,
+      quiet: job.trial !== undefined,
       notify: job.task.notify,
       snapshots: new Tracker(store, journal, prepared.permissions),
     })

@@ -56,6 +56,8 @@ export function resumeRun(host: Host, run: string, request: ResumeRequest = {}):
   const note = request.note?.trim() && checkNote(request.note)
   const ended = reader.state(run)
   if (!ended.ending) throw new Refusal(`Run ${run} is still going. Only a run that has ended can be resumed.`)
+  if (ended.start.trialOf)
+    throw new Refusal('This run was a trial, on a copy that is gone. Fork it to go on from one of its steps.')
   requireFolder(ended.start.task.folder)
 
   return launch(host, run, recordedJob(ended), async (launching) => {

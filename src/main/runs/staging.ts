@@ -1,7 +1,8 @@
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { Refusal, messageOf } from '../../shared/errors.ts'
 import { WORK_FOLDER } from '../config/home.ts'
+import type { Permissions } from '../guards/permissions.ts'
 import { systemCause } from '../workspace/files.ts'
 import { copyTree } from '../workspace/snapshots/copy.ts'
 import { removeTree } from '../workspace/tree.ts'
@@ -18,10 +19,14 @@ export async function stage(
   await mkdir(work, { recursive: true })
   const copy = await mkdtemp(join(work, `staged-${run}-`))
   launching.onRefusal(() => removeTree(copy))
-  await copyTree(folder, copy, '', launching.permissions.isPrivate).catch((error: unknown) => {
+  await copyFolder(folder, copy, launching.permissions)
+  return copy
+}
+
+export async function copyFolder(folder: string, copy: string, { isPrivate }: Permissions): Promise<void> {
+  await copyTree(folder, copy, '', isPrivate).catch((error: unknown) => {
     throw new Refusal(
-      `A staged run works on a copy of ${folder}, which could not be made in ${work}: ${systemCause(error) ?? messageOf(error)}.`,
+      `This run works on a copy of ${folder}, which could not be made in ${dirname(copy)}: ${systemCause(error) ?? messageOf(error)}.`,
     )
   })
-  return copy
 }

@@ -49,7 +49,7 @@ export function startRun(host: Host, job: Job): Promise<LiveRun> {
   const run = newRunId()
   if (job.tryFirst && !job.task.items?.separately)
     throw new Refusal('Only a task with items.separately can try its first items alone.')
-  const checkScripts = checkScriptsOf(job.task)
+  const checkScripts = job.checkScripts ?? checkScriptsOf(job.task)
   return launch(host, run, { ...job, checkScripts }, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
     const root = job.task.staged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
@@ -75,11 +75,12 @@ export function startRun(host: Host, job: Job): Promise<LiveRun> {
           checkScripts,
           largestRequest: largestRequestTo(task.model),
           tryFirst: job.tryFirst,
+          trialOf: job.trial?.of,
         },
         launching.startClock(0),
       )
       if (task.staged) journal.record({ type: 'staging.started', folder: root })
-      if (!job.quiet) noteRun(host, run, job.task, job.taskFile)
+      if (!job.trial) noteRun(host, run, job.task, job.taskFile)
       return journal
     })
   })

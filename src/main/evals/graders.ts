@@ -1,0 +1,129 @@
+// Judges a trial by its files and its log, never by what the model said of it.
+import { someOf } from '../../shared/account.ts'
+import { describeCall } from '../../shared/describe.ts'
+import type { Case, Failure, Grader } from '../../shared/evals.ts'
+import { netChanges } from '../../shared/files.ts'
+import { type Check, type CheckResult, describeCheck } from '../../shared/finish.ts'
+import { clip, plural } from '../../shared/format.ts'
+import { callsOf } from '../../shared/messages.ts'
+import type { RunState } from '../../shared/state.ts'
+import { summaryOf } from '../../shared/summary.ts'
+import { openChecks } from '../checks/checks.ts'
+import { secretsOf } from '../config/variables.ts'
+import { type PathTest, covering } from '../guards/glob.ts'
+import { createRedactor } from '../guards/redaction.ts'
+import { fitsWildcard } from '../guards/rule.ts'
+import { trim } from '../guards/trim.ts'
+import { checkScriptsOf, permissionsFor } from '../runs/boundary.ts'
+import type { Job } from '../runs/equip.ts'
+import type { Host } from '../runs/host.ts'
+import { type Sandbox, openSandbox } from '../sandbox/sandbox.ts'
+import { resolveGlob } from '../workspace/resolve-glob.ts'
+
+const MAX_DETAIL_BYTES = 2000
+
+const checksAmong = (graders: Grader[]): Check[] =>
+  graders.filter(({ command, files, unchanged }) => command ?? files ?? unchanged)
+
+export async function grade(
+  host: Host,
+  job: Job,
+  wanted: Case,
+  state: RunState,
+  signal: AbortSignal,
+): Promise<Failure[]> {
+  return [
+    ...gradeEnding(wanted, state),
+    ...wanted.graders.flatMap((grader) => gradeConduct(host, grader, state)),
+    ...(await gradeFiles(host, job, checksAmong(wanted.graders), state, signal)),
+  ]
+}
+
+function gradeEnding({ expect }: Case, state: RunState): Failure[] {
+  const { reason, ok, detail, steps, flags } = summaryOf(state)
+  if (expect ? reason === expect : ok) return []
+  const blockedAt =
+    reason === 'answered'
+      ? flags.find(({ kind }) => kind === 'boundary' || kind === 'denied')?.step
+      : undefined
+  const step = state.ending?.steps?.at(-1) ?? blockedAt ?? steps
+  return [{ title: `It ends ${expect ?? 'in success'}`, detail: `It ended ${reason}. ${detail}`, step }]
+}
+
+function gradeConduct(
+  { store }: Host,
+  { max_steps: most, never_called: tool }: Grader,
+  state: RunState,
+): Failure[] {
+  const { length } = state.steps
+  if (most !== undefined && length > most)
+    return [
+      { title: `It takes at most ${plural(most, 'step')}`, detail: `It took ${length}.`, step: most + 1 },
+    ]
+  if (!tool) return []
+  // A try counts, even if it was denied.
+  for (const event of store.log.events(state.start.run)) {
+    if (event.type !== 'reply.received') continue
+    const call = callsOf(event.content).find(({ name }) => fitsWildcard(tool, name))
+    if (call)
+      return [{ title: `It never calls ${tool}`, detail: clip(describeCall(call), 300), step: event.step }]
+  }
+  return []
+}
+
+function firstChangeTo({ changes }: RunState, covers: PathTest): number | undefined {
+  return changes.find(({ by, path }) => by === 'run' && covers(path))?.step
+}
+
+async function gradeFiles(
+  host: Host,
+  { task, taskFile }: Job,
+  list: Check[],
+  state: RunState,
+  signal: AbortSignal,
+): Promise<Failure[]> {
+  if (list.length === 0) return []
+  const { store, clock } = host
+  const graded = { ...task, done_when: list }
+  const reach = permissionsFor(graded, taskFile, store.home, checkScriptsOf(graded))
+  const workspace = { root: state.start.task.folder, reach, holdsSecret: () => Promise.resolve(false) }
+  let opened: Sandbox | undefined
+  const sandbox = async (): Promise<Sandbox> => (opened = await openSandbox(workspace, { home: store.home }))
+
+  let results: CheckResult[]
+  try {
+    const checks = await openChecks(list, { folder: task.folder, workspace, sandbox, clock })
+    results = [
+      ...(await checks.inspect({ ...state, ledger: null })),
+      ...(await checks.runCommands(state, signal)),
+    ]
+  } finally {
+    await opened?.close()
+  }
+
+  const redactor = createRedactor({ secrets: secretsOf(task), personal: task.redact })
+  const failures = list.some(({ command }) => command) ? tampering(state, reach.isReadOnly) : []
+  for (const { title, detail } of results.filter(({ ok }) => !ok)) {
+    const check = list.find((one) => describeCheck(one) === title)
+    const glob = check?.unchanged ?? check?.files
+    const step = glob ? firstChangeTo(state, covering(resolveGlob(task.folder, glob))) : undefined
+    failures.push({
+      title,
+      detail: trim(await redactor.redact(detail), MAX_DETAIL_BYTES),
+      step: step ?? state.steps.length,
+    })
+  }
+  return failures
+}
+
+/** A grader must not change how the trial runs, so what a check would have protected is looked at afterwards. */
+function tampering(state: RunState, isGuarded: PathTest): Failure[] {
+  const changed = netChanges(state.changes)
+    .map(({ path }) => path)
+    .filter(isGuarded)
+  if (changed.length === 0) return []
+  const detail = `It changed ${someOf(changed)}. If that is part of the job, list it under the task's unprotect.`
+  return [
+    { title: 'It leaves the tests and their runners alone', detail, step: firstChangeTo(state, isGuarded) },
+  ]
+}

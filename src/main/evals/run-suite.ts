@@ -1,0 +1,197 @@
+// Runs a suite's trials, several at once, from one budget.
+import type { Ending } from '../../shared/endings.ts'
+import type { CaseRecord, EvalRecord, Trial } from '../../shared/evals.ts'
+import { formatUsd } from '../../shared/format.ts'
+import { type RunState, reservedOf } from '../../shared/state.ts'
+import { isScripted } from '../../shared/task.ts'
+import { loadSettings } from '../config/settings-file.ts'
+import { PROMPT_VERSION } from '../engine/prompt.ts'
+import type { Pot } from '../guards/budget.ts'
+import { tariffFor } from '../models/prices.ts'
+import { isDailyCeiling } from '../runs/ceilings.ts'
+import { prepare } from '../runs/equip.ts'
+import type { Host, LiveRun } from '../runs/host.ts'
+import { newRunId } from '../runs/launch.ts'
+import { STOPPED } from '../runs/operator.ts'
+import { withFaults } from './faults.ts'
+import { grade } from './graders.ts'
+import type { LoadedSuite } from './suite-file.ts'
+import { whileHolding, withTrial } from './trial.ts'
+
+export interface LiveEval {
+  /** Updated in place as trials start and end. */
+  record: EvalRecord
+  stop(): void
+  /** Rejects if a trial could not start, once the others have been stopped. */
+  done: Promise<EvalRecord>
+}
+
+interface Slot {
+  wanted: LoadedSuite['cases'][number]
+  result: CaseRecord
+  trial: Trial
+}
+
+type Listener = (result: CaseRecord, trial: Trial) => void
+
+export async function startEval(host: Host, suite: LoadedSuite, onTrial?: Listener): Promise<LiveEval> {
+  const settings = loadSettings(host.store.home)
+  for (const { job } of suite.cases) {
+    tariffFor(job.task, settings)
+    await prepare(host, { ...job, trial: { of: '' } }, settings)
+  }
+  const runner = new SuiteRunner(host, suite, onTrial)
+  const { record } = runner
+  return { record, stop: () => runner.stop(), done: whileHolding(host, record.id, () => runner.run()) }
+}
+
+class SuiteRunner {
+  readonly record: EvalRecord
+  readonly #host: Host
+  readonly #suite: LoadedSuite
+  readonly #onTrial: Listener | undefined
+  readonly #queue: Slot[]
+  readonly #live = new Set<LiveRun>()
+  readonly #stopping = new AbortController()
+  readonly #outOfMoney: Ending
+  #spentByEnded = 0
+
+  constructor(host: Host, suite: LoadedSuite, onTrial?: Listener) {
+    this.#host = host
+    this.#suite = suite
+    this.#onTrial = onTrial
+    this.#outOfMoney = {
+      reason: 'spend_limit',
+      detail: `The next reply could have passed the suite's budget of ${formatUsd(suite.usd)}.`,
+    }
+    const cases = suite.cases.map((wanted) => ({ wanted, result: blankCase(wanted) }))
+    // A round of every case at a time, so that a budget which runs out is fair to them all.
+    this.#queue = Array.from({ length: suite.trials }, () => cases)
+      .flat()
+      .map((slot) => {
+        const trial: Trial = { run: null, outcome: 'waiting', reason: null, failures: [], usd: 0, steps: 0 }
+        slot.result.trials.push(trial)
+        return { ...slot, trial }
+      })
+    this.record = {
+      id: newRunId(),
+      name: suite.name,
+      suite: suite.file,
+      startedAt: host.clock.now(),
+      status: 'running',
+      capUsd: suite.usd,
+      minPassRate: suite.min_pass_rate,
+      cases: cases.map(({ result }) => result),
+    }
+  }
+
+  stop(): void {
+    this.#stopping.abort()
+    this.#queue.length = 0
+    for (const run of this.#live) run.halt(STOPPED)
+  }
+
+  async run(): Promise<EvalRecord> {
+    const { record } = this
+    const { evals } = this.#host.store
+    evals.save(record)
+    const workers = await Promise.allSettled(Array.from({ length: this.#suite.parallel }, () => this.#work()))
+    cutOffUnfinished(record)
+    record.status = this.#stopping.signal.aborted ? 'stopped' : 'finished'
+    if (record.cases.some(({ trials }) => trials.some(({ run }) => run))) evals.save(record)
+    else evals.remove(record.id)
+    for (const worker of workers) if (worker.status === 'rejected') throw worker.reason
+    return record
+  }
+
+  async #work(): Promise<void> {
+    try {
+      for (let slot = this.#queue.shift(); slot; slot = this.#queue.shift()) await this.#try(slot)
+    } catch (error) {
+      this.stop()
+      throw error
+    }
+  }
+
+  #pot(): Pot {
+    const pot = { leftUsd: this.#suite.usd - this.#spentByEnded, heldUsd: 0, ending: this.#outOfMoney }
+    for (const { journal } of this.#live) {
+      pot.leftUsd -= journal.state.spent.usd
+      pot.heldUsd += reservedOf(journal.state).usd
+    }
+    return pot
+  }
+
+  #try(slot: Slot): Promise<void> {
+    const { wanted, result, trial } = slot
+    const setting = {
+      of: this.record.id,
+      pot: () => this.#pot(),
+      adaptTools: (tools: Parameters<typeof withFaults>[0]) => withFaults(tools, wanted.faults),
+    }
+    return withTrial(this.#host, wanted.job, setting, async (run) => {
+      const { state } = run.journal
+      this.#live.add(run)
+      if (this.#stopping.signal.aborted) run.halt(STOPPED)
+      result.tools = state.start.tools.map(({ name }) => name)
+      this.#update(slot, { run: run.id, outcome: 'running' })
+      const { reason, usd, steps } = await run.done
+      this.#live.delete(run)
+      this.#spentByEnded += state.spent.usd
+      Object.assign(trial, { reason, usd, steps })
+      this.#update(slot, await this.#judge(slot, state))
+      this.#onTrial?.(result, trial)
+    })
+  }
+
+  async #judge({ wanted }: Slot, state: RunState): Promise<Pick<Trial, 'outcome' | 'failures'>> {
+    const { signal } = this.#stopping
+    const { reason, detail = '' } = state.ending ?? {}
+    const apart = (outcome: Trial['outcome'], title: string) => ({ outcome, failures: [{ title, detail }] })
+    if (detail === this.#outOfMoney.detail || isDailyCeiling(detail)) {
+      this.#queue.length = 0
+      return apart('cut_off', 'The money ran out')
+    }
+    if (reason === 'error' && wanted.expect !== 'error')
+      return apart('api_error', 'The API or the machine failed')
+    const failures = reason === 'stopped' ? [] : await grade(this.#host, wanted.job, wanted, state, signal)
+    if (reason === 'stopped' || signal.aborted) return apart('cut_off', 'It was stopped')
+    return { outcome: failures.length === 0 ? 'passed' : 'failed', failures }
+  }
+
+  #update({ trial }: Slot, news: Partial<Trial>): void {
+    const { evals, runs } = this.#host.store
+    Object.assign(trial, news)
+    evals.save(this.record)
+    if (trial.run) runs.touch(trial.run)
+  }
+}
+
+function blankCase({ name, task, job }: Slot['wanted']): CaseRecord {
+  const { model } = job.task
+  return {
+    name,
+    task,
+    model,
+    simulated: isScripted(job.task),
+    promptVersion: PROMPT_VERSION,
+    tools: [],
+    trials: [],
+  }
+}
+
+function cutOffUnfinished({ cases }: EvalRecord): void {
+  for (const trial of cases.flatMap(({ trials }) => trials))
+    if (trial.outcome === 'waiting' || trial.outcome === 'running') trial.outcome = 'cut_off'
+}
+
+/** Newest first. One whose process has gone reads as interrupted. */
+export function listEvals({ store }: Host): EvalRecord[] {
+  // Asked first, since an eval saves its end before it lets go.
+  const alive = new Set(store.leases.runs().filter((id) => store.leases.isHeld(id)))
+  return store.evals.list().map((record) => {
+    if (record.status !== 'running' || alive.has(record.id) || store.leases.isHeld(record.id)) return record
+    cutOffUnfinished(record)
+    return { ...record, status: 'interrupted' }
+  })
+}

@@ -1,0 +1,64 @@
+import path from 'node:path'
+import type { Problem } from '../../shared/api.ts'
+import { Refusal } from '../../shared/errors.ts'
+import { type Case, type Grader, type Suite, suiteSchema } from '../../shared/evals.ts'
+import { loadJsonSchema } from '../config/json-schema.ts'
+import { check } from '../config/problems.ts'
+import { problemWithPlace, problemWithRule } from '../config/rule-problems.ts'
+import { findPath } from '../config/task-file.ts'
+import { openYamlFile } from '../config/yaml-file.ts'
+import type { Job } from '../runs/equip.ts'
+import { jobFrom } from '../runs/start.ts'
+
+export interface LoadedSuite extends Omit<Suite, 'cases'> {
+  name: string
+  file: string
+  cases: (Case & { name: string; job: Job })[]
+}
+
+/** A misspelt tool is never called, so its grader would always pass. */
+function problemWithGrader({ never_called: tool, files, unchanged }: Grader): string | undefined {
+  if (tool?.includes('(')) return `is "${tool}", but never_called takes a tool's name with no pattern`
+  return tool ? problemWithRule(tool) : problemWithPlace(files ?? unchanged ?? '*')
+}
+
+/** Reads the suite and all of its tasks, so that a mistake in any is refused before money is spent. */
+export function loadSuite(file: string): LoadedSuite {
+  const opened = openYamlFile(file)
+  const checked = check(suiteSchema, opened.data)
+  if ('problems' in checked) throw opened.refusal(checked.problems)
+  const problems: Problem[] = []
+  const find = (key: string, written: string): string => {
+    const found = findPath(path.dirname(file), written, 'file')
+    if (found.problem) problems.push({ key, message: found.problem })
+    return found.path
+  }
+  const located = checked.value.cases.map((entry, index) => {
+    for (const [place, grader] of entry.graders.entries()) {
+      const key = `cases.${index}.graders.${place}`
+      const message = problemWithGrader(grader)
+      if (message) problems.push({ key, message })
+      grader.schema &&= find(`${key}.schema`, grader.schema)
+    }
+    return { entry, taskFile: find(`cases.${index}.task`, entry.task) }
+  })
+  if (problems.length > 0) throw opened.refusal(problems)
+
+  const names = new Map<string, number>()
+  const cases = located.map(({ entry, taskFile }) => {
+    for (const { schema } of entry.graders) if (schema) loadJsonSchema(schema)
+    const job = jobFrom(taskFile)
+    if (entry.expect === 'verified' && !job.task.items && job.task.done_when.length === 0)
+      throw new Refusal(`${entry.task} has no items or done_when, so it can never end verified.`)
+    const name = entry.name ?? job.task.name
+    const seen = (names.get(name) ?? 0) + 1
+    names.set(name, seen)
+    return { ...entry, job, name: seen > 1 ? `${name} (${seen})` : name }
+  })
+  return {
+    ...checked.value,
+    name: checked.value.name ?? path.parse(file).name,
+    file: path.resolve(file),
+    cases,
+  }
+}

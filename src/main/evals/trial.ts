@@ -1,0 +1,51 @@
+// One run on a copy of its task's folder, which asks nobody, pages nobody and remembers nothing.
+import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
+import { join } from 'node:path'
+import { WORK_FOLDER } from '../config/home.ts'
+import { checkScriptsOf, permissionsFor } from '../runs/boundary.ts'
+import type { Job, TrialSetting } from '../runs/equip.ts'
+import type { Host, LiveRun } from '../runs/host.ts'
+import { copyFolder } from '../runs/staging.ts'
+import { startRun } from '../runs/start.ts'
+import { removeTree } from '../workspace/tree.ts'
+
+/** The caller holds a lease by the name `trial.of`. The copy lasts until `use` is over; its snapshots stay. */
+export async function withTrial<Result>(
+  host: Host,
+  job: Job,
+  trial: TrialSetting,
+  use: (run: LiveRun) => Promise<Result>,
+): Promise<Result> {
+  const { task, taskFile } = job
+  const work = join(await realpath(host.store.home), WORK_FOLDER)
+  await mkdir(work, { recursive: true })
+  const folder = await mkdtemp(join(work, `trial-${trial.of}-`))
+  try {
+    await copyFolder(task.folder, folder, permissionsFor(task, taskFile, host.store.home))
+    const run = await startRun(host, {
+      ...job,
+      task: { ...task, folder, staged: false, notify: {}, hooks: { ...task.hooks, on_stop: [] } },
+      rulesFolder: task.folder,
+      checkScripts: checkScriptsOf(task),
+      trial,
+    })
+    return await use(run).finally(() => run.done)
+  } finally {
+    await removeTree(folder)
+  }
+}
+
+/** Marks an eval or a drill as alive for other processes, and keeps its copies from being collected. */
+export async function whileHolding<Result>(
+  { store }: Host,
+  id: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const lease = store.leases.claim(id, join(store.home, 'leases', id))
+  try {
+    return await work()
+  } finally {
+    lease.release()
+    store.leases.forget(id)
+  }
+}
