@@ -1,19 +1,16 @@
 import Anthropic from '@anthropic-ai/sdk'
-import type { Message, UserBlock } from '../../shared/messages.ts'
+import type { Stream } from '@anthropic-ai/sdk/core/streaming'
 import type { Task } from '../../shared/task.ts'
-import type { Model, ModelRequest } from '../engine/model.ts'
+import type { Model } from '../engine/model.ts'
+import { type ReadPicture, bodyWriter } from './anthropic-body.ts'
 import { failureOf } from './anthropic-failures.ts'
 import { ReplyAssembler } from './anthropic-stream.ts'
-import { listingFor } from './prices.ts'
 
 export interface Endpoint {
   url: string
   key: string
 }
 
-type ReadPicture = (hash: string) => Buffer
-
-const CACHED = { cache_control: { type: 'ephemeral' } } as const
 /** The longest that a timer can be set for. The run's own stall and time limits come first. */
 const NO_TIMEOUT = 2 ** 31 - 1
 
@@ -33,12 +30,16 @@ export function anthropicModel(
     openTelemetry: false,
     logLevel: 'off',
   })
+  const bodyOf = bodyWriter(task, readPicture)
 
   return {
     async send(request, options) {
       const assembler = new ReplyAssembler(options)
       try {
-        const events = await client.messages.create(bodyOf(task, request, readPicture), {
+        const events = await client.post<Stream<Anthropic.RawMessageStreamEvent>>('/v1/messages', {
+          body: bodyOf(request),
+          headers: { 'content-type': 'application/json' },
+          stream: true,
           signal: options.signal,
         })
         assembler.open()
@@ -49,61 +50,4 @@ export function anthropicModel(
       }
     },
   }
-}
-
-function bodyOf(
-  { model, effort }: Pick<Task, 'model' | 'effort'>,
-  request: ModelRequest,
-  readPicture: ReadPicture,
-): Anthropic.MessageCreateParamsStreaming {
-  return {
-    model,
-    max_tokens: request.maxTokens,
-    stream: true,
-    system: [{ type: 'text', text: request.system, ...CACHED }],
-    tools: request.tools,
-    ...(request.isTextOnly && { tool_choice: { type: 'none' } }),
-    messages: request.messages.map((message, index, all) =>
-      paramOf(message, index >= all.length - CACHED_TAIL, readPicture),
-    ),
-    ...(listingFor(model)?.showsThinking && { thinking: { type: 'adaptive', display: 'summarized' } }),
-    ...(effort && { output_config: { effort } }),
-  }
-}
-
-/**
- * The end of this request is marked for the cache, and so is the end of the one before. The API looks
- * back only 20 blocks from a mark, which a step with many calls would pass.
- */
-const CACHED_TAIL = 3
-
-function paramOf(message: Message, isMarked: boolean, readPicture: ReadPicture): Anthropic.MessageParam {
-  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a reply goes back with the fields that it came with
-  if (message.role === 'assistant') return message as Anthropic.MessageParam
-  const last = message.content.length - 1
-  const content = message.content.map((block, i) => ({
-    ...blockOf(block, readPicture),
-    ...(isMarked && i === last && CACHED),
-  }))
-  return { role: 'user', content }
-}
-
-function blockOf(
-  block: UserBlock,
-  readPicture: ReadPicture,
-): Anthropic.TextBlockParam | Anthropic.ToolResultBlockParam {
-  if (block.type === 'text') return block
-  const content = block.content.map((part): Anthropic.TextBlockParam | Anthropic.ImageBlockParam =>
-    part.type === 'text'
-      ? part
-      : {
-          type: 'image',
-          source: {
-            type: 'base64',
-            media_type: part.mediaType,
-            data: readPicture(part.hash).toString('base64'),
-          },
-        },
-  )
-  return { ...block, content }
 }
