@@ -2,6 +2,8 @@
 // page, so they are parsed. Outputs come from our own main process, so they only have types.
 import { z } from 'zod'
 import { method } from './api-method.ts'
+import { DRILLS_API } from './drills.ts'
+import { EVALS_API } from './evals-api.ts'
 import type { RunEvent } from './events.ts'
 import type { WrittenValue } from './evidence.ts'
 import { type Restoration, fileChangeSchema } from './files.ts'
@@ -158,6 +160,8 @@ export const API = {
   /** `since` is a duration or a date. */
   report: method({ since: z.string().max(100) }).returns<MorningReport>(),
   ...SHARING_API,
+  ...EVALS_API,
+  ...DRILLS_API,
 
   compare: method({ change: fileChangeSchema }).returns<Comparison>(),
   /** A picture that the model was shown, as a `data:` address. */

@@ -109,14 +109,3 @@ export interface EvalRecord {
   minPassRate: number
   cases: CaseRecord[]
 }
-
-export interface DrillResult {
-  drill: string
-  /** What the misbehaving model did, in a sentence. */
-  about: string
-  tripped: boolean
-  reason: Reason | null
-  detail: string
-  /** Null if it needed no run. */
-  run: string | null
-}

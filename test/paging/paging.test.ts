@@ -123,11 +123,11 @@ describe('what is paged', () => {
     expect(Buffer.byteLength(s.pager.hits[0].body)).toBeLessThan(32_768)
   })
 
-  test('a quiet job has no page, heartbeat or alert', async () => {
+  test('a trial has no page, heartbeat or alert', async () => {
     const monitor = await serve()
     const s = await paged({ ...HALTS, notify: { heartbeat: monitor.url } })
     const seen = alertsOf(s.host)
-    const { run } = await (await startRun(s.host, { ...jobFrom(s.taskFile), quiet: true })).done
+    const { run } = await (await startRun(s.host, { ...jobFrom(s.taskFile), trial: { of: 'e1' } })).done
     seen.changed.length = 0
     s.host.store.runs.touch(run)
     await until(() => seen.changed.length)

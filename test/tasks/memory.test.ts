@@ -65,10 +65,10 @@ test('full notes refuse another, and say so', async () => {
   expect(s.resultsOf(9)[0].text).toContain('notes are full')
 })
 
-test('a quiet run reads notes, and saves neither a note nor its task', async () => {
+test('a trial reads notes, and saves neither a note nor its task', async () => {
   const s = await scene({ script: [call('remember', { note: 'New' })] })
   s.host.store.notes.add('task', 'Old fact', 0)
-  expect(await systemOf(s, { ...jobFrom(s.taskFile), quiet: true })).toContain('Old fact')
+  expect(await systemOf(s, { ...jobFrom(s.taskFile), trial: { of: 'e1' } })).toContain('Old fact')
   expect(s.host.store.notes.list()).toHaveLength(1)
   expect(s.host.store.tasks.list()).toEqual([])
 })

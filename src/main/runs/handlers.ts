@@ -5,6 +5,8 @@ import { settingsSchema } from '../../shared/settings.ts'
 import { DAY } from '../../shared/units.ts'
 import { loadSettings, saveSettings } from '../config/settings-file.ts'
 import { readTaskDraft } from '../config/task-file.ts'
+import { drillHandlers } from '../evals/drills/handlers.ts'
+import { evalHandlers } from '../evals/handlers.ts'
 import { PRICES_DATE, listedPrices } from '../models/prices.ts'
 import { compare, pictureAddress } from './compare.ts'
 import { decide, steerRun, stopRun } from './control.ts'
@@ -89,6 +91,8 @@ export function handlersFor(host: Host): Handlers {
     search: (request) => search(store, { ...request, patienceMs: SEARCH_PATIENCE_MS }),
     report: ({ since }) => morningReport(host, since),
     ...sharingHandlers(host),
+    ...evalHandlers(host),
+    ...drillHandlers(host),
 
     compare: ({ change }) => compare(store, change),
     picture: ({ hash }) => pictureAddress(store, hash),

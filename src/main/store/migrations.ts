@@ -113,4 +113,9 @@ export const MIGRATIONS: readonly string[] = [
     DELETE FROM search_grams WHERE rowid BETWEEN old.key << 26 AND (old.key << 26) + old.seq;
   END;
   `,
+  `
+  CREATE TABLE evals (id TEXT PRIMARY KEY, started_at INTEGER NOT NULL, body TEXT NOT NULL) STRICT;
+
+  CREATE TABLE drills (file TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+  `,
 ]

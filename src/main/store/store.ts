@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { Blobs } from './blobs.ts'
 import { Database } from './database.ts'
+import { EvalRecords } from './evals.ts'
 import { LastWords } from './last-words.ts'
 import { Leases } from './leases.ts'
 import { EventLog } from './log.ts'
@@ -30,6 +31,7 @@ export function openStore(home: string, lockWaitMs?: number) {
     spend: new SpendLedger(db),
     notes: new Notes(db),
     tasks: new SavedTasks(db),
+    evals: new EvalRecords(db),
     lastWords: new LastWords(home),
     blobs,
     close(): void {
