@@ -1,19 +1,23 @@
 import { Flag as FlagIcon, FlagOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { FLAG_TITLES } from '../../shared/flags.ts'
-import type { Flag } from '../../shared/state.ts'
+import type { Flag, FlagKind } from '../../shared/state.ts'
 import { Exact } from '../components/Exact.tsx'
 import type { Review } from './review.ts'
 import './flags.css'
 
+/** A call's own line in the transcript already says what these are about. */
+const TOLD_BY_CALL = new Set<FlagKind>(['boundary', 'denied', 'outcome_unknown', 'dead_letter'])
+
 interface FlagNoteProps {
   flag: Flag
   isSeen: boolean
+  isUnderCall?: boolean
   /** Comes after the text. */
   children?: ReactNode
 }
 
-export function FlagNote({ flag, isSeen, children }: FlagNoteProps) {
+export function FlagNote({ flag, isSeen, isUnderCall, children }: FlagNoteProps) {
   return (
     <p className="notice flag-note" data-tone={isSeen ? 'plain' : 'amber'}>
       {isSeen ? <FlagOff /> : <FlagIcon />}
@@ -22,7 +26,7 @@ export function FlagNote({ flag, isSeen, children }: FlagNoteProps) {
           {FLAG_TITLES[flag.kind]}
           {isSeen && ' (seen)'}.
         </strong>{' '}
-        <Exact>{flag.text}</Exact> {children}
+        {!(isUnderCall && TOLD_BY_CALL.has(flag.kind)) && <Exact>{flag.text}</Exact>} {children}
       </span>
     </p>
   )

@@ -131,7 +131,9 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
                 {row?.type === 'step' &&
                   review
                     .at(row.reply.step)
-                    .map((flag, place) => <FlagNote key={place} flag={flag} isSeen={review.isSeen(flag)} />)}
+                    .map((flag, place) => (
+                      <FlagNote key={place} flag={flag} isSeen={review.isSeen(flag)} isUnderCall />
+                    ))}
                 {row && row.type !== 'step' && <NoteLine row={row} />}
                 {draft && <DraftLine draft={draft} />}
               </li>
