@@ -1,0 +1,5 @@
+import type { Command } from 'commander';
+
+export function addDrillCommands(program: Command): void {
+  program.command('drill');
+}
