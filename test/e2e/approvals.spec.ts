@@ -13,7 +13,7 @@ test('a denial leaves the file alone and gives the model the reason', async ({ p
   await visit(page, `/runs/${run}`)
   await expectStanding(page, 'Unchecked')
   await expect(
-    page.getByRole('region', { name: 'Record' }).getByText(/Denied.*Not before Monday/),
+    page.getByRole('region', { name: 'Record' }).getByText('Denied by a person: Not before Monday'),
   ).toBeVisible()
   expect(app.read('prices/a.txt')).toBe('one\n')
 })
