@@ -6,5 +6,6 @@ export const SCREENS = [
   { screen: 'runs', label: 'Runs', letter: 'R' },
   { screen: 'tasks', label: 'Tasks', letter: 'T' },
   { screen: 'new', label: 'New run', letter: 'N' },
+  { screen: 'evals', label: 'Evals', letter: 'E' },
   { screen: 'settings', label: 'Settings', letter: 'S' },
 ] as const

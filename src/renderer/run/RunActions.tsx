@@ -9,6 +9,7 @@ import { call } from '../data/api.ts'
 import { useAction } from '../data/hooks.ts'
 import { taskRoute } from '../data/route.ts'
 import { ResumeButton } from '../ending/ResumeButton.tsx'
+import { SaveAsEval } from '../evals/SaveAsEval.tsx'
 import { ExportDialog } from '../sharing/ExportDialog.tsx'
 import { DeleteDialog } from './DeleteDialog.tsx'
 import { SteerDialog } from './SteerDialog.tsx'
@@ -36,19 +37,28 @@ export function RunActions({ state, card }: { state: RunState; card: RunCard }) 
       </button>
       {state.ending ? (
         <>
-          <ResumeButton run={card} />
+          {!card.trial && (
+            <>
+              <ResumeButton run={card} />
+              <SaveAsEval run={card.run} />
+            </>
+          )}
           <a className="button" href={`#${taskRoute(state.start.taskFile)}`}>
             Open the task
           </a>
-          <button type="button" className="button" onClick={() => setDeleting(true)}>
-            Delete…
-          </button>
+          {!card.trial && (
+            <button type="button" className="button" onClick={() => setDeleting(true)}>
+              Delete…
+            </button>
+          )}
         </>
       ) : (
         <>
-          <button type="button" className="button" onClick={() => setSteering(true)}>
-            Steer…
-          </button>
+          {!card.trial && (
+            <button type="button" className="button" onClick={() => setSteering(true)}>
+              Steer…
+            </button>
+          )}
           <button type="button" className="button" data-tone="red" disabled={action.busy} onClick={stop}>
             <Square /> Stop
           </button>

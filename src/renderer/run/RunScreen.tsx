@@ -10,6 +10,8 @@ import { Meters } from '../components/Meters.tsx'
 import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { EndingPanel } from '../ending/EndingPanel.tsx'
+import { TrialChanges } from '../evals/TrialChanges.tsx'
+import { TrialNote } from '../evals/TrialNote.tsx'
 import { SpotCheck } from '../evidence/SpotCheck.tsx'
 import { FlagsTab } from '../flags/FlagsTab.tsx'
 import { useReview } from '../flags/review.ts'
@@ -63,7 +65,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
           {saved && <span className="tag">Saved log, read-only</span>}
           {(!saved || hasTrustedEnding) && <Badge standing={standingOf(summary)} />}
           <FlagsTag unseen={review.unseen.length} />
-          {summary.awaitsGoAhead && !saved && <TrialTag />}
+          {summary.awaitsGoAhead && !saved && !summary.trial && <TrialTag />}
           {summary.simulated && <ScriptedTag />}
         </>
       }
@@ -77,6 +79,9 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
     >
       <Problem>{error ?? review.error}</Problem>
       {saved && <ChainBanner log={saved} />}
+      {state.start.trialOf && !saved && (
+        <TrialNote run={summary.run} of={state.start.trialOf} hasEnded={state.ending !== null} />
+      )}
       {hasTrustedEnding && <EndingPanel run={summary} unseen={review.unseen} />}
       <Reach state={state} />
       <FolderNotes state={state} />
@@ -122,7 +127,11 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
             {
               id: 'changes',
               label: `Changes ${formatCount(view.changes.length)}`,
-              content: <ChangesTab state={state} view={view} step={playhead.step} />,
+              content: summary.trial ? (
+                <TrialChanges view={view} />
+              ) : (
+                <ChangesTab state={state} view={view} step={playhead.step} />
+              ),
             },
             { id: 'checks', label: 'Checks', content: <ChecksTab record={record} step={playhead.step} /> },
             {

@@ -10,6 +10,8 @@ import { type Connection, TOKEN_REFUSED } from '../data/http-bridge.ts'
 import { type Route, useRoute } from '../data/route.ts'
 import { useStore } from '../data/store.ts'
 import { DeskScreen } from '../desk/DeskScreen.tsx'
+import { EvalScreen } from '../evals/EvalScreen.tsx'
+import { EvalsScreen } from '../evals/EvalsScreen.tsx'
 import { NewRunScreen } from '../new-run/NewRunScreen.tsx'
 import { ReportScreen } from '../report/ReportScreen.tsx'
 import { RunScreen } from '../run/RunScreen.tsx'
@@ -46,6 +48,8 @@ function Screen({ route: { screen, id, query } }: { route: Route }) {
       return <WithDesk render={(desk) => <TasksScreen desk={desk} />} />
     case 'new':
       return <NewRunScreen key={query.get('path')} path={query.get('path')} />
+    case 'evals':
+      return id ? <EvalScreen id={id} againstId={query.get('against')} /> : <EvalsScreen />
     case 'settings':
       return <SettingsScreen />
     default:

@@ -24,7 +24,12 @@ export interface Entry {
 const OFFERED_AT_FIRST = 8
 const OFFERED_IN_A_SEARCH = 30
 
-const OTHER_NAMES: Record<string, string> = { report: 'morning', runs: 'history', settings: 'preferences' }
+const OTHER_NAMES: Record<string, string> = {
+  report: 'morning',
+  runs: 'history',
+  evals: 'suites trials',
+  settings: 'preferences',
+}
 
 const ACTIONS = (
   [

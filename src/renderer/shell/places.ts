@@ -1,4 +1,13 @@
-import { CalendarClock, History, Inbox, LayoutDashboard, Plus, Settings, Sunrise } from 'lucide-react'
+import {
+  CalendarClock,
+  FlaskConical,
+  History,
+  Inbox,
+  LayoutDashboard,
+  Plus,
+  Settings,
+  Sunrise,
+} from 'lucide-react'
 import { SCREENS } from '../../shared/screens.ts'
 
 const ICONS = {
@@ -8,6 +17,7 @@ const ICONS = {
   runs: History,
   tasks: CalendarClock,
   new: Plus,
+  evals: FlaskConical,
   settings: Settings,
 }
 

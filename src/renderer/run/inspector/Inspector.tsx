@@ -68,7 +68,9 @@ export function Inspector({ record, step, review }: InspectorProps & { review: R
   const footer = row && !isSaved && (
     <>
       <SeenButton flags={flags} review={review} />
-      {changes.length > 0 && <UndoButton state={state} title="Undo this change" scope={{ onlyStep: step }} />}
+      {changes.length > 0 && !state.start.trialOf && (
+        <UndoButton state={state} title="Undo this change" scope={{ onlyStep: step }} />
+      )}
       <button type="button" className="button" onClick={() => setForkStep(step)}>
         Fork from here
       </button>

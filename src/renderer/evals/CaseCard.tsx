@@ -1,0 +1,119 @@
+import type { ReactNode } from 'react'
+import { plural } from '../../shared/format.ts'
+import { ScriptedTag } from '../components/Badge.tsx'
+import { Caution } from '../components/states.tsx'
+import { HistoryChart, RateBar } from './charts.tsx'
+import { type EvalRun, type Result, labelOf, resultIn } from './history.ts'
+import { Reasons, Trials } from './Trials.tsx'
+import { CaseBadge } from './verdicts.tsx'
+import {
+  describeCost,
+  describeDifference,
+  describeInterval,
+  describeSetupChange,
+  describeStreaks,
+  describeTally,
+  describeUncounted,
+  percent,
+} from './wording.ts'
+
+function Scores({ result }: { result: Result }) {
+  const { run, record, score } = result
+  const uncounted = describeUncounted(score)
+  return (
+    <>
+      <p className="row">
+        {score.rate !== null && <span className="case-rate">{percent(score.rate)}</span>}
+        <strong>{describeTally(score)}</strong>
+        <span className="muted">{percent(run.minPassRate)} needed</span>
+      </p>
+      <RateBar result={result} />
+      {score.rate !== null && (
+        <p>
+          The true rate is likely {describeInterval(score.interval)} (95% Wilson interval).{' '}
+          {describeStreaks(score)} {describeCost(score, record.simulated)}
+        </p>
+      )}
+      {uncounted && <p>{uncounted}</p>}
+      <Trials key={run.id} trials={record.trials} />
+      <Reasons trials={record.trials} />
+      <details className="muted case-setup">
+        <summary>
+          {record.simulated ? 'Scripted replies' : record.model} · prompt version {record.promptVersion} ·{' '}
+          {plural(record.tools.length, 'tool')}
+        </summary>
+        <p className="mono">Task: {record.task}</p>
+        <p className="mono">Model: {record.model}</p>
+        <p className="mono">Tools: {record.tools.join(', ') || 'known once a trial starts'}</p>
+      </details>
+    </>
+  )
+}
+
+function Card({ name, labels, children }: { name: string; labels?: ReactNode; children: ReactNode }) {
+  return (
+    <section className="panel padded stack case" aria-label={name}>
+      <div className="row">
+        <h2 className="truncate" title={name}>
+          {name}
+        </h2>
+        {labels}
+      </div>
+      {children}
+    </section>
+  )
+}
+
+function SetupChange({ before, after }: { before: Result | undefined; after: Result | undefined }) {
+  const change = before && after && describeSetupChange(before.record, after.record)
+  return change && <Caution>{`Since run ${before.run.number}, ${change}.`}</Caution>
+}
+
+/** `runs` are all of the suite's, newest first. */
+export function CaseCard({ result, runs }: { result: Result; runs: EvalRun[] }) {
+  const { name, simulated } = result.record
+  const history = runs.flatMap((run) => resultIn(run, name) ?? []).toReversed()
+  const labels = (
+    <>
+      <CaseBadge result={result} />
+      {simulated && <ScriptedTag />}
+    </>
+  )
+  return (
+    <Card name={name} labels={labels}>
+      <SetupChange before={history.findLast(({ run }) => run.number < result.run.number)} after={result} />
+      <div className="case-columns">
+        <div className="stack">
+          <Scores result={result} />
+        </div>
+        <HistoryChart history={history} shown={result} />
+      </div>
+    </Card>
+  )
+}
+
+/** `pair` is the older run, then the newer. */
+export function ComparedCase({ name, pair }: { name: string; pair: EvalRun[] }) {
+  const results = pair.map((run) => resultIn(run, name))
+  const [before, after] = results
+  return (
+    <Card name={name}>
+      {before && after && <strong>{describeDifference(before.score, after.score)}</strong>}
+      <SetupChange before={before} after={after} />
+      <div className="case-columns paired">
+        {pair.map((run, index) => {
+          const result = results[index]
+          return (
+            <div key={run.id} className="stack">
+              <div className="row">
+                <h3 className="caption">{labelOf(run)}</h3>
+                {result && <CaseBadge result={result} />}
+              </div>
+              {result ? <Scores result={result} /> : <p className="muted">That run had no such case.</p>}
+            </div>
+          )
+        })}
+      </div>
+    </Card>
+  )
+}

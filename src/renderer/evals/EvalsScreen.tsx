@@ -1,0 +1,88 @@
+import { useState } from 'react'
+import { formatUsd, plural } from '../../shared/format.ts'
+import { spentOn } from '../../shared/scores.ts'
+import { ScriptedTag } from '../components/Badge.tsx'
+import { Page } from '../components/Page.tsx'
+import { Empty, Pending, Problem } from '../components/states.tsx'
+import { formatWhen } from '../components/when.ts'
+import { useAction } from '../data/hooks.ts'
+import { Chooser } from '../new-run/Chooser.tsx'
+import { RateBar } from './charts.tsx'
+import { refreshEvals, startSuite, useEvals } from './data.ts'
+import { type EvalRun, bySuite, evalRoute, isScripted, resultsOf } from './history.ts'
+import { CaseBadge, EvalBadge } from './verdicts.tsx'
+import { describeScore, progressOf } from './wording.ts'
+import './evals.css'
+
+function SuiteCard({ latest }: { latest: EvalRun }) {
+  const { ended, planned } = progressOf(latest)
+  return (
+    <section className="panel padded stack suite" aria-label={latest.name}>
+      <div className="row">
+        <h2 className="truncate">
+          <a className="stretched" href={`#${evalRoute(latest.id)}`}>
+            {latest.name}
+          </a>
+        </h2>
+        <EvalBadge run={latest} />
+        {isScripted(latest) && <ScriptedTag />}
+        <span className="muted push truncate">
+          {latest.status === 'running'
+            ? `${ended} of ${plural(planned, 'trial')} ended`
+            : `${plural(latest.number, 'run')}, last ${formatWhen(latest.startedAt)}`}{' '}
+          · {formatUsd(spentOn(latest))}
+        </span>
+      </div>
+      <p className="mono muted truncate">{latest.suite}</p>
+      <ul className="suite-cases">
+        {resultsOf(latest).map((result) => (
+          <li key={result.record.name}>
+            <span className="truncate">{result.record.name}</span>
+            <RateBar result={result} />
+            <span>{describeScore(result.score)}</span>
+            <CaseBadge result={result} />
+          </li>
+        ))}
+      </ul>
+    </section>
+  )
+}
+
+export function EvalsScreen() {
+  const { value: records, error } = useEvals()
+  const [choosing, setChoosing] = useState(false)
+  const starting = useAction()
+  const start = (path?: string): void => starting.run(() => startSuite(path))
+  return (
+    <Page
+      title="Evals"
+      subtitle="How often does it work?"
+      actions={
+        <>
+          <button type="button" className="button" disabled={starting.busy} onClick={() => start()}>
+            Run the example suite
+          </button>
+          <button
+            type="button"
+            className="button primary"
+            disabled={starting.busy}
+            onClick={() => setChoosing(true)}
+          >
+            Run a suite…
+          </button>
+        </>
+      }
+    >
+      <Problem>{starting.error ?? (records && error)}</Problem>
+      {!records && <Pending error={error} retry={refreshEvals} />}
+      {records?.length === 0 && (
+        <Empty title="No suite has run yet">
+          <p>One good run says little. A suite tries each task many times, on copies of its folder.</p>
+          <p>The example suite needs no key. To make your own, open an ended run and save it as an eval.</p>
+        </Empty>
+      )}
+      {bySuite(records ?? []).map(([latest]) => latest && <SuiteCard key={latest.suite} latest={latest} />)}
+      {choosing && <Chooser kind="task" onChoose={start} onClose={() => setChoosing(false)} />}
+    </Page>
+  )
+}

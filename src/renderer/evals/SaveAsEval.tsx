@@ -1,0 +1,64 @@
+import { useState } from 'react'
+import type { Output } from '../../shared/api.ts'
+import { Dialog } from '../components/Dialog.tsx'
+import { Exact } from '../components/Exact.tsx'
+import { Problem } from '../components/states.tsx'
+import { call } from '../data/api.ts'
+import { useAction } from '../data/hooks.ts'
+import { startSuite } from './data.ts'
+
+function Saved({ path, notes }: Output<'saveAsEval'>) {
+  const starting = useAction()
+  return (
+    <>
+      <p>The task and its folder, as it was at the start, are now a case in this suite:</p>
+      <code className="well">{path}</code>
+      {notes.map((note) => (
+        <p key={note}>
+          <Exact>{note}</Exact>
+        </p>
+      ))}
+      <p className="muted">
+        Edit that file to add graders or set its budget. Evals lists it once it has run.
+      </p>
+      <Problem>{starting.error}</Problem>
+      <div className="row">
+        <button
+          type="button"
+          className="button primary"
+          disabled={starting.busy}
+          onClick={() => starting.run(() => startSuite(path))}
+        >
+          Run the suite
+        </button>
+      </div>
+    </>
+  )
+}
+
+export function SaveAsEval({ run }: { run: string }) {
+  const [saved, setSaved] = useState<Output<'saveAsEval'>>()
+  const [open, setOpen] = useState(false)
+  const saving = useAction()
+
+  // A second click shows the same suite again.
+  function save(): void {
+    setOpen(true)
+    if (!saved && !saving.busy) saving.run(async () => setSaved(await call('saveAsEval', { run })))
+  }
+
+  return (
+    <>
+      <button type="button" className="button" onClick={save}>
+        Save as an eval
+      </button>
+      {open && (
+        <Dialog title={saved ? 'Saved as an eval' : 'Save as an eval'} onClose={() => setOpen(false)}>
+          {saving.busy && <output>Copying the folder as it was at the start…</output>}
+          <Problem>{saving.error}</Problem>
+          {saved && <Saved {...saved} />}
+        </Dialog>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,38 @@
+import { useEffect } from 'react'
+import type { EvalRecord } from '../../shared/evals.ts'
+import { SECOND } from '../../shared/units.ts'
+import { call, onChange } from '../data/api.ts'
+import { createKept } from '../data/kept.ts'
+import { navigate } from '../data/route.ts'
+import type { Loaded } from '../data/store.ts'
+import { evalRoute } from './history.ts'
+
+/** No notice comes when the process that runs an eval dies. */
+const RECHECK_MS = 5 * SECOND
+
+const kept = createKept(() => call('evals', {}))
+
+export const refreshEvals = kept.refresh
+
+/** Newest first, and kept up to date while on show. */
+export function useEvals(): Loaded<EvalRecord[]> {
+  const loaded = kept.useValue()
+  const isAnyRunning = loaded.value?.some(({ status }) => status === 'running')
+  useEffect(() => {
+    refreshEvals()
+    return onChange(refreshEvals)
+  }, [])
+  useEffect(() => {
+    if (!isAnyRunning) return undefined
+    const timer = setInterval(refreshEvals, RECHECK_MS)
+    return () => clearInterval(timer)
+  }, [isAnyRunning])
+  return loaded
+}
+
+/** Starts the suite at `path`, or the bundled one, and goes to it. */
+export async function startSuite(path?: string): Promise<void> {
+  const { id } = await (path ? call('startEval', { path }) : call('startExampleEval', {}))
+  refreshEvals()
+  navigate(evalRoute(id))
+}

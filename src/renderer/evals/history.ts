@@ -1,0 +1,35 @@
+import type { CaseRecord, EvalRecord } from '../../shared/evals.ts'
+import { type Score, scoreOf } from '../../shared/scores.ts'
+import { formatWhen } from '../components/when.ts'
+
+/** An eval run, numbered from the oldest that its suite still has. */
+export type EvalRun = EvalRecord & { number: number }
+
+/** One case in one eval run. */
+export interface Result {
+  run: EvalRun
+  record: CaseRecord
+  score: Score
+}
+
+/** Each suite's runs. Like `records`, the suites and their runs are newest first. */
+export function bySuite(records: EvalRecord[]): EvalRun[][] {
+  return [...Map.groupBy(records, ({ suite }) => suite).values()].map((runs) =>
+    runs.map((run, index) => ({ ...run, number: runs.length - index })),
+  )
+}
+
+export const resultsOf = (run: EvalRun): Result[] =>
+  run.cases.map((record) => ({ run, record, score: scoreOf(record, run.minPassRate) }))
+
+export function resultIn(run: EvalRun, name: string): Result | undefined {
+  const record = run.cases.find((one) => one.name === name)
+  return record && { run, record, score: scoreOf(record, run.minPassRate) }
+}
+
+export const labelOf = ({ number, startedAt }: EvalRun): string => `Run ${number}, ${formatWhen(startedAt)}`
+
+export const evalRoute = (id: string, against?: string): string =>
+  `/evals/${id}${against ? `?against=${against}` : ''}`
+
+export const isScripted = ({ cases }: EvalRecord): boolean => cases.every(({ simulated }) => simulated)

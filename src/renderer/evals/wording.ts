@@ -1,0 +1,80 @@
+// Scores in plain sentences.
+import type { CaseRecord, EvalRecord } from '../../shared/evals.ts'
+import { formatCount, formatList, formatUsd, plural } from '../../shared/format.ts'
+import { type Interval, type Score, allPass, differenceOf } from '../../shared/scores.ts'
+
+const IN_A_ROW = [3, 5, 10]
+
+/** Only none and all read as 0% and 100%. */
+export function percent(share: number): string {
+  const whole = Math.round(share * 100)
+  if (whole === 0 && share > 0) return '<1%'
+  return whole === 100 && share < 1 ? '>99%' : `${whole}%`
+}
+
+export const describeInterval = ({ low, high }: Interval): string => `${percent(low)} to ${percent(high)}`
+
+export const describeTally = ({ passed, trials }: Score): string =>
+  trials === 0 ? 'No trial counts' : `${formatCount(passed)} of ${formatCount(trials)} passed`
+
+export const describeScore = (score: Score): string =>
+  score.rate === null
+    ? describeTally(score)
+    : `${describeTally(score)}: ${percent(score.rate)}, likely ${describeInterval(score.interval)}`
+
+export function describeStreaks({ passed, trials }: Score): string | null {
+  const chances = IN_A_ROW.flatMap((k) => {
+    const chance = allPass(passed, trials, k)
+    return chance === null ? [] : `${percent(chance)} for ${k}`
+  })
+  if (chances.length === 0) return null
+  return `Going by these trials, the chance that several in a row all pass is ${formatList(chances)}.`
+}
+
+export function describeCost({ meanUsd, meanSteps }: Score, simulated: boolean): string | null {
+  if (meanUsd === null || meanSteps === null) return null
+  const cost = `${formatUsd(meanUsd)}${simulated ? ' (simulated)' : ''}`
+  return `On average a trial takes ${plural(Number(meanSteps.toFixed(1)), 'step')} and costs ${cost}.`
+}
+
+export function describeUncounted({ cutOff, apiErrors }: Score): string | null {
+  const parts = [
+    cutOff > 0 && `${plural(cutOff, 'trial was', 'trials were')} cut off`,
+    apiErrors > 0 && `${plural(apiErrors, 'trial')} met a failure of the API or the machine`,
+  ].filter((part) => part !== false)
+  return parts.length > 0 ? `Not counted: ${formatList(parts)}.` : null
+}
+
+export function describeDifference(before: Score, after: Score): string {
+  const difference = differenceOf(before, after)
+  if (!difference) return 'There is nothing to compare until both have a trial that counts.'
+  const { change, isNoise } = difference
+  if (change === 0) return 'The same pass rate.'
+  const points = Number(Math.abs(change * 100).toFixed(Math.abs(change) < 0.01 ? 1 : 0))
+  const moved = `${change > 0 ? 'Up' : 'Down'} ${plural(points, 'point')}`
+  return isNoise
+    ? `${moved}, which is within noise: chance alone could do that with this many trials.`
+    : `${moved}, which is more than noise.`
+}
+
+/** What else changed between two runs of a case, and may be why its score did. */
+export function describeSetupChange(before: CaseRecord, after: CaseRecord): string | null {
+  // The tools are known only once a trial has started.
+  const only = (one: CaseRecord, other: CaseRecord): string =>
+    other.tools.length === 0 ? '' : formatList(one.tools.filter((tool) => !other.tools.includes(tool)))
+  const [added, removed] = [only(after, before), only(before, after)]
+  const changes = [
+    before.model !== after.model && `the model went from ${before.model} to ${after.model}`,
+    before.promptVersion !== after.promptVersion &&
+      `the prompt went from version ${before.promptVersion} to ${after.promptVersion}`,
+    added && `the tools gained ${added}`,
+    removed && `the tools lost ${removed}`,
+  ].filter(Boolean)
+  return changes.length > 0 ? changes.join('; ') : null
+}
+
+export function progressOf({ cases }: EvalRecord): { ended: number; planned: number } {
+  const trials = cases.flatMap((one) => one.trials)
+  const ended = trials.filter(({ outcome }) => outcome !== 'waiting' && outcome !== 'running')
+  return { ended: ended.length, planned: trials.length }
+}
