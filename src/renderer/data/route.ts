@@ -21,7 +21,11 @@ export function navigate(route: string): void {
 /** Changes the route without adding to the history. */
 export function replaceRoute(route: string): void {
   clearTimeout(pendingAddress)
-  pendingAddress = setTimeout(() => history.replaceState(null, '', `#${route}`), ADDRESS_DELAY_MS)
+  const { hash } = location
+  pendingAddress = setTimeout(() => {
+    // A link may have been followed a moment ago, before its `hashchange` has come.
+    if (location.hash === hash) history.replaceState(null, '', `#${route}`)
+  }, ADDRESS_DELAY_MS)
   current.set(route)
 }
 
