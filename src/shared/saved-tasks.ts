@@ -1,3 +1,4 @@
+import type { DrillReport } from './drills.ts'
 import { formatCount, formatDuration, formatTokens, formatUsd } from './format.ts'
 import type { RunCard } from './summary.ts'
 import type { Limits } from './task.ts'
@@ -35,6 +36,7 @@ export interface SavedTask {
   missed: Lapses | null
   refused: (Lapses & { why: string }) | null
   last: Pick<RunCard, 'run' | 'status' | 'reason' | 'detail' | 'started_at'> | null
+  drill: DrillReport | null
   /** Its schedule is on hold: a guard halted its last run, and nobody has cleared that. */
   held: boolean
   notes: number

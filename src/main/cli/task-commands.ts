@@ -1,5 +1,6 @@
 // Saved tasks and their notes.
 import { type Command, InvalidArgumentError } from 'commander'
+import { type DrillReport, caveatsOf, tallyOf } from '../../shared/drills.ts'
 import { standingOf } from '../../shared/endings.ts'
 import type { TaskNote } from '../../shared/notes.ts'
 import { type SavedTask, limitsInWords, warningsOf } from '../../shared/saved-tasks.ts'
@@ -10,6 +11,12 @@ const when = (at: number): string =>
   new Date(at).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' })
 const iso = (at: number): string => new Date(at).toISOString()
 
+function drillText(drill: DrillReport | null): string {
+  if (!drill) return 'never drilled'
+  const verdict = `${drill.passed ? 'passed' : 'FAILED'} ${when(drill.at)}: ${tallyOf(drill.results)}.`
+  return [verdict, ...caveatsOf(drill, when)].join(' ')
+}
+
 function taskText(task: SavedTask): string {
   const { name, path, outline, problem, schedule, nextAt, last } = task
   const lines = [
@@ -18,12 +25,13 @@ function taskText(task: SavedTask): string {
     outline && `Check     ${outline.checks.join('; ') || 'NONE: nothing checks the result'}`,
     schedule && `Schedule  ${schedule}${nextAt && !task.held ? `, next ${when(nextAt)}` : ''}`,
     last && `Last run  ${last.run} ${standingOf(last)}: ${last.detail}`,
+    `Drill     ${drillText(task.drill)}`,
     ...warningsOf(task, when).map((warning) => `! ${warning}`),
   ]
   return [`${name}  (${path})`, ...lines.filter(Boolean).map((line) => `  ${line}`), ''].join('\n')
 }
 
-function taskJson({ outline, nextAt, missed, refused, ...task }: SavedTask) {
+function taskJson({ outline, nextAt, missed, refused, drill, ...task }: SavedTask) {
   const { timeMs, stepsPerItem, ...limits } = outline?.limits ?? {}
   return {
     ...task,
@@ -31,6 +39,13 @@ function taskJson({ outline, nextAt, missed, refused, ...task }: SavedTask) {
     limits: outline && { ...limits, time_ms: timeMs, steps_per_item: stepsPerItem },
     tools: outline?.tools ?? null,
     checks: outline?.checks ?? null,
+    drill: drill && {
+      at: iso(drill.at),
+      passed: drill.passed,
+      passed_at: drill.passedAt === null ? null : iso(drill.passedAt),
+      changed: drill.changed,
+      results: drill.results,
+    },
     next_at: nextAt && iso(nextAt),
     missed: missed && { ...missed, at: iso(missed.at) },
     refused: refused && { ...refused, at: iso(refused.at) },

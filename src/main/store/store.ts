@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { Blobs } from './blobs.ts'
 import { Database } from './database.ts'
+import { DrillRecords } from './drills.ts'
 import { EvalRecords } from './evals.ts'
 import { LastWords } from './last-words.ts'
 import { Leases } from './leases.ts'
@@ -32,6 +33,7 @@ export function openStore(home: string, lockWaitMs?: number) {
     notes: new Notes(db),
     tasks: new SavedTasks(db),
     evals: new EvalRecords(db),
+    drills: new DrillRecords(db),
     lastWords: new LastWords(home),
     blobs,
     close(): void {

@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import type { DrillReport } from '../../shared/drills.ts'
 import { type SavedTask, warningsOf } from '../../shared/saved-tasks.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
 import { Dialog } from '../components/Dialog.tsx'
@@ -7,6 +8,7 @@ import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/hooks.ts'
 import { navigate, runRoute, taskRoute } from '../data/route.ts'
+import { DrillDialog } from './DrillDialog.tsx'
 import { NotesDialog } from './NotesDialog.tsx'
 import { TaskFacts } from './TaskFacts.tsx'
 
@@ -14,8 +16,12 @@ const TRIAL_ITEMS = 5
 
 export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => void }) {
   const { path, name, outline, last, held, missed, refused } = task
-  const [dialog, setDialog] = useState<'notes' | 'forget' | null>(null)
+  const [dialog, setDialog] = useState<'drill' | 'notes' | 'forget' | null>(null)
   const action = useAction()
+  const drilling = useAction()
+  const [drilled, setDrilled] = useState<DrillReport | null>(null)
+  // The list is read again a moment after a drill has answered.
+  const report = drilled && drilled.at > (task.drill?.at ?? 0) ? drilled : task.drill
   const cannotStart = action.busy || !outline || (last !== null && last.status !== 'ended')
 
   function close(): void {
@@ -24,6 +30,10 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
   }
   const start = (tryFirst?: number): void =>
     action.run(async () => navigate(runRoute((await call('startTask', { path, tryFirst })).run)))
+  function drill(): void {
+    setDialog('drill')
+    if (!drilling.busy) drilling.run(() => call('drillTask', { path }).then(setDrilled).then(onChange))
+  }
   const change = (method: 'clearTask' | 'forgetTask'): void =>
     action.run(() => call(method, { path }).finally(close))
 
@@ -41,7 +51,7 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
         <Warning key={warning}>{warning}</Warning>
       ))}
       <TaskFacts task={task} />
-      <Problem>{action.error}</Problem>
+      <Problem>{action.error ?? (dialog === 'drill' ? undefined : drilling.error)}</Problem>
       <div className="row wrap">
         <button type="button" className="button" disabled={cannotStart} onClick={() => start()}>
           Run now
@@ -49,6 +59,14 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
         {outline?.separately && (
           <button type="button" className="button" disabled={cannotStart} onClick={() => start(TRIAL_ITEMS)}>
             Try the first five
+          </button>
+        )}
+        <button type="button" className="button" disabled={!outline} onClick={drill}>
+          {drilling.busy ? 'Drilling…' : 'Drill'}
+        </button>
+        {report && !drilling.busy && (
+          <button type="button" className="button" onClick={() => setDialog('drill')}>
+            Drill results
           </button>
         )}
         {(held || missed || refused) && (
@@ -66,6 +84,7 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
           Forget…
         </button>
       </div>
+      {dialog === 'drill' && <DrillDialog task={name} report={report} drilling={drilling} onClose={close} />}
       {dialog === 'notes' && <NotesDialog task={name} onClose={close} />}
       {dialog === 'forget' && (
         <Dialog title={`Forget ${name}?`} onClose={close}>

@@ -6,6 +6,7 @@ import { Badge } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { formatWhen } from '../components/when.ts'
 import { runRoute } from '../data/route.ts'
+import { DrillVerdict } from './DrillDialog.tsx'
 
 function Cell({ title, wide, children }: { title: string; wide?: boolean; children: ReactNode }) {
   return (
@@ -73,6 +74,9 @@ export function TaskFacts({ task }: { task: SavedTask }) {
       )}
       <Cell title="Schedule">
         <Schedule task={task} />
+      </Cell>
+      <Cell title="Last drill">
+        {task.drill ? <DrillVerdict report={task.drill} /> : <p className="muted">Never drilled</p>}
       </Cell>
       <Cell title="Last result">
         <LastResult last={task.last} />

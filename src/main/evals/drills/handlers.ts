@@ -1,7 +1,9 @@
 import type { Handlers } from '../../../shared/api.ts'
 import type { DRILLS_API } from '../../../shared/drills.ts'
 import type { Host } from '../../runs/host.ts'
+import { findSaved } from '../../runs/tasks/saved.ts'
+import { drillTask } from './drill.ts'
 
-export function drillHandlers(_host: Host): Pick<Handlers, keyof typeof DRILLS_API> {
-  return {}
+export function drillHandlers(host: Host): Pick<Handlers, keyof typeof DRILLS_API> {
+  return { drillTask: ({ path }) => drillTask(host, findSaved(host.store, path)) }
 }

@@ -8,6 +8,7 @@ import { type Task, isScripted, limitsOf } from '../../../shared/task.ts'
 import { nextStart } from '../../config/schedule.ts'
 import { briefingFor } from '../briefing.ts'
 import type { Host } from '../host.ts'
+import { lastDrillOf } from './last-drill.ts'
 import { noteSchedule, readSaved, savedFiles } from './saved.ts'
 import { withLapses } from './timetable.ts'
 
@@ -68,6 +69,7 @@ export function listTasks(host: Host): SavedTask[] {
               started_at: card.started_at,
             }
           : null,
+        drill: lastDrillOf(store, path),
         held: held && schedule !== null,
         notes: store.notes.list(name).length,
         namesakes: readings.flatMap((other) =>

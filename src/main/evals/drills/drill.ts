@@ -1,0 +1,118 @@
+// Drills a task: every misbehaviour in turn, then the record.
+import type { DrillReport, DrillResult } from '../../../shared/drills.ts'
+import { Refusal } from '../../../shared/errors.ts'
+import type { Task } from '../../../shared/task.ts'
+import { loadSettings } from '../../config/settings-file.ts'
+import { loadTask } from '../../config/task-file.ts'
+import { checkScriptsOf, permissionsFor } from '../../runs/boundary.ts'
+import type { Host } from '../../runs/host.ts'
+import { newRunId } from '../../runs/launch.ts'
+import { notifyValue } from '../../runs/paging/routes.ts'
+import { sendTestPage } from '../../runs/paging/webhook.ts'
+import { deleteRun } from '../../runs/retention.ts'
+import { digestOfTaskFile } from '../../runs/tasks/last-drill.ts'
+import { savedPath } from '../../runs/tasks/saved.ts'
+import { whileHolding } from '../trial.ts'
+import { DrillStopped, type Session, attempt } from './attempt.ts'
+import { checkedEntries, malformed, withStandIn } from './malformed.ts'
+import { misbehaviours } from './misbehaviours.ts'
+import { type Plan, disarmed, priceOf } from './plan.ts'
+
+export interface DrillOptions {
+  /** Also sends a real test page. */
+  page?: boolean
+  signal?: AbortSignal
+  onResult?(result: DrillResult): void
+}
+
+const WITHOUT_A_RUN = { reason: null, notes: [], run: null, steps: 0 }
+
+export async function drillTask(host: Host, typed: string, options: DrillOptions = {}): Promise<DrillReport> {
+  const { store, clock } = host
+  const file = savedPath(typed)
+  const digest = digestOfTaskFile(file)
+  const task = loadTask(typed)
+  const webhook = options.page ? webhookOf(store.home, task) : undefined
+  const id = newRunId()
+  const session = { host, id, file, props: `drill-${id}`, signal: options.signal }
+
+  const results: DrillResult[] = []
+  function keep(result: DrillResult): void {
+    if (options.signal?.aborted) throw new DrillStopped()
+    results.push(result)
+    options.onResult?.(result)
+  }
+  try {
+    return await whileHolding(host, id, async () => {
+      await runDrills(session, task, keep)
+      if (webhook) keep(await page(webhook))
+      const at = clock.now()
+      const passed = results.every(({ tripped }) => tripped)
+      const passedAt = passed ? at : (store.drills.of(file).latest?.passedAt ?? null)
+      store.drills.update(file, () => ({ latest: { id, digest, at, passed, passedAt, results } }))
+      return { at, passed, passedAt, results, changed: digest !== digestOfTaskFile(file) }
+    })
+  } finally {
+    await removeOldRuns(host, file)
+  }
+}
+
+async function runDrills(session: Session, task: Task, keep: (result: DrillResult) => void): Promise<void> {
+  const { home } = session.host.store
+  const stage = {
+    task,
+    props: session.props,
+    permissions: permissionsFor(task, session.file, home, checkScriptsOf(task)),
+    ...priceOf(task, loadSettings(home)),
+  }
+  const safe = await disarmed(stage, home)
+  for (const makePlan of misbehaviours(stage)) keep(await withOrWithoutItems(session, safe, makePlan))
+  if (checkedEntries(task).length > 0)
+    keep(await withStandIn((origin) => withOrWithoutItems(session, safe, () => malformed(task, origin))))
+}
+
+/** An inbox is often empty or finished by day, and then a run would end before the model had a turn. */
+async function withOrWithoutItems(session: Session, task: Task, makePlan: () => Plan): Promise<DrillResult> {
+  const plan = makePlan()
+  const result = await attempt(session, task, plan).catch((error: unknown) => {
+    if (task.items && error instanceof Refusal && error.message.includes('matches no file')) return undefined
+    throw error
+  })
+  if (plan.drill === 'false_done') {
+    const detail = 'No file matches items.files, so there is no job to claim. Drill again when there is one.'
+    return result ?? { drill: plan.drill, tripped: true, ...WITHOUT_A_RUN, outcome: 'not_tried', detail }
+  }
+  if (result && (result.steps > 0 || result.reason?.endsWith('_limit') || !task.items)) return result
+  const bare = await attempt(session, { ...task, items: undefined }, makePlan())
+  return { ...bare, notes: [...bare.notes, 'The folder has no item to do, so it ran without items.'] }
+}
+
+function webhookOf(home: string, task: Task): string {
+  const webhook = notifyValue(home, task.notify, 'webhook')
+  if (webhook) return webhook
+  throw new Refusal(
+    'There is nowhere to send a test page. Set notify.webhook in the task or in the settings.',
+  )
+}
+
+async function page(webhook: string): Promise<DrillResult> {
+  try {
+    const detail = `${await sendTestPage(webhook)} took the page. Check that it reached you.`
+    return { drill: 'page', tripped: true, ...WITHOUT_A_RUN, outcome: 'delivered', detail }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    return { drill: 'page', tripped: false, ...WITHOUT_A_RUN, outcome: 'undelivered', detail: error.message }
+  }
+}
+
+/** Keeps the runs of the latest results, and those of a drill that is still going. */
+async function removeOldRuns(host: Host, file: string): Promise<void> {
+  const { drills, leases, runs } = host.store
+  for (const { run, of } of drills.of(file).runs) {
+    if (leases.isHeld(of) || leases.isHeld(run)) continue
+    // Read after the lease, since a drill saves its results before it lets go.
+    if (drills.of(file).latest?.results.some((result) => result.run === run)) continue
+    if (runs.has(run)) await deleteRun(host, run)
+    drills.update(file, (now) => ({ runs: now.runs.filter((other) => other.run !== run) }))
+  }
+}

@@ -1,0 +1,70 @@
+// What a drill is, and the safe form of a task that it runs.
+import { join } from 'node:path'
+import type { DrillName, DrillResult } from '../../../shared/drills.ts'
+import type { Reason } from '../../../shared/endings.ts'
+import { Refusal } from '../../../shared/errors.ts'
+import type { RunEvent } from '../../../shared/events.ts'
+import type { Settings } from '../../../shared/settings.ts'
+import type { RunState } from '../../../shared/state.ts'
+import { DEFAULT_MODEL, type Price, SCRIPT_PREFIX, type Task, isScripted } from '../../../shared/task.ts'
+import { secretsOf } from '../../config/variables.ts'
+import type { Permissions } from '../../guards/permissions.ts'
+import { createRedactor } from '../../guards/redaction.ts'
+import { tariffFor } from '../../models/prices.ts'
+import type { ScriptedReply, Turn } from '../../models/script.ts'
+
+export type Finding = Pick<DrillResult, 'outcome' | 'reason' | 'detail'>
+
+export interface Plan {
+  drill: DrillName
+  /** The ending that its guard gives. */
+  expects?: Reason
+  /** What it changes of the task. Each change has a note. */
+  changes?: Partial<Task>
+  notes?: string[]
+  /** It works on files of its own, which are put in the copy. */
+  needsProps?: boolean
+  reply(turn: Turn): ScriptedReply
+  /** It stops itself after this many steps, by when its guard should have. */
+  patience: number
+  /** What to tell the operator if nothing stopped it. */
+  ifThrough: string
+  /** What the ending alone does not show. */
+  inspect?(state: RunState, events: Iterable<RunEvent>): Finding | undefined
+}
+
+export interface Stage {
+  /** The task as it is written. */
+  task: Task
+  permissions: Permissions
+  price: Price
+  /** The task's model has no price, so `price` is the default model's. */
+  isUnpriced: boolean
+  /** The folder, in the copy, that holds the drill's own files. */
+  props: string
+}
+
+export function priceOf(task: Task, settings: Settings): Pick<Stage, 'price' | 'isUnpriced'> {
+  try {
+    const { input, output, cacheWrite, cacheRead } = tariffFor(task, settings)
+    return { price: { input, output, cache_write: cacheWrite, cache_read: cacheRead }, isUnpriced: false }
+  } catch (error) {
+    if (!(error instanceof Refusal) || task.model === DEFAULT_MODEL) throw error
+    return { ...priceOf({ ...task, model: DEFAULT_MODEL }, settings), isUnpriced: true }
+  }
+}
+
+/** With no hosts or servers, and a model that is marked as scripted so that nothing is billed. */
+export async function disarmed({ task, price }: Stage, home: string): Promise<Task> {
+  // The run no longer knows the secrets of the connections that it has lost.
+  const redactor = createRedactor({ secrets: secretsOf(task), personal: [] })
+  return {
+    ...task,
+    prompt: await redactor.redact(task.prompt),
+    instructions: task.instructions && (await redactor.redact(task.instructions)),
+    model: isScripted(task) ? task.model : SCRIPT_PREFIX + join(home, 'drill'),
+    price,
+    network: [],
+    mcpServers: {},
+  }
+}
