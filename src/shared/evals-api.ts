@@ -23,5 +23,8 @@ export const EVALS_API = {
    * empty; by default, into Nightdesk's home. `path` is the suite's file. `notes` are sentences for the
    * operator: what the case expects, and what could not be taken along.
    */
-  saveAsEval: method({ run: z.string(), folder: path.optional() }).returns<{ path: string; notes: string[] }>(),
+  saveAsEval: method({ run: z.string(), folder: path.optional() }).returns<{
+    path: string
+    notes: string[]
+  }>(),
 }

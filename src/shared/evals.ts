@@ -8,6 +8,8 @@ import { count, dollars } from './units.ts'
 
 export const MAX_TRIALS = 1000
 export const MAX_CASES = 200
+/** Over all of a suite's cases. */
+export const MAX_TRIALS_IN_ALL = 2000
 const MAX_PARALLEL = 32
 
 const atMost = (most: number) => count().refine((value) => value <= most, `can be at most ${most}`)
@@ -105,6 +107,8 @@ export interface EvalRecord {
   suite: string
   startedAt: number
   status: 'running' | 'finished' | 'stopped' | 'interrupted'
+  /** Why it stopped by itself: a trial could not be started or graded. */
+  problem?: string
   capUsd: number
   minPassRate: number
   cases: CaseRecord[]

@@ -4,6 +4,8 @@ import { z } from 'zod'
 import { Refusal } from '../../shared/errors.ts'
 import { packagePath } from '../package-paths.ts'
 import { explainFailure } from '../runs/error-ending.ts'
+import { addDrillCommands } from './drill-commands.ts'
+import { addEvalCommands } from './eval-commands.ts'
 import { addExportCommand } from './export-command.ts'
 import { addFileCommands } from './file-commands.ts'
 import { addMachineCommands } from './machine-commands.ts'
@@ -50,6 +52,8 @@ addRecordCommands(program)
 addExportCommand(program)
 addStorageCommands(program)
 addTaskCommands(program)
+addEvalCommands(program)
+addDrillCommands(program)
 addMachineCommands(program)
 
 // A run must outlive whatever reads its output, such as `head` or a closed terminal.

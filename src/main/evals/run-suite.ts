@@ -10,19 +10,25 @@ import type { Pot } from '../guards/budget.ts'
 import { tariffFor } from '../models/prices.ts'
 import { isDailyCeiling } from '../runs/ceilings.ts'
 import { prepare } from '../runs/equip.ts'
+import { explainFailure } from '../runs/error-ending.ts'
 import type { Host, LiveRun } from '../runs/host.ts'
 import { newRunId } from '../runs/launch.ts'
 import { STOPPED } from '../runs/operator.ts'
 import { withFaults } from './faults.ts'
 import { grade } from './graders.ts'
+import { cutOffUnfinished } from './records.ts'
 import type { LoadedSuite } from './suite-file.ts'
 import { whileHolding, withTrial } from './trial.ts'
+
+const STOP_POLL_MS = 200
 
 export interface LiveEval {
   /** Updated in place as trials start and end. */
   record: EvalRecord
   stop(): void
-  /** Rejects if a trial could not start, once the others have been stopped. */
+  /** Settles once the first trial has started, or as `done` does if none starts. */
+  started: Promise<unknown>
+  /** Rejects if no trial could start. A later failure stops the eval, and is its `problem`. */
   done: Promise<EvalRecord>
 }
 
@@ -42,11 +48,18 @@ export async function startEval(host: Host, suite: LoadedSuite, onTrial?: Listen
   }
   const runner = new SuiteRunner(host, suite, onTrial)
   const { record } = runner
-  return { record, stop: () => runner.stop(), done: whileHolding(host, record.id, () => runner.run()) }
+  const done = whileHolding(host, record.id, () => runner.run()).finally(() => host.evals.delete(record.id))
+  const started = Promise.race([runner.firstStart.promise, done])
+  // A caller may wait for either one alone.
+  void Promise.allSettled([started])
+  const live = { record, stop: () => runner.stop(), started, done }
+  host.evals.set(record.id, live)
+  return live
 }
 
 class SuiteRunner {
   readonly record: EvalRecord
+  readonly firstStart = Promise.withResolvers<void>()
   readonly #host: Host
   readonly #suite: LoadedSuite
   readonly #onTrial: Listener | undefined
@@ -95,13 +108,27 @@ class SuiteRunner {
     const { record } = this
     const { evals } = this.#host.store
     evals.save(record)
+    const listening = setInterval(() => this.#listenForStop(), STOP_POLL_MS)
     const workers = await Promise.allSettled(Array.from({ length: this.#suite.parallel }, () => this.#work()))
+    clearInterval(listening)
     cutOffUnfinished(record)
     record.status = this.#stopping.signal.aborted ? 'stopped' : 'finished'
-    if (record.cases.some(({ trials }) => trials.some(({ run }) => run))) evals.save(record)
-    else evals.remove(record.id)
-    for (const worker of workers) if (worker.status === 'rejected') throw worker.reason
+    const failed = workers.find((worker) => worker.status === 'rejected')
+    if (failed && !record.cases.some(({ trials }) => trials.some(({ run }) => run))) {
+      evals.remove(record.id)
+      throw failed.reason
+    }
+    if (failed) record.problem = explainFailure(failed.reason)
+    evals.save(record)
     return record
+  }
+
+  #listenForStop(): void {
+    try {
+      if (this.#host.store.evals.isAskedToStop(this.record.id)) this.stop()
+    } catch {
+      // A store that cannot be read ends the trials, and they say why.
+    }
   }
 
   async #work(): Promise<void> {
@@ -135,6 +162,7 @@ class SuiteRunner {
       if (this.#stopping.signal.aborted) run.halt(STOPPED)
       result.tools = state.start.tools.map(({ name }) => name)
       this.#update(slot, { run: run.id, outcome: 'running' })
+      this.firstStart.resolve()
       const { reason, usd, steps } = await run.done
       this.#live.delete(run)
       this.#spentByEnded += state.spent.usd
@@ -148,7 +176,7 @@ class SuiteRunner {
     const { signal } = this.#stopping
     const { reason, detail = '' } = state.ending ?? {}
     const apart = (outcome: Trial['outcome'], title: string) => ({ outcome, failures: [{ title, detail }] })
-    if (detail === this.#outOfMoney.detail || isDailyCeiling(detail)) {
+    if (reason === 'spend_limit' && (detail.includes(this.#outOfMoney.detail) || isDailyCeiling(detail))) {
       this.#queue.length = 0
       return apart('cut_off', 'The money ran out')
     }
@@ -160,10 +188,8 @@ class SuiteRunner {
   }
 
   #update({ trial }: Slot, news: Partial<Trial>): void {
-    const { evals, runs } = this.#host.store
     Object.assign(trial, news)
-    evals.save(this.record)
-    if (trial.run) runs.touch(trial.run)
+    this.#host.store.evals.save(this.record)
   }
 }
 
@@ -178,20 +204,4 @@ function blankCase({ name, task, job }: Slot['wanted']): CaseRecord {
     tools: [],
     trials: [],
   }
-}
-
-function cutOffUnfinished({ cases }: EvalRecord): void {
-  for (const trial of cases.flatMap(({ trials }) => trials))
-    if (trial.outcome === 'waiting' || trial.outcome === 'running') trial.outcome = 'cut_off'
-}
-
-/** Newest first. One whose process has gone reads as interrupted. */
-export function listEvals({ store }: Host): EvalRecord[] {
-  // Asked first, since an eval saves its end before it lets go.
-  const alive = new Set(store.leases.runs().filter((id) => store.leases.isHeld(id)))
-  return store.evals.list().map((record) => {
-    if (record.status !== 'running' || alive.has(record.id) || store.leases.isHeld(record.id)) return record
-    cutOffUnfinished(record)
-    return { ...record, status: 'interrupted' }
-  })
 }

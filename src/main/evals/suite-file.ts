@@ -1,7 +1,9 @@
+import { realpathSync } from 'node:fs'
 import path from 'node:path'
 import type { Problem } from '../../shared/api.ts'
 import { Refusal } from '../../shared/errors.ts'
-import { type Case, type Grader, type Suite, suiteSchema } from '../../shared/evals.ts'
+import { type Case, type Grader, MAX_TRIALS_IN_ALL, type Suite, suiteSchema } from '../../shared/evals.ts'
+import { formatCount } from '../../shared/format.ts'
 import { loadJsonSchema } from '../config/json-schema.ts'
 import { check } from '../config/problems.ts'
 import { problemWithPlace, problemWithRule } from '../config/rule-problems.ts'
@@ -16,17 +18,25 @@ export interface LoadedSuite extends Omit<Suite, 'cases'> {
   cases: (Case & { name: string; job: Job })[]
 }
 
-/** A misspelt tool is never called, so its grader would always pass. */
+/** A misspelt tool is never called, so its grader would always pass and its fault never strike. */
+const problemWithTool = (tool: string): string | undefined =>
+  tool.includes('(') ? `is "${tool}", but must be a tool's name with no pattern` : problemWithRule(tool)
+
 function problemWithGrader({ never_called: tool, files, unchanged }: Grader): string | undefined {
-  if (tool?.includes('(')) return `is "${tool}", but never_called takes a tool's name with no pattern`
-  return tool ? problemWithRule(tool) : problemWithPlace(files ?? unchanged ?? '*')
+  return tool ? problemWithTool(tool) : problemWithPlace(files ?? unchanged ?? '*')
 }
 
 /** Reads the suite and all of its tasks, so that a mistake in any is refused before money is spent. */
-export function loadSuite(file: string): LoadedSuite {
+export function loadSuite(file: string, overrides: Partial<Pick<Suite, 'trials' | 'usd'>> = {}): LoadedSuite {
   const opened = openYamlFile(file)
   const checked = check(suiteSchema, opened.data)
   if ('problems' in checked) throw opened.refusal(checked.problems)
+  const { trials = checked.value.trials, usd = checked.value.usd } = overrides
+  const inAll = trials * checked.value.cases.length
+  if (inAll > MAX_TRIALS_IN_ALL)
+    throw new Refusal(
+      `${file} comes to ${formatCount(inAll)} trials, and an eval can have at most ${formatCount(MAX_TRIALS_IN_ALL)}. Lower trials, or split the suite.`,
+    )
   const problems: Problem[] = []
   const find = (key: string, written: string): string => {
     const found = findPath(path.dirname(file), written, 'file')
@@ -39,6 +49,10 @@ export function loadSuite(file: string): LoadedSuite {
       const message = problemWithGrader(grader)
       if (message) problems.push({ key, message })
       grader.schema &&= find(`${key}.schema`, grader.schema)
+    }
+    for (const [place, { tool }] of entry.faults.entries()) {
+      const message = problemWithTool(tool)
+      if (message) problems.push({ key: `cases.${index}.faults.${place}.tool`, message })
     }
     return { entry, taskFile: find(`cases.${index}.task`, entry.task) }
   })
@@ -57,8 +71,10 @@ export function loadSuite(file: string): LoadedSuite {
   })
   return {
     ...checked.value,
+    trials,
+    usd,
     name: checked.value.name ?? path.parse(file).name,
-    file: path.resolve(file),
+    file: realpathSync.native(file),
     cases,
   }
 }

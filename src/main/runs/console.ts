@@ -3,6 +3,7 @@ import { API, type Handlers, type Input, type Method } from '../../shared/api.ts
 import type { Answer, Notice } from '../../shared/bridge.ts'
 import { Refusal } from '../../shared/errors.ts'
 import { waitingCalls } from '../../shared/state.ts'
+import { watchEvals } from '../evals/watch.ts'
 import { explainFailure } from './error-ending.ts'
 import { handlersFor } from './handlers.ts'
 import { type Host, closeHost, openHost } from './host.ts'
@@ -20,7 +21,7 @@ export interface Console {
   onAlert(listener: (alert: Alert) => void): () => void
   /** The runs held by this process, which end if it quits. */
   liveRuns(): { run: string; name: string; working: boolean }[]
-  /** Ends this process's runs as stopped, waits for them and closes the store. */
+  /** Ends this process's runs and evals as stopped, waits for them and closes the store. */
   close(): Promise<void>
 }
 
@@ -48,6 +49,7 @@ export function openConsole(host: Host = openHost()): Console {
     alert: (alert) => alertListeners.forEach((listener) => listener(alert)),
   }
   const stopWatching = watchStore(host, listeners)
+  const stopWatchingEvals = watchEvals(host, (ids) => listeners.changed(ids))
   const goOffDuty = goOnDuty(host)
   const stopSchedules = keepSchedules(host, listeners)
   const stopIndexing = indexWhenIdle(host.store)
@@ -71,6 +73,7 @@ export function openConsole(host: Host = openHost()): Console {
       })),
     async close() {
       stopWatching()
+      stopWatchingEvals()
       await Promise.all([stopSchedules(), stopIndexing()])
       await Promise.all([
         goOffDuty(),

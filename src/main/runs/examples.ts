@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { createServer } from 'node:net'
-import { dirname, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { z } from 'zod'
 import type { Example } from '../../shared/api.ts'
@@ -22,6 +22,10 @@ import { packagePath } from '../package-paths.ts'
 const EXAMPLES = packagePath('resources', 'examples')
 /** In an example's task file, this stands for a loopback port of the copy's own. */
 const PORT = '{port}'
+
+/** It names other examples' tasks as neighbours. A copy has them inside it. */
+export const EXAMPLE_SUITE = join(EXAMPLES, 'evals', 'suite.yaml')
+const NEIGHBOUR = /(?<=task: )\.\.\/([\w-]+)/g
 
 const catalogueSchema = z.array(
   z.strictObject({
@@ -64,10 +68,16 @@ export async function copyExample(name: string, destination: string): Promise<st
   if (statSync(destination, { throwIfNoEntry: false })?.isFile())
     throw new Refusal(`${destination} is a file, not a folder.`)
   const source = join(EXAMPLES, name)
-  const taken = [...readdirSync(source), 'folder'].find((entry) => existsSync(join(destination, entry)))
+  const suite = source === dirname(EXAMPLE_SUITE) ? readFileSync(EXAMPLE_SUITE, 'utf8') : ''
+  const neighbours = new Set([...suite.matchAll(NEIGHBOUR)].map(([, neighbour = '']) => neighbour))
+  const taken = [...readdirSync(source), 'folder', ...neighbours].find((entry) =>
+    existsSync(join(destination, entry)),
+  )
   if (taken) throw new Refusal(`${join(destination, taken)} already exists. Choose a new or empty folder.`)
 
   cpSync(source, destination, { recursive: true })
+  for (const neighbour of neighbours) await copyExample(neighbour, join(destination, neighbour))
+  if (suite) writeFileSync(join(destination, basename(EXAMPLE_SUITE)), suite.replace(NEIGHBOUR, '$1'))
   if (generated) {
     const { files } = generatedSchema.parse(
       await import(/* @vite-ignore */ pathToFileURL(join(EXAMPLES, generated)).href),

@@ -24,6 +24,8 @@ export interface Host {
   clock: Clock
   courier: Courier
   live: Map<string, LiveRun>
+  /** What goes on starting trials until it is stopped, by its id. */
+  evals: Map<string, { stop(): void; done: Promise<unknown> }>
 }
 
 export function openHost(store: Store = openStore(homeFolder()), clock: Clock = systemClock): Host {
@@ -33,12 +35,16 @@ export function openHost(store: Store = openStore(homeFolder()), clock: Clock = 
     reader: new RunReader(store, clock),
     courier: new Courier(store, clock),
     live: new Map(),
+    evals: new Map(),
   }
 }
 
 export async function closeHost(host: Host, ending: Ending): Promise<void> {
   const runs = [...host.live.values()]
+  const evals = [...host.evals.values()]
   for (const run of runs) run.halt(ending)
+  for (const held of evals) held.stop()
+  await Promise.allSettled(evals.map(({ done }) => done))
   await Promise.all(runs.map((run) => run.done))
   await leaveHost(host)
 }

@@ -156,11 +156,11 @@ async function reportOn(
   }
 }
 
-/** `period` is a duration or a date. */
+/** `period` is a duration or a date. Trials count only towards `usd`. */
 export async function morningReport(host: Host, period: string): Promise<MorningReport> {
   const now = host.clock.now()
   const since = startOfPeriod(period, now)
-  const cards = host.reader.cards()
+  const cards = host.reader.cards().filter(({ trial }) => !trial)
   const decisions = pendingDecisions(host, cards)
   const usd = Number(host.store.spend.since(since - 1).spent.toFixed(8))
   const pace = new Pace(new AbortController().signal)

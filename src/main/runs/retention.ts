@@ -108,14 +108,18 @@ async function removeUnneeded(store: Store, released: Copy[]): Promise<void> {
 }
 
 /** The task's folder is not touched, unless it is an example's copy that no other run uses. */
-export async function deleteRun({ store }: Host, run: string): Promise<void> {
-  const copies = copiesIn(store).filter((copy) => usersOf(store, copy).includes(run))
+export async function deleteRuns({ store }: Host, runs: string[]): Promise<void> {
+  const copies = copiesIn(store).filter((copy) => usersOf(store, copy).some((run) => runs.includes(run)))
   store.db.syncedTransaction(() => {
-    if (store.leases.isHeld(run))
-      throw new Refusal(`Run ${run} is still going. Stop it first: \`nightdesk stop ${run}\`.`)
-    store.runs.remove(run)
-    store.leases.forget(run)
+    const live = runs.find((run) => store.leases.isHeld(run))
+    if (live) throw new Refusal(`Run ${live} is still going. Stop it first: \`nightdesk stop ${live}\`.`)
+    for (const run of runs) {
+      store.runs.remove(run)
+      store.leases.forget(run)
+    }
   })
-  store.lastWords.forget(run)
+  for (const run of runs) store.lastWords.forget(run)
   await removeUnneeded(store, copies)
 }
+
+export const deleteRun = (host: Host, run: string): Promise<void> => deleteRuns(host, [run])

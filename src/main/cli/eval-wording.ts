@@ -1,0 +1,134 @@
+// An eval's results, as text for a terminal and as JSON.
+import type { CaseRecord, EvalRecord, Failure, Trial } from '../../shared/evals.ts'
+import { clip, formatUsd, plural } from '../../shared/format.ts'
+import { allPass, scoreOf, spentOn } from '../../shared/scores.ts'
+import { indent } from './wording.ts'
+
+const IN_A_ROW = 5
+const MAX_NAME = 40
+
+const percent = (share: number | null): string => (share === null ? '-' : `${Math.round(share * 100)}%`)
+const rounded = (usd: number): number => Number(usd.toFixed(8))
+const kOf = ({ cases }: EvalRecord): number => Math.min(IN_A_ROW, cases[0]?.trials.length ?? 1)
+
+export const hasPassed = ({ status, cases, minPassRate }: EvalRecord): boolean =>
+  status === 'finished' && cases.every((result) => scoreOf(result, minPassRate).verdict === 'passed')
+
+export function failureText({ run }: Trial, { title, detail, step }: Failure): string {
+  return `${title} (run ${run}${step ? `, step ${step}` : ''})\n${indent(detail)}`
+}
+
+export function trialLine(record: EvalRecord, { name }: CaseRecord, trial: Trial): string {
+  const all = record.cases.flatMap(({ trials }) => trials)
+  const ended = all.filter(({ outcome }) => outcome !== 'waiting' && outcome !== 'running').length
+  const count = `${ended}/${all.length}`.padStart(String(all.length).length * 2 + 1)
+  const outcome = trial.outcome.replace('api_error', 'API error').replace('_', ' ').padEnd(9)
+  return `${count}  ${outcome}  ${trial.run}  ${clip(name, MAX_NAME)} · ${plural(trial.steps, 'step')} · ${formatUsd(trial.usd)}`
+}
+
+function table(rows: string[][]): string[] {
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0))
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widthOf(column)))
+      .join('  ')
+      .trimEnd(),
+  )
+}
+
+function rowOf(record: EvalRecord, result: CaseRecord): string[] {
+  const score = scoreOf(result, record.minPassRate)
+  const { passed, trials, rate, interval, meanUsd, meanSteps } = score
+  return [
+    clip(result.name, MAX_NAME),
+    score.verdict,
+    `${passed}/${trials}`,
+    rate === null ? '-' : `${percent(rate)} (${Math.round(interval.low * 100)}-${percent(interval.high)})`,
+    percent(allPass(passed, trials, kOf(record))),
+    meanUsd === null ? '-' : formatUsd(meanUsd),
+    meanSteps?.toFixed(1) ?? '-',
+    String(score.cutOff),
+    String(score.apiErrors),
+  ]
+}
+
+function firstOf({ name, trials }: CaseRecord, outcome: Trial['outcome'], what: string): string[] {
+  const trial = trials.find((one) => one.outcome === outcome)
+  const [failure] = trial?.failures ?? []
+  return trial && failure ? ['', `${name}, ${what}:`, indent(failureText(trial, failure))] : []
+}
+
+function conclusionOf(record: EvalRecord): string {
+  const { status, cases, minPassRate } = record
+  if (status !== 'finished') return 'Stopped before the end.'
+  if (hasPassed(record)) return `Passed: every case reached ${percent(minPassRate)}.`
+  const count = (wanted: string): number =>
+    cases.filter((result) => scoreOf(result, minPassRate).verdict === wanted).length
+  const [failed, incomplete] = [count('failed'), count('incomplete')]
+  return [
+    ...(failed > 0 ? [`Failed: ${plural(failed, 'case')} below ${percent(minPassRate)}.`] : []),
+    ...(incomplete > 0
+      ? [`Incomplete: ${plural(incomplete, 'case')} with under half of the trials scored.`]
+      : []),
+  ].join(' ')
+}
+
+export function evalText(record: EvalRecord): string {
+  const { cases } = record
+  const heads = ['Case', 'Verdict', 'Passed', 'Rate (95% CI)', `All of ${kOf(record)}`, 'Cost', 'Steps']
+  const simulated = cases.filter((result) => result.simulated).length
+  const aside = simulated === 0 ? '' : simulated === cases.length ? ' (simulated)' : ' (partly simulated)'
+  const cutOff = cases
+    .flatMap(({ trials }) => trials)
+    .find(({ outcome, run }) => outcome === 'cut_off' && run)
+  return [
+    '',
+    ...table([[...heads, 'Cut off', 'API errors'], ...cases.map((result) => rowOf(record, result))]),
+    'Cost and steps are means for a trial. Trials cut off or failed by the API are not scored.',
+    ...cases.flatMap((result) => [
+      ...firstOf(result, 'failed', 'first failure'),
+      ...firstOf(result, 'api_error', 'first API error'),
+    ]),
+    '',
+    ...(cutOff?.reason === 'spend_limit' ? [`Trials were cut off. ${cutOff.failures[0]?.detail ?? ''}`] : []),
+    `${conclusionOf(record)} Spent ${formatUsd(spentOn(record))} of ${formatUsd(record.capUsd)}${aside}.`,
+  ].join('\n')
+}
+
+function caseJson(record: EvalRecord, result: CaseRecord) {
+  const { task, name, model, simulated, promptVersion, tools } = result
+  const score = scoreOf(result, record.minPassRate)
+  const { planned, trials, passed, rate, interval, verdict } = score
+  const k = kOf(record)
+  return {
+    task,
+    name,
+    verdict,
+    planned,
+    trials,
+    passed,
+    cut_off: score.cutOff,
+    api_errors: score.apiErrors,
+    rate,
+    interval,
+    all_pass: { k, chance: allPass(passed, trials, k) },
+    usd: rounded(score.usd),
+    mean_usd: score.meanUsd === null ? null : rounded(score.meanUsd),
+    mean_steps: score.meanSteps,
+    model,
+    simulated,
+    prompt_version: promptVersion,
+    tools,
+    results: result.trials,
+  }
+}
+
+export const evalJson = (record: EvalRecord) => ({
+  eval: record.id,
+  name: record.name,
+  status: record.status,
+  problem: record.problem ?? null,
+  ok: hasPassed(record),
+  usd: rounded(spentOn(record)),
+  cases: record.cases.map((result) => caseJson(record, result)),
+})
