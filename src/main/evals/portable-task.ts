@@ -105,7 +105,11 @@ export class PortableTask {
     const { start, fork } = this.#state
     return [start.task.folder, ...(fork ? [fork.folder] : [])]
       .flatMap((folder) => [folder, folder.replace(homedir() + path.sep, `~${path.sep}`)])
-      .reduce((changed, folder) => changed.replaceAll(folder + path.sep, `.${path.sep}`), text)
+      .reduce(
+        (changed, folder) =>
+          changed === folder ? '.' : changed.replaceAll(folder + path.sep, `.${path.sep}`),
+        text,
+      )
   }
 
   async #bring(file: string, into: string): Promise<string> {
