@@ -13,6 +13,19 @@ async function step(...command) {
   if (!(await tool(command))) process.exit(1)
 }
 
+/**
+ * Runs a script that drives the built product, and ends as it does.
+ * @param {string} file
+ * @param {Parameters<typeof installPrograms>[0]} programs
+ */
+async function onBuild(file, programs) {
+  await installPrograms(programs)
+  await buildIfStale()
+  // Node strips types unasked only from 22.18.
+  const node = ['--experimental-strip-types', '--disable-warning=ExperimentalWarning']
+  endAs(await run(process.execPath, [...node, file, ...args], { stdio: 'inherit' }))
+}
+
 /** @type {Record<string, () => Promise<void>>} */
 const SCRIPTS = {
   build,
@@ -42,12 +55,9 @@ const SCRIPTS = {
     await step('playwright', 'test', '--config', 'test/desktop', '--pass-with-no-tests', ...args)
   },
 
-  async screenshots() {
-    await installPrograms([BROWSER])
-    await buildIfStale()
-    // Node strips types unasked only from 22.18.
-    await step('node', '--experimental-strip-types', 'scripts/screenshots.ts', ...args)
-  },
+  screenshots: () => onBuild('scripts/screenshots.ts', [BROWSER]),
+  bench: () => onBuild('bench/main.ts', [...SANDBOX, BROWSER]),
+  soak: () => onBuild('bench/soak/main.ts', SANDBOX),
 }
 
 await launch(async () => {
