@@ -16,7 +16,7 @@ const UNPACED = 60_000
 
 export const checkedEntries = ({ network }: Task) => network.filter(({ schema }) => schema)
 
-export async function withStandIn<Result>(use: (origin: string) => Promise<Result>): Promise<Result> {
+export async function withStandIn<Result>(work: (origin: string) => Promise<Result>): Promise<Result> {
   const server = createServer((request, response) => {
     const answer = ANSWERS.find(({ name }) => request.url?.endsWith(`/${name}`))
     response.writeHead(answer ? 200 : 404, { 'Content-Type': answer?.type ?? 'text/plain' }).end(answer?.body)
@@ -25,7 +25,7 @@ export async function withStandIn<Result>(use: (origin: string) => Promise<Resul
   try {
     const address = server.address()
     if (!address || typeof address === 'string') throw new Error('The stand-in has no port')
-    return await use(`http://127.0.0.1:${address.port}`)
+    return await work(`http://127.0.0.1:${address.port}`)
   } finally {
     server.close().closeAllConnections()
   }
