@@ -9,12 +9,12 @@ import { copyFolder } from '../runs/staging.ts'
 import { startRun } from '../runs/start.ts'
 import { removeTree } from '../workspace/tree.ts'
 
-/** The caller holds a lease by the name `trial.of`. The copy lasts until `use` is over; its snapshots stay. */
+/** The caller holds a lease by the name `trial.of`. The copy lasts until `watch` is over; its snapshots stay. */
 export async function withTrial<Result>(
   host: Host,
   job: Job,
   trial: TrialSetting,
-  use: (run: LiveRun) => Promise<Result>,
+  watch: (run: LiveRun) => Promise<Result>,
 ): Promise<Result> {
   const { task, taskFile } = job
   const work = join(await realpath(host.store.home), WORK_FOLDER)
@@ -29,7 +29,7 @@ export async function withTrial<Result>(
       checkScripts: checkScriptsOf(task),
       trial,
     })
-    return await use(run).finally(() => run.done)
+    return await watch(run).finally(() => run.done)
   } finally {
     await removeTree(folder)
   }
