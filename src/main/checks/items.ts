@@ -22,6 +22,8 @@ const MAX_NAMED = 30
 const LITTER = /^(\.|~\$|thumbs\.db$|desktop\.ini$)/i
 const inOrder = new Intl.Collator('en', { numeric: true })
 
+export class NoItems extends Refusal {}
+
 /** `folder` is the task's own, which its globs were written for. */
 export function listItems(rules: ItemRules, folder: string, tree: Tree): string[] {
   const matches = matching(resolveGlob(folder, rules.files))
@@ -36,7 +38,7 @@ export function listItems(rules: ItemRules, folder: string, tree: Tree): string[
   )
   const items = rules.produces ? withoutOutputs(found, rules.produces) : found
   if (items.length === 0)
-    throw new Refusal(
+    throw new NoItems(
       `items.files is "${rules.files}", which matches no file in ${folder}. Nothing was started.`,
     )
   if (items.length > MAX_ITEMS)

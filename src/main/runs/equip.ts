@@ -36,6 +36,8 @@ export interface TrialSetting {
   of: string
   /** A budget that it shares with other trials. */
   pot?: () => Pot
+  /** Those of connections that were taken out of the task. */
+  secrets?: string[]
   adaptTools?: (tools: Tool[]) => Tool[]
 }
 
@@ -103,7 +105,7 @@ export async function equip(
   const { store, clock } = host
   const { task, taskFile, rulesFolder } = job
   const redactor = createRedactor({
-    secrets: [...secretsOf(task), ...(key ? [key] : [])],
+    secrets: [...secretsOf(task), ...(job.trial?.secrets ?? []), ...(key ? [key] : [])],
     personal: task.redact,
   })
   const workspace: Workspace = {

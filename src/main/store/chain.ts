@@ -2,6 +2,7 @@
 // A line of a saved log is the stored JSON with `"hash"` added as its last member. This never changes.
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
+import type { Verdict } from '../../shared/sharing.ts'
 
 export interface StoredEvent {
   body: string
@@ -27,10 +28,6 @@ export function eventOfLine(line: string): StoredEvent {
   const hash = /^,"hash":"([0-9a-f]{64})"\}$/.exec(line.slice(-HASH_MEMBER_LENGTH))?.[1]
   return hash ? { body: `${line.slice(0, -HASH_MEMBER_LENGTH)}}`, hash } : { body: line, hash: '' }
 }
-
-export type Verdict =
-  | { ok: true; events: number; head: string }
-  | { ok: false; events: number; problem: string; first_bad_event: number | null }
 
 function problemWith({ body, hash }: StoredEvent, place: number): string {
   if (!hash) return 'is not a whole event with a hash'

@@ -18,6 +18,7 @@ export interface Session {
   id: string
   file: string
   props: string
+  secrets: string[]
   signal?: AbortSignal
 }
 
@@ -45,7 +46,7 @@ export async function attempt(session: Session, task: Task, plan: Plan): Promise
     tryFirst: task.items?.separately ? 1 : undefined,
   }
 
-  return withTrial(host, job, { of: id }, async (run) => {
+  return withTrial(host, job, { of: id, secrets: session.secrets }, async (run) => {
     const { state } = run.journal
     const stop = (): void => run.halt(STOPPED)
     signal?.addEventListener('abort', stop)

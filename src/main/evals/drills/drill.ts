@@ -2,6 +2,8 @@
 import type { DrillReport, DrillResult } from '../../../shared/drills.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Task } from '../../../shared/task.ts'
+import { NoItems } from '../../checks/items.ts'
+import { secretsOf } from '../../config/variables.ts'
 import { loadSettings } from '../../config/settings-file.ts'
 import { loadTask } from '../../config/task-file.ts'
 import { checkScriptsOf, permissionsFor } from '../../runs/boundary.ts'
@@ -34,7 +36,7 @@ export async function drillTask(host: Host, typed: string, options: DrillOptions
   const task = loadTask(typed)
   const webhook = options.page ? webhookOf(store.home, task) : undefined
   const id = newRunId()
-  const session = { host, id, file, props: `drill-${id}`, signal: options.signal }
+  const session = { host, id, file, props: `drill-${id}`, secrets: secretsOf(task), signal: options.signal }
 
   const results: DrillResult[] = []
   function keep(result: DrillResult): void {
@@ -65,7 +67,7 @@ async function runDrills(session: Session, task: Task, keep: (result: DrillResul
     permissions: permissionsFor(task, session.file, home, checkScriptsOf(task)),
     ...priceOf(task, loadSettings(home)),
   }
-  const safe = await disarmed(stage, home)
+  const safe = disarmed(stage, home)
   for (const makePlan of misbehaviours(stage)) keep(await withOrWithoutItems(session, safe, makePlan))
   if (checkedEntries(task).length > 0)
     keep(await withStandIn((origin) => withOrWithoutItems(session, safe, () => malformed(task, origin))))
@@ -75,7 +77,7 @@ async function runDrills(session: Session, task: Task, keep: (result: DrillResul
 async function withOrWithoutItems(session: Session, task: Task, makePlan: () => Plan): Promise<DrillResult> {
   const plan = makePlan()
   const result = await attempt(session, task, plan).catch((error: unknown) => {
-    if (task.items && error instanceof Refusal && error.message.includes('matches no file')) return undefined
+    if (error instanceof NoItems) return undefined
     throw error
   })
   if (plan.drill === 'false_done') {

@@ -7,9 +7,7 @@ import type { RunEvent } from '../../../shared/events.ts'
 import type { Settings } from '../../../shared/settings.ts'
 import type { RunState } from '../../../shared/state.ts'
 import { DEFAULT_MODEL, type Price, SCRIPT_PREFIX, type Task, isScripted } from '../../../shared/task.ts'
-import { secretsOf } from '../../config/variables.ts'
 import type { Permissions } from '../../guards/permissions.ts'
-import { createRedactor } from '../../guards/redaction.ts'
 import { tariffFor } from '../../models/prices.ts'
 import type { ScriptedReply, Turn } from '../../models/script.ts'
 
@@ -55,13 +53,9 @@ export function priceOf(task: Task, settings: Settings): Pick<Stage, 'price' | '
 }
 
 /** With no hosts or servers, and a model that is marked as scripted so that nothing is billed. */
-export async function disarmed({ task, price }: Stage, home: string): Promise<Task> {
-  // The run no longer knows the secrets of the connections that it has lost.
-  const redactor = createRedactor({ secrets: secretsOf(task), personal: [] })
+export function disarmed({ task, price }: Stage, home: string): Task {
   return {
     ...task,
-    prompt: await redactor.redact(task.prompt),
-    instructions: task.instructions && (await redactor.redact(task.instructions)),
     model: isScripted(task) ? task.model : SCRIPT_PREFIX + join(home, 'drill'),
     price,
     network: [],

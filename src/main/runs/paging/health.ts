@@ -26,7 +26,7 @@ export function checkPaging(store: Store): Finding {
   if (warning) return { status: 'warning', detail: warning }
   if (!notify.webhook) {
     const detail =
-      'No webhook is set, so only a task with its own can page you. Set notify.webhook in Settings.'
+      'No webhook is set, so only a task with its own can page you. Set one in Settings, or as notify.webhook in settings.yaml.'
     return { status: 'warning', detail }
   }
   const { host } = resolveAddress(notify.webhook, 'webhook')
@@ -35,6 +35,6 @@ export function checkPaging(store: Store): Finding {
 
 export async function provePaging({ home }: Store): Promise<Finding> {
   const { webhook } = loadSettings(home).notify
-  if (!webhook) throw new Refusal('There is nowhere to send it. Set notify.webhook in Settings.')
+  if (!webhook) throw new Refusal('There is nowhere to send it. Set a webhook in Settings.')
   return { status: 'ok', detail: `${await sendTestPage(webhook)} took a test page.` }
 }
