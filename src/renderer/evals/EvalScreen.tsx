@@ -53,14 +53,16 @@ function Controls({ run, against, runs }: Choice) {
           </select>
         </label>
       )}
-      <Meter label="Trials over" value={ended} limit={planned} format={formatCount} aside={0} />
-      <Meter
-        label="Spend"
-        value={spentOn(run)}
-        limit={run.capUsd}
-        format={formatUsd}
-        note={isScripted(run) && 'simulated'}
-      />
+      <div className="meters">
+        <Meter label="Trials ended" value={ended} limit={planned} format={formatCount} aside={0} />
+        <Meter
+          label="Spend"
+          value={spentOn(run)}
+          limit={run.capUsd}
+          format={formatUsd}
+          note={isScripted(run) && 'simulated'}
+        />
+      </div>
     </div>
   )
 }
@@ -81,14 +83,11 @@ export function EvalScreen({ id, againstId }: { id: string; againstId: string | 
   const run = runs?.find((one) => one.id === id)
   if (!runs || !run)
     return (
-      // An eval that has just started is in the next answer, so this waits a moment before it shows.
-      <div className="loading">
-        <Empty title="There is no such eval run">
-          <Problem>{error}</Problem>
-          <p>It was deleted, or none of its trials could start.</p>
-          <a href="#/evals">Back to Evals</a>
-        </Empty>
-      </div>
+      <Empty title="There is no such eval run">
+        <Problem>{error}</Problem>
+        <p>It was deleted, or none of its trials could start.</p>
+        <a href="#/evals">Back to Evals</a>
+      </Empty>
     )
   const choice = { run, runs, against: runs.find((one) => one.id === againstId && one !== run) }
   return (
@@ -103,6 +102,7 @@ export function EvalScreen({ id, againstId }: { id: string; againstId: string | 
       actions={<EvalActions run={run} action={action} />}
     >
       <Problem>{action.error ?? error}</Problem>
+      <Problem>{run.problem}</Problem>
       {run.status === 'interrupted' && (
         <Warning>Nightdesk closed while this ran. The trials that had not ended were cut off.</Warning>
       )}

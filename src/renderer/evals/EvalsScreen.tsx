@@ -37,7 +37,7 @@ function SuiteCard({ latest }: { latest: EvalRun }) {
       <ul className="suite-cases">
         {resultsOf(latest).map((result) => (
           <li key={result.record.name}>
-            <span className="truncate">{result.record.name}</span>
+            <span className="prose">{result.record.name}</span>
             <RateBar result={result} />
             <span>{describeScore(result.score)}</span>
             <CaseBadge result={result} />

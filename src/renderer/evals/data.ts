@@ -4,19 +4,27 @@ import { SECOND } from '../../shared/units.ts'
 import { call, onChange } from '../data/api.ts'
 import { createKept } from '../data/kept.ts'
 import { navigate } from '../data/route.ts'
-import type { Loaded } from '../data/store.ts'
+import { type Loaded, createStore, useStore } from '../data/store.ts'
 import { evalRoute } from './history.ts'
 
 /** No notice comes when the process that runs an eval dies. */
 const RECHECK_MS = 5 * SECOND
 
-const kept = createKept(() => call('evals', {}))
+/** The eval last started here. An answer that was asked for earlier would say that there is no such eval. */
+const awaited = createStore<string | null>(null)
+
+const kept = createKept(async () => {
+  const covers = awaited.get()
+  return { covers, records: await call('evals', {}) }
+})
 
 export const refreshEvals = kept.refresh
 
 /** Newest first, and kept up to date while on show. */
 export function useEvals(): Loaded<EvalRecord[]> {
-  const loaded = kept.useValue()
+  const { value, error } = kept.useValue()
+  const isBehind = useStore(awaited) !== value?.covers
+  const loaded = { value: isBehind ? undefined : value?.records, error }
   const isAnyRunning = loaded.value?.some(({ status }) => status === 'running')
   useEffect(() => {
     refreshEvals()
@@ -33,6 +41,7 @@ export function useEvals(): Loaded<EvalRecord[]> {
 /** Starts the suite at `path`, or the bundled one, and goes to it. */
 export async function startSuite(path?: string): Promise<void> {
   const { id } = await (path ? call('startEval', { path }) : call('startExampleEval', {}))
+  awaited.set(id)
   refreshEvals()
   navigate(evalRoute(id))
 }

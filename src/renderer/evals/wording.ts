@@ -3,7 +3,8 @@ import type { CaseRecord, EvalRecord } from '../../shared/evals.ts'
 import { formatCount, formatList, formatUsd, plural } from '../../shared/format.ts'
 import { type Interval, type Score, allPass, differenceOf } from '../../shared/scores.ts'
 
-const IN_A_ROW = [3, 5, 10]
+const TYPICAL_STREAK = 5
+const IN_A_ROW = [3, TYPICAL_STREAK, 10]
 
 /** Only none and all read as 0% and 100%. */
 export function percent(share: number): string {
@@ -22,12 +23,15 @@ export const describeScore = (score: Score): string =>
     ? describeTally(score)
     : `${describeTally(score)}: ${percent(score.rate)}, likely ${describeInterval(score.interval)}`
 
-export function describeStreaks({ passed, trials }: Score): string | null {
+export function describeStreaks({ passed, trials, interval }: Score): string | null {
   const chances = IN_A_ROW.flatMap((k) => {
     const chance = allPass(passed, trials, k)
     return chance === null ? [] : `${percent(chance)} for ${k}`
   })
   if (chances.length === 0) return null
+  // A clean sheet estimates every streak at 100%, which promises more than the trials showed.
+  if (passed === trials)
+    return `None failed, yet the chance that ${TYPICAL_STREAK} in a row all pass could be as low as ${percent(interval.low ** TYPICAL_STREAK)}.`
   return `Going by these trials, the chance that several in a row all pass is ${formatList(chances)}.`
 }
 

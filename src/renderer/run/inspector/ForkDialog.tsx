@@ -16,7 +16,8 @@ interface ForkDialogProps {
 }
 
 export function ForkDialog({ state: { start }, step, onClose }: ForkDialogProps) {
-  const [folder, setFolder] = useState(`${start.task.folder}-fork-${step}`)
+  // Beside a trial's copy is no place for a fork: Nightdesk clears that folder out.
+  const [folder, setFolder] = useState(start.trialOf ? '' : `${start.task.folder}-fork-${step}`)
   const [note, setNote] = useState('')
   const action = useAction()
 
