@@ -1,57 +1,99 @@
-// Takes the pictures in docs/images from the built console, running the bundled examples.
+// Spends a night as the operator, on the bundled examples, and takes the pictures in docs/images on the way.
+// Given a folder, it also saves every screen there in both themes.
 import { spawnSync } from 'node:child_process'
-import { appendFileSync, mkdtempSync, rmSync } from 'node:fs'
+import { mkdirSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { type Page, chromium, expect } from '@playwright/test'
 import { launchOptions } from '../test/e2e/chromium.ts'
-import { expectStanding, goTo, openRun, reading, startExample } from '../test/e2e/journey.ts'
+import { expectStanding, goTo, openRun, startExample } from '../test/e2e/journey.ts'
 import { BIN, serve } from '../test/e2e/serve.ts'
+
+const IN_THE_MANUAL = new Set(['desk', 'run'])
+const EXAMPLES = [
+  'dockets-careless',
+  'dockets',
+  'dockets-one-by-one',
+  'invoices',
+  'failing-tests',
+  'vendor-pull',
+  'impossible-sheet',
+  'hostile-note',
+  'price-list',
+]
+const PATIENT = { timeout: 300_000 }
+/** Long enough for a chart to be drawn. */
+const SETTLE_MS = 800
+
+const everyScreenTo = process.argv[2] && resolve(process.env.INIT_CWD ?? '.', process.argv[2])
 
 async function capture(page: Page, name: string): Promise<void> {
   await page.mouse.move(0, 0)
-  await page.screenshot({ path: fileURLToPath(new URL(`../docs/images/${name}.png`, import.meta.url)) })
+  for (const colorScheme of ['light', 'dark'] as const) {
+    await page.emulateMedia({ colorScheme })
+    await page.waitForTimeout(SETTLE_MS)
+    if (everyScreenTo) await page.screenshot({ path: join(everyScreenTo, `${name}-${colorScheme}.png`) })
+  }
+  if (IN_THE_MANUAL.has(name))
+    await page.screenshot({ path: fileURLToPath(new URL(`../docs/images/${name}.png`, import.meta.url)) })
 }
 
-/** Runs an example with too few steps to finish, so that the Desk has a halt to show. */
-function haltOneRun(home: string): void {
-  const env = { ...process.env, NIGHTDESK_HOME: home }
-  const task = join(home, 'short', 'task.yaml')
-  spawnSync(process.execPath, [BIN, 'example', 'invoices', join(home, 'short')], { env })
-  appendFileSync(task, 'limits: { steps: 4 }\n')
-  spawnSync(process.execPath, [BIN, 'run', task], { env })
-}
-
-async function takePictures(page: Page): Promise<void> {
-  await startExample(page, 'invoices')
-  await expectStanding(page, 'Unchecked')
-  await startExample(page, 'dockets')
-  await expect.poll(() => reading(page, 'Steps'), { timeout: 120_000 }).toBeGreaterThan(120)
-  await startExample(page, 'price-list')
+async function runTheExamples(page: Page): Promise<void> {
+  await capture(page, 'first-start')
+  for (const name of EXAMPLES) await startExample(page, name)
   await expectStanding(page, 'Waiting')
-
   await goTo(page, 'Desk')
-  await expect(page.getByRole('button', { name: 'Approve' })).toBeEnabled()
   await capture(page, 'desk')
+  await goTo(page, 'Approvals')
+  await capture(page, 'approvals')
+  await page.getByRole('button', { name: 'Approve', exact: true }).click()
+  for (const name of [/One docket at a time/, /carelessly/]) {
+    await openRun(page, name)
+    await expect(page.locator('.page-header').getByText('Verified', { exact: true })).toBeVisible(PATIENT)
+  }
+}
 
-  await openRun(page, /docket/i)
-  await page.getByRole('slider', { name: 'Playhead' }).fill('101')
-  await expect(page.getByRole('button', { name: 'Step 101' })).toBeInViewport()
+async function findTheInventedWeight(page: Page): Promise<void> {
+  await page.getByRole('button', { name: 'Next flag' }).click()
+  await expect(page.getByRole('region', { name: 'Inspector' })).toContainText('scan-061', PATIENT)
   await page.getByRole('heading', { level: 1 }).click()
   await capture(page, 'run')
+  for (const tab of ['Items', 'Changes', 'Checks', 'What the model saw']) {
+    await page.getByRole('tab', { name: tab }).click()
+    await capture(page, `run-${tab.toLowerCase().replaceAll(' ', '-')}`)
+  }
 }
 
-const home = mkdtempSync(join(tmpdir(), 'nightdesk-'))
+async function visitTheRest(page: Page, home: string): Promise<void> {
+  const suite = join(home, '..', 'invoices')
+  for (const args of [
+    ['example', 'evals', suite],
+    ['eval', join(suite, 'suite.yaml')],
+    ['tasks', 'add', join(suite, 'task.yaml')],
+    ['drill', join(suite, 'task.yaml')],
+  ])
+    spawnSync(process.execPath, [BIN, ...args], { env: { ...process.env, NIGHTDESK_HOME: home } })
+  for (const screen of ['Report', 'Runs', 'Tasks', 'New run', 'Settings', 'Evals']) {
+    await goTo(page, screen)
+    await capture(page, screen.toLowerCase().replace(' ', '-'))
+  }
+}
+
+// A fixed name, since the pictures show it.
+const root = join(tmpdir(), 'night')
+const home = join(root, 'nightdesk')
+mkdirSync(root)
 const browser = await chromium.launch(launchOptions)
 const served = await serve(home)
 try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: 'dark' })
-  haltOneRun(home)
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
   await page.goto(served.url)
-  await takePictures(page)
+  await runTheExamples(page)
+  await findTheInventedWeight(page)
+  if (everyScreenTo) await visitTheRest(page, home)
 } finally {
   await browser.close()
   await served.stop()
-  rmSync(home, { recursive: true, force: true })
+  rmSync(root, { recursive: true, force: true })
 }
