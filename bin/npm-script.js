@@ -29,6 +29,8 @@ async function onBuild(file, programs) {
 /** @type {Record<string, () => Promise<void>>} */
 const SCRIPTS = {
   build,
+  // npm runs this before it packs, which is also how it installs from a git URL.
+  prepare: buildIfStale,
   format: () => step('oxfmt', ...args),
 
   async start() {
@@ -44,7 +46,7 @@ const SCRIPTS = {
     await step('oxfmt', '--check')
     await step('oxlint', '--type-aware')
     await step('tsc')
-    await build()
+    await buildIfStale()
     await step('vitest', 'run')
     await step('playwright', 'test')
     say('All passed. The Electron tests are left out of `npm test`: run `npm run test:desktop`.')
@@ -55,6 +57,8 @@ const SCRIPTS = {
     await step('playwright', 'test', '--config', 'test/desktop', '--pass-with-no-tests', ...args)
   },
 
+  schema: () => onBuild('scripts/task-schema.ts', []),
+  fixture: () => onBuild('scripts/store-fixture.ts', SANDBOX),
   screenshots: () => onBuild('scripts/screenshots.ts', [BROWSER]),
   bench: () => onBuild('bench/main.ts', [...SANDBOX, BROWSER]),
   soak: () => onBuild('bench/soak/main.ts', SANDBOX),

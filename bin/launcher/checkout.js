@@ -58,6 +58,10 @@ export async function installDependencies() {
   say('Installing dependencies.')
   // Unlike `npm ci`, this follows the lock file without first deleting what a running console has loaded.
   const install = ['npm', 'install', '--no-save', '--include=dev', '--no-audit', '--no-fund']
+  // No dependency needs its scripts, and our own `prepare` would build before the caller does.
+  install.push('--ignore-scripts')
+  // Under `npm install --global` or `npm pack --dry-run`, npm hands these settings down.
+  install.push('--global=false', '--location=project', '--dry-run=false')
   if (!(await tool(install, ON_STDERR))) throw new Error('npm could not install the dependencies: see above.')
 }
 
