@@ -52,12 +52,10 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX spend_by_time ON spend (at);
   CREATE INDEX spend_unsettled ON spend (run, loop) WHERE NOT settled;
-  `,
-  `
+
   -- A deletion takes a revision like any other change, so that watchers see it and none is used twice.
   CREATE TABLE deleted_runs (revision INTEGER PRIMARY KEY, id TEXT NOT NULL) STRICT;
-  `,
-  `
+
   -- The task's notify keys as written. The log has them with their addresses masked.
   CREATE TABLE page_routes (
     run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
@@ -77,8 +75,7 @@ export const MIGRATIONS: readonly string[] = [
     claimed_until INTEGER NOT NULL DEFAULT 0
   ) STRICT;
   CREATE INDEX pages_unsent ON pages (id) WHERE unsent;
-  `,
-  `
+
   CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     task TEXT NOT NULL,
@@ -95,8 +92,7 @@ export const MIGRATIONS: readonly string[] = [
     file TEXT NOT NULL,
     cleared_seq INTEGER
   ) STRICT;
-  `,
-  `
+
   -- The search index: a cache that is caught up from the log. seq is the last event indexed.
   CREATE TABLE search_runs (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -112,8 +108,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TRIGGER search_forgets AFTER DELETE ON search_runs BEGIN
     DELETE FROM search_grams WHERE rowid BETWEEN old.key << 26 AND (old.key << 26) + old.seq;
   END;
-  `,
-  `
+
   CREATE TABLE evals (id TEXT PRIMARY KEY, started_at INTEGER NOT NULL, body TEXT NOT NULL) STRICT;
 
   CREATE TABLE drills (file TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
