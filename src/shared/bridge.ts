@@ -19,12 +19,13 @@ export interface Bridge {
   subscribe(listener: (notice: Notice) => void): () => void
 }
 
-export const PICK_KINDS = ['folder', 'task', 'log'] as const
+export const PICK_KINDS = ['folder', 'task', 'suite', 'log'] as const
 export type PickKind = (typeof PICK_KINDS)[number]
 
 export const PICK_TITLES: Record<PickKind, string> = {
   folder: 'Choose the folder to work in',
   task: 'Open a task file',
+  suite: 'Choose a suite to run',
   log: 'Open a saved log',
 }
 

@@ -7,6 +7,7 @@ import { CONSOLE_URL } from './security.ts'
 
 const PICKERS: Record<PickKind, OpenDialogOptions> = {
   folder: { properties: ['openDirectory', 'createDirectory'] },
+  suite: { properties: ['openFile'], filters: [{ name: 'Suites', extensions: TASK_EXTENSIONS }] },
   task: { properties: ['openFile'], filters: [{ name: 'Task files', extensions: TASK_EXTENSIONS }] },
   log: {
     properties: ['openFile'],

@@ -82,7 +82,7 @@ export function EvalsScreen() {
         </Empty>
       )}
       {bySuite(records ?? []).map(([latest]) => latest && <SuiteCard key={latest.suite} latest={latest} />)}
-      {choosing && <Chooser kind="task" onChoose={start} onClose={() => setChoosing(false)} />}
+      {choosing && <Chooser kind="suite" onChoose={start} onClose={() => setChoosing(false)} />}
     </Page>
   )
 }

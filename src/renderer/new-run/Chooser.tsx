@@ -8,7 +8,7 @@ import { Problem } from '../components/states.tsx'
 import { useQuery } from '../data/hooks.ts'
 
 interface ChooserProps {
-  kind: 'folder' | 'task'
+  kind: 'folder' | 'task' | 'suite'
   onChoose: (path: string) => void
   onClose: () => void
 }
@@ -17,7 +17,7 @@ function PageChooser({ kind, onChoose, onClose }: ChooserProps) {
   const [path, setPath] = useState('')
   const [typed, setTyped] = useState<string | null>(null)
   const { value: listing, error, stale } = useQuery('browse', path ? { path } : {})
-  const entries = listing?.entries.filter((entry) => kind === 'task' || entry.kind === 'folder') ?? []
+  const entries = listing?.entries.filter((entry) => kind !== 'folder' || entry.kind === 'folder') ?? []
   const parent = listing?.parent
 
   function enter(folder: string): void {
@@ -74,7 +74,7 @@ function PageChooser({ kind, onChoose, onClose }: ChooserProps) {
           </li>
         ))}
         {listing && entries.length === 0 && (
-          <li className="empty">No {kind === 'task' && 'task files or '}folders in here.</li>
+          <li className="empty">No {kind !== 'folder' && `${kind} files or `}folders in here.</li>
         )}
       </ul>
       {kind === 'folder' && (
