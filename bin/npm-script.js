@@ -14,16 +14,24 @@ async function step(...command) {
 }
 
 /**
- * Runs a script that drives the built product, and ends as it does.
+ * Runs a script, and ends as it does.
+ * @param {string} file
+ */
+async function onSource(file) {
+  // Node strips types unasked only from 22.18.
+  const node = ['--experimental-strip-types', '--disable-warning=ExperimentalWarning']
+  endAs(await run(process.execPath, [...node, file, ...args], { stdio: 'inherit' }))
+}
+
+/**
+ * Runs a script that drives the built product.
  * @param {string} file
  * @param {Parameters<typeof installPrograms>[0]} programs
  */
 async function onBuild(file, programs) {
   await installPrograms(programs)
   await buildIfStale()
-  // Node strips types unasked only from 22.18.
-  const node = ['--experimental-strip-types', '--disable-warning=ExperimentalWarning']
-  endAs(await run(process.execPath, [...node, file, ...args], { stdio: 'inherit' }))
+  await onSource(file)
 }
 
 /** @type {Record<string, () => Promise<void>>} */
@@ -57,8 +65,8 @@ const SCRIPTS = {
     await step('playwright', 'test', '--config', 'test/desktop', '--pass-with-no-tests', ...args)
   },
 
-  schema: () => onBuild('scripts/task-schema.ts', []),
-  fixture: () => onBuild('scripts/store-fixture.ts', SANDBOX),
+  schema: () => onSource('scripts/task-schema/main.ts'),
+  fixture: () => onSource('scripts/store-fixture/main.ts'),
   screenshots: () => onBuild('scripts/screenshots.ts', [BROWSER]),
   bench: () => onBuild('bench/main.ts', [...SANDBOX, BROWSER]),
   soak: () => onBuild('bench/soak/main.ts', SANDBOX),
