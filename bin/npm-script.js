@@ -1,6 +1,12 @@
 // The npm scripts. Each installs and builds what it needs, so that a fresh clone takes one command.
 import { fileURLToPath } from 'node:url'
-import { build, buildIfStale, installDependencies, tool } from './launcher/checkout.js'
+import {
+  build,
+  buildIfStale,
+  installDependencies,
+  refuseGlobalInstallFromGit,
+  tool,
+} from './launcher/checkout.js'
 import { launch } from './launcher/node.js'
 import { endAs, run, say } from './launcher/programs.js'
 import { BROWSER, SANDBOX, installPrograms } from './launcher/system.js'
@@ -76,6 +82,7 @@ await launch(async () => {
   const script = SCRIPTS[name]
   if (!script)
     throw new Error(`There is no script "${name}". Choose from ${Object.keys(SCRIPTS).join(', ')}.`)
+  refuseGlobalInstallFromGit()
   await installDependencies()
   await script()
 })
