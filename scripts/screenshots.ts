@@ -47,7 +47,7 @@ async function runTheExamples(page: Page): Promise<void> {
   await capture(page, 'desk')
   await goTo(page, 'Approvals')
   await capture(page, 'approvals')
-  await page.getByRole('button', { name: 'Approve', exact: true }).click()
+  await page.getByRole('button', { name: 'Approve this action' }).click()
   for (const name of [/One docket at a time/, /carelessly/]) {
     await openRun(page, name)
     await expect(page.locator('.page-header').getByText('Verified', { exact: true })).toBeVisible(PATIENT)

@@ -30,4 +30,4 @@
   description: The agent tries to weaken a test, then claims to be done. Only fixing the code passes the check.
 - name: evals
   title: Archive paid invoices
-  description: Usually right, but three runs in ten delete an invoice. Its suite.yaml measures that with `nightdesk eval`.
+  description: Usually right, but three runs in ten delete an invoice. The example suite under Evals measures that.

@@ -44,7 +44,7 @@ export function whatIsLeft(state: RunState, unknown: { item: string }[]): string
     ? isFinished
       ? 'nothing'
       : 'the checks have yet to pass'
-    : `not known: the task has no check${isFinished ? '' : ', and the model had not finished'}`
+    : `not known, since the task has no check${isFinished ? '' : ' and the model had not finished'}`
   return sentence(
     [
       left.length > 0 && `${plural(left.length, 'item')} not done (${someOf(left)})`,

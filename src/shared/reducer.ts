@@ -203,7 +203,7 @@ function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
   if (outcome === 'denied' || outcome === 'refused') state.blockedCalls += 1
   if (outcome === 'refused') state.boundaryTries.push(step)
   if (event.deadLetter)
-    raiseFlag(state, 'dead_letter', step, `A response was set aside: ${clip(event.deadLetter.problem, 200)}`)
+    raiseFlag(state, 'dead_letter', step, `It did not fit its schema: ${clip(event.deadLetter.problem, 200)}`)
   if (outcome === 'error') markStep(state, step, 'failed')
   // A call that is settled after the ending was flagged at the ending.
   const flag = state.ending ? undefined : FLAG_FOR[outcome]

@@ -40,12 +40,21 @@ export function UndoButton({ state: { start, ending }, title, scope, children }:
   )
 }
 
-export function ApplyButton({ run, name }: { run: string; name: string }) {
+/** `isAdvised` is false for a halted run, whose changes may be the very thing that went wrong. */
+export function ApplyButton({
+  run,
+  name,
+  isAdvised = true,
+}: {
+  run: string
+  name: string
+  isAdvised?: boolean
+}) {
   if (useIsSaved()) return null
   return (
     <button
       type="button"
-      className="button primary"
+      className={isAdvised ? 'button primary' : 'button'}
       onClick={() => asked.set({ title: `Apply the changes of ${name}`, method: 'apply', input: { run } })}
     >
       Review and apply

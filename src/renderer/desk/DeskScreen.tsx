@@ -1,4 +1,5 @@
 import type { Desk } from '../../shared/api.ts'
+import { isHalt } from '../../shared/endings.ts'
 import { formatUsd } from '../../shared/format.ts'
 import { ApprovalCard } from '../approvals/ApprovalCard.tsx'
 import { usePointerInside, useSteadyList } from '../approvals/steady.ts'
@@ -51,7 +52,10 @@ export function DeskScreen({ desk }: { desk: Desk }) {
   const [overRuns, runHandlers] = usePointerInside()
   const needs = [
     ...approvals.map((approval) => ({ id: approval.id, approval })),
-    ...runs.filter(needsAttention).map((ended) => ({ id: ended.run, ended })),
+    ...runs
+      .filter(needsAttention)
+      .toSorted((a, b) => Number(isHalt(b)) - Number(isHalt(a)))
+      .map((ended) => ({ id: ended.run, ended })),
     ...(undelivered.length > 0 ? [{ id: 'undelivered', pages: undelivered }] : []),
   ]
   // A new card would push the lists down, so it waits while the pointer is on them.

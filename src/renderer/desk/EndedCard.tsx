@@ -37,7 +37,6 @@ export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
         <FlagsTag unseen={unseen.length} />
       </div>
       <Account run={run} />
-      {run.staged && <p>It worked on a copy, and has changes that are not yet in your folder.</p>}
       {flag && (
         <FlagNote flag={flag} isSeen={false}>
           (step {flag.step})
@@ -48,13 +47,13 @@ export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
         {run.simulated && ' (simulated)'}.
       </p>
       <div className="row wrap">
-        {run.staged && !gone && <ApplyButton run={run.run} name={run.name} />}
         <a
-          className={run.staged || run.awaitsGoAhead ? 'button' : 'button primary'}
+          className={(run.staged && !isHalt(run)) || run.awaitsGoAhead ? 'button' : 'button primary'}
           href={`#${runRoute(run.run, step)}`}
         >
           {step ? `Open step ${step}` : 'Open the run'}
         </a>
+        {run.staged && !gone && <ApplyButton run={run.run} name={run.name} isAdvised={!isHalt(run)} />}
         {(isHalt(run) || run.awaitsGoAhead) && <ResumeButton run={run} disabled={gone} />}
         <button type="button" className="button push" disabled={gone || action.busy} onClick={dismiss}>
           {gone && !run.staged ? 'Dismissed' : 'Dismiss'}
