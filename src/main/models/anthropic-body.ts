@@ -1,4 +1,5 @@
-// A request as bytes. Every step sends the whole history again, so each message is serialised only once.
+// A request as pieces of bytes. Every step sends the whole history again, so each message is serialised once,
+// and old ones are joined into slabs that are sent as they are.
 import type Anthropic from '@anthropic-ai/sdk'
 import type { Message, UserBlock } from '../../shared/messages.ts'
 import type { Task } from '../../shared/task.ts'
@@ -13,6 +14,7 @@ const CACHED = { cache_control: { type: 'ephemeral' } } as const
  * back only 20 blocks from a mark, which a step with many calls would pass.
  */
 const CACHED_TAIL = 3
+const SLAB_MESSAGES = 32
 const END = Buffer.from(']}')
 
 export function bodyWriter({ model, effort }: Pick<Task, 'model' | 'effort'>, readPicture: ReadPicture) {
@@ -28,7 +30,31 @@ export function bodyWriter({ model, effort }: Pick<Task, 'model' | 'effort'>, re
     return bytes
   }
 
-  return ({ messages, maxTokens, system, tools, isTextOnly }: ModelRequest): Buffer => {
+  /** By their last message. */
+  const slabs = new WeakMap<Message, { messages: Message[]; bytes: Buffer }>()
+
+  function slabOf(messages: Message[], last: Message): Buffer {
+    const known = slabs.get(last)
+    if (known?.messages.every((message, i) => message === messages[i])) return known.bytes
+    const bytes = Buffer.concat(messages.map((message) => bytesOf(message, false)))
+    for (const message of messages) written.delete(message)
+    slabs.set(last, { messages, bytes })
+    return bytes
+  }
+
+  function piecesOf(messages: readonly Message[]): Buffer[] {
+    const tail = messages.length - CACHED_TAIL
+    const pieces: Buffer[] = []
+    for (let from = 0; from < messages.length; from += SLAB_MESSAGES) {
+      const group = messages.slice(from, from + SLAB_MESSAGES)
+      const last = group.at(-1)
+      if (last && from + SLAB_MESSAGES <= tail) pieces.push(slabOf(group, last))
+      else pieces.push(...group.map((message, i) => bytesOf(message, from + i >= tail)))
+    }
+    return pieces.map((piece, index) => (index === 0 ? piece.subarray(1) : piece))
+  }
+
+  return ({ messages, maxTokens, system, tools, isTextOnly }: ModelRequest): Buffer[] => {
     const settings: Omit<Anthropic.MessageCreateParamsStreaming, 'messages'> = {
       model,
       max_tokens: maxTokens,
@@ -39,16 +65,7 @@ export function bodyWriter({ model, effort }: Pick<Task, 'model' | 'effort'>, re
       ...(listingFor(model)?.showsThinking && { thinking: { type: 'adaptive', display: 'summarized' } }),
       ...(effort && { output_config: { effort } }),
     }
-    const pieces = messages.map((message, index) =>
-      index === 0
-        ? bytesOf(message, messages.length <= CACHED_TAIL).subarray(1)
-        : bytesOf(message, index >= messages.length - CACHED_TAIL),
-    )
-    return Buffer.concat([
-      Buffer.from(`${JSON.stringify(settings).slice(0, -1)},"messages":[`),
-      ...pieces,
-      END,
-    ])
+    return [Buffer.from(`${JSON.stringify(settings).slice(0, -1)},"messages":[`), ...piecesOf(messages), END]
   }
 }
 

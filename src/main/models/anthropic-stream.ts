@@ -1,13 +1,16 @@
 // Builds a reply from raw stream events. The SDK's own helper is not used, because it turns the JSON of a
 // truncated call into a plausible object, and throws on malformed JSON before the bill has arrived.
 import { z } from 'zod'
+import { measureJson } from '../../shared/json-size.ts'
 import { type ReplyBlock, type Usage, inputTokensOf, replyBlockSchema } from '../../shared/messages.ts'
 import type { ModelFailure, Reply, StreamOptions } from '../engine/model.ts'
 
 /** Far beyond any `max_tokens` that is asked for; only a broken server sends more. */
 export const MAX_REPLY_CHARACTERS = 8_000_000
+/** A call is written to the log and sent back, and serialising it takes stack. */
+const MAX_INPUT_DEPTH = 100
 
-const tokens = z.number().nonnegative().nullish()
+const tokens = z.number().nonnegative().max(Number.MAX_SAFE_INTEGER).nullish()
 const usageSchema = z
   .object({
     input_tokens: tokens,
@@ -70,6 +73,7 @@ export class ReplyAssembler {
       case 'message_start':
         return this.#takeUsage(event.message.usage)
       case 'content_block_start': {
+        this.#count(JSON.stringify(event.content_block))
         // A kind of block that we did not ask for could not be sent back, so it is left out.
         const { data: block } = replyBlockSchema.safeParse(event.content_block)
         if (block) this.#blocks.set(event.index, { block, json: '' })
@@ -122,9 +126,13 @@ export class ReplyAssembler {
     this.#servedInUs ||= usage?.inference_geo === 'us'
   }
 
-  #extend(index: number, { text, thinking, signature, partial_json: json }: Delta): void {
-    this.#characters += (text ?? thinking ?? json ?? '').length
+  #count(...pieces: (string | null | undefined)[]): void {
+    for (const piece of pieces) this.#characters += piece?.length ?? 0
     if (this.#characters > MAX_REPLY_CHARACTERS) throw new Error('the reply is far longer than was asked for')
+  }
+
+  #extend(index: number, { text, thinking, signature, partial_json: json }: Delta): void {
+    this.#count(text, thinking, signature, json)
     const entry = this.#blocks.get(index)
     if (!entry) return
     const { block } = entry
@@ -148,6 +156,8 @@ function completeCalls(blocks: { block: ReplyBlock; json: string }[]): string | 
     if (block.type !== 'tool_use') continue
     if (ids.has(block.id)) return 'Two calls in the reply had the same id.'
     ids.add(block.id)
+    if (measureJson(json).depth > MAX_INPUT_DEPTH)
+      return `The input of a call to ${block.name} was nested more than ${MAX_INPUT_DEPTH} deep.`
     try {
       block.input = z.looseObject({}).parse(json.trim() ? JSON.parse(json) : (block.input ?? {}))
     } catch {

@@ -1,10 +1,11 @@
-import Anthropic from '@anthropic-ai/sdk'
+import Anthropic, { type ClientOptions } from '@anthropic-ai/sdk'
 import type { Stream } from '@anthropic-ai/sdk/core/streaming'
 import type { Task } from '../../shared/task.ts'
 import type { Model } from '../engine/model.ts'
 import { type ReadPicture, bodyWriter } from './anthropic-body.ts'
 import { failureOf } from './anthropic-failures.ts'
 import { ReplyAssembler } from './anthropic-stream.ts'
+import { fetchSending } from './transport.ts'
 
 export interface Endpoint {
   url: string
@@ -19,7 +20,7 @@ export function anthropicModel(
   endpoint: Endpoint,
   readPicture: ReadPicture,
 ): Model {
-  const client = new Anthropic({
+  const settings: ClientOptions = {
     apiKey: endpoint.key,
     authToken: null,
     baseURL: endpoint.url,
@@ -29,15 +30,15 @@ export function anthropicModel(
     streamIdleTimeout: null,
     openTelemetry: false,
     logLevel: 'off',
-  })
+  }
   const bodyOf = bodyWriter(task, readPicture)
 
   return {
     async send(request, options) {
       const assembler = new ReplyAssembler(options)
       try {
+        const client = new Anthropic({ ...settings, fetch: fetchSending(bodyOf(request)) })
         const events = await client.post<Stream<Anthropic.RawMessageStreamEvent>>('/v1/messages', {
-          body: bodyOf(request),
           headers: { 'content-type': 'application/json' },
           stream: true,
           signal: options.signal,

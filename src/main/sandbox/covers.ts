@@ -26,35 +26,42 @@ interface Spot {
 export async function planCovers({ root, reach }: Workspace, home: string, most: number): Promise<Cover[]> {
   const ownHome = realPathOf(home)
 
-  async function survey(relative: string, isFolder: boolean, inReadOnly: boolean): Promise<Spot | undefined> {
+  const spotAt = (relative: string, as: Cover['as'], isFolder: boolean, inside: Spot[] = []): Spot => ({
+    cover: { path: path.join(root, relative), as, isFolder },
+    inside,
+  })
+
+  function surveyFile(relative: string, entry: Dirent, inReadOnly: boolean): Spot | undefined {
+    // A socket leads to whatever program on the host is listening.
+    if (entry.isSocket() || reach.isHidden(relative)) return spotAt(relative, 'hidden', false)
+    return !inReadOnly && reach.isReadOnly(relative) ? spotAt(relative, 'read-only', false) : undefined
+  }
+
+  async function surveyFolder(relative: string, inReadOnly: boolean): Promise<Spot | undefined> {
     const absolute = path.join(root, relative)
-    const spot = (as: Cover['as'], inside: Spot[] = []): Spot => ({
-      cover: { path: absolute, as, isFolder },
-      inside,
-    })
+    const spot = (as: Cover['as'], inside?: Spot[]): Spot => spotAt(relative, as, true, inside)
     const isRoot = relative === '.'
     if (!isRoot && (absolute === ownHome || reach.isHidden(relative))) return spot('hidden')
     const isReadOnly = reach.isReadOnly(relative)
     const name = path.basename(relative)
-    if (inReadOnly && isFolder && !isReadOnly && CACHE_FOLDERS.has(name)) return spot('scratch')
+    if (inReadOnly && !isReadOnly && CACHE_FOLDERS.has(name)) return spot('scratch')
     const needsCover = isReadOnly && !inReadOnly
-    if (!isFolder) return needsCover ? spot('read-only') : undefined
 
     const isSkipped = DEPENDENCY_FOLDERS.has(name) && !(ownHome && holds(absolute, ownHome))
     if (isSkipped && !isReadOnly) return undefined
     const entries = await entriesOf(absolute)
     // A command could open it again with chmod, and find what was never covered.
     if (!entries) return spot('hidden')
-    const inside: Spot[] = []
+    const surveys: Promise<Spot | undefined>[] = []
     for (const entry of entries) {
       if (entry.isSymbolicLink() || (isSkipped && !CACHE_FOLDERS.has(entry.name))) continue
       const child = isRoot ? entry.name : `${relative}/${entry.name}`
-      // A socket leads to whatever program on the host is listening.
-      const below: Spot | undefined = entry.isSocket()
-        ? { cover: { path: path.join(root, child), as: 'hidden', isFolder: false }, inside: [] }
-        : await survey(child, entry.isDirectory(), inReadOnly || isReadOnly)
-      if (below) inside.push(below)
+      const below = entry.isDirectory()
+        ? surveyFolder(child, inReadOnly || isReadOnly)
+        : surveyFile(child, entry, inReadOnly || isReadOnly)
+      if (below) surveys.push(Promise.resolve(below))
     }
+    const inside = (await Promise.all(surveys)).filter((each) => each !== undefined)
     if (inside.length === 0 && !needsCover) return undefined
     const whole = spot(inReadOnly || isReadOnly ? 'read-only' : 'pinned', inside)
     // A name that is not UTF-8 cannot be passed on.
@@ -66,7 +73,7 @@ export async function planCovers({ root, reach }: Workspace, home: string, most:
     return whole
   }
 
-  const top = await survey('.', true, false)
+  const top = await surveyFolder('.', false)
   if (!top) return [{ path: root, as: 'pinned', isFolder: true }]
   shrink(top, most)
   if (top.cover.as === 'hidden') {

@@ -15,9 +15,11 @@ import {
 import { chmod, copyFile, open, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
-import { Database } from './database.ts'
+import { Database, LOCK_WAIT_MS } from './database.ts'
 
 export const MAX_ROW_BYTES = 1_000_000
+/** In SQLite's usual 4 kB, a file of just over 2 kB has a page to itself. */
+const PAGE_BYTES = 16_384
 const BATCH_BYTES = 2_000_000
 const BATCH_ROWS = 1000
 /** Left free for the log, so that a run can still say why it ended. */
@@ -62,7 +64,12 @@ export class Blobs {
   /** Opened on first use, since most commands never need it. */
   get db(): Database {
     if (!this.#opened) mkdirSync(this.folder, { recursive: true, mode: 0o700 })
-    return (this.#opened ??= new Database(join(this.folder, 'index.db'), MIGRATIONS))
+    return (this.#opened ??= new Database(
+      join(this.folder, 'index.db'),
+      MIGRATIONS,
+      LOCK_WAIT_MS,
+      PAGE_BYTES,
+    ))
   }
 
   read(hash: string): Buffer {

@@ -11,7 +11,8 @@ export class Database {
   readonly #sqlite: Sqlite.Database
   readonly #statements = new Map<string, Sqlite.Statement<Value[]>>()
 
-  constructor(file: string, migrations: readonly string[], lockWaitMs = LOCK_WAIT_MS) {
+  /** Only a new file takes `pageBytes`. Large pages waste less around rows, and make each commit write more. */
+  constructor(file: string, migrations: readonly string[], lockWaitMs = LOCK_WAIT_MS, pageBytes = 4096) {
     try {
       // SQLite gives its side files the mode of the main one.
       closeSync(openSync(file, 'wx', 0o600))
@@ -21,7 +22,7 @@ export class Database {
     }
     try {
       this.#sqlite = new Sqlite(file, { timeout: lockWaitMs })
-      this.#migrate(file, migrations)
+      this.#migrate(file, migrations, pageBytes)
     } catch (error) {
       throw error instanceof Refusal
         ? error
@@ -29,7 +30,7 @@ export class Database {
     }
   }
 
-  #migrate(file: string, migrations: readonly string[]): void {
+  #migrate(file: string, migrations: readonly string[], pageBytes: number): void {
     const version = (): number => Number(this.#sqlite.pragma('user_version', { simple: true }))
     if (version() > migrations.length) {
       this.#sqlite.close()
@@ -37,8 +38,9 @@ export class Database {
         `${file} was written by a newer Nightdesk and has been left untouched. Update Nightdesk.`,
       )
     }
-    // Only a new file takes this, and only before it enters WAL mode.
-    if (version() === 0) this.#sqlite.pragma('auto_vacuum = INCREMENTAL')
+    // Only a new file takes these, and only before it enters WAL mode.
+    if (version() === 0)
+      this.#sqlite.exec(`PRAGMA page_size = ${pageBytes}; PRAGMA auto_vacuum = INCREMENTAL`)
     this.#enterWalMode()
     this.#sqlite.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON')
     if (version() === migrations.length) return

@@ -5,6 +5,8 @@ import { readdirSync } from 'node:fs'
 
 const ESCAPE_BASE = 0x10fe00
 const ESCAPED = /([\u{10fe80}-\u{10feff}])/u
+/** Either was not UTF-8, or would pass for an escape. */
+const DOUBTFUL = /[\ufffd\u{10fe80}-\u{10feff}]/u
 
 export function nameFrom(bytes: Buffer): string {
   const text = bytes.toString()
@@ -29,5 +31,9 @@ export const parentOf = (path: string): string => path.slice(0, Math.max(0, path
 /** The relative paths of what is directly in a folder; `''` is the root. */
 export function childrenOf(root: string, folder: string): string[] {
   const prefix = folder && `${folder}/`
-  return readdirSync(onDisk(root, folder), 'buffer').map((name) => prefix + nameFrom(name))
+  const place = onDisk(root, folder)
+  // A buffer for each name costs more than the listing itself, so bytes are asked for only where needed.
+  const names = readdirSync(place)
+  const exact = names.some((name) => DOUBTFUL.test(name)) ? readdirSync(place, 'buffer').map(nameFrom) : names
+  return exact.map((name) => prefix + name)
 }

@@ -34,8 +34,9 @@ import { childrenOf, nameFrom, onDisk, parentOf } from './names.ts'
 /** `stamp` is what the file's status was when it was read: while that holds, so does its hash. */
 export interface Sighting {
   entry: Entry
-  stamp?: string
+  stamp?: Stamp
 }
+type Stamp = [size: number, mtimeMs: number, ctimeMs: number, ino: number, mode: number]
 export type Tree = Map<string, Sighting>
 
 const SAMPLE_BYTES = 65_536
@@ -43,8 +44,9 @@ const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOL
 /** Two writes within one tick of the disk's clock leave the same times. Some disks count whole seconds. */
 const TICK_MS = { fine: 20, coarse: 2500 }
 
-const stampOf = ({ size, mtimeMs, ctimeMs, ino, mode }: Stats): string =>
-  `${size} ${mtimeMs} ${ctimeMs} ${ino} ${mode}`
+const stampOf = ({ size, mtimeMs, ctimeMs, ino, mode }: Stats): Stamp => [size, mtimeMs, ctimeMs, ino, mode]
+const isStamped = (stats: Stats, stamp?: Stamp): boolean =>
+  stamp !== undefined && stampOf(stats).every((value, i) => value === stamp[i])
 const isSettled = ({ ctimeMs }: Stats): boolean =>
   Date.now() - ctimeMs > TICK_MS[ctimeMs % 1000 === 0 ? 'coarse' : 'fine']
 const isDenied = (error: unknown): boolean =>
@@ -98,10 +100,7 @@ export class Scanner {
   async scan(watch: Watch, options: ScanOptions = {}): Promise<FileChange[]> {
     const pace = new Pace(options.signal ?? new AbortController().signal)
     const seen = new Map<string, Sighting | undefined>()
-    if (watch === 'folder') await this.#walk(seen, pace, options)
-
-    // After a walk these are the paths that have gone, and any that a file tool touched in a left-out folder.
-    const rest = watch === 'folder' ? [...this.tree.keys()].filter((path) => !seen.has(path)) : watch
+    const rest = watch === 'folder' ? await this.#walk(seen, pace, options) : watch
     for (const path of new Set(rest.flatMap((one) => [...ancestorsOf(one), one]))) {
       if (seen.has(path)) continue
       if (pace.isDue()) await pace.rest()
@@ -125,15 +124,33 @@ export class Scanner {
     return changes.toSorted((a, b) => (a.path < b.path ? -1 : 1))
   }
 
-  async #walk(seen: Map<string, Sighting | undefined>, pace: Pace, options: ScanOptions): Promise<void> {
+  /**
+   * Returns the known paths that it did not meet: those that have gone, and any that a file tool touched in a
+   * left-out folder. Unchanged files, which are nearly all, are left out of `seen`.
+   */
+  async #walk(seen: Map<string, Sighting | undefined>, pace: Pace, options: ScanOptions): Promise<string[]> {
+    const met = new Set<string>()
     const folders = ['']
     for (let folder = folders.pop(); folder !== undefined; folder = folders.pop()) {
       for (const path of this.#children(folder)) {
         if (pace.isDue()) await pace.rest()
+        const known = this.tree.get(path)
+        if (known) met.add(path)
+        if (known?.entry.kind === 'file' && this.#isUnchanged(path, known)) continue
         const found = await this.#look(path, options)
         seen.set(path, found)
         if (found?.entry.kind === 'folder') folders.push(path)
       }
+    }
+    return met.size === this.tree.size ? [] : [...this.tree.keys()].filter((path) => !met.has(path))
+  }
+
+  #isUnchanged(path: string, { stamp }: Sighting): boolean {
+    try {
+      return isStamped(lstatSync(onDisk(this.root, path)), stamp)
+    } catch {
+      // A closer look meets the same failure, and knows what it means.
+      return false
     }
   }
 
@@ -160,11 +177,13 @@ export class Scanner {
     try {
       stats = lstatSync(file)
       const known = this.tree.get(path)
-      const stamp = stampOf(stats)
-      if (known?.stamp === stamp) return known
+      if (isStamped(stats, known?.stamp)) return known
       if (this.#isPrivate(path)) return undefined
       const isStampSafe = isSettled(stats)
-      return { entry: await this.#read(path, stats, options), stamp: isStampSafe ? stamp : undefined }
+      return {
+        entry: await this.#read(path, stats, options),
+        stamp: isStampSafe ? stampOf(stats) : undefined,
+      }
     } catch (error) {
       if (isMissing(error)) return undefined
       if (isDenied(error))
