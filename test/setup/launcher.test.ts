@@ -29,7 +29,7 @@ const lock = (version) => JSON.stringify({ packages: { '': {}, 'node_modules/zod
 const OUTPUTS = ['out/main/cli.js', 'out/main/desktop.js', 'out/preload/index.cjs', 'out/renderer/index.html']
 
 /** The real launcher in a tiny checkout, on a machine whose only programs are those that a test adds. */
-function machine() {
+function machine(variables = {}) {
   const root = fs.mkdtempSync(path.join(tmpdir(), 'nightdesk launcher '))
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }))
   const at = (file) => path.join(root, file)
@@ -51,7 +51,7 @@ function machine() {
   function start(version, script, ...args) {
     write('version.js', `Object.defineProperty(process.versions, 'node', { value: '${version}' })`)
     return spawn(process.execPath, ['--import', at('version.js'), at(`bin/${script}.js`), ...args], {
-      env: { PATH: at('programs'), XDG_CACHE_HOME: at('cache') },
+      env: { PATH: at('programs'), XDG_CACHE_HOME: at('cache'), ...variables },
     })
   }
 
@@ -164,6 +164,25 @@ describe('installing and building', () => {
     expect(calls()).toEqual([expect.stringMatching(/^npm install --no-save/), BUILD])
     await run('24.0.0', 'npm-script', 'start')
     expect(calls()).toEqual([])
+  })
+
+  test('npm test does not build again after npm ci has', async () => {
+    const { at, program, run, calls } = machine()
+    program('programs/chromium')
+    for (const name of ['oxfmt', 'oxlint', 'tsc', 'vitest', 'playwright'])
+      program(`node_modules/.bin/${name}`)
+    fs.rmSync(at('out'), { recursive: true })
+    await run('24.0.0', 'npm-script', 'prepare')
+    expect(calls()).toEqual([BUILD])
+    expect((await run('24.0.0', 'npm-script', 'test')).code).toBe(0)
+    expect(calls()).not.toContainEqual(BUILD)
+  })
+
+  test('a global install straight from git is refused with the command that works', async () => {
+    const { run } = machine({ _PACOTE_NO_PREPARE_: 'git+file:///clone', npm_config_global: 'true' })
+    const { code, stderr } = await run('24.0.0', 'npm-script', 'prepare')
+    expect(code).toBe(2)
+    expect(stderr).toContain('npm install -g "$(npm pack git+file:///clone)"')
   })
 
   test('npm test stops at the first check that fails', async () => {

@@ -1,7 +1,10 @@
 // The console, the examples and the state of this machine.
-import { relative } from 'node:path'
+import { existsSync, readFileSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
 import { type Command, InvalidArgumentError } from 'commander'
+import { z } from 'zod'
 import type { HealthCheck } from '../../shared/api.ts'
+import { packagePath } from '../package-paths.ts'
 import { addCommand, withHost } from './command.ts'
 import { EXIT, type OutputOptions, print, printList } from './output.ts'
 
@@ -42,7 +45,19 @@ export function addMachineCommands(program: Command): void {
         '',
       )
     const task = await copyExample(name, folder ?? name)
-    print(options, { name, task }, () => `Copied. Now: nightdesk run "${relative('.', task)}"`)
+    const suite = join(dirname(task), 'suite.yaml')
+    const [command, file] = existsSync(suite) ? ['eval', suite] : ['run', task]
+    print(options, { name, task }, () => `Copied. Now: nightdesk ${command} "${relative('.', file)}"`)
+  })
+
+  addCommand(
+    program,
+    'schema',
+    'Print the JSON Schema of task files',
+    'An editor completes and checks a task file with it.',
+  ).action((options: OutputOptions) => {
+    const text = readFileSync(packagePath('resources', 'task.schema.json'), 'utf8')
+    print(options, z.looseObject({}).parse(JSON.parse(text)), () => text.trimEnd())
   })
 
   addCommand(program, 'doctor', 'Check that this machine is ready', 'Exits 3 if a check failed.')
