@@ -1,53 +1,34 @@
 // One call: authorise, run, record.
 import { messageOf } from '../../shared/errors.ts'
-import type { DeadLetter, Report, Watch } from '../../shared/events.ts'
+import type { Watch } from '../../shared/events.ts'
 import { clip, formatList } from '../../shared/format.ts'
-import { type CallState, MAIN_LOOP, loopOf, outputId } from '../../shared/state.ts'
-import { roomForResult } from '../guards/compaction.ts'
-import { fingerprint } from '../guards/fingerprint.ts'
-import { trim } from '../guards/trim.ts'
-import { type Refused, authorise } from './authorise.ts'
-import { type Loop, type Redactor, placeOf } from './ports.ts'
-import { NUDGES, newFence } from './prompt.ts'
+import type { CallState } from '../../shared/state.ts'
+import { authorise } from './authorise.ts'
+import { type Loop, blankDraft, placeOf } from './ports.ts'
+import { type Result, UNKNOWN_OUTCOME, recordCall, roomFor } from './record-call.ts'
 import {
   type Action,
   BoundaryCrossing,
   type RunContext,
   SetAside,
   ToolFailure,
-  type ToolOutput,
   UnknownOutcome,
 } from './tool.ts'
-
-interface Result extends Refused {
-  /** The text is a tool's, not the harness's or the operator's. */
-  isUntrusted?: boolean
-  deadLetter?: DeadLetter
-  pictures?: ToolOutput['pictures']
-  report?: Report
-  polls?: true
-  unsupported?: string[]
-}
 
 /** How long a tool gets to wind up after a stop before the run ends without it. */
 const GRACE_MS = 3000
 const MAX_UNSUPPORTED = 100
 const LIVE_OUTPUT_CHARACTERS = 40_000
 
-export const UNKNOWN_OUTCOME = {
-  outcome: 'unknown',
-  text: 'Outcome unknown: this call started and never reported back. It may have done all, some or none of its work, and was not run again. Check before you repeat it.',
-} as const
-
 /** Leaves the call open, to be taken up on resume, if the run ends before it starts. */
 export async function answerCall(loop: Loop, call: CallState): Promise<void> {
   // A fork inherits the calls that other items had in flight.
-  if (call.started) return record(loop, call, UNKNOWN_OUTCOME)
+  if (call.started) return recordCall(loop, call, UNKNOWN_OUTCOME)
   const cleared = await authorise(loop, call).catch((error: unknown) => {
     if (error instanceof ToolFailure) return failure(error)
     throw error
   })
-  if (cleared && 'outcome' in cleared) return record(loop, call, cleared)
+  if (cleared && 'outcome' in cleared) return recordCall(loop, call, cleared)
   if (!cleared) return
 
   const watch = cleared.isInert ? undefined : loop.snapshots.watchFor(cleared.subject)
@@ -55,7 +36,7 @@ export async function answerCall(loop: Loop, call: CallState): Promise<void> {
   const result = await (Array.isArray(watch) ? loop.folderTurn.hold(run) : run())
   if (!result) return
   const polls = loop.permissions.isPolling(call.use.name, cleared.subject)
-  await record(loop, call, polls ? { ...result, polls } : result)
+  await recordCall(loop, call, polls ? { ...result, polls } : result)
 }
 
 /**
@@ -115,12 +96,10 @@ async function execute(loop: Loop, call: CallState, action: Action): Promise<Res
   }
 }
 
-const roomFor = ({ journal: { state }, name }: Loop) => roomForResult(state, loopOf(state, name))
-
 function contextFor(loop: Loop, call: CallState): RunContext {
   const { journal, clock, halter, operator, permissions } = loop
   const { start, limits, traffic, grants } = journal.state
-  const draft = { loop: loop.name ?? MAIN_LOOP, thinking: '', text: '', output: '' }
+  const draft = blankDraft(loop)
   return {
     signal: halter.signal,
     clock,
@@ -144,41 +123,4 @@ function failure(error: unknown): Result {
   if (error instanceof UnknownOutcome) return { outcome: 'unknown', text: error.message }
   const deadLetter = error instanceof SetAside ? error.deadLetter : undefined
   return { outcome: 'error', text: messageOf(error), isUntrusted: true, deadLetter }
-}
-
-/** Secrets are taken out here, where text enters, so the log is exactly what the model saw. */
-async function record(loop: Loop, call: CallState, result: Result): Promise<void> {
-  const { journal, redactor } = loop
-  const { outcome, isUntrusted, deadLetter, report, polls, unsupported } = result
-  const text = await redactor.redact(result.text)
-  const room = roomFor(loop)
-  const shown = trim(text, room.bytes, outputId(call.step, call.index))
-  const pictures = result.pictures
-    ?.slice(0, room.pictures)
-    .map(({ data, mediaType }) => loop.snapshots.keepPicture(data, mediaType))
-  journal.record({
-    type: 'call.finished',
-    ...placeOf(loop, call),
-    outcome,
-    text: pictures?.length === result.pictures?.length ? shown : `${shown}\n${NUDGES.tooManyPictures}`,
-    whole: shown === text ? undefined : text,
-    fence: isUntrusted ? newFence() : undefined,
-    pictures,
-    deadLetter: deadLetter && { ...deadLetter, body: await redactor.redact(deadLetter.body) },
-    report: report && (await redactReport(report, redactor)),
-    print: fingerprint(
-      call.use,
-      text,
-      pictures?.map(({ hash }) => hash),
-    ),
-    polls,
-    unsupported,
-  })
-}
-
-/** A report goes out in pages and summaries. */
-async function redactReport(report: Report, redactor: Redactor): Promise<Report> {
-  const why = await redactor.redact(report.why)
-  if (report.kind === 'unknown') return { ...report, why }
-  return { ...report, why, needs: report.needs && (await redactor.redact(report.needs)) }
 }

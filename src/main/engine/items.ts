@@ -28,7 +28,7 @@ export async function runItems(ports: Ports, ledger: Ledger): Promise<Ending> {
   const batch = pending.slice(0, state.tryFirst ? state.tryFirst - ledger.loops.ended : undefined)
   const ending = await ports.timer.whileWaiting(() => workThrough(ports, ledger, batch, isToDo))
   if (ending) return ending
-  return batch.length < pending.length ? afterTrial(state, batch) : judge(ports, ledger)
+  return batch.length < pending.length ? afterFirstItems(state, batch) : judge(ports, ledger)
 }
 
 async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: (item: Item) => boolean) {
@@ -89,7 +89,7 @@ async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: 
   return halter.ending
 }
 
-function afterTrial(state: RunState, tried: Item[]): Ending {
+function afterFirstItems(state: RunState, tried: Item[]): Ending {
   const done = tried.filter(({ status }) => status === 'done').length
   const forecast = forecastOf(state)
   const rest = forecast ? `; ${describeForecast(forecast)}` : ''

@@ -4,7 +4,7 @@ import type { Decision, EventBody, Watch } from '../../shared/events.ts'
 import type { CheckResult } from '../../shared/finish.ts'
 import type { Item } from '../../shared/ledger.ts'
 import type { Picture } from '../../shared/messages.ts'
-import type { CallState, RunState } from '../../shared/state.ts'
+import { type CallState, MAIN_LOOP, type RunState } from '../../shared/state.ts'
 import type { Pot } from '../guards/budget.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { Subject } from '../guards/subject.ts'
@@ -109,3 +109,10 @@ export interface Loop extends Ports {
 
 /** How events name a call. */
 export const placeOf = ({ name }: Loop, { step, index }: CallState) => ({ loop: name, step, call: index })
+
+export const blankDraft = ({ name = MAIN_LOOP }: Loop): Draft => ({
+  loop: name,
+  thinking: '',
+  text: '',
+  output: '',
+})

@@ -1,7 +1,7 @@
 import { formatDuration } from '../../shared/format.ts'
-import { MAIN_LOOP, loopOf } from '../../shared/state.ts'
+import { loopOf } from '../../shared/state.ts'
 import type { ModelFailure, ModelRequest, Reply } from './model.ts'
-import type { Loop } from './ports.ts'
+import { type Loop, blankDraft } from './ports.ts'
 
 export interface Ask extends Pick<ModelRequest, 'messages' | 'purpose' | 'isTextOnly'> {
   /** The most tokens that it can come to. */
@@ -14,7 +14,7 @@ export async function stream(loop: Loop, ask: Ask, maxTokens: number): Promise<R
   const { start, limits } = journal.state
   const { messages, purpose, isTextOnly } = ask
   const { replies } = loopOf(journal.state, name)
-  const draft = { loop: name ?? MAIN_LOOP, thinking: '', text: '', output: '' }
+  const draft = blankDraft(loop)
   const stalled = new AbortController()
   let heardAt = clock.awakeMs()
   const checkStall = (): void => {

@@ -9,7 +9,7 @@ import { check } from '../config/problems.ts'
 import { problemWithPlace, problemWithRule } from '../config/rule-problems.ts'
 import { findPath } from '../config/task-file.ts'
 import { openYamlFile } from '../config/yaml-file.ts'
-import type { Job } from '../runs/equip.ts'
+import type { Job } from '../runs/job.ts'
 import { jobFrom } from '../runs/start.ts'
 
 export interface LoadedSuite extends Omit<Suite, 'cases'> {

@@ -1,11 +1,9 @@
 // One run on a copy of its task's folder, which asks nobody, pages nobody and remembers nothing.
-import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
 import { join } from 'node:path'
-import { WORK_FOLDER } from '../config/home.ts'
 import { checkScriptsOf, permissionsFor } from '../runs/boundary.ts'
-import type { Job, TrialSetting } from '../runs/equip.ts'
 import type { Host, LiveRun } from '../runs/host.ts'
-import { copyFolder } from '../runs/staging.ts'
+import type { Job, TrialSetting } from '../runs/job.ts'
+import { copyFolder, newWorkFolder } from '../runs/staging.ts'
 import { startRun } from '../runs/start.ts'
 import { removeTree } from '../workspace/tree.ts'
 
@@ -17,9 +15,7 @@ export async function withTrial<Result>(
   watch: (run: LiveRun) => Promise<Result>,
 ): Promise<Result> {
   const { task, taskFile } = job
-  const work = join(await realpath(host.store.home), WORK_FOLDER)
-  await mkdir(work, { recursive: true })
-  const folder = await mkdtemp(join(work, `trial-${trial.of}-`))
+  const folder = await newWorkFolder(host.store.home, `trial-${trial.of}-`)
   try {
     await copyFolder(task.folder, folder, permissionsFor(task, taskFile, host.store.home))
     const run = await startRun(host, {

@@ -6,8 +6,8 @@ import { DAY, SECOND } from '../../shared/units.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import type { Ceilings } from '../engine/ports.ts'
 import type { Pot } from '../guards/budget.ts'
-import type { Job } from './equip.ts'
 import type { Host } from './host.ts'
+import type { Job } from './job.ts'
 
 const PAST_DAILY = 'The next reply could have passed the daily ceiling of'
 export const isDailyCeiling = (detail: string): boolean => detail.startsWith(PAST_DAILY)

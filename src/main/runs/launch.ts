@@ -6,8 +6,10 @@ import { WorkTimer } from '../engine/work-timer.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { StoredJournal, Timestamp } from '../store/journal.ts'
 import { Tracker } from '../workspace/snapshots/tracker.ts'
-import { type Equipment, type Job, equip, prepare } from './equip.ts'
+import { type Equipment, equip } from './equip.ts'
 import type { Host, LiveRun } from './host.ts'
+import type { Job } from './job.ts'
+import { prepare } from './prepare.ts'
 import { supervise } from './supervise.ts'
 
 export const newRunId = (): string => randomBytes(6).toString('hex')

@@ -6,15 +6,15 @@ import { replay } from '../../shared/reducer.ts'
 import { type RunState, openCalls, workFolderOf } from '../../shared/state.ts'
 import { loadTask } from '../config/task-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
-import { UNKNOWN_OUTCOME } from '../engine/call-tool.ts'
+import { UNKNOWN_OUTCOME } from '../engine/record-call.ts'
 import { countMarkers } from '../guards/redaction.ts'
 import { BlobWriter } from '../store/blobs.ts'
 import { StoredJournal } from '../store/journal.ts'
 import { Scanner } from '../workspace/snapshots/scanner.ts'
 import { Tracker } from '../workspace/snapshots/tracker.ts'
 import { permissionsFor } from './boundary.ts'
-import type { Job } from './equip.ts'
 import type { Host } from './host.ts'
+import type { Job } from './job.ts'
 
 function rulesFolderOf({ fork, start }: RunState): string {
   return fork && existsSync(fork.folder) ? fork.folder : start.task.folder

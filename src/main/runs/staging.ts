@@ -15,12 +15,16 @@ export async function stage(
   folder: string,
   launching: Launching,
 ): Promise<string> {
-  const work = join(await realpath(home), WORK_FOLDER)
-  await mkdir(work, { recursive: true })
-  const copy = await mkdtemp(join(work, `staged-${run}-`))
+  const copy = await newWorkFolder(home, `staged-${run}-`)
   launching.onRefusal(() => removeTree(copy))
   await copyFolder(folder, copy, launching.permissions)
   return copy
+}
+
+export async function newWorkFolder(home: string, prefix: string): Promise<string> {
+  const work = join(await realpath(home), WORK_FOLDER)
+  await mkdir(work, { recursive: true })
+  return mkdtemp(join(work, prefix))
 }
 
 export async function copyFolder(folder: string, copy: string, { isPrivate }: Permissions): Promise<void> {

@@ -1,0 +1,64 @@
+// What a call came to, on its way into the log and to the model.
+import type { DeadLetter, Report } from '../../shared/events.ts'
+import { type CallState, loopOf, outputId } from '../../shared/state.ts'
+import { roomForResult } from '../guards/compaction.ts'
+import { fingerprint } from '../guards/fingerprint.ts'
+import { trim } from '../guards/trim.ts'
+import type { Refused } from './authorise.ts'
+import { type Loop, type Redactor, placeOf } from './ports.ts'
+import { NUDGES, newFence } from './prompt.ts'
+import type { ToolOutput } from './tool.ts'
+
+export interface Result extends Refused {
+  /** The text is a tool's, not the harness's or the operator's. */
+  isUntrusted?: boolean
+  deadLetter?: DeadLetter
+  pictures?: ToolOutput['pictures']
+  report?: Report
+  polls?: true
+  unsupported?: string[]
+}
+
+export const UNKNOWN_OUTCOME = {
+  outcome: 'unknown',
+  text: 'Outcome unknown: this call started and never reported back. It may have done all, some or none of its work, and was not run again. Check before you repeat it.',
+} as const
+
+export const roomFor = ({ journal: { state }, name }: Loop) => roomForResult(state, loopOf(state, name))
+
+/** Secrets are taken out here, where text enters, so the log is exactly what the model saw. */
+export async function recordCall(loop: Loop, call: CallState, result: Result): Promise<void> {
+  const { journal, redactor } = loop
+  const { outcome, isUntrusted, deadLetter, report, polls, unsupported } = result
+  const text = await redactor.redact(result.text)
+  const room = roomFor(loop)
+  const shown = trim(text, room.bytes, outputId(call.step, call.index))
+  const pictures = result.pictures
+    ?.slice(0, room.pictures)
+    .map(({ data, mediaType }) => loop.snapshots.keepPicture(data, mediaType))
+  journal.record({
+    type: 'call.finished',
+    ...placeOf(loop, call),
+    outcome,
+    text: pictures?.length === result.pictures?.length ? shown : `${shown}\n${NUDGES.tooManyPictures}`,
+    whole: shown === text ? undefined : text,
+    fence: isUntrusted ? newFence() : undefined,
+    pictures,
+    deadLetter: deadLetter && { ...deadLetter, body: await redactor.redact(deadLetter.body) },
+    report: report && (await redactReport(report, redactor)),
+    print: fingerprint(
+      call.use,
+      text,
+      pictures?.map(({ hash }) => hash),
+    ),
+    polls,
+    unsupported,
+  })
+}
+
+/** A report goes out in pages and summaries. */
+async function redactReport(report: Report, redactor: Redactor): Promise<Report> {
+  const why = await redactor.redact(report.why)
+  if (report.kind === 'unknown') return { ...report, why }
+  return { ...report, why, needs: report.needs && (await redactor.redact(report.needs)) }
+}

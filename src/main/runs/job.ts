@@ -1,0 +1,30 @@
+import type { Task } from '../../shared/task.ts'
+import type { Model } from '../engine/model.ts'
+import type { Tool } from '../engine/tool.ts'
+import type { Pot } from '../guards/budget.ts'
+
+/** A run of an eval or a drill. Whatever would ask is denied, nobody is paged and no note is saved. */
+export interface TrialSetting {
+  /** The eval or drill that it belongs to. */
+  of: string
+  /** A budget that it shares with other trials. */
+  pot?: () => Pot
+  /** Those of connections that were taken out of the task. */
+  secrets?: string[]
+  adaptTools?: (tools: Tool[]) => Tool[]
+}
+
+/** A task, and how this one run of it differs. */
+export interface Job {
+  task: Task
+  taskFile: string
+  /** The folder that the task's rules were written for, if the run works in another. */
+  rulesFolder?: string
+  /** Takes the place of the task's own. */
+  model?: Model
+  /** Globs of the scripts that its checks run, if they were fixed earlier. */
+  checkScripts?: string[]
+  trial?: TrialSetting
+  /** With `items.separately`: it stops after this many items, and says what the rest should take. */
+  tryFirst?: number
+}

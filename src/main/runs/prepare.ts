@@ -1,0 +1,42 @@
+// What can be checked before the folder is copied or any server is started.
+import type { Settings } from '../../shared/settings.ts'
+import { SCRIPT_PREFIX, isScripted } from '../../shared/task.ts'
+import type { Ports } from '../engine/ports.ts'
+import { loadScript } from '../models/script.ts'
+import { scriptedModel } from '../models/scripted.ts'
+import { permissionsFor } from './boundary.ts'
+import { ceilingsFor } from './ceilings.ts'
+import { endpointFor, requireKey } from './credentials.ts'
+import type { Host } from './host.ts'
+import type { Job } from './job.ts'
+import { checkAddresses } from './paging/routes.ts'
+
+export interface Prepared extends Pick<Ports, 'permissions' | 'ceilings' | 'model'> {
+  /** The API key, which the run's redactor has to know. */
+  key?: string
+}
+
+export async function prepare(host: Host, job: Job, settings: Settings): Promise<Prepared> {
+  const { task, taskFile } = job
+  const folder = job.rulesFolder ?? task.folder
+  if (!job.trial) checkAddresses({ ...settings.notify, ...task.notify })
+  return {
+    permissions: permissionsFor({ ...task, folder }, taskFile, host.store.home, job.checkScripts),
+    ceilings: ceilingsFor(host, job, settings),
+    ...(await modelFor(host, job, settings)),
+  }
+}
+
+async function modelFor(
+  { store, clock }: Host,
+  { task, model }: Job,
+  settings: Settings,
+): Promise<Pick<Prepared, 'model' | 'key'>> {
+  if (model) return { model }
+  if (isScripted(task))
+    return { model: scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock) }
+  const { url } = endpointFor(settings)
+  const key = await requireKey(url)
+  const { anthropicModel } = await import('../models/anthropic.ts')
+  return { model: anthropicModel(task, { url, key }, (hash) => store.blobs.read(hash)), key }
+}
