@@ -1,31 +1,22 @@
 // The one place where events become state: the engine, the live view and replay all come through here.
 // It depends on nothing but its arguments. It updates the state in place, since copying it for every
 // event would make opening a long run quadratic.
-import { someOf } from './account.ts'
-import { addReply, addResult, dropPictures, noteText, openLoop, releaseTexts, shorten } from './context.ts'
-import { describeCall } from './describe.ts'
-import type { Cost, EventOf, Outcome, Report, RunEvent } from './events.ts'
+import { addReply, dropPictures, noteText, openLoop, releaseTexts, shorten } from './context.ts'
+import type { Cost, EventOf, RunEvent } from './events.ts'
 import { flagSpending } from './flags.ts'
-import { clip } from './format.ts'
-import { markUnknown } from './ledger.ts'
 import { type Usage, inputTokensOf, textOf } from './messages.ts'
-import { countAsWritten, recordChanges } from './reduce-files.ts'
+import { callOf, decideApproval, finishCall, flagCall } from './reduce-calls.ts'
+import { recordChanges } from './reduce-files.ts'
+import { resume, startFork } from './reduce-restarts.ts'
 import {
-  type CallState,
-  type FlagKind,
   type LoopState,
   MAIN_LOOP,
   type RunState,
   type StepMark,
   initialState,
   loopOf,
-  markStep,
   openCalls,
-  outputId,
-  raiseFlag,
 } from './state.ts'
-import { countStep, freshStreaks } from './streaks.ts'
-import { millisecondsOf } from './units.ts'
 
 export function replay(events: Iterable<RunEvent>, untilSeq = Infinity): RunState {
   let state: RunState | undefined
@@ -81,14 +72,8 @@ function applyBody(state: RunState, event: RunEvent): void {
         askedAt: event.at,
       }
       return
-    case 'approval.decided': {
-      const { approval, use } = callOf(state, event)
-      if (use.name === 'read_file' && event.decision.approved && approval?.like)
-        state.approvedReads.add(approval.like)
-      if (approval) approval.decision = event.decision
-      if (event.decision.grant) state.grants.push(event.decision.grant)
-      return
-    }
+    case 'approval.decided':
+      return decideApproval(state, event)
     case 'call.started':
       Object.assign(callOf(state, event), { started: true, watch: event.watch })
       return
@@ -144,12 +129,6 @@ function applyBody(state: RunState, event: RunEvent): void {
   }
 }
 
-function callOf(state: RunState, event: { loop?: string; step: number; call: number }): CallState {
-  const call = loopOf(state, event.loop).calls[event.call]
-  if (call?.step !== event.step) throw new Error(`The log names a call that step ${event.step} never made`)
-  return call
-}
-
 function add(total: Cost, cost: Cost): void {
   total.tokens += cost.tokens
   total.usd += cost.usd
@@ -186,64 +165,6 @@ function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
   delete loop.isJustCompacted
 }
 
-const FLAG_FOR: Partial<Record<Outcome, FlagKind>> = {
-  refused: 'boundary',
-  denied: 'denied',
-  unknown: 'outcome_unknown',
-}
-
-function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
-  const loop = loopOf(state, event.loop)
-  const call = callOf(state, event)
-  const { outcome, step, print, polls, report } = event
-  Object.assign(call, { outcome, print, polls })
-  addResult(loop, call.use.id, event)
-  releaseTexts(loop)
-
-  if (outcome === 'denied' || outcome === 'refused') state.blockedCalls += 1
-  if (outcome === 'refused') state.boundaryTries.push(step)
-  if (event.deadLetter)
-    raiseFlag(state, 'dead_letter', step, `It did not fit its schema: ${clip(event.deadLetter.problem, 200)}`)
-  if (outcome === 'error') markStep(state, step, 'failed')
-  // A call that is settled after the ending was flagged at the ending.
-  const flag = state.ending ? undefined : FLAG_FOR[outcome]
-  if (flag) flagCall(state, flag, call, event.text)
-  if (event.whole !== undefined) state.trimmed.set(outputId(step, event.call), event.seq)
-  if (report) takeReport(state, loop, report, step)
-  if (outcome === 'ok' && WHOLE_FILE_WRITERS.has(call.use.name) && Array.isArray(call.watch))
-    countAsWritten(state, call.watch, step)
-  if (event.unsupported) {
-    const verb = event.unsupported.length > 1 ? 'are' : 'is'
-    const text = `${someOf(event.unsupported, 5)} ${verb} in nothing that the model read: ${clip(describeCall(call.use, 'done'), 160)}`
-    raiseFlag(state, 'unsupported_value', step, text)
-  }
-  const isCounted = openCalls(loop).length === 0 && countStep(loop.streaks, step, loop.calls)
-  if (isCounted && loop.streaks.repeats.length === 2)
-    flagCall(
-      state,
-      'repeat',
-      call,
-      `the same as step ${loop.streaks.repeats[0]}, with nothing new in between.`,
-    )
-}
-
-const WHOLE_FILE_WRITERS = new Set(['write_file', 'http_request'])
-
-function flagCall(state: RunState, kind: FlagKind, { step, use }: CallState, text: string): void {
-  raiseFlag(state, kind, step, `${clip(describeCall(use), 120)}: ${clip(text, 200)}`)
-}
-
-function takeReport(state: RunState, loop: LoopState, report: Report, step: number): void {
-  if (report.kind === 'blocked') {
-    loop.blocked = { why: report.why, step }
-    state.needs = report.needs ?? null
-    return
-  }
-  if (state.ledger) markUnknown(state.ledger, report.item, report.why, step)
-  else state.unknown.set(report.item, report.why)
-  state.isChecked = false
-}
-
 function endRun(state: RunState, { reason, detail, steps, at }: EventOf<'run.ended'>): void {
   // A reservation that is still open belongs to an attempt that may have been billed in full.
   for (const loop of state.loops.values()) if (loop.reserved) settle(state, loop, loop.reserved)
@@ -271,36 +192,4 @@ function finishChecks(state: RunState, { claimed, results }: EventOf<'checks.fin
   state.isChecking = false
   state.isChecked = true
   if (claimed && results.some(({ ok }) => !ok)) state.failedClaims.push(step)
-}
-
-/** A person has looked at the run, so what its breakers have counted no longer stands against it. */
-function startAfresh(state: RunState): void {
-  Object.assign(state, { ending: null, needs: null, isChecked: false, isChecking: false })
-  state.boundaryTries = []
-  state.failedClaims = []
-  state.renames.clear()
-  // A trial of the first items that was cut short still stops for a decision when it is through.
-  if (state.tryFirst && (state.ledger?.loops.ended ?? 0) >= state.tryFirst) state.tryFirst = null
-  if (state.ledger) state.ledger.setAsideInARow = []
-  for (const loop of state.loops.values()) {
-    loop.streaks = freshStreaks(loop.streaks.seen)
-    delete loop.blocked
-    delete loop.reserved
-    releaseTexts(loop)
-  }
-}
-
-function resume(state: RunState, { limits: { time, ...totals } }: EventOf<'run.resumed'>): void {
-  state.limits = { ...state.limits, ...totals, ...(time && { timeMs: millisecondsOf(time) }) }
-  startAfresh(state)
-}
-
-function startFork(state: RunState, { from, atStep, folder }: EventOf<'run.forked'>): void {
-  const { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic, limits } = initialState(state.start)
-  Object.assign(state, { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic })
-  state.limits = { ...limits, steps: limits.steps + state.steps.length }
-  state.approvedReads.clear()
-  state.fork = { from, atStep, folder }
-  for (const loop of state.loops.values()) for (const call of loop.calls) delete call.approval
-  startAfresh(state)
 }

@@ -201,7 +201,7 @@ export function summaryOfCard(card: DeskCard): Summary {
     ribbon: _ribbon,
     citedSteps: _cited,
     forecast: _forecast,
-    awaitsGoAhead: _isTrial,
+    awaitsGoAhead: _awaitsGoAhead,
     dismissed: _dismissed,
     seenFlags: _seen,
     ...summary
