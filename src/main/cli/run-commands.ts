@@ -1,40 +1,22 @@
 // Starting a run, and talking to one that is live.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Command, InvalidArgumentError } from 'commander'
-import type { Input } from '../../shared/api.ts'
 import { summaryOf } from '../../shared/summary.ts'
 import { count } from '../../shared/units.ts'
-import { decide, steerRun, stopRun } from '../runs/control.ts'
+import { steerRun, stopRun } from '../runs/control.ts'
+import { addApprovalCommands } from './approval-commands.ts'
 import { addCommand, withHost } from './command.ts'
 import { watchInForeground } from './foreground.ts'
-import { type OutputOptions, print, printList, warn } from './output.ts'
-import { approvalJson, approvalText } from './wording.ts'
+import { type OutputOptions, print, warn } from './output.ts'
 
 const STOP_WAIT_MS = 5000
 
 type ResumeOptions = OutputOptions & Partial<Record<'steps' | 'tokens' | 'usd' | 'time' | 'note', string>>
-type DecisionOptions = OutputOptions & { why?: string; like?: boolean }
 
 function parseCount(text: string): number {
   const { data } = count().safeParse(text)
   if (!data) throw new InvalidArgumentError('It must be a whole number, from 1.')
   return data
-}
-
-function decideAndSay(
-  id: string,
-  choice: Input<'decide'>['choice'],
-  options: DecisionOptions,
-): Promise<void> {
-  return withHost((host) => {
-    const { run, preview, like } = decide(host, id, choice, options.why)
-    const said = {
-      approve: 'Approved',
-      deny: 'Denied',
-      allow_like: `Approved, and allowed ${like} for this run`,
-    }
-    print(options, { id, run, approved: choice !== 'deny' }, () => `${said[choice]}: ${preview.title}`)
-  })
 }
 
 export function addRunCommands(program: Command): void {
@@ -94,29 +76,7 @@ export function addRunCommands(program: Command): void {
     }),
   )
 
-  addCommand(program, 'approvals', 'List the calls that wait for a decision', 'Each is shown whole.').action(
-    (options: OutputOptions) =>
-      withHost(({ reader }) => {
-        const waiting = reader.approvals()
-        for (const approval of waiting)
-          print(options, approvalJson(approval), () => `${approvalText(approval)}\n`)
-        if (waiting.length === 0) printList(options, [], String, 'Nothing is waiting.')
-      }),
-  )
-
-  addCommand(
-    program,
-    'approve <id>',
-    'Let a waiting call run',
-    'If a file that it showed has changed since, it asks again.',
-  )
-    .option('--like', 'also allow its like for the rest of the run, by the rule that `approvals` shows')
-    .action((id: string, options: DecisionOptions) =>
-      decideAndSay(id, options.like ? 'allow_like' : 'approve', options),
-    )
-  addCommand(program, 'deny <id>', 'Refuse a waiting call', 'The run goes on without it.')
-    .option('--why <text>', 'the reason, which the model is told')
-    .action((id: string, options: DecisionOptions) => decideAndSay(id, 'deny', options))
+  addApprovalCommands(program)
 
   addCommand(program, 'stop <run>', 'Stop a live run', 'It works on a run of any process.').action(
     (name: string, options: OutputOptions) =>

@@ -1,10 +1,10 @@
-// Saved tasks and their notes.
-import { type Command, InvalidArgumentError } from 'commander'
+// Saved tasks and their schedules.
+import type { Command } from 'commander'
 import { type DrillReport, caveatsOf, tallyOf } from '../../shared/drills.ts'
 import { standingOf } from '../../shared/endings.ts'
-import type { TaskNote } from '../../shared/notes.ts'
 import { type SavedTask, limitsInWords, warningsOf } from '../../shared/saved-tasks.ts'
 import { addCommand, withHost } from './command.ts'
+import { addNotesCommand } from './note-commands.ts'
 import { type OutputOptions, print, printList } from './output.ts'
 
 const when = (at: number): string =>
@@ -106,52 +106,6 @@ function addTasksCommand(program: Command): void {
     .command('list', { isDefault: true })
     .summary('List them (the default)')
     .action(() => withHost(async (host) => printTasks(options(), (await operations()).listTasks(host))))
-}
-
-function parseId(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a number from `nightdesk notes`.')
-  return Number(text)
-}
-
-function addNotesCommand(program: Command): void {
-  const notes = addCommand(program, 'notes', 'List and change what tasks remember between runs')
-  const show = (note: TaskNote, done = ''): void =>
-    print(notes.opts(), { ...note, at: iso(note.at) }, () => `${done}${note.id}  ${note.task}: ${note.text}`)
-
-  addCommand(notes, 'add <task> <text...>', 'Give a saved task a note').action(
-    (asked: string, words: string[]) =>
-      withHost(async (host) => {
-        const { findSaved, readSaved } = await import('../runs/tasks/saved.ts')
-        const { addNote } = await import('../runs/notes.ts')
-        show(await addNote(host, readSaved(findSaved(host.store, asked)).name, words.join(' ')), 'Added ')
-      }),
-  )
-  addCommand(notes, 'edit', "Replace a note's text")
-    .argument('<id>', 'its number', parseId)
-    .argument('<text...>')
-    .action((id: number, words: string[]) =>
-      withHost(async (host) => {
-        const { editNote } = await import('../runs/notes.ts')
-        show(await editNote(host, id, words.join(' ')), 'Changed ')
-      }),
-    )
-  addCommand(notes, 'delete', 'Delete a note')
-    .argument('<id>', 'its number', parseId)
-    .action((id: number) => withHost(({ store }) => show(store.notes.remove(id), 'Deleted ')))
-  notes
-    .command('list [task]', { isDefault: true })
-    .summary("List every task's notes, or one's (the default)")
-    .action((asked?: string) =>
-      withHost(async ({ store }) => {
-        let found = store.notes.list(asked)
-        if (asked !== undefined && found.length === 0) {
-          const { findSaved, readSaved } = await import('../runs/tasks/saved.ts')
-          found = store.notes.list(readSaved(findSaved(store, asked)).name)
-        }
-        for (const note of found) show(note)
-        if (found.length === 0) printList(notes.opts(), [], String, 'There are no notes.')
-      }),
-    )
 }
 
 export function addTaskCommands(program: Command): void {

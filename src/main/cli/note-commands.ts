@@ -1,0 +1,55 @@
+// What tasks remember between runs.
+import { type Command, InvalidArgumentError } from 'commander'
+import type { TaskNote } from '../../shared/notes.ts'
+import { addCommand, withHost } from './command.ts'
+import { print, printList } from './output.ts'
+
+function parseId(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a number from `nightdesk notes`.')
+  return Number(text)
+}
+
+export function addNotesCommand(program: Command): void {
+  const notes = addCommand(program, 'notes', 'List and change what tasks remember between runs')
+  const show = (note: TaskNote, done = ''): void =>
+    print(
+      notes.opts(),
+      { ...note, at: new Date(note.at).toISOString() },
+      () => `${done}${note.id}  ${note.task}: ${note.text}`,
+    )
+
+  addCommand(notes, 'add <task> <text...>', 'Give a saved task a note').action(
+    (asked: string, words: string[]) =>
+      withHost(async (host) => {
+        const { findSaved, readSaved } = await import('../runs/tasks/saved.ts')
+        const { addNote } = await import('../runs/notes.ts')
+        show(await addNote(host, readSaved(findSaved(host.store, asked)).name, words.join(' ')), 'Added ')
+      }),
+  )
+  addCommand(notes, 'edit', "Replace a note's text")
+    .argument('<id>', 'its number', parseId)
+    .argument('<text...>')
+    .action((id: number, words: string[]) =>
+      withHost(async (host) => {
+        const { editNote } = await import('../runs/notes.ts')
+        show(await editNote(host, id, words.join(' ')), 'Changed ')
+      }),
+    )
+  addCommand(notes, 'delete', 'Delete a note')
+    .argument('<id>', 'its number', parseId)
+    .action((id: number) => withHost(({ store }) => show(store.notes.remove(id), 'Deleted ')))
+  notes
+    .command('list [task]', { isDefault: true })
+    .summary("List every task's notes, or one's (the default)")
+    .action((asked?: string) =>
+      withHost(async ({ store }) => {
+        let found = store.notes.list(asked)
+        if (asked !== undefined && found.length === 0) {
+          const { findSaved, readSaved } = await import('../runs/tasks/saved.ts')
+          found = store.notes.list(readSaved(findSaved(store, asked)).name)
+        }
+        for (const note of found) show(note)
+        if (found.length === 0) printList(notes.opts(), [], String, 'There are no notes.')
+      }),
+    )
+}
