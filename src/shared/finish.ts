@@ -5,6 +5,8 @@ import { count } from './units.ts'
 
 export const MAX_ITEMS = 100_000
 export const STEPS_PER_ITEM = 20
+/** How many items the console offers to try before the rest. */
+export const FIRST_ITEMS = 5
 const MAX_PARALLEL = 64
 
 const glob = orNumber(text)

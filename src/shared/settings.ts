@@ -11,4 +11,3 @@ export const settingsSchema = z.strictObject({
 })
 
 export type Settings = z.output<typeof settingsSchema>
-export type SettingsDraft = z.input<typeof settingsSchema>

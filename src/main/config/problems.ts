@@ -37,7 +37,7 @@ function withoutNulls(value: unknown): unknown {
 }
 
 /** With the schema, an unknown key comes with the key that was probably meant. */
-export function problemsOf(error: z.ZodError, schema?: z.ZodType): Problem[] {
+function problemsOf(error: z.ZodError, schema?: z.ZodType): Problem[] {
   const unknown: Problem[] = []
   const others: Problem[] = []
   for (const issue of error.issues) {

@@ -13,8 +13,6 @@ import { check, isRecord, refusalOf } from './problems.ts'
 import { MAX_ALIASES } from './yaml-doubts.ts'
 import { parseYaml, quoteDoubtfulText, type YamlSource } from './yaml-source.ts'
 
-export { problemsOf } from './problems.ts'
-
 const MAX_FILE_BYTES = 1_000_000
 
 export interface YamlFile {

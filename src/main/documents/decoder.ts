@@ -5,6 +5,7 @@ import { on } from 'node:events'
 import path from 'node:path'
 import { formatBytes, formatDuration } from '../../shared/format.ts'
 import { SECOND } from '../../shared/units.ts'
+import { Slots } from '../engine/slots.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { MAX_DECODE_MEMORY_BYTES, MAX_DECODE_MS } from './limits.ts'
 import { replySchema, type Decoded, type DecodeReply, type DecodeRequest } from './messages.ts'
@@ -22,7 +23,7 @@ export class Decoder {
   readonly #caps: Caps
   #child: ChildProcess | undefined
   #idle: NodeJS.Timeout | undefined
-  #turn: Promise<unknown> = Promise.resolve()
+  readonly #turns = new Slots(1)
 
   constructor(caps: Caps) {
     this.#caps = caps
@@ -31,14 +32,13 @@ export class Decoder {
   /** `load` is called when the file's turn comes, so that waiting files hold no memory. */
   async decode(load: () => Promise<DecodeRequest>, signal = new AbortController().signal): Promise<Decoded> {
     signal.throwIfAborted()
-    const turn = this.#turn.then(async () => {
+    const turn = this.#turns.hold(async () => {
       signal.throwIfAborted()
       const request = await load()
       const reply = await this.#exchange(request, signal)
       if ('failure' in reply) throw new ToolFailure(reply.failure)
       return reply
     })
-    this.#turn = Promise.allSettled([turn]).then(() => undefined)
     return new Promise((resolve, reject) => {
       const leave = () => reject(signal.reason)
       signal.addEventListener('abort', leave)

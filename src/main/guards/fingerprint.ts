@@ -45,7 +45,7 @@ function withKeysSorted(text: string): string {
 }
 
 /** 64 bits from two multiplicative hashes. A collision could only miscount a repeat, so it need not be cryptographic. */
-function digest(text: string): string {
+function quickHash(text: string): string {
   let [high, low] = [0x811c9dc5, text.length]
   for (let at = 0; at < text.length; at++) {
     high = Math.imul(high ^ (high >>> 15) ^ text.charCodeAt(at), 0x85ebca6b)
@@ -60,5 +60,5 @@ export function fingerprint(
   pictureHashes: string[] = [],
 ): string {
   const steady = withKeysSorted(result.trimEnd()).replace(VOLATILE, '#')
-  return digest([name, canonical(input), pictureHashes.join(), steady].join('\0'))
+  return quickHash([name, canonical(input), pictureHashes.join(), steady].join('\0'))
 }

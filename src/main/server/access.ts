@@ -21,12 +21,12 @@ export const ownPageOnly: MiddlewareHandler = async (context, next) => {
 }
 
 /** Hashing first gives the comparison two values of one length. */
-const digest = (text: string) => createHash('sha256').update(text).digest()
+const sha256 = (text: string) => createHash('sha256').update(text).digest()
 
 export function tokenOnly(token: string): MiddlewareHandler {
-  const expected = digest(`Bearer ${token}`)
+  const expected = sha256(`Bearer ${token}`)
   return async (context, next) =>
-    timingSafeEqual(digest(context.req.header('Authorization') ?? ''), expected)
+    timingSafeEqual(sha256(context.req.header('Authorization') ?? ''), expected)
       ? next()
       : refuse(401, 'The access token is missing or out of date. Open the address that Nightdesk printed.')
 }

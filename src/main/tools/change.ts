@@ -1,6 +1,7 @@
 // What write_file and edit_file share: both work out a file's new bytes, then show or write them.
 import type { Preview } from '../../shared/events.ts'
 import { formatBytes, plural } from '../../shared/format.ts'
+import { digest } from '../digest.ts'
 import { describeKind, kindOf } from '../documents/kind.ts'
 import { ToolFailure, type Action } from '../engine/tool.ts'
 import { countMarkers } from '../guards/redaction.ts'
@@ -12,7 +13,7 @@ import { MAX_CHANGED_BYTES, readWhole } from '../workspace/read.ts'
 import { bomOf, decodePart, decodeText, PLAIN_UTF8 } from '../workspace/text.ts'
 import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { digest, fileAction, shownPath } from './file-action.ts'
+import { fileAction, shownPath } from './file-action.ts'
 
 export interface Change {
   /** Undefined for a new file. */

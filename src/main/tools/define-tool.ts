@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { clip } from '../../shared/format.ts'
 import { toolDefinitionSchema } from '../../shared/messages.ts'
+import { digest } from '../digest.ts'
 import { ToolFailure, type Action, type RunContext, type Tool, type ToolOutput } from '../engine/tool.ts'
-import { digest } from './file-action.ts'
 
 const MAX_PROBLEMS = 3
 

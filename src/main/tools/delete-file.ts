@@ -1,13 +1,14 @@
 import { lstat, readdir, readlink, rmdir, unlink } from 'node:fs/promises'
 import { z } from 'zod'
 import { formatBytes } from '../../shared/format.ts'
+import { digest } from '../digest.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
 import { kindOf, systemCause } from '../workspace/files.ts'
 import { NotText, streamText } from '../workspace/read.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
-import { digest, fileAction, locate, pathInput, shownPath, stateOf } from './file-action.ts'
+import { fileAction, locate, pathInput, shownPath, stateOf } from './file-action.ts'
 
 const SHOWN_LINES = 20
 const SHOWN_CHARACTERS = 2000

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto'
 import { lstat } from 'node:fs/promises'
 import { z } from 'zod'
 import type { Preview } from '../../shared/events.ts'
 import { clip } from '../../shared/format.ts'
+import { digest } from '../digest.ts'
 import { ToolFailure, type Action, type ToolOutput } from '../engine/tool.ts'
 import type { FileUse } from '../guards/subject.ts'
 import { assertUnmoved, confine, type LastLink, type Place } from '../workspace/confine.ts'
@@ -62,12 +62,6 @@ export function fileAction(workspace: Workspace, spec: FileActionSpec): Action {
         return typeof output === 'string' ? { text: output } : output
       }),
   }
-}
-
-export function digest(...parts: (string | Buffer)[]): string {
-  const hash = createHash('sha256')
-  for (const part of parts) hash.update(`${Buffer.byteLength(part)}:`).update(part)
-  return hash.digest('hex')
 }
 
 /** For an action that shows nothing of a file but its name. */

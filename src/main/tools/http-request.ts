@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { NetworkEntry } from '../../shared/connections.ts'
 import type { Preview } from '../../shared/events.ts'
 import { clip, formatBytes } from '../../shared/format.ts'
+import { digest } from '../digest.ts'
 import { BoundaryCrossing, ToolFailure, type Tool } from '../engine/tool.ts'
 import { normalAddress, placeHolding } from '../network/address.ts'
 import { Pacer } from '../network/pacer.ts'
@@ -14,7 +15,7 @@ import { assertUnmoved, type Place } from '../workspace/confine.ts'
 import { kindOf, orMissing, withParents } from '../workspace/files.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
-import { digest, explained, filePathInput, locate, shownPath, stateOf, textInput } from './file-action.ts'
+import { explained, filePathInput, locate, shownPath, stateOf, textInput } from './file-action.ts'
 
 const MAX_URL_LENGTH = 8000
 const MAX_REQUEST_BYTES = 1_000_000

@@ -1,6 +1,7 @@
 import { lstat, rename } from 'node:fs/promises'
 import path from 'node:path'
 import { z } from 'zod'
+import { digest } from '../digest.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
 import { kindOf, orMissing, withParents, type Kind } from '../workspace/files.ts'
@@ -8,16 +9,7 @@ import { moveWithoutReplacing } from '../workspace/move.ts'
 import { walk } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
-import {
-  digest,
-  explained,
-  fileAction,
-  filePathInput,
-  locate,
-  pathInput,
-  shownPath,
-  stateOf,
-} from './file-action.ts'
+import { explained, fileAction, filePathInput, locate, pathInput, shownPath, stateOf } from './file-action.ts'
 
 export function moveFile(workspace: Workspace): Tool {
   return defineTool({

@@ -1,9 +1,9 @@
 import { z } from 'zod'
+import { digest } from '../digest.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import { runShell } from '../sandbox/run-shell.ts'
 import type { Sandbox } from '../sandbox/sandbox.ts'
 import { defineTool } from './define-tool.ts'
-import { digest } from './file-action.ts'
 
 export function runCommand(sandbox: Sandbox): Tool {
   return defineTool({

@@ -14,7 +14,7 @@ import { ResumeButton } from '../ending/ResumeButton.tsx'
 import { FlagNote } from '../flags/FlagNote.tsx'
 import { mostPressing, unseenFlags } from '../flags/unseen.ts'
 
-/** A run that halted, a trial, or a run with flags to look at or changes to apply. */
+/** A run that halted, that has tried its first items, or that has flags to look at or changes to apply. */
 export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
   const action = useAction()
   const standing = standingOf(run)

@@ -22,7 +22,7 @@ function Reasons({ of, whose }: { of: RunCard['unknown']; whose: string }) {
 }
 
 /** The cost and the time are in the ending's own detail. */
-function describeTrial(run: RunCard): string | false {
+function describeRest(run: RunCard): string | false {
   if (!run.awaitsGoAhead || !run.forecast) return false
   const { steps, tokens } = run.forecast
   const tight = totalsOf(run, false)
@@ -43,7 +43,7 @@ export function Account({ run }: { run: RunCard }) {
   const parts = {
     Done: <Exact>{run.done}</Exact>,
     Left: !isLeftSaid && <Exact>{run.left}</Exact>,
-    Expect: describeTrial(run),
+    Expect: describeRest(run),
     // What is left names the need too, unless it is long.
     Needs: run.needs && !run.left.includes(run.needs) && <Exact>{run.needs}</Exact>,
     Unknown: run.unknown.length > 0 && <Reasons of={run.unknown} whose="the model’s" />,

@@ -13,7 +13,7 @@ export interface Total {
   label: string
   used: number
   limit: number
-  /** What a trial expects the rest of the items to use. */
+  /** What the rest of the items should use, going by the first. */
   expected: number
   /** The limit that ended the run, or one with no room left. */
   isReached: boolean

@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import { FIRST_ITEMS } from '../../shared/finish.ts'
 import { Panel } from '../components/Page.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
@@ -15,7 +16,6 @@ import { unsaved } from './unsaved.ts'
 import { WatchSection } from './WatchSection.tsx'
 
 const CHECK_DELAY_MS = 200
-const TRIAL_ITEMS = 5
 const REQUIRED = ['folder', 'prompt']
 
 const CHANGED_ELSEWHERE =
@@ -98,7 +98,7 @@ export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
               className="button"
               title="Stops after five items, and shows what the rest should cost"
               disabled={!canStart}
-              onClick={() => start(TRIAL_ITEMS)}
+              onClick={() => start(FIRST_ITEMS)}
             >
               Try the first five
             </button>

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import type { DrillReport } from '../../shared/drills.ts'
+import { FIRST_ITEMS } from '../../shared/finish.ts'
 import { type SavedTask, warningsOf } from '../../shared/saved-tasks.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
 import { Dialog } from '../components/Dialog.tsx'
@@ -11,8 +12,6 @@ import { navigate, runRoute, taskRoute } from '../data/route.ts'
 import { DrillDialog } from './DrillDialog.tsx'
 import { NotesDialog } from './NotesDialog.tsx'
 import { TaskFacts } from './TaskFacts.tsx'
-
-const TRIAL_ITEMS = 5
 
 export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => void }) {
   const { path, name, outline, last, held, missed, refused } = task
@@ -57,7 +56,7 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
           Run now
         </button>
         {outline?.separately && (
-          <button type="button" className="button" disabled={cannotStart} onClick={() => start(TRIAL_ITEMS)}>
+          <button type="button" className="button" disabled={cannotStart} onClick={() => start(FIRST_ITEMS)}>
             Try the first five
           </button>
         )}
