@@ -60,6 +60,7 @@ const SCRIPTS = {
     await step('oxfmt', '--check')
     await step('oxlint', '--type-aware')
     await step('tsc')
+    await step('tsc', '--project', 'scripts')
     await buildIfStale()
     await step('vitest', 'run')
     await step('playwright', 'test')
