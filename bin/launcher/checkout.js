@@ -61,7 +61,7 @@ export function refuseGlobalInstallFromGit() {
   const { _PACOTE_NO_PREPARE_: gitUrl, npm_config_global: isGlobal } = process.env
   if (!gitUrl || isGlobal !== 'true' || process.env.npm_config_install_links === 'true') return
   throw new Error(
-    `npm cannot build a git URL while it installs globally. Pack it first: npm install -g "$(npm pack ${gitUrl})"`,
+    `npm cannot build a git URL while it installs globally. Pack it first: npm install -g "$(npm pack ${gitUrl} | tail -1)"`,
   )
 }
 

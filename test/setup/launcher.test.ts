@@ -182,7 +182,7 @@ describe('installing and building', () => {
     const { run } = machine({ _PACOTE_NO_PREPARE_: 'git+file:///clone', npm_config_global: 'true' })
     const { code, stderr } = await run('24.0.0', 'npm-script', 'prepare')
     expect(code).toBe(2)
-    expect(stderr).toContain('npm install -g "$(npm pack git+file:///clone)"')
+    expect(stderr).toContain('npm install -g "$(npm pack git+file:///clone | tail -1)"')
   })
 
   test('npm test stops at the first check that fails', async () => {
