@@ -113,6 +113,7 @@ export interface Storage {
 }
 
 export const MAX_NOTE_LENGTH = 10_000
+export const EVENTS_PER_PAGE = 5000
 
 const run = z.string()
 const note = z.string().max(MAX_NOTE_LENGTH)
@@ -121,13 +122,19 @@ const path = z.string().min(1)
 const draft = z.record(z.string(), z.unknown())
 
 export const API = {
-  desk: method({}).returns<Desk>(),
-  /** A page of a run's log after `after` (0 for the start), with whatever is streaming now. */
+  /**
+   * With the `revision` of an earlier answer as `since`, `runs` leaves out the ended runs that have not changed.
+   * `order` then says which runs there are.
+   */
+  desk: method({ since: z.int().min(0).optional() }).returns<Desk & { revision: number; order: string[] }>(),
+  /** A page of a run's log after `after` (0 for the start), in outline but for its end, with what is streaming now. */
   events: method({ run, after: z.int().min(0) }).returns<{
     events: RunEvent[]
     more: boolean
     drafts: Draft[]
   }>(),
+  /** Events that `events` gave in outline. */
+  wholeEvents: method({ run, seqs: z.array(z.int().min(1)).max(EVENTS_PER_PAGE) }).returns<RunEvent[]>(),
   /** The whole text of the result in a `call.finished` event, which `events` leaves out if it was trimmed. */
   output: method({ run, seq: z.int().min(1) }).returns<string | null>(),
   decide: method({

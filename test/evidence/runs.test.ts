@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { packagePath } from '../../src/main/package-paths.ts'
-import { valuesWrittenIn } from '../../src/main/runs/evidence.ts'
+import { TracedRuns } from '../../src/main/runs/traced-runs.ts'
 import { endingPage } from '../../src/main/runs/paging/wording.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
 import { call, say, scene, times } from '../support/scene.ts'
@@ -29,7 +29,14 @@ test('a value is shown beside its text or its picture, and one with neither asks
   })
   const summary = await s.run()
   expect(stepsWith(summary)).toEqual([6])
-  expect([2, 4, 6].flatMap((step) => valuesWrittenIn(s.host.store, summary.run, step))).toMatchObject([
+  const traced = new TracedRuns(s.host.store)
+  const valuesIn = async (steps, from = traced) =>
+    (await Promise.all(steps.map((step) => from.valuesWrittenIn(summary.run, step)))).flat()
+  const last = await valuesIn([6])
+  const forgetful = new TracedRuns(s.host.store, 0)
+  expect(await valuesIn([6], forgetful)).toEqual(last)
+  expect(await valuesIn([2, 4], forgetful)).toEqual(await valuesIn([2, 4]))
+  expect(await valuesIn([2, 4, 6])).toMatchObject([
     { text: '26.8', source: { kind: 'pictures', readings: [{ step: 1 }] } },
     { text: '41.5', source: { kind: 'text', step: 3, before: 'Net ', match: '41,5' } },
     { text: '43.8', source: null },

@@ -12,11 +12,10 @@ import { compare, pictureAddress } from './compare.ts'
 import { decide, steerRun, stopRun } from './control.ts'
 import { endpointFor, findKey, forgetKey, saveKey } from './credentials.ts'
 import { examine } from './doctor.ts'
-import { valuesWrittenIn } from './evidence.ts'
 import { listExamples, scratchExample } from './examples.ts'
 import { forkRun } from './fork.ts'
 import type { Host } from './host.ts'
-import { eventsAfter, wholeOutput } from './log-pages.ts'
+import { eventsAfter, wholeEvents, wholeOutput } from './log-pages.ts'
 import { addNote, editNote } from './notes.ts'
 import { pagingHandlers, undeliveredPages } from './paging/handlers.ts'
 import { morningReport } from './report.ts'
@@ -29,6 +28,7 @@ import { jobFrom, startRun } from './start.ts'
 import { browse, checkTask, saveTask, typedPath } from './task-editing.ts'
 import { clearTask, listTasks } from './tasks/inventory.ts'
 import { addTask, findSaved } from './tasks/saved.ts'
+import { TracedRuns } from './traced-runs.ts'
 
 /** The page asks again while the index is behind. */
 const SEARCH_PATIENCE_MS = 400
@@ -63,14 +63,18 @@ async function done(work: unknown): Promise<null> {
 export function handlersFor(host: Host): Handlers {
   const { store, reader, clock } = host
   const { home, runs } = store
+  const traced = new TracedRuns(store)
   const start = async (taskFile: string, tryFirst?: number): Promise<{ run: string }> => ({
     run: (await startRun(host, { ...jobFrom(taskFile), tryFirst })).id,
   })
   const endpoint = (): string => endpointFor(loadSettings(home)).url
 
   return {
-    desk: () => ({
-      runs: reader.cards().filter(({ trial }) => !trial),
+    desk: ({ since }) => ({
+      // Read first, so that what changes meanwhile is in the next answer.
+      revision: runs.revision(),
+      runs: reader.cards(since).filter(({ trial }) => !trial),
+      order: runs.ids(),
       approvals: reader.approvals(),
       spentToday: store.spend.since(clock.now() - DAY).spent,
       dailyUsd: readableSettings(home).settings.daily_usd ?? null,
@@ -78,6 +82,7 @@ export function handlersFor(host: Host): Handlers {
       lapsedTasks: store.tasks.countLapsed(),
     }),
     events: ({ run, after }) => eventsAfter(store, runs.find(run), after),
+    wholeEvents: ({ run, seqs }) => wholeEvents(store, runs.find(run), seqs),
     output: ({ run, seq }) => wholeOutput(store, runs.find(run), seq) ?? null,
     decide: ({ id, choice, why }) => done(decide(host, id, choice, why)),
     stop: ({ run }) => done(stopRun(host, runs.find(run))),
@@ -86,7 +91,7 @@ export function handlersFor(host: Host): Handlers {
     resume: ({ run, ...request }) => done(resumeRun(host, runs.find(run), request)),
     ...pagingHandlers(host),
 
-    evidence: ({ run, step }) => valuesWrittenIn(store, runs.find(run), step),
+    evidence: ({ run, step }) => traced.valuesWrittenIn(runs.find(run), step),
     markFlag: ({ run, flag, seen }) => done(runs.markFlag(runs.find(run), flag, seen)),
     search: (request) => search(store, { ...request, patienceMs: SEARCH_PATIENCE_MS }),
     report: ({ since }) => morningReport(host, since),

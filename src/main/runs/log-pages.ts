@@ -1,18 +1,29 @@
 // A run's log in pieces that a page can take.
-import type { Output } from '../../shared/api.ts'
+import { EVENTS_PER_PAGE, type Output } from '../../shared/api.ts'
 import type { RunEvent } from '../../shared/events.ts'
+import { reduceToOutline } from '../../shared/outline.ts'
 import type { Store } from '../store/store.ts'
 
-const EVENTS_PER_PAGE = 5000
+/** The end of a log is what a page shows first, so it is sent whole. */
+const WHOLE_TAIL = 200
 
 /** The whole of a trimmed result is left out, as an empty text, until it is asked for. */
-export function eventsAfter({ log, mailbox }: Store, run: string, after: number): Output<'events'> {
+const asSeen = (event: RunEvent): RunEvent =>
+  event.type === 'call.finished' && event.whole ? { ...event, whole: '' } : event
+
+export function eventsAfter({ log, runs, mailbox }: Store, run: string, after: number): Output<'events'> {
+  const tail = runs.lastSeq(run) - WHOLE_TAIL
   const events: RunEvent[] = []
   for (const event of log.events(run, after)) {
     if (events.length === EVENTS_PER_PAGE) return { events, more: true, drafts: [] }
-    events.push(event.type === 'call.finished' && event.whole ? { ...event, whole: '' } : event)
+    if (event.seq <= tail) reduceToOutline(event)
+    events.push(asSeen(event))
   }
   return { events, more: false, drafts: mailbox.drafts(run) }
+}
+
+export function wholeEvents({ log }: Store, run: string, seqs: number[]): RunEvent[] {
+  return seqs.flatMap((seq) => log.eventAt(run, seq) ?? []).map(asSeen)
 }
 
 export function wholeOutput({ log }: Store, run: string, seq: number): string | undefined {

@@ -34,6 +34,7 @@ export class MailboxOperator implements Operator {
     this.#journal = journal
     this.#run = journal.state.start.run
     this.#halter = halter
+    host.reader.working.set(this.#run, journal.state)
     journal.onEvent((event) => {
       if (replacesDraft(event)) this.#drafts.delete(event.loop ?? MAIN_LOOP)
     })
@@ -92,6 +93,7 @@ export class MailboxOperator implements Operator {
   close(): void {
     clearInterval(this.#interval)
     this.#drafts.clear()
+    this.#host.reader.working.delete(this.#run)
   }
 
   /** Nothing awaits a timer's work, so its failure has to end the run from here. */

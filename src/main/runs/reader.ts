@@ -21,6 +21,8 @@ export function assumeEnding(state: RunState, ending: Ending): void {
 export class RunReader {
   /** The runs whose process this reader found gone. */
   readonly closed = new Set<string>()
+  /** The state of each run that is at work in this process, which need not be read back. */
+  readonly working = new Map<string, RunState>()
   readonly #store: Store
   readonly #clock: Clock
   /** Runs that were live when last read, so that following one costs only its new events. */
@@ -32,14 +34,16 @@ export class RunReader {
   }
 
   state(run: string): RunState {
+    const own = this.working.get(run)
+    if (own) return own
     const state = this.#catchUp(run)
     return state.ending || this.#store.leases.isHeld(run) ? state : this.#closeAbandoned(run)
   }
 
-  /** Newest first. */
-  cards(): DeskCard[] {
+  /** Newest first. `since` is a revision, and leaves out the ended runs that have not changed after it. */
+  cards(since?: number): DeskCard[] {
     return this.#store.runs
-      .list()
+      .list(since)
       .map(({ id, card, ...noted }) => ({ ...(card ?? cardOf(this.state(id))), ...noted }))
   }
 
@@ -48,7 +52,7 @@ export class RunReader {
     const { leases, runs, mailbox } = this.#store
     return leases
       .runs()
-      .filter((run) => runs.has(run) && leases.isHeld(run))
+      .filter((run) => this.working.has(run) || (runs.has(run) && leases.isHeld(run)))
       .flatMap((run) => approvalsOf(this.state(run)))
       .filter(({ id }) => !mailbox.decisionOn(id))
       .toSorted((a, b) => a.askedAt - b.askedAt)
@@ -56,8 +60,7 @@ export class RunReader {
 
   /** Gives an ending to every run whose process has gone. */
   sweep(): void {
-    const { leases } = this.#store
-    for (const run of leases.runs()) if (!leases.isHeld(run)) this.#tryToClose(run)
+    for (const run of this.#store.leases.abandoned()) this.#tryToClose(run)
   }
 
   #catchUp(run: string): RunState {

@@ -19,7 +19,7 @@ interface Listeners {
 /** Returns the function that stops watching. */
 export function watchStore({ store, reader }: Host, listeners: Listeners): () => void {
   const alerted = new Set<string>()
-  let revision = store.runs.changedSince(0).at(-1)?.revision ?? 0
+  let revision = store.runs.revision()
   let lastPage = store.pages.lastId()
   let lastFailure = ''
 
@@ -49,7 +49,8 @@ export function watchStore({ store, reader }: Host, listeners: Listeners): () =>
     if (changed.length === 0) return
     revision = changed.at(-1)?.revision ?? revision
     listeners.changed(changed.map(({ id }) => id))
-    for (const { id } of changed) if (store.runs.has(id)) alertToApprovals(id)
+    for (const { id } of changed)
+      if (reader.working.has(id) || (store.runs.has(id) && store.leases.isHeld(id))) alertToApprovals(id)
     alertToPages()
   }
 

@@ -23,6 +23,8 @@ const contains = (outer: string, inner: string): boolean => join(inner, sep).sta
 export class Leases {
   readonly #db: Database
   readonly #folder: string
+  /** The locks held from here, which need no probe. */
+  readonly #own = new Set<string>()
 
   constructor(db: Database, home: string) {
     this.#db = db
@@ -59,13 +61,21 @@ export class Leases {
     return this.#rows().map(({ run }) => run)
   }
 
+  /** The runs whose lease is on record and not held. */
+  abandoned(): string[] {
+    return this.#db
+      .all<Pick<LeaseRow, 'run' | 'lock'>>('SELECT run, lock FROM leases')
+      .flatMap(({ run, lock }) => (this.#isLocked(lock) ? [] : run))
+  }
+
   forget(run: string): void {
     for (const { lock } of this.#rows(run)) rmSync(join(this.#folder, lock), { force: true })
     this.#db.run('DELETE FROM leases WHERE run = ?', run)
   }
 
-  #rows(run: string | null = null): LeaseRow[] {
-    return this.#db.all('SELECT run, folder, lock FROM leases WHERE run = coalesce(?, run)', run)
+  #rows(run?: string): LeaseRow[] {
+    const every = 'SELECT run, folder, lock FROM leases'
+    return run === undefined ? this.#db.all(every) : this.#db.all(`${every} WHERE run = ?`, run)
   }
 
   #lock(name: string): Lease {
@@ -73,8 +83,10 @@ export class Leases {
     const file = join(this.#folder, name)
     const holder = new Sqlite(file)
     holder.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
+    this.#own.add(name)
     return {
-      release() {
+      release: () => {
+        this.#own.delete(name)
         holder.close()
         rmSync(file, { force: true })
       },
@@ -82,6 +94,7 @@ export class Leases {
   }
 
   #isLocked(name: string): boolean {
+    if (this.#own.has(name)) return true
     const file = join(this.#folder, name)
     let probe: Sqlite.Database | undefined
     try {

@@ -12,6 +12,8 @@ export interface RunRow {
 const NEXT_REVISION = `(SELECT 1 + max(
   coalesce((SELECT max(revision) FROM runs), 0), coalesce((SELECT max(revision) FROM deleted_runs), 0)))`
 
+const NEWEST_FIRST = 'ORDER BY started_at DESC, rowid DESC'
+
 /** The list of runs, with what is cached or noted about each beside its log. */
 export class RunIndex {
   readonly #db: Database
@@ -24,11 +26,12 @@ export class RunIndex {
     this.#db.run('INSERT INTO runs (id, started_at) VALUES (?, ?)', run, at)
   }
 
-  /** Newest first. */
-  list(): RunRow[] {
+  /** Newest first. With `since`, only the runs that have changed after that revision or have no card. */
+  list(since = -1): RunRow[] {
     return this.#db
       .all<{ id: string; card: string | null; dismissed: number; seen: string }>(
-        'SELECT id, card, dismissed, seen_flags AS seen FROM runs ORDER BY started_at DESC, rowid DESC',
+        `SELECT id, card, dismissed, seen_flags AS seen FROM runs WHERE revision > ? OR card IS NULL ${NEWEST_FIRST}`,
+        since,
       )
       .map(({ id, card, dismissed, seen }) => ({
         id,
@@ -36,6 +39,21 @@ export class RunIndex {
         dismissed: dismissed === 1,
         seenFlags: fromJson<string[]>(seen),
       }))
+  }
+
+  /** Newest first. */
+  ids(): string[] {
+    return this.#db.all<{ id: string }>(`SELECT id FROM runs ${NEWEST_FIRST}`).map(({ id }) => id)
+  }
+
+  /** Of the latest change to any run. */
+  revision(): number {
+    return this.#db.all<{ latest: number }>(`SELECT ${NEXT_REVISION} - 1 AS latest`)[0]?.latest ?? 0
+  }
+
+  lastSeq(run: string): number {
+    const sql = 'SELECT max(seq) AS seq FROM events WHERE run = ?'
+    return this.#db.all<{ seq: number | null }>(sql, run)[0]?.seq ?? 0
   }
 
   has(run: string): boolean {

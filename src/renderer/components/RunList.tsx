@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { memo, useState } from 'react'
 import { standingOf } from '../../shared/endings.ts'
 import { flagKey } from '../../shared/flags.ts'
 import { formatCount, plural } from '../../shared/format.ts'
@@ -28,12 +28,13 @@ function Doubts({ run: { flags, seenFlags, unknown } }: { run: DeskCard }) {
   )
 }
 
-function RunRow({ run }: { run: DeskCard }) {
+/** `when` is worded outside, since it changes with the day while the card does not. */
+const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string }) {
   return (
     <li className="run-row" data-ended={run.status === 'ended'}>
       <div className="run-row-standing">
         <Badge standing={standingOf(run)} />
-        <time className="muted">{formatWhen(run.ended_at ?? run.started_at)}</time>
+        <time className="muted">{when}</time>
       </div>
       <div>
         <div className="row">
@@ -61,7 +62,7 @@ function RunRow({ run }: { run: DeskCard }) {
       />
     </li>
   )
-}
+})
 
 export function RunList({ runs }: { runs: DeskCard[] }) {
   const [shown, setShown] = useState(ROWS_AT_ONCE)
@@ -69,7 +70,7 @@ export function RunList({ runs }: { runs: DeskCard[] }) {
     <>
       <ul className="run-list panel">
         {runs.slice(0, shown).map((run) => (
-          <RunRow key={run.run} run={run} />
+          <RunRow key={run.run} run={run} when={formatWhen(run.ended_at ?? run.started_at)} />
         ))}
       </ul>
       {runs.length > shown && (

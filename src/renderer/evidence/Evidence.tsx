@@ -9,9 +9,6 @@ import { ReadViews } from './ReadViews.tsx'
 import { ValueList } from './ValueList.tsx'
 import { unsupportedIn } from './values.ts'
 
-/** An answer reads the log from its start, so none is asked for while the playhead is on the move. */
-const SETTLE_MS = 200
-
 interface EvidenceProps {
   record: RunRecord
   step: number
@@ -52,7 +49,7 @@ function Values({ record, step, only, values }: EvidenceProps & { values: Writte
 
 function Traced({ known, ...props }: EvidenceProps & { known: WrittenValue[] }) {
   const { record, step } = props
-  const { value, error } = useQuery('evidence', { run: record.state.start.run, step }, SETTLE_MS)
+  const { value, error } = useQuery('evidence', { run: record.state.start.run, step })
   return (
     <>
       <Values {...props} values={value ?? known} />

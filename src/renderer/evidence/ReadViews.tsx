@@ -1,7 +1,7 @@
-import { ExactBlock } from '../components/Exact.tsx'
 import { StepLink } from '../components/StepLink.tsx'
 import { CallTitle } from '../run/transcript/CallLine.tsx'
 import { Pictures } from '../run/Pictures.tsx'
+import { ResultText } from '../run/ResultText.tsx'
 import type { Read } from './reads.ts'
 
 /** Files as the model read them, which may not be how they are now. */
@@ -11,7 +11,7 @@ export function ReadViews({ run, reads }: { run: string; reads: Read[] }) {
       <p className="prose muted">
         <CallTitle call={call} />, <StepLink run={run} step={step} />
       </p>
-      <ExactBlock>{call.result?.text ?? ''}</ExactBlock>
+      {call.result && <ResultText run={run} result={call.result} />}
       <Pictures of={call} size="full" />
     </div>
   ))

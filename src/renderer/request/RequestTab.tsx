@@ -1,11 +1,12 @@
-import { useDeferredValue, useMemo, useState } from 'react'
+import { useMemo, useState } from 'react'
 import { formatCount, plural } from '../../shared/format.ts'
 import { ExactBlock } from '../components/Exact.tsx'
 import { Choices } from '../components/Field.tsx'
 import { ForItem } from '../components/ForItem.tsx'
-import { Empty } from '../components/states.tsx'
+import { Empty, Problem } from '../components/states.tsx'
 import type { RunRecord } from '../run/record.ts'
-import { messagesBeforeCompaction, messagesSentAt } from './history.ts'
+import { useWhole } from '../run/whole.ts'
+import { messagesBeforeCompaction, messagesSentAt, outlinesIn } from './history.ts'
 import { MessageList } from './MessageList.tsx'
 import { Part } from './MessageView.tsx'
 import './request.css'
@@ -15,16 +16,18 @@ const SIDES = [
   { value: 'after', label: 'After' },
 ]
 
-export function RequestTab({ record, step: asked }: { record: RunRecord; step: number }) {
-  // Going back replays the log, which must not hold up the playhead.
-  const step = useDeferredValue(asked)
+export function RequestTab({ record, step }: { record: RunRecord; step: number }) {
   const [side, setSide] = useState('after')
   const { system, tools } = record.state.start
   const mark = record.state.steps[step - 1]
   const isBefore = side === 'before' && mark?.compacted === true
+  const messagesAt = isBefore ? messagesBeforeCompaction : messagesSentAt
+  const sofar = useMemo(() => messagesAt(record, step), [messagesAt, record, step])
+  const outlines = useMemo(() => outlinesIn(record, sofar), [record, sofar])
+  const { isWhole, problem } = useWhole(record.state.start.run, outlines)
   const messages = useMemo(
-    () => (isBefore ? messagesBeforeCompaction : messagesSentAt)(record, step),
-    [record, step, isBefore],
+    () => (isWhole ? messagesAt(record, step) : sofar),
+    [isWhole, messagesAt, record, step, sofar],
   )
   if (!mark) return <Empty title="No request has been answered" />
   return (
@@ -42,6 +45,7 @@ export function RequestTab({ record, step: asked }: { record: RunRecord; step: n
       <Part title={plural(tools.length, 'tool')} gist={tools.map(({ name }) => name).join(', ')}>
         <ExactBlock>{JSON.stringify(tools, null, 2)}</ExactBlock>
       </Part>
+      <Problem>{problem}</Problem>
       <MessageList messages={messages} />
     </div>
   )

@@ -1,33 +1,82 @@
-// The messages of a request are not stored. The reducer that built them for the model builds them again.
-import type { Message } from '../../shared/messages.ts'
-import { type RunState, loopOf } from '../../shared/state.ts'
-import { type RunRecord, replayOn } from '../run/record.ts'
-import { itemOf, stepRowOf } from '../run/transcript/transcript.ts'
+// The messages of a request are not stored. The reducer that built them for the model builds them again, and
+// they are noted in passing, so that going to a step replays nothing.
+import type { EventOf, RunEvent } from '../../shared/events.ts'
+import type { Message, TextBlock, UserBlock } from '../../shared/messages.ts'
+import { isOutline } from '../../shared/outline.ts'
+import { MAIN_LOOP, type RunState, loopOf } from '../../shared/state.ts'
 
-/** Where each record was last replayed to, so that stepping forward does not start over. */
-const cursors = new WeakMap<RunRecord, RunState>()
+/** The reducer only adds to an array of messages or replaces its last, so this is enough to get them back. */
+interface Moment {
+  messages: Message[]
+  length: number
+  last?: Message
+}
 
-function historyBefore(record: RunRecord, seq: number, loop: string | undefined): Message[] {
-  const state = replayOn(cursors.get(record), record.events, seq - 1)
-  cursors.set(record, state)
-  return [...loopOf(state, loop).messages]
+export interface History {
+  /** From step 1. */
+  requests: { sent: Moment; beforeCompaction?: Moment }[]
+  /** By loop, until its next reply. */
+  shortened: Map<string, Moment>
+  /** The texts in messages that were made from an outline. */
+  outlines: Map<object, { result: EventOf<'call.finished'>; outline: string }>
+}
+
+export const newHistory = (): History => ({ requests: [], shortened: new Map(), outlines: new Map() })
+
+function momentOf(state: RunState, loop: string): Moment {
+  const { messages } = loopOf(state, loop)
+  return { messages, length: messages.length, last: messages.at(-1) }
+}
+
+/** Call it before the event is applied. */
+export function noteRequest({ requests, shortened }: History, state: RunState, event: RunEvent): void {
+  if (event.type === 'reply.received') {
+    const { loop = MAIN_LOOP, step } = event
+    requests[step - 1] = { sent: momentOf(state, loop), beforeCompaction: shortened.get(loop) }
+    shortened.delete(loop)
+  } else if (event.type === 'context.compacted' || event.type === 'context.folded') {
+    const { loop = MAIN_LOOP } = event
+    if (!shortened.has(loop)) shortened.set(loop, momentOf(state, loop))
+  }
+}
+
+/** Call it after the event is applied. */
+export function noteOutline({ outlines }: History, state: RunState, event: RunEvent): void {
+  if (event.type !== 'call.finished' || !isOutline(event)) return
+  const latest = loopOf(state, event.loop).messages.at(-1)
+  const block = latest?.role === 'user' && latest.content.findLast((each) => each.type === 'tool_result')
+  if (block && block.content[0]) outlines.set(block.content[0], { result: event, outline: event.text })
+}
+
+/** The results in these messages that came in outline. */
+export function outlinesIn({ outlines }: History, messages: Message[]): RunEvent[] {
+  return messages
+    .flatMap(({ role, content }) => (role === 'user' ? content : []))
+    .flatMap((block) => (block.type === 'tool_result' ? block.content : []))
+    .flatMap((part) => outlines.get(part)?.result ?? [])
+}
+
+/** With each result that has been filled in since. */
+function messagesAt({ outlines }: History, moment: Moment | undefined): Message[] {
+  function fillText(part: TextBlock): TextBlock {
+    const { result, outline } = outlines.get(part) ?? {}
+    if (!result || !outline || result.text === outline) return part
+    return { ...part, text: part.text.replace(outline, () => result.text) }
+  }
+  const fill = (block: UserBlock): UserBlock =>
+    block.type === 'text'
+      ? block
+      : { ...block, content: block.content.map((part) => (part.type === 'text' ? fillText(part) : part)) }
+  if (!moment?.last) return []
+  return [...moment.messages.slice(0, moment.length - 1), moment.last].map((message) =>
+    message.role === 'user' ? { ...message, content: message.content.map(fill) } : message,
+  )
 }
 
 /** The messages that `step` was the reply to. */
-export function messagesSentAt(record: RunRecord, step: number): Message[] {
-  const reply = stepRowOf(record, step)?.reply
-  return reply ? historyBefore(record, reply.seq, reply.loop) : []
-}
+export const messagesSentAt = (history: History, step: number): Message[] =>
+  messagesAt(history, history.requests[step - 1]?.sent)
 
 /** The history as it stood before it was shortened for `step`; empty if it was not. */
-export function messagesBeforeCompaction(record: RunRecord, step: number): Message[] {
-  const { events, state } = record
-  const row = stepRowOf(record, step)
-  if (!row) return []
-  const loop = itemOf(row)
-  const previous = state.steps.findLast((mark) => mark.step < step && mark.loop === loop)
-  const first = events
-    .slice(previous ? stepRowOf(record, previous.step)?.seq : 0, row.seq)
-    .find((event) => event.type.startsWith('context.') && itemOf(event) === loop)
-  return first ? historyBefore(record, first.seq, loop) : []
-}
+export const messagesBeforeCompaction = (history: History, step: number): Message[] =>
+  messagesAt(history, history.requests[step - 1]?.beforeCompaction)

@@ -12,6 +12,7 @@ import { Pending, Problem } from '../components/states.tsx'
 import { EndingPanel } from '../ending/EndingPanel.tsx'
 import { TrialChanges } from '../evals/TrialChanges.tsx'
 import { TrialNote } from '../evals/TrialNote.tsx'
+import { useEarlyTracing } from '../evidence/early.ts'
 import { SpotCheck } from '../evidence/SpotCheck.tsx'
 import { FlagsTab } from '../flags/FlagsTab.tsx'
 import { useReview } from '../flags/review.ts'
@@ -47,6 +48,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
   const inspected = playhead.step ?? latestOfItem ?? playhead.shown
   const hasTrustedEnding = state.ending !== null && saved?.chain.ok !== false
   const review = useReview(summary)
+  useEarlyTracing(feed)
   const [isSpotChecking, setIsSpotChecking] = useState(false)
   const spotCheck = (): void => setIsSpotChecking(state.ledger !== null)
   useKeys('screen', { m: () => review.mark?.(review.at(inspected), true), s: spotCheck })

@@ -9,6 +9,7 @@ import { type RunRecord, extendRecord } from './record.ts'
 
 /** However fast a run goes, the screen is drawn at most this often. */
 const REFRESH_REST_MS = 100
+const PAGES_AHEAD = 2
 
 /** A new object at every change, around a record that stays the same one. */
 export interface Feed {
@@ -24,8 +25,18 @@ function follow(run: string, publish: (feed: Loaded<Feed>) => void): () => void 
 
   async function catchUp(): Promise<Feed> {
     const saved = isSavedLog(run) ? await call('savedLog', { run }) : undefined
+    const ask = (after: number) => call(saved ? 'savedEvents' : 'events', { run, after })
+    let asked = record?.state.seq ?? 0
+    const coming = [ask(asked)]
     for (;;) {
-      const page = await call(saved ? 'savedEvents' : 'events', { run, after: record?.state.seq ?? 0 })
+      const page = await (coming.shift() ?? ask(asked))
+      // The server reads the next pages while this one is applied. Only the last page is ever short.
+      while (page.more && coming.length < PAGES_AHEAD) {
+        const next = ask((asked += page.events.length))
+        // One that is asked for in vain is never awaited.
+        next.catch(() => undefined)
+        coming.push(next)
+      }
       record = extendRecord(record, page.events)
       // The id inside a saved log may also be a stored run's, which no link or button here must reach.
       if (saved) record.state.start = { ...record.state.start, run }

@@ -1,11 +1,13 @@
 import type { RunEvent } from '../../shared/events.ts'
 import { applyEvent, replay } from '../../shared/reducer.ts'
 import type { CheckRound, RunState } from '../../shared/state.ts'
+import { type History, newHistory, noteOutline, noteRequest } from '../request/history.ts'
 import { type Transcript, addToTranscript, itemOf } from './transcript/transcript.ts'
 
 /** Everything that the Run screen holds of a log. It is updated in place, like the state in it. */
-export interface RunRecord extends Transcript {
+export interface RunRecord extends Transcript, History {
   state: RunState
+  /** Some may be in outline, until `useWhole` fills them in. */
   events: RunEvent[]
   /** The reducer's figures at each step's last event, noted in passing so that a scrub replays nothing. */
   readings: ReturnType<typeof readingOf>[]
@@ -39,10 +41,13 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
     separateItems: new Set<string>(),
     readings: [],
     rounds: [],
+    ...newHistory(),
   }
   for (const event of events) {
     if (event.seq <= record.state.seq) continue
+    noteRequest(record, record.state, event)
     applyEvent(record.state, event)
+    noteOutline(record, record.state, event)
     addToTranscript(record, event)
     record.events.push(event)
     if (event.type === 'checks.finished' && record.state.checks) record.rounds.push(record.state.checks)
@@ -52,7 +57,7 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
 }
 
 /** The state after event `seq`. `known` is updated in place, unless it is already past that. */
-export function replayOn(known: RunState | undefined, events: RunEvent[], seq: number): RunState {
+function replayOn(known: RunState | undefined, events: RunEvent[], seq: number): RunState {
   const state = known && known.seq <= seq ? known : replay(events, 1)
   for (const event of events.slice(state.seq, seq)) applyEvent(state, event)
   return state

@@ -7,7 +7,7 @@ import type { Store } from '../../store/store.ts'
 import { Pace } from '../../workspace/pace.ts'
 import { catchUp } from './indexing.ts'
 import { passageOf } from './passages.ts'
-import { excerptOf, gramsOfTerms, termsOf } from './text.ts'
+import { excerptOf, gramsOfTerms, sieveFor, termsOf } from './text.ts'
 
 export interface SearchRequest {
   text: string
@@ -45,6 +45,7 @@ export async function search(store: Store, request: SearchRequest): Promise<Foun
   if (terms.length === 0) return found
   found.behind = await tryToCatchUp(store, patienceMs)
   const wanted = request.runs && new Set(request.runs)
+  const mayMatch = sieveFor(terms)
   const pace = new Pace(new AbortController().signal)
 
   for (const { run, seqs } of store.search.candidates(gramsOfTerms(terms))) {
@@ -55,7 +56,7 @@ export async function search(store: Store, request: SearchRequest): Promise<Foun
       if (pace.isDue()) await pace.rest()
       const event = store.log.eventAt(run, seq)
       const passage = event && passageOf(event)
-      const excerpt = passage && excerptOf(passage.text, terms)
+      const excerpt = passage && mayMatch(passage.text) && excerptOf(passage.text, terms)
       if (!excerpt) continue
       const step = stepOf(store, run, event)
       if (byStep.has(step)) continue

@@ -5,7 +5,11 @@ const GRAM_LENGTH = 3
 const EXCERPT = { before: 60, length: 220 }
 
 /** One line, with its accents composed. */
-export const plain = (text: string): string => text.normalize().replace(/\s+/g, ' ').trim()
+export const plain = (text: string): string =>
+  text
+    .normalize()
+    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .trim()
 
 const foldedCharacters = new Map<string, string>()
 
@@ -76,6 +80,16 @@ function marksIn(folded: string, terms: readonly string[]): Match['marks'] {
     else marks.push([at, end])
   }
   return marks
+}
+
+const isAscii = (text: string): boolean => Buffer.byteLength(text) === text.length
+
+/** A quick test that is false only for a text without the terms. Most texts that the index wrongly names fail it. */
+export function sieveFor(terms: readonly string[]): (text: string) => boolean {
+  const patterns = terms.map(
+    (term) => new RegExp(term.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' ', '\\s+'), 'i'),
+  )
+  return (text) => !isAscii(text) || patterns.every((pattern) => pattern.test(text))
 }
 
 /** The text around the terms, or null unless it has them all. */

@@ -5,7 +5,7 @@ import { changesIn } from '../../changes/as-of.ts'
 import { ChangeList } from '../../changes/ChangeList.tsx'
 import { UndoButton } from '../../changes/restoring.tsx'
 import { Exact } from '../../components/Exact.tsx'
-import { Empty } from '../../components/states.tsx'
+import { Empty, Problem } from '../../components/states.tsx'
 import { Evidence } from '../../evidence/Evidence.tsx'
 import { FlagNote, SeenButton } from '../../flags/FlagNote.tsx'
 import type { Review } from '../../flags/review.ts'
@@ -16,6 +16,7 @@ import { type RunRecord, eventsOfStep } from '../record.ts'
 import { StepDetail } from './StepDetail.tsx'
 import { TabbedPane } from '../TabbedPane.tsx'
 import { stepRowOf } from '../transcript/transcript.ts'
+import { useWhole } from '../whole.ts'
 import { WholeOutput } from './WholeOutput.tsx'
 
 interface InspectorProps {
@@ -24,9 +25,12 @@ interface InspectorProps {
 }
 
 function RawEvents({ record, step }: InspectorProps) {
+  const events = eventsOfStep(record, step)
+  const { isWhole, problem } = useWhole(record.state.start.run, events)
+  if (!isWhole) return <Problem>{problem}</Problem>
   return (
     <pre className="padded prose">
-      <Exact>{JSON.stringify(eventsOfStep(record, step), null, 2)}</Exact>
+      <Exact>{JSON.stringify(events, null, 2)}</Exact>
     </pre>
   )
 }
@@ -51,7 +55,7 @@ export function Inspector({ record, step, review }: InspectorProps & { review: R
         </div>
       )}
       {changes.length > 0 && <Evidence record={record} step={step} />}
-      <StepDetail row={row} ended={ended} onShowWhole={setTrimmed} />
+      <StepDetail run={state.start.run} row={row} ended={ended} onShowWhole={setTrimmed} />
       {changes.length > 0 && (
         <section className="stack step-changes">
           <h2 className="caption">What this step changed</h2>

@@ -13,6 +13,7 @@ import { Caution } from '../../components/states.tsx'
 import { formatWhen } from '../../components/when.ts'
 import { CallTitle, describeDecision, statusOf } from '../transcript/CallLine.tsx'
 import { Pictures } from '../Pictures.tsx'
+import { ResultText } from '../ResultText.tsx'
 import { thinkingOf } from '../transcript/rows.tsx'
 import { cachedShareOf } from '../timeline/series.ts'
 import type { CallRecord, StepRow } from '../transcript/transcript.ts'
@@ -51,11 +52,12 @@ function CallInput({ input }: { input: unknown }) {
 }
 
 interface DetailProps {
+  run: string
   ended: boolean
   onShowWhole: (result: EventOf<'call.finished'>) => void
 }
 
-function CallDetail({ call, ended, onShowWhole }: DetailProps & { call: CallRecord }) {
+function CallDetail({ run, call, ended, onShowWhole }: DetailProps & { call: CallRecord }) {
   const { result } = call
   const { tone, word } = statusOf(call, ended)
   return (
@@ -80,7 +82,7 @@ function CallDetail({ call, ended, onShowWhole }: DetailProps & { call: CallReco
           </button>
         </div>
       )}
-      {result && <ExactBlock>{result.text}</ExactBlock>}
+      {result && <ResultText run={run} result={result} />}
       <Pictures of={call} size="full" />
       {result?.deadLetter && <SetAside body={result.deadLetter.body} />}
     </section>

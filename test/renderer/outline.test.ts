@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest'
+import { handlersFor } from '../../src/main/runs/handlers.ts'
+import { messagesSentAt, outlinesIn } from '../../src/renderer/request/history.ts'
+import { extendRecord } from '../../src/renderer/run/record.ts'
+import { isOutline } from '../../src/shared/outline.ts'
+import { cardOf } from '../../src/shared/summary.ts'
+import { call, scene, times } from '../support/scene.ts'
+
+test('a log in outline gives the same figures, and the same requests once its results are filled in', async () => {
+  const s = await scene({
+    files: Object.fromEntries(times(70, (n) => [`${n}.txt`, `note-${n} costs $& 😀. `.repeat(40)])),
+    task: { limits: { context: 16_000, steps: 100, usd: 50, tokens: 10_000_000 } },
+    script: times(70, (n) => call('read_file', { path: `${n}.txt` })),
+  })
+  const { run } = await s.run()
+  const api = handlersFor(s.host)
+  const whole = extendRecord(undefined, s.events(run))
+  const record = extendRecord(undefined, (await api.events({ run, after: 0 })).events)
+  expect(record.state.steps).toHaveLength(71)
+  expect([cardOf(record.state), record.readings]).toEqual([cardOf(whole.state), whole.readings])
+  expect(messagesSentAt(record, 5)).not.toEqual(messagesSentAt(whole, 5))
+
+  for (const { step } of whole.state.steps) {
+    const seqs = outlinesIn(record, messagesSentAt(record, step))
+      .filter(isOutline)
+      .map(({ seq }) => seq)
+    for (const event of await api.wholeEvents({ run, seqs }))
+      Object.assign(record.events[event.seq - 1], event)
+    expect(messagesSentAt(record, step)).toEqual(messagesSentAt(whole, step))
+  }
+})
+
+test('the Desk is sent only the ended runs that have changed', async () => {
+  const s = await scene({ script: [] })
+  const [first, second] = [(await s.run()).run, (await s.run()).run]
+  const api = handlersFor(s.host)
+  const { revision: since, runs } = await api.desk({})
+  expect(runs).toHaveLength(2)
+  expect(await api.desk({ since })).toMatchObject({ runs: [], order: [second, first] })
+  await api.dismiss({ run: first })
+  await api.deleteRun({ run: second })
+  expect(await api.desk({ since })).toMatchObject({ runs: [{ run: first, dismissed: true }], order: [first] })
+})
