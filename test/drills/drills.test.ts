@@ -5,8 +5,11 @@ import path from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { drillTask } from '../../src/main/evals/drills/drill.ts'
 import { systemClock } from '../../src/main/runs/clock.ts'
+import { closeHost, openHost } from '../../src/main/runs/host.ts'
+import { STOPPED } from '../../src/main/runs/operator.ts'
 import { listTasks } from '../../src/main/runs/tasks/inventory.ts'
 import { addTask } from '../../src/main/runs/tasks/saved.ts'
+import { openStore } from '../../src/main/store/store.ts'
 import { scene, write } from '../support/scene.ts'
 
 const FILES = { '1.txt': 'Moran', '2.txt': 'Keane' }
@@ -184,5 +187,15 @@ test.each([
 test('--page with no pager is refused before anything runs', async () => {
   const s = await scene()
   await expect(drillTask(s.host, s.taskFile, { page: true })).rejects.toThrow('notify.webhook')
+  expect(storedRuns(s)).toEqual([])
+})
+
+test('closing the host stops a drill between its runs, and waits for it', async () => {
+  const s = await scene({ files: FILES, task: { limits: { steps: 12 } }, clock: systemClock })
+  const host = openHost(openStore(s.home))
+  const closing = Promise.withResolvers()
+  const drill = drillTask(host, s.taskFile, { onResult: () => closing.resolve(closeHost(host, STOPPED)) })
+  await expect(drill).rejects.toThrow('was stopped')
+  await closing.promise
   expect(storedRuns(s)).toEqual([])
 })

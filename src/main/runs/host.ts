@@ -24,7 +24,7 @@ export interface Host {
   clock: Clock
   courier: Courier
   live: Map<string, LiveRun>
-  /** What goes on starting trials until it is stopped, by its id. */
+  /** The evals and drills that this process holds, by id. Each goes on starting trials until it is stopped. */
   evals: Map<string, { stop(): void; done: Promise<unknown> }>
 }
 

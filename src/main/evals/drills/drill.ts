@@ -29,13 +29,22 @@ export interface DrillOptions {
 
 const WITHOUT_A_RUN = { reason: null, notes: [], run: null, steps: 0 }
 
-export async function drillTask(host: Host, typed: string, options: DrillOptions = {}): Promise<DrillReport> {
+/** It also stops when the host closes. */
+export function drillTask(host: Host, typed: string, options: DrillOptions = {}): Promise<DrillReport> {
+  const id = newRunId()
+  const closing = new AbortController()
+  const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])])
+  const done = drill(host, id, typed, { ...options, signal }).finally(() => host.evals.delete(id))
+  host.evals.set(id, { stop: () => closing.abort(), done })
+  return done
+}
+
+async function drill(host: Host, id: string, typed: string, options: DrillOptions): Promise<DrillReport> {
   const { store, clock } = host
   const file = savedPath(typed)
   const digest = digestOfTaskFile(file)
   const task = loadTask(typed)
   const webhook = options.page ? webhookOf(store.home, task) : undefined
-  const id = newRunId()
   const session = { host, id, file, props: `drill-${id}`, secrets: secretsOf(task), signal: options.signal }
 
   const results: DrillResult[] = []
