@@ -15,6 +15,11 @@ export const FLAG_TITLES: Record<FlagKind, string> = {
 
 export const flagKey = ({ kind, step }: Flag): string => `${kind} ${step}`
 
+export function unseenFlags({ flags, seenFlags }: { flags: Flag[]; seenFlags: string[] }): Flag[] {
+  const seen = new Set(seenFlags)
+  return flags.filter((flag) => !seen.has(flagKey(flag)))
+}
+
 const SPIKE_FACTOR = 5
 /** Below this much, and below a hundredth of the run's limit, a step is not worth reading for its cost. */
 const SPIKE_FLOOR_USD = 0.02

@@ -3,7 +3,7 @@ import { whatIsLeft } from '../../shared/account.ts'
 import { isHalt, standingOf } from '../../shared/endings.ts'
 import { Refusal } from '../../shared/errors.ts'
 import { isFolder, netChanges, withRenames } from '../../shared/files.ts'
-import { FLAG_TITLES, flagKey } from '../../shared/flags.ts'
+import { FLAG_TITLES, unseenFlags } from '../../shared/flags.ts'
 import { clip, plural } from '../../shared/format.ts'
 import { applyEvent, replay } from '../../shared/reducer.ts'
 import {
@@ -129,7 +129,7 @@ async function reportOn(
   }
   if (!state) return null
   const { run, name, done, folder, staged, steps, worked_ms, usd, simulated } = card
-  const unseen = card.flags.filter((flag) => !card.seenFlags.includes(flagKey(flag)))
+  const unseen = unseenFlags(card)
   const files = withRenames(netChanges(state.changes)).filter(
     ({ before, after }) => !isFolder(after ?? before),
   )

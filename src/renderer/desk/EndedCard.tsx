@@ -1,4 +1,5 @@
 import { isHalt, standingOf } from '../../shared/endings.ts'
+import { unseenFlags } from '../../shared/flags.ts'
 import { formatDuration, formatUsd, plural } from '../../shared/format.ts'
 import type { DeskCard } from '../../shared/summary.ts'
 import { ApplyButton } from '../changes/restoring.tsx'
@@ -12,7 +13,7 @@ import { runRoute } from '../data/route.ts'
 import { Account } from '../ending/Account.tsx'
 import { ResumeButton } from '../ending/ResumeButton.tsx'
 import { FlagNote } from '../flags/FlagNote.tsx'
-import { mostPressing, unseenFlags } from '../flags/unseen.ts'
+import { mostPressing } from '../flags/unseen.ts'
 
 /** A run that halted, that has tried its first items, or that has flags to look at or changes to apply. */
 export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {

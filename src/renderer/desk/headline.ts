@@ -1,7 +1,7 @@
 import { isHalt } from '../../shared/endings.ts'
+import { unseenFlags } from '../../shared/flags.ts'
 import { formatCount } from '../../shared/format.ts'
 import type { DeskRun } from '../data/desk.ts'
-import { unseenFlags } from '../flags/unseen.ts'
 
 const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'Eight', 'Nine']
 

@@ -1,12 +1,11 @@
 import { useMemo } from 'react'
-import { flagKey } from '../../shared/flags.ts'
+import { flagKey, unseenFlags } from '../../shared/flags.ts'
 import { isSavedLog } from '../../shared/sharing.ts'
 import type { Flag } from '../../shared/state.ts'
 import type { RunCard } from '../../shared/summary.ts'
 import { call } from '../data/api.ts'
 import { refreshDesk, useDesk } from '../data/desk.ts'
 import { useAction } from '../data/hooks.ts'
-import { unseenFlags } from './unseen.ts'
 
 /** A run's flags, and how far the operator has got with them. */
 export interface Review {

@@ -1,10 +1,4 @@
-import { flagKey } from '../../shared/flags.ts'
 import type { Flag } from '../../shared/state.ts'
-
-export function unseenFlags({ flags, seenFlags }: { flags: Flag[]; seenFlags: string[] }): Flag[] {
-  const seen = new Set(seenFlags)
-  return flags.filter((flag) => !seen.has(flagKey(flag)))
-}
 
 /** A doubtful value comes first, since nothing else about its run looks wrong. */
 export const mostPressing = (flags: Flag[]): Flag | undefined =>
