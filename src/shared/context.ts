@@ -1,7 +1,15 @@
 // Builds what the model sees from events. History only ever grows at its end, because the prompt cache
 // and the signatures of thinking blocks both depend on everything before them.
 import type { EventOf } from './events.ts'
-import { type Message, type TextBlock, type UserBlock, callsOf, inputTokensOf, textOf } from './messages.ts'
+import {
+  type Message,
+  type ReplyBlock,
+  type TextBlock,
+  type UserBlock,
+  callsOf,
+  inputTokensOf,
+  textOf,
+} from './messages.ts'
 import { type LoopState, type RunState, openCalls } from './state.ts'
 import { freshStreaks } from './streaks.ts'
 
@@ -22,7 +30,7 @@ export function utf8Length(text: string): number {
 }
 
 /** No token is shorter than a byte, so this holds for any text and any tokenizer. */
-export const tokenBound = (value: unknown): number => utf8Length(JSON.stringify(value)) + BLOCK_OVERHEAD
+const tokenBound = (value: unknown): number => utf8Length(JSON.stringify(value)) + BLOCK_OVERHEAD
 
 function addUserBlock(loop: LoopState, block: UserBlock): void {
   const last = loop.messages.at(-1)
@@ -63,7 +71,14 @@ export function releaseTexts(loop: LoopState): void {
   for (const text of loop.heldTexts.splice(0)) addUserBlock(loop, { type: 'text', text })
 }
 
-export function addReply(loop: LoopState, { content, step, stop, usage }: EventOf<'reply.received'>): void {
+/** A signature can stand for more thinking than the block shows. */
+const mayHideThinking = (block: ReplyBlock): boolean =>
+  block.type === 'redacted_thinking' || (block.type === 'thinking' && Boolean(block.signature))
+
+export function addReply(
+  loop: LoopState,
+  { content, step, stop, usage, cost }: EventOf<'reply.received'>,
+): void {
   loop.calls = callsOf(content).map((use, index) => ({ step, index, use, started: false }))
   loop.stop = stop
   loop.replies += 1
@@ -76,12 +91,15 @@ export function addReply(loop: LoopState, { content, step, stop, usage }: EventO
   if (!isEmpty) loop.messages.push({ role: 'assistant', content: kept })
 
   // Thinking comes back at its hidden size, which only the reported output tells. A server that reports
-  // no input gives nothing to build on, so the bound goes on growing by bytes.
+  // no input gives nothing to build on, so the bound goes on growing by bytes. Such a reply costs its whole
+  // reservation, which is then the only bound on hidden thinking.
   const reported = inputTokensOf(usage)
   if (loop.replies === 1 && reported > 0) loop.firstInput = reported
   loop.lastInput = reported || loop.inputBound
-  if (reported > 0) loop.inputBound = reported + usage.output + BLOCK_OVERHEAD * (content.length + 1)
-  else loop.inputBound += usage.output + tokenBound(content)
+  const overhead = BLOCK_OVERHEAD * (content.length + 1)
+  const byBytes = loop.inputBound + usage.output + tokenBound(content)
+  const withHidden = !isEmpty && content.some(mayHideThinking) ? cost.tokens + overhead : 0
+  loop.inputBound = reported > 0 ? reported + usage.output + overhead : Math.max(byBytes, withHidden)
   loop.boundAtReply = loop.inputBound
   loop.picturesInStep = 0
 }

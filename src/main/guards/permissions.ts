@@ -50,19 +50,22 @@ export class Permissions implements Reach {
   readonly isReadOnly: PathTest
 
   constructor(boundary: Boundary) {
-    const compile = (texts: string[]): PathRule[] =>
+    const compile = (texts: string[], globsOf = (glob: string) => boundary.resolveGlob(glob)): PathRule[] =>
       texts.flatMap((text) => {
         const rule = parseRule(text)
         if (!rule) return []
         const isOnFiles = namesAny(rule, [...Object.values(GOVERNED_BY).flat(), 'list_files', 'search_files'])
-        const globs = rule.pattern && isOnFiles ? boundary.resolveGlob(rule.pattern) : []
+        const globs = rule.pattern && isOnFiles ? globsOf(rule.pattern) : []
         return [{ ...rule, covers: covering(globs), matches: matching(globs) }]
       })
     this.#boundary = boundary
     this.#allow = compile(boundary.permissions.allow)
     this.#ask = compile(boundary.permissions.ask)
     this.#deny = compile(boundary.permissions.deny)
-    this.#polling = compile(boundary.polling ?? [])
+    // Elsewhere the folder's own name stands for all that is in it, which here would switch the breaker off.
+    this.#polling = compile(boundary.polling ?? [], (written) =>
+      boundary.resolveGlob(written).map((glob) => (glob === '**' && !/[*/]$/.test(written) ? '.' : glob)),
+    )
 
     // A listing, a search or a command cannot stop to ask about one file, so for them ask means no.
     const keptFrom = (tools: string[], also: PathTest = () => false): PathTest => {

@@ -8,6 +8,7 @@ import { WORK_FOLDER } from '../config/home.ts'
 import { parseCommand } from '../guards/command-rules.ts'
 import { covering, escapeGlob } from '../guards/glob.ts'
 import { Permissions } from '../guards/permissions.ts'
+import { parseRule } from '../guards/rule.ts'
 import { expandHome } from '../workspace/files.ts'
 import { relativeTo, resolveGlob, spellingsOf } from '../workspace/resolve-glob.ts'
 
@@ -77,4 +78,9 @@ export function permissionsFor(
     isPrivate: covering(globsIn(root, [home])),
     resolveGlob: (glob) => resolveGlob(root, glob),
   })
+}
+
+/** A shell is offered only to a task that names it: `*` is not enough. */
+export function offersCommands({ permissions: { allow, ask } }: Task): boolean {
+  return [...allow, ...ask].some((rule) => parseRule(rule)?.tool === 'run_command')
 }

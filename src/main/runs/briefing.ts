@@ -5,8 +5,8 @@ import { formatCount, formatDuration, formatList, formatUsd } from '../../shared
 import { type Task, hasChecks, isScripted, limitsOf } from '../../shared/task.ts'
 import { FILE_TOOLS } from '../../shared/tools.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
-import { offersCommands } from './equip.ts'
 import { mcpPrefixOf } from '../mcp/names.ts'
+import { offersCommands } from './boundary.ts'
 
 type Verdict = keyof Task['permissions']
 

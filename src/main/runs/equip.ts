@@ -17,6 +17,7 @@ import { reportUnknown } from '../tools/report-unknown.ts'
 import { runCommand } from '../tools/run-command.ts'
 import { wait } from '../tools/wait.ts'
 import type { Workspace } from '../workspace/workspace.ts'
+import { offersCommands } from './boundary.ts'
 import { hooksFor } from './hooks.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
@@ -30,11 +31,6 @@ export interface Equipment extends Pick<
   hooks: ReturnType<typeof hooksFor>
   /** Ends every process that was started for the run. */
   close(): Promise<void>
-}
-
-/** A shell is offered only to a task that names it: `*` is not enough. */
-export function offersCommands({ permissions: { allow, ask } }: Task): boolean {
-  return [...allow, ...ask].some((rule) => parseRule(rule)?.tool === 'run_command')
 }
 
 /** `root` is where the run's files are: the task's folder or a staged copy. */

@@ -1,10 +1,11 @@
 // What can be checked before the folder is copied or any server is started.
 import type { Settings } from '../../shared/settings.ts'
 import { SCRIPT_PREFIX, isScripted } from '../../shared/task.ts'
+import { refuseBlindChecks } from '../checks/blind-spots.ts'
 import type { Ports } from '../engine/ports.ts'
 import { loadScript } from '../models/script.ts'
 import { scriptedModel } from '../models/scripted.ts'
-import { permissionsFor } from './boundary.ts'
+import { permissionsFor, offersCommands } from './boundary.ts'
 import { ceilingsFor } from './ceilings.ts'
 import { endpointFor, requireKey } from './credentials.ts'
 import type { Host } from './host.ts'
@@ -20,8 +21,11 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
   const { task, taskFile } = job
   const folder = job.rulesFolder ?? task.folder
   if (!job.trial) checkAddresses({ ...settings.notify, ...task.notify })
+  const permissions = permissionsFor({ ...task, folder }, taskFile, host.store.home, job.checkScripts)
+  const startsProcesses = offersCommands(task) || Object.keys(task.mcpServers).length > 0
+  refuseBlindChecks(task.done_when, folder, (path) => startsProcesses && !permissions.isReadOnly(path))
   return {
-    permissions: permissionsFor({ ...task, folder }, taskFile, host.store.home, job.checkScripts),
+    permissions,
     ceilings: ceilingsFor(host, job, settings),
     ...(await modelFor(host, job, settings)),
   }
