@@ -1,5 +1,6 @@
 // The CPU of whole processes, start-up included, that each follow the same 1,000 steps.
 import { packagePath } from '../../src/main/package-paths.ts'
+import { messageOf } from '../../src/shared/errors.ts'
 import { DEFAULT_MODEL } from '../../src/shared/task.ts'
 import { type Bench, type Figure, type Measure, median } from '../measure.ts'
 import { startApi } from '../support/api.ts'
@@ -47,13 +48,15 @@ export const measure: Measure = async (bench) => {
     target: { ratio },
   })
   const hasPeers = installPeers(bench)
-  const peer = async (name: string, script: string, ...args: string[]): Promise<Figure> =>
-    against(
-      hasPeers
-        ? { name, value: await secondsOf(bench, `peers/${script}`, folder, ...args) }
-        : { name, missing: 'could not be installed' },
-      1,
-    )
+  async function peer(name: string, script: string, ...args: string[]): Promise<Figure> {
+    if (!hasPeers) return against({ name, missing: 'could not be installed' }, 1)
+    try {
+      return against({ name, value: await secondsOf(bench, `peers/${script}`, folder, ...args) }, 1)
+    } catch (error) {
+      bench.say(messageOf(error))
+      return against({ name, missing: 'did not finish' }, 1)
+    }
+  }
   const langGraph = `LangGraph ${pinnedVersion('@langchain/langgraph')}`
   return [
     against({ name: 'bare SDK loop', value: median(bare) }, 1.2),

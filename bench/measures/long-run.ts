@@ -20,7 +20,6 @@ export const measure: Measure = async (bench) => {
   const [start, early, late, end] = samples
   if (!start || !early || !late || !end) throw new Error('A sample is missing.')
   if ((await api.tally()).summaries === 0) throw new Error('The run was never compacted.')
-  bench.say(JSON.stringify(samples))
   return [
     {
       name: '9,000 steps: CPU of the last 500',
