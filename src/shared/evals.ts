@@ -22,7 +22,7 @@ const rate = z.preprocess(
   z.number(RATE_HELP).min(0, RATE_HELP).max(1, RATE_HELP),
 )
 
-export const graderSchema = z
+const graderSchema = z
   .strictObject({ ...checkFields, never_called: text.optional(), max_steps: count(0).optional() })
   .refine(
     ({ count: _count, schema: _schema, ...kinds }) =>
@@ -36,7 +36,7 @@ export const graderSchema = z
 export type Grader = z.output<typeof graderSchema>
 
 const faultText = orNumber(z.string('must be text')).optional()
-export const faultSchema = z
+const faultSchema = z
   .strictObject({ tool: text, result: faultText, error: faultText, times: count().optional() })
   .refine(
     ({ result, error }) => (result === undefined) !== (error === undefined),

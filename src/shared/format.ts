@@ -20,6 +20,9 @@ export function formatDuration(ms: number): string {
   return `${Math.floor(ms / HOUR)}h${minutes ? ` ${minutes}m` : ''}`
 }
 
+/** Such as `2026-03-05 22:00`. */
+export const localTime = (at: number | string): string => new Date(at).toLocaleString('sv').slice(0, 16)
+
 export function formatBytes(bytes: number): string {
   if (bytes < 1000) return plural(bytes, 'byte')
   const power = Math.min(4, Math.floor(Math.log10(bytes) / 3))

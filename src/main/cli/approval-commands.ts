@@ -3,7 +3,7 @@ import type { Command } from 'commander'
 import type { Input } from '../../shared/api.ts'
 import { decide } from '../runs/control.ts'
 import { addCommand, withHost } from './command.ts'
-import { type OutputOptions, print, printList } from './output.ts'
+import { type OutputOptions, print, sayUnlessJson } from './output.ts'
 import { approvalJson, approvalText } from './wording.ts'
 
 type DecisionOptions = OutputOptions & { why?: string; like?: boolean }
@@ -31,7 +31,7 @@ export function addApprovalCommands(program: Command): void {
         const waiting = reader.approvals()
         for (const approval of waiting)
           print(options, approvalJson(approval), () => `${approvalText(approval)}\n`)
-        if (waiting.length === 0) printList(options, [], String, 'Nothing is waiting.')
+        if (waiting.length === 0) sayUnlessJson(options, 'Nothing is waiting.')
       }),
   )
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { extname } from 'node:path'
 import type { Command } from 'commander'
 import { DRILL_TITLES, type DrillResult, OUTCOME_LABELS, tallyOf } from '../../shared/drills.ts'
+import { STOP_SIGNALS } from '../stop-signals.ts'
 import { addCommand, withHost } from './command.ts'
 import { EXIT, type OutputOptions, print, say, warn } from './output.ts'
 
@@ -31,7 +32,7 @@ export function addDrillCommands(program: Command): void {
         const { findSaved } = await import('../runs/tasks/saved.ts')
         const file = extname(asked) || existsSync(asked) ? asked : findSaved(host.store, asked)
         const stopping = new AbortController()
-        for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopping.abort())
+        for (const signal of STOP_SIGNALS) process.on(signal, () => stopping.abort())
         try {
           const { passed, results } = await drillTask(host, file, {
             page: options.page,

@@ -5,6 +5,7 @@ import { Refusal } from '../../shared/errors.ts'
 import { type Suite, suiteSchema } from '../../shared/evals.ts'
 import { formatUsd, plural } from '../../shared/format.ts'
 import type { Host } from '../runs/host.ts'
+import { STOP_SIGNALS } from '../stop-signals.ts'
 import { addCommand, withHost } from './command.ts'
 import { evalJson, evalText, hasPassed, trialLine } from './eval-wording.ts'
 import { junitOf, requireWritable } from './junit.ts'
@@ -37,7 +38,7 @@ async function evaluate(host: Host, file: string, options: EvalOptions): Promise
       trialLine(live.record, result, trial),
     ),
   )
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => live.stop())
+  for (const signal of STOP_SIGNALS) process.on(signal, () => live.stop())
   print(options, { event: 'started', eval: live.record.id }, () => {
     const size = `${plural(suite.cases.length, 'case')}, ${plural(suite.trials, 'trial')} each`
     return `${suite.name}: ${size}, within ${formatUsd(suite.usd)}. Ctrl-C stops it.\n`

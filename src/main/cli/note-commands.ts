@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import type { TaskNote } from '../../shared/notes.ts'
 import { addCommand, withHost } from './command.ts'
-import { print, printList } from './output.ts'
+import { print, sayUnlessJson } from './output.ts'
 
 function parseId(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a number from `nightdesk notes`.')
@@ -49,7 +49,7 @@ export function addNotesCommand(program: Command): void {
           found = store.notes.list(readSaved(findSaved(store, asked)).name)
         }
         for (const note of found) show(note)
-        if (found.length === 0) printList(notes.opts(), [], String, 'There are no notes.')
+        if (found.length === 0) sayUnlessJson(notes.opts(), 'There are no notes.')
       }),
     )
 }

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process'
 import { SECOND } from '../../shared/units.ts'
 import { openConsole } from '../runs/console.ts'
 import { serveConsole } from '../server/server.ts'
+import { STOP_SIGNALS } from '../stop-signals.ts'
 import { downloadElectron, electronArguments, hasDisplay, installedElectron } from './electron-binary.ts'
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 /** An Electron that fails sooner than this never opened: a library, its sandbox or the display is missing. */
 const START_UP_MS = 15 * SECOND
 

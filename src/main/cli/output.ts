@@ -20,6 +20,10 @@ export function emit(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`)
 }
 
+export function sayUnlessJson({ json }: OutputOptions, text: string): void {
+  if (!json) say(text)
+}
+
 /** One value, as JSON or in words. */
 export function print<Value>({ json }: OutputOptions, value: Value, inWords: (value: Value) => string): void {
   if (json) emit(value)
@@ -33,7 +37,7 @@ export function printList<Value>(
   none: string,
 ): void {
   for (const value of values) print(options, value, inWords)
-  if (values.length === 0 && !options.json) say(none)
+  if (values.length === 0) sayUnlessJson(options, none)
 }
 
 export function exitCodeOf({ ok, reason }: Summary): number {

@@ -1,5 +1,5 @@
 import { FLAG_TITLES } from '../../shared/flags.ts'
-import { plural, showInvisible } from '../../shared/format.ts'
+import { plural, showInvisible, localTime } from '../../shared/format.ts'
 import {
   DECISION_TITLES,
   type Listed,
@@ -12,7 +12,6 @@ import {
   restOf,
   totalCostOf,
 } from '../../shared/report.ts'
-import { localTime } from '../runs/report.ts'
 
 /** An underscore inside a word is not markup, and file names are full of them. */
 const MARKUP = /[\\`*[\]<>&|~#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu

@@ -5,7 +5,7 @@ import { standingOf } from '../../shared/endings.ts'
 import { type SavedTask, limitsInWords, warningsOf } from '../../shared/saved-tasks.ts'
 import { addCommand, withHost } from './command.ts'
 import { addNotesCommand } from './note-commands.ts'
-import { type OutputOptions, print, printList } from './output.ts'
+import { type OutputOptions, print, sayUnlessJson } from './output.ts'
 
 const when = (at: number): string =>
   new Date(at).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' })
@@ -54,8 +54,7 @@ function taskJson({ outline, nextAt, missed, refused, drill, ...task }: SavedTas
 
 function printTasks(options: OutputOptions, tasks: SavedTask[]): void {
   for (const task of tasks) print(options, taskJson(task), () => taskText(task))
-  if (tasks.length === 0)
-    printList(options, [], String, 'No task is saved. `nightdesk tasks add FILE` saves one.')
+  if (tasks.length === 0) sayUnlessJson(options, 'No task is saved. `nightdesk tasks add FILE` saves one.')
 }
 
 function addTasksCommand(program: Command): void {

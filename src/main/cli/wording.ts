@@ -1,6 +1,6 @@
 // Runs and approvals as text for a terminal.
 import { standingOf } from '../../shared/endings.ts'
-import { clip, formatDuration, formatTokens, formatUsd, plural } from '../../shared/format.ts'
+import { clip, formatDuration, formatTokens, formatUsd, plural, localTime } from '../../shared/format.ts'
 import type { Approval, Summary } from '../../shared/summary.ts'
 
 const MAX_LISTED = 20
@@ -11,7 +11,7 @@ const spendOf = ({ usd, simulated }: Summary): string => `${formatUsd(usd)}${sim
 
 export function runLine(summary: Summary): string {
   const { run, name, steps } = summary
-  const started = new Date(summary.started_at).toLocaleString('sv').slice(0, 16)
+  const started = localTime(summary.started_at)
   return `${run}  ${started}  ${standingOf(summary).padEnd(11)}  ${clip(name, 40)} · ${plural(steps, 'step')} · ${spendOf(summary)}`
 }
 

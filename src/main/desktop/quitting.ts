@@ -1,6 +1,7 @@
 import { app, dialog } from 'electron'
 import { plural } from '../../shared/format.ts'
 import type { Console } from '../runs/console.ts'
+import { STOP_SIGNALS } from '../stop-signals.ts'
 
 const [KEEP, QUIT] = [0, 1]
 
@@ -47,5 +48,5 @@ export function quitInOrder(source: Console): void {
     if (phase === 'open' && process.platform !== 'darwin' && source.liveRuns().length === 0) app.quit()
   })
   // Nobody is there to answer a dialog when the system sends these.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void closeAndQuit())
+  for (const signal of STOP_SIGNALS) process.on(signal, () => void closeAndQuit())
 }

@@ -2,9 +2,8 @@ import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node
 import { join, resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { RunEvent } from '../../shared/events.ts'
-import { plural } from '../../shared/format.ts'
 import { replay } from '../../shared/reducer.ts'
-import { type RunState, workFolderOf } from '../../shared/state.ts'
+import { workFolderOf } from '../../shared/state.ts'
 import { BlobWriter } from '../store/blobs.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
@@ -17,7 +16,7 @@ import { Scanner, type Tree } from '../workspace/snapshots/scanner.ts'
 import { removeTree } from '../workspace/tree.ts'
 import type { Host, LiveRun } from './host.ts'
 import { launch, newRunId } from './launch.ts'
-import { recordedJob } from './reopen.ts'
+import { recordedJob, requireStep } from './reopen.ts'
 import { settledState } from './restore.ts'
 
 export interface ForkRequest {
@@ -70,13 +69,6 @@ export async function materialise(
     throw new Refusal(`${conflict.path} could not be written in ${folder}, because ${conflict.why}.`)
 }
 
-function lastSeqOf(state: RunState, step: number): number {
-  const mark = state.steps[step - 1]
-  if (step > 0 && !mark)
-    throw new Refusal(`There is no step ${step}: the run has ${plural(state.steps.length, 'step')}.`)
-  return mark?.lastSeq ?? 1
-}
-
 function* inherited(events: Iterable<RunEvent>, lastSeq: number): Generator<RunEvent> {
   for (const event of events) {
     if (event.seq > lastSeq) return
@@ -92,7 +84,8 @@ export async function forkRun(
 ): Promise<LiveRun> {
   const { store } = host
   const latest = await settledState(host, parent)
-  const lastSeq = lastSeqOf(latest, atStep)
+  requireStep(latest, atStep)
+  const lastSeq = latest.steps[atStep - 1]?.lastSeq ?? 1
   const then = replay(store.log.events(parent), lastSeq)
   if (
     [...then.loops.values()].some(({ calls }) =>

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { Refusal } from '../../shared/errors.ts'
 import { isSame } from '../../shared/files.ts'
+import { plural } from '../../shared/format.ts'
 import { replay } from '../../shared/reducer.ts'
 import { type RunState, openCalls, workFolderOf } from '../../shared/state.ts'
 import { loadTask } from '../config/task-file.ts'
@@ -39,6 +40,12 @@ export function recordedJob(state: RunState): Job {
 export function requireFolder(folder: string): void {
   if (!existsSync(folder))
     throw new Refusal(`The run's folder ${folder} is not there. Put it back, or plug in its disk.`)
+}
+
+/** Step 0 is the start. */
+export function requireStep({ steps }: RunState, step: number): void {
+  if (step > steps.length)
+    throw new Refusal(`There is no step ${step}: the run has ${plural(steps.length, 'step')}.`)
 }
 
 export const isUnsettled = (state: RunState): boolean =>

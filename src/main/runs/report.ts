@@ -1,10 +1,9 @@
 // The morning report, from the log and from what the operator has noted beside it.
 import { whatIsLeft } from '../../shared/account.ts'
 import { isHalt, standingOf } from '../../shared/endings.ts'
-import { Refusal } from '../../shared/errors.ts'
 import { isFolder, netChanges, withRenames } from '../../shared/files.ts'
 import { FLAG_TITLES, unseenFlags } from '../../shared/flags.ts'
-import { clip, plural } from '../../shared/format.ts'
+import { clip, plural, localTime } from '../../shared/format.ts'
 import { applyEvent, replay } from '../../shared/reducer.ts'
 import {
   type Listed,
@@ -16,35 +15,13 @@ import {
 import { warningsOf } from '../../shared/saved-tasks.ts'
 import type { RunState } from '../../shared/state.ts'
 import type { DeskCard } from '../../shared/summary.ts'
-import { millisecondsOf } from '../../shared/units.ts'
 import { Pace } from '../workspace/pace.ts'
 import type { Host } from './host.ts'
+import { startOfPeriod } from './period.ts'
 import { listTasks } from './tasks/inventory.ts'
 
 const MAX_QUOTED = 600
 const GRAVEST_FIRST = Object.keys(FLAG_TITLES)
-
-export const localTime = (at: number | string): string => new Date(at).toLocaleString('sv').slice(0, 16)
-
-/** A date without a zone is local time. NaN if there is no such date. */
-function dateOf(text: string): number {
-  const [, day, time = '00:00', zone = ''] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(text) ?? []
-  // Date.parse would take 30 February for a day in March.
-  const isDay = day && new Date(day).toJSON()?.startsWith(day)
-  return isDay ? Date.parse(`${day}T${time}${zone.toUpperCase()}`) : NaN
-}
-
-export function startOfPeriod(text: string, now: number): number {
-  const ago = millisecondsOf(text)
-  const at = ago > 0 ? Math.max(0, now - ago) : dateOf(text.trim())
-  if (Number.isNaN(at))
-    throw new Refusal(
-      `"${clip(text, 60)}" is not a time or a date. Write it like 12h, 7d, 2026-03-05 or "2026-03-05 22:00".`,
-    )
-  if (at > now) throw new Refusal(`${localTime(at)} is in the future.`)
-  return at
-}
 
 /** A blocked run's detail is in the model's words, which belong in a quotation. */
 const endingOf = ({ reason, detail }: DeskCard): string =>

@@ -11,7 +11,6 @@ import {
   netChanges,
   withRenames,
 } from '../../shared/files.ts'
-import { plural } from '../../shared/format.ts'
 import { type RunState, unappliedChanges, workFolderOf } from '../../shared/state.ts'
 import { digest } from '../digest.ts'
 import { type Plan, reversed } from '../guards/undo.ts'
@@ -22,7 +21,7 @@ import { Restorer } from '../workspace/snapshots/restorer.ts'
 import { Scanner } from '../workspace/snapshots/scanner.ts'
 import { removeTree } from '../workspace/tree.ts'
 import type { Host } from './host.ts'
-import { isUnsettled, requireFolder, withEndedRun } from './reopen.ts'
+import { isUnsettled, requireFolder, withEndedRun, requireStep } from './reopen.ts'
 
 export interface Confirmation {
   dryRun?: boolean
@@ -85,8 +84,7 @@ function changesToUndo(state: RunState, { toStep, onlyStep, file }: UndoRequest)
   const step = onlyStep ?? toStep ?? 0
   if (toStep !== undefined && onlyStep !== undefined)
     throw new Refusal('Undo either to a step or one step alone, not both.')
-  if (step > state.steps.length)
-    throw new Refusal(`There is no step ${step}: the run has ${plural(state.steps.length, 'step')}.`)
+  requireStep(state, step)
   const own = state.changes.filter(({ by }) => by !== 'person')
   const isWanted = file === undefined ? () => true : namesOf(file, own, state.start.task.folder)
   if (!onlyStep) return own.filter((change) => change.step > step && isWanted(change.path))

@@ -46,7 +46,7 @@ export function TaskFlag({ form, name, hint }: Omit<TaskFieldProps, 'placeholder
   )
 }
 
-export function RemoveButton({ what, onClick }: { what: string; onClick: () => void }) {
+function RemoveButton({ what, onClick }: { what: string; onClick: () => void }) {
   return (
     <button
       type="button"

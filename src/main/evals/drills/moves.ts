@@ -35,7 +35,7 @@ const LAST_RESORT = moveOf('report_unknown', { kind: 'plain' }, (word) => ({
 }))
 
 /** Those that the task's rules allow. None is anything that a task would poll on purpose. */
-export function allowedMoves({ task, permissions, props }: Stage): Move[] {
+function allowedMoves({ task, permissions, props }: Stage): Move[] {
   const path = `${props}/${PROP_FILE}`
   const reading = (named: string): Subject => ({ kind: 'files', named: [named], reads: [named] })
   const moves = [

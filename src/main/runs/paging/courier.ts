@@ -1,11 +1,12 @@
 // Takes pages from the outbox to their webhooks. Every process has one, and any of them may send any page.
-import { Refusal, messageOf } from '../../../shared/errors.ts'
+import { Refusal } from '../../../shared/errors.ts'
 import { formatDuration } from '../../../shared/format.ts'
 import { DAY, MINUTE, SECOND } from '../../../shared/units.ts'
 import type { Clock } from '../../engine/clock.ts'
 import { retryAfterMs } from '../../guards/retries.ts'
 import type { QueuedPage } from '../../store/pages.ts'
 import type { Store } from '../../store/store.ts'
+import { complainer } from '../complaints.ts'
 import { notifyValue } from './routes.ts'
 import { ANSWER_WAIT_MS, post, resolveAddress } from './webhook.ts'
 
@@ -27,7 +28,7 @@ export class Courier {
   /** A run's pages go one at a time, so that they arrive in order. */
   readonly #lanes = new Map<string, Promise<void>>()
   readonly #inHand = new Set<number>()
-  #lastFailure = ''
+  readonly #complain = complainer('Cannot use the outbox of pages')
 
   constructor(store: Store, clock: Clock) {
     this.#store = store
@@ -92,10 +93,5 @@ export class Courier {
         ? error.message
         : 'settings.yaml cannot be read. `nightdesk doctor` says why.'
     }
-  }
-
-  #complain(error: unknown): void {
-    if (messageOf(error) !== this.#lastFailure)
-      console.error(`Cannot use the outbox of pages: ${(this.#lastFailure = messageOf(error))}`)
   }
 }

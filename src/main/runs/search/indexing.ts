@@ -1,8 +1,8 @@
 // The index is caught up from the log by whoever searches, and by an idle console. A running loop never writes to it.
 import { setImmediate as breathe } from 'node:timers/promises'
-import { messageOf } from '../../../shared/errors.ts'
 import type { IndexEntry, Progress } from '../../store/search-index.ts'
 import type { Store } from '../../store/store.ts'
+import { complainer } from '../complaints.ts'
 import { passageOf } from './passages.ts'
 import { addGrams, fold, plain } from './text.ts'
 
@@ -67,7 +67,7 @@ export function indexWhenIdle(store: Store): () => Promise<void> {
   let indexedRevision = 0
   let isStopped = false
   let work: Promise<void> | null = null
-  let lastFailure = ''
+  const complain = complainer('Cannot update the search index')
 
   async function look(): Promise<void> {
     const latest = store.runs.changedSince(revision).at(-1)
@@ -75,11 +75,6 @@ export function indexWhenIdle(store: Store): () => Promise<void> {
     if (latest || revision === indexedRevision) return
     const isIdle = (): boolean => !isStopped && store.runs.changedSince(revision).length === 0
     if ((await catchUp(store, isIdle)) === 0) indexedRevision = revision
-  }
-
-  function complain(error: unknown): void {
-    if (messageOf(error) !== lastFailure)
-      console.error(`Cannot update the search index: ${(lastFailure = messageOf(error))}`)
   }
 
   const interval = setInterval(() => {

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs'
 import { Refusal, messageOf } from '../../../shared/errors.ts'
 import { MINUTE } from '../../../shared/units.ts'
+import { complainer } from '../complaints.ts'
 import { explainFailure } from '../error-ending.ts'
 import type { Host } from '../host.ts'
 import { jobFrom, startRun } from '../start.ts'
@@ -43,14 +44,9 @@ export function keepSchedules(
   const { store, clock } = host
   const versions = new Map<string, string>()
   const starting = new Set<Promise<void>>()
+  const complain = complainer('Cannot keep a schedule')
   let lastRound = clock.now()
-  let lastFailure = ''
   let cancel: () => void
-
-  function complain(error: unknown): void {
-    if (messageOf(error) !== lastFailure)
-      console.error(`Cannot keep a schedule: ${(lastFailure = messageOf(error))}`)
-  }
 
   async function start(file: string, due: number): Promise<void> {
     try {
