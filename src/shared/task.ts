@@ -41,7 +41,9 @@ export const limitsSchema = z.strictObject({
 const rules = listOf(text)
 
 /** Addresses may hold `${VARIABLE}`, since a webhook's address is often its secret. */
-const pagerAddress = text.regex(/^\s*(https?:\/\/\S+|\$\{.+\}\S*)\s*$/i, 'must be an http or https address')
+const pagerAddress = text
+  .max(4096, { error: 'can have at most 4,096 characters', abort: true })
+  .regex(/^\s*(https?:\/\/\S+|\$\{.+\}\S*)\s*$/i, 'must be an http or https address')
 
 export const notifySchema = z.strictObject({
   webhook: pagerAddress.optional(),

@@ -13,9 +13,12 @@ const UNITS: [RegExp, number][] = [
   [/^(d|days?)$/, DAY],
 ]
 const LONGEST = 366 * DAY
+/** Of a time, an amount or a count, as typed. */
+const MAX_LENGTH = 64
 
 /** `90s`, `90 minutes` or `1h 30m` in milliseconds; NaN for anything else. */
 export function millisecondsOf(text: string): number {
+  if (text.length > MAX_LENGTH) return NaN
   let total = 0
   const rest = text
     .toLowerCase()
@@ -31,7 +34,7 @@ const TIME_HELP = 'must be a time with its unit, such as 90s, 10m or 2h'
 /** Stays as it was typed, so that a resolved task is itself a valid task file. */
 export const duration = z
   .string({ error: TIME_HELP })
-  .max(64, { error: TIME_HELP, abort: true })
+  .max(MAX_LENGTH, { error: TIME_HELP, abort: true })
   .refine((text) => millisecondsOf(text) > 0, { error: TIME_HELP, abort: true })
   .refine((text) => millisecondsOf(text) <= LONGEST, 'must be at most 366 days')
 
@@ -39,7 +42,8 @@ export const duration = z
 function typed(schema: z.ZodNumber, read: (text: string) => number | string) {
   return z.preprocess((value: number | string, context) => {
     if (typeof value !== 'string') return value
-    const result = read(value.trim())
+    const text = value.trim()
+    const result = text.length > MAX_LENGTH ? `can have at most ${MAX_LENGTH} characters` : read(text)
     if (typeof result === 'string') context.addIssue({ code: 'custom', message: result })
     return result
   }, schema)

@@ -1,11 +1,16 @@
 // A misspelt deny rule would forbid nothing, so rules are checked as strictly as keys.
 import type { Problem } from '../../shared/api.ts'
+import { formatCount } from '../../shared/format.ts'
 import type { Task } from '../../shared/task.ts'
 import { BUILT_IN_TOOLS, FILE_TOOLS, MCP_PREFIX } from '../../shared/tools.ts'
-import { isGlob } from '../guards/glob.ts'
+import { MAX_OPERATOR_GLOB_LENGTH, isGlob } from '../guards/glob.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 
-const BAD_GLOB = 'has a pattern that is not a valid glob; check its { } and [ ]'
+function problemWithGlob(glob: string): string | undefined {
+  if (glob.length > MAX_OPERATOR_GLOB_LENGTH)
+    return `has a glob of over ${formatCount(MAX_OPERATOR_GLOB_LENGTH)} characters; split it into several`
+  return isGlob(glob) ? undefined : 'has a pattern that is not a valid glob; check its { } and [ ]'
+}
 
 export function problemWithRule(text: string): string | undefined {
   const rule = parseRule(text)
@@ -19,10 +24,8 @@ export function problemWithRule(text: string): string | undefined {
     return `is "${text}", which names no tool; the tools are ${tools.join(', ')} and mcp__SERVER__TOOL`
   }
   const isOnFiles = [...FILE_TOOLS.keys()].some((tool) => namesTool(rule, tool))
-  return rule.pattern && isOnFiles && !isGlob(rule.pattern) ? BAD_GLOB : undefined
+  return rule.pattern && isOnFiles ? problemWithGlob(rule.pattern) : undefined
 }
-
-const problemWithGlob = (glob: string): string | undefined => (isGlob(glob) ? undefined : BAD_GLOB)
 
 /** An `unchanged` check on a place that is not watched would always pass. */
 export const problemWithPlace = (glob: string): string | undefined =>

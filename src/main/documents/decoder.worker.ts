@@ -24,7 +24,9 @@ async function answer(request: DecodeRequest): Promise<DecodeReply> {
   } catch (error) {
     if (error instanceof ToolFailure) return { failure: error.message }
     const detail = clip(messageOf(error), 200).trim().replace(/\.$/, '')
-    const cause = error instanceof Unreadable ? error.message : `it is damaged (${detail})`
+    // A decoder that trips over a missing part says nothing about the file.
+    const damage = error instanceof TypeError ? 'a part of it is missing or malformed' : detail
+    const cause = error instanceof Unreadable ? error.message : `it is damaged (${damage})`
     return { failure: `Cannot read ${request.name}: ${cause}.` }
   }
 }

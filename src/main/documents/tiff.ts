@@ -99,6 +99,9 @@ function isolate(file: Buffer, page: number): { single: Buffer; pages: number } 
   }
   const start = [...starts][page - 1]
   if (start === undefined) throw pastLastPage(starts.size)
+  // A decoder reads as many values as a tag claims to have, even past the end of the file.
+  for (let entry = start + 2; entry < linkAfter(start); entry += ENTRY_BYTES)
+    if (view.getUint32(entry + 4, isLittleEndian) > file.length) throw cutShort()
   view.setUint32(4, start, isLittleEndian)
   view.setUint32(linkAfter(start), 0)
   return { single: Buffer.from(copy.buffer), pages: starts.size }

@@ -21,7 +21,9 @@ const EXPANDING = /Expansion$|^ProcessSubstitution$/
 /** Programs that run their arguments as a command. */
 const WRAPPERS =
   /^(env|sudo|doas|command|builtin|exec|nohup|nice|time|timeout|xargs|setsid|stdbuf|find|busybox)$/
-const INTERPRETERS = /^((ba|da|z|k)?sh|eval)$/
+const SHELLS = /^(ba|da|z|k)?sh$/
+/** The sandbox runs nothing longer, so the parser is spared it. */
+const MAX_PARSED_LENGTH = 100_000
 const MAX_NESTING = 3
 const MAX_WRAPPED_WORDS = 20
 
@@ -44,6 +46,8 @@ function* nodesOf(value: unknown): Generator<{ type: string }> {
 const isCommand = (node: { type: string }): node is Command => node.type === 'Command'
 
 export function parseCommand(text: string): ParsedCommand {
+  const unparsed = { text: text.trim(), parts: [], isPlain: false, isObscure: true }
+  if (text.length > MAX_PARSED_LENGTH) return unparsed
   try {
     // The parser works out a word's parts on demand; going through JSON makes it do so for all.
     const nodes = [...nodesOf(JSON.parse(JSON.stringify(parse(text))))]
@@ -63,7 +67,7 @@ export function parseCommand(text: string): ParsedCommand {
       isObscure: isBroken || nodes.some(({ type }) => EXPANDING.test(type)),
     }
   } catch {
-    return { text: text.trim(), parts: [], isPlain: false, isObscure: true }
+    return unparsed
   }
 }
 
@@ -78,17 +82,25 @@ export function isAllowedBy(patterns: string[], { text, parts, isPlain }: Parsed
 
 const programOf = (word = ''): string => word.slice(word.lastIndexOf('/') + 1)
 
+/** The first shell and the first `eval` are given the words of any later ones, which need no parsing of their own. */
+function scriptsIn(tails: string[][]): string[] {
+  const shell = tails.find(([first]) => SHELLS.test(programOf(first))) ?? []
+  const evaluated = tails.find(([first]) => first === 'eval')
+  return [...shell.slice(1), ...(evaluated ? [evaluated.slice(1).join(' ')] : [])]
+}
+
 /** Every way in which the command might be running something, for deny and ask rules to be tried on. */
 export function readingsOf({ text, parts }: ParsedCommand, nesting = 0): string[] {
   const readings = parts.flatMap(({ words }) => {
     const starts = WRAPPERS.test(programOf(words[0])) ? Math.min(words.length, MAX_WRAPPED_WORDS) : 1
-    return Array.from({ length: starts }, (_, start) => {
-      const [first, ...args] = words.slice(start)
-      const isScript = nesting < MAX_NESTING && INTERPRETERS.test(programOf(first))
-      const scripts = first === 'eval' ? [args.join(' ')] : args
-      const inner = isScript ? scripts.flatMap((script) => readingsOf(parseCommand(script), nesting + 1)) : []
-      return [[first, ...args].join(' '), [programOf(first), ...args].join(' '), ...inner]
-    }).flat()
+    const tails = Array.from({ length: starts }, (_, start) => words.slice(start))
+    const scripts = nesting < MAX_NESTING ? scriptsIn(tails) : []
+    return [
+      ...tails.flatMap(([first, ...args]) =>
+        [first, programOf(first)].map((name) => [name, ...args].join(' ')),
+      ),
+      ...scripts.flatMap((script) => readingsOf(parseCommand(script), nesting + 1)),
+    ]
   })
   return [text, ...readings]
 }

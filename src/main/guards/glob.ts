@@ -1,5 +1,7 @@
 // Globs: `*`, `**`, `?`, `[a-z]` and `{a,b}`, ignoring case and how accents are composed.
 
+export const MAX_OPERATOR_GLOB_LENGTH = 4096
+
 const TOKENS = /(?<=^|[/{,])\*\*(?:\/|$)|\*+|\[[!^]?[^\]/]+\]|\\.|./gsu
 
 export const escapeGlob = (path: string): string => path.replace(/[*?[\]{},\\]/g, '\\$&')
@@ -31,10 +33,13 @@ function compile(sources: string[], suffix: string): PathTest {
   return (path) => expression.test(path.normalize('NFC'))
 }
 
-/** Paths that match. A glob that ends in `/` means everything in that folder. */
+/** A glob that ends in `/` means everything in that folder. */
+const spelledOut = (glob: string): string => glob.replace(/\/$/, '/**')
+
+/** Paths that match. */
 export function matching(globs: string[]): PathTest {
   return compile(
-    globs.map((glob) => globSource(glob.replace(/\/$/, '/**'))),
+    globs.map((glob) => globSource(spelledOut(glob))),
     '',
   )
 }
@@ -42,12 +47,13 @@ export function matching(globs: string[]): PathTest {
 /** Paths that match or are inside a folder that does. `keep/**` covers `keep` itself, which could be renamed. */
 export function covering(globs: string[]): PathTest {
   return compile(
-    globs.map((glob) => globSource(glob.replace(/(?<=[^*])\/(\*\*)?$/, ''))),
+    globs.map((glob) => globSource(spelledOut(glob).replace(/(?<=[^*])\/\*\*$/, ''))),
     '(?:/.*)?',
   )
 }
 
 export function isGlob(glob: string): boolean {
+  if (glob.length > MAX_OPERATOR_GLOB_LENGTH) return false
   try {
     matching([glob])
     return true

@@ -9,8 +9,9 @@ export interface Rule {
 }
 
 export function parseRule(text: string): Rule | undefined {
-  const [, tool, pattern] = /^\s*([\w*-]+)\s*(?:\(\s*(\S.*?)\s*\))?\s*$/s.exec(text) ?? []
-  return tool ? { text, tool, pattern } : undefined
+  const [, tool, enclosed] = /^([\w*-]+)\s*(?:\((.*)\))?$/s.exec(text.trim()) ?? []
+  const pattern = enclosed?.trim()
+  return tool && pattern !== '' ? { text, tool, pattern } : undefined
 }
 
 /** `*` stands for any text and `\*` for a star. Takes linear time in the text for each piece. */

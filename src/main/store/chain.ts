@@ -29,8 +29,12 @@ export function eventOfLine(line: string): StoredEvent {
   return hash ? { body: `${line.slice(0, -HASH_MEMBER_LENGTH)}}`, hash } : { body: line, hash: '' }
 }
 
+/** A forged line could parse into any amount of memory, so a longer one is not looked into. */
+const MAX_EXPLAINED_LENGTH = 1_000_000
+
 function problemWith({ body, hash }: StoredEvent, place: number): string {
   if (!hash) return 'is not a whole event with a hash'
+  if (body.length > MAX_EXPLAINED_LENGTH) return 'does not match its hash'
   try {
     const { seq } = z.object({ seq: z.number() }).parse(JSON.parse(body))
     return seq === place ? 'does not match its hash' : `is missing: event ${seq} stands in its place`

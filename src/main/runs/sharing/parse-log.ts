@@ -4,10 +4,10 @@ import { Refusal } from '../../../shared/errors.ts'
 import { EVENT_FORMAT, type RunEvent, eventBodySchema } from '../../../shared/events.ts'
 import { MAX_ITEMS } from '../../../shared/finish.ts'
 import { clip, formatCount } from '../../../shared/format.ts'
+import { measureJson } from '../../../shared/json-size.ts'
 import type { StoredEvent } from '../../store/chain.ts'
 
 export const MAX_EVENTS = 200_000
-/** A short text can parse into a great deal of memory, so its values are counted first. */
 export const MAX_JSON_VALUES = 5_000_000
 export const MAX_JSON_DEPTH = 200
 const MAX_CITED_STEPS = 1000
@@ -34,24 +34,6 @@ const figuresSchema = z.object({
   items: z.array(z.unknown()).max(MAX_ITEMS).optional(),
 })
 
-function measure(json: string): { values: number; depth: number } {
-  const size = { values: 0, depth: 0 }
-  let [depth, isInText] = [0, false]
-  for (let at = 0; at < json.length; at++) {
-    const character = json[at]
-    if (character === '\\') at += 1
-    else if (character === '"') isInText = !isInText
-    else if (isInText) continue
-    else if (character === ',') size.values += 1
-    else if (character === '}' || character === ']') depth -= 1
-    else if (character === '{' || character === '[') {
-      size.values += 1
-      size.depth = Math.max(size.depth, ++depth)
-    }
-  }
-  return size
-}
-
 /** It is numbered by its place, so that what follows a missing line can still be read. */
 function eventOf({ body, hash }: StoredEvent, seq: number): RunEvent {
   const json: unknown = JSON.parse(body)
@@ -76,7 +58,7 @@ export function parseLog(lines: Iterable<StoredEvent>): Readable {
   const events: RunEvent[] = []
   let values = 0
   for (const line of lines) {
-    const size = measure(line.body)
+    const size = measureJson(line.body)
     values += size.values
     if (events.length === MAX_EVENTS)
       return { events, problem: `is past the limit of ${formatCount(MAX_EVENTS)} events` }

@@ -1,0 +1,18 @@
+/** Counts without parsing, since a short text can parse into a great deal of memory. */
+export function measureJson(json: string): { values: number; depth: number } {
+  const size = { values: 0, depth: 0 }
+  let [depth, isInText] = [0, false]
+  for (let at = 0; at < json.length; at++) {
+    const character = json[at]
+    if (character === '\\') at += 1
+    else if (character === '"') isInText = !isInText
+    else if (isInText) continue
+    else if (character === ',') size.values += 1
+    else if (character === '}' || character === ']') depth -= 1
+    else if (character === '{' || character === '[') {
+      size.values += 1
+      size.depth = Math.max(size.depth, ++depth)
+    }
+  }
+  return size
+}
