@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers'
 import { packagePath } from '../../src/main/package-paths.ts'
 import { MINUTE } from '../../src/shared/units.ts'
 
-const CEILING_STEP_USD = 4
+const CEILING_STEP_USD = 1
 const HUNG_MS = 2 * MINUTE
 
 export const CLAIMS = [
@@ -20,6 +20,19 @@ export const CLAIMS = [
 ] as const
 type Claim = (typeof CLAIMS)[number]
 
+/** Always reported, so that a fault which never struck shows as 0. */
+const EXPECTED = [
+  'API errors',
+  'cut streams',
+  'errors in mid-stream',
+  'stalled streams',
+  'kills of a run',
+  'kills of an undo',
+  'times that the disk was full',
+  'runs ended by the daily ceiling',
+  'summaries of the history',
+]
+
 export interface Exit {
   /** Null if it was killed. */
   code: number | null
@@ -31,7 +44,7 @@ export class Night {
   readonly root: string
   readonly seed: string
   readonly home: string
-  readonly counts = new Map<string, number>()
+  readonly counts = new Map(EXPECTED.map((what) => [what, 0]))
   readonly checks: { claim: Claim; failure?: string }[] = []
   readonly children = new Set<ChildProcess>()
   readonly bills: { usd: number }[] = []
