@@ -21,8 +21,9 @@ const PHRASES: Query[] = [
   ['"copper pallet damaged"', true],
   ['"harbour harbour harbour harbour harbour"', false],
 ]
-const SETTLE_MS = 5000
-const IDLE_MS = 10_000
+/** Node and Chromium both collect garbage for some seconds after their last work. */
+const SETTLE_MS = 10_000
+const IDLE = { spells: 3, ms: 5000 }
 const LIVE = { steps: 10, replyMs: 500 }
 
 /** Every run reads texts of its own. */
@@ -97,9 +98,11 @@ export const measure: Measure = async (bench) => {
     const live = await shareOfCore(bench, served, browser, () => again.finished())
     await served.call('search', { text: 'record', limit: 1 })
     await sleep(SETTLE_MS)
-    const idle = await shareOfCore(bench, served, browser, () => sleep(IDLE_MS))
+    const idle: number[] = []
+    while (idle.length < IDLE.spells)
+      idle.push(await shareOfCore(bench, served, browser, () => sleep(IDLE.ms)))
     await page.close()
-    return { words, phrase, desk: median(visits), live, idle }
+    return { words, phrase, desk: median(visits), live, idle: median(idle) }
   }
 
   await addRuns(bench, served, 0, 100)

@@ -4,6 +4,8 @@ import { approvalsOf } from '../../shared/summary.ts'
 import type { Host } from './host.ts'
 
 const POLL_MS = 100
+/** Waking up is most of what an idle console costs. */
+const IDLE = { afterMs: 10_000, pollMs: 400 }
 
 export interface Alert {
   title: string
@@ -22,6 +24,7 @@ export function watchStore({ store, reader }: Host, listeners: Listeners): () =>
   let revision = store.runs.revision()
   let lastPage = store.pages.lastId()
   let lastFailure = ''
+  let changedAt = performance.now()
 
   /** An approval that joins one already announced and still waiting raises nothing more. */
   function alertToApprovals(run: string): void {
@@ -47,6 +50,7 @@ export function watchStore({ store, reader }: Host, listeners: Listeners): () =>
   function poll(): void {
     const changed = store.runs.changedSince(revision)
     if (changed.length === 0) return
+    changedAt = performance.now()
     revision = changed.at(-1)?.revision ?? revision
     listeners.changed(changed.map(({ id }) => id))
     for (const { id } of changed)
@@ -54,7 +58,9 @@ export function watchStore({ store, reader }: Host, listeners: Listeners): () =>
     alertToPages()
   }
 
-  const interval = setInterval(() => {
+  let timer = setTimeout(look, POLL_MS)
+  function look(): void {
+    timer = setTimeout(look, performance.now() - changedAt > IDLE.afterMs ? IDLE.pollMs : POLL_MS)
     try {
       poll()
     } catch (error) {
@@ -62,6 +68,6 @@ export function watchStore({ store, reader }: Host, listeners: Listeners): () =>
       if (messageOf(error) !== lastFailure)
         console.error(`Cannot watch the store: ${(lastFailure = messageOf(error))}`)
     }
-  }, POLL_MS)
-  return () => clearInterval(interval)
+  }
+  return () => clearTimeout(timer)
 }
