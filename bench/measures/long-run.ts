@@ -35,5 +35,12 @@ export const measure: Measure = async (bench) => {
       baseline: { name: 'after 500', value: early.heldMb },
       target: { ratio: 1.3 },
     },
+    {
+      name: '9,000 steps: resident memory at the end',
+      unit: 'MB',
+      value: end.rssMb,
+      baseline: { name: 'after 500', value: early.rssMb },
+      target: { ratio: 1.3 },
+    },
   ]
 }
