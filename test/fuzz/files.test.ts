@@ -193,7 +193,10 @@ test.each([
     fc.asyncProperty(await files(), async (make) => {
       fs.writeFileSync(at('file'), await make())
       const result = await read('file').catch((error) => error)
-      if (!(result instanceof Error)) return void expect(result.text).not.toContain('undefined')
+      if (!(result instanceof Error)) {
+        expect(result.text).not.toContain('undefined')
+        return
+      }
       expect(result.name).toBe('ToolFailure')
       expect(result.message).toMatch(/^Cannot read file: /)
       expect(result.message).not.toMatch(/takes more than|of memory|Cannot read properties/)

@@ -64,9 +64,13 @@ test('any events give a failure, a defect, or calls that can be answered and a s
         reply = assemble(all)
       } catch (error) {
         // The adapter makes this a broken stream, which is paid for and tried again.
-        return void expect(error).toBeInstanceOf(ZodError)
+        expect(error).toBeInstanceOf(ZodError)
+        return
       }
-      if (reply.kind === 'failure') return void expect(reply.mayBeBilled).toBe(true)
+      if (reply.kind === 'failure') {
+        expect(reply.mayBeBilled).toBe(true)
+        return
+      }
       expect(all).toContainEqual({ type: 'message_stop' })
       for (const tokens of Object.values(reply.usage ?? {}))
         expect(tokens >= 0 && tokens <= Number.MAX_SAFE_INTEGER).toBe(true)
