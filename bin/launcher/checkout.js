@@ -55,11 +55,11 @@ function dependenciesAreCurrent() {
 
 /**
  * For a global install from git, npm links its temporary clone into the place that it is still filling,
- * then deletes the clone. What is left can look installed and does not run.
+ * and the two writers spoil each other's files. `--install-links` has the same race.
  */
 export function refuseGlobalInstallFromGit() {
   const { _PACOTE_NO_PREPARE_: gitUrl, npm_config_global: isGlobal } = process.env
-  if (!gitUrl || isGlobal !== 'true' || process.env.npm_config_install_links === 'true') return
+  if (!gitUrl || isGlobal !== 'true') return
   throw new Error(
     `npm cannot build a git URL while it installs globally. Pack it first: npm install -g "$(npm pack ${gitUrl} | tail -1)"`,
   )
