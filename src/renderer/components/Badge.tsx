@@ -56,7 +56,7 @@ export function FlagsTag({ unseen }: { unseen: number }) {
   )
 }
 
-export function TrialTag() {
+export function GoAheadTag() {
   return (
     <span className="badge" data-tone="amber">
       <FlaskConical /> Trial: awaits your decision

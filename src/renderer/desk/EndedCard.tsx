@@ -3,7 +3,7 @@ import { unseenFlags } from '../../shared/flags.ts'
 import { formatDuration, formatUsd, plural } from '../../shared/format.ts'
 import type { DeskCard } from '../../shared/summary.ts'
 import { ApplyButton } from '../changes/restoring.tsx'
-import { Badge, FlagsTag, LOOKS, ScriptedTag, TrialTag } from '../components/Badge.tsx'
+import { Badge, FlagsTag, LOOKS, ScriptedTag, GoAheadTag } from '../components/Badge.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
@@ -29,7 +29,7 @@ export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
     <article className="attention panel padded stack" data-tone={gone ? 'plain' : tone} aria-label={run.name}>
       <div className="row wrap">
         {run.awaitsGoAhead ? (
-          <TrialTag />
+          <GoAheadTag />
         ) : (
           <Badge standing={standing} note={formatWhen(run.ended_at ?? run.at)} />
         )}

@@ -5,7 +5,7 @@ import { cardOf } from '../../shared/summary.ts'
 import { changesAsOf } from '../changes/as-of.ts'
 import { ChangesTab } from '../changes/ChangesTab.tsx'
 import { ChecksTab } from '../checks/ChecksTab.tsx'
-import { Badge, FlagsTag, ScriptedTag, TrialTag } from '../components/Badge.tsx'
+import { Badge, FlagsTag, ScriptedTag, GoAheadTag } from '../components/Badge.tsx'
 import { Meters } from '../components/Meters.tsx'
 import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
@@ -67,7 +67,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
           {saved && <span className="tag">Saved log, read-only</span>}
           {(!saved || hasTrustedEnding) && <Badge standing={standingOf(summary)} />}
           <FlagsTag unseen={review.unseen.length} />
-          {summary.awaitsGoAhead && !saved && !summary.trial && <TrialTag />}
+          {summary.awaitsGoAhead && !saved && !summary.trial && <GoAheadTag />}
           {summary.simulated && <ScriptedTag />}
         </>
       }
