@@ -62,3 +62,10 @@ test.each([
   expect([record.status, outcomesOf(record)]).toEqual([status, ['cut_off', 'cut_off']])
   expect(record.cases[0].trials[0].usd).toBeGreaterThan(0)
 })
+
+test('a grader that could never fail is refused', async () => {
+  const s = await scene({ task: { permissions: { allow: ['run_command'] } } })
+  await using page = consoleOn(s)
+  const path = writeSuite(s, {}, { graders: [{ unchanged: 'node_modules/**' }] })
+  await expect(page.ask('startEval', { path })).rejects.toThrow(/could not fail/)
+})

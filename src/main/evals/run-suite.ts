@@ -42,9 +42,9 @@ type Listener = (result: CaseRecord, trial: Trial) => void
 
 export async function startEval(host: Host, suite: LoadedSuite, onTrial?: Listener): Promise<LiveEval> {
   const settings = loadSettings(host.store.home)
-  for (const { job } of suite.cases) {
+  for (const { job, graders } of suite.cases) {
     tariffFor(job.task, settings)
-    await prepare(host, { ...job, trial: { of: '' } }, settings)
+    await prepare(host, { ...job, trial: { of: '', graders } }, settings)
   }
   const runner = new SuiteRunner(host, suite, onTrial)
   const { record } = runner

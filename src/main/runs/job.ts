@@ -1,3 +1,4 @@
+import type { Check } from '../../shared/finish.ts'
 import type { Task } from '../../shared/task.ts'
 import type { Model } from '../engine/model.ts'
 import type { Tool } from '../engine/tool.ts'
@@ -11,6 +12,8 @@ export interface TrialSetting {
   pot?: () => Pot
   /** Those of connections that were taken out of the task. */
   secrets?: string[]
+  /** They are refused, like the task's own checks, if they could never fail. */
+  graders?: Check[]
   adaptTools?: (tools: Tool[]) => Tool[]
 }
 

@@ -23,7 +23,8 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
   if (!job.trial) checkAddresses({ ...settings.notify, ...task.notify })
   const permissions = permissionsFor({ ...task, folder }, taskFile, host.store.home, job.checkScripts)
   const startsProcesses = offersCommands(task) || Object.keys(task.mcpServers).length > 0
-  refuseBlindChecks(task.done_when, folder, (path) => startsProcesses && !permissions.isReadOnly(path))
+  const checks = [...task.done_when, ...(job.trial?.graders ?? [])]
+  refuseBlindChecks(checks, folder, (path) => startsProcesses && !permissions.isReadOnly(path))
   return {
     permissions,
     ceilings: ceilingsFor(host, job, settings),
