@@ -9,7 +9,7 @@ import {
 } from './launcher/checkout.js'
 import { launch } from './launcher/node.js'
 import { endAs, run, say } from './launcher/programs.js'
-import { BROWSER, SANDBOX, installPrograms } from './launcher/system.js'
+import { BROWSER, RIPGREP, SANDBOX, installPrograms } from './launcher/system.js'
 
 const [name = '', ...args] = process.argv.slice(2)
 
@@ -56,7 +56,7 @@ const SCRIPTS = {
   },
 
   async test() {
-    await installPrograms([...SANDBOX, BROWSER])
+    await installPrograms([...SANDBOX, RIPGREP, BROWSER])
     await step('oxfmt', '--check')
     await step('oxlint', '--type-aware')
     await step('tsc')

@@ -14,6 +14,12 @@ export const BROWSER = {
   programs: ['chromium', 'chromium-browser', 'google-chrome'],
 }
 
+/**
+ * The tests run the macOS sandbox adapter on Linux too, where its library needs this.
+ * @type {Need}
+ */
+export const RIPGREP = { packageName: 'ripgrep', programs: ['rg'] }
+
 const MANAGERS = [
   { program: 'apt-get', refresh: ['update', '-qq'], install: ['install', '-y', '-qq'] },
   { program: 'dnf', install: ['install', '-y'] },

@@ -82,6 +82,7 @@ function machine(variables = {}) {
   for (const file of OUTPUTS) write(file, CLI)
   program('programs/bwrap')
   program('programs/socat')
+  program('programs/rg')
   program('node_modules/.bin/npm', `fs.copyFileSync('package-lock.json', 'node_modules/.package-lock.json')`)
   program(
     'node_modules/.bin/electron-vite',
