@@ -1,6 +1,6 @@
 // Watches the shared store for what any process has changed.
-import { messageOf } from '../../shared/errors.ts'
 import { approvalsOf } from '../../shared/summary.ts'
+import { complainer } from './complaints.ts'
 import type { Host } from './host.ts'
 
 const POLL_MS = 100
@@ -23,7 +23,7 @@ export function watchStore({ store, reader }: Host, listeners: Listeners): () =>
   const alerted = new Set<string>()
   let revision = store.runs.revision()
   let lastPage = store.pages.lastId()
-  let lastFailure = ''
+  const complain = complainer('Cannot watch the store')
   let changedAt = performance.now()
 
   /** An approval that joins one already announced and still waiting raises nothing more. */
@@ -65,8 +65,7 @@ export function watchStore({ store, reader }: Host, listeners: Listeners): () =>
       poll()
     } catch (error) {
       // The runs that this process holds must outlive a failure to watch.
-      if (messageOf(error) !== lastFailure)
-        console.error(`Cannot watch the store: ${(lastFailure = messageOf(error))}`)
+      complain(error)
     }
   }
   return () => clearTimeout(timer)
