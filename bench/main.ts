@@ -21,7 +21,8 @@ const program = new Command('npm run bench --')
 const { profile } = program.opts<{ profile?: string }>()
 
 // Nothing here may find a real key or endpoint.
-for (const name of Object.keys(process.env)) if (name.startsWith('ANTHROPIC_')) delete process.env[name]
+for (const name of Object.keys(process.env))
+  if (/^(ANTHROPIC|OPENAI|OPENROUTER|OLLAMA)_/.test(name)) delete process.env[name]
 
 const cleanUps: (() => unknown)[] = []
 async function cleanUp(): Promise<void> {

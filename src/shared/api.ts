@@ -8,6 +8,7 @@ import type { RunEvent } from './events.ts'
 import type { WrittenValue } from './evidence.ts'
 import { type Restoration, fileChangeSchema } from './files.ts'
 import type { TaskNote } from './notes.ts'
+import type { KeychainState, ListedModel, ProviderView } from './providers.ts'
 import type { MorningReport } from './report.ts'
 import type { SavedTask } from './saved-tasks.ts'
 import { type Found, MAX_MATCHES } from './search.ts'
@@ -80,14 +81,21 @@ export interface HealthCheck {
 
 export interface SettingsView {
   home: string
-  settings: Settings
+  /** Without `providers`, which may hold keys. */
+  settings: Omit<Settings, 'providers'>
   /** Set when settings.yaml cannot be read; `settings` then holds the defaults. */
   problem: string | null
   /** The address in force, and whether ANTHROPIC_BASE_URL set it. */
   endpoint: { url: string; fromEnvironment: boolean }
   /** Where the key comes from. The key itself never leaves the main process. */
   key: 'environment' | 'keychain' | null
-  listedPrices: { date: string; models: Record<string, Price> }
+  /** `models` are Anthropic's and OpenAI's. Those in `supplement` are not in the list yet, and are ours. */
+  listedPrices: {
+    source: string
+    date: string
+    models: Record<string, Price>
+    supplement: { date: string; models: string[] }
+  }
 }
 
 export interface FolderListing {
@@ -118,6 +126,7 @@ export const EVENTS_PER_PAGE = 5000
 const run = z.string()
 const note = z.string().max(MAX_NOTE_LENGTH)
 const path = z.string().min(1)
+const provider = z.string().trim().min(1).max(200)
 /** Checked against its own schema by the handler, which reports problems by key. */
 const draft = z.record(z.string(), z.unknown())
 
@@ -226,11 +235,27 @@ export const API = {
   deleteNote: method({ id: z.int() }).returns(),
 
   settings: method({}).returns<SettingsView>(),
+  /** A draft without `providers` leaves them as they are. */
   saveSettings: method({ draft }).returns(),
-  saveKey: method({ key: z.string().trim().min(1).max(4096) }).returns(),
-  forgetKey: method({}).returns(),
+  /** Built-in ones first. Without `withKeys` the keychain is not asked, and its keys do not show. */
+  providers: method({ withKeys: z.boolean().optional() }).returns<{
+    providers: ProviderView[]
+    keychain: KeychainState | null
+  }>(),
+  /** Adds or replaces its entry in the settings. A key that is written out there stays while the address does. */
+  saveProvider: method({ name: provider, draft }).returns(),
+  /** A built-in one goes back to how it came. */
+  removeProvider: method({ name: provider }).returns(),
+  /** Asks the provider. Fails with the cause if it cannot be reached. */
+  models: method({ provider }).returns<ListedModel[]>(),
+  /** Makes one real tool call, which is paid for. */
+  testModel: method({ provider, model: z.string().trim().min(1).max(200) }).returns<HealthCheck>(),
+  /** `provider` is `anthropic` by default. */
+  saveKey: method({ key: z.string().trim().min(1).max(4096), provider: provider.optional() }).returns(),
+  forgetKey: method({ provider: provider.optional() }).returns(),
   /** The checks of `doctor` that touch neither the keychain nor the network. */
   readiness: method({}).returns<HealthCheck[]>(),
+  /** Spends nothing, and contacts no provider. */
   doctor: method({}).returns<HealthCheck[]>(),
 }
 

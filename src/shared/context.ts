@@ -5,9 +5,12 @@ import {
   type Message,
   type ReplyBlock,
   type TextBlock,
+  type ToolCall,
   type UserBlock,
   callsOf,
   inputTokensOf,
+  picturesOf,
+  resultsOf,
   textOf,
 } from './messages.ts'
 import { type LoopState, type RunState, openCalls } from './state.ts'
@@ -53,7 +56,7 @@ export function openLoop({ start, notes, workedMs }: RunState, opening: string):
     picturesInStep: 0,
     messages: [],
     calls: [],
-    stop: '',
+    stop: 'finished',
     heldTexts: [],
     inputBound,
     pictureSizes: [],
@@ -71,13 +74,11 @@ export function releaseTexts(loop: LoopState): void {
   for (const text of loop.heldTexts.splice(0)) addUserBlock(loop, { type: 'text', text })
 }
 
-/** A signature can stand for more thinking than the block shows. */
-const mayHideThinking = (block: ReplyBlock): boolean =>
-  block.type === 'redacted_thinking' || (block.type === 'thinking' && Boolean(block.signature))
+const mayHideThinking = (block: ReplyBlock): boolean => block.type === 'thinking' && block.signed === true
 
 export function addReply(
   loop: LoopState,
-  { content, step, stop, usage, cost }: EventOf<'reply.received'>,
+  { content, step, stop, author, usage, cost }: EventOf<'reply.received'>,
 ): void {
   loop.calls = callsOf(content).map((use, index) => ({ step, index, use, started: false }))
   loop.stop = stop
@@ -85,10 +86,10 @@ export function addReply(
   // The API rejects an empty message, so an empty reply stays in the log only.
   const isEmpty = loop.calls.length === 0 && textOf(content).trim() === ''
   loop.streaks.emptyReplies = isEmpty ? loop.streaks.emptyReplies + 1 : 0
-  if (!isEmpty && loop.calls.length === 0 && stop !== 'pause_turn') loop.streaks.claims += 1
+  if (!isEmpty && loop.calls.length === 0 && stop !== 'paused') loop.streaks.claims += 1
   loop.hasUnheardNote &&= loop.heldTexts.length > 0
   const kept = content.filter((block) => block.type !== 'text' || block.text.trim() !== '')
-  if (!isEmpty) loop.messages.push({ role: 'assistant', content: kept })
+  if (!isEmpty) loop.messages.push({ role: 'assistant', content: kept, author })
 
   // Thinking comes back at its hidden size, which only the reported output tells. A server that reports
   // no input gives nothing to build on, so the bound goes on growing by bytes. Such a reply costs its whole
@@ -106,18 +107,19 @@ export function addReply(
 
 export function addResult(
   loop: LoopState,
-  id: string,
+  { id, name }: ToolCall,
   { outcome, text, fence, pictures = [] }: EventOf<'call.finished'>,
 ): void {
   const shown = text.trim() ? text : '(nothing)'
   addUserBlock(loop, {
-    type: 'tool_result',
-    tool_use_id: id,
+    type: 'result',
+    callId: id,
+    tool: name,
     content: [
       { type: 'text', text: fence ? `<${fence}>\n${shown}\n</${fence}>` : shown },
       ...pictures.map((picture) => ({ type: 'picture' as const, ...picture })),
     ],
-    ...(outcome !== 'ok' && { is_error: true }),
+    ...(outcome !== 'ok' && { isError: true }),
   })
   loop.inputBound += pictures.length * PICTURE_TOKENS
   loop.picturesInStep += pictures.length
@@ -127,7 +129,7 @@ export function addResult(
 /** A thinking block is signed with everything before it, so any edit of history has to take them all out. */
 function withoutThinking(message: Message): Message {
   if (message.role === 'user') return message
-  return { ...message, content: message.content.filter(({ type }) => type === 'text' || type === 'tool_use') }
+  return { ...message, content: message.content.filter(({ type }) => type !== 'thinking') }
 }
 
 const DROPPED: TextBlock = { type: 'text', text: '[A picture was here. Read the file again to see it.]' }
@@ -148,15 +150,15 @@ export function dropPictures(loop: LoopState, keep: number): void {
 
 function pictureSizesIn(messages: readonly Message[]): number[] {
   return messages
-    .flatMap(({ role, content }) => (role === 'user' ? content : []))
-    .flatMap((block) => (block.type === 'tool_result' ? block.content : []))
-    .flatMap((part) => (part.type === 'picture' ? [part.bytes] : []))
+    .flatMap(({ role, content }) => (role === 'user' ? resultsOf(content) : []))
+    .flatMap(picturesOf)
+    .map(({ bytes }) => bytes)
 }
 
 /** Thinking that is still in them comes back at a hidden size, and then there is no bound but the API's count. */
 export function boundOf(messages: readonly Message[]): number {
   const blocks = messages.flatMap(({ content }): { type: string }[] => content)
-  if (blocks.some(({ type }) => type.endsWith('thinking'))) return Infinity
+  if (blocks.some(({ type }) => type === 'thinking')) return Infinity
   return (
     blocks.reduce((sum, block) => sum + tokenBound(block), 0) +
     pictureSizesIn(messages).length * PICTURE_TOKENS

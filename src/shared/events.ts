@@ -2,11 +2,17 @@ import { z } from 'zod'
 import { endingSchema } from './endings.ts'
 import { entrySchema, fileChangeSchema } from './files.ts'
 import { checkResultSchema } from './finish.ts'
-import { pictureSchema, replyBlockSchema, toolDefinitionSchema, usageSchema } from './messages.ts'
+import {
+  USABLE_STOPS,
+  pictureSchema,
+  replyBlockSchema,
+  toolDefinitionSchema,
+  usageSchema,
+} from './messages.ts'
 import { newLimitsSchema, resolvedTaskSchema } from './task.ts'
 
-/** Every stored event carries this, so that a later format can upgrade it on reading. */
-export const EVENT_FORMAT = 1
+/** Every stored event carries this, so that `upgradeEvent` knows what it is reading. */
+export const EVENT_FORMAT = 2
 
 const costSchema = z.object({ tokens: z.number(), usd: z.number() })
 export type Cost = z.output<typeof costSchema>
@@ -101,8 +107,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     items: z.array(z.string()).optional(),
     /** Globs of the scripts that the task's command checks run. */
     checkScripts: z.array(z.string()).optional(),
-    /** In tokens, if the model's window is known. */
-    largestRequest: z.number().optional(),
+    /** The model's, in tokens, if it is known. */
+    window: z.number().optional(),
     /** It stops after this many items, until it is resumed. */
     tryFirst: z.number().optional(),
     /** The eval or drill whose trial it is. */
@@ -148,6 +154,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   }),
   /** The harness's own digest takes the place of all the history, which was too large to summarise. */
   event('context.folded', { loop, summary: z.string(), standing: z.string().optional() }),
+  /** The server has said, or shown, how many tokens a request and its reply may come to. */
+  event('window.learnt', { tokens: z.number() }),
   /** The intent to call the model, with the most that it can cost. */
   event('attempt.started', { loop, reserved: costSchema, maxTokens: z.number() }),
   /** `cost` is the whole reservation when final usage never arrived and the attempt may have been billed. */
@@ -162,7 +170,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     loop,
     step: z.number(),
     content: z.array(replyBlockSchema),
-    stop: z.string(),
+    stop: z.enum(USABLE_STOPS),
+    author: z.string().optional(),
     usage: usageSchema,
     cost: costSchema,
   }),

@@ -1,24 +1,34 @@
+// A conversation in no provider's words. Each protocol translates to and from these.
 import { z } from 'zod'
 
-const textBlock = z.looseObject({ type: z.literal('text'), text: z.string() })
-const thinkingBlock = z.looseObject({ type: z.literal('thinking'), thinking: z.string() })
-const redactedThinkingBlock = z.looseObject({ type: z.literal('redacted_thinking') })
-const toolUseBlock = z.looseObject({
-  type: z.literal('tool_use'),
+/** What the provider sent beside our fields, such as a signature. It goes back verbatim, to that provider only. */
+const native = z.record(z.string(), z.unknown()).optional()
+
+const callSchema = z.object({
+  type: z.literal('call'),
   id: z.string(),
   name: z.string(),
   input: z.unknown(),
+  native,
 })
 
-/** Loose, because a reply goes back to the API with every field that it came with. */
 export const replyBlockSchema = z.discriminatedUnion('type', [
-  textBlock,
-  thinkingBlock,
-  redactedThinkingBlock,
-  toolUseBlock,
+  z.object({ type: z.literal('text'), text: z.string(), native }),
+  z.object({
+    type: z.literal('thinking'),
+    text: z.string(),
+    /** `native` can stand for more thinking than `text` shows. */
+    signed: z.literal(true).optional(),
+    native,
+  }),
+  callSchema,
 ])
 export type ReplyBlock = z.output<typeof replyBlockSchema>
-export type ToolUse = z.output<typeof toolUseBlock>
+export type ToolCall = z.output<typeof callSchema>
+
+/** How a reply that can be used ended: to have its calls run, as an answer, or to be sent back and go on. */
+export const USABLE_STOPS = ['calls', 'finished', 'paused'] as const
+export type UsableStop = (typeof USABLE_STOPS)[number]
 
 export interface TextBlock {
   type: 'text'
@@ -33,20 +43,24 @@ export const pictureSchema = z.object({
 })
 export type Picture = z.output<typeof pictureSchema>
 
-export interface ToolResultBlock {
-  type: 'tool_result'
-  tool_use_id: string
+export interface ResultBlock {
+  type: 'result'
+  callId: string
+  tool: string
   content: (TextBlock | ({ type: 'picture' } & Picture))[]
-  is_error?: true
+  isError?: true
 }
 
-export type UserBlock = TextBlock | ToolResultBlock
-export type Message = { role: 'user'; content: UserBlock[] } | { role: 'assistant'; content: ReplyBlock[] }
+export type UserBlock = TextBlock | ResultBlock
+export type Message =
+  | { role: 'user'; content: UserBlock[] }
+  /** `author` is the provider and protocol that wrote it, such as `anthropic/anthropic`. */
+  | { role: 'assistant'; content: ReplyBlock[]; author?: string }
 
 export const toolDefinitionSchema = z.object({
   name: z.string(),
   description: z.string(),
-  input_schema: z.looseObject({ type: z.literal('object') }),
+  inputSchema: z.looseObject({ type: z.literal('object') }),
 })
 export type ToolDefinition = z.output<typeof toolDefinitionSchema>
 
@@ -61,9 +75,17 @@ export type Usage = z.output<typeof usageSchema>
 
 export const inputTokensOf = (usage: Usage): number => usage.input + usage.cacheWrite + usage.cacheRead
 
-export function textOf(content: readonly ReplyBlock[]): string {
+export function textOf(
+  content: readonly (ReplyBlock | UserBlock | ResultBlock['content'][number])[],
+): string {
   return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
 }
 
-export const callsOf = (content: readonly ReplyBlock[]): ToolUse[] =>
-  content.filter((block) => block.type === 'tool_use')
+export const callsOf = (content: readonly ReplyBlock[]): ToolCall[] =>
+  content.filter((block) => block.type === 'call')
+
+export const resultsOf = (content: readonly UserBlock[]): ResultBlock[] =>
+  content.filter((block) => block.type === 'result')
+
+export const picturesOf = ({ content }: ResultBlock): Picture[] =>
+  content.filter((part) => part.type === 'picture')

@@ -46,7 +46,7 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
   const call = callOf(state, event)
   const { outcome, step, print, polls, report } = event
   Object.assign(call, { outcome, print, polls })
-  addResult(loop, call.use.id, event)
+  addResult(loop, call.use, event)
   releaseTexts(loop)
 
   if (outcome === 'denied' || outcome === 'refused') state.blockedCalls += 1

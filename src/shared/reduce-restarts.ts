@@ -1,7 +1,7 @@
 // The part of the reducer that takes a run up again: what a resume or a fork keeps, and what starts afresh.
 import { releaseTexts } from './context.ts'
 import type { EventOf } from './events.ts'
-import { type RunState, initialState } from './state.ts'
+import { type RunState, initialState, setWindow } from './state.ts'
 import { freshStreaks } from './streaks.ts'
 import { millisecondsOf } from './units.ts'
 
@@ -11,6 +11,8 @@ function startAfresh(state: RunState): void {
   state.boundaryTries = []
   state.failedClaims = []
   state.renames.clear()
+  // The server may have been given more room since.
+  setWindow(state, state.start.window ?? null)
   // A run that was cut short among its first items still stops for a decision once they are through.
   if (state.tryFirst && (state.ledger?.loops.ended ?? 0) >= state.tryFirst) state.tryFirst = null
   if (state.ledger) state.ledger.setAsideInARow = []

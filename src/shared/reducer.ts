@@ -16,6 +16,7 @@ import {
   initialState,
   loopOf,
   openCalls,
+  setWindow,
 } from './state.ts'
 
 export function replay(events: Iterable<RunEvent>, untilSeq = Infinity): RunState {
@@ -56,6 +57,8 @@ function applyBody(state: RunState, event: RunEvent): void {
       shorten(state, loop, event)
       return releaseTexts(loop)
     }
+    case 'window.learnt':
+      return setWindow(state, event.tokens)
     case 'attempt.started':
       loopOf(state, event.loop).reserved = event.reserved
       return

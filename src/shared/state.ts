@@ -3,7 +3,7 @@ import type { Cost, Decision, EventOf, Outcome, Preview, Watch } from './events.
 import { type ChangeRecord, type FileChange, netChanges } from './files.ts'
 import type { CheckResult } from './finish.ts'
 import { type Ledger, type Written, openLedger } from './ledger.ts'
-import type { Message, ToolUse } from './messages.ts'
+import type { Message, ToolCall, UsableStop } from './messages.ts'
 import type { Streaks } from './streaks.ts'
 import { type Limits, limitsOf } from './task.ts'
 
@@ -20,7 +20,7 @@ export interface ApprovalState {
 export interface CallState {
   step: number
   index: number
-  use: ToolUse
+  use: ToolCall
   approval?: ApprovalState
   started: boolean
   watch?: Watch
@@ -35,7 +35,7 @@ export interface LoopState {
   /** The calls of the latest reply. */
   calls: CallState[]
   /** Why the latest reply ended. */
-  stop: string
+  stop: UsableStop
   /** Text held back until the reply in flight has arrived and its calls are answered. */
   heldTexts: string[]
   /** An upper bound on the input tokens of the next request. */
@@ -125,7 +125,10 @@ export interface RunState {
   head: string
   at: number
   workedMs: number
+  /** `context` is within what the window leaves beside a reply. */
   limits: Limits
+  /** The model's, in tokens, as far as it is known. */
+  window: number | null
   spent: Cost
   /** The part of `spent` that is reservations kept for attempts whose bill never arrived. */
   unconfirmed: Cost
@@ -181,6 +184,18 @@ export interface RunState {
   ending: (Ending & { at: number }) | null
 }
 
+/** What a window keeps free for the reply. */
+export const replyRoomIn = (window: number): number =>
+  Math.min(32_000, Math.max(1024, Math.floor(window / 6)))
+
+const contextIn = ({ task }: RunState['start'], window: number | null): number =>
+  Math.min(task.limits.context, window === null ? Infinity : window - replyRoomIn(window))
+
+export function setWindow(state: RunState, window: number | null): void {
+  state.window = window
+  state.limits = { ...state.limits, context: contextIn(state.start, window) }
+}
+
 export function initialState(start: EventOf<'run.started'>): RunState {
   const limits = limitsOf(start.task.limits, start.task.items?.separately ? start.items?.length : 0)
   return {
@@ -189,7 +204,8 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     head: start.hash,
     at: start.at,
     workedMs: 0,
-    limits: { ...limits, context: Math.min(limits.context, start.largestRequest ?? Infinity) },
+    limits: { ...limits, context: contextIn(start, start.window ?? null) },
+    window: start.window ?? null,
     spent: { tokens: 0, usd: 0 },
     unconfirmed: { tokens: 0, usd: 0 },
     inputTokens: 0,

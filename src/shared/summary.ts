@@ -41,6 +41,7 @@ export interface Summary {
   /** The task has `items` or `done_when`. */
   checked: boolean
   folder: string
+  provider: string
   model: string
   /** The replies came from a script, so `usd` was never spent. */
   simulated: boolean
@@ -93,6 +94,9 @@ export interface DeskCard extends RunCard {
   seenFlags: string[]
 }
 
+/** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
+export const CARD_FORMAT = 2
+
 export const RIBBON_LENGTH = 80
 
 function activityOf(state: RunState): string {
@@ -140,6 +144,7 @@ export function summaryOf(state: RunState): Summary {
     needs: state.needs,
     checked: hasChecks(start.task),
     folder: start.task.folder,
+    provider: start.task.provider,
     model: start.task.model,
     simulated: isScripted(start.task),
     changed: changes.length,

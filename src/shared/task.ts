@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { mcpServerSchema, networkEntrySchema } from './connections.ts'
 import { flag, listOf, orNumber, text } from './fields.ts'
 import { STEPS_PER_ITEM, checkSchema, itemsSchema } from './finish.ts'
+import { DEFAULT_PROVIDER } from './providers.ts'
 import { count, dollars, dollarsOrFree, duration, millisecondsOf } from './units.ts'
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-6'
@@ -65,6 +66,7 @@ export const taskSchema = z.strictObject({
   folder: label,
   prompt: text,
   instructions: text.optional(),
+  provider: label.default(DEFAULT_PROVIDER),
   model: text.default(DEFAULT_MODEL),
   effort: z.enum(EFFORTS, `must be one of ${EFFORTS.join(', ')}`).optional(),
   price: priceSchema.optional(),

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { homeFolder } from '../../src/main/config/home.ts'
-import { loadSettings, saveSettings } from '../../src/main/config/settings-file.ts'
+import { changeSettings, loadSettings } from '../../src/main/config/settings-file.ts'
 import { readTaskDraft } from '../../src/main/config/task-file.ts'
 import { updateYamlFile } from '../../src/main/config/yaml-file.ts'
 import { folderWith } from '../workspace/folder.ts'
@@ -55,8 +55,10 @@ test('settings default when missing or empty, and bad ones are never saved', asy
   expect(loadSettings(root).prices).toEqual({})
   fs.writeFileSync(at('settings.yaml'), '# mine\n')
   expect(loadSettings(root).prices).toEqual({})
-  await saveSettings(root, { prices: { 'local-3.5': { input: '$1', output: 2 } } })
-  await expect(saveSettings(root, { endpoint: 'ftp://x' })).rejects.toThrow(/endpoint must be an http/)
+  await changeSettings(root, () => ({ prices: { 'local-3.5': { input: '$1', output: 2 } } }))
+  await expect(changeSettings(root, () => ({ endpoint: 'ftp://x' }))).rejects.toThrow(
+    /endpoint must be an http/,
+  )
   expect(loadSettings(root).prices).toEqual({ 'local-3.5': { input: 1, output: 2 } })
   expect(text('settings.yaml')).toContain('# mine')
 })

@@ -118,7 +118,7 @@ test('documents are neither changed nor searched as text', async () => {
 const scans = async () => ({
   bytes: fixture('five-scans.pdf'),
   name: 'a.pdf',
-  range: { offset: 1, column: 1 },
+  range: { offset: 1, column: 1, resultBytes: 30_000 },
 })
 
 test.each([

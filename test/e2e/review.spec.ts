@@ -141,7 +141,7 @@ test('shows what the model saw before and after a compaction', async ({ page, ap
   await request.getByRole('button', { name: 'Oldest' }).click()
   await request.getByText('1. To the model', { exact: true }).click()
   await request.getByText(/^\d+ tools$/).click()
-  await expectAccessible(page, 'input_schema')
+  await expectAccessible(page, 'inputSchema')
   await expect(request).toContainText('Do the job.')
 })
 

@@ -7,7 +7,7 @@ function doubted(read, to, content = '', from = 'in.txt') {
   const step = (n, name, input) => ({
     type: 'reply.received',
     step: n,
-    content: [{ type: 'tool_use', name, input }],
+    content: [{ type: 'call', name, input }],
   })
   const events = [
     { type: 'loop.started', opening: '' },

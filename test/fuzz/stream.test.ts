@@ -1,7 +1,8 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { ZodError } from 'zod'
-import { ReplyAssembler } from '../../src/main/models/anthropic-stream.ts'
+import { protocol } from '../../src/main/models/protocols/anthropic.ts'
+import { ReplyBuilder } from '../../src/main/models/reply-builder.ts'
 import { callsOf } from '../../src/shared/messages.ts'
 import { runs } from './inputs.ts'
 
@@ -15,9 +16,9 @@ const CLOSING = [
 ]
 
 function assemble(events) {
-  const assembler = new ReplyAssembler({ onDelta() {} })
-  for (const event of events) assembler.add(event)
-  return assembler.finish()
+  const builder = new ReplyBuilder({ onDelta() {} })
+  events.forEach(protocol.reader(builder))
+  return builder.finish({ tools: [] })
 }
 
 test('a call is the same wherever its input is split', () =>
@@ -27,8 +28,8 @@ test('a call is the same wherever its input is split', () =>
       const deltas = json
         .match(new RegExp(`[^]{1,${size}}`, 'g'))
         .map((partial_json) => extend(0, { partial_json }))
-      const { content, defect } = assemble([OPENING, start(0, CALL), ...deltas, ...CLOSING])
-      expect([defect, JSON.stringify(content[0].input)]).toEqual([undefined, json])
+      const { content, stop } = assemble([OPENING, start(0, CALL), ...deltas, ...CLOSING])
+      expect([stop, JSON.stringify(content[0].input)]).toEqual(['calls', json])
     }),
     runs(300),
   ))
@@ -74,8 +75,9 @@ test('any events give a failure, a defect, or calls that can be answered and a s
       expect(all).toContainEqual({ type: 'message_stop' })
       for (const tokens of Object.values(reply.usage ?? {}))
         expect(tokens >= 0 && tokens <= Number.MAX_SAFE_INTEGER).toBe(true)
-      if (reply.defect) return
+      if (reply.stop === 'malformed') return
       const calls = callsOf(reply.content)
+      expect(calls).not.toEqual([])
       expect(new Set(calls.map(({ id }) => id)).size).toBe(calls.length)
       for (const { input } of calls) expect(JSON.stringify(input)).toMatch(/^\{/)
     }),
@@ -96,6 +98,6 @@ test.each([
 
 test('a call that is nested too deeply to store is a defect, and is not kept', () => {
   const partial_json = `{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`
-  const { defect, content } = assemble([OPENING, start(0, CALL), extend(0, { partial_json }), ...CLOSING])
-  expect([defect, content[0].input]).toEqual([expect.stringMatching(/nested more than 100 deep/), {}])
+  const { stopDetail, content } = assemble([OPENING, start(0, CALL), extend(0, { partial_json }), ...CLOSING])
+  expect([stopDetail, content[0].input]).toEqual([expect.stringMatching(/nested more than 100 deep/), {}])
 })

@@ -56,11 +56,18 @@ test('a summary that is far too long does not end the run', async () => {
 })
 
 test.each([
-  ['an error', { status: 400, type: 'invalid_request_error' }],
   ['empty', { empty: true }],
   ['a call', call('delete_file', { path: '1.md' })],
   ['cut off', { text: 'So f', outputTokens: 100_000 }],
-])('a summary that is %s loses nothing, and the run resumes', async (_, bad) => {
+])('a summary that is %s each time gives way to a digest, and nothing in it runs', async (_, bad) => {
+  const s = await longRead({ summaries: () => bad })
+  const { run, reason } = await s.run()
+  expect([reason, eventsOf(s, run, 'context.compacted'), s.exists('1.md')]).toEqual(['answered', [], true])
+  expect(eventsOf(s, run, 'context.folded')[0].summary).toContain('Call: read_file')
+})
+
+test('a request for a summary that fails loses nothing, and the run resumes', async () => {
+  const bad = { status: 400, type: 'invalid_request_error' }
   let isBroken = true
   const s = await longRead({ summaries: () => (isBroken ? bad : undefined) })
   const { run, reason } = await s.run()

@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers'
 import { promisify } from 'node:util'
 import * as fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { bodyWriter } from '../../src/main/models/anthropic-body.ts'
+import { bodyWriter } from '../../src/main/models/request-body.ts'
 import { fetchSending } from '../../src/main/models/transport.ts'
 import { packagePath } from '../../src/main/package-paths.ts'
 import { scratch } from '../support/scene.ts'
@@ -46,13 +46,13 @@ async function secureEcho() {
   }
 }
 
-test('sends the pieces as one body, and keeps its connection', async () => {
+test('sends the pieces as one body, on a plain connection that is never used again', async () => {
   let connections = 0
   const host = await listen(
     http.createServer((...both) => void echo(...both)).on('connection', () => connections++),
   )
   for (let i = 0; i < 3; i++) expect(await (await post(`http://${host}`)).text()).toBe(ECHOED)
-  expect(connections).toBe(1)
+  expect(connections).toBe(3)
 })
 
 test('refuses an unknown certificate, and accepts one that was added', async () => {
@@ -109,7 +109,8 @@ test('gives up on a connection that never completes', async () => {
 test('a body is what a new writer would give, however the history has grown, been cut or been replaced', async () => {
   const edit = fc.tuple(fc.constantFrom('grow', 'cut', 'replace'), fc.nat(80))
   const property = fc.property(fc.array(edit, { minLength: 5 }), (edits) => {
-    const newWriter = () => bodyWriter({ model: 'any' }, () => Buffer.alloc(0))
+    const newWriter = () =>
+      bodyWriter({ key: 'messages', tail: 3, entriesOf: (entry, isLast) => [{ ...entry, isLast }] })
     const writer = newWriter()
     let made = 0
     const message = () => ({ role: 'user', content: [{ type: 'text', text: `message ${made++}` }] })
@@ -118,9 +119,8 @@ test('a body is what a new writer would give, however the history has grown, bee
       if (kind === 'grow') messages.push(...Array.from({ length: n }, message))
       else if (kind === 'cut') messages.splice(1, n)
       else messages[n % messages.length] = message()
-      const request = { messages, maxTokens: 1, system: '', tools: [] }
-      const body = Buffer.concat(writer(request)).toString()
-      expect(body).toBe(Buffer.concat(newWriter()(request)).toString())
+      const body = Buffer.concat(writer({ model: 'any' }, messages)).toString()
+      expect(body).toBe(Buffer.concat(newWriter()({ model: 'any' }, messages)).toString())
       expect(JSON.parse(body).messages).toMatchObject(messages)
     }
   })

@@ -13,7 +13,7 @@ function logOf(steps: { calls: number; retried: boolean; context: number }[]) {
     const step = index + 1
     const attempt = { type: 'attempt.started', reserved: cost, maxTokens: 10 }
     const content = Array.from({ length: calls }, (_, call) => ({
-      type: 'tool_use',
+      type: 'call',
       id: `${step}-${call}`,
       name: 'read_file',
       input: {},
@@ -25,7 +25,7 @@ function logOf(steps: { calls: number; retried: boolean; context: number }[]) {
         type: 'reply.received',
         step,
         content,
-        stop: 'tool_use',
+        stop: 'calls',
         cost,
         usage: { input: context, cacheRead: 1, cacheWrite: 0, output: 1 },
       },

@@ -70,8 +70,7 @@ test('killed at random moments and resumed each time, a run loses nothing and do
   const events = s.events(run)
   const ofType = (wanted) => events.filter(({ type }) => type === wanted)
   const toolOf = (event) =>
-    ofType('reply.received')[event.step - 1].content.filter(({ type }) => type === 'tool_use')[event.call]
-      .name
+    ofType('reply.received')[event.step - 1].content.filter(({ type }) => type === 'call')[event.call].name
   const effects = {
     run_command: s.read('effects').trim().split('\n').map(Number),
     http_request: vendor.hits.map(({ body }) => Number(body)),

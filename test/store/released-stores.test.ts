@@ -58,9 +58,17 @@ describe.each(ARCHIVES)('%s', (archive) => {
     const { expected, idOf, nightdesk } = copyOf(archive)
     const runs = await nightdesk('runs')
     for (const summary of expected.runs)
-      expect(runs.find(({ run }) => run === summary.run)).toMatchObject(summary)
+      expect(runs.find(({ run }) => run === summary.run)).toMatchObject({ ...summary, provider: 'anthropic' })
     expect(await nightdesk('notes')).toMatchObject(expected.notes)
     expect(await nightdesk('search', 'rope_41')).toMatchObject([{ run: idOf('renames'), step: 4 }])
+  })
+
+  onLinux('resumes a run with its history, under keys that its task never had', async () => {
+    const { expected, idOf, nightdesk } = copyOf(archive)
+    const { steps } = expected.runs.find(({ name }) => name === 'compaction')
+    const lines = await nightdesk('resume', idOf('compaction'), '--note', 'Is that all?')
+    expect(lines.at(-1)).toMatchObject({ reason: 'answered', steps: steps + 1, provider: 'anthropic' })
+    expect(await nightdesk('verify', idOf('compaction'))).toMatchObject([{ ok: true }])
   })
 
   onLinux('applies the staged run, and undoes every run to the byte', async () => {

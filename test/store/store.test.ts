@@ -14,7 +14,7 @@ test('a saved log follows the documented hash recipe', async () => {
   for (const line of [...s.host.store.log.stored(run)].map(lineOf)) {
     const stored = line.replace(/,"hash":"\w{64}"\}$/, '}')
     previous = createHash('sha256').update(`${previous}\n${stored}`).digest('hex')
-    expect(JSON.parse(line)).toMatchObject({ v: 1, hash: previous })
+    expect(JSON.parse(line)).toMatchObject({ v: 2, hash: previous })
   }
   expect(previous).toBe(head)
 })

@@ -134,6 +134,7 @@ export async function startApi(script, { summaries = [], window = Infinity } = {
       response
         .writeHead(status, { 'content-type': 'application/json', ...headers })
         .end(JSON.stringify({ type: 'error', error: { type, message, details: { error_code: code } } }))
+    if (request.url !== '/v1/messages') return fail({ status: 404, type: 'not_found_error' })
     const raw = await readText(request)
     const body = JSON.parse(raw)
     const parts = partsOf(body)
@@ -157,7 +158,7 @@ export async function startApi(script, { summaries = [], window = Infinity } = {
     const [log, replies, text] = last.at(-1).text?.startsWith('<summary-request>')
       ? [api.summaries, summaries, SUMMARY]
       : [api.turns, script, 'Done.']
-    const turn = { n: log.length + 1, body, raw, results, tokens }
+    const turn = { n: log.length + 1, url: request.url, body, raw, results, tokens }
     log.push(turn)
     const reply = (typeof replies === 'function' ? await replies(turn) : replies[turn.n - 1]) ?? { text }
     if (reply.status) return fail(reply)

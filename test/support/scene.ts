@@ -12,9 +12,11 @@ import { STOPPED } from '../../src/main/runs/operator.ts'
 import { jobFrom, startRun } from '../../src/main/runs/start.ts'
 import { openStore } from '../../src/main/store/store.ts'
 import { PRICE, startApi } from './api.ts'
+import { startChat } from './chat.ts'
 import { fakeClock } from './clock.ts'
 
 export const KEY = 'dummy-key-0123456789'
+export const OFFICE_KEY = 'office-key-9876543210'
 export const CLI = packagePath('src/main/cli/main.ts')
 
 export const call = (tool, input = {}) => ({ calls: [[tool, input]] })
@@ -59,7 +61,10 @@ function spawnCli(args, cwd, env) {
   return { done, child }
 }
 
-/** `beside` goes next to the task file. Runs in this process use `clock`; the command line uses the real one. */
+/**
+ * `beside` goes next to the task file. Runs in this process use `clock`; the command line uses the real one.
+ * With `chat`, the options of `startChat`, the task's provider is `office` and speaks Chat Completions.
+ */
 export async function scene({
   files = {},
   beside = {},
@@ -69,8 +74,17 @@ export async function scene({
   window = Infinity,
   settings = {},
   env = {},
+  chat = null,
   clock = fakeClock(),
 } = {}) {
+  const api = await (chat
+    ? startChat(script, { summaries, window, ...chat })
+    : startApi(script, { summaries, window }))
+  if (chat) {
+    task = { provider: 'office', model: 'small-model', ...task }
+    settings = { providers: { office: { api: 'openai', url: api.url, key: '${OFFICE_KEY}' } }, ...settings }
+    env = { OFFICE_KEY, ...env }
+  }
   const root = scratch()
   const [folder, home, taskFile] = ['folder', 'data', 'task.json'].map((name) => path.join(root, name))
   for (const made of [folder, home]) fs.mkdirSync(made)
@@ -81,7 +95,6 @@ export async function scene({
   })
   write(home, { 'settings.yaml': JSON.stringify(settings) })
 
-  const api = await startApi(script, { summaries, window })
   const variables = { NIGHTDESK_HOME: home, ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: api.url, ...env }
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value)
   const host = openHost(openStore(home, 300), clock)

@@ -1,8 +1,9 @@
 import { expect } from 'vitest'
+import { MAX_RESULT_BYTES } from '../../src/main/guards/trim.ts'
 import { fileTools } from '../../src/main/tools/file-tools.ts'
 import { folderWith } from '../workspace/folder.ts'
 
-export function toolsOn(files?: Record<string, string | Uint8Array>) {
+export function toolsOn(files?: Record<string, string | Uint8Array>, resultBytes = MAX_RESULT_BYTES) {
   const folder = folderWith(files)
   const tools = new Map(fileTools(folder).map((tool) => [tool.definition.name, tool]))
   const prepare = (name: string, input: unknown) => tools.get(name)!.prepare(input)
@@ -10,10 +11,13 @@ export function toolsOn(files?: Record<string, string | Uint8Array>) {
     ...folder,
     prepare,
     read: async (path: string, range = {}) =>
-      (await prepare('read_file', { path, ...range })).run({ signal: new AbortController().signal }),
+      (await prepare('read_file', { path, ...range })).run({
+        signal: new AbortController().signal,
+        resultBytes,
+      }),
     preview: async (name: string, input: unknown) => (await prepare(name, input)).preview(),
     call: async (name: string, input: unknown, signal = new AbortController().signal) =>
-      (await (await prepare(name, input)).run({ signal })).text,
+      (await (await prepare(name, input)).run({ signal, resultBytes })).text,
   }
 }
 

@@ -14,7 +14,7 @@ export async function watchInForeground(host: Host, run: LiveRun, options: Outpu
   const { task } = state.start
   const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !options.json
   print(options, { event: 'started', run: run.id }, () => {
-    const model = isScripted(task) ? 'scripted replies, simulated spend' : task.model
+    const model = isScripted(task) ? 'scripted replies, simulated spend' : `${task.model} on ${task.provider}`
     return `${task.name} (${model}) in ${task.folder}\nRun ${run.id}. Ctrl-C stops it.\n`
   })
 

@@ -60,19 +60,31 @@ export function addMachineCommands(program: Command): void {
     print(options, z.looseObject({}).parse(JSON.parse(text)), () => text.trimEnd())
   })
 
-  addCommand(program, 'doctor', 'Check that this machine is ready', 'Exits 3 if a check failed.')
+  addCommand(
+    program,
+    'doctor',
+    'Check that this machine is ready',
+    'Each provider that is set up is asked for one tool call, which is paid for. Exits 3 if a check failed.',
+  )
+    .option('--provider <name>', 'try only this provider')
+    .option('--model <name>', 'try this model')
+    .option('--offline', 'contact no provider')
     .option('--page', 'also send a test page to the webhook in the settings')
-    .action((options: OutputOptions & { page?: boolean }) =>
-      withHost(async ({ store }) => {
-        const { examine } = await import('../runs/doctor.ts')
-        const checks = await examine(store, options)
-        printList(
-          options,
-          checks,
-          ({ name, status, detail }) => `${MARKS[status]} ${name.padEnd(9)} ${detail}`,
-          '',
-        )
-        return checks.some(({ status }) => status === 'failed') ? EXIT.unsuccessful : EXIT.success
-      }),
+    .action(
+      (options: OutputOptions & { page?: boolean; offline?: boolean; provider?: string; model?: string }) =>
+        withHost(async (host) => {
+          const { examine } = await import('../runs/doctor.ts')
+          const checks = await examine(host, {
+            page: options.page,
+            models: options.offline ? undefined : options,
+          })
+          printList(
+            options,
+            checks,
+            ({ name, status, detail }) => `${MARKS[status]} ${name.padEnd(10)} ${detail}`,
+            '',
+          )
+          return checks.some(({ status }) => status === 'failed') ? EXIT.unsuccessful : EXIT.success
+        }),
     )
 }

@@ -28,9 +28,11 @@ Exit codes:
   3  any other ending, a failed check, or a conflict left alone
 
 Environment:
-  NIGHTDESK_HOME      where runs and settings are kept
-  ANTHROPIC_API_KEY   the key, unless one was entered in the console
-  ANTHROPIC_BASE_URL  any server that speaks the Messages API`
+  NIGHTDESK_HOME                          where runs and settings are kept
+  ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL   the provider anthropic, which is the default
+  OPENAI_API_KEY, OPENAI_BASE_URL         the provider openai
+  OPENROUTER_API_KEY                      the provider openrouter
+  OLLAMA_HOST                             the provider ollama`
 
 const { version } = z
   .object({ version: z.string() })

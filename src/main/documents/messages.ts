@@ -7,7 +7,12 @@ const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array)
 export const requestSchema = z.object({
   bytes,
   name: z.string(),
-  range: z.object({ offset: z.number(), column: z.number(), limit: z.number().optional() }),
+  range: z.object({
+    offset: z.number(),
+    column: z.number(),
+    limit: z.number().optional(),
+    resultBytes: z.number(),
+  }),
 })
 export type DecodeRequest = z.output<typeof requestSchema>
 

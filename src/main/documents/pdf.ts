@@ -1,13 +1,14 @@
 import { getDocumentProxy, getResolvedPDFJS, registerImageDecoders, renderPageAsImage } from 'unpdf'
 import { z } from 'zod'
 import { formatBytes, plural } from '../../shared/format.ts'
-import { PAGE_BYTES } from '../tools/page.ts'
+import { pageBytesIn } from '../tools/page.ts'
 import { MAX_PDF_PAGES_A_CALL, MAX_PICTURE_SIDE, MAX_PICTURES_A_CALL, MAX_PIXELS } from './limits.ts'
 import { cutShort, pastLastPage, Unreadable } from './messages.ts'
 import type { Decoded, DecodeRequest, PreparedPicture } from './messages.ts'
 
 /** A scan often carries a little real text: a stamp, a page number, the scanner's name. */
 const STAMP_LENGTH = 200
+const PAGE_HEADING_BYTES = 56
 const TAIL_BYTES = 64_000
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>
@@ -50,24 +51,24 @@ async function open(bytes: Uint8Array): Promise<Pdf> {
 
 async function readPages(
   pdf: Pdf,
-  { offset, column, limit = Infinity }: DecodeRequest['range'],
+  { offset, column, limit = Infinity, resultBytes }: DecodeRequest['range'],
 ): Promise<{ parts: string[]; pictures: PreparedPicture[] }> {
   const last = Math.min(pdf.numPages, offset + Math.min(limit, MAX_PDF_PAGES_A_CALL) - 1)
   const parts: string[] = []
   const pictures: PreparedPicture[] = []
-  let room = PAGE_BYTES
+  let room = pageBytesIn(resultBytes)
   let number = offset
   for (; number <= last && pictures.length < MAX_PICTURES_A_CALL; number++) {
     const page = await pdf.getPage(number)
     const whole = await textOf(page)
     const text = number === offset ? whole.slice(column - 1) : whole
-    const { read, written } = new TextEncoder().encodeInto(text, new Uint8Array(room))
+    const { read, written } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(0, room)))
     if (read < text.length) {
       if (number > offset) break
       const note = `[Page ${number} is cut here. Continue with offset=${number}, column=${column + read}.]`
       return { parts: [`[Page ${number}]`, text.slice(0, read), note], pictures }
     }
-    room -= written
+    room -= written + PAGE_HEADING_BYTES
     if (whole === '' && (await page.getOperatorList()).fnArray.length === 0) {
       parts.push(`[Page ${number} is blank, or its content is damaged]`)
       continue

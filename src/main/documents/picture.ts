@@ -10,7 +10,7 @@ export async function preparePicture(
   signal?: AbortSignal,
 ): Promise<PreparedPicture | undefined> {
   if (!isPicture(kindOf(bytes)) || bytes.length > MAX_DOCUMENT_BYTES) return undefined
-  const request = { bytes, name: 'the picture', range: { offset: 1, column: 1 } }
+  const request = { bytes, name: 'the picture', range: { offset: 1, column: 1, resultBytes: 0 } }
   try {
     return (await decoder.decode(() => Promise.resolve(request), signal)).pictures?.[0]
   } catch (error) {

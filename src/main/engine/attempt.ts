@@ -2,30 +2,43 @@
 import type { Ending } from '../../shared/endings.ts'
 import type { Cost } from '../../shared/events.ts'
 import { formatDuration } from '../../shared/format.ts'
-import type { Usage } from '../../shared/messages.ts'
+import { USABLE_STOPS, type UsableStop, type Usage } from '../../shared/messages.ts'
 import { type Reservation, costOf } from '../guards/budget.ts'
 import { MAX_ATTEMPTS, MAX_UNUSABLE_REPLIES, backoffMs } from '../guards/retries.ts'
-import type { ModelFailure, Reply } from './model.ts'
+import type { ModelFailure, Reply, Stop } from './model.ts'
 import type { Loop } from './ports.ts'
 import { beginAttempt } from './reserve.ts'
 import { type Ask, stream } from './stream.ts'
 
 const FREE: Cost = { tokens: 0, usd: 0 }
 const NO_USAGE: Usage = { input: 0, cacheWrite: 0, cacheRead: 0, output: 0 }
-const USABLE_STOPS = new Set(['tool_use', 'end_turn', 'stop_sequence', 'pause_turn'])
+/** No current model can be asked for more. */
+const LONGEST_REPLY = 128_000
+
+const FAULTS: Record<Exclude<Stop, UsableStop>, string> = {
+  refused: 'The model refused.',
+  cut_off: 'The reply was cut off at its token limit.',
+  window_full: "The model's context window is full.",
+  malformed: "The reply's calls could not be read.",
+  other: 'The API ended the reply for a reason that is not known.',
+}
+
+type UsableReply = Reply & { stop: UsableStop }
+const isUsable = (stop: Stop): stop is UsableStop => USABLE_STOPS.some((usable) => usable === stop)
 
 export interface Question {
   /** `unusable` counts the replies so far that had to be thrown away. */
   ask(unusable: number): Ask
-  /** It doubles after a truncated reply. */
+  /** It doubles after a reply that was cut off. */
   maxTokens: number
   /** Why a reply that is in order will still not do. */
   faultIn?(reply: Reply): string | undefined
-  onFirstTruncation?(): void
-  /** What was added between tries has made it too large to ask. */
-  isOutgrown?(): boolean
+  /** Lets the model be told, once, what was wrong with its reply. */
+  onFirst?(stop: 'cut_off' | 'malformed'): void
+  /** What was added or learnt between tries has made it too large to ask. */
+  isOutgrown(): boolean
   /** Records the reply, which settles its attempt. */
-  accept(reply: Reply, bill: { usage: Usage; cost: Cost }): void | Promise<void>
+  accept(reply: UsableReply, bill: { usage: Usage; cost: Cost }): void
 }
 
 /** The API found the request too large for the model, in these words. */
@@ -33,68 +46,78 @@ export interface TooLong {
   tooLong: string
 }
 
+/** Too many replies in a row arrived whole and could not be used. */
+export interface Unusable {
+  unusable: string
+}
+
 /** Returns nothing once a reply is accepted, the question is outgrown, or the run has been halted. */
-export async function obtainReply(loop: Loop, question: Question): Promise<Ending | TooLong | undefined> {
+export async function obtainReply(
+  loop: Loop,
+  question: Question,
+): Promise<Ending | TooLong | Unusable | undefined> {
+  const { journal, model, halter, name } = loop
+  const unusable: Stop[] = []
   let wantedTokens = question.maxTokens
   let failures = 0
-  let unusable = 0
 
-  while (!loop.halter.ending && !question.isOutgrown?.()) {
-    const begun = await beginAttempt(loop, () => question.ask(unusable), wantedTokens)
+  while (!halter.ending && !question.isOutgrown()) {
+    const wanted = Math.min(wantedTokens, model.longestReply ?? LONGEST_REPLY)
+    const begun = await beginAttempt(loop, () => question.ask(unusable.length), wanted)
     if (!begun || 'reason' in begun) return begun
     const { ask, reservation } = begun
     const result = await stream(loop, ask, reservation.maxTokens)
     if (result.kind === 'failure') {
       const outcome = await recover(loop, result, reservation, ++failures)
-      if (outcome) return outcome
+      if (outcome && !learnWindow(loop, result.window)) return outcome
       continue
     }
 
     const { usage, stop } = result
-    const cost = usage ? costOf(usage, loop.journal.state.start.tariff, result.servedInUs) : reservation.cost
-    const error = faultOf(result) ?? question.faultIn?.(result)
-    if (!error) {
-      await question.accept(result, { usage: usage ?? NO_USAGE, cost })
+    const cost = usage ? costOf(usage, journal.state.start.tariff, result.servedInUs) : reservation.cost
+    const verdict = judge(result, question)
+    if (typeof verdict !== 'string') {
+      question.accept(verdict, { usage: usage ?? NO_USAGE, cost })
       break
     }
     // A reply that arrived whole but cannot be used is paid for, and nothing in it runs.
-    loop.journal.record({ type: 'attempt.failed', loop: loop.name, error, cost, usage })
-    const outcome = afterUnusable(loop, stop, error, reservation, ++unusable)
+    journal.record({ type: 'attempt.failed', loop: name, error: verdict, cost, usage })
+    if (learnWindow(loop, result.window)) continue
+    const outcome = afterUnusable(stop, verdict, reservation, unusable.length + 1)
     if (outcome) return outcome
-    if (stop !== 'max_tokens') continue
-    if (wantedTokens === question.maxTokens) question.onFirstTruncation?.()
-    wantedTokens *= 2
+    if ((stop === 'cut_off' || stop === 'malformed') && !unusable.includes(stop)) question.onFirst?.(stop)
+    if (stop === 'cut_off') wantedTokens *= 2
+    unusable.push(stop)
   }
   return undefined
 }
 
-function faultOf({ stop, stopDetail, defect }: Reply): string | undefined {
-  if (stop === 'refusal') return `The model refused${stopDetail ? `: ${stopDetail}` : '.'}`
-  if (stop === 'max_tokens') return 'The reply was cut off at its token limit.'
-  if (stop === 'model_context_window_exceeded') return "The model's context window is full."
-  if (stop === 'schema_enforcement_failed') return "The reply did not fit a tool's schema."
-  return USABLE_STOPS.has(stop) ? defect : `The API ended the reply with "${stop}".`
+/** The reply, or why it cannot be used. */
+function judge(reply: Reply, question: Question): UsableReply | string {
+  const { stop, stopDetail } = reply
+  if (!isUsable(stop)) return stopDetail ?? FAULTS[stop]
+  return question.faultIn?.(reply) ?? { ...reply, stop }
+}
+
+/** True if the window is smaller than was thought, so that the question is worth weighing again. */
+function learnWindow({ journal }: Loop, tokens?: number): boolean {
+  if (!tokens || tokens >= (journal.state.window ?? Infinity)) return false
+  journal.record({ type: 'window.learnt', tokens })
+  return true
 }
 
 function afterUnusable(
-  { name }: Loop,
-  stop: string,
+  stop: Stop,
   error: string,
   { shrunkBy }: Reservation,
   count: number,
-): Ending | TooLong | undefined {
-  if (stop === 'refusal') return { reason: 'refused', detail: error }
-  if (stop === 'model_context_window_exceeded') return { tooLong: error }
-  if (stop === 'max_tokens' && shrunkBy) return shrunkBy
-  const isWorthAnother =
-    USABLE_STOPS.has(stop) || stop === 'max_tokens' || stop === 'schema_enforcement_failed'
-  if (!isWorthAnother) return { reason: 'error', detail: error }
+): Ending | TooLong | Unusable | undefined {
+  if (stop === 'refused') return { reason: 'refused', detail: error }
+  if (stop === 'window_full') return { tooLong: error }
+  if (stop === 'other') return { reason: 'error', detail: error }
+  if (stop === 'cut_off' && shrunkBy) return shrunkBy
   if (count < MAX_UNUSABLE_REPLIES) return undefined
-  // One item that the model cannot answer must not end the run for the others.
-  return {
-    reason: name === undefined ? 'error' : 'no_progress',
-    detail: `${count} replies in a row could not be used. ${error}`,
-  }
+  return { unusable: `${count} replies in a row could not be used. ${error}` }
 }
 
 async function recover(

@@ -21,8 +21,8 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
   const { state } = journal
   const { name, input } = call.use
   const { stop, blocked } = loopOf(state, loop.name)
-  if (stop !== 'tool_use')
-    return { outcome: 'error', text: `Not run: the reply ended with ${stop}, not tool_use.` }
+  if (stop !== 'calls')
+    return { outcome: 'error', text: 'Not run: the reply did not stop to have its calls run.' }
   const tool = loop.tools.get(name)
   if (!tool)
     return {

@@ -5,6 +5,7 @@ import { clip, formatList } from '../../shared/format.ts'
 import type { CallState } from '../../shared/state.ts'
 import { authorise } from './authorise.ts'
 import { type Loop, blankDraft, placeOf } from './ports.ts'
+import { NUDGES } from './prompt.ts'
 import { type Result, UNKNOWN_OUTCOME, recordCall, roomFor } from './record-call.ts'
 import {
   type Action,
@@ -12,6 +13,7 @@ import {
   type RunContext,
   SetAside,
   ToolFailure,
+  type ToolOutput,
   UnknownOutcome,
 } from './tool.ts'
 
@@ -86,9 +88,7 @@ async function execute(loop: Loop, call: CallState, action: Action): Promise<Res
   }
   signal.addEventListener('abort', startGrace)
   try {
-    const running = action
-      .run(contextFor(loop, call))
-      .then((output): Result => ({ outcome: 'ok', ...output, isUntrusted: true }), failure)
+    const running = action.run(contextFor(loop, call)).then((output) => success(loop, output), failure)
     return await Promise.race([running, abandoned.promise])
   } finally {
     signal.removeEventListener('abort', startGrace)
@@ -116,6 +116,12 @@ function contextFor(loop: Loop, call: CallState): RunContext {
     mayFollow: (method, url) =>
       permissions.judge(call.use.name, { kind: 'request', method, url }, grants).verdict === 'allow',
   }
+}
+
+/** A model that is sent a picture that it cannot see makes up what was in it, or its server refuses. */
+function success({ model }: Loop, output: ToolOutput): Result {
+  if (!model.isBlind || !output.pictures?.length) return { outcome: 'ok', ...output, isUntrusted: true }
+  return { outcome: 'ok', text: `${output.text}\n${NUDGES.blind}`, isUntrusted: true }
 }
 
 function failure(error: unknown): Result {

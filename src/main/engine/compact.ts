@@ -1,13 +1,15 @@
 // Replaces old steps with a summary. Nothing changes until a good one has arrived, and the log keeps all.
+import { boundOf } from '../../shared/context.ts'
 import type { Ending } from '../../shared/endings.ts'
 import { formatCount } from '../../shared/format.ts'
 import { type Message, callsOf, textOf } from '../../shared/messages.ts'
-import { type LoopState, loopOf } from '../../shared/state.ts'
+import { type LoopState, type RunState, loopOf } from '../../shared/state.ts'
 import { SUMMARY_REQUEST_TOKENS, boundBefore, cutsIn, roomForSummary } from '../guards/compaction.ts'
 import { trim } from '../guards/trim.ts'
 import { type Question, type TooLong, obtainReply } from './attempt.ts'
 import type { Loop } from './ports.ts'
-import { SUMMARY_REQUEST, digestText, standingText } from './prompt.ts'
+import { SUMMARY_REQUEST, digestText, historyText, standingText } from './prompt.ts'
+import type { Ask } from './stream.ts'
 
 const SUMMARY_MAX_TOKENS = 6000
 /** Of a summary's room, for the steps that have to go without one. */
@@ -17,41 +19,85 @@ const DIGEST_SHARE = 0.3
 export async function compact(loop: Loop, refusal?: TooLong): Promise<Ending | undefined> {
   const { state } = loop.journal
   const conversation = loopOf(state, loop.name)
-  if (conversation.messages.length === 1) return cannotFit(state.limits.context, refusal)
+  if (conversation.messages.length === 1) return cannotFit(state, refusal)
 
-  const fits = (cut: number): boolean =>
-    boundBefore(conversation, cut) + SUMMARY_REQUEST_TOKENS <= state.limits.context
+  const fits = (cut: number): boolean => canSummarise(state, conversation, cut)
   let cuts = cutsIn(conversation).slice(1)
   if (cuts.length === 0) cuts = [conversation.messages.length]
   for (let cut = cuts.findLast(fits); cut !== undefined; cut = cuts.findLast(fits)) {
     const outcome = await obtainReply(loop, summaryOf(loop, conversation, cut))
     if (!outcome || 'reason' in outcome) return outcome
+    if ('unusable' in outcome) break
     cuts = cuts.slice(0, Math.floor(cuts.indexOf(cut) / 2))
   }
   fold(loop, conversation)
   return undefined
 }
 
-function cannotFit(context: number, refusal?: TooLong): Ending {
+const canSummarise = ({ limits }: RunState, conversation: LoopState, cut: number): boolean =>
+  boundBefore(conversation, cut) + SUMMARY_REQUEST_TOKENS <= limits.context
+
+function cannotFit({ limits, window, start }: RunState, refusal?: TooLong): Ending {
   const what = 'The task, its instructions and its tools do not fit'
-  return refusal
-    ? { reason: 'error', detail: `${what} in the model's window: ${refusal.tooLong}` }
-    : {
-        reason: 'token_limit',
-        detail: `${what} in a context of ${formatCount(context)} tokens. Raise limits.context, and start a new run.`,
-      }
+  if (window && limits.context < start.task.limits.context) {
+    const detail = `${what} in the model's window of ${formatCount(window)} tokens beside a reply. Give the server a larger window, or choose another model.`
+    return { reason: 'error', detail }
+  }
+  if (refusal) return { reason: 'error', detail: `${what} in the model's window: ${refusal.tooLong}` }
+  const detail = `${what} in a context of ${formatCount(limits.context)} tokens. Raise limits.context, and start a new run.`
+  return { reason: 'token_limit', detail }
+}
+
+/** A line for each text, call and result. Those of calls and results can be shortened to so many bytes. */
+function linesOf(messages: readonly Message[], callBytes = Infinity, resultBytes = Infinity): string {
+  const lines = messages.flatMap(({ content }) =>
+    content.flatMap((block) => {
+      if (block.type === 'text') return [block.text]
+      if (block.type === 'call')
+        return [`Call: ${block.name} ${trim(JSON.stringify(block.input), callBytes)}`]
+      if (block.type !== 'result') return []
+      const text = block.content.map((part) => (part.type === 'text' ? part.text : '[picture]')).join('\n')
+      const shown = trim(text, resultBytes)
+      const pointer = shown === text ? '' : (/\[[^\n]*output:[\w-]+[^\n]*\]/.exec(text)?.[0] ?? '')
+      return [`Result: ${shown}${pointer}`]
+    }),
+  )
+  return lines.join('\n')
 }
 
 function summaryOf({ journal, name }: Loop, conversation: LoopState, cut: number): Question {
-  const messages = conversation.messages.slice(0, cut).map((message, index): Message => {
-    if (index < cut - 1 || message.role !== 'user') return message
-    return { role: 'user', content: [...message.content, { type: 'text', text: SUMMARY_REQUEST }] }
-  })
-  const inputBound = boundBefore(conversation, cut) + SUMMARY_REQUEST_TOKENS
+  const history = conversation.messages.slice(0, cut)
+  const request = { type: 'text', text: SUMMARY_REQUEST } as const
+
+  function inConversation(): Ask {
+    const messages = history.map((message, index): Message => {
+      if (index < cut - 1 || message.role !== 'user') return message
+      return { role: 'user', content: [...message.content, request] }
+    })
+    return {
+      purpose: 'summary',
+      messages,
+      inputBound: boundBefore(conversation, cut) + SUMMARY_REQUEST_TOKENS,
+    }
+  }
+
+  /** Local servers ignore a request not to call a tool, so none is offered. That costs the cache. */
+  function asPlainText(): Ask {
+    const messages: Message[] = [
+      { role: 'user', content: [{ type: 'text', text: historyText(linesOf(history)) }, request] },
+    ]
+    return {
+      purpose: 'summary',
+      messages,
+      inputBound: conversation.fixedBound + boundOf(messages),
+      isTextOnly: true,
+    }
+  }
+
   return {
-    // Forbidding calls costs the cache, so it is kept for a second try.
-    ask: (unusable) => ({ purpose: 'summary', messages, inputBound, isTextOnly: unusable > 0 }),
+    ask: (unusable) => (unusable === 0 ? inConversation() : asPlainText()),
     maxTokens: SUMMARY_MAX_TOKENS,
+    isOutgrown: () => !canSummarise(journal.state, conversation, cut),
     faultIn: ({ content }) =>
       callsOf(content).length > 0 || !textOf(content).trim()
         ? 'The model gave no summary of its history.'
@@ -64,21 +110,12 @@ function summaryOf({ journal, name }: Loop, conversation: LoopState, cut: number
   }
 }
 
-/** For steps too large even to be summarised: the harness keeps the start and the end of what they said. */
+/** For steps too large to be summarised, or a model that cannot: the harness keeps the start and the end of what they said. */
 function fold({ journal, name }: Loop, conversation: LoopState): void {
   const { messages, summary } = conversation
-  const lines = messages.slice(1).flatMap(({ content }) =>
-    content.flatMap((block) => {
-      if (block.type === 'text') return [block.text]
-      if (block.type === 'tool_use') return [`Call: ${block.name} ${trim(JSON.stringify(block.input), 300)}`]
-      if (block.type !== 'tool_result') return []
-      const text = block.content.map((part) => (part.type === 'text' ? part.text : '[picture]')).join('\n')
-      return [`Result: ${trim(text, 600)}${/\[[^\n]*output:[\w-]+[^\n]*\]/.exec(text)?.[0] ?? ''}`]
-    }),
-  )
   const room = roomForSummary(journal.state, conversation)
   const earlier = summary && trim(summary, room * (1 - DIGEST_SHARE))
-  const digest = digestText(trim(lines.join('\n'), room * DIGEST_SHARE))
+  const digest = digestText(trim(linesOf(messages.slice(1), 300, 600), room * DIGEST_SHARE))
   journal.record({
     type: 'context.folded',
     loop: name,

@@ -14,8 +14,9 @@ import { openingFor } from './prompt.ts'
 import { Slots } from './slots.ts'
 
 export async function runToEnding(ports: Ports): Promise<Ending> {
-  const { journal, timer } = ports
-  const { ledger, loops } = journal.state
+  const { journal, timer, model } = ports
+  const { ledger, loops, window } = journal.state
+  if (model.window && model.window !== window) journal.record({ type: 'window.learnt', tokens: model.window })
   const stopWatching = watchTime(ports)
   try {
     if (ledger?.rules.separately) return await runItems(ports, ledger)

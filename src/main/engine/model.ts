@@ -1,5 +1,5 @@
-// What the loop needs of a model. Provider formats stay in the adapters.
-import type { Message, ReplyBlock, ToolDefinition, Usage } from '../../shared/messages.ts'
+// What the loop needs of a model. Provider formats stay in the protocols.
+import type { Message, ReplyBlock, ToolDefinition, UsableStop, Usage } from '../../shared/messages.ts'
 
 export interface ModelRequest {
   system: string
@@ -9,8 +9,6 @@ export interface ModelRequest {
   /** Which of this conversation's replies is wanted, from 1. */
   turn: number
   purpose: 'step' | 'summary'
-  /** The reply may not call a tool. */
-  isTextOnly?: boolean
 }
 
 export interface StreamOptions {
@@ -19,20 +17,28 @@ export interface StreamOptions {
   onDelta(kind: 'thinking' | 'text' | 'other', text: string): void
 }
 
+/**
+ * `cut_off`: it reached `maxTokens`. `window_full`: the server ran out of room, or cut the request to make some.
+ * `malformed`: its calls cannot be run, and another try may do better. `other`: a reason that we do not know.
+ */
+export type Stop = UsableStop | 'cut_off' | 'window_full' | 'refused' | 'malformed' | 'other'
+
 export interface Reply {
   kind: 'reply'
   content: ReplyBlock[]
-  stop: string
-  /** The API's explanation of a refusal. */
+  stop: Stop
+  /** What is wrong with a reply that cannot be used, where there is more to say than its `stop`. */
   stopDetail?: string
-  /** Why the content cannot be used although the reply ended in order, such as a call that is not JSON. */
-  defect?: string
+  /** Who may be sent the `native` parts of its blocks. */
+  author?: string
   /** Absent if the server never said what it billed. */
   usage?: Usage
   servedInUs: boolean
+  /** The model's window in tokens, if this has shown it. */
+  window?: number
 }
 
-export interface ModelFailure {
+export interface ModelFailure extends Pick<Reply, 'window'> {
   kind: 'failure'
   /** `passing` is worth another try; the others are not, unchanged. */
   nature: 'passing' | 'permanent' | 'too_long'
@@ -43,6 +49,12 @@ export interface ModelFailure {
 }
 
 export interface Model {
+  /** The tokens that a request and its reply may come to, if that is known. */
+  window?: number
+  /** The most tokens that it can be asked for, if that is known. */
+  longestReply?: number
+  /** It is known to take no pictures. */
+  isBlind?: boolean
   /** Makes exactly one attempt, and resolves with a failure rather than throwing, also on abort. */
   send(request: ModelRequest, options: StreamOptions): Promise<Reply | ModelFailure>
 }

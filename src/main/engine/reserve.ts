@@ -1,5 +1,5 @@
 import type { Ending } from '../../shared/endings.ts'
-import { reservedOf } from '../../shared/state.ts'
+import { replyRoomIn, reservedOf } from '../../shared/state.ts'
 import { type Reservation, reserve, stepLimit } from '../guards/budget.ts'
 import type { Loop } from './ports.ts'
 import type { Ask } from './stream.ts'
@@ -34,6 +34,8 @@ export async function beginAttempt(loop: Loop, compose: () => Ask, wantedTokens:
 function weigh({ journal: { state }, ceilings }: Loop, ask: Ask, wantedTokens: number): Begun {
   const held = reservedOf(state)
   if (state.steps.length + held.attempts >= state.limits.steps) return stepLimit(state)
-  const reservation = reserve(state, held, ceilings.read(), ask.inputBound, wantedTokens)
+  // Some servers refuse a request whose longest reply would not fit beside it.
+  const room = state.window ? Math.max(replyRoomIn(state.window), state.window - ask.inputBound) : Infinity
+  const reservation = reserve(state, held, ceilings.read(), ask.inputBound, Math.min(wantedTokens, room))
   return reservation && ('reason' in reservation ? reservation : { ask, reservation })
 }

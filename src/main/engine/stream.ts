@@ -3,7 +3,9 @@ import { loopOf } from '../../shared/state.ts'
 import type { ModelFailure, ModelRequest, Reply } from './model.ts'
 import { type Loop, blankDraft } from './ports.ts'
 
-export interface Ask extends Pick<ModelRequest, 'messages' | 'purpose' | 'isTextOnly'> {
+export interface Ask extends Pick<ModelRequest, 'messages' | 'purpose'> {
+  /** No tool is offered, so none can be called. */
+  isTextOnly?: boolean
   /** The most tokens that it can come to. */
   inputBound: number
 }
@@ -28,12 +30,11 @@ export async function stream(loop: Loop, ask: Ask, maxTokens: number): Promise<R
     const result = await model.send(
       {
         system: start.system,
-        tools: start.tools,
+        tools: isTextOnly ? [] : start.tools,
         messages,
         maxTokens,
         turn: replies + 1,
         purpose,
-        isTextOnly,
       },
       {
         signal: AbortSignal.any([halter.signal, stalled.signal]),
@@ -46,10 +47,11 @@ export async function stream(loop: Loop, ask: Ask, maxTokens: number): Promise<R
       },
     )
     if (result.kind === 'reply' || !stalled.signal.aborted) return result
+    const cure = start.tariff.output === 0 ? ' A slow local server needs a longer limits.stall.' : ''
     return {
       ...result,
       nature: 'passing',
-      message: `The reply sent nothing for ${formatDuration(limits.stallMs)}.`,
+      message: `The reply sent nothing for ${formatDuration(limits.stallMs)}.${cure}`,
     }
   } finally {
     cancel()

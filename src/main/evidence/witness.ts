@@ -4,7 +4,7 @@ import type { EventOf, RunEvent } from '../../shared/events.ts'
 import type { Source, WrittenValue } from '../../shared/evidence.ts'
 import type { FileChange } from '../../shared/files.ts'
 import { clip } from '../../shared/format.ts'
-import { type ToolUse, callsOf } from '../../shared/messages.ts'
+import { type ToolCall, callsOf } from '../../shared/messages.ts'
 import { MAIN_LOOP } from '../../shared/state.ts'
 import { isCsv } from './data-files.ts'
 import { type Passage, Readings, type Sighting, readingsOf } from './readings.ts'
@@ -26,7 +26,7 @@ export type Traced = Omit<WrittenValue, 'source'> & { from?: Sighting | Passage[
 
 interface Conversation {
   readings: Readings
-  calls: ToolUse[]
+  calls: ToolCall[]
   /** What the call in flight has changed. */
   changes: FileChange[]
   step: number
@@ -179,7 +179,7 @@ const partsOf = ({ parts, hasUnit }: Value): Value[] =>
   parts.map((part, index) => ({ ...part, parts: [], hasUnit: hasUnit && index === parts.length - 1 }))
 
 /** Tells whether a value stands in the call's input, in any spelling. */
-function typedIn({ input }: ToolUse): (value: Found) => boolean {
+function typedIn({ input }: ToolCall): (value: Found) => boolean {
   const text = JSON.stringify(input ?? '').replace(/\\[nrt]|["\\]/g, ' ')
   // A command may hold the cells of a table.
   const values = [...valuesIn(text), ...valuesIn(text, true)].flatMap((value) => [value, ...value.parts])

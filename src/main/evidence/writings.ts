@@ -1,7 +1,7 @@
 // The texts that a call put into the folder: new file names, and the content of data files.
 import { fieldOf } from '../../shared/describe.ts'
 import { type Entry, type FileChange, withRenames } from '../../shared/files.ts'
-import type { ToolUse } from '../../shared/messages.ts'
+import type { ToolCall } from '../../shared/messages.ts'
 import { isCode, isData } from './data-files.ts'
 
 export const MAX_EXAMINED_FILES = 1000
@@ -21,7 +21,7 @@ export interface Writing {
 const withoutExtension = (path: string): string => path.replace(/\.([a-z][a-z\d]{0,4}|7z|3gp)$/i, '')
 
 export function writingsOf(
-  use: ToolUse,
+  use: ToolCall,
   changes: FileChange[],
   textOfFile: (hash: string) => string,
 ): Writing[] {

@@ -60,7 +60,7 @@ function toolOf(name: string, session: Session, listed: ListedTool): Tool {
     definition: {
       name,
       description: description.slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed(),
-      input_schema: inputSchemaOf(listed.inputSchema),
+      inputSchema: inputSchemaOf(listed.inputSchema),
     },
     async prepare(input) {
       if (!isRecord(input)) throw new ToolFailure(`Bad input for ${name}: it must be an object.`)

@@ -78,7 +78,7 @@ function outline(schema: unknown): Json {
 
 const validOrOutline = (schema: unknown) => (isValid(schema) ? schema : outline(schema))
 
-export function inputSchemaOf(given: unknown): ToolDefinition['input_schema'] {
+export function inputSchemaOf(given: unknown): ToolDefinition['inputSchema'] {
   const root = objectOf(
     copied(given, (key, value) => !(/^\$(?:schema|id)$/.test(key) && typeof value === 'string')),
   )

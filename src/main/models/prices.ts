@@ -1,88 +1,147 @@
+// Prices and windows: the operator's own, else those of a list that others keep, else ours for what it lacks.
+import { createRequire } from 'node:module'
+import type * as PriceList from '@pydantic/genai-prices'
 import { Refusal } from '../../shared/errors.ts'
 import type { Rates, Tariff } from '../../shared/events.ts'
+import { DEFAULT_PROVIDER } from '../../shared/providers.ts'
 import type { Settings } from '../../shared/settings.ts'
 import { DEFAULT_MODEL, type Price, type Task, isScripted } from '../../shared/task.ts'
+import { type Provider, providerNamed } from './providers.ts'
 
-export const PRICES_DATE = '2026-12-25'
+/** The package does not carry its date, so its version is pinned and a test keeps the two together. */
+export const PRICE_LIST = { name: '@pydantic/genai-prices', version: '0.1.13', date: '2026-10-15' }
+export const SUPPLEMENT_DATE = '2026-12-25'
 const US_INFERENCE = 1.1
+const FREE: Price = { input: 0, output: 0 }
 
 interface Listing {
-  ids: string[]
-  price: Price
-  long?: Price & { above: number }
-  /** Takes `thinking: { type: 'adaptive', display: 'summarized' }`. */
-  showsThinking?: true
-  /** In tokens, where it is known to be under a million. */
+  rates: Rates
+  long?: Tariff['long']
+  /** In tokens. */
   window?: number
 }
 
-const price = (input: number, output: number, cacheRead: number): Price => ({
-  input,
-  output,
-  cache_write: input * 1.25,
-  cache_read: cacheRead,
+const claude = (input: number, output: number, cacheRead: number): Listing => ({
+  rates: { input, output, cacheWrite: input * 1.25, cacheRead },
+  window: 1_000_000,
 })
 
-/** Where sources disagree on a price, this has the higher. */
-const LISTINGS: Listing[] = [
-  { ids: ['sonnet-5-6', 'sonnet-5-5', 'sonnet-5'], price: price(2, 10, 0.2), showsThinking: true },
-  { ids: ['opus-5-6', 'opus-5-5'], price: price(4, 20, 0.2), showsThinking: true },
-  { ids: ['fable-5-2', 'mythos-5-2'], price: price(8, 40, 0.2), showsThinking: true },
-  {
-    ids: ['haiku-5-5'],
-    price: price(0.1, 0.5, 0.01),
-    long: { ...price(0.5, 2.5, 0.05), above: 100_000 },
-    showsThinking: true,
-  },
-  { ids: ['fable-5-1', 'mythos-5-1'], price: price(10, 50, 0.25), showsThinking: true },
-  { ids: ['fable-5', 'mythos-5'], price: price(10, 50, 1), showsThinking: true },
-  { ids: ['opus-5', 'opus-4-8', 'opus-4-7'], price: price(5, 25, 0.5), showsThinking: true },
-  { ids: ['opus-4-6', 'opus-4-5'], price: price(5, 25, 0.5) },
-  { ids: ['sonnet-4-6'], price: price(3, 15, 0.3) },
-  { ids: ['haiku-4-5'], price: price(1, 5, 0.1), window: 200_000 },
-]
+/**
+ * Only Anthropic's models that the list lacks, from each model's overview page at platform.claude.com.
+ * Where sources disagree on the price of reading the cache, this has the higher.
+ */
+export const SUPPLEMENT = new Map([
+  ['claude-sonnet-5-6', claude(2, 10, 0.2)],
+  ['claude-opus-5-6', claude(4, 20, 0.2)],
+  ['claude-fable-5-2', claude(8, 40, 0.2)],
+  ['claude-mythos-5-2', claude(8, 40, 0.2)],
+  ['claude-mythos-5-1', claude(10, 50, 0.25)],
+  ['claude-mythos-5', claude(10, 50, 1)],
+])
 
-const BY_ID = new Map<string, Listing>(
-  LISTINGS.flatMap((listing) => listing.ids.map((id) => [`claude-${id}`, listing] as const)),
-)
+/** Loaded at first use, since that takes a tenth of a second. */
+// oxlint-disable-next-line typescript/no-unsafe-type-assertion -- require has no types
+const priceList = () => createRequire(import.meta.url)(PRICE_LIST.name) as typeof PriceList
 
-/** A dated id, such as `claude-haiku-4-5-20251001`, is the same model. */
-export const listingFor = (model: string): Listing | undefined => BY_ID.get(model.replace(/-\d{8}$/, ''))
+type Seller = Pick<Provider, 'provider' | 'url' | 'isBuiltIn' | 'isFree'>
 
-const USUAL_WINDOW = 1_000_000
-/** A reply has to fit in the window too. */
-const REPLY_ROOM = 32_000
-
-/** The largest request that a listed model takes. An unlisted one says so itself, by refusing. */
-export function largestRequestTo(model: string): number | undefined {
-  const listing = listingFor(model)
-  return listing && (listing.window ?? USUAL_WINDOW) - REPLY_ROOM
+/** One of the operator's own providers is known by its address, since a reseller's prices are its own. */
+export function listingFor({ provider, url, isBuiltIn, isFree }: Seller, model: string): Listing | undefined {
+  if (isFree) return undefined
+  const isAnthropic = isBuiltIn ? provider === DEFAULT_PROVIDER : url.startsWith('https://api.anthropic.com')
+  // A dated id, such as `claude-sonnet-5-6-20261221`, is the same model.
+  const ours = isAnthropic && SUPPLEMENT.get(model.replace(/-\d{8}$/, ''))
+  if (ours) return ours
+  const seller = priceList().findProvider(isBuiltIn ? { providerId: provider } : { providerApiUrl: url })
+  const found = seller && priceList().calcPrice({}, model, { provider: seller })
+  return found ? listingOf(found, model) : undefined
 }
 
-export const listedPrices = (): Record<string, Price> =>
-  Object.fromEntries([...BY_ID].map(([id, listing]) => [id, listing.price]))
+function listingOf({ model, model_price: now }: PriceList.PriceCalculation, id: string): Listing | undefined {
+  // A night can run into the dearer hours of a price that changes with the time of day.
+  const byHour =
+    Array.isArray(model.prices) && model.prices.some(({ constraint }) => constraint?.type === 'time_of_date')
+  const lists = byHour && Array.isArray(model.prices) ? model.prices.map(({ prices }) => prices) : [now]
+  const entries = (...keys: string[]) => lists.flatMap((list) => keys.flatMap((key) => list[key] ?? []))
+  // The list has no prices for a router either, whose cost is that of whatever it picks.
+  const isByToken =
+    entries('input_mtok').length > 0 && entries('output_mtok').length > 0 && !now.requests_kcount
+  if (!isByToken && !id.endsWith(':free')) return undefined
+
+  function ratesAt(isLong: boolean): Rates {
+    const dearest = (...keys: string[]): number | undefined => {
+      const rates = entries(...keys).flatMap((rate) =>
+        typeof rate === 'number'
+          ? [rate]
+          : [rate.base, ...(isLong ? rate.tiers.map(({ price }) => price) : [])],
+      )
+      return rates.length > 0 ? Math.max(...rates) : undefined
+    }
+    const input = dearest('input_mtok') ?? 0
+    return {
+      input,
+      output: dearest('output_mtok', 'output_reasoning_mtok') ?? 0,
+      cacheWrite: dearest('cache_write_mtok') ?? input,
+      cacheRead: dearest('cache_read_mtok') ?? input,
+    }
+  }
+  const starts = entries('input_mtok', 'output_mtok').flatMap((rate) =>
+    typeof rate === 'number' ? [] : rate.tiers.map(({ start }) => start),
+  )
+  return {
+    rates: ratesAt(false),
+    ...(starts.length > 0 && { long: { ...ratesAt(true), above: Math.min(...starts) } }),
+    window: model.context_window,
+  }
+}
+
+/** Anthropic's and OpenAI's, for showing. */
+export function listedPrices(): Record<string, Price> {
+  const listed = ['anthropic', 'openai'].flatMap((provider) => {
+    const seller = { provider, url: '', isBuiltIn: true, isFree: false }
+    const ids =
+      priceList()
+        .findProvider({ providerId: provider })
+        ?.models.map(({ id }) => id) ?? []
+    return [...(provider === DEFAULT_PROVIDER ? SUPPLEMENT.keys() : []), ...ids].flatMap((id) => {
+      const rates = listingFor(seller, id)?.rates
+      return rates ? [[id, asPrice(rates)] as const] : []
+    })
+  })
+  return Object.fromEntries(listed)
+}
+
+export const asPrice = ({ input, output, cacheWrite, cacheRead }: Rates): Price => ({
+  input,
+  output,
+  cache_write: cacheWrite,
+  cache_read: cacheRead,
+})
 
 /** Cache prices that are not given are taken at their dearest: a quarter more to write, no discount to read. */
 function ratesOf({ input, output, cache_write, cache_read }: Price): Rates {
   return { input, output, cacheWrite: cache_write ?? input * 1.25, cacheRead: cache_read ?? input }
 }
 
+type Priced = Pick<Task, 'provider' | 'model' | 'price'>
+
 /** The task's price, else the settings', else the list's. A scripted run simulates the default model's. */
-export function tariffFor(task: Task, { prices }: Settings): Tariff {
-  const listing = listingFor(isScripted(task) ? DEFAULT_MODEL : task.model)
-  const usMultiplier = listing && !isScripted(task) ? US_INFERENCE : 1
+export function findTariff(task: Priced, settings: Settings): Tariff | undefined {
+  const provider = providerNamed(isScripted(task) ? DEFAULT_PROVIDER : task.provider, settings)
+  const listing = listingFor(provider, isScripted(task) ? DEFAULT_MODEL : task.model)
+  const usMultiplier = listing && provider.api === 'anthropic' && !isScripted(task) ? US_INFERENCE : 1
+  const { prices } = settings
   const given = task.price ?? (Object.hasOwn(prices, task.model) ? prices[task.model] : undefined)
-  if (given) return { ...ratesOf(given), usMultiplier }
-  if (!listing) {
-    throw new Refusal(
-      `There is no price for the model "${task.model}", so its spending could not be capped. Check the name, or add ` +
-        '`price: {input: 2, output: 10}` (US dollars per million tokens; 0 for a free local model) to the task or to `prices` in the settings.',
-    )
-  }
-  const { long } = listing
-  return {
-    ...ratesOf(listing.price),
-    usMultiplier,
-    ...(long && { long: { ...ratesOf(long), above: long.above } }),
-  }
+  const price = given ?? (provider.isFree ? FREE : undefined)
+  if (price) return { ...ratesOf(price), usMultiplier }
+  return listing && { ...listing.rates, usMultiplier, ...(listing.long && { long: listing.long }) }
+}
+
+export function tariffFor(task: Priced, settings: Settings): Tariff {
+  const tariff = findTariff(task, settings)
+  if (tariff) return tariff
+  throw new Refusal(
+    `There is no price for the model "${task.model}" on ${task.provider}, so its spending could not be capped. Check the name, or add ` +
+      '`price: {input: 2, output: 10}` (US dollars per million tokens; 0 for a free model) to the task or to `prices` in the settings.',
+  )
 }

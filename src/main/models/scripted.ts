@@ -63,11 +63,11 @@ function exchangesAt(message: Message, index: number, messages: readonly Message
   if (message.role !== 'user' || reply?.role !== 'assistant') return []
   return callsOf(reply.content).flatMap(({ name, input }, place) => {
     const result = message.content[place]
-    if (result?.type !== 'tool_result') return []
+    if (result?.type !== 'result') return []
     const text = result.content
       .map((block) => (block.type === 'text' ? block.text.replace(FENCED, '$2') : '[picture]'))
       .join('\n')
-    return [{ tool: name, input, text, isError: result.is_error === true }]
+    return [{ tool: name, input, text, isError: result.isError === true }]
   })
 }
 
@@ -76,15 +76,15 @@ function compose(
   request: ModelRequest,
 ): Reply {
   const content: ReplyBlock[] = []
-  if (thinking) content.push({ type: 'thinking', thinking })
+  if (thinking) content.push({ type: 'thinking', text: thinking })
   if (text) content.push({ type: 'text', text })
   calls.forEach(([name, input], i) =>
-    content.push({ type: 'tool_use', id: `call_${request.turn}_${i}`, name, input }),
+    content.push({ type: 'call', id: `call_${request.turn}_${i}`, name, input }),
   )
 
   const wanted = outputTokens ?? tokensOf(content)
   const usage = usageOf(request, Math.min(wanted, request.maxTokens))
-  const stop = wanted > request.maxTokens ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn'
+  const stop = wanted > request.maxTokens ? 'cut_off' : calls.length > 0 ? 'calls' : 'finished'
   return { kind: 'reply', content, stop, usage, servedInUs: false }
 }
 
@@ -105,9 +105,7 @@ async function play(
   const words = content.flatMap((block) => {
     if (block.type !== 'text' && block.type !== 'thinking') return []
     const kind = block.type
-    return (block.type === 'text' ? block.text : block.thinking)
-      .split(/(?<=\s)/)
-      .map((word) => ({ kind, word }))
+    return block.text.split(/(?<=\s)/).map((word) => ({ kind, word }))
   })
   const pieces = Math.max(1, Math.round(paceMs / PIECE_MS))
   for (let left = pieces; left > 0 && !options.signal.aborted; left--) {

@@ -6,7 +6,11 @@ import https from 'node:https'
 /** As in Node's fetch. A connection is dropped before a server's usual 5 s, so that none closes under a request. */
 const POOL = { keepAlive: true, timeout: 4000 }
 const CONNECT_MS = 10_000
-const AGENTS = { plain: new http.Agent(POOL), secure: new https.Agent(POOL) }
+/**
+ * A request on a socket that the server has just closed looks like one that it took and may bill. Local servers
+ * close theirs unannounced, and a plain connection costs next to nothing, so only secure ones are used again.
+ */
+const AGENTS = { plain: new http.Agent({ keepAlive: false }), secure: new https.Agent(POOL) }
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy']
 const REDIRECTS = new Set([307, 308])
 const BODILESS = new Set([204, 205, 304])

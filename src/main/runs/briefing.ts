@@ -1,5 +1,6 @@
 // What a task may do, in sentences, from the same rules that will be enforced.
 import type { Briefing } from '../../shared/api.ts'
+import type { Tariff } from '../../shared/events.ts'
 import { STEPS_PER_ITEM } from '../../shared/finish.ts'
 import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/format.ts'
 import { type Task, hasChecks, isScripted, limitsOf } from '../../shared/task.ts'
@@ -62,7 +63,7 @@ function sentence(items: string[], say: (list: string) => string): string[] {
   return items.length > 0 ? [say(formatList(items))] : []
 }
 
-export function briefingFor(task: Task): Briefing {
+export function briefingFor(task: Task, tariff?: Tariff): Briefing {
   const tools: [string, string, Verdict][] = [...FILE_TOOLS].map(([tool, { doing, byDefault }]) => [
     tool,
     doing,
@@ -114,7 +115,9 @@ export function briefingFor(task: Task): Briefing {
     ],
     cost: isScripted(task)
       ? `Nothing: the replies are scripted. ${stops}`
-      : `At most ${formatUsd(usd)}. ${stops}`,
+      : tariff && tariff.input + tariff.output === 0
+        ? `Nothing: ${task.model} on ${task.provider} is free. ${stops}`
+        : `At most ${formatUsd(usd)}. ${stops}`,
     warnings: [
       ...dangersOf(task),
       ...(hasChecks(task)

@@ -5,23 +5,14 @@ import { formatBytes } from '../../shared/format.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { proveSandbox } from '../sandbox/sandbox.ts'
 import type { Store } from '../store/store.ts'
-import { MISSING_KEY, endpointFor, findKey } from './credentials.ts'
+import type { Host } from './host.ts'
 import { checkPaging, provePaging } from './paging/health.ts'
+import { type Wanted, checkKeys, checkModels } from './provider-checks.ts'
 
 const LOW_DISK_BYTES = 1e9
 const NO_DISK_BYTES = 5e7
 
 type Finding = Omit<HealthCheck, 'name'>
-
-async function checkKey({ home }: Store): Promise<Finding> {
-  const { url } = endpointFor(loadSettings(home))
-  const found = await findKey(url)
-  if (!found) return { status: 'warning', detail: `${MISSING_KEY} The examples run without one.` }
-  return {
-    status: 'ok',
-    detail: `A key from the ${found.source} is set for ${new URL(url).origin}. It is first tried by a run.`,
-  }
-}
 
 function checkSettings({ home }: Store): Finding {
   loadSettings(home)
@@ -48,10 +39,14 @@ type Checks = Record<string, (store: Store) => Finding | Promise<Finding>>
 
 const MACHINE_CHECKS: Checks = { Sandbox: checkSandbox, Disk: checkDisk, Paging: checkPaging }
 
-/** Spends nothing, and contacts nothing unless it is to send a test page. */
-export function examine(store: Store, { page = false } = {}): Promise<HealthCheck[]> {
-  const checks = { Settings: checkSettings, Key: checkKey, ...MACHINE_CHECKS }
-  return runChecks(store, page ? { ...checks, 'Test page': provePaging } : checks)
+/** Spends nothing and contacts nothing, unless it is to send a test `page` or to try `models`. */
+export async function examine(
+  host: Host,
+  { page, models }: { page?: boolean; models?: Wanted } = {},
+): Promise<HealthCheck[]> {
+  const checks = { Settings: checkSettings, Key: checkKeys, ...MACHINE_CHECKS }
+  const found = await runChecks(host.store, page ? { ...checks, 'Test page': provePaging } : checks)
+  return models ? [...found, ...(await checkModels(host, models))] : found
 }
 
 /** Leaves out the key, since a locked keychain would ask for a password. */

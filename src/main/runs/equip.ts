@@ -8,6 +8,7 @@ import type { Ports } from '../engine/ports.ts'
 import type { Tool } from '../engine/tool.ts'
 import { createRedactor } from '../guards/redaction.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
+import { keysInEnvironment } from '../models/providers.ts'
 import { type Sandbox, openSandbox } from '../sandbox/sandbox.ts'
 import { fileTools } from '../tools/file-tools.ts'
 import { readOutput } from '../tools/read-output.ts'
@@ -43,7 +44,12 @@ export async function equip(
   const { store, clock } = host
   const { task, taskFile, rulesFolder } = job
   const redactor = createRedactor({
-    secrets: [...secretsOf(task), ...(job.trial?.secrets ?? []), ...(key ? [key] : [])],
+    secrets: [
+      ...secretsOf(task),
+      ...(job.trial?.secrets ?? []),
+      ...keysInEnvironment(),
+      ...(key ? [key] : []),
+    ],
     personal: task.redact,
   })
   const workspace: Workspace = {
@@ -95,7 +101,14 @@ export async function equip(
       sandbox,
       clock,
     })
-    return { ...prepared, tools: byName, checks, redactor, hooks: hooksFor(task, taskFile, clock), close }
+    return {
+      ...prepared,
+      tools: byName,
+      checks,
+      redactor,
+      hooks: hooksFor(task, taskFile, clock, key),
+      close,
+    }
   } catch (error) {
     await close()
     // It may quote what a server printed.

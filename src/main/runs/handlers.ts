@@ -1,16 +1,12 @@
 // The console's API, over the same operations that the command line uses.
-import type { Handlers, SettingsView } from '../../shared/api.ts'
-import { messageOf } from '../../shared/errors.ts'
-import { settingsSchema } from '../../shared/settings.ts'
+import type { Handlers } from '../../shared/api.ts'
 import { DAY } from '../../shared/units.ts'
-import { loadSettings, saveSettings } from '../config/settings-file.ts'
+import { readableSettings } from '../config/settings-file.ts'
 import { readTaskDraft } from '../config/task-file.ts'
 import { drillHandlers } from '../evals/drills/handlers.ts'
 import { evalHandlers } from '../evals/handlers.ts'
-import { PRICES_DATE, listedPrices } from '../models/prices.ts'
 import { compare, pictureAddress } from './compare.ts'
 import { decide, steerRun, stopRun } from './control.ts'
-import { endpointFor, findKey, forgetKey, saveKey } from './credentials.ts'
 import { examine } from './doctor.ts'
 import { listExamples, scratchExample } from './examples.ts'
 import { forkRun } from './fork.ts'
@@ -18,6 +14,7 @@ import type { Host } from './host.ts'
 import { eventsAfter, wholeEvents, wholeOutput } from './log-pages.ts'
 import { addNote, editNote } from './notes.ts'
 import { pagingHandlers, undeliveredPages } from './paging/handlers.ts'
+import { providerHandlers } from './provider-handlers.ts'
 import { morningReport } from './report.ts'
 import { resumeRun } from './resume.ts'
 import { applyRun, undoRun } from './restore.ts'
@@ -33,28 +30,6 @@ import { TracedRuns } from './traced-runs.ts'
 /** The page asks again while the index is behind. */
 const SEARCH_PATIENCE_MS = 400
 
-function readableSettings(home: string): Pick<SettingsView, 'settings' | 'problem'> {
-  try {
-    return { settings: loadSettings(home), problem: null }
-  } catch (error) {
-    return { settings: settingsSchema.parse({}), problem: messageOf(error) }
-  }
-}
-
-async function settingsView(home: string): Promise<SettingsView> {
-  const { settings, problem } = readableSettings(home)
-  const endpoint = endpointFor(settings)
-  const key = (await findKey(endpoint.url))?.source ?? null
-  return {
-    home,
-    settings,
-    problem,
-    endpoint,
-    key,
-    listedPrices: { date: PRICES_DATE, models: listedPrices() },
-  }
-}
-
 async function done(work: unknown): Promise<null> {
   await work
   return null
@@ -67,7 +42,6 @@ export function handlersFor(host: Host): Handlers {
   const start = async (taskFile: string, tryFirst?: number): Promise<{ run: string }> => ({
     run: (await startRun(host, { ...jobFrom(taskFile), tryFirst })).id,
   })
-  const endpoint = (): string => endpointFor(loadSettings(home)).url
 
   return {
     desk: ({ since }) => ({
@@ -133,10 +107,7 @@ export function handlersFor(host: Host): Handlers {
     editNote: ({ id, text }) => done(editNote(host, id, text)),
     deleteNote: ({ id }) => done(store.notes.remove(id)),
 
-    settings: () => settingsView(home),
-    saveSettings: ({ draft }) => done(saveSettings(home, draft)),
-    saveKey: ({ key }) => done(saveKey(endpoint(), key)),
-    forgetKey: () => done(forgetKey(endpoint())),
-    doctor: () => examine(store),
+    ...providerHandlers(host),
+    doctor: () => examine(host),
   }
 }

@@ -25,13 +25,18 @@ export interface RunHooks extends Hooks {
 
 interface Setting {
   folder: string
+  env: NodeJS.ProcessEnv
   limitMs: number
   clock: Clock
 }
 
-export function hooksFor(task: Task, taskFile: string, clock: Clock): RunHooks {
+/** `key` is the run's own, which a hook is not given. */
+export function hooksFor(task: Task, taskFile: string, clock: Clock, key?: string): RunHooks {
   const limitMs = Math.min(limitsOf(task.limits).toolTimeMs, MAX_HOOK_MS)
-  const setting = { folder: path.dirname(taskFile), limitMs, clock }
+  const isKey = ([name, value]: [string, string | undefined]) =>
+    name === 'ANTHROPIC_API_KEY' || value?.trim() === key
+  const env = Object.fromEntries(Object.entries(process.env).filter((variable) => !isKey(variable)))
+  const setting = { folder: path.dirname(taskFile), env, limitMs, clock }
   return {
     async beforeTool(event, signal) {
       for (const command of task.hooks.before_tool) {
@@ -56,7 +61,7 @@ export function hooksFor(task: Task, taskFile: string, clock: Clock): RunHooks {
 async function failureOf(command: string, event: object, setting: Setting, signal?: AbortSignal) {
   if (signal?.aborted) return 'was not run, because the run is ending.'
   try {
-    const child = start(command, event, setting.folder)
+    const child = start(command, event, setting)
     let stderr = ''
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       if (stderr.length <= MAX_STDERR_LENGTH) stderr += text
@@ -70,8 +75,7 @@ async function failureOf(command: string, event: object, setting: Setting, signa
   }
 }
 
-function start(command: string, event: object, folder: string) {
-  const { ANTHROPIC_API_KEY: _key, ...env } = process.env
+function start(command: string, event: object, { folder, env }: Setting) {
   const child = spawn(command, {
     shell: true,
     cwd: folder,

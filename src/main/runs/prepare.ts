@@ -3,11 +3,13 @@ import type { Settings } from '../../shared/settings.ts'
 import { SCRIPT_PREFIX, isScripted } from '../../shared/task.ts'
 import { refuseBlindChecks } from '../checks/blind-spots.ts'
 import type { Ports } from '../engine/ports.ts'
+import { connect } from '../models/connect.ts'
+import { findTariff } from '../models/prices.ts'
+import { providerNamed } from '../models/providers.ts'
 import { loadScript } from '../models/script.ts'
 import { scriptedModel } from '../models/scripted.ts'
 import { permissionsFor, offersCommands } from './boundary.ts'
 import { ceilingsFor } from './ceilings.ts'
-import { endpointFor, requireKey } from './credentials.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 import { checkAddresses } from './paging/routes.ts'
@@ -40,8 +42,11 @@ async function modelFor(
   if (model) return { model }
   if (isScripted(task))
     return { model: scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock) }
-  const { url } = endpointFor(settings)
-  const key = await requireKey(url)
-  const { anthropicModel } = await import('../models/anthropic.ts')
-  return { model: anthropicModel(task, { url, key }, (hash) => store.blobs.read(hash)), key }
+  const connection = await connect(providerNamed(task.provider, settings), {
+    model: task.model,
+    effort: task.effort,
+    tariff: findTariff(task, settings),
+    readPicture: (hash) => store.blobs.read(hash),
+  })
+  return { model: connection.model, key: connection.target.key }
 }

@@ -2,7 +2,7 @@ import type { Ending } from '../../shared/endings.ts'
 import { EVENT_FORMAT } from '../../shared/events.ts'
 import { applyEvent, replay } from '../../shared/reducer.ts'
 import type { RunState } from '../../shared/state.ts'
-import { type Approval, type DeskCard, approvalsOf, cardOf } from '../../shared/summary.ts'
+import { type Approval, type DeskCard, type RunCard, approvalsOf, cardOf } from '../../shared/summary.ts'
 import type { Clock } from '../engine/clock.ts'
 import { isStoreFailure } from '../store/database.ts'
 import { StoredJournal } from '../store/journal.ts'
@@ -44,7 +44,7 @@ export class RunReader {
   cards(since?: number): DeskCard[] {
     return this.#store.runs
       .list(since)
-      .map(({ id, card, ...noted }) => ({ ...(card ?? cardOf(this.state(id))), ...noted }))
+      .map(({ id, card, ...noted }) => ({ ...(card ?? this.#makeCard(id)), ...noted }))
   }
 
   /** What still waits for a decision, oldest first. */
@@ -61,6 +61,18 @@ export class RunReader {
   /** Gives an ending to every run whose process has gone. */
   sweep(): void {
     for (const run of this.#store.leases.abandoned()) this.#tryToClose(run)
+  }
+
+  /** An ended run that nobody holds has lost its card to an upgrade, and would be replayed at every look. */
+  #makeCard(run: string): RunCard {
+    const { runs, leases } = this.#store
+    const card = cardOf(this.state(run))
+    try {
+      if (card.status === 'ended' && !leases.runs().includes(run)) runs.keepCard(card)
+    } catch (error) {
+      if (!isStoreFailure(error)) throw error
+    }
+    return card
   }
 
   #catchUp(run: string): RunState {

@@ -1,12 +1,15 @@
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
-import type { Task } from '../../shared/task.ts'
+import { type Task, isScripted } from '../../shared/task.ts'
 import { listItems } from '../checks/items.ts'
+import { loadSettings } from '../config/settings-file.ts'
 import { loadTask } from '../config/task-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
 import type { Redactor } from '../engine/ports.ts'
 import { PROMPT_VERSION, systemPromptFor } from '../engine/prompt.ts'
-import { largestRequestTo, tariffFor } from '../models/prices.ts'
+import { modelServedBy } from '../models/connect.ts'
+import { tariffFor } from '../models/prices.ts'
+import { providerNamed } from '../models/providers.ts'
 import { BlobWriter } from '../store/blobs.ts'
 import { explainStoreFailure, isStoreFailure } from '../store/database.ts'
 import { StoredJournal } from '../store/journal.ts'
@@ -43,9 +46,17 @@ async function snapshotOf(store: Store, run: string, root: string, launching: La
   }
 }
 
+async function withServedModel({ home }: Store, job: Job): Promise<Job> {
+  const { task } = job
+  if (isScripted(task)) return job
+  const model = await modelServedBy(providerNamed(task.provider, loadSettings(home)), task.model)
+  return { ...job, task: { ...task, model } }
+}
+
 /** Throws a Refusal, with nothing recorded or spent, if the job cannot start. */
-export function startRun(host: Host, job: Job): Promise<LiveRun> {
+export async function startRun(host: Host, asked: Job): Promise<LiveRun> {
   const { store } = host
+  const job = await withServedModel(store, asked)
   const run = newRunId()
   if (job.tryFirst && !job.task.items?.separately)
     throw new Refusal('Only a task with items.separately can try its first items alone.')
@@ -53,7 +64,7 @@ export function startRun(host: Host, job: Job): Promise<LiveRun> {
   return launch(host, run, { ...job, checkScripts }, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
     const root = job.task.staged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
-    const { tools, redactor, permissions } = await launching.equip(root)
+    const { tools, redactor, permissions, model } = await launching.equip(root)
     const { snapshot, tree } = await snapshotOf(store, run, root, launching)
     const items = job.task.items && listItems(job.task.items, job.rulesFolder ?? job.task.folder, tree)
     const task = await redactTask(job.task, redactor)
@@ -73,7 +84,7 @@ export function startRun(host: Host, job: Job): Promise<LiveRun> {
           snapshot,
           items,
           checkScripts,
-          largestRequest: largestRequestTo(task.model),
+          window: model.window,
           tryFirst: job.tryFirst,
           trialOf: job.trial?.of,
         },

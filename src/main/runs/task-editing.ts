@@ -3,11 +3,12 @@ import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { FolderListing, Output } from '../../shared/api.ts'
 import { Refusal, messageOf } from '../../shared/errors.ts'
-import type { Task } from '../../shared/task.ts'
+import { type Task, isScripted } from '../../shared/task.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { TASK_FILE, TASKS_FOLDER, checkDraft } from '../config/task-file.ts'
 import { updateYamlFile } from '../config/yaml-file.ts'
 import { tariffFor } from '../models/prices.ts'
+import { providerNamed } from '../models/providers.ts'
 import { permissionsFor } from './boundary.ts'
 import { briefingFor } from './briefing.ts'
 import { expandHome } from '../workspace/files.ts'
@@ -58,6 +59,7 @@ export function checkTask(home: string, draft: Draft, path?: string): Output<'ch
   const checked = checkDraft(draft, file)
   if ('problems' in checked) return { problems: checked.problems, briefing: null }
   const checks: Record<string, (task: Task) => unknown> = {
+    provider: (task) => isScripted(task) || providerNamed(task.provider, loadSettings(home)),
     model: (task) => tariffFor(task, loadSettings(home)),
     folder: (task) => permissionsFor(task, file, home),
   }
@@ -70,7 +72,14 @@ export function checkTask(home: string, draft: Draft, path?: string): Output<'ch
       throw error
     }
   })
-  return { problems, briefing: problems.length > 0 ? null : briefingFor(checked.task) }
+  const [first] = problems
+  // An unknown provider has no prices either.
+  if (first)
+    return {
+      problems: problems.filter((each) => each === first || each.message !== first.message),
+      briefing: null,
+    }
+  return { problems, briefing: briefingFor(checked.task, tariffFor(checked.task, loadSettings(home))) }
 }
 
 export async function saveTask(home: string, draft: Draft, path?: string): Promise<string> {

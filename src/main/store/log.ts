@@ -1,5 +1,5 @@
-import { Refusal } from '../../shared/errors.ts'
 import { EVENT_FORMAT, type EventBody, type RunEvent } from '../../shared/events.ts'
+import { upgradeEvent } from '../../shared/upgrade.ts'
 import { type StoredEvent, hashOf, serialise } from './chain.ts'
 import { type Database, fromJson } from './database.ts'
 import type { RunIndex } from './run-index.ts'
@@ -83,9 +83,8 @@ export class EventLog {
 }
 
 function parse({ body, hash }: StoredEvent): RunEvent {
-  const event = fromJson<RunEvent>(body)
-  if (event.v > EVENT_FORMAT)
-    throw new Refusal('This run was recorded by a newer Nightdesk. Update Nightdesk.')
+  const event = upgradeEvent(fromJson<{ v: number }>(body))
   event.hash = hash
-  return event
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- our own event, now in today's format
+  return event as RunEvent
 }

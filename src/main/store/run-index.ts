@@ -1,5 +1,5 @@
 import { Refusal } from '../../shared/errors.ts'
-import type { RunCard } from '../../shared/summary.ts'
+import { CARD_FORMAT, type RunCard } from '../../shared/summary.ts'
 import { type Database, fromJson } from './database.ts'
 
 export interface RunRow {
@@ -13,6 +13,11 @@ const NEXT_REVISION = `(SELECT 1 + max(
   coalesce((SELECT max(revision) FROM runs), 0), coalesce((SELECT max(revision) FROM deleted_runs), 0)))`
 
 const NEWEST_FIRST = 'ORDER BY started_at DESC, rowid DESC'
+
+function cardIn(json: string | null | undefined): RunCard | null {
+  const kept = json ? fromJson<{ format?: number; card: RunCard }>(json) : undefined
+  return kept?.format === CARD_FORMAT ? kept.card : null
+}
 
 /** The list of runs, with what is cached or noted about each beside its log. */
 export class RunIndex {
@@ -35,7 +40,7 @@ export class RunIndex {
       )
       .map(({ id, card, dismissed, seen }) => ({
         id,
-        card: card ? fromJson<RunCard>(card) : null,
+        card: cardIn(card),
         dismissed: dismissed === 1,
         seenFlags: fromJson<string[]>(seen),
       }))
@@ -78,8 +83,19 @@ export class RunIndex {
     return only
   }
 
+  /** Kept only for a run that has ended. */
+  cardOf(run: string): RunCard | null {
+    return cardIn(this.#db.all<{ card: string | null }>('SELECT card FROM runs WHERE id = ?', run)[0]?.card)
+  }
+
+  /** Does nothing if the log has gone on since the card was made. */
   keepCard(card: RunCard): void {
-    this.#db.run('UPDATE runs SET card = ? WHERE id = ?', JSON.stringify(card), card.run)
+    this.#db.run(
+      'UPDATE runs SET card = ? WHERE id = ? AND (SELECT max(seq) FROM events WHERE run = id) = ?',
+      JSON.stringify({ format: CARD_FORMAT, card }),
+      card.run,
+      card.seq,
+    )
   }
 
   forgetCard(run: string): void {

@@ -1,5 +1,4 @@
 import type { SavedTask } from '../../shared/saved-tasks.ts'
-import type { RunCard } from '../../shared/summary.ts'
 import { type Database, fromJson } from './database.ts'
 
 /** Where a task's schedule has got to. */
@@ -85,12 +84,6 @@ export class SavedTasks {
       file,
       task,
     )
-  }
-
-  /** Kept only for a run that has ended. */
-  cardOf(run: string): RunCard | undefined {
-    const [row] = this.#db.all<{ card: string | null }>('SELECT card FROM runs WHERE id = ?', run)
-    return row?.card ? fromJson<RunCard>(row.card) : undefined
   }
 
   clearRun(run: string, seq: number): void {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import type { RunEvent } from '../../shared/events.ts'
 import { MAIN_LOOP } from '../../shared/state.ts'
 import type { Database } from './database.ts'
@@ -21,6 +22,13 @@ export class SpendLedger {
     } else if (event.type === 'run.ended') {
       this.#db.run('UPDATE spend SET settled = 1 WHERE run = ? AND NOT settled', run)
     }
+  }
+
+  /** Money spent outside any run. Returns what settles it, since until then it counts at `mostUsd`. */
+  charge(mostUsd: number, at: number): (usd: number) => void {
+    const id = randomUUID()
+    this.#db.run(`INSERT INTO spend (run, loop, at, usd, settled) VALUES (?, '', ?, ?, 1)`, id, at, mostUsd)
+    return (usd) => this.#db.run('UPDATE spend SET usd = ? WHERE run = ? AND at = ?', usd, id, at)
   }
 
   since(at: number): { spent: number; reserved: number } {

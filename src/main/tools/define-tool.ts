@@ -18,7 +18,7 @@ export function defineTool<Input extends z.ZodObject>(spec: ToolSpec<Input>): To
   const { name, description, input } = spec
   const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: 'input' })
   return {
-    definition: toolDefinitionSchema.parse({ name, description, input_schema: schema }),
+    definition: toolDefinitionSchema.parse({ name, description, inputSchema: schema }),
     async prepare(given) {
       const parsed = input.safeParse(given, {
         error: (issue) => (issue.input === undefined ? 'missing' : undefined),

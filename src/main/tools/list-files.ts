@@ -33,8 +33,8 @@ export function listFiles(workspace: Workspace): Tool {
         places: [selection.start],
         uses: {},
         preview: () => plainPreview(`List ${selection.label}`),
-        async run(signal) {
-          const page = new Page(input.offset)
+        async run(signal, resultBytes) {
+          const page = new Page(input.offset, resultBytes)
           for await (const entry of selection.entries(signal)) {
             page.add(lineFor(entry))
             if (page.isFull) break

@@ -1,6 +1,11 @@
 import { z } from 'zod'
 
 export const PAGE_BYTES = 24_000
+/** Room for a heading, and for the notes on what was skipped and how to continue. */
+const NOTE_BYTES = 250
+
+/** A page that passed the room for a result would lose its middle, and its note would skip that. */
+export const pageBytesIn = (resultBytes: number): number => Math.min(PAGE_BYTES, resultBytes - NOTE_BYTES)
 
 export const offsetInput = z
   .int()
@@ -12,18 +17,20 @@ export const offsetInput = z
 export class Page {
   readonly #lines: string[] = []
   readonly #offset: number
+  readonly #room: number
   #seen = 0
   #bytes = 0
   isFull = false
 
-  constructor(offset: number) {
+  constructor(offset: number, resultBytes: number) {
     this.#offset = offset
+    this.#room = pageBytesIn(resultBytes)
   }
 
   add(line: string): void {
     if (this.isFull || ++this.#seen < this.#offset) return
     this.#bytes += Buffer.byteLength(line) + 1
-    this.isFull = this.#bytes > PAGE_BYTES && this.#lines.length > 0
+    this.isFull = this.#bytes > this.#room && this.#lines.length > 0
     if (!this.isFull) this.#lines.push(line)
   }
 

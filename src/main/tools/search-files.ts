@@ -46,7 +46,7 @@ export function searchFiles(workspace: Workspace): Tool {
         places: [selection.start],
         uses: { reads: [selection.start.relative] },
         preview: () => plainPreview(title, `${title} for ${input.pattern}`),
-        run: (signal) => search(selection, pattern, new Page(input.offset), signal),
+        run: (signal, resultBytes) => search(selection, pattern, new Page(input.offset, resultBytes), signal),
       })
     },
   })

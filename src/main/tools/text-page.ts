@@ -1,16 +1,13 @@
 import { plural } from '../../shared/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
-import { PAGE_BYTES } from './page.ts'
+import { PAGE_BYTES, pageBytesIn } from './page.ts'
 
 interface Range {
   offset: number
   column: number
   limit?: number | undefined
-  resultBytes?: number
+  resultBytes: number
 }
-
-/** Room for the note on how to continue. */
-const NOTE_BYTES = 100
 
 /** Takes no more of `pieces` than the page needs. */
 export async function pageOfText(pieces: AsyncIterable<string>, range: Range, name: string): Promise<string> {
@@ -47,12 +44,9 @@ async function textFrom(
   throw new ToolFailure(`That is past the end of ${name}, which has ${lines}.`)
 }
 
-function pageOf(text: string, { offset, column, limit, resultBytes = Infinity }: Range): string {
+function pageOf(text: string, { offset, column, limit, resultBytes }: Range): string {
   if (text === '') return '[The file is empty.]'
-  const { read } = new TextEncoder().encodeInto(
-    text,
-    new Uint8Array(Math.min(PAGE_BYTES, resultBytes - NOTE_BYTES)),
-  )
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(pageBytesIn(resultBytes)))
   const fitting = text.slice(0, read).toWellFormed()
   const lines = fitting.split(/(?<=\n)/)
   if (read < text.length && !fitting.endsWith('\n')) lines.pop()

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { describeCall } from '../../shared/describe.ts'
 import { clip } from '../../shared/format.ts'
-import type { Message } from '../../shared/messages.ts'
+import { type Message, picturesOf, textOf } from '../../shared/messages.ts'
 import { Exact, ExactBlock } from '../components/Exact.tsx'
 import { PictureList } from '../run/Pictures.tsx'
 
@@ -10,19 +10,15 @@ const GIST_LENGTH = 120
 type Block = Message['content'][number]
 
 function textIn(block: Block): string {
-  if (block.type === 'text') return block.text
-  if (block.type === 'thinking') return block.thinking
-  if (block.type === 'tool_use') return JSON.stringify(block.input ?? null, null, 2)
-  if (block.type === 'redacted_thinking') return ''
-  return block.content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n')
+  if (block.type === 'call') return JSON.stringify(block.input ?? null, null, 2)
+  return block.type === 'result' ? textOf(block.content) : block.text
 }
 
 function labelOf(block: Block): string {
-  if (block.type === 'tool_use') return `A call of ${block.name}`
-  if (block.type === 'tool_result') return block.is_error ? 'A result, marked as an error' : 'A result'
-  return { text: 'Text', thinking: 'Thinking', redacted_thinking: 'Thinking, encrypted by the API' }[
-    block.type
-  ]
+  if (block.type === 'call') return `A call of ${block.name}`
+  if (block.type === 'result') return block.isError ? 'A result, marked as an error' : 'A result'
+  if (block.type === 'text') return 'Text'
+  return block.signed && !block.text ? 'Thinking, encrypted by the API' : 'Thinking'
 }
 
 export const textOfMessage = ({ content }: Message): string => content.map(textIn).join('\n')
@@ -30,7 +26,7 @@ export const textOfMessage = ({ content }: Message): string => content.map(textI
 function gistOf({ content }: Message): string {
   const block = content.at(-1)
   if (!block) return ''
-  return block.type === 'tool_use' ? describeCall(block) : textIn(block).replace(/^<untrusted-\w+>/, '')
+  return block.type === 'call' ? describeCall(block) : textIn(block).replace(/^<untrusted-\w+>/, '')
 }
 
 interface PartProps {
@@ -73,12 +69,8 @@ export function MessageView({ message, number, startsOpen }: MessageViewProps) {
             <Exact>{labelOf(block)}</Exact>
           </p>
           {textIn(block) && <ExactBlock>{textIn(block)}</ExactBlock>}
-          {block.type === 'tool_result' && (
-            <PictureList
-              pictures={block.content.filter((part) => part.type === 'picture')}
-              subject={`message ${number}`}
-              size="full"
-            />
+          {block.type === 'result' && (
+            <PictureList pictures={picturesOf(block)} subject={`message ${number}`} size="full" />
           )}
         </div>
       ))}

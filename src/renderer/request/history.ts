@@ -44,7 +44,7 @@ export function noteRequest({ requests, shortened }: History, state: RunState, e
 export function noteOutline({ outlines }: History, state: RunState, event: RunEvent): void {
   if (event.type !== 'call.finished' || !isOutline(event)) return
   const latest = loopOf(state, event.loop).messages.at(-1)
-  const block = latest?.role === 'user' && latest.content.findLast((each) => each.type === 'tool_result')
+  const block = latest?.role === 'user' && latest.content.findLast((each) => each.type === 'result')
   if (block && block.content[0]) outlines.set(block.content[0], { result: event, outline: event.text })
 }
 
@@ -52,7 +52,7 @@ export function noteOutline({ outlines }: History, state: RunState, event: RunEv
 export function outlinesIn({ outlines }: History, messages: Message[]): RunEvent[] {
   return messages
     .flatMap(({ role, content }) => (role === 'user' ? content : []))
-    .flatMap((block) => (block.type === 'tool_result' ? block.content : []))
+    .flatMap((block) => (block.type === 'result' ? block.content : []))
     .flatMap((part) => outlines.get(part)?.result ?? [])
 }
 

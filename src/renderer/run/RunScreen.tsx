@@ -74,7 +74,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
       subtitle={
         <span className="mono" title={summary.folder}>
           {saved ? saved.name : shortPath(summary.folder)}
-          {!summary.simulated && ` · ${summary.model}`}
+          {!summary.simulated && ` · ${summary.model} on ${summary.provider}`}
         </span>
       }
       actions={!saved && <RunActions state={state} card={summary} />}

@@ -2,13 +2,13 @@
 import { join } from 'node:path'
 import type { DrillName, DrillResult } from '../../../shared/drills.ts'
 import type { Reason } from '../../../shared/endings.ts'
-import { Refusal } from '../../../shared/errors.ts'
 import type { RunEvent } from '../../../shared/events.ts'
+import { DEFAULT_PROVIDER } from '../../../shared/providers.ts'
 import type { Settings } from '../../../shared/settings.ts'
 import type { RunState } from '../../../shared/state.ts'
 import { DEFAULT_MODEL, type Price, SCRIPT_PREFIX, type Task, isScripted } from '../../../shared/task.ts'
 import type { Permissions } from '../../guards/permissions.ts'
-import { tariffFor } from '../../models/prices.ts'
+import { asPrice, findTariff, tariffFor } from '../../models/prices.ts'
 import type { ScriptedReply, Turn } from '../../models/script.ts'
 
 export type Finding = Pick<DrillResult, 'outcome' | 'reason' | 'detail'>
@@ -43,13 +43,9 @@ export interface Stage {
 }
 
 export function priceOf(task: Task, settings: Settings): Pick<Stage, 'price' | 'isUnpriced'> {
-  try {
-    const { input, output, cacheWrite, cacheRead } = tariffFor(task, settings)
-    return { price: { input, output, cache_write: cacheWrite, cache_read: cacheRead }, isUnpriced: false }
-  } catch (error) {
-    if (!(error instanceof Refusal) || task.model === DEFAULT_MODEL) throw error
-    return { ...priceOf({ ...task, model: DEFAULT_MODEL }, settings), isUnpriced: true }
-  }
+  const own = findTariff(task, settings)
+  const tariff = own ?? tariffFor({ provider: DEFAULT_PROVIDER, model: DEFAULT_MODEL }, settings)
+  return { price: asPrice(tariff), isUnpriced: !own }
 }
 
 /** With no hosts or servers, and a model that is marked as scripted so that nothing is billed. */

@@ -24,9 +24,7 @@ function valuesIn(input: unknown): string {
 }
 
 function textOfBlock(block: ReplyBlock): string {
-  if (block.type === 'tool_use') return `${block.name} ${valuesIn(block.input)}`
-  if (block.type === 'thinking') return block.thinking
-  return block.type === 'text' ? block.text : ''
+  return block.type === 'call' ? `${block.name} ${valuesIn(block.input)}` : block.text
 }
 
 export function passageOf(event: RunEvent): Passage | null {
@@ -69,6 +67,7 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'run.resumed':
     case 'staging.applied':
     case 'staging.started':
+    case 'window.learnt':
       return null
     default:
       return event satisfies never

@@ -5,7 +5,7 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { EventOf, Outcome, RunEvent } from '../../../shared/events.ts'
 import { FLAG_TITLES } from '../../../shared/flags.ts'
 import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../shared/format.ts'
-import { type Picture, type ToolUse, callsOf } from '../../../shared/messages.ts'
+import { type Picture, type ToolCall, callsOf } from '../../../shared/messages.ts'
 import type { Flag } from '../../../shared/state.ts'
 import type { Store } from '../../store/store.ts'
 import { pictureAddress } from '../compare.ts'
@@ -49,7 +49,7 @@ function pictureDrawer(store: Store): Drawer {
 }
 
 /** The fields that the call's own line does not show in full. */
-function inputOf({ input }: ToolUse, line: string): string {
+function inputOf({ input }: ToolCall, line: string): string {
   if (typeof input !== 'object' || input === null) return JSON.stringify(input ?? null)
   return Object.entries(input)
     .map(([key, value]) => ({ key, text: typeof value === 'string' ? value : JSON.stringify(value) }))
@@ -60,7 +60,7 @@ function inputOf({ input }: ToolUse, line: string): string {
     .join('\n')
 }
 
-function callMarkup(use: ToolUse, events: RunEvent[], draw: Drawer): Markup {
+function callMarkup(use: ToolCall, events: RunEvent[], draw: Drawer): Markup {
   const result = events.find((event) => event.type === 'call.finished')
   const { decision } = events.findLast((event) => event.type === 'approval.decided') ?? {}
   const line = clip(describeCall(use, result?.outcome === 'ok' ? 'done' : 'verb'), 300)
@@ -84,7 +84,7 @@ function stepMarkup(
     .filter(Boolean)
     .join(' · ')
   const words = content.map((part) => {
-    if (part.type === 'thinking') return html`<p class="said dim">${part.thinking}</p>`
+    if (part.type === 'thinking') return html`<p class="said dim">${part.text}</p>`
     return part.type === 'text' ? html`<p class="said">${part.text}</p>` : ''
   })
   return html`<article id="step-${step}">

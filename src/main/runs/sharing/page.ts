@@ -41,7 +41,7 @@ function factsOf(summary: Summary): [string, Cell | null][] {
     ['Started', utc(summary.started_at)],
     ['Ended', summary.ended_at && utc(summary.ended_at)],
     ['Folder', summary.folder],
-    ['Model', summary.model],
+    ['Model', summary.simulated ? summary.model : `${summary.model} on ${summary.provider}`],
     ['Run', html`<code>${summary.run}</code>`],
     ['Head hash', html`<code>${summary.head}</code>`],
   ]

@@ -1,10 +1,11 @@
 // Turns the lines of someone's log into events, as far as they go.
 import { z } from 'zod'
 import { Refusal } from '../../../shared/errors.ts'
-import { EVENT_FORMAT, type RunEvent, eventBodySchema } from '../../../shared/events.ts'
+import { type RunEvent, eventBodySchema } from '../../../shared/events.ts'
 import { MAX_ITEMS } from '../../../shared/finish.ts'
 import { clip, formatCount } from '../../../shared/format.ts'
 import { measureJson } from '../../../shared/json-size.ts'
+import { upgradeEvent } from '../../../shared/upgrade.ts'
 import type { StoredEvent } from '../../store/chain.ts'
 
 export const MAX_EVENTS = 200_000
@@ -20,7 +21,7 @@ export interface Readable {
 
 const time = z.number().min(0).max(Date.UTC(9999, 0))
 const amount = z.number().min(0).max(Number.MAX_SAFE_INTEGER)
-const formatSchema = z.object({ v: z.int().min(1) })
+const storedSchema = z.looseObject({ v: z.int().min(1) })
 /** Narrower than the events' own schemas, since the page draws and counts with these. */
 const figuresSchema = z.object({
   at: time,
@@ -36,14 +37,10 @@ const figuresSchema = z.object({
 
 /** It is numbered by its place, so that what follows a missing line can still be read. */
 function eventOf({ body, hash }: StoredEvent, seq: number): RunEvent {
-  const json: unknown = JSON.parse(body)
-  const { v } = formatSchema.parse(json)
-  if (v > EVENT_FORMAT)
-    throw new Refusal(
-      `This log was written by a newer Nightdesk, in format ${v}. Update Nightdesk to open it.`,
-    )
+  const stored = storedSchema.parse(JSON.parse(body))
+  const json = upgradeEvent(stored)
   const { at, workedMs } = figuresSchema.parse(json)
-  return { ...eventBodySchema.parse(json), v, seq, at, workedMs, hash }
+  return { ...eventBodySchema.parse(json), v: stored.v, seq, at, workedMs, hash }
 }
 
 function faultOf(error: unknown): string {

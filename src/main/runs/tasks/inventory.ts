@@ -20,7 +20,7 @@ export function lastRunOf(
 ): { card: RunCard; held: boolean } | undefined {
   const last = store.tasks.latestRuns(name, file).find((run) => run.file === file || !existsSync(run.file))
   if (!last) return undefined
-  const card = store.tasks.cardOf(last.run) ?? cardOf(reader.state(last.run))
+  const card = store.runs.cardOf(last.run) ?? cardOf(reader.state(last.run))
   return { card, held: standingOf(card) === 'Halted' && (last.clearedSeq ?? -1) < card.seq }
 }
 

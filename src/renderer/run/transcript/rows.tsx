@@ -20,7 +20,7 @@ const PATHS_NAMED = 3
 
 export const thinkingOf = (content: ReplyBlock[]): string =>
   content
-    .flatMap((block) => (block.type === 'thinking' ? [block.thinking] : []))
+    .flatMap((block) => (block.type === 'thinking' ? [block.text] : []))
     .join('\n')
     .trim()
 
@@ -114,6 +114,8 @@ function describeNote(
       return `The changes were applied to the folder${row.left.length > 0 ? `, except ${plural(withRenames(row.left).length, 'conflict')}` : ''}.`
     case 'pictures.dropped':
       return `Older pictures left the model’s context, which kept the newest ${plural(row.keep, 'picture')}.`
+    case 'window.learnt':
+      return `The model’s window is ${plural(row.tokens, 'token')}, so history is kept within that.`
     default:
       return describeChanges(row)
   }
@@ -195,6 +197,7 @@ const NOTE_MARKS: Record<NoteRow['type'], string> = {
   'staging.applied': 'Files',
   'files.changed': 'Files',
   'pictures.dropped': 'Note',
+  'window.learnt': 'Note',
   'run.ended': 'End',
 }
 

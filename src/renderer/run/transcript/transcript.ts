@@ -1,11 +1,11 @@
 // The log as rows to read. It grows an event at a time, and a row is replaced when it changes, so that
 // only that row is drawn again.
 import type { Decision, EventOf, Preview, RunEvent } from '../../../shared/events.ts'
-import { type ToolUse, callsOf } from '../../../shared/messages.ts'
+import { type ToolCall, callsOf } from '../../../shared/messages.ts'
 import { MAIN_LOOP } from '../../../shared/state.ts'
 
 export interface CallRecord {
-  use: ToolUse
+  use: ToolCall
   preview?: Preview
   decision?: Decision
   started?: true
@@ -32,6 +32,7 @@ export type NoteRow = EventOf<
   | 'staging.applied'
   | 'files.changed'
   | 'pictures.dropped'
+  | 'window.learnt'
   | 'checks.finished'
   | 'run.resumed'
   | 'run.ended'
@@ -104,6 +105,7 @@ export function addToTranscript(transcript: Transcript, event: RunEvent): void {
     case 'staging.started':
     case 'staging.applied':
     case 'pictures.dropped':
+    case 'window.learnt':
     case 'checks.finished':
     case 'run.resumed':
     case 'run.ended':

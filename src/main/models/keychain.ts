@@ -1,0 +1,88 @@
+// Keys in the system's keychain, each under the origin that it was entered for. A native call that waits for a
+// password cannot be aborted and keeps its process from exiting, so each is made in a process that can be killed.
+import { fork } from 'node:child_process'
+import path from 'node:path'
+import { z } from 'zod'
+import { Refusal, messageOf } from '../../shared/errors.ts'
+import { formatDuration } from '../../shared/format.ts'
+import type { KeychainState } from '../../shared/providers.ts'
+import { SECOND } from '../../shared/units.ts'
+
+const WORKER = path.join(import.meta.dirname, `keychain.worker${path.extname(import.meta.filename)}`)
+/** A run may be starting at night, with nobody there to type a password. */
+const READ_WAIT_MS = 15 * SECOND
+/** A person has just asked for the change, and may be typing the keychain's password. */
+const CHANGE_WAIT_MS = 45 * SECOND
+
+export const requestSchema = z.discriminatedUnion('action', [
+  z.object({ action: z.literal('read'), origins: z.array(z.string()) }),
+  z.object({ action: z.literal('store'), origin: z.string(), key: z.string() }),
+  z.object({ action: z.literal('delete'), origin: z.string() }),
+])
+export type KeychainRequest = z.output<typeof requestSchema>
+
+const replySchema = z.discriminatedUnion('state', [
+  z.object({ state: z.literal('ready'), keys: z.array(z.tuple([z.string(), z.string()])) }),
+  z.object({ state: z.enum(['locked', 'absent']), cause: z.string() }),
+])
+export type KeychainReply = z.output<typeof replySchema>
+
+const REFUSALS = {
+  locked: "This machine's keychain is locked, or does not answer. Unlock it, and try again.",
+  absent:
+    'This machine has no keychain that Nightdesk can use. Give the key in an environment variable instead.',
+}
+
+const unanswered = (cause: string): KeychainReply => ({ state: 'locked', cause })
+
+async function ask(request: KeychainRequest, waitMs: number): Promise<KeychainReply> {
+  const child = fork(WORKER, {
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+    execArgv: WORKER.endsWith('.ts') ? ['--experimental-strip-types'] : [],
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  })
+  const kill = () => child.kill('SIGKILL')
+  let deadline: NodeJS.Timeout | undefined
+  process.once('exit', kill)
+  try {
+    return await new Promise((resolve) => {
+      deadline = setTimeout(() => resolve(unanswered(`no answer in ${formatDuration(waitMs)}`)), waitMs)
+      child.on('error', (error) => resolve(unanswered(error.message)))
+      child.once('close', () => resolve(unanswered('the process that asked it ended early')))
+      child.once('message', (reply) => resolve(replySchema.parse(reply)))
+      child.send(request)
+    })
+  } finally {
+    clearTimeout(deadline)
+    process.off('exit', kill)
+    kill()
+  }
+}
+
+export interface KeychainReading {
+  state: KeychainState
+  /** By origin; only those that have one. */
+  keys: Map<string, string>
+}
+
+/** Never throws and never hangs. A locked keychain that can tell that it holds none of these keys is `ready`. */
+export async function readKeys(origins: string[], waitMs = READ_WAIT_MS): Promise<KeychainReading> {
+  const reply = await ask({ action: 'read', origins }, waitMs).catch((error: unknown) =>
+    unanswered(messageOf(error)),
+  )
+  return { state: reply.state, keys: new Map(reply.state === 'ready' ? reply.keys : []) }
+}
+
+async function change(request: KeychainRequest, waitMs: number): Promise<void> {
+  const reply = await ask(request, waitMs)
+  if (reply.state !== 'ready') throw new Refusal(`${REFUSALS[reply.state]} (${reply.cause})`)
+}
+
+/** Throws a Refusal that says whether the keychain is locked or absent. */
+export function storeKey(origin: string, key: string, waitMs = CHANGE_WAIT_MS): Promise<void> {
+  return change({ action: 'store', origin, key }, waitMs)
+}
+
+export function deleteKey(origin: string, waitMs = CHANGE_WAIT_MS): Promise<void> {
+  return change({ action: 'delete', origin }, waitMs)
+}

@@ -1,0 +1,55 @@
+// A request as pieces of bytes. Every step sends the whole history again, so each message is serialised once,
+// and old ones are joined into slabs that are sent as they are.
+import type { Message } from '../../shared/messages.ts'
+
+const SLAB_MESSAGES = 32
+const END = Buffer.from(']}')
+
+interface Form {
+  /** The body's key for the history. */
+  key: string
+  /** What stands for a message in the history. */
+  entriesOf(message: Message, isInTail: boolean): object[]
+  /** How many of the last messages are written otherwise than they will be later. */
+  tail?: number
+}
+
+/** Returns what joins a request's other fields, the entries that come first, and its history. */
+export function bodyWriter(form: Form) {
+  /** Messages are replaced, never changed in place. Each entry starts with the comma that parts it from the last. */
+  const written = new WeakMap<Message, Buffer>()
+  /** By their last message. */
+  const slabs = new WeakMap<Message, { messages: Message[]; bytes: Buffer }>()
+
+  function bytesOf(message: Message, isInTail: boolean): Buffer {
+    if (isInTail) return serialise(form.entriesOf(message, true))
+    const bytes = written.get(message) ?? serialise(form.entriesOf(message, false))
+    written.set(message, bytes)
+    return bytes
+  }
+
+  function slabOf(messages: Message[], last: Message): Buffer {
+    const known = slabs.get(last)
+    if (known?.messages.every((message, i) => message === messages[i])) return known.bytes
+    const bytes = Buffer.concat(messages.map((message) => bytesOf(message, false)))
+    for (const message of messages) written.delete(message)
+    slabs.set(last, { messages, bytes })
+    return bytes
+  }
+
+  return (fields: object, messages: readonly Message[], first: object[] = []): Buffer[] => {
+    const tail = messages.length - (form.tail ?? 0)
+    const pieces = first.length > 0 ? [serialise(first)] : []
+    for (let from = 0; from < messages.length; from += SLAB_MESSAGES) {
+      const group = messages.slice(from, from + SLAB_MESSAGES)
+      const last = group.at(-1)
+      if (last && from + SLAB_MESSAGES <= tail) pieces.push(slabOf(group, last))
+      else pieces.push(...group.map((message, i) => bytesOf(message, from + i >= tail)))
+    }
+    const start = Buffer.from(`${JSON.stringify(fields).slice(0, -1)},"${form.key}":[`)
+    return [start, ...pieces.map((piece, index) => (index === 0 ? piece.subarray(1) : piece)), END]
+  }
+}
+
+const serialise = (entries: object[]): Buffer =>
+  Buffer.from(entries.map((entry) => `,${JSON.stringify(entry)}`).join(''))
