@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test'
+import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
 import { expectStanding, goTo } from './journey.ts'
 
@@ -50,28 +51,26 @@ test('New run keeps the comments and the keys that it has no field for', async (
   expect(app.read('task.yaml')).toContain('stall: 2m')
 })
 
-test('Settings saves the endpoint and a price, and refuses bad ones', async ({ page, app }) => {
+test('Settings saves a price, and keeps the listed ones folded', async ({ page, app }) => {
   await goTo(page, 'Settings')
-  const endpoint = page.getByRole('region', { name: 'Endpoint' })
-  await endpoint.getByLabel('Address').fill('not an address')
-  await page.keyboard.press('Enter')
-  await expect(endpoint.getByRole('alert')).toContainText('http')
-  const { origin } = new URL(app.served.url)
-  await endpoint.getByLabel('Address').fill(origin)
-  await page.keyboard.press('Enter')
-  await expect(endpoint.getByText(origin)).toBeVisible()
+  const prices = page.getByRole('region', { name: 'Prices', exact: true })
+  const { source, date, supplement } = (await app.call('settings', {})).listedPrices
+  await expect(prices).toContainText(`from ${source} as of ${date}`)
+  await expect(prices.getByRole('row')).toHaveCount(0)
 
   for (const [label, value] of Object.entries({ Model: 'local-model', Input: '0.125', Output: '2' })) {
-    await page.getByLabel(label, { exact: true }).fill(value)
+    await prices.getByLabel(label, { exact: true }).fill(value)
   }
   await page.getByRole('button', { name: 'Save price' }).click()
   await expect(page.getByRole('row', { name: 'local-model' })).toContainText('$0.125')
-  expect(app.read('home/settings.yaml')).toContain(origin)
   await page.getByRole('button', { name: 'Remove the price of local-model' }).click()
   await expect(page.getByRole('row', { name: 'local-model' })).toBeHidden()
 
-  // A key with a space is refused before the developer's own keychain is touched.
-  await page.getByLabel('API key').fill('two words')
-  await page.keyboard.press('Enter')
-  await expect(page.getByRole('region', { name: 'Key' }).getByRole('alert')).toContainText('space')
+  await prices.getByText('Listed prices').click()
+  for (const model of supplement.models)
+    await expect(prices.getByRole('row', { name: model }).first()).toContainText(supplement.date)
+  await page.getByLabel('Find a price').fill('HAIKU claude')
+  await expect(prices.getByRole('rowheader').first()).toContainText('haiku')
+  await expect(prices.getByRole('rowheader').filter({ hasNotText: 'haiku' })).toHaveCount(0)
+  await expectAccessible(page, 'Find a price')
 })

@@ -3,12 +3,12 @@ import { isHalt } from '../../shared/endings.ts'
 import { formatUsd } from '../../shared/format.ts'
 import { ApprovalCard } from '../approvals/ApprovalCard.tsx'
 import { usePointerInside, useSteadyList } from '../approvals/steady.ts'
-import { Examples } from '../components/Examples.tsx'
 import { NEAR_LIMIT } from '../components/Meters.tsx'
 import { Page, Section } from '../components/Page.tsx'
 import { RunList } from '../components/RunList.tsx'
 import { Caution } from '../components/states.tsx'
 import { EndedCard } from './EndedCard.tsx'
+import { FirstStart } from './FirstStart.tsx'
 import { headline, needsAttention, tally } from './headline.ts'
 import { PagesCard } from './PagesCard.tsx'
 import './desk.css'
@@ -20,24 +20,6 @@ const NEW_RUN = (
     New run
   </a>
 )
-
-function FirstStart() {
-  return (
-    <Page
-      title="Nothing has run yet"
-      subtitle="Give an agent a folder and a job. Nightdesk keeps the limits and the record."
-      actions={NEW_RUN}
-    >
-      <Section title="Try an example">
-        <p className="muted">
-          These need no key and cost nothing. Each works on a copy of its own folder, with scripted replies
-          and the real tools, guards and log.
-        </p>
-        <Examples />
-      </Section>
-    </Page>
-  )
-}
 
 function Ceiling({ desk: { spentToday, dailyUsd } }: { desk: Desk }) {
   if (dailyUsd === null || spentToday < dailyUsd * NEAR_LIMIT) return null
@@ -64,7 +46,7 @@ export function DeskScreen({ desk }: { desk: Desk }) {
   const live = runs.filter((run) => run.status !== 'ended')
   const finished = runs.filter((run) => run.status === 'ended' && !needsAttention(run))
 
-  if (runs.length === 0) return <FirstStart />
+  if (runs.length === 0) return <FirstStart actions={NEW_RUN} />
   return (
     <Page
       title={headline(needs.length)}

@@ -13,8 +13,21 @@ function SavedTask({ path }: { path: string }) {
   return value ? <TaskForm file={value} /> : <Pending error={error} retry={reload} />
 }
 
-export function NewRunScreen({ path }: { path: string | null }) {
+function NewTask() {
   const formKey = useStore(foldersGiven)
+  const { value, error, reload } = useQuery('settings', {})
+  if (!value) return <Pending error={error} retry={reload} />
+  return (
+    <>
+      <TaskForm key={formKey} usualModel={value.settings.new_tasks} />
+      <Section title="Or try an example, with no key and at no cost">
+        <Examples />
+      </Section>
+    </>
+  )
+}
+
+export function NewRunScreen({ path }: { path: string | null }) {
   return (
     <Page
       className="new-run"
@@ -26,16 +39,7 @@ export function NewRunScreen({ path }: { path: string | null }) {
         </button>
       }
     >
-      {path ? (
-        <SavedTask path={path} />
-      ) : (
-        <>
-          <TaskForm key={formKey} />
-          <Section title="Or try an example, with no key and at no cost">
-            <Examples />
-          </Section>
-        </>
-      )}
+      {path ? <SavedTask path={path} /> : <NewTask />}
     </Page>
   )
 }

@@ -10,9 +10,10 @@ import { BriefingView } from './BriefingView.tsx'
 import { type Draft, isOn, valueAt } from './draft.ts'
 import { FinishSection } from './FinishSection.tsx'
 import { labelOf } from './form.ts'
+import { ModelSection } from './ModelSection.tsx'
 import { PermissionsSection } from './PermissionsSection.tsx'
-import { JobSection, LimitsSection, ModelSection } from './sections.tsx'
-import { unsaved } from './unsaved.ts'
+import { JobSection, LimitsSection } from './sections.tsx'
+import { type ModelChoice, keepUnsaved, unsaved, unsavedWith } from './unsaved.ts'
 import { WatchSection } from './WatchSection.tsx'
 
 const CHECK_DELAY_MS = 200
@@ -23,9 +24,15 @@ const CHANGED_ELSEWHERE =
 
 const isSame = (one: Draft, other: Draft): boolean => JSON.stringify(one) === JSON.stringify(other)
 
-export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
+interface TaskFormProps {
+  file?: { path: string; draft: Draft }
+  /** What a new task starts with. */
+  usualModel?: ModelChoice
+}
+
+export function TaskForm({ file, usualModel }: TaskFormProps) {
   const [saved, setSaved] = useState(file)
-  const [draft, setDraft] = useState<Draft>(file?.draft ?? unsaved.get())
+  const [draft, setDraft] = useState<Draft>(file?.draft ?? unsavedWith(usualModel))
   const action = useAction()
   const input = { ...(saved && { path: saved.path }), draft }
   const check = useQuery('checkTask', input, CHECK_DELAY_MS)
@@ -42,7 +49,7 @@ export function TaskForm({ file }: { file?: { path: string; draft: Draft } }) {
 
   function onChange(changed: Draft): void {
     setDraft(changed)
-    if (!saved) unsaved.set(changed)
+    if (!saved) keepUnsaved(changed, usualModel)
   }
 
   /** Leaves the file saying what the form says, so that a run is the task that was briefed. */

@@ -31,6 +31,7 @@ const LABELS = new Map(
     unprotect: 'Unprotected path',
     polling: 'Polling rule',
     ...Object.fromEntries(NOTIFY_FIELDS.map(({ key, label }) => [`notify.${key}`, label])),
+    provider: 'Provider',
     model: 'Model',
     'price.input': 'Input price',
     'price.output': 'Output price',

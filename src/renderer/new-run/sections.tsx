@@ -1,16 +1,14 @@
 import { useState } from 'react'
 import { STEPS_PER_ITEM } from '../../shared/finish.ts'
 import { formatCount } from '../../shared/format.ts'
-import { DEFAULT_MODEL, EFFORTS, limitsOf, limitsSchema } from '../../shared/task.ts'
-import { Choices } from '../components/Field.tsx'
+import { limitsOf, limitsSchema } from '../../shared/task.ts'
 import { Panel } from '../components/Page.tsx'
 import { Chooser } from './Chooser.tsx'
-import { isOn, textAt, withValue } from './draft.ts'
+import { isOn, withValue } from './draft.ts'
 import { TaskField, TaskFlag } from './fields.tsx'
 import type { Form } from './form.ts'
 
 const DEFAULT_LIMITS = limitsSchema.parse({})
-const UNSET = 'default'
 
 export function JobSection({ form }: { form: Form }) {
   const [choosing, setChoosing] = useState(false)
@@ -104,34 +102,6 @@ export function LimitsSection({ form }: { form: Form }) {
           numeric
           placeholder={formatCount(DEFAULT_LIMITS.context)}
           hint="Older steps are summarised to stay under this."
-        />
-      </div>
-    </Panel>
-  )
-}
-
-export function ModelSection({ form }: { form: Form }) {
-  return (
-    <Panel title="The model">
-      <div className="fields">
-        <div className="wide">
-          <TaskField form={form} name="model" placeholder={DEFAULT_MODEL} />
-        </div>
-        <TaskField form={form} name="price.input" numeric />
-        <TaskField form={form} name="price.output" numeric />
-      </div>
-      <p className="muted">
-        Prices are US dollars per million tokens. Only a model that Settings does not list needs them.
-      </p>
-      <div className="row wrap">
-        Effort
-        <Choices
-          label="Effort"
-          value={textAt(form.draft, 'effort') || UNSET}
-          options={[UNSET, ...EFFORTS].map((value) => ({ value, label: value }))}
-          onChange={(effort) =>
-            form.onChange(withValue(form.draft, 'effort', effort === UNSET ? undefined : effort))
-          }
         />
       </div>
     </Panel>

@@ -1,8 +1,13 @@
+import { ChevronRight } from 'lucide-react'
 import { useState } from 'react'
+import type { SettingsView } from '../../shared/api.ts'
+import { plural } from '../../shared/format.ts'
+import type { Price } from '../../shared/task.ts'
 import { Field } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Problem } from '../components/states.tsx'
 import { numberOrText } from '../new-run/draft.ts'
+import { hasWords } from './ModelField.tsx'
 import { type SectionProps, useSaver } from './section.ts'
 
 const COLUMNS = [
@@ -17,6 +22,98 @@ const exactUsd = new Intl.NumberFormat('en-US', {
   currency: 'USD',
   maximumFractionDigits: 6,
 })
+
+interface PriceTableProps {
+  label: string
+  prices: [string, Price][]
+  sourceOf: (model: string) => string
+  onRemove?: (model: string) => void
+}
+
+function PriceTable({ label, prices, sourceOf, onRemove }: PriceTableProps) {
+  return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- so that a keyboard can scroll it
+    <section className="price-box" aria-label={label} tabIndex={0}>
+      <table className="prices">
+        <thead>
+          <tr>
+            <th>Model</th>
+            {COLUMNS.map(([name, heading]) => (
+              <th key={name}>{heading}</th>
+            ))}
+            <th>Source</th>
+          </tr>
+        </thead>
+        <tbody>
+          {prices.map(([name, price]) => (
+            <tr key={name}>
+              <th scope="row" className="mono">
+                {name}
+              </th>
+              {COLUMNS.map(([rate]) => (
+                <td key={rate}>{price[rate] === undefined ? '–' : exactUsd.format(price[rate])}</td>
+              ))}
+              <td className="muted">
+                {sourceOf(name)}
+                {onRemove && (
+                  <>
+                    {' · '}
+                    <button
+                      type="button"
+                      aria-label={`Remove the price of ${name}`}
+                      onClick={() => onRemove(name)}
+                    >
+                      Remove
+                    </button>
+                  </>
+                )}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  )
+}
+
+function ListedPrices({ view: { settings, listedPrices } }: { view: SettingsView }) {
+  const { models, supplement } = listedPrices
+  const [filter, setFilter] = useState('')
+  const all = Object.entries(models)
+  const shown = all.filter(([name]) => hasWords(name, filter))
+
+  function sourceOf(name: string): string {
+    if (Object.hasOwn(settings.prices, name)) return 'Replaced by yours'
+    return supplement.models.includes(name) ? `Supplement, ${supplement.date}` : 'Listed'
+  }
+
+  return (
+    <details className="listed-prices">
+      <summary className="row">
+        <ChevronRight />
+        <strong>Listed prices</strong>
+        <span className="muted truncate">{plural(all.length, 'model')} of Anthropic and OpenAI</span>
+      </summary>
+      <div className="stack">
+        <Field
+          label="Find a price"
+          hint={
+            supplement.models.length > 0
+              ? 'The supplement is Nightdesk’s own, for models that the list does not have yet.'
+              : undefined
+          }
+          value={filter}
+          onChange={setFilter}
+        />
+        {shown.length > 0 ? (
+          <PriceTable label="Listed prices" prices={shown} sourceOf={sourceOf} />
+        ) : (
+          <p className="muted">None of these has that in its name.</p>
+        )}
+      </div>
+    </details>
+  )
+}
 
 export function PricesSection(props: SectionProps) {
   const { settings, listedPrices } = props.view
@@ -40,48 +137,17 @@ export function PricesSection(props: SectionProps) {
   return (
     <Panel title="Prices">
       <p className="muted">
-        US dollars per million tokens, as listed on {listedPrices.date}. A price of your own replaces the
-        listed one.
+        US dollars per million tokens, from {listedPrices.source} as of {listedPrices.date}. A price of your
+        own replaces the listed one.
       </p>
-      <table className="prices">
-        <thead>
-          <tr>
-            <th>Model</th>
-            {COLUMNS.map(([name, label]) => (
-              <th key={name}>{label}</th>
-            ))}
-            <th>Source</th>
-          </tr>
-        </thead>
-        <tbody>
-          {Object.entries({ ...listedPrices.models, ...settings.prices }).map(([name, price]) => (
-            <tr key={name}>
-              <th scope="row" className="mono">
-                {name}
-              </th>
-              {COLUMNS.map(([rate]) => (
-                <td key={rate}>{price[rate] === undefined ? '–' : exactUsd.format(price[rate])}</td>
-              ))}
-              <td className="muted">
-                {Object.hasOwn(settings.prices, name) ? (
-                  <>
-                    Yours ·{' '}
-                    <button
-                      type="button"
-                      aria-label={`Remove the price of ${name}`}
-                      onClick={() => remove(name)}
-                    >
-                      Remove
-                    </button>
-                  </>
-                ) : (
-                  'Listed'
-                )}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      {Object.keys(settings.prices).length > 0 && (
+        <PriceTable
+          label="Your prices"
+          prices={Object.entries(settings.prices)}
+          sourceOf={() => 'Yours'}
+          onRemove={remove}
+        />
+      )}
       <form className="price-form" onSubmit={saver.submit(add)}>
         <Field label="Model" value={model} onChange={setModel} />
         {COLUMNS.map(([name, label]) => (
@@ -97,6 +163,7 @@ export function PricesSection(props: SectionProps) {
         </button>
       </form>
       <Problem>{saver.error}</Problem>
+      <ListedPrices view={props.view} />
     </Panel>
   )
 }

@@ -5,8 +5,9 @@ import { Pending, Problem } from '../components/states.tsx'
 import { refreshDesk } from '../data/desk.ts'
 import { refreshHealth } from '../data/health.ts'
 import { type Query, useQuery } from '../data/hooks.ts'
-import { EndpointSection, KeySection } from './access.tsx'
+import { ModelsSection } from './ModelsSection.tsx'
 import { PricesSection } from './PricesSection.tsx'
+import { useProviders } from './providers.ts'
 import { StorageSection } from './StorageSection.tsx'
 import { CeilingSection, PagingSection } from './watch.tsx'
 import './settings.css'
@@ -34,17 +35,13 @@ function Checks({ doctor }: { doctor: Query<HealthCheck[]> }) {
 export function SettingsScreen() {
   const settings = useQuery('settings', {})
   const doctor = useQuery('doctor', {})
+  const providers = useProviders()
   const view = settings.value
-  if (!view)
-    return (
-      <Page title="Settings">
-        <Pending error={settings.error} retry={settings.reload} />
-      </Page>
-    )
 
   function reload(): void {
     settings.reload()
     doctor.reload()
+    providers.reload()
     refreshHealth()
     refreshDesk()
   }
@@ -54,9 +51,11 @@ export function SettingsScreen() {
       className="settings"
       title="Settings"
       subtitle={
-        <>
-          Everything is stored in <code>{view.home}</code>
-        </>
+        view && (
+          <>
+            Everything is stored in <code>{view.home}</code>
+          </>
+        )
       }
       actions={
         <button type="button" className="button" onClick={reload}>
@@ -64,16 +63,22 @@ export function SettingsScreen() {
         </button>
       }
     >
-      <Problem>{view.problem}</Problem>
+      <Problem>{view?.problem}</Problem>
       <Panel title="Is this machine ready?">
         <Checks doctor={doctor} />
       </Panel>
-      <KeySection view={view} onSaved={reload} />
-      <EndpointSection view={view} onSaved={reload} />
-      <CeilingSection view={view} onSaved={reload} />
-      <PagingSection view={view} onSaved={reload} />
-      <StorageSection />
-      <PricesSection view={view} onSaved={reload} />
+      <ModelsSection providers={providers} settings={view?.settings} onSaved={reload} />
+      {view ? (
+        <>
+          {' '}
+          <CeilingSection view={view} onSaved={reload} />
+          <PagingSection view={view} onSaved={reload} />
+          <StorageSection />
+          <PricesSection view={view} onSaved={reload} />
+        </>
+      ) : (
+        <Pending error={settings.error} retry={settings.reload} />
+      )}
     </Page>
   )
 }

@@ -3,9 +3,12 @@ import type { SettingsView } from '../../shared/api.ts'
 import { call } from '../data/api.ts'
 import { type Action, useAction } from '../data/hooks.ts'
 
-export interface SectionProps {
-  view: SettingsView
+export interface SavingProps {
   onSaved: () => void
+}
+
+export interface SectionProps extends SavingProps {
+  view: SettingsView
 }
 
 interface Saver extends Action {
@@ -16,7 +19,7 @@ interface Saver extends Action {
 }
 
 /** An action after which the screen is read again. */
-export function useSaver({ onSaved }: SectionProps): Saver {
+export function useSaver({ onSaved }: SavingProps): Saver {
   const action = useAction()
   const run: Action['run'] = (job) => action.run(() => job().then(onSaved))
   return {

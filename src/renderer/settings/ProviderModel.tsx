@@ -1,0 +1,86 @@
+import { useState } from 'react'
+import type { HealthCheck } from '../../shared/api.ts'
+import type { ProviderView } from '../../shared/providers.ts'
+import { HEALTH_LOOKS } from '../components/health.ts'
+import { Problem } from '../components/states.tsx'
+import { call } from '../data/api.ts'
+import { useAction } from '../data/hooks.ts'
+import { ModelField } from './ModelField.tsx'
+import { type SavingProps, useSaver } from './section.ts'
+
+function TestResult({ check: { status, detail } }: { check: HealthCheck }) {
+  const { tone, word, Icon } = HEALTH_LOOKS[status]
+  return (
+    <>
+      <span className="badge" data-tone={tone}>
+        <Icon /> {word}
+      </span>{' '}
+      {detail}
+    </>
+  )
+}
+
+interface ProviderModelProps extends SavingProps {
+  provider: ProviderView
+  priced: string[]
+  usualModel: string | undefined
+}
+
+export function ProviderModel({
+  provider: { name, isFree },
+  priced,
+  usualModel,
+  onSaved,
+}: ProviderModelProps) {
+  const [typed, setTyped] = useState<string>()
+  const [tested, setTested] = useState<{ model: string; check?: HealthCheck }>()
+  const testing = useAction()
+  const saver = useSaver({ onSaved })
+  const text = typed ?? usualModel ?? ''
+  const model = text.trim()
+  const isTested = tested?.model === model && !testing.busy
+  const isUsual = model === usualModel
+  const isPaid = !isFree || priced.includes(model)
+
+  function test(): void {
+    setTested({ model })
+    testing.run(async () => setTested({ model, check: await call('testModel', { provider: name, model }) }))
+  }
+
+  return (
+    <div className="stack">
+      <ModelField provider={name} value={text} onChange={setTyped} />
+      <div className="row wrap">
+        <button type="button" className="button" disabled={model === '' || testing.busy} onClick={test}>
+          Test
+        </button>
+        <button
+          type="button"
+          className="button"
+          disabled={model === '' || isUsual || saver.busy}
+          onClick={() => saver.run(() => saver.save({ new_tasks: { provider: name, model } }))}
+        >
+          Use for new tasks
+        </button>
+        {isUsual && (
+          <a className="button" href="#/new">
+            Start a new run
+          </a>
+        )}
+        <span className="muted">
+          Test makes one real tool call, which {isPaid ? 'is paid for' : 'costs nothing'}.
+        </span>
+      </div>
+      <output className="prose test-result">
+        {testing.busy && (
+          <span className="muted">
+            Testing…{isFree && ' A model that has to load first can take minutes.'}
+          </span>
+        )}
+        {isTested && tested.check && <TestResult check={tested.check} />}
+      </output>
+      <Problem>{isTested ? testing.error : null}</Problem>
+      <Problem>{saver.error}</Problem>
+    </div>
+  )
+}
