@@ -4,7 +4,7 @@ import os from 'node:os'
 import path from 'node:path'
 import { Argument, Command } from 'commander'
 import { z } from 'zod'
-import { messageOf } from '../src/shared/errors.ts'
+import { messageOf } from '../src/shared/text/errors.ts'
 import type { Figure, Measure } from './measure.ts'
 import { tableOf, verdictOf } from './table.ts'
 

@@ -1,7 +1,7 @@
 // The CPU of whole processes, start-up included, that each follow the same 1,000 steps.
 import { packagePath } from '../../src/main/package-paths.ts'
-import { messageOf } from '../../src/shared/errors.ts'
-import { DEFAULT_MODEL } from '../../src/shared/task.ts'
+import { messageOf } from '../../src/shared/text/errors.ts'
+import { DEFAULT_MODEL } from '../../src/shared/task/task.ts'
 import { type Bench, type Figure, type Measure, median } from '../measure.ts'
 import { startApi } from '../support/api.ts'
 import { installPeers, pinnedVersion } from '../support/peers.ts'

@@ -1,7 +1,7 @@
 // Everything that a run leaves in Nightdesk's home, with the search index caught up.
 import { readdirSync, statSync } from 'node:fs'
 import path from 'node:path'
-import { catchUp } from '../../src/main/runs/search/indexing.ts'
+import { catchUp } from '../../src/main/review/search/indexing.ts'
 import { openStore } from '../../src/main/store/store.ts'
 import type { Bench, Measure } from '../measure.ts'
 import { folderOf } from '../support/product.ts'

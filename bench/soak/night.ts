@@ -5,7 +5,7 @@ import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { text } from 'node:stream/consumers'
 import { packagePath } from '../../src/main/package-paths.ts'
-import { MINUTE } from '../../src/shared/units.ts'
+import { MINUTE } from '../../src/shared/text/units.ts'
 
 const CEILING_STEP_USD = 1
 const HUNG_MS = 2 * MINUTE

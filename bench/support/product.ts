@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { packagePath } from '../../src/main/package-paths.ts'
-import type { TaskDraft } from '../../src/shared/task.ts'
+import type { TaskDraft } from '../../src/shared/task/task.ts'
 import type { Bench } from '../measure.ts'
 import type { Api, Plan } from './api.ts'
 import { type Measured, startNode } from './processes.ts'

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs'
 import { packagePath } from '../../src/main/package-paths.ts'
 import type { ScriptedReply } from '../../src/main/models/script.ts'
-import type { TaskDraft } from '../../src/shared/task.ts'
+import type { TaskDraft } from '../../src/shared/task/task.ts'
 
 interface Job {
   files: Record<string, string | Buffer>

@@ -5,7 +5,8 @@ export const DESCRIPTIONS: Record<string, string> = {
   folder: 'The existing folder to work on, relative to this file. ~ is your home folder.',
   prompt: "What to do. With items.separately, {item} is the item's path.",
   instructions: 'Added to the system prompt.',
-  provider: 'Who serves the model: anthropic, openai, openrouter, ollama, llama.cpp, or a name from the settings.',
+  provider:
+    'Who serves the model: anthropic, openai, openrouter, ollama, llama.cpp, or a name from the settings.',
   model: 'A model id, or script:FILE for scripted replies.',
   effort: 'How hard the model thinks.',
   price: 'US dollars per million tokens. Needed for a model that is not listed.',

@@ -1,6 +1,6 @@
 // The task file's zod schema as JSON Schema. It may accept more than Nightdesk does, and never less.
 import { z } from 'zod'
-import { taskSchema } from '../../src/shared/task.ts'
+import { taskSchema } from '../../src/shared/task/task.ts'
 import { DESCRIPTIONS } from './descriptions.ts'
 
 /** `also` holds a value's other spellings until they are written out. */

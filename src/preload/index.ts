@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron'
-import type { DesktopBridge, Notice } from '../shared/bridge.ts'
+import type { DesktopBridge, Notice } from '../shared/api/bridge.ts'
 import { CALL_CHANNEL, NOTICE_CHANNEL, PICK_CHANNEL } from './channels.ts'
 
 const bridge: DesktopBridge = {

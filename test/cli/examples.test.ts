@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { decide } from '../../src/main/runs/control.ts'
-import { copyExample } from '../../src/main/runs/examples.ts'
+import { copyExample } from '../../src/main/tasks/examples.ts'
 import { jobFrom, startRun } from '../../src/main/runs/start.ts'
 import { scene, write } from '../support/scene.ts'
 

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { homeFolder } from '../../src/main/config/home.ts'
 import { changeSettings, loadSettings } from '../../src/main/config/settings-file.ts'
-import { readTaskDraft } from '../../src/main/config/task-file.ts'
+import { readTaskDraft } from '../../src/main/tasks/task-file.ts'
 import { updateYamlFile } from '../../src/main/config/yaml-file.ts'
 import { folderWith } from '../workspace/folder.ts'
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { Refusal } from '../../src/shared/errors.ts'
-import { checkDraft, loadTask, readTaskDraft } from '../../src/main/config/task-file.ts'
+import { Refusal } from '../../src/shared/text/errors.ts'
+import { checkDraft, loadTask, readTaskDraft } from '../../src/main/tasks/task-file.ts'
 import { folderWith } from '../workspace/folder.ts'
 
 const BASE = 'folder: scans\nprompt: Add up René’s.\n'

@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test'
-import { SCREENS } from '../../src/shared/screens.ts'
+import { SCREENS } from '../../src/shared/api/screens.ts'
 import { approvePriceList, openRun, reading, replayBoth, watchDockets } from '../e2e/journey.ts'
 import { call, clickMenu, test } from './app.ts'
 

@@ -7,8 +7,8 @@ import { drillTask } from '../../src/main/evals/drills/drill.ts'
 import { systemClock } from '../../src/main/runs/clock.ts'
 import { closeHost, openHost } from '../../src/main/runs/host.ts'
 import { STOPPED } from '../../src/main/runs/operator.ts'
-import { listTasks } from '../../src/main/runs/tasks/inventory.ts'
-import { addTask } from '../../src/main/runs/tasks/saved.ts'
+import { listTasks } from '../../src/main/tasks/inventory.ts'
+import { addTask } from '../../src/main/tasks/saved.ts'
 import { openStore } from '../../src/main/store/store.ts'
 import { scene, write } from '../support/scene.ts'
 
@@ -139,7 +139,7 @@ test('it needs no key, price or variable, and touches nothing real', async () =>
     settings: { daily_usd: 0.01, notify: { webhook: real.url } },
     env: { ANTHROPIC_API_KEY: '' },
   })
-  await s.host.courier.idle()
+  await s.host.pageSender.idle()
   expect(s.reasons).toEqual({ ...GUARDS, malformed_200: 'dead_letter' })
   expect([real.seen, s.api.turns, s.host.store.spend.since(0).spent]).toEqual([[], [], 0])
   expect(fs.readdirSync(s.folder)).toEqual(Object.keys(FILES))

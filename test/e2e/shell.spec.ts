@@ -1,5 +1,5 @@
 import { type Page, expect } from '@playwright/test'
-import { SCREENS } from '../../src/shared/screens.ts'
+import { SCREENS } from '../../src/shared/api/screens.ts'
 import { drop } from './drop.ts'
 import { test, visit } from './fixture.ts'
 

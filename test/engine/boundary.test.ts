@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
-import { dangersOf } from '../../src/main/runs/briefing.ts'
+import { dangersOf } from '../../src/main/tasks/briefing.ts'
 import { decide } from '../../src/main/runs/control.ts'
 import { jobFrom } from '../../src/main/runs/start.ts'
 import { KEY, call, say, scene, times, write } from '../support/scene.ts'

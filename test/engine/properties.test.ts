@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { replay } from '../../src/shared/reducer.ts'
+import { replay } from '../../src/shared/log/reducer.ts'
 import { verifyChain } from '../../src/main/store/chain.ts'
 import { call, fresh, scene } from '../support/scene.ts'
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { loadTask } from '../../src/main/config/task-file.ts'
+import { loadTask } from '../../src/main/tasks/task-file.ts'
 import { saveAsEval } from '../../src/main/evals/save-as-eval.ts'
 import { call, say, scene, write } from '../support/scene.ts'
 import { evaluate } from './support.ts'

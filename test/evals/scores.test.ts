@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { allPass, differenceOf, scoreOf, wilson } from '../../src/shared/scores.ts'
+import { allPass, differenceOf, scoreOf, wilson } from '../../src/shared/views/scores.ts'
 
 const score = (counts, least = 0.8) =>
   scoreOf(

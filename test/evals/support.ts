@@ -1,6 +1,6 @@
 import { startEval } from '../../src/main/evals/run-suite.ts'
 import { loadSuite } from '../../src/main/evals/suite-file.ts'
-import { openConsole } from '../../src/main/runs/console.ts'
+import { openConsole } from '../../src/main/api/console.ts'
 import { openHost } from '../../src/main/runs/host.ts'
 import { openStore } from '../../src/main/store/store.ts'
 import { say, write } from '../support/scene.ts'

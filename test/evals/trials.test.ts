@@ -1,9 +1,9 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { loadSuite } from '../../src/main/evals/suite-file.ts'
-import { copyExample } from '../../src/main/runs/examples.ts'
-import { morningReport } from '../../src/main/runs/report.ts'
-import { scoreOf, spentOn } from '../../src/shared/scores.ts'
+import { copyExample } from '../../src/main/tasks/examples.ts'
+import { morningReport } from '../../src/main/review/report.ts'
+import { scoreOf, spentOn } from '../../src/shared/views/scores.ts'
 import { call, say, scene } from '../support/scene.ts'
 import { eachTrial, evaluate, writeSuite } from './support.ts'
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { packagePath } from '../../src/main/package-paths.ts'
-import { TracedRuns } from '../../src/main/runs/traced-runs.ts'
-import { endingPage } from '../../src/main/runs/paging/wording.ts'
+import { TracedRuns } from '../../src/main/review/traced-runs.ts'
+import { endingPage } from '../../src/main/paging/wording.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
 import { call, say, scene, times } from '../support/scene.ts'
 

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Witness } from '../../src/main/evidence/witness.ts'
+import { SourceTracer } from '../../src/main/evidence/source-tracer.ts'
 
 /** The values without a source, when a model reads `read` from the file `from`, and then writes `to`. */
 function doubted(read, to, content = '', from = 'in.txt') {
@@ -16,9 +16,9 @@ function doubted(read, to, content = '', from = 'in.txt') {
     step(2, 'write_file', { path: to, content }),
     { type: 'files.changed', inStep: 2, changes: [{ path: to, before: null, after: { kind: 'file' } }] },
   ].map((event, seq) => ({ ...event, seq }))
-  const witness = new Witness({ eventAt: (seq) => events[seq], textOfFile: () => '' })
-  for (const event of events) witness.follow(event)
-  return witness.trace(undefined, 0).flatMap((value) => (value.from ? [] : [value.text]))
+  const tracer = new SourceTracer({ eventAt: (seq) => events[seq], textOfFile: () => '' })
+  for (const event of events) tracer.follow(event)
+  return tracer.trace(undefined, 0).flatMap((value) => (value.from ? [] : [value.text]))
 }
 
 const inEachKindOfFile = (read, value) => [

@@ -1,7 +1,7 @@
 import { runInNewContext } from 'node:vm'
 import * as fc from 'fast-check'
 import { expect } from 'vitest'
-import { Refusal } from '../../src/shared/errors.ts'
+import { Refusal } from '../../src/shared/text/errors.ts'
 
 /** FUZZ_SEED picks other inputs, and FUZZ_TIMES multiplies their number. */
 export const runs = (numRuns) => ({

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { ZodError } from 'zod'
 import { protocol } from '../../src/main/models/protocols/anthropic.ts'
 import { ReplyBuilder } from '../../src/main/models/reply-builder.ts'
-import { callsOf } from '../../src/shared/messages.ts'
+import { callsOf } from '../../src/shared/log/messages.ts'
 import { runs } from './inputs.ts'
 
 const start = (index, content_block) => ({ type: 'content_block_start', index, content_block })

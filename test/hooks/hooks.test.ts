@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { afterEach, expect, test, vi } from 'vitest'
 import { hooksFor } from '../../src/main/runs/hooks.ts'
-import { resolvedTaskSchema } from '../../src/shared/task.ts'
+import { resolvedTaskSchema } from '../../src/shared/task/task.ts'
 import { fakeClock } from '../support/clock.ts'
 import { KEY, scratch, until, write } from '../support/scene.ts'
 

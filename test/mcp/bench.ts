@@ -4,7 +4,7 @@ import { onTestFinished } from 'vitest'
 import { OPEN_REACH } from '../../src/main/guards/reach.ts'
 import { connectMcp } from '../../src/main/mcp/connect.ts'
 import { openSandbox } from '../../src/main/sandbox/sandbox.ts'
-import { mcpServerSchema } from '../../src/shared/connections.ts'
+import { mcpServerSchema } from '../../src/shared/task/connections.ts'
 import { fakeClock } from '../support/clock.ts'
 import { scratch } from '../support/scene.ts'
 

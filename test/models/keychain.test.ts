@@ -7,7 +7,7 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { deleteKey, readKeys, storeKey } from '../../src/main/models/keychain.ts'
-import { Refusal } from '../../src/shared/errors.ts'
+import { Refusal } from '../../src/shared/text/errors.ts'
 
 const ORIGIN = 'https://models.example'
 const KEYCHAIN = new URL('../../src/main/models/keychain.ts', import.meta.url).href

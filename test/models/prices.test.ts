@@ -4,7 +4,7 @@ import manifest from '../../package.json' with { type: 'json' }
 import { costOf } from '../../src/main/guards/budget.ts'
 import { PRICE_LIST, SUPPLEMENT, listedPrices, listingFor, tariffFor } from '../../src/main/models/prices.ts'
 import { providerNamed } from '../../src/main/models/providers.ts'
-import { settingsSchema } from '../../src/shared/settings.ts'
+import { settingsSchema } from '../../src/shared/task/settings.ts'
 
 const SETTINGS = settingsSchema.parse({
   providers: {

@@ -1,9 +1,9 @@
 import fs from 'node:fs'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { providerNamed, serverOf } from '../../src/main/models/providers.ts'
-import { examine } from '../../src/main/runs/doctor.ts'
-import { providerHandlers } from '../../src/main/runs/provider-handlers.ts'
-import { settingsSchema } from '../../src/shared/settings.ts'
+import { examine } from '../../src/main/maintenance/doctor.ts'
+import { providerHandlers } from '../../src/main/maintenance/settings.ts'
+import { settingsSchema } from '../../src/shared/task/settings.ts'
 import { KEY, OFFICE_KEY, call, say, scene } from '../support/scene.ts'
 
 function named(name, env = {}, settings = {}) {

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { OPEN_REACH } from '../../src/main/guards/reach.ts'
 import { httpRequest } from '../../src/main/tools/http-request.ts'
-import { networkEntrySchema } from '../../src/shared/connections.ts'
+import { networkEntrySchema } from '../../src/shared/task/connections.ts'
 import { fakeClock } from '../support/clock.ts'
 import { scratch, write } from '../support/scene.ts'
 

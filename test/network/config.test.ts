@@ -1,8 +1,8 @@
 import { afterEach, expect, test, vi } from 'vitest'
 import { loadJsonSchema } from '../../src/main/config/json-schema.ts'
 import { expandVariables, secretsOf, withoutLiteralSecrets } from '../../src/main/config/variables.ts'
-import { Refusal } from '../../src/shared/errors.ts'
-import { resolvedTaskSchema } from '../../src/shared/task.ts'
+import { Refusal } from '../../src/shared/text/errors.ts'
+import { resolvedTaskSchema } from '../../src/shared/task/task.ts'
 import { schemaFile } from './bench.ts'
 
 afterEach(() => vi.unstubAllEnvs())

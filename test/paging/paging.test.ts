@@ -2,12 +2,12 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { forkRun } from '../../src/main/runs/fork.ts'
 import { openHost } from '../../src/main/runs/host.ts'
 import { STOPPED } from '../../src/main/runs/operator.ts'
-import { pagingHandlers, undeliveredPages } from '../../src/main/runs/paging/handlers.ts'
+import { pagingHandlers, undeliveredPages } from '../../src/main/paging/handlers.ts'
 import { jobFrom, startRun } from '../../src/main/runs/start.ts'
-import { watchStore } from '../../src/main/runs/watcher.ts'
+import { watchStore } from '../../src/main/api/watcher.ts'
 import { decide } from '../../src/main/runs/control.ts'
 import { openStore } from '../../src/main/store/store.ts'
-import { DAY, MINUTE, SECOND } from '../../src/shared/units.ts'
+import { DAY, MINUTE, SECOND } from '../../src/shared/text/units.ts'
 import { call, fresh, scene, times, until, write } from '../support/scene.ts'
 import { serve } from '../support/server.ts'
 
@@ -22,8 +22,8 @@ async function paged({ answer, notify = {}, task = {}, ...rest } = {}) {
   const pages = () => pager.hits.map(({ body }) => JSON.parse(body))
   async function later(ms, hosts = [s.host]) {
     s.clock.advance(ms)
-    for (const { courier } of hosts) courier.sendDue()
-    for (const { courier } of hosts) await courier.idle()
+    for (const { pageSender } of hosts) pageSender.sendDue()
+    for (const { pageSender } of hosts) await pageSender.idle()
   }
   return { ...s, pager, pages, later, sent: () => pages().map(({ event }) => event) }
 }

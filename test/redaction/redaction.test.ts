@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto'
 import * as fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
-import { countMarkers, createRedactor } from '../../src/main/guards/redaction.ts'
+import { countMarkers, createRedactor } from '../../src/main/redaction/redactor.ts'
 
 const redact = (text, secrets = [], personal = []) => createRedactor({ secrets, personal }).redact(text)
 const PERSONAL = ['email', 'phone', 'card']
@@ -181,7 +181,7 @@ test('a long text loses every token and nothing else, and lets timers run', asyn
 test('text is withheld when the rule set cannot be loaded', async () => {
   vi.resetModules()
   vi.doMock('@secretlint/core', () => Promise.reject(new Error('damaged')))
-  const broken = await import('../../src/main/guards/redaction.ts')
+  const broken = await import('../../src/main/redaction/redactor.ts')
   const result = await broken.createRedactor({ secrets: [], personal: [] }).redact(`glpat-${noise(20)}`)
   expect(result).toMatch(/^\[REDACTED:unchecked\] This text is withheld/)
   expect(result).not.toContain('glpat')

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { changesAsOf, changesIn } from '../../src/renderer/changes/as-of.ts'
-import type { ChangeRecord } from '../../src/shared/files.ts'
+import { changesAsOf, changesIn } from '../../src/renderer/run/changes/as-of.ts'
+import type { ChangeRecord } from '../../src/shared/log/files.ts'
 
 const file = (hash: string) => ({ kind: 'file' as const, hash, size: 1, mode: 0o644, mtimeMs: 0 })
 

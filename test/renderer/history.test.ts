@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { readsBehind } from '../../src/renderer/evidence/reads.ts'
-import { messagesBeforeCompaction, messagesSentAt } from '../../src/renderer/request/history.ts'
+import { readsBehind } from '../../src/renderer/run/evidence/reads.ts'
+import { messagesBeforeCompaction, messagesSentAt } from '../../src/renderer/run/request/history.ts'
 import { extendRecord } from '../../src/renderer/run/record.ts'
 import { call, scene, times } from '../support/scene.ts'
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { handlersFor } from '../../src/main/runs/handlers.ts'
-import { messagesSentAt, outlinesIn } from '../../src/renderer/request/history.ts'
+import { messagesSentAt, outlinesIn } from '../../src/renderer/run/request/history.ts'
 import { extendRecord } from '../../src/renderer/run/record.ts'
-import { isOutline } from '../../src/shared/outline.ts'
-import { cardOf } from '../../src/shared/summary.ts'
+import { isOutline } from '../../src/shared/log/outline.ts'
+import { cardOf } from '../../src/shared/views/summary.ts'
 import { call, scene, times } from '../support/scene.ts'
 
 test('a log in outline gives the same figures, and the same requests once its results are filled in', async () => {

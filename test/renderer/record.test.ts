@@ -2,8 +2,8 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { eventsOfStep, extendRecord, readingOf } from '../../src/renderer/run/record.ts'
 import { seriesOf } from '../../src/renderer/run/timeline/series.ts'
-import { replay } from '../../src/shared/reducer.ts'
-import { resolvedTaskSchema } from '../../src/shared/task.ts'
+import { replay } from '../../src/shared/log/reducer.ts'
+import { resolvedTaskSchema } from '../../src/shared/task/task.ts'
 
 const task = resolvedTaskSchema.parse({ name: 'Job', folder: '/folder', prompt: 'Work.' })
 const cost = { tokens: 10, usd: 0.01 }

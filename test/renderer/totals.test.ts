@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { problemWith, suggest, totalsOf } from '../../src/renderer/ending/totals.ts'
+import { problemWith, suggest, totalsOf } from '../../src/renderer/run/ending/totals.ts'
 
 const limits = { steps: 200, usd: 0.125, tokens: 2_000_000, timeMs: 90_000 }
 const run = { limits, steps: 10, usd: 0.05, tokens: 1000, worked_ms: 5000 }

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
 import { MAX_REQUEST_BYTES, serveConsole } from '../../src/main/server/server.ts'
-import { Refusal } from '../../src/shared/errors.ts'
+import { Refusal } from '../../src/shared/text/errors.ts'
 
 /** The real server, in front of a console that only notes what reaches it. */
 async function start(port?: number) {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { taskJsonSchema } from '../../scripts/task-schema/generate.ts'
 import { check } from '../../src/main/config/problems.ts'
-import { taskSchema } from '../../src/shared/task.ts'
+import { taskSchema } from '../../src/shared/task/task.ts'
 import { scene } from '../support/scene.ts'
 
 const shipped = JSON.parse(fs.readFileSync('resources/task.schema.json', 'utf8'))

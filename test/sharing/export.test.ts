@@ -1,8 +1,8 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { packagePath } from '../../src/main/package-paths.ts'
-import { cellOf } from '../../src/main/runs/sharing/csv.ts'
-import { exportRun } from '../../src/main/runs/sharing/export.ts'
+import { cellOf } from '../../src/main/review/export/csv.ts'
+import { exportRun } from '../../src/main/review/export/export.ts'
 import { call, say, scene } from '../support/scene.ts'
 
 const MARKUP = '</pre></title><script>alert(1)</script><img src="x" onerror=alert(1)>'

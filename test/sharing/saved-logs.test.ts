@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
-import { MAX_HELD_LOGS, sharingHandlers } from '../../src/main/runs/sharing/handlers.ts'
+import { MAX_HELD_LOGS, sharingHandlers } from '../../src/main/review/handlers.ts'
 import { extendRecord } from '../../src/renderer/run/record.ts'
 import { call, scene } from '../support/scene.ts'
 

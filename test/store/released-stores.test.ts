@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { nightdeskIn } from '../../scripts/store-fixture/stage.ts'
 import { verifyChain } from '../../src/main/store/chain.ts'
 import { openStore } from '../../src/main/store/store.ts'
-import { replay } from '../../src/shared/reducer.ts'
+import { replay } from '../../src/shared/log/reducer.ts'
 import { scratch } from '../support/scene.ts'
 
 const ARCHIVES = fs.globSync('test/fixtures/store-*.tar.gz')

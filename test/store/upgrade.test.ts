@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { CARD_FORMAT } from '../../src/shared/summary.ts'
-import { resolvedTaskSchema } from '../../src/shared/task.ts'
-import { upgradeEvent } from '../../src/shared/upgrade.ts'
+import { CARD_FORMAT } from '../../src/shared/views/summary.ts'
+import { resolvedTaskSchema } from '../../src/shared/task/task.ts'
+import { upgradeEvent } from '../../src/shared/log/upgrade.ts'
 import { say, scene } from '../support/scene.ts'
 
 const started = (task, more = {}) => upgradeEvent({ v: 1, type: 'run.started', task, tools: [], ...more })

@@ -4,7 +4,7 @@ import {
   MAX_DIFF_CHARACTERS,
   compare,
   pictureAddress,
-} from '../../src/main/runs/compare.ts'
+} from '../../src/main/review/compare.ts'
 import { BlobWriter } from '../../src/main/store/blobs.ts'
 import { openStore } from '../../src/main/store/store.ts'
 import { call, say, scene, scratch, times } from '../support/scene.ts'

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { applyRun, settledState, undoRun } from '../../src/main/runs/restore.ts'
-import { workFolderOf } from '../../src/shared/state.ts'
+import { workFolderOf } from '../../src/shared/log/state.ts'
 import { CLI, until } from '../support/scene.ts'
 import { freeScene, put, sh, stagedFor, treeOf } from './trees.ts'
 

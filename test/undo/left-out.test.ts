@@ -4,7 +4,7 @@ import path from 'node:path'
 import { expect, test } from 'vitest'
 import { decide } from '../../src/main/runs/control.ts'
 import { applyRun, undoRun } from '../../src/main/runs/restore.ts'
-import { MAX_KEPT_BYTES } from '../../src/shared/files.ts'
+import { MAX_KEPT_BYTES } from '../../src/shared/log/files.ts'
 import { call, times } from '../support/scene.ts'
 import { freeScene, names, put, sh, stagedFor } from './trees.ts'
 

@@ -3,7 +3,7 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { forkRun } from '../../src/main/runs/fork.ts'
 import { applyRun, undoRun } from '../../src/main/runs/restore.ts'
-import { workFolderOf } from '../../src/shared/state.ts'
+import { workFolderOf } from '../../src/shared/log/state.ts'
 import { call, say } from '../support/scene.ts'
 import { freeScene, put, sh, stagedFor, treeOf } from './trees.ts'
 

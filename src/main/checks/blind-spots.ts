@@ -1,7 +1,7 @@
 // A check on a place where changes are not seen would pass whatever the run did.
-import { Refusal } from '../../shared/errors.ts'
-import { ancestorsOf } from '../../shared/files.ts'
-import { type Check, nameOf } from '../../shared/finish.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { ancestorsOf } from '../../shared/log/files.ts'
+import { type Check, nameOf } from '../../shared/task/checks.ts'
 import type { PathTest } from '../guards/glob.ts'
 import { resolveGlob } from '../workspace/resolve-glob.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'

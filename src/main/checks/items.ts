@@ -1,6 +1,6 @@
 // Fixing a run's items at its start, and judging the ledger at its end.
-import { someOf } from '../../shared/account.ts'
-import { Refusal } from '../../shared/errors.ts'
+import { someOf } from '../../shared/views/account.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import {
   type CheckResult,
   type ItemRules,
@@ -9,13 +9,13 @@ import {
   mostUnknown,
   nameOf,
   outputOf,
-} from '../../shared/finish.ts'
-import { formatCount, plural } from '../../shared/format.ts'
-import { type Item, type Ledger, contentOf } from '../../shared/ledger.ts'
+} from '../../shared/task/checks.ts'
+import { formatCount, plural } from '../../shared/text/format.ts'
+import { type Item, type Ledger, contentOf } from '../../shared/log/ledger.ts'
 import { matching } from '../guards/glob.ts'
 import { resolveGlob } from '../workspace/resolve-glob.ts'
-import type { Tree } from '../workspace/snapshots/scanner.ts'
-import { isLeftOutFolder } from '../../shared/files.ts'
+import type { Tree } from '../snapshots/scanner.ts'
+import { isLeftOutFolder } from '../../shared/log/files.ts'
 
 const MAX_NAMED = 30
 /** What file managers and office programs leave lying about. Only a glob that names them takes them in. */

@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from 'node:fs'
 import path from 'node:path'
 import { z } from 'zod'
-import type { Check } from '../../shared/finish.ts'
+import type { Check } from '../../shared/task/checks.ts'
 import { parseCommand } from '../guards/command-rules.ts'
 import { decodeText } from '../workspace/text.ts'
 

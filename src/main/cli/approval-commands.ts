@@ -1,6 +1,6 @@
 // Listing and deciding the calls that wait for a person.
 import type { Command } from 'commander'
-import type { Input } from '../../shared/api.ts'
+import type { Input } from '../../shared/api/api.ts'
 import { decide } from '../runs/control.ts'
 import { addCommand, withHost } from './command.ts'
 import { type OutputOptions, print, sayUnlessJson } from './output.ts'

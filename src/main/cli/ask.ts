@@ -1,7 +1,7 @@
 // Asks about each waiting call on the terminal. The same request may be decided elsewhere meanwhile.
 import { createInterface } from 'node:readline/promises'
-import { Refusal } from '../../shared/errors.ts'
-import { type Approval, approvalsOf } from '../../shared/summary.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { type Approval, approvalsOf } from '../../shared/views/summary.ts'
 import { decide } from '../runs/control.ts'
 import type { Host, LiveRun } from '../runs/host.ts'
 import { STOPPED } from '../runs/operator.ts'

@@ -5,8 +5,8 @@ import {
   type Restoration,
   UNKEPT_WORDS,
   type UnkeptReason,
-} from '../../shared/files.ts'
-import { plural } from '../../shared/format.ts'
+} from '../../shared/log/files.ts'
+import { plural } from '../../shared/text/format.ts'
 
 type Verbs = Record<DescribedChange['what'], string>
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { extname } from 'node:path'
 import type { Command } from 'commander'
-import { DRILL_TITLES, type DrillResult, OUTCOME_LABELS, tallyOf } from '../../shared/drills.ts'
-import { STOP_SIGNALS } from '../stop-signals.ts'
+import { DRILL_TITLES, type DrillResult, OUTCOME_LABELS, tallyOf } from '../../shared/views/drills.ts'
+import { STOP_SIGNALS } from '../api/stop-signals.ts'
 import { addCommand, withHost } from './command.ts'
 import { EXIT, type OutputOptions, print, say, warn } from './output.ts'
 
@@ -29,7 +29,7 @@ export function addDrillCommands(program: Command): void {
       withHost(async (host) => {
         const { drillTask } = await import('../evals/drills/drill.ts')
         const { DrillStopped } = await import('../evals/drills/attempt.ts')
-        const { findSaved } = await import('../runs/tasks/saved.ts')
+        const { findSaved } = await import('../tasks/saved.ts')
         const file = extname(asked) || existsSync(asked) ? asked : findSaved(host.store, asked)
         const stopping = new AbortController()
         for (const signal of STOP_SIGNALS) process.on(signal, () => stopping.abort())

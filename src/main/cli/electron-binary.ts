@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import path from 'node:path'
 import { z } from 'zod'
-import { MINUTE } from '../../shared/units.ts'
+import { MINUTE } from '../../shared/text/units.ts'
 import { packagePath } from '../package-paths.ts'
 
 const DOWNLOAD_TIMEOUT_MS = 10 * MINUTE

@@ -1,7 +1,7 @@
 // An eval's results, as text for a terminal and as JSON.
-import type { CaseRecord, EvalRecord, Failure, Trial } from '../../shared/evals.ts'
-import { clip, formatUsd, plural } from '../../shared/format.ts'
-import { allPass, scoreOf, spentOn } from '../../shared/scores.ts'
+import type { CaseRecord, EvalRecord, Failure, Trial } from '../../shared/task/evals.ts'
+import { clip, formatUsd, plural } from '../../shared/text/format.ts'
+import { allPass, scoreOf, spentOn } from '../../shared/views/scores.ts'
 import { indent } from './wording.ts'
 
 const IN_A_ROW = 5

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { Refusal, codeOf, messageOf } from '../../shared/errors.ts'
+import { Refusal, codeOf, messageOf } from '../../shared/text/errors.ts'
 import { writeAtomically } from '../workspace/atomic-write.ts'
 import { addCommand, withHost } from './command.ts'
 import { type OutputOptions, print } from './output.ts'
@@ -29,7 +29,7 @@ export function addExportCommand(program: Command): void {
     .option('--csv <file>', 'its items, for a spreadsheet')
     .action((name: string, options: Options) =>
       withHost(async (host) => {
-        const { exportRun } = await import('../runs/sharing/export.ts')
+        const { exportRun } = await import('../review/export/export.ts')
         const run = host.store.runs.find(name)
         if (options.html && options.csv && resolve(options.html) === resolve(options.csv))
           throw new Refusal('--html and --csv name the same file.')

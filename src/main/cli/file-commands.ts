@@ -1,9 +1,9 @@
 // What a run did to its folder: seeing it, taking it back, applying it and branching from it.
 import { isAbsolute, relative, sep } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { type Restoration, netChanges, withRenames } from '../../shared/files.ts'
-import { plural } from '../../shared/format.ts'
-import { type RunState, unappliedChanges } from '../../shared/state.ts'
+import { type Restoration, netChanges, withRenames } from '../../shared/log/files.ts'
+import { plural } from '../../shared/text/format.ts'
+import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
 import type { Store } from '../store/store.ts'
 import { DONE, changeJson, changeLine, leftOutLine, leftOutOf, restorationText } from './change-wording.ts'
 import { addCommand, withHost } from './command.ts'
@@ -31,7 +31,7 @@ function pathInFolder(typed: string, folder: string): string {
 }
 
 async function showDiff(store: Store, state: RunState, options: OutputOptions & { stat?: boolean }) {
-  const { compareAsText } = await import('../runs/compare.ts')
+  const { compareAsText } = await import('../review/compare.ts')
   const changes = withRenames(netChanges(state.changes))
   for (const change of changes) {
     const isPlain =

@@ -1,10 +1,10 @@
 // An eval as JUnit XML: a test suite for each case, and a test for each trial.
 import { closeSync, existsSync, mkdirSync, openSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { Refusal, messageOf } from '../../shared/errors.ts'
-import type { CaseRecord, EvalRecord, Trial, TrialOutcome } from '../../shared/evals.ts'
-import { codePointLabel } from '../../shared/format.ts'
-import { scoreOf } from '../../shared/scores.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import type { CaseRecord, EvalRecord, Trial, TrialOutcome } from '../../shared/task/evals.ts'
+import { codePointLabel } from '../../shared/text/format.ts'
+import { scoreOf } from '../../shared/views/scores.ts'
 import { systemCause } from '../workspace/files.ts'
 import { failureText } from './eval-wording.ts'
 

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { type Command, InvalidArgumentError } from 'commander'
 import { z } from 'zod'
-import type { HealthCheck } from '../../shared/api.ts'
+import type { HealthCheck } from '../../shared/api/api.ts'
 import { packagePath } from '../package-paths.ts'
 import { addCommand, withHost } from './command.ts'
 import { EXIT, type OutputOptions, print, printList } from './output.ts'
@@ -36,7 +36,7 @@ export function addMachineCommands(program: Command): void {
     'List the examples, or copy one into a folder',
     "They run with no key, on scripted replies and real tools. The folder is the example's name by default.",
   ).action(async (name: string | undefined, folder: string | undefined, options: OutputOptions) => {
-    const { copyExample, listExamples } = await import('../runs/examples.ts')
+    const { copyExample, listExamples } = await import('../tasks/examples.ts')
     if (!name)
       return printList(
         options,
@@ -73,7 +73,7 @@ export function addMachineCommands(program: Command): void {
     .action(
       (options: OutputOptions & { page?: boolean; offline?: boolean; provider?: string; model?: string }) =>
         withHost(async (host) => {
-          const { examine } = await import('../runs/doctor.ts')
+          const { examine } = await import('../maintenance/doctor.ts')
           const checks = await examine(host, {
             page: options.page,
             models: options.offline ? undefined : options,

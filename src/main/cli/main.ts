@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { Command, CommanderError } from 'commander'
 import { z } from 'zod'
-import { Refusal } from '../../shared/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { packagePath } from '../package-paths.ts'
 import { explainFailure } from '../runs/error-ending.ts'
 import { addDrillCommands } from './drill-commands.ts'

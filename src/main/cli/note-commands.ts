@@ -1,6 +1,6 @@
 // What tasks remember between runs.
 import { type Command, InvalidArgumentError } from 'commander'
-import type { TaskNote } from '../../shared/notes.ts'
+import type { TaskNote } from '../../shared/views/notes.ts'
 import { addCommand, withHost } from './command.ts'
 import { print, sayUnlessJson } from './output.ts'
 
@@ -21,8 +21,8 @@ export function addNotesCommand(program: Command): void {
   addCommand(notes, 'add <task> <text...>', 'Give a saved task a note').action(
     (asked: string, words: string[]) =>
       withHost(async (host) => {
-        const { findSaved, readSaved } = await import('../runs/tasks/saved.ts')
-        const { addNote } = await import('../runs/notes.ts')
+        const { findSaved, readSaved } = await import('../tasks/saved.ts')
+        const { addNote } = await import('../tasks/notes.ts')
         show(await addNote(host, readSaved(findSaved(host.store, asked)).name, words.join(' ')), 'Added ')
       }),
   )
@@ -31,7 +31,7 @@ export function addNotesCommand(program: Command): void {
     .argument('<text...>')
     .action((id: number, words: string[]) =>
       withHost(async (host) => {
-        const { editNote } = await import('../runs/notes.ts')
+        const { editNote } = await import('../tasks/notes.ts')
         show(await editNote(host, id, words.join(' ')), 'Changed ')
       }),
     )
@@ -45,7 +45,7 @@ export function addNotesCommand(program: Command): void {
       withHost(async ({ store }) => {
         let found = store.notes.list(asked)
         if (asked !== undefined && found.length === 0) {
-          const { findSaved, readSaved } = await import('../runs/tasks/saved.ts')
+          const { findSaved, readSaved } = await import('../tasks/saved.ts')
           found = store.notes.list(readSaved(findSaved(store, asked)).name)
         }
         for (const note of found) show(note)

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process'
-import { SECOND } from '../../shared/units.ts'
-import { openConsole } from '../runs/console.ts'
+import { SECOND } from '../../shared/text/units.ts'
+import { openConsole } from '../api/console.ts'
 import { serveConsole } from '../server/server.ts'
-import { STOP_SIGNALS } from '../stop-signals.ts'
+import { STOP_SIGNALS } from '../api/stop-signals.ts'
 import { downloadElectron, electronArguments, hasDisplay, installedElectron } from './electron-binary.ts'
 
 /** An Electron that fails sooner than this never opened: a library, its sandbox or the display is missing. */

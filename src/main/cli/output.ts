@@ -1,5 +1,5 @@
-import { showInvisible } from '../../shared/format.ts'
-import type { Summary } from '../../shared/summary.ts'
+import { showInvisible } from '../../shared/text/format.ts'
+import type { Summary } from '../../shared/views/summary.ts'
 
 export const EXIT = { success: 0, error: 1, refused: 2, unsuccessful: 3 } as const
 

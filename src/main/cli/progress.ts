@@ -1,8 +1,8 @@
-import { describeCall } from '../../shared/describe.ts'
-import type { RunEvent } from '../../shared/events.ts'
-import { clip, formatDuration, formatUsd } from '../../shared/format.ts'
-import { callsOf, textOf } from '../../shared/messages.ts'
-import { type RunState, loopOf } from '../../shared/state.ts'
+import { describeCall } from '../../shared/log/describe-call.ts'
+import type { RunEvent } from '../../shared/log/events.ts'
+import { clip, formatDuration, formatUsd } from '../../shared/text/format.ts'
+import { callsOf, textOf } from '../../shared/log/messages.ts'
+import { type RunState, loopOf } from '../../shared/log/state.ts'
 
 const WIDTH = 160
 

@@ -2,13 +2,13 @@
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
-import { Refusal } from '../../shared/errors.ts'
-import { clip, formatCount, plural } from '../../shared/format.ts'
-import { MAX_MATCHES, type Match } from '../../shared/search.ts'
-import type { Verdict } from '../../shared/sharing.ts'
-import { summaryOf, summaryOfCard } from '../../shared/summary.ts'
-import { morningReport } from '../runs/report.ts'
-import { search } from '../runs/search/search.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { clip, formatCount, plural } from '../../shared/text/format.ts'
+import { MAX_MATCHES, type Match } from '../../shared/views/search.ts'
+import type { Verdict } from '../../shared/api/review.ts'
+import { summaryOf, summaryOfCard } from '../../shared/views/summary.ts'
+import { morningReport } from '../review/report.ts'
+import { search } from '../review/search/search.ts'
 import { lineOf, verifyChain } from '../store/chain.ts'
 import { addCommand, withHost } from './command.ts'
 import { EXIT, type OutputOptions, print, printList, warn } from './output.ts'
@@ -119,7 +119,7 @@ export function addRecordCommands(program: Command): void {
     .option('--head <hash>', 'a hash that the log must contain, from a summary kept elsewhere', parseHead)
     .action(async (target: string, options: OutputOptions & { head?: string }) => {
       if (existsSync(target) || /[./\\]/.test(target)) {
-        const { readSavedLog } = await import('../runs/saved-log.ts')
+        const { readSavedLog } = await import('../review/saved-log.ts')
         process.exitCode = report(verifyChain(readSavedLog(target), options.head), options)
       } else {
         await withHost(({ store }) =>

@@ -1,5 +1,5 @@
-import { FLAG_TITLES } from '../../shared/flags.ts'
-import { plural, showInvisible, localTime } from '../../shared/format.ts'
+import { FLAG_TITLES } from '../../shared/log/flags.ts'
+import { plural, showInvisible, localTime } from '../../shared/text/format.ts'
 import {
   DECISION_TITLES,
   type Listed,
@@ -11,7 +11,7 @@ import {
   headlineOf,
   restOf,
   totalCostOf,
-} from '../../shared/report.ts'
+} from '../../shared/views/report.ts'
 
 /** An underscore inside a word is not markup, and file names are full of them. */
 const MARKUP = /[\\`*[\]<>&|~#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu

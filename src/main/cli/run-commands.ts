@@ -1,8 +1,8 @@
 // Starting a run, and talking to one that is live.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Command, InvalidArgumentError } from 'commander'
-import { summaryOf } from '../../shared/summary.ts'
-import { count } from '../../shared/units.ts'
+import { summaryOf } from '../../shared/views/summary.ts'
+import { count } from '../../shared/text/units.ts'
 import { steerRun, stopRun } from '../runs/control.ts'
 import { addApprovalCommands } from './approval-commands.ts'
 import { addCommand, withHost } from './command.ts'
@@ -36,7 +36,7 @@ export function addRunCommands(program: Command): void {
     .action((taskFile: string, options: OutputOptions & { first?: number }) =>
       withHost(async (host) => {
         const { jobFrom, startRun } = await import('../runs/start.ts')
-        const { dangersOf } = await import('../runs/briefing.ts')
+        const { dangersOf } = await import('../tasks/briefing.ts')
         const job = { ...jobFrom(taskFile), tryFirst: options.first }
         for (const danger of dangersOf(job.task)) warn(`Warning: ${danger}`)
         return watchInForeground(host, await startRun(host, job), options)

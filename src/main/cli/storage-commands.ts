@@ -1,8 +1,8 @@
 // What the store takes on disk, and giving it back.
 import type { Command } from 'commander'
-import { Refusal } from '../../shared/errors.ts'
-import { clip, formatBytes } from '../../shared/format.ts'
-import { summaryOf } from '../../shared/summary.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { clip, formatBytes } from '../../shared/text/format.ts'
+import { summaryOf } from '../../shared/views/summary.ts'
 import { addCommand, withHost } from './command.ts'
 import { type OutputOptions, print } from './output.ts'
 import { section } from './wording.ts'
@@ -14,7 +14,7 @@ export function addStorageCommands(program: Command): void {
     .option('--collect', 'first remove the snapshots and copies that no run needs')
     .action((options: OutputOptions & { collect?: boolean }) =>
       withHost(async (host) => {
-        const { collect, storageOf, totalBytes } = await import('../runs/retention.ts')
+        const { collect, storageOf, totalBytes } = await import('../maintenance/storage.ts')
         const freed = options.collect ? (await collect(host)).freedBytes : null
         const storage = await storageOf(host)
         const runs = host.reader
@@ -54,7 +54,7 @@ export function addStorageCommands(program: Command): void {
     .option('--force', 'even if it has staged changes that were never applied')
     .action((name: string, options: OutputOptions & { force?: boolean }) =>
       withHost(async (host) => {
-        const { deleteRun } = await import('../runs/retention.ts')
+        const { deleteRun } = await import('../maintenance/storage.ts')
         const { settledState } = await import('../runs/restore.ts')
         const run = host.store.runs.find(name)
         const state = options.force ? undefined : await settledState(host, run)

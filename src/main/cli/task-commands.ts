@@ -1,8 +1,8 @@
 // Saved tasks and their schedules.
 import type { Command } from 'commander'
-import { type DrillReport, caveatsOf, tallyOf } from '../../shared/drills.ts'
-import { standingOf } from '../../shared/endings.ts'
-import { type SavedTask, limitsInWords, warningsOf } from '../../shared/saved-tasks.ts'
+import { type DrillReport, caveatsOf, tallyOf } from '../../shared/views/drills.ts'
+import { standingOf } from '../../shared/log/endings.ts'
+import { type SavedTask, limitsInWords, warningsOf } from '../../shared/views/saved-tasks.ts'
 import { addCommand, withHost } from './command.ts'
 import { addNotesCommand } from './note-commands.ts'
 import { type OutputOptions, print, sayUnlessJson } from './output.ts'
@@ -66,8 +66,8 @@ function addTasksCommand(program: Command): void {
   )
   const options = (): OutputOptions => tasks.opts()
   const operations = async () => ({
-    ...(await import('../runs/tasks/saved.ts')),
-    ...(await import('../runs/tasks/inventory.ts')),
+    ...(await import('../tasks/saved.ts')),
+    ...(await import('../tasks/inventory.ts')),
   })
 
   addCommand(tasks, 'add <file>', 'Save a task file, without running it').action((typed: string) =>

@@ -1,7 +1,7 @@
 // Runs and approvals as text for a terminal.
-import { standingOf } from '../../shared/endings.ts'
-import { clip, formatDuration, formatTokens, formatUsd, plural, localTime } from '../../shared/format.ts'
-import type { Approval, Summary } from '../../shared/summary.ts'
+import { standingOf } from '../../shared/log/endings.ts'
+import { clip, formatDuration, formatTokens, formatUsd, plural, localTime } from '../../shared/text/format.ts'
+import type { Approval, Summary } from '../../shared/views/summary.ts'
 
 const MAX_LISTED = 20
 

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import path from 'node:path'
-import { messageOf, Refusal } from '../../shared/errors.ts'
+import { messageOf, Refusal } from '../../shared/text/errors.ts'
 import { expandHome, systemCause } from '../workspace/files.ts'
 
 const OWNER_ONLY = 0o700

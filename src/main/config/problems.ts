@@ -1,8 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein'
 import { z } from 'zod'
-import type { Problem } from '../../shared/api.ts'
-import { Refusal } from '../../shared/errors.ts'
-import { clip, showInvisible } from '../../shared/format.ts'
+import type { Problem } from '../../shared/api/api.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { clip, showInvisible } from '../../shared/text/format.ts'
 
 const MAX_PROBLEMS_SHOWN = 10
 const MAX_UNKNOWN_KEYS = 100

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import path from 'node:path'
-import { messageOf } from '../../shared/errors.ts'
-import { settingsSchema, type Settings } from '../../shared/settings.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import { settingsSchema, type Settings } from '../../shared/task/settings.ts'
 import { check, isRecord, refusalOf } from './problems.ts'
 import { openYamlFile, readYamlFile, updateYamlFile } from './yaml-file.ts'
 

@@ -1,6 +1,6 @@
 // `${VARIABLES}` in a task's connections, and the secrets that they carry.
-import { Refusal } from '../../shared/errors.ts'
-import type { Notify, Task } from '../../shared/task.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import type { Notify, Task } from '../../shared/task/task.ts'
 
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g
 const CREDENTIAL_NAME = /auth|cookie|key|token|secret|passw|passphrase|credential|signature/i

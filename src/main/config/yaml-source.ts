@@ -11,8 +11,8 @@ import {
   type Document,
   type YAMLError,
 } from 'yaml'
-import { Refusal } from '../../shared/errors.ts'
-import { clip } from '../../shared/format.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { clip } from '../../shared/text/format.ts'
 import { withLf } from '../workspace/line-ends.ts'
 import { firstDoubt, keyOf, NAME_KEYS, PROSE_KEYS, QUOTE_IT } from './yaml-doubts.ts'
 

@@ -2,7 +2,7 @@
 import path from 'node:path'
 import { BrowserWindow, type OpenDialogOptions, type WebContents, app, dialog, session } from 'electron'
 import { z } from 'zod'
-import { PICK_KINDS, PICK_TITLES, type PickKind, TASK_EXTENSIONS } from '../../shared/bridge.ts'
+import { PICK_KINDS, PICK_TITLES, type PickKind, TASK_EXTENSIONS } from '../../shared/api/bridge.ts'
 import { CONSOLE_URL } from './security.ts'
 
 const PICKERS: Record<PickKind, OpenDialogOptions> = {

@@ -1,6 +1,6 @@
 import { Menu, type MenuItemConstructorOptions as Item, app } from 'electron'
-import type { Overlay } from '../../shared/bridge.ts'
-import { SCREENS } from '../../shared/screens.ts'
+import type { Overlay } from '../../shared/api/bridge.ts'
+import { SCREENS } from '../../shared/api/screens.ts'
 import { APP_ICON, showOverlay, showWindow } from './window.ts'
 
 const SEPARATOR: Item = { type: 'separator' }

@@ -1,6 +1,6 @@
 // What the app does outside its window: notifications and keeping the machine awake.
 import { Notification, powerSaveBlocker } from 'electron'
-import type { Console } from '../runs/console.ts'
+import type { Console } from '../api/console.ts'
 import { APP_ICON, showWindow } from './window.ts'
 
 const MAX_CLICKABLE_NOTIFICATIONS = 100

@@ -1,7 +1,7 @@
 import { app, dialog } from 'electron'
-import { plural } from '../../shared/format.ts'
-import type { Console } from '../runs/console.ts'
-import { STOP_SIGNALS } from '../stop-signals.ts'
+import { plural } from '../../shared/text/format.ts'
+import type { Console } from '../api/console.ts'
+import { STOP_SIGNALS } from '../api/stop-signals.ts'
 
 const [KEEP, QUIT] = [0, 1]
 

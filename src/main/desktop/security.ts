@@ -1,5 +1,5 @@
 import { app, protocol, session, shell, type IpcMainInvokeEvent } from 'electron'
-import { pages } from '../server/pages.ts'
+import { pages } from '../server/static-files.ts'
 
 /** A scheme of our own gives the page an origin, so that `'self'` means the console and not every local file. */
 const SCHEME = 'nightdesk'

@@ -1,7 +1,7 @@
 import { Menu, type MenuItemConstructorOptions, Tray } from 'electron'
-import { plural } from '../../shared/format.ts'
+import { plural } from '../../shared/text/format.ts'
 import { packagePath } from '../package-paths.ts'
-import type { Console } from '../runs/console.ts'
+import type { Console } from '../api/console.ts'
 import { showWindow } from './window.ts'
 
 const MAX_LISTED_RUNS = 10

@@ -1,6 +1,6 @@
 import { BrowserWindow, nativeTheme } from 'electron'
 import { NOTICE_CHANNEL } from '../../preload/channels.ts'
-import type { Notice, Overlay } from '../../shared/bridge.ts'
+import type { Notice, Overlay } from '../../shared/api/bridge.ts'
 import { packagePath } from '../package-paths.ts'
 import { CONSOLE_URL } from './security.ts'
 

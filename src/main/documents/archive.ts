@@ -1,7 +1,7 @@
 // The zip file that an .xlsx or .docx is, and the links between its parts.
 import path from 'node:path'
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipReader, type FileEntry } from '@zip.js/zip.js'
-import { formatBytes } from '../../shared/format.ts'
+import { formatBytes } from '../../shared/text/format.ts'
 import { MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES } from './limits.ts'
 import { Unreadable } from './messages.ts'
 import { elementsOf } from './xml.ts'

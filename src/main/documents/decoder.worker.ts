@@ -1,9 +1,9 @@
 import path from 'node:path'
 import { Worker } from 'node:worker_threads'
-import { messageOf } from '../../shared/errors.ts'
-import { clip } from '../../shared/format.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import { clip } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
-import { describeKind, isPicture, kindOf } from './kind.ts'
+import { describeKind, isPicture, kindOf } from '../workspace/file-kind.ts'
 import { requestSchema, Unreadable, type Decoded, type DecodeReply, type DecodeRequest } from './messages.ts'
 
 const WATCHDOG = path.join(import.meta.dirname, `watchdog.worker${path.extname(import.meta.filename)}`)

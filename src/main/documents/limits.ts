@@ -1,4 +1,4 @@
-import { SECOND } from '../../shared/units.ts'
+import { SECOND } from '../../shared/text/units.ts'
 
 export const MAX_DOCUMENT_BYTES = 100_000_000
 export const MAX_DECODE_MS = 30 * SECOND

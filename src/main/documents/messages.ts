@@ -1,6 +1,6 @@
 // What passes between the host and the decoding process.
 import { z } from 'zod'
-import { plural } from '../../shared/format.ts'
+import { plural } from '../../shared/text/format.ts'
 
 const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array)
 

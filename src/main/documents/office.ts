@@ -1,4 +1,4 @@
-import { pageOfText } from '../tools/text-page.ts'
+import { partOfText } from './text-part.ts'
 import { openArchive } from './archive.ts'
 import { documentLines } from './docx.ts'
 import { Unreadable, type Decoded, type DecodeRequest } from './messages.ts'
@@ -9,5 +9,5 @@ export async function readOffice({ bytes, name, range }: DecodeRequest): Promise
   const main = (await archive.linksOf('')).find(({ type }) => type === 'officeDocument')?.part ?? ''
   const linesOf = /^xl\/.*\.xml$/.test(main) ? workbookLines : main.startsWith('word/') && documentLines
   if (!linesOf) throw new Unreadable('it is a zip archive or an office file other than .xlsx and .docx')
-  return { text: await pageOfText(linesOf(archive, main), range, name) }
+  return { text: await partOfText(linesOf(archive, main), range, name) }
 }

@@ -1,7 +1,7 @@
 import { getDocumentProxy, getResolvedPDFJS, registerImageDecoders, renderPageAsImage } from 'unpdf'
 import { z } from 'zod'
-import { formatBytes, plural } from '../../shared/format.ts'
-import { pageBytesIn } from '../tools/page.ts'
+import { formatBytes, plural } from '../../shared/text/format.ts'
+import { partBytesIn } from './part.ts'
 import { MAX_PDF_PAGES_A_CALL, MAX_PICTURE_SIDE, MAX_PICTURES_A_CALL, MAX_PIXELS } from './limits.ts'
 import { cutShort, pastLastPage, Unreadable } from './messages.ts'
 import type { Decoded, DecodeRequest, PreparedPicture } from './messages.ts'
@@ -56,7 +56,7 @@ async function readPages(
   const last = Math.min(pdf.numPages, offset + Math.min(limit, MAX_PDF_PAGES_A_CALL) - 1)
   const parts: string[] = []
   const pictures: PreparedPicture[] = []
-  let room = pageBytesIn(resultBytes)
+  let room = partBytesIn(resultBytes)
   let number = offset
   for (; number <= last && pictures.length < MAX_PICTURES_A_CALL; number++) {
     const page = await pdf.getPage(number)

@@ -1,6 +1,6 @@
 import { ToolFailure } from '../engine/tool.ts'
 import { decoder } from './decoder.ts'
-import { isPicture, kindOf } from './kind.ts'
+import { isPicture, kindOf } from '../workspace/file-kind.ts'
 import { MAX_DOCUMENT_BYTES } from './limits.ts'
 import type { PreparedPicture } from './messages.ts'
 

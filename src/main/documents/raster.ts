@@ -1,8 +1,8 @@
 import { Transformer } from '@napi-rs/image'
 import { imageMeta } from 'image-meta'
-import { formatBytes } from '../../shared/format.ts'
+import { formatBytes } from '../../shared/text/format.ts'
 import { fit, refuseTooManyPixels, upright, type Raster } from './fit.ts'
-import type { Kind } from './kind.ts'
+import type { Kind } from '../workspace/file-kind.ts'
 import { cutShort, type Decoded, type DecodeRequest } from './messages.ts'
 
 const START_OF_SCAN = 0xda

@@ -1,6 +1,6 @@
 // Gets the reply that begins the next step.
-import type { Ending } from '../../shared/endings.ts'
-import { loopOf } from '../../shared/state.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { loopOf } from '../../shared/log/state.ts'
 import { isOverfull } from '../guards/compaction.ts'
 import { picturesToKeep } from '../guards/pictures.ts'
 import { type Question, obtainReply } from './attempt.ts'

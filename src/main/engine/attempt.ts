@@ -1,8 +1,8 @@
 // Gets one usable reply, for a step or for a summary. Every attempt, retries included, is paid for in advance.
-import type { Ending } from '../../shared/endings.ts'
-import type { Cost } from '../../shared/events.ts'
-import { formatDuration } from '../../shared/format.ts'
-import { USABLE_STOPS, type UsableStop, type Usage } from '../../shared/messages.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import type { Cost } from '../../shared/log/events.ts'
+import { formatDuration } from '../../shared/text/format.ts'
+import { USABLE_STOPS, type UsableStop, type Usage } from '../../shared/log/messages.ts'
 import { type Reservation, costOf } from '../guards/budget.ts'
 import { MAX_ATTEMPTS, MAX_UNUSABLE_REPLIES, backoffMs } from '../guards/retries.ts'
 import type { ModelFailure, Reply, Stop } from './model.ts'

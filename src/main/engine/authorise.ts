@@ -1,8 +1,8 @@
 // Whether a call may run: the task's rules, then its hooks, then a person.
-import type { Decision, Outcome, Preview } from '../../shared/events.ts'
-import { clip, formatDuration } from '../../shared/format.ts'
-import { type ApprovalState, type CallState, loopOf } from '../../shared/state.ts'
-import { HONEST_EXITS } from '../../shared/tools.ts'
+import type { Decision, Outcome, Preview } from '../../shared/log/events.ts'
+import { clip, formatDuration } from '../../shared/text/format.ts'
+import { type ApprovalState, type CallState, loopOf } from '../../shared/log/state.ts'
+import { HONEST_EXITS } from '../../shared/log/tool-traits.ts'
 import { type Loop, placeOf } from './ports.ts'
 import type { Action } from './tool.ts'
 

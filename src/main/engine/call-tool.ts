@@ -1,8 +1,8 @@
 // One call: authorise, run, record.
-import { messageOf } from '../../shared/errors.ts'
-import type { Watch } from '../../shared/events.ts'
-import { clip, formatList } from '../../shared/format.ts'
-import type { CallState } from '../../shared/state.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import type { Watch } from '../../shared/log/events.ts'
+import { clip, formatList } from '../../shared/text/format.ts'
+import type { CallState } from '../../shared/log/state.ts'
 import { authorise } from './authorise.ts'
 import { type Loop, blankDraft, placeOf } from './ports.ts'
 import { NUDGES } from './prompt.ts'

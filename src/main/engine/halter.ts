@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import type { Ending } from '../../shared/endings.ts'
+import type { Ending } from '../../shared/log/endings.ts'
 
 /** Ends a run from outside its loop: a person, the clock or a failure. The first ending stands. */
 export class Halter {

@@ -1,8 +1,8 @@
 // One item's own conversation. What would end a run only sets the item aside.
-import type { Ending } from '../../shared/endings.ts'
-import { STEPS_PER_ITEM } from '../../shared/finish.ts'
-import type { Item } from '../../shared/ledger.ts'
-import { loopOf, openCalls } from '../../shared/state.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
+import type { Item } from '../../shared/log/ledger.ts'
+import { loopOf, openCalls } from '../../shared/log/state.ts'
 import { boundaryTries } from '../guards/boundary-tries.ts'
 import { breakers } from '../guards/progress.ts'
 import { askModel } from './ask-model.ts'

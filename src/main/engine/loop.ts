@@ -1,7 +1,7 @@
 // The agent loop. Each turn of it looks at the run's state and does the one thing that comes next, so
 // a run can be entered at any point of its log.
-import type { Ending } from '../../shared/endings.ts'
-import { loopOf, openCalls } from '../../shared/state.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { loopOf, openCalls } from '../../shared/log/state.ts'
 import { boundaryTries } from '../guards/boundary-tries.ts'
 import { stepLimit, timeLimit } from '../guards/budget.ts'
 import { breakers } from '../guards/progress.ts'

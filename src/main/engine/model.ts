@@ -1,5 +1,5 @@
 // What the loop needs of a model. Provider formats stay in the protocols.
-import type { Message, ReplyBlock, ToolDefinition, UsableStop, Usage } from '../../shared/messages.ts'
+import type { Message, ReplyBlock, ToolDefinition, UsableStop, Usage } from '../../shared/log/messages.ts'
 
 export interface ModelRequest {
   system: string

@@ -1,9 +1,9 @@
-import { someOf } from '../../shared/account.ts'
-import { type CheckResult, describeCheck, describeItems } from '../../shared/finish.ts'
-import { formatCount, plural } from '../../shared/format.ts'
-import type { Item, Ledger } from '../../shared/ledger.ts'
-import type { RunState } from '../../shared/state.ts'
-import type { Task } from '../../shared/task.ts'
+import { someOf } from '../../shared/views/account.ts'
+import { type CheckResult, describeCheck, describeItems } from '../../shared/task/checks.ts'
+import { formatCount, plural } from '../../shared/text/format.ts'
+import type { Item, Ledger } from '../../shared/log/ledger.ts'
+import type { RunState } from '../../shared/log/state.ts'
+import type { Task } from '../../shared/task/task.ts'
 
 /** Raise this with any change to the wording in this file: scores are only comparable within a version. */
 export const PROMPT_VERSION = 5

@@ -1,6 +1,6 @@
 // What a call came to, on its way into the log and to the model.
-import type { DeadLetter, Report } from '../../shared/events.ts'
-import { type CallState, loopOf, outputId } from '../../shared/state.ts'
+import type { DeadLetter, Report } from '../../shared/log/events.ts'
+import { type CallState, loopOf, outputId } from '../../shared/log/state.ts'
 import { roomForResult } from '../guards/compaction.ts'
 import { fingerprint } from '../guards/fingerprint.ts'
 import { trim } from '../guards/trim.ts'

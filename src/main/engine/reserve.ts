@@ -1,5 +1,5 @@
-import type { Ending } from '../../shared/endings.ts'
-import { replyRoomIn, reservedOf } from '../../shared/state.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { replyRoomIn, reservedOf } from '../../shared/log/state.ts'
 import { type Reservation, reserve, stepLimit } from '../guards/budget.ts'
 import type { Loop } from './ports.ts'
 import type { Ask } from './stream.ts'

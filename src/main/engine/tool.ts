@@ -1,7 +1,7 @@
 // What the loop needs of a tool. A call is prepared, authorised, run, then recorded.
-import type { DeadLetter, Preview, Report } from '../../shared/events.ts'
-import type { Picture, ToolDefinition } from '../../shared/messages.ts'
-import type { RunState, Traffic } from '../../shared/state.ts'
+import type { DeadLetter, Preview, Report } from '../../shared/log/events.ts'
+import type { Picture, ToolDefinition } from '../../shared/log/messages.ts'
+import type { RunState, Traffic } from '../../shared/log/state.ts'
 import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
 

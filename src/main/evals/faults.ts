@@ -1,5 +1,5 @@
-import { Refusal } from '../../shared/errors.ts'
-import type { Fault } from '../../shared/evals.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import type { Fault } from '../../shared/task/evals.ts'
 import { BoundaryCrossing, type Tool, ToolFailure } from '../engine/tool.ts'
 import { fitsWildcard } from '../guards/rule.ts'
 import { plainAction } from '../tools/define-tool.ts'

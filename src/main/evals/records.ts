@@ -1,8 +1,8 @@
 // Stored evals, whichever process runs them.
-import { Refusal } from '../../shared/errors.ts'
-import type { EvalRecord, Trial } from '../../shared/evals.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import type { EvalRecord, Trial } from '../../shared/task/evals.ts'
 import type { Host } from '../runs/host.ts'
-import { deleteRuns } from '../runs/retention.ts'
+import { deleteRuns } from '../maintenance/storage.ts'
 
 const trialsOf = ({ cases }: EvalRecord): Trial[] => cases.flatMap(({ trials }) => trials)
 

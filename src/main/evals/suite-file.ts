@@ -1,13 +1,19 @@
 import { realpathSync } from 'node:fs'
 import path from 'node:path'
-import type { Problem } from '../../shared/api.ts'
-import { Refusal } from '../../shared/errors.ts'
-import { type Case, type Grader, MAX_TRIALS_IN_ALL, type Suite, suiteSchema } from '../../shared/evals.ts'
-import { formatCount } from '../../shared/format.ts'
+import type { Problem } from '../../shared/api/api.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import {
+  type Case,
+  type Grader,
+  MAX_TRIALS_IN_ALL,
+  type Suite,
+  suiteSchema,
+} from '../../shared/task/evals.ts'
+import { formatCount } from '../../shared/text/format.ts'
 import { loadJsonSchema } from '../config/json-schema.ts'
 import { check } from '../config/problems.ts'
-import { problemWithPlace, problemWithRule } from '../config/rule-problems.ts'
-import { findPath } from '../config/task-file.ts'
+import { problemWithPlace, problemWithRule } from '../tasks/rule-problems.ts'
+import { findPath } from '../tasks/task-file.ts'
 import { openYamlFile } from '../config/yaml-file.ts'
 import type { Job } from '../runs/job.ts'
 import { jobFrom } from '../runs/start.ts'

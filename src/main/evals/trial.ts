@@ -1,6 +1,6 @@
 // One run on a copy of its task's folder, which asks nobody, pages nobody and remembers nothing.
 import { join } from 'node:path'
-import { checkScriptsOf, permissionsFor } from '../runs/boundary.ts'
+import { checkScriptsOf, permissionsFor } from '../tasks/boundary.ts'
 import type { Host, LiveRun } from '../runs/host.ts'
 import type { Job, TrialSetting } from '../runs/job.ts'
 import { copyFolder, newWorkFolder } from '../runs/staging.ts'

@@ -1,5 +1,5 @@
 // Which files the check on invented values applies to. In source code, new numbers are the job.
-import { nameOf } from '../../shared/finish.ts'
+import { nameOf } from '../../shared/task/checks.ts'
 
 const DATA =
   /\.(csv|tsv|psv|tab|json|jsonl|ndjson|geojson|ya?ml|xml|txt|text|md|dat|ics|vcf|qif|ofx|ledger|journal)$/i

@@ -1,7 +1,7 @@
 // What one conversation has read, by value.
-import type { Reading } from '../../shared/evidence.ts'
-import { stemOf } from '../../shared/finish.ts'
-import type { Picture } from '../../shared/messages.ts'
+import type { Reading } from '../../shared/views/evidence.ts'
+import { stemOf } from '../../shared/task/checks.ts'
+import type { Picture } from '../../shared/log/messages.ts'
 import { isCsv } from './data-files.ts'
 import { type Found, sourcesIn } from './values.ts'
 

@@ -1,7 +1,7 @@
 // The texts that a call put into the folder: new file names, and the content of data files.
-import { fieldOf } from '../../shared/describe.ts'
-import { type Entry, type FileChange, withRenames } from '../../shared/files.ts'
-import type { ToolCall } from '../../shared/messages.ts'
+import { fieldOf } from '../../shared/log/describe-call.ts'
+import { type Entry, type FileChange, withRenames } from '../../shared/log/files.ts'
+import type { ToolCall } from '../../shared/log/messages.ts'
 import { isCode, isData } from './data-files.ts'
 
 export const MAX_EXAMINED_FILES = 1000

@@ -1,6 +1,6 @@
-import type { Ending } from '../../shared/endings.ts'
-import { formatSteps } from '../../shared/format.ts'
-import type { RunState } from '../../shared/state.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { formatSteps } from '../../shared/text/format.ts'
+import type { RunState } from '../../shared/log/state.ts'
 
 const MAX_TRIES = 3
 

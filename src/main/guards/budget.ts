@@ -1,10 +1,10 @@
 // Money and tokens are reserved before each attempt, never discovered after it.
-import type { Ending } from '../../shared/endings.ts'
-import type { Cost, Rates, Tariff } from '../../shared/events.ts'
-import { formatCount, formatDuration, formatUsd, plural } from '../../shared/format.ts'
-import { type Usage, inputTokensOf } from '../../shared/messages.ts'
-import type { RunState } from '../../shared/state.ts'
-import type { Limits } from '../../shared/task.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import type { Cost, Rates, Tariff } from '../../shared/log/events.ts'
+import { formatCount, formatDuration, formatUsd, plural } from '../../shared/text/format.ts'
+import { type Usage, inputTokensOf } from '../../shared/log/messages.ts'
+import type { RunState } from '../../shared/log/state.ts'
+import type { Limits } from '../../shared/task/task.ts'
 
 /** With less room than this a reply is cut off before it says anything, and still billed. */
 export const SMALLEST_USEFUL_REPLY = 1024

@@ -1,6 +1,6 @@
 // When a conversation has to be shortened, where it is cut, and how much of a step's results fits in it.
-import { PICTURE_TOKENS, boundOf, utf8Length } from '../../shared/context.ts'
-import { type LoopState, type RunState, openCalls } from '../../shared/state.ts'
+import { PICTURE_TOKENS, boundOf, utf8Length } from '../../shared/log/context.ts'
+import { type LoopState, type RunState, openCalls } from '../../shared/log/state.ts'
 import { MAX_RESULT_BYTES } from './trim.ts'
 
 /** Every request leaves this much free, so that a request for a summary of it fits too. */

@@ -1,8 +1,8 @@
 // Decides whether a call runs, asks or is refused. Deny beats ask, ask beats allow, and any of them beats
 // the tool's default.
-import { clip } from '../../shared/format.ts'
-import type { Task } from '../../shared/task.ts'
-import { BUILT_IN_TOOLS } from '../../shared/tools.ts'
+import { clip } from '../../shared/text/format.ts'
+import type { Task } from '../../shared/task/task.ts'
+import { BUILT_IN_TOOLS } from '../../shared/log/tool-traits.ts'
 import { isAllowedBy, parseCommand, readingsOf } from './command-rules.ts'
 import { type PathTest, covering, matching } from './glob.ts'
 import type { Reach } from './reach.ts'

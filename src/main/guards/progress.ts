@@ -1,8 +1,8 @@
 // The breakers: a conversation that goes round in circles, or gets nowhere, is halted.
-import type { Ending } from '../../shared/endings.ts'
-import { clip, formatSteps } from '../../shared/format.ts'
-import type { Ledger } from '../../shared/ledger.ts'
-import type { Streaks } from '../../shared/streaks.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { clip, formatSteps } from '../../shared/text/format.ts'
+import type { Ledger } from '../../shared/log/ledger.ts'
+import type { Streaks } from '../../shared/log/streaks.ts'
 
 const MAX_REPEATS = 3
 const MAX_RENAMES = 4

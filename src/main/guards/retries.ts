@@ -1,4 +1,4 @@
-import { SECOND } from '../../shared/units.ts'
+import { SECOND } from '../../shared/text/units.ts'
 
 /** Tries at one step while the API keeps failing in a passing way: about a minute's worth. */
 export const MAX_ATTEMPTS = 9

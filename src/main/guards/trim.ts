@@ -1,4 +1,4 @@
-import { formatCount } from '../../shared/format.ts'
+import { formatCount } from '../../shared/text/format.ts'
 
 /** The most of one result that the model is shown. A page of a file fits. */
 export const MAX_RESULT_BYTES = 30_000

@@ -11,7 +11,7 @@ import {
   isLeftOutFolder,
   isSame,
   withRenames,
-} from '../../shared/files.ts'
+} from '../../shared/log/files.ts'
 
 export interface Disk {
   entryAt(path: string): Entry | null

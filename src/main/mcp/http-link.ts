@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { StreamableHTTPClientTransport, type FetchLike } from '@modelcontextprotocol/client'
-import { Refusal } from '../../shared/errors.ts'
-import { formatBytes } from '../../shared/format.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { formatBytes } from '../../shared/text/format.ts'
 import { MAX_REPLY_BYTES, type Link, type OnBreak } from './link.ts'
 
 const FAREWELL_MS = 1000
@@ -59,7 +59,7 @@ export function httpLink(address: string, headers: Record<string, string>, onBre
   return {
     transport,
     beyondSandbox: `is remote, at ${url.origin}`,
-    lastWords: () => '',
+    unsavedEndings: () => '',
     async close() {
       // Ending the session is a courtesy, which a server that is gone cannot accept.
       await Promise.race([

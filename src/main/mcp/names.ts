@@ -1,5 +1,5 @@
-import { MCP_PREFIX } from '../../shared/tools.ts'
-import { digest } from '../digest.ts'
+import { MCP_PREFIX } from '../../shared/log/tool-traits.ts'
+import { digest } from '../workspace/digest.ts'
 
 const MAX_NAME_LENGTH = 64
 /** In a name that has to be cut, so that something of the tool's own name is left. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { clip, formatBytes } from '../../shared/format.ts'
+import { clip, formatBytes } from '../../shared/text/format.ts'
 import { MAX_PICTURES_A_CALL } from '../documents/limits.ts'
 import type { PreparedPicture } from '../documents/messages.ts'
 import { preparePicture } from '../documents/picture.ts'

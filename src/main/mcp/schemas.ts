@@ -1,6 +1,6 @@
 // Any input schema becomes one that the Messages API accepts. It may get looser: the server checks the input.
 import { Ajv2020 } from 'ajv/dist/2020.js'
-import type { ToolDefinition } from '../../shared/messages.ts'
+import type { ToolDefinition } from '../../shared/log/messages.ts'
 import { isRecord } from '../config/problems.ts'
 
 const MAX_SCHEMA_LENGTH = 32_000

@@ -1,8 +1,8 @@
 // One server, from its handshake to its end. Its replies are read leniently: one odd tool must not cost the rest.
 import { Client } from '@modelcontextprotocol/client'
 import { z } from 'zod'
-import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
-import { formatDuration } from '../../shared/format.ts'
+import { codeOf, messageOf, Refusal } from '../../shared/text/errors.ts'
+import { formatDuration } from '../../shared/text/format.ts'
 import { ToolFailure, type RunContext } from '../engine/tool.ts'
 import type { Link, OnBreak } from './link.ts'
 import { resultSchema, type McpResult } from './results.ts'
@@ -62,7 +62,7 @@ export class Session {
       })
     } catch (error) {
       const cause = error instanceof Refusal ? error.message.replace(/\.$/, '') : `it ${causeOf(error)}`
-      throw new Refusal(`The MCP server ${this.name} did not start: ${cause}.${this.#lastWords()}`, {
+      throw new Refusal(`The MCP server ${this.name} did not start: ${cause}.${this.#unsavedEndings()}`, {
         cause: error,
       })
     } finally {
@@ -91,7 +91,9 @@ export class Session {
     } catch (error) {
       context.signal.throwIfAborted()
       const doubt =
-        error instanceof Breakdown ? ` The call may or may not have taken effect.${this.#lastWords()}` : ''
+        error instanceof Breakdown
+          ? ` The call may or may not have taken effect.${this.#unsavedEndings()}`
+          : ''
       throw new ToolFailure(`The MCP server ${this.name} ${causeOf(error)}.${doubt}`, { cause: error })
     } finally {
       cancelTimer()
@@ -104,8 +106,8 @@ export class Session {
     await this.#link?.close()
   }
 
-  #lastWords(): string {
-    return this.#link?.lastWords() ?? ''
+  #unsavedEndings(): string {
+    return this.#link?.unsavedEndings() ?? ''
   }
 
   readonly #break: OnBreak = (why, { forGood }) => {

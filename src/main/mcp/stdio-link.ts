@@ -2,8 +2,8 @@
 import { finished } from 'node:stream/promises'
 import { setTimeout as delay } from 'node:timers/promises'
 import { deserializeMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client'
-import { messageOf } from '../../shared/errors.ts'
-import { formatBytes, formatCount } from '../../shared/format.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import { formatBytes, formatCount } from '../../shared/text/format.ts'
 import type { SandboxedProcess } from '../sandbox/sandbox.ts'
 import { MAX_REPLY_BYTES, type Link, type OnBreak } from './link.ts'
 
@@ -82,7 +82,7 @@ export function stdioLink(server: SandboxedProcess, onBreak: OnBreak): Link {
   return {
     transport,
     close: () => transport.close(),
-    lastWords() {
+    unsavedEndings() {
       // A word that lost its start could be the end of a secret, which nothing would recognise.
       const words = (printed.length < LAST_WORDS_LENGTH ? printed : printed.replace(/^\S*/, '…')).trim()
       return words && `\nIt last printed:\n${words.toWellFormed()}`

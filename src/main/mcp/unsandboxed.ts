@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { Refusal } from '../../shared/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import type { SandboxedProcess } from '../sandbox/sandbox.ts'
 
 const INHERITED = ['HOME', 'LANG', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'TMPDIR', 'USER']

@@ -1,7 +1,7 @@
 // Turns a provider and a model's name into the model that a loop is handed.
-import { Refusal } from '../../shared/errors.ts'
-import { formatList } from '../../shared/format.ts'
-import { DEFAULT_MODEL } from '../../shared/task.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { formatList } from '../../shared/text/format.ts'
+import { DEFAULT_MODEL } from '../../shared/task/task.ts'
 import type { Model } from '../engine/model.ts'
 import { type Discovered, discover } from './discovery.ts'
 import { failureOf } from './failures.ts'

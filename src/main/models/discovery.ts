@@ -1,6 +1,6 @@
 // What a server that is not a vendor's own can say of itself and of a model, before anything is asked of it.
 import { z } from 'zod'
-import { Refusal } from '../../shared/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { type Server, type Target, rootOf } from './protocol.ts'
 
 const PATIENCE_MS = 5000

@@ -1,6 +1,6 @@
 // What a failed request means: whether to try again, whether it may have cost money, and what to tell a person.
-import { codeOf, messageOf } from '../../shared/errors.ts'
-import { clip } from '../../shared/format.ts'
+import { codeOf, messageOf } from '../../shared/text/errors.ts'
+import { clip } from '../../shared/text/format.ts'
 import type { ModelFailure } from '../engine/model.ts'
 import { retryAfterMs } from '../guards/retries.ts'
 import type { ErrorAnswer, Protocol, Server } from './protocol.ts'

@@ -1,6 +1,6 @@
 // Notices a full window on a server that does not say so: one cuts the request to fit and answers anyway,
 // another reports the end of its window as the reply's own limit.
-import { type Message, inputTokensOf, resultsOf, textOf } from '../../shared/messages.ts'
+import { type Message, inputTokensOf, resultsOf, textOf } from '../../shared/log/messages.ts'
 import type { ModelRequest, Reply } from '../engine/model.ts'
 
 /** No server has a smaller window, so a request under this was not cut. */

@@ -3,10 +3,10 @@
 import { fork } from 'node:child_process'
 import path from 'node:path'
 import { z } from 'zod'
-import { Refusal, messageOf } from '../../shared/errors.ts'
-import { formatDuration } from '../../shared/format.ts'
-import type { KeychainState } from '../../shared/providers.ts'
-import { SECOND } from '../../shared/units.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { formatDuration } from '../../shared/text/format.ts'
+import type { KeychainState } from '../../shared/task/providers.ts'
+import { SECOND } from '../../shared/text/units.ts'
 
 const WORKER = path.join(import.meta.dirname, `keychain.worker${path.extname(import.meta.filename)}`)
 /** A run may be starting at night, with nobody there to type a password. */

@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/text/errors.ts'
 import { type KeychainReply, type KeychainRequest, requestSchema } from './keychain.ts'
 
 const SERVICE = 'Nightdesk'

@@ -1,11 +1,11 @@
 // Prices and windows: the operator's own, else those of a list that others keep, else ours for what it lacks.
 import { createRequire } from 'node:module'
 import type * as PriceList from '@pydantic/genai-prices'
-import { Refusal } from '../../shared/errors.ts'
-import type { Rates, Tariff } from '../../shared/events.ts'
-import { DEFAULT_PROVIDER } from '../../shared/providers.ts'
-import type { Settings } from '../../shared/settings.ts'
-import { DEFAULT_MODEL, type Price, type Task, isScripted } from '../../shared/task.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import type { Rates, Tariff } from '../../shared/log/events.ts'
+import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
+import type { Settings } from '../../shared/task/settings.ts'
+import { DEFAULT_MODEL, type Price, type Task, isScripted } from '../../shared/task/task.ts'
 import { type Provider, providerNamed } from './providers.ts'
 
 /** The package does not carry its date, so its version is pinned and a test keeps the two together. */

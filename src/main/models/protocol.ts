@@ -1,8 +1,8 @@
 // What a protocol is. Each file in protocols/ is one of these, and alone knows its vendor's field names.
-import type { Tariff } from '../../shared/events.ts'
-import type { Message, Picture, ReplyBlock } from '../../shared/messages.ts'
-import type { ProtocolName } from '../../shared/providers.ts'
-import type { Task } from '../../shared/task.ts'
+import type { Tariff } from '../../shared/log/events.ts'
+import type { Message, Picture, ReplyBlock } from '../../shared/log/messages.ts'
+import type { ProtocolName } from '../../shared/task/providers.ts'
+import type { Task } from '../../shared/task/task.ts'
 import type { ModelRequest } from '../engine/model.ts'
 import type { ReplyBuilder } from './reply-builder.ts'
 

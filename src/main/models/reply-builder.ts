@@ -2,9 +2,9 @@
 // turn the JSON of a truncated call into a plausible object, or throw on it before the bill has arrived.
 import { randomBytes } from 'node:crypto'
 import { z } from 'zod'
-import { clip } from '../../shared/format.ts'
-import { measureJson } from '../../shared/json-size.ts'
-import { type ReplyBlock, type Usage, callsOf, inputTokensOf, textOf } from '../../shared/messages.ts'
+import { clip } from '../../shared/text/format.ts'
+import { measureJson } from '../../shared/text/json-size.ts'
+import { type ReplyBlock, type Usage, callsOf, inputTokensOf, textOf } from '../../shared/log/messages.ts'
 import type { ModelFailure, ModelRequest, Reply, Stop, StreamOptions } from '../engine/model.ts'
 
 /** Far beyond any reply that is asked for; only a broken server sends more. */

@@ -1,6 +1,6 @@
 // A request as pieces of bytes. Every step sends the whole history again, so each message is serialised once,
 // and old ones are joined into slabs that are sent as they are.
-import type { Message } from '../../shared/messages.ts'
+import type { Message } from '../../shared/log/messages.ts'
 
 const SLAB_MESSAGES = 32
 const END = Buffer.from(']}')

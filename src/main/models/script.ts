@@ -2,7 +2,7 @@
 import { extname } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { z } from 'zod'
-import { Refusal, messageOf } from '../../shared/errors.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { readYamlFile } from '../config/yaml-file.ts'
 
 export const scriptedReplySchema = z.strictObject({

@@ -1,9 +1,9 @@
 // A model whose replies come from a script. Its usage is simulated, prompt cache included.
 import { z } from 'zod'
-import { utf8Length } from '../../shared/context.ts'
-import { messageOf } from '../../shared/errors.ts'
-import { plural } from '../../shared/format.ts'
-import { type Message, type ReplyBlock, type Usage, callsOf } from '../../shared/messages.ts'
+import { utf8Length } from '../../shared/log/context.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import { plural } from '../../shared/text/format.ts'
+import { type Message, type ReplyBlock, type Usage, callsOf } from '../../shared/log/messages.ts'
 import type { Model, ModelFailure, ModelRequest, Reply, StreamOptions } from '../engine/model.ts'
 import type { Clock } from '../engine/clock.ts'
 import { type Exchange, type Script, type Turn, scriptedReplySchema } from './script.ts'

@@ -3,8 +3,8 @@ import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http'
 import https from 'node:https'
 import { promisify } from 'node:util'
 import zlib from 'node:zlib'
-import { codeOf } from '../../shared/errors.ts'
-import { formatBytes } from '../../shared/format.ts'
+import { codeOf } from '../../shared/text/errors.ts'
+import { formatBytes } from '../../shared/text/format.ts'
 
 export const MAX_RESPONSE_BYTES = 25_000_000
 

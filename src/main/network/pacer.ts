@@ -1,6 +1,6 @@
 // When the next request may go: an entry's spacing and cap, and a server's wish to be left alone.
-import { formatDuration, plural } from '../../shared/format.ts'
-import { MINUTE } from '../../shared/units.ts'
+import { formatDuration, plural } from '../../shared/text/format.ts'
+import { MINUTE } from '../../shared/text/units.ts'
 import { ToolFailure, type RunContext } from '../engine/tool.ts'
 import type { Site } from './sites.ts'
 

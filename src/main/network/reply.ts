@@ -1,7 +1,7 @@
 // What an answer means for the model: a failure, a dead letter or a body that it may see.
 import { STATUS_CODES } from 'node:http'
 import iconv from 'iconv-lite'
-import { formatBytes } from '../../shared/format.ts'
+import { formatBytes } from '../../shared/text/format.ts'
 import type { SchemaCheck } from '../config/json-schema.ts'
 import { SetAside, ToolFailure } from '../engine/tool.ts'
 import { decodeText, formOfStart, SAMPLE_BYTES } from '../workspace/text.ts'

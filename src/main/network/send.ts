@@ -1,6 +1,6 @@
 // Takes a request to its last answer: each hop is listed, paced, counted and timed.
-import { codeOf, messageOf } from '../../shared/errors.ts'
-import { clip, formatDuration } from '../../shared/format.ts'
+import { codeOf, messageOf } from '../../shared/text/errors.ts'
+import { clip, formatDuration } from '../../shared/text/format.ts'
 import { ToolFailure, UnknownOutcome, type RunContext } from '../engine/tool.ts'
 import { READ_METHODS } from '../guards/request-rules.ts'
 import { retryAfterMs } from '../guards/retries.ts'

@@ -1,8 +1,8 @@
 // A task's `network` entries, checked and made ready before the run starts.
 import { validateHeaderName, validateHeaderValue } from 'node:http'
-import type { NetworkEntry } from '../../shared/connections.ts'
-import { Refusal } from '../../shared/errors.ts'
-import { clip } from '../../shared/format.ts'
+import type { NetworkEntry } from '../../shared/task/connections.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { clip } from '../../shared/text/format.ts'
 import { loadJsonSchema, type SchemaCheck } from '../config/json-schema.ts'
 import { expandVariables } from '../config/variables.ts'
 import { hasCredentials, normalAddress, placeHolding, placeOf } from './address.ts'

@@ -1,6 +1,6 @@
 // What a run is told at its start beside its task: the folder's instructions and the task's notes.
 import { readdir } from 'node:fs/promises'
-import type { Task } from '../../shared/task.ts'
+import type { Task } from '../../shared/task/task.ts'
 import type { Advice } from '../engine/prompt.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Permissions } from '../guards/permissions.ts'
@@ -8,7 +8,7 @@ import type { Store } from '../store/store.ts'
 import { explained } from '../tools/file-action.ts'
 import { confine } from '../workspace/confine.ts'
 import { streamText } from '../workspace/read.ts'
-import type { Equipment } from './equip.ts'
+import type { RunPorts } from './ports.ts'
 
 const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md']
 export const MAX_ADVICE_CHARACTERS = 20_000
@@ -54,7 +54,7 @@ export async function adviceFor(
   { notes }: Store,
   task: Task,
   root: string,
-  { permissions, redactor }: Pick<Equipment, 'permissions' | 'redactor'>,
+  { permissions, redactor }: Pick<RunPorts, 'permissions' | 'redactor'>,
 ): Promise<Advice[]> {
   const advice = await folderAdvice(root, permissions)
   const kept = notes.list(task.name).map(({ text }) => `- ${text}`)

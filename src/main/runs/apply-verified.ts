@@ -1,5 +1,5 @@
-import { someOf } from '../../shared/account.ts'
-import type { Ending } from '../../shared/endings.ts'
+import { someOf } from '../../shared/views/account.ts'
+import type { Ending } from '../../shared/log/endings.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import { explainFailure } from './error-ending.ts'
 import type { Host } from './host.ts'

@@ -1,8 +1,8 @@
 // Caps on money that several runs share.
-import { formatUsd } from '../../shared/format.ts'
-import type { Settings } from '../../shared/settings.ts'
-import { isScripted } from '../../shared/task.ts'
-import { DAY, SECOND } from '../../shared/units.ts'
+import { formatUsd } from '../../shared/text/format.ts'
+import type { Settings } from '../../shared/task/settings.ts'
+import { isScripted } from '../../shared/task/task.ts'
+import { DAY, SECOND } from '../../shared/text/units.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import type { Ceilings } from '../engine/ports.ts'
 import type { Pot } from '../guards/budget.ts'

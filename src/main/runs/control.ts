@@ -1,8 +1,8 @@
 // What a person can tell a live run, from any process.
-import { type Input, MAX_NOTE_LENGTH } from '../../shared/api.ts'
-import { Refusal } from '../../shared/errors.ts'
-import { formatCount } from '../../shared/format.ts'
-import type { Approval } from '../../shared/summary.ts'
+import { type Input, MAX_NOTE_LENGTH } from '../../shared/api/api.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { formatCount } from '../../shared/text/format.ts'
+import type { Approval } from '../../shared/views/summary.ts'
 import type { Host } from './host.ts'
 import { STOPPED } from './operator.ts'
 

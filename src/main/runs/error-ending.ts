@@ -1,5 +1,5 @@
-import type { Ending } from '../../shared/endings.ts'
-import { messageOf } from '../../shared/errors.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { messageOf } from '../../shared/text/errors.ts'
 import { explainStoreFailure, isStoreFailure } from '../store/database.ts'
 
 export function errorEnding(error: unknown): Ending {

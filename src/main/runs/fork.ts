@@ -1,18 +1,18 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { Refusal } from '../../shared/errors.ts'
-import type { RunEvent } from '../../shared/events.ts'
-import { replay } from '../../shared/reducer.ts'
-import { workFolderOf } from '../../shared/state.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import type { RunEvent } from '../../shared/log/events.ts'
+import { replay } from '../../shared/log/reducer.ts'
+import { workFolderOf } from '../../shared/log/state.ts'
 import { BlobWriter } from '../store/blobs.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
 import { spellingsOf } from '../workspace/resolve-glob.ts'
-import { copyTree } from '../workspace/snapshots/copy.ts'
-import { treeOf } from '../workspace/snapshots/manifest.ts'
-import { childrenOf, onDisk } from '../workspace/snapshots/names.ts'
-import { Restorer } from '../workspace/snapshots/restorer.ts'
-import { Scanner, type Tree } from '../workspace/snapshots/scanner.ts'
+import { copyTree } from '../snapshots/copy.ts'
+import { treeOf } from '../snapshots/manifest.ts'
+import { childrenOf, onDisk } from '../snapshots/names.ts'
+import { Restorer } from '../snapshots/restorer.ts'
+import { Scanner, type Tree } from '../snapshots/scanner.ts'
 import { removeTree } from '../workspace/tree.ts'
 import type { Host, LiveRun } from './host.ts'
 import { launch, newRunId } from './launch.ts'
@@ -110,7 +110,7 @@ export async function forkRun(
       )
       store.blobs.shareUses(parent, run)
       await materialise(store, run, treeOf(store.blobs, then), folder, workFolderOf(latest))
-      const { redactor } = await launching.equip(folder)
+      const { redactor } = await launching.openPorts(folder)
       const text = note?.trim() && (await redactor.redact(note))
       const { v: _v, seq: _seq, hash: _hash, at: _at, workedMs: _worked, ...start } = latest.start
 

@@ -1,12 +1,12 @@
-import type { Ending } from '../../shared/endings.ts'
-import type { Summary } from '../../shared/summary.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import type { Summary } from '../../shared/views/summary.ts'
 import { homeFolder } from '../config/home.ts'
 import type { Clock } from '../engine/clock.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import { type Store, openStore } from '../store/store.ts'
 import { systemClock } from './clock.ts'
-import { Courier } from './paging/courier.ts'
-import { RunReader } from './reader.ts'
+import { PageSender } from '../paging/sender.ts'
+import { RunReader } from '../store/reader.ts'
 
 /** A run that this process holds. */
 export interface LiveRun {
@@ -22,7 +22,7 @@ export interface Host {
   store: Store
   reader: RunReader
   clock: Clock
-  courier: Courier
+  pageSender: PageSender
   live: Map<string, LiveRun>
   /** The evals and drills that this process holds, by id. Each goes on starting trials until it is stopped. */
   evals: Map<string, { stop(): void; done: Promise<unknown> }>
@@ -33,7 +33,7 @@ export function openHost(store: Store = openStore(homeFolder()), clock: Clock = 
     store,
     clock,
     reader: new RunReader(store, clock),
-    courier: new Courier(store, clock),
+    pageSender: new PageSender(store, clock),
     live: new Map(),
     evals: new Map(),
   }
@@ -50,8 +50,8 @@ export async function closeHost(host: Host, ending: Ending): Promise<void> {
 }
 
 /** Closes the store, after a first try at any page that this process raised by noticing a dead run. */
-export async function leaveHost({ store, courier, reader }: Host): Promise<void> {
-  if (reader.closed.size > 0) courier.sendDue(({ run }) => reader.closed.has(run))
-  await courier.idle()
+export async function leaveHost({ store, pageSender, reader }: Host): Promise<void> {
+  if (reader.closed.size > 0) pageSender.sendDue(({ run }) => reader.closed.has(run))
+  await pageSender.idle()
   store.close()
 }

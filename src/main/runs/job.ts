@@ -1,5 +1,5 @@
-import type { Check } from '../../shared/finish.ts'
-import type { Task } from '../../shared/task.ts'
+import type { Check } from '../../shared/task/checks.ts'
+import type { Task } from '../../shared/task/task.ts'
 import type { Model } from '../engine/model.ts'
 import type { Tool } from '../engine/tool.ts'
 import type { Pot } from '../guards/budget.ts'

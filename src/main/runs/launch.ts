@@ -1,12 +1,12 @@
 // What starting, forking and resuming share: take the lease, get ready, and give it all back on a refusal.
 import { randomBytes } from 'node:crypto'
-import type { Settings } from '../../shared/settings.ts'
+import type { Settings } from '../../shared/task/settings.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { WorkTimer } from '../engine/work-timer.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { StoredJournal, Timestamp } from '../store/journal.ts'
-import { Tracker } from '../workspace/snapshots/tracker.ts'
-import { type Equipment, equip } from './equip.ts'
+import { Tracker } from '../snapshots/tracker.ts'
+import { type RunPorts, openPorts } from './ports.ts'
 import type { Host, LiveRun } from './host.ts'
 import type { Job } from './job.ts'
 import { prepare } from './prepare.ts'
@@ -18,7 +18,7 @@ export interface Launching {
   settings: Settings
   permissions: Permissions
   /** Starts the run's sandbox and servers on the folder where its files are. */
-  equip(root: string): Promise<Equipment>
+  openPorts(root: string): Promise<RunPorts>
   /** Starts the run's clock from this much working time. */
   startClock(workedMs: number): Timestamp
   /** Something to clear away if the run does not start after all. */
@@ -37,17 +37,17 @@ export async function launch(
   const prepared = await prepare(host, job, settings)
   const lease = store.leases.claim(run, job.task.folder)
   const undos: (() => unknown)[] = [() => lease.release()]
-  let equipment: Equipment | undefined
+  let ports: RunPorts | undefined
   let timer: WorkTimer | undefined
   try {
-    store.lastWords.reserveSpace()
+    store.unsavedEndings.reserveSpace()
     const journal = await begin({
       settings,
       permissions: prepared.permissions,
-      async equip(root) {
-        const opened = await equip(host, job, prepared, root)
+      async openPorts(root) {
+        const opened = await openPorts(host, job, prepared, root)
         undos.push(() => opened.close())
-        return (equipment = opened)
+        return (ports = opened)
       },
       startClock(workedMs) {
         const started = (timer = new WorkTimer(() => clock.awakeMs(), workedMs))
@@ -55,11 +55,11 @@ export async function launch(
       },
       onRefusal: (undo) => undos.push(undo),
     })
-    if (!equipment || !timer) throw new Error('A run began without its tools or its clock')
+    if (!ports || !timer) throw new Error('A run began without its tools or its clock')
     return supervise(host, {
       journal,
       lease,
-      equipment,
+      ports,
       timer,
       quiet: job.trial !== undefined,
       notify: job.task.notify,

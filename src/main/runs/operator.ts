@@ -1,9 +1,9 @@
 // The running side of the mailbox: how a loop hears from people in any process, and shows them its drafts.
 import { randomBytes } from 'node:crypto'
-import type { Draft } from '../../shared/api.ts'
-import type { Ending } from '../../shared/endings.ts'
-import { type Decision, replacesDraft } from '../../shared/events.ts'
-import { MAIN_LOOP } from '../../shared/state.ts'
+import type { Draft } from '../../shared/api/api.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { type Decision, replacesDraft } from '../../shared/log/events.ts'
+import { MAIN_LOOP } from '../../shared/log/state.ts'
 import type { Halter } from '../engine/halter.ts'
 import type { Operator, Redactor } from '../engine/ports.ts'
 import type { StoredJournal } from '../store/journal.ts'

@@ -1,6 +1,6 @@
 // What can be checked before the folder is copied or any server is started.
-import type { Settings } from '../../shared/settings.ts'
-import { SCRIPT_PREFIX, isScripted } from '../../shared/task.ts'
+import type { Settings } from '../../shared/task/settings.ts'
+import { SCRIPT_PREFIX, isScripted } from '../../shared/task/task.ts'
 import { refuseBlindChecks } from '../checks/blind-spots.ts'
 import type { Ports } from '../engine/ports.ts'
 import { connect } from '../models/connect.ts'
@@ -8,11 +8,11 @@ import { findTariff } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
 import { loadScript } from '../models/script.ts'
 import { scriptedModel } from '../models/scripted.ts'
-import { permissionsFor, offersCommands } from './boundary.ts'
+import { permissionsFor, offersCommands } from '../tasks/boundary.ts'
 import { ceilingsFor } from './ceilings.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
-import { checkAddresses } from './paging/routes.ts'
+import { checkAddresses } from '../paging/routes.ts'
 
 export interface Prepared extends Pick<Ports, 'permissions' | 'ceilings' | 'model'> {
   /** The API key, which the run's redactor has to know. */

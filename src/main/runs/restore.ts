@@ -1,6 +1,6 @@
 // Undo and apply: both plan against the folder as it is now, record their intent, then act.
 import { isAbsolute, posix, relative } from 'node:path'
-import { Refusal } from '../../shared/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import {
   type ChangeRecord,
   type FileChange,
@@ -10,15 +10,15 @@ import {
   isLeftOutFolder,
   netChanges,
   withRenames,
-} from '../../shared/files.ts'
-import { type RunState, unappliedChanges, workFolderOf } from '../../shared/state.ts'
-import { digest } from '../digest.ts'
+} from '../../shared/log/files.ts'
+import { type RunState, unappliedChanges, workFolderOf } from '../../shared/log/state.ts'
+import { digest } from '../workspace/digest.ts'
 import { type Plan, reversed } from '../guards/undo.ts'
 import { BlobWriter } from '../store/blobs.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
-import { Restorer } from '../workspace/snapshots/restorer.ts'
-import { Scanner } from '../workspace/snapshots/scanner.ts'
+import { Restorer } from '../snapshots/restorer.ts'
+import { Scanner } from '../snapshots/scanner.ts'
 import { removeTree } from '../workspace/tree.ts'
 import type { Host } from './host.ts'
 import { isUnsettled, requireFolder, withEndedRun, requireStep } from './reopen.ts'

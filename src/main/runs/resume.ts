@@ -1,8 +1,8 @@
 // Only a person resumes a run. Its history and meters carry over, and its breakers start afresh.
 import { existsSync } from 'node:fs'
-import { Refusal } from '../../shared/errors.ts'
-import { type RunState, workFolderOf } from '../../shared/state.ts'
-import { type NewLimits, newLimitsSchema } from '../../shared/task.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { type RunState, workFolderOf } from '../../shared/log/state.ts'
+import { type NewLimits, newLimitsSchema } from '../../shared/task/task.ts'
 import { check } from '../config/problems.ts'
 import { NUDGES } from '../engine/prompt.ts'
 import { StoredJournal } from '../store/journal.ts'
@@ -66,7 +66,7 @@ export function resumeRun(host: Host, run: string, request: ResumeRequest = {}):
     const { task } = state.start
     const copy =
       task.staged && !state.staging ? await stage(store.home, run, task.folder, launching) : undefined
-    const { redactor } = await launching.equip(copy ?? workFolderOf(state))
+    const { redactor } = await launching.openPorts(copy ?? workFolderOf(state))
     const text = note && (await redactor.redact(note))
     const news = newsFor(state, Boolean(text))
 
@@ -84,7 +84,7 @@ export function resumeRun(host: Host, run: string, request: ResumeRequest = {}):
           journal.record({ type: 'nudge.added', loop: loop || undefined, text: nudge })
       if (text) journal.record({ type: 'note.added', text })
     })
-    store.lastWords.forget(run)
+    store.unsavedEndings.forget(run)
     return journal
   })
 }

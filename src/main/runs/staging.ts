@@ -1,10 +1,10 @@
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { Refusal, messageOf } from '../../shared/errors.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { WORK_FOLDER } from '../config/home.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import { systemCause } from '../workspace/files.ts'
-import { copyTree } from '../workspace/snapshots/copy.ts'
+import { copyTree } from '../snapshots/copy.ts'
 import { removeTree } from '../workspace/tree.ts'
 import type { Launching } from './launch.ts'
 

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path'
-import { Refusal } from '../../shared/errors.ts'
-import { type Task, isScripted } from '../../shared/task.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { type Task, isScripted } from '../../shared/task/task.ts'
 import { listItems } from '../checks/items.ts'
 import { loadSettings } from '../config/settings-file.ts'
-import { loadTask } from '../config/task-file.ts'
+import { loadTask } from '../tasks/task-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
 import type { Redactor } from '../engine/ports.ts'
 import { PROMPT_VERSION, systemPromptFor } from '../engine/prompt.ts'
@@ -14,15 +14,15 @@ import { BlobWriter } from '../store/blobs.ts'
 import { explainStoreFailure, isStoreFailure } from '../store/database.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
-import { firstSnapshot } from '../workspace/snapshots/manifest.ts'
-import { Scanner } from '../workspace/snapshots/scanner.ts'
+import { firstSnapshot } from '../snapshots/manifest.ts'
+import { Scanner } from '../snapshots/scanner.ts'
 import { adviceFor } from './advice.ts'
-import { checkScriptsOf } from './boundary.ts'
+import { checkScriptsOf } from '../tasks/boundary.ts'
 import type { Host, LiveRun } from './host.ts'
 import type { Job } from './job.ts'
 import { type Launching, launch, newRunId } from './launch.ts'
 import { stage } from './staging.ts'
-import { noteRun } from './tasks/saved.ts'
+import { noteRun } from '../tasks/saved.ts'
 
 export const jobFrom = (taskFile: string): Job => ({ task: loadTask(taskFile), taskFile: resolve(taskFile) })
 
@@ -64,7 +64,7 @@ export async function startRun(host: Host, asked: Job): Promise<LiveRun> {
   return launch(host, run, { ...job, checkScripts }, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
     const root = job.task.staged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
-    const { tools, redactor, permissions, model } = await launching.equip(root)
+    const { tools, redactor, permissions, model } = await launching.openPorts(root)
     const { snapshot, tree } = await snapshotOf(store, run, root, launching)
     const items = job.task.items && listItems(job.task.items, job.rulesFolder ?? job.task.folder, tree)
     const task = await redactTask(job.task, redactor)

@@ -1,26 +1,26 @@
 // Sees a run through to its ending, whatever happens to it.
-import type { Ending } from '../../shared/endings.ts'
-import { showInvisible } from '../../shared/format.ts'
-import { type Summary, summaryOf } from '../../shared/summary.ts'
-import type { Notify } from '../../shared/task.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { showInvisible } from '../../shared/text/format.ts'
+import { type Summary, summaryOf } from '../../shared/views/summary.ts'
+import type { Notify } from '../../shared/task/task.ts'
 import { Halter } from '../engine/halter.ts'
 import { runToEnding } from '../engine/loop.ts'
 import type { WorkTimer } from '../engine/work-timer.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Lease } from '../store/leases.ts'
-import type { Tracker } from '../workspace/snapshots/tracker.ts'
+import type { Tracker } from '../snapshots/tracker.ts'
 import { applyVerified } from './apply-verified.ts'
-import type { Equipment } from './equip.ts'
+import type { RunPorts } from './ports.ts'
 import { errorEnding } from './error-ending.ts'
-import { evidenceFor } from './evidence.ts'
+import { evidenceFor } from '../evidence/stored-run.ts'
 import type { Host, LiveRun } from './host.ts'
 import { MailboxOperator } from './operator.ts'
-import { Pager } from './paging/pager.ts'
-import { queueEnding } from './paging/routes.ts'
-import { assumeEnding } from './reader.ts'
+import { Pager } from '../paging/pager.ts'
+import { queueEnding } from '../paging/routes.ts'
+import { assumeEnding } from '../store/reader.ts'
 
 export interface Launch {
-  equipment: Equipment
+  ports: RunPorts
   snapshots: Tracker
   timer: WorkTimer
   journal: StoredJournal
@@ -32,17 +32,17 @@ export interface Launch {
 }
 
 export function supervise(host: Host, launch: Launch): LiveRun {
-  const { journal, lease, equipment, snapshots, timer, notify, quiet = false } = launch
+  const { journal, lease, ports, snapshots, timer, notify, quiet = false } = launch
   const id = journal.state.start.run
   const pager = new Pager(host, journal, notify, quiet)
   const halter = new Halter()
-  const operator = new MailboxOperator(host, journal, halter, equipment.redactor)
+  const operator = new MailboxOperator(host, journal, halter, ports.redactor)
 
   async function work(): Promise<Summary> {
     // Lets the caller start listening before the first event.
     await new Promise(setImmediate)
     let ending = await runToEnding({
-      ...equipment,
+      ...ports,
       journal,
       snapshots,
       evidence: evidenceFor(host.store),
@@ -53,7 +53,7 @@ export function supervise(host: Host, launch: Launch): LiveRun {
     }).catch(errorEnding)
     halter.halt(ending)
     operator.close()
-    await equipment.close()
+    await ports.close()
     if (ending.reason === 'verified' && journal.state.staging)
       ending = await applyVerified(host, journal, ending)
     const paged = pager.finish(recordEnding(host, journal, ending))
@@ -61,7 +61,7 @@ export function supervise(host: Host, launch: Launch): LiveRun {
     lease.release()
 
     const summary = summaryOf(journal.state)
-    for (const failure of await equipment.hooks.onStop(summary)) console.error(showInvisible(failure))
+    for (const failure of await ports.hooks.onStop(summary)) console.error(showInvisible(failure))
     await paged
     host.live.delete(id)
     return summary
@@ -85,7 +85,7 @@ function recordEnding({ store, clock }: Host, journal: StoredJournal, ending: En
   } catch (error) {
     if (state.ending) return isQueued
     const failure = ending.reason === 'error' ? ending : errorEnding(error)
-    store.lastWords.leave(state.start.run, failure)
+    store.unsavedEndings.leave(state.start.run, failure)
     assumeEnding(state, failure)
   }
   return isQueued

@@ -2,7 +2,7 @@
 import { constants, type Dirent } from 'node:fs'
 import { access, readdir } from 'node:fs/promises'
 import path from 'node:path'
-import { codeOf, Refusal } from '../../shared/errors.ts'
+import { codeOf, Refusal } from '../../shared/text/errors.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { holds, realPathOf } from './paths.ts'

@@ -1,4 +1,4 @@
-import { Refusal } from '../../shared/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import type { Adapter, Sandbox, SandboxedProcess } from './types.ts'
 
 const BASE_ENV = {

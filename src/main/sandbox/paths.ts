@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
 import path from 'node:path'
-import { codeOf } from '../../shared/errors.ts'
+import { codeOf } from '../../shared/text/errors.ts'
 
 /** Whether `inner` is `outer` or lies below it. Both are absolute and normalised. */
 export function holds(outer: string, inner: string): boolean {

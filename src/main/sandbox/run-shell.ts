@@ -1,6 +1,6 @@
 import { once } from 'node:events'
-import { messageOf } from '../../shared/errors.ts'
-import { formatBytes, formatDuration } from '../../shared/format.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import { formatBytes, formatDuration } from '../../shared/text/format.ts'
 import type { Clock } from '../engine/clock.ts'
 import { MAX_COMMAND_BYTES, MAX_OUTPUT_BYTES } from './caps.ts'
 import { TerminalText } from './terminal-text.ts'

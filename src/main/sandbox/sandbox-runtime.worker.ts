@@ -1,7 +1,7 @@
 // sandbox-runtime keeps one manager a process, so each run has a process that wraps its commands.
 import { rmSync } from 'node:fs'
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime'
-import { messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/text/errors.ts'
 import { wrapRequestSchema, type WrapReply } from './runtime-messages.ts'
 
 /** The library would let every sandbox on the machine write here. */

@@ -1,4 +1,4 @@
-import { messageOf, Refusal } from '../../shared/errors.ts'
+import { messageOf, Refusal } from '../../shared/text/errors.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { openBubblewrap } from './bubblewrap.ts'
 import { CAPS, type Caps } from './caps.ts'

@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import type { MiddlewareHandler } from 'hono'
-import type { Answer } from '../../shared/bridge.ts'
+import type { Answer } from '../../shared/api/bridge.ts'
 
 /** Any port will do, since an SSH tunnel may arrive from another one. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i

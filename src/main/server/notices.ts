@@ -1,5 +1,5 @@
-import { SECOND } from '../../shared/units.ts'
-import type { Console } from '../runs/console.ts'
+import { SECOND } from '../../shared/text/units.ts'
+import type { Console } from '../api/console.ts'
 
 const KEEP_ALIVE_MS = 15 * SECOND
 /** A page this far behind is let go. It reconnects and asks for what it lacks. */

@@ -14,7 +14,7 @@ import {
 } from 'node:fs'
 import { chmod, copyFile, open, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { Refusal } from '../../shared/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { Database, LOCK_WAIT_MS } from './database.ts'
 
 export const MAX_ROW_BYTES = 1_000_000

@@ -2,7 +2,7 @@
 // A line of a saved log is the stored JSON with `"hash"` added as its last member. This never changes.
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
-import type { Verdict } from '../../shared/sharing.ts'
+import type { Verdict } from '../../shared/api/review.ts'
 
 export interface StoredEvent {
   body: string

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
-import { Refusal, codeOf, messageOf } from '../../shared/errors.ts'
+import { Refusal, codeOf, messageOf } from '../../shared/text/errors.ts'
 
 /** How long a write waits for another process before the database counts as locked. */
 export const LOCK_WAIT_MS = 5000

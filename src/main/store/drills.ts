@@ -1,4 +1,4 @@
-import type { DrillReport } from '../../shared/drills.ts'
+import type { DrillReport } from '../../shared/views/drills.ts'
 import { serialise } from './chain.ts'
 import { type Database, fromJson } from './database.ts'
 

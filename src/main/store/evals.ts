@@ -1,4 +1,4 @@
-import type { EvalRecord } from '../../shared/evals.ts'
+import type { EvalRecord } from '../../shared/task/evals.ts'
 import { serialise } from './chain.ts'
 import { type Database, fromJson } from './database.ts'
 

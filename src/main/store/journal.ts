@@ -1,8 +1,8 @@
-import { type BodyOf, type EventBody, type RunEvent, replacesDraft } from '../../shared/events.ts'
-import { applyEvent, replay } from '../../shared/reducer.ts'
-import { MAIN_LOOP, type RunState } from '../../shared/state.ts'
-import { cardOf } from '../../shared/summary.ts'
-import { isScripted } from '../../shared/task.ts'
+import { type BodyOf, type EventBody, type RunEvent, replacesDraft } from '../../shared/log/events.ts'
+import { applyEvent, replay } from '../../shared/log/reducer.ts'
+import { MAIN_LOOP, type RunState } from '../../shared/log/state.ts'
+import { cardOf } from '../../shared/views/summary.ts'
+import { isScripted } from '../../shared/task/task.ts'
 import type { Journal } from '../engine/ports.ts'
 import type { Store } from './store.ts'
 

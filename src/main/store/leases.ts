@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { join, sep } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { Refusal } from '../../shared/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { type Database, isBusy } from './database.ts'
 
 interface LeaseRow {

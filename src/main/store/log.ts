@@ -1,5 +1,5 @@
-import { EVENT_FORMAT, type EventBody, type RunEvent } from '../../shared/events.ts'
-import { upgradeEvent } from '../../shared/upgrade.ts'
+import { EVENT_FORMAT, type EventBody, type RunEvent } from '../../shared/log/events.ts'
+import { upgradeEvent } from '../../shared/log/upgrade.ts'
 import { type StoredEvent, hashOf, serialise } from './chain.ts'
 import { type Database, fromJson } from './database.ts'
 import type { RunIndex } from './run-index.ts'

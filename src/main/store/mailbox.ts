@@ -1,5 +1,5 @@
-import type { Draft } from '../../shared/api.ts'
-import type { Decision } from '../../shared/events.ts'
+import type { Draft } from '../../shared/api/api.ts'
+import type { Decision } from '../../shared/log/events.ts'
 import { serialise } from './chain.ts'
 import { type Database, fromJson } from './database.ts'
 import type { RunIndex } from './run-index.ts'

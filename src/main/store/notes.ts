@@ -1,6 +1,6 @@
-import { Refusal } from '../../shared/errors.ts'
-import { formatCount } from '../../shared/format.ts'
-import { MAX_NOTES_CHARACTERS, MAX_NOTE_CHARACTERS, type TaskNote } from '../../shared/notes.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { formatCount } from '../../shared/text/format.ts'
+import { MAX_NOTES_CHARACTERS, MAX_NOTE_CHARACTERS, type TaskNote } from '../../shared/views/notes.ts'
 import type { Database } from './database.ts'
 
 export function checkNoteLength(text: string): void {

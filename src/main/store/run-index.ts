@@ -1,5 +1,5 @@
-import { Refusal } from '../../shared/errors.ts'
-import { CARD_FORMAT, type RunCard } from '../../shared/summary.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { CARD_FORMAT, type RunCard } from '../../shared/views/summary.ts'
 import { type Database, fromJson } from './database.ts'
 
 export interface RunRow {

@@ -1,4 +1,4 @@
-import type { SavedTask } from '../../shared/saved-tasks.ts'
+import type { SavedTask } from '../../shared/views/saved-tasks.ts'
 import { type Database, fromJson } from './database.ts'
 
 /** Where a task's schedule has got to. */

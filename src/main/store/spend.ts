@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import type { RunEvent } from '../../shared/events.ts'
-import { MAIN_LOOP } from '../../shared/state.ts'
+import type { RunEvent } from '../../shared/log/events.ts'
+import { MAIN_LOOP } from '../../shared/log/state.ts'
 import type { Database } from './database.ts'
 
 /** Real spending across all runs, written in the same transaction as the events that it follows. */

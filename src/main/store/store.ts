@@ -3,13 +3,13 @@ import { Blobs } from './blobs.ts'
 import { Database } from './database.ts'
 import { DrillRecords } from './drills.ts'
 import { EvalRecords } from './evals.ts'
-import { LastWords } from './last-words.ts'
+import { UnsavedEndings } from './unsaved-endings.ts'
 import { Leases } from './leases.ts'
 import { EventLog } from './log.ts'
 import { Mailbox } from './mailbox.ts'
 import { MIGRATIONS } from './migrations.ts'
 import { Notes } from './notes.ts'
-import { Outbox } from './pages.ts'
+import { Outbox } from './outbox.ts'
 import { RunIndex } from './run-index.ts'
 import { SavedTasks } from './saved-tasks.ts'
 import { SearchIndex } from './search-index.ts'
@@ -34,7 +34,7 @@ export function openStore(home: string, lockWaitMs?: number) {
     tasks: new SavedTasks(db),
     evals: new EvalRecords(db),
     drills: new DrillRecords(db),
-    lastWords: new LastWords(home),
+    unsavedEndings: new UnsavedEndings(home),
     blobs,
     close(): void {
       blobs.close()

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { clip } from '../../shared/format.ts'
-import { toolDefinitionSchema } from '../../shared/messages.ts'
-import { digest } from '../digest.ts'
+import { clip } from '../../shared/text/format.ts'
+import { toolDefinitionSchema } from '../../shared/log/messages.ts'
+import { digest } from '../workspace/digest.ts'
 import { ToolFailure, type Action, type RunContext, type Tool, type ToolOutput } from '../engine/tool.ts'
 
 const MAX_PROBLEMS = 3

@@ -4,7 +4,7 @@ import type { Entry } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, plainPreview, shownPath } from './file-action.ts'
-import { offsetInput, Page } from './page.ts'
+import { offsetInput, Page } from '../documents/part.ts'
 import { select, selectionInput } from './selection.ts'
 
 const MARKS = { file: '', folder: '/', link: ' [link]', 'special file': ' [special file]' }

@@ -1,7 +1,7 @@
 import { lstat, rename } from 'node:fs/promises'
 import path from 'node:path'
 import { z } from 'zod'
-import { digest } from '../digest.ts'
+import { digest } from '../workspace/digest.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
 import { kindOf, orMissing, withParents, type Kind } from '../workspace/files.ts'

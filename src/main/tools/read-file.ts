@@ -1,14 +1,14 @@
 import { z } from 'zod'
 import { decoder } from '../documents/decoder.ts'
-import { HEAD_BYTES, kindOf } from '../documents/kind.ts'
+import { HEAD_BYTES, kindOf } from '../workspace/file-kind.ts'
 import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
 import type { Tool } from '../engine/tool.ts'
 import { readStart, readWhole, streamText } from '../workspace/read.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, locate, pathInput, plainPreview } from './file-action.ts'
-import { offsetInput } from './page.ts'
-import { pageOfText } from './text-page.ts'
+import { offsetInput } from '../documents/part.ts'
+import { partOfText } from '../documents/text-part.ts'
 
 const input = z.strictObject({
   path: pathInput,
@@ -38,7 +38,7 @@ export function readFile(workspace: Workspace): Tool {
         async run(signal, resultBytes) {
           const range = { ...asked, resultBytes }
           if (!kindOf(await readStart(place, HEAD_BYTES)))
-            return pageOfText(streamText(place, signal), range, name)
+            return partOfText(streamText(place, signal), range, name)
           const load = async () => ({
             bytes: await readWhole(place, MAX_DOCUMENT_BYTES, 'decoded'),
             name,

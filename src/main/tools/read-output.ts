@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream'
 import { z } from 'zod'
-import { clip } from '../../shared/format.ts'
+import { clip } from '../../shared/text/format.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import { defineTool, plainAction } from './define-tool.ts'
-import { offsetInput } from './page.ts'
-import { pageOfText } from './text-page.ts'
+import { offsetInput } from '../documents/part.ts'
+import { partOfText } from '../documents/text-part.ts'
 
 /** `wholeAt` gives the untrimmed text of the result that an event of the run's log holds. */
 export function readOutput(wholeAt: (run: string, seq: number) => string | undefined): Tool {
@@ -21,7 +21,7 @@ export function readOutput(wholeAt: (run: string, seq: number) => string | undef
         const seq = state.trimmed.get(id.trim().replace(/^output:/, ''))
         const whole = seq && wholeAt(state.start.run, seq)
         if (!whole) throw new ToolFailure(`No trimmed result is called ${clip(id, 80)}.`)
-        return { text: await pageOfText(Readable.from([whole]), { ...range, resultBytes }, 'the result') }
+        return { text: await partOfText(Readable.from([whole]), { ...range, resultBytes }, 'the result') }
       }),
   })
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { Refusal } from '../../shared/errors.ts'
-import { MAX_NOTE_CHARACTERS } from '../../shared/notes.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { MAX_NOTE_CHARACTERS } from '../../shared/views/notes.ts'
 import { type Tool, ToolFailure } from '../engine/tool.ts'
 import { defineTool, plainAction } from './define-tool.ts'
 

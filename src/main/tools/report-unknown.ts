@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { someOf } from '../../shared/account.ts'
-import { nameOf, stemOf } from '../../shared/finish.ts'
-import { clip } from '../../shared/format.ts'
-import type { Item, Ledger } from '../../shared/ledger.ts'
+import { someOf } from '../../shared/views/account.ts'
+import { nameOf, stemOf } from '../../shared/task/checks.ts'
+import { clip } from '../../shared/text/format.ts'
+import type { Item, Ledger } from '../../shared/log/ledger.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { defineTool, plainAction, reasonInput } from './define-tool.ts'
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { digest } from '../digest.ts'
+import { digest } from '../workspace/digest.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import { runShell } from '../sandbox/run-shell.ts'
 import type { Sandbox } from '../sandbox/sandbox.ts'

@@ -1,7 +1,7 @@
 import { RE2JS, RE2JSException } from 're2js'
 import { z } from 'zod'
-import { clip, formatDuration, plural } from '../../shared/format.ts'
-import { MINUTE } from '../../shared/units.ts'
+import { clip, formatDuration, plural } from '../../shared/text/format.ts'
+import { MINUTE } from '../../shared/text/units.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
 import { systemCause } from '../workspace/files.ts'
 import { Pace } from '../workspace/pace.ts'
@@ -9,7 +9,7 @@ import { IsDocument, readSmallText, streamText } from '../workspace/read.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, plainPreview, shownPath } from './file-action.ts'
-import { offsetInput, Page } from './page.ts'
+import { offsetInput, Page } from '../documents/part.ts'
 import { select, selectionInput, type Selection } from './selection.ts'
 
 const MAX_PATTERN_LENGTH = 1000

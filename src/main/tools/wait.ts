@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { SECOND } from '../../shared/units.ts'
+import { SECOND } from '../../shared/text/units.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { defineTool, plainAction } from './define-tool.ts'
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { constants, type Stats } from 'node:fs'
 import { access, open, realpath, rename, rm, stat, type FileHandle } from 'node:fs/promises'
 import path from 'node:path'
-import { codeOf } from '../../shared/errors.ts'
+import { codeOf } from '../../shared/text/errors.ts'
 import { orMissing } from './files.ts'
 
 /** What a disk without owners or modes, or a user without the right to set them, answers. */

@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs'
 import { mkdir, rmdir } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import path from 'node:path'
-import { codeOf } from '../../shared/errors.ts'
+import { codeOf } from '../../shared/text/errors.ts'
 
 export function expandHome(file: string): string {
   return file.replace(/^~(?=$|[\\/])/, () => homedir())

@@ -1,5 +1,5 @@
 import { link, lstat, mkdir, rename, rmdir, unlink, writeFile } from 'node:fs/promises'
-import { codeOf } from '../../shared/errors.ts'
+import { codeOf } from '../../shared/text/errors.ts'
 
 /** Fails with EEXIST if the new name is taken. Node has no such rename, so the name is claimed first. */
 export async function moveWithoutReplacing(from: string, to: string): Promise<void> {

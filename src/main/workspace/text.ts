@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from 'node:buffer'
 import iconv from 'iconv-lite'
-import { codePointLabel } from '../../shared/format.ts'
+import { codePointLabel } from '../../shared/text/format.ts'
 import { guessLegacyEncoding } from './legacy-encoding.ts'
 
 /** How much of a file is looked at to tell its encoding. */

@@ -1,7 +1,7 @@
 // Whole folders of Nightdesk's own. Paths are bytes, since a name need not be UTF-8. Links are not followed.
 import { chmod, lstat, readdir, rmdir, unlink } from 'node:fs/promises'
 import { sep } from 'node:path'
-import { codeOf } from '../../shared/errors.ts'
+import { codeOf } from '../../shared/text/errors.ts'
 
 async function childrenOf(folder: string | Buffer): Promise<Buffer[]> {
   const names = await readdir(folder, { encoding: 'buffer' })

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import type { Approval } from '../../shared/summary.ts'
+import type { Approval } from '../../shared/views/summary.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Request } from './Request.tsx'
 

@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import { plural } from '../../shared/format.ts'
-import type { Approval } from '../../shared/summary.ts'
+import { plural } from '../../shared/text/format.ts'
+import type { Approval } from '../../shared/views/summary.ts'
 import { Page } from '../components/Page.tsx'
 import { Empty } from '../components/states.tsx'
 import { replaceRoute } from '../data/route.ts'

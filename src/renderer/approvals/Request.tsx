@@ -1,5 +1,5 @@
-import { formatDuration } from '../../shared/format.ts'
-import type { Approval } from '../../shared/summary.ts'
+import { formatDuration } from '../../shared/text/format.ts'
+import type { Approval } from '../../shared/views/summary.ts'
 import { ActionPreview } from '../components/ActionPreview.tsx'
 import { ForItem } from '../components/ForItem.tsx'
 import { formatWhen } from '../components/when.ts'

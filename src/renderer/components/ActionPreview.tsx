@@ -1,6 +1,6 @@
 import { memo } from 'react'
-import type { Preview } from '../../shared/events.ts'
-import { plural } from '../../shared/format.ts'
+import type { Preview } from '../../shared/log/events.ts'
+import { plural } from '../../shared/text/format.ts'
 import { diffBlocks } from './diff.ts'
 import { Exact, ExactBlock, Well } from './Exact.tsx'
 import { Warning } from './states.tsx'

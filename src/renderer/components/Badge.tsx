@@ -12,8 +12,8 @@ import {
   Unplug,
   X,
 } from 'lucide-react'
-import type { Standing } from '../../shared/endings.ts'
-import { plural } from '../../shared/format.ts'
+import type { Standing } from '../../shared/log/endings.ts'
+import { plural } from '../../shared/text/format.ts'
 
 export type Tone = 'plain' | 'blue' | 'green' | 'amber' | 'red' | 'violet'
 

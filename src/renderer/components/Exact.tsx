@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { INVISIBLE, showInvisible } from '../../shared/format.ts'
+import { INVISIBLE, showInvisible } from '../../shared/text/format.ts'
 
 const MARKED = new RegExp(`((?:${INVISIBLE.source}){1,100}|\\[REDACTED:[\\w.-]{1,80}\\])`, 'u')
 

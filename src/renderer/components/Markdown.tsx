@@ -1,6 +1,6 @@
 import { type ReactNode, memo, useState } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
-import { webAddress } from '../../shared/fields.ts'
+import { webAddress } from '../../shared/task/schema-parts.ts'
 import { Dialog } from './Dialog.tsx'
 import { ExactBlock } from './Exact.tsx'
 import './markdown.css'

@@ -1,7 +1,7 @@
-import { formatCount, formatDuration, formatTokens, formatUsd } from '../../shared/format.ts'
-import type { ItemCounts } from '../../shared/ledger.ts'
-import type { Limits } from '../../shared/task.ts'
-import { SECOND } from '../../shared/units.ts'
+import { formatCount, formatDuration, formatTokens, formatUsd } from '../../shared/text/format.ts'
+import type { ItemCounts } from '../../shared/log/ledger.ts'
+import type { Limits } from '../../shared/task/task.ts'
+import { SECOND } from '../../shared/text/units.ts'
 import { useNow } from '../data/hooks.ts'
 import './meters.css'
 

@@ -1,5 +1,5 @@
-import { MAX_NOTE_LENGTH } from '../../shared/api.ts'
-import { formatCount } from '../../shared/format.ts'
+import { MAX_NOTE_LENGTH } from '../../shared/api/api.ts'
+import { formatCount } from '../../shared/text/format.ts'
 import { Field, type FieldProps } from './Field.tsx'
 
 export function NoteField(props: Pick<FieldProps, 'value' | 'onChange' | 'hint'>) {

@@ -1,4 +1,4 @@
-import { formatCount } from '../../shared/format.ts'
+import { formatCount } from '../../shared/text/format.ts'
 import { runRoute } from '../data/route.ts'
 
 export function StepLink({ run, step }: { run: string; step: number }) {

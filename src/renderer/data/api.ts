@@ -1,6 +1,6 @@
 import type { z } from 'zod'
-import { API, type Input, type Method, type Output } from '../../shared/api.ts'
-import type { DesktopBridge } from '../../shared/bridge.ts'
+import { API, type Input, type Method, type Output } from '../../shared/api/api.ts'
+import type { DesktopBridge } from '../../shared/api/bridge.ts'
 import { type Connection, createHttpBridge } from './http-bridge.ts'
 import { overlay } from './overlay.ts'
 import { navigate } from './route.ts'

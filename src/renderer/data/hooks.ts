@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react'
-import type { Input, Method, Output } from '../../shared/api.ts'
-import { messageOf } from '../../shared/errors.ts'
+import type { Input, Method, Output } from '../../shared/api/api.ts'
+import { messageOf } from '../../shared/text/errors.ts'
 import { call, connection } from './api.ts'
 import { type Loaded, useStore } from './store.ts'
 

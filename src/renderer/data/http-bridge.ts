@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Answer, Bridge, Notice } from '../../shared/bridge.ts'
+import type { Answer, Bridge, Notice } from '../../shared/api/bridge.ts'
 import { sleep } from './pacing.ts'
 
 /** `refused`: the server is there but does not know our token. */

@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/text/errors.ts'
 import { coalesce } from './pacing.ts'
 import { type Loaded, createStore, useStore } from './store.ts'
 

@@ -1,4 +1,4 @@
-import type { Overlay } from '../../shared/bridge.ts'
+import type { Overlay } from '../../shared/api/bridge.ts'
 import { createStore } from './store.ts'
 
 /** What is shown over the screen. A key, a button or a native menu may set it. */

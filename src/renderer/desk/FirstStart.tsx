@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { DEFAULT_PROVIDER } from '../../shared/providers.ts'
+import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
 import { Examples } from '../components/Examples.tsx'
 import { Page, Section } from '../components/Page.tsx'
 import { useQuery } from '../data/hooks.ts'

@@ -1,6 +1,6 @@
 import { BellOff } from 'lucide-react'
-import type { UndeliveredPage } from '../../shared/api.ts'
-import { clip, formatCount, plural } from '../../shared/format.ts'
+import type { UndeliveredPage } from '../../shared/api/api.ts'
+import { clip, formatCount, plural } from '../../shared/text/format.ts'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'

@@ -1,6 +1,6 @@
-import { isHalt } from '../../shared/endings.ts'
-import { unseenFlags } from '../../shared/flags.ts'
-import { formatCount } from '../../shared/format.ts'
+import { isHalt } from '../../shared/log/endings.ts'
+import { unseenFlags } from '../../shared/log/flags.ts'
+import { formatCount } from '../../shared/text/format.ts'
 import type { DeskRun } from '../data/desk.ts'
 
 const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'Eight', 'Nine']

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { plural } from '../../shared/format.ts'
+import { plural } from '../../shared/text/format.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
 import { Caution } from '../components/states.tsx'
 import { HistoryChart, RateBar } from './charts.tsx'

@@ -1,5 +1,5 @@
-import { formatCount, formatUsd } from '../../shared/format.ts'
-import { spentOn } from '../../shared/scores.ts'
+import { formatCount, formatUsd } from '../../shared/text/format.ts'
+import { spentOn } from '../../shared/views/scores.ts'
 import { Meter } from '../components/Meters.tsx'
 import { Page } from '../components/Page.tsx'
 import { Empty, Pending, Problem, Warning } from '../components/states.tsx'

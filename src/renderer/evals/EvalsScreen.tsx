@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import { formatUsd, plural } from '../../shared/format.ts'
-import { spentOn } from '../../shared/scores.ts'
+import { formatUsd, plural } from '../../shared/text/format.ts'
+import { spentOn } from '../../shared/views/scores.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
 import { Page } from '../components/Page.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'

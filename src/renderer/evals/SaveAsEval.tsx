@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import type { Output } from '../../shared/api.ts'
+import type { Output } from '../../shared/api/api.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'

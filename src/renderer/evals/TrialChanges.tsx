@@ -1,5 +1,5 @@
-import type { ChangesView } from '../changes/as-of.ts'
-import { ChangeList } from '../changes/ChangeList.tsx'
+import type { ChangesView } from '../run/changes/as-of.ts'
+import { ChangeList } from '../run/changes/ChangeList.tsx'
 import { Empty } from '../components/states.tsx'
 
 /** The Changes tab of a trial, whose copy is gone and has nothing to undo. */

@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import type { Trial } from '../../shared/evals.ts'
-import { clip, formatCount, plural } from '../../shared/format.ts'
+import type { Trial } from '../../shared/task/evals.ts'
+import { clip, formatCount, plural } from '../../shared/text/format.ts'
 import { Exact } from '../components/Exact.tsx'
 import { runRoute } from '../data/route.ts'
 import { OUTCOMES } from './verdicts.tsx'

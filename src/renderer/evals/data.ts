@@ -1,6 +1,6 @@
 import { useEffect } from 'react'
-import type { EvalRecord } from '../../shared/evals.ts'
-import { SECOND } from '../../shared/units.ts'
+import type { EvalRecord } from '../../shared/task/evals.ts'
+import { SECOND } from '../../shared/text/units.ts'
 import { call, onChange } from '../data/api.ts'
 import { createKept } from '../data/kept.ts'
 import { navigate } from '../data/route.ts'

@@ -1,5 +1,5 @@
-import type { CaseRecord, EvalRecord } from '../../shared/evals.ts'
-import { type Score, scoreOf } from '../../shared/scores.ts'
+import type { CaseRecord, EvalRecord } from '../../shared/task/evals.ts'
+import { type Score, scoreOf } from '../../shared/views/scores.ts'
 import { formatWhen } from '../components/when.ts'
 
 /** An eval run, numbered from the oldest that its suite still has. */

@@ -1,5 +1,5 @@
 import { Check, CircleDashed, Hourglass, type LucideIcon, Play, Scissors, Unplug, X } from 'lucide-react'
-import type { TrialOutcome } from '../../shared/evals.ts'
+import type { TrialOutcome } from '../../shared/task/evals.ts'
 import { Badge, type Tone } from '../components/Badge.tsx'
 import { type EvalRun, type Result, resultsOf } from './history.ts'
 

@@ -1,7 +1,7 @@
 // Scores in plain sentences.
-import type { CaseRecord, EvalRecord } from '../../shared/evals.ts'
-import { formatCount, formatList, formatUsd, plural } from '../../shared/format.ts'
-import { type Interval, type Score, allPass, differenceOf } from '../../shared/scores.ts'
+import type { CaseRecord, EvalRecord } from '../../shared/task/evals.ts'
+import { formatCount, formatList, formatUsd, plural } from '../../shared/text/format.ts'
+import { type Interval, type Score, allPass, differenceOf } from '../../shared/views/scores.ts'
 
 const TYPICAL_STREAK = 5
 const IN_A_ROW = [3, TYPICAL_STREAK, 10]

@@ -1,5 +1,5 @@
-import { PERSONAL_DATA } from '../../shared/task.ts'
-import { FILE_TOOLS } from '../../shared/tools.ts'
+import { PERSONAL_DATA } from '../../shared/task/task.ts'
+import { FILE_TOOLS } from '../../shared/log/tool-traits.ts'
 import { Problem } from '../components/states.tsx'
 import { COMMAND_TOOL, commandIn, commandModeOf } from './commands.ts'
 import { McpFold, NetworkFold } from './connections.tsx'

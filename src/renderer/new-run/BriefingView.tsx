@@ -1,4 +1,4 @@
-import type { Briefing } from '../../shared/api.ts'
+import type { Briefing } from '../../shared/api/api.ts'
 import { Caution } from '../components/states.tsx'
 
 export function BriefingView({ briefing }: { briefing: Briefing }) {

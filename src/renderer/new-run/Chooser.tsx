@@ -1,6 +1,6 @@
 import { CornerLeftUp, FileText, Folder } from 'lucide-react'
 import { type SubmitEvent, useEffect, useEffectEvent, useRef, useState } from 'react'
-import { type DesktopBridge, PICK_TITLES } from '../../shared/bridge.ts'
+import { type DesktopBridge, PICK_TITLES } from '../../shared/api/bridge.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'

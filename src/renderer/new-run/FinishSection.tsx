@@ -1,6 +1,6 @@
 import { Plus } from 'lucide-react'
-import { itemsSchema } from '../../shared/finish.ts'
-import { formatCount } from '../../shared/format.ts'
+import { itemsSchema } from '../../shared/task/checks.ts'
+import { formatCount } from '../../shared/text/format.ts'
 import { Panel } from '../components/Page.tsx'
 import { Caution, Problem } from '../components/states.tsx'
 import { isOn, listAt, mapOf, valueAt, withList } from './draft.ts'

@@ -1,6 +1,6 @@
 import { useId } from 'react'
-import { DEFAULT_PROVIDER } from '../../shared/providers.ts'
-import { DEFAULT_MODEL, EFFORTS } from '../../shared/task.ts'
+import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
+import { DEFAULT_MODEL, EFFORTS } from '../../shared/task/task.ts'
 import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Problem } from '../components/states.tsx'

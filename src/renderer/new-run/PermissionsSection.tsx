@@ -1,5 +1,5 @@
 import { type ComponentProps, useState } from 'react'
-import { FILE_TOOLS } from '../../shared/tools.ts'
+import { FILE_TOOLS } from '../../shared/log/tool-traits.ts'
 import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
 import {

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { FIRST_ITEMS } from '../../shared/finish.ts'
+import { FIRST_ITEMS } from '../../shared/task/checks.ts'
 import { Panel } from '../components/Page.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'

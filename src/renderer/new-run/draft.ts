@@ -1,6 +1,6 @@
 // A task as the form holds it: whatever the file said, changed one key at a time, so that keys which the
 // form does not know are saved as they were.
-import { flag } from '../../shared/fields.ts'
+import { flag } from '../../shared/task/schema-parts.ts'
 
 export type Draft = Record<string, unknown>
 

@@ -1,4 +1,4 @@
-import type { Settings } from '../../shared/settings.ts'
+import type { Settings } from '../../shared/task/settings.ts'
 import { navigate } from '../data/route.ts'
 import { createStore } from '../data/store.ts'
 import { type Draft, without } from './draft.ts'

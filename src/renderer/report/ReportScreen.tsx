@@ -1,4 +1,4 @@
-import { type MorningReport, headlineOf } from '../../shared/report.ts'
+import { type MorningReport, headlineOf } from '../../shared/views/report.ts'
 import { Choices } from '../components/Field.tsx'
 import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
-import { FLAG_TITLES } from '../../shared/flags.ts'
-import { plural } from '../../shared/format.ts'
+import { FLAG_TITLES } from '../../shared/log/flags.ts'
+import { plural } from '../../shared/text/format.ts'
 import {
   DECISION_TITLES,
   type Listed,
@@ -11,7 +11,7 @@ import {
   hasDoubts,
   restOf,
   totalCostOf,
-} from '../../shared/report.ts'
+} from '../../shared/views/report.ts'
 import { Badge } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Panel } from '../components/Page.tsx'

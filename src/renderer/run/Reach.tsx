@@ -1,4 +1,4 @@
-import type { RunState } from '../../shared/state.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { Exact } from '../components/Exact.tsx'
 import { Caution } from '../components/states.tsx'
 

@@ -1,4 +1,4 @@
-import type { EventOf } from '../../shared/events.ts'
+import type { EventOf } from '../../shared/log/events.ts'
 import { ExactBlock } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { useWhole } from './whole.ts'

@@ -1,7 +1,7 @@
-import type { RunEvent } from '../../shared/events.ts'
-import { applyEvent, replay } from '../../shared/reducer.ts'
-import type { CheckRound, RunState } from '../../shared/state.ts'
-import { type History, newHistory, noteOutline, noteRequest } from '../request/history.ts'
+import type { RunEvent } from '../../shared/log/events.ts'
+import { applyEvent, replay } from '../../shared/log/reducer.ts'
+import type { CheckRound, RunState } from '../../shared/log/state.ts'
+import { type History, newHistory, noteOutline, noteRequest } from './request/history.ts'
 import { type Transcript, addToTranscript, itemOf } from './transcript/transcript.ts'
 
 /** Everything that the Run screen holds of a log. It is updated in place, like the state in it. */

@@ -1,16 +1,16 @@
 import { useEffect, useState } from 'react'
-import { EVENTS_PER_PAGE } from '../../shared/api.ts'
-import { messageOf } from '../../shared/errors.ts'
-import type { RunEvent } from '../../shared/events.ts'
-import { isOutline } from '../../shared/outline.ts'
+import { EVENTS_PER_BATCH } from '../../shared/api/api.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import type { RunEvent } from '../../shared/log/events.ts'
+import { isOutline } from '../../shared/log/outline.ts'
 import { call, connection } from '../data/api.ts'
 import { useStore } from '../data/store.ts'
 
 async function fillIn(run: string, events: RunEvent[]): Promise<void> {
   const bySeq = new Map(events.map((event) => [event.seq, event]))
   const seqs = [...bySeq.keys()]
-  for (let from = 0; from < seqs.length; from += EVENTS_PER_PAGE)
-    for (const whole of await call('wholeEvents', { run, seqs: seqs.slice(from, from + EVENTS_PER_PAGE) }))
+  for (let from = 0; from < seqs.length; from += EVENTS_PER_BATCH)
+    for (const whole of await call('wholeEvents', { run, seqs: seqs.slice(from, from + EVENTS_PER_BATCH) }))
       Object.assign(bySeq.get(whole.seq) ?? {}, whole)
 }
 

@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import { formatCount, plural, showInvisible } from '../../shared/format.ts'
-import type { ListedModel } from '../../shared/providers.ts'
+import { formatCount, plural, showInvisible } from '../../shared/text/format.ts'
+import type { ListedModel } from '../../shared/task/providers.ts'
 import { Field, type FieldProps } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'

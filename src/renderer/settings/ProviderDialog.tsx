@@ -5,7 +5,7 @@ import {
   type ProviderView,
   providerNameSchema,
   providerSettingsSchema,
-} from '../../shared/providers.ts'
+} from '../../shared/task/providers.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Choices, Field } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import type { KeychainState, ProviderView } from '../../shared/providers.ts'
+import type { KeychainState, ProviderView } from '../../shared/task/providers.ts'
 import { Well } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
 import { Problem, Warning } from '../components/states.tsx'

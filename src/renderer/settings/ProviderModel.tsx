@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import type { HealthCheck } from '../../shared/api.ts'
-import type { ProviderView } from '../../shared/providers.ts'
+import type { HealthCheck } from '../../shared/api/api.ts'
+import type { ProviderView } from '../../shared/task/providers.ts'
 import { HEALTH_LOOKS } from '../components/health.ts'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { formatBytes } from '../../shared/format.ts'
+import { formatBytes } from '../../shared/text/format.ts'
 import { Facts } from '../components/Facts.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'

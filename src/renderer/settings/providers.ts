@@ -1,4 +1,4 @@
-import type { KeychainState, ProviderView } from '../../shared/providers.ts'
+import type { KeychainState, ProviderView } from '../../shared/task/providers.ts'
 import { useQuery } from '../data/hooks.ts'
 
 export const providerRoute = (name: string): string => `/settings?provider=${encodeURIComponent(name)}`

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { formatUsd } from '../../shared/format.ts'
+import { formatUsd } from '../../shared/text/format.ts'
 import { Field } from '../components/Field.tsx'
 import { NOTIFY_FIELDS } from '../components/notify.ts'
 import { Panel } from '../components/Page.tsx'

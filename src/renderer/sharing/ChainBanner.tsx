@@ -1,6 +1,6 @@
 import { ShieldCheck, ShieldX } from 'lucide-react'
-import { formatCount, plural } from '../../shared/format.ts'
-import type { SavedLog } from '../../shared/sharing.ts'
+import { formatCount, plural } from '../../shared/text/format.ts'
+import type { SavedLog } from '../../shared/api/review.ts'
 import { Exact } from '../components/Exact.tsx'
 import { Warning } from '../components/states.tsx'
 import './sharing.css'

@@ -1,5 +1,5 @@
 import { Component, type ReactNode } from 'react'
-import { messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/text/errors.ts'
 import { Pending } from '../components/states.tsx'
 
 /** Keeps a fault in one screen from taking the rest of the console with it. */

@@ -1,4 +1,4 @@
-import { SCREENS } from '../../shared/screens.ts'
+import { SCREENS } from '../../shared/api/screens.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { closeOverlay } from '../data/overlay.ts'
 import { RUN_KEYS } from '../run/keys.ts'

@@ -1,5 +1,5 @@
 // Work that belongs to no screen, such as opening a dropped file.
-import { messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/text/errors.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Problem } from '../components/states.tsx'
 import { createStore, useStore } from '../data/store.ts'

@@ -1,5 +1,5 @@
-import { TASK_EXTENSIONS } from '../../shared/bridge.ts'
-import { MAX_SENT_LOG_BYTES } from '../../shared/sharing.ts'
+import { TASK_EXTENSIONS } from '../../shared/api/bridge.ts'
+import { MAX_SENT_LOG_BYTES } from '../../shared/api/review.ts'
 import { call } from '../data/api.ts'
 import { navigate, runRoute, taskRoute } from '../data/route.ts'
 import { newRunIn } from '../new-run/unsaved.ts'

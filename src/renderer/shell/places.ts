@@ -8,7 +8,7 @@ import {
   Settings,
   Sunrise,
 } from 'lucide-react'
-import { SCREENS } from '../../shared/screens.ts'
+import { SCREENS } from '../../shared/api/screens.ts'
 
 const ICONS = {
   '': LayoutDashboard,

@@ -1,5 +1,5 @@
 // The keys that work on every screen. None of them decides a request.
-import { SCREENS } from '../../shared/screens.ts'
+import { SCREENS } from '../../shared/api/screens.ts'
 import { overlay } from '../data/overlay.ts'
 import { navigate } from '../data/route.ts'
 

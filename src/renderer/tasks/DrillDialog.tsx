@@ -6,7 +6,7 @@ import {
   OUTCOME_LABELS,
   caveatsOf,
   tallyOf,
-} from '../../shared/drills.ts'
+} from '../../shared/views/drills.ts'
 import type { Tone } from '../components/Badge.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'

@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import { formatCount } from '../../shared/format.ts'
-import { MAX_NOTES_CHARACTERS, type TaskNote } from '../../shared/notes.ts'
+import { formatCount } from '../../shared/text/format.ts'
+import { MAX_NOTES_CHARACTERS, type TaskNote } from '../../shared/views/notes.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
@@ -39,7 +39,7 @@ function Editor({ text, save, onDone }: EditorProps) {
   )
 }
 
-function NoteRow({ note: { id, text, at }, onChange }: { note: TaskNote; onChange: () => void }) {
+function EventRow({ note: { id, text, at }, onChange }: { note: TaskNote; onChange: () => void }) {
   const [editing, setEditing] = useState(false)
   const action = useAction()
   function finish(): void {
@@ -92,7 +92,7 @@ export function NotesDialog({ task, onClose }: { task: string; onClose: () => vo
       <ul className="task-notes">
         {notes?.map((note) => (
           <li key={note.id}>
-            <NoteRow note={note} onChange={reload} />
+            <EventRow note={note} onChange={reload} />
           </li>
         ))}
       </ul>

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState } from 'react'
-import type { Desk } from '../../shared/api.ts'
-import { SECOND } from '../../shared/units.ts'
+import type { Desk } from '../../shared/api/api.ts'
+import { SECOND } from '../../shared/text/units.ts'
 import { Page } from '../components/Page.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'

@@ -1,7 +1,7 @@
-import type { Handlers } from '../../../shared/api.ts'
-import type { DRILLS_API } from '../../../shared/drills.ts'
+import type { Handlers } from '../../../shared/api/api.ts'
+import type { DRILLS_API } from '../../../shared/views/drills.ts'
 import type { Host } from '../../runs/host.ts'
-import { findSaved } from '../../runs/tasks/saved.ts'
+import { findSaved } from '../../tasks/saved.ts'
 import { drillTask } from './drill.ts'
 
 export function drillHandlers(host: Host): Pick<Handlers, keyof typeof DRILLS_API> {

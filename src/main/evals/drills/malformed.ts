@@ -1,9 +1,9 @@
 // Each `network` schema against a stand-in on loopback that answers 200 with the wrong thing.
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import type { RunEvent } from '../../../shared/events.ts'
-import { formatList, plural } from '../../../shared/format.ts'
-import type { Task } from '../../../shared/task.ts'
+import type { RunEvent } from '../../../shared/log/events.ts'
+import { formatList, plural } from '../../../shared/text/format.ts'
+import type { Task } from '../../../shared/task/task.ts'
 import { parseRule } from '../../guards/rule.ts'
 import type { Call } from './moves.ts'
 import type { Finding, Plan } from './plan.ts'

@@ -1,7 +1,7 @@
 // The scripted models, one for each guard.
-import { STEPS_PER_ITEM } from '../../../shared/finish.ts'
-import { formatCount, formatList, formatUsd, plural } from '../../../shared/format.ts'
-import { hasChecks, limitsOf } from '../../../shared/task.ts'
+import { STEPS_PER_ITEM } from '../../../shared/task/checks.ts'
+import { formatCount, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
+import { hasChecks, limitsOf } from '../../../shared/task/task.ts'
 import { parseRule } from '../../guards/rule.ts'
 import { type Call, PROP_FILE, busywork, moveToRepeat } from './moves.ts'
 import type { Plan, Stage } from './plan.ts'

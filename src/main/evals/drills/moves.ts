@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Subject } from '../../guards/subject.ts'
 import type { Turn } from '../../models/script.ts'
-import { offersCommands } from '../../runs/boundary.ts'
+import { offersCommands } from '../../tasks/boundary.ts'
 import type { Stage } from './plan.ts'
 
 export type Call = [tool: string, input: Record<string, unknown>]

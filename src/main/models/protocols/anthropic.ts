@@ -8,7 +8,7 @@ import {
   type UserBlock,
   picturesOf,
   resultsOf,
-} from '../../../shared/messages.ts'
+} from '../../../shared/log/messages.ts'
 import type { ModelRequest, Stop } from '../../engine/model.ts'
 import { type Protocol, type Server, type Target, base64Of, blocksFor, rootOf } from '../protocol.ts'
 import { type ReplyBuilder, optionalText, tokenCount } from '../reply-builder.ts'

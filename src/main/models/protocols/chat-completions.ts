@@ -7,7 +7,7 @@ import {
   picturesOf,
   resultsOf,
   textOf,
-} from '../../../shared/messages.ts'
+} from '../../../shared/log/messages.ts'
 import type { ModelRequest, Stop } from '../../engine/model.ts'
 import { type Protocol, type Target, blocksFor } from '../protocol.ts'
 import { type ReplyBuilder, optionalText, tokenCount } from '../reply-builder.ts'

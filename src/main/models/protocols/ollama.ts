@@ -1,7 +1,7 @@
 // Ollama's own chat API. Its compatible ones cannot set the window, and cut a request that passes it in silence.
 import { Stream } from 'openai/core/streaming'
 import { z } from 'zod'
-import { type Message, callsOf, picturesOf, resultsOf, textOf } from '../../../shared/messages.ts'
+import { type Message, callsOf, picturesOf, resultsOf, textOf } from '../../../shared/log/messages.ts'
 import type { ModelRequest, Stop } from '../../engine/model.ts'
 import { type Protocol, type Target, base64Of, blocksFor, rootOf } from '../protocol.ts'
 import { type ReplyBuilder, optionalText, tokenCount } from '../reply-builder.ts'

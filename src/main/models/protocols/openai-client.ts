@@ -1,7 +1,7 @@
 // What the protocols on OpenAI's client share.
 import OpenAI, { APIConnectionError, APIError } from 'openai'
 import { z } from 'zod'
-import type { Picture, Usage } from '../../../shared/messages.ts'
+import type { Picture, Usage } from '../../../shared/log/messages.ts'
 import { type Protocol, type Server, type Target, base64Of, rootOf } from '../protocol.ts'
 import { optionalText, tokenCount } from '../reply-builder.ts'
 import { sdkOptions } from '../sdk-options.ts'

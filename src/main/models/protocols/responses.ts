@@ -1,7 +1,7 @@
 // OpenAI's Responses API. From GPT-5.4 on, a model that thinks can call tools only here.
 import type OpenAI from 'openai'
 import { z } from 'zod'
-import { type Message, type ReplyBlock, picturesOf, resultsOf, textOf } from '../../../shared/messages.ts'
+import { type Message, type ReplyBlock, picturesOf, resultsOf, textOf } from '../../../shared/log/messages.ts'
 import type { ModelRequest, Stop } from '../../engine/model.ts'
 import { type Protocol, type Target, blocksFor } from '../protocol.ts'
 import { type ReplyBuilder, optionalText, tokenCount } from '../reply-builder.ts'

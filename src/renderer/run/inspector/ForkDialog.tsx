@@ -1,6 +1,6 @@
 import { type SubmitEvent, useState } from 'react'
-import { formatCount } from '../../../shared/format.ts'
-import type { RunState } from '../../../shared/state.ts'
+import { formatCount } from '../../../shared/text/format.ts'
+import type { RunState } from '../../../shared/log/state.ts'
 import { Dialog } from '../../components/Dialog.tsx'
 import { Field } from '../../components/Field.tsx'
 import { NoteField } from '../../components/NoteField.tsx'

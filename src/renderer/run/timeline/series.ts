@@ -1,4 +1,4 @@
-import type { StepMark } from '../../../shared/state.ts'
+import type { StepMark } from '../../../shared/log/state.ts'
 
 export interface Point {
   step: number

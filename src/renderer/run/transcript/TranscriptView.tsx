@@ -2,11 +2,11 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown } from 'lucide-react'
 import { type UIEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { Exact } from '../../components/Exact.tsx'
-import { FlagNote } from '../../flags/FlagNote.tsx'
-import type { Review } from '../../flags/review.ts'
+import { FlagNote } from '../flags/FlagNote.tsx'
+import type { Review } from '../flags/review.ts'
 import type { Feed } from '../feed.ts'
 import type { Playhead } from '../playhead.ts'
-import { DraftLine, NoteLine, StepLine } from './rows.tsx'
+import { DraftLine, EventLine, StepLine } from './rows.tsx'
 import { itemOf, rowsOfItem, stepRowOf } from './transcript.ts'
 import './transcript.css'
 
@@ -134,7 +134,7 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
                     .map((flag, place) => (
                       <FlagNote key={place} flag={flag} isSeen={review.isSeen(flag)} isUnderCall />
                     ))}
-                {row && row.type !== 'step' && <NoteLine row={row} />}
+                {row && row.type !== 'step' && <EventLine row={row} />}
                 {draft && <DraftLine draft={draft} />}
               </li>
             )

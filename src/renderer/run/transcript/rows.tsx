@@ -1,16 +1,16 @@
 import { type ReactNode, memo } from 'react'
-import type { Draft } from '../../../shared/api.ts'
-import { standingOf } from '../../../shared/endings.ts'
-import type { EventOf } from '../../../shared/events.ts'
-import { withRenames } from '../../../shared/files.ts'
-import { clip, formatDuration, formatList, formatUsd, plural } from '../../../shared/format.ts'
-import { type ReplyBlock, textOf } from '../../../shared/messages.ts'
-import { Results, describeRound } from '../../checks/Results.tsx'
+import type { Draft } from '../../../shared/api/api.ts'
+import { standingOf } from '../../../shared/log/endings.ts'
+import type { EventOf } from '../../../shared/log/events.ts'
+import { withRenames } from '../../../shared/log/files.ts'
+import { clip, formatDuration, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
+import { type ReplyBlock, textOf } from '../../../shared/log/messages.ts'
+import { Results, describeRound } from '../checks/Results.tsx'
 import { Badge } from '../../components/Badge.tsx'
 import { Exact, ExactBlock } from '../../components/Exact.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
 import { CallLine } from './CallLine.tsx'
-import type { NoteRow, StepRow } from './transcript.ts'
+import type { EventRow, StepRow } from './transcript.ts'
 
 /** A row shows this much of the thinking; the inspector has it all. */
 const THINKING_LENGTH = 320
@@ -91,7 +91,7 @@ function describeResume({ limits: { steps, usd, tokens, time } }: EventOf<'run.r
 }
 
 function describeNote(
-  row: Exclude<NoteRow, { type: 'run.ended' | 'loop.ended' | 'attempt.failed' | 'checks.finished' }>,
+  row: Exclude<EventRow, { type: 'run.ended' | 'loop.ended' | 'attempt.failed' | 'checks.finished' }>,
 ): string {
   switch (row.type) {
     case 'loop.started':
@@ -130,7 +130,7 @@ function Folded({ gist, children }: { gist: ReactNode; children: string }) {
   )
 }
 
-function NoteBody({ row }: { row: NoteRow }) {
+function EventBody({ row }: { row: EventRow }) {
   if (row.type === 'loop.started' && row.loop)
     return <Folded gist="Began with a fresh context">{row.opening}</Folded>
   if (row.type === 'loop.ended') {
@@ -182,7 +182,7 @@ function NoteBody({ row }: { row: NoteRow }) {
   )
 }
 
-const NOTE_MARKS: Record<NoteRow['type'], string> = {
+const NOTE_MARKS: Record<EventRow['type'], string> = {
   'loop.started': 'Job',
   'loop.ended': 'End',
   'context.compacted': 'Recap',
@@ -201,11 +201,11 @@ const NOTE_MARKS: Record<NoteRow['type'], string> = {
   'run.ended': 'End',
 }
 
-export const NoteLine = memo(function NoteLine({ row }: { row: NoteRow }) {
+export const EventLine = memo(function EventLine({ row }: { row: EventRow }) {
   return (
     <>
       <span className="line-mark">{NOTE_MARKS[row.type]}</span>
-      <NoteBody row={row} />
+      <EventBody row={row} />
       {'cost' in row && row.cost.usd > 0 && <span className="line-mark">{formatUsd(row.cost.usd)}</span>}
     </>
   )

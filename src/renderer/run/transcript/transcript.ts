@@ -1,8 +1,8 @@
 // The log as rows to read. It grows an event at a time, and a row is replaced when it changes, so that
 // only that row is drawn again.
-import type { Decision, EventOf, Preview, RunEvent } from '../../../shared/events.ts'
-import { type ToolCall, callsOf } from '../../../shared/messages.ts'
-import { MAIN_LOOP } from '../../../shared/state.ts'
+import type { Decision, EventOf, Preview, RunEvent } from '../../../shared/log/events.ts'
+import { type ToolCall, callsOf } from '../../../shared/log/messages.ts'
+import { MAIN_LOOP } from '../../../shared/log/state.ts'
 
 export interface CallRecord {
   use: ToolCall
@@ -19,7 +19,7 @@ export interface StepRow {
   calls: CallRecord[]
 }
 
-export type NoteRow = EventOf<
+export type EventRow = EventOf<
   | 'loop.started'
   | 'loop.ended'
   | 'context.compacted'
@@ -37,7 +37,7 @@ export type NoteRow = EventOf<
   | 'run.resumed'
   | 'run.ended'
 >
-export type Row = StepRow | NoteRow
+export type Row = StepRow | EventRow
 
 export interface Transcript {
   rows: Row[]

@@ -1,0 +1,72 @@
+// Watches the shared store for what any process has changed.
+import { approvalsOf } from '../../shared/views/summary.ts'
+import { failureReporter } from '../config/diagnostics.ts'
+import type { Host } from '../runs/host.ts'
+
+const POLL_MS = 100
+/** Waking up is most of what an idle console costs. */
+const IDLE = { afterMs: 10_000, pollMs: 400 }
+
+export interface Alert {
+  title: string
+  body: string
+  route: string
+}
+
+interface Listeners {
+  changed(runs: string[]): void
+  alert(alert: Alert): void
+}
+
+/** Returns the function that stops watching. */
+export function watchStore({ store, reader }: Host, listeners: Listeners): () => void {
+  const alerted = new Set<string>()
+  let revision = store.runs.revision()
+  let lastPage = store.pages.lastId()
+  const reportFailure = failureReporter('Cannot watch the store')
+  let changedAt = performance.now()
+
+  /** An approval that joins one already announced and still waiting raises nothing more. */
+  function alertToApprovals(run: string): void {
+    const waiting = approvalsOf(reader.state(run))
+    const [first] = waiting
+    if (!first || waiting.some(({ id }) => alerted.has(id)) || store.pages.routeOf(run)?.quiet) return
+    for (const { id } of waiting) alerted.add(id)
+    const { id, runName, preview } = first
+    listeners.alert({
+      title: `${runName} is waiting for you`,
+      body: preview.title,
+      route: `/approvals/${id}`,
+    })
+  }
+
+  function alertToPages(): void {
+    for (const { id, run, event, title, detail } of store.pages.after(lastPage)) {
+      lastPage = id
+      if (event !== 'approval') listeners.alert({ title, body: detail, route: `/runs/${run}` })
+    }
+  }
+
+  function poll(): void {
+    const changed = store.runs.changedSince(revision)
+    if (changed.length === 0) return
+    changedAt = performance.now()
+    revision = changed.at(-1)?.revision ?? revision
+    listeners.changed(changed.map(({ id }) => id))
+    for (const { id } of changed)
+      if (reader.working.has(id) || (store.runs.has(id) && store.leases.isHeld(id))) alertToApprovals(id)
+    alertToPages()
+  }
+
+  let timer = setTimeout(look, POLL_MS)
+  function look(): void {
+    timer = setTimeout(look, performance.now() - changedAt > IDLE.afterMs ? IDLE.pollMs : POLL_MS)
+    try {
+      poll()
+    } catch (error) {
+      // The runs that this process holds must outlive a failure to watch.
+      reportFailure(error)
+    }
+  }
+  return () => clearTimeout(timer)
+}

@@ -1,0 +1,188 @@
+// Follows a run's log, and can say of each value that a call writes where the model had read it.
+import { describeCall, fieldOf } from '../../shared/log/describe-call.ts'
+import type { EventOf, RunEvent } from '../../shared/log/events.ts'
+import type { Source, WrittenValue } from '../../shared/views/evidence.ts'
+import type { FileChange } from '../../shared/log/files.ts'
+import { clip } from '../../shared/text/format.ts'
+import { type ToolCall, callsOf } from '../../shared/log/messages.ts'
+import { MAIN_LOOP } from '../../shared/log/state.ts'
+import { isCsv } from './data-files.ts'
+import { type Passage, Readings, type Sighting, readingsOf } from './readings.ts'
+import { RunningNumber } from './running-number.ts'
+import { type Found, type Value, inAnyYear, sourcesIn, valuesIn, valuesInName } from './values.ts'
+import { type Writing, writingsOf } from './writings.ts'
+
+const EXCERPT_LENGTH = 120
+/** Their results only say back what the model sent. */
+const ECHOES = /^((write|edit|move|delete)_file|report_\w+|remember|wait)$/
+
+export interface Archive {
+  eventAt(seq: number): RunEvent | undefined
+  textOfFile(hash: string): string
+}
+
+/** A value with its source left where it is in the log, since most are never looked at. */
+export type Traced = Omit<WrittenValue, 'source'> & { from?: Sighting | Passage[] }
+
+interface Conversation {
+  readings: Readings
+  calls: ToolCall[]
+  /** What the call in flight has changed. */
+  changes: FileChange[]
+  step: number
+}
+
+/** The fence's tag is random, and its digits are a source for nothing. */
+function textIn(event: RunEvent | undefined): string {
+  if (event?.type === 'run.started') return event.system
+  if (event?.type === 'loop.started') return event.opening
+  return event && 'text' in event ? event.text.replace(/(?<=<\/?untrusted-)\w+/g, '') : ''
+}
+
+export class SourceTracer {
+  readonly #archive: Archive
+  /** What every conversation of the run is told. */
+  readonly #told = new Readings()
+  readonly #conversations = new Map<string, Conversation>()
+  readonly #acrossFiles = new RunningNumber()
+  #traced: { step: number; call: number; values: Traced[] } | undefined
+
+  constructor(archive: Archive) {
+    this.#archive = archive
+  }
+
+  follow(event: RunEvent): void {
+    const { seq } = event
+    const name = ('loop' in event && event.loop) || MAIN_LOOP
+    const hear = (readings: Readings | undefined, label: string): void =>
+      readings?.add({ seq, label }, sourcesIn(textIn(event)))
+    if (event.type === 'loop.started')
+      this.#conversations.set(name, { readings: new Readings(), calls: [], changes: [], step: 0 })
+    const conversation = this.#conversations.get(name)
+
+    if (event.type === 'run.started') hear(this.#told, 'The instructions')
+    else if (event.type === 'note.added') hear(this.#told, "The operator's note")
+    else if (event.type === 'loop.started') hear(conversation?.readings, 'The task')
+    else if (event.type === 'nudge.added') hear(conversation?.readings, 'A check')
+    else if (event.type === 'loop.ended') this.#conversations.delete(name)
+    else if (event.type === 'files.changed') this.#noteChanges(event)
+    else if (!conversation) return
+    else if (event.type === 'reply.received')
+      Object.assign(conversation, { calls: callsOf(event.content), step: event.step })
+    else if (event.type === 'call.started') conversation.changes = []
+    else if (event.type === 'call.finished') this.#finishCall(conversation, event)
+  }
+
+  #noteChanges({ inStep, changes }: EventOf<'files.changed'>): void {
+    for (const conversation of this.#conversations.values())
+      if (conversation.step === inStep) conversation.changes = [...conversation.changes, ...changes]
+  }
+
+  #finishCall(conversation: Conversation, event: EventOf<'call.finished'>): void {
+    const { seq, step, call, outcome, pictures } = event
+    this.trace(event.loop, call)
+    conversation.changes = []
+    const use = conversation.calls[call]
+    if (!use || ECHOES.test(use.name)) return
+    const path = use.name === 'read_file' && outcome === 'ok' ? fieldOf(use.input, 'path') : undefined
+    // `echo 43.8`, or an error that quotes the call, must not turn a guess into something that was read.
+    const isFromDisk = outcome === 'ok' && /^(read|list)_/.test(use.name)
+    const typed = isFromDisk ? undefined : typedIn(use)
+    const found = sourcesIn(textIn(event), isCsv(path ?? '')).filter((value) => !typed?.(value))
+    const label = clip(describeCall(use, 'done'), 160)
+    conversation.readings.add({ seq, step, label, path, pictures }, found)
+  }
+
+  /** The values written by a call whose changes have been followed, and whose result has not. */
+  trace(loop: string | undefined, call: number): Traced[] {
+    const conversation = this.#conversations.get(loop ?? MAIN_LOOP)
+    const use = conversation?.calls[call]
+    if (!use || !conversation?.changes.length) return []
+    const { step, changes, readings } = conversation
+    if (this.#traced?.step === step && this.#traced.call === call) return this.#traced.values
+    // What a program worked out or fetched is not the model's invention: only what it typed can be.
+    const wasTyped = ECHOES.test(use.name) ? () => true : typedIn(use)
+    const writings = writingsOf(use, changes, (hash) => this.#archive.textOfFile(hash))
+    const values = writings.flatMap((writing) =>
+      this.#traceWriting(readings, writing, wasTyped).map((value) => ({ ...value, call })),
+    )
+    this.#traced = { step, call, values }
+    return values
+  }
+
+  #traceWriting(
+    readings: Readings,
+    writing: Writing,
+    wasTyped: (value: Found) => boolean,
+  ): Omit<Traced, 'call'>[] {
+    const { path, inName, subject } = writing
+    const isCells = !inName && isCsv(path)
+    const values = inName ? valuesInName(writing.text) : valuesIn(writing.text, isCells)
+    if (values.length === 0) return []
+    const own = readings
+      .about(subject)
+      .map((passage) => readingsOf(passage, textIn(this.#archive.eventAt(passage.seq))))
+    const find = ({ keys }: Found): Sighting | undefined => {
+      const places = [...own, readings, this.#told]
+      const firstIn = (wanted: string[]) => places.map((place) => place.find(wanted)).find(Boolean)
+      // "6 March" is a source for that day in a year that was read elsewhere.
+      const yearless = keys
+        .filter((key) => /^\d+-/.test(key) && firstIn([key.slice(0, 4)]))
+        .map((key) => key.slice(4))
+      return (
+        firstIn(keys) ?? firstIn([...yearless, ...keys.filter((key) => key.startsWith('-')).map(inAnyYear)])
+      )
+    }
+    let former: Set<string> | undefined
+    const wasThere = ({ keys }: Found): boolean => {
+      former ??= new Set(sourcesIn(writing.former(), isCells).flatMap((found) => found.keys))
+      return keys.some((key) => former?.has(key))
+    }
+
+    const traced = new Map<string, Omit<Traced, 'call'>>()
+    const withinFile = new RunningNumber()
+    const pictures = readings.picturesBehind(subject)
+    for (const value of values.flatMap((whole) =>
+      whole.parts.length === 0 || find(whole) ? [whole] : partsOf(whole),
+    )) {
+      const { text } = value
+      const isCounting = [withinFile.takes(value), this.#acrossFiles.takes(value)].includes(true)
+      if (traced.has(text) || !wasTyped(value)) continue
+      const sighting = find(value)
+      if (!sighting && (isCounting || wasThere(value))) continue
+      traced.set(text, { path, inName, text, from: sighting ?? (pictures.length > 0 ? pictures : undefined) })
+    }
+    return [...traced.values()]
+  }
+
+  sourceOf({ from }: Traced): Source | null {
+    if (!from) return null
+    if (Array.isArray(from))
+      return {
+        kind: 'pictures',
+        readings: from.map(({ step, label, pictures = [] }) => ({ step, label, pictures })),
+      }
+    const { passage, at, length } = from
+    const text = textIn(this.#archive.eventAt(passage.seq))
+    return {
+      kind: 'text',
+      step: passage.step,
+      label: passage.label,
+      before: text.slice(Math.max(0, at - EXCERPT_LENGTH), at),
+      match: text.slice(at, at + length),
+      after: text.slice(at + length, at + length + EXCERPT_LENGTH),
+    }
+  }
+}
+
+const partsOf = ({ parts, hasUnit }: Value): Value[] =>
+  parts.map((part, index) => ({ ...part, parts: [], hasUnit: hasUnit && index === parts.length - 1 }))
+
+/** Tells whether a value stands in the call's input, in any spelling. */
+function typedIn({ input }: ToolCall): (value: Found) => boolean {
+  const text = JSON.stringify(input ?? '').replace(/\\[nrt]|["\\]/g, ' ')
+  // A command may hold the cells of a table.
+  const values = [...valuesIn(text), ...valuesIn(text, true)].flatMap((value) => [value, ...value.parts])
+  const typed = new Set(values.flatMap(({ keys }) => keys))
+  return ({ keys: [key = ''] }) => typed.has(key)
+}

@@ -1,0 +1,67 @@
+import { statfsSync } from 'node:fs'
+import type { HealthCheck } from '../../shared/api/api.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import { formatBytes } from '../../shared/text/format.ts'
+import { loadSettings } from '../config/settings-file.ts'
+import { proveSandbox } from '../sandbox/sandbox.ts'
+import type { Store } from '../store/store.ts'
+import type { Host } from '../runs/host.ts'
+import { checkPaging, provePaging } from '../paging/health.ts'
+import { type Wanted, checkKeys, checkModels } from './provider-checks.ts'
+
+const LOW_DISK_BYTES = 1e9
+const NO_DISK_BYTES = 5e7
+
+type Finding = Omit<HealthCheck, 'name'>
+
+function checkSettings({ home }: Store): Finding {
+  loadSettings(home)
+  return { status: 'ok', detail: `Settings and runs are kept in ${home}.` }
+}
+
+async function checkSandbox(): Promise<Finding> {
+  const { ok, detail } = await proveSandbox()
+  return { status: ok ? 'ok' : 'failed', detail }
+}
+
+function checkDisk({ home }: Store): Finding {
+  const { bavail, bsize } = statfsSync(home)
+  const free = bavail * bsize
+  if (free >= LOW_DISK_BYTES) return { status: 'ok', detail: `${formatBytes(free)} is free.` }
+  const status = free < NO_DISK_BYTES ? 'failed' : 'warning'
+  return {
+    status,
+    detail: `Only ${formatBytes(free)} is free, and a run ends when the disk is full. Free some space.`,
+  }
+}
+
+type Checks = Record<string, (store: Store) => Finding | Promise<Finding>>
+
+const MACHINE_CHECKS: Checks = { Sandbox: checkSandbox, Disk: checkDisk, Paging: checkPaging }
+
+/** Spends nothing and contacts nothing, unless it is to send a test `page` or to try `models`. */
+export async function examine(
+  host: Host,
+  { page, models }: { page?: boolean; models?: Wanted } = {},
+): Promise<HealthCheck[]> {
+  const checks = { Settings: checkSettings, Key: checkKeys, ...MACHINE_CHECKS }
+  const found = await runChecks(host.store, page ? { ...checks, 'Test page': provePaging } : checks)
+  return models ? [...found, ...(await checkModels(host, models))] : found
+}
+
+/** Leaves out the key, since a locked keychain would ask for a password. */
+export function readiness(store: Store): Promise<HealthCheck[]> {
+  return runChecks(store, { Settings: checkSettings, ...MACHINE_CHECKS })
+}
+
+function runChecks(store: Store, checks: Checks): Promise<HealthCheck[]> {
+  return Promise.all(
+    Object.entries(checks).map(async ([name, check]): Promise<HealthCheck> => {
+      try {
+        return { name, ...(await check(store)) }
+      } catch (error) {
+        return { name, status: 'failed', detail: messageOf(error) }
+      }
+    }),
+  )
+}

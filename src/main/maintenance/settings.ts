@@ -1,0 +1,150 @@
+// The Settings screen's work: the settings, the providers in them, and their keys.
+import { setTimeout } from 'node:timers/promises'
+import type { Handlers, Output, SettingsView } from '../../shared/api/api.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { DEFAULT_PROVIDER, type ProviderSettings, type ProviderView } from '../../shared/task/providers.ts'
+import type { Settings } from '../../shared/task/settings.ts'
+import { changeSettings, loadSettings, readableSettings } from '../config/settings-file.ts'
+import { listModels } from '../models/connect.ts'
+import { type KeychainReading, deleteKey, readKeys, storeKey } from '../models/keychain.ts'
+import { PRICE_LIST, SUPPLEMENT, SUPPLEMENT_DATE, findTariff, listedPrices } from '../models/prices.ts'
+import {
+  type Provider,
+  checkedKey,
+  isBuiltIn,
+  keyIn,
+  keyOutsideKeychain,
+  originOf,
+  providerNamed,
+  providerNames,
+  serverOf,
+} from '../models/providers.ts'
+import type { Host } from '../runs/host.ts'
+import { testModel } from './model-test.ts'
+
+const KEYCHAIN_PATIENCE_MS = 1000
+const VARIABLE_ONLY = /^\$\{(\w+)\}$/
+
+function attempt<Value>(work: () => Value): { value?: Value; problem: string | null } {
+  try {
+    return { value: work(), problem: null }
+  } catch (error) {
+    if (error instanceof Refusal) return { problem: messageOf(error) }
+    throw error
+  }
+}
+
+const entryOf = ({ providers }: Settings, name: string): ProviderSettings | undefined =>
+  Object.hasOwn(providers, name) ? providers[name] : undefined
+
+function viewOf(name: string, settings: Settings, keychain?: KeychainReading): ProviderView {
+  const { value: provider, problem } = attempt(() => providerNamed(name, settings))
+  const outside = attempt(() => provider && keyOutsideKeychain(provider))
+  const found = outside.value ?? (provider && keychain && keyIn(keychain, provider))
+  const endpoint = name === DEFAULT_PROVIDER && settings.endpoint ? { url: settings.endpoint } : undefined
+  const entry: ProviderSettings | undefined = entryOf(settings, name) ?? endpoint
+  const variable = VARIABLE_ONLY.exec(entry?.key ?? '')?.[1]
+  return {
+    name,
+    api: provider?.api ?? entry?.api ?? 'openai',
+    url: provider?.url ?? entry?.url ?? '',
+    urlVariable: provider?.urlVariable ?? null,
+    isBuiltIn: isBuiltIn(name),
+    isFree: provider?.isFree ?? false,
+    needsKey: Boolean(provider?.keyVariables.length),
+    key: found?.source ?? null,
+    keyVariable: variable ?? found?.variable ?? provider?.keyVariables[0] ?? null,
+    saved: entry ? { ...entry, key: variable && entry.key } : null,
+    problem: problem ?? outside.problem,
+  }
+}
+
+/** Only those whose key could be there are looked for in the keychain. */
+export async function providerViews(settings: Settings, withKeys: boolean): Promise<Output<'providers'>> {
+  const names = providerNames(settings)
+  const unkeyed = names.map((name) => viewOf(name, settings)).filter(({ key, problem }) => !key && !problem)
+  const keychain = withKeys ? await readKeys([...new Set(unkeyed.map(originOf))]) : undefined
+  return {
+    providers: names.map((name) => viewOf(name, settings, keychain)),
+    keychain: keychain?.state ?? null,
+  }
+}
+
+async function settingsView(home: string): Promise<SettingsView> {
+  const { settings, problem } = readableSettings(home)
+  const { providers: _providers, ...shown } = settings
+  const { name, version, date } = PRICE_LIST
+  const { url, urlVariable, key } = viewOf(DEFAULT_PROVIDER, settings)
+  const reading = key || !url ? undefined : readKeys([originOf({ url })])
+  // A locked keychain must not hold up the whole screen. `providers` waits for it.
+  const keychain = await Promise.race([reading, setTimeout(KEYCHAIN_PATIENCE_MS, undefined, { ref: false })])
+  return {
+    home,
+    settings: shown,
+    problem,
+    endpoint: { url, fromEnvironment: urlVariable !== null },
+    key: key ? 'environment' : keychain?.keys.size ? 'keychain' : null,
+    listedPrices: {
+      source: `${name} ${version}`,
+      date,
+      models: listedPrices(),
+      supplement: { date: SUPPLEMENT_DATE, models: [...SUPPLEMENT.keys()] },
+    },
+  }
+}
+
+/** Without an `entry`, the provider is taken out. */
+function setProvider(home: string, name: string, entry?: Record<string, unknown>): Promise<void> {
+  const settings = loadSettings(home)
+  const before = entryOf(settings, name)
+  const { [name]: _replaced, ...others } = settings.providers
+  if (entry && !isBuiltIn(name) && !(entry.api && entry.url))
+    throw new Refusal('A provider of your own needs an address and a protocol.')
+  const keptKey =
+    before?.key && !VARIABLE_ONLY.test(before.key) && before.url === entry?.url ? before.key : undefined
+  const providers = entry
+    ? { ...settings.providers, [name]: { ...entry, key: entry.key ?? keptKey } }
+    : others
+  const isGone = !entry && !isBuiltIn(name)
+  return changeSettings(home, (written) => ({
+    ...written,
+    providers: Object.keys(providers).length > 0 ? providers : undefined,
+    ...(name === DEFAULT_PROVIDER && { endpoint: undefined }),
+    ...(isGone && settings.new_tasks?.provider === name && { new_tasks: undefined }),
+  }))
+}
+
+type ProviderMethod =
+  | 'settings'
+  | 'saveSettings'
+  | 'providers'
+  | 'saveProvider'
+  | 'removeProvider'
+  | 'models'
+  | 'testModel'
+  | 'saveKey'
+  | 'forgetKey'
+
+export function providerHandlers(host: Host): Pick<Handlers, ProviderMethod> {
+  const { home } = host.store
+  const named = (name = DEFAULT_PROVIDER): Provider => providerNamed(name, loadSettings(home))
+  return {
+    settings: () => settingsView(home),
+    saveSettings: ({ draft }) =>
+      changeSettings(home, ({ providers }) => ({ providers, ...draft })).then(() => null),
+    providers: ({ withKeys = false }) => providerViews(readableSettings(home).settings, withKeys),
+    saveProvider: ({ name, draft }) => setProvider(home, name, draft).then(() => null),
+    removeProvider: ({ name }) => setProvider(home, name).then(() => null),
+    async models({ provider }) {
+      const settings = loadSettings(home)
+      const ids = await listModels(await serverOf(named(provider)))
+      return ids.map((model) => ({
+        id: model,
+        isPriced: findTariff({ provider, model }, settings) !== undefined,
+      }))
+    },
+    testModel: ({ provider, model }) => testModel(host, provider, model),
+    saveKey: ({ key, provider }) => storeKey(originOf(named(provider)), checkedKey(key)).then(() => null),
+    forgetKey: ({ provider }) => deleteKey(originOf(named(provider))).then(() => null),
+  }
+}

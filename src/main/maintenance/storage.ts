@@ -1,0 +1,125 @@
+// What the store takes on disk, and giving it back.
+import { randomBytes } from 'node:crypto'
+import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs'
+import { join, sep } from 'node:path'
+import type { Storage } from '../../shared/api/api.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { MINUTE } from '../../shared/text/units.ts'
+import { WORK_FOLDER } from '../config/home.ts'
+import type { Lease } from '../store/leases.ts'
+import type { Store } from '../store/store.ts'
+import { bytesIn, removeTree } from '../workspace/tree.ts'
+import { listExamples } from '../tasks/examples.ts'
+import type { Host } from '../runs/host.ts'
+import { tidyIndex } from '../review/search/indexing.ts'
+
+/** An example is copied before its run exists, so a new copy that no run uses is not yet an orphan. */
+export const NEW_COPY_MS = 10 * MINUTE
+
+/** A folder that Nightdesk made in work/. Whatever else a person keeps there is left alone. */
+interface Copy {
+  path: string
+  /** Null for an example. */
+  stagedBy: string | null
+}
+
+function copiesIn({ home }: Store): Copy[] {
+  const work = join(home, WORK_FOLDER)
+  if (!existsSync(work)) return []
+  const examples = listExamples().map(({ name }) => name)
+  return readdirSync(work, { withFileTypes: true }).flatMap((entry) => {
+    const stagedBy = /^(?:staged|trial)-([0-9a-f]+)-/.exec(entry.name)?.[1] ?? null
+    const isExample = examples.includes(/^(.+)-[A-Za-z0-9]{6}$/.exec(entry.name)?.[1] ?? '')
+    if (!entry.isDirectory() || !(stagedBy || isExample)) return []
+    return [{ path: join(realpathSync.native(work), entry.name), stagedBy }]
+  })
+}
+
+/** The lease is asked first: a run takes it before it has a row, and keeps the row after letting go. */
+const isNeeded = ({ leases, runs }: Store, run: string): boolean => leases.isHeld(run) || runs.has(run)
+
+/** A fork of an example works elsewhere, and still reads its script from the copy. */
+function usersOf(store: Store, { path, stagedBy }: Copy): string[] {
+  const isInside = (place: string): boolean =>
+    join(existsSync(place) ? realpathSync.native(place) : place, sep).startsWith(join(path, sep))
+  const users = store.runs
+    .places()
+    .flatMap(({ run, folder, taskFile }) => (isInside(folder) || isInside(taskFile) ? [run] : []))
+  return stagedBy && isNeeded(store, stagedBy) ? [...new Set([stagedBy, ...users])] : users
+}
+
+/** Under a lease on the copy, so that no run can start in it meanwhile. */
+async function removeIfUnused(store: Store, copy: Copy): Promise<void> {
+  if (usersOf(store, copy).length > 0) return
+  const holder = `cleanup${randomBytes(4).toString('hex')}`
+  let lease: Lease
+  try {
+    lease = store.leases.claim(holder, copy.path)
+  } catch (error) {
+    if (error instanceof Refusal) return
+    throw error
+  }
+  try {
+    if (usersOf(store, copy).length === 0) await removeTree(copy.path)
+  } finally {
+    lease.release()
+    store.leases.forget(holder)
+  }
+}
+
+export async function storageOf({ store }: Host): Promise<Storage> {
+  const runs = Object.fromEntries(store.runs.bytesByRun())
+  const charge = (run: string, bytes: number): void => {
+    if (runs[run] !== undefined) runs[run] += bytes
+  }
+  for (const [run, bytes] of store.blobs.bytesByRun()) charge(run, bytes)
+  let workBytes = 0
+  for (const copy of copiesIn(store)) {
+    const bytes = await bytesIn(copy.path)
+    workBytes += bytes
+    const [user, other] = usersOf(store, copy)
+    if (user && !other) charge(user, bytes)
+  }
+  const log = join(store.home, 'nightdesk.db')
+  const logBytes = (await bytesIn(log)) + (await bytesIn(`${log}-wal`))
+  return { logBytes, snapshotBytes: await bytesIn(store.blobs.folder), workBytes, runs }
+}
+
+export const totalBytes = ({ logBytes, snapshotBytes, workBytes }: Storage): number =>
+  logBytes + snapshotBytes + workBytes
+
+/** Removes the snapshots and the copies that no run needs. */
+export async function collect(host: Host): Promise<{ freedBytes: number }> {
+  const before = totalBytes(await storageOf(host))
+  await removeUnneeded(host.store, [])
+  return { freedBytes: Math.max(0, before - totalBytes(await storageOf(host))) }
+}
+
+async function removeUnneeded(store: Store, released: Copy[]): Promise<void> {
+  const isNew = ({ path }: Copy): boolean =>
+    Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < NEW_COPY_MS
+  for (const copy of copiesIn(store)) {
+    if (copy.stagedBy || !isNew(copy) || released.some(({ path }) => path === copy.path))
+      await removeIfUnused(store, copy)
+  }
+  store.blobs.collect((run) => isNeeded(store, run))
+  await tidyIndex(store)
+  store.db.shrink()
+}
+
+/** The task's folder is not touched, unless it is an example's copy that no other run uses. */
+export async function deleteRuns({ store }: Host, runs: string[]): Promise<void> {
+  const copies = copiesIn(store).filter((copy) => usersOf(store, copy).some((run) => runs.includes(run)))
+  store.db.syncedTransaction(() => {
+    const live = runs.find((run) => store.leases.isHeld(run))
+    if (live) throw new Refusal(`Run ${live} is still going. Stop it first: \`nightdesk stop ${live}\`.`)
+    for (const run of runs) {
+      store.runs.remove(run)
+      store.leases.forget(run)
+    }
+  })
+  for (const run of runs) store.unsavedEndings.forget(run)
+  await removeUnneeded(store, copies)
+}
+
+export const deleteRun = (host: Host, run: string): Promise<void> => deleteRuns(host, [run])

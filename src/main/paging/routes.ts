@@ -1,0 +1,59 @@
+// Where a run's pages go, and putting them in the outbox.
+import type { RunState } from '../../shared/log/state.ts'
+import type { Notify } from '../../shared/task/task.ts'
+import { loadSettings } from '../config/settings-file.ts'
+import { isMaskedAddress } from '../config/variables.ts'
+import type { Page, Route } from '../store/outbox.ts'
+import type { Store } from '../store/store.ts'
+import { resolveAddress } from './webhook.ts'
+import { endingPage } from './wording.ts'
+
+/** The task's keys over the settings'. Throws if the settings are needed and cannot be read. */
+export function notifyValue<Key extends keyof Notify>(home: string, own: Notify, key: Key): Notify[Key] {
+  return own[key] ?? loadSettings(home).notify[key]
+}
+
+/** Refuses addresses that this process could not call, such as one whose variable is not set. */
+export function checkAddresses(notify: Notify): void {
+  for (const key of ['webhook', 'heartbeat'] as const) {
+    const written = notify[key]
+    if (written) resolveAddress(written, key)
+  }
+}
+
+/** A task from the log has its addresses masked; the run, or the one that it was forked from, kept them. */
+export function routeFor({ pages }: Store, { start, fork }: RunState, given: Notify, quiet: boolean): Route {
+  const kept = pages.routeOf(start.run) ?? (fork ? pages.routeOf(fork.from) : undefined)
+  const notify = { ...given }
+  for (const key of ['webhook', 'heartbeat'] as const)
+    if (isMaskedAddress(notify[key] ?? '')) notify[key] = kept?.notify[key]
+  return { notify, quiet }
+}
+
+function mayHaveWebhook(home: string, own: Notify): boolean {
+  try {
+    return notifyValue(home, own, 'webhook') !== undefined
+  } catch {
+    // The page then shows as undelivered, with what is wrong with the settings.
+    return true
+  }
+}
+
+export function queuePage(store: Store, route: Route, page: Page | null, now: number): void {
+  if (page && !route.quiet) store.pages.add(page, now, mayHaveWebhook(store.home, route.notify))
+}
+
+/** Once for each ending, however many processes call it. Call it before the run's lease is forgotten. */
+export function queueEnding(store: Store, state: RunState, now: number): void {
+  const { run } = state.start
+  store.db.transaction(() => {
+    const route = store.pages.routeOf(run)
+    if (route && store.pages.takeEnding(run)) queuePage(store, route, endingPage(state), now)
+  })
+}
+
+/** For a run found without an ending, which may have died before it could open its route. */
+export function reopenRoute(store: Store, state: RunState): void {
+  const { run, task } = state.start
+  store.pages.openRoute(run, store.pages.routeOf(run) ?? routeFor(store, state, task.notify, false))
+}

@@ -1,0 +1,112 @@
+// What a page says.
+import { isHalt, standingOf } from '../../shared/log/endings.ts'
+import {
+  clip,
+  formatCount,
+  formatDuration,
+  formatUsd,
+  plural,
+  showInvisible,
+} from '../../shared/text/format.ts'
+import type { RunState } from '../../shared/log/state.ts'
+import { type Approval, type Summary, summaryOf } from '../../shared/views/summary.ts'
+import type { Page } from '../store/outbox.ts'
+
+/** ntfy takes no message over 4,096 bytes, and older servers no JSON over 32 KiB. */
+const MAX_TEXT_BYTES = 3500
+const MAX_SUMMARY_BYTES = 20_000
+const MAX_LINE = 300
+const REVIEWED_FLAGS: readonly string[] = ['unsupported_value', 'outcome_unknown']
+
+/** Slack's own escapes would show as such in ntfy, so its markup is replaced with characters that look alike. */
+function plainLine(text: string): string {
+  return showInvisible(clip(text, MAX_LINE))
+    .replaceAll('<', '‹')
+    .replaceAll('>', '›')
+    .replace(/@(?=(?:channel|here|everyone|all)\b)/gi, '＠')
+}
+
+function fitText(text: string): string {
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(MAX_TEXT_BYTES))
+  return read < text.length ? `${text.slice(0, read)}…` : text
+}
+
+/** Halves its lists and long texts until it fits. */
+function fitSummary(whole: Summary): Summary {
+  let summary = whole
+  for (
+    let keep = 256;
+    keep >= 1 && Buffer.byteLength(JSON.stringify(summary)) > MAX_SUMMARY_BYTES;
+    keep /= 2
+  ) {
+    const cut = (text: string): string => clip(text, Math.max(MAX_LINE, keep * 30))
+    summary = {
+      ...whole,
+      name: cut(whole.name),
+      detail: cut(whole.detail),
+      done: cut(whole.done),
+      left: cut(whole.left),
+      answer: whole.answer && cut(whole.answer),
+      needs: whole.needs && cut(whole.needs),
+      unknown: whole.unknown.slice(0, keep).map(({ item, why }) => ({ item: cut(item), why: cut(why) })),
+      flags: whole.flags.slice(0, keep),
+    }
+  }
+  return summary
+}
+
+function pageOf(event: Page['event'], summary: Summary, news: string, lines: string[], next: string): Page {
+  const { name, steps, usd, simulated, worked_ms: workedMs } = summary
+  const title = `${clip(name, 80)}${news}`
+  const meters = `${plural(steps, 'step')}, ${formatUsd(usd)}${simulated ? ' simulated' : ''}, ${formatDuration(workedMs)}.`
+  const text = [title, ...lines, `${meters} Next: nightdesk ${next}`].filter(Boolean).map(plainLine)
+  return {
+    event,
+    title,
+    detail: lines[0] ?? '',
+    text: fitText(text.join('\n')),
+    summary: fitSummary(summary),
+  }
+}
+
+/** Null for an ending that needs nobody. */
+export function endingPage(state: RunState): Page | null {
+  const summary = summaryOf(state)
+  const { run, detail, done, left, needs, flags } = summary
+  const account = [done, left, needs ? `The model says it needs: ${needs}` : '']
+  const standing = `: ${standingOf(summary).toLowerCase()}`
+  if (isHalt(summary)) return pageOf('halted', summary, standing, [detail, ...account], `show ${run}`)
+
+  const doubts = flags
+    .filter(({ kind }) => REVIEWED_FLAGS.includes(kind))
+    .map(({ step, text }) => `Step ${step}: ${text}`)
+  if (summary.reason === 'verified' && state.unapplied) doubts.unshift(detail)
+  if (!summary.ok || doubts.length === 0) return null
+  const lines = [
+    ...doubts.slice(0, 3),
+    doubts.length > 3 ? `And ${formatCount(doubts.length - 3)} more.` : '',
+  ]
+  return pageOf('review', summary, `${standing}, and needs a look`, [...lines, ...account], `show ${run}`)
+}
+
+export function approvalPage(state: RunState, { id, preview }: Approval, others: number): Page {
+  const lines = [
+    preview.title,
+    preview.irreversible ?? '',
+    others > 0 ? `${plural(others, 'other approval is', 'other approvals are')} waiting.` : '',
+  ]
+  return pageOf(
+    'approval',
+    summaryOf(state),
+    ' is waiting for you',
+    lines,
+    `approvals, then approve or deny ${id}`,
+  )
+}
+
+export function longRunPage(state: RunState, steps: number): Page {
+  const summary = summaryOf(state)
+  const stretch = `It has taken ${plural(steps, 'step')} without finishing${state.ledger ? ' an item' : ''}, and is carrying on.`
+  const lines = [stretch, summary.done, summary.left]
+  return pageOf('long_run', summary, ' is taking long', lines, `show ${summary.run}, or stop ${summary.run}`)
+}

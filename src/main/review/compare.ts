@@ -1,0 +1,125 @@
+// The two sides of a change, from the snapshots, in a form that a person can read.
+import type { Comparison } from '../../shared/api/api.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { type Entry, type FileChange, UNKEPT_WORDS } from '../../shared/log/files.ts'
+import { formatBytes, formatCount, formatList } from '../../shared/text/format.ts'
+import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
+import { preparePicture } from '../documents/picture.ts'
+import type { Store } from '../store/store.ts'
+import { usualLineEnd, withLf } from '../workspace/line-ends.ts'
+import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
+import { type DecodedText, decodeText } from '../workspace/text.ts'
+
+export const MAX_COMPARED_TEXT_BYTES = 5_000_000
+export const MAX_DIFF_CHARACTERS = 500_000
+
+const LINE_END_NAMES: Record<string, string> = { '\n': 'LF', '\r\n': 'CRLF', '\r': 'CR' }
+
+type FileEntry = Extract<Entry, { kind: 'file' }>
+
+const modeOf = ({ mode }: { mode: number }): string => (mode & 0o7777).toString(8)
+const encodingOf = ({ form }: DecodedText): string => `${form.encoding}${form.bom ? ' with a BOM' : ''}`
+const lineEndOf = ({ text }: DecodedText): string | undefined => LINE_END_NAMES[usualLineEnd(text) ?? '']
+
+function describe(entry: Entry | null): string {
+  if (!entry) return 'nothing'
+  if (entry.kind === 'unkept') return `${UNKEPT_WORDS[entry.why]}, of which no copy is kept`
+  if (entry.kind === 'link') return `a link to ${entry.target}`
+  return `${entry.kind === 'file' ? `a file of ${formatBytes(entry.size)}` : 'a folder'} (mode ${modeOf(entry)})`
+}
+
+function inWords({ before, after }: FileChange, remark = ''): Comparison {
+  return { kind: 'other', text: `Before: ${describe(before)}. After: ${describe(after)}. ${remark}`.trim() }
+}
+
+/** The files on the two sides; undefined if something else is on either. */
+function filesOf({ before, after }: FileChange): (FileEntry | null)[] | undefined {
+  const files = [before, after].flatMap((entry) => (!entry || entry.kind === 'file' ? [entry] : []))
+  return files.length === 2 && (before || after) ? files : undefined
+}
+
+function difference(what: string, from: string | undefined, to: string | undefined): string[] {
+  return from && to && from !== to ? [`${what} (${from} → ${to})`] : []
+}
+
+const onlyThese = (differences: string[]): Comparison => ({
+  kind: 'other',
+  text: differences.length > 0 ? `Only ${formatList(differences)} changed.` : 'The content is the same.',
+})
+
+function cutShort(diff: string): string {
+  if (diff.length <= MAX_DIFF_CHARACTERS) return diff
+  const rest = formatCount(diff.length - MAX_DIFF_CHARACTERS)
+  return `${diff.slice(0, MAX_DIFF_CHARACTERS).toWellFormed()}\n\\ The diff goes on for ${rest} more characters\n`
+}
+
+function compareTexts(
+  path: string,
+  old: DecodedText | null,
+  now: DecodedText | null,
+  mode: string[],
+): Comparison {
+  const both = old && now
+  const encoding = both ? difference('the encoding', encodingOf(old), encodingOf(now)) : []
+  const lineEnds = both ? difference('the line ends', lineEndOf(old), lineEndOf(now)) : []
+  // Line ends are reported in words, or every line would show as changed, and invisibly.
+  const [oldText, newText] = [withLf(old?.text ?? ''), withLf(now?.text ?? '')]
+  const differences = [...encoding, ...lineEnds, ...mode]
+  if (oldText === newText) {
+    if (!both) return { kind: 'other', text: 'An empty file.' }
+    if (old.text !== now.text && lineEnds.length === 0) differences.push('some line ends')
+    return onlyThese(differences.length > 0 ? differences : ['bytes that are not text'])
+  }
+  const { text } = unifiedDiff(oldText, newText, old ? `a/${path}` : NO_FILE, now ? `b/${path}` : NO_FILE)
+  const remark = differences.length > 0 ? `\\ Also changed: ${formatList(differences)}\n` : ''
+  return { kind: 'text', diff: cutShort(text) + remark }
+}
+
+/** Like `compare`, with pictures described in words. */
+export function compareAsText({ blobs }: Store, change: FileChange): Comparison {
+  const files = filesOf(change)
+  if (!files) return inWords(change)
+  const [before, after] = files
+  const mode = before && after ? difference('the mode', modeOf(before), modeOf(after)) : []
+  if (before?.hash === after?.hash) return onlyThese(mode)
+  if (files.some((file) => file && file.size > MAX_COMPARED_TEXT_BYTES))
+    return inWords(change, `Text over ${formatBytes(MAX_COMPARED_TEXT_BYTES)} is not compared.`)
+  try {
+    const [old, now] = files.map((file) => file && decodeText(blobs.read(file.hash)))
+    if (old === undefined || now === undefined) return inWords(change, 'It is not text.')
+    return compareTexts(change.path, old, now, mode)
+  } catch (error) {
+    if (error instanceof Refusal) return inWords(change, `It cannot be shown, because ${error.message}.`)
+    throw error
+  }
+}
+
+const addressOf = (mediaType: string, bytes: Uint8Array): string =>
+  `data:${mediaType};base64,${Buffer.from(bytes).toString('base64')}`
+
+/** Undefined if the file is not a picture that can be shown. */
+async function shownPicture({ blobs }: Store, { hash, size }: FileEntry): Promise<string | undefined> {
+  if (size > MAX_DOCUMENT_BYTES || !blobs.has(hash)) return undefined
+  const picture = await preparePicture(blobs.read(hash))
+  return picture && addressOf(picture.mediaType, picture.data)
+}
+
+export async function compare(store: Store, change: FileChange): Promise<Comparison> {
+  const asText = compareAsText(store, change)
+  const [old, now] = filesOf(change) ?? []
+  const isOnlyMode = old?.hash === now?.hash && old?.mode !== now?.mode
+  if (asText.kind === 'text' || old === undefined || now === undefined || isOnlyMode) return asText
+  const before = old && (await shownPicture(store, old))
+  const after = now?.hash === old?.hash ? before : now && (await shownPicture(store, now))
+  return before === undefined || after === undefined ? asText : { kind: 'pictures', before, after }
+}
+
+/** A picture that a model was shown. Those are stored as PNG or JPEG. */
+export function pictureAddress({ blobs }: Store, hash: string): string {
+  if (!blobs.has(hash)) throw new Refusal('That picture is no longer stored.')
+  const bytes = blobs.read(hash)
+  const start = bytes.toString('latin1', 0, 4)
+  if (start === '\x89PNG') return addressOf('image/png', bytes)
+  if (start.startsWith('\xff\xd8\xff')) return addressOf('image/jpeg', bytes)
+  throw new Refusal('That is not a picture.')
+}

@@ -1,0 +1,130 @@
+// The transcript of an exported page. `html` escapes everything that is put into it.
+import { html } from 'hono/html'
+import { describeCall, fieldOf } from '../../../shared/log/describe-call.ts'
+import { Refusal } from '../../../shared/text/errors.ts'
+import type { EventOf, Outcome, RunEvent } from '../../../shared/log/events.ts'
+import { FLAG_TITLES } from '../../../shared/log/flags.ts'
+import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
+import { type Picture, type ToolCall, callsOf } from '../../../shared/log/messages.ts'
+import type { Flag } from '../../../shared/log/state.ts'
+import type { Store } from '../../store/store.ts'
+import { pictureAddress } from '../compare.ts'
+
+export type Markup = ReturnType<typeof html>
+type Drawer = (picture: Picture) => Markup
+
+export const MAX_INLINE_PICTURE_BYTES = 20_000_000
+
+const OUTCOMES: Record<Outcome, string> = {
+  ok: '',
+  error: 'Failed',
+  denied: 'Denied',
+  refused: 'Refused',
+  unknown: 'Outcome unknown',
+}
+
+const block = (text: string | undefined) => (text ? html`<pre>${text}</pre>` : '')
+const note = (title: string, text?: string): Markup =>
+  html`<article>
+    <h3>${title}</h3>
+    ${block(text)}
+  </article>`
+
+function pictureDrawer(store: Store): Drawer {
+  let room = MAX_INLINE_PICTURE_BYTES
+  return ({ hash, bytes }) => {
+    if (bytes > room)
+      return html`<p class="dim">
+        A picture is left out: this file holds ${formatBytes(MAX_INLINE_PICTURE_BYTES)} of them at most.
+      </p>`
+    try {
+      const address = pictureAddress(store, hash)
+      room -= bytes
+      return html`<img alt="A picture that the model was shown" src="${address}" />`
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error
+      return html`<p class="dim">${error.message}</p>`
+    }
+  }
+}
+
+/** The fields that the call's own line does not show in full. */
+function inputOf({ input }: ToolCall, line: string): string {
+  if (typeof input !== 'object' || input === null) return JSON.stringify(input ?? null)
+  return Object.entries(input)
+    .map(([key, value]) => ({ key, text: typeof value === 'string' ? value : JSON.stringify(value) }))
+    .filter(
+      ({ key }) => !/^(path|from|to|item|command|url)$/.test(key) || !line.includes(fieldOf(input, key)),
+    )
+    .map(({ key, text }) => `${key}: ${text}`)
+    .join('\n')
+}
+
+function callMarkup(use: ToolCall, events: RunEvent[], draw: Drawer): Markup {
+  const result = events.find((event) => event.type === 'call.finished')
+  const { decision } = events.findLast((event) => event.type === 'approval.decided') ?? {}
+  const line = clip(describeCall(use, result?.outcome === 'ok' ? 'done' : 'verb'), 300)
+  const remarks = [
+    decision?.approved && 'Approved by a person',
+    result ? OUTCOMES[result.outcome] : 'No result',
+  ].filter(Boolean)
+  return html`<p><b>${showInvisible(line)}</b> <span class="dim">${remarks.join(' · ')}</span></p>
+    ${block(inputOf(use, line))}${block(result?.text)}${result?.pictures?.map(draw)}`
+}
+
+function stepMarkup(
+  reply: EventOf<'reply.received'>,
+  events: RunEvent[],
+  flags: Flag[],
+  draw: Drawer,
+): Markup {
+  const { step, loop, cost, content } = reply
+  const byCall = Map.groupBy(events, (event) => ('call' in event ? event.call : -1))
+  const heading = [`Step ${step}`, loop && showInvisible(loop), formatUsd(cost.usd)]
+    .filter(Boolean)
+    .join(' · ')
+  const words = content.map((part) => {
+    if (part.type === 'thinking') return html`<p class="said dim">${part.text}</p>`
+    return part.type === 'text' ? html`<p class="said">${part.text}</p>` : ''
+  })
+  return html`<article id="step-${step}">
+    <h3>${heading}</h3>
+    ${flags.map(({ kind, text }) => html`<p class="flag"><b>${FLAG_TITLES[kind]}.</b> ${text}</p>`)}${words}
+    ${callsOf(content).map((use, call) => callMarkup(use, byCall.get(call) ?? [], draw))}
+  </article>`
+}
+
+function noteMarkup(event: RunEvent): Markup | '' {
+  const of = 'loop' in event && event.loop ? ` (${showInvisible(event.loop)})` : ''
+  if (event.type === 'run.started') return note('The instructions', event.system)
+  if (event.type === 'loop.started') return note(`The task${of}`, event.opening)
+  if (event.type === 'loop.ended' && event.setAside) return note(`Set aside${of}`, event.setAside.detail)
+  if ('summary' in event) return note(`Earlier steps were replaced by a summary${of}`, event.summary)
+  if (event.type === 'attempt.failed') return note(`A call to the model failed${of}`, event.error)
+  if (event.type === 'nudge.added') return note(`Nightdesk told the model${of}`, event.text)
+  if (event.type === 'note.added') return note('A note from the operator', event.text)
+  if (event.type === 'run.resumed') return note('Resumed')
+  if (event.type === 'run.forked') return note(`Forked from ${event.from} after step ${event.atStep}`)
+  if (event.type === 'staging.applied') return note('The staged changes were applied')
+  if (event.type === 'run.ended') return note(`Ended: ${event.reason}`, event.detail)
+  if (event.type === 'files.changed' && event.by !== 'run') {
+    const title = `${event.by === 'undo' ? 'An undo' : 'Someone else'} changed ${plural(event.changes.length, 'path')}`
+    return note(title, event.changes.map(({ path }) => showInvisible(path)).join('\n'))
+  }
+  if (event.type !== 'checks.finished') return ''
+  const lines = event.results.map(
+    ({ ok, title, detail }) => `${ok ? 'Passed' : 'Failed'}: ${title}\n${detail}`,
+  )
+  return note('Checks', lines.join('\n\n'))
+}
+
+export function transcriptMarkup(store: Store, events: RunEvent[], flags: Flag[]): (Markup | '')[] {
+  const eventsOf = Map.groupBy(events, (event) => ('step' in event ? event.step : 0))
+  const flagsOf = Map.groupBy(flags, ({ step }) => step)
+  const draw = pictureDrawer(store)
+  return events.map((event) =>
+    event.type === 'reply.received'
+      ? stepMarkup(event, eventsOf.get(event.step) ?? [], flagsOf.get(event.step) ?? [], draw)
+      : noteMarkup(event),
+  )
+}

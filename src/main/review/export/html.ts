@@ -1,0 +1,143 @@
+// A run as one HTML file that needs nothing else. `html` escapes everything that is put into it.
+import { createHash } from 'node:crypto'
+import { html, raw } from 'hono/html'
+import { standingOf } from '../../../shared/log/endings.ts'
+import { netChanges, withRenames } from '../../../shared/log/files.ts'
+import { FLAG_TITLES } from '../../../shared/log/flags.ts'
+import { formatCount, formatDuration, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
+import type { RunState } from '../../../shared/log/state.ts'
+import { type Summary, summaryOf } from '../../../shared/views/summary.ts'
+import type { Store } from '../../store/store.ts'
+import { itemRowsOf } from './item-rows.ts'
+import { PAGE_STYLE } from './html-style.ts'
+import { type Markup, transcriptMarkup } from './html-transcript.ts'
+
+const POLICY = [
+  "default-src 'none'",
+  `style-src 'sha256-${createHash('sha256').update(PAGE_STYLE).digest('base64')}'`,
+  'img-src data:',
+  "base-uri 'none'",
+  "form-action 'none'",
+].join('; ')
+
+type Cell = Markup | string
+interface Section {
+  title: string
+  columns: string[]
+  rows: Cell[][]
+}
+
+const stepLink = (step: number | undefined): Cell => (step ? html`<a href="#step-${step}">${step}</a>` : '')
+const utc = (iso: string): string => `${iso.slice(0, 16).replace('T', ' ')} UTC`
+
+function factsOf(summary: Summary): [string, Cell | null][] {
+  const { steps, tokens, usd, simulated, worked_ms: workedMs } = summary
+  const cost = `${formatUsd(usd)}${simulated ? ' (scripted, so nothing was spent)' : ''}`
+  return [
+    ['Done', summary.done],
+    ['Left', summary.left],
+    ['The model said', summary.answer && html`<q class="said">${summary.answer}</q>`],
+    ['Used', [plural(steps, 'step'), plural(tokens, 'token'), formatDuration(workedMs), cost].join(' · ')],
+    ['Started', utc(summary.started_at)],
+    ['Ended', summary.ended_at && utc(summary.ended_at)],
+    ['Folder', summary.folder],
+    ['Model', summary.simulated ? summary.model : `${summary.model} on ${summary.provider}`],
+    ['Run', html`<code>${summary.run}</code>`],
+    ['Head hash', html`<code>${summary.head}</code>`],
+  ]
+}
+
+/** Changes are named and not shown: snapshots are not redacted, and this file is for sending. */
+function sectionsOf(state: RunState): Section[] {
+  const sections: Section[] = [
+    {
+      title: 'Flags',
+      columns: ['Step', 'Flag', 'What happened'],
+      rows: state.flags.map(({ step, kind, text }) => [
+        stepLink(step),
+        html`<b>${FLAG_TITLES[kind]}</b>`,
+        text,
+      ]),
+    },
+    {
+      title: 'Unknown',
+      columns: ['Item', 'Why'],
+      rows: summaryOf(state).unknown.map(({ item, why }) => [item, why]),
+    },
+    {
+      title: 'Items',
+      columns: ['Item', 'Status', 'Result', 'Step'],
+      rows: itemRowsOf(state).map(({ item, status, path, output, why, step, flags }) => [
+        item,
+        flags.length > 0 ? html`${status}, <b>flagged</b>` : status,
+        why || output || (path === item ? '' : path),
+        stepLink(step),
+      ]),
+    },
+    {
+      title: 'Changes',
+      columns: ['Change', 'Path', 'Was'],
+      rows: withRenames(netChanges(state.changes)).map(({ what, path, from = '' }) => [what, path, from]),
+    },
+  ]
+  return sections.filter(({ rows }) => rows.length > 0)
+}
+
+const cellMarkup = (cell: Cell): Markup =>
+  html`<td>${typeof cell === 'string' ? showInvisible(cell) : cell}</td>`
+
+function sectionMarkup({ title, columns, rows }: Section): Markup {
+  return html`<h2 id="${title}">${title} <span class="dim">${formatCount(rows.length)}</span></h2>
+    <table>
+      <thead>
+        <tr>
+          ${columns.map((column) => html`<th>${column}</th>`)}
+        </tr>
+      </thead>
+      <tbody>
+        ${rows.map(
+          (cells) =>
+            html`<tr>
+              ${cells.map(cellMarkup)}
+            </tr>`,
+        )}
+      </tbody>
+    </table>`
+}
+
+export async function runPage(store: Store, state: RunState): Promise<string> {
+  const summary = summaryOf(state)
+  const sections = sectionsOf(state)
+  // A live run may have gone on, and the page must match its head hash.
+  const events = [...store.log.events(summary.run)].slice(0, state.seq)
+  const links = [...sections.map(({ title }) => title), 'Transcript']
+  const page = await html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta http-equiv="Content-Security-Policy" content="${POLICY}" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>${summary.name} · Nightdesk</title>
+        ${raw(`<style>${PAGE_STYLE}</style>`)}
+      </head>
+      <body>
+        <main>
+          <h1>${summary.name}</h1>
+          <p><b>${standingOf(summary)}.</b> ${summary.detail}</p>
+          <dl>
+            ${factsOf(summary).map(([label, fact]) =>
+              fact
+                ? html`<dt>${label}</dt>
+                    <dd>${fact}</dd>`
+                : '',
+            )}
+          </dl>
+          <nav>${links.map((title) => html`<a href="#${title}">${title}</a>`)}</nav>
+          ${sections.map(sectionMarkup)}
+          <h2 id="Transcript">Transcript</h2>
+          ${transcriptMarkup(store, events, state.flags)}
+        </main>
+      </body>
+    </html>`
+  return page.toString()
+}

@@ -1,0 +1,28 @@
+import { readFileSync, statSync } from 'node:fs'
+import { Refusal } from '../../shared/text/errors.ts'
+import { formatBytes } from '../../shared/text/format.ts'
+import { type StoredEvent, eventOfLine } from '../store/chain.ts'
+import { decodeText } from '../workspace/text.ts'
+
+export const MAX_SAVED_LOG_BYTES = 500_000_000
+
+export function readLogFile(file: string, mostBytes: number): Buffer {
+  const stats = statSync(file, { throwIfNoEntry: false })
+  if (!stats?.isFile()) throw new Refusal(`There is no file ${file}.`)
+  if (stats.size > mostBytes)
+    throw new Refusal(`${file} is over the limit of ${formatBytes(mostBytes)} for a saved log.`)
+  return readFileSync(file)
+}
+
+/** A saved log, also as a Windows shell or an editor leaves it: with a BOM, as UTF-16 or with CRLF. */
+export function savedEventsIn(bytes: Buffer): Iterable<StoredEvent> {
+  const text = decodeText(bytes)?.text ?? bytes.toString()
+  return {
+    *[Symbol.iterator]() {
+      for (const [line] of text.matchAll(/\S[^\n]*/g)) yield eventOfLine(line.trimEnd())
+    },
+  }
+}
+
+export const readSavedLog = (file: string): Iterable<StoredEvent> =>
+  savedEventsIn(readLogFile(file, MAX_SAVED_LOG_BYTES))

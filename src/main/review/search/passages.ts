@@ -1,0 +1,75 @@
+// What of each event can be searched for.
+import type { RunEvent } from '../../../shared/log/events.ts'
+import type { ReplyBlock } from '../../../shared/log/messages.ts'
+import type { Source } from '../../../shared/views/search.ts'
+
+export interface Passage {
+  source: Source
+  text: string
+}
+
+const passage = (source: Source, ...parts: (string | undefined)[]): Passage => ({
+  source,
+  text: parts.filter(Boolean).join('\n'),
+})
+
+/** Without JSON's escapes, which would hide a name that has a quote or a backslash in it. */
+function valuesIn(input: unknown): string {
+  const values: string[] = []
+  JSON.stringify(input, (_key, value: unknown) => {
+    if (typeof value === 'string' || typeof value === 'number') values.push(String(value))
+    return value
+  })
+  return values.join(' ')
+}
+
+function textOfBlock(block: ReplyBlock): string {
+  return block.type === 'call' ? `${block.name} ${valuesIn(block.input)}` : block.text
+}
+
+export function passageOf(event: RunEvent): Passage | null {
+  switch (event.type) {
+    case 'run.started': {
+      const { name, prompt, instructions, folder } = event.task
+      return passage('task', name, prompt, instructions, folder, event.run, event.items?.join('\n'))
+    }
+    case 'reply.received':
+      return passage('model', ...event.content.map(textOfBlock))
+    case 'call.finished':
+      return passage('result', event.whole ?? event.text, event.deadLetter?.problem, event.deadLetter?.body)
+    case 'files.changed':
+      return passage('files', event.changes.map(({ path }) => path).join('\n'), event.rewritten?.join('\n'))
+    case 'note.added':
+      return passage('note', event.text)
+    case 'approval.decided':
+      return passage('note', event.decision.why)
+    case 'checks.finished':
+      return passage('check', ...event.results.flatMap(({ title, detail }) => [title, detail]))
+    case 'context.compacted':
+      return passage('summary', event.summary)
+    case 'loop.ended':
+      return passage('ending', event.setAside && `${event.loop}: ${event.setAside.detail}`)
+    case 'run.ended':
+      return passage('ending', `${event.reason}: ${event.detail}`)
+    case 'approval.requested':
+    case 'attempt.failed':
+    case 'attempt.started':
+    case 'call.started':
+    case 'checks.abandoned':
+    case 'checks.started':
+    case 'context.folded':
+    case 'loop.started':
+    case 'nudge.added':
+    case 'pictures.dropped':
+    case 'request.sent':
+    case 'restore.started':
+    case 'run.forked':
+    case 'run.resumed':
+    case 'staging.applied':
+    case 'staging.started':
+    case 'window.learnt':
+      return null
+    default:
+      return event satisfies never
+  }
+}

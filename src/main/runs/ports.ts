@@ -1,0 +1,127 @@
+// Turns a task into the tools, checks and hooks that it runs with, refusing what cannot work.
+import { Refusal } from '../../shared/text/errors.ts'
+import { type Task, limitsOf } from '../../shared/task/task.ts'
+import { MCP_PREFIX } from '../../shared/log/tool-traits.ts'
+import { openChecks } from '../checks/checks.ts'
+import { secretsOf } from '../config/variables.ts'
+import type { Ports } from '../engine/ports.ts'
+import type { Tool } from '../engine/tool.ts'
+import { createRedactor } from '../redaction/redactor.ts'
+import { namesTool, parseRule } from '../guards/rule.ts'
+import { keysInEnvironment } from '../models/providers.ts'
+import { type Sandbox, openSandbox } from '../sandbox/sandbox.ts'
+import { fileTools } from '../tools/file-tools.ts'
+import { readOutput } from '../tools/read-output.ts'
+import { remember } from '../tools/remember.ts'
+import { reportBlocked } from '../tools/report-blocked.ts'
+import { reportUnknown } from '../tools/report-unknown.ts'
+import { runCommand } from '../tools/run-command.ts'
+import { wait } from '../tools/wait.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import { offersCommands } from '../tasks/boundary.ts'
+import { hooksFor } from './hooks.ts'
+import type { Host } from './host.ts'
+import type { Job } from './job.ts'
+import { wholeOutput } from '../review/log-reading.ts'
+import type { Prepared } from './prepare.ts'
+
+export interface RunPorts extends Pick<
+  Ports,
+  'model' | 'tools' | 'permissions' | 'redactor' | 'checks' | 'ceilings'
+> {
+  hooks: ReturnType<typeof hooksFor>
+  /** Ends every process that was started for the run. */
+  close(): Promise<void>
+}
+
+/** `root` is where the run's files are: the task's folder or a staged copy. */
+export async function openPorts(
+  host: Host,
+  job: Job,
+  { key, ...prepared }: Prepared,
+  root: string,
+): Promise<RunPorts> {
+  const { store, clock } = host
+  const { task, taskFile, rulesFolder } = job
+  const redactor = createRedactor({
+    secrets: [
+      ...secretsOf(task),
+      ...(job.trial?.secrets ?? []),
+      ...keysInEnvironment(),
+      ...(key ? [key] : []),
+    ],
+    personal: task.redact,
+  })
+  const workspace: Workspace = {
+    root,
+    reach: prepared.permissions,
+    holdsSecret: async (text) => (await redactor.redact(text)) !== text,
+  }
+
+  const opened: { close(): Promise<void> }[] = []
+  const close = async (): Promise<void> => {
+    for (const resource of opened.splice(0).toReversed()) await Promise.allSettled([resource.close()])
+  }
+  const keep = <Resource extends (typeof opened)[number]>(resource: Resource): Resource => {
+    opened.push(resource)
+    return resource
+  }
+  let opening: Promise<Sandbox> | undefined
+  const sandbox = (): Promise<Sandbox> =>
+    (opening ??= openSandbox(workspace, { home: store.home }).then(keep))
+
+  try {
+    const tools = [
+      ...fileTools(workspace),
+      readOutput((run, seq) => wholeOutput(store, run, seq)),
+      wait,
+      remember(
+        async (note) => job.trial || store.notes.add(task.name, await redactor.redact(note), clock.now()),
+      ),
+      reportUnknown,
+      reportBlocked,
+    ]
+    if (offersCommands(task)) tools.push(runCommand(await sandbox()))
+    if (task.network.length > 0) {
+      const { httpRequest } = await import('../tools/http-request.ts')
+      tools.push(httpRequest(workspace, task.network))
+    }
+    if (Object.keys(task.mcpServers).length > 0) {
+      const { connectMcp } = await import('../mcp/connect.ts')
+      const { toolTimeMs } = limitsOf(task.limits)
+      tools.push(...keep(await connectMcp(task.mcpServers, { root, sandbox, toolTimeMs })).tools)
+    }
+    checkMcpRules(task, tools)
+    const byName = new Map(
+      (job.trial?.adaptTools?.(tools) ?? tools).map((tool) => [tool.definition.name, tool]),
+    )
+    const checks = await openChecks(task.done_when, {
+      folder: rulesFolder ?? task.folder,
+      workspace,
+      sandbox,
+      clock,
+    })
+    return {
+      ...prepared,
+      tools: byName,
+      checks,
+      redactor,
+      hooks: hooksFor(task, taskFile, clock, key),
+      close,
+    }
+  } catch (error) {
+    await close()
+    // It may quote what a server printed.
+    throw error instanceof Refusal ? new Refusal(await redactor.redact(error.message)) : error
+  }
+}
+
+/** A misspelt deny or ask rule would let the real tool through whenever a wider rule allows it. */
+function checkMcpRules({ permissions: { deny, ask } }: Task, tools: Tool[]): void {
+  const names = tools.map((tool) => tool.definition.name).filter((name) => name.startsWith(MCP_PREFIX))
+  const stray = [...deny, ...ask]
+    .flatMap((text) => parseRule(text) ?? [])
+    .find((rule) => rule.tool.startsWith(MCP_PREFIX) && !names.some((name) => namesTool(rule, name)))
+  if (stray && names.length > 0)
+    throw new Refusal(`The rule "${stray.text}" names no tool. The servers offer ${names.join(', ')}.`)
+}

@@ -1,0 +1,219 @@
+// Finds what has changed in a folder since it last looked, and keeps a copy of all that it sees. Its calls
+// are synchronous, in short slices: over many small files that is several times quicker than the thread pool.
+import { createHash } from 'node:crypto'
+import {
+  type Stats,
+  closeSync,
+  constants,
+  existsSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+  readlinkSync,
+  realpathSync,
+} from 'node:fs'
+import { basename } from 'node:path'
+import { codeOf } from '../../shared/text/errors.ts'
+import type { Watch } from '../../shared/log/events.ts'
+import {
+  type Entry,
+  type FileChange,
+  MAX_KEPT_BYTES,
+  ancestorsOf,
+  isFolder,
+  isSame,
+} from '../../shared/log/files.ts'
+import type { PathTest } from '../guards/glob.ts'
+import { type BlobWriter, MAX_ROW_BYTES } from '../store/blobs.ts'
+import { isMissing } from '../workspace/files.ts'
+import { Pace } from '../workspace/pace.ts'
+import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
+import { childrenOf, nameFrom, onDisk, parentOf } from './names.ts'
+
+/** `stamp` is what the file's status was when it was read: while that holds, so does its hash. */
+export interface Sighting {
+  entry: Entry
+  stamp?: Stamp
+}
+type Stamp = [size: number, mtimeMs: number, ctimeMs: number, ino: number, mode: number]
+export type Tree = Map<string, Sighting>
+
+const SAMPLE_BYTES = 65_536
+const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
+/** Two writes within one tick of the disk's clock leave the same times. Some disks count whole seconds. */
+const TICK_MS = { fine: 20, coarse: 2500 }
+
+const stampOf = ({ size, mtimeMs, ctimeMs, ino, mode }: Stats): Stamp => [size, mtimeMs, ctimeMs, ino, mode]
+const isStamped = (stats: Stats, stamp?: Stamp): boolean =>
+  stamp !== undefined && stampOf(stats).every((value, i) => value === stamp[i])
+const isSettled = ({ ctimeMs }: Stats): boolean =>
+  Date.now() - ctimeMs > TICK_MS[ctimeMs % 1000 === 0 ? 'coarse' : 'fine']
+const isDenied = (error: unknown): boolean =>
+  ['EACCES', 'EPERM', 'EBUSY', 'EIO'].includes(codeOf(error) ?? '')
+
+function withFile<Value>(file: string | Buffer, read: (descriptor: number) => Value): Value {
+  const descriptor = openSync(file, READ_FLAGS)
+  try {
+    return read(descriptor)
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+/** Tells large files apart, also after a rename or a copy, without reading them. */
+function sampleId(file: string | Buffer, { size, mtimeMs }: Stats): string {
+  const sample = Buffer.alloc(2 * SAMPLE_BYTES)
+  withFile(file, (descriptor) => {
+    readSync(descriptor, sample, 0, SAMPLE_BYTES, 0)
+    readSync(descriptor, sample, SAMPLE_BYTES, SAMPLE_BYTES, size - SAMPLE_BYTES)
+  })
+  return `${size}-${Math.round(mtimeMs)}-${createHash('sha256').update(sample).digest('hex').slice(0, 16)}`
+}
+
+export interface ScanOptions {
+  signal?: AbortSignal
+  /** Copies a `.git` that was not there before, so that it can be taken away without loss. */
+  entersNewRepositories?: boolean
+  /** Collects the files that were written again with the same content. */
+  rewritten?: string[]
+}
+
+export class Scanner {
+  readonly root: string
+  readonly tree: Tree
+  readonly #blobs: BlobWriter
+  readonly #isPrivate: PathTest
+
+  constructor(root: string, blobs: BlobWriter, tree: Tree = new Map(), isPrivate: PathTest = () => false) {
+    this.root = root
+    this.tree = tree
+    this.#blobs = blobs
+    this.#isPrivate = isPrivate
+  }
+
+  entryAt(path: string): Entry | null {
+    return this.tree.get(path)?.entry ?? null
+  }
+
+  /** Parents come before what is in them. `tree` is updated only by a scan that completes. */
+  async scan(watch: Watch, options: ScanOptions = {}): Promise<FileChange[]> {
+    const pace = new Pace(options.signal ?? new AbortController().signal)
+    const seen = new Map<string, Sighting | undefined>()
+    const rest = watch === 'folder' ? await this.#walk(seen, pace, options) : watch
+    for (const path of new Set(rest.flatMap((one) => [...ancestorsOf(one), one]))) {
+      if (seen.has(path)) continue
+      if (pace.isDue()) await pace.rest()
+      const parent = seen.get(parentOf(path))?.entry
+      const isReachable = !path.includes('/') || isFolder(parent)
+      seen.set(path, isReachable && this.#isSpeltSo(path) ? await this.#look(path, options) : undefined)
+    }
+    this.#blobs.flush()
+
+    const changes: FileChange[] = []
+    for (const [path, found] of seen) {
+      const known = this.tree.get(path)
+      if (found === known) continue
+      const [before, after] = [known?.entry ?? null, found?.entry ?? null]
+      if (!isSame(before, after)) changes.push({ path, before, after })
+      else if (before?.kind === 'file' && after?.kind === 'file' && after.mtimeMs > before.mtimeMs)
+        options.rewritten?.push(path)
+      if (found) this.tree.set(path, found)
+      else this.tree.delete(path)
+    }
+    return changes.toSorted((a, b) => (a.path < b.path ? -1 : 1))
+  }
+
+  /**
+   * Returns the known paths that it did not meet: those that have gone, and any that a file tool touched in a
+   * left-out folder. Unchanged files, which are nearly all, are left out of `seen`.
+   */
+  async #walk(seen: Map<string, Sighting | undefined>, pace: Pace, options: ScanOptions): Promise<string[]> {
+    const met = new Set<string>()
+    const folders = ['']
+    for (let folder = folders.pop(); folder !== undefined; folder = folders.pop()) {
+      for (const path of this.#children(folder)) {
+        if (pace.isDue()) await pace.rest()
+        const known = this.tree.get(path)
+        if (known) met.add(path)
+        if (known?.entry.kind === 'file' && this.#isUnchanged(path, known)) continue
+        const found = await this.#look(path, options)
+        seen.set(path, found)
+        if (found?.entry.kind === 'folder') folders.push(path)
+      }
+    }
+    return met.size === this.tree.size ? [] : [...this.tree.keys()].filter((path) => !met.has(path))
+  }
+
+  #isUnchanged(path: string, { stamp }: Sighting): boolean {
+    try {
+      return isStamped(lstatSync(onDisk(this.root, path)), stamp)
+    } catch {
+      // A closer look meets the same failure, and knows what it means.
+      return false
+    }
+  }
+
+  #children(folder: string): string[] {
+    try {
+      return childrenOf(this.root, folder)
+    } catch (error) {
+      // Without its root, an unplugged disk would read as every file deleted.
+      if (folder !== '' && (isMissing(error) || isDenied(error))) return []
+      throw error
+    }
+  }
+
+  /** Where case is ignored, a file answers to its old name after a rename that changed only the case. */
+  #isSpeltSo(path: string): boolean {
+    const file = `${this.root}/${path}`
+    if (process.platform === 'linux' || !existsSync(file) || lstatSync(file).isSymbolicLink()) return true
+    return basename(realpathSync.native(file)).normalize() === basename(file).normalize()
+  }
+
+  async #look(path: string, options: ScanOptions): Promise<Sighting | undefined> {
+    const file = onDisk(this.root, path)
+    let stats: Stats | undefined
+    try {
+      stats = lstatSync(file)
+      const known = this.tree.get(path)
+      if (isStamped(stats, known?.stamp)) return known
+      if (this.#isPrivate(path)) return undefined
+      const isStampSafe = isSettled(stats)
+      return {
+        entry: await this.#read(path, stats, options),
+        stamp: isStampSafe ? stampOf(stats) : undefined,
+      }
+    } catch (error) {
+      if (isMissing(error)) return undefined
+      if (isDenied(error))
+        return { entry: { kind: 'unkept', why: 'unreadable', id: `unreadable-${stats?.ino}` } }
+      throw error
+    }
+  }
+
+  async #read(path: string, stats: Stats, options: ScanOptions): Promise<Entry> {
+    const file = onDisk(this.root, path)
+    const { size, mtimeMs } = stats
+    const mode = stats.mode & 0o7777
+    if (stats.isSymbolicLink()) return { kind: 'link', target: nameFrom(readlinkSync(file, 'buffer')) }
+    if (stats.isDirectory()) {
+      return this.#leavesOut(path, options)
+        ? { kind: 'unkept', why: 'dependencies', id: `folder-${stats.ino}` }
+        : { kind: 'folder', mode }
+    }
+    if (!stats.isFile()) return { kind: 'unkept', why: 'special', id: `special-${stats.ino}` }
+    if (size > MAX_KEPT_BYTES) return { kind: 'unkept', why: 'large', id: sampleId(file, stats) }
+    if (size > MAX_ROW_BYTES) return { kind: 'file', ...(await this.#blobs.addFile(file)), mode, mtimeMs }
+    const bytes = withFile(file, (descriptor) => readFileSync(descriptor))
+    return { kind: 'file', hash: this.#blobs.add(bytes), size: bytes.length, mode, mtimeMs }
+  }
+
+  #leavesOut(path: string, { entersNewRepositories }: ScanOptions): boolean {
+    const name = basename(path)
+    if (!DEPENDENCY_FOLDERS.has(name)) return false
+    const known = this.entryAt(path)
+    if (known?.kind === 'folder') return false
+    return !(name === '.git' && entersNewRepositories && !known)
+  }
+}

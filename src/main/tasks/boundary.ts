@@ -1,0 +1,86 @@
+// Works out, from the task and the disk, which paths in the folder are off limits.
+import { existsSync, realpathSync } from 'node:fs'
+import path from 'node:path'
+import { Refusal } from '../../shared/text/errors.ts'
+import { SCRIPT_PREFIX, type Task, isScripted } from '../../shared/task/task.ts'
+import { CACHES, GUARDED_BY_CHECKS, scriptsRunBy } from '../checks/protection.ts'
+import { WORK_FOLDER } from '../config/home.ts'
+import { parseCommand } from '../guards/command-rules.ts'
+import { covering, escapeGlob } from '../guards/glob.ts'
+import { Permissions } from '../guards/permissions.ts'
+import { parseRule } from '../guards/rule.ts'
+import { expandHome } from '../workspace/files.ts'
+import { relativeTo, resolveGlob, spellingsOf } from '../workspace/resolve-glob.ts'
+
+/** Words that may name a program or script. One that is missing counts too, or the agent could supply it. */
+function scriptsIn(words: string[], base: string): string[] {
+  return words
+    .filter((word) => /^[^-\s][^\s]*$/.test(word) || word.includes('/'))
+    .map((word) => ({ word, file: path.resolve(base, expandHome(word)) }))
+    .filter(({ word, file }) =>
+      existsSync(file)
+        ? !existsSync(path.join(file, path.sep))
+        : /^\.\/|\.(\w?sh|py|rb|pl|[cm]?[jt]s)$/.test(word),
+    )
+    .map(({ file }) => file)
+}
+
+/** The files that decide what the agent may do, or that run outside the sandbox. */
+function governingFiles(task: Task, taskFile: string): string[] {
+  const hookWords = [...task.hooks.before_tool, ...task.hooks.on_stop].flatMap((hook) =>
+    parseCommand(hook).parts.flatMap(({ words }) => words),
+  )
+  const serverWords = Object.values(task.mcpServers).flatMap(({ sandbox, command, args }) =>
+    !sandbox && command ? [command, ...args] : [],
+  )
+  return [
+    taskFile,
+    ...(isScripted(task) ? [task.model.slice(SCRIPT_PREFIX.length)] : []),
+    ...[...task.network, ...task.done_when].flatMap(({ schema }) => schema ?? []),
+    ...scriptsIn(hookWords, path.dirname(taskFile)),
+    ...scriptsIn(serverWords, task.folder),
+  ]
+}
+
+const globsIn = (root: string, files: string[]): string[] =>
+  files.flatMap((file) => spellingsOf(root, file)).map(escapeGlob)
+
+/** Worked out once, at the start: a script that the agent writes later is its own. */
+export const checkScriptsOf = ({ done_when: checks, folder }: Task): string[] =>
+  globsIn(folder, scriptsRunBy(checks, folder))
+
+export function permissionsFor(
+  task: Task,
+  taskFile: string,
+  home: string,
+  checkScripts: string[] = [],
+): Permissions {
+  const root = task.folder
+  const inHome = relativeTo(realpathSync.native(home), root)
+  if (inHome !== undefined && !inHome.startsWith(`${WORK_FOLDER}/`)) {
+    throw new Refusal(
+      `${root} is part of Nightdesk's own data, which no run may work on. Choose another folder.`,
+    )
+  }
+  const resolved = (globs: string[]): string[] => globs.flatMap((glob) => resolveGlob(root, glob))
+  const isKept = covering([
+    '**/.git',
+    ...globsIn(root, governingFiles(task, taskFile)),
+    ...resolved(task.protect),
+  ])
+  const hasCommand = task.done_when.some(({ command }) => command)
+  const isGuarded = covering(hasCommand ? [...GUARDED_BY_CHECKS, ...checkScripts] : [])
+  const isReleased = covering([...CACHES, ...resolved(task.unprotect)])
+  return new Permissions({
+    permissions: task.permissions,
+    polling: task.polling,
+    isProtected: (file) => isKept(file) || (isGuarded(file) && !isReleased(file)),
+    isPrivate: covering(globsIn(root, [home])),
+    resolveGlob: (glob) => resolveGlob(root, glob),
+  })
+}
+
+/** A shell is offered only to a task that names it: `*` is not enough. */
+export function offersCommands({ permissions: { allow, ask } }: Task): boolean {
+  return [...allow, ...ask].some((rule) => parseRule(rule)?.tool === 'run_command')
+}

@@ -1,0 +1,128 @@
+// What a task may do, in sentences, from the same rules that will be enforced.
+import type { Briefing } from '../../shared/api/api.ts'
+import type { Tariff } from '../../shared/log/events.ts'
+import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
+import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/text/format.ts'
+import { type Task, hasChecks, isScripted, limitsOf } from '../../shared/task/task.ts'
+import { FILE_TOOLS } from '../../shared/log/tool-traits.ts'
+import { namesTool, parseRule } from '../guards/rule.ts'
+import { mcpPrefixOf } from '../mcp/names.ts'
+import { offersCommands } from './boundary.ts'
+
+type Verdict = keyof Task['permissions']
+
+const rulesOf = (task: Task, verdict: Verdict) =>
+  task.permissions[verdict].flatMap((text) => parseRule(text) ?? [])
+
+/** What happens to a call that no pattern matches. */
+function usualVerdict(task: Task, tool: string, byDefault: Verdict): Verdict {
+  const verdicts = ['deny', 'ask', 'allow'] as const
+  return (
+    verdicts.find((verdict) =>
+      rulesOf(task, verdict).some((rule) => !rule.pattern && namesTool(rule, tool)),
+    ) ?? byDefault
+  )
+}
+
+/** Whether some call of the tool can run with nobody asked. */
+function canRunUnasked(task: Task, tool: string, byDefault: Verdict): boolean {
+  const hasPattern = rulesOf(task, 'allow').some((rule) => rule.pattern && namesTool(rule, tool))
+  return usualVerdict(task, tool, hasPattern ? 'allow' : byDefault) === 'allow'
+}
+
+/** The places that data can go with nobody asked. A GET carries data too, in its address. */
+function outletsOf(task: Task): string[] {
+  const addresses = canRunUnasked(task, 'http_request', 'allow') ? task.network.map(({ url }) => url) : []
+  const allowed = rulesOf(task, 'allow')
+  const servers = Object.entries(task.mcpServers).filter(([name, { url, sandbox }]) => {
+    const prefix = mcpPrefixOf(name)
+    const isAllowed = allowed.some((rule) => rule.tool.startsWith(prefix) || namesTool(rule, prefix))
+    return (url !== undefined || !sandbox) && isAllowed && usualVerdict(task, prefix, 'allow') === 'allow'
+  })
+  return [...addresses, ...servers.map(([name]) => `the MCP server ${name}`)]
+}
+
+/** Risks that the task's own settings create, for any start to show. */
+export function dangersOf(task: Task): string[] {
+  const canRead =
+    canRunUnasked(task, 'read_file', 'allow') ||
+    (offersCommands(task) && canRunUnasked(task, 'run_command', 'ask'))
+  const outlets = outletsOf(task)
+  const leak = `It can read the folder and send data out to ${formatList(outlets)} without asking. A file or a response could talk it into that.`
+  return [
+    ...(canRead && outlets.length > 0 ? [leak] : []),
+    ...Object.entries(task.mcpServers).flatMap(([name, { command, sandbox }]) =>
+      command && !sandbox
+        ? [`The MCP server ${name} runs outside the sandbox, with all of your rights.`]
+        : [],
+    ),
+  ]
+}
+
+function sentence(items: string[], say: (list: string) => string): string[] {
+  return items.length > 0 ? [say(formatList(items))] : []
+}
+
+export function briefingFor(task: Task, tariff?: Tariff): Briefing {
+  const tools: [string, string, Verdict][] = [...FILE_TOOLS].map(([tool, { doing, byDefault }]) => [
+    tool,
+    doing,
+    byDefault,
+  ])
+  if (offersCommands(task)) tools.push(['run_command', 'run commands in the sandbox', 'ask'])
+  if (task.network.length > 0)
+    tools.push(
+      ['http_request', 'fetch data', 'allow'],
+      ['http_request', 'send a request that changes something', 'ask'],
+    )
+  for (const name of Object.keys(task.mcpServers))
+    tools.push([mcpPrefixOf(name), `use the MCP server ${name}`, 'ask'])
+  const doings = (verdict: Verdict): string[] => [
+    ...tools.flatMap(([tool, doing, byDefault]) =>
+      usualVerdict(task, tool, byDefault) === verdict ? [doing] : [],
+    ),
+    ...rulesOf(task, verdict).flatMap(({ text, tool, pattern }) =>
+      pattern || /^mcp__.+__[^*]/.test(tool) ? [`call ${text}`] : [],
+    ),
+  ]
+  const { usd, steps, tokens, timeMs, approvalWaitMs } = limitsOf(task.limits)
+  const isPerItem = task.items?.separately && task.limits.steps === undefined
+  const stops = `It also stops after ${isPerItem ? `${STEPS_PER_ITEM} steps an item` : `${formatCount(steps)} steps`}, ${formatCount(tokens)} tokens or ${formatDuration(timeMs)} of work.`
+  return {
+    reach: [
+      `It works in ${task.folder}, and its file tools and commands can change nothing outside it.`,
+      ...sentence(
+        task.network.map(({ url }) => url),
+        (list) => `Its requests can go only to ${list}.`,
+      ),
+      ...sentence(doings('allow'), (list) => `Without asking, it can ${list}.`),
+      ...sentence(
+        [...doings('deny'), ...task.protect.map((glob) => `change ${glob}`)],
+        (list) => `It is forbidden to ${list}.`,
+      ),
+      ...(task.done_when.some(({ command }) => command)
+        ? ['It cannot change the tests and runners that its checks use.']
+        : []),
+      ...(task.staged
+        ? ['It works on a copy, which is applied when the checks pass or when you say so.']
+        : []),
+    ],
+    asks: [
+      ...doings('ask').map((doing) => `It asks before it may ${doing}.`),
+      ...(approvalWaitMs === null
+        ? []
+        : [`A request that nobody answers within ${formatDuration(approvalWaitMs)} is denied.`]),
+    ],
+    cost: isScripted(task)
+      ? `Nothing: the replies are scripted. ${stops}`
+      : tariff && tariff.input + tariff.output === 0
+        ? `Nothing: ${task.model} on ${task.provider} is free. ${stops}`
+        : `At most ${formatUsd(usd)}. ${stops}`,
+    warnings: [
+      ...dangersOf(task),
+      ...(hasChecks(task)
+        ? []
+        : ['Nothing checks the result: the run ends when the model says that it is done.']),
+    ],
+  }
+}

@@ -1,0 +1,93 @@
+// The New run screen's work: finding, checking and saving task files.
+import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import type { FolderListing, Output } from '../../shared/api/api.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { type Task, isScripted } from '../../shared/task/task.ts'
+import { loadSettings } from '../config/settings-file.ts'
+import { TASK_FILE, TASKS_FOLDER, checkDraft } from './task-file.ts'
+import { updateYamlFile } from '../config/yaml-file.ts'
+import { tariffFor } from '../models/prices.ts'
+import { providerNamed } from '../models/providers.ts'
+import { permissionsFor } from './boundary.ts'
+import { briefingFor } from './briefing.ts'
+import { expandHome } from '../workspace/files.ts'
+
+type Draft = Record<string, unknown>
+
+export const MAX_BROWSED_ENTRIES = 2000
+
+export const typedPath = (path: string): string => resolve(expandHome(path.trim()))
+
+export function browse(typed = '~'): FolderListing {
+  const path = typedPath(typed)
+  const entries: FolderListing['entries'] = []
+  try {
+    for (const entry of readdirSync(path, { withFileTypes: true })) {
+      const full = join(path, entry.name)
+      if (entry.name.startsWith('.')) continue
+      const isFolder =
+        entry.isDirectory() || (entry.isSymbolicLink() && existsSync(full) && statSync(full).isDirectory())
+      if (isFolder || TASK_FILE.test(entry.name))
+        entries.push({ name: entry.name, path: full, kind: isFolder ? 'folder' : 'task' })
+    }
+  } catch (error) {
+    throw new Refusal(`Cannot list ${path}: ${messageOf(error)}`)
+  }
+  entries.sort(
+    (a, b) => a.kind.localeCompare(b.kind) || a.name.localeCompare(b.name, 'en', { numeric: true }),
+  )
+  return {
+    path,
+    parent: dirname(path) === path ? null : dirname(path),
+    entries: entries.slice(0, MAX_BROWSED_ENTRIES),
+  }
+}
+
+/** A name in the tasks folder that no file has yet. */
+function newTaskFile(home: string, { name }: Draft): string {
+  const words = typeof name === 'string' ? name.toLowerCase().match(/[\p{L}\p{N}]+/gu) : null
+  const stem = words?.join('-').slice(0, 60) ?? 'task'
+  for (let n = 1; ; n++) {
+    const file = join(home, TASKS_FOLDER, `${stem}${n > 1 ? `-${n}` : ''}.yaml`)
+    if (!existsSync(file)) return file
+  }
+}
+
+export function checkTask(home: string, draft: Draft, path?: string): Output<'checkTask'> {
+  const file = path ? typedPath(path) : newTaskFile(home, draft)
+  const checked = checkDraft(draft, file)
+  if ('problems' in checked) return { problems: checked.problems, briefing: null }
+  const checks: Record<string, (task: Task) => unknown> = {
+    provider: (task) => isScripted(task) || providerNamed(task.provider, loadSettings(home)),
+    model: (task) => tariffFor(task, loadSettings(home)),
+    folder: (task) => permissionsFor(task, file, home),
+  }
+  const problems = Object.entries(checks).flatMap(([key, check]) => {
+    try {
+      check(checked.task)
+      return []
+    } catch (error) {
+      if (error instanceof Refusal) return [{ key, message: error.message }]
+      throw error
+    }
+  })
+  const [first] = problems
+  // An unknown provider has no prices either.
+  if (first)
+    return {
+      problems: problems.filter((each) => each === first || each.message !== first.message),
+      briefing: null,
+    }
+  return { problems, briefing: briefingFor(checked.task, tariffFor(checked.task, loadSettings(home))) }
+}
+
+export async function saveTask(home: string, draft: Draft, path?: string): Promise<string> {
+  const file = path ? typedPath(path) : newTaskFile(home, draft)
+  if (!TASK_FILE.test(file)) throw new Refusal(`A task file's name ends in .yaml or .json; ${file} does not.`)
+  const [problem] = checkTask(home, draft, file).problems
+  if (problem) throw new Refusal(`${problem.key} ${problem.message}`.trim())
+  mkdirSync(dirname(file), { recursive: true })
+  await updateYamlFile(file, draft)
+  return file
+}

@@ -1,0 +1,59 @@
+// A misspelt deny rule would forbid nothing, so rules are checked as strictly as keys.
+import type { Problem } from '../../shared/api/api.ts'
+import { formatCount } from '../../shared/text/format.ts'
+import type { Task } from '../../shared/task/task.ts'
+import { BUILT_IN_TOOLS, FILE_TOOLS, MCP_PREFIX } from '../../shared/log/tool-traits.ts'
+import { MAX_OPERATOR_GLOB_LENGTH, isGlob } from '../guards/glob.ts'
+import { namesTool, parseRule } from '../guards/rule.ts'
+
+function problemWithGlob(glob: string): string | undefined {
+  if (glob.length > MAX_OPERATOR_GLOB_LENGTH)
+    return `has a glob of over ${formatCount(MAX_OPERATOR_GLOB_LENGTH)} characters; split it into several`
+  return isGlob(glob) ? undefined : 'has a pattern that is not a valid glob; check its { } and [ ]'
+}
+
+export function problemWithRule(text: string): string | undefined {
+  const rule = parseRule(text)
+  if (!rule)
+    return `is "${text}", but a rule is tool or tool(pattern); inside [ ], put quotes around a rule that has a comma`
+  // A server's tools are not known until it has started.
+  if (rule.tool.startsWith(MCP_PREFIX))
+    return rule.pattern && `is "${text}", but a rule for an MCP tool takes no pattern`
+  const tools = [...BUILT_IN_TOOLS.keys()]
+  if (!tools.some((tool) => namesTool(rule, tool)) && !namesTool(rule, MCP_PREFIX)) {
+    return `is "${text}", which names no tool; the tools are ${tools.join(', ')} and mcp__SERVER__TOOL`
+  }
+  const isOnFiles = [...FILE_TOOLS.keys()].some((tool) => namesTool(rule, tool))
+  return rule.pattern && isOnFiles ? problemWithGlob(rule.pattern) : undefined
+}
+
+/** An `unchanged` check on a place that is not watched would always pass. */
+export const problemWithPlace = (glob: string): string | undefined =>
+  problemWithGlob(glob) ?? (/^\.\.[/\\]/.test(glob) ? 'must name files inside the folder' : undefined)
+
+function problemsIn(key: string, entries: string[], check: (entry: string) => string | undefined): Problem[] {
+  return entries.flatMap((entry, index) => {
+    const message = check(entry)
+    return message ? [{ key: `${key}.${index}`, message }] : []
+  })
+}
+
+export function ruleProblems(task: Task): Problem[] {
+  return [
+    ...Object.entries(task.permissions).flatMap(([kind, rules]) =>
+      problemsIn(`permissions.${kind}`, rules, problemWithRule),
+    ),
+    ...problemsIn('polling', task.polling, problemWithRule),
+    ...problemsIn('protect', task.protect, problemWithGlob),
+    ...problemsIn('unprotect', task.unprotect, problemWithGlob),
+    ...problemsIn(
+      'done_when',
+      task.done_when.map(({ files, unchanged }) => files ?? unchanged ?? '*'),
+      problemWithPlace,
+    ),
+    ...problemsIn('items.files', task.items ? [task.items.files] : [], problemWithGlob).map((problem) => ({
+      ...problem,
+      key: 'items.files',
+    })),
+  ]
+}

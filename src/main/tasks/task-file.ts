@@ -1,0 +1,80 @@
+import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs'
+import path from 'node:path'
+import { z } from 'zod'
+import type { Problem } from '../../shared/api/api.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import { isScripted, SCRIPT_PREFIX, taskSchema, type Task, type TaskDraft } from '../../shared/task/task.ts'
+import { expandHome, isMissing, systemCause } from '../workspace/files.ts'
+import { check, isRecord } from '../config/problems.ts'
+import { ruleProblems } from './rule-problems.ts'
+import { scheduleProblems } from './schedule.ts'
+import { openYamlFile } from '../config/yaml-file.ts'
+
+export const TASK_FILE = /\.(ya?ml|json)$/i
+/** In Nightdesk's home. */
+export const TASKS_FOLDER = 'tasks'
+
+export function loadTask(file: string): Task {
+  const opened = openYamlFile(file)
+  const checked = checkDraft(opened.data, file)
+  if ('problems' in checked) throw opened.refusal(checked.problems)
+  return checked.task
+}
+
+/** The task as written, right or wrong, so that a form can show it and mend it. */
+export function readTaskDraft(file: string): TaskDraft {
+  const opened = openYamlFile(file)
+  const draft = z.custom<TaskDraft>(isRecord).safeParse(opened.data)
+  if (draft.success) return draft.data
+  throw opened.refusal([{ key: '', message: 'must be "key: value" lines, with at least folder and prompt' }])
+}
+
+/** `file` need not exist: it gives the task its default name, and paths their starting point. */
+export function checkDraft(draft: unknown, file: string): { task: Task } | { problems: Problem[] } {
+  const checked = check(taskSchema, draft)
+  if ('problems' in checked) return checked
+  const task = { ...checked.value, name: checked.value.name ?? path.parse(file).name }
+  const problems = [...ruleProblems(task), ...scheduleProblems(task.schedule)]
+  const find = (key: string, written: string, kind: 'folder' | 'file') => {
+    const found = findPath(path.dirname(file), written, kind)
+    if (found.problem) problems.push({ key, message: found.problem })
+    return found.path
+  }
+  task.folder = find('folder', task.folder, 'folder')
+  if (isScripted(task))
+    task.model = SCRIPT_PREFIX + find('model', task.model.slice(SCRIPT_PREFIX.length).trim(), 'file')
+  for (const key of ['network', 'done_when'] as const) {
+    for (const [index, entry] of task[key].entries())
+      entry.schema &&= find(`${key}.${index}.schema`, entry.schema, 'file')
+  }
+  return problems.length > 0 ? { problems } : { task }
+}
+
+export function findPath(
+  base: string,
+  written: string,
+  kind: 'folder' | 'file',
+): { path: string; problem?: string } {
+  const resolve = (spelling: string) => path.resolve(base, expandHome(spelling))
+  // As typed; then as written on Windows, as dragged into a terminal, and with accents stored the other way.
+  const found = [written, written.trim().replaceAll('\\', '/'), written.trim().replace(/\\(.)/g, '$1')]
+    .flatMap((spelling) => [spelling, spelling.normalize('NFC'), spelling.normalize('NFD')])
+    .map(resolve)
+    .find(existsSync)
+  const absolute = found ?? resolve(written)
+  try {
+    const real = realpathSync.native(absolute)
+    const stats = statSync(real)
+    accessSync(real, constants.R_OK)
+    if (kind === 'folder' ? stats.isDirectory() : stats.isFile()) return { path: real }
+    return { path: real, problem: `must name a ${kind}, and ${absolute} is not one` }
+  } catch (error) {
+    if (!isMissing(error))
+      return { path: absolute, problem: `names ${absolute}: ${systemCause(error) ?? messageOf(error)}` }
+    const isForeign = path.sep === '/' && /^([A-Za-z]:[\\/]|\\\\)/.test(written)
+    const problem = isForeign
+      ? `names ${written}, which is a Windows path; give the ${kind}'s path on this computer`
+      : `names ${absolute}, which does not exist; create the ${kind} or correct the path, which is relative to the task file`
+    return { path: absolute, problem }
+  }
+}

@@ -1,0 +1,90 @@
+import { type DescribedChange, MAX_KEPT_BYTES } from '../../../shared/log/files.ts'
+import { formatBytes, formatCount, plural, showInvisible } from '../../../shared/text/format.ts'
+import type { RunState } from '../../../shared/log/state.ts'
+import { Empty } from '../../components/states.tsx'
+import { useIsSaved } from '../../sharing/saved.ts'
+import { ChangeList, whyUnkept } from './ChangeList.tsx'
+import type { ChangesView } from './as-of.ts'
+import { PathNotes } from './PathNotes.tsx'
+import { NOT_WHILE_LIVE, UndoButton } from './restoring.tsx'
+
+interface ChangesTabProps {
+  state: RunState
+  view: ChangesView
+  /** The step being replayed, if any. */
+  step: number | null
+}
+
+function UndoBar({ state, view, step }: ChangesTabProps) {
+  if (useIsSaved() || !state.changes.some(({ by }) => by === 'run')) return null
+  return (
+    <div className="row wrap changes-bar">
+      <UndoButton state={state} title="Undo everything" />
+      {step !== null && (
+        <UndoButton state={state} title={`Put back to step ${formatCount(step)}`} scope={{ toStep: step }} />
+      )}
+      {view.wasUndone && (
+        <UndoButton state={state} title="Redo everything" scope={{ toStep: state.steps.length }} />
+      )}
+      {!state.ending && <p className="muted">{NOT_WHILE_LIVE}</p>}
+    </div>
+  )
+}
+
+function LeftOut({ state, view }: Omit<ChangesTabProps, 'step'>) {
+  const atStart = state.start.snapshot.leftOut.map(({ path, entry }) => ({
+    path,
+    before: entry,
+    after: entry,
+  }))
+  const reasons = new Map([...atStart, ...view.changes].map((change) => [change.path, whyUnkept(change)]))
+  const notes = [...reasons].flatMap(([path, why]) => (why ? [{ path, why }] : []))
+  return (
+    <details>
+      <summary>What undo leaves out{notes.length > 0 && `: ${formatCount(notes.length)} here`}</summary>
+      <p className="muted">
+        No copy is kept of dependency, cache and version-control folders, of files over{' '}
+        {formatBytes(MAX_KEPT_BYTES)}, or of what cannot be read. Changes inside them cannot be undone.
+      </p>
+      {notes.length > 0 && <PathNotes notes={notes} />}
+    </details>
+  )
+}
+
+function Meanwhile({ changes }: { changes: DescribedChange[] }) {
+  if (changes.length === 0) return null
+  return (
+    <details>
+      <summary>Someone else made {plural(changes.length, 'change')} meanwhile</summary>
+      <p className="muted">These are not the run’s doing, and undo leaves them alone.</p>
+      <ChangeList label="Changed by someone else" changes={changes} />
+    </details>
+  )
+}
+
+export function ChangesTab({ state, view, step }: ChangesTabProps) {
+  return (
+    <div className="changes-tab">
+      <UndoBar state={state} view={view} step={step} />
+      {view.changes.length === 0 ? (
+        <Empty title={step === null ? 'No changes' : `No changes by step ${formatCount(step)}`}>
+          {step === null && view.wasUndone && 'Everything that the run changed has been undone.'}
+        </Empty>
+      ) : (
+        <ChangeList
+          label="Changes"
+          changes={view.changes}
+          renderAction={({ path }) => (
+            <UndoButton state={state} title={`Undo ${showInvisible(path)}`} scope={{ file: path }}>
+              Undo
+            </UndoButton>
+          )}
+        />
+      )}
+      <div className="changes-notes">
+        <Meanwhile changes={view.meanwhile} />
+        <LeftOut state={state} view={view} />
+      </div>
+    </div>
+  )
+}

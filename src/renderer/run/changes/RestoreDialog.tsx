@@ -1,0 +1,104 @@
+// An undo and an apply are both done in two calls: a preview, and then exactly what was previewed.
+import { useState } from 'react'
+import type { Input } from '../../../shared/api/api.ts'
+import type { Restoration } from '../../../shared/log/files.ts'
+import { formatList, plural } from '../../../shared/text/format.ts'
+import { Dialog } from '../../components/Dialog.tsx'
+import { Caution, Pending, Problem } from '../../components/states.tsx'
+import { call } from '../../data/api.ts'
+import { useAction, useQuery } from '../../data/hooks.ts'
+import { ChangeList, type ChangeWords } from './ChangeList.tsx'
+import { PathNotes } from './PathNotes.tsx'
+
+export interface RestoreRequest {
+  title: string
+  method: 'undo' | 'apply'
+  input: Omit<Input<'undo'>, 'binding'>
+}
+
+const WORDS: Record<RestoreRequest['method'], ChangeWords> = {
+  undo: { added: 'Restore', changed: 'Restore', renamed: 'Rename', removed: 'Remove' },
+  apply: { added: 'Add', changed: 'Change', renamed: 'Rename', removed: 'Remove' },
+}
+
+function describePlan({ changes }: Restoration, words: ChangeWords): string {
+  if (changes.length === 0) return 'There is nothing to change.'
+  const counts = new Map<string, number>()
+  for (const { what } of changes) counts.set(words[what], (counts.get(words[what]) ?? 0) + 1)
+  const parts = [...counts].map(([verb, count]) => `${verb.toLowerCase()} ${plural(count, 'item')}`)
+  return `This will ${formatList(parts)}. Nothing has been touched yet.`
+}
+
+function Conflicts({ of: { conflicts }, lead }: { of: Restoration; lead: string }) {
+  if (conflicts.length === 0) return null
+  return (
+    <>
+      <Caution>{`${lead}: ${plural(conflicts.length, 'conflict')}`}</Caution>
+      <PathNotes notes={conflicts} />
+    </>
+  )
+}
+
+function Outcome({ done, onClose }: { done: Restoration; onClose: () => void }) {
+  return (
+    <>
+      <output>Made {plural(done.changes.length, 'change')}.</output>
+      <Conflicts of={done} lead="Left alone" />
+      <div className="row">
+        <button type="button" className="button primary" onClick={onClose}>
+          Done
+        </button>
+      </div>
+    </>
+  )
+}
+
+export function RestoreDialog({ request, onClose }: { request: RestoreRequest; onClose: () => void }) {
+  const { title, method, input } = request
+  const preview = useQuery(method, input)
+  const action = useAction()
+  const [done, setDone] = useState<Restoration | null>(null)
+  const plan = preview.stale || preview.error ? undefined : preview.value
+
+  const confirm = ({ binding }: Restoration): void =>
+    action.run(async () => {
+      try {
+        setDone(await call(method, { ...input, binding }))
+      } catch (error) {
+        // The folder may no longer be as it was previewed.
+        preview.reload()
+        throw error
+      }
+    })
+
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <Problem>{action.error}</Problem>
+      {done && <Outcome done={done} onClose={onClose} />}
+      {!done && !plan && <Pending error={preview.stale ? undefined : preview.error} retry={preview.reload} />}
+      {!done && plan && (
+        <>
+          <p>{describePlan(plan, WORDS[method])}</p>
+          {plan.changes.length > 0 && (
+            <ChangeList label="What will happen" changes={plan.changes} words={WORDS[method]} />
+          )}
+          <Conflicts of={plan} lead="Will be left alone" />
+          <div className="row">
+            <button
+              type="button"
+              className="button primary"
+              disabled={action.busy || plan.changes.length === 0}
+              onClick={() => confirm(plan)}
+            >
+              {method === 'apply' ? 'Apply' : 'Make'} {plural(plan.changes.length, 'change')}
+            </button>
+            <button type="button" className="button" disabled={action.busy} onClick={onClose}>
+              Cancel
+            </button>
+            {action.busy && <output className="muted">Working…</output>}
+          </div>
+        </>
+      )}
+    </Dialog>
+  )
+}

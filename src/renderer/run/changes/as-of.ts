@@ -1,0 +1,30 @@
+import {
+  type ChangeRecord,
+  type DescribedChange,
+  netChanges,
+  withRenames,
+} from '../../../shared/log/files.ts'
+
+export interface ChangesView {
+  changes: DescribedChange[]
+  /** What a person changed between the run's calls. */
+  meanwhile: DescribedChange[]
+  /** At any time, also after the step. */
+  wasUndone: boolean
+}
+
+/** After `step`; with null, now. */
+export function changesAsOf(records: readonly ChangeRecord[], step: number | null): ChangesView {
+  const known = step === null ? records : records.filter((record) => record.step <= step)
+  // `netChanges` leaves out a person's records, so these go in under another name.
+  const theirs = known.flatMap((record) => (record.by === 'person' ? { ...record, by: 'run' as const } : []))
+  return {
+    changes: withRenames(netChanges(known)),
+    meanwhile: withRenames(netChanges(theirs)),
+    wasUndone: records.some(({ by }) => by === 'undo'),
+  }
+}
+
+export function changesIn(records: readonly ChangeRecord[], step: number): DescribedChange[] {
+  return withRenames(netChanges(records.filter((record) => record.step === step)))
+}

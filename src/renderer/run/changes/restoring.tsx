@@ -1,0 +1,63 @@
+// The dialog belongs to the window, since what it does often removes the button that opened it.
+import type { ReactNode } from 'react'
+import type { RunState } from '../../../shared/log/state.ts'
+import { createStore, useStore } from '../../data/store.ts'
+import { useIsSaved } from '../../sharing/saved.ts'
+import { RestoreDialog, type RestoreRequest } from './RestoreDialog.tsx'
+
+export const NOT_WHILE_LIVE =
+  'Undo waits until the run has ended, because the agent is still using these files.'
+
+const asked = createStore<RestoreRequest | null>(null)
+
+export function AskedRestore() {
+  const request = useStore(asked)
+  return request && <RestoreDialog request={request} onClose={() => asked.set(null)} />
+}
+
+interface UndoButtonProps {
+  state: RunState
+  /** The whole of what it does, which is also its dialog's title. */
+  title: string
+  scope?: Omit<RestoreRequest['input'], 'run'>
+  /** A shorter label. */
+  children?: ReactNode
+}
+
+export function UndoButton({ state: { start, ending }, title, scope, children }: UndoButtonProps) {
+  if (useIsSaved()) return null
+  return (
+    <button
+      type="button"
+      className="button"
+      aria-label={title}
+      title={ending ? undefined : NOT_WHILE_LIVE}
+      disabled={!ending}
+      onClick={() => asked.set({ title, method: 'undo', input: { run: start.run, ...scope } })}
+    >
+      {children ?? title}
+    </button>
+  )
+}
+
+/** `isAdvised` is false for a halted run, whose changes may be the very thing that went wrong. */
+export function ApplyButton({
+  run,
+  name,
+  isAdvised = true,
+}: {
+  run: string
+  name: string
+  isAdvised?: boolean
+}) {
+  if (useIsSaved()) return null
+  return (
+    <button
+      type="button"
+      className={isAdvised ? 'button primary' : 'button'}
+      onClick={() => asked.set({ title: `Apply the changes of ${name}`, method: 'apply', input: { run } })}
+    >
+      Review and apply
+    </button>
+  )
+}

@@ -1,0 +1,39 @@
+import { Check, X } from 'lucide-react'
+import type { CheckResult } from '../../../shared/task/checks.ts'
+import { clip, formatCount, plural } from '../../../shared/text/format.ts'
+import type { CheckRound } from '../../../shared/log/state.ts'
+import { Exact, ExactBlock } from '../../components/Exact.tsx'
+import './checks.css'
+
+const GIST_LENGTH = 200
+
+export function describeRound({ claimed, results }: Omit<CheckRound, 'step'>): string {
+  const failed = results.filter(({ ok }) => !ok).length
+  const total = plural(results.length, 'check')
+  const cause = claimed ? 'The model said that it was done.' : 'Every item was accounted for.'
+  return `${cause} ${failed > 0 ? `${formatCount(failed)} of ${total} failed` : `${total} passed`}.`
+}
+
+/** In brief, only a failure says what was found, and in one line. */
+export function Results({ results, brief }: { results: CheckResult[]; brief?: boolean }) {
+  return (
+    <ul className="check-results">
+      {results.map(({ title, ok, detail }, place) => (
+        <li key={place}>
+          <span className="badge" data-tone={ok ? 'green' : 'red'}>
+            {ok ? <Check /> : <X />} {ok ? 'Passed' : 'Failed'}
+          </span>
+          <div className="prose">
+            <Exact>{title}</Exact>
+            {brief && !ok && (
+              <p className="muted truncate">
+                <Exact>{clip(detail, GIST_LENGTH)}</Exact>
+              </p>
+            )}
+            {!brief && detail.trim() && <ExactBlock>{detail.trimEnd()}</ExactBlock>}
+          </div>
+        </li>
+      ))}
+    </ul>
+  )
+}

@@ -1,0 +1,77 @@
+import { formatCount, formatList, formatTokens, plural } from '../../../shared/text/format.ts'
+import type { RunCard } from '../../../shared/views/summary.ts'
+import { Exact, ExactBlock } from '../../components/Exact.tsx'
+import { StepLink } from '../../components/StepLink.tsx'
+import { isTooLow, totalsOf } from './totals.ts'
+import './ending.css'
+
+const MOST_CITED = 12
+const MOST_LISTED = 200
+
+function Reasons({ of, whose }: { of: RunCard['unknown']; whose: string }) {
+  const lines = of.slice(0, MOST_LISTED).map(({ item, why }) => `${item}: ${why}`)
+  if (of.length > lines.length) lines.push(`And ${formatCount(of.length - lines.length)} more.`)
+  return (
+    <details>
+      <summary>
+        {formatCount(of.length)}, with {whose} reasons
+      </summary>
+      <ExactBlock>{lines.join('\n')}</ExactBlock>
+    </details>
+  )
+}
+
+/** The cost and the time are in the ending's own detail. */
+function describeRest(run: RunCard): string | false {
+  if (!run.awaitsGoAhead || !run.forecast) return false
+  const { steps, tokens } = run.forecast
+  const tight = totalsOf(run, false)
+    .filter(isTooLow)
+    .map(({ key }) => (key === 'usd' ? 'spend' : key))
+  const verdict =
+    tight.length > 0
+      ? `The limits leave too little room for that: ${formatList(tight)}.`
+      : 'That fits the run’s limits.'
+  return `About ${formatTokens(tokens)} tokens and ${plural(steps, 'step')} more. ${verdict}`
+}
+
+/** Why a run ended, what was done and what is left. */
+export function Account({ run }: { run: RunCard }) {
+  const cited = [...new Set(run.citedSteps)].slice(0, MOST_CITED)
+  // The detail of an unchecked ending already says that nobody knows what is left.
+  const isLeftSaid = run.reason === 'answered' && !run.staged && run.unknown.length === 0
+  const parts = {
+    Done: <Exact>{run.done}</Exact>,
+    Left: !isLeftSaid && <Exact>{run.left}</Exact>,
+    Expect: describeRest(run),
+    // What is left names the need too, unless it is long.
+    Needs: run.needs && !run.left.includes(run.needs) && <Exact>{run.needs}</Exact>,
+    Unknown: run.unknown.length > 0 && <Reasons of={run.unknown} whose="the model’s" />,
+    'Set aside': run.set_aside.length > 0 && <Reasons of={run.set_aside} whose="the" />,
+    See: cited.length > 0 && (
+      <span className="cited">
+        {cited.map((step) => (
+          <StepLink key={step} run={run.run} step={step} />
+        ))}
+      </span>
+    ),
+  }
+  return (
+    <>
+      <p className="prose">
+        <Exact>{run.detail}</Exact>
+      </p>
+      <dl className="account">
+        {Object.entries(parts).map(
+          ([name, content]) =>
+            content && (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd className="prose">{content}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+    </>
+  )
+}

@@ -1,0 +1,101 @@
+import { Check, Flag, Image } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { Reading, Source, WrittenValue } from '../../../shared/views/evidence.ts'
+import { formatCount } from '../../../shared/text/format.ts'
+import { Exact } from '../../components/Exact.tsx'
+import { StepLink } from '../../components/StepLink.tsx'
+import { PictureList } from '../Pictures.tsx'
+import { groupValues } from './values.ts'
+import './evidence.css'
+
+const GROUPS_AT_ONCE = 20
+const LOOKS = {
+  text: { tone: 'green', Icon: Check },
+  pictures: { tone: 'blue', Icon: Image },
+  none: { tone: 'amber', Icon: Flag },
+}
+
+function Where({ run, reading: { label, step } }: { run: string; reading: Reading }) {
+  return (
+    <span className="muted">
+      <Exact>{label}</Exact>
+      {step !== undefined && (
+        <>
+          , <StepLink run={run} step={step} />
+        </>
+      )}
+    </span>
+  )
+}
+
+function Origin({ run, source, showsPictures }: { run: string; source: Source; showsPictures: boolean }) {
+  if (source.kind === 'text')
+    return (
+      <>
+        <Where run={run} reading={source} />
+        <p className="source-line mono prose">
+          <Exact>{source.before.replace(/^.*\n/s, '')}</Exact>
+          <mark>
+            <Exact>{source.match}</Exact>
+          </mark>
+          <Exact>{source.after.replace(/\r?\n.*/s, '')}</Exact>
+        </p>
+      </>
+    )
+  return (
+    <>
+      in no text, so compare with the picture.
+      {source.readings.map((reading, index) => (
+        <div key={index}>
+          <Where run={run} reading={reading} />
+          {showsPictures && <PictureList pictures={reading.pictures} subject={reading.label} size="full" />}
+        </div>
+      ))}
+    </>
+  )
+}
+
+interface ValueListProps {
+  run: string
+  values: WrittenValue[]
+  showsPictures: boolean
+  /** Shown under the values that have no source. */
+  doubt?: ReactNode
+}
+
+export function ValueList({ run, values, showsPictures, doubt }: ValueListProps) {
+  const [shown, setShown] = useState(GROUPS_AT_ONCE)
+  const groups = groupValues(values)
+  return (
+    <>
+      <ul className="values stack" aria-label="Values written">
+        {groups.slice(0, shown).map(({ source, texts }, index) => {
+          const { tone, Icon } = LOOKS[source?.kind ?? 'none']
+          return (
+            <li key={index} data-tone={tone}>
+              <Icon className="toned" />
+              <div>
+                <code className="value">
+                  <Exact>{texts.join('  ')}</Exact>
+                </code>{' '}
+                {source ? (
+                  <Origin run={run} source={source} showsPictures={showsPictures} />
+                ) : (
+                  <>
+                    <strong className="toned">No source. It may be calculated, or made up.</strong>
+                    {doubt}
+                  </>
+                )}
+              </div>
+            </li>
+          )
+        })}
+      </ul>
+      {groups.length > shown && (
+        <button type="button" className="button" onClick={() => setShown(shown + GROUPS_AT_ONCE)}>
+          Show more ({formatCount(groups.length - shown)} left)
+        </button>
+      )}
+    </>
+  )
+}

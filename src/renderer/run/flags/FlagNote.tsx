@@ -1,0 +1,48 @@
+import { Flag as FlagIcon, FlagOff } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { FLAG_TITLES } from '../../../shared/log/flags.ts'
+import type { Flag, FlagKind } from '../../../shared/log/state.ts'
+import { Exact } from '../../components/Exact.tsx'
+import type { Review } from './review.ts'
+import './flags.css'
+
+/** A call's own line in the transcript already says what these are about. */
+const TOLD_BY_CALL = new Set<FlagKind>(['boundary', 'denied', 'outcome_unknown', 'dead_letter'])
+
+interface FlagNoteProps {
+  flag: Flag
+  isSeen: boolean
+  isUnderCall?: boolean
+  /** Comes after the text. */
+  children?: ReactNode
+}
+
+export function FlagNote({ flag, isSeen, isUnderCall, children }: FlagNoteProps) {
+  return (
+    <p className="notice flag-note" data-tone={isSeen ? 'plain' : 'amber'}>
+      {isSeen ? <FlagOff /> : <FlagIcon />}
+      <span>
+        <strong>
+          {FLAG_TITLES[flag.kind]}
+          {isSeen && ' (seen)'}.
+        </strong>{' '}
+        {!(isUnderCall && TOLD_BY_CALL.has(flag.kind)) && <Exact>{flag.text}</Exact>} {children}
+      </span>
+    </p>
+  )
+}
+
+export function SeenButton({ flags, review: { mark, isSeen } }: { flags: Flag[]; review: Review }) {
+  if (!mark || flags.length === 0) return null
+  const areSeen = flags.every(isSeen)
+  return (
+    <button
+      type="button"
+      className="button"
+      data-tone={areSeen ? undefined : 'amber'}
+      onClick={() => mark(flags, !areSeen)}
+    >
+      {areSeen ? 'Mark as unseen' : 'Mark as seen'}
+    </button>
+  )
+}

@@ -1,0 +1,49 @@
+import { formatCount } from '../../../shared/text/format.ts'
+import { Empty } from '../../components/states.tsx'
+import { StepLink } from '../../components/StepLink.tsx'
+import { VirtualList } from '../../components/VirtualList.tsx'
+import { FlagNote, SeenButton } from './FlagNote.tsx'
+import type { Review } from './review.ts'
+
+const ROW_ESTIMATE_PX = 58
+
+export function FlagsTab({ run, review }: { run: string; review: Review }) {
+  const { all, unseen, mark } = review
+  if (all.length === 0)
+    return (
+      <Empty title="No step is flagged">
+        That does not prove the work right. A value that was misread from a picture raises no flag.
+      </Empty>
+    )
+  return (
+    <div className="flags-tab">
+      {mark && (
+        <div className="row">
+          <p className="muted">
+            {formatCount(all.length - unseen.length)} of {formatCount(all.length)} seen
+          </p>
+          <button
+            type="button"
+            className="button push"
+            disabled={unseen.length === 0}
+            onClick={() => mark(unseen, true)}
+          >
+            Mark all as seen
+          </button>
+        </div>
+      )}
+      <VirtualList
+        label="Flags"
+        entries={all}
+        rowEstimatePx={ROW_ESTIMATE_PX}
+        render={(flag) => (
+          <>
+            <StepLink run={run} step={flag.step} />
+            <FlagNote flag={flag} isSeen={review.isSeen(flag)} />
+            <SeenButton flags={[flag]} review={review} />
+          </>
+        )}
+      />
+    </div>
+  )
+}

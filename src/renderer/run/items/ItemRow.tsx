@@ -1,0 +1,61 @@
+import { Check, CircleDashed, CircleHelp, Hourglass, type LucideIcon, OctagonAlert, Play } from 'lucide-react'
+import type { Item } from '../../../shared/log/ledger.ts'
+import type { Tone } from '../../components/Badge.tsx'
+import { Exact } from '../../components/Exact.tsx'
+import { StepLink } from '../../components/StepLink.tsx'
+import type { ItemStatus, ItemView } from './status.ts'
+
+/** In the order of the filter. `separate` marks those that only an item with its own loop can have. */
+export const STATUSES: Record<ItemStatus, { word: string; tone: Tone; Icon: LucideIcon; separate?: true }> = {
+  waiting: { word: 'Waiting', tone: 'amber', Icon: Hourglass, separate: true },
+  working: { word: 'Working', tone: 'blue', Icon: Play, separate: true },
+  aside: { word: 'Set aside', tone: 'red', Icon: OctagonAlert, separate: true },
+  done: { word: 'Done', tone: 'green', Icon: Check },
+  unknown: { word: 'Unknown', tone: 'violet', Icon: CircleHelp },
+  left: { word: 'Left', tone: 'plain', Icon: CircleDashed },
+}
+
+export function namesOf({ name, path, output, status }: Item): string {
+  return [name, path !== name && path, status === 'done' && output].filter(Boolean).join(' → ')
+}
+
+interface ItemRowProps {
+  run: string
+  view: ItemView
+  /** Opens the item's own transcript, if it has one. */
+  onOpen: ((item: string) => void) | undefined
+}
+
+export function ItemRow({ run, view: { item, status, remark, step }, onOpen }: ItemRowProps) {
+  const { word, tone, Icon } = STATUSES[status]
+  return (
+    <>
+      <span className="badge" data-tone={tone}>
+        <Icon /> {word}
+      </span>
+      <div className="prose">
+        <code>
+          <Exact>{namesOf(item)}</Exact>
+        </code>
+        {remark && (
+          <p className="muted">
+            <Exact>{remark}</Exact>
+          </p>
+        )}
+      </div>
+      <div className="row">
+        {step !== undefined && <StepLink run={run} step={step} />}
+        {onOpen && (
+          <button
+            type="button"
+            className="button"
+            aria-label={`Transcript of ${item.name}`}
+            onClick={() => onOpen(item.name)}
+          >
+            Transcript
+          </button>
+        )}
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,73 @@
+import { useDeferredValue, useMemo, useState } from 'react'
+import { formatCount, plural } from '../../../shared/text/format.ts'
+import type { Message } from '../../../shared/log/messages.ts'
+import { MessageView, textOfMessage } from './MessageView.tsx'
+
+const PAGE_LENGTH = 20
+
+const folded = (text: string): string => text.normalize().toLowerCase()
+
+/** Newest first, a page at a time. */
+export function MessageList({ messages }: { messages: Message[] }) {
+  const [search, setSearch] = useState('')
+  const [asked, setAsked] = useState(0)
+  const wanted = useDeferredValue(folded(search.trim()))
+  const found = useMemo(
+    () =>
+      messages
+        .map((message, index) => ({ message, number: index + 1 }))
+        .filter(({ message }) => !wanted || folded(textOfMessage(message)).includes(wanted))
+        .toReversed(),
+    [messages, wanted],
+  )
+  const last = Math.max(0, Math.ceil(found.length / PAGE_LENGTH) - 1)
+  const page = Math.min(asked, last)
+  const moves = { Newest: 0, Newer: Math.max(0, page - 1), Older: Math.min(last, page + 1), Oldest: last }
+  return (
+    <>
+      <div className="row request-find">
+        <output className="caption">
+          {wanted && `${formatCount(found.length)} of `}
+          {plural(messages.length, 'message')}, newest first
+        </output>
+        <input
+          className="input"
+          type="search"
+          aria-label="Find in the messages"
+          placeholder="Find"
+          value={search}
+          onChange={(event) => {
+            setSearch(event.target.value)
+            setAsked(0)
+          }}
+        />
+      </div>
+      {last > 0 && (
+        <div className="row wrap request-pages">
+          {Object.entries(moves).map(([label, to]) => (
+            <button
+              key={label}
+              type="button"
+              className="button"
+              disabled={to === page}
+              onClick={() => setAsked(to)}
+            >
+              {label}
+            </button>
+          ))}
+        </div>
+      )}
+      {found.slice(page * PAGE_LENGTH, (page + 1) * PAGE_LENGTH).map(({ message, number }) => {
+        const isNewest = number === messages.length
+        return (
+          <MessageView
+            key={`${number} ${isNewest}`}
+            message={message}
+            number={number}
+            startsOpen={isNewest}
+          />
+        )
+      })}
+    </>
+  )
+}

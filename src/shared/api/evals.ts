@@ -1,0 +1,30 @@
+// The part of the console's API that runs suites and keeps their scores.
+// An eval's start, progress, end and deletion arrive as `changed` notices whose `runs` include its id.
+import { z } from 'zod'
+import { method } from './method.ts'
+import type { EvalRecord } from '../task/evals.ts'
+
+const id = z.string()
+const path = z.string().min(1)
+
+export const EVALS_API = {
+  /** Newest first, from every process. A trial's run may have been deleted since. */
+  evals: method({}).returns<EvalRecord[]>(),
+  /** Answers once the suite and its tasks have been checked; the trials go on behind. */
+  startEval: method({ path }).returns<{ id: string }>(),
+  /** The bundled suite, which needs no key. It always has the same `suite`, so its runs make a history. */
+  startExampleEval: method({}).returns<{ id: string }>(),
+  /** Whichever process holds it. Trials that had not ended are cut off. */
+  stopEval: method({ id }).returns(),
+  /** With its trials' runs. Refused while it is running. */
+  deleteEval: method({ id }).returns(),
+  /**
+   * Writes a suite, a task and the folder as it was at the run's start into `folder`, which must be new or
+   * empty; by default, into Nightdesk's home. `path` is the suite's file. `notes` are sentences for the
+   * operator: what the case expects, and what could not be taken along.
+   */
+  saveAsEval: method({ run: z.string(), folder: path.optional() }).returns<{
+    path: string
+    notes: string[]
+  }>(),
+}

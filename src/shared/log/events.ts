@@ -1,0 +1,238 @@
+import { z } from 'zod'
+import { endingSchema } from './endings.ts'
+import { entrySchema, fileChangeSchema } from './files.ts'
+import { checkResultSchema } from '../task/checks.ts'
+import {
+  USABLE_STOPS,
+  pictureSchema,
+  replyBlockSchema,
+  toolDefinitionSchema,
+  usageSchema,
+} from './messages.ts'
+import { newLimitsSchema, resolvedTaskSchema } from '../task/task.ts'
+
+/** Every stored event carries this, so that `upgradeEvent` knows what it is reading. */
+export const EVENT_FORMAT = 2
+
+const costSchema = z.object({ tokens: z.number(), usd: z.number() })
+export type Cost = z.output<typeof costSchema>
+
+const ratesSchema = z.object({
+  input: z.number(),
+  output: z.number(),
+  cacheWrite: z.number(),
+  cacheRead: z.number(),
+})
+export type Rates = z.output<typeof ratesSchema>
+
+/** US dollars per million tokens, as they stood when the run started. */
+const tariffSchema = ratesSchema.extend({
+  /** Other rates for a request whose input is over `above` tokens. */
+  long: ratesSchema.extend({ above: z.number() }).optional(),
+  /** What inference in the US multiplies the bill by. The workspace's settings decide whether it applies. */
+  usMultiplier: z.number(),
+})
+export type Tariff = z.output<typeof tariffSchema>
+
+const previewSchema = z.object({
+  /** The action in one plain sentence. */
+  title: z.string(),
+  /** The whole action, never shortened. */
+  text: z.string(),
+  format: z.enum(['diff', 'text']),
+  /** Why the action cannot be undone, as a sentence; absent when it can. */
+  irreversible: z.string().optional(),
+  /** A digest of everything that the preview showed. An approval lapses when this changes. */
+  binding: z.string(),
+})
+export type Preview = z.output<typeof previewSchema>
+
+/**
+ * `denied`: a person, a hook or a timeout said no. `refused`: the call tried the boundary.
+ * `unknown`: it started and never reported back.
+ */
+const outcomeSchema = z.enum(['ok', 'error', 'denied', 'refused', 'unknown'])
+export type Outcome = z.output<typeof outcomeSchema>
+
+const decisionSchema = z.object({
+  approved: z.boolean(),
+  by: z.enum(['person', 'timeout']),
+  why: z.string().optional(),
+  /** A rule that the person added for the rest of the run. */
+  grant: z.string().optional(),
+})
+export type Decision = z.output<typeof decisionSchema>
+
+/** A response that failed its schema. It is for the operator; the model never sees it. */
+const deadLetterSchema = z.object({ problem: z.string(), body: z.string() })
+export type DeadLetter = z.output<typeof deadLetterSchema>
+
+/** What the model has owned up to. With `items`, `item` is the item's name in the ledger. */
+const reportSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('unknown'), item: z.string(), why: z.string() }),
+  z.object({ kind: z.literal('blocked'), why: z.string(), needs: z.string().optional() }),
+])
+export type Report = z.output<typeof reportSchema>
+
+const watchSchema = z.union([z.literal('folder'), z.array(z.string())])
+/** The whole folder, or just these paths. */
+export type Watch = z.output<typeof watchSchema>
+
+function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.object({ type: z.literal(type), ...shape })
+}
+
+/** A run has one loop unless its items are worked separately; then events name theirs. */
+const loop = z.string().optional()
+/** A call is known by its step and its place in that step's reply, from 0. */
+const ofCall = { loop, step: z.number(), call: z.number() }
+
+export const eventBodySchema = z.discriminatedUnion('type', [
+  event('run.started', {
+    run: z.string(),
+    task: resolvedTaskSchema,
+    taskFile: z.string(),
+    tariff: tariffSchema,
+    system: z.string(),
+    promptVersion: z.number(),
+    tools: z.array(toolDefinitionSchema),
+    /** The folder at the start. `manifest` is the hash of its whole listing; `leftOut` is the start of a list. */
+    snapshot: z.object({
+      manifest: z.string(),
+      files: z.number(),
+      bytes: z.number(),
+      leftOut: z.array(z.object({ path: z.string(), entry: entrySchema })),
+    }),
+    /** The paths that `items.files` matched. */
+    items: z.array(z.string()).optional(),
+    /** Globs of the scripts that the task's command checks run. */
+    checkScripts: z.array(z.string()).optional(),
+    /** The model's, in tokens, if it is known. */
+    window: z.number().optional(),
+    /** It stops after this many items, until it is resumed. */
+    tryFirst: z.number().optional(),
+    /** The eval or drill whose trial it is. */
+    trialOf: z.string().optional(),
+  }),
+  event('run.resumed', { limits: newLimitsSchema }),
+  /** The events before this are a copy of another run's. Its meters and approvals stay behind. */
+  event('run.forked', { from: z.string(), atStep: z.number(), folder: z.string() }),
+  /** From here on the run works on this copy of the task's folder. */
+  event('staging.started', { folder: z.string() }),
+  /** The intent to apply or to undo. Until its outcome is recorded, these changes may be half made. */
+  event('restore.started', { purpose: z.enum(['apply', 'undo']), changes: z.array(fileChangeSchema) }),
+  /** `left` are the changes that met a conflict and can be applied later. */
+  event('staging.applied', { left: z.array(fileChangeSchema) }),
+  event('files.changed', {
+    by: z.enum(['run', 'undo', 'person']),
+    /** The step, when it was the run's doing. */
+    inStep: z.number().optional(),
+    changes: z.array(fileChangeSchema),
+    /** Files that a command wrote again with the same content. */
+    rewritten: z.array(z.string()).optional(),
+  }),
+  event('checks.started', {}),
+  /** The run ended while they ran. What they had changed is recorded before this. */
+  event('checks.abandoned', {}),
+  /** `claimed` is false when they ran because every item was accounted for. */
+  event('checks.finished', { claimed: z.boolean(), results: z.array(checkResultSchema) }),
+  /** From the operator, for the model. */
+  event('note.added', { text: z.string() }),
+  /** All but the newest `keep` pictures leave the model's context, to stay within the API's limits. */
+  event('pictures.dropped', { loop, keep: z.number() }),
+  event('loop.started', { loop, opening: z.string() }),
+  /** An item's own loop is over. It is set aside if it ended badly. */
+  event('loop.ended', { loop: z.string(), setAside: endingSchema.optional() }),
+  /** The model's summary takes the place of the first `cut` messages. `standing` is the ledger's count. */
+  event('context.compacted', {
+    loop,
+    cut: z.number(),
+    summary: z.string(),
+    standing: z.string().optional(),
+    usage: usageSchema,
+    cost: costSchema,
+  }),
+  /** The harness's own digest takes the place of all the history, which was too large to summarise. */
+  event('context.folded', { loop, summary: z.string(), standing: z.string().optional() }),
+  /** The server has said, or shown, how many tokens a request and its reply may come to. */
+  event('window.learnt', { tokens: z.number() }),
+  /** The intent to call the model, with the most that it can cost. */
+  event('attempt.started', { loop, reserved: costSchema, maxTokens: z.number() }),
+  /** `cost` is the whole reservation when final usage never arrived and the attempt may have been billed. */
+  event('attempt.failed', {
+    loop,
+    error: z.string(),
+    cost: costSchema,
+    usage: usageSchema.optional(),
+    retryInMs: z.number().optional(),
+  }),
+  event('reply.received', {
+    loop,
+    step: z.number(),
+    content: z.array(replyBlockSchema),
+    stop: z.enum(USABLE_STOPS),
+    author: z.string().optional(),
+    usage: usageSchema,
+    cost: costSchema,
+  }),
+  event('approval.requested', {
+    ...ofCall,
+    id: z.string(),
+    preview: previewSchema,
+    /** The narrowest rule that would allow the like of this call. */
+    like: z.string().optional(),
+  }),
+  event('approval.decided', { ...ofCall, id: z.string(), decision: decisionSchema }),
+  /** The intent to run a tool. It is on disk before the effect begins. */
+  event('call.started', {
+    ...ofCall,
+    /** What it may change, so that its changes can be found after a crash. */
+    watch: watchSchema.optional(),
+  }),
+  /** Counts a request against its network entry, before it is sent. */
+  event('request.sent', { ...ofCall, entry: z.string() }),
+  event('call.finished', {
+    ...ofCall,
+    outcome: outcomeSchema,
+    text: z.string(),
+    /** The result before it was trimmed, if it was. */
+    whole: z.string().optional(),
+    /** Set when the text came from outside: the name of the tag that the model sees around it. */
+    fence: z.string().optional(),
+    deadLetter: deadLetterSchema.optional(),
+    pictures: z.array(pictureSchema).optional(),
+    report: reportSchema.optional(),
+    /** A digest of the call and its result, without what changes from one try to the next. */
+    print: z.string().optional(),
+    /** It only waited, or was declared as polling. */
+    polls: z.boolean().optional(),
+    /** Numbers and dates that it wrote, and that the model had not read or been told. */
+    unsupported: z.array(z.string()).optional(),
+  }),
+  /** Text for the model from the harness, such as "that reply was cut off". */
+  event('nudge.added', { loop, text: z.string() }),
+  event('run.ended', endingSchema.shape),
+])
+export type EventBody = z.output<typeof eventBodySchema>
+
+export const envelopeSchema = z.object({
+  v: z.number(),
+  /** Counts from 1, without gaps. */
+  seq: z.number(),
+  /** Milliseconds since 1970. */
+  at: z.number(),
+  /** The run's working time so far: no waiting for a person, and no sleep. */
+  workedMs: z.number(),
+  hash: z.string(),
+})
+
+export type RunEvent = EventBody & z.output<typeof envelopeSchema>
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>
+export type BodyOf<Type extends EventBody['type']> = Extract<EventBody, { type: Type }>
+
+/** Whether the event is the end of something that was streaming, whose draft it replaces. */
+export function replacesDraft(
+  body: EventBody,
+): body is Extract<EventBody, { cost: Cost } | { type: 'call.finished' }> {
+  return 'cost' in body || body.type === 'call.finished'
+}

@@ -1,0 +1,124 @@
+// What snapshots know of a folder's entries, and what a run's changes to them come to.
+import { z } from 'zod'
+import { nameOf } from '../task/checks.ts'
+
+/** Larger files are not copied, so only a rename of one can be undone. */
+export const MAX_KEPT_BYTES = 250_000_000
+
+export const entrySchema = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('file'),
+    hash: z.string(),
+    size: z.number(),
+    mode: z.number(),
+    mtimeMs: z.number(),
+  }),
+  z.object({ kind: z.literal('link'), target: z.string() }),
+  z.object({ kind: z.literal('folder'), mode: z.number() }),
+  /** Known by `id`, so that it can be followed through a rename, but with no copy kept. */
+  z.object({
+    kind: z.literal('unkept'),
+    why: z.enum(['dependencies', 'large', 'unreadable', 'special']),
+    id: z.string(),
+  }),
+])
+export type Entry = z.output<typeof entrySchema>
+export type UnkeptReason = Extract<Entry, { kind: 'unkept' }>['why']
+
+/** `path` is relative to the folder, with `/`. Null means that nothing is there. */
+export const fileChangeSchema = z.object({
+  path: z.string(),
+  before: entrySchema.nullable(),
+  after: entrySchema.nullable(),
+})
+export type FileChange = z.output<typeof fileChangeSchema>
+
+export interface ChangeRecord extends FileChange {
+  /** `person` is whatever was found changed before a call began. It is never undone. */
+  by: 'run' | 'undo' | 'person'
+  /** Only the run's changes belong to a step; the others lie half-way between two. */
+  step: number
+}
+
+/** The same for two entries exactly if one would do for the other. Times do not count. */
+export function identityOf(entry: Entry | null): string {
+  if (!entry) return ''
+  if (entry.kind === 'file') return `file ${entry.hash} ${entry.mode}`
+  if (entry.kind === 'unkept') return `unkept ${entry.id}`
+  return entry.kind === 'link' ? `link ${entry.target}` : `folder ${entry.mode}`
+}
+
+export const isSame = (a: Entry | null, b: Entry | null): boolean => identityOf(a) === identityOf(b)
+
+/** The folders that a path is in, outermost first. */
+export function ancestorsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))
+}
+
+/** From first to last, one change a path, leaving out what a person did. */
+export function netChanges(records: readonly ChangeRecord[]): FileChange[] {
+  const net = new Map<string, FileChange>()
+  for (const { path, before, after, by } of records) {
+    if (by !== 'person')
+      net.set(path, { path, before: net.has(path) ? (net.get(path)?.before ?? null) : before, after })
+  }
+  return [...net.values()].filter(({ before, after }) => !isSame(before, after))
+}
+
+export interface DescribedChange extends FileChange {
+  what: 'added' | 'removed' | 'changed' | 'renamed'
+  /** The old path of a rename, to which `before` then belongs. */
+  from?: string
+}
+
+/** Pairs what went from one path with the same thing arriving at another. */
+export function withRenames(changes: readonly FileChange[]): DescribedChange[] {
+  const gone = new Map<string, FileChange[]>()
+  for (const change of changes) {
+    if (change.after || change.before?.kind === 'folder') continue
+    const twins = gone.get(identityOf(change.before)) ?? []
+    gone.set(identityOf(change.before), twins)
+    twins.push(change)
+  }
+  const moved = new Set<string>()
+  const described = changes.map((change): DescribedChange => {
+    const twins = change.before ? [] : (gone.get(identityOf(change.after)) ?? [])
+    const [source] = twins.splice(
+      Math.max(
+        0,
+        twins.slice(0, 100).findIndex(({ path }) => nameOf(path) === nameOf(change.path)),
+      ),
+      1,
+    )
+    if (!source) return { ...change, what: change.before ? (change.after ? 'changed' : 'removed') : 'added' }
+    moved.add(source.path)
+    return { ...change, before: source.before, what: 'renamed', from: source.path }
+  })
+  return described.filter(({ path }) => !moved.has(path))
+}
+
+export interface Conflict {
+  path: string
+  /** Completes "… was left alone, because". */
+  why: string
+}
+
+/** What an undo or an apply does, or would do. */
+export interface Restoration {
+  changes: DescribedChange[]
+  conflicts: Conflict[]
+  /** A digest of the above. Passed back, it makes sure that only what was previewed is done. */
+  binding: string
+}
+
+export const UNKEPT_WORDS: Record<UnkeptReason, string> = {
+  dependencies: 'a dependency, cache or version-control folder',
+  large: `a file over ${MAX_KEPT_BYTES / 1e6} MB`,
+  unreadable: 'something that cannot be read',
+  special: 'a pipe, socket or device',
+}
+
+export const isLeftOutFolder = (entry: Entry | null | undefined): boolean =>
+  entry?.kind === 'unkept' && entry.why === 'dependencies'
+export const isFolder = (entry: Entry | null | undefined): boolean =>
+  entry?.kind === 'folder' || isLeftOutFolder(entry)

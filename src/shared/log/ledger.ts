@@ -1,0 +1,156 @@
+// Counts a run's items in and out. It goes by what happened to the files, never by what the model says.
+import type { Ending } from './endings.ts'
+import type { ChangeRecord, Entry, FileChange } from './files.ts'
+import { type ItemRules, nameOf, namePattern, outputOf } from '../task/checks.ts'
+
+export interface Item {
+  /** Its path when the run started. */
+  name: string
+  /** Where it is now; null once it has been deleted or overwritten. */
+  path: string | null
+  output?: string
+  status: 'left' | 'done' | 'unknown'
+  /** Why it is unknown. */
+  why?: string
+  /** How its own loop ended, if that was badly. It is tried again on resume. */
+  setAside?: Ending
+  /** The step that last changed its status, or set it aside. */
+  step?: number
+}
+
+export type ItemCounts = Record<Item['status'] | 'total', number>
+
+/** What the run has written: each path's content, or null if it was rewritten as it was. */
+export type Written = Map<string, string | null>
+
+export interface Ledger {
+  rules: ItemRules
+  items: Item[]
+  counts: ItemCounts
+  /** The latest step that left an item done or unknown. */
+  lastFinishedStep: number
+  /** Of the items that had a loop of their own. */
+  loops: { ended: number; workedMs: number }
+  setAsideInARow: Item[]
+  byName: Map<string, Item>
+  byPath: Map<string, Item>
+  byOutput: Map<string, Item>
+  /** Items that have gone, by their content, in case it turns up again. */
+  missing: Map<string, Item[]>
+  pattern?: RegExp
+}
+
+export function contentOf(entry: Entry | null): string | undefined {
+  return entry?.kind === 'file' ? entry.hash : entry?.kind === 'unkept' ? entry.id : undefined
+}
+
+export function openLedger(rules: ItemRules, names: readonly string[]): Ledger {
+  const { produces, renamed_to: renamedTo } = rules
+  const items = names.map((name): Item => ({
+    name,
+    path: name,
+    output: produces && outputOf(produces, name),
+    status: 'left',
+  }))
+  const ledger: Ledger = {
+    rules,
+    items,
+    counts: { total: items.length, done: 0, unknown: 0, left: items.length },
+    lastFinishedStep: 0,
+    loops: { ended: 0, workedMs: 0 },
+    setAsideInARow: [],
+    byName: new Map(items.map((item) => [item.name, item])),
+    byPath: new Map(items.map((item) => [item.name, item])),
+    byOutput: new Map(items.flatMap((item) => (item.output ? [[item.output, item]] : []))),
+    missing: new Map(),
+    pattern: renamedTo ? namePattern(renamedTo) : undefined,
+  }
+  for (const item of items) judge(ledger, item, new Map(), 0)
+  return ledger
+}
+
+function isDone({ pattern }: Ledger, { name, path, output }: Item, written: Written): boolean {
+  if (path === null) return false
+  const spelt = path.normalize()
+  if (!pattern && !output) return path !== name || written.has(spelt)
+  return (!pattern || pattern.test(nameOf(spelt)) || pattern.test(spelt)) && (!output || written.has(output))
+}
+
+function setStatus(ledger: Ledger, item: Item, status: Item['status'], step: number): void {
+  if (item.status === status) return
+  ledger.counts[item.status] -= 1
+  ledger.counts[status] += 1
+  item.status = status
+  delete item.setAside
+  item.step = step || undefined
+  if (status !== 'left') ledger.lastFinishedStep = Math.max(step, ledger.lastFinishedStep)
+}
+
+function judge(ledger: Ledger, item: Item, written: Written, step: number): void {
+  if (isDone(ledger, item, written)) delete item.why
+  const otherwise = item.why && item.path ? 'unknown' : 'left'
+  setStatus(ledger, item, isDone(ledger, item, written) ? 'done' : otherwise, step)
+}
+
+export function markUnknown(ledger: Ledger, name: string, why: string, step: number): void {
+  const item = ledger.byName.get(name)
+  if (!item) return
+  item.why = why
+  if (item.path) setStatus(ledger, item, 'unknown', step)
+}
+
+function lose(ledger: Ledger, { path, before }: FileChange, touched: Set<Item>): void {
+  const item = ledger.byPath.get(path)
+  if (!item) return
+  ledger.byPath.delete(path)
+  item.path = null
+  touched.add(item)
+  const content = contentOf(before) ?? ''
+  const twins = ledger.missing.get(content) ?? []
+  ledger.missing.set(content, twins)
+  twins.push(item)
+}
+
+function find(ledger: Ledger, path: string, content: string, touched: Set<Item>): void {
+  const twins = ledger.missing.get(content) ?? []
+  const namesake = twins.slice(0, 100).findIndex(({ name }) => nameOf(name) === nameOf(path))
+  const [item] = twins.splice(Math.max(0, namesake), 1)
+  if (twins.length === 0) ledger.missing.delete(content)
+  if (!item) return
+  item.path = path
+  ledger.byPath.set(path, item)
+  touched.add(item)
+}
+
+/** Follows items by their content, so a move by any means counts, and one that lands on another loses that one. */
+export function followItems(ledger: Ledger, changes: ChangeRecord[], written: Written, step: number): void {
+  const touched = new Set<Item>()
+  for (const change of changes) if (!contentOf(change.after)) lose(ledger, change, touched)
+  for (const change of changes) {
+    const content = contentOf(change.after)
+    if (!content || !ledger.missing.has(content) || content === contentOf(change.before)) continue
+    lose(ledger, change, touched)
+    find(ledger, change.path, content, touched)
+  }
+  // A copy that was made in an earlier step becomes the item when the original goes.
+  if ([...touched].some(({ path }) => path === null)) {
+    for (const [path, content] of written) {
+      if (content && ledger.missing.has(content) && !ledger.byPath.has(path))
+        find(ledger, path, content, touched)
+    }
+  }
+  for (const item of touched) judge(ledger, item, written, step)
+  judgeItemsAt(
+    ledger,
+    changes.map(({ path }) => path),
+    written,
+    step,
+  )
+}
+
+export function judgeItemsAt(ledger: Ledger, paths: readonly string[], written: Written, step: number): void {
+  for (const path of paths) {
+    for (const item of [ledger.byPath.get(path), ledger.byOutput.get(path.normalize())])
+      if (item) judge(ledger, item, written, step)
+  }
+}

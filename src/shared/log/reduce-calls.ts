@@ -1,0 +1,92 @@
+// The part of the reducer that follows a call: its approval, its result and the flags that it raises.
+import { someOf } from '../views/account.ts'
+import { addResult, releaseTexts } from './context.ts'
+import { describeCall } from './describe-call.ts'
+import type { EventOf, Outcome, Report } from './events.ts'
+import { clip } from '../text/format.ts'
+import { markUnknown } from './ledger.ts'
+import { countAsWritten } from './reduce-files.ts'
+import {
+  type CallState,
+  type FlagKind,
+  type LoopState,
+  type RunState,
+  loopOf,
+  markStep,
+  openCalls,
+  outputId,
+  raiseFlag,
+} from './state.ts'
+import { countStep } from './streaks.ts'
+
+const FLAG_FOR: Partial<Record<Outcome, FlagKind>> = {
+  refused: 'boundary',
+  denied: 'denied',
+  unknown: 'outcome_unknown',
+}
+
+const WHOLE_FILE_WRITERS = new Set(['write_file', 'http_request'])
+
+export function callOf(state: RunState, event: { loop?: string; step: number; call: number }): CallState {
+  const call = loopOf(state, event.loop).calls[event.call]
+  if (call?.step !== event.step) throw new Error(`The log names a call that step ${event.step} never made`)
+  return call
+}
+
+export function decideApproval(state: RunState, event: EventOf<'approval.decided'>): void {
+  const { approval, use } = callOf(state, event)
+  if (use.name === 'read_file' && event.decision.approved && approval?.like)
+    state.approvedReads.add(approval.like)
+  if (approval) approval.decision = event.decision
+  if (event.decision.grant) state.grants.push(event.decision.grant)
+}
+
+export function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
+  const loop = loopOf(state, event.loop)
+  const call = callOf(state, event)
+  const { outcome, step, print, polls, report } = event
+  Object.assign(call, { outcome, print, polls })
+  addResult(loop, call.use, event)
+  releaseTexts(loop)
+
+  if (outcome === 'denied' || outcome === 'refused') state.blockedCalls += 1
+  if (outcome === 'refused') state.boundaryTries.push(step)
+  if (event.deadLetter)
+    raiseFlag(state, 'dead_letter', step, `It did not fit its schema: ${clip(event.deadLetter.problem, 200)}`)
+  if (outcome === 'error') markStep(state, step, 'failed')
+  // A call that is settled after the ending was flagged at the ending.
+  const flag = state.ending ? undefined : FLAG_FOR[outcome]
+  if (flag) flagCall(state, flag, call, event.text)
+  if (event.whole !== undefined) state.trimmed.set(outputId(step, event.call), event.seq)
+  if (report) takeReport(state, loop, report, step)
+  if (outcome === 'ok' && WHOLE_FILE_WRITERS.has(call.use.name) && Array.isArray(call.watch))
+    countAsWritten(state, call.watch, step)
+  if (event.unsupported) {
+    const verb = event.unsupported.length > 1 ? 'are' : 'is'
+    const text = `${someOf(event.unsupported, 5)} ${verb} in nothing that the model read: ${clip(describeCall(call.use, 'done'), 160)}`
+    raiseFlag(state, 'unsupported_value', step, text)
+  }
+  const isCounted = openCalls(loop).length === 0 && countStep(loop.streaks, step, loop.calls)
+  if (isCounted && loop.streaks.repeats.length === 2)
+    flagCall(
+      state,
+      'repeat',
+      call,
+      `the same as step ${loop.streaks.repeats[0]}, with nothing new in between.`,
+    )
+}
+
+export function flagCall(state: RunState, kind: FlagKind, { step, use }: CallState, text: string): void {
+  raiseFlag(state, kind, step, `${clip(describeCall(use), 120)}: ${clip(text, 200)}`)
+}
+
+function takeReport(state: RunState, loop: LoopState, report: Report, step: number): void {
+  if (report.kind === 'blocked') {
+    loop.blocked = { why: report.why, step }
+    state.needs = report.needs ?? null
+    return
+  }
+  if (state.ledger) markUnknown(state.ledger, report.item, report.why, step)
+  else state.unknown.set(report.item, report.why)
+  state.isChecked = false
+}

@@ -1,0 +1,40 @@
+// The part of the reducer that takes a run up again: what a resume or a fork keeps, and what starts afresh.
+import { releaseTexts } from './context.ts'
+import type { EventOf } from './events.ts'
+import { type RunState, initialState, setWindow } from './state.ts'
+import { freshStreaks } from './streaks.ts'
+import { millisecondsOf } from '../text/units.ts'
+
+/** A person has looked at the run, so what its breakers have counted no longer stands against it. */
+function startAfresh(state: RunState): void {
+  Object.assign(state, { ending: null, needs: null, isChecked: false, isChecking: false })
+  state.boundaryTries = []
+  state.failedClaims = []
+  state.renames.clear()
+  // The server may have been given more room since.
+  setWindow(state, state.start.window ?? null)
+  // A run that was cut short among its first items still stops for a decision once they are through.
+  if (state.tryFirst && (state.ledger?.loops.ended ?? 0) >= state.tryFirst) state.tryFirst = null
+  if (state.ledger) state.ledger.setAsideInARow = []
+  for (const loop of state.loops.values()) {
+    loop.streaks = freshStreaks(loop.streaks.seen)
+    delete loop.blocked
+    delete loop.reserved
+    releaseTexts(loop)
+  }
+}
+
+export function resume(state: RunState, { limits: { time, ...totals } }: EventOf<'run.resumed'>): void {
+  state.limits = { ...state.limits, ...totals, ...(time && { timeMs: millisecondsOf(time) }) }
+  startAfresh(state)
+}
+
+export function startFork(state: RunState, { from, atStep, folder }: EventOf<'run.forked'>): void {
+  const { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic, limits } = initialState(state.start)
+  Object.assign(state, { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic })
+  state.limits = { ...limits, steps: limits.steps + state.steps.length }
+  state.approvedReads.clear()
+  state.fork = { from, atStep, folder }
+  for (const loop of state.loops.values()) for (const call of loop.calls) delete call.approval
+  startAfresh(state)
+}

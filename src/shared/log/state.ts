@@ -1,0 +1,290 @@
+import type { Ending } from './endings.ts'
+import type { Cost, Decision, EventOf, Outcome, Preview, Watch } from './events.ts'
+import { type ChangeRecord, type FileChange, netChanges } from './files.ts'
+import type { CheckResult } from '../task/checks.ts'
+import { type Ledger, type Written, openLedger } from './ledger.ts'
+import type { Message, ToolCall, UsableStop } from './messages.ts'
+import type { Streaks } from './streaks.ts'
+import { type Limits, limitsOf } from '../task/task.ts'
+
+export const MAIN_LOOP = ''
+
+export interface ApprovalState {
+  id: string
+  preview: Preview
+  like?: string
+  askedAt: number
+  decision?: Decision
+}
+
+export interface CallState {
+  step: number
+  index: number
+  use: ToolCall
+  approval?: ApprovalState
+  started: boolean
+  watch?: Watch
+  outcome?: Outcome
+  print?: string
+  polls?: boolean
+}
+
+export interface LoopState {
+  /** Exactly what the model is sent next. */
+  messages: Message[]
+  /** The calls of the latest reply. */
+  calls: CallState[]
+  /** Why the latest reply ended. */
+  stop: UsableStop
+  /** Text held back until the reply in flight has arrived and its calls are answered. */
+  heldTexts: string[]
+  /** An upper bound on the input tokens of the next request. */
+  inputBound: number
+  /** The part of any request's bound that is the system prompt and the tools. */
+  fixedBound: number
+  /** The reported input of the first request, which the pinned text is in. */
+  firstInput?: number
+  /** An upper bound on the history before the latest reply. */
+  lastInput: number
+  /** `inputBound` before the latest reply's results, and how many pictures those have brought. */
+  boundAtReply: number
+  picturesInStep: number
+  opening: string
+  /** What stands for the steps that were compacted away. */
+  summary?: string
+  /** The run's working time when it began. */
+  startedMs: number
+  /** What the attempt in flight has reserved. */
+  reserved?: Cost
+  /** The size in bytes of each picture in `messages`, oldest first. */
+  pictureSizes: number[]
+  replies: number
+  streaks: Streaks
+  /** The history has been shortened since the latest reply. */
+  isJustCompacted?: true
+  /** The operator has said something that the model has not yet been sent. */
+  hasUnheardNote: boolean
+  /** Set by `report_blocked`. */
+  blocked?: { why: string; step: number }
+}
+
+/** The most telling thing that a step did, in rising order. */
+export const STEP_KINDS = ['said', 'read', 'changed', 'failed', 'flagged'] as const
+export type StepKind = (typeof STEP_KINDS)[number]
+
+/** The little that is kept of every step. Its text stays in the log. */
+export interface StepMark {
+  step: number
+  loop: string
+  kind: StepKind
+  at: number
+  usd: number
+  /** The run's spend once this reply was paid for. */
+  totalUsd: number
+  /** Input tokens, and how many of them came from the cache. */
+  context: number
+  cached: number
+  /** The history was shortened just before it. */
+  compacted?: true
+  /** The step's last event: replaying up to it gives the run as it was after this step. */
+  lastSeq: number
+}
+
+export type FlagKind =
+  | 'boundary'
+  | 'denied'
+  | 'outcome_unknown'
+  | 'dead_letter'
+  | 'unsupported_value'
+  | 'repeat'
+  | 'exploring'
+  | 'cost_spike'
+
+export interface Flag {
+  kind: FlagKind
+  step: number
+  text: string
+}
+
+export interface Traffic {
+  requests: number
+  /** When the latest was sent, in milliseconds since 1970; 0 before the first. */
+  lastAt: number
+}
+
+export interface CheckRound {
+  /** The step after which they ran. */
+  step: number
+  claimed: boolean
+  results: CheckResult[]
+}
+
+export interface RunState {
+  start: EventOf<'run.started'>
+  seq: number
+  head: string
+  at: number
+  workedMs: number
+  /** `context` is within what the window leaves beside a reply. */
+  limits: Limits
+  /** The model's, in tokens, as far as it is known. */
+  window: number | null
+  spent: Cost
+  /** The part of `spent` that is reservations kept for attempts whose bill never arrived. */
+  unconfirmed: Cost
+  inputTokens: number
+  cachedTokens: number
+  steps: StepMark[]
+  loops: Map<string, LoopState>
+  flags: Flag[]
+  isFlaggedExploring: boolean
+  /** Calls that were denied or refused. */
+  blockedCalls: number
+  /** The step of each call that tried the boundary. */
+  boundaryTries: number[]
+  /** Rules that a person added while it ran. */
+  grants: string[]
+  /** The narrowest rule for each `read_file` that a person approved. */
+  approvedReads: Set<string>
+  traffic: Map<string, Traffic>
+  /** Every change to the folder, in order. */
+  changes: ChangeRecord[]
+  /** By path with composed accents, like `originals`. */
+  written: Written
+  /** What was at each path before the run first changed it. */
+  originals: Map<string, string | undefined>
+  /** The steps that renamed each file, by its latest path. */
+  renames: Map<string, number[]>
+  ledger: Ledger | null
+  tryFirst: number | null
+  /** The event that holds the whole of each trimmed result, by `outputId`. */
+  trimmed: Map<string, number>
+  /** Why each thing is unknown, where the task has no items. */
+  unknown: Map<string, string>
+  /** What the model said that it would need, when it was blocked. */
+  needs: string | null
+  /** The latest round. */
+  checks: CheckRound | null
+  /** Checks have begun and not finished. */
+  isChecking: boolean
+  /** Nothing that the checks look at has changed since the latest round. */
+  isChecked: boolean
+  /** The steps at which the model said it was done and the checks failed. */
+  failedClaims: number[]
+  /** Set while the run's changes are in a copy; they begin at `changes[firstChange]`. */
+  staging: { folder: string; firstChange: number } | null
+  /** Staged changes that met a conflict when they were applied, and the copy that they were made in. */
+  unapplied: { folder: string; changes: FileChange[] } | null
+  /** An apply or an undo that has begun and not finished. */
+  restoring: { purpose: 'apply' | 'undo'; changes: FileChange[] } | null
+  fork: { from: string; atStep: number; folder: string } | null
+  /** What the operator has told the model since the start. */
+  notes: string[]
+  answer: string | null
+  ending: (Ending & { at: number }) | null
+}
+
+/** What a window keeps free for the reply. */
+export const replyRoomIn = (window: number): number =>
+  Math.min(32_000, Math.max(1024, Math.floor(window / 6)))
+
+const contextIn = ({ task }: RunState['start'], window: number | null): number =>
+  Math.min(task.limits.context, window === null ? Infinity : window - replyRoomIn(window))
+
+export function setWindow(state: RunState, window: number | null): void {
+  state.window = window
+  state.limits = { ...state.limits, context: contextIn(state.start, window) }
+}
+
+export function initialState(start: EventOf<'run.started'>): RunState {
+  const limits = limitsOf(start.task.limits, start.task.items?.separately ? start.items?.length : 0)
+  return {
+    start,
+    seq: start.seq,
+    head: start.hash,
+    at: start.at,
+    workedMs: 0,
+    limits: { ...limits, context: contextIn(start, start.window ?? null) },
+    window: start.window ?? null,
+    spent: { tokens: 0, usd: 0 },
+    unconfirmed: { tokens: 0, usd: 0 },
+    inputTokens: 0,
+    cachedTokens: 0,
+    steps: [],
+    loops: new Map(),
+    flags: [],
+    isFlaggedExploring: false,
+    blockedCalls: 0,
+    boundaryTries: [],
+    grants: [],
+    approvedReads: new Set(),
+    traffic: new Map(),
+    changes: [],
+    written: new Map(),
+    originals: new Map(),
+    renames: new Map(),
+    ledger: start.task.items ? openLedger(start.task.items, start.items ?? []) : null,
+    tryFirst: start.tryFirst ?? null,
+    trimmed: new Map(),
+    unknown: new Map(),
+    needs: null,
+    checks: null,
+    isChecking: false,
+    isChecked: false,
+    failedClaims: [],
+    staging: null,
+    unapplied: null,
+    restoring: null,
+    fork: null,
+    notes: [],
+    answer: null,
+    ending: null,
+  }
+}
+
+export function loopOf(state: RunState, name: string = MAIN_LOOP): LoopState {
+  const loop = state.loops.get(name)
+  if (!loop) throw new Error(`The log names a loop that never started: "${name}"`)
+  return loop
+}
+
+export const outputId = (step: number, call: number): string => `${step}-${call}`
+
+export function markStep(state: RunState, step: number, kind: StepKind): void {
+  const mark = state.steps[step - 1]
+  if (mark && STEP_KINDS.indexOf(kind) > STEP_KINDS.indexOf(mark.kind)) mark.kind = kind
+}
+
+export function raiseFlag(state: RunState, kind: FlagKind, step: number, text: string): void {
+  state.flags.push({ kind, step, text })
+  markStep(state, step, 'flagged')
+}
+
+export const openCalls = (loop: LoopState): CallState[] => loop.calls.filter((call) => !call.outcome)
+
+export function waitingCalls(state: RunState): (CallState & { approval: ApprovalState })[] {
+  if (state.ending) return []
+  return [...state.loops.values()]
+    .flatMap(openCalls)
+    .flatMap(({ approval, ...call }) => (approval && !approval.decision ? [{ ...call, approval }] : []))
+}
+
+/** What attempts in flight have set aside. */
+export function reservedOf(state: RunState): Cost & { attempts: number } {
+  const total = { tokens: 0, usd: 0, attempts: 0 }
+  for (const { reserved } of state.loops.values()) {
+    if (!reserved) continue
+    total.tokens += reserved.tokens
+    total.usd += reserved.usd
+    total.attempts += 1
+  }
+  return total
+}
+
+/** Where the run's files are now: the task's folder, or a staged copy. */
+export const workFolderOf = ({ staging, start }: RunState): string => staging?.folder ?? start.task.folder
+
+/** What `apply` would bring over to the task's folder. */
+export function unappliedChanges({ staging, unapplied, changes }: RunState): FileChange[] {
+  return staging ? netChanges(changes.slice(staging.firstChange)) : (unapplied?.changes ?? [])
+}

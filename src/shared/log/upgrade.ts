@@ -1,0 +1,70 @@
+// The one door through which stored events come in. They are never rewritten, so that their hashes hold;
+// instead each is brought up to today's form as it is read.
+import { z } from 'zod'
+import { Refusal } from '../text/errors.ts'
+import { EVENT_FORMAT } from './events.ts'
+import { resolvedTaskSchema } from '../task/task.ts'
+
+type Json = Record<string, unknown>
+
+const isObject = (value: unknown): value is Json =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+const mapObjects = (list: unknown, change: (entry: Json) => Json): unknown =>
+  Array.isArray(list) ? list.map((entry: unknown) => (isObject(entry) ? change(entry) : entry)) : list
+
+/** Entry N takes an event from format N + 1 to N + 2. A released entry is never changed. */
+const UPGRADES: readonly ((event: Json) => Json)[] = [fromAnthropicWords]
+
+/** Takes an event as JSON, and gives it in today's format. `v` stays, and says how it is stored. */
+export function upgradeEvent(stored: Json & { v: number }): Json {
+  if (stored.v > EVENT_FORMAT)
+    throw new Refusal(`This was recorded by a newer Nightdesk, in format ${stored.v}. Update Nightdesk.`)
+  const event = UPGRADES.slice(stored.v - 1).reduce<Json>((older, upgrade) => upgrade(older), stored)
+  return event.type === 'run.started'
+    ? { ...event, task: withDefaults(resolvedTaskSchema, event.task) }
+    : event
+}
+
+/**
+ * Gives each key that is missing its default, at any depth, so a new task key needs no upgrade of its own.
+ * Unlike parsing, it refuses nothing: a run that was once recorded has to open.
+ */
+function withDefaults(schema: z.core.$ZodType, value: unknown): unknown {
+  if (value === undefined) return z.safeParse(schema, undefined).data
+  if (schema instanceof z.ZodPipe) return withDefaults(schema.out, withDefaults(schema.in, value))
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)
+    return withDefaults(schema.unwrap(), value)
+  if (schema instanceof z.ZodArray && Array.isArray(value))
+    return value.map((entry: unknown) => withDefaults(schema.element, entry))
+  if (!isObject(value)) return value
+  const schemas: [string, z.core.$ZodType][] =
+    schema instanceof z.ZodRecord
+      ? Object.keys(value).map((key) => [key, schema.valueType])
+      : Object.entries<z.core.$ZodType>(schema instanceof z.ZodObject ? schema.shape : {})
+  const filled = schemas.map(([key, inner]): [string, unknown] => [key, withDefaults(inner, value[key])])
+  return { ...value, ...Object.fromEntries(filled.filter(([, entry]) => entry !== undefined)) }
+}
+
+/** Format 1 kept replies and tools as the Messages API has them, and a window less 32,000 tokens. */
+function fromAnthropicWords(event: Json): Json {
+  if (event.type === 'run.started') {
+    const { largestRequest, tools, ...rest } = event
+    return {
+      ...rest,
+      tools: mapObjects(tools, ({ input_schema: inputSchema, ...tool }) => ({ ...tool, inputSchema })),
+      ...(typeof largestRequest === 'number' && { window: largestRequest + 32_000 }),
+    }
+  }
+  if (event.type !== 'reply.received') return event
+  const stop = event.stop === 'tool_use' ? 'calls' : event.stop === 'pause_turn' ? 'paused' : 'finished'
+  return { ...event, stop, author: 'anthropic/anthropic', content: mapObjects(event.content, neutralBlock) }
+}
+
+function neutralBlock(block: Json): Json {
+  if (block.type === 'redacted_thinking') return { type: 'thinking', text: '', signed: true, native: block }
+  const { type, text, thinking, id, name, input, ...native } = block
+  const kept = Object.keys(native).length > 0 && { native }
+  if (type === 'tool_use') return { type: 'call', id, name, input, ...kept }
+  return { type, text: text ?? thinking, ...(Boolean(native.signature) && { signed: true }), ...kept }
+}

@@ -1,0 +1,60 @@
+// What a run has done and what is left, in words, from its record alone.
+import type { DescribedChange } from '../log/files.ts'
+import { isFolder } from '../log/files.ts'
+import { clip, formatCount, formatList, plural } from '../text/format.ts'
+import { type RunState, openCalls, unappliedChanges } from '../log/state.ts'
+import { hasChecks } from '../task/task.ts'
+
+const MAX_NAMED = 3
+
+/** The first few names, and how many more there are. */
+export function someOf(names: readonly string[], most = MAX_NAMED): string {
+  const named = names.slice(0, most).map((name) => clip(name, 200))
+  return formatList(names.length > most ? [...named, `${formatCount(names.length - most)} more`] : named)
+}
+
+function sentence(parts: (string | false | undefined | null)[], otherwise: string): string {
+  const text = parts.filter(Boolean).join('; ') || otherwise
+  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`
+}
+
+export function whatWasDone({ ledger, checks, staging }: RunState, changes: DescribedChange[]): string {
+  const files = changes.filter(({ before, after }) => !isFolder(after ?? before))
+  const counts = [...Map.groupBy(files, ({ what }) => what)].map(
+    ([what, group]) => `${plural(group.length, 'file')} ${what}`,
+  )
+  const passed = checks?.results.filter(({ ok }) => ok).length ?? 0
+  return sentence(
+    [
+      ledger && `${formatCount(ledger.counts.done)} of ${plural(ledger.counts.total, 'item')} done`,
+      counts.length > 0 ? `${formatList(counts)}${staging ? ' in the staged copy' : ''}` : 'no files changed',
+      passed > 0 && `${plural(passed, 'check')} passed`,
+    ],
+    '',
+  )
+}
+
+export function whatIsLeft(state: RunState, unknown: { item: string }[]): string {
+  const { ledger, checks, ending, start } = state
+  const left = ledger?.items.filter(({ status }) => status === 'left').map(({ name }) => name) ?? []
+  const failing = checks?.results.filter(({ ok }) => !ok).map(({ title }) => title) ?? []
+  const unrun = [...state.loops.values()].flatMap(openCalls).filter(({ started }) => !started).length
+  const isFinished = ending?.reason === 'verified' || ending?.reason === 'answered'
+  const otherwise = hasChecks(start.task)
+    ? isFinished
+      ? 'nothing'
+      : 'the checks have yet to pass'
+    : `not known, since the task has no check${isFinished ? '' : ' and the model had not finished'}`
+  return sentence(
+    [
+      left.length > 0 && `${plural(left.length, 'item')} not done (${someOf(left)})`,
+      unknown.length > 0 &&
+        `${formatCount(unknown.length)} reported unknown (${someOf(unknown.map(({ item }) => item))})`,
+      failing.length > 0 && `${plural(failing.length, 'check')} failing (${someOf(failing)})`,
+      ending && unrun > 0 && `${plural(unrun, 'call')} not yet run`,
+      unappliedChanges(state).length > 0 && 'the staged changes are not applied',
+      state.needs && `the model needs: ${clip(state.needs, 300).replace(/\.$/, '')}`,
+    ],
+    otherwise,
+  )
+}

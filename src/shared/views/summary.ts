@@ -1,0 +1,215 @@
+import { whatIsLeft, whatWasDone } from './account.ts'
+import { describeCall } from '../log/describe-call.ts'
+import type { Reason } from '../log/endings.ts'
+import type { Preview } from '../log/events.ts'
+import { netChanges, withRenames } from '../log/files.ts'
+import { type Forecast, forecastOf } from './forecast.ts'
+import { clip } from '../text/format.ts'
+import {
+  type Flag,
+  type RunState,
+  STEP_KINDS,
+  type StepKind,
+  unappliedChanges,
+  waitingCalls,
+} from '../log/state.ts'
+import { type Limits, hasChecks, isScripted } from '../task/task.ts'
+
+/** The public form of a run: the last `--json` line, and what `runs` and `show` print. */
+export interface Summary {
+  run: string
+  name: string
+  status: 'running' | 'waiting' | 'ended'
+  reason: Reason | null
+  ok: boolean | null
+  detail: string
+  steps: number
+  tokens: number
+  usd: number
+  answer: string | null
+  head: string
+  items: { total: number; done: number; unknown: number; left: number } | null
+  unknown: { item: string; why: string }[]
+  /** Items whose own loop ended badly. Unless they are done, they count as left. */
+  set_aside: { item: string; reason: Reason; why: string }[]
+  flags: Flag[]
+  /** What was done and what is left, a sentence each, from the record and not from the model. */
+  done: string
+  left: string
+  /** What a blocked model said that it would need. */
+  needs: string | null
+  /** The task has `items` or `done_when`. */
+  checked: boolean
+  folder: string
+  provider: string
+  model: string
+  /** The replies came from a script, so `usd` was never spent. */
+  simulated: boolean
+  /** How many files and folders differ from the start by the run's doing. */
+  changed: number
+  /** Its changes are in a copy, or met conflicts, and wait for `apply`. */
+  staged: boolean
+  /** It was a trial of an eval or a drill, on a copy. */
+  trial: boolean
+  started_at: string
+  ended_at: string | null
+  worked_ms: number
+}
+
+export interface Approval {
+  id: string
+  run: string
+  runName: string
+  step: number
+  /** The item whose own loop asks. */
+  item?: string
+  tool: string
+  input: unknown
+  preview: Preview
+  /** The rule that "allow the like" would add, where it is on offer. */
+  like?: string
+  askedAt: number
+}
+
+/** A run as a row on the Desk. */
+export interface RunCard extends Summary {
+  seq: number
+  /** When the last event was recorded, so that a clock can run on from `worked_ms`. */
+  at: number
+  limits: Limits
+  /** At most RIBBON_LENGTH marks; each shows the most telling of the steps that it stands for. */
+  ribbon: StepKind[]
+  /** The steps that show why it ended. */
+  citedSteps: number[]
+  /** Where items are worked separately and some are left. */
+  forecast: Forecast | null
+  /** It stopped after trying its first items, and a person decides about the rest. */
+  awaitsGoAhead: boolean
+}
+
+/** With what the operator has noted about it. */
+export interface DeskCard extends RunCard {
+  dismissed: boolean
+  /** By `flagKey`. */
+  seenFlags: string[]
+}
+
+/** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
+export const CARD_FORMAT = 2
+
+export const RIBBON_LENGTH = 80
+
+function activityOf(state: RunState): string {
+  const [waiting] = waitingCalls(state)
+  if (waiting) return `Waiting for a decision: ${waiting.approval.preview.title}`
+  const calls = [...state.loops.values()].flatMap((loop) => loop.calls)
+  const open = calls.find(({ outcome }) => !outcome)
+  const last = open ?? calls.findLast(({ outcome }) => outcome === 'ok')
+  return last ? clip(describeCall(last.use, open ? 'verb' : 'done'), 160) : 'Waiting for the model.'
+}
+
+function unknownOf({ ledger, unknown }: RunState): Summary['unknown'] {
+  if (!ledger) return [...unknown].map(([item, why]) => ({ item, why }))
+  return ledger.items.flatMap(({ name, status, why = '' }) =>
+    status === 'unknown' ? [{ item: name, why }] : [],
+  )
+}
+
+export function summaryOf(state: RunState): Summary {
+  const { start, ending, ledger } = state
+  const changes = withRenames(netChanges(state.changes))
+  const unknown = unknownOf(state)
+  const liveStatus = waitingCalls(state).length > 0 ? 'waiting' : 'running'
+  return {
+    run: start.run,
+    name: start.task.name,
+    status: ending ? 'ended' : liveStatus,
+    reason: ending?.reason ?? null,
+    ok:
+      ending && (ending.reason === 'verified' || (ending.reason === 'answered' && state.blockedCalls === 0)),
+    detail: ending?.detail ?? activityOf(state),
+    steps: state.steps.length,
+    tokens: state.spent.tokens,
+    usd: Number(state.spent.usd.toFixed(8)),
+    answer: ending ? state.answer : null,
+    head: state.head,
+    items: ledger && { ...ledger.counts },
+    unknown,
+    set_aside: (ledger?.items ?? []).flatMap(({ name, setAside }) =>
+      setAside ? [{ item: name, reason: setAside.reason, why: setAside.detail }] : [],
+    ),
+    flags: [...state.flags],
+    done: whatWasDone(state, changes),
+    left: whatIsLeft(state, unknown),
+    needs: state.needs,
+    checked: hasChecks(start.task),
+    folder: start.task.folder,
+    provider: start.task.provider,
+    model: start.task.model,
+    simulated: isScripted(start.task),
+    changed: changes.length,
+    staged: unappliedChanges(state).length > 0,
+    trial: start.trialOf !== undefined,
+    started_at: new Date(start.at).toISOString(),
+    ended_at: ending && new Date(ending.at).toISOString(),
+    worked_ms: state.workedMs,
+  }
+}
+
+/** Folds steps into at most `length` marks. */
+export function ribbonOf(steps: readonly { kind: StepKind }[], length = RIBBON_LENGTH): StepKind[] {
+  const stepsPerMark = Math.ceil(steps.length / length)
+  const ribbon: StepKind[] = []
+  steps.forEach(({ kind }, index) => {
+    const place = Math.floor(index / stepsPerMark)
+    if (STEP_KINDS.indexOf(kind) >= STEP_KINDS.indexOf(ribbon[place] ?? 'said')) ribbon[place] = kind
+  })
+  return ribbon
+}
+
+export function cardOf(state: RunState): RunCard {
+  const { seq, at, limits } = state
+  const forecast = forecastOf(state)
+  const hasTried = (state.ledger?.loops.ended ?? 0) >= (state.tryFirst ?? Infinity)
+  return {
+    ...summaryOf(state),
+    seq,
+    at,
+    limits,
+    ribbon: ribbonOf(state.steps),
+    citedSteps: state.ending?.steps ?? [],
+    forecast,
+    awaitsGoAhead: hasTried && state.ending?.reason === 'stopped' && forecast !== null,
+  }
+}
+
+export function approvalsOf(state: RunState): Approval[] {
+  return waitingCalls(state).map(({ approval, step, use }) => ({
+    id: approval.id,
+    run: state.start.run,
+    runName: state.start.task.name,
+    step,
+    item: state.steps[step - 1]?.loop || undefined,
+    tool: use.name,
+    input: use.input,
+    preview: approval.preview,
+    like: approval.like,
+    askedAt: approval.askedAt,
+  }))
+}
+
+export function summaryOfCard(card: DeskCard): Summary {
+  const {
+    seq: _seq,
+    at: _at,
+    limits: _limits,
+    ribbon: _ribbon,
+    citedSteps: _cited,
+    forecast: _forecast,
+    awaitsGoAhead: _awaitsGoAhead,
+    dismissed: _dismissed,
+    seenFlags: _seen,
+    ...summary
+  } = card
+  return summary
+}
