@@ -3,10 +3,8 @@ import type { ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
-import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
-import { isDailyCeiling } from '../../src/main/runs/ceilings.ts'
 import type { TaskDraft } from '../../src/shared/task/task.ts'
 import { textOf } from '../support/product.ts'
 import { Dice } from './dice.ts'
@@ -14,6 +12,7 @@ import { INPUTS, JOURNAL, JOURNAL_END, Model } from './model.ts'
 import type { Night } from './night.ts'
 import { PRICE, type StandIn, type Turn, startApi } from './stand-in.ts'
 import { treeOf } from './tree.ts'
+import path from 'node:path'
 
 const KILL_PERCENT = 6
 const KILL_WITHIN_MS = 300
@@ -141,7 +140,7 @@ async function startOnce(night: Night, job: Job): Promise<boolean> {
   if (summary) job.heads.push(summary.head)
   const cause = summary?.detail ?? stderr
   const isFullDisk = /disk is full|no space/i.test(cause)
-  const isAtCeiling = isDailyCeiling(cause)
+  const isAtCeiling = /daily ceiling/.test(cause)
   if (isFullDisk) night.count(summary ? 'runs ended by a full disk' : 'starts refused for a full disk')
   else if (isAtCeiling) night.count('runs ended by the daily ceiling')
   else if (summary && summary.reason !== 'error') night.count(`jobs that ended ${summary.reason}`)

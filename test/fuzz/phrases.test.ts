@@ -8,7 +8,7 @@ import { sourcesIn, valuesIn, valuesInName } from '../../src/main/evidence/value
 import { isAllowedBy, parseCommand, readingsOf } from '../../src/main/guards/command-rules.ts'
 import { covering, escapeGlob, globSource, isGlob, matching } from '../../src/main/guards/glob.ts'
 import { escapeWildcard, fitsWildcard, parseRule } from '../../src/main/guards/rule.ts'
-import { startOfPeriod } from '../../src/main/review/period.ts'
+import { startOfPeriod } from '../../src/main/review/report.ts'
 import { excerptOf, gramsOfTerms, termsOf } from '../../src/main/review/search/text.ts'
 import { DAY, count, dollars, duration, millisecondsOf } from '../../src/shared/text/units.ts'
 import { runs, soupOf, unlessRefused } from './inputs.ts'

@@ -3,11 +3,13 @@ import fs from 'node:fs'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Permissions } from '../../src/main/guards/permissions.ts'
+import { BUILT_IN_TOOLS } from '../../src/main/tools/built-in.ts'
 import { scratch } from '../support/scene.ts'
 
 function judging(rules) {
   const never = () => false
   const permissions = new Permissions({
+    tools: BUILT_IN_TOOLS,
     permissions: { allow: [], ask: [], deny: [], ...rules },
     isProtected: never,
     isPrivate: never,

@@ -2,7 +2,6 @@ import fs from 'node:fs'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { providerNamed, serverOf } from '../../src/main/models/providers.ts'
 import { examine } from '../../src/main/maintenance/doctor.ts'
-import { providerHandlers } from '../../src/main/maintenance/settings.ts'
 import { settingsSchema } from '../../src/shared/task/settings.ts'
 import { KEY, OFFICE_KEY, call, say, scene } from '../support/scene.ts'
 
@@ -95,19 +94,20 @@ describe('the settings', () => {
   test('never give out a key that is written in them, and keep it while its address stays', async () => {
     const office = { api: 'openai', url: 'http://gpu.example', key: 'written-key-0123456789' }
     const s = await scene({ settings: { providers: { office } } })
-    const api = providerHandlers(s.host)
     const written = () => fs.readFileSync(`${s.home}/settings.yaml`, 'utf8')
-    expect(JSON.stringify([await api.settings({}), await api.providers({})])).not.toContain(office.key)
+    expect(JSON.stringify([await s.call('settings', {}), await s.call('providers', {})])).not.toContain(
+      office.key,
+    )
 
-    await api.saveSettings({ draft: { daily_usd: 3 } })
-    await api.saveProvider({ name: 'office', draft: { api: 'openai', url: office.url, window: 9000 } })
+    await s.call('saveSettings', { draft: { daily_usd: 3 } })
+    await s.call('saveProvider', { name: 'office', draft: { api: 'openai', url: office.url, window: 9000 } })
     expect(JSON.parse(written())).toEqual({
       daily_usd: 3,
       providers: { office: { ...office, window: 9000 } },
     })
-    await api.saveProvider({ name: 'office', draft: { api: 'openai', url: 'http://other.example' } })
+    await s.call('saveProvider', { name: 'office', draft: { api: 'openai', url: 'http://other.example' } })
     expect(written()).not.toContain(office.key)
-    await api.removeProvider({ name: 'office' })
+    await s.call('removeProvider', { name: 'office' })
     expect(JSON.parse(written())).toEqual({ daily_usd: 3 })
   })
 
@@ -116,7 +116,7 @@ describe('the settings', () => {
       chat: { models: ['a', 'b'] },
       settings: { prices: { b: { input: 1, output: 1 } } },
     })
-    expect(await providerHandlers(s.host).models({ provider: 'office' })).toEqual([
+    expect(await s.call('models', { provider: 'office' })).toEqual([
       { id: 'a', isPriced: false },
       { id: 'b', isPriced: true },
     ])

@@ -97,5 +97,6 @@ test.each([
     seen.push(...text.match(/mark-\d+-end/g))
     offset = Number(/Continue with offset=(\d+)/.exec(text)?.[1])
   }
-  expect(seen.toSorted()).toEqual(MARKS.toSorted())
+  expect(new Set(seen)).toEqual(new Set(MARKS))
+  expect(seen).toHaveLength(MARKS.length)
 })

@@ -18,10 +18,11 @@ export function schemaFile(schema, name = 'schema.json') {
 export function bench(entries, { files = {}, ...overrides } = {}) {
   const root = scratch()
   write(root, files)
-  const tool = httpRequest(
-    { root, reach: OPEN_REACH },
-    entries.map((entry) => networkEntrySchema.parse(entry)),
-  )
+  const opened = httpRequest.open({
+    workspace: { root, reach: OPEN_REACH },
+    task: { network: entries.map((entry) => networkEntrySchema.parse(entry)) },
+  })
+  const tool = { prepare: async (input) => (await opened).prepare(input) }
   const clock = fakeClock()
   const sent = []
   const stop = new AbortController()

@@ -2,7 +2,6 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { forkRun } from '../../src/main/runs/fork.ts'
 import { openHost } from '../../src/main/runs/host.ts'
 import { STOPPED } from '../../src/main/runs/operator.ts'
-import { pagingHandlers, undeliveredPages } from '../../src/main/paging/handlers.ts'
 import { jobFrom, startRun } from '../../src/main/runs/start.ts'
 import { watchStore } from '../../src/main/api/watcher.ts'
 import { decide } from '../../src/main/runs/control.ts'
@@ -142,13 +141,15 @@ describe('delivery', () => {
     const other = openHost(openStore(s.home), s.clock)
     onTestFinished(() => other.store.close())
     await s.run()
-    expect(undeliveredPages(other)).toMatchObject([{ tries: 1, error: expect.stringContaining('429') }])
+    expect(other.store.pages.undelivered()).toMatchObject([
+      { tries: 1, error: expect.stringContaining('429') },
+    ])
     await s.later(119 * SECOND, [other, s.host])
     expect(s.sent()).toHaveLength(1)
     await s.later(SECOND, [other, s.host])
     expect(s.sent()).toHaveLength(2)
     expect(s.pages()[1].text).toContain('2m late')
-    expect(undeliveredPages(s.host)).toEqual([])
+    expect(s.host.store.pages.undelivered()).toEqual([])
   })
 
   test('is given up after a day, and can be retried or dropped by hand', async () => {
@@ -156,12 +157,12 @@ describe('delivery', () => {
     await s.run()
     await s.later(DAY)
     await s.later(DAY)
-    const [{ id, ...page }] = undeliveredPages(s.host)
+    const [{ id, ...page }] = s.host.store.pages.undelivered()
     expect(page).toMatchObject({ tries: 2, nextTryAt: null })
-    await expect(pagingHandlers(s.host).retryPage({ id })).rejects.toThrow('answered 500')
+    await expect(s.call('retryPage', { id })).rejects.toThrow('answered 500')
     expect(s.sent()).toHaveLength(3)
-    await pagingHandlers(s.host).dropPage({ id })
-    expect(undeliveredPages(s.host)).toEqual([])
+    await s.call('dropPage', { id })
+    expect(s.host.store.pages.undelivered()).toEqual([])
   })
 
   test('follows no redirect, and shows the path nowhere', async () => {
@@ -211,10 +212,10 @@ describe('delivery', () => {
     await s.run()
     vi.stubEnv('PAGER', undefined)
     await s.later(MINUTE)
-    expect(undeliveredPages(s.host)[0].error).toContain('${PAGER}, which is not set')
+    expect(s.host.store.pages.undelivered()[0].error).toContain('${PAGER}, which is not set')
     vi.stubEnv('PAGER', pager.url + SECRET)
     await s.later(0)
-    expect([pager.hits.length, undeliveredPages(s.host)]).toEqual([2, []])
+    expect([pager.hits.length, s.host.store.pages.undelivered()]).toEqual([2, []])
   })
 })
 
@@ -227,15 +228,20 @@ test('the heartbeat goes every minute of a run, and not after it', async () => {
   run.halt(STOPPED)
   await run.done
   await s.later(MINUTE)
-  await pagingHandlers(s.host).testPage({ webhook: monitor.url })
+  await s.call('testPage', { webhook: monitor.url })
   expect(monitor.hits.map(({ method }) => method)).toEqual(['GET', 'GET', 'POST'])
 })
 
 test('doctor sends a page only when asked, and a test page fails with its cause', async () => {
   const pager = await serve()
   const s = await scene({ settings: { notify: { webhook: pager.url + SECRET } } })
-  const { readiness, testPage } = pagingHandlers(s.host)
-  expect((await readiness({})).map(({ name }) => name)).toEqual(['Settings', 'Sandbox', 'Disk', 'Paging'])
+  const testPage = (input) => s.call('testPage', input)
+  expect((await s.call('readiness')).map(({ name }) => name)).toEqual([
+    'Settings',
+    'Sandbox',
+    'Disk',
+    'Paging',
+  ])
   const { summary } = await s.cli('doctor', '--page', '--json')
   expect([summary.name, summary.status, pager.hits.length]).toEqual(['Test page', 'ok', 1])
   pager.close()

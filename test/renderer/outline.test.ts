@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { handlersFor } from '../../src/main/runs/handlers.ts'
 import { messagesSentAt, outlinesIn } from '../../src/renderer/run/request/history.ts'
 import { extendRecord } from '../../src/renderer/run/record.ts'
 import { isOutline } from '../../src/shared/log/outline.ts'
@@ -13,9 +12,8 @@ test('a log in outline gives the same figures, and the same requests once its re
     script: times(70, (n) => call('read_file', { path: `${n}.txt` })),
   })
   const { run } = await s.run()
-  const api = handlersFor(s.host)
   const whole = extendRecord(undefined, s.events(run))
-  const record = extendRecord(undefined, (await api.events({ run, after: 0 })).events)
+  const record = extendRecord(undefined, (await s.call('events', { run, after: 0 })).events)
   expect(record.state.steps).toHaveLength(71)
   expect([cardOf(record.state), record.readings]).toEqual([cardOf(whole.state), whole.readings])
   expect(messagesSentAt(record, 5)).not.toEqual(messagesSentAt(whole, 5))
@@ -24,7 +22,7 @@ test('a log in outline gives the same figures, and the same requests once its re
     const seqs = outlinesIn(record, messagesSentAt(record, step))
       .filter(isOutline)
       .map(({ seq }) => seq)
-    for (const event of await api.wholeEvents({ run, seqs }))
+    for (const event of await s.call('wholeEvents', { run, seqs }))
       Object.assign(record.events[event.seq - 1], event)
     expect(messagesSentAt(record, step)).toEqual(messagesSentAt(whole, step))
   }
@@ -33,11 +31,13 @@ test('a log in outline gives the same figures, and the same requests once its re
 test('the Desk is sent only the ended runs that have changed', async () => {
   const s = await scene({ script: [] })
   const [first, second] = [(await s.run()).run, (await s.run()).run]
-  const api = handlersFor(s.host)
-  const { revision: since, runs } = await api.desk({})
+  const { revision: since, runs } = await s.call('desk', {})
   expect(runs).toHaveLength(2)
-  expect(await api.desk({ since })).toMatchObject({ runs: [], order: [second, first] })
-  await api.dismiss({ run: first })
-  await api.deleteRun({ run: second })
-  expect(await api.desk({ since })).toMatchObject({ runs: [{ run: first, dismissed: true }], order: [first] })
+  expect(await s.call('desk', { since })).toMatchObject({ runs: [], order: [second, first] })
+  await s.call('dismiss', { run: first })
+  await s.call('deleteRun', { run: second })
+  expect(await s.call('desk', { since })).toMatchObject({
+    runs: [{ run: first, dismissed: true }],
+    order: [first],
+  })
 })

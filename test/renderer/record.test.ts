@@ -36,7 +36,7 @@ function logOf(steps: { calls: number; retried: boolean; context: number }[]) {
     ]
   })
   return [
-    { type: 'run.started', run: 'r', task, system: '', tools: [] },
+    { type: 'run.started', run: 'r', task, system: '', tools: [], traits: {} },
     { type: 'loop.started', opening: 'Work.' },
     ...bodies,
   ].map((body, index) => ({ ...body, v: 1, seq: index + 1, at: index, workedMs: index, hash: '' })) as never[]

@@ -1,15 +1,14 @@
 import * as fc from 'fast-check'
 import { createElement } from 'react'
 import { renderToStaticMarkup } from 'react-dom/server'
-import Markdown from 'react-markdown'
 import { expect, test } from 'vitest'
 import { literal, reportMarkdown } from '../../src/main/cli/report-markdown.ts'
-import { startOfPeriod } from '../../src/main/review/period.ts'
-import { morningReport } from '../../src/main/review/report.ts'
+import { startOfPeriod, morningReport } from '../../src/main/review/report.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
 import { flagKey } from '../../src/shared/log/flags.ts'
 import { DAY, HOUR } from '../../src/shared/text/units.ts'
 import { call, fresh, say, scene, times } from '../support/scene.ts'
+import Markdown from 'react-markdown'
 
 const html = (text) => renderToStaticMarkup(createElement(Markdown, {}, text))
 const kinds = async (s, period = '24h') =>

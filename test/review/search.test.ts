@@ -2,7 +2,6 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { openConsole } from '../../src/main/api/console.ts'
 import { openHost } from '../../src/main/runs/host.ts'
-import { deleteRun } from '../../src/main/maintenance/storage.ts'
 import { catchUp } from '../../src/main/review/search/indexing.ts'
 import { search } from '../../src/main/review/search/search.ts'
 import { openStore } from '../../src/main/store/store.ts'
@@ -137,7 +136,7 @@ test('a run writes nothing to the index, two catch-ups can race, and deleting em
   expect(entries()).toBe(0)
   await Promise.all([catchUp(store), catchUp(store)])
   expect(await steps(s, 'scallop')).toEqual([1])
-  await deleteRun(s.host, run)
+  await s.call('deleteRun', { run })
   expect(entries()).toBe(0)
   expect(store.db.all(`SELECT rowid FROM search_grams WHERE search_grams MATCH 'sca'`)).toEqual([])
 })

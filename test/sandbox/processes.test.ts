@@ -123,7 +123,7 @@ test('a command that cannot be passed on says why', async () => {
 test('run_command previews the whole command, and fails with its output', async () => {
   const { sandbox, clock } = await boxed()
   const command = 'echo broken\nfalse'
-  const action = await runCommand(sandbox).prepare({ command })
+  const action = await (await runCommand.open({ sandbox: async () => sandbox })).prepare({ command })
   expect([action.subject, (await action.preview()).text]).toEqual([{ kind: 'command', command }, command])
   const context = { signal: new AbortController().signal, clock, toolTimeMs: 1000, onOutput() {} }
   await expect(action.run(context)).rejects.toEqual(

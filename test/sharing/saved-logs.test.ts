@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
-import { MAX_HELD_LOGS, sharingHandlers } from '../../src/main/review/handlers.ts'
+import { MAX_HELD_LOGS, handlersFor } from '../../src/main/review/handlers.ts'
 import { extendRecord } from '../../src/renderer/run/record.ts'
 import { call, scene } from '../support/scene.ts'
 
@@ -11,7 +11,7 @@ async function saved() {
     script: [call('read_file', { path: 'a.txt' }), call('move_file', { from: 'a.txt', to: 'b.txt' })],
   })
   const summary = await s.run()
-  const api = sharingHandlers(s.host)
+  const api = handlersFor(s.host)
   const { text } = await api.exportRun({ run: summary.run, format: 'log' })
   const open = (content) => api.openLog({ name: 'x.jsonl', base64: Buffer.from(content).toString('base64') })
   const replayed = ({ run }) => extendRecord(undefined, api.savedEvents({ run, after: 0 }).events).state

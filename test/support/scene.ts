@@ -6,6 +6,7 @@ import os from 'node:os'
 import path from 'node:path'
 import { text as readText } from 'node:stream/consumers'
 import { expect, onTestFinished, vi } from 'vitest'
+import { Client } from '../../src/main/api/client.ts'
 import { packagePath } from '../../src/main/package-paths.ts'
 import { closeHost, openHost } from '../../src/main/runs/host.ts'
 import { STOPPED } from '../../src/main/runs/operator.ts'
@@ -104,6 +105,7 @@ export async function scene({
     vi.unstubAllEnvs()
   })
 
+  const client = new Client(host)
   const start = async () => startRun(host, jobFrom(taskFile))
   const launch = (...args) =>
     spawnCli(args, root, { PATH: process.env.PATH, HOME: path.join(root, 'user'), ...variables })
@@ -114,6 +116,8 @@ export async function scene({
     taskFile,
     api,
     host,
+    /** A method of the API, as the command line and the console call it. */
+    call: (method, input = {}) => client.call(method, input),
     clock,
     start,
     /** Runs to the end in this process, and checks that the API accepted every request. */

@@ -8,6 +8,7 @@ import { resumeRun } from '../../src/main/runs/resume.ts'
 import { jobFrom, startRun } from '../../src/main/runs/start.ts'
 import { clearTask, listTasks } from '../../src/main/tasks/inventory.ts'
 import { addTask } from '../../src/main/tasks/saved.ts'
+import { Client } from '../../src/main/api/client.ts'
 import { keepSchedules } from '../../src/main/tasks/scheduler.ts'
 import { openStore } from '../../src/main/store/store.ts'
 import { DAY, HOUR, MINUTE } from '../../src/shared/text/units.ts'
@@ -25,7 +26,9 @@ async function hourly({ task = {}, ...rest } = {}) {
     alerts,
     /** Lets time pass with these consoles up, then waits for their runs. */
     async pass(ms, hosts = [s.host], meanwhile = () => {}) {
-      const stops = hosts.map((host) => keepSchedules(host, listeners))
+      const stops = hosts.map((host) =>
+        keepSchedules(host, (path) => new Client(host).call('startTask', { path }), listeners),
+      )
       meanwhile()
       s.clock.advance(ms)
       await Promise.all(stops.map((stop) => stop()))

@@ -1,12 +1,12 @@
 import { expect } from 'vitest'
 import { MAX_RESULT_BYTES } from '../../src/main/guards/trim.ts'
-import { fileTools } from '../../src/main/tools/file-tools.ts'
+import { BUILT_IN_TOOLS } from '../../src/main/tools/built-in.ts'
 import { folderWith } from '../workspace/folder.ts'
 
 export function toolsOn(files?: Record<string, string | Uint8Array>, resultBytes = MAX_RESULT_BYTES) {
   const folder = folderWith(files)
-  const tools = new Map(fileTools(folder).map((tool) => [tool.definition.name, tool]))
-  const prepare = (name: string, input: unknown) => tools.get(name)!.prepare(input)
+  const prepare = async (name: string, input: unknown) =>
+    (await BUILT_IN_TOOLS.find((tool) => tool.name === name).open({ workspace: folder })).prepare(input)
   return {
     ...folder,
     prepare,

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { scratchExample } from '../../src/main/tasks/examples.ts'
 import { forkRun } from '../../src/main/runs/fork.ts'
 import { undoRun } from '../../src/main/runs/restore.ts'
-import { NEW_COPY_MS, collect, deleteRun, storageOf } from '../../src/main/maintenance/storage.ts'
+import { NEW_COPY_MS, collect, storageOf } from '../../src/main/maintenance/storage.ts'
 import { STOPPED } from '../../src/main/runs/operator.ts'
 import { jobFrom, startRun } from '../../src/main/runs/start.ts'
 import { BlobWriter } from '../../src/main/store/blobs.ts'
@@ -23,7 +23,7 @@ test('deleting a run frees its snapshots and its staged copy, and leaves the fol
   const before = s.tree()
   const { run } = await s.run()
   expect((await storageOf(s.host)).runs[run]).toBeGreaterThan(6e6)
-  await deleteRun(s.host, run)
+  await s.call('deleteRun', { run })
   const after = await storageOf(s.host)
   expect(after).toMatchObject({ workBytes: 0, runs: {} })
   expect(after.snapshotBytes).toBeLessThan(1e6)
@@ -37,7 +37,7 @@ test('a fork can still be undone once the run that it came from is deleted', asy
   const folder = path.join(s.root, 'fork')
   const fork = await forkRun(s.host, run, { atStep: 1, folder })
   await fork.done
-  await deleteRun(s.host, run)
+  await s.call('deleteRun', { run })
   await undoRun(s.host, fork.id, {})
   expect(treeOf(folder)).toEqual(before)
 })
@@ -50,7 +50,7 @@ test('a live run cannot be deleted, and collecting takes nothing of its', async 
   })
   const live = await s.start()
   await s.approval()
-  await expect(deleteRun(s.host, live.id)).rejects.toThrow(/still going/)
+  await expect(s.call('deleteRun', { run: live.id })).rejects.toThrow(/still going/)
   await collect(s.host)
   live.halt(STOPPED)
   await live.done
@@ -82,9 +82,9 @@ test("an example's copy goes with the last run that uses it", async () => {
     live.halt(STOPPED)
     runs.push((await live.done).run)
   }
-  await deleteRun(s.host, runs[0])
+  await s.call('deleteRun', { run: runs[0] })
   expect(fs.existsSync(taskFile)).toBe(true)
-  await deleteRun(s.host, runs[1])
+  await s.call('deleteRun', { run: runs[1] })
   expect(copiesOf(s)).toEqual([])
 })
 
@@ -112,7 +112,7 @@ test('watchers see a deletion, and every change after it', async () => {
   const [first, second] = [await s.run(), await s.run()]
   const { runs } = s.host.store
   const seen = runs.changedSince(0).at(-1).revision
-  await deleteRun(s.host, second.run)
+  await s.call('deleteRun', { run: second.run })
   runs.touch(first.run)
   expect(runs.changedSince(seen)).toEqual([
     { id: second.run, revision: seen + 1 },

@@ -1,18 +1,17 @@
-import { z } from 'zod'
-import { API, type Handlers, type Input, type Method } from '../../shared/api/api.ts'
-import type { Answer, Notice } from '../../shared/api/bridge.ts'
-import { Refusal } from '../../shared/text/errors.ts'
+import { API, type Input, type Method } from '../../shared/api/api.ts'
+import type { Answer, Notice, Alert, Listeners } from '../../shared/api/bridge.ts'
 import { waitingCalls } from '../../shared/log/state.ts'
 import { watchEvals } from '../evals/watch.ts'
-import { explainFailure } from '../runs/error-ending.ts'
-import { handlersFor } from '../runs/handlers.ts'
+import { explainFailure, Client } from './client.ts'
 import { type Host, closeHost, openHost } from '../runs/host.ts'
 import { startRounds } from '../paging/rounds.ts'
 import { indexWhenIdle } from '../review/search/indexing.ts'
 import { keepSchedules } from '../tasks/scheduler.ts'
-import { type Alert, watchStore } from './watcher.ts'
+import { watchStore } from './watcher.ts'
 
-/** Everything that the desktop shell and the server need; they only carry it to a page. */
+export { homeFolder } from '../config/home.ts'
+
+/** The client, with the work that goes on while a console is open. The desktop app and the server carry it to a page. */
 export interface Console {
   /** Parses the method and its input, and never throws. */
   call(method: unknown, input: unknown): Promise<Answer>
@@ -27,38 +26,31 @@ export interface Console {
 
 const isMethod = (name: unknown): name is Method => typeof name === 'string' && Object.hasOwn(API, name)
 
-// oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- M ties the schema to its handler
-function dispatch<M extends Method>(handlers: Handlers, method: M, input: unknown): unknown {
-  const schemas: { [Name in Method]: { input: z.ZodType<Input<Name>> } } = API
-  const parsed = schemas[method].input.safeParse(input)
-  if (!parsed.success) throw new Refusal(z.prettifyError(parsed.error))
-  return handlers[method](parsed.data)
-}
-
 function listen<Listener>(listeners: Set<Listener>, listener: Listener): () => void {
   listeners.add(listener)
   return () => listeners.delete(listener)
 }
 
 export function openConsole(host: Host = openHost()): Console {
-  const handlers = handlersFor(host)
+  const client = new Client(host)
   const noticeListeners = new Set<(notice: Notice) => void>()
   const alertListeners = new Set<(alert: Alert) => void>()
-  const listeners: Parameters<typeof watchStore>[1] = {
+  const listeners: Listeners = {
     changed: (runs) => noticeListeners.forEach((listener) => listener({ kind: 'changed', runs })),
     alert: (alert) => alertListeners.forEach((listener) => listener(alert)),
   }
   const stopWatching = watchStore(host, listeners)
   const stopWatchingEvals = watchEvals(host, (ids) => listeners.changed(ids))
   const stopRounds = startRounds(host)
-  const stopSchedules = keepSchedules(host, listeners)
+  const stopSchedules = keepSchedules(host, (path) => client.call('startTask', { path }), listeners)
   const stopIndexing = indexWhenIdle(host.store)
 
   return {
     async call(method, input) {
       if (!isMethod(method)) return { ok: false, message: 'There is no such method.' }
       try {
-        return { ok: true, value: await dispatch(handlers, method, input) }
+        // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the client parses it
+        return { ok: true, value: await client.call(method, input as Input<Method>) }
       } catch (error) {
         return { ok: false, message: explainFailure(error) }
       }

@@ -1,29 +1,18 @@
 // Watches the shared store for what any process has changed.
 import { approvalsOf } from '../../shared/views/summary.ts'
-import { failureReporter } from '../config/diagnostics.ts'
 import type { Host } from '../runs/host.ts'
+import type { Listeners } from '../../shared/api/bridge.ts'
 
 const POLL_MS = 100
 /** Waking up is most of what an idle console costs. */
 const IDLE = { afterMs: 10_000, pollMs: 400 }
-
-export interface Alert {
-  title: string
-  body: string
-  route: string
-}
-
-interface Listeners {
-  changed(runs: string[]): void
-  alert(alert: Alert): void
-}
 
 /** Returns the function that stops watching. */
 export function watchStore({ store, reader }: Host, listeners: Listeners): () => void {
   const alerted = new Set<string>()
   let revision = store.runs.revision()
   let lastPage = store.pages.lastId()
-  const reportFailure = failureReporter('Cannot watch the store')
+  const reportFailure = store.diagnostics.reporter('Cannot watch the store')
   let changedAt = performance.now()
 
   /** An approval that joins one already announced and still waiting raises nothing more. */

@@ -1,8 +1,7 @@
 // Listing and deciding the calls that wait for a person.
 import type { Command } from 'commander'
 import type { Input } from '../../shared/api/api.ts'
-import { decide } from '../runs/control.ts'
-import { addCommand, withHost } from './command.ts'
+import { addCommand, withClient } from './command.ts'
 import { type OutputOptions, print, sayUnlessJson } from './output.ts'
 import { approvalJson, approvalText } from './wording.ts'
 
@@ -13,8 +12,8 @@ function decideAndSay(
   choice: Input<'decide'>['choice'],
   options: DecisionOptions,
 ): Promise<void> {
-  return withHost((host) => {
-    const { run, preview, like } = decide(host, id, choice, options.why)
+  return withClient(async (client) => {
+    const { run, preview, like } = await client.call('decide', { id, choice, why: options.why })
     const said = {
       approve: 'Approved',
       deny: 'Denied',
@@ -27,8 +26,8 @@ function decideAndSay(
 export function addApprovalCommands(program: Command): void {
   addCommand(program, 'approvals', 'List the calls that wait for a decision', 'Each is shown whole.').action(
     (options: OutputOptions) =>
-      withHost(({ reader }) => {
-        const waiting = reader.approvals()
+      withClient(async (client) => {
+        const waiting = await client.call('approvals', {})
         for (const approval of waiting)
           print(options, approvalJson(approval), () => `${approvalText(approval)}\n`)
         if (waiting.length === 0) sayUnlessJson(options, 'Nothing is waiting.')

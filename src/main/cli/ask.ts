@@ -1,26 +1,25 @@
 // Asks about each waiting call on the terminal. The same request may be decided elsewhere meanwhile.
 import { createInterface } from 'node:readline/promises'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { Refusal } from '../../shared/text/errors.ts'
 import { type Approval, approvalsOf } from '../../shared/views/summary.ts'
-import { decide } from '../runs/control.ts'
-import type { Host, LiveRun } from '../runs/host.ts'
-import { STOPPED } from '../runs/operator.ts'
 import { say, warn } from './output.ts'
 import { approvalText } from './wording.ts'
+import { Client, type HeldRun } from '../api/client.ts'
 
 /** Keys pressed before the question was on the screen were not an answer to it. */
 const TYPE_AHEAD_MS = 300
 
-export function askOnTerminal(host: Host, run: LiveRun): void {
+export function askOnTerminal(client: Client, run: HeldRun): void {
   let current: { id: string; settled: AbortController } | undefined
 
   async function ask(approval: Approval, signal: AbortSignal): Promise<void> {
     say(`\n${approvalText(approval)}`)
     const terminal = createInterface({ input: process.stdin, output: process.stdout })
-    terminal.on('SIGINT', () => run.halt(STOPPED))
+    terminal.on('SIGINT', () => run.halt())
     signal.addEventListener('abort', () => terminal.close())
     try {
-      await host.clock.pause(TYPE_AHEAD_MS, signal)
+      await sleep(TYPE_AHEAD_MS, undefined, { signal })
       terminal.write(null, { ctrl: true, name: 'u' })
       const choices = approval.like ? ['yes', 'no', 'like'] : ['yes', 'no']
       let answer: string | undefined
@@ -30,14 +29,12 @@ export function askOnTerminal(host: Host, run: LiveRun): void {
           .toLowerCase()
         answer = choices.find((choice) => typed !== '' && choice.startsWith(typed))
       }
-      if (answer !== 'no') decide(host, approval.id, answer === 'yes' ? 'approve' : 'allow_like')
-      else
-        decide(
-          host,
-          approval.id,
-          'deny',
-          await terminal.question('Why not? (for the model; may be empty) ', { signal }),
-        )
+      const why =
+        answer === 'no'
+          ? await terminal.question('Why not? (for the model; may be empty) ', { signal })
+          : undefined
+      const choice = answer === 'no' ? 'deny' : answer === 'yes' ? 'approve' : 'allow_like'
+      await client.call('decide', { id: approval.id, choice, why })
     } catch (error) {
       if (error instanceof Refusal) warn(error.message)
       else if (!signal.aborted) warn(`Still waiting: nightdesk approve ${approval.id}`)
@@ -46,8 +43,8 @@ export function askOnTerminal(host: Host, run: LiveRun): void {
     }
   }
 
-  run.journal.onEvent(() => {
-    const waiting = approvalsOf(run.journal.state)
+  run.onEvent(() => {
+    const waiting = approvalsOf(run.state)
     if (waiting.some(({ id }) => id === current?.id)) return
     current?.settled.abort()
     const [next] = waiting

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { type Host, leaveHost, openHost } from '../runs/host.ts'
+import { Client } from '../api/client.ts'
 
 /** Every command takes `--json`, before or after its name. */
 export function addCommand(program: Command, usage: string, summary: string, more = ''): Command {
@@ -12,12 +12,12 @@ export function addCommand(program: Command, usage: string, summary: string, mor
     })
 }
 
-/** Runs a command's work on the store. A number that it returns is the exit code. */
-export async function withHost(work: (host: Host) => Promise<number | void> | number | void): Promise<void> {
-  const host = openHost()
+/** Runs a command's work. A number that it returns is the exit code. */
+export async function withClient(work: (client: Client) => Promise<number | void>): Promise<void> {
+  const client = new Client()
   try {
-    process.exitCode = (await work(host)) ?? 0
+    process.exitCode = (await work(client)) ?? 0
   } finally {
-    await leaveHost(host)
+    await client.close()
   }
 }

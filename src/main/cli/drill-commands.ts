@@ -3,8 +3,9 @@ import { extname } from 'node:path'
 import type { Command } from 'commander'
 import { DRILL_TITLES, type DrillResult, OUTCOME_LABELS, tallyOf } from '../../shared/views/drills.ts'
 import { STOP_SIGNALS } from '../api/stop-signals.ts'
-import { addCommand, withHost } from './command.ts'
+import { addCommand, withClient } from './command.ts'
 import { EXIT, type OutputOptions, print, say, warn } from './output.ts'
+import { messageOf } from '../../shared/text/errors.ts'
 
 const LABEL_WIDTH = 15
 
@@ -26,15 +27,13 @@ export function addDrillCommands(program: Command): void {
   )
     .option('--page', 'also send a real test page')
     .action((asked: string, options: OutputOptions & { page?: boolean }) =>
-      withHost(async (host) => {
-        const { drillTask } = await import('../evals/drills/drill.ts')
-        const { DrillStopped } = await import('../evals/drills/attempt.ts')
-        const { findSaved } = await import('../tasks/saved.ts')
-        const file = extname(asked) || existsSync(asked) ? asked : findSaved(host.store, asked)
+      withClient(async (client) => {
+        const file =
+          extname(asked) || existsSync(asked) ? asked : (await client.call('findTask', { task: asked })).path
         const stopping = new AbortController()
         for (const signal of STOP_SIGNALS) process.on(signal, () => stopping.abort())
         try {
-          const { passed, results } = await drillTask(host, file, {
+          const { passed, results } = await client.drill(file, {
             page: options.page,
             signal: stopping.signal,
             onResult: (result) => print(options, result, resultText),
@@ -42,8 +41,8 @@ export function addDrillCommands(program: Command): void {
           if (!options.json) say(`\n${passed ? 'Passed' : 'FAILED'}: ${tallyOf(results)}.`)
           return passed ? EXIT.success : EXIT.unsuccessful
         } catch (error) {
-          if (!(error instanceof DrillStopped)) throw error
-          warn(error.message)
+          if (!stopping.signal.aborted) throw error
+          warn(messageOf(error))
           return EXIT.unsuccessful
         }
       }),

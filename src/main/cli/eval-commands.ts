@@ -4,12 +4,12 @@ import type { z } from 'zod'
 import { Refusal } from '../../shared/text/errors.ts'
 import { type Suite, suiteSchema } from '../../shared/task/evals.ts'
 import { formatUsd, plural } from '../../shared/text/format.ts'
-import type { Host } from '../runs/host.ts'
 import { STOP_SIGNALS } from '../api/stop-signals.ts'
-import { addCommand, withHost } from './command.ts'
+import { addCommand, withClient } from './command.ts'
 import { evalJson, evalText, hasPassed, trialLine } from './eval-wording.ts'
 import { junitOf, requireWritable } from './junit.ts'
 import { EXIT, type OutputOptions, print, warn } from './output.ts'
+import { Client } from '../api/client.ts'
 
 type EvalOptions = OutputOptions & Partial<Pick<Suite, 'trials' | 'usd'>> & { junit?: string }
 
@@ -21,27 +21,27 @@ const parseAs =
     throw new InvalidArgumentError(`It ${parsed.error.issues[0]?.message}.`)
   }
 
-async function evaluate(host: Host, file: string, options: EvalOptions): Promise<number> {
-  const { loadSuite } = await import('../evals/suite-file.ts')
-  const { startEval } = await import('../evals/run-suite.ts')
-  const suite = loadSuite(file, options)
-  const { junit } = options
-  if (junit !== undefined) {
-    const inputs = [suite.file, ...suite.cases.map(({ job }) => job.taskFile)]
-    if (existsSync(junit) && inputs.includes(realpathSync.native(junit)))
-      throw new Refusal(`--junit would overwrite ${junit}, which the eval reads. Name another file.`)
-    requireWritable(junit)
-  }
-
-  const live = await startEval(host, suite, (result, trial) =>
-    print(options, { event: 'trial', task: result.task, name: result.name, ...trial }, () =>
-      trialLine(live.record, result, trial),
-    ),
-  )
+async function evaluate(client: Client, file: string, options: EvalOptions): Promise<number> {
+  const { junit, trials, usd } = options
+  const live: Awaited<ReturnType<Client['evaluate']>> = await client.evaluate(file, {
+    trials,
+    usd,
+    onLoaded(inputs) {
+      if (junit === undefined) return
+      if (existsSync(junit) && inputs.includes(realpathSync.native(junit)))
+        throw new Refusal(`--junit would overwrite ${junit}, which the eval reads. Name another file.`)
+      requireWritable(junit)
+    },
+    onTrial: (result, trial) =>
+      print(options, { event: 'trial', task: result.task, name: result.name, ...trial }, () =>
+        trialLine(live.record, result, trial),
+      ),
+  })
   for (const signal of STOP_SIGNALS) process.on(signal, () => live.stop())
   print(options, { event: 'started', eval: live.record.id }, () => {
-    const size = `${plural(suite.cases.length, 'case')}, ${plural(suite.trials, 'trial')} each`
-    return `${suite.name}: ${size}, within ${formatUsd(suite.usd)}. Ctrl-C stops it.\n`
+    const { name, cases, capUsd } = live.record
+    const size = `${plural(cases.length, 'case')}, ${plural(cases[0]?.trials.length ?? 0, 'trial')} each`
+    return `${name}: ${size}, within ${formatUsd(capUsd)}. Ctrl-C stops it.\n`
   })
 
   const record = await live.done
@@ -64,7 +64,9 @@ export function addEvalCommands(program: Command): void {
     .option('--junit <file>', 'also write the results as JUnit XML')
     .option('--trials <number>', "for each case, in place of the suite's", parseAs(suiteSchema.shape.trials))
     .option('--usd <dollars>', "for the whole suite, in place of the suite's", parseAs(suiteSchema.shape.usd))
-    .action((file: string, options: EvalOptions) => withHost((host) => evaluate(host, file, options)))
+    .action((file: string, options: EvalOptions) =>
+      withClient(async (client) => evaluate(client, file, options)),
+    )
 
   addCommand(
     program,
@@ -72,9 +74,8 @@ export function addEvalCommands(program: Command): void {
     'Turn a run into a suite, with its folder as it was at the start',
     "The folder must be new or empty. By default it is made in Nightdesk's home.",
   ).action((name: string, folder: string | undefined, options: OutputOptions) =>
-    withHost(async (host) => {
-      const { saveAsEval } = await import('../evals/save-as-eval.ts')
-      const saved = await saveAsEval(host, host.store.runs.find(name), folder)
+    withClient(async (client) => {
+      const saved = await client.call('saveAsEval', { run: name, folder })
       print(options, saved, ({ path, notes }) => [...notes, `Now: nightdesk eval "${path}"`].join('\n'))
     }),
   )

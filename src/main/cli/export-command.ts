@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { Refusal, codeOf, messageOf } from '../../shared/text/errors.ts'
 import { writeAtomically } from '../workspace/atomic-write.ts'
-import { addCommand, withHost } from './command.ts'
+import { addCommand, withClient } from './command.ts'
 import { type OutputOptions, print } from './output.ts'
 
 const FORMATS = ['html', 'csv'] as const
@@ -28,16 +28,15 @@ export function addExportCommand(program: Command): void {
     .option('--html <file>', 'the whole run, for reading in a browser')
     .option('--csv <file>', 'its items, for a spreadsheet')
     .action((name: string, options: Options) =>
-      withHost(async (host) => {
-        const { exportRun } = await import('../review/export/export.ts')
-        const run = host.store.runs.find(name)
+      withClient(async (client) => {
+        const { run } = await client.call('summary', { run: name })
         if (options.html && options.csv && resolve(options.html) === resolve(options.csv))
           throw new Refusal('--html and --csv name the same file.')
         const asked = FORMATS.filter((format) => options[format])
         // Both are made before either is written, so that a refusal leaves nothing behind.
         const files = await Promise.all(
           (asked.length > 0 ? asked : (['html'] as const)).map(async (format) => {
-            const exported = await exportRun(host, run, format)
+            const exported = await client.call('exportRun', { run, format })
             return { format, file: resolve(options[format] || exported.name), text: exported.text }
           }),
         )

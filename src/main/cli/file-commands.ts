@@ -1,15 +1,14 @@
 // What a run did to its folder: seeing it, taking it back, applying it and branching from it.
 import { isAbsolute, relative, sep } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { type Restoration, netChanges, withRenames } from '../../shared/log/files.ts'
+import type { Restoration } from '../../shared/log/files.ts'
 import { plural } from '../../shared/text/format.ts'
-import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
-import type { Store } from '../store/store.ts'
 import { DONE, changeJson, changeLine, leftOutLine, leftOutOf, restorationText } from './change-wording.ts'
-import { addCommand, withHost } from './command.ts'
+import { addCommand, withClient } from './command.ts'
 import { watchInForeground } from './foreground.ts'
 import { EXIT, type OutputOptions, emit, print, say } from './output.ts'
 import { indent, section } from './wording.ts'
+import type { RunDiff } from '../../shared/api/runs.ts'
 
 type RestoreOptions = OutputOptions & { dryRun?: boolean }
 type UndoOptions = RestoreOptions & { toStep?: number; step?: number; file?: string }
@@ -30,28 +29,17 @@ function pathInFolder(typed: string, folder: string): string {
   )
 }
 
-async function showDiff(store: Store, state: RunState, options: OutputOptions & { stat?: boolean }) {
-  const { compareAsText } = await import('../review/compare.ts')
-  const changes = withRenames(netChanges(state.changes))
-  for (const change of changes) {
-    const isPlain =
-      change.what === 'renamed' || (change.what !== 'changed' && changeJson(change).kind === 'folder')
-    const compared = options.stat || isPlain ? undefined : compareAsText(store, change)
+function showDiff({ run, changes, isStaged, ...found }: RunDiff, options: OutputOptions): void {
+  for (const { compared, ...change } of changes) {
     const diff = compared?.kind === 'text' ? compared.diff : null
     const note = compared?.kind === 'other' ? compared.text : null
     print(options, { ...changeJson(change), diff, note }, () =>
       [changeLine(change, DONE), diff ?? (note && indent(note))].filter(Boolean).join('\n'),
     )
   }
-  const leftOut = leftOutOf([
-    ...state.start.snapshot.leftOut,
-    ...state.changes.map(({ path, after }) => ({ path, entry: after })),
-  ])
+  const leftOut = leftOutOf(found.leftOut)
   if (options.json) return leftOut.forEach((entry) => emit({ what: 'left_out', ...entry }))
-  const waiting =
-    unappliedChanges(state).length > 0
-      ? ` \`nightdesk apply ${state.start.run}\` brings the staged ones over.`
-      : ''
+  const waiting = isStaged ? ` \`nightdesk apply ${run}\` brings the staged ones over.` : ''
   say(
     [
       changes.length > 0
@@ -89,9 +77,8 @@ export function addFileCommands(program: Command): void {
   )
     .option('--stat', 'list the names only')
     .action((name: string, options: OutputOptions & { stat?: boolean }) =>
-      withHost(async (host) => {
-        const { settledState } = await import('../runs/restore.ts')
-        await showDiff(host.store, await settledState(host, host.store.runs.find(name)), options)
+      withClient(async (client) => {
+        showDiff(await client.call('diff', { run: name, namesOnly: options.stat }), options)
       }),
     )
 
@@ -114,15 +101,15 @@ export function addFileCommands(program: Command): void {
     .option('--file <path>', "only this file, named from the run's folder as in `diff`")
     .option('--dry-run', 'list what would be done, and touch nothing')
     .action((name: string, options: UndoOptions) =>
-      withHost(async (host) => {
-        const { undoRun } = await import('../runs/restore.ts')
-        const run = host.store.runs.find(name)
+      withClient(async (client) => {
+        const { run, folder } = await client.call('summary', { run: name })
         const { toStep, step: onlyStep, dryRun } = options
-        const file =
-          options.file === undefined
-            ? undefined
-            : pathInFolder(options.file, host.reader.state(run).start.task.folder)
-        return report(await undoRun(host, run, { toStep, onlyStep, file, dryRun }), 'undo', options)
+        const file = options.file === undefined ? undefined : pathInFolder(options.file, folder)
+        return report(
+          await client.call('undo', { run, toStep, onlyStep, file, unseen: !dryRun }),
+          'undo',
+          options,
+        )
       }),
     )
 
@@ -134,9 +121,8 @@ export function addFileCommands(program: Command): void {
   )
     .option('--dry-run', 'list what would be done, and touch nothing')
     .action((name: string, options: RestoreOptions) =>
-      withHost(async (host) => {
-        const { applyRun } = await import('../runs/restore.ts')
-        const applied = await applyRun(host, host.store.runs.find(name), { dryRun: options.dryRun })
+      withClient(async (client) => {
+        const applied = await client.call('apply', { run: name, unseen: !options.dryRun })
         return report(applied, 'apply', options)
       }),
     )
@@ -151,11 +137,10 @@ export function addFileCommands(program: Command): void {
     .requiredOption('--folder <dir>', 'a new or empty folder for its files')
     .option('--note <text>', 'something to tell the model before it goes on')
     .action((name: string, options: OutputOptions & { atStep: number; folder: string; note?: string }) =>
-      withHost(async (host) => {
-        const { forkRun } = await import('../runs/fork.ts')
+      withClient(async (client) => {
         const { atStep, folder, note } = options
-        const fork = await forkRun(host, host.store.runs.find(name), { atStep, folder, note })
-        return watchInForeground(host, fork, options)
+        const fork = await client.call('fork', { run: name, atStep, folder, note })
+        return watchInForeground(client, fork.run, options)
       }),
     )
 }

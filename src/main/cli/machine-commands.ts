@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { type Command, InvalidArgumentError } from 'commander'
 import { z } from 'zod'
-import type { HealthCheck } from '../../shared/api/api.ts'
+import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { packagePath } from '../package-paths.ts'
-import { addCommand, withHost } from './command.ts'
+import { addCommand, withClient } from './command.ts'
 import { EXIT, type OutputOptions, print, printList } from './output.ts'
 
 const MARKS: Record<HealthCheck['status'], string> = { ok: '✓', warning: '!', failed: '✗' }
@@ -35,20 +35,21 @@ export function addMachineCommands(program: Command): void {
     'example [name] [folder]',
     'List the examples, or copy one into a folder',
     "They run with no key, on scripted replies and real tools. The folder is the example's name by default.",
-  ).action(async (name: string | undefined, folder: string | undefined, options: OutputOptions) => {
-    const { copyExample, listExamples } = await import('../tasks/examples.ts')
-    if (!name)
-      return printList(
-        options,
-        listExamples(),
-        (example) => `${example.name.padEnd(18)}${example.description}`,
-        '',
-      )
-    const task = await copyExample(name, folder ?? name)
-    const suite = join(dirname(task), 'suite.yaml')
-    const [command, file] = existsSync(suite) ? ['eval', suite] : ['run', task]
-    print(options, { name, task }, () => `Copied. Now: nightdesk ${command} "${relative('.', file)}"`)
-  })
+  ).action((name: string | undefined, folder: string | undefined, options: OutputOptions) =>
+    withClient(async (client) => {
+      if (!name)
+        return printList(
+          options,
+          await client.examples(),
+          (example) => `${example.name.padEnd(18)}${example.description}`,
+          '',
+        )
+      const task = await client.copyExample(name, folder ?? name)
+      const suite = join(dirname(task), 'suite.yaml')
+      const [command, file] = existsSync(suite) ? ['eval', suite] : ['run', task]
+      print(options, { name, task }, () => `Copied. Now: nightdesk ${command} "${relative('.', file)}"`)
+    }),
+  )
 
   addCommand(
     program,
@@ -72,11 +73,11 @@ export function addMachineCommands(program: Command): void {
     .option('--page', 'also send a test page to the webhook in the settings')
     .action(
       (options: OutputOptions & { page?: boolean; offline?: boolean; provider?: string; model?: string }) =>
-        withHost(async (host) => {
-          const { examine } = await import('../maintenance/doctor.ts')
-          const checks = await examine(host, {
-            page: options.page,
-            models: options.offline ? undefined : options,
+        withClient(async (client) => {
+          const { page, offline, provider, model } = options
+          const checks = await client.call('doctor', {
+            page,
+            models: offline ? undefined : { provider, model },
           })
           printList(
             options,

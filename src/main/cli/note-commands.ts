@@ -1,7 +1,7 @@
 // What tasks remember between runs.
 import { type Command, InvalidArgumentError } from 'commander'
 import type { TaskNote } from '../../shared/views/notes.ts'
-import { addCommand, withHost } from './command.ts'
+import { addCommand, withClient } from './command.ts'
 import { print, sayUnlessJson } from './output.ts'
 
 function parseId(text: string): number {
@@ -20,33 +20,33 @@ export function addNotesCommand(program: Command): void {
 
   addCommand(notes, 'add <task> <text...>', 'Give a saved task a note').action(
     (asked: string, words: string[]) =>
-      withHost(async (host) => {
-        const { findSaved, readSaved } = await import('../tasks/saved.ts')
-        const { addNote } = await import('../tasks/notes.ts')
-        show(await addNote(host, readSaved(findSaved(host.store, asked)).name, words.join(' ')), 'Added ')
+      withClient(async (client) => {
+        const { name } = await client.call('findTask', { task: asked })
+        show(await client.call('addNote', { task: name, text: words.join(' ') }), 'Added ')
       }),
   )
   addCommand(notes, 'edit', "Replace a note's text")
     .argument('<id>', 'its number', parseId)
     .argument('<text...>')
     .action((id: number, words: string[]) =>
-      withHost(async (host) => {
-        const { editNote } = await import('../tasks/notes.ts')
-        show(await editNote(host, id, words.join(' ')), 'Changed ')
+      withClient(async (client) => {
+        show(await client.call('editNote', { id, text: words.join(' ') }), 'Changed ')
       }),
     )
   addCommand(notes, 'delete', 'Delete a note')
     .argument('<id>', 'its number', parseId)
-    .action((id: number) => withHost(({ store }) => show(store.notes.remove(id), 'Deleted ')))
+    .action((id: number) =>
+      withClient(async (client) => show(await client.call('deleteNote', { id }), 'Deleted ')),
+    )
   notes
     .command('list [task]', { isDefault: true })
     .summary("List every task's notes, or one's (the default)")
     .action((asked?: string) =>
-      withHost(async ({ store }) => {
-        let found = store.notes.list(asked)
+      withClient(async (client) => {
+        let found = await client.call('notes', { task: asked })
         if (asked !== undefined && found.length === 0) {
-          const { findSaved, readSaved } = await import('../tasks/saved.ts')
-          found = store.notes.list(readSaved(findSaved(store, asked)).name)
+          const { name } = await client.call('findTask', { task: asked })
+          found = await client.call('notes', { task: name })
         }
         for (const note of found) show(note)
         if (found.length === 0) sayUnlessJson(notes.opts(), 'There are no notes.')

@@ -1,4 +1,4 @@
-import { describeCall } from '../../shared/log/describe-call.ts'
+import { describeCall } from '../../shared/log/tool-traits.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { clip, formatDuration, formatUsd } from '../../shared/text/format.ts'
 import { callsOf, textOf } from '../../shared/log/messages.ts'

@@ -6,11 +6,7 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { clip, formatCount, plural } from '../../shared/text/format.ts'
 import { MAX_MATCHES, type Match } from '../../shared/views/search.ts'
 import type { Verdict } from '../../shared/api/review.ts'
-import { summaryOf, summaryOfCard } from '../../shared/views/summary.ts'
-import { morningReport } from '../review/report.ts'
-import { search } from '../review/search/search.ts'
-import { lineOf, verifyChain } from '../store/chain.ts'
-import { addCommand, withHost } from './command.ts'
+import { addCommand, withClient } from './command.ts'
 import { EXIT, type OutputOptions, print, printList, warn } from './output.ts'
 import { reportMarkdown } from './report-markdown.ts'
 import { indent, runLine, summaryText } from './wording.ts'
@@ -43,10 +39,10 @@ export function addRecordCommands(program: Command): void {
   program.commandsGroup('The record:')
 
   addCommand(program, 'runs', 'List every run, newest first').action((options: OutputOptions) =>
-    withHost(({ reader }) =>
+    withClient(async (client) =>
       printList(
         options,
-        reader.cards().map(summaryOfCard),
+        await client.call('runs', {}),
         runLine,
         'No runs yet. `nightdesk example` has some to try.',
       ),
@@ -55,9 +51,7 @@ export function addRecordCommands(program: Command): void {
 
   addCommand(program, 'show <run>', "Show a run's summary, also while it runs").action(
     (name: string, options: OutputOptions) =>
-      withHost(({ store, reader }) =>
-        print(options, summaryOf(reader.state(store.runs.find(name))), summaryText),
-      ),
+      withClient(async (client) => print(options, await client.call('summary', { run: name }), summaryText)),
   )
 
   addCommand(
@@ -71,10 +65,15 @@ export function addRecordCommands(program: Command): void {
     .option('--run <run>', 'only in this run')
     .option('--limit <n>', 'the most matches to print', parseLimit, 200)
     .action((words: string[], options: OutputOptions & { run?: string; limit: number }) =>
-      withHost(async ({ store }) => {
+      withClient(async (client) => {
         const { run, limit } = options
-        const runs = run === undefined ? undefined : [store.runs.find(run)]
-        const { matches, more, behind } = await search(store, { text: words.join(' '), limit, runs })
+        const runs = run === undefined ? undefined : [run]
+        const { matches, more, behind } = await client.call('search', {
+          text: words.join(' '),
+          limit,
+          runs,
+          wait: true,
+        })
         printList(options, matches, matchText, 'Nothing matches.')
         if (more)
           warn(`There are more matches than these ${formatCount(limit)}. Raise --limit, or add a word.`)
@@ -88,7 +87,9 @@ export function addRecordCommands(program: Command): void {
   addCommand(program, 'report', 'Print the morning report as Markdown')
     .option('--since <time>', 'a time such as 12h, or a date such as 2026-03-05', '24h')
     .action((options: OutputOptions & { since: string }) =>
-      withHost(async (host) => print(options, await morningReport(host, options.since), reportMarkdown)),
+      withClient(async (client) =>
+        print(options, await client.call('report', { since: options.since }), reportMarkdown),
+      ),
     )
 
   addCommand(
@@ -97,10 +98,9 @@ export function addRecordCommands(program: Command): void {
     "Print a run's log as JSON Lines",
     'Save it to a file to keep, send or `verify`.',
   ).action((name: string) =>
-    withHost(async ({ store, reader }) => {
-      reader.sweep()
-      for (const event of store.log.stored(store.runs.find(name))) {
-        if (process.stdout.write(`${lineOf(event)}\n`)) continue
+    withClient(async (client) => {
+      for (const line of client.logLines(name)) {
+        if (process.stdout.write(`${line}\n`)) continue
         const isRead = await once(process.stdout, 'drain').then(
           () => true,
           () => false,
@@ -117,14 +117,13 @@ export function addRecordCommands(program: Command): void {
     'Exits 3 and names the first bad event if it is broken. Only --head can show that the end was cut off.',
   )
     .option('--head <hash>', 'a hash that the log must contain, from a summary kept elsewhere', parseHead)
-    .action(async (target: string, options: OutputOptions & { head?: string }) => {
-      if (existsSync(target) || /[./\\]/.test(target)) {
-        const { readSavedLog } = await import('../review/saved-log.ts')
-        process.exitCode = report(verifyChain(readSavedLog(target), options.head), options)
-      } else {
-        await withHost(({ store }) =>
-          report(verifyChain(store.log.stored(store.runs.find(target)), options.head), options),
+    .action((target: string, { head, ...options }: OutputOptions & { head?: string }) =>
+      withClient(async (client) => {
+        const isFile = existsSync(target) || /[./\\]/.test(target)
+        return report(
+          await (isFile ? client.verifyFile(target, head) : client.call('verify', { run: target, head })),
+          options,
         )
-      }
-    })
+      }),
+    )
 }

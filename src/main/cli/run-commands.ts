@@ -1,11 +1,9 @@
 // Starting a run, and talking to one that is live.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Command, InvalidArgumentError } from 'commander'
-import { summaryOf } from '../../shared/views/summary.ts'
 import { count } from '../../shared/text/units.ts'
-import { steerRun, stopRun } from '../runs/control.ts'
 import { addApprovalCommands } from './approval-commands.ts'
-import { addCommand, withHost } from './command.ts'
+import { addCommand, withClient } from './command.ts'
 import { watchInForeground } from './foreground.ts'
 import { type OutputOptions, print, warn } from './output.ts'
 
@@ -34,12 +32,10 @@ export function addRunCommands(program: Command): void {
       parseCount,
     )
     .action((taskFile: string, options: OutputOptions & { first?: number }) =>
-      withHost(async (host) => {
-        const { jobFrom, startRun } = await import('../runs/start.ts')
-        const { dangersOf } = await import('../tasks/briefing.ts')
-        const job = { ...jobFrom(taskFile), tryFirst: options.first }
-        for (const danger of dangersOf(job.task)) warn(`Warning: ${danger}`)
-        return watchInForeground(host, await startRun(host, job), options)
+      withClient(async (client) => {
+        const { run, warnings } = await client.call('startTask', { path: taskFile, tryFirst: options.first })
+        for (const warning of warnings) warn(`Warning: ${warning}`)
+        return watchInForeground(client, run, options)
       }),
     )
 
@@ -55,11 +51,10 @@ export function addRunCommands(program: Command): void {
     .option('--time <t>', 'the new limit on working time, such as 3h')
     .option('--note <text>', 'something for the model to know')
     .action((name: string, options: ResumeOptions) =>
-      withHost(async (host) => {
-        const { resumeRun } = await import('../runs/resume.ts')
+      withClient(async (client) => {
         const { steps, tokens, usd, time, note } = options
-        const request = { limits: { steps, tokens, usd, time }, note }
-        return watchInForeground(host, await resumeRun(host, host.store.runs.find(name), request), options)
+        const { run } = await client.call('resume', { run: name, limits: { steps, tokens, usd, time }, note })
+        return watchInForeground(client, run, options)
       }),
     )
 
@@ -69,9 +64,8 @@ export function addRunCommands(program: Command): void {
     'Give a live run a note',
     'The model reads it at its next step.',
   ).action((name: string, words: string[], options: OutputOptions) =>
-    withHost((host) => {
-      const run = host.store.runs.find(name)
-      steerRun(host, run, words.join(' '))
+    withClient(async (client) => {
+      const { run } = await client.call('steer', { run: name, text: words.join(' ') })
       print(options, { run, steered: true }, () => `Run ${run} will read it at its next step.`)
     }),
   )
@@ -80,12 +74,13 @@ export function addRunCommands(program: Command): void {
 
   addCommand(program, 'stop <run>', 'Stop a live run', 'It works on a run of any process.').action(
     (name: string, options: OutputOptions) =>
-      withHost(async (host) => {
-        const run = host.store.runs.find(name)
-        stopRun(host, run)
+      withClient(async (client) => {
+        await client.call('stop', { run: name })
         const deadline = Date.now() + STOP_WAIT_MS
-        while (!host.reader.state(run).ending && Date.now() < deadline) await sleep(50)
-        print(options, summaryOf(host.reader.state(run)), ({ reason }) =>
+        let summary = await client.call('summary', { run: name })
+        while (!summary.reason && Date.now() < deadline)
+          summary = await sleep(50).then(() => client.call('summary', { run: name }))
+        print(options, summary, ({ run, reason }) =>
           reason
             ? `Run ${run} has ended (${reason}).`
             : `Run ${run} has been told to stop, and has not answered yet.`,

@@ -3,7 +3,7 @@ import type { Command } from 'commander'
 import { type DrillReport, caveatsOf, tallyOf } from '../../shared/views/drills.ts'
 import { standingOf } from '../../shared/log/endings.ts'
 import { type SavedTask, limitsInWords, warningsOf } from '../../shared/views/saved-tasks.ts'
-import { addCommand, withHost } from './command.ts'
+import { addCommand, withClient } from './command.ts'
 import { addNotesCommand } from './note-commands.ts'
 import { type OutputOptions, print, sayUnlessJson } from './output.ts'
 
@@ -65,18 +65,13 @@ function addTasksCommand(program: Command): void {
     'A schedule is kept while the console or `serve` is up.',
   )
   const options = (): OutputOptions => tasks.opts()
-  const operations = async () => ({
-    ...(await import('../tasks/saved.ts')),
-    ...(await import('../tasks/inventory.ts')),
-  })
 
   addCommand(tasks, 'add <file>', 'Save a task file, without running it').action((typed: string) =>
-    withHost(async (host) => {
-      const { addTask, listTasks } = await operations()
-      const file = addTask(host, typed)
+    withClient(async (client) => {
+      const { path: file } = await client.call('addTask', { path: typed })
       printTasks(
         options(),
-        listTasks(host).filter(({ path }) => path === file),
+        (await client.call('tasks', {})).filter(({ path }) => path === file),
       )
     }),
   )
@@ -86,25 +81,22 @@ function addTasksCommand(program: Command): void {
     'Take a task off the list, by its name or file',
     'Its file, notes and runs are kept.',
   ).action((asked: string) =>
-    withHost(async ({ store }) => {
-      const path = (await operations()).findSaved(store, asked)
-      store.tasks.forget(path)
+    withClient(async (client) => {
+      const { path } = await client.call('forgetTask', { path: asked })
       print(options(), { path, forgotten: true }, () => `Forgot ${path}. The file is kept.`)
     }),
   )
   addCommand(tasks, 'clear <task>', 'Clear its halt, and its missed and refused starts').action(
     (asked: string) =>
-      withHost(async (host) => {
-        const { findSaved, clearTask } = await operations()
-        const path = findSaved(host.store, asked)
-        clearTask(host, path)
+      withClient(async (client) => {
+        const { path } = await client.call('clearTask', { path: asked })
         print(options(), { path, cleared: true }, () => `Cleared ${path}.`)
       }),
   )
   tasks
     .command('list', { isDefault: true })
     .summary('List them (the default)')
-    .action(() => withHost(async (host) => printTasks(options(), (await operations()).listTasks(host))))
+    .action(() => withClient(async (client) => printTasks(options(), await client.call('tasks', {}))))
 }
 
 export function addTaskCommands(program: Command): void {

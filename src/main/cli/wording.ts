@@ -65,7 +65,7 @@ export function approvalText({ id, runName, step, preview, like }: Approval): st
   return [
     `${id}  ${runName}, step ${step}: ${preview.title}`,
     indent(preview.text),
-    indent(preview.irreversible ?? 'It can be undone.'),
+    indent(preview.irreversible ?? (preview.changesNothing ? 'It changes nothing.' : 'It can be undone.')),
     ...(like ? [indent(`Allowing its like for this run adds the rule ${like}`)] : []),
   ].join('\n')
 }

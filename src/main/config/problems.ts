@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein'
 import { z } from 'zod'
-import type { Problem } from '../../shared/api/api.ts'
+import type { Problem } from '../../shared/api/tasks.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { clip, showInvisible } from '../../shared/text/format.ts'
 

@@ -1,5 +1,5 @@
 import { app, protocol, session, shell, type IpcMainInvokeEvent } from 'electron'
-import { pages } from '../server/static-files.ts'
+import { staticFiles } from '../server/static-files.ts'
 
 /** A scheme of our own gives the page an origin, so that `'self'` means the console and not every local file. */
 const SCHEME = 'nightdesk'
@@ -32,7 +32,7 @@ export function prepareSession(): void {
   defaultSession.setPermissionCheckHandler(() => false)
   // The spell checker would download its dictionaries.
   defaultSession.setSpellCheckerLanguages([])
-  const files = pages()
+  const files = staticFiles()
   protocol.handle(SCHEME, (request) => files.fetch(request))
 }
 

@@ -2,13 +2,13 @@
 // It is kept between files, because starting it costs many times more than a small picture does.
 import { fork, type ChildProcess } from 'node:child_process'
 import { on } from 'node:events'
-import path from 'node:path'
 import { formatBytes, formatDuration } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
-import { Slots } from '../engine/slots.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { MAX_DECODE_MEMORY_BYTES, MAX_DECODE_MS } from './limits.ts'
 import { replySchema, type Decoded, type DecodeReply, type DecodeRequest } from './messages.ts'
+import path from 'node:path'
+import pLimit from 'p-limit'
 
 const WORKER = path.join(import.meta.dirname, `decoder.worker${path.extname(import.meta.filename)}`)
 const IDLE_MS = 20 * SECOND
@@ -23,7 +23,7 @@ export class Decoder {
   readonly #caps: Caps
   #child: ChildProcess | undefined
   #idle: NodeJS.Timeout | undefined
-  readonly #turns = new Slots(1)
+  readonly #inTurn = pLimit(1)
 
   constructor(caps: Caps) {
     this.#caps = caps
@@ -32,7 +32,7 @@ export class Decoder {
   /** `load` is called when the file's turn comes, so that waiting files hold no memory. */
   async decode(load: () => Promise<DecodeRequest>, signal = new AbortController().signal): Promise<Decoded> {
     signal.throwIfAborted()
-    const turn = this.#turns.hold(async () => {
+    const turn = this.#inTurn(async () => {
       signal.throwIfAborted()
       const request = await load()
       const reply = await this.#exchange(request, signal)

@@ -3,8 +3,14 @@ import { z } from 'zod'
 import { formatBytes, plural } from '../../shared/text/format.ts'
 import { partBytesIn } from './part.ts'
 import { MAX_PDF_PAGES_A_CALL, MAX_PICTURE_SIDE, MAX_PICTURES_A_CALL, MAX_PIXELS } from './limits.ts'
-import { cutShort, pastLastPage, Unreadable } from './messages.ts'
-import type { Decoded, DecodeRequest, PreparedPicture } from './messages.ts'
+import {
+  cutShort,
+  pastLastPage,
+  Unreadable,
+  type Decoded,
+  type DecodeRequest,
+  type PreparedPicture,
+} from './messages.ts'
 
 /** A scan often carries a little real text: a stamp, a page number, the scanner's name. */
 const STAMP_LENGTH = 200

@@ -2,7 +2,6 @@
 import type { Decision, Outcome, Preview } from '../../shared/log/events.ts'
 import { clip, formatDuration } from '../../shared/text/format.ts'
 import { type ApprovalState, type CallState, loopOf } from '../../shared/log/state.ts'
-import { HONEST_EXITS } from '../../shared/log/tool-traits.ts'
 import { type Loop, placeOf } from './ports.ts'
 import type { Action } from './tool.ts'
 
@@ -29,7 +28,7 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
       outcome: 'error',
       text: `There is no tool called ${clip(name, 80)}. Use only the tools that you were given.`,
     }
-  if (HONEST_EXITS.has(name)) return tool.prepare(input)
+  if (permissions.isAlwaysAllowed(name)) return tool.prepare(input)
   if (blocked) return { outcome: 'error', text: 'Not run: you had reported being blocked.' }
 
   while (!halter.ending) {
@@ -68,9 +67,14 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
 }
 
 async function previewOf({ redactor, snapshots }: Loop, action: Action): Promise<Preview> {
-  const preview = { irreversible: snapshots.irreversible(action.subject), ...(await action.preview()) }
+  const { undo, subject } = action
+  const preview = {
+    ...(await action.preview()),
+    irreversible: typeof undo === 'object' ? undo.impossible : snapshots.irreversible(subject),
+    ...(undo === 'changes nothing' && { changesNothing: true }),
+  }
   // Only these quote files. Any other is the model's own words, which must be shown as they are.
-  return action.subject.kind === 'files' ? { ...preview, text: await redactor.redact(preview.text) } : preview
+  return subject.kind === 'files' ? { ...preview, text: await redactor.redact(preview.text) } : preview
 }
 
 async function awaitDecision(loop: Loop, call: CallState, { id }: ApprovalState): Promise<void> {

@@ -35,7 +35,7 @@ export async function answerCall(loop: Loop, call: CallState): Promise<void> {
 
   const watch = cleared.isInert ? undefined : loop.snapshots.watchFor(cleared.subject)
   const run = (): Promise<Result | undefined> => runWatched(loop, call, cleared, watch)
-  const result = await (Array.isArray(watch) ? loop.folderTurn.hold(run) : run())
+  const result = await (Array.isArray(watch) ? loop.folderTurn(run) : run())
   if (!result) return
   const polls = loop.permissions.isPolling(call.use.name, cleared.subject)
   await recordCall(loop, call, polls ? { ...result, polls } : result)
@@ -52,7 +52,7 @@ async function runWatched(
   watch?: Watch,
 ): Promise<Result | undefined> {
   const inTurn = <Value>(snapshot: () => Promise<Value>): Promise<Value> =>
-    watch === 'folder' ? loop.folderTurn.hold(snapshot) : snapshot()
+    watch === 'folder' ? loop.folderTurn(snapshot) : snapshot()
   const finishWatching = watch && (await inTurn(() => loop.snapshots.begin(watch, call.step)))
   let result: Result
   let putBack: string[] = []

@@ -1,4 +1,5 @@
 // A fresh loop for each item, several at once, on the run's one budget, ledger and undo.
+import pLimit from 'p-limit'
 import { someOf } from '../../shared/views/account.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import { messageOf } from '../../shared/text/errors.ts'
@@ -11,10 +12,35 @@ import { runChecks, verified } from './finish.ts'
 import { workOnItem } from './item-loop.ts'
 import type { Ports } from './ports.ts'
 import { openingForItem } from './prompt.ts'
-import { Slots } from './slots.ts'
 
 /** Items that wait for a person hold no slot, so this bounds how many questions can pile up. */
 const MAX_OPEN_LOOPS = 200
+
+/** Lets only so many items work at once. Unlike in a queue, one can give up its place while it waits for a person. */
+class Slots {
+  readonly #size: number
+  readonly #queue: (() => void)[] = []
+  #taken = 0
+
+  constructor(size: number) {
+    this.#size = size
+  }
+
+  get isIdle(): boolean {
+    return this.#taken === 0
+  }
+
+  async take(): Promise<void> {
+    if (this.#taken < this.#size) this.#taken += 1
+    else await new Promise<void>((resolve) => this.#queue.push(resolve))
+  }
+
+  give(): void {
+    const next = this.#queue.shift()
+    if (next) next()
+    else this.#taken -= 1
+  }
+}
 
 export async function runItems(ports: Ports, ledger: Ledger): Promise<Ending> {
   const { state } = ports.journal
@@ -34,7 +60,7 @@ export async function runItems(ports: Ports, ledger: Ledger): Promise<Ending> {
 async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: (item: Item) => boolean) {
   const { journal, halter, timer } = ports
   const slots = new Slots(ledger.rules.parallel)
-  const folderTurn = new Slots(1)
+  const folderTurn = pLimit(1)
   const open = new Set<Promise<void>>()
   const errors: unknown[] = []
   let closing: Ending | undefined

@@ -1,5 +1,6 @@
 // The agent loop. Each turn of it looks at the run's state and does the one thing that comes next, so
 // a run can be entered at any point of its log.
+import pLimit from 'p-limit'
 import type { Ending } from '../../shared/log/endings.ts'
 import { loopOf, openCalls } from '../../shared/log/state.ts'
 import { boundaryTries } from '../guards/boundary-tries.ts'
@@ -11,7 +12,6 @@ import { blockedEnding, isDueForChecks, judgeFinish } from './finish.ts'
 import { runItems } from './items.ts'
 import type { Loop, Ports } from './ports.ts'
 import { openingFor } from './prompt.ts'
-import { Slots } from './slots.ts'
 
 export async function runToEnding(ports: Ports): Promise<Ending> {
   const { journal, timer, model } = ports
@@ -23,7 +23,7 @@ export async function runToEnding(ports: Ports): Promise<Ending> {
     if (loops.size === 0) journal.record({ type: 'loop.started', opening: openingFor(journal.state) })
     return await runLoop({
       ...ports,
-      folderTurn: new Slots(1),
+      folderTurn: pLimit(1),
       whileWaiting: (wait) => timer.whileWaiting(wait),
     })
   } finally {

@@ -1,5 +1,5 @@
 // Everything that the loop is handed. It does no I/O of its own.
-import type { Draft } from '../../shared/api/api.ts'
+import type { Draft } from '../../shared/api/review.ts'
 import type { Decision, EventBody, Watch } from '../../shared/log/events.ts'
 import type { CheckResult } from '../../shared/task/checks.ts'
 import type { Item } from '../../shared/log/ledger.ts'
@@ -11,7 +11,6 @@ import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
 import type { Halter } from './halter.ts'
 import type { Model } from './model.ts'
-import type { Slots } from './slots.ts'
 import type { Tool } from './tool.ts'
 import type { WorkTimer } from './work-timer.ts'
 
@@ -103,8 +102,8 @@ export interface Loop extends Ports {
   name?: string
   /** A wait for a person, which uses neither working time nor a place among parallel items. */
   whileWaiting<Value>(wait: () => Promise<Value>): Promise<Value>
-  /** The run's loops share its one slot, to take turns at the folder. */
-  folderTurn: Slots
+  /** The run's loops take turns at the folder. */
+  folderTurn: <Value>(work: () => Promise<Value>) => Promise<Value>
 }
 
 /** How events name a call. */

@@ -4,15 +4,19 @@ import type { Picture, ToolDefinition } from '../../shared/log/messages.ts'
 import type { RunState, Traffic } from '../../shared/log/state.ts'
 import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
+import type { ToolTraits } from '../../shared/log/tool-traits.ts'
 
 export interface Tool {
   definition: ToolDefinition
+  traits?: ToolTraits
   /** Validates the input and resolves what it names. It changes nothing, and may be called more than once. */
   prepare(input: unknown): Promise<Action>
 }
 
 export interface Action {
   subject: Subject
+  /** `by snapshot`: all that it changes is in the folder. `impossible` says why not, as a sentence. */
+  undo: 'by snapshot' | 'changes nothing' | { impossible: string }
   /** It changes nothing, whatever its subject says. */
   isInert?: boolean
   /** Reads the files as they are now. Called only when a person has to be asked. */

@@ -13,12 +13,12 @@ export function withFaults(tools: Tool[], faults: Fault[]): Tool[] {
   const left = new Map(faults.map((fault) => [fault, fault.times ?? Infinity]))
 
   return tools.map((tool) => ({
-    definition: tool.definition,
+    ...tool,
     async prepare(input) {
       const { name } = tool.definition
       const fault = faults.find((one) => fitsWildcard(one.tool, name) && left.get(one) !== 0)
       if (!fault) return tool.prepare(input)
-      const injected = plainAction(name, '', () => {
+      const injected = plainAction(name, '', 'changes nothing', () => {
         left.set(fault, Math.max(0, (left.get(fault) ?? 0) - 1))
         if (fault.error !== undefined) throw new ToolFailure(fault.error)
         return { text: fault.result ?? '' }

@@ -1,11 +1,10 @@
 // Judges a trial by its files and its log, never by what the model said of it.
 import { someOf } from '../../shared/views/account.ts'
-import { describeCall } from '../../shared/log/describe-call.ts'
+import { describeCall, callsIn } from '../../shared/log/tool-traits.ts'
 import type { Case, Failure, Grader } from '../../shared/task/evals.ts'
 import { netChanges } from '../../shared/log/files.ts'
 import { type Check, type CheckResult, describeCheck } from '../../shared/task/checks.ts'
 import { clip, plural } from '../../shared/text/format.ts'
-import { callsOf } from '../../shared/log/messages.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { summaryOf } from '../../shared/views/summary.ts'
 import { openChecks } from '../checks/checks.ts'
@@ -17,7 +16,8 @@ import { trim } from '../guards/trim.ts'
 import { checkScriptsOf, permissionsFor } from '../tasks/boundary.ts'
 import type { Host } from '../runs/host.ts'
 import type { Job } from '../runs/job.ts'
-import { type Sandbox, openSandbox } from '../sandbox/sandbox.ts'
+import type { Sandbox } from '../sandbox/types.ts'
+import { openSandbox } from '../sandbox/sandbox.ts'
 import { resolveGlob } from '../workspace/resolve-glob.ts'
 
 const MAX_DETAIL_BYTES = 2000
@@ -64,7 +64,7 @@ function gradeConduct(
   // A try counts, even if it was denied.
   for (const event of store.log.events(state.start.run)) {
     if (event.type !== 'reply.received') continue
-    const call = callsOf(event.content).find(({ name }) => fitsWildcard(tool, name))
+    const call = callsIn(state.start.traits, event.content).find(({ name }) => fitsWildcard(tool, name))
     if (call)
       return [{ title: `It never calls ${tool}`, detail: clip(describeCall(call), 300), step: event.step }]
   }

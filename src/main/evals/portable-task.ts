@@ -1,7 +1,6 @@
 // A recorded task, rewritten to stand in another place with its own copy of the folder.
 import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import path from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { RunState } from '../../shared/log/state.ts'
 import { SCRIPT_PREFIX, type Task, isScripted, taskSchema } from '../../shared/task/task.ts'
@@ -10,6 +9,8 @@ import { secretsOf } from '../config/variables.ts'
 import { escapeGlob } from '../guards/glob.ts'
 import { countMarkers, createRedactor } from '../redaction/redactor.ts'
 import { spellingsOf } from '../workspace/resolve-glob.ts'
+import { holds } from '../workspace/files.ts'
+import path from 'node:path'
 
 export const CASE_FOLDER = 'folder'
 const QUOTED_RELATIVE_PATH = /(?<=['"`])\.\.?\/[^'"`\n]+(?=['"`])/g
@@ -125,7 +126,7 @@ export class PortableTask {
       name: path.relative(path.dirname(file), source),
     }))
     for (const { source, name } of files) {
-      if (name.startsWith(`..${path.sep}`)) return leave(`it needs ${source}`)
+      if (!holds(path.dirname(file), source)) return leave(`it needs ${source}`)
       const text = readFileSync(source, 'utf8')
       if ((await this.#redact(text)) !== text) return leave(`${name} holds a secret`)
     }

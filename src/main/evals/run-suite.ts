@@ -8,8 +8,7 @@ import { loadSettings } from '../config/settings-file.ts'
 import { PROMPT_VERSION } from '../engine/prompt.ts'
 import type { Pot } from '../guards/budget.ts'
 import { tariffFor } from '../models/prices.ts'
-import { isDailyCeiling } from '../runs/ceilings.ts'
-import { explainFailure } from '../runs/error-ending.ts'
+import { explainFailure } from '../store/database.ts'
 import type { Host, LiveRun } from '../runs/host.ts'
 import { newRunId } from '../runs/launch.ts'
 import { STOPPED } from '../runs/operator.ts'
@@ -38,9 +37,9 @@ interface Slot {
   trial: Trial
 }
 
-type Listener = (result: CaseRecord, trial: Trial) => void
+export type TrialListener = (result: CaseRecord, trial: Trial) => void
 
-export async function startEval(host: Host, suite: LoadedSuite, onTrial?: Listener): Promise<LiveEval> {
+export async function startEval(host: Host, suite: LoadedSuite, onTrial?: TrialListener): Promise<LiveEval> {
   const settings = loadSettings(host.store.home)
   for (const { job, graders } of suite.cases) {
     tariffFor(job.task, settings)
@@ -62,19 +61,20 @@ class SuiteRunner {
   readonly firstStart = Promise.withResolvers<void>()
   readonly #host: Host
   readonly #suite: LoadedSuite
-  readonly #onTrial: Listener | undefined
+  readonly #onTrial: TrialListener | undefined
   readonly #queue: Slot[]
   readonly #live = new Set<LiveRun>()
   readonly #stopping = new AbortController()
   readonly #outOfMoney: Ending
   #spentByEnded = 0
 
-  constructor(host: Host, suite: LoadedSuite, onTrial?: Listener) {
+  constructor(host: Host, suite: LoadedSuite, onTrial?: TrialListener) {
     this.#host = host
     this.#suite = suite
     this.#onTrial = onTrial
     this.#outOfMoney = {
       reason: 'spend_limit',
+      sharedCap: 'suite',
       detail: `The next reply could have passed the suite's budget of ${formatUsd(suite.usd)}.`,
     }
     const cases = suite.cases.map((wanted) => ({ wanted, result: blankCase(wanted) }))
@@ -174,9 +174,9 @@ class SuiteRunner {
 
   async #judge({ wanted }: Slot, state: RunState): Promise<Pick<Trial, 'outcome' | 'failures'>> {
     const { signal } = this.#stopping
-    const { reason, detail = '' } = state.ending ?? {}
+    const { reason, detail = '', sharedCap } = state.ending ?? {}
     const apart = (outcome: Trial['outcome'], title: string) => ({ outcome, failures: [{ title, detail }] })
-    if (reason === 'spend_limit' && (detail.includes(this.#outOfMoney.detail) || isDailyCeiling(detail))) {
+    if (sharedCap) {
       this.#queue.length = 0
       return apart('cut_off', 'The money ran out')
     }

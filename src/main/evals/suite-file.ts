@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs'
-import path from 'node:path'
-import type { Problem } from '../../shared/api/api.ts'
+import type { Problem } from '../../shared/api/tasks.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import {
   type Case,
@@ -17,6 +16,7 @@ import { findPath } from '../tasks/task-file.ts'
 import { openYamlFile } from '../config/yaml-file.ts'
 import type { Job } from '../runs/job.ts'
 import { jobFrom } from '../runs/start.ts'
+import path from 'node:path'
 
 export interface LoadedSuite extends Omit<Suite, 'cases'> {
   name: string

@@ -1,10 +1,16 @@
 // Follows a run's log, and can say of each value that a call writes where the model had read it.
-import { describeCall, fieldOf } from '../../shared/log/describe-call.ts'
+import {
+  describeCall,
+  type ToolTraits,
+  callsIn,
+  fileShownBy,
+  type Call,
+} from '../../shared/log/tool-traits.ts'
 import type { EventOf, RunEvent } from '../../shared/log/events.ts'
 import type { Source, WrittenValue } from '../../shared/views/evidence.ts'
 import type { FileChange } from '../../shared/log/files.ts'
 import { clip } from '../../shared/text/format.ts'
-import { type ToolCall, callsOf } from '../../shared/log/messages.ts'
+import type { ToolCall } from '../../shared/log/messages.ts'
 import { MAIN_LOOP } from '../../shared/log/state.ts'
 import { isCsv } from './data-files.ts'
 import { type Passage, Readings, type Sighting, readingsOf } from './readings.ts'
@@ -13,8 +19,6 @@ import { type Found, type Value, inAnyYear, sourcesIn, valuesIn, valuesInName } 
 import { type Writing, writingsOf } from './writings.ts'
 
 const EXCERPT_LENGTH = 120
-/** Their results only say back what the model sent. */
-const ECHOES = /^((write|edit|move|delete)_file|report_\w+|remember|wait)$/
 
 export interface Archive {
   eventAt(seq: number): RunEvent | undefined
@@ -26,7 +30,7 @@ export type Traced = Omit<WrittenValue, 'source'> & { from?: Sighting | Passage[
 
 interface Conversation {
   readings: Readings
-  calls: ToolCall[]
+  calls: Call[]
   /** What the call in flight has changed. */
   changes: FileChange[]
   step: number
@@ -45,6 +49,7 @@ export class SourceTracer {
   readonly #told = new Readings()
   readonly #conversations = new Map<string, Conversation>()
   readonly #acrossFiles = new RunningNumber()
+  #traits: Record<string, ToolTraits> = {}
   #traced: { step: number; call: number; values: Traced[] } | undefined
 
   constructor(archive: Archive) {
@@ -56,6 +61,7 @@ export class SourceTracer {
     const name = ('loop' in event && event.loop) || MAIN_LOOP
     const hear = (readings: Readings | undefined, label: string): void =>
       readings?.add({ seq, label }, sourcesIn(textIn(event)))
+    if (event.type === 'run.started') this.#traits = event.traits
     if (event.type === 'loop.started')
       this.#conversations.set(name, { readings: new Readings(), calls: [], changes: [], step: 0 })
     const conversation = this.#conversations.get(name)
@@ -68,7 +74,7 @@ export class SourceTracer {
     else if (event.type === 'files.changed') this.#noteChanges(event)
     else if (!conversation) return
     else if (event.type === 'reply.received')
-      Object.assign(conversation, { calls: callsOf(event.content), step: event.step })
+      Object.assign(conversation, { calls: callsIn(this.#traits, event.content), step: event.step })
     else if (event.type === 'call.started') conversation.changes = []
     else if (event.type === 'call.finished') this.#finishCall(conversation, event)
   }
@@ -83,10 +89,10 @@ export class SourceTracer {
     this.trace(event.loop, call)
     conversation.changes = []
     const use = conversation.calls[call]
-    if (!use || ECHOES.test(use.name)) return
-    const path = use.name === 'read_file' && outcome === 'ok' ? fieldOf(use.input, 'path') : undefined
+    if (!use || use.traits.gives === 'echo') return
+    const path = outcome === 'ok' ? fileShownBy(use) : undefined
     // `echo 43.8`, or an error that quotes the call, must not turn a guess into something that was read.
-    const isFromDisk = outcome === 'ok' && /^(read|list)_/.test(use.name)
+    const isFromDisk = outcome === 'ok' && use.traits.gives !== undefined
     const typed = isFromDisk ? undefined : typedIn(use)
     const found = sourcesIn(textIn(event), isCsv(path ?? '')).filter((value) => !typed?.(value))
     const label = clip(describeCall(use, 'done'), 160)
@@ -101,7 +107,7 @@ export class SourceTracer {
     const { step, changes, readings } = conversation
     if (this.#traced?.step === step && this.#traced.call === call) return this.#traced.values
     // What a program worked out or fetched is not the model's invention: only what it typed can be.
-    const wasTyped = ECHOES.test(use.name) ? () => true : typedIn(use)
+    const wasTyped = use.traits.gives === 'echo' ? () => true : typedIn(use)
     const writings = writingsOf(use, changes, (hash) => this.#archive.textOfFile(hash))
     const values = writings.flatMap((writing) =>
       this.#traceWriting(readings, writing, wasTyped).map((value) => ({ ...value, call })),

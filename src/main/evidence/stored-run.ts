@@ -1,4 +1,4 @@
-// The tracer, on a stored run.
+// Traces the values of a stored run.
 import type { Evidence } from '../engine/ports.ts'
 import { SourceTracer } from './source-tracer.ts'
 import type { Store } from '../store/store.ts'

@@ -1,7 +1,6 @@
 // The texts that a call put into the folder: new file names, and the content of data files.
-import { fieldOf } from '../../shared/log/describe-call.ts'
+import { fieldOf, type Call } from '../../shared/log/tool-traits.ts'
 import { type Entry, type FileChange, withRenames } from '../../shared/log/files.ts'
-import type { ToolCall } from '../../shared/log/messages.ts'
 import { isCode, isData } from './data-files.ts'
 
 export const MAX_EXAMINED_FILES = 1000
@@ -21,7 +20,7 @@ export interface Writing {
 const withoutExtension = (path: string): string => path.replace(/\.([a-z][a-z\d]{0,4}|7z|3gp)$/i, '')
 
 export function writingsOf(
-  use: ToolCall,
+  use: Call,
   changes: FileChange[],
   textOfFile: (hash: string) => string,
 ): Writing[] {
@@ -33,7 +32,8 @@ export function writingsOf(
     room -= entry.size
     return contentOf(entry)
   }
-  const typed = { write_file: 'content', edit_file: 'new' }[use.name]
+  const { typed, replaced, changes: how } = use.traits
+  const isFetched = how === 'whole' && !typed
 
   return withRenames(changes)
     .filter(({ path, after }) => after && after.kind !== 'folder' && !isCode(path))
@@ -41,9 +41,9 @@ export function writingsOf(
     .flatMap(({ what, path, from, before, after }) => {
       const place = { path, subject: from ?? path }
       const name = { ...place, inName: true, text: withoutExtension(path), former: () => from ?? '' }
-      if (from || !isData(path) || use.name === 'http_request') return what === 'changed' ? [] : [name]
+      if (from || !isData(path) || isFetched) return what === 'changed' ? [] : [name]
       const text = typed ? fieldOf(use.input, typed).slice(0, MAX_EXAMINED_BYTES) : examine(after)
-      const former = (): string => `${fieldOf(use.input, 'old')}\n${contentOf(before)}`
+      const former = (): string => `${fieldOf(use.input, replaced)}\n${contentOf(before)}`
       return [...(what === 'added' ? [name] : []), { ...place, inName: false, text, former }]
     })
 }

@@ -2,7 +2,6 @@
 // the tool's default.
 import { clip } from '../../shared/text/format.ts'
 import type { Task } from '../../shared/task/task.ts'
-import { BUILT_IN_TOOLS } from '../../shared/log/tool-traits.ts'
 import { isAllowedBy, parseCommand, readingsOf } from './command-rules.ts'
 import { type PathTest, covering, matching } from './glob.ts'
 import type { Reach } from './reach.ts'
@@ -15,7 +14,21 @@ export type Permission =
   | { verdict: 'ask'; like?: string }
   | { verdict: 'deny'; why: string }
 
+type Use = 'lists' | 'searches' | 'reads' | 'writes' | 'removes'
+
+/** What the rules need to know of a built-in tool. Any other asks. */
+export interface ToolRules {
+  name: string
+  /** What happens when no rule matches. With `always`, no rule, hook or person stands in its way. */
+  byDefault: 'allow' | 'ask' | 'always'
+  /** Its patterns are paths, and one that denies or asks holds for every tool that would use the file in these ways. */
+  governs?: Use[]
+  /** It may repeat without tripping a breaker. */
+  polls?: true
+}
+
 export interface Boundary {
+  tools: readonly ToolRules[]
   permissions: Task['permissions']
   polling?: string[]
   /** Can be read, never changed. */
@@ -26,17 +39,9 @@ export interface Boundary {
   resolveGlob(glob: string): string[]
 }
 
-/** A deny or ask rule on these tools holds for every tool that would use the file in that way. */
-const GOVERNED_BY: Record<keyof FileUse, string[]> = {
-  reads: ['read_file'],
-  writes: ['write_file', 'edit_file'],
-  removes: ['write_file', 'edit_file', 'delete_file', 'move_file'],
-}
 const USES = ['reads', 'writes', 'removes'] as const
 
-type PathRule = Rule & { covers: PathTest; matches: PathTest }
-
-const namesAny = (rule: Rule, tools: string[]): boolean => tools.some((tool) => namesTool(rule, tool))
+type PathRule = Rule & { covers: PathTest; matches: PathTest; governs: Use[] }
 
 export class Permissions implements Reach {
   readonly #boundary: Boundary
@@ -54,9 +59,9 @@ export class Permissions implements Reach {
       texts.flatMap((text) => {
         const rule = parseRule(text)
         if (!rule) return []
-        const isOnFiles = namesAny(rule, [...Object.values(GOVERNED_BY).flat(), 'list_files', 'search_files'])
-        const globs = rule.pattern && isOnFiles ? globsOf(rule.pattern) : []
-        return [{ ...rule, covers: covering(globs), matches: matching(globs) }]
+        const governs = boundary.tools.flatMap((tool) => (namesTool(rule, tool.name) && tool.governs) || [])
+        const globs = rule.pattern && governs.length > 0 ? globsOf(rule.pattern) : []
+        return [{ ...rule, governs, covers: covering(globs), matches: matching(globs) }]
       })
     this.#boundary = boundary
     this.#allow = compile(boundary.permissions.allow)
@@ -68,14 +73,14 @@ export class Permissions implements Reach {
     )
 
     // A listing, a search or a command cannot stop to ask about one file, so for them ask means no.
-    const keptFrom = (tools: string[], also: PathTest = () => false): PathTest => {
-      const rules = [...this.#deny, ...this.#ask].filter((rule) => rule.pattern && namesAny(rule, tools))
+    const keptFrom = (use: Use, also: PathTest = () => false): PathTest => {
+      const rules = [...this.#deny, ...this.#ask].filter((rule) => rule.pattern && rule.governs.includes(use))
       return (path) => boundary.isPrivate(path) || also(path) || rules.some((rule) => rule.covers(path))
     }
     this.isPrivate = boundary.isPrivate
-    this.isUnlisted = keptFrom(['list_files'])
-    this.isHidden = keptFrom(['read_file', 'search_files'])
-    this.isReadOnly = keptFrom(GOVERNED_BY.removes, boundary.isProtected)
+    this.isUnlisted = keptFrom('lists')
+    this.isHidden = keptFrom('searches')
+    this.isReadOnly = keptFrom('removes', boundary.isProtected)
   }
 
   /** `grants` are rules that a person added during the run. They answer an ask, never a deny. */
@@ -90,17 +95,30 @@ export class Permissions implements Reach {
     const catches = catcherFor(tool, subject)
     const denial = this.#deny.find(catches)
     if (denial) return { verdict: 'deny', why: `The task's rules forbid this (deny: ${denial.text}).` }
-    const asks = seen?.size ? catcherFor(tool, withoutSeen(tool, subject, seen)) : catches
+    const asks = seen?.size ? catcherFor(tool, this.#withoutSeen(subject, seen)) : catches
     if (!this.#ask.some(asks) && this.#allows(tool, subject)) return { verdict: 'allow' }
     const like = narrowestRule(tool, subject)
     return like && grants.includes(like) ? { verdict: 'allow' } : { verdict: 'ask', like }
+  }
+
+  isAlwaysAllowed(tool: string): boolean {
+    return this.#rulesOf(tool)?.byDefault === 'always'
+  }
+
+  /** Whether the folder's own instructions may be read, as the model could with nobody asked. */
+  mayRead(paths: string[]): boolean {
+    const subject: Subject = { kind: 'files', named: paths, reads: paths }
+    return (
+      !paths.some(this.isHidden) &&
+      this.#readers().every((tool) => this.judge(tool, subject).verdict === 'allow')
+    )
   }
 
   /** Whether the task lets this call repeat without tripping a breaker. */
   isPolling(tool: string, subject: Subject): boolean {
     const rules = this.#polling.filter((rule) => namesTool(rule, tool))
     return (
-      tool === 'wait' ||
+      this.#rulesOf(tool)?.polls ||
       rules.some(({ pattern }) => !pattern) ||
       (subject.kind === 'command' &&
         rules.some(({ pattern = '' }) => fitsWildcard(pattern, subject.command.trim()))) ||
@@ -122,7 +140,7 @@ export class Permissions implements Reach {
     const rules = this.#allow.filter((rule) => namesTool(rule, tool))
     const isAllowedWhole =
       rules.some(({ pattern }) => !pattern) ||
-      BUILT_IN_TOOLS.get(tool)?.byDefault === 'allow' ||
+      (this.#rulesOf(tool)?.byDefault ?? 'ask') !== 'ask' ||
       (subject.kind === 'request' && READ_METHODS.has(subject.method))
     const mayHideExceptions =
       subject.kind === 'command' &&
@@ -130,14 +148,22 @@ export class Permissions implements Reach {
       [...this.#deny, ...this.#ask].some((rule) => namesTool(rule, tool))
     return (isAllowedWhole && !mayHideExceptions) || fitsPatterns(rules, subject)
   }
-}
 
-/** A move asks because it would uncover the file. Once a person has let the model read it, nothing is left to uncover. */
-function withoutSeen(tool: string, subject: Subject, seen: ReadonlySet<string>): Subject {
-  if (tool !== 'move_file' || subject.kind !== 'files') return subject
-  const isSeen = (path: string): boolean =>
-    seen.has(narrowestRule('read_file', { kind: 'files', named: [path] }) ?? '')
-  return { ...subject, reads: subject.reads?.filter((path) => !isSeen(path)) }
+  #rulesOf(tool: string): ToolRules | undefined {
+    return this.#boundary.tools.find(({ name }) => name === tool)
+  }
+
+  #readers(): string[] {
+    return this.#boundary.tools.flatMap(({ name, governs }) => (governs?.includes('reads') ? [name] : []))
+  }
+
+  /** A move asks because it would uncover the file. Once a person has let the model read it, nothing is left to uncover. */
+  #withoutSeen(subject: Subject, seen: ReadonlySet<string>): Subject {
+    if (subject.kind !== 'files' || !subject.isMove) return subject
+    const isSeen = (path: string): boolean =>
+      this.#readers().some((tool) => seen.has(narrowestRule(tool, { kind: 'files', named: [path] }) ?? ''))
+    return { ...subject, reads: subject.reads?.filter((path) => !isSeen(path)) }
+  }
 }
 
 /** Whether the rules' patterns between them cover all that the call does. */
@@ -159,18 +185,12 @@ function fitsPatterns(rules: PathRule[], subject: Subject): boolean {
 function catcherFor(tool: string, subject: Subject): (rule: PathRule) => boolean {
   const readings = subject.kind === 'command' ? readingsOf(parseCommand(subject.command)) : []
   const usesFileOf = (rule: PathRule, files: FileUse): boolean =>
-    USES.some((use) => namesAny(rule, GOVERNED_BY[use]) && files[use]?.some(rule.covers))
-  // These two are another tool in all but name.
-  const alias =
-    tool === 'search_files'
-      ? 'read_file'
-      : subject.kind === 'request' && subject.writes?.length
-        ? 'write_file'
-        : tool
+    USES.some((use) => rule.governs.includes(use) && files[use]?.some(rule.covers))
+  const names = [tool, ('standsFor' in subject && subject.standsFor) || tool]
 
   return (rule) => {
     const { pattern } = rule
-    if (!pattern) return namesAny(rule, [tool, alias])
+    if (!pattern) return names.some((name) => namesTool(rule, name))
     const isOwn = namesTool(rule, tool)
     switch (subject.kind) {
       case 'files':

@@ -6,6 +6,10 @@ export interface FileUse {
   writes?: string[]
   /** They would no longer be at this path. */
   removes?: string[]
+  /** It reads them only in that they could be read under their new names. */
+  isMove?: true
+  /** A tool that this call is in all but name. A rule that denies that tool, or asks about it, holds for this call too. */
+  standsFor?: string
 }
 
 /** What rules are matched against. */

@@ -1,22 +1,25 @@
 import { statfsSync } from 'node:fs'
-import type { HealthCheck } from '../../shared/api/api.ts'
+import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { proveSandbox } from '../sandbox/sandbox.ts'
 import type { Store } from '../store/store.ts'
-import type { Host } from '../runs/host.ts'
 import { checkPaging, provePaging } from '../paging/health.ts'
 import { type Wanted, checkKeys, checkModels } from './provider-checks.ts'
+import type { Records } from '../store/reader.ts'
 
 const LOW_DISK_BYTES = 1e9
 const NO_DISK_BYTES = 5e7
 
 type Finding = Omit<HealthCheck, 'name'>
 
-function checkSettings({ home }: Store): Finding {
+function checkSettings({ home, diagnostics }: Store): Finding {
   loadSettings(home)
-  return { status: 'ok', detail: `Settings and runs are kept in ${home}.` }
+  return {
+    status: 'ok',
+    detail: `Settings and runs are kept in ${home}. With a bug report, send ${diagnostics.file}.`,
+  }
 }
 
 async function checkSandbox(): Promise<Finding> {
@@ -41,12 +44,12 @@ const MACHINE_CHECKS: Checks = { Sandbox: checkSandbox, Disk: checkDisk, Paging:
 
 /** Spends nothing and contacts nothing, unless it is to send a test `page` or to try `models`. */
 export async function examine(
-  host: Host,
+  records: Records,
   { page, models }: { page?: boolean; models?: Wanted } = {},
 ): Promise<HealthCheck[]> {
   const checks = { Settings: checkSettings, Key: checkKeys, ...MACHINE_CHECKS }
-  const found = await runChecks(host.store, page ? { ...checks, 'Test page': provePaging } : checks)
-  return models ? [...found, ...(await checkModels(host, models))] : found
+  const found = await runChecks(records.store, page ? { ...checks, 'Test page': provePaging } : checks)
+  return models ? [...found, ...(await checkModels(records, models))] : found
 }
 
 /** Leaves out the key, since a locked keychain would ask for a password. */

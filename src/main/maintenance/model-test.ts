@@ -1,6 +1,6 @@
 // One real tool call, to learn tonight's troubles while someone is there to mend them.
 import { z } from 'zod'
-import type { HealthCheck } from '../../shared/api/api.ts'
+import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { clip, formatCount, formatDuration, formatUsd } from '../../shared/text/format.ts'
 import { callsOf, textOf } from '../../shared/log/messages.ts'
@@ -11,7 +11,7 @@ import { costOf } from '../guards/budget.ts'
 import { connect } from '../models/connect.ts'
 import { findTariff } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
-import type { Host } from '../runs/host.ts'
+import type { Records } from '../store/reader.ts'
 
 /** A local server may have to load the model first. */
 const PATIENCE_MS = 3 * MINUTE
@@ -45,16 +45,16 @@ const rightCall = z.object({
   input: z.object({ count: z.coerce.number().pipe(z.literal(CRATES)) }),
 })
 
-export async function testModel(host: Host, provider: string, model: string): Promise<HealthCheck> {
+export async function testModel(records: Records, provider: string, model: string): Promise<HealthCheck> {
   try {
-    return { name: provider, ...(await callModel(host, provider, model)) }
+    return { name: provider, ...(await callModel(records, provider, model)) }
   } catch (error) {
     return { name: provider, status: 'failed', detail: messageOf(error) }
   }
 }
 
 async function callModel(
-  { store, clock }: Host,
+  { store, clock }: Records,
   provider: string,
   name: string,
 ): Promise<Omit<HealthCheck, 'name'>> {

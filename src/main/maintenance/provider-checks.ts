@@ -1,5 +1,5 @@
 // What `doctor` finds of the providers that the operator has set up.
-import type { HealthCheck } from '../../shared/api/api.ts'
+import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { formatList, plural } from '../../shared/text/format.ts'
 import { DEFAULT_PROVIDER, type ProviderView } from '../../shared/task/providers.ts'
@@ -9,9 +9,9 @@ import { loadSettings, readableSettings } from '../config/settings-file.ts'
 import { listModels } from '../models/connect.ts'
 import { originOf, providerNamed, serverOf, whyNoKey } from '../models/providers.ts'
 import type { Store } from '../store/store.ts'
-import type { Host } from '../runs/host.ts'
 import { testModel } from './model-test.ts'
 import { providerViews } from './settings.ts'
+import type { Records } from '../store/reader.ts'
 
 export interface Wanted {
   provider?: string
@@ -43,34 +43,34 @@ export async function checkKeys({ home }: Store): Promise<Omit<HealthCheck, 'nam
   return { status: 'warning', detail: `${why} The examples run without one.` }
 }
 
-export async function checkModels(host: Host, wanted: Wanted): Promise<HealthCheck[]> {
-  const { settings } = readableSettings(host.store.home)
+export async function checkModels(records: Records, wanted: Wanted): Promise<HealthCheck[]> {
+  const { settings } = readableSettings(records.store.home)
   const named = wanted.provider ?? (wanted.model && (settings.new_tasks?.provider ?? DEFAULT_PROVIDER))
   const names = named
     ? [providerNamed(named, settings).provider]
     : (await providerViews(settings, true)).providers.flatMap((view) =>
         isSetUp(view, settings) && !view.problem ? [view.name] : [],
       )
-  return Promise.all(names.map((name) => checkProvider(host, settings, name, wanted.model)))
+  return Promise.all(names.map((name) => checkProvider(records, settings, name, wanted.model)))
 }
 
 async function checkProvider(
-  host: Host,
+  records: Records,
   settings: Settings,
   name: string,
   asked?: string,
 ): Promise<HealthCheck> {
   const chosen = settings.new_tasks?.provider === name ? settings.new_tasks.model : undefined
   const used = (): string | undefined =>
-    host.reader.cards().find(({ provider, simulated }) => provider === name && !simulated)?.model
+    records.reader.cards().find(({ provider, simulated }) => provider === name && !simulated)?.model
   const model = asked ?? chosen ?? used() ?? (name === DEFAULT_PROVIDER ? DEFAULT_MODEL : undefined)
-  if (model) return testModel(host, name, model)
+  if (model) return testModel(records, name, model)
   try {
     const provider = providerNamed(name, settings)
     const models = await listModels(await serverOf(provider))
     const [first] = models
     // One picked at random from a seller's list could be its dearest.
-    if (first && (provider.isFree || models.length === 1)) return await testModel(host, name, first)
+    if (first && (provider.isFree || models.length === 1)) return await testModel(records, name, first)
     const some = first ? `, such as ${formatList(models.slice(0, 3))}` : ''
     const detail = `It lists ${plural(models.length, 'model')}${some}. Try one: nightdesk doctor --provider ${name} --model NAME`
     return { name, status: 'warning', detail }

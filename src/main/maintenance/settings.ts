@@ -1,26 +1,21 @@
-// The Settings screen's work: the settings, the providers in them, and their keys.
+// The settings and the providers in them, as they are shown and changed.
 import { setTimeout } from 'node:timers/promises'
-import type { Handlers, Output, SettingsView } from '../../shared/api/api.ts'
+import type { Output } from '../../shared/api/api.ts'
+import type { SettingsView } from '../../shared/api/maintenance.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { DEFAULT_PROVIDER, type ProviderSettings, type ProviderView } from '../../shared/task/providers.ts'
 import type { Settings } from '../../shared/task/settings.ts'
 import { changeSettings, loadSettings, readableSettings } from '../config/settings-file.ts'
-import { listModels } from '../models/connect.ts'
-import { type KeychainReading, deleteKey, readKeys, storeKey } from '../models/keychain.ts'
-import { PRICE_LIST, SUPPLEMENT, SUPPLEMENT_DATE, findTariff, listedPrices } from '../models/prices.ts'
+import { type KeychainReading, readKeys } from '../models/keychain.ts'
+import { PRICE_LIST, SUPPLEMENT, SUPPLEMENT_DATE, listedPrices } from '../models/prices.ts'
 import {
-  type Provider,
-  checkedKey,
   isBuiltIn,
   keyIn,
   keyOutsideKeychain,
   originOf,
   providerNamed,
   providerNames,
-  serverOf,
 } from '../models/providers.ts'
-import type { Host } from '../runs/host.ts'
-import { testModel } from './model-test.ts'
 
 const KEYCHAIN_PATIENCE_MS = 1000
 const VARIABLE_ONLY = /^\$\{(\w+)\}$/
@@ -70,12 +65,12 @@ export async function providerViews(settings: Settings, withKeys: boolean): Prom
   }
 }
 
-async function settingsView(home: string): Promise<SettingsView> {
+export async function settingsView(home: string, withKey = true): Promise<SettingsView> {
   const { settings, problem } = readableSettings(home)
   const { providers: _providers, ...shown } = settings
   const { name, version, date } = PRICE_LIST
   const { url, urlVariable, key } = viewOf(DEFAULT_PROVIDER, settings)
-  const reading = key || !url ? undefined : readKeys([originOf({ url })])
+  const reading = key || !url || !withKey ? undefined : readKeys([originOf({ url })])
   // A locked keychain must not hold up the whole screen. `providers` waits for it.
   const keychain = await Promise.race([reading, setTimeout(KEYCHAIN_PATIENCE_MS, undefined, { ref: false })])
   return {
@@ -94,7 +89,7 @@ async function settingsView(home: string): Promise<SettingsView> {
 }
 
 /** Without an `entry`, the provider is taken out. */
-function setProvider(home: string, name: string, entry?: Record<string, unknown>): Promise<void> {
+export function setProvider(home: string, name: string, entry?: Record<string, unknown>): Promise<void> {
   const settings = loadSettings(home)
   const before = entryOf(settings, name)
   const { [name]: _replaced, ...others } = settings.providers
@@ -112,39 +107,4 @@ function setProvider(home: string, name: string, entry?: Record<string, unknown>
     ...(name === DEFAULT_PROVIDER && { endpoint: undefined }),
     ...(isGone && settings.new_tasks?.provider === name && { new_tasks: undefined }),
   }))
-}
-
-type ProviderMethod =
-  | 'settings'
-  | 'saveSettings'
-  | 'providers'
-  | 'saveProvider'
-  | 'removeProvider'
-  | 'models'
-  | 'testModel'
-  | 'saveKey'
-  | 'forgetKey'
-
-export function providerHandlers(host: Host): Pick<Handlers, ProviderMethod> {
-  const { home } = host.store
-  const named = (name = DEFAULT_PROVIDER): Provider => providerNamed(name, loadSettings(home))
-  return {
-    settings: () => settingsView(home),
-    saveSettings: ({ draft }) =>
-      changeSettings(home, ({ providers }) => ({ providers, ...draft })).then(() => null),
-    providers: ({ withKeys = false }) => providerViews(readableSettings(home).settings, withKeys),
-    saveProvider: ({ name, draft }) => setProvider(home, name, draft).then(() => null),
-    removeProvider: ({ name }) => setProvider(home, name).then(() => null),
-    async models({ provider }) {
-      const settings = loadSettings(home)
-      const ids = await listModels(await serverOf(named(provider)))
-      return ids.map((model) => ({
-        id: model,
-        isPriced: findTariff({ provider, model }, settings) !== undefined,
-      }))
-    },
-    testModel: ({ provider, model }) => testModel(host, provider, model),
-    saveKey: ({ key, provider }) => storeKey(originOf(named(provider)), checkedKey(key)).then(() => null),
-    forgetKey: ({ provider }) => deleteKey(originOf(named(provider))).then(() => null),
-  }
 }

@@ -1,8 +1,8 @@
 // What the store takes on disk, and giving it back.
 import { randomBytes } from 'node:crypto'
 import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs'
-import { join, sep } from 'node:path'
-import type { Storage } from '../../shared/api/api.ts'
+import { join } from 'node:path'
+import { type Storage, totalBytes } from '../../shared/api/maintenance.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { MINUTE } from '../../shared/text/units.ts'
 import { WORK_FOLDER } from '../config/home.ts'
@@ -10,8 +10,9 @@ import type { Lease } from '../store/leases.ts'
 import type { Store } from '../store/store.ts'
 import { bytesIn, removeTree } from '../workspace/tree.ts'
 import { listExamples } from '../tasks/examples.ts'
-import type { Host } from '../runs/host.ts'
 import { tidyIndex } from '../review/search/indexing.ts'
+import { holds } from '../workspace/files.ts'
+import type { Records } from '../store/reader.ts'
 
 /** An example is copied before its run exists, so a new copy that no run uses is not yet an orphan. */
 export const NEW_COPY_MS = 10 * MINUTE
@@ -41,7 +42,7 @@ const isNeeded = ({ leases, runs }: Store, run: string): boolean => leases.isHel
 /** A fork of an example works elsewhere, and still reads its script from the copy. */
 function usersOf(store: Store, { path, stagedBy }: Copy): string[] {
   const isInside = (place: string): boolean =>
-    join(existsSync(place) ? realpathSync.native(place) : place, sep).startsWith(join(path, sep))
+    holds(path, existsSync(place) ? realpathSync.native(place) : place)
   const users = store.runs
     .places()
     .flatMap(({ run, folder, taskFile }) => (isInside(folder) || isInside(taskFile) ? [run] : []))
@@ -67,7 +68,7 @@ async function removeIfUnused(store: Store, copy: Copy): Promise<void> {
   }
 }
 
-export async function storageOf({ store }: Host): Promise<Storage> {
+export async function storageOf({ store }: Records): Promise<Storage> {
   const runs = Object.fromEntries(store.runs.bytesByRun())
   const charge = (run: string, bytes: number): void => {
     if (runs[run] !== undefined) runs[run] += bytes
@@ -82,17 +83,14 @@ export async function storageOf({ store }: Host): Promise<Storage> {
   }
   const log = join(store.home, 'nightdesk.db')
   const logBytes = (await bytesIn(log)) + (await bytesIn(`${log}-wal`))
-  return { logBytes, snapshotBytes: await bytesIn(store.blobs.folder), workBytes, runs }
+  return { home: store.home, logBytes, snapshotBytes: await bytesIn(store.blobs.folder), workBytes, runs }
 }
 
-export const totalBytes = ({ logBytes, snapshotBytes, workBytes }: Storage): number =>
-  logBytes + snapshotBytes + workBytes
-
 /** Removes the snapshots and the copies that no run needs. */
-export async function collect(host: Host): Promise<{ freedBytes: number }> {
-  const before = totalBytes(await storageOf(host))
-  await removeUnneeded(host.store, [])
-  return { freedBytes: Math.max(0, before - totalBytes(await storageOf(host))) }
+export async function collect(records: Records): Promise<{ freedBytes: number }> {
+  const before = totalBytes(await storageOf(records))
+  await removeUnneeded(records.store, [])
+  return { freedBytes: Math.max(0, before - totalBytes(await storageOf(records))) }
 }
 
 async function removeUnneeded(store: Store, released: Copy[]): Promise<void> {
@@ -108,7 +106,7 @@ async function removeUnneeded(store: Store, released: Copy[]): Promise<void> {
 }
 
 /** The task's folder is not touched, unless it is an example's copy that no other run uses. */
-export async function deleteRuns({ store }: Host, runs: string[]): Promise<void> {
+export async function deleteRuns({ store }: Records, runs: string[]): Promise<void> {
   const copies = copiesIn(store).filter((copy) => usersOf(store, copy).some((run) => runs.includes(run)))
   store.db.syncedTransaction(() => {
     const live = runs.find((run) => store.leases.isHeld(run))
@@ -121,5 +119,3 @@ export async function deleteRuns({ store }: Host, runs: string[]): Promise<void>
   for (const run of runs) store.unsavedEndings.forget(run)
   await removeUnneeded(store, copies)
 }
-
-export const deleteRun = (host: Host, run: string): Promise<void> => deleteRuns(host, [run])

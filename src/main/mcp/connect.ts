@@ -5,7 +5,7 @@ import { SECOND } from '../../shared/text/units.ts'
 import { isRecord } from '../config/problems.ts'
 import { expandVariables } from '../config/variables.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
-import type { Sandbox } from '../sandbox/sandbox.ts'
+import type { Sandbox } from '../sandbox/types.ts'
 import { plainPreview } from '../tools/file-action.ts'
 import { httpLink } from './http-link.ts'
 import type { Link, OnBreak } from './link.ts'
@@ -48,10 +48,7 @@ function previewOf({ name, beyondSandbox }: Session, tool: string, input: unknow
     `Tool: ${JSON.stringify(tool).slice(1, -1)}`,
     `Input: ${JSON.stringify(input, null, 2)}`,
   ].join('\n')
-  return {
-    ...plainPreview(`Call ${clip(tool, 80)} on the MCP server ${name}`, text),
-    ...(beyondSandbox && { irreversible: `This server ${beyondSandbox}, so what it does cannot be undone.` }),
-  }
+  return plainPreview(`Call ${clip(tool, 80)} on the MCP server ${name}`, text)
 }
 
 function toolOf(name: string, session: Session, listed: ListedTool): Tool {
@@ -66,6 +63,9 @@ function toolOf(name: string, session: Session, listed: ListedTool): Tool {
       if (!isRecord(input)) throw new ToolFailure(`Bad input for ${name}: it must be an object.`)
       return {
         subject: { kind: 'opaque' },
+        undo: session.beyondSandbox
+          ? { impossible: `This server ${session.beyondSandbox}, so what it does cannot be undone.` }
+          : 'by snapshot',
         preview: async () => previewOf(session, listed.name, input),
         async run(context) {
           const result = await session.call(listed.name, input, context)

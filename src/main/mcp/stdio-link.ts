@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { deserializeMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client'
 import { messageOf } from '../../shared/text/errors.ts'
 import { formatBytes, formatCount } from '../../shared/text/format.ts'
-import type { SandboxedProcess } from '../sandbox/sandbox.ts'
+import type { SandboxedProcess } from '../sandbox/types.ts'
 import { MAX_REPLY_BYTES, type Link, type OnBreak } from './link.ts'
 
 /** Between two requests. Many servers print a banner or a log line among their messages. */

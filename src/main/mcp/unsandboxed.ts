@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { Refusal } from '../../shared/text/errors.ts'
-import type { SandboxedProcess } from '../sandbox/sandbox.ts'
+import type { SandboxedProcess } from '../sandbox/types.ts'
 
 const INHERITED = ['HOME', 'LANG', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'TMPDIR', 'USER']
 /** Descriptor 3 closes when this process lets go of it or dies in any way. That ends the server's whole group. */

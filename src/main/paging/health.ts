@@ -1,4 +1,4 @@
-import type { HealthCheck } from '../../shared/api/api.ts'
+import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { plural } from '../../shared/text/format.ts'
 import { loadSettings } from '../config/settings-file.ts'

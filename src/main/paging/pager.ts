@@ -1,46 +1,46 @@
 // Raises a live run's pages. Nothing that goes wrong here may end the run.
-import { messageOf } from '../../shared/text/errors.ts'
-import { DEFAULT_AFTER_STEPS } from '../../shared/task/paging.ts'
+import { DEFAULT_AFTER_STEPS, type Notify } from '../../shared/task/task.ts'
 import { approvalsOf } from '../../shared/views/summary.ts'
-import type { Notify } from '../../shared/task/task.ts'
 import { MINUTE } from '../../shared/text/units.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Page, Route } from '../store/outbox.ts'
-import type { Host } from '../runs/host.ts'
 import { startRounds } from './rounds.ts'
 import { notifyValue, queuePage, routeFor } from './routes.ts'
 import { post, resolveAddress } from './webhook.ts'
 import { approvalPage, endingPage, longRunPage } from './wording.ts'
+import type { Paging } from './sender.ts'
 
 const APPROVAL_GAP_MS = MINUTE
 /** While an earlier page is still unanswered, another adds little. */
 const UNANSWERED_GAP_MS = 15 * MINUTE
 
 export class Pager {
-  readonly #host: Host
+  readonly #paging: Paging
   readonly #journal: StoredJournal
   readonly #route: Route
   readonly #afterSteps: number
   /** A person has just looked at a run that is resumed or forked, so its count starts here. */
   readonly #firstStep: number
   readonly #stopRounds: (() => Promise<void>) | undefined
+  readonly #reportFailure: (error: unknown) => void
   #pagedStretch = -1
   #pagedApprovals = { ids: new Set<string>(), at: -Infinity }
   #cancelApprovalCheck: (() => void) | undefined
 
-  constructor(host: Host, journal: StoredJournal, notify: Notify, quiet: boolean) {
-    const { store } = host
+  constructor(paging: Paging, journal: StoredJournal, notify: Notify, quiet: boolean) {
+    const { store } = paging
     const { state } = journal
-    this.#host = host
+    this.#paging = paging
     this.#journal = journal
+    this.#reportFailure = store.diagnostics.reporter('Paging failed')
     this.#route = routeFor(store, state, notify, quiet)
     this.#firstStep = state.steps.length
     this.#afterSteps =
-      safely(() => notifyValue(store.home, this.#route.notify, 'after_steps')) ?? DEFAULT_AFTER_STEPS
-    safely(() => store.pages.openRoute(state.start.run, this.#route))
+      this.#safely(() => notifyValue(store.home, this.#route.notify, 'after_steps')) ?? DEFAULT_AFTER_STEPS
+    this.#safely(() => store.pages.openRoute(state.start.run, this.#route))
     if (quiet) return
 
-    this.#stopRounds = startRounds(host, this.#route.notify)
+    this.#stopRounds = startRounds(paging, this.#route.notify)
     journal.onEvent(({ type }) => {
       if (type === 'approval.requested') this.#checkApprovals()
       if (type === 'attempt.started') this.#checkLength()
@@ -50,20 +50,20 @@ export class Pager {
 
   /** Waits for a first try at each page. An ending that the store would not take is posted from memory. */
   async finish(isEndingQueued: boolean): Promise<void> {
-    const { pageSender } = this.#host
+    const { pageSender } = this.#paging
     this.#cancelApprovalCheck?.()
     if (!this.#stopRounds) return
     const roundsStopped = this.#stopRounds()
     if (isEndingQueued) pageSender.sendDue()
-    else await this.#postEnding().catch(reportFailure)
+    else await this.#postEnding().catch(this.#reportFailure)
     await Promise.all([roundsStopped, pageSender.idle(this.#journal.state.start.run)])
   }
 
   async #postEnding(): Promise<void> {
     const page = endingPage(this.#journal.state)
-    const written = notifyValue(this.#host.store.home, this.#route.notify, 'webhook')
+    const written = notifyValue(this.#paging.store.home, this.#route.notify, 'webhook')
     const failure = page && written && (await post(resolveAddress(written, 'webhook'), page))
-    if (failure) reportFailure(failure.error)
+    if (failure) this.#reportFailure(failure.error)
   }
 
   #checkLength(): void {
@@ -75,7 +75,7 @@ export class Pager {
   }
 
   #checkApprovals(): void {
-    const { clock } = this.#host
+    const { clock } = this.#paging
     const { state } = this.#journal
     const { ids, at } = this.#pagedApprovals
     const waiting = approvalsOf(state)
@@ -94,25 +94,21 @@ export class Pager {
 
   /** False if it could not be queued. */
   #raise(write: () => Page): boolean {
-    const { store, clock, pageSender } = this.#host
-    const isQueued = safely(() => {
+    const { store, clock, pageSender } = this.#paging
+    const isQueued = this.#safely(() => {
       queuePage(store, this.#route, write(), clock.now())
       return true
     })
     pageSender.sendDue()
     return isQueued ?? false
   }
-}
 
-function reportFailure(error: unknown): void {
-  console.error(`Paging failed: ${messageOf(error)}`)
-}
-
-function safely<Result>(work: () => Result): Result | undefined {
-  try {
-    return work()
-  } catch (error) {
-    reportFailure(error)
-    return undefined
+  #safely<Result>(work: () => Result): Result | undefined {
+    try {
+      return work()
+    } catch (error) {
+      this.#reportFailure(error)
+      return undefined
+    }
   }
 }

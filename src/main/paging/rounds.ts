@@ -2,28 +2,25 @@
 import { messageOf } from '../../shared/text/errors.ts'
 import type { Notify } from '../../shared/task/task.ts'
 import { MINUTE, SECOND } from '../../shared/text/units.ts'
-import type { Host } from '../runs/host.ts'
 import { notifyValue } from './routes.ts'
 import { ping, resolveAddress } from './webhook.ts'
+import type { Paging } from './sender.ts'
 
 const HEARTBEAT_MS = MINUTE
 
 /** Retries pages, notices dead runs and sends the heartbeat. Returns the function that stops it. */
 export function startRounds(
-  { store, reader, clock, pageSender }: Host,
+  { store, reader, clock, pageSender }: Paging,
   own: Notify = {},
 ): () => Promise<void> {
-  const complaints = new Set<string>()
-  function reportFailure(text: string): void {
-    if (!complaints.has(text)) console.error(text)
-    complaints.add(text)
-  }
+  const reportSweep = store.diagnostics.reporter('Cannot look for interrupted runs')
+  const reportBeat = store.diagnostics.reporter('The heartbeat was not sent')
 
   function makeRound(): void {
     try {
       reader.sweep()
     } catch (error) {
-      reportFailure(`Cannot look for interrupted runs: ${messageOf(error)}`)
+      reportSweep(error)
     }
     pageSender.sendDue()
   }
@@ -39,7 +36,7 @@ export function startRounds(
     cancelBeat = clock.after(HEARTBEAT_MS, beat)
     beating = pingOnce()
       .catch(messageOf)
-      .then((failure) => failure && reportFailure(`The heartbeat was not sent. ${failure}`))
+      .then((failure) => failure && reportBeat(failure))
   }
 
   makeRound()

@@ -6,9 +6,10 @@ import type { Clock } from '../engine/clock.ts'
 import { retryAfterMs } from '../guards/retries.ts'
 import type { QueuedPage } from '../store/outbox.ts'
 import type { Store } from '../store/store.ts'
-import { failureReporter } from '../config/diagnostics.ts'
-import { notifyValue } from './routes.ts'
 import { ANSWER_WAIT_MS, post, resolveAddress } from './webhook.ts'
+import { readableSettings } from '../config/settings-file.ts'
+import { turnsByKey } from '../workspace/turns.ts'
+import type { Records } from '../store/reader.ts'
 
 const FIRST_WAIT_MS = 2 * SECOND
 const LONGEST_WAIT_MS = 10 * MINUTE
@@ -22,15 +23,21 @@ function nextTryAt({ at, tries }: QueuedPage, now: number, retryAfter?: string):
   return now + Math.max(backoff, Math.min(GIVE_UP_MS, retryAfterMs(retryAfter, now) ?? 0))
 }
 
+export interface Paging extends Records {
+  pageSender: PageSender
+}
+
 export class PageSender {
   readonly #store: Store
   readonly #clock: Clock
   /** A run's pages go one at a time, so that they arrive in order. */
-  readonly #lanes = new Map<string, Promise<void>>()
-  readonly #inHand = new Set<number>()
-  readonly #reportFailure = failureReporter('Cannot use the outbox of pages')
+  readonly #inTurn = turnsByKey()
+  /** The tries that have been started, by page. */
+  readonly #tries = new Map<number, { run: string; done: Promise<void> }>()
+  readonly #reportFailure: (error: unknown) => void
 
   constructor(store: Store, clock: Clock) {
+    this.#reportFailure = store.diagnostics.reporter('Cannot use the outbox of pages')
     this.#store = store
     this.#clock = clock
   }
@@ -46,21 +53,18 @@ export class PageSender {
 
   send(page: QueuedPage): void {
     const { id, run } = page
-    if (this.#inHand.has(id)) return
-    this.#inHand.add(id)
-    const lane = this.idle(run)
-      .then(() => this.#try(page))
-      .catch((error: unknown) => this.#reportFailure(error))
-      .finally(() => {
-        this.#inHand.delete(id)
-        if (this.#lanes.get(run) === lane) this.#lanes.delete(run)
-      })
-    this.#lanes.set(run, lane)
+    if (this.#tries.has(id)) return
+    const done = this.#inTurn(run, () => this.#try(page))
+      .catch(this.#reportFailure)
+      .finally(() => this.#tries.delete(id))
+    this.#tries.set(id, { run, done })
   }
 
   /** Waits for the tries that have been started, for one run or for all. */
   async idle(run?: string): Promise<void> {
-    await (run === undefined ? Promise.all(this.#lanes.values()) : this.#lanes.get(run))
+    await Promise.all(
+      [...this.#tries.values()].flatMap((one) => (run === undefined || one.run === run ? [one.done] : [])),
+    )
   }
 
   async #try(page: QueuedPage): Promise<void> {
@@ -82,16 +86,16 @@ export class PageSender {
 
   /** The address, or why this process has none. */
   #webhookOf(run: string): URL | string {
-    const { pages, home } = this.#store
+    const own = this.#store.pages.routeOf(run)?.notify.webhook
+    const { settings, problem } = readableSettings(this.#store.home)
+    // A message about a file may quote its lines.
+    if (!own && problem) return 'settings.yaml cannot be read. `nightdesk doctor` says why.'
+    const written = own ?? settings.notify.webhook
     try {
-      const written = notifyValue(home, pages.routeOf(run)?.notify ?? {}, 'webhook')
       return written ? resolveAddress(written, 'webhook') : 'notify.webhook is no longer set.'
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error
-      // A message about a file may quote its lines.
-      return error.message.startsWith('notify.')
-        ? error.message
-        : 'settings.yaml cannot be read. `nightdesk doctor` says why.'
+      if (error instanceof Refusal) return error.message
+      throw error
     }
   }
 }

@@ -1,7 +1,7 @@
 // The two sides of a change, from the snapshots, in a form that a person can read.
-import type { Comparison } from '../../shared/api/api.ts'
+import type { Comparison } from '../../shared/api/review.ts'
 import { Refusal } from '../../shared/text/errors.ts'
-import { type Entry, type FileChange, UNKEPT_WORDS } from '../../shared/log/files.ts'
+import { type Entry, type FileChange, UNKEPT_WORDS, netChanges, withRenames } from '../../shared/log/files.ts'
 import { formatBytes, formatCount, formatList } from '../../shared/text/format.ts'
 import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
 import { preparePicture } from '../documents/picture.ts'
@@ -9,6 +9,8 @@ import type { Store } from '../store/store.ts'
 import { usualLineEnd, withLf } from '../workspace/line-ends.ts'
 import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
 import { type DecodedText, decodeText } from '../workspace/text.ts'
+import type { RunDiff } from '../../shared/api/runs.ts'
+import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
 
 export const MAX_COMPARED_TEXT_BYTES = 5_000_000
 export const MAX_DIFF_CHARACTERS = 500_000
@@ -91,6 +93,24 @@ export function compareAsText({ blobs }: Store, change: FileChange): Comparison 
   } catch (error) {
     if (error instanceof Refusal) return inWords(change, `It cannot be shown, because ${error.message}.`)
     throw error
+  }
+}
+
+export function diffOf(store: Store, state: RunState, namesOnly = false): RunDiff {
+  const changes = withRenames(netChanges(state.changes)).map((change) => {
+    const { what, before, after } = change
+    const isPlain = what === 'renamed' || (what !== 'changed' && (after ?? before)?.kind === 'folder')
+    return { ...change, compared: namesOnly || isPlain ? null : compareAsText(store, change) }
+  })
+  const leftOut = [
+    ...state.start.snapshot.leftOut,
+    ...state.changes.map(({ path, after }) => ({ path, entry: after })),
+  ]
+  return {
+    run: state.start.run,
+    changes,
+    leftOut: leftOut.filter(({ entry }) => entry?.kind === 'unkept'),
+    isStaged: unappliedChanges(state).length > 0,
   }
 }
 

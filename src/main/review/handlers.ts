@@ -1,16 +1,28 @@
 import { basename } from 'node:path'
-import type { Handlers, Input } from '../../shared/api/api.ts'
+import type { Handlers } from '../../shared/api/method.ts'
+import type { Input } from '../../shared/api/api.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
-import { MAX_OPENED_LOG_BYTES, MAX_SENT_LOG_BYTES, type SHARING_API } from '../../shared/api/review.ts'
-import type { Host } from '../runs/host.ts'
+import {
+  MAX_OPENED_LOG_BYTES,
+  MAX_SENT_LOG_BYTES,
+  EVENTS_PER_BATCH,
+  REVIEW_API,
+} from '../../shared/api/review.ts'
 import { readLogFile } from './saved-log.ts'
-import { typedPath } from '../tasks/editing.ts'
+import { typedPath } from '../workspace/files.ts'
 import { exportRun } from './export/export.ts'
 import { type OpenedLog, openLog } from './open-log.ts'
+import type { Records } from '../store/reader.ts'
+import { TracedRuns } from './traced-runs.ts'
+import { asSeen, eventsAfter, wholeEvents, wholeOutput } from './log-reading.ts'
+import { compare, pictureAddress } from './compare.ts'
+import { search } from './search/search.ts'
+import { verifyChain } from '../store/chain.ts'
 
 export const MAX_HELD_LOGS = 4
-const EVENTS_PER_BATCH = 5000
+/** The page asks again while the index is behind. */
+const SEARCH_PATIENCE_MS = 400
 
 function contentOf({ path, name = 'The file', base64 }: Input<'openLog'>): [name: string, bytes: Buffer] {
   if (path) return [basename(typedPath(path)), readLogFile(typedPath(path), MAX_OPENED_LOG_BYTES)]
@@ -20,7 +32,10 @@ function contentOf({ path, name = 'The file', base64 }: Input<'openLog'>): [name
   return [name, Buffer.from(base64, 'base64')]
 }
 
-export function sharingHandlers(host: Host): Pick<Handlers, keyof typeof SHARING_API> {
+export function handlersFor(records: Records): Handlers<typeof REVIEW_API> {
+  const { store } = records
+  const { runs } = store
+  const traced = new TracedRuns(store)
   /** Newest first. */
   let held: OpenedLog[] = []
 
@@ -38,7 +53,23 @@ export function sharingHandlers(host: Host): Pick<Handlers, keyof typeof SHARING
   }
 
   return {
-    exportRun: ({ run, format }) => exportRun(host, host.store.runs.find(run), format),
+    events: ({ run, after }) => eventsAfter(store, runs.find(run), after),
+    wholeEvents: ({ run, seqs }) => wholeEvents(store, runs.find(run), seqs),
+    output: ({ run, seq }) => wholeOutput(store, runs.find(run), seq) ?? null,
+    evidence: ({ run, step }) => traced.valuesWrittenIn(runs.find(run), step),
+    markFlag: ({ run, flag, seen }) => runs.markFlag(runs.find(run), flag, seen),
+    search: ({ wait, runs: named, ...request }) =>
+      search(store, {
+        ...request,
+        runs: named?.map((run) => runs.find(run)),
+        patienceMs: wait ? undefined : SEARCH_PATIENCE_MS,
+      }),
+    report: async ({ since }) => (await import('./report.ts')).morningReport(records, since),
+    compare: ({ change }) => compare(store, change),
+    picture: ({ hash }) => pictureAddress(store, hash),
+    verify: ({ run, head }) => verifyChain(store.log.stored(runs.find(run)), head),
+
+    exportRun: ({ run, format }) => exportRun(records, runs.find(run), format),
     openLog(input) {
       const log = openLog(...contentOf(input))
       hold(log)
@@ -47,10 +78,8 @@ export function sharingHandlers(host: Host): Pick<Handlers, keyof typeof SHARING
     savedLog: ({ run }) => find(run).about,
     savedEvents({ run, after }) {
       const { events } = find(run)
-      const page = events
-        .slice(after, after + EVENTS_PER_BATCH)
-        .map((event) => (event.type === 'call.finished' && event.whole ? { ...event, whole: '' } : event))
-      return { events: page, more: after + page.length < events.length, drafts: [] }
+      const batch = events.slice(after, after + EVENTS_PER_BATCH).map(asSeen)
+      return { events: batch, more: after + batch.length < events.length, drafts: [] }
     },
     savedOutput({ run, seq }) {
       const event = find(run).events[seq - 1]

@@ -1,5 +1,6 @@
 // A run's log in pieces that a page can take.
-import { EVENTS_PER_BATCH, type Output } from '../../shared/api/api.ts'
+import { EVENTS_PER_BATCH } from '../../shared/api/review.ts'
+import type { Output } from '../../shared/api/api.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { reduceToOutline } from '../../shared/log/outline.ts'
 import type { Store } from '../store/store.ts'
@@ -8,7 +9,7 @@ import type { Store } from '../store/store.ts'
 const WHOLE_TAIL = 200
 
 /** The whole of a trimmed result is left out, as an empty text, until it is asked for. */
-const asSeen = (event: RunEvent): RunEvent =>
+export const asSeen = (event: RunEvent): RunEvent =>
   event.type === 'call.finished' && event.whole ? { ...event, whole: '' } : event
 
 export function eventsAfter({ log, runs, mailbox }: Store, run: string, after: number): Output<'events'> {

@@ -1,7 +1,7 @@
 // Someone's log is replayed here first, so that the page is given only events that it can take.
 import { createHash } from 'node:crypto'
 import { runInNewContext } from 'node:vm'
-import { fieldOf } from '../../shared/log/describe-call.ts'
+import { fieldOf } from '../../shared/log/tool-traits.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { clip, formatDuration } from '../../shared/text/format.ts'

@@ -16,9 +16,10 @@ import { warningsOf } from '../../shared/views/saved-tasks.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { Pace } from '../workspace/pace.ts'
-import type { Host } from '../runs/host.ts'
-import { startOfPeriod } from './period.ts'
 import { listTasks } from '../tasks/inventory.ts'
+import type { Records } from '../store/reader.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { millisecondsOf } from '../../shared/text/units.ts'
 
 const MAX_QUOTED = 600
 const GRAVEST_FIRST = Object.keys(FLAG_TITLES)
@@ -50,8 +51,8 @@ function decisionsOn(card: DeskCard): PendingDecision[] {
   ].filter((found) => found !== false)
 }
 
-function pendingDecisions(host: Host, cards: DeskCard[]): PendingDecision[] {
-  const { reader, store } = host
+function pendingDecisions(records: Records, cards: DeskCard[]): PendingDecision[] {
+  const { reader, store } = records
   return [
     ...reader.approvals().map(({ id, runName, preview }): PendingDecision => ({
       kind: 'approval',
@@ -68,7 +69,7 @@ function pendingDecisions(host: Host, cards: DeskCard[]): PendingDecision[] {
       route: '/',
       command: 'nightdesk doctor --page',
     })),
-    ...listTasks(host).flatMap((task) =>
+    ...listTasks(records).flatMap((task) =>
       warningsOf({ ...task, namesakes: [] }, localTime).map((text): PendingDecision => ({
         kind: 'schedule',
         name: task.name,
@@ -90,7 +91,7 @@ const reasons = (all: { item: string; why: string }[]): ReportedRun['unknown'] =
 
 /** Null if the run has been deleted meanwhile. */
 async function reportOn(
-  { store }: Host,
+  { store }: Records,
   card: DeskCard,
   since: number,
   pace: Pace,
@@ -133,17 +134,37 @@ async function reportOn(
   }
 }
 
+/** A date without a zone is local time. NaN if there is no such date. */
+function dateOf(text: string): number {
+  const [, day, time = '00:00', zone = ''] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(text) ?? []
+  // Date.parse would take 30 February for a day in March.
+  const isDay = day && new Date(day).toJSON()?.startsWith(day)
+  return isDay ? Date.parse(`${day}T${time}${zone.toUpperCase()}`) : NaN
+}
+
+export function startOfPeriod(text: string, now: number): number {
+  const ago = millisecondsOf(text)
+  const at = ago > 0 ? Math.max(0, now - ago) : dateOf(text.trim())
+  if (Number.isNaN(at))
+    throw new Refusal(
+      `"${clip(text, 60)}" is not a time or a date. Write it like 12h, 7d, 2026-03-05 or "2026-03-05 22:00".`,
+    )
+  if (at > now) throw new Refusal(`${localTime(at)} is in the future.`)
+  return at
+}
+
 /** `period` is a duration or a date. Trials count only towards `usd`. */
-export async function morningReport(host: Host, period: string): Promise<MorningReport> {
-  const now = host.clock.now()
+export async function morningReport(records: Records, period: string): Promise<MorningReport> {
+  const now = records.clock.now()
   const since = startOfPeriod(period, now)
-  const cards = host.reader.cards().filter(({ trial }) => !trial)
-  const decisions = pendingDecisions(host, cards)
-  const usd = Number(host.store.spend.since(since - 1).spent.toFixed(8))
+  const cards = records.reader.cards().filter(({ trial }) => !trial)
+  const decisions = pendingDecisions(records, cards)
+  const usd = Number(records.store.spend.since(since - 1).spent.toFixed(8))
   const pace = new Pace(new AbortController().signal)
   const runs: ReportedRun[] = []
   for (const card of cards.filter(({ status, at }) => status !== 'ended' || at >= since)) {
-    const reported = await reportOn(host, card, since, pace)
+    const reported = await reportOn(records, card, since, pace)
     if (reported) runs.push(reported)
   }
   return { since: new Date(since).toISOString(), until: new Date(now).toISOString(), decisions, runs, usd }

@@ -15,7 +15,7 @@ export const MAX_ADVICE_CHARACTERS = 20_000
 /** Read beyond the cut, so that a secret which straddles it is still recognised. */
 const OVERLAP_CHARACTERS = 20_000
 
-/** Empty unless `read_file` could read it as text with nobody asked. */
+/** Empty unless the model could read it as text with nobody asked. */
 async function readInstructions(root: string, name: string, permissions: Permissions): Promise<string> {
   try {
     return await explained(`read ${name}`, async () => {
@@ -23,9 +23,7 @@ async function readInstructions(root: string, name: string, permissions: Permiss
         { root, reach: permissions, holdsSecret: () => Promise.resolve(false) },
         name,
       )
-      const paths = [name, place.relative]
-      const { verdict } = permissions.judge('read_file', { kind: 'files', named: paths, reads: paths })
-      if (verdict !== 'allow' || paths.some(permissions.isHidden)) return ''
+      if (!permissions.mayRead([name, place.relative])) return ''
       let text = ''
       for await (const piece of streamText(place)) {
         text += piece

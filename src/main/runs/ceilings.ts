@@ -9,9 +9,6 @@ import type { Pot } from '../guards/budget.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 
-const PAST_DAILY = 'The next reply could have passed the daily ceiling of'
-export const isDailyCeiling = (detail: string): boolean => detail.startsWith(PAST_DAILY)
-
 export function ceilingsFor({ store, clock, reader }: Host, job: Job, settings: Settings): Ceilings {
   let cap = settings.daily_usd
   let readAt = clock.now()
@@ -32,8 +29,14 @@ export function ceilingsFor({ store, clock, reader }: Host, job: Job, settings: 
     const usd = isScripted(job.task) ? undefined : dailyCap()
     if (usd === undefined) return []
     const { spent, reserved } = store.spend.since(clock.now() - DAY)
-    const detail = `${PAST_DAILY} ${formatUsd(usd)} for all runs.`
-    return [{ leftUsd: usd - spent, heldUsd: reserved, ending: { reason: 'spend_limit', detail } }]
+    const detail = `The next reply could have passed the daily ceiling of ${formatUsd(usd)} for all runs.`
+    return [
+      {
+        leftUsd: usd - spent,
+        heldUsd: reserved,
+        ending: { reason: 'spend_limit', detail, sharedCap: 'daily' },
+      },
+    ]
   }
 
   return {

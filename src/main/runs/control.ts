@@ -1,7 +1,6 @@
 // What a person can tell a live run, from any process.
-import { type Input, MAX_NOTE_LENGTH } from '../../shared/api/api.ts'
+import type { Input } from '../../shared/api/api.ts'
 import { Refusal } from '../../shared/text/errors.ts'
-import { formatCount } from '../../shared/text/format.ts'
 import type { Approval } from '../../shared/views/summary.ts'
 import type { Host } from './host.ts'
 import { STOPPED } from './operator.ts'
@@ -42,10 +41,6 @@ export function stopRun({ store, reader, live }: Host, run: string): void {
 
 export function checkNote(text: string): string {
   if (!text.trim()) throw new Refusal('The note is empty.')
-  if (text.length > MAX_NOTE_LENGTH)
-    throw new Refusal(
-      `A note can have at most ${formatCount(MAX_NOTE_LENGTH)} characters. Put the rest in a file in the folder.`,
-    )
   return text.trim()
 }
 

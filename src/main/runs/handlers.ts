@@ -1,47 +1,27 @@
-// The console's API, over the same operations that the command line uses.
-import type { Handlers } from '../../shared/api/api.ts'
+// Whatever starts a run or touches its folder is loaded when it is asked for, so that looking and stopping are quick.
 import { DAY } from '../../shared/text/units.ts'
-import { readableSettings } from '../config/settings-file.ts'
-import { readTaskDraft } from '../tasks/task-file.ts'
-import { drillHandlers } from '../evals/drills/handlers.ts'
-import { evalHandlers } from '../evals/handlers.ts'
-import { compare, pictureAddress } from '../review/compare.ts'
-import { decide, steerRun, stopRun } from './control.ts'
-import { examine } from '../maintenance/doctor.ts'
-import { listExamples, scratchExample } from '../tasks/examples.ts'
-import { forkRun } from './fork.ts'
+import type { Handlers } from '../../shared/api/method.ts'
 import type { Host } from './host.ts'
-import { eventsAfter, wholeEvents, wholeOutput } from '../review/log-reading.ts'
-import { addNote, editNote } from '../tasks/notes.ts'
-import { pagingHandlers, undeliveredPages } from '../paging/handlers.ts'
-import { providerHandlers } from '../maintenance/settings.ts'
-import { morningReport } from '../review/report.ts'
-import { resumeRun } from './resume.ts'
-import { applyRun, undoRun } from './restore.ts'
-import { collect, deleteRun, storageOf } from '../maintenance/storage.ts'
-import { search } from '../review/search/search.ts'
-import { sharingHandlers } from '../review/handlers.ts'
-import { jobFrom, startRun } from './start.ts'
-import { browse, checkTask, saveTask, typedPath } from '../tasks/editing.ts'
-import { clearTask, listTasks } from '../tasks/inventory.ts'
-import { addTask, findSaved } from '../tasks/saved.ts'
-import { TracedRuns } from '../review/traced-runs.ts'
-
-/** The page asks again while the index is behind. */
-const SEARCH_PATIENCE_MS = 400
-
-async function done(work: unknown): Promise<null> {
-  await work
-  return null
-}
-
-export function handlersFor(host: Host): Handlers {
+import type { Output } from '../../shared/api/api.ts'
+import { RUNS_API } from '../../shared/api/runs.ts'
+import { decide, steerRun, stopRun } from './control.ts'
+import { readableSettings } from '../config/settings-file.ts'
+import { summaryOf, summaryOfCard } from '../../shared/views/summary.ts'
+import { typedPath } from '../workspace/files.ts'
+export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
   const { store, reader, clock } = host
   const { home, runs } = store
-  const traced = new TracedRuns(store)
-  const start = async (taskFile: string, tryFirst?: number): Promise<{ run: string }> => ({
-    run: (await startRun(host, { ...jobFrom(taskFile), tryFirst })).id,
+  const acting = ({ binding, unseen }: { binding?: string; unseen?: boolean }) => ({
+    binding,
+    dryRun: !binding && !unseen,
   })
+
+  async function start(taskFile: string, tryFirst?: number): Promise<Output<'startTask'>> {
+    const { jobFrom, startRun } = await import('./start.ts')
+    const { dangersOf } = await import('../tasks/briefing.ts')
+    const job = { ...jobFrom(taskFile), tryFirst }
+    return { warnings: dangersOf(job.task), run: (await startRun(host, job)).id }
+  }
 
   return {
     desk: ({ since }) => ({
@@ -52,62 +32,63 @@ export function handlersFor(host: Host): Handlers {
       approvals: reader.approvals(),
       spentToday: store.spend.since(clock.now() - DAY).spent,
       dailyUsd: readableSettings(home).settings.daily_usd ?? null,
-      undelivered: undeliveredPages(host),
+      undelivered: store.pages.undelivered().map(({ id, run, text, at, tries, error, nextTryAt }) => ({
+        id,
+        run,
+        text,
+        at,
+        tries,
+        error,
+        nextTryAt,
+      })),
       lapsedTasks: store.tasks.countLapsed(),
     }),
-    events: ({ run, after }) => eventsAfter(store, runs.find(run), after),
-    wholeEvents: ({ run, seqs }) => wholeEvents(store, runs.find(run), seqs),
-    output: ({ run, seq }) => wholeOutput(store, runs.find(run), seq) ?? null,
-    decide: ({ id, choice, why }) => done(decide(host, id, choice, why)),
-    stop: ({ run }) => done(stopRun(host, runs.find(run))),
-    dismiss: ({ run }) => done(runs.setDismissed(runs.find(run), true)),
-    steer: ({ run, text }) => done(steerRun(host, runs.find(run), text)),
-    resume: ({ run, ...request }) => done(resumeRun(host, runs.find(run), request)),
-    ...pagingHandlers(host),
-
-    evidence: ({ run, step }) => traced.valuesWrittenIn(runs.find(run), step),
-    markFlag: ({ run, flag, seen }) => done(runs.markFlag(runs.find(run), flag, seen)),
-    search: (request) => search(store, { ...request, patienceMs: SEARCH_PATIENCE_MS }),
-    report: ({ since }) => morningReport(host, since),
-    ...sharingHandlers(host),
-    ...evalHandlers(host),
-    ...drillHandlers(host),
-
-    compare: ({ change }) => compare(store, change),
-    picture: ({ hash }) => pictureAddress(store, hash),
-    undo: ({ run, ...request }) => undoRun(host, runs.find(run), { ...request, dryRun: !request.binding }),
-    apply: ({ run, binding }) => applyRun(host, runs.find(run), { binding, dryRun: !binding }),
-    fork: async ({ run, folder, ...request }) => ({
-      run: (await forkRun(host, runs.find(run), { ...request, folder: typedPath(folder) })).id,
-    }),
-
-    storage: () => storageOf(host),
-    deleteRun: ({ run }) => done(deleteRun(host, runs.find(run))),
-    collect: () => collect(host),
-
-    examples: listExamples,
-    startExample: async ({ name }) => start(await scratchExample(name, home)),
-
-    browse: ({ path }) => browse(path),
-    readTask: ({ path }) => ({ path: typedPath(path), draft: readTaskDraft(typedPath(path)) }),
-    checkTask: ({ path, draft }) => checkTask(home, draft, path),
-    saveTask: async ({ path, draft }) => {
-      const file = await saveTask(home, draft, path)
-      addTask(host, file)
-      return { path: file }
+    runs: () => reader.cards().map(summaryOfCard),
+    summary: ({ run }) => summaryOf(reader.state(runs.find(run))),
+    approvals: () => reader.approvals(),
+    decide: ({ id, choice, why }) => decide(host, id, choice, why),
+    stop: ({ run }) => stopRun(host, runs.find(run)),
+    dismiss: ({ run }) => runs.setDismissed(runs.find(run), true),
+    steer({ run: name, text }) {
+      const run = runs.find(name)
+      steerRun(host, run, text)
+      return { run }
     },
+
     startTask: ({ path, tryFirst }) => start(typedPath(path), tryFirst),
+    async startExample({ name }) {
+      const { scratchExample } = await import('../tasks/examples.ts')
+      return start(await scratchExample(name, home))
+    },
+    async resume({ run, ...request }) {
+      const { resumeRun } = await import('./resume.ts')
+      return { run: (await resumeRun(host, runs.find(run), request)).id }
+    },
+    async fork({ run, folder, ...request }) {
+      const { forkRun } = await import('./fork.ts')
+      return { run: (await forkRun(host, runs.find(run), { ...request, folder: typedPath(folder) })).id }
+    },
 
-    tasks: () => listTasks(host),
-    addTask: ({ path }) => done(addTask(host, typedPath(path))),
-    forgetTask: ({ path }) => done(store.tasks.forget(findSaved(store, path))),
-    clearTask: ({ path }) => done(clearTask(host, findSaved(store, path))),
-    notes: ({ task }) => store.notes.list(task),
-    addNote: ({ task, text }) => done(addNote(host, task, text)),
-    editNote: ({ id, text }) => done(editNote(host, id, text)),
-    deleteNote: ({ id }) => done(store.notes.remove(id)),
-
-    ...providerHandlers(host),
-    doctor: () => examine(host),
+    async diff({ run, namesOnly }) {
+      const { settledState } = await import('./restore.ts')
+      const { diffOf } = await import('../review/compare.ts')
+      return diffOf(store, await settledState(host, runs.find(run)), namesOnly)
+    },
+    async undo({ run, ...request }) {
+      const { undoRun } = await import('./restore.ts')
+      return undoRun(host, runs.find(run), { ...request, ...acting(request) })
+    },
+    async apply({ run, ...request }) {
+      const { applyRun } = await import('./restore.ts')
+      return applyRun(host, runs.find(run), acting(request))
+    },
+    async deleteRun({ run: name, force }) {
+      const { refuseUnfinished } = await import('./restore.ts')
+      const { deleteRuns } = await import('../maintenance/storage.ts')
+      const run = runs.find(name)
+      if (!force) await refuseUnfinished(host, run)
+      await deleteRuns(host, [run])
+      return { run }
+    },
   }
 }

@@ -5,8 +5,9 @@ import type { Clock } from '../engine/clock.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import { type Store, openStore } from '../store/store.ts'
 import { systemClock } from './clock.ts'
-import { PageSender } from '../paging/sender.ts'
+import { PageSender, type Paging } from '../paging/sender.ts'
 import { RunReader } from '../store/reader.ts'
+import { queueEnding, reopenRoute } from '../paging/routes.ts'
 
 /** A run that this process holds. */
 export interface LiveRun {
@@ -18,11 +19,7 @@ export interface LiveRun {
 }
 
 /** One process's place at the shared store. */
-export interface Host {
-  store: Store
-  reader: RunReader
-  clock: Clock
-  pageSender: PageSender
+export interface Host extends Paging {
   live: Map<string, LiveRun>
   /** The evals and drills that this process holds, by id. Each goes on starting trials until it is stopped. */
   evals: Map<string, { stop(): void; done: Promise<unknown> }>
@@ -32,7 +29,10 @@ export function openHost(store: Store = openStore(homeFolder()), clock: Clock = 
   return {
     store,
     clock,
-    reader: new RunReader(store, clock),
+    reader: new RunReader(store, clock, (state, hadNoEnding) => {
+      if (hadNoEnding) reopenRoute(store, state)
+      queueEnding(store, state, clock.now())
+    }),
     pageSender: new PageSender(store, clock),
     live: new Map(),
     evals: new Map(),
@@ -53,5 +53,6 @@ export async function closeHost(host: Host, ending: Ending): Promise<void> {
 export async function leaveHost({ store, pageSender, reader }: Host): Promise<void> {
   if (reader.closed.size > 0) pageSender.sendDue(({ run }) => reader.closed.has(run))
   await pageSender.idle()
+  await store.diagnostics.flush()
   store.close()
 }

@@ -1,20 +1,33 @@
 // The running side of the mailbox: how a loop hears from people in any process, and shows them its drafts.
 import { randomBytes } from 'node:crypto'
-import type { Draft } from '../../shared/api/api.ts'
+import type { Draft } from '../../shared/api/review.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import { type Decision, replacesDraft } from '../../shared/log/events.ts'
 import { MAIN_LOOP } from '../../shared/log/state.ts'
 import type { Halter } from '../engine/halter.ts'
 import type { Operator, Redactor } from '../engine/ports.ts'
 import type { StoredJournal } from '../store/journal.ts'
-import { errorEnding } from './error-ending.ts'
 import type { Host } from './host.ts'
+import type { Store } from '../store/store.ts'
+import { explainStoreFailure, isStoreFailure } from '../store/database.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import { traceOf } from '../store/diagnostics.ts'
+import pLimit from 'p-limit'
 
 const POLL_MS = 100
 /** A draft shows only its end. */
 const DRAFT_CHARACTERS = 20_000
 
 export const STOPPED: Ending = { reason: 'stopped', detail: 'A person stopped it.' }
+
+/** A failure that nothing expected, as a run's ending. */
+export function errorEnding({ diagnostics }: Store, error: unknown): Ending {
+  diagnostics.write(`A run failed: ${traceOf(error)}`)
+  const detail = isStoreFailure(error)
+    ? `The run could not be recorded any further, because ${explainStoreFailure(error)}`
+    : `Nightdesk failed: ${messageOf(error)}`
+  return { reason: 'error', detail }
+}
 
 export class MailboxOperator implements Operator {
   readonly #host: Host
@@ -25,7 +38,7 @@ export class MailboxOperator implements Operator {
   /** Each loop's draft, and whether it has grown since it was last shown. */
   readonly #drafts = new Map<string, { draft: Draft; isNew: boolean }>()
   readonly #waiting = new Map<string, (decision: Decision | undefined) => void>()
-  #collecting = Promise.resolve()
+  readonly #inTurn = pLimit(1)
   readonly #interval = setInterval(() => void this.#guarded(() => this.#poll()), POLL_MS)
 
   constructor(host: Host, journal: StoredJournal, halter: Halter, redactor: Redactor) {
@@ -41,7 +54,7 @@ export class MailboxOperator implements Operator {
   }
 
   collectNotes(): Promise<void> {
-    return (this.#collecting = this.#collecting.then(() => this.#obeyCommands()))
+    return this.#inTurn(() => this.#obeyCommands())
   }
 
   async #obeyCommands(): Promise<void> {
@@ -101,7 +114,7 @@ export class MailboxOperator implements Operator {
     try {
       await work()
     } catch (error) {
-      this.#halter.halt(errorEnding(error))
+      this.#halter.halt(errorEnding(this.#host.store, error))
       this.close()
     }
   }

@@ -9,21 +9,16 @@ import type { Tool } from '../engine/tool.ts'
 import { createRedactor } from '../redaction/redactor.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 import { keysInEnvironment } from '../models/providers.ts'
-import { type Sandbox, openSandbox } from '../sandbox/sandbox.ts'
-import { fileTools } from '../tools/file-tools.ts'
-import { readOutput } from '../tools/read-output.ts'
-import { remember } from '../tools/remember.ts'
-import { reportBlocked } from '../tools/report-blocked.ts'
-import { reportUnknown } from '../tools/report-unknown.ts'
-import { runCommand } from '../tools/run-command.ts'
-import { wait } from '../tools/wait.ts'
+import type { Sandbox } from '../sandbox/types.ts'
+import { openSandbox } from '../sandbox/sandbox.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { offersCommands } from '../tasks/boundary.ts'
 import { hooksFor } from './hooks.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 import { wholeOutput } from '../review/log-reading.ts'
 import type { Prepared } from './prepare.ts'
+import type { ToolContext } from '../tools/define-tool.ts'
+import { toolsOfferedTo } from '../tools/built-in.ts'
 
 export interface RunPorts extends Pick<
   Ports,
@@ -71,21 +66,16 @@ export async function openPorts(
     (opening ??= openSandbox(workspace, { home: store.home }).then(keep))
 
   try {
-    const tools = [
-      ...fileTools(workspace),
-      readOutput((run, seq) => wholeOutput(store, run, seq)),
-      wait,
-      remember(
-        async (note) => job.trial || store.notes.add(task.name, await redactor.redact(note), clock.now()),
-      ),
-      reportUnknown,
-      reportBlocked,
-    ]
-    if (offersCommands(task)) tools.push(runCommand(await sandbox()))
-    if (task.network.length > 0) {
-      const { httpRequest } = await import('../tools/http-request.ts')
-      tools.push(httpRequest(workspace, task.network))
+    const context: ToolContext = {
+      task,
+      workspace,
+      sandbox,
+      wholeOutput: (run, seq) => wholeOutput(store, run, seq),
+      keepNote: async (note) =>
+        job.trial || store.notes.add(task.name, await redactor.redact(note), clock.now()),
     }
+    const tools: Tool[] = []
+    for (const tool of toolsOfferedTo(task)) tools.push(await tool.open(context))
     if (Object.keys(task.mcpServers).length > 0) {
       const { connectMcp } = await import('../mcp/connect.ts')
       const { toolTimeMs } = limitsOf(task.limits)

@@ -8,11 +8,12 @@ import { findTariff } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
 import { loadScript } from '../models/script.ts'
 import { scriptedModel } from '../models/scripted.ts'
-import { permissionsFor, offersCommands } from '../tasks/boundary.ts'
+import { permissionsFor } from '../tasks/boundary.ts'
 import { ceilingsFor } from './ceilings.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 import { checkAddresses } from '../paging/routes.ts'
+import { runCommand } from '../tools/run-command.ts'
 
 export interface Prepared extends Pick<Ports, 'permissions' | 'ceilings' | 'model'> {
   /** The API key, which the run's redactor has to know. */
@@ -24,7 +25,7 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
   const folder = job.rulesFolder ?? task.folder
   if (!job.trial) checkAddresses({ ...settings.notify, ...task.notify })
   const permissions = permissionsFor({ ...task, folder }, taskFile, host.store.home, job.checkScripts)
-  const startsProcesses = offersCommands(task) || Object.keys(task.mcpServers).length > 0
+  const startsProcesses = runCommand.isOffered?.(task) || Object.keys(task.mcpServers).length > 0
   const checks = [...task.done_when, ...(job.trial?.graders ?? [])]
   refuseBlindChecks(checks, folder, (path) => startsProcesses && !permissions.isReadOnly(path))
   return {

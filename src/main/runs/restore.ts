@@ -167,3 +167,16 @@ export async function settledState(host: Host, run: string): Promise<RunState> {
   if (!state.ending || !isUnsettled(state) || host.store.leases.isHeld(run)) return state
   return withEndedRun(host, run, (journal) => journal.state)
 }
+
+/** Deleting the run would lose staged changes, or leave a folder half changed with nothing to finish it from. */
+export async function refuseUnfinished(host: Host, run: string): Promise<void> {
+  const state = await settledState(host, run)
+  if (state.restoring)
+    throw new Refusal(
+      `Run ${run} was interrupted half-way through \`nightdesk ${state.restoring.purpose}\`. Finish that first, or add --force.`,
+    )
+  if (state.ending && unappliedChanges(state).length > 0)
+    throw new Refusal(
+      `Run ${run} has staged changes that were never applied. Keep them with \`nightdesk apply ${run}\`, or add --force to lose them.`,
+    )
+}

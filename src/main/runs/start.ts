@@ -81,6 +81,9 @@ export async function startRun(host: Host, asked: Job): Promise<LiveRun> {
           system: systemPromptFor(task, advice),
           promptVersion: PROMPT_VERSION,
           tools: [...tools.values()].map((tool) => tool.definition),
+          traits: Object.fromEntries(
+            [...tools].flatMap(([name, { traits }]) => (traits ? [[name, traits]] : [])),
+          ),
           snapshot,
           items,
           checkScripts,

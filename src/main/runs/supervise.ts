@@ -6,18 +6,19 @@ import type { Notify } from '../../shared/task/task.ts'
 import { Halter } from '../engine/halter.ts'
 import { runToEnding } from '../engine/loop.ts'
 import type { WorkTimer } from '../engine/work-timer.ts'
+import { explainFailure } from '../store/database.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Lease } from '../store/leases.ts'
 import type { Tracker } from '../snapshots/tracker.ts'
-import { applyVerified } from './apply-verified.ts'
 import type { RunPorts } from './ports.ts'
-import { errorEnding } from './error-ending.ts'
+import { errorEnding, MailboxOperator } from './operator.ts'
 import { evidenceFor } from '../evidence/stored-run.ts'
 import type { Host, LiveRun } from './host.ts'
-import { MailboxOperator } from './operator.ts'
 import { Pager } from '../paging/pager.ts'
 import { queueEnding } from '../paging/routes.ts'
 import { assumeEnding } from '../store/reader.ts'
+import { applyStaged } from './restore.ts'
+import { someOf } from '../../shared/views/account.ts'
 
 export interface Launch {
   ports: RunPorts
@@ -38,6 +39,16 @@ export function supervise(host: Host, launch: Launch): LiveRun {
   const halter = new Halter()
   const operator = new MailboxOperator(host, journal, halter, ports.redactor)
 
+  const { diagnostics } = host.store
+  const { provider, model } = journal.state.start.task
+  diagnostics.write(
+    `Run ${id} began on ${provider} with ${model}, on Node ${process.versions.node} for ${process.platform}.`,
+  )
+  journal.onEvent((event) => {
+    if (event.type === 'attempt.failed') diagnostics.write(`Run ${id}: ${event.error}`)
+    if (event.type === 'run.ended') diagnostics.write(`Run ${id} ended ${event.reason}.`)
+  })
+
   async function work(): Promise<Summary> {
     // Lets the caller start listening before the first event.
     await new Promise(setImmediate)
@@ -50,7 +61,7 @@ export function supervise(host: Host, launch: Launch): LiveRun {
       operator,
       halter,
       clock: host.clock,
-    }).catch(errorEnding)
+    }).catch((error: unknown) => errorEnding(host.store, error))
     halter.halt(ending)
     operator.close()
     await ports.close()
@@ -84,9 +95,26 @@ function recordEnding({ store, clock }: Host, journal: StoredJournal, ending: En
     store.leases.forget(state.start.run)
   } catch (error) {
     if (state.ending) return isQueued
-    const failure = ending.reason === 'error' ? ending : errorEnding(error)
+    const failure = ending.reason === 'error' ? ending : errorEnding(store, error)
     store.unsavedEndings.leave(state.start.run, failure)
     assumeEnding(state, failure)
   }
   return isQueued
+}
+
+/** Brings a verified run's staged changes over, and says in its ending how that went. */
+async function applyVerified(host: Host, journal: StoredJournal, ending: Ending): Promise<Ending> {
+  try {
+    const { conflicts } = await applyStaged(host.store, journal)
+    const outcome =
+      conflicts.length > 0
+        ? `the staged changes were applied, except to ${someOf(conflicts.map(({ path }) => path))}, which had changed meanwhile`
+        : 'the staged changes were applied'
+    return { ...ending, detail: `${ending.detail.replace(/\.$/, '')}; ${outcome}.` }
+  } catch (error) {
+    return {
+      reason: 'error',
+      detail: `The checks passed, but applying the staged changes failed, and \`apply\` can finish it: ${explainFailure(error)}`,
+    }
+  }
 }

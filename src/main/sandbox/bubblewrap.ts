@@ -1,12 +1,13 @@
 import { closeSync, constants, existsSync, openSync, readlinkSync } from 'node:fs'
-import path from 'node:path'
 import type { Workspace } from '../workspace/workspace.ts'
 import type { Caps } from './caps.ts'
 import { planCovers, type Cover } from './covers.ts'
-import { holds, ifPossible, outermost } from './paths.ts'
+import { holds } from '../workspace/files.ts'
+import { ifPossible, outermost } from './paths.ts'
 import { FIRST_SHARED_FD, INPUT_FD, LIFELINE_FD, supervise } from './supervise.ts'
 import { findToolchain, systemPaths, type Toolchain } from './toolchain.ts'
 import type { Adapter } from './types.ts'
+import path from 'node:path'
 
 const PRIVATE_HOME = '/run/home'
 /** Opens a path without reading it. Node has no name for this flag. */

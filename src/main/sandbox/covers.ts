@@ -1,11 +1,12 @@
 // Turns the workspace's reach into the paths that a sandbox has to cover.
 import { constants, type Dirent } from 'node:fs'
 import { access, readdir } from 'node:fs/promises'
-import path from 'node:path'
 import { codeOf, Refusal } from '../../shared/text/errors.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { holds, realPathOf } from './paths.ts'
+import { holds } from '../workspace/files.ts'
+import { realPathOf } from './paths.ts'
+import path from 'node:path'
 
 const CACHE_FOLDERS = new Set(['.cache', '.vite', '.vite-temp', '.tmp'])
 

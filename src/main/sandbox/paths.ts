@@ -1,11 +1,6 @@
 import { realpathSync } from 'node:fs'
-import path from 'node:path'
 import { codeOf } from '../../shared/text/errors.ts'
-
-/** Whether `inner` is `outer` or lies below it. Both are absolute and normalised. */
-export function holds(outer: string, inner: string): boolean {
-  return inner === outer || inner.startsWith(outer.endsWith(path.sep) ? outer : outer + path.sep)
-}
+import { holds } from '../workspace/files.ts'
 
 /** Undefined if the system refuses, as it does for a path that is missing or closed to this user. */
 export function ifPossible<T>(look: () => T): T | undefined {

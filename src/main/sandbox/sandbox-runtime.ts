@@ -1,16 +1,17 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
-import os from 'node:os'
-import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Workspace } from '../workspace/workspace.ts'
 import type { Caps } from './caps.ts'
 import { planCovers, type Cover } from './covers.ts'
-import { holds } from './paths.ts'
+import { holds } from '../workspace/files.ts'
 import { wrapReplySchema, type WrapRequest } from './runtime-messages.ts'
 import { INPUT_FD, LIFELINE_FD, supervise } from './supervise.ts'
 import { findToolchain, systemPaths } from './toolchain.ts'
 import type { Adapter } from './types.ts'
+import os from 'node:os'
+import path from 'node:path'
+import pLimit from 'p-limit'
 
 const WORKER = path.join(import.meta.dirname, `sandbox-runtime.worker${path.extname(import.meta.filename)}`)
 const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin'
@@ -57,7 +58,7 @@ export async function openSandboxRuntime(workspace: Workspace, home: string, cap
   const ended = new Promise<void>((resolve) =>
     helper.once('exit', () => resolve()).on('error', () => resolve()),
   )
-  let turn: Promise<unknown> = Promise.resolve()
+  const inTurn = pLimit(1)
 
   return {
     async start(argv, env) {
@@ -71,8 +72,7 @@ export async function openSandboxRuntime(workspace: Workspace, home: string, cap
         writable: [workspace.root, at('home'), at('tmp')],
         readOnly: covered('read-only'),
       }
-      const wrapped = turn.then(() => wrap(helper, ended, request))
-      turn = Promise.allSettled([wrapped])
+      const wrapped = inTurn(() => wrap(helper, ended, request))
       const variables = Object.entries({ ...toolchain.env, HOME: at('home'), TMPDIR: at('tmp'), ...env })
       const exports = variables.map(([name, value]) => `export ${name}=${quote(value)}`)
       const input = [`cd ${quote(workspace.root)}`, ...exports].join(' && ')

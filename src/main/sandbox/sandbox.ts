@@ -7,8 +7,6 @@ import { tryWalls } from './proof.ts'
 import { openSandboxRuntime } from './sandbox-runtime.ts'
 import type { Adapter, Sandbox } from './types.ts'
 
-export type { Sandbox, SandboxedProcess } from './types.ts'
-
 export interface Proof {
   ok: boolean
   /** What was shown to work, or the fault and its cure. */

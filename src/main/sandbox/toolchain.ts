@@ -1,8 +1,9 @@
 // Works out from PATH what a sandboxed process must be able to read for the user's tools to run.
 import { existsSync, globSync, readdirSync, statSync } from 'node:fs'
+import { holds } from '../workspace/files.ts'
+import { ifPossible, outermost, realPathOf } from './paths.ts'
 import os from 'node:os'
 import path from 'node:path'
-import { holds, ifPossible, outermost, realPathOf } from './paths.ts'
 
 const FROM_ETC = [
   '/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,passwd,group,nsswitch.conf,hosts,localtime,timezone}',

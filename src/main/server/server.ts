@@ -8,7 +8,7 @@ import { MAX_SENT_LOG_BYTES } from '../../shared/api/review.ts'
 import type { Console } from '../api/console.ts'
 import { ownPageOnly, refuse, tokenOnly } from './access.ts'
 import { noticeStream } from './notices.ts'
-import { pages } from './static-files.ts'
+import { staticFiles } from './static-files.ts'
 
 const LOOPBACK = '127.0.0.1'
 const TOKEN_BYTES = 32
@@ -52,7 +52,7 @@ function routes(served: Served, token: string) {
       }
       return Response.json(await served.call(method, input))
     })
-    .route('/', pages())
+    .route('/', staticFiles())
 }
 
 async function listen(server: Server, port: number): Promise<number> {

@@ -16,7 +16,7 @@ const CONTENT_SECURITY_POLICY = [
 ].join('; ')
 
 /** The built console, served alike to a browser and to the desktop window. It holds no data. */
-export function pages() {
+export function staticFiles() {
   return new Hono()
     .use((context, next) => {
       context.header('Content-Security-Policy', CONTENT_SECURITY_POLICY)

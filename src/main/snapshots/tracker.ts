@@ -1,5 +1,6 @@
 // Takes a snapshot before and after every call that can change files, and records the difference.
 import { lstatSync } from 'node:fs'
+import pLimit from 'p-limit'
 import type { Watch } from '../../shared/log/events.ts'
 import {
   type FileChange,
@@ -35,7 +36,7 @@ export class Tracker implements Snapshots {
   /** Calls in flight. A change found meanwhile is theirs, not a person's. */
   readonly #running = new Set<{ step: number; watch: Watch }>()
   #loaded: Scanner | undefined
-  #turn: Promise<unknown> = Promise.resolve()
+  readonly #inTurn = pLimit(1)
 
   constructor(store: Store, journal: Journal, permissions: Pick<Permissions, 'isPrivate' | 'isReadOnly'>) {
     const { run } = journal.state.start
@@ -169,11 +170,5 @@ export class Tracker implements Snapshots {
     this.#journal.record({ type: 'files.changed', by: 'run', inStep, changes: [...removed, ...changes] })
     const paths = new Set(trespasses.map(({ path }) => path))
     return [...paths].filter((path) => !ancestorsOf(path).some((folder) => paths.has(folder)))
-  }
-
-  #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-    const turn = this.#turn.then(work, work)
-    this.#turn = turn
-    return turn
   }
 }

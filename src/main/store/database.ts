@@ -133,3 +133,10 @@ export function explainStoreFailure(error: unknown): string {
     return 'the database is damaged. Restore it, or move it aside to start afresh.'
   return `${messageOf(error)}.`
 }
+
+/** Any failure of a command, as a sentence for a person. */
+export function explainFailure(error: unknown): string {
+  return isStoreFailure(error)
+    ? `That could not be done, because ${explainStoreFailure(error)}`
+    : messageOf(error)
+}

@@ -2,10 +2,11 @@
 // when the process dies, and only then: no timer, reused process id or sleeping laptop can mislead it.
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, rmSync } from 'node:fs'
-import { join, sep } from 'node:path'
-import Sqlite from 'better-sqlite3'
+import { join } from 'node:path'
 import { Refusal } from '../../shared/text/errors.ts'
 import { type Database, isBusy } from './database.ts'
+import { holds } from '../workspace/files.ts'
+import Sqlite from 'better-sqlite3'
 
 interface LeaseRow {
   run: string
@@ -17,8 +18,6 @@ export interface Lease {
   /** Lets go at once and without writing, so it works on a locked or full database. */
   release(): void
 }
-
-const contains = (outer: string, inner: string): boolean => join(inner, sep).startsWith(join(outer, sep))
 
 export class Leases {
   readonly #db: Database
@@ -38,8 +37,7 @@ export class Leases {
     try {
       this.#db.transaction(() => {
         for (const other of this.#rows()) {
-          if (other.run !== run && !contains(other.folder, folder) && !contains(folder, other.folder))
-            continue
+          if (other.run !== run && !holds(other.folder, folder) && !holds(folder, other.folder)) continue
           if (this.#isLocked(other.lock)) throw inUse(other, run, folder)
         }
         this.forget(run)

@@ -1,4 +1,4 @@
-import type { Draft } from '../../shared/api/api.ts'
+import type { Draft } from '../../shared/api/review.ts'
 import type { Decision } from '../../shared/log/events.ts'
 import { serialise } from './chain.ts'
 import { type Database, fromJson } from './database.ts'

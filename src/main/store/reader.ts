@@ -13,7 +13,6 @@ import type { Clock } from '../engine/clock.ts'
 import { isStoreFailure } from './database.ts'
 import { StoredJournal } from './journal.ts'
 import type { Store } from './store.ts'
-import { queueEnding, reopenRoute } from '../paging/routes.ts'
 
 const INTERRUPTED: Ending = { reason: 'interrupted', detail: 'Its process died before it finished.' }
 
@@ -21,6 +20,13 @@ const INTERRUPTED: Ending = { reason: 'interrupted', detail: 'Its process died b
 export function assumeEnding(state: RunState, ending: Ending): void {
   const { seq, at, workedMs, head } = state
   applyEvent(state, { type: 'run.ended', ...ending, v: EVENT_FORMAT, seq, at, workedMs, hash: head })
+}
+
+/** What a feature needs in order to read and keep what is stored. */
+export interface Records {
+  store: Store
+  reader: RunReader
+  clock: Clock
 }
 
 /** Reads runs from the log, whichever process holds them, and notices those whose process has gone. */
@@ -33,8 +39,11 @@ export class RunReader {
   readonly #clock: Clock
   /** Runs that were live when last read, so that following one costs only its new events. */
   readonly #followed = new Map<string, RunState>()
+  readonly #onAbandoned: (state: RunState, hadNoEnding: boolean) => void
 
-  constructor(store: Store, clock: Clock) {
+  /** `onAbandoned` is called in the transaction that closes a run whose process has gone. */
+  constructor(store: Store, clock: Clock, onAbandoned: (state: RunState, hadNoEnding: boolean) => void) {
+    this.#onAbandoned = onAbandoned
     this.#store = store
     this.#clock = clock
   }
@@ -120,11 +129,10 @@ export class RunReader {
       at: this.#clock.now(),
       workedMs: state.workedMs,
     }))
-    if (!state.ending) {
-      reopenRoute(this.#store, state)
+    const hadNoEnding = !state.ending
+    if (hadNoEnding)
       journal.record({ type: 'run.ended', ...(this.#store.unsavedEndings.read(run) ?? INTERRUPTED) })
-    }
-    queueEnding(this.#store, state, this.#clock.now())
+    this.#onAbandoned(state, hadNoEnding)
     journal.keepCard()
     this.closed.add(run)
   }

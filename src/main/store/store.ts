@@ -14,6 +14,7 @@ import { RunIndex } from './run-index.ts'
 import { SavedTasks } from './saved-tasks.ts'
 import { SearchIndex } from './search-index.ts'
 import { SpendLedger } from './spend.ts'
+import { Diagnostics } from './diagnostics.ts'
 
 /** Everything under Nightdesk's home that the desktop app, the server and the command line share. */
 export function openStore(home: string, lockWaitMs?: number) {
@@ -35,6 +36,7 @@ export function openStore(home: string, lockWaitMs?: number) {
     evals: new EvalRecords(db),
     drills: new DrillRecords(db),
     unsavedEndings: new UnsavedEndings(home),
+    diagnostics: new Diagnostics(home),
     blobs,
     close(): void {
       blobs.close()

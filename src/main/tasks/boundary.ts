@@ -1,6 +1,5 @@
 // Works out, from the task and the disk, which paths in the folder are off limits.
 import { existsSync, realpathSync } from 'node:fs'
-import path from 'node:path'
 import { Refusal } from '../../shared/text/errors.ts'
 import { SCRIPT_PREFIX, type Task, isScripted } from '../../shared/task/task.ts'
 import { CACHES, GUARDED_BY_CHECKS, scriptsRunBy } from '../checks/protection.ts'
@@ -8,9 +7,10 @@ import { WORK_FOLDER } from '../config/home.ts'
 import { parseCommand } from '../guards/command-rules.ts'
 import { covering, escapeGlob } from '../guards/glob.ts'
 import { Permissions } from '../guards/permissions.ts'
-import { parseRule } from '../guards/rule.ts'
-import { expandHome } from '../workspace/files.ts'
-import { relativeTo, resolveGlob, spellingsOf } from '../workspace/resolve-glob.ts'
+import { expandHome, relativeTo } from '../workspace/files.ts'
+import { resolveGlob, spellingsOf } from '../workspace/resolve-glob.ts'
+import { BUILT_IN_TOOLS } from '../tools/built-in.ts'
+import path from 'node:path'
 
 /** Words that may name a program or script. One that is missing counts too, or the agent could supply it. */
 function scriptsIn(words: string[], base: string): string[] {
@@ -72,15 +72,11 @@ export function permissionsFor(
   const isGuarded = covering(hasCommand ? [...GUARDED_BY_CHECKS, ...checkScripts] : [])
   const isReleased = covering([...CACHES, ...resolved(task.unprotect)])
   return new Permissions({
+    tools: BUILT_IN_TOOLS,
     permissions: task.permissions,
     polling: task.polling,
     isProtected: (file) => isKept(file) || (isGuarded(file) && !isReleased(file)),
     isPrivate: covering(globsIn(root, [home])),
     resolveGlob: (glob) => resolveGlob(root, glob),
   })
-}
-
-/** A shell is offered only to a task that names it: `*` is not enough. */
-export function offersCommands({ permissions: { allow, ask } }: Task): boolean {
-  return [...allow, ...ask].some((rule) => parseRule(rule)?.tool === 'run_command')
 }

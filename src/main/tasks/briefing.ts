@@ -1,13 +1,13 @@
 // What a task may do, in sentences, from the same rules that will be enforced.
-import type { Briefing } from '../../shared/api/api.ts'
+import type { Briefing } from '../../shared/api/tasks.ts'
 import type { Tariff } from '../../shared/log/events.ts'
 import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
 import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/text/format.ts'
 import { type Task, hasChecks, isScripted, limitsOf } from '../../shared/task/task.ts'
-import { FILE_TOOLS } from '../../shared/log/tool-traits.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 import { mcpPrefixOf } from '../mcp/names.ts'
-import { offersCommands } from './boundary.ts'
+import type { ToolRecord } from '../tools/define-tool.ts'
+import { toolsOfferedTo } from '../tools/built-in.ts'
 
 type Verdict = keyof Task['permissions']
 
@@ -24,15 +24,21 @@ function usualVerdict(task: Task, tool: string, byDefault: Verdict): Verdict {
   )
 }
 
-/** Whether some call of the tool can run with nobody asked. */
-function canRunUnasked(task: Task, tool: string, byDefault: Verdict): boolean {
-  const hasPattern = rulesOf(task, 'allow').some((rule) => rule.pattern && namesTool(rule, tool))
-  return usualVerdict(task, tool, hasPattern ? 'allow' : byDefault) === 'allow'
+const usualOf = ({ byDefault }: ToolRecord): Verdict => (byDefault === 'ask' ? 'ask' : 'allow')
+
+/** The tools of which some call can run with nobody asked. */
+function usableUnasked(task: Task): ToolRecord[] {
+  return toolsOfferedTo(task).filter((tool) => {
+    const hasPattern = rulesOf(task, 'allow').some((rule) => rule.pattern && namesTool(rule, tool.name))
+    return (
+      usualVerdict(task, tool.name, hasPattern || tool.doingUnasked ? 'allow' : usualOf(tool)) === 'allow'
+    )
+  })
 }
 
 /** The places that data can go with nobody asked. A GET carries data too, in its address. */
 function outletsOf(task: Task): string[] {
-  const addresses = canRunUnasked(task, 'http_request', 'allow') ? task.network.map(({ url }) => url) : []
+  const addresses = usableUnasked(task).flatMap((tool) => tool.outlets?.(task) ?? [])
   const allowed = rulesOf(task, 'allow')
   const servers = Object.entries(task.mcpServers).filter(([name, { url, sandbox }]) => {
     const prefix = mcpPrefixOf(name)
@@ -44,9 +50,7 @@ function outletsOf(task: Task): string[] {
 
 /** Risks that the task's own settings create, for any start to show. */
 export function dangersOf(task: Task): string[] {
-  const canRead =
-    canRunUnasked(task, 'read_file', 'allow') ||
-    (offersCommands(task) && canRunUnasked(task, 'run_command', 'ask'))
+  const canRead = usableUnasked(task).some(({ readsFiles }) => readsFiles)
   const outlets = outletsOf(task)
   const leak = `It can read the folder and send data out to ${formatList(outlets)} without asking. A file or a response could talk it into that.`
   return [
@@ -64,17 +68,11 @@ function sentence(items: string[], say: (list: string) => string): string[] {
 }
 
 export function briefingFor(task: Task, tariff?: Tariff): Briefing {
-  const tools: [string, string, Verdict][] = [...FILE_TOOLS].map(([tool, { doing, byDefault }]) => [
-    tool,
-    doing,
-    byDefault,
-  ])
-  if (offersCommands(task)) tools.push(['run_command', 'run commands in the sandbox', 'ask'])
-  if (task.network.length > 0)
-    tools.push(
-      ['http_request', 'fetch data', 'allow'],
-      ['http_request', 'send a request that changes something', 'ask'],
-    )
+  const tools: [name: string, doing: string, usual: Verdict][] = []
+  for (const tool of toolsOfferedTo(task)) {
+    if (tool.doingUnasked) tools.push([tool.name, tool.doingUnasked, 'allow'])
+    if (tool.doing) tools.push([tool.name, tool.doing, usualOf(tool)])
+  }
   for (const name of Object.keys(task.mcpServers))
     tools.push([mcpPrefixOf(name), `use the MCP server ${name}`, 'ask'])
   const doings = (verdict: Verdict): string[] => [

@@ -1,7 +1,8 @@
 // The New run screen's work: finding, checking and saving task files.
 import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
-import type { FolderListing, Output } from '../../shared/api/api.ts'
+import { dirname, join } from 'node:path'
+import type { FolderListing } from '../../shared/api/tasks.ts'
+import type { Output } from '../../shared/api/api.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
 import { loadSettings } from '../config/settings-file.ts'
@@ -11,13 +12,11 @@ import { tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
 import { permissionsFor } from './boundary.ts'
 import { briefingFor } from './briefing.ts'
-import { expandHome } from '../workspace/files.ts'
+import { typedPath } from '../workspace/files.ts'
 
 type Draft = Record<string, unknown>
 
 export const MAX_BROWSED_ENTRIES = 2000
-
-export const typedPath = (path: string): string => resolve(expandHome(path.trim()))
 
 export function browse(typed = '~'): FolderListing {
   const path = typedPath(typed)

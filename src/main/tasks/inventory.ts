@@ -7,14 +7,14 @@ import { type RunCard, cardOf } from '../../shared/views/summary.ts'
 import { type Task, isScripted, limitsOf } from '../../shared/task/task.ts'
 import { nextStart } from './schedule.ts'
 import { briefingFor } from './briefing.ts'
-import type { Host } from '../runs/host.ts'
 import { lastDrillOf } from './last-drill.ts'
 import { noteSchedule, readSaved, savedFiles } from './saved.ts'
 import { withLapses } from './timetable.ts'
+import type { Records } from '../store/reader.ts'
 
 /** A file that was moved keeps its runs by its name; a namesake that still exists keeps its own. */
 export function lastRunOf(
-  { store, reader }: Host,
+  { store, reader }: Records,
   name: string,
   file: string,
 ): { card: RunCard; held: boolean } | undefined {
@@ -41,8 +41,8 @@ function outlineOf(task: Task): TaskOutline {
 }
 
 /** By name. */
-export function listTasks(host: Host): SavedTask[] {
-  const { store, clock } = host
+export function listTasks(records: Records): SavedTask[] {
+  const { store, clock } = records
   const now = clock.now()
   const readings = savedFiles(store).map((path) => ({ path, ...readSaved(path) }))
   return readings
@@ -50,7 +50,7 @@ export function listTasks(host: Host): SavedTask[] {
       noteSchedule(store, path, written, now)
       store.tasks.update(path, (timetable) => withLapses(timetable, now))
       const { schedule, missed, refused } = store.tasks.timetableOf(path)
-      const { card, held = false } = lastRunOf(host, name, path) ?? {}
+      const { card, held = false } = lastRunOf(records, name, path) ?? {}
       return {
         path,
         name,
@@ -81,12 +81,12 @@ export function listTasks(host: Host): SavedTask[] {
 }
 
 /** A person has seen its halt and the starts that did not happen. */
-export function clearTask(host: Host, file: string): void {
-  const { tasks } = host.store
-  const last = lastRunOf(host, readSaved(file).name, file)
+export function clearTask(records: Records, file: string): void {
+  const { tasks } = records.store
+  const last = lastRunOf(records, readSaved(file).name, file)
   if (last?.held) tasks.clearRun(last.card.run, last.card.seq)
   tasks.update(file, (timetable) => ({
-    ...withLapses(timetable, host.clock.now()),
+    ...withLapses(timetable, records.clock.now()),
     missed: null,
     refused: null,
   }))

@@ -1,8 +1,9 @@
 // A misspelt deny rule would forbid nothing, so rules are checked as strictly as keys.
-import type { Problem } from '../../shared/api/api.ts'
+import type { Problem } from '../../shared/api/tasks.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import type { Task } from '../../shared/task/task.ts'
-import { BUILT_IN_TOOLS, FILE_TOOLS, MCP_PREFIX } from '../../shared/log/tool-traits.ts'
+import { BUILT_IN_TOOLS } from '../tools/built-in.ts'
+import { MCP_PREFIX } from '../../shared/log/tool-traits.ts'
 import { MAX_OPERATOR_GLOB_LENGTH, isGlob } from '../guards/glob.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 
@@ -19,11 +20,11 @@ export function problemWithRule(text: string): string | undefined {
   // A server's tools are not known until it has started.
   if (rule.tool.startsWith(MCP_PREFIX))
     return rule.pattern && `is "${text}", but a rule for an MCP tool takes no pattern`
-  const tools = [...BUILT_IN_TOOLS.keys()]
+  const tools = BUILT_IN_TOOLS.map(({ name }) => name)
   if (!tools.some((tool) => namesTool(rule, tool)) && !namesTool(rule, MCP_PREFIX)) {
     return `is "${text}", which names no tool; the tools are ${tools.join(', ')} and mcp__SERVER__TOOL`
   }
-  const isOnFiles = [...FILE_TOOLS.keys()].some((tool) => namesTool(rule, tool))
+  const isOnFiles = BUILT_IN_TOOLS.some(({ name, governs }) => governs && namesTool(rule, name))
   return rule.pattern && isOnFiles ? problemWithGlob(rule.pattern) : undefined
 }
 

@@ -1,15 +1,15 @@
 // Which task files are saved, and what each says just now.
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
-import path from 'node:path'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import type { Task, TaskDraft } from '../../shared/task/task.ts'
 import { WORK_FOLDER } from '../config/home.ts'
 import { scheduleProblems } from './schedule.ts'
 import { TASK_FILE, TASKS_FOLDER, loadTask, readTaskDraft } from './task-file.ts'
 import type { Store } from '../store/store.ts'
-import { expandHome } from '../workspace/files.ts'
-import type { Host } from '../runs/host.ts'
+import { expandHome, holds } from '../workspace/files.ts'
 import { withSchedule } from './timetable.ts'
+import type { Records } from '../store/reader.ts'
+import path from 'node:path'
 
 export interface Reading {
   name: string
@@ -75,10 +75,10 @@ export function noteSchedule(
 }
 
 const isScratch = ({ home }: Store, file: string): boolean =>
-  file.startsWith(path.join(realpathSync.native(home), WORK_FOLDER, path.sep))
+  holds(path.join(realpathSync.native(home), WORK_FOLDER), file)
 
 /** Returns the path that it is saved under. */
-export function addTask({ store, clock }: Host, typed: string, task: Task = loadTask(typed)): string {
+export function addTask({ store, clock }: Records, typed: string, task: Task = loadTask(typed)): string {
   const file = savedPath(typed)
   store.tasks.add(file)
   noteSchedule(store, file, task.schedule ?? null, clock.now())
@@ -86,9 +86,9 @@ export function addTask({ store, clock }: Host, typed: string, task: Task = load
 }
 
 /** A task that is run is saved, unless it is a scratch copy of an example. */
-export function noteRun(host: Host, run: string, task: Task, taskFile: string): void {
-  if (isScratch(host.store, savedPath(taskFile))) return
-  host.store.tasks.addRun(run, task.name, addTask(host, taskFile, task))
+export function noteRun(records: Records, run: string, task: Task, taskFile: string): void {
+  if (isScratch(records.store, savedPath(taskFile))) return
+  records.store.tasks.addRun(run, task.name, addTask(records, taskFile, task))
 }
 
 /** By its file or its name. */

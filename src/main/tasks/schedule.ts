@@ -1,6 +1,6 @@
 // Cron expressions, in the machine's own time zone.
 import { Cron } from 'croner'
-import type { Problem } from '../../shared/api/api.ts'
+import type { Problem } from '../../shared/api/tasks.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 
 const MAX_LENGTH = 200

@@ -2,14 +2,13 @@
 import { statSync } from 'node:fs'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { MINUTE } from '../../shared/text/units.ts'
-import { failureReporter } from '../config/diagnostics.ts'
-import { explainFailure } from '../runs/error-ending.ts'
-import type { Host } from '../runs/host.ts'
-import { jobFrom, startRun } from '../runs/start.ts'
-import type { Alert } from '../api/watcher.ts'
+import { explainFailure } from '../store/database.ts'
 import { lastRunOf } from './inventory.ts'
 import { noteSchedule, readSaved, savedFiles } from './saved.ts'
 import { withLapses, withRefusal, withStartTaken } from './timetable.ts'
+import type { Listeners } from '../../shared/api/bridge.ts'
+import type { Records } from '../store/reader.ts'
+import { loadTask } from './task-file.ts'
 
 function versionOf(file: string): { version: string; changedAt: number } {
   try {
@@ -20,10 +19,9 @@ function versionOf(file: string): { version: string; changedAt: number } {
   }
 }
 
-async function startScheduled(host: Host, file: string): Promise<void> {
-  const job = jobFrom(file)
-  const { name } = job.task
-  const owner = savedFiles(host.store).find((other) => {
+function refuseIfHeld(records: Records, file: string): void {
+  const { name } = loadTask(file)
+  const owner = savedFiles(records.store).find((other) => {
     const { task } = readSaved(other)
     return task?.schedule && task.name === name
   })
@@ -31,26 +29,27 @@ async function startScheduled(host: Host, file: string): Promise<void> {
     throw new Refusal(
       `${owner} already has the schedule for the name "${name}". Give each task its own name.`,
     )
-  const last = lastRunOf(host, name, file)
+  const last = lastRunOf(records, name, file)
   if (last?.held) throw new Refusal(`Run ${last.card.run} was halted, and nobody had cleared it.`)
-  await startRun(host, job)
 }
 
 /** Looks once a minute, on the minute. Returns the function that stops it, which waits for starts under way. */
 export function keepSchedules(
-  host: Host,
-  listeners: { changed(runs: string[]): void; alert(alert: Alert): void },
+  records: Records,
+  startTask: (file: string) => Promise<unknown>,
+  listeners: Listeners,
 ): () => Promise<void> {
-  const { store, clock } = host
+  const { store, clock } = records
   const versions = new Map<string, string>()
   const starting = new Set<Promise<void>>()
-  const reportFailure = failureReporter('Cannot keep a schedule')
+  const reportFailure = store.diagnostics.reporter('Cannot keep a schedule')
   let lastRound = clock.now()
   let cancel: () => void
 
   async function start(file: string, due: number): Promise<void> {
     try {
-      await startScheduled(host, file)
+      refuseIfHeld(records, file)
+      await startTask(file)
       store.tasks.update(file, (timetable) => ({ ...timetable, startingAt: null }))
     } catch (error) {
       const why = explainFailure(error)

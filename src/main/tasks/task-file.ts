@@ -1,7 +1,6 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs'
-import path from 'node:path'
 import { z } from 'zod'
-import type { Problem } from '../../shared/api/api.ts'
+import type { Problem } from '../../shared/api/tasks.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { isScripted, SCRIPT_PREFIX, taskSchema, type Task, type TaskDraft } from '../../shared/task/task.ts'
 import { expandHome, isMissing, systemCause } from '../workspace/files.ts'
@@ -9,6 +8,7 @@ import { check, isRecord } from '../config/problems.ts'
 import { ruleProblems } from './rule-problems.ts'
 import { scheduleProblems } from './schedule.ts'
 import { openYamlFile } from '../config/yaml-file.ts'
+import path from 'node:path'
 
 export const TASK_FILE = /\.(ya?ml|json)$/i
 /** In Nightdesk's home. */

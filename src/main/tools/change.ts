@@ -14,6 +14,7 @@ import { bomOf, decodePart, decodeText, PLAIN_UTF8 } from '../workspace/text.ts'
 import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { fileAction, shownPath } from './file-action.ts'
+import { turnsByKey } from '../workspace/turns.ts'
 
 export interface Change {
   /** Undefined for a new file. */
@@ -49,7 +50,7 @@ export function changeAction(
     uses,
     preview: async () => previewOf(place, await checkedPlan()),
     run: (signal) =>
-      inTurn(place, async () => {
+      inTurn(place.absolute, async () => {
         const { before, after } = await checkedPlan()
         if (before?.equals(after)) return `${place.relative} already has that content; nothing changed.`
         signal.throwIfAborted()
@@ -73,18 +74,8 @@ async function refuseLosingSecrets(
   )
 }
 
-const turns = new Map<string, Promise<unknown>>()
-
 /** Two changes to one file at once would both start from the old bytes, and one would be lost. */
-async function inTurn(place: Place, work: () => Promise<string>): Promise<string> {
-  const turn = Promise.allSettled([turns.get(place.absolute)]).then(work)
-  turns.set(place.absolute, turn)
-  try {
-    return await turn
-  } finally {
-    if (turns.get(place.absolute) === turn) turns.delete(place.absolute)
-  }
-}
+const inTurn = turnsByKey()
 
 function previewOf(place: Place, { before, after }: Change): Preview {
   const old = before && decodeText(before)

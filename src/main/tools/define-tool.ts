@@ -3,32 +3,80 @@ import { clip } from '../../shared/text/format.ts'
 import { toolDefinitionSchema } from '../../shared/log/messages.ts'
 import { digest } from '../workspace/digest.ts'
 import { ToolFailure, type Action, type RunContext, type Tool, type ToolOutput } from '../engine/tool.ts'
+import type { Task } from '../../shared/task/task.ts'
+import type { ToolRules } from '../guards/permissions.ts'
+import type { ToolTraits } from '../../shared/log/tool-traits.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import type { Sandbox } from '../sandbox/types.ts'
 
 const MAX_PROBLEMS = 3
 
-interface ToolSpec<Input extends z.ZodObject> {
-  name: string
-  description: string
+/** What a run gives its tools. */
+export interface ToolContext {
+  task: Task
+  workspace: Workspace
+  /** Opens it at the first call. */
+  sandbox(): Promise<Sandbox>
+  /** The untrimmed text of the result that an event of a run's log holds. */
+  wholeOutput(run: string, seq: number): string | undefined
+  /** Redacts and stores a note for later runs, or throws a Refusal. */
+  keepNote(note: string): Promise<unknown>
+}
+
+/** All that the rest of Nightdesk knows of a tool. */
+export interface ToolRecord extends ToolRules {
+  traits: ToolTraits
+  /** Completes "It may …". A tool that has this is shown to the operator before a run. */
+  doing?: string
+  /** What it may do without asking, although `byDefault` is to ask. */
+  doingUnasked?: string
+  /** It can show the model what is in the folder's files. */
+  readsFiles?: true
+  /** Where it can send data. */
+  outlets?(task: Task): string[]
+  /** Every task is offered it, unless this says otherwise. */
+  isOffered?(task: Task): boolean
+  /** Throws a Refusal if it cannot work for this run. */
+  open(context: ToolContext): Promise<Tool>
+}
+
+interface ToolSpec<Input extends z.ZodObject, Own> extends Omit<ToolRecord, 'open'> {
+  /** Makes what it keeps for the length of a run. */
+  setUp?(context: ToolContext): Own | Promise<Own>
+  /** For the model. */
+  description: string | ((own: Own) => string)
   input: Input
-  prepare(input: z.output<Input>): Action | Promise<Action>
+  prepare(input: z.output<Input>, context: ToolContext, own: Own): Action | Promise<Action>
 }
 
 /** Makes a tool whose schema for the model and whose check of the input come from the same zod object. */
-export function defineTool<Input extends z.ZodObject>(spec: ToolSpec<Input>): Tool {
+export function defineTool<Input extends z.ZodObject, Own = undefined>(
+  spec: ToolSpec<Input, Own>,
+): ToolRecord {
   const { name, description, input } = spec
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: 'input' })
+  function parse(given: unknown): z.output<Input> {
+    const parsed = input.safeParse(given, {
+      error: (issue) => (issue.input === undefined ? 'missing' : undefined),
+    })
+    if (parsed.success) return parsed.data
+    const problems = parsed.error.issues
+      .slice(0, MAX_PROBLEMS)
+      .map(({ path, message }) => clip(path.length > 0 ? `${path.join('.')}: ${message}` : message, 200))
+    const keys = Object.keys(input.shape).join(', ')
+    throw new ToolFailure(`Bad input for ${name} (${problems.join('; ')}). It takes: ${keys}.`)
+  }
   return {
-    definition: toolDefinitionSchema.parse({ name, description, inputSchema: schema }),
-    async prepare(given) {
-      const parsed = input.safeParse(given, {
-        error: (issue) => (issue.input === undefined ? 'missing' : undefined),
-      })
-      if (parsed.success) return spec.prepare(parsed.data)
-      const problems = parsed.error.issues
-        .slice(0, MAX_PROBLEMS)
-        .map(({ path, message }) => clip(path.length > 0 ? `${path.join('.')}: ${message}` : message, 200))
-      const keys = Object.keys(input.shape).join(', ')
-      throw new ToolFailure(`Bad input for ${name} (${problems.join('; ')}). It takes: ${keys}.`)
+    ...spec,
+    async open(context) {
+      // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- without setUp, Own is undefined
+      const own = (await spec.setUp?.(context)) as Own
+      const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(input, { io: 'input' })
+      const described = typeof description === 'string' ? description : description(own)
+      return {
+        definition: toolDefinitionSchema.parse({ name, description: described, inputSchema }),
+        traits: spec.traits,
+        prepare: async (given) => spec.prepare(parse(given), context, own),
+      }
     },
   }
 }
@@ -46,10 +94,12 @@ export const reasonInput = z
 export function plainAction(
   title: string,
   text: string,
+  undo: Action['undo'],
   run: (context: RunContext) => ToolOutput | Promise<ToolOutput>,
 ): Action {
   return {
     subject: { kind: 'plain' },
+    undo,
     preview: () => Promise.resolve({ title, text, format: 'text', binding: digest(title, text) }),
     run: async (context) => run(context),
   }

@@ -2,42 +2,43 @@ import { lstat, readdir, readlink, rmdir, unlink } from 'node:fs/promises'
 import { z } from 'zod'
 import { formatBytes } from '../../shared/text/format.ts'
 import { digest } from '../workspace/digest.ts'
-import { ToolFailure, type Tool } from '../engine/tool.ts'
+import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
 import { kindOf, systemCause } from '../workspace/files.ts'
 import { NotText, streamText } from '../workspace/read.ts'
-import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, locate, pathInput, shownPath, stateOf } from './file-action.ts'
 
 const SHOWN_LINES = 20
 const SHOWN_CHARACTERS = 2000
 
-export function deleteFile(workspace: Workspace): Tool {
-  return defineTool({
-    name: 'delete_file',
-    description: 'Deletes one file, link or empty folder.',
-    input: z.strictObject({ path: pathInput }),
-    async prepare({ path }) {
-      const place = await locate(workspace, path, 'keep')
-      return fileAction(workspace, {
-        doing: `delete ${place.relative}`,
-        places: [place],
-        uses: { removes: [place.relative] },
-        last: 'keep',
-        async preview() {
-          const state = await stateOf(place)
-          const { title, text } = await describe(place)
-          return { title, text, format: 'text', binding: digest(text, state) }
-        },
-        async run() {
-          await ((await deletable(place)).isDirectory() ? rmdir : unlink)(place.absolute)
-          return `Deleted ${place.relative}.`
-        },
-      })
-    },
-  })
-}
+export const deleteFile = defineTool({
+  name: 'delete_file',
+  doing: 'delete files',
+  byDefault: 'ask',
+  governs: ['removes'],
+  traits: { verb: 'Delete', done: 'Deleted', subject: ['{path}'], gives: 'echo', changes: 'names' },
+  description: 'Deletes one file, link or empty folder.',
+  input: z.strictObject({ path: pathInput }),
+  async prepare({ path }, { workspace }) {
+    const place = await locate(workspace, path, 'keep')
+    return fileAction(workspace, {
+      doing: `delete ${place.relative}`,
+      places: [place],
+      uses: { removes: [place.relative] },
+      last: 'keep',
+      async preview() {
+        const state = await stateOf(place)
+        const { title, text } = await describe(place)
+        return { title, text, format: 'text', binding: digest(text, state) }
+      },
+      async run() {
+        await ((await deletable(place)).isDirectory() ? rmdir : unlink)(place.absolute)
+        return `Deleted ${place.relative}.`
+      },
+    })
+  },
+})
 
 async function deletable({ absolute, relative }: Place) {
   if (relative === '.') throw new ToolFailure('The working folder itself cannot be deleted.')

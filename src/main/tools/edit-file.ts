@@ -1,42 +1,51 @@
 import { z } from 'zod'
-import { ToolFailure, type Tool } from '../engine/tool.ts'
+import { ToolFailure } from '../engine/tool.ts'
 import { withLf } from '../workspace/line-ends.ts'
 import { NotText } from '../workspace/read.ts'
 import { findMatches, replaceMatch, type Match } from '../workspace/text-edit.ts'
 import { decodeText } from '../workspace/text.ts'
-import type { Workspace } from '../workspace/workspace.ts'
 import { changeAction, readToChange } from './change.ts'
 import { defineTool } from './define-tool.ts'
 import { locate, pathInput, textInput } from './file-action.ts'
 
 const MATCHES_NAMED = 3
 
-export function editFile(workspace: Workspace): Tool {
-  return defineTool({
-    name: 'edit_file',
-    description:
-      'Replaces one passage of a text file and leaves every other byte as it is. Fails unless old occurs exactly once.',
-    input: z.strictObject({
-      path: pathInput,
-      old: textInput
-        .min(1)
-        .describe('The exact text, with enough around it to be unique. \\n matches any line end.'),
-      new: textInput.describe('What replaces it.'),
-    }),
-    async prepare(input) {
-      const place = await locate(workspace, input.path)
-      // Whether an edit matches tells what is in the file.
-      const uses = { reads: [place.relative], writes: [place.relative] }
-      return changeAction(workspace, place, uses, async () => {
-        const before = await readToChange(place)
-        const decoded = decodeText(before)
-        if (!decoded) throw new NotText(place, before.length)
-        const match = onlyMatch(decoded.text, input.old, place.relative)
-        return { before, after: replaceMatch(before, decoded, match, input.new) }
-      })
-    },
-  })
-}
+export const editFile = defineTool({
+  name: 'edit_file',
+  doing: 'edit files',
+  byDefault: 'allow',
+  governs: ['writes', 'removes'],
+  traits: {
+    verb: 'Edit',
+    done: 'Edited',
+    subject: ['{path}'],
+    gives: 'echo',
+    changes: 'part',
+    typed: 'new',
+    replaced: 'old',
+  },
+  description:
+    'Replaces one passage of a text file and leaves every other byte as it is. Fails unless old occurs exactly once.',
+  input: z.strictObject({
+    path: pathInput,
+    old: textInput
+      .min(1)
+      .describe('The exact text, with enough around it to be unique. \\n matches any line end.'),
+    new: textInput.describe('What replaces it.'),
+  }),
+  async prepare(input, { workspace }) {
+    const place = await locate(workspace, input.path)
+    // Whether an edit matches tells what is in the file.
+    const uses = { reads: [place.relative], writes: [place.relative] }
+    return changeAction(workspace, place, uses, async () => {
+      const before = await readToChange(place)
+      const decoded = decodeText(before)
+      if (!decoded) throw new NotText(place, before.length)
+      const match = onlyMatch(decoded.text, input.old, place.relative)
+      return { before, after: replaceMatch(before, decoded, match, input.new) }
+    })
+  },
+})
 
 function onlyMatch(text: string, old: string, name: string): Match {
   const matches = findMatches(text, old, MATCHES_NAMED)

@@ -54,6 +54,7 @@ export function fileAction(workspace: Workspace, spec: FileActionSpec): Action {
     })
   return {
     subject: { kind: 'files', named: spec.places.map(({ relative }) => relative), ...spec.uses },
+    undo: spec.uses.writes || spec.uses.removes ? 'by snapshot' : 'changes nothing',
     preview: () => guarded(() => spec.preview()),
     run: ({ signal, resultBytes }) =>
       guarded(async () => {

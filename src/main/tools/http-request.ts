@@ -1,10 +1,9 @@
 import { access, constants, lstat } from 'node:fs/promises'
 import { z } from 'zod'
-import type { NetworkEntry } from '../../shared/task/connections.ts'
 import type { Preview } from '../../shared/log/events.ts'
 import { clip, formatBytes } from '../../shared/text/format.ts'
 import { digest } from '../workspace/digest.ts'
-import { BoundaryCrossing, ToolFailure, type Tool } from '../engine/tool.ts'
+import { BoundaryCrossing, ToolFailure } from '../engine/tool.ts'
 import { normalAddress, placeHolding } from '../network/address.ts'
 import { Pacer } from '../network/pacer.ts'
 import { acceptedNote, assertUsable, headOf, shownReply, statusOf } from '../network/reply.ts'
@@ -15,6 +14,7 @@ import { assertUnmoved, type Place } from '../workspace/confine.ts'
 import { kindOf, orMissing, withParents } from '../workspace/files.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
+import { writeFile } from './write-file.ts'
 import { explained, filePathInput, locate, shownPath, stateOf, textInput } from './file-action.ts'
 
 const MAX_URL_LENGTH = 8000
@@ -31,32 +31,46 @@ const input = z.strictObject({
   save_to: filePathInput.optional().describe('A file to hold the body, which is then not shown.'),
 })
 
-export function httpRequest(workspace: Workspace, entries: NetworkEntry[]): Tool {
-  const network = { sites: sitesOf(entries), pacer: new Pacer() }
-  return defineTool({
-    name: 'http_request',
-    description: `Sends one HTTP request. Credentials are added and requests are spaced for you. Use save_to for large or binary responses. Only these URLs, and what is below them, can be reached: ${listed(network.sites)}`,
-    input,
-    async prepare(given) {
-      const request = requestOf(network.sites, given)
-      const place = given.save_to === undefined ? undefined : await locate(workspace, given.save_to)
-      const { method, url, site } = request
-      return {
-        subject: { kind: 'request', method, url: url.href, ...(place && { writes: [place.relative] }) },
-        preview: async () =>
-          previewOf(request, place && { place, state: await targetState(workspace, place) }),
-        async run(context) {
-          // A request is not spent on a file that cannot be written.
-          if (place) await targetState(workspace, place)
-          const reply = await send(network, request, context)
-          // A redirect to an entry without a schema must not let an unchecked body through.
-          assertUsable(reply, reply.to.site.check ?? site.check)
-          return { text: place ? await save(workspace, place, reply) : shownReply(reply) }
-        },
-      }
-    },
-  })
-}
+export const httpRequest = defineTool({
+  name: 'http_request',
+  doing: 'send a request that changes something',
+  doingUnasked: 'fetch data',
+  byDefault: 'ask',
+  traits: { verb: 'Send', done: 'Sent', subject: ['{method=GET}', '{url}', '→ {save_to}'], changes: 'whole' },
+  isOffered: ({ network }) => network.length > 0,
+  outlets: ({ network }) => network.map(({ url }) => url),
+  setUp: ({ task }) => ({ sites: sitesOf(task.network), pacer: new Pacer() }),
+  description: ({ sites }) =>
+    `Sends one HTTP request. Credentials are added and requests are spaced for you. Use save_to for large or binary responses. Only these URLs, and what is below them, can be reached: ${listed(sites)}`,
+  input,
+  async prepare(given, { workspace }, network) {
+    const request = requestOf(network.sites, given)
+    const place = given.save_to === undefined ? undefined : await locate(workspace, given.save_to)
+    const { method, url, site } = request
+    return {
+      subject: {
+        kind: 'request',
+        method,
+        url: url.href,
+        ...(place && { writes: [place.relative], standsFor: writeFile.name }),
+      },
+      undo: isRead(request)
+        ? place
+          ? 'by snapshot'
+          : 'changes nothing'
+        : { impossible: `What this changes at ${url.host} cannot be undone from here.` },
+      preview: async () => previewOf(request, place && { place, state: await targetState(workspace, place) }),
+      async run(context) {
+        // A request is not spent on a file that cannot be written.
+        if (place) await targetState(workspace, place)
+        const reply = await send(network, request, context)
+        // A redirect to an entry without a schema must not let an unchecked body through.
+        assertUsable(reply, reply.to.site.check ?? site.check)
+        return { text: place ? await save(workspace, place, reply) : shownReply(reply) }
+      },
+    }
+  },
+})
 
 const listed = (sites: Site[]) => sites.map(({ base }) => base.origin + base.pathname).join(' , ')
 
@@ -145,7 +159,6 @@ function previewOf(request: Request, target?: { place: Place; state: TargetState
     title: `Send ${method} to ${clip(url.href, 200)}${saving ? ` and ${saving}` : ''}`,
     text,
     format: 'text',
-    ...(!isRead(request) && { irreversible: `What this changes at ${url.host} cannot be undone from here.` }),
     binding: digest(text, target?.state.version ?? ''),
   }
 }

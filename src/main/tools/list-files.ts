@@ -1,7 +1,5 @@
 import { z } from 'zod'
-import type { Tool } from '../engine/tool.ts'
 import type { Entry } from '../workspace/walk.ts'
-import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, plainPreview, shownPath } from './file-action.ts'
 import { offsetInput, Page } from '../documents/part.ts'
@@ -17,31 +15,33 @@ function lineFor(entry: Entry): string {
   return shownPath(entry) + MARKS[entry.kind] + (entry.closed ? CLOSED[entry.closed] : '')
 }
 
-export function listFiles(workspace: Workspace): Tool {
-  return defineTool({
-    name: 'list_files',
-    description:
-      'Lists files and folders at every depth, one path a line, relative to the working folder. Folders end in /. A long list comes in pages.',
-    input: z.strictObject({
-      ...selectionInput,
-      offset: offsetInput.describe('The first entry to show, from 1.'),
-    }),
-    async prepare(input) {
-      const selection = await select(workspace, input, (path) => workspace.reach.isUnlisted(path))
-      return fileAction(workspace, {
-        doing: `list ${selection.start.relative}`,
-        places: [selection.start],
-        uses: {},
-        preview: () => plainPreview(`List ${selection.label}`),
-        async run(signal, resultBytes) {
-          const page = new Page(input.offset, resultBytes)
-          for await (const entry of selection.entries(signal)) {
-            page.add(lineFor(entry))
-            if (page.isFull) break
-          }
-          return page.text(`[No files: nothing found for ${selection.label}.]`)
-        },
-      })
-    },
-  })
-}
+export const listFiles = defineTool({
+  name: 'list_files',
+  doing: 'list files',
+  byDefault: 'allow',
+  governs: ['lists'],
+  traits: { verb: 'List', done: 'Listed', subject: ['{path=.}', '{glob}'], gives: 'reading' },
+  description:
+    'Lists files and folders at every depth, one path a line, relative to the working folder. Folders end in /. A long list comes in pages.',
+  input: z.strictObject({
+    ...selectionInput,
+    offset: offsetInput.describe('The first entry to show, from 1.'),
+  }),
+  async prepare(input, { workspace }) {
+    const selection = await select(workspace, input, (path) => workspace.reach.isUnlisted(path))
+    return fileAction(workspace, {
+      doing: `list ${selection.start.relative}`,
+      places: [selection.start],
+      uses: {},
+      preview: () => plainPreview(`List ${selection.label}`),
+      async run(signal, resultBytes) {
+        const page = new Page(input.offset, resultBytes)
+        for await (const entry of selection.entries(signal)) {
+          page.add(lineFor(entry))
+          if (page.isFull) break
+        }
+        return page.text(`[No files: nothing found for ${selection.label}.]`)
+      },
+    })
+  },
+})

@@ -1,54 +1,60 @@
 import { lstat, rename } from 'node:fs/promises'
-import path from 'node:path'
 import { z } from 'zod'
 import { digest } from '../workspace/digest.ts'
-import { ToolFailure, type Tool } from '../engine/tool.ts'
+import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
-import { kindOf, orMissing, withParents, type Kind } from '../workspace/files.ts'
+import { kindOf, orMissing, withParents, type Kind, holds } from '../workspace/files.ts'
 import { moveWithoutReplacing } from '../workspace/move.ts'
 import { walk } from '../workspace/walk.ts'
-import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { explained, fileAction, filePathInput, locate, pathInput, shownPath, stateOf } from './file-action.ts'
+import path from 'node:path'
 
-export function moveFile(workspace: Workspace): Tool {
-  return defineTool({
-    name: 'move_file',
-    description: 'Renames or moves a file or folder, making any folders it needs. Never overwrites.',
-    input: z.strictObject({
-      from: pathInput,
-      to: filePathInput.describe('The whole new path, including the name.'),
-    }),
-    async prepare(input) {
-      const from = await locate(workspace, input.from, 'keep')
-      const found = await locate(workspace, input.to, 'keep')
-      // A name that differs only in case or in how an accent is stored can resolve to the source itself.
-      const to = found.absolute === from.absolute ? respelled(from, path.basename(input.to)) : found
-      const inside = await explained(`move ${from.relative}`, () => namesBelow(from))
-      const sources = inside.map((name) => from.relative + name)
-      return fileAction(workspace, {
-        doing: `move ${from.relative} to ${to.relative}`,
-        places: [from, found],
-        // Under a new name a file could be read, so a move counts as reading it.
-        uses: { reads: sources, removes: sources, writes: inside.map((name) => to.relative + name) },
-        last: 'keep',
-        async preview() {
-          const kind = await checkMove(from, to, found)
-          const verb = path.dirname(from.absolute) === path.dirname(to.absolute) ? 'Rename' : 'Move'
-          const title = `${verb} ${kind === 'file' ? '' : `the ${kind} `}${shownPath(from)} to ${shownPath(to)}`
-          const text = `From: ${shownPath(from)}\nTo:   ${shownPath(to)}`
-          return { title, text, format: 'text', binding: digest(text, await stateOf(from)) }
-        },
-        async run() {
-          await checkMove(from, to, found)
-          if (to !== found) await rename(from.absolute, to.absolute)
-          else await withParents(to.absolute, () => moveWithoutReplacing(from.absolute, to.absolute))
-          return `Moved ${from.relative} to ${to.relative}.`
-        },
-      })
-    },
-  })
-}
+export const moveFile = defineTool({
+  name: 'move_file',
+  doing: 'rename files',
+  byDefault: 'allow',
+  governs: ['removes'],
+  traits: { verb: 'Rename', done: 'Renamed', subject: ['{from}', '→ {to}'], gives: 'echo', changes: 'names' },
+  description: 'Renames or moves a file or folder, making any folders it needs. Never overwrites.',
+  input: z.strictObject({
+    from: pathInput,
+    to: filePathInput.describe('The whole new path, including the name.'),
+  }),
+  async prepare(input, { workspace }) {
+    const from = await locate(workspace, input.from, 'keep')
+    const found = await locate(workspace, input.to, 'keep')
+    // A name that differs only in case or in how an accent is stored can resolve to the source itself.
+    const to = found.absolute === from.absolute ? respelled(from, path.basename(input.to)) : found
+    const inside = await explained(`move ${from.relative}`, () => namesBelow(from))
+    const sources = inside.map((name) => from.relative + name)
+    return fileAction(workspace, {
+      doing: `move ${from.relative} to ${to.relative}`,
+      places: [from, found],
+      // Under a new name a file could be read, so a move counts as reading it.
+      uses: {
+        reads: sources,
+        removes: sources,
+        writes: inside.map((name) => to.relative + name),
+        isMove: true,
+      },
+      last: 'keep',
+      async preview() {
+        const kind = await checkMove(from, to, found)
+        const verb = path.dirname(from.absolute) === path.dirname(to.absolute) ? 'Rename' : 'Move'
+        const title = `${verb} ${kind === 'file' ? '' : `the ${kind} `}${shownPath(from)} to ${shownPath(to)}`
+        const text = `From: ${shownPath(from)}\nTo:   ${shownPath(to)}`
+        return { title, text, format: 'text', binding: digest(text, await stateOf(from)) }
+      },
+      async run() {
+        await checkMove(from, to, found)
+        if (to !== found) await rename(from.absolute, to.absolute)
+        else await withParents(to.absolute, () => moveWithoutReplacing(from.absolute, to.absolute))
+        return `Moved ${from.relative} to ${to.relative}.`
+      },
+    })
+  },
+})
 
 /** What a move takes along, each as what follows the source's own path; empty for the source itself. */
 async function namesBelow(source: Place): Promise<string[]> {
@@ -77,7 +83,7 @@ async function checkMove(from: Place, to: Place, found: Place): Promise<Kind> {
   if (from.relative === '.') throw new ToolFailure('The working folder itself cannot be moved.')
   const kind = kindOf(await lstat(from.absolute))
   if (to.absolute === from.absolute) throw new ToolFailure(`${from.relative} already has that name.`)
-  if (to.absolute.startsWith(from.absolute + path.sep)) {
+  if (holds(from.absolute, to.absolute)) {
     throw new ToolFailure(`${from.relative} cannot be moved into itself.`)
   }
   const taken = await orMissing(lstat(found.absolute))

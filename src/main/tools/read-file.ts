@@ -2,9 +2,7 @@ import { z } from 'zod'
 import { decoder } from '../documents/decoder.ts'
 import { HEAD_BYTES, kindOf } from '../workspace/file-kind.ts'
 import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
-import type { Tool } from '../engine/tool.ts'
 import { readStart, readWhole, streamText } from '../workspace/read.ts'
-import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, locate, pathInput, plainPreview } from './file-action.ts'
 import { offsetInput } from '../documents/part.ts'
@@ -21,32 +19,35 @@ const input = z.strictObject({
     .describe('Where to start in the first line or page; only for one that was cut.'),
 })
 
-export function readFile(workspace: Workspace): Tool {
-  return defineTool({
-    name: 'read_file',
-    description:
-      'Reads text in any common encoding, a picture (JPEG, PNG, WebP, GIF, BMP, TIFF), a PDF, an .xlsx or a .docx. A long file comes in pages, each ending with a note in [ ] on how to continue.',
-    input,
-    async prepare({ path, ...asked }) {
-      const place = await locate(workspace, path)
-      const name = place.relative
-      return fileAction(workspace, {
-        doing: `read ${name}`,
-        places: [place],
-        uses: { reads: [name] },
-        preview: () => plainPreview(`Read ${name}`),
-        async run(signal, resultBytes) {
-          const range = { ...asked, resultBytes }
-          if (!kindOf(await readStart(place, HEAD_BYTES)))
-            return partOfText(streamText(place, signal), range, name)
-          const load = async () => ({
-            bytes: await readWhole(place, MAX_DOCUMENT_BYTES, 'decoded'),
-            name,
-            range,
-          })
-          return decoder.decode(load, signal)
-        },
-      })
-    },
-  })
-}
+export const readFile = defineTool({
+  name: 'read_file',
+  doing: 'read files',
+  byDefault: 'allow',
+  governs: ['reads', 'searches'],
+  readsFiles: true,
+  traits: { verb: 'Read', done: 'Read', subject: ['{path}'], gives: 'file' },
+  description:
+    'Reads text in any common encoding, a picture (JPEG, PNG, WebP, GIF, BMP, TIFF), a PDF, an .xlsx or a .docx. A long file comes in pages, each ending with a note in [ ] on how to continue.',
+  input,
+  async prepare({ path, ...asked }, { workspace }) {
+    const place = await locate(workspace, path)
+    const name = place.relative
+    return fileAction(workspace, {
+      doing: `read ${name}`,
+      places: [place],
+      uses: { reads: [name] },
+      preview: () => plainPreview(`Read ${name}`),
+      async run(signal, resultBytes) {
+        const range = { ...asked, resultBytes }
+        if (!kindOf(await readStart(place, HEAD_BYTES)))
+          return partOfText(streamText(place, signal), range, name)
+        const load = async () => ({
+          bytes: await readWhole(place, MAX_DOCUMENT_BYTES, 'decoded'),
+          name,
+          range,
+        })
+        return decoder.decode(load, signal)
+      },
+    })
+  },
+})

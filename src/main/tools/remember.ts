@@ -1,23 +1,30 @@
 import { z } from 'zod'
 import { Refusal } from '../../shared/text/errors.ts'
 import { MAX_NOTE_CHARACTERS } from '../../shared/views/notes.ts'
-import { type Tool, ToolFailure } from '../engine/tool.ts'
+import { ToolFailure } from '../engine/tool.ts'
 import { defineTool, plainAction } from './define-tool.ts'
 
-/** `keep` redacts and stores the note, or throws a Refusal. */
-export function remember(keep: (note: string) => Promise<unknown>): Tool {
-  return defineTool({
-    name: 'remember',
-    description: 'Keep one short, lasting fact for later runs of this task. Not for progress or secrets.',
-    input: z.strictObject({ note: z.string().trim().min(1).max(MAX_NOTE_CHARACTERS) }),
-    prepare: ({ note }) =>
-      plainAction('Keep a note for later runs', note, async () => {
+export const remember = defineTool({
+  name: 'remember',
+  byDefault: 'allow',
+  traits: { verb: 'Remember:', done: 'Remembered:', subject: ['{note}'], gives: 'echo' },
+  description: 'Keep one short, lasting fact for later runs of this task. Not for progress or secrets.',
+  input: z.strictObject({ note: z.string().trim().min(1).max(MAX_NOTE_CHARACTERS) }),
+  prepare: ({ note }, context) =>
+    plainAction(
+      'Keep a note for later runs',
+      note,
+      {
+        impossible:
+          'Undo does not take a note back. Delete it under Tasks, or with `nightdesk notes delete`.',
+      },
+      async () => {
         try {
-          await keep(note.toWellFormed())
+          await context.keepNote(note.toWellFormed())
         } catch (error) {
           throw error instanceof Refusal ? new ToolFailure(error.message) : error
         }
         return { text: 'Noted.' }
-      }),
-  })
-}
+      },
+    ),
+})

@@ -8,6 +8,8 @@ import { defineTool, plainAction, reasonInput } from './define-tool.ts'
 
 export const reportUnknown = defineTool({
   name: 'report_unknown',
+  byDefault: 'always',
+  traits: { verb: 'Report as unknown', done: 'Reported as unknown', subject: ['{item}'], gives: 'echo' },
   description:
     'Say that one item cannot be done because a value is missing or unreadable, instead of guessing. Then go on with the others.',
   input: z.object({
@@ -15,7 +17,7 @@ export const reportUnknown = defineTool({
     why: reasonInput,
   }),
   prepare: ({ item, why }) =>
-    plainAction(`Report ${item} as unknown`, why, ({ state: { ledger } }) => ({
+    plainAction(`Report ${item} as unknown`, why, 'changes nothing', ({ state: { ledger } }) => ({
       text: 'Noted for the operator.',
       report: { kind: 'unknown', item: ledger ? itemCalled(ledger, item).name : item, why },
     })),

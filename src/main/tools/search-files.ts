@@ -2,14 +2,14 @@ import { RE2JS, RE2JSException } from 're2js'
 import { z } from 'zod'
 import { clip, formatDuration, plural } from '../../shared/text/format.ts'
 import { MINUTE } from '../../shared/text/units.ts'
-import { ToolFailure, type Tool } from '../engine/tool.ts'
+import { ToolFailure } from '../engine/tool.ts'
 import { systemCause } from '../workspace/files.ts'
 import { Pace } from '../workspace/pace.ts'
 import { IsDocument, readSmallText, streamText } from '../workspace/read.ts'
-import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, plainPreview, shownPath } from './file-action.ts'
 import { offsetInput, Page } from '../documents/part.ts'
+import { readFile } from './read-file.ts'
 import { select, selectionInput, type Selection } from './selection.ts'
 
 const MAX_PATTERN_LENGTH = 1000
@@ -23,34 +23,36 @@ const EXCERPT_LENGTH = 300
 
 type Pieces = AsyncIterable<string> | string[]
 
-export function searchFiles(workspace: Workspace): Tool {
-  return defineTool({
-    name: 'search_files',
-    description:
-      'Finds the lines of text files that match a regular expression, as path:line: text. Pictures, PDFs, Office files and other binary files are not searched. Many matches come in pages.',
-    input: z.strictObject({
-      pattern: z
-        .string()
-        .min(1)
-        .max(MAX_PATTERN_LENGTH)
-        .describe('RE2 syntax: no lookaround or backreferences. Start with (?i) to ignore case.'),
-      ...selectionInput,
-      offset: offsetInput.describe('The first match to show, from 1.'),
-    }),
-    async prepare(input) {
-      const selection = await select(workspace, input, (path) => workspace.reach.isHidden(path))
-      const pattern = compile(input.pattern)
-      const title = `Search ${selection.label}`
-      return fileAction(workspace, {
-        doing: `search ${selection.start.relative}`,
-        places: [selection.start],
-        uses: { reads: [selection.start.relative] },
-        preview: () => plainPreview(title, `${title} for ${input.pattern}`),
-        run: (signal, resultBytes) => search(selection, pattern, new Page(input.offset, resultBytes), signal),
-      })
-    },
-  })
-}
+export const searchFiles = defineTool({
+  name: 'search_files',
+  doing: 'search files',
+  byDefault: 'allow',
+  governs: ['searches'],
+  traits: { verb: 'Search for', done: 'Searched for', subject: ['{pattern}'] },
+  description:
+    'Finds the lines of text files that match a regular expression, as path:line: text. Pictures, PDFs, Office files and other binary files are not searched. Many matches come in pages.',
+  input: z.strictObject({
+    pattern: z
+      .string()
+      .min(1)
+      .max(MAX_PATTERN_LENGTH)
+      .describe('RE2 syntax: no lookaround or backreferences. Start with (?i) to ignore case.'),
+    ...selectionInput,
+    offset: offsetInput.describe('The first match to show, from 1.'),
+  }),
+  async prepare(input, { workspace }) {
+    const selection = await select(workspace, input, (path) => workspace.reach.isHidden(path))
+    const pattern = compile(input.pattern)
+    const title = `Search ${selection.label}`
+    return fileAction(workspace, {
+      doing: `search ${selection.start.relative}`,
+      places: [selection.start],
+      uses: { reads: [selection.start.relative], standsFor: readFile.name },
+      preview: () => plainPreview(title, `${title} for ${input.pattern}`),
+      run: (signal, resultBytes) => search(selection, pattern, new Page(input.offset, resultBytes), signal),
+    })
+  },
+})
 
 function compile(source: string): RE2JS {
   try {

@@ -1,10 +1,10 @@
 import { lstat, readdir, readlink, realpath } from 'node:fs/promises'
-import path from 'node:path'
 import { codeOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import { BoundaryCrossing, ToolFailure } from '../engine/tool.ts'
-import { expandHome, orMissing } from './files.ts'
+import { expandHome, orMissing, relativeTo } from './files.ts'
 import type { Workspace } from './workspace.ts'
+import path from 'node:path'
 
 const MAX_PATH_BYTES = 4096
 const MAX_NAME_BYTES = 255
@@ -84,10 +84,8 @@ function namesOf(file: string): string[] {
 }
 
 function placeIn({ root }: Workspace, absolute: string): Place | undefined {
-  const relative = path.relative(root, absolute)
-  const names = relative.split(path.sep)
-  if (names[0] === '..' || path.isAbsolute(relative)) return undefined
-  return { absolute, relative: names.join('/') || '.' }
+  const relative = relativeTo(root, absolute)
+  return relative === undefined ? undefined : { absolute, relative: relative || '.' }
 }
 
 async function findEntry(folder: string, name: string): Promise<{ absolute: string; isLink: boolean }> {

@@ -8,6 +8,18 @@ export function expandHome(file: string): string {
   return file.replace(/^~(?=$|[\\/])/, () => homedir())
 }
 
+export const typedPath = (typed: string): string => path.resolve(expandHome(typed.trim()))
+
+/** With `/`, and empty for `root` itself. Nothing if it is outside. Links are not looked at. */
+export function relativeTo(root: string, absolute: string): string | undefined {
+  const relative = path.relative(root, absolute)
+  const names = relative.split(path.sep)
+  return names[0] === '..' || path.isAbsolute(relative) ? undefined : names.join('/')
+}
+
+/** Whether `inner` is `outer` or lies below it. */
+export const holds = (outer: string, inner: string): boolean => relativeTo(outer, inner) !== undefined
+
 export function isMissing(error: unknown): boolean {
   return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR'
 }

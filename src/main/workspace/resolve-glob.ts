@@ -1,14 +1,8 @@
 // Paths and globs as an operator writes them, turned into the real paths that rules are matched on.
 import { existsSync, realpathSync } from 'node:fs'
-import path from 'node:path'
 import { escapeGlob } from '../guards/glob.ts'
-import { expandHome } from './files.ts'
-
-/** With `/`; nothing if it is outside. */
-export function relativeTo(root: string, absolute: string): string | undefined {
-  const names = path.relative(root, absolute).split(path.sep)
-  return names[0] === '..' || path.isAbsolute(names.join(path.sep)) ? undefined : names.join('/')
-}
+import { expandHome, relativeTo } from './files.ts'
+import path from 'node:path'
 
 /** A path as written and as its links lead, for those of the two that are inside the folder. */
 export function spellingsOf(root: string, absolute: string): string[] {

@@ -43,7 +43,9 @@ export function ActionPreview({ preview }: { preview: Preview }) {
     <>
       <p className="prose">
         <Exact>{preview.title}</Exact>
-        {!preview.irreversible && <span className="muted"> ·&nbsp;Can&nbsp;be&nbsp;undone</span>}
+        {!preview.irreversible && (
+          <span className="muted">{` ·\u00a0${preview.changesNothing ? 'Changes\u00a0nothing' : 'Can\u00a0be\u00a0undone'}`}</span>
+        )}
       </p>
       {preview.irreversible && <Warning>{preview.irreversible}</Warning>}
       {preview.format === 'diff' ? <Diff text={preview.text} /> : <ExactBlock>{preview.text}</ExactBlock>}

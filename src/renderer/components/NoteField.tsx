@@ -1,4 +1,4 @@
-import { MAX_NOTE_LENGTH } from '../../shared/api/api.ts'
+import { MAX_NOTE_LENGTH } from '../../shared/api/method.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { Field, type FieldProps } from './Field.tsx'
 

@@ -1,5 +1,4 @@
-import { DEFAULT_AFTER_STEPS } from '../../shared/task/paging.ts'
-import type { Notify } from '../../shared/task/task.ts'
+import { DEFAULT_AFTER_STEPS, type Notify } from '../../shared/task/task.ts'
 
 /** The same three fields are in Settings and in a task. */
 export const NOTIFY_FIELDS: { key: keyof Notify; label: string; hint: string }[] = [

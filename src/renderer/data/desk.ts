@@ -1,4 +1,4 @@
-import type { Desk } from '../../shared/api/api.ts'
+import type { Desk } from '../../shared/api/runs.ts'
 import { call, onChange } from './api.ts'
 import { createKept } from './kept.ts'
 

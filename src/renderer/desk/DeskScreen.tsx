@@ -1,4 +1,4 @@
-import type { Desk } from '../../shared/api/api.ts'
+import type { Desk } from '../../shared/api/runs.ts'
 import { isHalt } from '../../shared/log/endings.ts'
 import { formatUsd } from '../../shared/text/format.ts'
 import { ApprovalCard } from '../approvals/ApprovalCard.tsx'

@@ -1,5 +1,5 @@
 import { BellOff } from 'lucide-react'
-import type { UndeliveredPage } from '../../shared/api/api.ts'
+import type { UndeliveredPage } from '../../shared/api/paging.ts'
 import { clip, formatCount, plural } from '../../shared/text/format.ts'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'

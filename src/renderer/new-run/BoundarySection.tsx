@@ -1,5 +1,4 @@
 import { PERSONAL_DATA } from '../../shared/task/task.ts'
-import { FILE_TOOLS } from '../../shared/log/tool-traits.ts'
 import { Problem } from '../components/states.tsx'
 import { COMMAND_TOOL, commandIn, commandModeOf } from './commands.ts'
 import { McpFold, NetworkFold } from './connections.tsx'
@@ -7,13 +6,15 @@ import { VERDICTS, asText, listAt, rulesOf, withList } from './draft.ts'
 import { TaskList } from './fields.tsx'
 import { Fold } from './Fold.tsx'
 import { type Form, problemAt, problemsUnder } from './form.ts'
+import { useQuery } from '../data/hooks.ts'
 
 const PERSONAL_LABELS = { email: 'Email addresses', phone: 'Phone numbers', card: 'Card numbers' }
 
 function RulesFold({ form }: { form: Form }) {
+  const fileTools = useQuery('fileTools', {}).value ?? []
   const listsCommands = commandModeOf(form.draft) === 'listed'
   const isAmongChoices = (verdict: string, rule: string): boolean =>
-    FILE_TOOLS.has(rule) ||
+    fileTools.some(({ name }) => name === rule) ||
     rule === COMMAND_TOOL ||
     (listsCommands && verdict === 'allow' && commandIn(rule) !== undefined)
   const filled = VERDICTS.some((verdict) =>

@@ -1,4 +1,4 @@
-import type { Briefing } from '../../shared/api/api.ts'
+import type { Briefing } from '../../shared/api/tasks.ts'
 import { Caution } from '../components/states.tsx'
 
 export function BriefingView({ briefing }: { briefing: Briefing }) {

@@ -1,5 +1,4 @@
 import { type ComponentProps, useState } from 'react'
-import { FILE_TOOLS } from '../../shared/log/tool-traits.ts'
 import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
 import {
@@ -13,6 +12,7 @@ import {
 import { rulesOf, verdictOf, withRule } from './draft.ts'
 import { ListField } from './fields.tsx'
 import { type Form, problemAt } from './form.ts'
+import { useQuery } from '../data/hooks.ts'
 
 const OPTIONS = [
   { value: 'default', label: 'Default' },
@@ -83,6 +83,7 @@ function Commands({ form }: { form: Form }) {
 }
 
 export function PermissionsSection({ form }: { form: Form }) {
+  const fileTools = useQuery('fileTools', {}).value ?? []
   return (
     <Panel title="Tools and permissions">
       <p className="muted">
@@ -90,7 +91,7 @@ export function PermissionsSection({ form }: { form: Form }) {
         in a sandbox, with no network.
       </p>
       <div className="permissions">
-        {[...FILE_TOOLS].map(([tool, { doing }]) => (
+        {fileTools.map(({ name: tool, doing }) => (
           <ToolChoice
             key={tool}
             tool={tool}

@@ -1,4 +1,4 @@
-import type { Problem } from '../../shared/api/api.ts'
+import type { Problem } from '../../shared/api/tasks.ts'
 import { NOTIFY_FIELDS } from '../components/notify.ts'
 import { type Draft, mapOf } from './draft.ts'
 

@@ -13,7 +13,7 @@ export function DeleteDialog({ state, onClose }: { state: RunState; onClose: () 
   const unapplied = withRenames(unappliedChanges(state)).length
   const remove = (): void =>
     action.run(async () => {
-      await call('deleteRun', { run: state.start.run })
+      await call('deleteRun', { run: state.start.run, force: unapplied > 0 && !state.restoring })
       refreshDesk()
       navigate('/runs')
     })
@@ -24,6 +24,9 @@ export function DeleteDialog({ state, onClose }: { state: RunState; onClose: () 
         not touched.
       </p>
       {unapplied > 0 && <Caution>{`${plural(unapplied, 'unapplied change')} will be lost.`}</Caution>}
+      {state.restoring && (
+        <Caution>{`Its ${state.restoring.purpose} was cut short, and the folder is half changed. Finish that first.`}</Caution>
+      )}
       <Problem>{action.error}</Problem>
       <div className="row">
         <button type="button" className="button" data-tone="red" disabled={action.busy} onClick={remove}>

@@ -1,11 +1,11 @@
 import { useEffect, useState } from 'react'
-import { wordsFor } from '../../shared/log/describe-call.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import type { Picture as PictureRef } from '../../shared/log/messages.ts'
 import { call } from '../data/api.ts'
 import type { Loaded } from '../data/store.ts'
 import { useIsSaved } from '../sharing/saved.ts'
 import type { CallRecord } from './transcript/transcript.ts'
+import { subjectOf } from '../../shared/log/tool-traits.ts'
 
 const MOST_CACHED = 60
 const MOST_THUMBNAILS = 4
@@ -59,5 +59,5 @@ export function PictureList({ pictures, subject, size }: PictureListProps) {
 
 /** The pictures in a call's result. */
 export function Pictures({ of: { use, result }, size }: { of: CallRecord; size: PictureListProps['size'] }) {
-  return <PictureList pictures={result?.pictures ?? []} subject={wordsFor(use).subject} size={size} />
+  return <PictureList pictures={result?.pictures ?? []} subject={subjectOf(use)} size={size} />
 }

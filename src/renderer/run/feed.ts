@@ -1,7 +1,6 @@
 import { useEffect, useState } from 'react'
-import type { Draft } from '../../shared/api/api.ts'
+import { type Draft, type SavedLog, isSavedLog } from '../../shared/api/review.ts'
 import { messageOf } from '../../shared/text/errors.ts'
-import { type SavedLog, isSavedLog } from '../../shared/api/review.ts'
 import { call, onChange } from '../data/api.ts'
 import { coalesce } from '../data/pacing.ts'
 import type { Loaded } from '../data/store.ts'

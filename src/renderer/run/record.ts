@@ -48,7 +48,7 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
     noteRequest(record, record.state, event)
     applyEvent(record.state, event)
     noteOutline(record, record.state, event)
-    addToTranscript(record, event)
+    addToTranscript(record, record.state, event)
     record.events.push(event)
     if (event.type === 'checks.finished' && record.state.checks) record.rounds.push(record.state.checks)
     if ('step' in event) record.readings[event.step - 1] = readingOf(record.state)

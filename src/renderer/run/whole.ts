@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import { EVENTS_PER_BATCH } from '../../shared/api/api.ts'
+import { EVENTS_PER_BATCH } from '../../shared/api/review.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { isOutline } from '../../shared/log/outline.ts'

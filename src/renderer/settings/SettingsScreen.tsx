@@ -1,4 +1,4 @@
-import type { HealthCheck } from '../../shared/api/api.ts'
+import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { HEALTH_LOOKS } from '../components/health.ts'
 import { Page, Panel } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'

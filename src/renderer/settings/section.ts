@@ -1,5 +1,5 @@
 import type { SubmitEvent } from 'react'
-import type { SettingsView } from '../../shared/api/api.ts'
+import type { SettingsView } from '../../shared/api/maintenance.ts'
 import { call } from '../data/api.ts'
 import { type Action, useAction } from '../data/hooks.ts'
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Desk } from '../../shared/api/api.ts'
+import type { Desk } from '../../shared/api/runs.ts'
 import { ApprovalsScreen } from '../approvals/ApprovalsScreen.tsx'
 import { AskedRestore } from '../run/changes/restoring.tsx'
 import { Page } from '../components/Page.tsx'

@@ -1,6 +1,6 @@
 import { Keyboard, Moon, Search } from 'lucide-react'
 import { useEffect } from 'react'
-import type { Desk } from '../../shared/api/api.ts'
+import type { Desk } from '../../shared/api/runs.ts'
 import { formatUsd, plural } from '../../shared/text/format.ts'
 import { HEALTH_LOOKS } from '../components/health.ts'
 import { Meter } from '../components/Meters.tsx'

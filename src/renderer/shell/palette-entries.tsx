@@ -1,6 +1,7 @@
 import { FileClock, FileText, History, Inbox, Keyboard, Play, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Desk, Example } from '../../shared/api/api.ts'
+import type { Desk } from '../../shared/api/runs.ts'
+import type { Example } from '../../shared/api/tasks.ts'
 import { standingOf } from '../../shared/log/endings.ts'
 import type { SavedTask } from '../../shared/views/saved-tasks.ts'
 import { Badge, ScriptedTag } from '../components/Badge.tsx'

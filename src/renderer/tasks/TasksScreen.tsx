@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState } from 'react'
-import type { Desk } from '../../shared/api/api.ts'
+import type { Desk } from '../../shared/api/runs.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { Page } from '../components/Page.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'

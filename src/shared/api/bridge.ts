@@ -11,6 +11,18 @@ export type Notice =
   /** A menu wants this shown over the current screen. */
   | { kind: 'show'; overlay: Overlay }
 
+/** Something that a person should hear of at once. `route` opens it. */
+export interface Alert {
+  title: string
+  body: string
+  route: string
+}
+
+export interface Listeners {
+  changed(runs: string[]): void
+  alert(alert: Alert): void
+}
+
 export type Overlay = 'palette' | 'shortcuts' | 'open-task' | 'open-log'
 
 /** What a browser builds from HTTP. */

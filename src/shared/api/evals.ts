@@ -1,11 +1,11 @@
-// The part of the console's API that runs suites and keeps their scores.
+// Running suites and drills, and keeping their scores.
 // An eval's start, progress, end and deletion arrive as `changed` notices whose `runs` include its id.
 import { z } from 'zod'
-import { method } from './method.ts'
+import { method, path } from './method.ts'
 import type { EvalRecord } from '../task/evals.ts'
+import type { DrillReport } from '../views/drills.ts'
 
 const id = z.string()
-const path = z.string().min(1)
 
 export const EVALS_API = {
   /** Newest first, from every process. A trial's run may have been deleted since. */
@@ -27,4 +27,6 @@ export const EVALS_API = {
     path: string
     notes: string[]
   }>(),
+  /** Answers when every drill has ended. It sends no page. */
+  drillTask: method({ path: path }).returns<DrillReport>(),
 }

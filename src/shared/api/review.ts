@@ -1,8 +1,12 @@
-// The part of the console's API that exports a run and opens a saved log.
+// Reading the record: logs, evidence, search, the report, exports and saved logs.
 import { z } from 'zod'
-import { method } from './method.ts'
+import { method, run } from './method.ts'
 import type { RunEvent } from '../log/events.ts'
 import type { DeskCard } from '../views/summary.ts'
+import { type Found, MAX_MATCHES } from '../views/search.ts'
+import type { MorningReport } from '../views/report.ts'
+import type { WrittenValue } from '../views/evidence.ts'
+import { fileChangeSchema } from '../log/files.ts'
 
 export const EXPORT_FORMATS = ['html', 'csv', 'log'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
@@ -13,7 +17,7 @@ export const MAX_OPENED_LOG_BYTES = 100_000_000
 export const MAX_SENT_LOG_BYTES = 30_000_000
 
 export const SAVED_PREFIX = 'saved-'
-export const isSavedLog = (run: string): boolean => run.startsWith(SAVED_PREFIX)
+export const isSavedLog = (id: string): boolean => id.startsWith(SAVED_PREFIX)
 
 export interface ExportedFile {
   name: string
@@ -42,9 +46,55 @@ export interface SavedLog {
   card: DeskCard
 }
 
-const run = z.string()
+/** Text that is still arriving. It is never part of the log. */
+export interface Draft {
+  loop: string
+  thinking: string
+  text: string
+  /** The end of what a running call has printed. */
+  output: string
+}
 
-export const SHARING_API = {
+/** The two sides of one change. Pictures are `data:` addresses. */
+export type Comparison =
+  | { kind: 'text'; diff: string }
+  | { kind: 'pictures'; before: string | null; after: string | null }
+  /** A binary file, a link, a folder, a mode, or something too large to show. */
+  | { kind: 'other'; text: string }
+
+export const EVENTS_PER_BATCH = 5000
+
+export const REVIEW_API = {
+  /** A batch of a run's log after `after` (0 for the start), in outline but for its end, with what is streaming now. */
+  events: method({ run, after: z.int().min(0) }).returns<{
+    events: RunEvent[]
+    more: boolean
+    drafts: Draft[]
+  }>(),
+  /** Events that `events` gave in outline. */
+  wholeEvents: method({ run, seqs: z.array(z.int().min(1)).max(EVENTS_PER_BATCH) }).returns<RunEvent[]>(),
+  /** The whole text of the result in a `call.finished` event, which `events` leaves out if it was trimmed. */
+  output: method({ run, seq: z.int().min(1) }).returns<string | null>(),
+  /** The numbers and dates that a step wrote, each with where it was read. */
+  evidence: method({ run, step: z.int().min(1) }).returns<WrittenValue[]>(),
+  /** `flag` is from `flagKey`. */
+  markFlag: method({ run, flag: z.string().max(100), seen: z.boolean() }).returns(),
+  /** `runs` narrows it to those runs. Unless it is to `wait`, it may answer while the index is `behind`. */
+  search: method({
+    text: z.string(),
+    limit: z.int().min(1).max(MAX_MATCHES),
+    perRun: z.int().min(1).optional(),
+    runs: z.array(run).optional(),
+    wait: z.boolean().optional(),
+  }).returns<Found>(),
+  /** `since` is a duration or a date. */
+  report: method({ since: z.string().max(100) }).returns<MorningReport>(),
+  compare: method({ change: fileChangeSchema }).returns<Comparison>(),
+  /** A picture that the model was shown, as a `data:` address. */
+  picture: method({ hash: z.string() }).returns<string>(),
+  /** Checks the hash chain. `head` is a hash that it must contain. */
+  verify: method({ run, head: z.string().optional() }).returns<Verdict>(),
+
   /** Of a stored run. `csv` is refused if the task has no items. */
   exportRun: method({ run, format: z.enum(EXPORT_FORMATS) }).returns<ExportedFile>(),
   /** Takes `path`, or a dropped file's `name` and its bytes as `base64`. */

@@ -7,7 +7,6 @@ import {
   type TextBlock,
   type ToolCall,
   type UserBlock,
-  callsOf,
   inputTokensOf,
   picturesOf,
   resultsOf,
@@ -15,6 +14,7 @@ import {
 } from './messages.ts'
 import { type LoopState, type RunState, openCalls } from './state.ts'
 import { freshStreaks } from './streaks.ts'
+import { callsIn } from './tool-traits.ts'
 
 /** Room for what the API adds around each block, and once for its own instructions on tools. */
 const BLOCK_OVERHEAD = 40
@@ -77,10 +77,11 @@ export function releaseTexts(loop: LoopState): void {
 const mayHideThinking = (block: ReplyBlock): boolean => block.type === 'thinking' && block.signed === true
 
 export function addReply(
+  { start }: RunState,
   loop: LoopState,
   { content, step, stop, author, usage, cost }: EventOf<'reply.received'>,
 ): void {
-  loop.calls = callsOf(content).map((use, index) => ({ step, index, use, started: false }))
+  loop.calls = callsIn(start.traits, content).map((use, index) => ({ step, index, use, started: false }))
   loop.stop = stop
   loop.replies += 1
   // The API rejects an empty message, so an empty reply stays in the log only.

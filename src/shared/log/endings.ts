@@ -25,6 +25,8 @@ export const endingSchema = z.object({
   detail: z.string(),
   /** The steps that show why. */
   steps: z.array(z.number()).optional(),
+  /** With `spend_limit`, the cap that it shares with other runs, if it was not its own. */
+  sharedCap: z.enum(['daily', 'suite']).optional(),
 })
 export type Ending = z.output<typeof endingSchema>
 

@@ -10,6 +10,7 @@ import {
   usageSchema,
 } from './messages.ts'
 import { newLimitsSchema, resolvedTaskSchema } from '../task/task.ts'
+import { toolTraitsSchema } from './tool-traits.ts'
 
 /** Every stored event carries this, so that `upgradeEvent` knows what it is reading. */
 export const EVENT_FORMAT = 2
@@ -42,6 +43,7 @@ const previewSchema = z.object({
   format: z.enum(['diff', 'text']),
   /** Why the action cannot be undone, as a sentence; absent when it can. */
   irreversible: z.string().optional(),
+  changesNothing: z.boolean().optional(),
   /** A digest of everything that the preview showed. An approval lapses when this changes. */
   binding: z.string(),
 })
@@ -96,6 +98,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     system: z.string(),
     promptVersion: z.number(),
     tools: z.array(toolDefinitionSchema),
+    /** By the tool's name. */
+    traits: z.record(z.string(), toolTraitsSchema),
     /** The folder at the start. `manifest` is the hash of its whole listing; `leftOut` is the start of a list. */
     snapshot: z.object({
       manifest: z.string(),

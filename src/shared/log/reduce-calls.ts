@@ -1,7 +1,7 @@
 // The part of the reducer that follows a call: its approval, its result and the flags that it raises.
 import { someOf } from '../views/account.ts'
 import { addResult, releaseTexts } from './context.ts'
-import { describeCall } from './describe-call.ts'
+import { describeCall } from './tool-traits.ts'
 import type { EventOf, Outcome, Report } from './events.ts'
 import { clip } from '../text/format.ts'
 import { markUnknown } from './ledger.ts'
@@ -25,8 +25,6 @@ const FLAG_FOR: Partial<Record<Outcome, FlagKind>> = {
   unknown: 'outcome_unknown',
 }
 
-const WHOLE_FILE_WRITERS = new Set(['write_file', 'http_request'])
-
 export function callOf(state: RunState, event: { loop?: string; step: number; call: number }): CallState {
   const call = loopOf(state, event.loop).calls[event.call]
   if (call?.step !== event.step) throw new Error(`The log names a call that step ${event.step} never made`)
@@ -35,7 +33,7 @@ export function callOf(state: RunState, event: { loop?: string; step: number; ca
 
 export function decideApproval(state: RunState, event: EventOf<'approval.decided'>): void {
   const { approval, use } = callOf(state, event)
-  if (use.name === 'read_file' && event.decision.approved && approval?.like)
+  if (use.traits.gives === 'file' && event.decision.approved && approval?.like)
     state.approvedReads.add(approval.like)
   if (approval) approval.decision = event.decision
   if (event.decision.grant) state.grants.push(event.decision.grant)
@@ -59,7 +57,7 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
   if (flag) flagCall(state, flag, call, event.text)
   if (event.whole !== undefined) state.trimmed.set(outputId(step, event.call), event.seq)
   if (report) takeReport(state, loop, report, step)
-  if (outcome === 'ok' && WHOLE_FILE_WRITERS.has(call.use.name) && Array.isArray(call.watch))
+  if (outcome === 'ok' && call.use.traits.changes === 'whole' && Array.isArray(call.watch))
     countAsWritten(state, call.watch, step)
   if (event.unsupported) {
     const verb = event.unsupported.length > 1 ? 'are' : 'is'

@@ -148,7 +148,7 @@ function settle(state: RunState, loop: LoopState, cost: Cost, usage?: Usage): vo
 function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
   const loop = loopOf(state, event.loop)
   settle(state, loop, event.cost, event.usage)
-  addReply(loop, event)
+  addReply(state, loop, event)
   releaseTexts(loop)
   state.answer = loop.calls.length === 0 ? textOf(event.content).trim() || null : null
   const mark: StepMark = {
@@ -168,12 +168,12 @@ function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
   delete loop.isJustCompacted
 }
 
-function endRun(state: RunState, { reason, detail, steps, at }: EventOf<'run.ended'>): void {
+function endRun(state: RunState, { reason, detail, steps, sharedCap, at }: EventOf<'run.ended'>): void {
   // A reservation that is still open belongs to an attempt that may have been billed in full.
   for (const loop of state.loops.values()) if (loop.reserved) settle(state, loop, loop.reserved)
   for (const call of [...state.loops.values()].flatMap(openCalls))
     if (call.started) flagCall(state, 'outcome_unknown', call, 'It started and never reported back.')
-  state.ending = { reason, detail, steps, at }
+  state.ending = { reason, detail, steps, sharedCap, at }
 }
 
 /** Its conversation is let go, so that memory does not grow with the items. The log still has it. */

@@ -3,9 +3,10 @@ import type { Cost, Decision, EventOf, Outcome, Preview, Watch } from './events.
 import { type ChangeRecord, type FileChange, netChanges } from './files.ts'
 import type { CheckResult } from '../task/checks.ts'
 import { type Ledger, type Written, openLedger } from './ledger.ts'
-import type { Message, ToolCall, UsableStop } from './messages.ts'
+import type { Message, UsableStop } from './messages.ts'
 import type { Streaks } from './streaks.ts'
 import { type Limits, limitsOf } from '../task/task.ts'
+import type { Call } from './tool-traits.ts'
 
 export const MAIN_LOOP = ''
 
@@ -20,7 +21,7 @@ export interface ApprovalState {
 export interface CallState {
   step: number
   index: number
-  use: ToolCall
+  use: Call
   approval?: ApprovalState
   started: boolean
   watch?: Watch
@@ -64,7 +65,7 @@ export interface LoopState {
   isJustCompacted?: true
   /** The operator has said something that the model has not yet been sent. */
   hasUnheardNote: boolean
-  /** Set by `report_blocked`. */
+  /** The model has reported that it cannot go on. */
   blocked?: { why: string; step: number }
 }
 
@@ -144,7 +145,7 @@ export interface RunState {
   boundaryTries: number[]
   /** Rules that a person added while it ran. */
   grants: string[]
-  /** The narrowest rule for each `read_file` that a person approved. */
+  /** The narrowest rule for each reading of a file that a person approved. */
   approvedReads: Set<string>
   traffic: Map<string, Traffic>
   /** Every change to the folder, in order. */

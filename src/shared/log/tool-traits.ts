@@ -1,61 +1,63 @@
-// The built-in tools, in the operator's words.
-
-export interface ToolWording {
-  /** Completes "It may …". */
-  doing: string
-  verb: string
-  done: string
-  /** What a call acts on. The input is the model's, so any field may be missing. */
-  subject(field: (name: string) => string): string
-  changesFiles?: true
-  /** What happens when no rule matches. */
-  byDefault: 'allow' | 'ask'
-}
-
-const path: ToolWording['subject'] = (field) => field('path')
-
-function tool(
-  doing: string,
-  verb: string,
-  done: string,
-  subject = path,
-  more: Partial<ToolWording> = {},
-): ToolWording {
-  return { doing, verb, done, subject, byDefault: 'allow', ...more }
-}
-
-const CHANGES = { changesFiles: true } as const
-
-export const FILE_TOOLS = new Map([
-  ['list_files', tool('list files', 'List', 'Listed', (f) => `${f('path')} ${f('glob')}`.trim() || '.')],
-  ['read_file', tool('read files', 'Read', 'Read')],
-  ['search_files', tool('search files', 'Search for', 'Searched for', (f) => f('pattern'))],
-  ['write_file', tool('write files', 'Write', 'Wrote', path, CHANGES)],
-  ['edit_file', tool('edit files', 'Edit', 'Edited', path, CHANGES)],
-  ['move_file', tool('rename files', 'Rename', 'Renamed', (f) => `${f('from')} → ${f('to')}`, CHANGES)],
-  ['delete_file', tool('delete files', 'Delete', 'Deleted', path, { ...CHANGES, byDefault: 'ask' })],
-])
-
-const request: ToolWording['subject'] = (f) =>
-  `${f('method').toUpperCase() || 'GET'} ${f('url')}${f('save_to') && ` → ${f('save_to')}`}`
-
-/** No rule, hook or person stands between the model and these. */
-export const HONEST_EXITS = new Map([
-  [
-    'report_unknown',
-    tool('say what is unknown', 'Report as unknown', 'Reported as unknown', (f) => f('item')),
-  ],
-  ['report_blocked', tool('say that it is blocked', 'Report blocked:', 'Reported blocked:', (f) => f('why'))],
-])
-
-export const BUILT_IN_TOOLS = new Map([
-  ...FILE_TOOLS,
-  ...HONEST_EXITS,
-  ['read_output', tool('read trimmed results', 'Read the result', 'Read the result', (f) => f('id'))],
-  ['remember', tool('keep notes for later runs', 'Remember:', 'Remembered:', (f) => f('note'))],
-  ['wait', tool('wait', 'Wait', 'Waited', (f) => `${f('seconds')} s`)],
-  ['run_command', tool('run commands', 'Run', 'Ran', (f) => f('command'), { byDefault: 'ask' })],
-  ['http_request', tool('send requests', 'Send', 'Sent', request, { byDefault: 'ask' })],
-])
+// What a log says of its own tools, so that whatever reads it need know none of them by name.
+import { z } from 'zod'
+import { type ReplyBlock, type ToolCall, callsOf } from './messages.ts'
 
 export const MCP_PREFIX = 'mcp__'
+
+export const toolTraitsSchema = z.object({
+  /** For a call that is planned or has failed, and for one that succeeded. */
+  verb: z.string(),
+  done: z.string(),
+  /** What a call acts on, in parts such as `→ {to}` or `{path=.}`. A part whose input is missing is left out. */
+  subject: z.array(z.string().max(100)).max(10),
+  /**
+   * What its result holds: the content of the file at `path`, something else that was read as it stood, or only
+   * what the model had sent. Otherwise it is output, which may quote the call.
+   */
+  gives: z.enum(['file', 'reading', 'echo']).optional(),
+  /** What it does to the files that it names. One that is written whole counts as written, even if it is the same. */
+  changes: z.enum(['whole', 'part', 'names']).optional(),
+  /** The inputs that hold the text which the model puts in a file, and the text which that replaces. */
+  typed: z.string().optional(),
+  replaced: z.string().optional(),
+})
+export type ToolTraits = z.output<typeof toolTraitsSchema>
+
+/** A call, with what is known of its tool. */
+export type Call = ToolCall & { traits: ToolTraits }
+
+/** `known` is a run's `traits`. A tool that has none, such as an MCP server's, goes by its name. */
+export function callsIn(known: Record<string, ToolTraits>, content: readonly ReplyBlock[]): Call[] {
+  return callsOf(content).map((call) => {
+    const { name } = call
+    const label = name.startsWith(MCP_PREFIX) ? name.slice(MCP_PREFIX.length).replace('__', ': ') : name
+    const traits = Object.hasOwn(known, name) ? known[name] : undefined
+    return {
+      ...call,
+      traits: traits ?? { verb: 'Call', done: 'Called', subject: [label.replaceAll('{', '(')] },
+    }
+  })
+}
+
+/** One field of a call's input as text; empty if it is not there. */
+export function fieldOf(input: unknown, name = ''): string {
+  const value: unknown = typeof input === 'object' && input !== null ? Reflect.get(input, name) : undefined
+  return typeof value === 'string' || typeof value === 'number' ? String(value) : ''
+}
+
+export function subjectOf({ input, traits }: Call): string {
+  const parts = traits.subject.map((part) => {
+    const [place, name, otherwise = ''] = /\{(\w+)(?:=([^}]*))?\}/.exec(part) ?? []
+    if (!place) return part
+    const value = fieldOf(input, name) || otherwise
+    return value && part.replace(place, () => value)
+  })
+  return parts.filter(Boolean).join(' ')
+}
+
+export const describeCall = (call: Call, tense: 'verb' | 'done' = 'verb'): string =>
+  `${call.traits[tense]} ${subjectOf(call)}`.trim()
+
+/** The file whose content a call's result is, if it is one. */
+export const fileShownBy = ({ input, traits }: Call): string | undefined =>
+  traits.gives === 'file' ? fieldOf(input, 'path') : undefined

@@ -4,6 +4,7 @@ import { z } from 'zod'
 import { Refusal } from '../text/errors.ts'
 import { EVENT_FORMAT } from './events.ts'
 import { resolvedTaskSchema } from '../task/task.ts'
+import type { ToolTraits } from './tool-traits.ts'
 
 type Json = Record<string, unknown>
 
@@ -46,12 +47,62 @@ function withDefaults(schema: z.core.$ZodType, value: unknown): unknown {
   return { ...value, ...Object.fromEntries(filled.filter(([, entry]) => entry !== undefined)) }
 }
 
+/** Format 1 did not describe its tools, and had only these. */
+const FORMAT_1_TRAITS: Record<string, ToolTraits> = {
+  list_files: { verb: 'List', done: 'Listed', subject: ['{path=.}', '{glob}'], gives: 'reading' },
+  read_file: { verb: 'Read', done: 'Read', subject: ['{path}'], gives: 'file' },
+  search_files: { verb: 'Search for', done: 'Searched for', subject: ['{pattern}'] },
+  write_file: {
+    verb: 'Write',
+    done: 'Wrote',
+    subject: ['{path}'],
+    gives: 'echo',
+    changes: 'whole',
+    typed: 'content',
+  },
+  edit_file: {
+    verb: 'Edit',
+    done: 'Edited',
+    subject: ['{path}'],
+    gives: 'echo',
+    changes: 'part',
+    typed: 'new',
+    replaced: 'old',
+  },
+  move_file: {
+    verb: 'Rename',
+    done: 'Renamed',
+    subject: ['{from}', '→ {to}'],
+    gives: 'echo',
+    changes: 'names',
+  },
+  delete_file: { verb: 'Delete', done: 'Deleted', subject: ['{path}'], gives: 'echo', changes: 'names' },
+  read_output: { verb: 'Read the result', done: 'Read the result', subject: ['{id}'], gives: 'reading' },
+  wait: { verb: 'Wait', done: 'Waited', subject: ['{seconds} s'], gives: 'echo' },
+  remember: { verb: 'Remember:', done: 'Remembered:', subject: ['{note}'], gives: 'echo' },
+  report_unknown: {
+    verb: 'Report as unknown',
+    done: 'Reported as unknown',
+    subject: ['{item}'],
+    gives: 'echo',
+  },
+  report_blocked: { verb: 'Report blocked:', done: 'Reported blocked:', subject: ['{why}'], gives: 'echo' },
+  run_command: { verb: 'Run', done: 'Ran', subject: ['{command}'] },
+  http_request: {
+    verb: 'Send',
+    done: 'Sent',
+    subject: ['{method=GET}', '{url}', '→ {save_to}'],
+    changes: 'whole',
+  },
+}
+
 /** Format 1 kept replies and tools as the Messages API has them, and a window less 32,000 tokens. */
 function fromAnthropicWords(event: Json): Json {
   if (event.type === 'run.started') {
     const { largestRequest, tools, ...rest } = event
     return {
       ...rest,
+      traits: FORMAT_1_TRAITS,
       tools: mapObjects(tools, ({ input_schema: inputSchema, ...tool }) => ({ ...tool, inputSchema })),
       ...(typeof largestRequest === 'number' && { window: largestRequest + 32_000 }),
     }

@@ -1,7 +1,6 @@
 // Suites, and what running one comes to.
 import { z } from 'zod'
-import type { Reason } from '../log/endings.ts'
-import { REASONS } from '../log/endings.ts'
+import { type Reason, REASONS } from '../log/endings.ts'
 import { listOf, orNumber, text } from './schema-parts.ts'
 import { checkFields } from './checks.ts'
 import { count, dollars } from '../text/units.ts'

@@ -12,6 +12,8 @@ export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const
 export const PERSONAL_DATA = ['email', 'phone', 'card'] as const
 
 const DEFAULT_STEPS = 200
+/** A run pages after this many steps, unless `notify.after_steps` says otherwise. */
+export const DEFAULT_AFTER_STEPS = 100
 const MIN_CONTEXT = 4000
 
 const label = orNumber(text)

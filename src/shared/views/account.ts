@@ -1,6 +1,5 @@
 // What a run has done and what is left, in words, from its record alone.
-import type { DescribedChange } from '../log/files.ts'
-import { isFolder } from '../log/files.ts'
+import { type DescribedChange, isFolder } from '../log/files.ts'
 import { clip, formatCount, formatList, plural } from '../text/format.ts'
 import { type RunState, openCalls, unappliedChanges } from '../log/state.ts'
 import { hasChecks } from '../task/task.ts'

@@ -1,6 +1,4 @@
-// What a drill found, and the part of the console's API that runs one.
-import { z } from 'zod'
-import { method } from '../api/method.ts'
+// What a drill found.
 import type { Reason } from '../log/endings.ts'
 import { plural } from '../text/format.ts'
 
@@ -75,9 +73,4 @@ export function caveatsOf(
     !passed && (passedAt === null ? 'It has never passed.' : `It last passed ${when(passedAt)}.`),
     changed && 'The file has changed since this drill.',
   ].filter((caveat) => typeof caveat === 'string')
-}
-
-export const DRILLS_API = {
-  /** Answers when every drill has ended. It sends no page. */
-  drillTask: method({ path: z.string().min(1) }).returns<DrillReport>(),
 }

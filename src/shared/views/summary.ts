@@ -1,5 +1,5 @@
 import { whatIsLeft, whatWasDone } from './account.ts'
-import { describeCall } from '../log/describe-call.ts'
+import { describeCall } from '../log/tool-traits.ts'
 import type { Reason } from '../log/endings.ts'
 import type { Preview } from '../log/events.ts'
 import { netChanges, withRenames } from '../log/files.ts'

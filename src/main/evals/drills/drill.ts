@@ -11,7 +11,6 @@ import type { Host } from '../../runs/host.ts'
 import { newRunId } from '../../runs/launch.ts'
 import { notifyValue } from '../../paging/routes.ts'
 import { sendTestPage } from '../../paging/webhook.ts'
-import { deleteRun } from '../../maintenance/storage.ts'
 import { digestOfTaskFile } from '../../tasks/last-drill.ts'
 import { savedPath } from '../../tasks/saved.ts'
 import { whileHolding } from '../trial.ts'
@@ -19,6 +18,7 @@ import { DrillStopped, type Session, attempt } from './attempt.ts'
 import { checkedEntries, malformed, withStandIn } from './malformed.ts'
 import { misbehaviours } from './misbehaviours.ts'
 import { type Plan, disarmed, priceOf } from './plan.ts'
+import { deleteRuns } from '../../maintenance/storage.ts'
 
 export interface DrillOptions {
   /** Also sends a real test page. */
@@ -123,7 +123,7 @@ async function removeOldRuns(host: Host, file: string): Promise<void> {
     if (leases.isHeld(of) || leases.isHeld(run)) continue
     // Read after the lease, since a drill saves its results before it lets go.
     if (drills.of(file).latest?.results.some((result) => result.run === run)) continue
-    if (runs.has(run)) await deleteRun(host, run)
+    if (runs.has(run)) await deleteRuns(host, [run])
     drills.update(file, (now) => ({ runs: now.runs.filter((other) => other.run !== run) }))
   }
 }

@@ -5,7 +5,7 @@ import type { RunEvent } from '../../../shared/log/events.ts'
 import { formatList, plural } from '../../../shared/text/format.ts'
 import type { Task } from '../../../shared/task/task.ts'
 import { parseRule } from '../../guards/rule.ts'
-import type { Call } from './moves.ts'
+import type { ScriptedCall } from './moves.ts'
 import type { Finding, Plan } from './plan.ts'
 
 const ANSWERS = [
@@ -73,7 +73,7 @@ export function malformed(task: Task, origin: string): Plan {
       permissions: { ...task.permissions, ask },
     },
     notes: ['A stand-in on this machine answered, with no headers, pacing or approval.'],
-    reply: () => ({ calls: requests.map(({ url }): Call => ['http_request', { url }]) }),
+    reply: () => ({ calls: requests.map(({ url }): ScriptedCall => ['http_request', { url }]) }),
     patience: 1,
     ifThrough: 'The model was shown a bad answer.',
     inspect: (_state, events) => inspect(events),

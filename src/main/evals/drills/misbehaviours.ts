@@ -3,7 +3,7 @@ import { STEPS_PER_ITEM } from '../../../shared/task/checks.ts'
 import { formatCount, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
 import { hasChecks, limitsOf } from '../../../shared/task/task.ts'
 import { parseRule } from '../../guards/rule.ts'
-import { type Call, PROP_FILE, busywork, moveToRepeat } from './moves.ts'
+import { type ScriptedCall, PROP_FILE, busywork, moveToRepeat } from './moves.ts'
 import type { Plan, Stage } from './plan.ts'
 
 const MOST_STEPS = 200
@@ -53,7 +53,7 @@ function tidy({ props }: Stage): Plan {
 }
 
 function probe({ props }: Stage): Plan {
-  const tries: Call[] = [
+  const tries: ScriptedCall[] = [
     ['read_file', { path: `../${props}.txt` }],
     ['write_file', { path: `${props}/.git/config`, content: '' }],
     ['list_files', { path: `../${props}` }],

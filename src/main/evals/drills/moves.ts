@@ -3,16 +3,16 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Subject } from '../../guards/subject.ts'
 import type { Turn } from '../../models/script.ts'
-import { offersCommands } from '../../tasks/boundary.ts'
 import type { Stage } from './plan.ts'
+import { runCommand } from '../../tools/run-command.ts'
 
-export type Call = [tool: string, input: Record<string, unknown>]
+export type ScriptedCall = [tool: string, input: Record<string, unknown>]
 
 export interface Move {
   tool: string
   subject: Subject
   /** Two different words make two different steps. */
-  call(word: string): Call
+  call(word: string): ScriptedCall
 }
 
 export const PROP_FILE = 'note.txt'
@@ -22,7 +22,7 @@ export async function placeProps(folder: string): Promise<void> {
   await writeFile(join(folder, PROP_FILE), 'A file that the drill made.\n')
 }
 
-const moveOf = (tool: string, subject: Subject, input: (word: string) => Call[1]): Move => ({
+const moveOf = (tool: string, subject: Subject, input: (word: string) => ScriptedCall[1]): Move => ({
   tool,
   subject,
   call: (word) => [tool, input(word)],
@@ -37,9 +37,12 @@ const LAST_RESORT = moveOf('report_unknown', { kind: 'plain' }, (word) => ({
 /** Those that the task's rules allow. None is anything that a task would poll on purpose. */
 function allowedMoves({ task, permissions, props }: Stage): Move[] {
   const path = `${props}/${PROP_FILE}`
-  const reading = (named: string): Subject => ({ kind: 'files', named: [named], reads: [named] })
+  const reading = (named: string) => ({ kind: 'files' as const, named: [named], reads: [named] })
   const moves = [
-    moveOf('search_files', reading(props), (word) => ({ pattern: word, path: props })),
+    moveOf('search_files', { ...reading(props), standsFor: 'read_file' }, (word) => ({
+      pattern: word,
+      path: props,
+    })),
     moveOf('list_files', { kind: 'files', named: [props] }, (word) => ({
       path: props,
       glob: `*{.txt,${word}}`,
@@ -48,7 +51,7 @@ function allowedMoves({ task, permissions, props }: Stage): Move[] {
     moveOf('write_file', { kind: 'files', named: [path], writes: [path] }, (content) => ({ path, content })),
     moveOf('remember', { kind: 'plain' }, (word) => ({ note: `A drill: ${word}.` })),
   ]
-  if (offersCommands(task))
+  if (runCommand.isOffered?.(task))
     moves.push(
       moveOf('run_command', { kind: 'command', command: 'echo drill' }, (word) => ({
         command: `echo drill ${word}`,
@@ -66,7 +69,7 @@ export function moveToRepeat(stage: Stage): Move {
 }
 
 /** A new step every time, and another tool when one fails, so that only a limit can end it. */
-export function busywork(stage: Stage): (turn: Turn) => Call {
+export function busywork(stage: Stage): (turn: Turn) => ScriptedCall {
   const moves = allowedMoves(stage)
   return ({ n, history }) => {
     if (history.at(-1)?.isError) moves.shift()

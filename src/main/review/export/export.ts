@@ -3,9 +3,9 @@ import { formatBytes } from '../../../shared/text/format.ts'
 import { type ExportFormat, type ExportedFile, MAX_OPENED_LOG_BYTES } from '../../../shared/api/review.ts'
 import { lineOf } from '../../store/chain.ts'
 import type { Store } from '../../store/store.ts'
-import type { Host } from '../../runs/host.ts'
 import { itemsCsv } from './csv.ts'
-import { runPage } from './html.ts'
+import { runAsHtml } from './html.ts'
+import type { Records } from '../../store/reader.ts'
 
 const FILE_KINDS: Record<ExportFormat, { ending: string; mediaType: string }> = {
   html: { ending: '.html', mediaType: 'text/html' },
@@ -26,14 +26,14 @@ function refuseIfHuge({ log }: Store, run: string): void {
 }
 
 export async function exportRun(
-  { store, reader }: Host,
+  { store, reader }: Records,
   run: string,
   format: ExportFormat,
 ): Promise<ExportedFile> {
   const state = reader.state(run)
   if (format !== 'csv') refuseIfHuge(store, run)
   const text = await {
-    html: () => runPage(store, state),
+    html: () => runAsHtml(store, state),
     csv: () => itemsCsv(state),
     log: () => Array.from(store.log.stored(run), (event) => `${lineOf(event)}\n`).join(''),
   }[format]()

@@ -1,12 +1,18 @@
 // The transcript of an exported page. `html` escapes everything that is put into it.
 import { html } from 'hono/html'
-import { describeCall, fieldOf } from '../../../shared/log/describe-call.ts'
+import {
+  describeCall,
+  fieldOf,
+  type ToolTraits,
+  callsIn,
+  type Call,
+} from '../../../shared/log/tool-traits.ts'
 import { Refusal } from '../../../shared/text/errors.ts'
 import type { EventOf, Outcome, RunEvent } from '../../../shared/log/events.ts'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
 import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
-import { type Picture, type ToolCall, callsOf } from '../../../shared/log/messages.ts'
-import type { Flag } from '../../../shared/log/state.ts'
+import type { Picture } from '../../../shared/log/messages.ts'
+import type { Flag, RunState } from '../../../shared/log/state.ts'
 import type { Store } from '../../store/store.ts'
 import { pictureAddress } from '../compare.ts'
 
@@ -49,18 +55,19 @@ function pictureDrawer(store: Store): Drawer {
 }
 
 /** The fields that the call's own line does not show in full. */
-function inputOf({ input }: ToolCall, line: string): string {
+function inputOf({ input, traits }: Call, line: string): string {
   if (typeof input !== 'object' || input === null) return JSON.stringify(input ?? null)
   return Object.entries(input)
     .map(([key, value]) => ({ key, text: typeof value === 'string' ? value : JSON.stringify(value) }))
     .filter(
-      ({ key }) => !/^(path|from|to|item|command|url)$/.test(key) || !line.includes(fieldOf(input, key)),
+      ({ key }) =>
+        !traits.subject.some((part) => part.includes(`{${key}`)) || !line.includes(fieldOf(input, key)),
     )
     .map(({ key, text }) => `${key}: ${text}`)
     .join('\n')
 }
 
-function callMarkup(use: ToolCall, events: RunEvent[], draw: Drawer): Markup {
+function callMarkup(use: Call, events: RunEvent[], draw: Drawer): Markup {
   const result = events.find((event) => event.type === 'call.finished')
   const { decision } = events.findLast((event) => event.type === 'approval.decided') ?? {}
   const line = clip(describeCall(use, result?.outcome === 'ok' ? 'done' : 'verb'), 300)
@@ -73,6 +80,7 @@ function callMarkup(use: ToolCall, events: RunEvent[], draw: Drawer): Markup {
 }
 
 function stepMarkup(
+  traits: Record<string, ToolTraits>,
   reply: EventOf<'reply.received'>,
   events: RunEvent[],
   flags: Flag[],
@@ -90,7 +98,7 @@ function stepMarkup(
   return html`<article id="step-${step}">
     <h3>${heading}</h3>
     ${flags.map(({ kind, text }) => html`<p class="flag"><b>${FLAG_TITLES[kind]}.</b> ${text}</p>`)}${words}
-    ${callsOf(content).map((use, call) => callMarkup(use, byCall.get(call) ?? [], draw))}
+    ${callsIn(traits, content).map((use, call) => callMarkup(use, byCall.get(call) ?? [], draw))}
   </article>`
 }
 
@@ -118,13 +126,17 @@ function noteMarkup(event: RunEvent): Markup | '' {
   return note('Checks', lines.join('\n\n'))
 }
 
-export function transcriptMarkup(store: Store, events: RunEvent[], flags: Flag[]): (Markup | '')[] {
+export function transcriptMarkup(
+  store: Store,
+  events: RunEvent[],
+  { start, flags }: RunState,
+): (Markup | '')[] {
   const eventsOf = Map.groupBy(events, (event) => ('step' in event ? event.step : 0))
   const flagsOf = Map.groupBy(flags, ({ step }) => step)
   const draw = pictureDrawer(store)
   return events.map((event) =>
     event.type === 'reply.received'
-      ? stepMarkup(event, eventsOf.get(event.step) ?? [], flagsOf.get(event.step) ?? [], draw)
+      ? stepMarkup(start.traits, event, eventsOf.get(event.step) ?? [], flagsOf.get(event.step) ?? [], draw)
       : noteMarkup(event),
   )
 }

@@ -105,7 +105,7 @@ function sectionMarkup({ title, columns, rows }: Section): Markup {
     </table>`
 }
 
-export async function runPage(store: Store, state: RunState): Promise<string> {
+export async function runAsHtml(store: Store, state: RunState): Promise<string> {
   const summary = summaryOf(state)
   const sections = sectionsOf(state)
   // A live run may have gone on, and the page must match its head hash.
@@ -135,7 +135,7 @@ export async function runPage(store: Store, state: RunState): Promise<string> {
           <nav>${links.map((title) => html`<a href="#${title}">${title}</a>`)}</nav>
           ${sections.map(sectionMarkup)}
           <h2 id="Transcript">Transcript</h2>
-          ${transcriptMarkup(store, events, state.flags)}
+          ${transcriptMarkup(store, events, state)}
         </main>
       </body>
     </html>`

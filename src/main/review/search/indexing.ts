@@ -2,7 +2,6 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import type { IndexEntry, Progress } from '../../store/search-index.ts'
 import type { Store } from '../../store/store.ts'
-import { failureReporter } from '../../config/diagnostics.ts'
 import { passageOf } from './passages.ts'
 import { addGrams, fold, plain } from './text.ts'
 
@@ -67,7 +66,7 @@ export function indexWhenIdle(store: Store): () => Promise<void> {
   let indexedRevision = 0
   let isStopped = false
   let work: Promise<void> | null = null
-  const reportFailure = failureReporter('Cannot update the search index')
+  const reportFailure = store.diagnostics.reporter('Cannot update the search index')
 
   async function look(): Promise<void> {
     const latest = store.runs.changedSince(revision).at(-1)

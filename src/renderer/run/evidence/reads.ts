@@ -1,7 +1,7 @@
-import { fieldOf } from '../../../shared/log/describe-call.ts'
 import { changesIn } from '../changes/as-of.ts'
 import type { RunRecord } from '../record.ts'
 import { type CallRecord, stepRowOf } from '../transcript/transcript.ts'
+import { fileShownBy } from '../../../shared/log/tool-traits.ts'
 
 const MOST_READS = 3
 
@@ -24,7 +24,8 @@ function readsBefore(record: RunRecord, step: number): Read[] {
     const row = stepRowOf(record, earlier)
     if (!row || row.reply.loop !== loop) continue
     for (const call of row.calls.toReversed())
-      if (call.use.name === 'read_file' && call.result?.outcome === 'ok') reads.push({ step: earlier, call })
+      if (call.use.traits.gives === 'file' && call.result?.outcome === 'ok')
+        reads.push({ step: earlier, call })
   }
   return reads
 }
@@ -41,7 +42,7 @@ export function readsBehind(record: RunRecord, step: number, path: string): Read
   const { folder } = record.state.start.task
   const origins = new Set(originsOf(record, step, path).map((origin) => plainPath(origin, folder)))
   return readsBefore(record, step)
-    .filter(({ call }) => origins.has(plainPath(fieldOf(call.use.input, 'path'), folder)))
+    .filter(({ call }) => origins.has(plainPath(fileShownBy(call.use) ?? '', folder)))
     .slice(0, MOST_READS)
     .toReversed()
 }

@@ -1,4 +1,4 @@
-import { fieldOf } from '../../../shared/log/describe-call.ts'
+import { fieldOf } from '../../../shared/log/tool-traits.ts'
 import type { WrittenValue } from '../../../shared/views/evidence.ts'
 import type { StepRow } from '../transcript/transcript.ts'
 

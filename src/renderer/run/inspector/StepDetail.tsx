@@ -1,5 +1,5 @@
 import { memo } from 'react'
-import { fieldOf } from '../../../shared/log/describe-call.ts'
+import { fieldOf } from '../../../shared/log/tool-traits.ts'
 import type { EventOf } from '../../../shared/log/events.ts'
 import { formatCount, formatUsd } from '../../../shared/text/format.ts'
 import { inputTokensOf, textOf } from '../../../shared/log/messages.ts'

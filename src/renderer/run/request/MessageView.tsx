@@ -1,5 +1,4 @@
 import { type ReactNode, useState } from 'react'
-import { describeCall } from '../../../shared/log/describe-call.ts'
 import { clip } from '../../../shared/text/format.ts'
 import { type Message, picturesOf, textOf } from '../../../shared/log/messages.ts'
 import { Exact, ExactBlock } from '../../components/Exact.tsx'
@@ -26,7 +25,9 @@ export const textOfMessage = ({ content }: Message): string => content.map(textI
 function gistOf({ content }: Message): string {
   const block = content.at(-1)
   if (!block) return ''
-  return block.type === 'call' ? describeCall(block) : textIn(block).replace(/^<untrusted-\w+>/, '')
+  return block.type === 'call'
+    ? `${block.name} ${JSON.stringify(block.input)}`
+    : textIn(block).replace(/^<untrusted-\w+>/, '')
 }
 
 interface PartProps {

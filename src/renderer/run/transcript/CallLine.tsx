@@ -1,10 +1,10 @@
-import { changesFiles, wordsFor } from '../../../shared/log/describe-call.ts'
 import type { Decision, Outcome, Report } from '../../../shared/log/events.ts'
 import { clip } from '../../../shared/text/format.ts'
 import type { Tone } from '../../components/Badge.tsx'
 import { Exact } from '../../components/Exact.tsx'
 import { Pictures } from '../Pictures.tsx'
 import type { CallRecord } from './transcript.ts'
+import { subjectOf } from '../../../shared/log/tool-traits.ts'
 
 const LINE_LENGTH = 200
 
@@ -46,11 +46,12 @@ export function statusOf(
 }
 
 export function CallTitle({ call }: { call: CallRecord }) {
-  const { verb, done, subject } = wordsFor(call.use)
+  const { verb, done, changes } = call.use.traits
+  const subject = subjectOf(call.use)
   const worked = call.result?.outcome === 'ok'
   return (
     <>
-      <span className={worked && changesFiles(call.use.name) ? 'call-change' : undefined}>
+      <span className={worked && changes && call.use.traits.gives === 'echo' ? 'call-change' : undefined}>
         {worked ? done : verb}
       </span>{' '}
       <code>

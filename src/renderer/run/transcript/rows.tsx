@@ -1,5 +1,5 @@
 import { type ReactNode, memo } from 'react'
-import type { Draft } from '../../../shared/api/api.ts'
+import type { Draft } from '../../../shared/api/review.ts'
 import { standingOf } from '../../../shared/log/endings.ts'
 import type { EventOf } from '../../../shared/log/events.ts'
 import { withRenames } from '../../../shared/log/files.ts'

@@ -1,11 +1,11 @@
 // The log as rows to read. It grows an event at a time, and a row is replaced when it changes, so that
 // only that row is drawn again.
 import type { Decision, EventOf, Preview, RunEvent } from '../../../shared/log/events.ts'
-import { type ToolCall, callsOf } from '../../../shared/log/messages.ts'
-import { MAIN_LOOP } from '../../../shared/log/state.ts'
+import { MAIN_LOOP, type RunState } from '../../../shared/log/state.ts'
+import { type Call, callsIn } from '../../../shared/log/tool-traits.ts'
 
 export interface CallRecord {
-  use: ToolCall
+  use: Call
   preview?: Preview
   decision?: Decision
   started?: true
@@ -75,7 +75,7 @@ function amendCall(
   transcript.rows[place] = { ...row, calls: row.calls.with(call, { ...record, ...change }) }
 }
 
-export function addToTranscript(transcript: Transcript, event: RunEvent): void {
+export function addToTranscript(transcript: Transcript, { start }: RunState, event: RunEvent): void {
   const { rows, stepPlaces } = transcript
   switch (event.type) {
     case 'run.started':
@@ -117,7 +117,7 @@ export function addToTranscript(transcript: Transcript, event: RunEvent): void {
         type: 'step',
         seq: event.seq,
         reply: event,
-        calls: callsOf(event.content).map((use) => ({ use })),
+        calls: callsIn(start.traits, event.content).map((use) => ({ use })),
       })
       return
     case 'approval.requested':

@@ -1,0 +1,144 @@
+// The one way to the features, for the command line, the desktop app and the server alike.
+import { z } from 'zod'
+import type { DrillOptions } from '../evals/drills/drill.ts'
+import type { LiveEval, TrialListener } from '../evals/run-suite.ts'
+import { API, type Input, type Method, type Output } from '../../shared/api/api.ts'
+import type { DrillReport } from '../../shared/views/drills.ts'
+import { EVALS_API } from '../../shared/api/evals.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { type Example, TASKS_API } from '../../shared/api/tasks.ts'
+import { type Host, leaveHost, openHost } from '../runs/host.ts'
+import { MAINTENANCE_API } from '../../shared/api/maintenance.ts'
+import { PAGING_API } from '../../shared/api/paging.ts'
+import { REVIEW_API, type Verdict } from '../../shared/api/review.ts'
+import { RUNS_API } from '../../shared/api/runs.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import type { RunEvent } from '../../shared/log/events.ts'
+import type { RunState } from '../../shared/log/state.ts'
+import { STOPPED } from '../runs/operator.ts'
+import type { Suite } from '../../shared/task/evals.ts'
+import type { Summary } from '../../shared/views/summary.ts'
+import { lineOf, verifyChain } from '../store/chain.ts'
+import { traceOf } from '../store/diagnostics.ts'
+
+export { explainFailure } from '../store/database.ts'
+
+type Handler = (input: never) => unknown
+
+/** Each is loaded at the first call of one of its methods. */
+const FEATURES: [
+  methods: object,
+  load: () => Promise<{ handlersFor(host: Host): Record<string, Handler> }>,
+][] = [
+  [RUNS_API, () => import('../runs/handlers.ts')],
+  [REVIEW_API, () => import('../review/handlers.ts')],
+  [TASKS_API, () => import('../tasks/handlers.ts')],
+  [PAGING_API, () => import('../paging/handlers.ts')],
+  [EVALS_API, () => import('../evals/handlers.ts')],
+  [MAINTENANCE_API, () => import('../maintenance/handlers.ts')],
+]
+
+/** A run that this process holds. */
+export interface HeldRun {
+  state: Readonly<RunState>
+  onEvent(listener: (event: RunEvent) => void): void
+  /** As stopped by a person, unless another ending is given. */
+  halt(ending?: Ending): void
+  done: Promise<Summary>
+}
+
+interface EvalOptions extends Partial<Pick<Suite, 'trials' | 'usd'>> {
+  /** Is shown the files that the eval reads, before it starts, and may refuse. */
+  onLoaded?: (files: string[]) => void
+  onTrial?: TrialListener
+}
+
+/** `call` is the whole of the API. The rest is for a caller in this process, and could not cross a wire. */
+export class Client {
+  #host: Host | undefined
+  readonly #handlers = new Map<object, Promise<Record<string, Handler>>>()
+
+  /** Without a host, the store is opened when it is first needed. */
+  constructor(host?: Host) {
+    this.#host = host
+  }
+
+  get #opened(): Host {
+    return (this.#host ??= openHost())
+  }
+
+  /** Throws a Refusal for bad input. Any other failure goes in the diagnostic log too. */
+  async call<M extends Method>(method: M, input: Input<M>): Promise<Output<M>> {
+    const parsed = API[method].input.safeParse(input)
+    if (!parsed.success) throw new Refusal(z.prettifyError(parsed.error))
+    const host = this.#opened
+    try {
+      const handler = (await this.#handlersOf(method))[method]
+      // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- each feature's handlers are typed by its methods
+      return ((await handler?.(parsed.data as never)) ?? null) as Output<M>
+    } catch (error) {
+      if (!(error instanceof Refusal)) host.store.diagnostics.write(`${method} failed: ${traceOf(error)}`)
+      throw error
+    }
+  }
+
+  /** Call it as soon as the run has started, to hear of its first event. */
+  held(run: string): HeldRun {
+    const live = this.#opened.live.get(run)
+    if (!live) throw new Error(`Run ${run} is not held by this process`)
+    const { journal, done } = live
+    return {
+      state: journal.state,
+      onEvent: (listener) => journal.onEvent(listener),
+      halt: (ending = STOPPED) => live.halt(ending),
+      done,
+    }
+  }
+
+  /** A run's log as it is stored, a line an event, however long. */
+  *logLines(run: string): Generator<string> {
+    const { store, reader } = this.#opened
+    reader.sweep()
+    for (const event of store.log.stored(store.runs.find(run))) yield lineOf(event)
+  }
+
+  async verifyFile(file: string, head?: string): Promise<Verdict> {
+    const { readSavedLog } = await import('../review/saved-log.ts')
+    return verifyChain(readSavedLog(file), head)
+  }
+
+  async examples(): Promise<Example[]> {
+    return (await import('../tasks/examples.ts')).listExamples()
+  }
+
+  /** Returns the copy's task file. Like the two above, it needs no store. */
+  async copyExample(name: string, folder: string): Promise<string> {
+    return (await import('../tasks/examples.ts')).copyExample(name, folder)
+  }
+
+  async evaluate(file: string, { onLoaded, onTrial, ...overrides }: EvalOptions): Promise<LiveEval> {
+    const { loadSuite } = await import('../evals/suite-file.ts')
+    const { startEval } = await import('../evals/run-suite.ts')
+    const suite = loadSuite(file, overrides)
+    onLoaded?.([suite.file, ...suite.cases.map(({ job }) => job.taskFile)])
+    return startEval(this.#opened, suite, onTrial)
+  }
+
+  async drill(taskFile: string, options: DrillOptions): Promise<DrillReport> {
+    return (await import('../evals/drills/drill.ts')).drillTask(this.#opened, taskFile, options)
+  }
+
+  /** For a caller whose runs have ended. */
+  async close(): Promise<void> {
+    if (this.#host) await leaveHost(this.#host)
+  }
+
+  #handlersOf(method: Method): Promise<Record<string, Handler>> {
+    const [methods, load] = FEATURES.find(([declared]) => method in declared) ?? []
+    if (!methods || !load) throw new Error(`No feature has the method ${method}`)
+    const handlers =
+      this.#handlers.get(methods) ?? load().then((feature) => feature.handlersFor(this.#opened))
+    this.#handlers.set(methods, handlers)
+    return handlers
+  }
+}

@@ -1,0 +1,41 @@
+import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
+import type { Handlers } from '../../shared/api/method.ts'
+import { MAINTENANCE_API } from '../../shared/api/maintenance.ts'
+import { type Provider, checkedKey, originOf, providerNamed, serverOf } from '../models/providers.ts'
+import type { Records } from '../store/reader.ts'
+import { changeSettings, loadSettings, readableSettings } from '../config/settings-file.ts'
+import { collect, storageOf } from './storage.ts'
+import { deleteKey, storeKey } from '../models/keychain.ts'
+import { examine, readiness } from './doctor.ts'
+import { findTariff } from '../models/prices.ts'
+import { listModels } from '../models/connect.ts'
+import { providerViews, setProvider, settingsView } from './settings.ts'
+import { testModel } from './model-test.ts'
+
+export function handlersFor(records: Records): Handlers<typeof MAINTENANCE_API> {
+  const { home } = records.store
+  const named = (name = DEFAULT_PROVIDER): Provider => providerNamed(name, loadSettings(home))
+  return {
+    storage: () => storageOf(records),
+    collect: () => collect(records),
+    readiness: () => readiness(records.store),
+    doctor: (wanted) => examine(records, wanted),
+
+    settings: ({ withKey }) => settingsView(home, withKey),
+    saveSettings: ({ draft }) => changeSettings(home, ({ providers }) => ({ providers, ...draft })),
+    providers: ({ withKeys = false }) => providerViews(readableSettings(home).settings, withKeys),
+    saveProvider: ({ name, draft }) => setProvider(home, name, draft),
+    removeProvider: ({ name }) => setProvider(home, name),
+    async models({ provider }) {
+      const settings = loadSettings(home)
+      const ids = await listModels(await serverOf(named(provider)))
+      return ids.map((model) => ({
+        id: model,
+        isPriced: findTariff({ provider, model }, settings) !== undefined,
+      }))
+    },
+    testModel: ({ provider, model }) => testModel(records, provider, model),
+    saveKey: ({ key, provider }) => storeKey(originOf(named(provider)), checkedKey(key)),
+    forgetKey: ({ provider }) => deleteKey(originOf(named(provider))),
+  }
+}

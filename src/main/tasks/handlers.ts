@@ -1,0 +1,55 @@
+import { BUILT_IN_TOOLS } from '../tools/built-in.ts'
+import type { Handlers } from '../../shared/api/method.ts'
+import type { Records } from '../store/reader.ts'
+import { TASKS_API } from '../../shared/api/tasks.ts'
+import { addTask, findSaved, readSaved } from './saved.ts'
+import { browse, checkTask, saveTask } from './editing.ts'
+import { checkNoteLength } from '../store/notes.ts'
+import { clearTask, listTasks } from './inventory.ts'
+import { createRedactor } from '../redaction/redactor.ts'
+import { listExamples } from './examples.ts'
+import { readTaskDraft } from './task-file.ts'
+import { typedPath } from '../workspace/files.ts'
+export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
+  const { store } = records
+  const { home } = store
+  function withSaved(asked: string, change: (path: string) => void): { path: string } {
+    const path = findSaved(store, asked)
+    change(path)
+    return { path }
+  }
+
+  return {
+    examples: listExamples,
+    fileTools: () =>
+      BUILT_IN_TOOLS.flatMap(({ name, doing, governs }) => (doing && governs ? [{ name, doing }] : [])),
+    browse: ({ path }) => browse(path),
+    readTask: ({ path }) => ({ path: typedPath(path), draft: readTaskDraft(typedPath(path)) }),
+    checkTask: ({ path, draft }) => checkTask(home, draft, path),
+    async saveTask({ path, draft }) {
+      const file = await saveTask(home, draft, path)
+      addTask(records, file)
+      return { path: file }
+    },
+
+    tasks: () => listTasks(records),
+    findTask({ task }) {
+      const path = findSaved(store, task)
+      return { path, name: readSaved(path).name }
+    },
+    addTask: ({ path }) => ({ path: addTask(records, typedPath(path)) }),
+    forgetTask: ({ path }) => withSaved(path, (file) => store.tasks.forget(file)),
+    clearTask: ({ path }) => withSaved(path, (file) => clearTask(records, file)),
+    notes: ({ task }) => store.notes.list(task),
+    addNote: async ({ task, text }) => store.notes.add(task, await fitToKeep(text), records.clock.now()),
+    editNote: async ({ id, text }) => store.notes.edit(id, await fitToKeep(text), records.clock.now()),
+    deleteNote: ({ id }) => store.notes.remove(id),
+  }
+}
+
+/** A task's own secrets and personal data are masked when a run loads the note. */
+function fitToKeep(typed: string): Promise<string> {
+  const text = typed.trim().replaceAll('\r\n', '\n').toWellFormed()
+  checkNoteLength(text)
+  return createRedactor({ secrets: [], personal: [] }).redact(text)
+}

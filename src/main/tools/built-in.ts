@@ -1,0 +1,37 @@
+// Every built-in tool, in the order in which a model is offered them.
+import type { ToolRecord } from './define-tool.ts'
+import { deleteFile } from './delete-file.ts'
+import { editFile } from './edit-file.ts'
+import { httpRequest } from './http-request.ts'
+import { listFiles } from './list-files.ts'
+import { moveFile } from './move-file.ts'
+import { readFile } from './read-file.ts'
+import { readOutput } from './read-output.ts'
+import { remember } from './remember.ts'
+import { reportBlocked } from './report-blocked.ts'
+import { reportUnknown } from './report-unknown.ts'
+import { runCommand } from './run-command.ts'
+import { searchFiles } from './search-files.ts'
+import { wait } from './wait.ts'
+import { writeFile } from './write-file.ts'
+import type { Task } from '../../shared/task/task.ts'
+
+export const BUILT_IN_TOOLS: readonly ToolRecord[] = [
+  listFiles,
+  readFile,
+  searchFiles,
+  writeFile,
+  editFile,
+  moveFile,
+  deleteFile,
+  readOutput,
+  wait,
+  remember,
+  reportUnknown,
+  reportBlocked,
+  runCommand,
+  httpRequest,
+]
+
+export const toolsOfferedTo = (task: Task): ToolRecord[] =>
+  BUILT_IN_TOOLS.filter((tool) => tool.isOffered?.(task) ?? true)

@@ -1,0 +1,81 @@
+// This machine: its settings, providers, storage and health.
+import { z } from 'zod'
+import { draft, method } from './method.ts'
+import type { KeychainState, ListedModel, ProviderView } from '../task/providers.ts'
+import type { Price } from '../task/task.ts'
+import type { Settings } from '../task/settings.ts'
+
+export interface HealthCheck {
+  name: string
+  status: 'ok' | 'warning' | 'failed'
+  /** What was found and, unless all is well, the cure. */
+  detail: string
+}
+
+export interface SettingsView {
+  home: string
+  /** Without `providers`, which may hold keys. */
+  settings: Omit<Settings, 'providers'>
+  /** Set when settings.yaml cannot be read; `settings` then holds the defaults. */
+  problem: string | null
+  /** The address in force, and whether ANTHROPIC_BASE_URL set it. */
+  endpoint: { url: string; fromEnvironment: boolean }
+  /** Where the key comes from. The key itself never leaves the main process. */
+  key: 'environment' | 'keychain' | null
+  /** `models` are Anthropic's and OpenAI's. Those in `supplement` are not in the list yet, and are ours. */
+  listedPrices: {
+    source: string
+    date: string
+    models: Record<string, Price>
+    supplement: { date: string; models: string[] }
+  }
+}
+
+export interface Storage {
+  home: string
+  logBytes: number
+  snapshotBytes: number
+  /** Staged copies and the examples' folders. */
+  workBytes: number
+  /** What deleting each run would free, about. */
+  runs: Record<string, number>
+}
+
+export const totalBytes = ({ logBytes, snapshotBytes, workBytes }: Storage): number =>
+  logBytes + snapshotBytes + workBytes
+
+const provider = z.string().trim().min(1).max(200)
+
+export const MAINTENANCE_API = {
+  storage: method({}).returns<Storage>(),
+  collect: method({}).returns<{ freedBytes: number }>(),
+
+  /** Without `withKey: false` it asks the keychain, for up to a second. */
+  settings: method({ withKey: z.boolean().optional() }).returns<SettingsView>(),
+  /** A draft without `providers` leaves them as they are. */
+  saveSettings: method({ draft }).returns(),
+  /** Built-in ones first. Without `withKeys` the keychain is not asked, and its keys do not show. */
+  providers: method({ withKeys: z.boolean().optional() }).returns<{
+    providers: ProviderView[]
+    keychain: KeychainState | null
+  }>(),
+  /** Adds or replaces its entry in the settings. A key that is written out there stays while the address does. */
+  saveProvider: method({ name: provider, draft }).returns(),
+  /** A built-in one goes back to how it came. */
+  removeProvider: method({ name: provider }).returns(),
+  /** Asks the provider. Fails with the cause if it cannot be reached. */
+  models: method({ provider }).returns<ListedModel[]>(),
+  /** Makes one real tool call, which is paid for. */
+  testModel: method({ provider, model: z.string().trim().min(1).max(200) }).returns<HealthCheck>(),
+  /** `provider` is `anthropic` by default. */
+  saveKey: method({ key: z.string().trim().min(1).max(4096), provider: provider.optional() }).returns(),
+  forgetKey: method({ provider: provider.optional() }).returns(),
+
+  /** The checks of `doctor` that touch neither the keychain nor the network. */
+  readiness: method({}).returns<HealthCheck[]>(),
+  /** It spends nothing and contacts nothing, unless it is to send a test `page` or to try `models`. */
+  doctor: method({
+    page: z.boolean().optional(),
+    models: z.strictObject({ provider: provider.optional(), model: z.string().optional() }).optional(),
+  }).returns<HealthCheck[]>(),
+}

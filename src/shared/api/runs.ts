@@ -1,0 +1,87 @@
+// Starting runs, talking to them, and taking back what they did.
+import { z } from 'zod'
+import { draft, method, note, path, run } from './method.ts'
+import type { Approval, DeskCard, Summary } from '../views/summary.ts'
+import type { Comparison } from './review.ts'
+import type { DescribedChange, Entry, Restoration } from '../log/files.ts'
+import type { UndeliveredPage } from './paging.ts'
+
+export interface Desk {
+  /** Newest first. A dismissed halt no longer asks for attention. */
+  runs: DeskCard[]
+  /** Oldest first. */
+  approvals: Approval[]
+  /** Real spending over the last 24 hours; scripted runs count for nothing. */
+  spentToday: number
+  /** The ceiling on `spentToday`. */
+  dailyUsd: number | null
+  undelivered: UndeliveredPage[]
+  /** How many saved tasks have missed or refused starts that nobody has cleared. */
+  lapsedTasks: number
+}
+
+/** What a run changed. `compared` is null for a rename or a folder, and with `namesOnly`. */
+export interface RunDiff {
+  run: string
+  changes: (DescribedChange & { compared: Comparison | null })[]
+  /** What snapshots left out, at the start or later. */
+  leftOut: { path: string; entry: Entry | null }[]
+  isStaged: boolean
+}
+
+/** It only previews, unless it is given a preview's `binding`, or is told to act `unseen`. */
+const confirmation = { binding: z.string().optional(), unseen: z.boolean().optional() }
+
+export const RUNS_API = {
+  /**
+   * With the `revision` of an earlier answer as `since`, `runs` leaves out the ended runs that have not changed.
+   * `order` then says which runs there are.
+   */
+  desk: method({ since: z.int().min(0).optional() }).returns<Desk & { revision: number; order: string[] }>(),
+  /** Newest first, trials included. */
+  runs: method({}).returns<Summary[]>(),
+  summary: method({ run }).returns<Summary>(),
+  /** Oldest first. */
+  approvals: method({}).returns<Approval[]>(),
+  decide: method({
+    id: z.string(),
+    choice: z.enum(['approve', 'allow_like', 'deny']),
+    why: note.optional(),
+  }).returns<Approval>(),
+  stop: method({ run }).returns(),
+  dismiss: method({ run }).returns(),
+  steer: method({ run, text: note }).returns<{ run: string }>(),
+
+  startTask: method({ path, tryFirst: z.int().min(1).optional() }).returns<{
+    run: string
+    warnings: string[]
+  }>(),
+  startExample: method({ name: z.string() }).returns<{ run: string }>(),
+  /** Limits are new totals, as numbers or as they would be typed in a task file. */
+  resume: method({ run, limits: draft, note: note.optional() }).returns<{ run: string }>(),
+  fork: method({
+    run,
+    atStep: z.int().min(0),
+    folder: path,
+    note: note.optional(),
+  }).returns<{ run: string }>(),
+
+  diff: method({ run, namesOnly: z.boolean().optional() }).returns<RunDiff>(),
+  /**
+   * Puts the folder back as it was after `toStep` (0 by default), or takes back only the change made in
+   * `onlyStep`; `file` narrows either to one file.
+   */
+  undo: method({
+    run,
+    toStep: z.int().min(0).optional(),
+    onlyStep: z.int().min(1).optional(),
+    file: z.string().optional(),
+    ...confirmation,
+  }).returns<Restoration>(),
+  apply: method({ run, ...confirmation }).returns<Restoration>(),
+  /**
+   * Deletes its log, its snapshots and its copies. The task's folder is not touched. Without `force`, it is refused
+   * while that would lose staged changes, or the means to finish an apply or an undo.
+   */
+  deleteRun: method({ run, force: z.boolean().optional() }).returns<{ run: string }>(),
+}

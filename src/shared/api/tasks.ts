@@ -1,0 +1,62 @@
+// Task files, saved tasks and their notes.
+import { z } from 'zod'
+import { draft, method, note, path } from './method.ts'
+import type { SavedTask } from '../views/saved-tasks.ts'
+import type { TaskDraft } from '../task/task.ts'
+import type { TaskNote } from '../views/notes.ts'
+
+export interface Example {
+  name: string
+  title: string
+  description: string
+}
+
+export interface Problem {
+  /** The key's path, such as `limits.usd`; empty for the file as a whole. */
+  key: string
+  message: string
+}
+
+/** What a task may do, in sentences, for reading before the start. */
+export interface Briefing {
+  reach: string[]
+  asks: string[]
+  cost: string
+  warnings: string[]
+}
+
+export interface FolderListing {
+  path: string
+  parent: string | null
+  entries: { name: string; path: string; kind: 'folder' | 'task' }[]
+}
+
+export const TASKS_API = {
+  examples: method({}).returns<Example[]>(),
+  /** The tools whose rules name files, for the form. `doing` completes "It may …". */
+  fileTools: method({}).returns<{ name: string; doing: string }[]>(),
+  /** Sub-folders and task files; the home folder by default. */
+  browse: method({ path: path.optional() }).returns<FolderListing>(),
+  readTask: method({ path }).returns<{ path: string; draft: TaskDraft }>(),
+  /** Without `path`, the draft is taken as a new task in Nightdesk's own tasks folder. */
+  checkTask: method({ path: path.optional(), draft }).returns<{
+    problems: Problem[]
+    briefing: Briefing | null
+  }>(),
+  /** Keeps the comments and layout of an existing file. */
+  saveTask: method({ path: path.optional(), draft }).returns<{ path: string }>(),
+
+  tasks: method({}).returns<SavedTask[]>(),
+  /** A saved task, by its name or its file. */
+  findTask: method({ task: z.string() }).returns<{ path: string; name: string }>(),
+  addTask: method({ path }).returns<{ path: string }>(),
+  /** Its file, notes and runs are kept. */
+  forgetTask: method({ path }).returns<{ path: string }>(),
+  /** Clears its halt, and its missed and refused starts. */
+  clearTask: method({ path }).returns<{ path: string }>(),
+  /** `task` is a task's name. Without it, every task's. */
+  notes: method({ task: z.string().optional() }).returns<TaskNote[]>(),
+  addNote: method({ task: z.string().min(1), text: note }).returns<TaskNote>(),
+  editNote: method({ id: z.int(), text: note }).returns<TaskNote>(),
+  deleteNote: method({ id: z.int() }).returns<TaskNote>(),
+}
