@@ -30,7 +30,7 @@ const STARTS = [
 ]
 
 export function FirstStart({ actions }: { actions: ReactNode }) {
-  const usual = useQuery('settings', {}).value?.settings.new_tasks
+  const usual = useQuery('settings', { withKey: false }).value?.settings.new_tasks
   return (
     <Page
       title="Nothing has run yet"

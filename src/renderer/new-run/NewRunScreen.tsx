@@ -15,7 +15,7 @@ function SavedTask({ path }: { path: string }) {
 
 function NewTask() {
   const formKey = useStore(foldersGiven)
-  const { value, error, reload } = useQuery('settings', {})
+  const { value, error, reload } = useQuery('settings', { withKey: false })
   if (!value) return <Pending error={error} retry={reload} />
   return (
     <>

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import type { SettingsView } from '../../shared/api/api.ts'
+import type { SettingsView } from '../../shared/api/maintenance.ts'
 import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
 import { DEFAULT_MODEL } from '../../shared/task/task.ts'
 import { Panel } from '../components/Page.tsx'

@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react'
 import { useState } from 'react'
-import type { SettingsView } from '../../shared/api/api.ts'
+import type { SettingsView } from '../../shared/api/maintenance.ts'
 import { plural } from '../../shared/text/format.ts'
 import type { Price } from '../../shared/task/task.ts'
 import { Field } from '../components/Field.tsx'

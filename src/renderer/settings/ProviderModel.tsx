@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import type { HealthCheck } from '../../shared/api/api.ts'
+import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import type { ProviderView } from '../../shared/task/providers.ts'
 import { HEALTH_LOOKS } from '../components/health.ts'
 import { Problem } from '../components/states.tsx'

@@ -33,7 +33,7 @@ function Checks({ doctor }: { doctor: Query<HealthCheck[]> }) {
 }
 
 export function SettingsScreen() {
-  const settings = useQuery('settings', {})
+  const settings = useQuery('settings', { withKey: false })
   const doctor = useQuery('doctor', {})
   const providers = useProviders()
   const view = settings.value

@@ -31,7 +31,7 @@ export function useSaver({ onSaved }: SavingProps): Saver {
     },
     async save(changes) {
       // Read again, since another window or an editor may have changed the file.
-      const { settings, problem } = await call('settings', {})
+      const { settings, problem } = await call('settings', { withKey: false })
       if (problem) throw new Error(`Mend the settings file first, so that saving loses nothing. ${problem}`)
       const entries = Object.entries<unknown>({ ...settings, ...changes })
       return call('saveSettings', {
