@@ -72,6 +72,12 @@ const SCRIPTS = {
     await step('playwright', 'test', '--config', 'test/desktop', '--pass-with-no-tests', ...args)
   },
 
+  async 'test:real'() {
+    await installPrograms(SANDBOX)
+    await buildIfStale()
+    await step('vitest', 'run', '--config', 'test/real/vitest.config.ts', ...args)
+  },
+
   schema: () => onSource('scripts/task-schema/main.ts'),
   fixture: () => onSource('scripts/store-fixture/main.ts'),
   screenshots: () => onBuild('scripts/screenshots.ts', [BROWSER]),

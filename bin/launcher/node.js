@@ -16,7 +16,7 @@ function isSupported(version) {
   return major > OLDEST.major || (major === OLDEST.major && minor >= OLDEST.minor)
 }
 
-function cacheFolder() {
+export function cacheFolder() {
   const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env
   if (XDG_CACHE_HOME) return path.resolve(XDG_CACHE_HOME)
   if (process.platform === 'win32' && LOCALAPPDATA) return LOCALAPPDATA
