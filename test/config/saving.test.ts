@@ -22,6 +22,18 @@ test('an update keeps comments, order, encoding and line ends', async () => {
   expect(readTaskDraft(folder.at('t.yaml'))).toEqual(draft)
 })
 
+test('an update is refused if it would lose a byte that does not decode', async () => {
+  const before = Buffer.concat([
+    Buffer.from(`prompt: Add up.\n# ${'名前'.repeat(20)} `),
+    Buffer.of(0xff, 0x0a),
+  ])
+  const folder = folderWith({ 't.yaml': before })
+  await expect(updateYamlFile(folder.at('t.yaml'), { prompt: 'Count.' })).rejects.toThrow(
+    /bytes that are not valid/,
+  )
+  expect(folder.bytes('t.yaml')).toEqual(before)
+})
+
 test.each([
   'Fix #12',
   'a: b',

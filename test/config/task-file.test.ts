@@ -17,6 +17,8 @@ test.each([
   ['with a BOM and CRLF', `\ufeff${TASK.replaceAll('\n', '\r\n')}`],
   ['with CR', TASK.replaceAll('\n', '\r')],
   ['as UTF-16', Buffer.from(`\ufeff${TASK}`, 'utf16le')],
+  ['as UTF-16 without a BOM', Buffer.from(TASK, 'utf16le')],
+  ['as big-endian UTF-16 without a BOM', Buffer.from(TASK, 'utf16le').swap16()],
   ['as Windows-1252', Buffer.from(TASK.replace('’', '\x92'), 'latin1')],
   ['with tabs', TASK.replace('  ', '\t')],
   ['with no-break spaces', TASK.replace('  usd: ', '\u00a0\u00a0usd:\u00a0')],

@@ -34,6 +34,7 @@ test('a hook hears the call in the folder of the task file, without the API key'
 
 test.each([
   ['echo unseen; echo code freeze >&2; exit 2', /exited with 2: code freeze$/],
+  [String.raw`printf 'the caf\351 is closed' >&2; exit 2`, /the café is closed$/],
   ['./missing.sh', /127.*missing\.sh/],
   ['kill -9 $$', /SIGKILL/],
   ['yes word | head -c 300000 >&2; exit 1', /^[^]{1900,2100}cut short\)$/],

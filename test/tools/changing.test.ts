@@ -17,7 +17,7 @@ test('an edit changes only the bytes meant, whatever the encoding and line ends'
     ['utf8', ''],
     ['utf8', '\ufeff'],
     ['utf16le', '\ufeff'],
-    ['utf16be', ''],
+    ['utf16be', '\ufeff'],
     ['win1252', ''],
   )
   await fc.assert(

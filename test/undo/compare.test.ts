@@ -33,8 +33,11 @@ function compared(before, after, mode = 0o644) {
   return compare(store, change)
 }
 
-test.each(['latin1', 'utf16le'])('text in %s is compared as text', async (encoding) => {
-  const saved = (weight) => Buffer.from(`name;kg\r\nSeán Ó Dúill;${weight}\r\n`, encoding)
+test.each([
+  ['latin1', ''],
+  ['utf16le', '\ufeff'],
+])('text in %s is compared as text', async (encoding, bom) => {
+  const saved = (weight) => Buffer.from(`${bom}name;kg\r\nSeán Ó Dúill;${weight}\r\n`, encoding)
   expect((await compared(saved(4), saved(5))).diff).toContain('-Seán Ó Dúill;4\n+Seán Ó Dúill;5\n')
 })
 

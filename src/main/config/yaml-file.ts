@@ -46,6 +46,7 @@ export async function updateYamlFile(file: string, draft: unknown): Promise<void
   const indent = /^[ \t]+(?=[^\s#])/m.exec(text)?.[0] ?? '  '
   const updated = isJson ? asJson(document, wanted, indent) : asYaml(document, wanted, indent)
   try {
+    if (text.includes('\ufffd')) throw new UnencodableText(`it has bytes that are not valid ${form.encoding}`)
     const bytes = encodeText(updated.replaceAll('\n', usualLineEnd(text) ?? '\n'), form)
     if (bytes.length > MAX_FILE_BYTES) throw tooLarge(file)
     await withParents(file, () => writeAtomically(file, bytes))
@@ -67,7 +68,9 @@ function readText(file: string): DecodedText {
     if (!stats.isFile())
       throw new Refusal(`${file} is a folder or a device. Give the path of a YAML or JSON file.`)
     if (stats.size > MAX_FILE_BYTES) throw tooLarge(file)
-    const decoded = decodeText(readFileSync(file))
+    const bytes = readFileSync(file)
+    // YAML 1.2, section 5.2: a zero byte in the first character declares UTF-16.
+    const decoded = decodeText(bytes, ['utf-16be', 'utf-16le'][bytes.indexOf(0)])
     if (decoded && !decoded.text.startsWith('{\\rtf')) return decoded
     throw new Refusal(`${file} is not plain text. Save it as plain text, in YAML or JSON.`)
   } catch (error) {

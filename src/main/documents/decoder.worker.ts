@@ -5,6 +5,7 @@ import { clip } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { describeKind, isPicture, kindOf } from '../workspace/file-kind.ts'
 import { requestSchema, Unreadable, type Decoded, type DecodeReply, type DecodeRequest } from './messages.ts'
+import { partOfText } from './text-part.ts'
 
 const WATCHDOG = path.join(import.meta.dirname, `watchdog.worker${path.extname(import.meta.filename)}`)
 
@@ -13,9 +14,19 @@ async function decode(request: DecodeRequest): Promise<Decoded> {
   if (!kind) throw new Unreadable('it changed while it was being read')
   if (isPicture(kind)) return (await import('./raster.ts')).readPicture(request, kind)
   if (kind === 'PDF') return (await import('./pdf.ts')).readPdf(request)
-  if (kind === 'zip') return (await import('./office.ts')).readOffice(request)
+  if (kind === 'zip') return readOffice(request)
   const cure = kind === 'old Office' ? '.xlsx, .docx or PDF, without a password' : 'JPEG or PNG'
   throw new Unreadable(`it is ${describeKind(kind)}. It would have to be saved as ${cure}`)
+}
+
+async function readOffice({ bytes, name, range }: DecodeRequest): Promise<Decoded> {
+  const archive = await (await import('./archive.ts')).openArchive(bytes)
+  const main = (await archive.linksOf('')).find(({ type }) => type === 'officeDocument')?.part ?? ''
+  const linesOf = /^xl\/.*\.xml$/.test(main)
+    ? (await import('./xlsx.ts')).workbookLines
+    : main.startsWith('word/') && (await import('./docx.ts')).documentLines
+  if (!linesOf) throw new Unreadable('it is a zip archive or an office file other than .xlsx and .docx')
+  return { text: await partOfText(linesOf(archive, main), range, name) }
 }
 
 async function answer(request: DecodeRequest): Promise<DecodeReply> {

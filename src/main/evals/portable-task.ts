@@ -10,6 +10,7 @@ import { escapeGlob } from '../guards/glob.ts'
 import { countMarkers, createRedactor } from '../redaction/redactor.ts'
 import { spellingsOf } from '../workspace/resolve-glob.ts'
 import { holds } from '../workspace/files.ts'
+import { decodeText } from '../workspace/text.ts'
 import path from 'node:path'
 
 export const CASE_FOLDER = 'folder'
@@ -127,7 +128,8 @@ export class PortableTask {
     }))
     for (const { source, name } of files) {
       if (!holds(path.dirname(file), source)) return leave(`it needs ${source}`)
-      const text = readFileSync(source, 'utf8')
+      const bytes = readFileSync(source)
+      const text = decodeText(bytes)?.text ?? bytes.toString()
       if ((await this.#redact(text)) !== text) return leave(`${name} holds a secret`)
     }
     for (const { source, name } of files) {

@@ -1,10 +1,10 @@
-// One request and its answer. Not fetch, which can send a request again unasked and hides whether it went.
-import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http'
-import https from 'node:https'
+// One request and its whole answer, unpacked and within a size.
+import type { IncomingHttpHeaders } from 'node:http'
 import { promisify } from 'node:util'
 import zlib from 'node:zlib'
 import { codeOf } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
+import { sendOnce, type Outgoing } from './http.ts'
 
 export const MAX_RESPONSE_BYTES = 25_000_000
 
@@ -16,13 +16,6 @@ const UNPACKERS = new Map([
   ['br', promisify(zlib.brotliDecompress)],
 ])
 
-export interface Outgoing {
-  method: string
-  url: URL
-  headers: Record<string, string>
-  body: string | undefined
-}
-
 export interface Answer {
   status: number
   headers: IncomingHttpHeaders
@@ -30,26 +23,12 @@ export interface Answer {
   body: Buffer
 }
 
-/** Until `onConnected` is called, nothing of the request has left. */
-export async function exchange(
-  request: Outgoing,
-  signal: AbortSignal,
-  onConnected: () => void,
-): Promise<Answer> {
-  const { method, url, headers, body } = request
-  const isSecure = url.protocol === 'https:'
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    // A connection of its own: one kept from earlier may have been closed, which would look like a lost request.
-    const sending = (isSecure ? https : http).request(url, { method, headers, signal, agent: false }, resolve)
-    sending.on('socket', (socket) => socket.once(isSecure ? 'secureConnect' : 'connect', onConnected))
-    sending.on('error', reject)
-    sending.on('close', () => reject(new Error('the server closed the connection without an answer')))
-    sending.end(body)
-  })
+export async function exchange(request: Outgoing): Promise<Answer> {
+  const response = await sendOnce(request)
   try {
     const packed = await readCapped(response)
     // A body that ends with its connection looks whole when the abort was what closed it.
-    signal.throwIfAborted()
+    request.signal?.throwIfAborted()
     return {
       status: response.statusCode ?? 0,
       headers: response.headers,

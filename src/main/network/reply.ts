@@ -4,7 +4,7 @@ import iconv from 'iconv-lite'
 import { formatBytes } from '../../shared/text/format.ts'
 import type { SchemaCheck } from '../config/json-schema.ts'
 import { SetAside, ToolFailure } from '../engine/tool.ts'
-import { decodeText, formOfStart, SAMPLE_BYTES } from '../workspace/text.ts'
+import { decodeText } from '../workspace/text.ts'
 import { startOf } from './excerpt.ts'
 import { isRead, OUTCOME_UNKNOWN, type Reply } from './send.ts'
 
@@ -76,11 +76,7 @@ function problemWith(text: string, check: SchemaCheck): string | undefined {
 
 /** By its byte order mark, then its declared charset, then a guess. Nothing for binary data. */
 function textOf({ body, headers }: Reply): string | undefined {
-  const start = formOfStart(body.subarray(0, SAMPLE_BYTES))
-  const declared = /;\s*charset\s*=\s*["']?([\w:.-]+)/i.exec(headers['content-type'] ?? '')?.[1] ?? ''
-  // As in a browser, these labels stand for Windows-1252.
-  const charset = /^(iso-?8859-1|latin-?1)$/i.test(declared) ? 'windows-1252' : declared
+  const charset = /;\s*charset\s*=\s*["']?([\w:.-]+)/i.exec(headers['content-type'] ?? '')?.[1] ?? ''
   const isDeclared = iconv.encodingExists(charset) && !/^((us-)?ascii|binary|hex|base64)$/i.test(charset)
-  const isUnmarked = start === 'narrow' || (start === 'binary' ? /^utf-?(16|32)/i.test(charset) : !start.bom)
-  return isDeclared && isUnmarked ? iconv.decode(body, charset) : decodeText(body)?.text
+  return decodeText(body, isDeclared ? charset : undefined)?.text
 }

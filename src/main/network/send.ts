@@ -110,10 +110,16 @@ async function timedExchange(
   const began = clock.awakeMs()
   let hasLeft = false
   try {
-    const outgoing = { method, url, headers: headersOf(request, context.callId), body: body?.text }
-    return await exchange(outgoing, AbortSignal.any([context.signal, timeout.signal]), () => {
-      hasLeft = true
-      pacer.connected(site, clock.now())
+    return await exchange({
+      url,
+      method,
+      headers: headersOf(request, context.callId),
+      body: body && [body.text],
+      signal: AbortSignal.any([context.signal, timeout.signal]),
+      onConnected() {
+        hasLeft = true
+        pacer.connected(site, clock.now())
+      },
     })
   } catch (error) {
     const mayHaveActed = hasLeft && !isRead(request)

@@ -1,10 +1,10 @@
 // One request to a webhook or a heartbeat address. No message from here shows more of it than its host.
-import type { IncomingMessage, RequestOptions } from 'node:http'
 import { Refusal, codeOf } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import type { Summary } from '../../shared/views/summary.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { expandVariables } from '../config/variables.ts'
+import type { Outgoing } from '../network/http.ts'
 
 export const ANSWER_WAIT_MS = 10 * SECOND
 
@@ -33,14 +33,10 @@ export function resolveAddress(written: string, key: 'webhook' | 'heartbeat'): U
 }
 
 /** Reads only the head of the answer, and follows no redirect. Never throws. */
-async function request(url: URL, options: RequestOptions, body?: string): Promise<Failure | null> {
+async function request(url: URL, outgoing: Omit<Outgoing, 'url' | 'signal'>): Promise<Failure | null> {
   try {
-    const client = url.protocol === 'https:' ? await import('node:https') : await import('node:http')
-    const signal = AbortSignal.timeout(ANSWER_WAIT_MS)
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const sending = client.request(url, { ...options, signal, agent: false }, resolve)
-      sending.on('error', reject).on('close', reject).end(body)
-    })
+    const { sendOnce } = await import('../network/http.ts')
+    const response = await sendOnce({ ...outgoing, url, signal: AbortSignal.timeout(ANSWER_WAIT_MS) })
     response.destroy()
     const { statusCode: status = 0, headers } = response
     if (status >= 200 && status < 300) return null
@@ -58,7 +54,7 @@ export function post(
 ): Promise<Failure | null> {
   const hasOwnTemplate = NTFY_TEMPLATE_KEYS.some((key) => url.searchParams.has(key))
   const headers = { 'content-type': 'application/json', ...(!hasOwnTemplate && NTFY_HEADERS) }
-  return request(url, { method: 'POST', headers }, JSON.stringify({ event, text, summary }))
+  return request(url, { method: 'POST', headers, body: [JSON.stringify({ event, text, summary })] })
 }
 
 export const ping = (url: URL): Promise<Failure | null> => request(url, { method: 'GET' })

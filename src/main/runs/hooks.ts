@@ -11,6 +11,7 @@ import type { Clock } from '../engine/clock.ts'
 import type { Hooks } from '../engine/ports.ts'
 import { startOf } from '../network/excerpt.ts'
 import { systemCause } from '../workspace/files.ts'
+import { decodeText, SAMPLE_BYTES } from '../workspace/text.ts'
 
 const MAX_HOOK_MS = MINUTE
 const MAX_STDERR_LENGTH = 2000
@@ -62,13 +63,13 @@ async function failureOf(command: string, event: object, setting: Setting, signa
   if (signal?.aborted) return 'was not run, because the run is ending.'
   try {
     const child = start(command, event, setting)
-    let stderr = ''
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      if (stderr.length <= MAX_STDERR_LENGTH) stderr += text
+    let stderr = Buffer.alloc(0)
+    child.stderr.on('data', (chunk: Buffer) => {
+      if (stderr.length <= SAMPLE_BYTES) stderr = Buffer.concat([stderr, chunk])
     })
     const failure = await ending(child, setting, signal)
     if (failure === undefined) return undefined
-    const said = startOf(stderr, MAX_STDERR_LENGTH).trim()
+    const said = startOf(decodeText(stderr)?.text ?? stderr.toString(), MAX_STDERR_LENGTH).trim()
     return said ? `${failure}: ${said}` : `${failure}.`
   } catch (error) {
     return `could not start: ${systemCause(error) ?? clip(messageOf(error), 200)}.`

@@ -6,15 +6,7 @@ import { kindOf } from './file-kind.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from './confine.ts'
 import { withLf } from './line-ends.ts'
-import {
-  bomOf,
-  decodeText,
-  firstNonAscii,
-  formOfStart,
-  narrowForm,
-  SAMPLE_BYTES,
-  sampleStart,
-} from './text.ts'
+import { decodeText, firstNonAscii, formOf, isReadable, SAMPLE_BYTES, sampleStart } from './text.ts'
 
 /** A file that is changed has to fit in memory several times over. */
 export const MAX_CHANGED_BYTES = 16_000_000
@@ -107,19 +99,19 @@ async function* decodedPieces(handle: FileHandle, size: number, place: Place): A
     const buffer = Buffer.allocUnsafe(Math.min(most, size - position))
     return buffer.subarray(0, (await handle.read(buffer, 0, buffer.length, position)).bytesRead)
   }
+  let decoder: ReturnType<typeof iconv.getDecoder> | undefined
+  let position = 0
   let chunk = await read(0, CHUNK_BYTES)
   if (kindOf(chunk)) throw new IsDocument(place)
-  const form = formOfStart(chunk.subarray(0, SAMPLE_BYTES))
-  if (form === 'binary') throw new NotText(place, size)
-  let position = form === 'narrow' ? 0 : bomOf(form).length
-  let decoder = form === 'narrow' ? undefined : iconv.getDecoder(form.encoding, { stripBOM: false })
-  for (chunk = chunk.subarray(position); chunk.length > 0; chunk = await read(position, CHUNK_BYTES)) {
+  for (; chunk.length > 0; chunk = await read(position, CHUNK_BYTES)) {
     const first = decoder ? -1 : firstNonAscii(chunk)
     if (first >= 0) {
-      const { encoding } = narrowForm(await read(sampleStart(position + first), SAMPLE_BYTES))
-      decoder = iconv.getDecoder(encoding, { stripBOM: false })
+      const { encoding, bom } = formOf(await read(sampleStart(position + first), SAMPLE_BYTES))
+      decoder = iconv.getDecoder(encoding, { stripBOM: bom })
     }
-    yield decoder ? decoder.write(chunk) : chunk.toString('latin1')
+    const text = decoder ? decoder.write(chunk) : chunk.toString('latin1')
+    if (position === 0 && !isReadable(text.slice(0, SAMPLE_BYTES))) throw new NotText(place, size)
+    yield text
     position += chunk.length
   }
   yield decoder?.end() ?? ''

@@ -1,10 +1,13 @@
 import { isAscii, isUtf8 } from 'node:buffer'
+import { analyse } from 'chardet'
 import iconv from 'iconv-lite'
 import { codePointLabel } from '../../shared/text/format.ts'
-import { guessLegacyEncoding } from './legacy-encoding.ts'
+import { kindOf } from './file-kind.ts'
 
-/** How much of a file is looked at to tell its encoding. */
+/** How much of a file is looked at to tell whether it is text, and whether it is UTF-8. */
 export const SAMPLE_BYTES = 64 * 1024
+/** The detector is slow, and a search can meet thousands of files that are not UTF-8. */
+const DETECTED_BYTES = 8 * 1024
 
 /** How a text is stored. Line ends are part of the text itself. */
 export interface TextForm {
@@ -23,15 +26,10 @@ export class UnencodableText extends Error {
   override name = 'UnencodableText'
 }
 
-/** UTF-32 comes first, because its little-endian mark begins like UTF-16's. */
-const MARKS = new Map(
-  ['utf-32le', 'utf-32be', 'utf-8', 'utf-16le', 'utf-16be'].map((name) => [
-    name,
-    iconv.encode('\ufeff', name),
-  ]),
-)
-/** Formats whose start may hold no control character. */
-const BINARY_START = /^(%PDF-\d|\xff\xd8\xff|\x89PNG)/
+/** As in a browser, these names stand for Windows-1252. */
+const WESTERN_NAMES = /^(ascii|iso-?8859-1|latin-?1)$/i
+/** Not ISO-8859-2, which is rare, and which a short English table resembles enough to turn £ into Ł. */
+const isSupported = (name: string) => iconv.encodingExists(name) && name !== 'ISO-8859-2'
 const CONTROLS = /(?![\s\u0080-\u009f])\p{Cc}/gu
 /** Colour codes in logs and the odd separator are still text. */
 const MAX_CONTROL_SHARE = 0.08
@@ -39,16 +37,31 @@ const MAX_CONTROL_SHARE = 0.08
 const MAX_NUL_SHARE = 0.02
 
 export function bomOf({ encoding, bom }: TextForm): Buffer {
-  return (bom && MARKS.get(encoding)) || Buffer.alloc(0)
+  return iconv.encode(bom ? '\ufeff' : '', encoding)
 }
 
-/** Undefined for bytes that are not text. */
-export function decodeText(bytes: Buffer): DecodedText | undefined {
-  const start = formOfStart(bytes.subarray(0, SAMPLE_BYTES))
-  if (start === 'binary') return undefined
-  const from = sampleStart(firstNonAscii(bytes))
-  const form = start === 'narrow' ? narrowForm(bytes.subarray(from, from + SAMPLE_BYTES)) : start
+/** Undefined for bytes that are not text. Only a byte order mark outranks a `declared` encoding. */
+export function decodeText(bytes: Buffer, declared?: string): DecodedText | undefined {
+  const form = formOf(bytes.subarray(sampleStart(firstNonAscii(bytes))), declared)
+  if (kindOf(bytes) || !isReadable(decodePart(bytes.subarray(0, SAMPLE_BYTES), form))) return undefined
   return { text: decodePart(bytes.subarray(bomOf(form).length), form), form }
+}
+
+/** The one place where an encoding is told. `bytes` begin at `sampleStart`. */
+export function formOf(bytes: Buffer, declared?: string): TextForm {
+  const sample = bytes.length < SAMPLE_BYTES ? bytes : wholeCharacters(bytes.subarray(0, SAMPLE_BYTES))
+  // The detector ranks Latin-1 above valid UTF-8 in English with one or two signs outside ASCII.
+  const guesses = isUtf8(sample) ? [] : analyse(sample.subarray(0, DETECTED_BYTES))
+  const found = guesses.find(({ name }) => isSupported(name))?.name ?? 'utf-8'
+  const bom = iconv.decode(sample.subarray(0, 4), found, { stripBOM: false }).startsWith('\ufeff')
+  const name = bom ? found : (declared ?? found)
+  return { encoding: name.replace(WESTERN_NAMES, 'windows-1252').toLowerCase(), bom }
+}
+
+/** Drops the last UTF-8 character, which the end of a sample may have cut. */
+function wholeCharacters(sample: Buffer): Buffer {
+  const last = sample.findLastIndex((byte) => byte < 0x80 || byte > 0xbf)
+  return sample.subarray(0, last)
 }
 
 export function encodeText(text: string, form: TextForm): Buffer {
@@ -61,7 +74,7 @@ export function decodePart(bytes: Buffer, { encoding }: TextForm): string {
 
 /** Throws UnencodableText rather than write a `?` in place of a character. */
 export function encodePart(text: string, form: TextForm): Buffer {
-  const isUnicode = MARKS.has(form.encoding)
+  const isUnicode = form.encoding.startsWith('utf')
   const survives = (part: string) => decodePart(iconv.encode(part, form.encoding), form) === part
   // Legacy encodings hold only composed accents.
   const spelled = isUnicode || survives(text) ? text : text.normalize('NFC')
@@ -74,54 +87,17 @@ export function encodePart(text: string, form: TextForm): Buffer {
   )
 }
 
-/** `narrow` is text in which ASCII stands for itself; only its other bytes can tell the encoding. */
-export function formOfStart(start: Buffer): TextForm | 'narrow' | 'binary' {
-  for (const [encoding, mark] of MARKS) {
-    if (!start.subarray(0, mark.length).equals(mark)) continue
-    const form = { encoding, bom: true }
-    return isReadable(decodePart(start, form)) ? form : 'binary'
-  }
-  const raw = start.toString('latin1')
-  if (BINARY_START.test(raw)) return 'binary'
-  return isReadable(raw) ? 'narrow' : (unmarkedUtf16(start) ?? 'binary')
-}
-
 export function firstNonAscii(bytes: Buffer): number {
   return isAscii(bytes) ? -1 : bytes.findIndex((byte) => byte > 0x7f)
 }
 
-/** Where to take the sample that tells a narrow encoding: a little before the first byte outside ASCII. */
+/** ASCII tells nothing about an encoding, so the sample begins a little before the first byte outside it. */
 export function sampleStart(firstNonAsciiByte: number): number {
   return Math.max(0, firstNonAsciiByte - 256)
 }
 
-export function narrowForm(sample: Buffer): TextForm {
-  if (isUtf8(sample)) return PLAIN_UTF8
-  const others = sample.toString('utf8').match(/\P{ASCII}/gu) ?? []
-  const broken = others.filter((character) => character === '\ufffd').length
-  // A few stray bytes, or a sample that ends inside a character, do not make UTF-8 something else.
-  return broken * 3 <= others.length ? PLAIN_UTF8 : { encoding: guessLegacyEncoding(sample), bom: false }
-}
-
-function isReadable(text: string): boolean {
+export function isReadable(text: string): boolean {
   const controls = text.match(CONTROLS) ?? []
   if (!text.includes('\0')) return controls.length <= Math.max(2, text.length * MAX_CONTROL_SHARE)
   return controls.length <= text.length * MAX_NUL_SHARE && controls.every((control) => control === '\0')
-}
-
-/** Spaces, digits and line ends give UTF-16 away: their zero bytes all fall on the same side. */
-function unmarkedUtf16(start: Buffer): TextForm | undefined {
-  if (start.length % 2 !== 0) return undefined
-  const readings = ['utf-16le', 'utf-16be'].map((encoding) => {
-    const form = { encoding, bom: false }
-    const text = decodePart(start, form)
-    return { form, text, ascii: text.match(/[\t\n\r -~]/g)?.length ?? 0 }
-  })
-  return readings
-    .toSorted((a, b) => b.ascii - a.ascii)
-    .slice(0, 1)
-    .find(({ text, ascii }) => {
-      const isClean = isReadable(text) && !/[\p{Cs}\p{Co}\p{Cn}]/u.test(text.slice(0, -1))
-      return isClean && ascii * 20 >= text.length
-    })?.form
 }
