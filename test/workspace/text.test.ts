@@ -6,6 +6,12 @@ import { decodeText, encodeText, SAMPLE_BYTES, UnencodableText } from '../../src
 
 const WESTERN = [
   'name;kg\nSeán Ó Dúill;4\nRené;7\n',
+  '£££',
+  'café',
+  '£5',
+  'hyvää päivää',
+  'créée',
+  'Temp: 4°C\n',
   'Price: £££\n',
   'restaurant,price\nIvy,£££\nPret,£\nDishoom,££\n',
   'date,item,price\n2025-01-03,Coffee,£2.50\n2025-01-04,Tea,£1.80\n',

@@ -1,5 +1,5 @@
 import { isAscii, isUtf8 } from 'node:buffer'
-import { analyse } from 'chardet'
+import { type Match, analyse } from 'chardet'
 import iconv from 'iconv-lite'
 import { codePointLabel } from '../../shared/text/format.ts'
 import { kindOf } from './file-kind.ts'
@@ -28,8 +28,12 @@ export class UnencodableText extends Error {
 
 /** As in a browser, these names stand for Windows-1252. */
 const WESTERN_NAMES = /^(ascii|iso-?8859-1|latin-?1)$/i
-/** Not ISO-8859-2, which is rare, and which a short English table resembles enough to turn £ into Ł. */
-const isSupported = (name: string) => iconv.encodingExists(name) && name !== 'ISO-8859-2'
+/**
+ * A confidence of 10 is the detector's word for "not impossible". ISO-8859-2 and UTF-32 are rare, and
+ * short English tables pass for them.
+ */
+const isCredible = ({ name, confidence }: Match): boolean =>
+  confidence > 10 && iconv.encodingExists(name) && (confidence === 100 || !/8859-2|UTF-32/.test(name))
 const CONTROLS = /(?![\s\u0080-\u009f])\p{Cc}/gu
 /** Colour codes in logs and the odd separator are still text. */
 const MAX_CONTROL_SHARE = 0.08
@@ -51,8 +55,9 @@ export function decodeText(bytes: Buffer, declared?: string): DecodedText | unde
 export function formOf(bytes: Buffer, declared?: string): TextForm {
   const sample = bytes.length < SAMPLE_BYTES ? bytes : wholeCharacters(bytes.subarray(0, SAMPLE_BYTES))
   // The detector ranks Latin-1 above valid UTF-8 in English with one or two signs outside ASCII.
-  const guesses = isUtf8(sample) ? [] : analyse(sample.subarray(0, DETECTED_BYTES))
-  const found = guesses.find(({ name }) => isSupported(name))?.name ?? 'utf-8'
+  const found = isUtf8(sample)
+    ? 'utf-8'
+    : (analyse(sample.subarray(0, DETECTED_BYTES)).find(isCredible)?.name ?? 'windows-1252')
   const bom = iconv.decode(sample.subarray(0, 4), found, { stripBOM: false }).startsWith('\ufeff')
   const name = bom ? found : (declared ?? found)
   return { encoding: name.replace(WESTERN_NAMES, 'windows-1252').toLowerCase(), bom }
