@@ -9,7 +9,7 @@ import {
 } from './launcher/checkout.js'
 import { launch } from './launcher/node.js'
 import { endAs, run, say } from './launcher/programs.js'
-import { BROWSER, RIPGREP, SANDBOX, installPrograms } from './launcher/system.js'
+import { BROWSER, RIPGREP, SANDBOX, installPrograms, requireWorkingSandbox } from './launcher/system.js'
 
 const [name = '', ...args] = process.argv.slice(2)
 
@@ -32,12 +32,32 @@ async function onSource(file) {
 /**
  * Runs a script that drives the built product.
  * @param {string} file
- * @param {Parameters<typeof installPrograms>[0]} programs
  */
-async function onBuild(file, programs) {
-  await installPrograms(programs)
+async function onBuild(file) {
   await buildIfStale()
   await onSource(file)
+}
+
+async function quickChecks() {
+  await step('oxfmt', '--check')
+  await step('oxlint', '--type-aware')
+  await step('tsc')
+  await step('tsc', '--project', 'scripts')
+  await buildIfStale()
+  await step('vitest', 'run', '--project', 'quick')
+}
+
+/**
+ * The system programs that a script cannot do without.
+ * @type {Record<string, import('./launcher/system.js').Need[]>}
+ */
+const NEEDS = {
+  test: [...SANDBOX, RIPGREP],
+  'test:all': [...SANDBOX, RIPGREP, BROWSER],
+  'test:real': SANDBOX,
+  screenshots: [BROWSER],
+  bench: [...SANDBOX, BROWSER],
+  soak: SANDBOX,
 }
 
 /** @type {Record<string, () => Promise<void>>} */
@@ -48,7 +68,8 @@ const SCRIPTS = {
   format: () => step('oxfmt', ...args),
 
   async start() {
-    await installPrograms(SANDBOX)
+    // File tools work without the sandbox.
+    await installPrograms(SANDBOX).catch((/** @type {Error} */ error) => say(error.message))
     await buildIfStale()
     const bin = fileURLToPath(new URL('nightdesk.js', import.meta.url))
     // npm moves to the package's folder, but a path among the arguments is meant from where it was typed.
@@ -56,15 +77,16 @@ const SCRIPTS = {
   },
 
   async test() {
-    await installPrograms([...SANDBOX, RIPGREP, BROWSER])
-    await step('oxfmt', '--check')
-    await step('oxlint', '--type-aware')
-    await step('tsc')
-    await step('tsc', '--project', 'scripts')
+    await quickChecks()
+    say('All passed. `npm run test:all` adds the slow tests and the browser tests.')
+  },
+
+  async 'test:all'() {
+    if (!args.includes('--slow-only')) await quickChecks()
     await buildIfStale()
-    await step('vitest', 'run')
+    await step('vitest', 'run', '--project', 'slow', '--passWithNoTests')
     await step('playwright', 'test')
-    say('All passed. The Electron tests are left out of `npm test`: run `npm run test:desktop`.')
+    say('All passed. `npm run test:desktop` tests Electron, and `npm run test:real` real servers.')
   },
 
   async 'test:desktop'() {
@@ -73,16 +95,16 @@ const SCRIPTS = {
   },
 
   async 'test:real'() {
-    await installPrograms(SANDBOX)
     await buildIfStale()
     await step('vitest', 'run', '--config', 'test/real/vitest.config.ts', ...args)
   },
 
   schema: () => onSource('scripts/task-schema/main.ts'),
+  docs: () => onSource('scripts/reference/main.ts'),
   fixture: () => onSource('scripts/store-fixture/main.ts'),
-  screenshots: () => onBuild('scripts/screenshots.ts', [BROWSER]),
-  bench: () => onBuild('bench/main.ts', [...SANDBOX, BROWSER]),
-  soak: () => onBuild('bench/soak/main.ts', SANDBOX),
+  screenshots: () => onBuild('scripts/screenshots.ts'),
+  bench: () => onBuild('bench/main.ts'),
+  soak: () => onBuild('bench/soak/main.ts'),
 }
 
 await launch(async () => {
@@ -90,6 +112,10 @@ await launch(async () => {
   if (!script)
     throw new Error(`There is no script "${name}". Choose from ${Object.keys(SCRIPTS).join(', ')}.`)
   refuseGlobalInstallFromGit()
+  // These come first, so that nobody waits to learn that their machine lacks something.
+  const needs = NEEDS[name] ?? []
+  await installPrograms(needs)
+  if (SANDBOX.every((need) => needs.includes(need))) requireWorkingSandbox()
   await installDependencies()
   await script()
 })

@@ -80,7 +80,7 @@ function machine(variables = {}) {
   write('electron.vite.config.ts', '')
   write('src/cli.js', CLI)
   for (const file of OUTPUTS) write(file, CLI)
-  program('programs/bwrap')
+  write('programs/bwrap', '#!/bin/sh', 0o755)
   program('programs/socat')
   program('programs/rg')
   program('node_modules/.bin/npm', `fs.copyFileSync('package-lock.json', 'node_modules/.package-lock.json')`)
@@ -167,18 +167,6 @@ describe('installing and building', () => {
     expect(calls()).toEqual([])
   })
 
-  test('npm test does not build again after npm ci has', async () => {
-    const { at, program, run, calls } = machine()
-    program('programs/chromium')
-    for (const name of ['oxfmt', 'oxlint', 'tsc', 'vitest', 'playwright'])
-      program(`node_modules/.bin/${name}`)
-    fs.rmSync(at('out'), { recursive: true })
-    await run('24.0.0', 'npm-script', 'prepare')
-    expect(calls()).toEqual([BUILD])
-    expect((await run('24.0.0', 'npm-script', 'test')).code).toBe(0)
-    expect(calls()).not.toContainEqual(BUILD)
-  })
-
   test('a global install straight from git is refused with the command that works', async () => {
     const { run } = machine({ _PACOTE_NO_PREPARE_: 'git+file:///clone', npm_config_global: 'true' })
     const { code, stderr } = await run('24.0.0', 'npm-script', 'prepare')
@@ -188,19 +176,84 @@ describe('installing and building', () => {
 
   test('npm test stops at the first check that fails', async () => {
     const { program, run, calls } = machine()
-    program('programs/chromium')
     program('node_modules/.bin/oxfmt')
     program('node_modules/.bin/oxlint', 'process.exit(1)')
     expect((await run('24.0.0', 'npm-script', 'test')).code).toBe(1)
     expect(calls()).toEqual(['oxfmt --check', 'oxlint --type-aware'])
   })
 
-  test.runIf(process.platform === 'linux')('prints the command for what it cannot install', async () => {
-    const { at, program, run } = machine()
-    fs.rmSync(at('programs/bwrap'))
-    program('programs/apt-get', 'process.exit(100)')
-    const { code, stderr } = await run('24.0.0', 'npm-script', 'start')
-    expect(code).toBe(0)
-    expect(stderr).toContain('sudo apt-get install -y -qq bubblewrap\n')
+  const CHECKS = ['oxfmt --check', 'oxlint --type-aware', 'tsc', 'tsc --project scripts']
+  const QUICK = [...CHECKS, 'vitest run --project quick']
+  const SLOW = [expect.stringMatching(/^vitest run --project slow/), 'playwright test']
+
+  test.each([
+    [['test'], QUICK],
+    [['test:all'], [...QUICK, ...SLOW]],
+    [['test:all', '--slow-only'], SLOW],
+  ])(
+    '%j runs its own share of the checks, and does not build again after npm ci has',
+    async (args, steps) => {
+      const { at, program, run, calls } = machine({ CHROMIUM: 'named-browser' })
+      for (const name of ['oxfmt', 'oxlint', 'tsc', 'vitest', 'playwright'])
+        program(`node_modules/.bin/${name}`)
+      fs.rmSync(at('out'), { recursive: true })
+      await run('24.0.0', 'npm-script', 'prepare')
+      expect(calls()).toEqual([BUILD])
+      expect((await run('24.0.0', 'npm-script', ...args)).code).toBe(0)
+      expect(calls()).toEqual(steps)
+    },
+  )
+})
+
+describe.runIf(process.platform === 'linux')('system programs', () => {
+  const lastLine = (output) => output.trimEnd().split('\n').at(-1).trim()
+  const FAILS = 'process.exit(1)'
+  const APT = 'apt-get update -qq; apt-get install -y -qq bubblewrap'
+
+  /** A fresh clone, with no dependencies and no bubblewrap, of a user who is not root. */
+  function newcomer(programs) {
+    const made = machine({ NODE_OPTIONS: '--import data:text/javascript,process.getuid=()=>1000' })
+    for (const file of ['programs/bwrap', 'node_modules/.package-lock.json']) fs.rmSync(made.at(file))
+    for (const [name, body] of Object.entries(programs)) made.program(`programs/${name}`, body)
+    return made
+  }
+
+  test.each([
+    ['sudo wants a password', { 'apt-get': '', sudo: FAILS }, APT.replaceAll('apt-get', 'sudo apt-get')],
+    ['there is no sudo', { 'apt-get': '' }, APT],
+    ['the install brings nothing', { dnf: '', sudo: '' }, 'sudo dnf install -y bubblewrap'],
+    ['the package manager is unknown', {}, expect.stringMatching(/package manager.*: bubblewrap$/)],
+  ])('npm test stops at once, with what to run last, when %s', async (_when, programs, line) => {
+    const { run, calls } = newcomer(programs)
+    const { code, stderr } = await run('24.0.0', 'npm-script', 'test')
+    expect([code, lastLine(stderr)]).toEqual([2, line])
+    expect(calls().filter((call) => !call.startsWith('sudo -n '))).toEqual([])
+  })
+
+  test('npm test goes on once it has installed what was missing', async () => {
+    const install = `fs.writeFileSync(process.env.PATH + '/bwrap', '#!/bin/sh', { mode: 0o755 })`
+    const { program, run, calls } = newcomer({ dnf: '', sudo: install })
+    program('node_modules/.bin/oxfmt', FAILS)
+    await run('24.0.0', 'npm-script', 'test')
+    expect(calls()).toEqual([
+      'sudo -n dnf install -y bubblewrap',
+      expect.stringMatching(/^npm install/),
+      'oxfmt --check',
+    ])
+  })
+
+  test.each([
+    ['bwrap: No permissions to create new namespace', /user namespaces/],
+    ['bwrap: Unknown option --disable-userns', /0\.10 or later/],
+  ])('npm test stops at once on "%s"', async (fault, cure) => {
+    const { run, calls } = newcomer({ bwrap: `console.error('${fault}'); ${FAILS}` })
+    const { code, stderr } = await run('24.0.0', 'npm-script', 'test')
+    expect([code, calls()]).toEqual([2, [expect.stringMatching(/^bwrap /)]])
+    expect(stderr.split(fault)[1]).toMatch(cure)
+  })
+
+  test('npm start says what to run, and starts without the sandbox', async () => {
+    const { code, stderr } = await newcomer({ 'apt-get': '' }).run('24.0.0', 'npm-script', 'start', 'fail')
+    expect([code, stderr]).toEqual([7, expect.stringContaining(APT)])
   })
 })
