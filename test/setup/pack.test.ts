@@ -15,7 +15,7 @@ const filesIn = (folder) =>
 /** Of a copy without the scripts, since some versions of npm run `prepare` even when told not to. */
 function packedFiles() {
   const copy = scratch()
-  for (const name of [...manifest.files, '.gitignore', 'README.md', 'src'])
+  for (const name of [...manifest.files, '.gitignore', 'LICENSE', 'README.md', 'src'])
     fs.cpSync(name, path.join(copy, name), { recursive: true })
   fs.writeFileSync(path.join(copy, 'package.json'), JSON.stringify({ ...manifest, scripts: {} }))
   const listing = execFileSync('npm', ['pack', '--dry-run', '--json'], { cwd: copy, encoding: 'utf8' })
@@ -23,7 +23,12 @@ function packedFiles() {
 }
 
 test('the pack holds the launcher, the build, every example and the manual, and nothing else', () => {
-  const wanted = ['README.md', 'package.json', ...['bin', 'out', 'resources', 'docs'].flatMap(filesIn)]
+  const wanted = [
+    'LICENSE',
+    'README.md',
+    'package.json',
+    ...['bin', 'out', 'resources', 'docs'].flatMap(filesIn),
+  ]
   expect(packedFiles().toSorted()).toEqual(wanted.toSorted())
   expect(wanted).toEqual(expect.arrayContaining([manifest.main, manifest.bin.nightdesk]))
 })
