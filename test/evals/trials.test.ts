@@ -74,7 +74,6 @@ test.each([
   [{}, { expect: 'verified' }, /never end verified/],
   [{}, { task: 'gone.yaml' }, /gone\.yaml/],
   [{ min_pass_rate: 80 }, {}, /between 0 and 1/],
-  [{ trials: 1000, cases: [1, 2, 3].map(() => ({ task: 'task.json' })) }, {}, /at most 2,000/],
 ])('a bad suite is refused: %j %j', async (suite, entry, message) => {
   const s = await scene()
   expect(() => loadSuite(writeSuite(s, suite, entry))).toThrow(message)

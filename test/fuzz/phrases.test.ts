@@ -38,7 +38,10 @@ test('money and counts are refused, or are finite and above 0', () =>
 
 test('--since is refused, or is a moment in the past', () =>
   forAll(
-    soupOf([...FIGURES, ...words('2026-03-05 0000-01-01 2026-02-30 T 22:00 24:00 Z +01:00 h d')], 4),
+    soupOf(
+      [...FIGURES, ...words('2026-03-05 2027-01-01 0000-01-01 2026-02-30 T 22:00 24:00 Z +01:00 h d')],
+      4,
+    ),
     (text) => {
       const at = unlessRefused(() => startOfPeriod(text, NOW)) ?? 0
       expect(Date.parse(new Date(at).toISOString())).toBeLessThanOrEqual(NOW)

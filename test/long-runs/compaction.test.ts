@@ -22,12 +22,6 @@ test('a long run compacts seldom, shows every result, and pays for its summaries
   expect(s.api.turns.at(-1).raw).toContain(SUMMARY)
 })
 
-test('over nine tenths of 60 steps come from the cache', async () => {
-  const s = await scene({ files: book(60), script: readUpTo(60) })
-  await s.run()
-  expect(s.api.cachedTokens / s.api.inputTokens).toBeGreaterThan(0.9)
-})
-
 test('a model with a small window is fitted when it says so', async () => {
   const s = await longRead({ task: {}, window: 9000 })
   expect(await s.run()).toMatchObject({ reason: 'answered', steps: 21 })

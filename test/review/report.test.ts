@@ -4,6 +4,7 @@ import { renderToStaticMarkup } from 'react-dom/server'
 import { expect, test } from 'vitest'
 import { literal, reportMarkdown } from '../../src/main/cli/report-markdown.ts'
 import { startOfPeriod, morningReport } from '../../src/main/review/report.ts'
+import { decide } from '../../src/main/runs/control.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
 import { flagKey } from '../../src/shared/log/flags.ts'
 import { DAY, HOUR } from '../../src/shared/text/units.ts'
@@ -69,7 +70,7 @@ test('approvals and staged changes wait until they are dealt with', async () => 
   const live = await s.start()
   const { id } = await s.approval()
   expect(await kinds(s)).toEqual(['approval'])
-  await s.cli('approve', id)
+  decide(s.host, id, 'approve')
   await live.done
   expect(await kinds(s)).toEqual(['staged'])
   s.host.store.runs.setDismissed(live.id, true)

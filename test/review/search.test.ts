@@ -1,6 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { openConsole } from '../../src/main/api/console.ts'
+import { decide, steerRun } from '../../src/main/runs/control.ts'
 import { openHost } from '../../src/main/runs/host.ts'
 import { catchUp } from '../../src/main/review/search/indexing.ts'
 import { search } from '../../src/main/review/search/search.ts'
@@ -47,8 +48,8 @@ test('it covers the task, the model, results, what a command changed, notes and 
   const live = await s.start()
   const { id } = await s.approval()
   expect(await steps(s, 'C:\\scans')).toEqual([3])
-  await s.cli('steer', live.id, 'Mind the razors')
-  await s.cli('approve', id)
+  steerRun(s.host, live.id, 'Mind the razors')
+  decide(s.host, id, 'approve')
   await live.done
   const places = {
     whelks: [0, 'task'],
@@ -91,15 +92,17 @@ test('any text is a query, and any stretch of what was said is found', async () 
     fc.asyncProperty(pieces, async (parts) => {
       await find(s, parts.join(''))
       const text = parts.join('').toWellFormed()
+      // Only this note has the label, so that no earlier one is found in its place.
+      const label = `note${tip.seq}only`
       const { seq, hash } = log.append(
         run,
         tip,
-        { type: 'note.added', text: `x${text} y` },
+        { type: 'note.added', text: `${label} x${text} y` },
         { at: 1, workedMs: 0 },
       )
       tip = { seq, head: hash }
       const query = ` ${text}`.replace(/^\s*\p{M}+/u, '')
-      if (query.trim()) expect((await find(s, query)).matches).not.toEqual([])
+      expect((await find(s, `${label} ${query}`)).matches).toHaveLength(1)
     }),
     { seed: 7, numRuns: 200 },
   )

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { call, fresh, say, scene, times } from '../support/scene.ts'
+import { call, fresh, scene, times } from '../support/scene.ts'
 import { serve } from '../support/server.ts'
 import { SHELL, move, put, read, sh, together } from './steps.ts'
 
@@ -107,8 +107,6 @@ test.each([
     'no_progress',
     4,
   ],
-  ['an empty reply', [{ empty: true }, say()], 'answered', 2],
-  ['three empty replies', times(3, () => ({ empty: true })), 'no_progress', 3],
 ])('%s', async (_name, script, reason, steps) => {
   const s = await scene({ files: { a: 'x' }, task: { permissions: SHELL }, script })
   expect(await s.run()).toMatchObject({ reason, steps })

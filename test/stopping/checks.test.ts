@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { undoRun } from '../../src/main/runs/restore.ts'
 import { call, say, scene, until, write } from '../support/scene.ts'
 import { SHELL, put, sh, told } from './steps.ts'
 
@@ -77,7 +78,7 @@ test('a test that was rewritten during a check is put back after a crash', async
   await until(() => s.exists('begun'))
   child.kill('SIGKILL')
   await done
-  const { run } = (await s.cli('runs', '--json')).summary
+  const [{ run }] = s.host.reader.cards()
   expect((await s.cli('resume', run, '--json')).summary.ok).toBe(false)
   expect([s.read('test/a.sh'), s.exists('new.test.js')]).toEqual([FAILS, false])
 })
@@ -109,13 +110,14 @@ test('the third false claim ends the run, and the first two are answered with th
 test('what a check prints is redacted', async () => {
   const files = { 'a.txt': 'orla@quay.example' }
   const { s, summary } = await checked({ command: 'cat a.txt; false' }, [], files, { redact: ['email'] })
+  expect(told(s, 2)).toContain('[REDACTED:email]')
   expect(JSON.stringify([s.events(summary.run), s.api.turns])).not.toContain('orla@')
 })
 
 test('what a check writes is undone with the rest', async () => {
   const { s, summary } = await checked({ command: 'echo 1 > report.txt' }, [])
   expect([summary.reason, s.exists('report.txt')]).toEqual(['verified', true])
-  await s.cli('undo', summary.run)
+  await undoRun(s.host, summary.run, {})
   expect(s.exists('report.txt')).toBe(false)
 })
 

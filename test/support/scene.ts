@@ -19,6 +19,8 @@ import { fakeClock } from './clock.ts'
 export const KEY = 'dummy-key-0123456789'
 export const OFFICE_KEY = 'office-key-9876543210'
 export const CLI = packagePath('src/main/cli/main.ts')
+/** Spares each process of the command line from stripping and compiling the same source again. */
+const NODE_COMPILE_CACHE = packagePath('node_modules/.cache/tests')
 
 export const call = (tool, input = {}) => ({ calls: [[tool, input]] })
 export const say = (text = 'Done.') => ({ text })
@@ -44,7 +46,7 @@ export function scratch() {
 function spawnCli(args, cwd, env) {
   const child = spawn(process.execPath, ['--experimental-strip-types', '--no-warnings', CLI, ...args], {
     cwd,
-    env,
+    env: { ...env, NODE_COMPILE_CACHE },
     stdio: ['ignore', 'pipe', 'pipe'],
   })
   onTestFinished(() => void child.kill('SIGKILL'))
