@@ -1,4 +1,4 @@
-// Input far beyond the limits in docs/limits.md, shaped to be as hard on its parser as it can be.
+// Input far beyond its limits, shaped to be as hard on its parser as it can be.
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'

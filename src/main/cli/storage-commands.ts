@@ -48,7 +48,7 @@ export function addStorageCommands(program: Command): void {
     "Delete a run's log, snapshots and copies",
     'It can then no longer be undone or forked. Your own folder is not touched.',
   )
-    .option('--force', 'even if it has staged changes that were never applied')
+    .option('--force', 'even with staged changes that were never applied, or an undo or apply half done')
     .action((name: string, options: OutputOptions & { force?: boolean }) =>
       withClient(async (client) => {
         const { run } = await client.call('deleteRun', { run: name, force: options.force })

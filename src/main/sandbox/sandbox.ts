@@ -25,7 +25,7 @@ const MECHANISMS: Partial<Record<NodeJS.Platform, Mechanism>> = {
     open: openBubblewrap,
     cure:
       'Install bubblewrap 0.10 or later and util-linux, and allow unprivileged user namespaces. ' +
-      'Ubuntu 24.04 and later need an AppArmor profile for bwrap: see docs/sandbox.md.',
+      'Ubuntu 24.04 and later need an AppArmor profile for bwrap: see docs/setup.md.',
   },
   darwin: {
     name: 'sandbox-runtime',
