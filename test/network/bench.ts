@@ -48,6 +48,7 @@ export function bench(entries, { files = {}, ...overrides } = {}) {
   return {
     root,
     tool,
+    opened,
     clock,
     sent,
     stop,

@@ -92,6 +92,7 @@ test('a preview shows the request without header values, and lapses with the fil
     kind: 'request',
     method: 'POST',
     url: `${url}/pay`,
+    standsFor: 'write_file',
     writes: ['table.json'],
   })
   const preview = await action.preview()

@@ -21,18 +21,20 @@ test.each([
   [{ url: 'https://vendor.example/api/*' }, /has a \*/],
   [{ url: 'https://vendor.example/other/' }, /twice/],
   [{ schema: '/no/such/schema.json' }, /Cannot read/],
-])('the entry %j is refused', (entry, message) => {
-  const make = () =>
-    bench([{ url: 'https://vendor.example/other' }, { url: 'https://vendor.example/', ...entry }])
-  expect(make).toThrow(Refusal)
-  expect(make).toThrow(message)
+])('the entry %j is refused', async (entry, message) => {
+  const { opened } = bench([
+    { url: 'https://vendor.example/other' },
+    { url: 'https://vendor.example/', ...entry },
+  ])
+  await expect(opened).rejects.toThrow(Refusal)
+  await expect(opened).rejects.toThrow(message)
 })
 
 test('an unlisted URL crosses the boundary, but a redirect to one only fails', async () => {
   const other = await serve()
   const vendor = await serve(() => moved(other.url))
-  const { tool, failure } = bench([{ url: vendor.url }])
-  expect(tool.definition.description).toContain(vendor.url)
+  const { tool, opened, failure } = bench([{ url: vendor.url }])
+  expect((await opened).definition.description).toContain(vendor.url)
   await expect(tool.prepare({ url: other.url })).rejects.toThrow(BoundaryCrossing)
   expect(String(await failure(vendor.url))).toMatch(/^ToolFailure.*does not list/)
   expect(other.hits).toEqual([])

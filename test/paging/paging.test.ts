@@ -242,7 +242,7 @@ test('doctor sends a page only when asked, and a test page fails with its cause'
     'Disk',
     'Paging',
   ])
-  const { summary } = await s.cli('doctor', '--page', '--json')
+  const { summary } = await s.cli('doctor', '--page', '--offline', '--json')
   expect([summary.name, summary.status, pager.hits.length]).toEqual(['Test page', 'ok', 1])
   pager.close()
   await expect(testPage({ webhook: pager.url })).rejects.toThrow('the connection was refused')
