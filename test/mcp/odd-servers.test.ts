@@ -46,11 +46,12 @@ test('odd tools are offered, and odd results are read', async () => {
 
 test('the preview shows the whole call, and where the server is', async () => {
   const { prepare } = await bench({ odd: ODD, loose: LOOSE })
-  const inside = await (await prepare('odd__reply', { n: 1 })).preview()
-  expect(inside.text).toBe('Server: odd\nTool: reply\nInput: {\n  "n": 1\n}')
-  expect(inside.irreversible).toBeUndefined()
-  const outside = await (await prepare('loose__reply')).preview()
-  for (const part of [outside.text, outside.irreversible]) expect(part).toContain('outside the sandbox')
+  const inside = await prepare('odd__reply', { n: 1 })
+  expect((await inside.preview()).text).toBe('Server: odd\nTool: reply\nInput: {\n  "n": 1\n}')
+  expect(inside.undo).toBe('by snapshot')
+  const outside = await prepare('loose__reply')
+  for (const part of [(await outside.preview()).text, outside.undo.impossible])
+    expect(part).toContain('outside the sandbox')
 })
 
 test.each([ODD, LOOSE])('a server starts in the folder with only its own variables', async (entry) => {

@@ -55,6 +55,7 @@ test('an apply that is killed half-way can be finished, and then undone', async 
   const { run } = await s.run()
   const staged = treeOf(workFolderOf(await settledState(s.host, run)))
   await killMidway(s, 'in', 'apply', run)
+  await expect(s.call('deleteRun', { run })).rejects.toThrow(/--force/)
   expect((await applyRun(s.host, run, {})).conflicts).toEqual([])
   expect(s.tree()).toEqual(staged)
   await undoRun(s.host, run, {})

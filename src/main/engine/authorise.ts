@@ -1,8 +1,9 @@
 // Whether a call may run: the task's rules, then its hooks, then a person.
 import type { Decision, Outcome, Preview } from '../../shared/log/events.ts'
-import { clip, formatDuration } from '../../shared/text/format.ts'
-import { type ApprovalState, type CallState, loopOf } from '../../shared/log/state.ts'
-import { type Loop, placeOf } from './ports.ts'
+import { clip } from '../../shared/text/format.ts'
+import { type CallState, loopOf } from '../../shared/log/state.ts'
+import { askPerson, awaitAnswer } from './ask-person.ts'
+import type { Loop } from './ports.ts'
 import type { Action } from './tool.ts'
 
 /** What the model is told in place of a result. */
@@ -34,7 +35,7 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
   while (!halter.ending) {
     const { approval } = call
     if (approval && !approval.decision) {
-      await awaitDecision(loop, call, approval)
+      await awaitAnswer(loop, call, approval)
       continue
     }
     if (approval?.decision?.approved === false)
@@ -55,13 +56,7 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
     const preview = await previewOf(loop, action)
     if (approval?.preview.binding === preview.binding) return action
     const like = permission.verdict === 'ask' ? permission.like : undefined
-    journal.record({
-      type: 'approval.requested',
-      ...placeOf(loop, call),
-      id: loop.operator.newApprovalId(),
-      preview,
-      like,
-    })
+    askPerson(loop, call, { preview, like })
   }
   return undefined
 }
@@ -75,18 +70,6 @@ async function previewOf({ redactor, snapshots }: Loop, action: Action): Promise
   }
   // Only these quote files. Any other is the model's own words, which must be shown as they are.
   return subject.kind === 'files' ? { ...preview, text: await redactor.redact(preview.text) } : preview
-}
-
-async function awaitDecision(loop: Loop, call: CallState, { id }: ApprovalState): Promise<void> {
-  const { journal, operator, clock, halter, redactor } = loop
-  const { approvalWaitMs } = journal.state.limits
-  const expire = (ms: number): void => operator.expire(id, `Nobody answered within ${formatDuration(ms)}.`)
-  const cancel =
-    approvalWaitMs === null ? undefined : clock.after(approvalWaitMs, () => expire(approvalWaitMs))
-  const decision = await loop.whileWaiting(() => operator.awaitDecision(id, halter.signal)).finally(cancel)
-  if (!decision) return
-  const why = decision.why && (await redactor.redact(decision.why))
-  journal.record({ type: 'approval.decided', ...placeOf(loop, call), id, decision: { ...decision, why } })
 }
 
 function denialText({ by, why }: Decision): string {

@@ -3,8 +3,7 @@ import type { Ending } from '../../shared/log/endings.ts'
 import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
 import type { Item } from '../../shared/log/ledger.ts'
 import { loopOf, openCalls } from '../../shared/log/state.ts'
-import { boundaryTries } from '../guards/boundary-tries.ts'
-import { breakers } from '../guards/progress.ts'
+import { boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { askModel } from './ask-model.ts'
 import { answerCall } from './call-tool.ts'
 import { MAX_FAILED_CLAIMS, blockedEnding } from './finish.ts'
@@ -48,7 +47,7 @@ export async function workOnItem(
     const hasClaimed = conversation.messages.at(-1)?.role === 'assistant'
     const setAside =
       blockedEnding(conversation) ??
-      breakers(conversation.streaks) ??
+      breakers(conversation) ??
       (conversation.streaks.claims >= MAX_FAILED_CLAIMS ? (item.path ? FALSE_CLAIMS : DELETED) : undefined) ??
       (conversation.replies >= STEPS_PER_ITEM ? OUT_OF_STEPS : undefined)
     if (setAside) return { setAside }

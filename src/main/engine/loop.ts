@@ -3,37 +3,21 @@
 import pLimit from 'p-limit'
 import type { Ending } from '../../shared/log/endings.ts'
 import { loopOf, openCalls } from '../../shared/log/state.ts'
-import { boundaryTries } from '../guards/boundary-tries.ts'
-import { stepLimit, timeLimit } from '../guards/budget.ts'
-import { breakers } from '../guards/progress.ts'
+import { stepLimit } from '../guards/budget.ts'
+import { boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { askModel } from './ask-model.ts'
 import { answerCall } from './call-tool.ts'
 import { blockedEnding, isDueForChecks, judgeFinish } from './finish.ts'
-import { runItems } from './items.ts'
 import type { Loop, Ports } from './ports.ts'
 import { openingFor } from './prompt.ts'
 
-export async function runToEnding(ports: Ports): Promise<Ending> {
-  const { journal, timer, model } = ports
-  const { ledger, loops, window } = journal.state
-  if (model.window && model.window !== window) journal.record({ type: 'window.learnt', tokens: model.window })
-  const stopWatching = watchTime(ports)
-  try {
-    if (ledger?.rules.separately) return await runItems(ports, ledger)
-    if (loops.size === 0) journal.record({ type: 'loop.started', opening: openingFor(journal.state) })
-    return await runLoop({
-      ...ports,
-      folderTurn: pLimit(1),
-      whileWaiting: (wait) => timer.whileWaiting(wait),
-    })
-  } finally {
-    stopWatching()
-  }
-}
-
-async function runLoop(loop: Loop): Promise<Ending> {
+export async function runConversation(ports: Ports): Promise<Ending> {
+  const { journal, halter, timer } = ports
+  if (journal.state.loops.size === 0)
+    journal.record({ type: 'loop.started', opening: openingFor(journal.state) })
+  const loop: Loop = { ...ports, folderTurn: pLimit(1), whileWaiting: (wait) => timer.whileWaiting(wait) }
   for (;;) {
-    const ending = loop.halter.ending ?? boundaryTries(loop.journal.state) ?? (await advance(loop))
+    const ending = halter.ending ?? boundaryTries(journal.state) ?? (await advance(loop))
     if (ending) return ending
   }
 }
@@ -51,18 +35,5 @@ async function advance(loop: Loop): Promise<Ending | undefined> {
   if (conversation.blocked) return blockedEnding(conversation)
   if (conversation.messages.at(-1)?.role === 'assistant') return judgeFinish(loop, { claimed: true })
   if (isDueForChecks(state, conversation)) return judgeFinish(loop, { claimed: false })
-  return breakers(conversation.streaks) ?? stepLimit(state) ?? askModel(loop)
-}
-
-/** Time runs out during a call as well as between calls. */
-function watchTime({ journal, clock, timer, halter }: Ports): () => void {
-  let cancel: (() => void) | undefined
-  const check = (): void => {
-    const { limits } = journal.state
-    const leftMs = limits.timeMs - timer.read()
-    if (leftMs <= 0) halter.halt(timeLimit(limits))
-    else cancel = clock.after(leftMs, check)
-  }
-  check()
-  return () => cancel?.()
+  return breakers(conversation) ?? stepLimit(state) ?? askModel(loop)
 }

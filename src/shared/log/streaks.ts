@@ -1,4 +1,4 @@
-// What the breakers count in one conversation. `guards/progress.ts` decides when it is too much.
+// What the breakers count in one conversation. `guards/stop-rules.ts` decides when it is too much.
 import type { CallState } from './state.ts'
 
 export interface Streaks {

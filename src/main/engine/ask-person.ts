@@ -1,0 +1,27 @@
+// Whatever waits for a person. A request is an event, so it is queued, paged and asked again after a
+// restart without its asker knowing how, or by which process, it is answered.
+import type { ApprovalState, CallState } from '../../shared/log/state.ts'
+import { formatDuration } from '../../shared/text/format.ts'
+import { type Loop, placeOf } from './ports.ts'
+
+export function askPerson(
+  loop: Loop,
+  call: CallState,
+  request: Pick<ApprovalState, 'preview' | 'like'>,
+): void {
+  const id = loop.operator.newApprovalId()
+  loop.journal.record({ type: 'approval.requested', ...placeOf(loop, call), id, ...request })
+}
+
+/** Records the answer, unless the run ends first. */
+export async function awaitAnswer(loop: Loop, call: CallState, { id }: ApprovalState): Promise<void> {
+  const { journal, operator, clock, halter, redactor } = loop
+  const { approvalWaitMs } = journal.state.limits
+  const expire = (ms: number): void => operator.expire(id, `Nobody answered within ${formatDuration(ms)}.`)
+  const cancel =
+    approvalWaitMs === null ? undefined : clock.after(approvalWaitMs, () => expire(approvalWaitMs))
+  const decision = await loop.whileWaiting(() => operator.awaitDecision(id, halter.signal)).finally(cancel)
+  if (!decision) return
+  const why = decision.why && (await redactor.redact(decision.why))
+  journal.record({ type: 'approval.decided', ...placeOf(loop, call), id, decision: { ...decision, why } })
+}

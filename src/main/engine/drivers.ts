@@ -1,0 +1,44 @@
+// The ways to drive a run. Each is handed the same ports, so the budget, the log, snapshots and checks hold for all.
+import type { Ending } from '../../shared/log/endings.ts'
+import type { RunState } from '../../shared/log/state.ts'
+import { timeLimit } from '../guards/budget.ts'
+import { runItems } from './items.ts'
+import { runConversation } from './loop.ts'
+import type { Ports } from './ports.ts'
+
+/** Returns nothing for a run that is not its own. It may be entered at any point of a log. */
+type Driver = (ports: Ports, state: RunState) => Promise<Ending> | undefined
+
+/** A run that none of these takes is one conversation. */
+const DRIVERS: Driver[] = [
+  (ports, { ledger }) => (ledger?.rules.separately ? runItems(ports, ledger) : undefined),
+]
+
+export async function runToEnding(ports: Ports): Promise<Ending> {
+  const { journal, model } = ports
+  if (model.window && model.window !== journal.state.window)
+    journal.record({ type: 'window.learnt', tokens: model.window })
+  const stopWatching = watchTime(ports)
+  try {
+    for (const driver of DRIVERS) {
+      const driving = driver(ports, journal.state)
+      if (driving) return await driving
+    }
+    return await runConversation(ports)
+  } finally {
+    stopWatching()
+  }
+}
+
+/** Time runs out during a call as well as between calls. */
+function watchTime({ journal, clock, timer, halter }: Ports): () => void {
+  let cancel: (() => void) | undefined
+  const check = (): void => {
+    const { limits } = journal.state
+    const leftMs = limits.timeMs - timer.read()
+    if (leftMs <= 0) halter.halt(timeLimit(limits))
+    else cancel = clock.after(leftMs, check)
+  }
+  check()
+  return () => cancel?.()
+}
