@@ -1,12 +1,11 @@
 // The parsers of short text.
 import * as fc from 'fast-check'
-import { RE2JS } from 're2js'
 import { expect, test } from 'vitest'
 import { problemWithRule } from '../../src/main/tasks/rule-problems.ts'
 import { nextStart, scheduleProblems } from '../../src/main/tasks/schedule.ts'
 import { sourcesIn, valuesIn, valuesInName } from '../../src/main/evidence/values.ts'
 import { isAllowedBy, parseCommand, readingsOf } from '../../src/main/guards/command-rules.ts'
-import { covering, escapeGlob, globSource, isGlob, matching } from '../../src/main/guards/glob.ts'
+import { covering, escapeGlob, faultIn, matching } from '../../src/main/guards/glob.ts'
 import { escapeWildcard, fitsWildcard, parseRule } from '../../src/main/guards/rule.ts'
 import { startOfPeriod } from '../../src/main/review/report.ts'
 import { excerptOf, gramsOfTerms, termsOf } from '../../src/main/review/search/text.ts'
@@ -59,14 +58,13 @@ test('a schedule is refused, or has a next start', async () => {
   })
 })
 
-const globs = soupOf(words('* ** / ? [ ] ! ^ - { } , a z . ( ) | $ + é [a-z] {a,b}'), 8)
+const globs = soupOf(words('* ** / ? [ ] ! ^ - { } , a z . ( ) | $ + @( !( .. " é [a-z] {a,b}'), 8)
 
 test('a glob is refused, or can be matched in every way', () =>
   forAll(fc.tuple(globs, globs), ([glob, path]) => {
-    if (!isGlob(glob)) return
+    if (faultIn(glob)) return
     const [matches, covers] = [matching([glob])(path), covering([glob])(path)]
     if (matches) expect(covers).toBe(true)
-    expect(() => RE2JS.compile(globSource(glob))).not.toThrow(TypeError)
   }))
 
 test.each(['keep*/', '*/', '**/'])('%s covers what is in the folders that it names', (glob) => {

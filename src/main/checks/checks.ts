@@ -112,9 +112,6 @@ async function misfit(workspace: Workspace, path: string, fits: SchemaCheck): Pr
   const text = decodeText(await readWhole(await confine(workspace, path), undefined, 'checked'))?.text
   if (text === undefined) return 'it is not text'
   const documents = /\.(jsonl|ndjson)$/i.test(path) ? text.trim().split(/\s*\n/) : [text]
-  for (const document of documents) {
-    const problem = fits(JSON.parse(document))
-    if (problem) return problem
-  }
-  return undefined
+  const [first, ...others] = documents.map((document): unknown => JSON.parse(document))
+  return fits(first, others)
 }

@@ -8,12 +8,14 @@ import {
   describeItems,
   mostUnknown,
   nameOf,
+  namePattern,
   outputOf,
 } from '../../shared/task/checks.ts'
-import { formatCount, plural } from '../../shared/text/format.ts'
+import { formatCount, formatDuration, plural } from '../../shared/text/format.ts'
 import { type Item, type Ledger, contentOf } from '../../shared/log/ledger.ts'
 import { matching } from '../guards/glob.ts'
 import { resolveGlob } from '../workspace/resolve-glob.ts'
+import { MAX_NAMING_MS, untriedNames } from '../workspace/time-limit.ts'
 import type { Tree } from '../snapshots/scanner.ts'
 import { isLeftOutFolder } from '../../shared/log/files.ts'
 
@@ -21,6 +23,9 @@ const MAX_NAMED = 30
 /** What file managers and office programs leave lying about. Only a glob that names them takes them in. */
 const LITTER = /^(\.|~\$|thumbs\.db$|desktop\.ini$)/i
 const inOrder = new Intl.Collator('en', { numeric: true })
+
+const tooSlowOn = (path: string): string =>
+  `items.renamed_to takes over ${formatDuration(MAX_NAMING_MS)} to try on ${path}. Take out repeats inside repeats, such as (a+)+.`
 
 export class NoItems extends Refusal {}
 
@@ -45,6 +50,8 @@ export function listItems(rules: ItemRules, folder: string, tree: Tree): string[
     throw new Refusal(
       `items.files matches ${formatCount(items.length)} files, and a run takes at most ${formatCount(MAX_ITEMS)}.`,
     )
+  const [slow] = untriedNames(rules.renamed_to ? namePattern(rules.renamed_to) : undefined, items)
+  if (slow) throw new Refusal(tooSlowOn(slow))
   return items.toSorted(inOrder.compare)
 }
 
@@ -66,7 +73,7 @@ export function whatIsWrongWith({ name, path, output }: Item): string {
   return notes.length > 0 ? `${name} (${notes.join(', ')})` : name
 }
 
-export function checkItems({ rules, items, counts }: Ledger): CheckResult[] {
+export function checkItems({ rules, items, counts, untried }: Ledger): CheckResult[] {
   const left = items.filter(({ status }) => status === 'left').map(whatIsWrongWith)
   const most = mostUnknown(rules, counts.total)
   const tally = `${formatCount(counts.done)} done, ${formatCount(counts.unknown)} unknown.`
@@ -76,6 +83,8 @@ export function checkItems({ rules, items, counts }: Ledger): CheckResult[] {
     detail:
       left.length > 0 ? `${tally} ${plural(left.length, 'item')} left: ${someOf(left, MAX_NAMED)}.` : tally,
   }
+  const slow = items.find(({ path }) => path && untried.has(path.normalize()))?.path
+  if (slow && left.length > 0) accounted.detail += ` ${tooSlowOn(slow)}`
   if (counts.unknown <= most) return [accounted]
   const detail = `${plural(counts.unknown, 'item is', 'items are')} unknown.`
   return [accounted, { title: `At most ${plural(most, 'item is', 'items are')} unknown`, ok: false, detail }]

@@ -3,14 +3,18 @@ import addFormats from 'ajv-formats'
 import { Ajv2019 } from 'ajv/dist/2019.js'
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import { messageOf, Refusal } from '../../shared/text/errors.ts'
-import { clip } from '../../shared/text/format.ts'
+import { clip, formatDuration } from '../../shared/text/format.ts'
+import { SECOND } from '../../shared/text/units.ts'
+import { within } from '../workspace/time-limit.ts'
 import { isRecord } from './problems.ts'
 import { openYamlFile } from './yaml-file.ts'
 
 const MAX_PROBLEM_LENGTH = 300
+const MAX_CHECK_MS = 3 * SECOND
+const TOO_SLOW = `the data takes over ${formatDuration(MAX_CHECK_MS)} to check; look in the schema for a pattern that backtracks, such as (a+)+`
 
-/** What is wrong with a value, in words that hold nothing of it; nothing if it fits. */
-export type SchemaCheck = (value: unknown) => string | undefined
+/** What is wrong with a value, in words that hold nothing of it; nothing if it and `others` fit. */
+export type SchemaCheck = (value: unknown, others?: unknown[]) => string | undefined
 
 /** Many schemas escape more than Unicode mode allows, as in `\d+\-\d+`. */
 function lenientPattern(pattern: string, flags: string): RegExp {
@@ -35,7 +39,7 @@ export function loadJsonSchema(file: string): SchemaCheck {
   const { data: schema } = openYamlFile(file)
   const validate = compile(file, schema)
   const names = new Set(propertyNamesIn(schema))
-  return (value) => {
+  const check: SchemaCheck = (value) => {
     try {
       if (validate(value)) return undefined
     } catch (error) {
@@ -46,6 +50,12 @@ export function loadJsonSchema(file: string): SchemaCheck {
     const error = validate.errors?.at(-1)
     return error ? describe(error, value, names) : 'the data does not fit the schema'
   }
+  return (value, others = []) =>
+    within(
+      MAX_CHECK_MS,
+      () => others.reduce<string | undefined>((problem, other) => problem ?? check(other), check(value)),
+      () => TOO_SLOW,
+    )
 }
 
 function compile(file: string, schema: unknown): ValidateFunction {

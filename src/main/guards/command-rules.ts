@@ -1,6 +1,7 @@
 // Matches rules against a shell command. An allow rule has to account for all of it; a deny or ask rule
 // need only find its words somewhere. Neither can see inside a script: that is the sandbox's job.
 import { type Command, parse } from 'unbash'
+import { Refusal } from '../../shared/text/errors.ts'
 import { escapeWildcard, fitsWildcard } from './rule.ts'
 
 /** Syntax that only chains commands and spells out their words. */
@@ -24,6 +25,8 @@ const WRAPPERS =
 const SHELLS = /^(ba|da|z|k)?sh$/
 /** The sandbox runs nothing longer, so the parser is spared it. */
 const MAX_PARSED_LENGTH = 100_000
+/** The parser reads a word again for each word that it is inside. */
+const MAX_WORD_DEPTH = 16
 const MAX_NESTING = 3
 const MAX_WRAPPED_WORDS = 20
 
@@ -37,10 +40,33 @@ export interface ParsedCommand {
   isObscure: boolean
 }
 
-function* nodesOf(value: unknown): Generator<{ type: string }> {
-  if (typeof value !== 'object' || value === null) return
-  if ('type' in value && typeof value.type === 'string') yield Object.assign(value, { type: value.type })
-  for (const child of Object.values(value)) yield* nodesOf(child)
+export class TooNested extends Refusal {
+  constructor() {
+    super(`The command nests substitutions over ${MAX_WORD_DEPTH} deep. Split it into steps.`)
+  }
+}
+
+/** Spares the parser the worst. Blind to quotes, so it leaves room for signs that are only text. */
+function isPlainlyTooNested(text: string): boolean {
+  let depth = 0
+  return (text.match(/\$[({[]|[)}\]]/g) ?? []).some((sign) => {
+    depth = sign.length > 1 ? depth + 1 : Math.max(0, depth - 1)
+    return depth > 4 * MAX_WORD_DEPTH
+  })
+}
+
+const hasJson = (value: object): value is { toJSON(): object } => 'toJSON' in value
+
+function nodesOf(value: unknown, depth = 0, nodes: { type: string }[] = []): { type: string }[] {
+  if (typeof value !== 'object' || value === null) return nodes
+  const type = 'type' in value && typeof value.type === 'string' ? value.type : undefined
+  const inner = type === 'Word' ? depth + 1 : depth
+  if (inner > MAX_WORD_DEPTH) throw new TooNested()
+  // The parser works out a node's parts on demand, and toJSON asks for them all.
+  const node = hasJson(value) ? value.toJSON() : value
+  if (type) nodes.push({ ...node, type })
+  for (const child of Object.values(node)) nodesOf(child, inner, nodes)
+  return nodes
 }
 
 const isCommand = (node: { type: string }): node is Command => node.type === 'Command'
@@ -48,9 +74,9 @@ const isCommand = (node: { type: string }): node is Command => node.type === 'Co
 export function parseCommand(text: string): ParsedCommand {
   const unparsed = { text: text.trim(), parts: [], isPlain: false, isObscure: true }
   if (text.length > MAX_PARSED_LENGTH) return unparsed
+  if (isPlainlyTooNested(text)) throw new TooNested()
   try {
-    // The parser works out a word's parts on demand; going through JSON makes it do so for all.
-    const nodes = [...nodesOf(JSON.parse(JSON.stringify(parse(text))))]
+    const nodes = nodesOf(parse(text))
     const isBroken = nodes.some(
       (node) => 'errors' in node && Array.isArray(node.errors) && node.errors.length > 0,
     )
@@ -66,7 +92,8 @@ export function parseCommand(text: string): ParsedCommand {
       isPlain: !isBroken && parts.length > 0 && nodes.every(({ type }) => PLAIN.has(type)),
       isObscure: isBroken || nodes.some(({ type }) => EXPANDING.test(type)),
     }
-  } catch {
+  } catch (error) {
+    if (error instanceof TooNested) throw error
     return unparsed
   }
 }

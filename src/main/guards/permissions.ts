@@ -2,7 +2,7 @@
 // the tool's default.
 import { clip } from '../../shared/text/format.ts'
 import type { Task } from '../../shared/task/task.ts'
-import { isAllowedBy, parseCommand, readingsOf } from './command-rules.ts'
+import { TooNested, isAllowedBy, parseCommand, readingsOf } from './command-rules.ts'
 import { type PathTest, covering, matching } from './glob.ts'
 import type { Reach } from './reach.ts'
 import { READ_METHODS, allowsRequest, catchesRequest } from './request-rules.ts'
@@ -92,7 +92,14 @@ export class Permissions implements Reach {
   ): Permission {
     const why = this.#offLimits(subject)
     if (why) return { verdict: 'deny', why }
-    const catches = catcherFor(tool, subject)
+    let catches: (rule: PathRule) => boolean
+    try {
+      catches = catcherFor(tool, subject)
+    } catch (error) {
+      // It may hide what a rule forbids.
+      if (error instanceof TooNested) return { verdict: 'deny', why: error.message }
+      throw error
+    }
     const denial = this.#deny.find(catches)
     if (denial) return { verdict: 'deny', why: `The task's rules forbid this (deny: ${denial.text}).` }
     const asks = seen?.size ? catcherFor(tool, this.#withoutSeen(subject, seen)) : catches

@@ -1,7 +1,5 @@
 // Someone's log is replayed here first, so that the page is given only events that it can take.
 import { createHash } from 'node:crypto'
-import { runInNewContext } from 'node:vm'
-import { fieldOf } from '../../shared/log/tool-traits.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { clip, formatDuration } from '../../shared/text/format.ts'
@@ -11,6 +9,7 @@ import type { RunState } from '../../shared/log/state.ts'
 import { cardOf } from '../../shared/views/summary.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { verifyChain } from '../store/chain.ts'
+import { within } from '../workspace/time-limit.ts'
 import { savedEventsIn } from './saved-log.ts'
 import { type Readable, parseLog } from './parse-log.ts'
 
@@ -23,18 +22,13 @@ export interface OpenedLog {
   bytes: number
 }
 
-/** Only a script's timeout can interrupt a regular expression, such as the log's own `renamed_to`. */
-function within<Value>(timeout: number, doing: string, work: () => Value): Value {
-  try {
-    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the script returns what `work` does
-    return runInNewContext('work()', { work }, { timeout }) as Value
-  } catch (error) {
-    // The timeout is an Error of the script's realm, not of ours.
-    if (fieldOf(error, 'code') !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
+/** The log's own `renamed_to`, for one, may backtrack for ever. */
+function inTime<Value>(timeout: number, doing: string, work: () => Value): Value {
+  return within(timeout, work, () => {
     throw new Refusal(
       `This log takes more than ${formatDuration(timeout)} to ${doing}, so it is not opened. \`nightdesk verify\` can still check its chain.`,
     )
-  }
+  })
 }
 
 function checkStep({ steps: { length } }: RunState, event: RunEvent): void {
@@ -71,13 +65,13 @@ function disown(events: RunEvent[], run: string): void {
 export function openLog(name: string, bytes: Buffer): OpenedLog {
   const run = `${SAVED_PREFIX}${createHash('sha256').update(bytes).digest('hex').slice(0, 16)}`
   const lines = savedEventsIn(bytes)
-  const parsed = within(MAX_PARSING_MS, 'read', () => parseLog(lines))
+  const parsed = inTime(MAX_PARSING_MS, 'read', () => parseLog(lines))
   if (parsed.events[0]?.type !== 'run.started') {
     const fault = parsed.events.length > 0 ? 'is not the start of a run' : (parsed.problem ?? 'is missing')
     throw new Refusal(`${name} is not a log from \`nightdesk log\`: its first line ${fault}.`)
   }
   disown(parsed.events, run)
-  const { events, problem, state, card } = within(MAX_REPLAY_MS, 'replay', () => {
+  const { events, problem, state, card } = inTime(MAX_REPLAY_MS, 'replay', () => {
     const replayed = replayable(parsed)
     return { ...replayed, card: cardOf(replayed.state) }
   })

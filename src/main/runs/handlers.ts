@@ -19,8 +19,10 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
   async function start(taskFile: string, tryFirst?: number): Promise<Output<'startTask'>> {
     const { jobFrom, startRun } = await import('./start.ts')
     const { dangersOf } = await import('../tasks/briefing.ts')
+    const { globWarnings } = await import('../tasks/glob-warnings.ts')
     const job = { ...jobFrom(taskFile), tryFirst }
-    return { warnings: dangersOf(job.task), run: (await startRun(host, job)).id }
+    const warnings = [...dangersOf(job.task), ...(await globWarnings(job.task))]
+    return { warnings, run: (await startRun(host, job)).id }
   }
 
   return {

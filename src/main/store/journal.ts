@@ -4,6 +4,7 @@ import { MAIN_LOOP, type RunState } from '../../shared/log/state.ts'
 import { cardOf } from '../../shared/views/summary.ts'
 import { isScripted } from '../../shared/task/task.ts'
 import type { Journal } from '../engine/ports.ts'
+import { untriedNames } from '../workspace/time-limit.ts'
 import type { Store } from './store.ts'
 
 export type Timestamp = () => { at: number; workedMs: number }
@@ -38,8 +39,9 @@ export class StoredJournal implements Journal {
     this.#timestamp = timestamp
   }
 
-  record(body: EventBody): void {
+  record(given: EventBody): void {
     const { db } = this.#store
+    const body = this.#withNamesTried(given)
     const write = (): RunEvent => this.#write(body)
     this.#apply(SYNCED.has(body.type) ? db.syncedTransaction(write) : db.transaction(write))
   }
@@ -50,6 +52,13 @@ export class StoredJournal implements Journal {
       return body && this.#write(body)
     })
     if (event) this.#apply(event)
+  }
+
+  #withNamesTried(body: EventBody): EventBody {
+    if (body.type !== 'files.changed') return body
+    const paths = body.changes.flatMap(({ path, after }) => (after ? [path] : []))
+    const untried = untriedNames(this.state.ledger?.pattern, paths)
+    return untried.length > 0 ? { ...body, untried } : body
   }
 
   #apply(event: RunEvent): void {

@@ -12,6 +12,7 @@ import { tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
 import { permissionsFor } from './boundary.ts'
 import { briefingFor } from './briefing.ts'
+import { globWarnings } from './glob-warnings.ts'
 import { typedPath } from '../workspace/files.ts'
 
 type Draft = Record<string, unknown>
@@ -53,7 +54,7 @@ function newTaskFile(home: string, { name }: Draft): string {
   }
 }
 
-export function checkTask(home: string, draft: Draft, path?: string): Output<'checkTask'> {
+export async function checkTask(home: string, draft: Draft, path?: string): Promise<Output<'checkTask'>> {
   const file = path ? typedPath(path) : newTaskFile(home, draft)
   const checked = checkDraft(draft, file)
   if ('problems' in checked) return { problems: checked.problems, briefing: null }
@@ -78,13 +79,15 @@ export function checkTask(home: string, draft: Draft, path?: string): Output<'ch
       problems: problems.filter((each) => each === first || each.message !== first.message),
       briefing: null,
     }
-  return { problems, briefing: briefingFor(checked.task, tariffFor(checked.task, loadSettings(home))) }
+  const briefing = briefingFor(checked.task, tariffFor(checked.task, loadSettings(home)))
+  briefing.warnings.push(...(await globWarnings(checked.task)))
+  return { problems, briefing }
 }
 
 export async function saveTask(home: string, draft: Draft, path?: string): Promise<string> {
   const file = path ? typedPath(path) : newTaskFile(home, draft)
   if (!TASK_FILE.test(file)) throw new Refusal(`A task file's name ends in .yaml or .json; ${file} does not.`)
-  const [problem] = checkTask(home, draft, file).problems
+  const [problem] = (await checkTask(home, draft, file)).problems
   if (problem) throw new Refusal(`${problem.key} ${problem.message}`.trim())
   mkdirSync(dirname(file), { recursive: true })
   await updateYamlFile(file, draft)

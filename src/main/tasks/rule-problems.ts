@@ -1,16 +1,22 @@
 // A misspelt deny rule would forbid nothing, so rules are checked as strictly as keys.
 import type { Problem } from '../../shared/api/tasks.ts'
-import { formatCount } from '../../shared/text/format.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { BUILT_IN_TOOLS } from '../tools/built-in.ts'
 import { MCP_PREFIX } from '../../shared/log/tool-traits.ts'
-import { MAX_OPERATOR_GLOB_LENGTH, isGlob } from '../guards/glob.ts'
+import { faultIn } from '../guards/glob.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 
 function problemWithGlob(glob: string): string | undefined {
-  if (glob.length > MAX_OPERATOR_GLOB_LENGTH)
-    return `has a glob of over ${formatCount(MAX_OPERATOR_GLOB_LENGTH)} characters; split it into several`
-  return isGlob(glob) ? undefined : 'has a pattern that is not a valid glob; check its { } and [ ]'
+  const fault = faultIn(glob)
+  return fault && `has a pattern that is not a valid glob: ${fault}`
+}
+
+/** A rule's pattern, if it is a path's. */
+export function globOfRule(text: string): string | undefined {
+  const rule = parseRule(text)
+  return rule && BUILT_IN_TOOLS.some(({ name, governs }) => governs && namesTool(rule, name))
+    ? rule.pattern
+    : undefined
 }
 
 export function problemWithRule(text: string): string | undefined {
@@ -24,8 +30,8 @@ export function problemWithRule(text: string): string | undefined {
   if (!tools.some((tool) => namesTool(rule, tool)) && !namesTool(rule, MCP_PREFIX)) {
     return `is "${text}", which names no tool; the tools are ${tools.join(', ')} and mcp__SERVER__TOOL`
   }
-  const isOnFiles = BUILT_IN_TOOLS.some(({ name, governs }) => governs && namesTool(rule, name))
-  return rule.pattern && isOnFiles ? problemWithGlob(rule.pattern) : undefined
+  const glob = globOfRule(text)
+  return glob && problemWithGlob(glob)
 }
 
 /** An `unchanged` check on a place that is not watched would always pass. */

@@ -1,9 +1,8 @@
 // Which entries list_files and search_files look at.
 import path from 'node:path'
-import { RE2JS, RE2JSException } from 're2js'
 import { z } from 'zod'
 import { ToolFailure } from '../engine/tool.ts'
-import { type PathTest, globSource } from '../guards/glob.ts'
+import { type PathTest, doubtAbout, faultIn, matchingAsWritten } from '../guards/glob.ts'
 import type { Place } from '../workspace/confine.ts'
 import { walk, type Entry } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
@@ -50,15 +49,9 @@ export async function select(
 }
 
 function matcherFor(glob: string, start: Place): (entry: Entry) => boolean {
-  let matches: PathTest
-  try {
-    // JavaScript's own expressions backtrack, and `*a*a*a*a*a*b` would keep one busy for hours.
-    const expression = RE2JS.compile(`^(?:${globSource(glob)})$`, RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL)
-    matches = (name) => expression.test(name.normalize('NFC'))
-  } catch (error) {
-    if (!(error instanceof RE2JSException)) throw error
-    throw new ToolFailure(`The glob ${glob} is not valid. Check its { } and [ ], or put \\ before them.`)
-  }
+  const fault = faultIn(glob) ?? doubtAbout(glob)
+  if (fault) throw new ToolFailure(`The glob ${glob} is not valid: ${fault}.`)
+  const matches = matchingAsWritten(glob)
   if (!glob.includes('/')) return ({ relative }) => matches(path.posix.basename(relative))
   return ({ relative, kind }) => {
     const spelled = kind === 'folder' && glob.endsWith('/') ? `${relative}/` : relative

@@ -17,12 +17,17 @@ export function spellingsOf(root: string, absolute: string): string[] {
 /** Resolves the part of a glob before its first wildcard, which may be absolute, start with `./` or pass through a link. */
 export function resolveGlob(root: string, glob: string): string[] {
   const names = expandHome(glob.replace(/(?<=[\w. -])\\(?=[\w*.])/g, '/')).split('/')
-  const wild = names.findIndex((name) => /[*?[{\\]/.test(name))
-  const fixed = wild < 0 ? names : names.slice(0, wild)
-  const rest = wild >= 0 ? names.slice(wild) : glob.endsWith('/') ? ['**'] : []
-  const resolved = spellingsOf(root, path.resolve(root, fixed.join('/'))).map(
-    (start) => [...(start ? [escapeGlob(start)] : []), ...rest].join('/') || '**',
-  )
-  // A name with brackets in it may be meant as it stands.
-  return wild >= 0 && existsSync(path.join(root, glob)) ? [...resolved, escapeGlob(glob)] : resolved
+  const isWild = (name: string): boolean => /[*?[{\\|]|[@+!]\(/.test(name)
+  const pathTo = (end: number): string => path.resolve(root, names.slice(0, end).join('/'))
+  // A name with brackets in it may be meant as it stands, and so may those of the folders above the root.
+  const wilds = [
+    names.findIndex(isWild),
+    names.findIndex((name, at) => isWild(name) && !existsSync(pathTo(at + 1))),
+  ]
+  return [...new Set(wilds)].flatMap((wild) => {
+    const rest = wild >= 0 ? names.slice(wild) : glob.endsWith('/') ? ['**'] : []
+    return spellingsOf(root, pathTo(wild < 0 ? names.length : wild)).map(
+      (start) => [...(start ? [escapeGlob(start)] : []), ...rest].join('/').replace(/\/{2,}/g, '/') || '**',
+    )
+  })
 }

@@ -134,6 +134,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     changes: z.array(fileChangeSchema),
     /** Files that a command wrote again with the same content. */
     rewritten: z.array(z.string()).optional(),
+    /** Paths that `renamed_to` could not be tried on in time. It is never tried on them again. */
+    untried: z.array(z.string()).optional(),
   }),
   event('checks.started', {}),
   /** The run ended while they ran. What they had changed is recorded before this. */

@@ -1,7 +1,7 @@
 // Counts a run's items in and out. It goes by what happened to the files, never by what the model says.
 import type { Ending } from './endings.ts'
 import type { ChangeRecord, Entry, FileChange } from './files.ts'
-import { type ItemRules, nameOf, namePattern, outputOf } from '../task/checks.ts'
+import { type ItemRules, fitsName, nameOf, namePattern, outputOf } from '../task/checks.ts'
 
 export interface Item {
   /** Its path when the run started. */
@@ -38,6 +38,8 @@ export interface Ledger {
   /** Items that have gone, by their content, in case it turns up again. */
   missing: Map<string, Item[]>
   pattern?: RegExp
+  /** Paths on which the pattern takes too long. They count as not matching. */
+  untried: Set<string>
 }
 
 export function contentOf(entry: Entry | null): string | undefined {
@@ -64,16 +66,17 @@ export function openLedger(rules: ItemRules, names: readonly string[]): Ledger {
     byOutput: new Map(items.flatMap((item) => (item.output ? [[item.output, item]] : []))),
     missing: new Map(),
     pattern: renamedTo ? namePattern(renamedTo) : undefined,
+    untried: new Set(),
   }
   for (const item of items) judge(ledger, item, new Map(), 0)
   return ledger
 }
 
-function isDone({ pattern }: Ledger, { name, path, output }: Item, written: Written): boolean {
+function isDone({ pattern, untried }: Ledger, { name, path, output }: Item, written: Written): boolean {
   if (path === null) return false
   const spelt = path.normalize()
   if (!pattern && !output) return path !== name || written.has(spelt)
-  return (!pattern || pattern.test(nameOf(spelt)) || pattern.test(spelt)) && (!output || written.has(output))
+  return (!pattern || (!untried.has(spelt) && fitsName(pattern, spelt))) && (!output || written.has(output))
 }
 
 function setStatus(ledger: Ledger, item: Item, status: Item['status'], step: number): void {

@@ -5,12 +5,13 @@ import { contentOf, followItems, judgeItemsAt } from './ledger.ts'
 import { type RunState, markStep } from './state.ts'
 
 export function recordChanges(state: RunState, event: EventOf<'files.changed'>): void {
-  const { by, inStep, changes, rewritten = [] } = event
+  const { by, inStep, changes, rewritten = [], untried = [] } = event
   const records = changes.map((change) => ({ ...change, by, step: inStep ?? state.steps.length + 0.5 }))
   for (const record of records) {
     state.changes.push(record)
     followWriting(state, record)
   }
+  for (const path of untried) state.ledger?.untried.add(path.normalize())
   if (state.ledger) followItems(state.ledger, records, state.written, inStep ?? 0)
   if (by === 'undo') state.restoring = null
   state.isChecked = false

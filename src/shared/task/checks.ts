@@ -25,6 +25,9 @@ export function namePattern(source: string): RegExp | undefined {
   return undefined
 }
 
+export const fitsName = (pattern: RegExp, path: string): boolean =>
+  pattern.test(nameOf(path)) || pattern.test(path)
+
 function isTemplate(template: string): boolean {
   const used = [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name)
   return used.length > 0 && used.every((name) => PLACEHOLDERS.includes(name))
