@@ -25,7 +25,7 @@ test.each([
   [{ stop: 'something_new' }, 'error', /something_new/],
   [{ status: 400, message: 'Your credit balance is too low' }, 'error', /credit balance/],
   [{ status: 401, message: `bad key ${KEY}` }, 'error', /bad key \[the key\]\. Check the API key/],
-  [{ status: 404 }, 'error', /model name/],
+  [{ status: 404 }, 'error', /model's name/],
   [{ status: 429, code: 'enforced_spend_limit_reached' }, 'error', /429/],
   [{ status: 503, headers: { 'x-should-retry': 'false' } }, 'error', /503/],
   [{ status: 429, headers: { 'retry-after': '86400' } }, 'time_limit', /wait of 24h/],

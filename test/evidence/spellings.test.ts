@@ -1,6 +1,9 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { SourceTracer } from '../../src/main/evidence/source-tracer.ts'
+import { BUILT_IN_TOOLS } from '../../src/main/tools/built-in.ts'
+
+const traits = Object.fromEntries(BUILT_IN_TOOLS.map((tool) => [tool.name, tool.traits]))
 
 /** The values without a source, when a model reads `read` from the file `from`, and then writes `to`. */
 function doubted(read, to, content = '', from = 'in.txt') {
@@ -10,6 +13,7 @@ function doubted(read, to, content = '', from = 'in.txt') {
     content: [{ type: 'call', name, input }],
   })
   const events = [
+    { type: 'run.started', task: { prompt: '' }, system: '', traits },
     { type: 'loop.started', opening: '' },
     step(1, 'read_file', { path: from }),
     { type: 'call.finished', step: 1, call: 0, outcome: 'ok', text: read },

@@ -6,7 +6,7 @@ import { loadSettings } from '../../src/main/config/settings-file.ts'
 import { loadTask } from '../../src/main/tasks/task-file.ts'
 import { loadSuite } from '../../src/main/evals/suite-file.ts'
 import { parseCommand, readingsOf } from '../../src/main/guards/command-rules.ts'
-import { checkNote } from '../../src/main/runs/control.ts'
+import { Client } from '../../src/main/api/client.ts'
 import { startOfPeriod } from '../../src/main/review/report.ts'
 import { readSavedLog } from '../../src/main/review/saved-log.ts'
 import { parseLog } from '../../src/main/review/parse-log.ts'
@@ -71,9 +71,9 @@ test('a line of too many values is not parsed', () => {
   )
 })
 
-test('a long --since or note is refused', () => {
+test('a long --since or note is refused', async () => {
   expect(() => unlessHung(() => startOfPeriod(many('1'), 0))).toThrow(/not a time or a date/)
-  expect(() => checkNote(many('a'))).toThrow(/10,000/)
+  await expect(new Client().call('steer', { run: 'a', text: many('a') })).rejects.toThrow(/10,000/)
 })
 
 test('a command too long to run is not parsed, and no pattern allows it', () => {

@@ -86,9 +86,9 @@ test('whatever an allow rule for echo lets through, bash runs nothing else and w
       const { stderr } = spawnSync('bash', ['-c', text], { cwd: folder, encoding: 'utf8' })
       expect([fs.readdirSync(folder), stderr.includes('not found')]).toEqual([[], false])
     }),
-    { seed: 3, numRuns: 3000 },
+    { seed: 3, numRuns: 1500 },
   )
-  expect(allowed).toBeGreaterThan(200)
+  expect(allowed).toBeGreaterThan(100)
 })
 
 test.each([

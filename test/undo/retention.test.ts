@@ -23,7 +23,7 @@ test('deleting a run frees its snapshots and its staged copy, and leaves the fol
   const before = s.tree()
   const { run } = await s.run()
   expect((await storageOf(s.host)).runs[run]).toBeGreaterThan(6e6)
-  await s.call('deleteRun', { run })
+  await s.call('deleteRun', { run, force: true })
   const after = await storageOf(s.host)
   expect(after).toMatchObject({ workBytes: 0, runs: {} })
   expect(after.snapshotBytes).toBeLessThan(1e6)
