@@ -2,10 +2,16 @@ import { expect, test } from 'vitest'
 import { readsBehind } from '../../src/renderer/run/evidence/reads.ts'
 import { messagesBeforeCompaction, messagesSentAt } from '../../src/renderer/run/request/history.ts'
 import { extendRecord } from '../../src/renderer/run/record.ts'
+import { exchange } from '../models/wire.ts'
 import { call, scene, times } from '../support/scene.ts'
 
 const withoutCacheMarks = (messages) =>
   JSON.parse(JSON.stringify(messages, (key, value) => (key === 'cache_control' ? undefined : value)))
+
+const onTheWire = async (messages) =>
+  withoutCacheMarks(
+    (await exchange('anthropic', '', { provider: 'anthropic', request: { messages } })).sent.messages,
+  )
 
 async function recorded(options) {
   const s = await scene(options)
@@ -22,10 +28,10 @@ test('rebuilds each request as the API received it, across compactions and in ei
   })
   const steps = times(sent.length, (n) => n)
   for (const step of [...steps, ...steps.toReversed()])
-    expect(messagesSentAt(record, step)).toEqual(sent[step - 1])
+    expect(await onTheWire(messagesSentAt(record, step))).toEqual(sent[step - 1])
 
   const { step } = record.state.steps.find(({ compacted }) => compacted)
-  expect(messagesBeforeCompaction(record, step).slice(0, -2)).toEqual(sent[step - 2])
+  expect(await onTheWire(messagesBeforeCompaction(record, step).slice(0, -2))).toEqual(sent[step - 2])
   expect(messagesBeforeCompaction(record, step - 1)).toEqual([])
 })
 
@@ -40,7 +46,7 @@ test('keeps each item to its own messages and its own readings', async () => {
         : call('write_file', { path: `${path}.md`, content: 'fruit' })
     },
   })
-  const rebuilt = times(sent.length, (step) => messagesSentAt(record, step))
+  const rebuilt = await Promise.all(times(sent.length, (step) => onTheWire(messagesSentAt(record, step))))
   expect(rebuilt).toHaveLength(6)
   expect(rebuilt).toEqual(expect.arrayContaining(sent))
 

@@ -154,3 +154,10 @@ test('a rewrite too large to compare still gives a whole diff', async () => {
   })
   expect(applyPatch(lines('old'), text) === lines('new')).toBe(true)
 }, 30_000)
+
+test('a move that a crash left with both names can be finished', async () => {
+  const { root, call } = toolsOn({ 'a.txt': 'a' })
+  fs.linkSync(`${root}/a.txt`, `${root}/b.txt`)
+  await call('move_file', { from: 'a.txt', to: 'b.txt' })
+  expect([fs.readdirSync(root), fs.readFileSync(`${root}/b.txt`, 'utf8')]).toEqual([['b.txt'], 'a'])
+})

@@ -4,7 +4,7 @@ import { digest } from '../workspace/digest.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
 import { kindOf, orMissing, withParents, type Kind, holds } from '../workspace/files.ts'
-import { moveWithoutReplacing } from '../workspace/move.ts'
+import { isHalfMoved, moveWithoutReplacing } from '../workspace/move.ts'
 import { walk } from '../workspace/walk.ts'
 import { defineTool } from './define-tool.ts'
 import { explained, fileAction, filePathInput, locate, pathInput, shownPath, stateOf } from './file-action.ts'
@@ -87,7 +87,8 @@ async function checkMove(from: Place, to: Place, found: Place): Promise<Kind> {
     throw new ToolFailure(`${from.relative} cannot be moved into itself.`)
   }
   const taken = await orMissing(lstat(found.absolute))
-  if (!taken || found.absolute === from.absolute) return kind
+  if (!taken || found.absolute === from.absolute || (await isHalfMoved(from.absolute, found.absolute)))
+    return kind
   const cure = taken.isDirectory()
     ? 'To move into that folder, add the name to the path.'
     : 'Choose another name.'

@@ -1,5 +1,6 @@
-import { link, lstat, mkdir, rename, rmdir, unlink, writeFile } from 'node:fs/promises'
+import { link, lstat, mkdir, realpath, rename, rmdir, unlink, writeFile } from 'node:fs/promises'
 import { codeOf } from '../../shared/text/errors.ts'
+import { orMissing } from './files.ts'
 
 /** Fails with EEXIST if the new name is taken. Node has no such rename, so the name is claimed first. */
 export async function moveWithoutReplacing(from: string, to: string): Promise<void> {
@@ -10,9 +11,21 @@ export async function moveWithoutReplacing(from: string, to: string): Promise<vo
     await mkdir(to)
     return orUndo(rename(from, to), () => rmdir(to))
   }
+  if (await isHalfMoved(from, to)) return unlink(from)
   if (stats.isFile() && (await hardLink(from, to))) return orUndo(unlink(from), () => unlink(to))
   await writeFile(to, '', { flag: 'wx' })
   return orUndo(rename(from, to), () => unlink(to))
+}
+
+/** A crash between a move's two steps leaves one file with both names. */
+export async function isHalfMoved(from: string, to: string): Promise<boolean> {
+  const [source, target] = await Promise.all(
+    [from, to].map((file) => orMissing(lstat(file, { bigint: true }))),
+  )
+  if (!source?.isFile() || source.nlink < 2 || source.ino !== target?.ino || source.dev !== target.dev)
+    return false
+  // Where case is ignored, two spellings may be one name.
+  return (await realpath(from)) !== (await realpath(to))
 }
 
 /** False where no hard link can be made, as on FAT and many network drives. */
