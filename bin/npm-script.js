@@ -84,7 +84,7 @@ const SCRIPTS = {
   async 'test:all'() {
     if (!args.includes('--slow-only')) await quickChecks()
     await buildIfStale()
-    await step('vitest', 'run', '--project', 'slow', '--passWithNoTests')
+    await step('vitest', 'run', '--project', 'slow')
     await step('playwright', 'test')
     say('All passed. `npm run test:desktop` tests Electron, and `npm run test:real` real servers.')
   },
