@@ -1,10 +1,12 @@
-import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
-import { applyRun, settledState, undoRun } from '../../src/main/runs/restore.ts'
+import { applyRun } from '../../src/main/runs/apply.ts'
+import { settledState } from '../../src/main/runs/reopen.ts'
+import { undoRun } from '../../src/main/runs/restore.ts'
+import { ARRIVALS } from '../../src/main/snapshots/names.ts'
 import { workFolderOf } from '../../src/shared/log/state.ts'
-import { CLI, until } from '../support/scene.ts'
+import { until } from '../support/scene.ts'
 import { freeScene, put, sh, stagedFor, treeOf } from './trees.ts'
 
 const MANY_FILES = 'mkdir in; for n in $(seq 300); do echo "old $n" > in/$n; done'
@@ -15,7 +17,10 @@ const CHANGE_ALL = sh(
 /** Kills the command as soon as it has changed anything in `watched`. */
 async function killMidway(s, watched, ...args) {
   const { child, done } = s.launch(...args)
-  const watcher = fs.watch(path.join(s.folder, watched), () => child.kill('SIGKILL'))
+  const watcher = fs.watch(
+    path.join(s.folder, watched),
+    (_, name) => name !== ARRIVALS && child.kill('SIGKILL'),
+  )
   await done
   watcher.close()
 }
@@ -45,8 +50,13 @@ test.each([
   const { run } = await s.run()
   trees.push(s.tree())
   await killMidway(s, 'in', 'undo', run)
+  expect(await s.call('summary', { run })).toMatchObject({
+    partly: 'undone',
+    left: expect.stringMatching(/half undone/),
+  })
   expect((await undoRun(s.host, run, { toStep })).conflicts).toEqual([])
   expect(s.tree()).toEqual(trees[toStep])
+  expect((await s.call('summary', { run })).partly).toBeNull()
 })
 
 test('an apply that is killed half-way can be finished, and then undone', async () => {
@@ -55,6 +65,7 @@ test('an apply that is killed half-way can be finished, and then undone', async 
   const { run } = await s.run()
   const staged = treeOf(workFolderOf(await settledState(s.host, run)))
   await killMidway(s, 'in', 'apply', run)
+  expect((await s.call('summary', { run })).left).toMatch(/half applied/)
   await expect(s.call('deleteRun', { run })).rejects.toThrow(/--force/)
   expect((await applyRun(s.host, run, {})).conflicts).toEqual([])
   expect(s.tree()).toEqual(staged)
@@ -62,23 +73,15 @@ test('an apply that is killed half-way can be finished, and then undone', async 
   expect(s.tree()).toEqual(before)
 })
 
-const onSmallDisk = (folder, ...command) =>
-  spawnSync(
-    'unshare',
-    ['-Urm', 'sh', '-c', 'mount -t tmpfs -o size=6m tmpfs "$0" && exec "$@"', folder, ...command],
-    {
-      encoding: 'utf8',
-      timeout: 100_000,
-    },
-  )
-
-test('too little disk for the first snapshot is a refusal, with nothing started', async ({ skip }) => {
+test('a fork that is killed half-way can be tried again', async () => {
   const s = await freeScene({
-    setUp: 'head -c 12000000 /dev/urandom > scan.bin',
-    script: [put('a.txt', 'a')],
+    setUp: `${MANY_FILES}; mkdir ../fork node_modules; touch node_modules/a`,
+    script: [],
   })
-  skip(onSmallDisk(s.home, 'true').status !== 0, 'no tmpfs can be mounted here')
-  const { status, stderr } = onSmallDisk(s.home, process.execPath, CLI, 'run', s.taskFile)
-  expect(stderr).toMatch(/Undo needs a copy.*disk is full/)
-  expect([status, s.api.turns.length, s.exists('a.txt')]).toEqual([2, 0, false])
+  const { run } = await s.run()
+  const fork = ['fork', run, '--at-step', '0', '--folder', 'fork']
+  await killMidway(s, '../fork', ...fork)
+  expect(await s.cli(...fork)).toMatchObject({ code: 0 })
+  expect(treeOf(`${s.root}/fork`)).toEqual(s.tree())
+  expect((await s.cli(...fork)).stderr).toContain('not an empty folder')
 })

@@ -3,7 +3,8 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { decide } from '../../src/main/runs/control.ts'
-import { applyRun, undoRun } from '../../src/main/runs/restore.ts'
+import { applyRun } from '../../src/main/runs/apply.ts'
+import { undoRun } from '../../src/main/runs/restore.ts'
 import { MAX_KEPT_BYTES } from '../../src/shared/log/files.ts'
 import { call, times } from '../support/scene.ts'
 import { freeScene, names, put, sh, stagedFor } from './trees.ts'
@@ -107,10 +108,10 @@ test('a staged file that grew past the limit is applied, and so is a new depende
   expect([sizeOf(s, 'film.mov'), s.read('node_modules/lib.js')]).toEqual([MAX_KEPT_BYTES + 1, 'lib'])
 })
 
-test('a large file that has gone from the staged copy is a conflict, not a success', async () => {
+test('a large file that has gone from the staged copy is refused, with nothing changed', async () => {
   const s = await freeScene({ files: { 'film.mov': 'small' }, task: stagedFor(1), script: [sh(LARGE)] })
   const { run } = await s.run()
   s.shell('rm ../data/work/staged-*/film.mov')
-  expect(names((await applyRun(s.host, run, {})).conflicts)).toEqual(['film.mov'])
+  await expect(applyRun(s.host, run, {})).rejects.toThrow(/film.mov .*no copy/)
   expect(s.read('film.mov')).toBe('small')
 })

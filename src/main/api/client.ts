@@ -38,6 +38,17 @@ const FEATURES: [
   [MAINTENANCE_API, () => import('../maintenance/handlers.ts')],
 ]
 
+const TELL_OF_FOLDERS = new Set<Method>(['desk', 'runs', 'summary', 'report', 'exportRun'])
+
+/** A run whose folder is away or in use stays as it is, and says that its last changes are not known. */
+async function settleCrashes(host: Host): Promise<void> {
+  host.reader.sweep()
+  for (const run of host.store.runs.unsettled()) {
+    const { settledState } = await import('../runs/reopen.ts')
+    await Promise.allSettled([settledState(host, run)])
+  }
+}
+
 /** A run that this process holds. */
 export interface HeldRun {
   state: Readonly<RunState>
@@ -73,6 +84,7 @@ export class Client {
     if (!parsed.success) throw new Refusal(z.prettifyError(parsed.error))
     const host = this.#opened
     try {
+      if (TELL_OF_FOLDERS.has(method)) await settleCrashes(host)
       const handler = (await this.#handlersOf(method))[method]
       // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- each feature's handlers are typed by its methods
       return ((await handler?.(parsed.data as never)) ?? null) as Output<M>

@@ -2,7 +2,9 @@
 import { isAbsolute, relative, sep } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { Restoration } from '../../shared/log/files.ts'
-import { plural } from '../../shared/text/format.ts'
+import { KEPT_WORDS, type KeptVersion } from '../../shared/log/kept.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { formatBytes, plural } from '../../shared/text/format.ts'
 import { DONE, changeJson, changeLine, leftOutLine, leftOutOf, restorationText } from './change-wording.ts'
 import { addCommand, withClient } from './command.ts'
 import { watchInForeground } from './foreground.ts'
@@ -38,7 +40,11 @@ function showDiff({ run, changes, isStaged, ...found }: RunDiff, options: Output
     )
   }
   const leftOut = leftOutOf(found.leftOut)
-  if (options.json) return leftOut.forEach((entry) => emit({ what: 'left_out', ...entry }))
+  if (options.json) {
+    for (const entry of leftOut) emit({ what: 'left_out', ...entry })
+    for (const path of found.takenAway) emit({ what: 'taken_away', path })
+    return
+  }
   const waiting = isStaged ? ` \`nightdesk apply ${run}\` brings the staged ones over.` : ''
   say(
     [
@@ -49,8 +55,21 @@ function showDiff({ run, changes, isStaged, ...found }: RunDiff, options: Output
         'Snapshots left these out, so changes inside them are not shown and cannot be undone:',
         leftOut.map(leftOutLine),
       ),
+      ...section(
+        `These were taken from protected paths. \`nightdesk kept ${run}\` gives them back:`,
+        found.takenAway,
+      ),
     ].join('\n'),
   )
+}
+
+function listKept(versions: KeptVersion[], options: OutputOptions): void {
+  if (versions.length === 0 && !options.json) say('The run has replaced and removed nothing.')
+  for (const [index, { entry: _entry, ...version }] of versions.entries()) {
+    const { path, size, step, why } = version
+    const line = `${index + 1}. ${path} (${formatBytes(size)}), ${KEPT_WORDS[why]} at step ${step}`
+    print(options, { number: index + 1, ...version }, () => line)
+  }
 }
 
 function report(
@@ -117,13 +136,37 @@ export function addFileCommands(program: Command): void {
     program,
     'apply <run>',
     "Bring a staged run's changes over to its folder",
-    'A file that has changed since staging is left alone, and the exit code is then 3. If it is interrupted, run it again.',
+    'Your own edits to the copy go too. A file that has changed since staging is left alone, and the exit code is then 3. If it is interrupted, run it again.',
   )
     .option('--dry-run', 'list what would be done, and touch nothing')
     .action((name: string, options: RestoreOptions) =>
       withClient(async (client) => {
         const applied = await client.call('apply', { run: name, unseen: !options.dryRun })
         return report(applied, 'apply', options)
+      }),
+    )
+
+  addCommand(
+    program,
+    'kept <run>',
+    'List or restore the versions of files that were taken away',
+    'A restored version goes to its own path if that is free, or else beside it.',
+  )
+    .option('--restore <numbers...>', 'write these versions into the folder')
+    .action((run: string, options: OutputOptions & { restore?: string[] }) =>
+      withClient(async (client) => {
+        const versions = await client.call('kept', { run })
+        if (!options.restore) return listKept(versions, options)
+        const chosen = options.restore.map((number) => {
+          const version = versions[Number(number) - 1]
+          if (!version)
+            throw new Refusal(`There is no version ${number}. \`nightdesk kept ${run}\` lists them.`)
+          return version
+        })
+        for (const { path, hash } of chosen) {
+          const restored = await client.call('restoreKept', { run, path, hash })
+          print(options, { what: 'restored', ...restored }, () => `Restored ${restored.path}.`)
+        }
       }),
     )
 

@@ -53,7 +53,9 @@ async function runWatched(
 ): Promise<Result | undefined> {
   const inTurn = <Value>(snapshot: () => Promise<Value>): Promise<Value> =>
     watch === 'folder' ? loop.folderTurn(snapshot) : snapshot()
-  const finishWatching = watch && (await inTurn(() => loop.snapshots.begin(watch, call.step)))
+  const writer =
+    action.subject.kind !== 'opaque' ? 'command' : action.undo === 'by snapshot' ? 'server' : 'anything'
+  const finishWatching = watch && (await inTurn(() => loop.snapshots.begin(watch, call.step, writer)))
   let result: Result
   let putBack: string[] = []
   try {

@@ -5,6 +5,7 @@ import type { CheckResult } from '../../shared/task/checks.ts'
 import type { Item } from '../../shared/log/ledger.ts'
 import type { Picture } from '../../shared/log/messages.ts'
 import { type CallState, MAIN_LOOP, type RunState } from '../../shared/log/state.ts'
+import type { Writer } from '../guards/attribution.ts'
 import type { Pot } from '../guards/budget.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { Subject } from '../guards/subject.ts'
@@ -56,7 +57,7 @@ export interface Snapshots {
    * Takes the snapshot before a call, and returns the function that takes the one after. That one records
    * the changes, and returns the protected paths that it had to put back.
    */
-  begin(watch: Watch, step: number): Promise<() => Promise<string[]>>
+  begin(watch: Watch, step: number, writer?: Writer): Promise<() => Promise<string[]>>
   keepPicture(data: Uint8Array, mediaType: Picture['mediaType']): Picture
 }
 

@@ -19,6 +19,8 @@ export interface Disk {
   childrenOf(path: string): string[]
   /** Whether something that has no snapshot can be fetched from elsewhere. */
   canFetch(path: string): boolean
+  /** Whether finding nothing at a path means that the way has been cleared, rather than a conflict. */
+  mayFill(path: string): boolean
 }
 
 export interface Plan {
@@ -64,7 +66,7 @@ class Planner {
     const now = this.#disk.entryAt(path)
     const wanted = history[0]?.before ?? null
     if (isSame(now, wanted)) return
-    let reached = now
+    let reached = now ?? (this.#disk.mayFill(path) ? (history.at(-1)?.after ?? null) : null)
     for (const { before, after } of history.toReversed()) {
       if (!isSame(reached, after)) break
       reached = before
@@ -127,7 +129,7 @@ class Planner {
   #obstacle({ path, before, after }: FileChange, isRename: boolean): string | undefined {
     if (after?.kind === 'unkept' && !isRename && !this.#disk.canFetch(path))
       return `it was ${UNKEPT_WORDS[after.why]}, of which no copy is kept`
-    if (before?.kind === 'unkept' && !isRename && (before.why === 'large' || before.why === 'unreadable')) {
+    if (before?.kind === 'unkept' && !isRename && before.why !== 'dependencies' && before.why !== 'special') {
       return `it is ${UNKEPT_WORDS[before.why]}, of which no copy could be kept`
     }
     const inTheWay =

@@ -80,7 +80,6 @@ export function endingPage(state: RunState): Page | null {
   const doubts = flags
     .filter(({ kind }) => REVIEWED_FLAGS.includes(kind))
     .map(({ step, text }) => `Step ${step}: ${text}`)
-  if (summary.reason === 'verified' && state.unapplied) doubts.unshift(detail)
   if (!summary.ok || doubts.length === 0) return null
   const lines = [
     ...doubts.slice(0, 3),

@@ -2,6 +2,7 @@
 import type { Comparison } from '../../shared/api/review.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { type Entry, type FileChange, UNKEPT_WORDS, netChanges, withRenames } from '../../shared/log/files.ts'
+import { takenAway } from '../../shared/log/kept.ts'
 import { formatBytes, formatCount, formatList } from '../../shared/text/format.ts'
 import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
 import { preparePicture } from '../documents/picture.ts'
@@ -110,6 +111,7 @@ export function diffOf(store: Store, state: RunState, namesOnly = false): RunDif
     run: state.start.run,
     changes,
     leftOut: leftOut.filter(({ entry }) => entry?.kind === 'unkept'),
+    takenAway: takenAway(state).map(({ path }) => path),
     isStaged: unappliedChanges(state).length > 0,
   }
 }

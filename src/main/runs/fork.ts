@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { rename } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { Refusal } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
@@ -10,14 +11,14 @@ import type { Store } from '../store/store.ts'
 import { spellingsOf } from '../workspace/resolve-glob.ts'
 import { copyTree } from '../snapshots/copy.ts'
 import { treeOf } from '../snapshots/manifest.ts'
-import { childrenOf, onDisk } from '../snapshots/names.ts'
-import { Restorer } from '../snapshots/restorer.ts'
+import { ARRIVALS, onDisk } from '../snapshots/names.ts'
+import { Restorer, sweepArrivals } from '../snapshots/restorer.ts'
 import { Scanner, type Tree } from '../snapshots/scanner.ts'
-import { removeTree } from '../workspace/tree.ts'
+import { digest } from '../workspace/digest.ts'
+import { orMissing } from '../workspace/files.ts'
 import type { Host, LiveRun } from './host.ts'
 import { launch, newRunId } from './launch.ts'
-import { recordedJob, requireStep } from './reopen.ts'
-import { settledState } from './restore.ts'
+import { recordedJob, requireStep, settledState } from './reopen.ts'
 
 export interface ForkRequest {
   atStep: number
@@ -45,7 +46,7 @@ export function makeEmptyFolder(folder: string, notInside: string): string {
   return realpathSync.native(target)
 }
 
-/** Fills an empty folder from snapshots. What they leave out is copied from `original` as it is now. */
+/** Fills a folder from snapshots, or finishes doing so. What they leave out is copied from `original` as it is now. */
 export async function materialise(
   store: Store,
   run: string,
@@ -58,13 +59,18 @@ export async function materialise(
   const { unkept = [], kept = [] } = Object.groupBy(entries, ({ after }) =>
     after.kind === 'unkept' ? 'unkept' : 'kept',
   )
+  await sweepArrivals(folder, entries)
   for (const { path, after } of unkept) {
-    if (after.kind === 'unkept' && after.why === 'unreadable') continue
+    if ((after.kind === 'unkept' && after.why === 'unreadable') || existsSync(join(folder, path))) continue
+    const arrival = join(folder, ARRIVALS)
+    mkdirSync(join(arrival, path, '..'), { recursive: true })
+    await copyTree(original, arrival, path, (inner) => inner !== path && tree.has(inner))
     mkdirSync(join(folder, path, '..'), { recursive: true })
-    await copyTree(original, folder, path, (inner) => inner !== path && tree.has(inner))
+    await orMissing(rename(onDisk(arrival, path), onDisk(folder, path)))
   }
-  const existing = await restorer.plan(kept.map(({ path, after }) => ({ path, before: after, after: null })))
-  const [conflict] = (await restorer.carryOut(existing.changes)).conflicts
+  await sweepArrivals(folder, [])
+  const plan = await restorer.plan(kept.map(({ path, after }) => ({ path, before: after, after: null })))
+  const [conflict] = [...plan.conflicts, ...(await restorer.carryOut(plan.changes)).conflicts]
   if (conflict)
     throw new Refusal(`${conflict.path} could not be written in ${folder}, because ${conflict.why}.`)
 }
@@ -96,7 +102,10 @@ export async function forkRun(
   }
   const recorded = recordedJob(latest)
   const rulesFolder = existsSync(recorded.rulesFolder ?? '') ? recorded.rulesFolder : undefined
-  const folder = makeEmptyFolder(asked, recorded.task.folder)
+  // Stands for as long as the folder is being filled, so that a fork that was killed can be tried again.
+  const mark = join(store.home, 'leases', `${digest(parent, String(atStep), resolve(asked))}.fork`)
+  const isRetry = existsSync(mark) && existsSync(asked)
+  const folder = isRetry ? realpathSync.native(asked) : makeEmptyFolder(asked, recorded.task.folder)
   const own = { folder, staged: false }
   const run = newRunId()
 
@@ -105,16 +114,14 @@ export async function forkRun(
     run,
     { ...recorded, rulesFolder, task: { ...recorded.task, ...own } },
     async (launching) => {
-      launching.onRefusal(() =>
-        Promise.all(childrenOf(folder, '').map((path) => removeTree(onDisk(folder, path)))),
-      )
+      writeFileSync(mark, '')
       store.blobs.shareUses(parent, run)
       await materialise(store, run, treeOf(store.blobs, then), folder, workFolderOf(latest))
       const { redactor } = await launching.openPorts(folder)
       const text = note?.trim() && (await redactor.redact(note))
       const { v: _v, seq: _seq, hash: _hash, at: _at, workedMs: _worked, ...start } = latest.start
 
-      return store.db.transaction(() => {
+      const started = store.db.transaction(() => {
         const journal = StoredJournal.start(
           store,
           { ...start, run, trialOf: undefined, task: { ...start.task, ...own } },
@@ -125,6 +132,8 @@ export async function forkRun(
         if (text) journal.record({ type: 'note.added', text })
         return journal
       })
+      rmSync(mark)
+      return started
     },
   )
 }

@@ -4,6 +4,7 @@ import type { Handlers } from '../../shared/api/method.ts'
 import type { Host } from './host.ts'
 import type { Output } from '../../shared/api/api.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
+import { keptVersions } from '../../shared/log/kept.ts'
 import { decide, steerRun, stopRun } from './control.ts'
 import { readableSettings } from '../config/settings-file.ts'
 import { summaryOf, summaryOfCard } from '../../shared/views/summary.ts'
@@ -72,7 +73,7 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
     },
 
     async diff({ run, namesOnly }) {
-      const { settledState } = await import('./restore.ts')
+      const { settledState } = await import('./reopen.ts')
       const { diffOf } = await import('../review/compare.ts')
       return diffOf(store, await settledState(host, runs.find(run)), namesOnly)
     },
@@ -81,8 +82,16 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
       return undoRun(host, runs.find(run), { ...request, ...acting(request) })
     },
     async apply({ run, ...request }) {
-      const { applyRun } = await import('./restore.ts')
+      const { applyRun } = await import('./apply.ts')
       return applyRun(host, runs.find(run), acting(request))
+    },
+    async kept({ run }) {
+      const { settledState } = await import('./reopen.ts')
+      return keptVersions(await settledState(host, runs.find(run)))
+    },
+    async restoreKept({ run, ...version }) {
+      const { restoreKept } = await import('./kept.ts')
+      return restoreKept(host, runs.find(run), version)
     },
     async deleteRun({ run: name, force }) {
       const { refuseUnfinished } = await import('./restore.ts')

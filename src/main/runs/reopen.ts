@@ -4,7 +4,7 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { isSame } from '../../shared/log/files.ts'
 import { plural } from '../../shared/text/format.ts'
 import { replay } from '../../shared/log/reducer.ts'
-import { type RunState, openCalls, workFolderOf } from '../../shared/log/state.ts'
+import { type RunState, isUnsettled, openCalls, workFolderOf } from '../../shared/log/state.ts'
 import { loadTask } from '../tasks/task-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
 import { UNKNOWN_OUTCOME } from '../engine/record-call.ts'
@@ -48,12 +48,7 @@ export function requireStep({ steps }: RunState, step: number): void {
     throw new Refusal(`There is no step ${step}: the run has ${plural(steps.length, 'step')}.`)
 }
 
-export const isUnsettled = (state: RunState): boolean =>
-  state.restoring?.purpose === 'undo' ||
-  state.isChecking ||
-  [...state.loops.values()].flatMap(openCalls).some(({ started }) => started)
-
-/** The caller holds the lease. Whatever a crash left half recorded is looked up on disk and recorded first. */
+/** The caller holds the lease. Whatever a crash left half recorded is looked up on disk and recorded. The folder is only read. */
 export async function reopen({ store, clock }: Host, run: string): Promise<RunState> {
   const state = replay(store.log.events(run))
   if (!isUnsettled(state)) return state
@@ -64,16 +59,13 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
     const { changes } = state.restoring
     const scanner = new Scanner(workFolderOf(state), new BlobWriter(store.blobs, run))
     await scanner.scan(changes.map(({ path }) => path))
-    // On the way to being of another kind a path is briefly empty, and a new folder gets its mode last.
+    // On a full disk, or on the way to another kind, a path is briefly empty. A new folder gets its mode last.
     const made = changes.flatMap(({ path, before, after }) => {
       const now = scanner.entryAt(path)
-      const isOurs =
-        isSame(now, after) ||
-        (before?.kind !== after?.kind && !now) ||
-        (now?.kind === 'folder' && after?.kind === 'folder')
+      const isOurs = isSame(now, after) || !now || (now?.kind === 'folder' && after?.kind === 'folder')
       return isOurs && !isSame(now, before) ? [{ path, before, after: now }] : []
     })
-    journal.record({ type: 'files.changed', by: 'undo', changes: made })
+    journal.record({ type: 'files.changed', by: 'undo', changes: made, wasCutShort: true })
   }
 
   const { task, taskFile, checkScripts = [] } = state.start
@@ -120,4 +112,11 @@ export async function withEndedRun<Result>(
   } finally {
     lease.release()
   }
+}
+
+/** The run's state, with the changes of a call that was in flight at a crash. */
+export async function settledState(host: Host, run: string): Promise<RunState> {
+  const state = host.reader.state(run)
+  if (!state.ending || !isUnsettled(state) || host.store.leases.isHeld(run)) return state
+  return withEndedRun(host, run, (journal) => journal.state)
 }

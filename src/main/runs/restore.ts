@@ -1,4 +1,4 @@
-// Undo and apply: both plan against the folder as it is now, record their intent, then act.
+// Undo. Like apply, it plans against the folder as it is now, records its intent, then acts.
 import { isAbsolute, posix, relative } from 'node:path'
 import { Refusal } from '../../shared/text/errors.ts'
 import {
@@ -7,21 +7,19 @@ import {
   type Restoration,
   ancestorsOf,
   identityOf,
-  isLeftOutFolder,
   netChanges,
   withRenames,
 } from '../../shared/log/files.ts'
+import { takenAway } from '../../shared/log/kept.ts'
 import { type RunState, unappliedChanges, workFolderOf } from '../../shared/log/state.ts'
 import { digest } from '../workspace/digest.ts'
-import { type Plan, reversed } from '../guards/undo.ts'
+import type { Plan } from '../guards/undo.ts'
 import { BlobWriter } from '../store/blobs.ts'
-import type { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
-import { Restorer } from '../snapshots/restorer.ts'
+import { Restorer, sweepArrivals } from '../snapshots/restorer.ts'
 import { Scanner } from '../snapshots/scanner.ts'
-import { removeTree } from '../workspace/tree.ts'
 import type { Host } from './host.ts'
-import { isUnsettled, requireFolder, withEndedRun, requireStep } from './reopen.ts'
+import { requireFolder, requireStep, settledState, withEndedRun } from './reopen.ts'
 
 export interface Confirmation {
   dryRun?: boolean
@@ -35,31 +33,21 @@ export interface UndoRequest extends Confirmation {
   file?: string
 }
 
-function describe({ changes, conflicts }: Plan): Restoration {
+export function describe({ changes, conflicts }: Plan): Restoration {
   const lines = changes.map(({ path, before, after }) => [path, identityOf(before), identityOf(after)])
   return { changes: withRenames(changes), conflicts, binding: digest(JSON.stringify([lines, conflicts])) }
 }
 
-function restorerFor(store: Store, state: RunState, root: string, fetchFrom?: string): Restorer {
+export function restorerFor(store: Store, state: RunState, root: string, fetchFrom?: string): Restorer {
   requireFolder(root)
   return new Restorer(new Scanner(root, new BlobWriter(store.blobs, state.start.run)), store.blobs, fetchFrom)
 }
 
-async function execute(
-  journal: StoredJournal,
-  restorer: Restorer,
-  purpose: 'apply' | 'undo',
-  plan: Plan,
-  binding?: string,
-): Promise<Plan> {
-  if (binding && binding !== describe(plan).binding) {
+export function requireAsPreviewed(plan: Plan, binding?: string): void {
+  if (binding && binding !== describe(plan).binding)
     throw new Refusal(
       'The folder has changed since the preview, so nothing was done. Look at the new preview.',
     )
-  }
-  journal.record({ type: 'restore.started', purpose, changes: plan.changes })
-  const made = await restorer.carryOut(plan.changes)
-  return { changes: made.changes, conflicts: [...plan.conflicts, ...made.conflicts] }
 }
 
 /** A file under every name that it has had, or a folder with all that is in it. */
@@ -102,70 +90,24 @@ export function undoRun(host: Host, run: string, request: UndoRequest): Promise<
     if (state.restoring)
       throw new Refusal(`Applying this run was cut short. Finish it first, with \`nightdesk apply ${run}\`.`)
     const restorer = restorerFor(host.store, state, workFolderOf(state))
-    await restorer.sweep(state.changes)
     // What an apply had to leave out never reached the folder, so there is nothing of it to take back.
     const neverApplied = new Set(state.unapplied?.changes.map(({ path }) => path))
+    const latest = new Map(
+      state.changes.flatMap(({ path, after, by }) => (by === 'person' ? [] : [[path, after]])),
+    )
     const plan = await restorer.plan(
       changesToUndo(state, request).filter(({ path }) => !neverApplied.has(path)),
+      (path) => Boolean(latest.get(path)),
     )
-    if (request.dryRun || plan.changes.length === 0) return describe(plan)
-    const made = await execute(journal, restorer, 'undo', plan, request.binding)
-    journal.record({ type: 'files.changed', by: 'undo', changes: made.changes })
-    return describe(made)
+    if (request.dryRun) return describe(plan)
+    await sweepArrivals(workFolderOf(state), state.changes)
+    if (plan.changes.length === 0 && !state.isHalfUndone) return describe(plan)
+    requireAsPreviewed(plan, request.binding)
+    journal.record({ type: 'restore.started', purpose: 'undo', changes: plan.changes })
+    const { changes, conflicts } = await restorer.carryOut(plan.changes)
+    journal.record({ type: 'files.changed', by: 'undo', changes })
+    return describe({ changes, conflicts: [...plan.conflicts, ...conflicts] })
   })
-}
-
-/** The caller holds the lease. Running it again finishes an apply that a crash cut short. */
-export async function applyStaged(
-  store: Store,
-  journal: StoredJournal,
-  { dryRun, binding }: Confirmation = {},
-): Promise<Restoration> {
-  const { state } = journal
-  const copy = (state.staging ?? state.unapplied)?.folder
-  if (!copy) {
-    throw new Refusal(
-      state.start.task.staged
-        ? 'This run has been applied already.'
-        : 'This run was not staged: its changes are in the folder already.',
-    )
-  }
-  const restorer = restorerFor(store, state, state.start.task.folder, copy)
-  await restorer.sweep(state.restoring?.changes ?? [])
-  // A copy's dependency folders are not the real ones, so only a new one is brought over.
-  const wanted = unappliedChanges(state).filter(({ before }) => !isLeftOutFolder(before))
-  const emptied = new Set(
-    state.restoring?.changes
-      .filter(({ before, after }) => before?.kind !== after?.kind)
-      .map(({ path }) => path),
-  )
-  const steps = wanted.flatMap((change) =>
-    emptied.has(change.path)
-      ? [
-          { ...change, after: null },
-          { ...change, before: null },
-        ]
-      : [change],
-  )
-  const plan = await restorer.plan(steps.map(reversed).toReversed())
-  if (dryRun) return describe(plan)
-
-  const made = await execute(journal, restorer, 'apply', plan, binding)
-  const blocked = new Set(made.conflicts.map(({ path }) => path))
-  journal.record({ type: 'staging.applied', left: wanted.filter(({ path }) => blocked.has(path)) })
-  if (blocked.size === 0) await removeTree(copy)
-  return describe(made)
-}
-
-export function applyRun(host: Host, run: string, confirmation: Confirmation): Promise<Restoration> {
-  return withEndedRun(host, run, (journal) => applyStaged(host.store, journal, confirmation))
-}
-
-/** The run's state, with the changes of a call that was in flight at a crash. */
-export async function settledState(host: Host, run: string): Promise<RunState> {
-  const state = host.reader.state(run)
-  if (!state.ending || !isUnsettled(state) || host.store.leases.isHeld(run)) return state
-  return withEndedRun(host, run, (journal) => journal.state)
 }
 
 /** Deleting the run would lose staged changes, or leave a folder half changed with nothing to finish it from. */
@@ -178,5 +120,9 @@ export async function refuseUnfinished(host: Host, run: string): Promise<void> {
   if (state.ending && unappliedChanges(state).length > 0)
     throw new Refusal(
       `Run ${run} has staged changes that were never applied. Keep them with \`nightdesk apply ${run}\`, or add --force to lose them.`,
+    )
+  if (takenAway(state).length > 0)
+    throw new Refusal(
+      `Run ${run} holds the only copy of files that were taken from protected paths. See \`nightdesk kept ${run}\`, or add --force to lose them.`,
     )
 }

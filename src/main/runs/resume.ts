@@ -5,6 +5,9 @@ import { type RunState, workFolderOf } from '../../shared/log/state.ts'
 import { type NewLimits, newLimitsSchema } from '../../shared/task/task.ts'
 import { check } from '../config/problems.ts'
 import { NUDGES } from '../engine/prompt.ts'
+import { treeOf } from '../snapshots/manifest.ts'
+import { Scanner } from '../snapshots/scanner.ts'
+import { BlobWriter } from '../store/blobs.ts'
 import { StoredJournal } from '../store/journal.ts'
 import { checkNote } from './control.ts'
 import type { Host, LiveRun } from './host.ts'
@@ -70,6 +73,10 @@ export function resumeRun(host: Host, run: string, request: ResumeRequest = {}):
     const text = note && (await redactor.redact(note))
     const news = newsFor(state, Boolean(text))
 
+    const scanner = copy && new Scanner(copy, new BlobWriter(store.blobs, run), treeOf(store.blobs, state))
+    // What changed before this copy was made is no edit to the copy.
+    const earlier = scanner ? await scanner.scan('folder') : []
+
     const journal = new StoredJournal(store, state, launching.startClock(state.workedMs))
     store.db.transaction(() => {
       // An ending that could not be stored at the time, on a full disk, goes in first.
@@ -78,6 +85,7 @@ export function resumeRun(host: Host, run: string, request: ResumeRequest = {}):
       store.mailbox.dropStops(run)
       store.runs.setDismissed(run, false)
       journal.record({ type: 'run.resumed', limits })
+      if (earlier.length > 0) journal.record({ type: 'files.changed', by: 'person', changes: earlier })
       if (copy) journal.record({ type: 'staging.started', folder: copy })
       for (const loop of state.loops.keys())
         for (const nudge of news)

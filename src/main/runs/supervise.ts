@@ -17,7 +17,7 @@ import type { Host, LiveRun } from './host.ts'
 import { Pager } from '../paging/pager.ts'
 import { queueEnding } from '../paging/routes.ts'
 import { assumeEnding } from '../store/reader.ts'
-import { applyStaged } from './restore.ts'
+import { applyStaged } from './apply.ts'
 import { someOf } from '../../shared/views/account.ts'
 
 export interface Launch {
@@ -52,16 +52,11 @@ export function supervise(host: Host, launch: Launch): LiveRun {
   async function work(): Promise<Summary> {
     // Lets the caller start listening before the first event.
     await new Promise(setImmediate)
-    let ending = await runToEnding({
-      ...ports,
-      journal,
-      snapshots,
-      evidence: evidenceFor(host.store),
-      timer,
-      operator,
-      halter,
-      clock: host.clock,
-    }).catch((error: unknown) => errorEnding(host.store, error))
+    const own = { journal, snapshots, evidence: evidenceFor(host.store), timer, operator, halter }
+    let ending = await snapshots
+      .tidy()
+      .then(() => runToEnding({ ...ports, ...own, clock: host.clock }))
+      .catch((error: unknown) => errorEnding(host.store, error))
     halter.halt(ending)
     operator.close()
     await ports.close()
@@ -106,15 +101,17 @@ function recordEnding({ store, clock }: Host, journal: StoredJournal, ending: En
 async function applyVerified(host: Host, journal: StoredJournal, ending: Ending): Promise<Ending> {
   try {
     const { conflicts } = await applyStaged(host.store, journal)
-    const outcome =
-      conflicts.length > 0
-        ? `the staged changes were applied, except to ${someOf(conflicts.map(({ path }) => path))}, which had changed meanwhile`
-        : 'the staged changes were applied'
-    return { ...ending, detail: `${ending.detail.replace(/\.$/, '')}; ${outcome}.` }
+    const [first] = conflicts
+    if (!first)
+      return { ...ending, detail: `${ending.detail.replace(/\.$/, '')}; the staged changes were applied.` }
+    return {
+      reason: 'error',
+      detail: `The checks passed in the staged copy, but ${someOf(conflicts.map(({ path }) => path))} could not be applied, because ${first.why}. Clear the way, then \`apply\`.`,
+    }
   } catch (error) {
     return {
       reason: 'error',
-      detail: `The checks passed, but applying the staged changes failed, and \`apply\` can finish it: ${explainFailure(error)}`,
+      detail: `The checks passed, but the staged changes could not be applied, and wait for \`apply\`: ${explainFailure(error)}`,
     }
   }
 }

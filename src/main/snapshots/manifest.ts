@@ -5,7 +5,7 @@ import type { BodyOf } from '../../shared/log/events.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import type { BlobWriter, Blobs } from '../store/blobs.ts'
 import { fromJson } from '../store/database.ts'
-import type { Scanner, Sighting, Tree } from './scanner.ts'
+import { type Scanner, type Sighting, type Tree, applyChanges } from './scanner.ts'
 
 const MAX_LISTED_LEFT_OUT = 100
 
@@ -13,7 +13,7 @@ export async function firstSnapshot(
   scanner: Scanner,
   blobs: BlobWriter,
 ): Promise<BodyOf<'run.started'>['snapshot']> {
-  await scanner.scan('folder')
+  await scanner.scan('folder', { withoutRoom: 'fail' })
   const listing = [...scanner.tree]
   const manifest = blobs.add(await promisify(gzip)(JSON.stringify(listing), { level: 1 }))
   blobs.flush()
@@ -27,16 +27,11 @@ export async function firstSnapshot(
   }
 }
 
-export function firstTree(blobs: Blobs, { start }: RunState): Tree {
+export function firstTree(blobs: Blobs, { start }: Pick<RunState, 'start'>): Tree {
   return new Map(fromJson<[string, Sighting][]>(gunzipSync(blobs.read(start.snapshot.manifest)).toString()))
 }
 
 /** The folder as it was last seen at this point of the log. */
-export function treeOf(blobs: Blobs, state: RunState): Tree {
-  const tree = firstTree(blobs, state)
-  for (const { path, after } of state.changes) {
-    if (after) tree.set(path, { entry: after })
-    else tree.delete(path)
-  }
-  return tree
+export function treeOf(blobs: Blobs, state: Pick<RunState, 'start' | 'changes'>): Tree {
+  return applyChanges(firstTree(blobs, state), state.changes)
 }

@@ -28,6 +28,9 @@ export const onDisk = (root: string, path: string): string | Buffer =>
 
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')))
 
+/** Where files are written before they are moved into place. It is no part of the folder. */
+export const ARRIVALS = '.nightdesk-restoring.tmp'
+
 /** The relative paths of what is directly in a folder; `''` is the root. */
 export function childrenOf(root: string, folder: string): string[] {
   const prefix = folder && `${folder}/`
@@ -35,5 +38,5 @@ export function childrenOf(root: string, folder: string): string[] {
   // A buffer for each name costs more than the listing itself, so bytes are asked for only where needed.
   const names = readdirSync(place)
   const exact = names.some((name) => DOUBTFUL.test(name)) ? readdirSync(place, 'buffer').map(nameFrom) : names
-  return exact.map((name) => prefix + name)
+  return exact.filter((name) => name !== ARRIVALS).map((name) => prefix + name)
 }

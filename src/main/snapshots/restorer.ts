@@ -1,7 +1,9 @@
 // Makes planned changes on disk. Each file arrives by a rename, and nothing is removed until everything
-// else is in place, so a crash leaves every path as it was or as it should be.
+// else is in place, so a crash leaves every path as it was or as it should be. Only an undo on a full disk
+// removes first, and only what the snapshots hold.
+import { randomUUID } from 'node:crypto'
 import { chmod, chown, lstat, mkdir, rename, rmdir, symlink, unlink, utimes } from 'node:fs/promises'
-import { messageOf } from '../../shared/text/errors.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import {
   type Conflict,
   type DescribedChange,
@@ -12,20 +14,34 @@ import {
   isSame,
   withRenames,
 } from '../../shared/log/files.ts'
+import type { PathTest } from '../guards/glob.ts'
 import { type Plan, planUndo } from '../guards/undo.ts'
 import { type Blobs, syncFile } from '../store/blobs.ts'
+import { isFull } from '../store/database.ts'
 import { orMissing, systemCause } from '../workspace/files.ts'
 import { removeTree } from '../workspace/tree.ts'
 import { copyTree } from './copy.ts'
-import { bytesOf, childrenOf, onDisk, parentOf } from './names.ts'
+import { ARRIVALS, bytesOf, childrenOf, onDisk, parentOf } from './names.ts'
 import type { Scanner } from './scanner.ts'
 
 const OWNER_ALL = 0o700
 
-/** One name will do, since entries arrive one at a time, and it lets `sweep` find what a crash left. */
-const arrivalIn = (folder: string): string => `${folder && `${folder}/`}.nightdesk-restoring.tmp`
+const causeOf = (error: unknown): string => systemCause(error) ?? messageOf(error)
+const needsWriting = (entry: Entry): boolean =>
+  entry.kind !== 'folder' && !(entry.kind === 'unkept' && entry.why === 'special')
+
+const arrivalsIn = (folder: string): string => `${folder && `${folder}/`}${ARRIVALS}`
 const foldersOf = (changes: readonly FileChange[]): Set<string> =>
   new Set(changes.map(({ path }) => parentOf(path)))
+
+/** Removes the half-written entries that a crash may have left near these paths. */
+export async function sweepArrivals(root: string, changes: readonly FileChange[]): Promise<void> {
+  const isReal = async (folder: string) => (await orMissing(lstat(onDisk(root, folder))))?.isDirectory()
+  const reached = new Set([''])
+  for (const folder of new Set(changes.flatMap(({ path }) => ancestorsOf(path))))
+    if (reached.has(parentOf(folder)) && (await isReal(folder).catch(() => false))) reached.add(folder)
+  for (const folder of reached) await Promise.allSettled([removeTree(onDisk(root, arrivalsIn(folder)))])
+}
 
 export class Restorer {
   readonly #scanner: Scanner
@@ -36,6 +52,11 @@ export class Restorer {
   readonly #modes = new Map<string, number>()
   readonly #pendingRemovals = new Map<string, FileChange>()
   readonly #conflicts: Conflict[] = []
+  /** Where the entry for a path has been written, ready to be moved in. */
+  readonly #arrived = new Map<string, string>()
+  /** Paths that were cleared to make way for their own new entry. */
+  readonly #emptied = new Set<string>()
+  readonly #arrivalFolders = new Set<string>()
 
   /** `fetchFrom` is a folder that has what snapshots leave out, at the same paths. */
   constructor(scanner: Scanner, blobs: Blobs, fetchFrom?: string) {
@@ -45,47 +66,100 @@ export class Restorer {
     this.#root = scanner.root
   }
 
-  /** Removes the half-written entry that a crash may have left beside one of these paths. */
-  async sweep(changes: readonly FileChange[]): Promise<void> {
-    const folders = [...foldersOf(changes)].filter(Boolean)
-    await this.#scanner.scan(folders)
-    for (const folder of ['', ...folders.filter((path) => isFolder(this.#scanner.entryAt(path)))])
-      await Promise.allSettled([removeTree(onDisk(this.#root, arrivalIn(folder)))])
-  }
-
-  async plan(records: readonly FileChange[]): Promise<Plan> {
+  async plan(records: readonly FileChange[], mayFill: PathTest = () => false): Promise<Plan> {
     await this.#scanner.scan(records.map(({ path }) => path))
     return planUndo(records, {
       entryAt: (path) => this.#scanner.entryAt(path),
       childrenOf: (path) => childrenOf(this.#root, path),
       canFetch: () => this.#fetchFrom !== undefined,
+      mayFill,
     })
   }
 
-  /** Returns what was really done. One path that fails is a conflict, and does not stop the others. */
+  /** Writes every new entry beside its place. If one cannot be written, it throws with the folder as it was. */
+  async prepare(changes: FileChange[]): Promise<void> {
+    for (const { path, from, after } of withRenames(changes)) {
+      if (from || !after || !needsWriting(after)) continue
+      try {
+        await this.#prepare(path, after)
+      } catch (error) {
+        await this.#tidy()
+        throw new Refusal(`${path} could not be written, because ${causeOf(error)}. Nothing was changed.`)
+      }
+    }
+  }
+
+  /**
+   * Returns what was really done. One path that fails is a conflict, and does not stop the others, but after
+   * `prepare` it stops the removals.
+   */
   async carryOut(changes: FileChange[]): Promise<Plan> {
+    const isPrepared = this.#arrived.size > 0
     for (const change of changes) if (!change.after) this.#pendingRemovals.set(change.path, change)
-    for (const change of withRenames(changes)) {
-      const isPlaced = !change.after || (await this.#attempt(change.path, () => this.#put(change)))
+    const described = withRenames(changes)
+    const sources = new Set(described.flatMap(({ from }) => (from ? [from, ...ancestorsOf(from)] : [])))
+    const place = (change: DescribedChange): Promise<void> =>
+      this.#put(change).catch((error: unknown) => {
+        if (isPrepared || !isFull(error)) throw error
+        return this.#putWithoutRoom(change, sources)
+      })
+    for (const change of described) {
+      const isPlaced = !change.after || (await this.#attempt(change.path, () => place(change)))
       if (!isPlaced && change.from) this.#pendingRemovals.delete(change.from)
     }
-    for (const change of [...this.#pendingRemovals.values()].toReversed())
-      await this.#attempt(change.path, () => this.#remove(change))
-    for (const [path, mode] of [...this.#modes].toSorted(([a], [b]) => (a < b ? 1 : -1))) {
-      await this.#attempt(path, () => orMissing(chmod(onDisk(this.#root, path), mode)))
+    await this.#clearArrivals()
+    const [failed] = isPrepared ? this.#conflicts : []
+    for (const change of [...this.#pendingRemovals.values()].toReversed()) {
+      if (failed) this.#conflicts.push({ path: change.path, why: `${failed.path} had to be written first` })
+      else await this.#attempt(change.path, () => this.#remove(change))
     }
+    await this.#tidy()
     // The log is about to say that this is done. Not every system can sync a folder.
     for (const folder of foldersOf(changes))
       await Promise.allSettled([syncFile(onDisk(this.#root, `${folder}/.`))])
 
     await this.#scanner.scan(changes.map(({ path }) => path))
-    const isOurs = ({ path, after }: FileChange): boolean =>
-      !this.#conflicts.some((conflict) => conflict.path === path) ||
-      isSame(this.#scanner.entryAt(path), after)
-    const made = changes
-      .filter(isOurs)
-      .map(({ path, before }) => ({ path, before, after: this.#scanner.entryAt(path) }))
+    // What a person has saved there since is theirs, and must not be recorded as this change.
+    const failedAt = new Set(this.#conflicts.map(({ path }) => path))
+    const made = changes.flatMap(({ path, before, after }) => {
+      const now = this.#scanner.entryAt(path)
+      if (this.#emptied.has(path) && failedAt.has(path)) return [{ path, before, after: null }]
+      if (failedAt.has(path) && !isSame(now, after)) return []
+      // Some disks have no modes.
+      const isAsMade =
+        now?.kind === after?.kind &&
+        (now?.kind !== 'file' || after?.kind !== 'file' || now.hash === after.hash)
+      return [{ path, before, after: isAsMade ? now : after }]
+    })
     return { changes: made.filter(({ before, after }) => !isSame(before, after)), conflicts: this.#conflicts }
+  }
+
+  async #clearArrivals(): Promise<void> {
+    for (const folder of this.#arrivalFolders)
+      await Promise.allSettled([removeTree(onDisk(this.#root, folder))])
+    this.#arrivalFolders.clear()
+  }
+
+  async #tidy(): Promise<void> {
+    await this.#clearArrivals()
+    for (const [path, mode] of [...this.#modes].toSorted(([a], [b]) => (a < b ? 1 : -1)))
+      await this.#attempt(path, () => orMissing(chmod(onDisk(this.#root, path), mode)))
+  }
+
+  /** Makes room with what is due to go anyway, and at last with the very file that is being replaced. */
+  async #putWithoutRoom(change: DescribedChange, keeping: Set<string>): Promise<void> {
+    for (const removal of [...this.#pendingRemovals.values()].toReversed())
+      if (!keeping.has(removal.path) && !isFolder(removal.before))
+        await this.#attempt(removal.path, () => this.#remove(removal))
+    const { path, before, after, from } = change
+    try {
+      await this.#put(this.#emptied.has(path) ? { ...change, before: null } : change)
+    } catch (error) {
+      const freesEnough = before?.kind === 'file' && after?.kind === 'file' && before.size >= after.size
+      if (!isFull(error) || from || !freesEnough) throw error
+      await this.#clear(path, before)
+      await this.#put({ ...change, before: null })
+    }
   }
 
   async #attempt(path: string, work: () => Promise<unknown>): Promise<boolean> {
@@ -93,7 +167,7 @@ export class Restorer {
       await work()
       return true
     } catch (error) {
-      this.#conflicts.push({ path, why: systemCause(error) ?? messageOf(error) })
+      this.#conflicts.push({ path, why: causeOf(error) })
       return false
     }
   }
@@ -132,25 +206,32 @@ export class Restorer {
       await this.#expect(from, after)
       await rename(onDisk(this.#root, from), target)
       this.#pendingRemovals.delete(from)
-    } else if (after.kind !== 'unkept') {
-      await this.#arrive(path, isOtherKind ? null : before, (arrival) => this.#write(path, after, arrival))
-    } else if (after.why !== 'special') {
-      await this.#arrive(path, isOtherKind ? null : before, (arrival) => this.#fetch(path, arrival))
+    } else if (needsWriting(after)) {
+      const arrival = this.#arrived.get(path) ?? (await this.#prepare(path, after))
+      this.#arrived.delete(path)
+      // Writing and syncing take long enough for a person to save the file meanwhile.
+      await this.#expect(path, isOtherKind ? null : before)
+      await rename(onDisk(this.#root, arrival), target)
     }
   }
 
-  /** Has `make` put the entry beside its place, then moves it in. */
-  async #arrive(path: string, before: Entry | null, make: (arrival: string) => Promise<void>): Promise<void> {
-    const arrival = arrivalIn(parentOf(path))
+  /** In the nearest folder that exists, which is on the same disk as the entry's place. */
+  async #prepare(path: string, entry: Entry): Promise<string> {
+    const near = ancestorsOf(path).findLast((folder) => isFolder(this.#scanner.entryAt(folder))) ?? ''
+    const folder = arrivalsIn(near)
+    const arrival = `${folder}/${randomUUID()}`
+    await this.#unlock(near)
+    this.#arrivalFolders.add(folder)
     try {
-      await removeTree(onDisk(this.#root, arrival))
-      await make(arrival)
-      // Writing and syncing take long enough for a person to save the file meanwhile.
-      await this.#expect(path, before)
-      await rename(onDisk(this.#root, arrival), onDisk(this.#root, path))
-    } finally {
-      await removeTree(onDisk(this.#root, arrival))
+      await mkdir(onDisk(this.#root, folder), { recursive: true })
+      if (entry.kind === 'file' || entry.kind === 'link') await this.#write(path, entry, arrival)
+      else await this.#fetch(path, arrival)
+    } catch (error) {
+      await Promise.allSettled([removeTree(onDisk(this.#root, arrival))])
+      throw error
     }
+    this.#arrived.set(path, arrival)
+    return arrival
   }
 
   async #fetch(path: string, arrival: string): Promise<void> {
@@ -170,7 +251,8 @@ export class Restorer {
     await this.#blobs.copyTo(entry.hash, temporary)
     await syncFile(temporary)
     const owner =
-      (await orMissing(lstat(onDisk(this.#root, path)))) ?? (await lstat(onDisk(this.#root, parentOf(path))))
+      (await orMissing(lstat(onDisk(this.#root, path)))) ??
+      (await lstat(onDisk(this.#root, parentOf(parentOf(arrival)))))
     // Only root may give a file away, and some disks have neither owners nor modes.
     await Promise.allSettled([chown(temporary, owner.uid, owner.gid)])
     await Promise.allSettled([
@@ -179,10 +261,10 @@ export class Restorer {
     ])
   }
 
-  /** Makes way for an entry of another kind. */
   async #clear(path: string, before: Entry): Promise<void> {
     const inside = [...this.#pendingRemovals.values()].filter((change) => change.path.startsWith(`${path}/`))
     for (const change of [{ path, before, after: null }, ...inside].toReversed()) await this.#remove(change)
+    this.#emptied.add(path)
   }
 
   async #remove({ path, before }: FileChange): Promise<void> {

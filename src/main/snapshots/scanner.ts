@@ -25,7 +25,8 @@ import {
   isSame,
 } from '../../shared/log/files.ts'
 import type { PathTest } from '../guards/glob.ts'
-import { type BlobWriter, MAX_ROW_BYTES } from '../store/blobs.ts'
+import { type BlobWriter, MAX_ROW_BYTES, hashFile } from '../store/blobs.ts'
+import { isFull } from '../store/database.ts'
 import { isMissing } from '../workspace/files.ts'
 import { Pace } from '../workspace/pace.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
@@ -71,10 +72,20 @@ function sampleId(file: string | Buffer, { size, mtimeMs }: Stats): string {
   return `${size}-${Math.round(mtimeMs)}-${createHash('sha256').update(sample).digest('hex').slice(0, 16)}`
 }
 
+export function applyChanges(tree: Tree, changes: readonly FileChange[]): Tree {
+  for (const { path, after } of changes) {
+    if (after) tree.set(path, { entry: after })
+    else tree.delete(path)
+  }
+  return tree
+}
+
 export interface ScanOptions {
   signal?: AbortSignal
-  /** Copies a `.git` that was not there before, so that it can be taken away without loss. */
-  entersNewRepositories?: boolean
+  /** The new dependency folders that are copied after all, so that they can be taken away without loss. */
+  enters?: PathTest
+  /** `fail` throws if the store has no room. Otherwise each file that does not fit is noted as such. */
+  withoutRoom?: 'fail' | 'note'
   /** Collects the files that were written again with the same content. */
   rewritten?: string[]
 }
@@ -96,8 +107,24 @@ export class Scanner {
     return this.tree.get(path)?.entry ?? null
   }
 
+  /** A scanner of the same folder. What it happens to see stays news to this one. */
+  apart(): Scanner {
+    return new Scanner(this.root, this.#blobs, new Map(this.tree), this.#isPrivate)
+  }
+
   /** Parents come before what is in them. `tree` is updated only by a scan that completes. */
   async scan(watch: Watch, options: ScanOptions = {}): Promise<FileChange[]> {
+    try {
+      return await this.#scan(watch, options)
+    } catch (error) {
+      if (options.withoutRoom || !isFull(error)) throw error
+      // Files are stored in batches, so finding those that do not fit takes a slower pass.
+      this.#blobs.discard()
+      return this.#scan(watch, { ...options, withoutRoom: 'note' })
+    }
+  }
+
+  async #scan(watch: Watch, options: ScanOptions): Promise<FileChange[]> {
     const pace = new Pace(options.signal ?? new AbortController().signal)
     const seen = new Map<string, Sighting | undefined>()
     const rest = watch === 'folder' ? await this.#walk(seen, pace, options) : watch
@@ -194,7 +221,6 @@ export class Scanner {
 
   async #read(path: string, stats: Stats, options: ScanOptions): Promise<Entry> {
     const file = onDisk(this.root, path)
-    const { size, mtimeMs } = stats
     const mode = stats.mode & 0o7777
     if (stats.isSymbolicLink()) return { kind: 'link', target: nameFrom(readlinkSync(file, 'buffer')) }
     if (stats.isDirectory()) {
@@ -203,17 +229,29 @@ export class Scanner {
         : { kind: 'folder', mode }
     }
     if (!stats.isFile()) return { kind: 'unkept', why: 'special', id: `special-${stats.ino}` }
-    if (size > MAX_KEPT_BYTES) return { kind: 'unkept', why: 'large', id: sampleId(file, stats) }
-    if (size > MAX_ROW_BYTES) return { kind: 'file', ...(await this.#blobs.addFile(file)), mode, mtimeMs }
-    const bytes = withFile(file, (descriptor) => readFileSync(descriptor))
-    return { kind: 'file', hash: this.#blobs.add(bytes), size: bytes.length, mode, mtimeMs }
+    if (stats.size > MAX_KEPT_BYTES) return { kind: 'unkept', why: 'large', id: sampleId(file, stats) }
+    try {
+      const content = await this.#keep(file, stats.size)
+      if (options.withoutRoom === 'note') this.#blobs.flush()
+      return { kind: 'file', ...content, mode, mtimeMs: stats.mtimeMs }
+    } catch (error) {
+      if (options.withoutRoom !== 'note' || !isFull(error)) throw error
+      this.#blobs.discard()
+      return { kind: 'unkept', why: 'no_room', id: `${(await hashFile(file)).hash} ${mode}` }
+    }
   }
 
-  #leavesOut(path: string, { entersNewRepositories }: ScanOptions): boolean {
+  async #keep(file: string | Buffer, size: number): Promise<{ hash: string; size: number }> {
+    if (size > MAX_ROW_BYTES) return this.#blobs.addFile(file)
+    const bytes = withFile(file, (descriptor) => readFileSync(descriptor))
+    return { hash: this.#blobs.add(bytes), size: bytes.length }
+  }
+
+  #leavesOut(path: string, { enters }: ScanOptions): boolean {
     const name = basename(path)
     if (!DEPENDENCY_FOLDERS.has(name)) return false
     const known = this.entryAt(path)
     if (known?.kind === 'folder') return false
-    return !(name === '.git' && entersNewRepositories && !known)
+    return Boolean(known) || !enters?.(path)
   }
 }

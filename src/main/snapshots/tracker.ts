@@ -3,29 +3,38 @@ import { lstatSync } from 'node:fs'
 import pLimit from 'p-limit'
 import type { Watch } from '../../shared/log/events.ts'
 import {
+  type Entry,
   type FileChange,
   MAX_KEPT_BYTES,
   UNKEPT_WORDS,
   ancestorsOf,
-  isLeftOutFolder,
 } from '../../shared/log/files.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { formatList } from '../../shared/text/format.ts'
 import type { Picture } from '../../shared/log/messages.ts'
 import { type CallState, workFolderOf } from '../../shared/log/state.ts'
 import type { Journal, Snapshots } from '../engine/ports.ts'
+import { type Writer, attribute } from '../guards/attribution.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { Subject } from '../guards/subject.ts'
 import { BlobWriter } from '../store/blobs.ts'
 import type { Store } from '../store/store.ts'
-import { removeTree } from '../workspace/tree.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import { treeOf } from './manifest.ts'
 import { onDisk } from './names.ts'
 import { Pulse } from './pulse.ts'
-import { Restorer } from './restorer.ts'
-import { Scanner } from './scanner.ts'
+import { Restorer, sweepArrivals } from './restorer.ts'
+import { Scanner, applyChanges } from './scanner.ts'
 
 const MAX_NAMED = 5
+
+const lackedRoom = (entry: Entry | null): boolean => entry?.kind === 'unkept' && entry.why === 'no_room'
+
+interface Watched {
+  step: number
+  watch: Watch
+  writer: Writer
+}
 
 export class Tracker implements Snapshots {
   readonly #store: Store
@@ -34,7 +43,7 @@ export class Tracker implements Snapshots {
   readonly #blobs: BlobWriter
   readonly #pulse: Pulse
   /** Calls in flight. A change found meanwhile is theirs, not a person's. */
-  readonly #running = new Set<{ step: number; watch: Watch }>()
+  readonly #running = new Set<Watched>()
   #loaded: Scanner | undefined
   readonly #inTurn = pLimit(1)
 
@@ -76,10 +85,14 @@ export class Tracker implements Snapshots {
     if (!watch || isRename) return undefined
     const isLarge = (path: string): boolean =>
       (lstatSync(onDisk(this.#scanner.root, path), { throwIfNoEntry: false })?.size ?? 0) > MAX_KEPT_BYTES
-    if (watch !== 'folder')
-      return watch.some(isLarge)
-        ? `This is ${UNKEPT_WORDS.large}, of which no copy is kept, so it cannot be undone.`
+    if (watch !== 'folder') {
+      const why = watch.some(isLarge)
+        ? 'large'
+        : watch.some((path) => lackedRoom(this.#scanner.entryAt(path))) && 'no_room'
+      return why
+        ? `This is ${UNKEPT_WORDS[why]}, of which no copy is kept, so it cannot be undone.`
         : undefined
+    }
     const leftOut = [...this.#scanner.tree].flatMap(([path, { entry }]) =>
       entry.kind === 'unkept' && !this.#permissions.isReadOnly(path) ? [path] : [],
     )
@@ -91,41 +104,46 @@ export class Tracker implements Snapshots {
     return `Changes to ${formatList(named)} cannot be undone, because no copy is kept. Other changes in the folder can.`
   }
 
-  async begin(watch: Watch, step: number): Promise<() => Promise<string[]>> {
-    const call = { step, watch }
+  async begin(watch: Watch, step: number, writer: Writer = 'command'): Promise<() => Promise<string[]>> {
+    const call = { step, watch, writer }
     await this.#inTurn(async () => {
-      const changes = await this.#scanner.scan(watch)
       const others = [...this.#running]
       const culprit =
         others.find((other) => other.watch === 'folder') ?? (watch === 'folder' ? others[0] : undefined)
-      if (culprit) await this.#recordRuns(changes, culprit.step)
-      else if (changes.length > 0) this.#journal.record({ type: 'files.changed', by: 'person', changes })
+      if (culprit) await this.#afterCall(watch, culprit.step)
+      else this.#recordUnwatched(await this.#scanner.scan(watch))
       this.#running.add(call)
     })
     const stopPulse = watch === 'folder' ? this.#pulse.start() : undefined
     return () =>
       this.#inTurn(async () => {
         stopPulse?.()
-        const rewritten: string[] = []
-        const changes = await this.#scanner.scan(watch, { entersNewRepositories: true, rewritten })
-        return this.#recordRuns(changes, step, rewritten).finally(() => this.#running.delete(call))
+        return this.#afterCall(watch, step, []).finally(() => this.#running.delete(call))
       })
   }
 
-  /** Finds what a call that was in flight at a crash had changed. */
+  /** Finds what a call that was in flight at a crash had changed. It only looks. */
   async recover({ watch, step }: Pick<CallState, 'watch' | 'step'>): Promise<void> {
     if (!watch) return
+    const hasServers = Object.keys(this.#journal.state.start.task.mcpServers).length > 0
+    const call: Watched = { step, watch, writer: hasServers ? 'anything' : 'command' }
     const aliveUntil = watch === 'folder' ? this.#pulse.aliveUntil() : Infinity
-    const changes = await this.#scanner.scan(watch, { entersNewRepositories: true })
     const isLater = ({ path, after }: FileChange): boolean =>
       after !== null &&
       after.kind !== 'folder' &&
-      lstatSync(onDisk(this.#scanner.root, path)).ctimeMs > aliveUntil
-    const { run = [], person } = Object.groupBy(changes, (change) => (isLater(change) ? 'person' : 'run'))
-    const call = { step, watch }
+      (lstatSync(onDisk(this.#scanner.root, path), { throwIfNoEntry: false })?.ctimeMs ?? Infinity) >
+        aliveUntil
     this.#running.add(call)
-    await this.#recordRuns(run, step).finally(() => this.#running.delete(call))
-    if (person) this.#journal.record({ type: 'files.changed', by: 'person', changes: person })
+    await this.#record(watch, step, { isLater }).finally(() => this.#running.delete(call))
+  }
+
+  /** Before a run goes on after a crash: puts back what it had no right to change. */
+  async tidy(): Promise<void> {
+    const { changes, steps, trespasses } = this.#journal.state
+    const undone = changes.filter(({ by }) => by === 'undo')
+    if (undone.length > 0) await sweepArrivals(this.#scanner.root, undone)
+    if (trespasses.size > 0) this.#recordUnwatched(await this.#scanner.scan([...trespasses.keys()]))
+    await this.#putBack(steps.length || 1)
   }
 
   keepPicture(data: Uint8Array, mediaType: Picture['mediaType']): Picture {
@@ -138,37 +156,69 @@ export class Tracker implements Snapshots {
     return this.#pulse.forget()
   }
 
-  /** Records the run's changes, then takes back any to what it may not change, and returns those paths. */
-  async #recordRuns(changes: FileChange[], inStep: number, rewritten: string[] = []): Promise<string[]> {
-    if (changes.length + rewritten.length === 0) return []
-    this.#journal.record({
-      type: 'files.changed',
-      by: 'run',
-      inStep,
-      changes,
-      ...(rewritten.length > 0 && { rewritten }),
-    })
-    // What a file tool names has been through the rules, and perhaps a person.
-    const named = [...this.#running].flatMap(({ watch }) => (watch === 'folder' ? [] : watch))
-    const approved = new Set([...named, ...named.flatMap(ancestorsOf)])
-    return this.#putBack(
-      changes.filter(({ path }) => !approved.has(path) && this.#permissions.isReadOnly(path)),
-      inStep,
-    )
+  /** Changes found while no call ran. The run must not go on to overwrite one of which there is no copy. */
+  #recordUnwatched(changes: FileChange[]): void {
+    const bare = changes.find(({ after }) => lackedRoom(after))
+    if (bare)
+      throw new Refusal(
+        `there is no room in ${this.#store.home} for a copy of ${bare.path}. Free some space.`,
+      )
+    this.#recordPersons(changes)
   }
 
-  async #putBack(trespasses: FileChange[], inStep: number): Promise<string[]> {
-    if (trespasses.length === 0) return []
-    const scanner = this.#scanner
-    const planted = trespasses
-      .filter(({ before, after }) => !before && isLeftOutFolder(after))
-      .map(({ path }) => path)
-    for (const path of planted) await removeTree(onDisk(scanner.root, path))
-    const removed = await scanner.scan(planted)
-    const restorer = new Restorer(scanner, this.#store.blobs)
-    const { changes } = await restorer.carryOut((await restorer.plan(trespasses)).changes)
-    this.#journal.record({ type: 'files.changed', by: 'run', inStep, changes: [...removed, ...changes] })
-    const paths = new Set(trespasses.map(({ path }) => path))
+  #recordPersons(changes: FileChange[]): void {
+    if (changes.length > 0) this.#journal.record({ type: 'files.changed', by: 'person', changes })
+  }
+
+  /** Returns the protected paths that had been changed, and have been put back. */
+  async #afterCall(watch: Watch, step: number, rewritten?: string[]): Promise<string[]> {
+    const paths = new Set(await this.#record(watch, step, { rewritten }))
+    await this.#putBack(step)
     return [...paths].filter((path) => !ancestorsOf(path).some((folder) => paths.has(folder)))
+  }
+
+  /** Records each change as the run's or a person's, and returns the run's trespasses. */
+  async #record(
+    watch: Watch,
+    inStep: number,
+    { rewritten, isLater }: { rewritten?: string[]; isLater?: (change: FileChange) => boolean },
+  ): Promise<string[]> {
+    const scanner = this.#scanner
+    const { isReadOnly } = this.#permissions
+    const enters = (path: string): boolean => [...ancestorsOf(path), path].some(isReadOnly)
+    const found = await scanner.scan(watch, { enters, rewritten })
+    const {
+      run: changes,
+      person,
+      trespasses,
+    } = attribute(found, {
+      isReadOnly,
+      isLater,
+      entryAt: (path) => scanner.entryAt(path),
+      calls: [...this.#running],
+      state: this.#journal.state,
+    })
+    this.#recordPersons(person)
+    if (changes.length > 0 || rewritten?.length)
+      this.#journal.record({
+        type: 'files.changed',
+        by: 'run',
+        inStep,
+        changes,
+        ...(trespasses.length > 0 && { trespasses }),
+        ...(rewritten?.length ? { rewritten } : {}),
+      })
+    return trespasses
+  }
+
+  /** What this takes away stays in the snapshots, and is listed for the operator. */
+  async #putBack(inStep: number): Promise<void> {
+    const { trespasses } = this.#journal.state
+    if (trespasses.size === 0) return
+    const restorer = new Restorer(this.#scanner.apart(), this.#store.blobs)
+    const { changes } = await restorer.carryOut((await restorer.plan([...trespasses.values()])).changes)
+    if (changes.length === 0) return
+    this.#journal.record({ type: 'files.changed', by: 'run', inStep, changes, isPutBack: true })
+    applyChanges(this.#scanner.tree, changes)
   }
 }

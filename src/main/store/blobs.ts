@@ -38,7 +38,7 @@ type Path = string | Buffer
 
 const sha256 = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex')
 
-async function hashFile(file: Path): Promise<{ hash: string; size: number }> {
+export async function hashFile(file: Path): Promise<{ hash: string; size: number }> {
   const hash = createHash('sha256')
   let size = 0
   for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer>) {
@@ -195,6 +195,11 @@ export class BlobWriter {
       for (const [hash, bytes] of fresh)
         db.run('INSERT INTO blobs (hash, size, data) VALUES (?, ?, ?)', hash, bytes.length, bytes)
     })
+    this.discard()
+  }
+
+  /** Forgets what has not been flushed. */
+  discard(): void {
     this.#batch.clear()
     this.#batchBytes = 0
   }

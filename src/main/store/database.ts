@@ -124,10 +124,13 @@ export const isBusy = (error: unknown): boolean => /^SQLITE_(BUSY|LOCKED)/.test(
 export const isStoreFailure = (error: unknown): boolean =>
   /^(SQLITE_|ENOSPC|EDQUOT)/.test(codeOf(error) ?? '')
 
+export const isFull = (error: unknown): boolean =>
+  ['SQLITE_FULL', 'ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')
+
 export function explainStoreFailure(error: unknown): string {
   const code = codeOf(error) ?? ''
   if (isBusy(error)) return 'the database is locked by another program. Close that program.'
-  if (['SQLITE_FULL', 'ENOSPC', 'EDQUOT'].includes(code)) return 'the disk is full. Free some space.'
+  if (isFull(error)) return 'the disk is full. Free some space.'
   if (code.startsWith('SQLITE_IOERR')) return `the disk is full or failing (${code}). Check its free space.`
   if (/^SQLITE_(NOTADB|CORRUPT)/.test(code))
     return 'the database is damaged. Restore it, or move it aside to start afresh.'

@@ -51,6 +51,12 @@ export class RunIndex {
     return this.#db.all<{ id: string }>(`SELECT id FROM runs ${NEWEST_FIRST}`).map(({ id }) => id)
   }
 
+  /** Those whose card says that a crash has left changes unrecorded. */
+  unsettled(): string[] {
+    const sql = `SELECT id FROM runs WHERE instr(card, '"isUnsettled":true')`
+    return this.#db.all<{ id: string }>(sql).map(({ id }) => id)
+  }
+
   /** Of the latest change to any run. */
   revision(): number {
     return this.#db.all<{ latest: number }>(`SELECT ${NEXT_REVISION} - 1 AS latest`)[0]?.latest ?? 0

@@ -4,6 +4,7 @@ import { draft, method, note, path, run } from './method.ts'
 import type { Approval, DeskCard, Summary } from '../views/summary.ts'
 import type { Comparison } from './review.ts'
 import type { DescribedChange, Entry, Restoration } from '../log/files.ts'
+import type { KeptVersion } from '../log/kept.ts'
 import type { UndeliveredPage } from './paging.ts'
 
 export interface Desk {
@@ -27,6 +28,8 @@ export interface RunDiff {
   /** What snapshots left out, at the start or later. */
   leftOut: { path: string; entry: Entry | null }[]
   isStaged: boolean
+  /** The paths of the files that were taken from protected places, and are kept. */
+  takenAway: string[]
 }
 
 /** It only previews, unless it is given a preview's `binding`, or is told to act `unseen`. */
@@ -79,9 +82,13 @@ export const RUNS_API = {
     ...confirmation,
   }).returns<Restoration>(),
   apply: method({ run, ...confirmation }).returns<Restoration>(),
+  /** Every version of a file that the run, an undo or the protection of a path has replaced or removed. */
+  kept: method({ run }).returns<KeptVersion[]>(),
+  /** Writes one of those into the task's folder: at its path if that is free, or else beside it. */
+  restoreKept: method({ run, path: z.string(), hash: z.string() }).returns<{ path: string }>(),
   /**
    * Deletes its log, its snapshots and its copies. The task's folder is not touched. Without `force`, it is refused
-   * while that would lose staged changes, or the means to finish an apply or an undo.
+   * while that would lose staged changes or files taken from protected paths, or the means to finish an apply or an undo.
    */
   deleteRun: method({ run, force: z.boolean().optional() }).returns<{ run: string }>(),
 }

@@ -51,8 +51,11 @@ const STANDINGS: Partial<Record<Reason, Standing>> = {
   error: 'Failed',
 }
 
-export function standingOf({ status, reason }: { status: string; reason: Reason | null }): Standing {
+export function standingOf(run: { status: string; reason: Reason | null; ok?: boolean | null }): Standing {
+  const { status, reason, ok } = run
   if (reason === null) return status === 'waiting' ? 'Waiting' : 'Running'
+  // Its checks passed in a copy that was not brought over whole.
+  if (reason === 'verified' && ok === false) return 'Halted'
   return STANDINGS[reason] ?? 'Halted'
 }
 

@@ -132,11 +132,19 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** The step, when it was the run's doing. */
     inStep: z.number().optional(),
     changes: z.array(fileChangeSchema),
+    /** Those of the paths that the run may not change. They are put back before it goes on. */
+    trespasses: z.array(z.string()).optional(),
+    /** These changes take such trespasses back. */
+    isPutBack: z.literal(true).optional(),
+    /** The undo that made these did not reach its end. */
+    wasCutShort: z.literal(true).optional(),
     /** Files that a command wrote again with the same content. */
     rewritten: z.array(z.string()).optional(),
     /** Paths that `renamed_to` could not be tried on in time. It is never tried on them again. */
     untried: z.array(z.string()).optional(),
   }),
+  /** The operator has had a kept version of `path` written at `to`, in the task's folder. */
+  event('version.restored', { version: z.object({ path: z.string(), hash: z.string() }), to: z.string() }),
   event('checks.started', {}),
   /** The run ended while they ran. What they had changed is recorded before this. */
   event('checks.abandoned', {}),

@@ -18,7 +18,7 @@ export const entrySchema = z.discriminatedUnion('kind', [
   /** Known by `id`, so that it can be followed through a rename, but with no copy kept. */
   z.object({
     kind: z.literal('unkept'),
-    why: z.enum(['dependencies', 'large', 'unreadable', 'special']),
+    why: z.enum(['dependencies', 'large', 'unreadable', 'special', 'no_room']),
     id: z.string(),
   }),
 ])
@@ -38,13 +38,16 @@ export interface ChangeRecord extends FileChange {
   by: 'run' | 'undo' | 'person'
   /** Only the run's changes belong to a step; the others lie half-way between two. */
   step: number
+  /** Nightdesk's own taking back of a change to a protected path. */
+  isPutBack?: true
 }
 
 /** The same for two entries exactly if one would do for the other. Times do not count. */
 export function identityOf(entry: Entry | null): string {
   if (!entry) return ''
   if (entry.kind === 'file') return `file ${entry.hash} ${entry.mode}`
-  if (entry.kind === 'unkept') return `unkept ${entry.id}`
+  // What there was no room for is known by its hash and mode, and is the same file once there is room.
+  if (entry.kind === 'unkept') return `${entry.why === 'no_room' ? 'file' : 'unkept'} ${entry.id}`
   return entry.kind === 'link' ? `link ${entry.target}` : `folder ${entry.mode}`
 }
 
@@ -55,15 +58,17 @@ export function ancestorsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))
 }
 
-/** From first to last, one change a path, leaving out what a person did. */
-export function netChanges(records: readonly ChangeRecord[]): FileChange[] {
+/** From first to last, one change a path. */
+export function netOf(changes: readonly FileChange[]): FileChange[] {
   const net = new Map<string, FileChange>()
-  for (const { path, before, after, by } of records) {
-    if (by !== 'person')
-      net.set(path, { path, before: net.has(path) ? (net.get(path)?.before ?? null) : before, after })
-  }
+  for (const { path, before, after } of changes)
+    net.set(path, { path, before: net.has(path) ? (net.get(path)?.before ?? null) : before, after })
   return [...net.values()].filter(({ before, after }) => !isSame(before, after))
 }
+
+/** The same, leaving out what a person did. */
+export const netChanges = (records: readonly ChangeRecord[]): FileChange[] =>
+  netOf(records.filter(({ by }) => by !== 'person'))
 
 export interface DescribedChange extends FileChange {
   what: 'added' | 'removed' | 'changed' | 'renamed'
@@ -115,6 +120,7 @@ export const UNKEPT_WORDS: Record<UnkeptReason, string> = {
   dependencies: 'a dependency, cache or version-control folder',
   large: `a file over ${MAX_KEPT_BYTES / 1e6} MB`,
   unreadable: 'something that cannot be read',
+  no_room: 'a file that Nightdesk’s disk had no room for',
   special: 'a pipe, socket or device',
 }
 

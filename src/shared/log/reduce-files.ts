@@ -1,24 +1,41 @@
 // The part of the reducer that follows the folder: what changed, what the run wrote, and what was renamed.
 import type { EventOf } from './events.ts'
-import { type ChangeRecord, type FileChange, withRenames } from './files.ts'
+import { type ChangeRecord, type FileChange, isSame, withRenames } from './files.ts'
 import { contentOf, followItems, judgeItemsAt } from './ledger.ts'
 import { type RunState, markStep } from './state.ts'
 
 export function recordChanges(state: RunState, event: EventOf<'files.changed'>): void {
-  const { by, inStep, changes, rewritten = [], untried = [] } = event
-  const records = changes.map((change) => ({ ...change, by, step: inStep ?? state.steps.length + 0.5 }))
+  const { by, inStep, changes, isPutBack, rewritten = [], untried = [] } = event
+  const records = changes.map((change) => ({
+    ...change,
+    by,
+    step: inStep ?? state.steps.length + 0.5,
+    ...(isPutBack && { isPutBack }),
+  }))
   for (const record of records) {
     state.changes.push(record)
     followWriting(state, record)
   }
   for (const path of untried) state.ledger?.untried.add(path.normalize())
   if (state.ledger) followItems(state.ledger, records, state.written, inStep ?? 0)
-  if (by === 'undo') state.restoring = null
+  followTrespasses(state, event)
+  if (by === 'undo') Object.assign(state, { restoring: null, isHalfUndone: event.wasCutShort ?? false })
   state.isChecked = false
   if (!inStep) return
   countAsWritten(state, rewritten, inStep)
   countRenames(state, changes, inStep)
   if (changes.length > 0) markStep(state, inStep, 'changed')
+}
+
+/** One stands until its path is as it was, or a person has made the path their own. */
+function followTrespasses({ trespasses }: RunState, event: EventOf<'files.changed'>): void {
+  const named = new Set(event.trespasses)
+  for (const { path, before, after } of event.changes) {
+    const first = trespasses.get(path) ?? (named.has(path) ? { before } : undefined)
+    if (!first) continue
+    if (event.by === 'person' || isSame(first.before, after)) trespasses.delete(path)
+    else trespasses.set(path, { path, before: first.before, after })
+  }
 }
 
 function followWriting({ written, originals }: RunState, { path, before, after, by }: ChangeRecord): void {

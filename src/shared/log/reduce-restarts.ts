@@ -7,7 +7,13 @@ import { millisecondsOf } from '../text/units.ts'
 
 /** A person has looked at the run, so what its breakers have counted no longer stands against it. */
 function startAfresh(state: RunState): void {
-  Object.assign(state, { ending: null, needs: null, isChecked: false, isChecking: false })
+  Object.assign(state, {
+    ending: null,
+    needs: null,
+    isChecked: false,
+    isChecking: false,
+    isHalfUndone: false,
+  })
   state.boundaryTries = []
   state.failedClaims = []
   state.renames.clear()

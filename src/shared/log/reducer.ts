@@ -6,6 +6,7 @@ import type { Cost, EventOf, RunEvent } from './events.ts'
 import { flagSpending } from './flags.ts'
 import { type Usage, inputTokensOf, textOf } from './messages.ts'
 import { callOf, decideApproval, finishCall, flagCall } from './reduce-calls.ts'
+import { versionKey } from './kept.ts'
 import { recordChanges } from './reduce-files.ts'
 import { resume, startFork } from './reduce-restarts.ts'
 import {
@@ -108,13 +109,23 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     case 'restore.started':
       state.restoring = { purpose: event.purpose, changes: event.changes }
+      if (event.purpose === 'apply')
+        for (const change of event.changes)
+          state.applied.push({ ...change, by: 'run', step: state.steps.length })
       return
     case 'staging.applied': {
       const folder = (state.staging ?? state.unapplied)?.folder
-      state.unapplied = folder && event.left.length > 0 ? { folder, changes: event.left } : null
+      const recordsInCopy = state.unapplied?.recordsInCopy ?? state.changes.length
+      state.unapplied =
+        folder && event.left.length > 0 ? { folder, changes: event.left, recordsInCopy } : null
+      // What was not brought over is not in the folder to be put back.
+      state.trespasses.clear()
       state.staging = state.restoring = null
       return
     }
+    case 'version.restored':
+      state.restored.add(versionKey(event.version))
+      return
     case 'checks.started':
     case 'checks.abandoned':
       state.isChecking = event.type === 'checks.started'

@@ -1,6 +1,6 @@
 import type { Ending } from './endings.ts'
 import type { Cost, Decision, EventOf, Outcome, Preview, Watch } from './events.ts'
-import { type ChangeRecord, type FileChange, netChanges } from './files.ts'
+import { type ChangeRecord, type FileChange, netOf } from './files.ts'
 import type { CheckResult } from '../task/checks.ts'
 import { type Ledger, type Written, openLedger } from './ledger.ts'
 import type { Message, UsableStop } from './messages.ts'
@@ -175,9 +175,17 @@ export interface RunState {
   /** Set while the run's changes are in a copy; they begin at `changes[firstChange]`. */
   staging: { folder: string; firstChange: number } | null
   /** Staged changes that met a conflict when they were applied, and the copy that they were made in. */
-  unapplied: { folder: string; changes: FileChange[] } | null
+  unapplied: { folder: string; changes: FileChange[]; recordsInCopy: number } | null
   /** An apply or an undo that has begun and not finished. */
   restoring: { purpose: 'apply' | 'undo'; changes: FileChange[] } | null
+  /** What every apply set out to do to the task's folder. */
+  applied: ChangeRecord[]
+  /** The last undo was cut short. */
+  isHalfUndone: boolean
+  /** Changes to protected paths that have yet to be put back. */
+  trespasses: Map<string, FileChange>
+  /** By `versionKey`, the kept versions that the operator has restored. */
+  restored: Set<string>
   fork: { from: string; atStep: number; folder: string } | null
   /** What the operator has told the model since the start. */
   notes: string[]
@@ -234,6 +242,10 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     isChecked: false,
     failedClaims: [],
     staging: null,
+    applied: [],
+    isHalfUndone: false,
+    trespasses: new Map(),
+    restored: new Set(),
     unapplied: null,
     restoring: null,
     fork: null,
@@ -286,6 +298,14 @@ export function reservedOf(state: RunState): Cost & { attempts: number } {
 export const workFolderOf = ({ staging, start }: RunState): string => staging?.folder ?? start.task.folder
 
 /** What `apply` would bring over to the task's folder. */
-export function unappliedChanges({ staging, unapplied, changes }: RunState): FileChange[] {
-  return staging ? netChanges(changes.slice(staging.firstChange)) : (unapplied?.changes ?? [])
+export function unappliedChanges({ staging, unapplied, changes, trespasses }: RunState): FileChange[] {
+  if (!staging) return unapplied?.changes ?? []
+  // A person's edits to the copy go over with the run's.
+  return netOf(changes.slice(staging.firstChange)).filter(({ path }) => !trespasses.has(path))
 }
+
+/** A crash may have left changes in the folder that the log does not have yet. */
+export const isUnsettled = (state: RunState): boolean =>
+  state.restoring?.purpose === 'undo' ||
+  state.isChecking ||
+  [...state.loops.values()].flatMap(openCalls).some(({ started }) => started)

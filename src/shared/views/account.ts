@@ -1,7 +1,8 @@
 // What a run has done and what is left, in words, from its record alone.
 import { type DescribedChange, isFolder } from '../log/files.ts'
 import { clip, formatCount, formatList, plural } from '../text/format.ts'
-import { type RunState, openCalls, unappliedChanges } from '../log/state.ts'
+import { takenAway } from '../log/kept.ts'
+import { type RunState, isUnsettled, openCalls, unappliedChanges } from '../log/state.ts'
 import { hasChecks } from '../task/task.ts'
 
 const MAX_NAMED = 3
@@ -17,7 +18,9 @@ function sentence(parts: (string | false | undefined | null)[], otherwise: strin
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`
 }
 
-export function whatWasDone({ ledger, checks, staging }: RunState, changes: DescribedChange[]): string {
+export function whatWasDone(state: RunState, changes: DescribedChange[]): string {
+  const { ledger, checks, staging, unapplied, ending } = state
+  const isUnsure = ending && isUnsettled(state)
   const files = changes.filter(({ before, after }) => !isFolder(after ?? before))
   const counts = [...Map.groupBy(files, ({ what }) => what)].map(
     ([what, group]) => `${plural(group.length, 'file')} ${what}`,
@@ -26,11 +29,36 @@ export function whatWasDone({ ledger, checks, staging }: RunState, changes: Desc
   return sentence(
     [
       ledger && `${formatCount(ledger.counts.done)} of ${plural(ledger.counts.total, 'item')} done`,
-      counts.length > 0 ? `${formatList(counts)}${staging ? ' in the staged copy' : ''}` : 'no files changed',
+      counts.length > 0
+        ? `${formatList(counts)}${staging || unapplied ? ' in the staged copy' : ''}`
+        : !isUnsure && 'no files changed',
+      isUnsure && 'what it changed at the end is not known yet',
       passed > 0 && `${plural(passed, 'check')} passed`,
     ],
     '',
   )
+}
+
+/** An apply or an undo that has left the folder between two states. */
+export function partlyDone({ restoring, unapplied, isHalfUndone }: RunState): 'applied' | 'undone' | null {
+  if (restoring?.purpose === 'apply' || unapplied) return 'applied'
+  return restoring || isHalfUndone ? 'undone' : null
+}
+
+function leftInFolder(state: RunState): (string | false)[] {
+  const { restoring, unapplied, trespasses } = state
+  const pathsOf = (all: { path: string }[]): string => someOf(all.map(({ path }) => path))
+  const taken = takenAway(state)
+  const staged = unapplied
+    ? `${plural(unapplied.changes.length, 'staged change')} not applied (${pathsOf(unapplied.changes)})`
+    : unappliedChanges(state).length > 0 && 'the staged changes are not applied'
+  return [
+    restoring?.purpose === 'apply' ? 'the folder is half applied, and `apply` finishes that' : staged,
+    partlyDone(state) === 'undone' && 'the folder is half undone, and `undo` finishes that',
+    trespasses.size > 0 && `protected paths not yet put back (${pathsOf([...trespasses.values()])})`,
+    taken.length > 0 &&
+      `${plural(taken.length, 'file')} taken from protected paths, and kept (${pathsOf(taken)})`,
+  ]
 }
 
 export function whatIsLeft(state: RunState, unknown: { item: string }[]): string {
@@ -51,7 +79,7 @@ export function whatIsLeft(state: RunState, unknown: { item: string }[]): string
         `${formatCount(unknown.length)} reported unknown (${someOf(unknown.map(({ item }) => item))})`,
       failing.length > 0 && `${plural(failing.length, 'check')} failing (${someOf(failing)})`,
       ending && unrun > 0 && `${plural(unrun, 'call')} not yet run`,
-      unappliedChanges(state).length > 0 && 'the staged changes are not applied',
+      ...leftInFolder(state),
       state.needs && `the model needs: ${clip(state.needs, 300).replace(/\.$/, '')}`,
     ],
     otherwise,

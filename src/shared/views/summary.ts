@@ -1,4 +1,4 @@
-import { whatIsLeft, whatWasDone } from './account.ts'
+import { partlyDone, whatIsLeft, whatWasDone } from './account.ts'
 import { describeCall } from '../log/tool-traits.ts'
 import type { Reason } from '../log/endings.ts'
 import type { Preview } from '../log/events.ts'
@@ -10,6 +10,7 @@ import {
   type RunState,
   STEP_KINDS,
   type StepKind,
+  isUnsettled,
   unappliedChanges,
   waitingCalls,
 } from '../log/state.ts'
@@ -49,6 +50,8 @@ export interface Summary {
   changed: number
   /** Its changes are in a copy, or met conflicts, and wait for `apply`. */
   staged: boolean
+  /** An apply or an undo has left the folder between two states. */
+  partly: 'applied' | 'undone' | null
   /** It was a trial of an eval or a drill, on a copy. */
   trial: boolean
   started_at: string
@@ -85,6 +88,8 @@ export interface RunCard extends Summary {
   forecast: Forecast | null
   /** It stopped after trying its first items, and a person decides about the rest. */
   awaitsGoAhead: boolean
+  /** It crashed, and the folder has yet to be compared with its log. */
+  isUnsettled: boolean
 }
 
 /** With what the operator has noted about it. */
@@ -119,14 +124,15 @@ export function summaryOf(state: RunState): Summary {
   const { start, ending, ledger } = state
   const changes = withRenames(netChanges(state.changes))
   const unknown = unknownOf(state)
+  const isFinished =
+    ending?.reason === 'verified' || (ending?.reason === 'answered' && state.blockedCalls === 0)
   const liveStatus = waitingCalls(state).length > 0 ? 'waiting' : 'running'
   return {
     run: start.run,
     name: start.task.name,
     status: ending ? 'ended' : liveStatus,
     reason: ending?.reason ?? null,
-    ok:
-      ending && (ending.reason === 'verified' || (ending.reason === 'answered' && state.blockedCalls === 0)),
+    ok: ending && isFinished && !state.unapplied,
     detail: ending?.detail ?? activityOf(state),
     steps: state.steps.length,
     tokens: state.spent.tokens,
@@ -149,6 +155,7 @@ export function summaryOf(state: RunState): Summary {
     simulated: isScripted(start.task),
     changed: changes.length,
     staged: unappliedChanges(state).length > 0,
+    partly: partlyDone(state),
     trial: start.trialOf !== undefined,
     started_at: new Date(start.at).toISOString(),
     ended_at: ending && new Date(ending.at).toISOString(),
@@ -180,6 +187,7 @@ export function cardOf(state: RunState): RunCard {
     citedSteps: state.ending?.steps ?? [],
     forecast,
     awaitsGoAhead: hasTried && state.ending?.reason === 'stopped' && forecast !== null,
+    isUnsettled: state.ending !== null && isUnsettled(state),
   }
 }
 
@@ -207,6 +215,7 @@ export function summaryOfCard(card: DeskCard): Summary {
     citedSteps: _cited,
     forecast: _forecast,
     awaitsGoAhead: _awaitsGoAhead,
+    isUnsettled: _isUnsettled,
     dismissed: _dismissed,
     seenFlags: _seen,
     ...summary

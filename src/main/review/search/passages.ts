@@ -56,6 +56,7 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'attempt.started':
     case 'call.started':
     case 'checks.abandoned':
+    case 'version.restored':
     case 'checks.started':
     case 'context.folded':
     case 'loop.started':

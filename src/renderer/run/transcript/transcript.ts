@@ -84,6 +84,7 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'restore.started':
     case 'checks.started':
     case 'checks.abandoned':
+    case 'version.restored':
       return
     case 'files.changed':
       // The run's own changes are shown with their step.

@@ -1,0 +1,85 @@
+// Brings a staged copy's changes over to the task's folder. Everything is written before anything is touched.
+import { existsSync } from 'node:fs'
+import { type FileChange, type Restoration, isLeftOutFolder, netOf } from '../../shared/log/files.ts'
+import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { reversed } from '../guards/undo.ts'
+import { treeOf } from '../snapshots/manifest.ts'
+import { sweepArrivals } from '../snapshots/restorer.ts'
+import { Scanner } from '../snapshots/scanner.ts'
+import { BlobWriter } from '../store/blobs.ts'
+import type { StoredJournal } from '../store/journal.ts'
+import type { Store } from '../store/store.ts'
+import { removeTree } from '../workspace/tree.ts'
+import type { Host } from './host.ts'
+import { withEndedRun } from './reopen.ts'
+import { type Confirmation, describe, requireAsPreviewed, restorerFor } from './restore.ts'
+
+/**
+ * Each call gives what a person has changed in the copy since it was last looked at. A copy may be cleared away
+ * by accident, so what is gone from it counts only if the run had made it.
+ */
+function handEditsIn(copy: string, { blobs }: Store, state: RunState): () => Promise<FileChange[]> {
+  const { start, changes, unapplied } = state
+  const made = new Set(unappliedChanges(state).flatMap(({ path, before }) => (before ? [] : path)))
+  const tree = treeOf(blobs, { start, changes: changes.slice(0, unapplied?.recordsInCopy) })
+  const scanner = new Scanner(copy, new BlobWriter(blobs, start.run), tree)
+  return async () =>
+    (existsSync(copy) ? await scanner.scan('folder') : []).filter(
+      ({ path, after }) => after !== null || made.has(path),
+    )
+}
+
+/** The caller holds the lease. Running it again finishes an apply that a crash cut short. */
+export async function applyStaged(
+  store: Store,
+  journal: StoredJournal,
+  { dryRun, binding }: Confirmation = {},
+): Promise<Restoration> {
+  const { state } = journal
+  const { folder, staged } = state.start.task
+  const copy = (state.staging ?? state.unapplied)?.folder
+  if (!copy) {
+    throw new Refusal(
+      staged
+        ? 'This run has been applied already.'
+        : 'This run was not staged: its changes are in the folder already.',
+    )
+  }
+  const restorer = restorerFor(store, state, folder, copy)
+  const handEdits = handEditsIn(copy, store, state)
+  // A copy's dependency folders are not the real ones, so only a new one is brought over.
+  const wanted = netOf([...unappliedChanges(state), ...(await handEdits())]).filter(
+    ({ before }) => !isLeftOutFolder(before),
+  )
+  // A path is empty on its way to another kind, and once a person has moved a reported conflict aside.
+  const mayBeEmpty = new Set(
+    [
+      ...(state.restoring?.changes.filter(({ before, after }) => before?.kind !== after?.kind) ?? []),
+      ...(state.unapplied?.changes ?? []),
+    ].map(({ path }) => path),
+  )
+  const plan = await restorer.plan(wanted.map(reversed), (path) => mayBeEmpty.has(path))
+  if (dryRun) return describe(plan)
+
+  requireAsPreviewed(plan, binding)
+  await sweepArrivals(folder, wanted)
+  await restorer.prepare(plan.changes)
+  journal.record({ type: 'restore.started', purpose: 'apply', changes: plan.changes })
+  const made = await restorer.carryOut(plan.changes)
+  const late = await handEdits()
+  const conflicts = [
+    ...plan.conflicts,
+    ...made.conflicts,
+    ...late.map(({ path }) => ({ path, why: 'it was edited in the staged copy just now' })),
+  ]
+  const failed = new Set([...plan.conflicts, ...made.conflicts].map(({ path }) => path))
+  const left = netOf([...wanted.filter(({ path }) => failed.has(path)), ...late])
+  journal.record({ type: 'staging.applied', left })
+  if (conflicts.length === 0) await removeTree(copy)
+  return describe({ changes: made.changes, conflicts })
+}
+
+export function applyRun(host: Host, run: string, confirmation: Confirmation): Promise<Restoration> {
+  return withEndedRun(host, run, (journal) => applyStaged(host.store, journal, confirmation))
+}
