@@ -56,7 +56,8 @@ function valuesOf([, low = '', high = '', first = '', last = '', by = '1']: stri
  * The glob as picomatch must be given it to read it as a person would. picomatch's own `!(a)` also leaves
  * out `ab`, so here it is `*`, and `except` is the glob with `@(a)` in its place.
  */
-function respell(glob: string, isExtended: boolean): { wanted: string; except?: string } {
+function respell(written: string, isExtended: boolean): { wanted: string; except?: string } {
+  const glob = written.normalize('NFC')
   const open: { token: string; at: number; before: string; choices: string[] }[] = []
   let [text, rangeValues] = ['', 0]
   let negation: { at: number; choices: string } | undefined
@@ -107,27 +108,32 @@ function groupOf(opener: string, choices: string[]): string {
   return opener === '(' ? `\\x28${body}\\x29` : `@(|\\x7b)${body}@(|\\x7d)`
 }
 
-function compile(glob: string, isExtended: boolean, suffix: string): PathTest {
-  const { wanted, except } = respell(glob.normalize('NFC'), isExtended)
-  const [isWanted, isExcepted] = [wanted, except].map((spelling) => {
-    if (!spelling) return undefined
-    const source = picomatch.parse(spelling, OPTIONS).output.replace(LOOKAHEADS, '')
-    return RE2JS.compile(`^(?:${source})${suffix}$`, RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL)
-  })
-  return (path) => isWanted?.test(path) === true && !isExcepted?.test(path)
+function expressionFor(spellings: string[], suffix: string): RE2JS {
+  const sources = spellings.map((spelling) =>
+    picomatch.parse(spelling, OPTIONS).output.replace(LOOKAHEADS, ''),
+  )
+  return RE2JS.compile(`^(?:${sources.join('|')})${suffix}$`, RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL)
 }
 
 /** Signs that may be part of a name, as in `C++(old)`, are read both ways. */
 const isAmbiguous = (glob: string): boolean => /\(|\.[./]|\[:/.test(glob)
 
 function anyOf(globs: string[], suffix: string): PathTest {
-  const tests = globs.flatMap((glob) => [
-    compile(glob, false, suffix),
-    ...(isAmbiguous(glob) && !failureOf(glob, true) ? [compile(glob, true, suffix)] : []),
+  const readings = globs.flatMap((glob) => [
+    respell(glob, false),
+    ...(isAmbiguous(glob) && !failureOf(glob, true) ? [respell(glob, true)] : []),
   ])
+  // One expression for many globs reads a path once, and a sandbox asks about every path in the folder.
+  const tests = [...Map.groupBy(readings, ({ except }) => except)].map(([except, group]) => ({
+    wanted: expressionFor(
+      group.map(({ wanted }) => wanted),
+      suffix,
+    ),
+    except: except === undefined ? undefined : expressionFor([except], suffix),
+  }))
   return (path) => {
     const composed = path.normalize('NFC')
-    return tests.some((test) => test(composed))
+    return tests.some(({ wanted, except }) => wanted.test(composed) && !except?.test(composed))
   }
 }
 
@@ -149,7 +155,7 @@ export const covering = (globs: string[]): PathTest =>
 
 function failureOf(glob: string, isExtended: boolean): string | undefined {
   try {
-    compile(glob, isExtended, '')
+    expressionFor([respell(glob, isExtended).wanted], '')
     return undefined
   } catch (error) {
     return error instanceof Misspelt
