@@ -67,13 +67,15 @@ test.each(['hang', 'junk'])('%s costs one call', async (tool) => {
   const stuck = call(`odd__${tool}`).catch(String)
   await call('odd__reply')
   clock.advance(60_000)
-  expect(await stuck).toMatch(/^ToolFailure: The MCP server odd did not answer within 1m/)
+  expect(await stuck).toMatch(/^UnknownOutcome: The MCP server odd did not answer within 1m/)
   expect(await call('odd__reply', said('fine'))).toBe('fine')
 })
 
 test('a stop ends a call', async () => {
   const { call } = await bench({ odd: ODD })
-  await expect(call('odd__hang', {}, AbortSignal.timeout(50))).rejects.toMatchObject({ name: 'TimeoutError' })
+  await expect(call('odd__hang', {}, AbortSignal.timeout(50))).rejects.toMatchObject({
+    name: 'UnknownOutcome',
+  })
 })
 
 test.each([

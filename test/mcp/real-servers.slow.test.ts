@@ -45,7 +45,7 @@ test('an HTTP server that dies fails the call under way, and the next', async ()
   const slow = call('all__trigger-long-running-operation', { duration: 600, steps: 1 }).catch(String)
   await call('all__echo', { message: 'still here' })
   child.kill('SIGKILL')
-  expect(await slow).toMatch(/ToolFailure: The MCP server all (broke off|failed)/)
+  expect(await slow).toMatch(/UnknownOutcome: The MCP server all (broke off|failed)/)
   await expect(call('all__echo', { message: 'x' })).rejects.toThrow(/The MCP server all failed/)
 })
 

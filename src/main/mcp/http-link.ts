@@ -20,7 +20,8 @@ function watchedFetch(onBreak: OnBreak): FetchLike {
     const body = new ReadableStream<Uint8Array>({
       async pull(controller) {
         const { done, value } = await reader.read().catch((error: unknown) => {
-          if (!init?.signal?.aborted) onBreak('broke off its reply', { forGood: false })
+          // The client reports an error status by itself, whatever becomes of the body.
+          if (response.ok && !init?.signal?.aborted) onBreak('broke off its reply', { forGood: false })
           throw error
         })
         if (done) return controller.close()

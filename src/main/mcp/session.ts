@@ -3,7 +3,9 @@ import { Client } from '@modelcontextprotocol/client'
 import { z } from 'zod'
 import { codeOf, messageOf, Refusal } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
-import { ToolFailure, type RunContext } from '../engine/tool.ts'
+import { ToolFailure, UnknownOutcome, type RunContext } from '../engine/tool.ts'
+import { OUTCOME_UNKNOWN } from '../network/send.ts'
+import { leavesDoubt } from './doubt.ts'
 import type { Link, OnBreak } from './link.ts'
 import { resultSchema, type McpResult } from './results.ts'
 
@@ -78,7 +80,7 @@ export class Session {
       )
     }
     const call = new AbortController()
-    const stop = () => call.abort()
+    const stop = () => call.abort(new Breakdown('had not answered when the run ended'))
     context.signal.addEventListener('abort', stop)
     const cancelTimer = context.clock.after(context.toolTimeMs, () =>
       call.abort(new Breakdown(`did not answer within ${formatDuration(context.toolTimeMs)}`)),
@@ -89,12 +91,9 @@ export class Session {
         this.#client.request(request, resultSchema, { signal, timeout: NO_TIMEOUT }),
       )
     } catch (error) {
-      context.signal.throwIfAborted()
-      const doubt =
-        error instanceof Breakdown
-          ? ` The call may or may not have taken effect.${this.#unsavedEndings()}`
-          : ''
-      throw new ToolFailure(`The MCP server ${this.name} ${causeOf(error)}.${doubt}`, { cause: error })
+      const failed = `The MCP server ${this.name} ${causeOf(error)}.`
+      if (!leavesDoubt(error)) throw new ToolFailure(failed, { cause: error })
+      throw new UnknownOutcome(`${failed} ${OUTCOME_UNKNOWN}${this.#unsavedEndings()}`, { cause: error })
     } finally {
       cancelTimer()
       context.signal.removeEventListener('abort', stop)

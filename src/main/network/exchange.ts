@@ -23,14 +23,17 @@ export interface Answer {
   body: Buffer
 }
 
-export async function exchange(request: Outgoing): Promise<Answer> {
+/** `onStatus` hears the status even if the body then fails. */
+export async function exchange(request: Outgoing, onStatus?: (status: number) => void): Promise<Answer> {
   const response = await sendOnce(request)
+  const status = response.statusCode ?? 0
+  onStatus?.(status)
   try {
     const packed = await readCapped(response)
     // A body that ends with its connection looks whole when the abort was what closed it.
     request.signal?.throwIfAborted()
     return {
-      status: response.statusCode ?? 0,
+      status,
       headers: response.headers,
       body: await unpack(packed, response.headers['content-encoding']),
     }

@@ -3,10 +3,10 @@ import { STATUS_CODES } from 'node:http'
 import iconv from 'iconv-lite'
 import { formatBytes } from '../../shared/text/format.ts'
 import type { SchemaCheck } from '../config/json-schema.ts'
-import { SetAside, ToolFailure } from '../engine/tool.ts'
+import { SetAside, ToolFailure, UnknownOutcome } from '../engine/tool.ts'
 import { decodeText } from '../workspace/text.ts'
 import { startOf } from './excerpt.ts'
-import { isRead, OUTCOME_UNKNOWN, type Reply } from './send.ts'
+import { isRead, isRefusal, OUTCOME_UNKNOWN, type Reply } from './send.ts'
 
 const MAX_TEXT_LENGTH = 1_000_000
 const MAX_ERROR_LENGTH = 1000
@@ -54,13 +54,13 @@ export function headOf(reply: Reply, names = SHOWN_HEADERS): string {
 }
 
 function failureOf(reply: Reply): ToolFailure {
-  const isRefusal = reply.status >= 400 && reply.status < 500
+  const mayHaveActed = !isRead(reply.to) && !isRefusal(reply.status)
   const parts = [
     headOf(reply, ['location', 'retry-after']),
-    isRead(reply.to) || isRefusal ? '' : OUTCOME_UNKNOWN,
+    mayHaveActed ? OUTCOME_UNKNOWN : '',
     startOf(textOf(reply)?.trim() ?? '', MAX_ERROR_LENGTH),
   ]
-  return new ToolFailure(parts.filter(Boolean).join('\n\n'))
+  return new (mayHaveActed ? UnknownOutcome : ToolFailure)(parts.filter(Boolean).join('\n\n'))
 }
 
 function problemWith(text: string, check: SchemaCheck): string | undefined {

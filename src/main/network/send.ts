@@ -44,6 +44,9 @@ export interface Reply extends Answer {
 
 export const isRead = ({ method }: { method: string }): boolean => READ_METHODS.has(method)
 
+/** The server has turned the request down, so it changed nothing. */
+export const isRefusal = (status: number): boolean => status >= 400 && status < 500
+
 export function headersOf(request: Request, idempotencyKey: string): Record<string, string> {
   return {
     accept: request.site.check ? 'application/json, */*;q=0.5' : '*/*',
@@ -109,27 +112,32 @@ async function timedExchange(
   const cancel = clock.after(Math.max(0, allowance.leftMs), () => timeout.abort())
   const began = clock.awakeMs()
   let hasLeft = false
+  let status = 0
   try {
-    return await exchange({
-      url,
-      method,
-      headers: headersOf(request, context.callId),
-      body: body && [body.text],
-      signal: AbortSignal.any([context.signal, timeout.signal]),
-      onConnected() {
-        hasLeft = true
-        pacer.connected(site, clock.now())
+    return await exchange(
+      {
+        url,
+        method,
+        headers: headersOf(request, context.callId),
+        body: body && [body.text],
+        signal: AbortSignal.any([context.signal, timeout.signal]),
+        onConnected() {
+          hasLeft = true
+          pacer.connected(site, clock.now())
+        },
       },
-    })
+      (heard) => (status = heard),
+    )
   } catch (error) {
-    const mayHaveActed = hasLeft && !isRead(request)
+    const mayHaveActed = hasLeft && !isRead(request) && !isRefusal(status)
     if (!mayHaveActed) context.signal.throwIfAborted()
     let cause = CAUSES[codeOf(error) ?? ''] ?? clip(messageOf(error) || 'no connection could be made', 200)
     if (timeout.signal.aborted) cause = `no whole answer came within ${formatDuration(context.toolTimeMs)}`
     if (context.signal.aborted) cause = 'the run ended first'
     const failed = `${method} ${clip(url.href, 200)} failed: ${cause}.`
-    const outcome = mayHaveActed ? ` ${OUTCOME_UNKNOWN}` : hasLeft ? '' : ' Nothing was sent.'
-    throw new (mayHaveActed ? UnknownOutcome : ToolFailure)(failed + outcome, { cause: error })
+    if (mayHaveActed) throw new UnknownOutcome(`${failed} ${OUTCOME_UNKNOWN}`, { cause: error })
+    const refusal = isRefusal(status) ? ` The server had answered HTTP ${status}.` : ''
+    throw new ToolFailure(failed + (hasLeft ? refusal : ' Nothing was sent.'), { cause: error })
   } finally {
     cancel()
     allowance.leftMs -= clock.awakeMs() - began
