@@ -3,12 +3,12 @@ import { codeOf, messageOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import type { ModelFailure } from '../engine/model.ts'
 import { retryAfterMs } from '../guards/retries.ts'
+import { failedHandshake, neverConnected, rootCauseOf } from '../network/connection.ts'
 import type { ErrorAnswer, Protocol, Server } from './protocol.ts'
 import { SHORTEST_KEY } from './providers.ts'
 
-/** The request never reached a server. */
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/
-const BAD_CERTIFICATE = /CERT|^ERR_SSL_|^UNABLE_TO_VERIFY/
+/** A gateway that lost the model's answer, or gave up on it, has usually left the model working. */
+const LOST_BY_GATEWAY = new Set([502, 504, 520, 524])
 const TOO_LONG = /prompt is too long|exceeds? (the )?(available )?context|context (length|window|limit)/i
 /** As Anthropic, OpenAI, vLLM and llama.cpp put it. */
 const WINDOW_IN_WORDS = /(?:> (?=\d+ maximum)|maximum context length is |context size \()(\d+)/
@@ -22,8 +22,7 @@ const CURES: Record<number, string> = {
   404: "Check the model's name and the provider's address.",
 }
 
-const causeOf = (error: unknown): unknown =>
-  error instanceof Error && error.cause ? causeOf(error.cause) : error
+const REDIRECTED = "A redirect to another server is not followed. Check the provider's address."
 
 export function failureOf(
   protocol: Protocol,
@@ -32,15 +31,19 @@ export function failureOf(
   hadOpened = false,
 ): ModelFailure {
   const answer = protocol.answerIn(error)
-  const failure =
-    answer && (answer.status || hadOpened)
-      ? answered(answer, hadOpened)
-      : unanswered(causeOf(error), hadOpened, new URL(server.url).origin)
   const { key = '' } = server
-  // Some servers quote the key that they reject.
-  return key.length < SHORTEST_KEY
-    ? failure
-    : { ...failure, message: failure.message.replaceAll(key, '[the key]') }
+  // Some servers quote the key that they reject. It goes first, since a part of it would not be recognised.
+  const keyless = (text: string) => (key.length < SHORTEST_KEY ? text : text.replaceAll(key, '[the key]'))
+  if (answer && (answer.status || hadOpened))
+    return answered({ ...answer, message: keyless(answer.message) }, hadOpened)
+  const cause = rootCauseOf(error)
+  const said = clip(keyless(messageOf(cause)) || (codeOf(cause) ?? ''), 300)
+  return {
+    kind: 'failure',
+    nature: failedHandshake(cause) ? 'permanent' : 'passing',
+    message: `${hadOpened ? 'The reply broke off from' : 'Could not reach'} ${new URL(server.url).origin}: ${said}.`,
+    mayBeBilled: hadOpened || !neverConnected(cause),
+  }
 }
 
 function answered(answer: ErrorAnswer, hadOpened: boolean): ModelFailure {
@@ -48,13 +51,13 @@ function answered(answer: ErrorAnswer, hadOpened: boolean): ModelFailure {
   const said = clip(message, 400).replace(/\.?$/, '.')
   const waitMs = Number(headers?.get('retry-after-ms') ?? NaN)
   const nature = natureOf(answer)
+  const cure = status && status >= 300 && status < 400 ? REDIRECTED : (CURES[status ?? 0] ?? '')
   const window = answer.window ?? (Number(WINDOW_IN_WORDS.exec(message)?.[1]) || undefined)
   return {
     kind: 'failure',
     nature,
-    message: `The API answered ${status ?? 'with an error'}: ${said} ${CURES[status ?? 0] ?? ''}`.trim(),
-    // A gateway that timed out has usually left the model working.
-    mayBeBilled: hadOpened || status === 504 || status === 524,
+    message: `The API answered ${status ?? 'with an error'}: ${said} ${cure}`.trim(),
+    mayBeBilled: hadOpened || LOST_BY_GATEWAY.has(status ?? 0),
     retryAfterMs: waitMs >= 0 ? waitMs : retryAfterMs(headers?.get('retry-after'), Date.now()),
     window: nature === 'too_long' ? window : undefined,
   }
@@ -70,15 +73,4 @@ function natureOf({ status, message, headers, nature }: ErrorAnswer): ModelFailu
   const isPassing =
     [408, 409, 429].includes(status) || status >= 500 || headers?.get('x-should-retry') === 'true'
   return isPassing ? 'passing' : 'permanent'
-}
-
-function unanswered(cause: unknown, hadOpened: boolean, origin: string): ModelFailure {
-  const code = codeOf(cause) ?? ''
-  const isUntrusted = BAD_CERTIFICATE.test(code)
-  return {
-    kind: 'failure',
-    nature: isUntrusted ? 'permanent' : 'passing',
-    message: `${hadOpened ? 'The reply broke off from' : 'Could not reach'} ${origin}: ${clip(messageOf(cause) || code, 300)}.`,
-    mayBeBilled: hadOpened || !(isUntrusted || NEVER_CONNECTED.test(code)),
-  }
 }

@@ -12,8 +12,13 @@ export const MAX_REPLY_CHARACTERS = 8_000_000
 /** A call is written to the log and sent back, and serialising it takes stack. */
 const MAX_INPUT_DEPTH = 100
 /** How the chat templates of open models begin a call. It reaches us as text when a server cannot parse it. */
-const UNPARSED_CALL = /^\s*(<tool_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>)|<\/tool_call>\s*$/
+const UNPARSED_CALL =
+  /^\s*(<tool_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>)|<\/(tool_call|function)>\s*$/
 const BARE_CALL = /^\s*(?:```\w*\s*)?\[?\s*\{\s*"name"\s*:\s*"([^"]+)"\s*,\s*"(?:arguments|parameters)"/
+/** The same after some words, where it counts only if the reply ends with it. */
+const LATER_CALL =
+  /(?:\n|<tool_call>|\[TOOL_CALLS\])[ [{]*(?:\n *)?"name"\s*:\s*"([^"]{1,200})"\s*,\s*"(?:arguments|parameters)"/g
+const ENDS_IN_JSON = /\}[\s\]]*(```)?$/
 
 export const tokenCount = z.number().nonnegative().max(Number.MAX_SAFE_INTEGER).nullish()
 export const optionalText = z.string().nullish()
@@ -101,7 +106,7 @@ export class ReplyBuilder {
       content,
       stop: isMalformed ? 'malformed' : stop,
       stopDetail: isMalformed ? defect : this.stopDetail,
-      usage: this.usage && inputTokensOf(this.usage) > 0 ? this.usage : undefined,
+      usage: this.usage && isCredible(this.usage, content) ? this.usage : undefined,
       servedInUs: this.servedInUs,
     }
   }
@@ -113,7 +118,8 @@ export class ReplyBuilder {
 
   /** Takes the protocol's own reason for the end, by its table of those that it knows. */
   stopFor(reason: string, known: Record<string, Stop | 'done'>): void {
-    if (this.stop === 'refused') return
+    // Some gateways close every stream with an ordinary end, whatever the model's was.
+    if (this.stop && this.stop !== 'done' && this.stop !== 'finished') return
     this.stop = Object.hasOwn(known, reason) ? known[reason] : 'other'
     this.stopDetail =
       this.stop === 'other' ? `The API ended the reply with "${clip(reason, 80)}".` : undefined
@@ -129,12 +135,18 @@ export class ReplyBuilder {
   }
 }
 
+/** A server that does not count gives zeros, and they would make the reply free. */
+const isCredible = (usage: Usage, content: ReplyBlock[]): boolean =>
+  inputTokensOf(usage) > 0 &&
+  (usage.output > 0 || !content.some((block) => block.type === 'call' || block.text))
+
 /** A reply with no call would pass for an answer, and the run would end with nothing done. */
 function lostCall(stop: Stop, text: string, tools: ModelRequest['tools']): string | undefined {
   if (stop === 'calls') return 'The reply stopped for a tool, and had no call in it.'
-  const named = BARE_CALL.exec(text.slice(0, 500))?.[1]
+  const later = ENDS_IN_JSON.test(text.trimEnd().slice(-100)) ? [...text.matchAll(LATER_CALL)] : []
+  const named = [BARE_CALL.exec(text.slice(0, 500)), ...later].map((match) => match?.[1])
   const ends = `${text.slice(0, 100)}${text.slice(100).slice(-100)}`
-  return tools.length > 0 && (UNPARSED_CALL.test(ends) || tools.some(({ name }) => name === named))
+  return tools.length > 0 && (UNPARSED_CALL.test(ends) || tools.some(({ name }) => named.includes(name)))
     ? 'The model wrote a call as text, which its server did not read as one.'
     : undefined
 }

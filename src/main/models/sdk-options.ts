@@ -8,7 +8,7 @@ const HARMLESS_HEADERS = new Set(['accept', 'content-type', 'user-agent', 'anthr
 
 /** `maker` is the provider whose client it is. `body` is sent in place of the client's own. */
 export function sdkOptions(server: Server, maker: 'anthropic' | 'openai', body?: readonly Buffer[]) {
-  const send = body ? fetchSending(body) : fetch
+  const send = fetchSending(body)
   return {
     // Without a key, a client goes looking for its maker's.
     apiKey: server.key ?? 'none',

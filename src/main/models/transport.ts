@@ -5,28 +5,49 @@ import { sendOnce } from '../network/http.ts'
 
 const CONNECT_MS = 10_000
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy']
-const REDIRECTS = new Set([307, 308])
+const MAX_REDIRECTS = 5
+/** The others turn a POST into a GET. */
+const KEEP_METHOD = new Set([307, 308])
+const REDIRECTS = new Set([301, 302, 303, ...KEEP_METHOD])
 const BODILESS = new Set([204, 205, 304])
 
-/** A fetch that sends `pieces` as the body. Proxies and redirects are left to Node's own. */
-export function fetchSending(pieces: readonly Buffer[]): typeof fetch {
+/**
+ * A fetch that sends `pieces`, if there are any, as the body. It follows redirects only within the server, since
+ * Node's own would take the history, and a key in any header but `authorization`, to another.
+ */
+export function fetchSending(pieces?: readonly Buffer[]): typeof fetch {
   return async (target, init = {}) => {
-    const url = new URL(target instanceof Request ? target.url : target)
-    if (!PROXY_VARIABLES.some((name) => process.env[name])) {
-      const answer = await sendOnce({
-        url,
-        method: init.method,
-        headers: { ...Object.fromEntries(new Headers(init.headers)), 'accept-encoding': 'identity' },
-        body: pieces,
-        signal: init.signal ?? undefined,
-        mayReuseConnection: true,
-        connectMs: CONNECT_MS,
-      })
-      if (!REDIRECTS.has(answer.statusCode ?? 0)) return responseOf(answer)
-      answer.destroy()
+    let url = new URL(target instanceof Request ? target.url : target)
+    for (let redirects = 0; ; redirects++) {
+      const response = await fetchOnce(url, init, pieces)
+      const location =
+        (pieces ? KEEP_METHOD : REDIRECTS).has(response.status) && response.headers.get('location')
+      const next = location ? URL.parse(location, url.href) : null
+      if (next?.origin !== url.origin || redirects === MAX_REDIRECTS) return response
+      await response.body?.cancel()
+      url = next
     }
-    return fetch(url, { ...init, body: new Blob([Buffer.concat(pieces)]) })
   }
+}
+
+/** Proxies are left to Node's own. */
+async function fetchOnce(url: URL, init: RequestInit, pieces?: readonly Buffer[]): Promise<Response> {
+  if (!pieces || PROXY_VARIABLES.some((name) => process.env[name]))
+    return fetch(url, {
+      ...init,
+      redirect: 'manual',
+      ...(pieces && { body: new Blob([Buffer.concat(pieces)]) }),
+    })
+  const answer = await sendOnce({
+    url,
+    method: init.method,
+    headers: { ...Object.fromEntries(new Headers(init.headers)), 'accept-encoding': 'identity' },
+    body: pieces,
+    signal: init.signal ?? undefined,
+    mayReuseConnection: true,
+    connectMs: CONNECT_MS,
+  })
+  return responseOf(answer)
 }
 
 function responseOf(answer: IncomingMessage): Response {

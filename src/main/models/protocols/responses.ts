@@ -140,6 +140,7 @@ const WRITES: Record<string, 'text' | 'thinking'> = {
 
 function reader(reply: ReplyBuilder): (raw: unknown) => void {
   let calls = 0
+  let opened = 0
   return (raw) => {
     const { type, item_id: slot, delta, item, response, refusal, code, message } = eventSchema.parse(raw)
     if (type === 'error' || type === 'response.failed')
@@ -151,10 +152,12 @@ function reader(reply: ReplyBuilder): (raw: unknown) => void {
     else if (typeof delta === 'string') reply.count(delta)
     if (type === 'response.reasoning_summary_part.done') reply.write(slot ?? 'thinking', 'thinking', '\n\n')
     if (type === 'response.refusal.done') reply.refuse(refusal)
+    if (type === 'response.output_item.added' && item?.type === 'function_call') opened++
     if (type === 'response.output_item.done' && item)
       takeItem(reply, item.type === 'function_call' ? calls++ : (item.id ?? ''), item)
     if (type !== 'response.completed' && type !== 'response.incomplete') return
     reply.stopFor(response?.incomplete_details?.reason ?? type.slice('response.'.length), STOPS)
+    if (reply.stop === 'done' && opened > calls) reply.stop = 'malformed'
     reply.isComplete = true
     const { input_tokens: input, output_tokens: output, input_tokens_details: cache } = response?.usage ?? {}
     if (typeof output === 'number') reply.usage = usageOf(input ?? 0, output, cache)
