@@ -106,7 +106,7 @@ function contextFor(loop: Loop, call: CallState): RunContext {
     signal: halter.signal,
     clock,
     state: journal.state,
-    resultBytes: roomFor(loop).bytes,
+    resultBytes: roomFor(loop).pageBytes,
     toolTimeMs: limits.toolTimeMs,
     callId: `${start.run}-${call.step}-${call.index}`,
     onOutput(text) {
@@ -128,7 +128,7 @@ function success({ model }: Loop, output: ToolOutput): Result {
 
 function failure(error: unknown): Result {
   if (error instanceof BoundaryCrossing) return { outcome: 'refused', text: error.message }
-  if (error instanceof UnknownOutcome) return { outcome: 'unknown', text: error.message }
+  if (error instanceof UnknownOutcome) return { outcome: 'unknown', text: error.message, isUntrusted: true }
   const deadLetter = error instanceof SetAside ? error.deadLetter : undefined
   return { outcome: 'error', text: messageOf(error), isUntrusted: true, deadLetter }
 }

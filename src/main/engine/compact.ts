@@ -1,12 +1,19 @@
 // Replaces old steps with a summary. Nothing changes until a good one has arrived, and the log keeps all.
-import { boundOf } from '../../shared/log/context.ts'
+import { boundOf, sentLength } from '../../shared/log/context.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { type Message, callsOf, textOf } from '../../shared/log/messages.ts'
 import { type LoopState, type RunState, loopOf } from '../../shared/log/state.ts'
-import { SUMMARY_REQUEST_TOKENS, boundBefore, cutsIn, roomForSummary } from '../guards/compaction.ts'
-import { trim } from '../guards/trim.ts'
+import {
+  SUMMARY_REQUEST_TOKENS,
+  boundBefore,
+  cutsIn,
+  roomForDigest,
+  roomForSummary,
+} from '../guards/compaction.ts'
+import { trimToFit } from '../guards/trim.ts'
 import { type Question, type TooLong, obtainReply } from './attempt.ts'
+import { digestOf, plainHistory, shortenSummary } from './digest.ts'
 import type { Loop } from './ports.ts'
 import { SUMMARY_REQUEST, digestText, historyText, standingText } from './prompt.ts'
 import type { Ask } from './stream.ts'
@@ -14,12 +21,15 @@ import type { Ask } from './stream.ts'
 const SUMMARY_MAX_TOKENS = 6000
 /** Of a summary's room, for the steps that have to go without one. */
 const DIGEST_SHARE = 0.3
+/** Of the free context, for a digest of results that the model has not seen. */
+const UNSEEN_SHARE = 0.5
 
 /** The latest step stays as it is, if it fits; the next compaction takes that too. */
 export async function compact(loop: Loop, refusal?: TooLong): Promise<Ending | undefined> {
   const { state } = loop.journal
   const conversation = loopOf(state, loop.name)
-  if (conversation.messages.length === 1) return cannotFit(state, refusal)
+  if (conversation.messages.length === 1)
+    return shortenDigest(loop, conversation) ? undefined : cannotFit(state, refusal)
 
   const fits = (cut: number): boolean => canSummarise(state, conversation, cut)
   let cuts = cutsIn(conversation).slice(1)
@@ -48,23 +58,6 @@ function cannotFit({ limits, window, start }: RunState, refusal?: TooLong): Endi
   return { reason: 'token_limit', detail }
 }
 
-/** A line for each text, call and result. Those of calls and results can be shortened to so many bytes. */
-function linesOf(messages: readonly Message[], callBytes = Infinity, resultBytes = Infinity): string {
-  const lines = messages.flatMap(({ content }) =>
-    content.flatMap((block) => {
-      if (block.type === 'text') return [block.text]
-      if (block.type === 'call')
-        return [`Call: ${block.name} ${trim(JSON.stringify(block.input), callBytes)}`]
-      if (block.type !== 'result') return []
-      const text = block.content.map((part) => (part.type === 'text' ? part.text : '[picture]')).join('\n')
-      const shown = trim(text, resultBytes)
-      const pointer = shown === text ? '' : (/\[[^\n]*output:[\w-]+[^\n]*\]/.exec(text)?.[0] ?? '')
-      return [`Result: ${shown}${pointer}`]
-    }),
-  )
-  return lines.join('\n')
-}
-
 function summaryOf({ journal, name }: Loop, conversation: LoopState, cut: number): Question {
   const history = conversation.messages.slice(0, cut)
   const request = { type: 'text', text: SUMMARY_REQUEST } as const
@@ -84,7 +77,7 @@ function summaryOf({ journal, name }: Loop, conversation: LoopState, cut: number
   /** Local servers ignore a request not to call a tool, so none is offered. That costs the cache. */
   function asPlainText(): Ask {
     const messages: Message[] = [
-      { role: 'user', content: [{ type: 'text', text: historyText(linesOf(history)) }, request] },
+      { role: 'user', content: [{ type: 'text', text: historyText(plainHistory(history)) }, request] },
     ]
     return {
       purpose: 'summary',
@@ -103,23 +96,44 @@ function summaryOf({ journal, name }: Loop, conversation: LoopState, cut: number
         ? 'The model gave no summary of its history.'
         : undefined,
     accept({ content }, bill) {
-      const summary = trim(textOf(content).trim(), roomForSummary(journal.state, conversation))
+      const summary = trimToFit(textOf(content).trim(), roomForSummary(journal.state, conversation))
       const standing = standingText(journal.state, name)
       journal.record({ type: 'context.compacted', loop: name, cut, summary, standing, ...bill })
     },
   }
 }
 
-/** For steps too large to be summarised, or a model that cannot: the harness keeps the start and the end of what they said. */
-function fold({ journal, name }: Loop, conversation: LoopState): void {
-  const { messages, summary } = conversation
-  const room = roomForSummary(journal.state, conversation)
-  const earlier = summary && trim(summary, room * (1 - DIGEST_SHARE))
-  const digest = digestText(trim(linesOf(messages.slice(1), 300, 600), room * DIGEST_SHARE))
+/**
+ * For steps too large to be summarised, or a model that cannot: the harness keeps the start of what they said.
+ * The model has not seen the latest step's results, so that step goes last, alone, and gets more room.
+ */
+function fold(loop: Loop, conversation: LoopState): void {
+  const { state } = loop.journal
+  const { messages, summary = '' } = conversation
+  const cut = cutsIn(conversation).slice(1).at(-1)
+  const room = roomForSummary(state, conversation)
+  const earlier = shortenSummary(summary, room * (1 - DIGEST_SHARE))
+  const forSteps = room - sentLength(`${earlier}\n\n${digestText('')}`)
+  const free = cut === undefined ? roomForDigest(state, conversation) : 0
+  const usual = Math.max(room * DIGEST_SHARE, forSteps, free * UNSEEN_SHARE)
+  const digest = digestOf(messages.slice(1, cut), usual, forSteps + free)
+  recordFold(loop, [earlier, digestText(digest)].filter(Boolean).join('\n\n'), cut)
+}
+
+/** A long digest must not be what ends a run. False if there is none. */
+function shortenDigest(loop: Loop, conversation: LoopState): boolean {
+  const { summary = '' } = conversation
+  const shorter = shortenSummary(summary, roomForSummary(loop.journal.state, conversation))
+  if (shorter !== summary) recordFold(loop, shorter)
+  return shorter !== summary
+}
+
+function recordFold({ journal, name }: Loop, summary: string, cut?: number): void {
   journal.record({
     type: 'context.folded',
     loop: name,
-    summary: [earlier, digest].filter(Boolean).join('\n\n'),
+    cut,
+    summary,
     standing: standingText(journal.state, name),
   })
 }

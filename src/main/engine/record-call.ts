@@ -1,9 +1,10 @@
 // What a call came to, on its way into the log and to the model.
 import type { DeadLetter, Report } from '../../shared/log/events.ts'
+import { sentLength } from '../../shared/log/context.ts'
 import { type CallState, loopOf, outputId } from '../../shared/log/state.ts'
 import { roomForResult } from '../guards/compaction.ts'
 import { fingerprint } from '../guards/fingerprint.ts'
-import { trim } from '../guards/trim.ts'
+import { trimToFit } from '../guards/trim.ts'
 import type { Refused } from './authorise.ts'
 import { type Loop, type Redactor, placeOf } from './ports.ts'
 import { NUDGES, newFence } from './prompt.ts'
@@ -24,23 +25,25 @@ export const UNKNOWN_OUTCOME = {
   text: 'Outcome unknown: this call started and never reported back. It may have done all, some or none of its work, and was not run again. Check before you repeat it.',
 } as const
 
-export const roomFor = ({ journal: { state }, name }: Loop) => roomForResult(state, loopOf(state, name))
+export const roomFor = ({ journal: { state }, name }: Loop, pictures?: number) =>
+  roomForResult(state, loopOf(state, name), pictures)
 
 /** Secrets are taken out here, where text enters, so the log is exactly what the model saw. */
 export async function recordCall(loop: Loop, call: CallState, result: Result): Promise<void> {
   const { journal, redactor } = loop
   const { outcome, isUntrusted, deadLetter, report, polls, unsupported } = result
   const text = await redactor.redact(result.text)
-  const room = roomFor(loop)
-  const shown = trim(text, room.bytes, outputId(call.step, call.index))
+  const room = roomFor(loop, result.pictures?.length)
   const pictures = result.pictures
     ?.slice(0, room.pictures)
     .map(({ data, mediaType }) => loop.snapshots.keepPicture(data, mediaType))
+  const note = pictures?.length === result.pictures?.length ? '' : `\n${NUDGES.tooManyPictures}`
+  const shown = trimToFit(text, room.sent - sentLength(note), room.bytes, outputId(call.step, call.index))
   journal.record({
     type: 'call.finished',
     ...placeOf(loop, call),
     outcome,
-    text: pictures?.length === result.pictures?.length ? shown : `${shown}\n${NUDGES.tooManyPictures}`,
+    text: shown + note,
     whole: shown === text ? undefined : text,
     fence: isUntrusted ? newFence() : undefined,
     pictures,

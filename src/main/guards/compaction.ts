@@ -1,5 +1,12 @@
 // When a conversation has to be shortened, where it is cut, and how much of a step's results fits in it.
-import { PICTURE_TOKENS, boundOf, utf8Length } from '../../shared/log/context.ts'
+import {
+  PICTURE_TOKENS,
+  boundOf,
+  noteText,
+  resultOverhead,
+  utf8Length,
+  withoutThinking,
+} from '../../shared/log/context.ts'
 import { type LoopState, type RunState, openCalls } from '../../shared/log/state.ts'
 import { MAX_RESULT_BYTES } from './trim.ts'
 
@@ -10,6 +17,15 @@ const RESULTS_SHARE = 0.5
 const PICTURES_SHARE = 0.7
 const SUMMARY_SHARE = 0.25
 const MAX_SUMMARY_BYTES = 24_000
+/** What JSON's escapes add to ordinary text, at most. */
+const ESCAPES = 1.25
+/** Enough to say where the whole of a result is. */
+const POINTER_BYTES = 50
+/** For the block that names a picture. */
+const PICTURE_OVERHEAD = 200
+/** For the words that a compaction puts around a summary, and for the item counts. */
+const SUMMARY_OVERHEAD = 200
+const STANDING_BYTES = 1500
 
 /** Where each reply stands. History can only be cut just before one, or a call would lose its result. */
 export function cutsIn({ messages }: LoopState): number[] {
@@ -42,18 +58,69 @@ export function roomForSummary({ limits }: RunState, loop: LoopState): number {
   return Math.min(MAX_SUMMARY_BYTES, Math.max(MIN_RESULT_BYTES, share))
 }
 
-/** How much of the next result the model is shown. Earlier calls get more, but never all of a later one's share. */
-export function roomForResult({ limits }: RunState, loop: LoopState): { bytes: number; pictures: number } {
+/** In bytes: all that is free beside a summary, for a digest of results that the model has not seen. */
+export const roomForDigest = (state: RunState, loop: LoopState): number =>
+  state.limits.context - SUMMARY_REQUEST_TOKENS - boundAfterCompaction(state, loop)
+
+const boundOfTexts = (texts: string[]): number =>
+  boundOf([{ role: 'user', content: texts.map((text) => ({ type: 'text', text })) }])
+
+/** The most that can be left in place of the steps. */
+function boundAfterCompaction(state: RunState, loop: LoopState): number {
+  const opening = loop.firstInput ?? loop.fixedBound + boundOfTexts([loop.opening])
+  const summary = roomForSummary(state, loop) + SUMMARY_OVERHEAD + (state.ledger ? STANDING_BYTES : 0)
+  return opening + boundOfTexts(state.notes.map(noteText)) + summary
+}
+
+/** What the open calls' results can come to, and still be sent: as the history is, or once it is compacted. */
+function roomLeftInStep(state: RunState, loop: LoopState): number {
+  const at = loop.messages.findLastIndex(({ role }) => role === 'assistant')
+  const reply = boundOf(loop.messages.slice(at, at + 1).map(withoutThinking))
   const used = loop.inputBound - loop.boundAtReply
-  const free = freeIn(limits.context, loop)
+  const compacted = at > 1 ? boundAfterCompaction(state, loop) + reply + used : Infinity
+  const taken = Math.min(loop.inputBound, compacted) + boundOfTexts(loop.heldTexts)
+  return state.limits.context - SUMMARY_REQUEST_TOKENS - taken
+}
+
+export interface ResultRoom {
+  /** A longer text is trimmed. */
+  bytes: number
+  /** The most that the text may come to as it is sent, or a later call's result would not fit. */
+  sent: number
+  /** A tool that pages keeps within this, so that its page is not trimmed. */
+  pageBytes: number
+  pictures: number
+}
+
+/** How much of the next result the model is shown. Earlier calls get more, but never all of a later one's share. */
+export function roomForResult(state: RunState, loop: LoopState, wantedPictures = 0): ResultRoom {
+  const open = openCalls(loop)
+  const others = open.length - 1
+  const used = loop.inputBound - loop.boundAtReply
+  const free = freeIn(state.limits.context, loop)
   const budget = free * RESULTS_SHARE
-  const keptForOthers = ((openCalls(loop).length - 1) * budget) / loop.calls.length / 2
+  const keptForOthers = (others * budget) / loop.calls.length / 2
   const textUsed = used - loop.picturesInStep * PICTURE_TOKENS
-  const pictures = Math.floor((free * PICTURES_SHARE - used) / PICTURE_TOKENS)
-  return {
-    bytes: Math.floor(
-      Math.min(MAX_RESULT_BYTES, Math.max(MIN_RESULT_BYTES, budget - textUsed - keptForOthers)),
-    ),
-    pictures: Math.max(pictures, loop.picturesInStep === 0 ? 1 : 0),
-  }
+  const bytes = Math.floor(
+    Math.min(MAX_RESULT_BYTES, Math.max(MIN_RESULT_BYTES, budget - textUsed - keptForOthers)),
+  )
+
+  const overhead = open.reduce((sum, { use }) => sum + resultOverhead(use), 0)
+  const left = roomLeftInStep(state, loop) - overhead
+  const usual = MIN_RESULT_BYTES * ESCAPES
+  const perPicture = PICTURE_TOKENS + PICTURE_OVERHEAD
+  const fitting = Math.min(
+    (free * PICTURES_SHARE - used) / PICTURE_TOKENS,
+    (left - open.length * usual) / perPicture,
+  )
+  const pictures = Math.min(wantedPictures, Math.max(Math.floor(fitting), loop.picturesInStep === 0 ? 1 : 0))
+
+  const forTexts = left - pictures * perPicture
+  // In a tiny context, allowing for the longest summary would leave even a lone result no room.
+  const least = Math.min(usual, (budget - used - overhead) / open.length)
+  const share = Math.floor(Math.max(forTexts / open.length, forTexts - others * usual, least))
+  // A step that cannot fit at all goes into a digest, which needs the words.
+  const sent = share < POINTER_BYTES ? Infinity : share
+  const pageBytes = Math.max(MIN_RESULT_BYTES, Math.min(bytes, Math.floor(sent / ESCAPES)))
+  return { bytes, sent, pageBytes, pictures }
 }

@@ -32,6 +32,9 @@ export function utf8Length(text: string): number {
   return bytes
 }
 
+/** The bytes of a text as its bound counts them, with the escapes that JSON gives it. */
+export const sentLength = (text: string): number => utf8Length(JSON.stringify(text)) - 2
+
 /** No token is shorter than a byte, so this holds for any text and any tokenizer. */
 const tokenBound = (value: unknown): number => utf8Length(JSON.stringify(value)) + BLOCK_OVERHEAD
 
@@ -106,13 +109,11 @@ export function addReply(
   loop.picturesInStep = 0
 }
 
-export function addResult(
-  loop: LoopState,
-  { id, name }: ToolCall,
-  { outcome, text, fence, pictures = [] }: EventOf<'call.finished'>,
-): void {
+type Shown = Pick<EventOf<'call.finished'>, 'outcome' | 'text' | 'fence' | 'pictures'>
+
+function resultBlock({ id, name }: ToolCall, { outcome, text, fence, pictures = [] }: Shown): UserBlock {
   const shown = text.trim() ? text : '(nothing)'
-  addUserBlock(loop, {
+  return {
     type: 'result',
     callId: id,
     tool: name,
@@ -121,14 +122,23 @@ export function addResult(
       ...pictures.map((picture) => ({ type: 'picture' as const, ...picture })),
     ],
     ...(outcome !== 'ok' && { isError: true }),
-  })
+  }
+}
+
+/** The most that a call's result adds to the bound, beside its text and its pictures. */
+export const resultOverhead = (use: ToolCall): number =>
+  tokenBound(resultBlock(use, { outcome: 'error', text: '.', fence: 'untrusted-00000000' }))
+
+export function addResult(loop: LoopState, use: ToolCall, result: Shown): void {
+  const { pictures = [] } = result
+  addUserBlock(loop, resultBlock(use, result))
   loop.inputBound += pictures.length * PICTURE_TOKENS
   loop.picturesInStep += pictures.length
   loop.pictureSizes.push(...pictures.map(({ bytes }) => bytes))
 }
 
 /** A thinking block is signed with everything before it, so any edit of history has to take them all out. */
-function withoutThinking(message: Message): Message {
+export function withoutThinking(message: Message): Message {
   if (message.role === 'user') return message
   return { ...message, content: message.content.filter(({ type }) => type !== 'thinking') }
 }

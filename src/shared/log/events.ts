@@ -51,7 +51,7 @@ export type Preview = z.output<typeof previewSchema>
 
 /**
  * `denied`: a person, a hook or a timeout said no. `refused`: the call tried the boundary.
- * `unknown`: it started and never reported back.
+ * `unknown`: it started, and nothing says whether it took effect.
  */
 const outcomeSchema = z.enum(['ok', 'error', 'denied', 'refused', 'unknown'])
 export type Outcome = z.output<typeof outcomeSchema>
@@ -166,8 +166,13 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     usage: usageSchema,
     cost: costSchema,
   }),
-  /** The harness's own digest takes the place of all the history, which was too large to summarise. */
-  event('context.folded', { loop, summary: z.string(), standing: z.string().optional() }),
+  /** The harness's own digest takes the place of the history before `cut`, or of all, which could not be summarised. */
+  event('context.folded', {
+    loop,
+    cut: z.int().optional(),
+    summary: z.string(),
+    standing: z.string().optional(),
+  }),
   /** The server has said, or shown, how many tokens a request and its reply may come to. */
   event('window.learnt', { tokens: z.number() }),
   /** The intent to call the model, with the most that it can cost. */
