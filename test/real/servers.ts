@@ -1,9 +1,13 @@
 import fs from 'node:fs'
+import { availableParallelism } from 'node:os'
 import path from 'node:path'
 import { onTestFinished } from 'vitest'
 import { installPeer } from './install.ts'
 import { LLAMA_CPP, MODEL, installModel, serveOllama } from './model.ts'
 import { type Server, serve } from './serve.ts'
+
+/** A model that has to share one of its cores slows down many times over, so one is left free. */
+const THREADS = String(Math.max(1, availableParallelism() - 1))
 
 export interface ModelServer {
   /** Such as `http://127.0.0.1:40123`, without `/v1`. */
@@ -37,7 +41,7 @@ export async function startLlamaCpp({
 }: Options & { window?: number } = {}): Promise<ModelServer> {
   const program = path.join(await installPeer(LLAMA_CPP), 'llama-server')
   const model = ['--model', await installModel(), '--alias', MODEL, '--temp', '0']
-  const slots = ['--ctx-size', String(window), '--parallel', '1']
+  const slots = ['--ctx-size', String(window), '--parallel', '1', '--threads', THREADS]
   const server = await serve((port, home) => {
     const template = path.join(home, 'chat.jinja')
     fs.writeFileSync(template, readTemplate('chat.jinja', reminder))
@@ -54,6 +58,9 @@ export async function startOllama({ reminder }: Options = {}): Promise<ModelServ
     `FROM "${await installModel()}"`,
     `TEMPLATE """${readTemplate('chat.gotmpl', reminder)}"""`,
     'PARAMETER temperature 0',
+    `PARAMETER num_thread ${THREADS}`,
+    // Or the model goes on to make up the result of its own call.
+    'PARAMETER stop <tool_response>',
   ]
   return forThisTest(await serveOllama(modelfile.join('\n')))
 }
