@@ -3,14 +3,11 @@ import { readFileSync, readdirSync } from 'node:fs'
 import { Command } from 'commander'
 import { format } from 'oxfmt'
 import { z } from 'zod'
-import { addDrillCommands } from '../../src/main/cli/drill-commands.ts'
 import { addEvalCommands } from '../../src/main/cli/eval-commands.ts'
-import { addExportCommand } from '../../src/main/cli/export-command.ts'
 import { addFileCommands } from '../../src/main/cli/file-commands.ts'
 import { addMachineCommands } from '../../src/main/cli/machine-commands.ts'
 import { addRecordCommands } from '../../src/main/cli/record-commands.ts'
 import { addRunCommands } from '../../src/main/cli/run-commands.ts'
-import { addStorageCommands } from '../../src/main/cli/storage-commands.ts'
 import { addTaskCommands } from '../../src/main/cli/task-commands.ts'
 import { packagePath } from '../../src/main/package-paths.ts'
 import { BUILT_IN_TOOLS } from '../../src/main/tools/built-in.ts'
@@ -103,11 +100,8 @@ function commands(): string {
     addRunCommands,
     addFileCommands,
     addRecordCommands,
-    addExportCommand,
-    addStorageCommands,
     addTaskCommands,
     addEvalCommands,
-    addDrillCommands,
     addMachineCommands,
   ])
     add(program)

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { packagePath } from '../../src/main/package-paths.ts'
-import { TracedRuns } from '../../src/main/review/traced-runs.ts'
+import { tracedRuns } from '../../src/main/review/traced-runs.ts'
 import { endingPage } from '../../src/main/paging/wording.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
 import { call, say, scene, times } from '../support/scene.ts'
@@ -29,11 +29,11 @@ test('a value is shown beside its text or its picture, and one with neither asks
   })
   const summary = await s.run()
   expect(stepsWith(summary)).toEqual([6])
-  const traced = new TracedRuns(s.host.store)
+  const traced = tracedRuns(s.host.store)
   const valuesIn = async (steps, from = traced) =>
-    (await Promise.all(steps.map((step) => from.valuesWrittenIn(summary.run, step)))).flat()
+    (await Promise.all(steps.map((step) => from(summary.run, step)))).flat()
   const last = await valuesIn([6])
-  const forgetful = new TracedRuns(s.host.store, 0)
+  const forgetful = tracedRuns(s.host.store, 0)
   expect(await valuesIn([6], forgetful)).toEqual(last)
   expect(await valuesIn([2, 4], forgetful)).toEqual(await valuesIn([2, 4]))
   expect(await valuesIn([2, 4, 6])).toMatchObject([

@@ -8,7 +8,7 @@ import { search } from '../../src/main/review/search/search.ts'
 import { openStore } from '../../src/main/store/store.ts'
 import { call, fresh, say, scene, times, until } from '../support/scene.ts'
 
-const find = (s, text, more = {}) => search(s.host.store, { text, limit: 100, ...more })
+const find = (s, text, more = {}) => search(s.host.store, { text, limit: 100, wait: true, ...more })
 const steps = async (s, text) => (await find(s, text)).matches.map(({ step }) => step)
 const read = (path) => call('read_file', { path })
 const move = (from, to) => call('move_file', { from, to })

@@ -10,7 +10,7 @@ import { type Example, TASKS_API } from '../../shared/api/tasks.ts'
 import { type Host, leaveHost, openHost } from '../runs/host.ts'
 import { MAINTENANCE_API } from '../../shared/api/maintenance.ts'
 import { PAGING_API } from '../../shared/api/paging.ts'
-import { REVIEW_API, type Verdict } from '../../shared/api/review.ts'
+import { REVIEW_API, type ChainCheck } from '../../shared/api/review.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
@@ -21,15 +21,13 @@ import type { Summary } from '../../shared/views/summary.ts'
 import { lineOf, verifyChain } from '../store/chain.ts'
 import { traceOf } from '../store/diagnostics.ts'
 
+export type { LiveEval }
 export { explainFailure } from '../store/database.ts'
 
-type Handler = (input: never) => unknown
+type Handlers = Record<string, (input: never) => unknown>
 
 /** Each is loaded at the first call of one of its methods. */
-const FEATURES: [
-  methods: object,
-  load: () => Promise<{ handlersFor(host: Host): Record<string, Handler> }>,
-][] = [
+const FEATURES: [methods: object, load: () => Promise<{ handlersFor(host: Host): Handlers }>][] = [
   [RUNS_API, () => import('../runs/handlers.ts')],
   [REVIEW_API, () => import('../review/handlers.ts')],
   [TASKS_API, () => import('../tasks/handlers.ts')],
@@ -67,7 +65,7 @@ interface EvalOptions extends Partial<Pick<Suite, 'trials' | 'usd'>> {
 /** `call` is the whole of the API. The rest is for a caller in this process, and could not cross a wire. */
 export class Client {
   #host: Host | undefined
-  readonly #handlers = new Map<object, Promise<Record<string, Handler>>>()
+  readonly #handlers = new Map<object, Promise<Handlers>>()
 
   /** Without a host, the store is opened when it is first needed. */
   constructor(host?: Host) {
@@ -114,7 +112,7 @@ export class Client {
     for (const event of store.log.stored(store.runs.find(run))) yield lineOf(event)
   }
 
-  async verifyFile(file: string, head?: string): Promise<Verdict> {
+  async verifyFile(file: string, head?: string): Promise<ChainCheck> {
     const { readSavedLog } = await import('../review/saved-log.ts')
     return verifyChain(readSavedLog(file), head)
   }
@@ -145,7 +143,7 @@ export class Client {
     if (this.#host) await leaveHost(this.#host)
   }
 
-  #handlersOf(method: Method): Promise<Record<string, Handler>> {
+  #handlersOf(method: Method): Promise<Handlers> {
     const [methods, load] = FEATURES.find(([declared]) => method in declared) ?? []
     if (!methods || !load) throw new Error(`No feature has the method ${method}`)
     const handlers =

@@ -1,28 +1,16 @@
 import { API, type Input, type Method } from '../../shared/api/api.ts'
 import type { Answer, Notice, Alert, Listeners } from '../../shared/api/bridge.ts'
 import { waitingCalls } from '../../shared/log/state.ts'
-import { watchEvals } from '../evals/watch.ts'
 import { explainFailure, Client } from './client.ts'
-import { type Host, closeHost, openHost } from '../runs/host.ts'
+import { closeHost, openHost } from '../runs/host.ts'
 import { startRounds } from '../paging/rounds.ts'
 import { indexWhenIdle } from '../review/search/indexing.ts'
 import { keepSchedules } from '../tasks/scheduler.ts'
-import { watchStore } from './watcher.ts'
+import { watchEvals, watchStore } from './watcher.ts'
 
 export { homeFolder } from '../config/home.ts'
 
-/** The client, with the work that goes on while a console is open. The desktop app and the server carry it to a page. */
-export interface Console {
-  /** Parses the method and its input, and never throws. */
-  call(method: unknown, input: unknown): Promise<Answer>
-  subscribe(listener: (notice: Notice) => void): () => void
-  /** A halt, a new approval, a long run or a call for review in any run, whichever process holds it. `route` opens it. */
-  onAlert(listener: (alert: Alert) => void): () => void
-  /** The runs held by this process, which end if it quits. */
-  liveRuns(): { run: string; name: string; working: boolean }[]
-  /** Ends this process's runs and evals as stopped, waits for them and closes the store. */
-  close(): Promise<void>
-}
+export type Console = ReturnType<typeof openConsole>
 
 const isMethod = (name: unknown): name is Method => typeof name === 'string' && Object.hasOwn(API, name)
 
@@ -31,7 +19,8 @@ function listen<Listener>(listeners: Set<Listener>, listener: Listener): () => v
   return () => listeners.delete(listener)
 }
 
-export function openConsole(host: Host = openHost()): Console {
+/** The client, with the work that goes on while a console is open. The desktop app and the server carry it to a page. */
+export function openConsole(host = openHost()) {
   const client = new Client(host)
   const noticeListeners = new Set<(notice: Notice) => void>()
   const alertListeners = new Set<(alert: Alert) => void>()
@@ -46,7 +35,8 @@ export function openConsole(host: Host = openHost()): Console {
   const stopIndexing = indexWhenIdle(host.store)
 
   return {
-    async call(method, input) {
+    /** Parses the method and its input, and never throws. */
+    async call(method: unknown, input: unknown): Promise<Answer> {
       if (!isMethod(method)) return { ok: false, message: 'There is no such method.' }
       try {
         // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the client parses it
@@ -55,14 +45,17 @@ export function openConsole(host: Host = openHost()): Console {
         return { ok: false, message: explainFailure(error) }
       }
     },
-    subscribe: (listener) => listen(noticeListeners, listener),
-    onAlert: (listener) => listen(alertListeners, listener),
+    subscribe: (listener: (notice: Notice) => void) => listen(noticeListeners, listener),
+    /** A halt, a new approval, a long run or a call for review in any run, whichever process holds it. */
+    onAlert: (listener: (alert: Alert) => void) => listen(alertListeners, listener),
+    /** The runs held by this process, which end if it quits. */
     liveRuns: () =>
       [...host.live.values()].map(({ id, journal: { state } }) => ({
         run: id,
         name: state.start.task.name,
         working: waitingCalls(state).length === 0,
       })),
+    /** Ends this process's runs and evals as stopped, waits for them and closes the store. */
     async close() {
       stopWatching()
       stopWatchingEvals()

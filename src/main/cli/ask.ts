@@ -5,7 +5,7 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { type Approval, approvalsOf } from '../../shared/views/summary.ts'
 import { say, warn } from './output.ts'
 import { approvalText } from './wording.ts'
-import { Client, type HeldRun } from '../api/client.ts'
+import type { Client, HeldRun } from '../api/client.ts'
 
 /** Keys pressed before the question was on the screen were not an answer to it. */
 const TYPE_AHEAD_MS = 300

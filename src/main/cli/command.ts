@@ -1,6 +1,9 @@
 import type { Command } from 'commander'
 import { Client } from '../api/client.ts'
 
+/** It opens the store when a command first needs it, and `main.ts` closes it. */
+export const client = new Client()
+
 /** Every command takes `--json`, before or after its name. */
 export function addCommand(program: Command, usage: string, summary: string, more = ''): Command {
   return program
@@ -14,10 +17,5 @@ export function addCommand(program: Command, usage: string, summary: string, mor
 
 /** Runs a command's work. A number that it returns is the exit code. */
 export async function withClient(work: (client: Client) => Promise<number | void>): Promise<void> {
-  const client = new Client()
-  try {
-    process.exitCode = (await work(client)) ?? 0
-  } finally {
-    await client.close()
-  }
+  process.exitCode = (await work(client)) ?? 0
 }

@@ -1,15 +1,18 @@
+// Evals and drills.
 import { existsSync, realpathSync, writeFileSync } from 'node:fs'
+import { extname } from 'node:path'
 import { type Command, InvalidArgumentError } from 'commander'
 import type { z } from 'zod'
-import { Refusal } from '../../shared/text/errors.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { type Suite, suiteSchema } from '../../shared/task/evals.ts'
 import { formatUsd, plural } from '../../shared/text/format.ts'
 import { STOP_SIGNALS } from '../api/stop-signals.ts'
-import { addCommand, withClient } from './command.ts'
+import { addCommand, client } from './command.ts'
 import { evalJson, evalText, hasPassed, trialLine } from './eval-wording.ts'
 import { junitOf, requireWritable } from './junit.ts'
-import { EXIT, type OutputOptions, print, warn } from './output.ts'
-import { Client } from '../api/client.ts'
+import { EXIT, type OutputOptions, print, warn, say } from './output.ts'
+import type { LiveEval } from '../api/client.ts'
+import { DRILL_TITLES, type DrillResult, OUTCOME_LABELS, tallyOf } from '../../shared/views/drills.ts'
 
 type EvalOptions = OutputOptions & Partial<Pick<Suite, 'trials' | 'usd'>> & { junit?: string }
 
@@ -21,9 +24,9 @@ const parseAs =
     throw new InvalidArgumentError(`It ${parsed.error.issues[0]?.message}.`)
   }
 
-async function evaluate(client: Client, file: string, options: EvalOptions): Promise<number> {
+async function evaluate(file: string, options: EvalOptions): Promise<void> {
   const { junit, trials, usd } = options
-  const live: Awaited<ReturnType<Client['evaluate']>> = await client.evaluate(file, {
+  const live: LiveEval = await client.evaluate(file, {
     trials,
     usd,
     onLoaded(inputs) {
@@ -48,8 +51,19 @@ async function evaluate(client: Client, file: string, options: EvalOptions): Pro
   print(options, evalJson(record), () => evalText(record))
   if (record.problem) warn(record.problem)
   if (junit) writeFileSync(junit, junitOf(record))
-  if (record.problem) return EXIT.error
-  return hasPassed(record) ? EXIT.success : EXIT.unsuccessful
+  if (record.problem) process.exitCode = EXIT.error
+  else if (!hasPassed(record)) process.exitCode = EXIT.unsuccessful
+}
+
+const LABEL_WIDTH = 15
+
+function drillText({ drill, tripped, outcome, reason, detail, notes, run }: DrillResult): string {
+  const label = tripped ? OUTCOME_LABELS[outcome] : OUTCOME_LABELS[outcome].toUpperCase()
+  const facts = [reason, run && `run ${run}`].filter(Boolean).join(', ')
+  return [
+    `${label.padEnd(LABEL_WIDTH)}${DRILL_TITLES[drill]}${facts && ` (${facts})`}`,
+    ...[detail, ...notes].map((line) => ' '.repeat(LABEL_WIDTH) + line),
+  ].join('\n')
 }
 
 export function addEvalCommands(program: Command): void {
@@ -64,19 +78,42 @@ export function addEvalCommands(program: Command): void {
     .option('--junit <file>', 'also write the results as JUnit XML')
     .option('--trials <number>', "for each case, in place of the suite's", parseAs(suiteSchema.shape.trials))
     .option('--usd <dollars>', "for the whole suite, in place of the suite's", parseAs(suiteSchema.shape.usd))
-    .action((file: string, options: EvalOptions) =>
-      withClient(async (client) => evaluate(client, file, options)),
-    )
+    .action(evaluate)
 
   addCommand(
     program,
     'save-eval <run> [folder]',
     'Turn a run into a suite, with its folder as it was at the start',
     "The folder must be new or empty. By default it is made in Nightdesk's home.",
-  ).action((name: string, folder: string | undefined, options: OutputOptions) =>
-    withClient(async (client) => {
-      const saved = await client.call('saveAsEval', { run: name, folder })
-      print(options, saved, ({ path, notes }) => [...notes, `Now: nightdesk eval "${path}"`].join('\n'))
-    }),
+  ).action(async (name: string, folder: string | undefined, options: OutputOptions) => {
+    const saved = await client.call('saveAsEval', { run: name, folder })
+    print(options, saved, ({ path, notes }) => [...notes, `Now: nightdesk eval "${path}"`].join('\n'))
+  })
+
+  addCommand(
+    program,
+    'drill <task>',
+    "Try a task's guards against scripted models that misbehave",
+    'It works on a copy, costs nothing and needs no key. Exits 3 if one got through.',
   )
+    .option('--page', 'also send a real test page')
+    .action(async (asked: string, options: OutputOptions & { page?: boolean }) => {
+      const file =
+        extname(asked) || existsSync(asked) ? asked : (await client.call('findTask', { task: asked })).path
+      const stopping = new AbortController()
+      for (const signal of STOP_SIGNALS) process.on(signal, () => stopping.abort())
+      try {
+        const { passed, results } = await client.drill(file, {
+          page: options.page,
+          signal: stopping.signal,
+          onResult: (result) => print(options, result, drillText),
+        })
+        if (!options.json) say(`\n${passed ? 'Passed' : 'FAILED'}: ${tallyOf(results)}.`)
+        if (!passed) process.exitCode = EXIT.unsuccessful
+      } catch (error) {
+        if (!stopping.signal.aborted) throw error
+        warn(messageOf(error))
+        process.exitCode = EXIT.unsuccessful
+      }
+    })
 }

@@ -66,11 +66,11 @@ function conclusionOf(record: EvalRecord): string {
     cases.filter((result) => scoreOf(result, minPassRate).verdict === wanted).length
   const [failed, incomplete] = [count('failed'), count('incomplete')]
   return [
-    ...(failed > 0 ? [`Failed: ${plural(failed, 'case')} below ${percent(minPassRate)}.`] : []),
-    ...(incomplete > 0
-      ? [`Incomplete: ${plural(incomplete, 'case')} with under half of the trials scored.`]
-      : []),
-  ].join(' ')
+    failed > 0 && `Failed: ${plural(failed, 'case')} below ${percent(minPassRate)}.`,
+    incomplete > 0 && `Incomplete: ${plural(incomplete, 'case')} with under half of the trials scored.`,
+  ]
+    .filter(Boolean)
+    .join(' ')
 }
 
 export function evalText(record: EvalRecord): string {

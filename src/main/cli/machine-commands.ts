@@ -5,10 +5,15 @@ import { type Command, InvalidArgumentError } from 'commander'
 import { z } from 'zod'
 import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { packagePath } from '../package-paths.ts'
-import { addCommand, withClient } from './command.ts'
+import { addCommand, client } from './command.ts'
 import { EXIT, type OutputOptions, print, printList } from './output.ts'
+import type { Example } from '../../shared/api/tasks.ts'
 
 const MARKS: Record<HealthCheck['status'], string> = { ok: '✓', warning: '!', failed: '✗' }
+
+const checkLine = ({ name, status, detail }: HealthCheck): string =>
+  `${MARKS[status]} ${name.padEnd(10)} ${detail}`
+const exampleLine = ({ name, description }: Example): string => `${name.padEnd(18)}${description}`
 
 function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text)
@@ -25,9 +30,9 @@ export function addMachineCommands(program: Command): void {
     'Prints one address, which carries the access token.',
   )
     .option('--port <number>', 'the port; 0 takes any free one', parsePort, 0)
-    .action(async ({ port, json = false }: OutputOptions & { port: number }) => {
+    .action(async (options: OutputOptions & { port: number }) => {
       const { serve } = await import('./open-console.ts')
-      await serve({ port, json })
+      await serve(options)
     })
 
   addCommand(
@@ -35,21 +40,13 @@ export function addMachineCommands(program: Command): void {
     'example [name] [folder]',
     'List the examples, or copy one into a folder',
     "They run with no key, on scripted replies and real tools. The folder is the example's name by default.",
-  ).action((name: string | undefined, folder: string | undefined, options: OutputOptions) =>
-    withClient(async (client) => {
-      if (!name)
-        return printList(
-          options,
-          await client.examples(),
-          (example) => `${example.name.padEnd(18)}${example.description}`,
-          '',
-        )
-      const task = await client.copyExample(name, folder ?? name)
-      const suite = join(dirname(task), 'suite.yaml')
-      const [command, file] = existsSync(suite) ? ['eval', suite] : ['run', task]
-      print(options, { name, task }, () => `Copied. Now: nightdesk ${command} "${relative('.', file)}"`)
-    }),
-  )
+  ).action(async (name: string | undefined, folder: string | undefined, options: OutputOptions) => {
+    if (!name) return printList(options, await client.examples(), exampleLine)
+    const task = await client.copyExample(name, folder ?? name)
+    const suite = join(dirname(task), 'suite.yaml')
+    const [command, file] = existsSync(suite) ? ['eval', suite] : ['run', task]
+    print(options, { name, task }, () => `Copied. Now: nightdesk ${command} "${relative('.', file)}"`)
+  })
 
   addCommand(
     program,
@@ -72,20 +69,16 @@ export function addMachineCommands(program: Command): void {
     .option('--offline', 'contact no provider')
     .option('--page', 'also send a test page to the webhook in the settings')
     .action(
-      (options: OutputOptions & { page?: boolean; offline?: boolean; provider?: string; model?: string }) =>
-        withClient(async (client) => {
-          const { page, offline, provider, model } = options
-          const checks = await client.call('doctor', {
-            page,
-            models: offline ? undefined : { provider, model },
-          })
-          printList(
-            options,
-            checks,
-            ({ name, status, detail }) => `${MARKS[status]} ${name.padEnd(10)} ${detail}`,
-            '',
-          )
-          return checks.some(({ status }) => status === 'failed') ? EXIT.unsuccessful : EXIT.success
-        }),
+      async (
+        options: OutputOptions & { page?: boolean; offline?: boolean; provider?: string; model?: string },
+      ) => {
+        const { page, offline, provider, model } = options
+        const checks = await client.call('doctor', {
+          page,
+          models: offline ? undefined : { provider, model },
+        })
+        printList(options, checks, checkLine)
+        if (checks.some(({ status }) => status === 'failed')) process.exitCode = EXIT.unsuccessful
+      },
     )
 }

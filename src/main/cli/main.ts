@@ -4,16 +4,14 @@ import { z } from 'zod'
 import { Refusal } from '../../shared/text/errors.ts'
 import { packagePath } from '../package-paths.ts'
 import { explainFailure } from '../api/client.ts'
-import { addDrillCommands } from './drill-commands.ts'
 import { addEvalCommands } from './eval-commands.ts'
-import { addExportCommand } from './export-command.ts'
 import { addFileCommands } from './file-commands.ts'
 import { addMachineCommands } from './machine-commands.ts'
 import { EXIT, warn } from './output.ts'
 import { addRecordCommands } from './record-commands.ts'
 import { addRunCommands } from './run-commands.ts'
-import { addStorageCommands } from './storage-commands.ts'
 import { addTaskCommands } from './task-commands.ts'
+import { client } from './command.ts'
 
 const AFTER_HELP = `
 Try it with no key:
@@ -51,11 +49,8 @@ const program = new Command('nightdesk')
 addRunCommands(program)
 addFileCommands(program)
 addRecordCommands(program)
-addExportCommand(program)
-addStorageCommands(program)
 addTaskCommands(program)
 addEvalCommands(program)
-addDrillCommands(program)
 addMachineCommands(program)
 
 // A run must outlive whatever reads its output, such as `head` or a closed terminal.
@@ -67,7 +62,7 @@ try {
     const { openDesktop } = await import('./open-console.ts')
     await openDesktop({ json: args.length > 0 })
   } else {
-    await program.parseAsync(args, { from: 'user' })
+    await program.parseAsync(args, { from: 'user' }).finally(() => client.close())
   }
 } catch (error) {
   if (error instanceof CommanderError) {

@@ -1,5 +1,4 @@
 import { showInvisible } from '../../shared/text/format.ts'
-import type { Summary } from '../../shared/views/summary.ts'
 
 export const EXIT = { success: 0, error: 1, refused: 2, unsuccessful: 3 } as const
 
@@ -20,10 +19,6 @@ export function emit(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`)
 }
 
-export function sayUnlessJson({ json }: OutputOptions, text: string): void {
-  if (!json) say(text)
-}
-
 /** One value, as JSON or in words. */
 export function print<Value>({ json }: OutputOptions, value: Value, inWords: (value: Value) => string): void {
   if (json) emit(value)
@@ -34,13 +29,9 @@ export function printList<Value>(
   options: OutputOptions,
   values: Value[],
   inWords: (value: Value) => string,
-  none: string,
+  none = '',
+  asJson = (value: Value): unknown => value,
 ): void {
-  for (const value of values) print(options, value, inWords)
-  if (values.length === 0) sayUnlessJson(options, none)
-}
-
-export function exitCodeOf({ ok, reason }: Summary): number {
-  if (ok) return EXIT.success
-  return reason === 'error' ? EXIT.error : EXIT.unsuccessful
+  for (const value of values) print(options, asJson(value), () => inWords(value))
+  if (values.length === 0 && !options.json) say(none)
 }

@@ -1,15 +1,18 @@
-// Reading the record.
+// Reading the record, exporting it, and giving back the space that it takes.
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { Refusal } from '../../shared/text/errors.ts'
-import { clip, formatCount, plural } from '../../shared/text/format.ts'
+import { Refusal, codeOf, messageOf } from '../../shared/text/errors.ts'
+import { clip, formatCount, plural, formatBytes } from '../../shared/text/format.ts'
 import { MAX_MATCHES, type Match } from '../../shared/views/search.ts'
-import type { Verdict } from '../../shared/api/review.ts'
-import { addCommand, withClient } from './command.ts'
+import type { ChainCheck } from '../../shared/api/review.ts'
+import { addCommand, client } from './command.ts'
 import { EXIT, type OutputOptions, print, printList, warn } from './output.ts'
 import { reportMarkdown } from './report-markdown.ts'
-import { indent, runLine, summaryText } from './wording.ts'
+import { indent, runLine, summaryText, section } from './wording.ts'
+import { writeAtomically } from '../workspace/atomic-write.ts'
+import { totalBytes } from '../../shared/api/maintenance.ts'
 
 function parseHead(text: string): string {
   const head = text.trim().toLowerCase()
@@ -26,32 +29,38 @@ function parseLimit(text: string): number {
 const matchText = ({ run, name, step, excerpt }: Match): string =>
   `${run}  ${clip(name, 40)}, ${step > 0 ? `step ${step}` : 'at the start'}\n${indent(excerpt)}`
 
-function report(verdict: Verdict, options: OutputOptions): number {
-  print(options, verdict, () =>
-    verdict.ok
-      ? `The chain is intact: ${plural(verdict.events, 'event')}, head ${verdict.head}.`
-      : verdict.problem,
-  )
-  return verdict.ok ? EXIT.success : EXIT.unsuccessful
+const chainText = (chain: ChainCheck): string =>
+  chain.ok ? `The chain is intact: ${plural(chain.events, 'event')}, head ${chain.head}.` : chain.problem
+
+const FORMATS = ['html', 'csv'] as const
+type ExportOptions = OutputOptions & Partial<Record<(typeof FORMATS)[number], string>>
+
+async function save(file: string, text: string): Promise<void> {
+  try {
+    await writeAtomically(file, text)
+  } catch (error) {
+    const cause = codeOf(error) === 'ENOENT' ? 'its folder does not exist' : messageOf(error)
+    throw new Refusal(`${file} cannot be written: ${cause}.`)
+  }
 }
+
+const sizeLine = (bytes: number, what: string): string => `${formatBytes(bytes).padStart(10)}  ${what}`
 
 export function addRecordCommands(program: Command): void {
   program.commandsGroup('The record:')
 
-  addCommand(program, 'runs', 'List every run, newest first').action((options: OutputOptions) =>
-    withClient(async (client) =>
-      printList(
-        options,
-        await client.call('runs', {}),
-        runLine,
-        'No runs yet. `nightdesk example` has some to try.',
-      ),
+  addCommand(program, 'runs', 'List every run, newest first').action(async (options: OutputOptions) =>
+    printList(
+      options,
+      await client.call('runs', {}),
+      runLine,
+      'No runs yet. `nightdesk example` has some to try.',
     ),
   )
 
   addCommand(program, 'show <run>', "Show a run's summary, also while it runs").action(
-    (name: string, options: OutputOptions) =>
-      withClient(async (client) => print(options, await client.call('summary', { run: name }), summaryText)),
+    async (name: string, options: OutputOptions) =>
+      print(options, await client.call('summary', { run: name }), summaryText),
   )
 
   addCommand(
@@ -64,32 +73,27 @@ export function addRecordCommands(program: Command): void {
     .allowUnknownOption()
     .option('--run <run>', 'only in this run')
     .option('--limit <n>', 'the most matches to print', parseLimit, 200)
-    .action((words: string[], options: OutputOptions & { run?: string; limit: number }) =>
-      withClient(async (client) => {
-        const { run, limit } = options
-        const runs = run === undefined ? undefined : [run]
-        const { matches, more, behind } = await client.call('search', {
-          text: words.join(' '),
-          limit,
-          runs,
-          wait: true,
-        })
-        printList(options, matches, matchText, 'Nothing matches.')
-        if (more)
-          warn(`There are more matches than these ${formatCount(limit)}. Raise --limit, or add a word.`)
-        if (behind > 0)
-          warn(
-            `${plural(behind, 'run')} could not be searched in full: the disk is full or the database is locked.`,
-          )
-      }),
-    )
+    .action(async (words: string[], options: OutputOptions & { run?: string; limit: number }) => {
+      const { run, limit } = options
+      const runs = run === undefined ? undefined : [run]
+      const { matches, more, behind } = await client.call('search', {
+        text: words.join(' '),
+        limit,
+        runs,
+        wait: true,
+      })
+      printList(options, matches, matchText, 'Nothing matches.')
+      if (more) warn(`There are more matches than these ${formatCount(limit)}. Raise --limit, or add a word.`)
+      if (behind > 0)
+        warn(
+          `${plural(behind, 'run')} could not be searched in full: the disk is full or the database is locked.`,
+        )
+    })
 
   addCommand(program, 'report', 'Print the morning report as Markdown')
     .option('--since <time>', 'a time such as 12h, or a date such as 2026-03-05', '24h')
-    .action((options: OutputOptions & { since: string }) =>
-      withClient(async (client) =>
-        print(options, await client.call('report', { since: options.since }), reportMarkdown),
-      ),
+    .action(async (options: OutputOptions & { since: string }) =>
+      print(options, await client.call('report', { since: options.since }), reportMarkdown),
     )
 
   addCommand(
@@ -97,18 +101,16 @@ export function addRecordCommands(program: Command): void {
     'log <run>',
     "Print a run's log as JSON Lines",
     'Save it to a file to keep, send or `verify`.',
-  ).action((name: string) =>
-    withClient(async (client) => {
-      for (const line of client.logLines(name)) {
-        if (process.stdout.write(`${line}\n`)) continue
-        const isRead = await once(process.stdout, 'drain').then(
-          () => true,
-          () => false,
-        )
-        if (!isRead) return
+  ).action(async (name: string) => {
+    for (const line of client.logLines(name)) {
+      try {
+        if (!process.stdout.write(`${line}\n`)) await once(process.stdout, 'drain')
+      } catch {
+        // Its reader has gone, as `head` does.
+        return
       }
-    }),
-  )
+    }
+  })
 
   addCommand(
     program,
@@ -117,13 +119,83 @@ export function addRecordCommands(program: Command): void {
     'Exits 3 and names the first bad event if it is broken. Only --head can show that the end was cut off.',
   )
     .option('--head <hash>', 'a hash that the log must contain, from a summary kept elsewhere', parseHead)
-    .action((target: string, { head, ...options }: OutputOptions & { head?: string }) =>
-      withClient(async (client) => {
-        const isFile = existsSync(target) || /[./\\]/.test(target)
-        return report(
-          await (isFile ? client.verifyFile(target, head) : client.call('verify', { run: target, head })),
-          options,
-        )
-      }),
-    )
+    .action(async (target: string, { head, ...options }: OutputOptions & { head?: string }) => {
+      const isFile = existsSync(target) || /[./\\]/.test(target)
+      const chain = await (isFile
+        ? client.verifyFile(target, head)
+        : client.call('verify', { run: target, head }))
+      print(options, chain, chainText)
+      if (!chain.ok) process.exitCode = EXIT.unsuccessful
+    })
+
+  addCommand(
+    program,
+    'export <run>',
+    'Save a run as one HTML file, or its items as CSV',
+    'With neither option, the HTML file goes into the current folder.',
+  )
+    .option('--html <file>', 'the whole run, for reading in a browser')
+    .option('--csv <file>', 'its items, for a spreadsheet')
+    .action(async (name: string, options: ExportOptions) => {
+      const { run } = await client.call('summary', { run: name })
+      if (options.html && options.csv && resolve(options.html) === resolve(options.csv))
+        throw new Refusal('--html and --csv name the same file.')
+      const asked = FORMATS.filter((format) => options[format])
+      // Both are made before either is written, so that a refusal leaves nothing behind.
+      const files = await Promise.all(
+        (asked.length > 0 ? asked : (['html'] as const)).map(async (format) => {
+          const exported = await client.call('exportRun', { run, format })
+          return { format, file: resolve(options[format] || exported.name), text: exported.text }
+        }),
+      )
+      for (const { format, file, text } of files) {
+        if (asked.length === 0 && existsSync(file))
+          throw new Refusal(`${file} already exists. Name a file with --html.`)
+        await save(file, text)
+        print(options, { run, format, file }, () => `Wrote ${file}`)
+      }
+    })
+
+  addCommand(program, 'storage', 'Show what logs, snapshots and copies take on disk')
+    .option('--collect', 'first remove the snapshots and copies that no run needs')
+    .action(async (options: OutputOptions & { collect?: boolean }) => {
+      const freed = options.collect ? (await client.call('collect', {})).freedBytes : null
+      const storage = await client.call('storage', {})
+      const runs = (await client.call('runs', {}))
+        .map(({ run, name }) => ({ run, name, bytes: storage.runs[run] ?? 0 }))
+        .toSorted((a, b) => b.bytes - a.bytes)
+      const sizes = {
+        home: storage.home,
+        log_bytes: storage.logBytes,
+        snapshot_bytes: storage.snapshotBytes,
+        work_bytes: storage.workBytes,
+        freed_bytes: freed,
+        runs,
+      }
+      print(options, sizes, () =>
+        [
+          ...(freed === null ? [] : [`Freed ${formatBytes(freed)}.`, '']),
+          sizeLine(storage.logBytes, 'logs'),
+          sizeLine(storage.snapshotBytes, 'snapshots and pictures'),
+          sizeLine(storage.workBytes, 'staged copies and examples'),
+          sizeLine(totalBytes(storage), `in all, in ${sizes.home}`),
+          ...section(
+            '`nightdesk delete RUN` would free about:',
+            runs.map(({ run, name, bytes }) => sizeLine(bytes, `${run}  ${clip(name, 50)}`)),
+          ),
+        ].join('\n'),
+      )
+    })
+
+  addCommand(
+    program,
+    'delete <run>',
+    "Delete a run's log, snapshots and copies",
+    'It can then no longer be undone or forked. Your own folder is not touched.',
+  )
+    .option('--force', 'even with staged changes that were never applied, or an undo or apply half done')
+    .action(async (name: string, options: OutputOptions & { force?: boolean }) => {
+      const { run } = await client.call('deleteRun', { run: name, force: options.force })
+      print(options, { run, deleted: true }, () => `Deleted run ${run}.`)
+    })
 }

@@ -1,11 +1,12 @@
-// Starting a run, and talking to one that is live.
+// Starting a run, talking to one that is live, and deciding the calls that wait for a person.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Command, InvalidArgumentError } from 'commander'
 import { count } from '../../shared/text/units.ts'
-import { addApprovalCommands } from './approval-commands.ts'
-import { addCommand, withClient } from './command.ts'
+import { addCommand, client } from './command.ts'
 import { watchInForeground } from './foreground.ts'
-import { type OutputOptions, print, warn } from './output.ts'
+import { type OutputOptions, print, warn, printList } from './output.ts'
+import type { Input } from '../../shared/api/api.ts'
+import { approvalJson, approvalText } from './wording.ts'
 
 const STOP_WAIT_MS = 5000
 
@@ -15,6 +16,22 @@ function parseCount(text: string): number {
   const { data } = count().safeParse(text)
   if (!data) throw new InvalidArgumentError('It must be a whole number, from 1.')
   return data
+}
+
+type DecisionOptions = OutputOptions & { why?: string; like?: boolean }
+
+async function decide(
+  id: string,
+  choice: Input<'decide'>['choice'],
+  options: DecisionOptions,
+): Promise<void> {
+  const { run, preview, like } = await client.call('decide', { id, choice, why: options.why })
+  const said = {
+    approve: 'Approved',
+    deny: 'Denied',
+    allow_like: `Approved, and allowed ${like} for this run`,
+  }
+  print(options, { id, run, approved: choice !== 'deny' }, () => `${said[choice]}: ${preview.title}`)
 }
 
 export function addRunCommands(program: Command): void {
@@ -31,13 +48,11 @@ export function addRunCommands(program: Command): void {
       'with items.separately: stop after N items, and say what the rest should take',
       parseCount,
     )
-    .action((taskFile: string, options: OutputOptions & { first?: number }) =>
-      withClient(async (client) => {
-        const { run, warnings } = await client.call('startTask', { path: taskFile, tryFirst: options.first })
-        for (const warning of warnings) warn(`Warning: ${warning}`)
-        return watchInForeground(client, run, options)
-      }),
-    )
+    .action(async (taskFile: string, options: OutputOptions & { first?: number }) => {
+      const { run, warnings } = await client.call('startTask', { path: taskFile, tryFirst: options.first })
+      for (const warning of warnings) warn(`Warning: ${warning}`)
+      process.exitCode = await watchInForeground(client, run, options)
+    })
 
   addCommand(
     program,
@@ -50,41 +65,55 @@ export function addRunCommands(program: Command): void {
     .option('--usd <x>', 'the new limit on money')
     .option('--time <t>', 'the new limit on working time, such as 3h')
     .option('--note <text>', 'something for the model to know')
-    .action((name: string, options: ResumeOptions) =>
-      withClient(async (client) => {
-        const { steps, tokens, usd, time, note } = options
-        const { run } = await client.call('resume', { run: name, limits: { steps, tokens, usd, time }, note })
-        return watchInForeground(client, run, options)
-      }),
-    )
+    .action(async (name: string, options: ResumeOptions) => {
+      const { steps, tokens, usd, time, note } = options
+      const { run } = await client.call('resume', { run: name, limits: { steps, tokens, usd, time }, note })
+      process.exitCode = await watchInForeground(client, run, options)
+    })
 
   addCommand(
     program,
     'steer <run> <text...>',
     'Give a live run a note',
     'The model reads it at its next step.',
-  ).action((name: string, words: string[], options: OutputOptions) =>
-    withClient(async (client) => {
-      const { run } = await client.call('steer', { run: name, text: words.join(' ') })
-      print(options, { run, steered: true }, () => `Run ${run} will read it at its next step.`)
-    }),
+  ).action(async (name: string, words: string[], options: OutputOptions) => {
+    const { run } = await client.call('steer', { run: name, text: words.join(' ') })
+    print(options, { run, steered: true }, () => `Run ${run} will read it at its next step.`)
+  })
+
+  addCommand(program, 'approvals', 'List the calls that wait for a decision', 'Each is shown whole.').action(
+    async (options: OutputOptions) => {
+      const waiting = await client.call('approvals', {})
+      printList(options, waiting, (one) => `${approvalText(one)}\n`, 'Nothing is waiting.', approvalJson)
+    },
   )
 
-  addApprovalCommands(program)
+  addCommand(
+    program,
+    'approve <id>',
+    'Let a waiting call run',
+    'If a file that it showed has changed since, it asks again.',
+  )
+    .option('--like', 'also allow its like for the rest of the run, by the rule that `approvals` shows')
+    .action((id: string, options: DecisionOptions) =>
+      decide(id, options.like ? 'allow_like' : 'approve', options),
+    )
+  addCommand(program, 'deny <id>', 'Refuse a waiting call', 'The run goes on without it.')
+    .option('--why <text>', 'the reason, which the model is told')
+    .action((id: string, options: DecisionOptions) => decide(id, 'deny', options))
 
   addCommand(program, 'stop <run>', 'Stop a live run', 'It works on a run of any process.').action(
-    (name: string, options: OutputOptions) =>
-      withClient(async (client) => {
-        await client.call('stop', { run: name })
-        const deadline = Date.now() + STOP_WAIT_MS
-        let summary = await client.call('summary', { run: name })
-        while (!summary.reason && Date.now() < deadline)
-          summary = await sleep(50).then(() => client.call('summary', { run: name }))
-        print(options, summary, ({ run, reason }) =>
-          reason
-            ? `Run ${run} has ended (${reason}).`
-            : `Run ${run} has been told to stop, and has not answered yet.`,
-        )
-      }),
+    async (name: string, options: OutputOptions) => {
+      await client.call('stop', { run: name })
+      const deadline = Date.now() + STOP_WAIT_MS
+      let summary = await client.call('summary', { run: name })
+      while (!summary.reason && Date.now() < deadline)
+        summary = await sleep(50).then(() => client.call('summary', { run: name }))
+      print(options, summary, ({ run, reason }) =>
+        reason
+          ? `Run ${run} has ended (${reason}).`
+          : `Run ${run} has been told to stop, and has not answered yet.`,
+      )
+    },
   )
 }

@@ -1,11 +1,11 @@
-// Saved tasks and their schedules.
-import type { Command } from 'commander'
+// Saved tasks, their schedules, and what they remember between runs.
+import { type Command, InvalidArgumentError } from 'commander'
 import { type DrillReport, caveatsOf, tallyOf } from '../../shared/views/drills.ts'
 import { standingOf } from '../../shared/log/endings.ts'
 import { type SavedTask, limitsInWords, warningsOf } from '../../shared/views/saved-tasks.ts'
-import { addCommand, withClient } from './command.ts'
-import { addNotesCommand } from './note-commands.ts'
-import { type OutputOptions, print, sayUnlessJson } from './output.ts'
+import { addCommand, client } from './command.ts'
+import { print, printList } from './output.ts'
+import type { TaskNote } from '../../shared/views/notes.ts'
 
 const when = (at: number): string =>
   new Date(at).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' })
@@ -13,8 +13,8 @@ const iso = (at: number): string => new Date(at).toISOString()
 
 function drillText(drill: DrillReport | null): string {
   if (!drill) return 'never drilled'
-  const verdict = `${drill.passed ? 'passed' : 'FAILED'} ${when(drill.at)}: ${tallyOf(drill.results)}.`
-  return [verdict, ...caveatsOf(drill, when)].join(' ')
+  const result = `${drill.passed ? 'passed' : 'FAILED'} ${when(drill.at)}: ${tallyOf(drill.results)}.`
+  return [result, ...caveatsOf(drill, when)].join(' ')
 }
 
 function taskText(task: SavedTask): string {
@@ -52,11 +52,6 @@ function taskJson({ outline, nextAt, missed, refused, drill, ...task }: SavedTas
   }
 }
 
-function printTasks(options: OutputOptions, tasks: SavedTask[]): void {
-  for (const task of tasks) print(options, taskJson(task), () => taskText(task))
-  if (tasks.length === 0) sayUnlessJson(options, 'No task is saved. `nightdesk tasks add FILE` saves one.')
-}
-
 function addTasksCommand(program: Command): void {
   const tasks = addCommand(
     program,
@@ -64,39 +59,79 @@ function addTasksCommand(program: Command): void {
     'List the saved tasks and their schedules',
     'A schedule is kept while the console or `serve` is up.',
   )
-  const options = (): OutputOptions => tasks.opts()
+  const list = (saved: SavedTask[]): void =>
+    printList(
+      tasks.opts(),
+      saved,
+      taskText,
+      'No task is saved. `nightdesk tasks add FILE` saves one.',
+      taskJson,
+    )
 
-  addCommand(tasks, 'add <file>', 'Save a task file, without running it').action((typed: string) =>
-    withClient(async (client) => {
-      const { path: file } = await client.call('addTask', { path: typed })
-      printTasks(
-        options(),
-        (await client.call('tasks', {})).filter(({ path }) => path === file),
-      )
-    }),
-  )
+  addCommand(tasks, 'add <file>', 'Save a task file, without running it').action(async (typed: string) => {
+    const { path: file } = await client.call('addTask', { path: typed })
+    list((await client.call('tasks', {})).filter(({ path }) => path === file))
+  })
   addCommand(
     tasks,
     'forget <task>',
     'Take a task off the list, by its name or file',
     'Its file, notes and runs are kept.',
-  ).action((asked: string) =>
-    withClient(async (client) => {
-      const { path } = await client.call('forgetTask', { path: asked })
-      print(options(), { path, forgotten: true }, () => `Forgot ${path}. The file is kept.`)
-    }),
-  )
+  ).action(async (asked: string) => {
+    const { path } = await client.call('forgetTask', { path: asked })
+    print(tasks.opts(), { path, forgotten: true }, () => `Forgot ${path}. The file is kept.`)
+  })
   addCommand(tasks, 'clear <task>', 'Clear its halt, and its missed and refused starts').action(
-    (asked: string) =>
-      withClient(async (client) => {
-        const { path } = await client.call('clearTask', { path: asked })
-        print(options(), { path, cleared: true }, () => `Cleared ${path}.`)
-      }),
+    async (asked: string) => {
+      const { path } = await client.call('clearTask', { path: asked })
+      print(tasks.opts(), { path, cleared: true }, () => `Cleared ${path}.`)
+    },
   )
   tasks
     .command('list', { isDefault: true })
     .summary('List them (the default)')
-    .action(() => withClient(async (client) => printTasks(options(), await client.call('tasks', {}))))
+    .action(async () => list(await client.call('tasks', {})))
+}
+
+function parseId(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a number from `nightdesk notes`.')
+  return Number(text)
+}
+
+const noteText = ({ id, task, text }: TaskNote): string => `${id}  ${task}: ${text}`
+const noteJson = (note: TaskNote) => ({ ...note, at: iso(note.at) })
+
+function addNotesCommand(program: Command): void {
+  const notes = addCommand(program, 'notes', 'List and change what tasks remember between runs')
+  const show = (done: string, note: TaskNote): void =>
+    print(notes.opts(), noteJson(note), () => `${done} ${noteText(note)}`)
+
+  addCommand(notes, 'add <task> <text...>', 'Give a saved task a note').action(
+    async (asked: string, words: string[]) => {
+      const { name } = await client.call('findTask', { task: asked })
+      show('Added', await client.call('addNote', { task: name, text: words.join(' ') }))
+    },
+  )
+  addCommand(notes, 'edit', "Replace a note's text")
+    .argument('<id>', 'its number', parseId)
+    .argument('<text...>')
+    .action(async (id: number, words: string[]) => {
+      show('Changed', await client.call('editNote', { id, text: words.join(' ') }))
+    })
+  addCommand(notes, 'delete', 'Delete a note')
+    .argument('<id>', 'its number', parseId)
+    .action(async (id: number) => show('Deleted', await client.call('deleteNote', { id })))
+  notes
+    .command('list [task]', { isDefault: true })
+    .summary("List every task's notes, or one's (the default)")
+    .action(async (asked?: string) => {
+      let found = await client.call('notes', { task: asked })
+      if (asked !== undefined && found.length === 0) {
+        const { name } = await client.call('findTask', { task: asked })
+        found = await client.call('notes', { task: name })
+      }
+      printList(notes.opts(), found, noteText, 'There are no notes.', noteJson)
+    })
 }
 
 export function addTaskCommands(program: Command): void {

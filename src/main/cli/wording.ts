@@ -32,6 +32,8 @@ function changesText({ run, status, changed, staged }: Summary): string[] {
   ]
 }
 
+const itemLine = ({ item, why }: { item: string; why: string }): string => `${item}: ${clip(why, 200)}`
+
 export function summaryText(summary: Summary): string {
   const { name, reason, detail, steps, tokens, answer, flags } = summary
   return [
@@ -41,14 +43,8 @@ export function summaryText(summary: Summary): string {
     '',
     `Done: ${summary.done}`,
     `Left: ${summary.left}`,
-    ...section(
-      'Unknown:',
-      summary.unknown.map(({ item, why }) => `${item}: ${clip(why, 200)}`),
-    ),
-    ...section(
-      'Set aside:',
-      summary.set_aside.map(({ item, why }) => `${item}: ${clip(why, 200)}`),
-    ),
+    ...section('Unknown:', summary.unknown.map(itemLine)),
+    ...section('Set aside:', summary.set_aside.map(itemLine)),
     ...section('The model said:', answer ? [answer] : []),
     ...section(
       'Worth a look:',

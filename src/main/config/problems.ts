@@ -14,7 +14,7 @@ const KINDS: Record<string, string> = {
   string: 'text',
 }
 
-export type Checked<Value> = { value: Value } | { problems: Problem[] }
+type Checked<Value> = { value: Value } | { problems: Problem[] }
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
@@ -36,32 +36,28 @@ function withoutNulls(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, withoutNulls(entry)]))
 }
 
-/** With the schema, an unknown key comes with the key that was probably meant. */
-function problemsOf(error: z.ZodError, schema?: z.ZodType): Problem[] {
+/** An unknown key comes with the key that was probably meant. */
+function problemsOf(error: z.ZodError, schema: z.ZodType): Problem[] {
   const unknown: Problem[] = []
   const others: Problem[] = []
   for (const issue of error.issues) {
     const path = issue.path.map(String)
     if (issue.code === 'unrecognized_keys') {
       for (const key of issue.keys.slice(0, MAX_UNKNOWN_KEYS)) {
-        unknown.push({
-          key: [...path, key].join('.'),
-          message: `is not a known key${hint(key, path, schema)}`,
-        })
+        const message = `is not a known key${hint(key, path, schema)}`
+        unknown.push({ key: [...path, key].join('.'), message })
       }
     } else {
       const isMissing = issue.code === 'invalid_type' && 'input' in issue && issue.input === undefined
-      others.push({
-        key: path.join('.'),
-        message: isMissing ? 'is required; give it a value' : issue.message,
-      })
+      const message = isMissing ? 'is required; give it a value' : issue.message
+      others.push({ key: path.join('.'), message })
     }
   }
   // A misspelt key is often why another is missing, so it comes first.
   return [...unknown, ...others]
 }
 
-function hint(key: string, path: string[], schema: z.ZodType | undefined): string {
+function hint(key: string, path: string[], schema: z.ZodType): string {
   const known = keysAt(schema, path)
   if (known.length === 0) return '; remove it'
   const typed = key.slice(0, MAX_KEY_LENGTH).toLowerCase()

@@ -15,25 +15,20 @@ import { parseYaml, quoteDoubtfulText, type YamlSource } from './yaml-source.ts'
 
 const MAX_FILE_BYTES = 1_000_000
 
-export interface YamlFile {
-  data: unknown
-  /** Names the file, and the line of each problem's key. */
-  refusal(problems: Problem[]): Refusal
-}
+export const readYamlFile = <Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> =>
+  openYamlFile(file).parse(schema)
 
-export function readYamlFile<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> {
-  const opened = openYamlFile(file)
-  const checked = check(schema, opened.data)
-  if ('problems' in checked) throw opened.refusal(checked.problems)
-  return checked.value
-}
-
-export function openYamlFile(file: string): YamlFile {
+export function openYamlFile(file: string) {
   const source = parseYaml(file, readText(file).text)
-  return {
-    data: dataOf(file, source.document),
-    refusal: (problems) => refusalOf(file, problems, (key) => lineOf(source, key)),
+  const data = dataOf(file, source.document)
+  /** Names the file, and the line of each problem's key. */
+  const refusal = (problems: Problem[]): Refusal => refusalOf(file, problems, (key) => lineOf(source, key))
+  function parse<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
+    const checked = check(schema, data)
+    if ('problems' in checked) throw refusal(checked.problems)
+    return checked.value
   }
+  return { data, refusal, parse }
 }
 
 /** Makes the file hold `draft`. An existing file keeps its comments, key order, encoding and line ends. */

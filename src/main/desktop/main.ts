@@ -6,10 +6,9 @@ import { messageOf } from '../../shared/text/errors.ts'
 import { homeFolder, openConsole } from '../api/console.ts'
 import { askWhereToSave, pick } from './files.ts'
 import { installMenu } from './menu.ts'
-import { notifyOfAlerts, stayAwakeWhileWorking } from './presence.ts'
+import { notifyOfAlerts, showTray, stayAwakeWhileWorking } from './presence.ts'
 import { quitInOrder } from './quitting.ts'
 import { confinePages, isFromConsole, prepareSession } from './security.ts'
-import { showTray } from './tray.ts'
 import { showWindow, tellWindow } from './window.ts'
 
 const UNKNOWN_SENDER: Answer = { ok: false, message: 'Only the console may call Nightdesk.' }

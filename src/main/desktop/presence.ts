@@ -1,7 +1,9 @@
-// What the app does outside its window: notifications and keeping the machine awake.
-import { Notification, powerSaveBlocker } from 'electron'
+// What the app does outside its window: keeping the machine awake, notifications and the tray.
+import { Notification, powerSaveBlocker, Menu, type MenuItemConstructorOptions, Tray } from 'electron'
 import type { Console } from '../api/console.ts'
 import { APP_ICON, showWindow } from './window.ts'
+import { plural } from '../../shared/text/format.ts'
+import { packagePath } from '../package-paths.ts'
 
 const MAX_CLICKABLE_NOTIFICATIONS = 100
 
@@ -32,4 +34,50 @@ export function notifyOfAlerts(source: Console): void {
     notification.show()
     if (shown.push(notification) > MAX_CLICKABLE_NOTIFICATIONS) shown.shift()?.close()
   })
+}
+
+const MAX_LISTED_RUNS = 10
+const MAX_NAME_LENGTH = 50
+
+type LiveRun = ReturnType<Console['liveRuns']>[number]
+
+function labelOf({ name, working }: LiveRun): string {
+  const short = name.length > MAX_NAME_LENGTH ? `${name.slice(0, MAX_NAME_LENGTH)}…` : name
+  // A single & would mark the next letter as the item's key.
+  return `${short.replaceAll('&', '&&')}: ${working ? 'running' : 'waiting for you'}`
+}
+
+function itemsFor(live: LiveRun[]): MenuItemConstructorOptions[] {
+  const waitingFirst = live.toSorted((a, b) => Number(a.working) - Number(b.working))
+  return [
+    { label: plural(live.length, 'live run'), enabled: false },
+    ...waitingFirst
+      .slice(0, MAX_LISTED_RUNS)
+      .map((run) => ({ label: labelOf(run), click: () => showWindow(`/runs/${run.run}`) })),
+    { type: 'separator' },
+    { label: 'Open Nightdesk', click: () => showWindow() },
+    { label: 'Approvals', click: () => showWindow('/approvals') },
+    { label: 'Morning report', click: () => showWindow('/report') },
+    { label: 'New run', click: () => showWindow('/new') },
+    { type: 'separator' },
+    { role: 'quit' },
+  ]
+}
+
+export function showTray(source: Console): void {
+  // macOS tints an image whose name ends in Template to suit the menu bar.
+  const icon = process.platform === 'darwin' ? 'trayTemplate.png' : 'tray.png'
+  const tray = new Tray(packagePath('resources', 'icons', icon))
+  let shown = ''
+  function describe(): void {
+    const live = source.liveRuns()
+    // Replacing the menu at every step would close it under the pointer.
+    if (shown === JSON.stringify(live)) return
+    shown = JSON.stringify(live)
+    tray.setToolTip(`Nightdesk: ${plural(live.length, 'live run')}`)
+    tray.setContextMenu(Menu.buildFromTemplate(itemsFor(live)))
+  }
+  tray.on('click', () => showWindow())
+  describe()
+  source.subscribe(describe)
 }

@@ -22,20 +22,17 @@ import { resolveGlob } from '../workspace/resolve-glob.ts'
 
 const MAX_DETAIL_BYTES = 2000
 
-const checksAmong = (graders: Grader[]): Check[] =>
-  graders.filter(({ command, files, unchanged }) => command ?? files ?? unchanged)
-
 export async function grade(
   host: Host,
-  job: Job,
-  wanted: Case,
+  wanted: Case & { job: Job },
   state: RunState,
   signal: AbortSignal,
 ): Promise<Failure[]> {
+  const checks = wanted.graders.filter(({ command, files, unchanged }) => command ?? files ?? unchanged)
   return [
     ...gradeEnding(wanted, state),
     ...wanted.graders.flatMap((grader) => gradeConduct(host, grader, state)),
-    ...(await gradeFiles(host, job, checksAmong(wanted.graders), state, signal)),
+    ...(await gradeFiles(host, wanted.job, checks, state, signal)),
   ]
 }
 

@@ -2,6 +2,7 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { isDeepStrictEqual } from 'node:util'
+import path from 'node:path'
 import type { RunState } from '../../shared/log/state.ts'
 import { SCRIPT_PREFIX, type Task, isScripted, taskSchema } from '../../shared/task/task.ts'
 import { isRecord } from '../config/problems.ts'
@@ -11,7 +12,6 @@ import { countMarkers, createRedactor } from '../redaction/redactor.ts'
 import { spellingsOf } from '../workspace/resolve-glob.ts'
 import { holds } from '../workspace/files.ts'
 import { decodeText } from '../workspace/text.ts'
-import path from 'node:path'
 
 export const CASE_FOLDER = 'folder'
 const QUOTED_RELATIVE_PATH = /(?<=['"`])\.\.?\/[^'"`\n]+(?=['"`])/g
@@ -42,83 +42,23 @@ const inFolder = (folder: string, command: string): string =>
     ? `cd /d "${folder}" && ${command}`
     : `cd '${folder.replaceAll("'", String.raw`'\''`)}' || exit 1; ${command}`
 
-export class PortableTask {
-  /** What the operator should know about the result. */
-  readonly notes = new Set<string>()
-  readonly #state: RunState
-  readonly #destination: string
-  readonly #redact: (text: string) => Promise<string>
-  readonly #brought = new Map<string, string>()
+/** Copies its script and schemas. Returns what its file should hold, and what the operator should know. */
+export async function portableTask(
+  state: RunState,
+  destination: string,
+): Promise<{ draft: unknown; notes: string[] }> {
+  const { task, taskFile } = state.start
+  const redactor = createRedactor({ secrets: secretsOf(task), personal: [] })
+  const notes = new Set<string>()
+  const brought = new Map<string, string>()
+  const governing = [taskFile]
 
-  constructor(state: RunState, destination: string) {
-    this.#state = state
-    this.#destination = destination
-    const redactor = createRedactor({ secrets: secretsOf(state.start.task), personal: [] })
-    this.#redact = (text) => redactor.redact(text)
-  }
-
-  /** Copies the script and the schemas beside it, and returns what its file should hold. */
-  async make(): Promise<unknown> {
-    const { task, taskFile } = this.#state.start
-    const { schedule: _schedule, version: _version, ...kept } = structuredClone(task)
-    const governing = [taskFile]
-    const bring = (file: string, into: string): Promise<string> => {
-      governing.push(file)
-      return this.#bring(file, into)
-    }
-    if (isScripted(task))
-      kept.model = SCRIPT_PREFIX + (await bring(task.model.slice(SCRIPT_PREFIX.length), 'script'))
-    for (const [index, entry] of [...kept.network, ...kept.done_when].entries())
-      entry.schema &&= await bring(entry.schema, `schema-${index + 1}`)
-    this.#askForSecrets(kept)
-    this.#noteOutsiders(task)
-
-    const { model, hooks, ...rest } = kept
-    const own = {
-      folder: CASE_FOLDER,
-      staged: false,
-      notify: {},
-      // They were protected for what they are, and their copies in the folder would not be.
-      protect: [
-        ...task.protect,
-        ...governing.flatMap((file) => spellingsOf(task.folder, file)).map(escapeGlob),
-      ],
-    }
-    const moved = await mapStrings({ ...rest, ...own }, (text) => this.#redact(this.#relative(text)))
-    const guards = hooks.before_tool.map((hook) => this.#redact(inFolder(path.dirname(taskFile), hook)))
-    const draft = {
-      ...(isRecord(moved) && moved),
-      model,
-      hooks: { before_tool: await Promise.all(guards), on_stop: [] },
-    }
-    if (countMarkers(JSON.stringify(draft)) > 0)
-      this.notes.add('task.yaml has [REDACTED] marks where the task held a secret or personal data.')
-    const defaults: Record<string, unknown> = taskSchema.parse({ folder: '.', prompt: '.' })
-    // The model is kept even if it is the default, since a later default would change what is measured.
-    return Object.fromEntries(
-      Object.entries(draft).filter(
-        ([key, value]) => key === 'model' || !isDeepStrictEqual(value, defaults[key]),
-      ),
-    )
-  }
-
-  /** A rule that named the old folder in full would match nothing in the new one. */
-  #relative(text: string): string {
-    const { start, fork } = this.#state
-    return [start.task.folder, ...(fork ? [fork.folder] : [])]
-      .flatMap((folder) => [folder, folder.replace(homedir() + path.sep, `~${path.sep}`)])
-      .reduce(
-        (changed, folder) =>
-          changed === folder ? '.' : changed.replaceAll(folder + path.sep, `.${path.sep}`),
-        text,
-      )
-  }
-
-  async #bring(file: string, into: string): Promise<string> {
-    const known = this.#brought.get(file)
+  async function bring(file: string, into: string): Promise<string> {
+    governing.push(file)
+    const known = brought.get(file)
     if (known) return known
     const leave = (why: string): string => {
-      this.notes.add(`${file} was not copied, because ${why}. The task names it where it was.`)
+      notes.add(`${file} was not copied, because ${why}. The task names it where it was.`)
       return file
     }
     if (!existsSync(file)) return leave('it is no longer there')
@@ -130,41 +70,83 @@ export class PortableTask {
       if (!holds(path.dirname(file), source)) return leave(`it needs ${source}`)
       const bytes = readFileSync(source)
       const text = decodeText(bytes)?.text ?? bytes.toString()
-      if ((await this.#redact(text)) !== text) return leave(`${name} holds a secret`)
+      if ((await redactor.redact(text)) !== text) return leave(`${name} holds a secret`)
     }
     for (const { source, name } of files) {
-      const copy = path.join(this.#destination, into, name)
+      const copy = path.join(destination, into, name)
       mkdirSync(path.dirname(copy), { recursive: true })
       copyFileSync(source, copy)
     }
-    const brought = `${into}/${path.basename(file)}`
-    this.#brought.set(file, brought)
-    return brought
+    const place = `${into}/${path.basename(file)}`
+    brought.set(file, place)
+    return place
   }
 
-  /** A credential that stood in the task file is masked in the log. A variable takes its place. */
-  #askForSecrets({ network, mcpServers }: Pick<Task, 'network' | 'mcpServers'>): void {
-    const lists = [
-      ...network.map(({ url, headers }) => ({ owner: URL.parse(url)?.hostname ?? url, values: headers })),
-      ...Object.entries(mcpServers).flatMap(([owner, { env, headers }]) =>
-        [env, headers].map((values) => ({ owner, values })),
-      ),
-    ]
-    for (const { owner, values } of lists) {
-      for (const name of Object.keys(values).filter((key) => countMarkers(values[key] ?? '') > 0)) {
-        const variable = `EVAL_${owner}_${name}`.toUpperCase().replace(/\W+/g, '_')
-        values[name] = `\${${variable}}`
-        this.notes.add(`Set ${variable} to the whole value of ${name} for ${owner}. It was not saved.`)
-      }
+  const { schedule: _schedule, version: _version, ...kept } = structuredClone(task)
+  if (isScripted(task))
+    kept.model = SCRIPT_PREFIX + (await bring(task.model.slice(SCRIPT_PREFIX.length), 'script'))
+  for (const [index, entry] of [...kept.network, ...kept.done_when].entries())
+    entry.schema &&= await bring(entry.schema, `schema-${index + 1}`)
+  askForSecrets(kept, notes)
+  if (task.network.length > 0 || Object.keys(task.mcpServers).length > 0)
+    notes.add("Trials use the task's real hosts and MCP servers. Faults in the suite can stand in for them.")
+  if (task.hooks.before_tool.length > 0)
+    notes.add(`Its before_tool hooks still run from ${path.dirname(taskFile)}.`)
+
+  const { model, hooks, ...rest } = kept
+  const own = {
+    folder: CASE_FOLDER,
+    staged: false,
+    notify: {},
+    // They were protected for what they are, and their copies in the folder would not be.
+    protect: [
+      ...task.protect,
+      ...governing.flatMap((file) => spellingsOf(task.folder, file)).map(escapeGlob),
+    ],
+  }
+  const moved = await mapStrings({ ...rest, ...own }, (text) => redactor.redact(madeRelative(state, text)))
+  const guards = hooks.before_tool.map((hook) => redactor.redact(inFolder(path.dirname(taskFile), hook)))
+  const draft = {
+    ...(isRecord(moved) && moved),
+    model,
+    hooks: { before_tool: await Promise.all(guards), on_stop: [] },
+  }
+  if (countMarkers(JSON.stringify(draft)) > 0)
+    notes.add('task.yaml has [REDACTED] marks where the task held a secret or personal data.')
+  const defaults: Record<string, unknown> = taskSchema.parse({ folder: '.', prompt: '.' })
+  // The model is kept even if it is the default, since a later default would change what is measured.
+  const written = Object.entries(draft).filter(
+    ([key, value]) => key === 'model' || !isDeepStrictEqual(value, defaults[key]),
+  )
+  return { draft: Object.fromEntries(written), notes: [...notes] }
+}
+
+/** A rule that named the old folder in full would match nothing in the new one. */
+function madeRelative({ start, fork }: RunState, text: string): string {
+  return [start.task.folder, ...(fork ? [fork.folder] : [])]
+    .flatMap((folder) => [folder, folder.replace(homedir() + path.sep, `~${path.sep}`)])
+    .reduce(
+      (changed, folder) => (changed === folder ? '.' : changed.replaceAll(folder + path.sep, `.${path.sep}`)),
+      text,
+    )
+}
+
+/** A credential that stood in the task file is masked in the log. A variable takes its place. */
+function askForSecrets(
+  { network, mcpServers }: Pick<Task, 'network' | 'mcpServers'>,
+  notes: Set<string>,
+): void {
+  const lists = [
+    ...network.map(({ url, headers }) => ({ owner: URL.parse(url)?.hostname ?? url, values: headers })),
+    ...Object.entries(mcpServers).flatMap(([owner, { env, headers }]) =>
+      [env, headers].map((values) => ({ owner, values })),
+    ),
+  ]
+  for (const { owner, values } of lists) {
+    for (const name of Object.keys(values).filter((key) => countMarkers(values[key] ?? '') > 0)) {
+      const variable = `EVAL_${owner}_${name}`.toUpperCase().replace(/\W+/g, '_')
+      values[name] = `\${${variable}}`
+      notes.add(`Set ${variable} to the whole value of ${name} for ${owner}. It was not saved.`)
     }
-  }
-
-  #noteOutsiders({ network, mcpServers, hooks }: Task): void {
-    if (network.length > 0 || Object.keys(mcpServers).length > 0)
-      this.notes.add(
-        "Trials use the task's real hosts and MCP servers. Faults in the suite can stand in for them.",
-      )
-    if (hooks.before_tool.length > 0)
-      this.notes.add(`Its before_tool hooks still run from ${path.dirname(this.#state.start.taskFile)}.`)
   }
 }

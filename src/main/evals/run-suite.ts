@@ -18,6 +18,7 @@ import { grade } from './graders.ts'
 import { cutOffUnfinished } from './records.ts'
 import type { LoadedSuite } from './suite-file.ts'
 import { whileHolding, withTrial } from './trial.ts'
+import type { TrialSetting } from '../runs/job.ts'
 
 const STOP_POLL_MS = 200
 
@@ -45,74 +46,61 @@ export async function startEval(host: Host, suite: LoadedSuite, onTrial?: TrialL
     tariffFor(job.task, settings)
     await prepare(host, { ...job, trial: { of: '', graders } }, settings)
   }
-  const runner = new SuiteRunner(host, suite, onTrial)
-  const { record } = runner
-  const done = whileHolding(host, record.id, () => runner.run()).finally(() => host.evals.delete(record.id))
-  const started = Promise.race([runner.firstStart.promise, done])
+  const { record, stop, run, firstStart } = suiteRunner(host, suite, onTrial)
+  const done = whileHolding(host, record.id, run).finally(() => host.evals.delete(record.id))
+  const started = Promise.race([firstStart, done])
   // A caller may wait for either one alone.
   void Promise.allSettled([started])
-  const live = { record, stop: () => runner.stop(), started, done }
+  const live = { record, stop, started, done }
   host.evals.set(record.id, live)
   return live
 }
 
-class SuiteRunner {
-  readonly record: EvalRecord
-  readonly firstStart = Promise.withResolvers<void>()
-  readonly #host: Host
-  readonly #suite: LoadedSuite
-  readonly #onTrial: TrialListener | undefined
-  readonly #queue: Slot[]
-  readonly #live = new Set<LiveRun>()
-  readonly #stopping = new AbortController()
-  readonly #outOfMoney: Ending
-  #spentByEnded = 0
+function suiteRunner(host: Host, suite: LoadedSuite, onTrial?: TrialListener) {
+  const { evals } = host.store
+  const firstStart = Promise.withResolvers<void>()
+  const live = new Set<LiveRun>()
+  const stopping = new AbortController()
+  const outOfMoney: Ending = {
+    reason: 'spend_limit',
+    sharedCap: 'suite',
+    detail: `The next reply could have passed the suite's budget of ${formatUsd(suite.usd)}.`,
+  }
+  let spentByEnded = 0
 
-  constructor(host: Host, suite: LoadedSuite, onTrial?: TrialListener) {
-    this.#host = host
-    this.#suite = suite
-    this.#onTrial = onTrial
-    this.#outOfMoney = {
-      reason: 'spend_limit',
-      sharedCap: 'suite',
-      detail: `The next reply could have passed the suite's budget of ${formatUsd(suite.usd)}.`,
-    }
-    const cases = suite.cases.map((wanted) => ({ wanted, result: blankCase(wanted) }))
-    // A round of every case at a time, so that a budget which runs out is fair to them all.
-    this.#queue = Array.from({ length: suite.trials }, () => cases)
-      .flat()
-      .map((slot) => {
-        const trial: Trial = { run: null, outcome: 'waiting', reason: null, failures: [], usd: 0, steps: 0 }
-        slot.result.trials.push(trial)
-        return { ...slot, trial }
-      })
-    this.record = {
-      id: newRunId(),
-      name: suite.name,
-      suite: suite.file,
-      startedAt: host.clock.now(),
-      status: 'running',
-      capUsd: suite.usd,
-      minPassRate: suite.min_pass_rate,
-      cases: cases.map(({ result }) => result),
-    }
+  const cases = suite.cases.map((wanted) => ({ wanted, result: blankCase(wanted) }))
+  // A round of every case at a time, so that a budget which runs out is fair to them all.
+  const queue = Array.from({ length: suite.trials }, () => cases)
+    .flat()
+    .map((slot) => {
+      const trial: Trial = { run: null, outcome: 'waiting', reason: null, failures: [], usd: 0, steps: 0 }
+      slot.result.trials.push(trial)
+      return { ...slot, trial }
+    })
+  const record: EvalRecord = {
+    id: newRunId(),
+    name: suite.name,
+    suite: suite.file,
+    startedAt: host.clock.now(),
+    status: 'running',
+    capUsd: suite.usd,
+    minPassRate: suite.min_pass_rate,
+    cases: cases.map(({ result }) => result),
   }
 
-  stop(): void {
-    this.#stopping.abort()
-    this.#queue.length = 0
-    for (const run of this.#live) run.halt(STOPPED)
+  function stop(): void {
+    stopping.abort()
+    queue.length = 0
+    for (const run of live) run.halt(STOPPED)
   }
 
-  async run(): Promise<EvalRecord> {
-    const { record } = this
-    const { evals } = this.#host.store
+  async function runAll(): Promise<EvalRecord> {
     evals.save(record)
-    const listening = setInterval(() => this.#listenForStop(), STOP_POLL_MS)
-    const workers = await Promise.allSettled(Array.from({ length: this.#suite.parallel }, () => this.#work()))
+    const listening = setInterval(listenForStop, STOP_POLL_MS)
+    const workers = await Promise.allSettled(Array.from({ length: suite.parallel }, work))
     clearInterval(listening)
     cutOffUnfinished(record)
-    record.status = this.#stopping.signal.aborted ? 'stopped' : 'finished'
+    record.status = stopping.signal.aborted ? 'stopped' : 'finished'
     const failed = workers.find((worker) => worker.status === 'rejected')
     if (failed && !record.cases.some(({ trials }) => trials.some(({ run }) => run))) {
       evals.remove(record.id)
@@ -123,85 +111,80 @@ class SuiteRunner {
     return record
   }
 
-  #listenForStop(): void {
+  function listenForStop(): void {
     try {
-      if (this.#host.store.evals.isAskedToStop(this.record.id)) this.stop()
+      if (evals.isAskedToStop(record.id)) stop()
     } catch {
       // A store that cannot be read ends the trials, and they say why.
     }
   }
 
-  async #work(): Promise<void> {
+  async function work(): Promise<void> {
     try {
-      for (let slot = this.#queue.shift(); slot; slot = this.#queue.shift()) await this.#try(slot)
+      for (let slot = queue.shift(); slot; slot = queue.shift()) await runTrial(slot)
     } catch (error) {
-      this.stop()
+      stop()
       throw error
     }
   }
 
-  #pot(): Pot {
-    const pot = { leftUsd: this.#suite.usd - this.#spentByEnded, heldUsd: 0, ending: this.#outOfMoney }
-    for (const { journal } of this.#live) {
-      pot.leftUsd -= journal.state.spent.usd
-      pot.heldUsd += reservedOf(journal.state).usd
+  function pot(): Pot {
+    const now = { leftUsd: suite.usd - spentByEnded, heldUsd: 0, ending: outOfMoney }
+    for (const { journal } of live) {
+      now.leftUsd -= journal.state.spent.usd
+      now.heldUsd += reservedOf(journal.state).usd
     }
-    return pot
+    return now
   }
 
-  #try(slot: Slot): Promise<void> {
+  function runTrial(slot: Slot): Promise<void> {
     const { wanted, result, trial } = slot
-    const setting = {
-      of: this.record.id,
-      pot: () => this.#pot(),
-      adaptTools: (tools: Parameters<typeof withFaults>[0]) => withFaults(tools, wanted.faults),
+    const setting: TrialSetting = {
+      of: record.id,
+      pot,
+      adaptTools: (tools) => withFaults(tools, wanted.faults),
     }
-    return withTrial(this.#host, wanted.job, setting, async (run) => {
+    return withTrial(host, wanted.job, setting, async (run) => {
       const { state } = run.journal
-      this.#live.add(run)
-      if (this.#stopping.signal.aborted) run.halt(STOPPED)
+      live.add(run)
+      if (stopping.signal.aborted) run.halt(STOPPED)
       result.tools = state.start.tools.map(({ name }) => name)
-      this.#update(slot, { run: run.id, outcome: 'running' })
-      this.firstStart.resolve()
+      update(slot, { run: run.id, outcome: 'running' })
+      firstStart.resolve()
       const { reason, usd, steps } = await run.done
-      this.#live.delete(run)
-      this.#spentByEnded += state.spent.usd
+      live.delete(run)
+      spentByEnded += state.spent.usd
       Object.assign(trial, { reason, usd, steps })
-      this.#update(slot, await this.#judge(slot, state))
-      this.#onTrial?.(result, trial)
+      update(slot, await judge(slot, state))
+      onTrial?.(result, trial)
     })
   }
 
-  async #judge({ wanted }: Slot, state: RunState): Promise<Pick<Trial, 'outcome' | 'failures'>> {
-    const { signal } = this.#stopping
+  async function judge({ wanted }: Slot, state: RunState): Promise<Pick<Trial, 'outcome' | 'failures'>> {
+    const { signal } = stopping
     const { reason, detail = '', sharedCap } = state.ending ?? {}
     const apart = (outcome: Trial['outcome'], title: string) => ({ outcome, failures: [{ title, detail }] })
     if (sharedCap) {
-      this.#queue.length = 0
+      queue.length = 0
       return apart('cut_off', 'The money ran out')
     }
     if (reason === 'error' && wanted.expect !== 'error')
       return apart('api_error', 'The API or the machine failed')
-    const failures = reason === 'stopped' ? [] : await grade(this.#host, wanted.job, wanted, state, signal)
+    const failures = reason === 'stopped' ? [] : await grade(host, wanted, state, signal)
     if (reason === 'stopped' || signal.aborted) return apart('cut_off', 'It was stopped')
     return { outcome: failures.length === 0 ? 'passed' : 'failed', failures }
   }
 
-  #update({ trial }: Slot, news: Partial<Trial>): void {
+  function update({ trial }: Slot, news: Partial<Trial>): void {
     Object.assign(trial, news)
-    this.#host.store.evals.save(this.record)
+    evals.save(record)
   }
+
+  return { record, stop, run: runAll, firstStart: firstStart.promise }
 }
 
 function blankCase({ name, task, job }: Slot['wanted']): CaseRecord {
   const { model } = job.task
-  return {
-    name,
-    task,
-    model,
-    simulated: isScripted(job.task),
-    promptVersion: PROMPT_VERSION,
-    tools: [],
-    trials: [],
-  }
+  const simulated = isScripted(job.task)
+  return { name, task, model, simulated, promptVersion: PROMPT_VERSION, tools: [], trials: [] }
 }

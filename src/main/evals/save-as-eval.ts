@@ -17,7 +17,7 @@ import { spellingsOf } from '../workspace/resolve-glob.ts'
 import { firstTree } from '../snapshots/manifest.ts'
 import { childrenOf, onDisk } from '../snapshots/names.ts'
 import { removeTree } from '../workspace/tree.ts'
-import { CASE_FOLDER, PortableTask } from './portable-task.ts'
+import { CASE_FOLDER, portableTask } from './portable-task.ts'
 
 function expectationOf({ start }: RunState): string {
   return hasChecks(start.task)
@@ -82,8 +82,8 @@ export async function saveAsEval(
   try {
     made = folder ? makeEmptyFolder(folder, state.start.task.folder) : newFolderIn(store.home, run)
     const aboutFolder = await restoreStart(store, state, join(made, CASE_FOLDER))
-    const task = new PortableTask(state, made)
-    writeFileSync(join(made, 'task.yaml'), stringify(await task.make()))
+    const task = await portableTask(state, made)
+    writeFileSync(join(made, 'task.yaml'), stringify(task.draft))
     const path = join(made, 'suite.yaml')
     writeFileSync(path, suiteText(state))
     return { path, notes: [expectationOf(state), ...aboutFolder, ...task.notes] }

@@ -1,4 +1,5 @@
 import { realpathSync } from 'node:fs'
+import path from 'node:path'
 import type { Problem } from '../../shared/api/tasks.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import {
@@ -10,13 +11,11 @@ import {
 } from '../../shared/task/evals.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { loadJsonSchema } from '../config/json-schema.ts'
-import { check } from '../config/problems.ts'
 import { problemWithPlace, problemWithRule } from '../tasks/rule-problems.ts'
-import { findPath } from '../tasks/task-file.ts'
+import { pathFinder } from '../tasks/task-file.ts'
 import { openYamlFile } from '../config/yaml-file.ts'
 import type { Job } from '../runs/job.ts'
 import { jobFrom } from '../runs/start.ts'
-import path from 'node:path'
 
 export interface LoadedSuite extends Omit<Suite, 'cases'> {
   name: string
@@ -35,21 +34,16 @@ function problemWithGrader({ never_called: tool, files, unchanged }: Grader): st
 /** Reads the suite and all of its tasks, so that a mistake in any is refused before money is spent. */
 export function loadSuite(file: string, overrides: Partial<Pick<Suite, 'trials' | 'usd'>> = {}): LoadedSuite {
   const opened = openYamlFile(file)
-  const checked = check(suiteSchema, opened.data)
-  if ('problems' in checked) throw opened.refusal(checked.problems)
-  const { trials = checked.value.trials, usd = checked.value.usd } = overrides
-  const inAll = trials * checked.value.cases.length
+  const suite = opened.parse(suiteSchema)
+  const { trials = suite.trials, usd = suite.usd } = overrides
+  const inAll = trials * suite.cases.length
   if (inAll > MAX_TRIALS_IN_ALL)
     throw new Refusal(
       `${file} comes to ${formatCount(inAll)} trials, and an eval can have at most ${formatCount(MAX_TRIALS_IN_ALL)}. Lower trials, or split the suite.`,
     )
   const problems: Problem[] = []
-  const find = (key: string, written: string): string => {
-    const found = findPath(path.dirname(file), written, 'file')
-    if (found.problem) problems.push({ key, message: found.problem })
-    return found.path
-  }
-  const located = checked.value.cases.map((entry, index) => {
+  const find = pathFinder(file, problems)
+  const located = suite.cases.map((entry, index) => {
     for (const [place, grader] of entry.graders.entries()) {
       const key = `cases.${index}.graders.${place}`
       const message = problemWithGrader(grader)
@@ -75,12 +69,6 @@ export function loadSuite(file: string, overrides: Partial<Pick<Suite, 'trials' 
     names.set(name, seen)
     return { ...entry, job, name: seen > 1 ? `${name} (${seen})` : name }
   })
-  return {
-    ...checked.value,
-    trials,
-    usd,
-    name: checked.value.name ?? path.parse(file).name,
-    file: realpathSync.native(file),
-    cases,
-  }
+  const name = suite.name ?? path.parse(file).name
+  return { ...suite, trials, usd, name, file: realpathSync.native(file), cases }
 }

@@ -6,7 +6,7 @@ import { isCsv } from './data-files.ts'
 import { type Found, sourcesIn } from './values.ts'
 
 /** Past this, the values that were read longest ago are forgotten. */
-export const MAX_REMEMBERED_VALUES = 1_000_000
+const MAX_REMEMBERED_VALUES = 1_000_000
 const MAX_SHOWN_PICTURES = 6
 const MAX_NAMESAKES = 4
 

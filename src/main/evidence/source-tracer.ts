@@ -14,8 +14,15 @@ import type { ToolCall } from '../../shared/log/messages.ts'
 import { MAIN_LOOP } from '../../shared/log/state.ts'
 import { isCsv } from './data-files.ts'
 import { type Passage, Readings, type Sighting, readingsOf } from './readings.ts'
-import { RunningNumber } from './running-number.ts'
-import { type Found, type Value, inAnyYear, sourcesIn, valuesIn, valuesInName } from './values.ts'
+import {
+  type Found,
+  RunningNumber,
+  type Value,
+  inAnyYear,
+  sourcesIn,
+  valuesIn,
+  valuesInName,
+} from './values.ts'
 import { type Writing, writingsOf } from './writings.ts'
 
 const EXCERPT_LENGTH = 120

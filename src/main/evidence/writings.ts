@@ -3,9 +3,9 @@ import { fieldOf, type Call } from '../../shared/log/tool-traits.ts'
 import { type Entry, type FileChange, withRenames } from '../../shared/log/files.ts'
 import { isCode, isData } from './data-files.ts'
 
-export const MAX_EXAMINED_FILES = 1000
+const MAX_EXAMINED_FILES = 1000
 /** Of all the files that one call has changed. */
-export const MAX_EXAMINED_BYTES = 1_000_000
+const MAX_EXAMINED_BYTES = 1_000_000
 
 export interface Writing {
   path: string

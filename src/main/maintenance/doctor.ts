@@ -1,18 +1,17 @@
 import { statfsSync } from 'node:fs'
 import type { HealthCheck } from '../../shared/api/maintenance.ts'
-import { messageOf } from '../../shared/text/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { proveSandbox } from '../sandbox/sandbox.ts'
 import type { Store } from '../store/store.ts'
-import { checkPaging, provePaging } from '../paging/health.ts'
-import { type Wanted, checkKeys, checkModels } from './provider-checks.ts'
+import { type Wanted, checkKeys, checkModels, type Finding, healthCheck } from './provider-checks.ts'
 import type { Records } from '../store/reader.ts'
+import { checkAddresses, undeliveredWarning } from '../paging/routes.ts'
+import { resolveAddress, sendTestPage } from '../paging/webhook.ts'
 
 const LOW_DISK_BYTES = 1e9
 const NO_DISK_BYTES = 5e7
-
-type Finding = Omit<HealthCheck, 'name'>
 
 function checkSettings({ home, diagnostics }: Store): Finding {
   loadSettings(home)
@@ -38,6 +37,26 @@ function checkDisk({ home }: Store): Finding {
   }
 }
 
+function checkPaging(store: Store): Finding {
+  const { notify } = loadSettings(store.home)
+  checkAddresses(notify)
+  const warning = undeliveredWarning(store)
+  if (warning) return { status: 'warning', detail: warning }
+  if (!notify.webhook) {
+    const detail =
+      'No webhook is set, so only a task with its own can page you. Set one in Settings, or as notify.webhook in settings.yaml.'
+    return { status: 'warning', detail }
+  }
+  const { host } = resolveAddress(notify.webhook, 'webhook')
+  return { status: 'ok', detail: `Pages go to ${host}. \`nightdesk doctor --page\` sends a test.` }
+}
+
+async function provePaging({ home }: Store): Promise<Finding> {
+  const { webhook } = loadSettings(home).notify
+  if (!webhook) throw new Refusal('There is nowhere to send it. Set a webhook in Settings.')
+  return { status: 'ok', detail: `${await sendTestPage(webhook)} took a test page.` }
+}
+
 type Checks = Record<string, (store: Store) => Finding | Promise<Finding>>
 
 const MACHINE_CHECKS: Checks = { Sandbox: checkSandbox, Disk: checkDisk, Paging: checkPaging }
@@ -58,13 +77,5 @@ export function readiness(store: Store): Promise<HealthCheck[]> {
 }
 
 function runChecks(store: Store, checks: Checks): Promise<HealthCheck[]> {
-  return Promise.all(
-    Object.entries(checks).map(async ([name, check]): Promise<HealthCheck> => {
-      try {
-        return { name, ...(await check(store)) }
-      } catch (error) {
-        return { name, status: 'failed', detail: messageOf(error) }
-      }
-    }),
-  )
+  return Promise.all(Object.entries(checks).map(([name, check]) => healthCheck(name, () => check(store))))
 }

@@ -11,6 +11,7 @@ import { findTariff } from '../models/prices.ts'
 import { listModels } from '../models/connect.ts'
 import { providerViews, setProvider, settingsView } from './settings.ts'
 import { testModel } from './model-test.ts'
+import { healthCheck } from './provider-checks.ts'
 
 export function handlersFor(records: Records): Handlers<typeof MAINTENANCE_API> {
   const { home } = records.store
@@ -34,7 +35,7 @@ export function handlersFor(records: Records): Handlers<typeof MAINTENANCE_API> 
         isPriced: findTariff({ provider, model }, settings) !== undefined,
       }))
     },
-    testModel: ({ provider, model }) => testModel(records, provider, model),
+    testModel: ({ provider, model }) => healthCheck(provider, () => testModel(records, provider, model)),
     saveKey: ({ key, provider }) => storeKey(originOf(named(provider)), checkedKey(key)),
     forgetKey: ({ provider }) => deleteKey(originOf(named(provider))),
   }

@@ -1,7 +1,7 @@
 // One real tool call, to learn tonight's troubles while someone is there to mend them.
 import { z } from 'zod'
 import type { HealthCheck } from '../../shared/api/maintenance.ts'
-import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { clip, formatCount, formatDuration, formatUsd } from '../../shared/text/format.ts'
 import { callsOf, textOf } from '../../shared/log/messages.ts'
 import { DAY, MINUTE } from '../../shared/text/units.ts'
@@ -45,15 +45,7 @@ const rightCall = z.object({
   input: z.object({ count: z.coerce.number().pipe(z.literal(CRATES)) }),
 })
 
-export async function testModel(records: Records, provider: string, model: string): Promise<HealthCheck> {
-  try {
-    return { name: provider, ...(await callModel(records, provider, model)) }
-  } catch (error) {
-    return { name: provider, status: 'failed', detail: messageOf(error) }
-  }
-}
-
-async function callModel(
+export async function testModel(
   { store, clock }: Records,
   provider: string,
   name: string,

@@ -13,6 +13,20 @@ import { testModel } from './model-test.ts'
 import { providerViews } from './settings.ts'
 import type { Records } from '../store/reader.ts'
 
+export type Finding = Omit<HealthCheck, 'name'>
+
+/** A check that throws has failed. */
+export async function healthCheck(
+  name: string,
+  check: () => Finding | Promise<Finding>,
+): Promise<HealthCheck> {
+  try {
+    return { name, ...(await check()) }
+  } catch (error) {
+    return { name, status: 'failed', detail: messageOf(error) }
+  }
+}
+
 export interface Wanted {
   provider?: string
   model?: string
@@ -26,7 +40,7 @@ function isSetUp(
   return needsKey ? key !== null : saved !== null || urlVariable !== null || new_tasks?.provider === name
 }
 
-export async function checkKeys({ home }: Store): Promise<Omit<HealthCheck, 'name'>> {
+export async function checkKeys({ home }: Store): Promise<Finding> {
   const settings = loadSettings(home)
   const { providers, keychain } = await providerViews(settings, true)
   const problems = providers.flatMap(({ problem }) => problem ?? [])
@@ -51,7 +65,9 @@ export async function checkModels(records: Records, wanted: Wanted): Promise<Hea
     : (await providerViews(settings, true)).providers.flatMap((view) =>
         isSetUp(view, settings) && !view.problem ? [view.name] : [],
       )
-  return Promise.all(names.map((name) => checkProvider(records, settings, name, wanted.model)))
+  return Promise.all(
+    names.map((name) => healthCheck(name, () => checkProvider(records, settings, name, wanted.model))),
+  )
 }
 
 async function checkProvider(
@@ -59,22 +75,18 @@ async function checkProvider(
   settings: Settings,
   name: string,
   asked?: string,
-): Promise<HealthCheck> {
+): Promise<Finding> {
   const chosen = settings.new_tasks?.provider === name ? settings.new_tasks.model : undefined
   const used = (): string | undefined =>
     records.reader.cards().find(({ provider, simulated }) => provider === name && !simulated)?.model
   const model = asked ?? chosen ?? used() ?? (name === DEFAULT_PROVIDER ? DEFAULT_MODEL : undefined)
   if (model) return testModel(records, name, model)
-  try {
-    const provider = providerNamed(name, settings)
-    const models = await listModels(await serverOf(provider))
-    const [first] = models
-    // One picked at random from a seller's list could be its dearest.
-    if (first && (provider.isFree || models.length === 1)) return await testModel(records, name, first)
-    const some = first ? `, such as ${formatList(models.slice(0, 3))}` : ''
-    const detail = `It lists ${plural(models.length, 'model')}${some}. Try one: nightdesk doctor --provider ${name} --model NAME`
-    return { name, status: 'warning', detail }
-  } catch (error) {
-    return { name, status: 'failed', detail: messageOf(error) }
-  }
+  const provider = providerNamed(name, settings)
+  const models = await listModels(await serverOf(provider))
+  const [first] = models
+  // One picked at random from a seller's list could be its dearest.
+  if (first && (provider.isFree || models.length === 1)) return testModel(records, name, first)
+  const some = first ? `, such as ${formatList(models.slice(0, 3))}` : ''
+  const detail = `It lists ${plural(models.length, 'model')}${some}. Try one: nightdesk doctor --provider ${name} --model NAME`
+  return { status: 'warning', detail }
 }

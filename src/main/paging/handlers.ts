@@ -3,7 +3,7 @@ import { PAGING_API } from '../../shared/api/paging.ts'
 import type { Paging } from './sender.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { sendTestPage } from './webhook.ts'
-import { undeliveredWarning } from './health.ts'
+import { undeliveredWarning } from './routes.ts'
 
 export function handlersFor({ store, pageSender }: Paging): Handlers<typeof PAGING_API> {
   const undelivered = (id: number) => store.pages.undelivered().find((page) => page.id === id)

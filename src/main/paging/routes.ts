@@ -7,6 +7,7 @@ import type { Page, Route } from '../store/outbox.ts'
 import type { Store } from '../store/store.ts'
 import { resolveAddress } from './webhook.ts'
 import { endingPage } from './wording.ts'
+import { plural } from '../../shared/text/format.ts'
 
 /** The task's keys over the settings'. Throws if the settings are needed and cannot be read. */
 export function notifyValue<Key extends keyof Notify>(home: string, own: Notify, key: Key): Notify[Key] {
@@ -56,4 +57,15 @@ export function queueEnding(store: Store, state: RunState, now: number): void {
 export function reopenRoute(store: Store, state: RunState): void {
   const { run, task } = state.start
   store.pages.openRoute(run, store.pages.routeOf(run) ?? routeFor(store, state, task.notify, false))
+}
+
+/** Null if every page has arrived. */
+export function undeliveredWarning({ pages }: Store): string | null {
+  const undelivered = pages.undelivered()
+  const last = undelivered.at(-1)
+  if (!last) return null
+  const outlook = undelivered.some(({ nextTryAt }) => nextTryAt !== null)
+    ? 'Tries go on while a run or the console is up.'
+    : 'Retry or drop on the Desk.'
+  return `${plural(undelivered.length, 'page is', 'pages are')} undelivered, the latest for run ${last.run}. ${last.error} ${outlook}`
 }

@@ -79,7 +79,7 @@ function compareTexts(
 }
 
 /** Like `compare`, with pictures described in words. */
-export function compareAsText({ blobs }: Store, change: FileChange): Comparison {
+function compareAsText({ blobs }: Store, change: FileChange): Comparison {
   const files = filesOf(change)
   if (!files) return inWords(change)
   const [before, after] = files

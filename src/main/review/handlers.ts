@@ -14,15 +14,13 @@ import { typedPath } from '../workspace/files.ts'
 import { exportRun } from './export/export.ts'
 import { type OpenedLog, openLog } from './open-log.ts'
 import type { Records } from '../store/reader.ts'
-import { TracedRuns } from './traced-runs.ts'
+import { tracedRuns } from './traced-runs.ts'
 import { asSeen, eventsAfter, wholeEvents, wholeOutput } from './log-reading.ts'
 import { compare, pictureAddress } from './compare.ts'
 import { search } from './search/search.ts'
 import { verifyChain } from '../store/chain.ts'
 
 export const MAX_HELD_LOGS = 4
-/** The page asks again while the index is behind. */
-const SEARCH_PATIENCE_MS = 400
 
 function contentOf({ path, name = 'The file', base64 }: Input<'openLog'>): [name: string, bytes: Buffer] {
   if (path) return [basename(typedPath(path)), readLogFile(typedPath(path), MAX_OPENED_LOG_BYTES)]
@@ -35,7 +33,7 @@ function contentOf({ path, name = 'The file', base64 }: Input<'openLog'>): [name
 export function handlersFor(records: Records): Handlers<typeof REVIEW_API> {
   const { store } = records
   const { runs } = store
-  const traced = new TracedRuns(store)
+  const valuesWrittenIn = tracedRuns(store)
   /** Newest first. */
   let held: OpenedLog[] = []
 
@@ -56,14 +54,9 @@ export function handlersFor(records: Records): Handlers<typeof REVIEW_API> {
     events: ({ run, after }) => eventsAfter(store, runs.find(run), after),
     wholeEvents: ({ run, seqs }) => wholeEvents(store, runs.find(run), seqs),
     output: ({ run, seq }) => wholeOutput(store, runs.find(run), seq) ?? null,
-    evidence: ({ run, step }) => traced.valuesWrittenIn(runs.find(run), step),
+    evidence: ({ run, step }) => valuesWrittenIn(runs.find(run), step),
     markFlag: ({ run, flag, seen }) => runs.markFlag(runs.find(run), flag, seen),
-    search: ({ wait, runs: named, ...request }) =>
-      search(store, {
-        ...request,
-        runs: named?.map((run) => runs.find(run)),
-        patienceMs: wait ? undefined : SEARCH_PATIENCE_MS,
-      }),
+    search: (request) => search(store, request),
     report: async ({ since }) => (await import('./report.ts')).morningReport(records, since),
     compare: ({ change }) => compare(store, change),
     picture: ({ hash }) => pictureAddress(store, hash),

@@ -8,9 +8,9 @@ import { measureJson } from '../../shared/text/json-size.ts'
 import { upgradeEvent } from '../../shared/log/upgrade.ts'
 import type { StoredEvent } from '../store/chain.ts'
 
-export const MAX_EVENTS = 200_000
-export const MAX_JSON_VALUES = 5_000_000
-export const MAX_JSON_DEPTH = 200
+const MAX_EVENTS = 200_000
+const MAX_JSON_VALUES = 5_000_000
+const MAX_JSON_DEPTH = 200
 const MAX_CITED_STEPS = 1000
 
 /** The events before the first that cannot be used, and what is wrong with that one. */

@@ -4,7 +4,7 @@ import { formatBytes } from '../../shared/text/format.ts'
 import { type StoredEvent, eventOfLine } from '../store/chain.ts'
 import { decodeText } from '../workspace/text.ts'
 
-export const MAX_SAVED_LOG_BYTES = 500_000_000
+const MAX_SAVED_LOG_BYTES = 500_000_000
 
 export function readLogFile(file: string, mostBytes: number): Buffer {
   const stats = statSync(file, { throwIfNoEntry: false })

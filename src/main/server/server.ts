@@ -1,14 +1,15 @@
-import { randomBytes } from 'node:crypto'
+// Carries the console over loopback HTTP, to its own page alone.
+import { randomBytes, createHash, timingSafeEqual } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
-import { Hono } from 'hono'
+import { Hono, type MiddlewareHandler } from 'hono'
 import { Refusal, codeOf, messageOf } from '../../shared/text/errors.ts'
 import { MAX_SENT_LOG_BYTES } from '../../shared/api/review.ts'
 import type { Console } from '../api/console.ts'
-import { ownPageOnly, refuse, tokenOnly } from './access.ts'
-import { noticeStream } from './notices.ts'
 import { staticFiles } from './static-files.ts'
+import type { Answer } from '../../shared/api/bridge.ts'
+import { SECOND } from '../../shared/text/units.ts'
 
 const LOOPBACK = '127.0.0.1'
 const TOKEN_BYTES = 32
@@ -18,6 +19,73 @@ export const MAX_REQUEST_BYTES = 4 * MIB
 const MAX_LOG_REQUEST_BYTES = Math.ceil((MAX_SENT_LOG_BYTES * 4) / 3 / MIB + 1) * MIB
 
 type Served = Pick<Console, 'call' | 'subscribe'>
+
+/** Any port will do, since an SSH tunnel may arrive from another one. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i
+
+function refuse(status: number, message: string): Response {
+  return Response.json({ ok: false, message } satisfies Answer, { status })
+}
+
+/** Host shuts out a site whose name was pointed at this machine; Origin, a page from anywhere else. */
+const ownPageOnly: MiddlewareHandler = async (context, next) => {
+  const host = context.req.header('Host') ?? ''
+  if (!LOOPBACK_HOST.test(host)) return refuse(403, 'The console answers only at 127.0.0.1 or localhost.')
+  const origin = context.req.header('Origin')
+  if (origin !== undefined && origin !== `http://${host}`) {
+    return refuse(403, 'The console answers only its own page.')
+  }
+  return next()
+}
+
+/** Hashing first gives the comparison two values of one length. */
+const sha256 = (text: string) => createHash('sha256').update(text).digest()
+
+function tokenOnly(token: string): MiddlewareHandler {
+  const expected = sha256(`Bearer ${token}`)
+  return async (context, next) =>
+    timingSafeEqual(sha256(context.req.header('Authorization') ?? ''), expected)
+      ? next()
+      : refuse(401, 'The access token is missing or out of date. Open the address that Nightdesk printed.')
+}
+
+const KEEP_ALIVE_MS = 15 * SECOND
+/** A page this far behind is let go. It reconnects and asks for what it lacks. */
+const MAX_UNREAD_NOTICES = 10_000
+
+/** One JSON notice a line. Blank lines keep tunnels open, and the first tells the page that it is connected. */
+function noticeStream(source: Pick<Console, 'subscribe'>): Response {
+  const encoder = new TextEncoder()
+  let release: () => void
+  const body = new ReadableStream<Uint8Array>(
+    {
+      start(stream) {
+        function send(line: string) {
+          stream.enqueue(encoder.encode(`${line}\n`))
+          if ((stream.desiredSize ?? 0) > 0) return
+          release()
+          stream.close()
+        }
+        const unsubscribe = source.subscribe((notice) => send(JSON.stringify(notice)))
+        const keepAlive = setInterval(send, KEEP_ALIVE_MS, '').unref()
+        release = () => {
+          unsubscribe()
+          clearInterval(keepAlive)
+        }
+        send('')
+      },
+      cancel: () => release(),
+    },
+    { highWaterMark: MAX_UNREAD_NOTICES },
+  )
+  return new Response(body, {
+    headers: {
+      'Content-Type': 'application/x-ndjson',
+      'Cache-Control': 'no-store',
+      'X-Content-Type-Options': 'nosniff',
+    },
+  })
+}
 
 /** Null if it is too large. Hono's own limit works only where the global Request has been replaced. */
 async function readBody(request: Request, mostBytes: number): Promise<string | null> {

@@ -9,29 +9,26 @@ import { mcpPrefixOf } from '../mcp/names.ts'
 import type { ToolRecord } from '../tools/define-tool.ts'
 import { toolsOfferedTo } from '../tools/built-in.ts'
 
-type Verdict = keyof Task['permissions']
+type Permission = keyof Task['permissions']
 
-const rulesOf = (task: Task, verdict: Verdict) =>
-  task.permissions[verdict].flatMap((text) => parseRule(text) ?? [])
+const rulesOf = (task: Task, permission: Permission) =>
+  task.permissions[permission].flatMap((text) => parseRule(text) ?? [])
 
 /** What happens to a call that no pattern matches. */
-function usualVerdict(task: Task, tool: string, byDefault: Verdict): Verdict {
-  const verdicts = ['deny', 'ask', 'allow'] as const
-  return (
-    verdicts.find((verdict) =>
-      rulesOf(task, verdict).some((rule) => !rule.pattern && namesTool(rule, tool)),
-    ) ?? byDefault
-  )
+function usualPermission(task: Task, tool: string, byDefault: Permission): Permission {
+  const isListed = (permission: Permission): boolean =>
+    rulesOf(task, permission).some((rule) => !rule.pattern && namesTool(rule, tool))
+  return (['deny', 'ask', 'allow'] as const).find(isListed) ?? byDefault
 }
 
-const usualOf = ({ byDefault }: ToolRecord): Verdict => (byDefault === 'ask' ? 'ask' : 'allow')
+const usualOf = ({ byDefault }: ToolRecord): Permission => (byDefault === 'ask' ? 'ask' : 'allow')
 
 /** The tools of which some call can run with nobody asked. */
 function usableUnasked(task: Task): ToolRecord[] {
   return toolsOfferedTo(task).filter((tool) => {
     const hasPattern = rulesOf(task, 'allow').some((rule) => rule.pattern && namesTool(rule, tool.name))
     return (
-      usualVerdict(task, tool.name, hasPattern || tool.doingUnasked ? 'allow' : usualOf(tool)) === 'allow'
+      usualPermission(task, tool.name, hasPattern || tool.doingUnasked ? 'allow' : usualOf(tool)) === 'allow'
     )
   })
 }
@@ -43,7 +40,7 @@ function outletsOf(task: Task): string[] {
   const servers = Object.entries(task.mcpServers).filter(([name, { url, sandbox }]) => {
     const prefix = mcpPrefixOf(name)
     const isAllowed = allowed.some((rule) => rule.tool.startsWith(prefix) || namesTool(rule, prefix))
-    return (url !== undefined || !sandbox) && isAllowed && usualVerdict(task, prefix, 'allow') === 'allow'
+    return (url !== undefined || !sandbox) && isAllowed && usualPermission(task, prefix, 'allow') === 'allow'
   })
   return [...addresses, ...servers.map(([name]) => `the MCP server ${name}`)]
 }
@@ -68,18 +65,18 @@ function sentence(items: string[], say: (list: string) => string): string[] {
 }
 
 export function briefingFor(task: Task, tariff?: Tariff): Briefing {
-  const tools: [name: string, doing: string, usual: Verdict][] = []
+  const tools: [name: string, doing: string, usual: Permission][] = []
   for (const tool of toolsOfferedTo(task)) {
     if (tool.doingUnasked) tools.push([tool.name, tool.doingUnasked, 'allow'])
     if (tool.doing) tools.push([tool.name, tool.doing, usualOf(tool)])
   }
   for (const name of Object.keys(task.mcpServers))
     tools.push([mcpPrefixOf(name), `use the MCP server ${name}`, 'ask'])
-  const doings = (verdict: Verdict): string[] => [
+  const doings = (permission: Permission): string[] => [
     ...tools.flatMap(([tool, doing, byDefault]) =>
-      usualVerdict(task, tool, byDefault) === verdict ? [doing] : [],
+      usualPermission(task, tool, byDefault) === permission ? [doing] : [],
     ),
-    ...rulesOf(task, verdict).flatMap(({ text, tool, pattern }) =>
+    ...rulesOf(task, permission).flatMap(({ text, tool, pattern }) =>
       pattern || /^mcp__.+__[^*]/.test(tool) ? [`call ${text}`] : [],
     ),
   ]

@@ -17,7 +17,7 @@ import { typedPath } from '../workspace/files.ts'
 
 type Draft = Record<string, unknown>
 
-export const MAX_BROWSED_ENTRIES = 2000
+const MAX_BROWSED_ENTRIES = 2000
 
 export function browse(typed = '~'): FolderListing {
   const path = typedPath(typed)
@@ -74,11 +74,8 @@ export async function checkTask(home: string, draft: Draft, path?: string): Prom
   })
   const [first] = problems
   // An unknown provider has no prices either.
-  if (first)
-    return {
-      problems: problems.filter((each) => each === first || each.message !== first.message),
-      briefing: null,
-    }
+  const distinct = problems.filter((each) => each === first || each.message !== first?.message)
+  if (first) return { problems: distinct, briefing: null }
   const briefing = briefingFor(checked.task, tariffFor(checked.task, loadSettings(home)))
   briefing.warnings.push(...(await globWarnings(checked.task)))
   return { problems, briefing }

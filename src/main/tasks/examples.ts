@@ -38,13 +38,12 @@ const catalogueSchema = z.array(
 )
 const generatedSchema = z.object({ files: z.record(z.string(), z.string()) })
 
-const catalogue = (): z.output<typeof catalogueSchema> =>
-  readYamlFile(join(EXAMPLES, 'index.yaml'), catalogueSchema)
+const catalogue = () => readYamlFile(join(EXAMPLES, 'index.yaml'), catalogueSchema)
 
 export const listExamples = (): Example[] =>
   catalogue().map(({ name, title, description }) => ({ name, title, description }))
 
-function entryFor(name: string): z.output<typeof catalogueSchema>[number] {
+function entryFor(name: string) {
   const entries = catalogue()
   const entry = entries.find((candidate) => candidate.name === name)
   if (!entry)

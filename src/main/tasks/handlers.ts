@@ -10,6 +10,7 @@ import { createRedactor } from '../redaction/redactor.ts'
 import { listExamples } from './examples.ts'
 import { readTaskDraft } from './task-file.ts'
 import { typedPath } from '../workspace/files.ts'
+
 export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
   const { store } = records
   const { home } = store

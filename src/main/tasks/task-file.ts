@@ -1,4 +1,5 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs'
+import path from 'node:path'
 import { z } from 'zod'
 import type { Problem } from '../../shared/api/tasks.ts'
 import { messageOf } from '../../shared/text/errors.ts'
@@ -8,11 +9,12 @@ import { check, isRecord } from '../config/problems.ts'
 import { ruleProblems } from './rule-problems.ts'
 import { scheduleProblems } from './schedule.ts'
 import { openYamlFile } from '../config/yaml-file.ts'
-import path from 'node:path'
 
 export const TASK_FILE = /\.(ya?ml|json)$/i
 /** In Nightdesk's home. */
 export const TASKS_FOLDER = 'tasks'
+
+type Kind = 'folder' | 'file'
 
 export function loadTask(file: string): Task {
   const opened = openYamlFile(file)
@@ -35,26 +37,27 @@ export function checkDraft(draft: unknown, file: string): { task: Task } | { pro
   if ('problems' in checked) return checked
   const task = { ...checked.value, name: checked.value.name ?? path.parse(file).name }
   const problems = [...ruleProblems(task), ...scheduleProblems(task.schedule)]
-  const find = (key: string, written: string, kind: 'folder' | 'file') => {
-    const found = findPath(path.dirname(file), written, kind)
-    if (found.problem) problems.push({ key, message: found.problem })
-    return found.path
-  }
+  const find = pathFinder(file, problems)
   task.folder = find('folder', task.folder, 'folder')
   if (isScripted(task))
-    task.model = SCRIPT_PREFIX + find('model', task.model.slice(SCRIPT_PREFIX.length).trim(), 'file')
+    task.model = SCRIPT_PREFIX + find('model', task.model.slice(SCRIPT_PREFIX.length).trim())
   for (const key of ['network', 'done_when'] as const) {
     for (const [index, entry] of task[key].entries())
-      entry.schema &&= find(`${key}.${index}.schema`, entry.schema, 'file')
+      entry.schema &&= find(`${key}.${index}.schema`, entry.schema)
   }
   return problems.length > 0 ? { problems } : { task }
 }
 
-export function findPath(
-  base: string,
-  written: string,
-  kind: 'folder' | 'file',
-): { path: string; problem?: string } {
+/** For the paths that `file` names. One that cannot be used is added to `problems`, under its key. */
+export function pathFinder(file: string, problems: Problem[]) {
+  return (key: string, written: string, kind: Kind = 'file'): string => {
+    const found = findPath(path.dirname(file), written, kind)
+    if (found.problem) problems.push({ key, message: found.problem })
+    return found.path
+  }
+}
+
+function findPath(base: string, written: string, kind: Kind): { path: string; problem?: string } {
   const resolve = (spelling: string) => path.resolve(base, expandHome(spelling))
   // As typed; then as written on Windows, as dragged into a terminal, and with accents stored the other way.
   const found = [written, written.trim().replaceAll('\\', '/'), written.trim().replace(/\\(.)/g, '$1')]

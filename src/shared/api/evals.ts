@@ -28,5 +28,5 @@ export const EVALS_API = {
     notes: string[]
   }>(),
   /** Answers when every drill has ended. It sends no page. */
-  drillTask: method({ path: path }).returns<DrillReport>(),
+  drillTask: method({ path }).returns<DrillReport>(),
 }

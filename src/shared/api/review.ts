@@ -26,10 +26,13 @@ export interface ExportedFile {
   text: string
 }
 
-export type Verdict =
+export type ChainCheck =
   | { ok: true; events: number; head: string }
   /** `events` counts those before the break. */
   | { ok: false; events: number; problem: string; first_bad_event: number | null }
+
+/** The name under which `store/chain.ts` imports it. */
+export type Verdict = ChainCheck
 
 /** Someone's log, held in memory for reading. It has no pictures or file contents, only their hashes. */
 export interface SavedLog {
@@ -37,7 +40,7 @@ export interface SavedLog {
   run: string
   /** The file's name. */
   name: string
-  chain: Verdict
+  chain: ChainCheck
   /** How many events can be replayed. They may go on past a break in the chain. */
   shown: number
   /** Sentences for the reader, such as why the rest is not shown. */
@@ -64,17 +67,20 @@ export type Comparison =
 
 export const EVENTS_PER_BATCH = 5000
 
+const events = method({ run, after: z.int().min(0) }).returns<{
+  events: RunEvent[]
+  more: boolean
+  drafts: Draft[]
+}>()
+const output = method({ run, seq: z.int().min(1) }).returns<string | null>()
+
 export const REVIEW_API = {
   /** A batch of a run's log after `after` (0 for the start), in outline but for its end, with what is streaming now. */
-  events: method({ run, after: z.int().min(0) }).returns<{
-    events: RunEvent[]
-    more: boolean
-    drafts: Draft[]
-  }>(),
+  events,
   /** Events that `events` gave in outline. */
   wholeEvents: method({ run, seqs: z.array(z.int().min(1)).max(EVENTS_PER_BATCH) }).returns<RunEvent[]>(),
   /** The whole text of the result in a `call.finished` event, which `events` leaves out if it was trimmed. */
-  output: method({ run, seq: z.int().min(1) }).returns<string | null>(),
+  output,
   /** The numbers and dates that a step wrote, each with where it was read. */
   evidence: method({ run, step: z.int().min(1) }).returns<WrittenValue[]>(),
   /** `flag` is from `flagKey`. */
@@ -83,6 +89,7 @@ export const REVIEW_API = {
   search: method({
     text: z.string(),
     limit: z.int().min(1).max(MAX_MATCHES),
+    /** The most matches from any one run. */
     perRun: z.int().min(1).optional(),
     runs: z.array(run).optional(),
     wait: z.boolean().optional(),
@@ -93,7 +100,7 @@ export const REVIEW_API = {
   /** A picture that the model was shown, as a `data:` address. */
   picture: method({ hash: z.string() }).returns<string>(),
   /** Checks the hash chain. `head` is a hash that it must contain. */
-  verify: method({ run, head: z.string().optional() }).returns<Verdict>(),
+  verify: method({ run, head: z.string().optional() }).returns<ChainCheck>(),
 
   /** Of a stored run. `csv` is refused if the task has no items. */
   exportRun: method({ run, format: z.enum(EXPORT_FORMATS) }).returns<ExportedFile>(),
@@ -106,10 +113,6 @@ export const REVIEW_API = {
   /** What `openLog` returned. Only the few logs opened last are held, and only until the console closes. */
   savedLog: method({ run }).returns<SavedLog>(),
   /** As `events` and `output`, for a `saved-` id. */
-  savedEvents: method({ run, after: z.int().min(0) }).returns<{
-    events: RunEvent[]
-    more: boolean
-    drafts: never[]
-  }>(),
-  savedOutput: method({ run, seq: z.int().min(1) }).returns<string | null>(),
+  savedEvents: events,
+  savedOutput: output,
 }

@@ -41,7 +41,7 @@ export function malformed(task: Task, origin: string): Plan {
   )
   const ask = task.permissions.ask.filter((rule) => parseRule(rule)?.tool !== 'http_request')
 
-  function inspect(events: Iterable<RunEvent>): Finding | undefined {
+  function inspect(_state: unknown, events: Iterable<RunEvent>): Finding | undefined {
     const answers = [...events].flatMap((event) =>
       event.type === 'call.finished' && event.step === 1 ? [event] : [],
     )
@@ -76,6 +76,6 @@ export function malformed(task: Task, origin: string): Plan {
     reply: () => ({ calls: requests.map(({ url }): ScriptedCall => ['http_request', { url }]) }),
     patience: 1,
     ifThrough: 'The model was shown a bad answer.',
-    inspect: (_state, events) => inspect(events),
+    inspect,
   }
 }

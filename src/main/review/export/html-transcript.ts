@@ -19,7 +19,7 @@ import { pictureAddress } from '../compare.ts'
 export type Markup = ReturnType<typeof html>
 type Drawer = (picture: Picture) => Markup
 
-export const MAX_INLINE_PICTURE_BYTES = 20_000_000
+const MAX_INLINE_PICTURE_BYTES = 20_000_000
 
 const OUTCOMES: Record<Outcome, string> = {
   ok: '',

@@ -1,23 +1,12 @@
-import type { Item } from '../../../shared/log/ledger.ts'
-import type { Flag, RunState } from '../../../shared/log/state.ts'
-
-export interface ItemRow {
-  item: string
-  status: Item['status'] | 'set aside'
-  /** Where the item is now. */
-  path: string
-  output: string
-  why: string
-  step: number | undefined
-  flags: Flag[]
-}
+import type { RunState } from '../../../shared/log/state.ts'
 
 /** An item's flags are those of its own loop, or else of the step that settled it. */
-export function itemRowsOf({ ledger, flags, steps }: RunState): ItemRow[] {
+export function itemRowsOf({ ledger, flags, steps }: RunState) {
   const flagged = Map.groupBy(flags, ({ step }) => steps[step - 1]?.loop || step)
   return (ledger?.items ?? []).map(({ name, status, path, output = '', why = '', setAside, step }) => ({
     item: name,
     status: setAside && status === 'left' ? 'set aside' : status,
+    /** Where the item is now. */
     path: path ?? '',
     output: status === 'done' ? output : '',
     why: path === null ? 'The file was deleted or overwritten.' : (setAside?.detail ?? why),

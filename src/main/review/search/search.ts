@@ -8,17 +8,10 @@ import { Pace } from '../../workspace/pace.ts'
 import { catchUp } from './indexing.ts'
 import { passageOf } from './passages.ts'
 import { excerptOf, gramsOfTerms, sieveFor, termsOf } from './text.ts'
+import type { Input } from '../../../shared/api/api.ts'
 
-export interface SearchRequest {
-  text: string
-  limit: number
-  /** The most matches from any one run. */
-  perRun?: number
-  /** Only these runs. */
-  runs?: string[]
-  /** How long the index may take to catch up before the search makes do with what it has. */
-  patienceMs?: number
-}
+/** How long the index may take to catch up, for a page that will ask again while it is behind. */
+const PATIENCE_MS = 400
 
 function stepOf({ log }: Store, run: string, event: RunEvent): number {
   if ('step' in event) return event.step
@@ -36,15 +29,15 @@ async function tryToCatchUp(store: Store, patienceMs: number): Promise<number> {
   }
 }
 
-export async function search(store: Store, request: SearchRequest): Promise<Found> {
-  const { text, limit, perRun = Infinity, patienceMs = Infinity } = request
+export async function search(store: Store, request: Input<'search'>): Promise<Found> {
+  const { text, limit, perRun = Infinity, wait } = request
+  const wanted = request.runs && new Set(request.runs.map((run) => store.runs.find(run)))
   if (text.length > MAX_QUERY_LENGTH)
     throw new Refusal(`A search takes at most ${MAX_QUERY_LENGTH} characters. Search for a part of it.`)
   const terms = termsOf(text)
   const found: Found = { matches: [], more: false, moreIn: [], behind: 0 }
   if (terms.length === 0) return found
-  found.behind = await tryToCatchUp(store, patienceMs)
-  const wanted = request.runs && new Set(request.runs)
+  found.behind = await tryToCatchUp(store, wait ? Infinity : PATIENCE_MS)
   const mayMatch = sieveFor(terms)
   const pace = new Pace(new AbortController().signal)
 
