@@ -4,8 +4,10 @@ import '@fontsource-variable/inter/index.css'
 import '@fontsource-variable/jetbrains-mono/index.css'
 import './styles/tokens.css'
 import './styles/base.css'
+import { QueryClientProvider } from '@tanstack/react-query'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
+import { queries } from './data/queries.ts'
 import { App } from './shell/App.tsx'
 
 const root = document.getElementById('root')
@@ -13,6 +15,8 @@ if (!root) throw new Error('The page has no root element')
 
 createRoot(root).render(
   <StrictMode>
-    <App />
+    <QueryClientProvider client={queries}>
+      <App />
+    </QueryClientProvider>
   </StrictMode>,
 )

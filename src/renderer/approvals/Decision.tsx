@@ -8,7 +8,7 @@ import { Field } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
-import { useAction } from '../data/hooks.ts'
+import { useAction } from '../data/queries.ts'
 
 /** A click that was already on its way when a request appeared must not approve it. */
 const ARMING_MS = 600

@@ -1,13 +1,13 @@
 import { Play } from 'lucide-react'
 import { call } from '../data/api.ts'
-import { useAction, useQuery } from '../data/hooks.ts'
+import { useAction, useCall } from '../data/queries.ts'
 import { navigate, runRoute } from '../data/route.ts'
 import { ScriptedTag } from './Badge.tsx'
 import { Pending, Problem } from './states.tsx'
 import './examples.css'
 
 export function Examples() {
-  const examples = useQuery('examples', {})
+  const examples = useCall('examples', {})
   const action = useAction()
   if (!examples.value) return <Pending error={examples.error} retry={examples.reload} />
 

@@ -1,8 +1,8 @@
-import { formatCount, formatDuration, formatTokens, formatUsd } from '../../shared/text/format.ts'
 import type { ItemCounts } from '../../shared/log/ledger.ts'
 import type { Limits } from '../../shared/task/task.ts'
+import { formatCount, formatDuration, formatTokens, formatUsd } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
-import { useNow } from '../data/hooks.ts'
+import { useNow } from './when.ts'
 import './meters.css'
 
 /** From this share of a limit, a meter says that it is close. */

@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import { call } from '../data/api.ts'
-import { useAction } from '../data/hooks.ts'
+import { useAction } from '../data/queries.ts'
 import { Problem } from './states.tsx'
 
 /** Tries the address as it is typed, saved or not. */

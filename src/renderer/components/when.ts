@@ -1,3 +1,5 @@
+import { useEffect, useState } from 'react'
+
 const clock = new Intl.DateTimeFormat(undefined, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' })
 const day = new Intl.DateTimeFormat(undefined, { day: 'numeric', month: 'short' })
 
@@ -6,4 +8,15 @@ export function formatWhen(at: number | string): string {
   const date = new Date(at)
   const isToday = date.toDateString() === new Date().toDateString()
   return isToday ? clock.format(date) : `${day.format(date)}, ${clock.format(date)}`
+}
+
+/** The time, renewed every `everyMs`; with null, no timer runs. */
+export function useNow(everyMs: number | null): number {
+  const [now, setNow] = useState(() => Date.now())
+  useEffect(() => {
+    if (everyMs === null) return undefined
+    const timer = setInterval(() => setNow(Date.now()), everyMs)
+    return () => clearInterval(timer)
+  }, [everyMs])
+  return now
 }

@@ -1,23 +1,29 @@
+import { useQuery } from '@tanstack/react-query'
 import type { Desk } from '../../shared/api/runs.ts'
 import { call, onChange } from './api.ts'
-import { createKept } from './kept.ts'
+import { type Loaded, pacedRefresh, queries } from './queries.ts'
 
-export type DeskRun = Desk['runs'][number]
+const queryKey = ['desk']
 
-/** Every live run and each one that has changed comes afresh. The others are kept from earlier answers. */
-let known = { since: undefined as number | undefined, cards: new Map<string, DeskRun>() }
-
-async function askForDesk(): Promise<Desk> {
-  const { revision, order, runs: fresh, ...desk } = await call('desk', { since: known.since })
-  for (const card of fresh) known.cards.set(card.run, card)
-  const runs = order.flatMap((run) => known.cards.get(run) ?? [])
-  known = { since: revision, cards: new Map(runs.map((card) => [card.run, card])) }
-  return { ...desk, runs }
+/** Every live run and each one that has changed comes afresh. The others are kept from the last answer. */
+async function askForDesk(): Promise<Desk & { revision: number }> {
+  const last = queries.getQueryData<Desk & { revision: number }>(queryKey)
+  const { order, runs, ...desk } = await call('desk', { since: last?.revision })
+  const cards = new Map([...(last?.runs ?? []), ...runs].map((card) => [card.run, card]))
+  return { ...desk, runs: order.flatMap((run) => cards.get(run) ?? []) }
 }
 
-export const { refresh: refreshDesk, useValue: useDesk } = createKept(askForDesk)
-
+export const refreshDesk = pacedRefresh(queryKey)
 onChange(refreshDesk)
-// The last 24 hours move on without any notice.
-addEventListener('focus', refreshDesk)
-refreshDesk()
+
+/** The sidebar always shows it, so it follows every change and no screen opens on an old approval. */
+export function useDesk(): Loaded<Desk> {
+  const { data, error } = useQuery({
+    queryKey,
+    queryFn: askForDesk,
+    refetchOnMount: false,
+    // The last 24 hours move on without any notice.
+    refetchOnWindowFocus: true,
+  })
+  return { value: data, error: error?.message }
+}

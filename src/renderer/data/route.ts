@@ -45,3 +45,5 @@ export const runRoute = (run: string, step?: number | null): string =>
   `/runs/${run}${step ? `?step=${step}` : ''}`
 
 export const taskRoute = (path: string): string => `/new?path=${encodeURIComponent(path)}`
+
+export const providerRoute = (name: string): string => `/settings?provider=${encodeURIComponent(name)}`

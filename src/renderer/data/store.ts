@@ -26,9 +26,3 @@ export function createStore<Value>(initial: Value): Store<Value> {
 export function useStore<Value>(store: Store<Value>): Value {
   return useSyncExternalStore(store.subscribe, store.get)
 }
-
-/** Neither a value nor an error means that it is loading. A failed refresh keeps the last value. */
-export interface Loaded<Value> {
-  value?: Value
-  error?: string
-}

@@ -2,8 +2,8 @@ import type { ReactNode } from 'react'
 import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
 import { Examples } from '../components/Examples.tsx'
 import { Page, Section } from '../components/Page.tsx'
-import { useQuery } from '../data/hooks.ts'
-import { providerRoute } from '../settings/providers.ts'
+import { useCall } from '../data/queries.ts'
+import { providerRoute } from '../data/route.ts'
 
 const STARTS = [
   {
@@ -30,7 +30,7 @@ const STARTS = [
 ]
 
 export function FirstStart({ actions }: { actions: ReactNode }) {
-  const usual = useQuery('settings', { withKey: false }).value?.settings.new_tasks
+  const usual = useCall('settings', { withKey: false }).value?.settings.new_tasks
   return (
     <Page
       title="Nothing has run yet"

@@ -6,7 +6,7 @@ import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
-import { useAction } from '../data/hooks.ts'
+import { useAction } from '../data/queries.ts'
 import { runRoute } from '../data/route.ts'
 
 const PAGES_SHOWN = 3

@@ -1,14 +1,14 @@
 import { isHalt } from '../../shared/log/endings.ts'
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatCount } from '../../shared/text/format.ts'
-import type { DeskRun } from '../data/desk.ts'
+import type { DeskCard } from '../../shared/views/summary.ts'
 
 const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'Eight', 'Nine']
 
-const awaitsReview = (run: DeskRun): boolean =>
+const awaitsReview = (run: DeskCard): boolean =>
   run.status === 'ended' && (run.staged || unseenFlags(run).length > 0)
 
-export const needsAttention = (run: DeskRun): boolean =>
+export const needsAttention = (run: DeskCard): boolean =>
   (isHalt(run) || run.awaitsGoAhead || awaitsReview(run)) && !run.dismissed
 
 export function headline(needs: number): string {
@@ -16,7 +16,7 @@ export function headline(needs: number): string {
   return `${NUMBERS[needs] ?? formatCount(needs)} ${needs === 1 ? 'thing needs' : 'things need'} you`
 }
 
-export function tally(runs: DeskRun[]): string {
+export function tally(runs: DeskCard[]): string {
   const counts = { running: 0, waiting: 0, halted: 0, 'to review': 0, finished: 0 }
   for (const run of runs) {
     if (run.status !== 'ended') counts[run.status] += 1

@@ -4,7 +4,7 @@ import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { useAction } from '../data/hooks.ts'
+import { useAction } from '../data/queries.ts'
 import { startSuite } from './data.ts'
 
 function Saved({ path, notes }: Output<'saveAsEval'>) {

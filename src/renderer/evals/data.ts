@@ -1,47 +1,34 @@
-import { useEffect } from 'react'
+import { useQuery } from '@tanstack/react-query'
 import type { EvalRecord } from '../../shared/task/evals.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { call, onChange } from '../data/api.ts'
-import { createKept } from '../data/kept.ts'
+import { type Loaded, askAgain, pacedRefresh } from '../data/queries.ts'
 import { navigate } from '../data/route.ts'
-import { type Loaded, createStore, useStore } from '../data/store.ts'
 import { evalRoute } from './history.ts'
 
 /** No notice comes when the process that runs an eval dies. */
 const RECHECK_MS = 5 * SECOND
 
-/** The eval last started here. An answer that was asked for earlier would say that there is no such eval. */
-const awaited = createStore<string | null>(null)
+const queryKey = ['evals']
 
-const kept = createKept(async () => {
-  const covers = awaited.get()
-  return { covers, records: await call('evals', {}) }
-})
-
-export const refreshEvals = kept.refresh
+export const refreshEvals = pacedRefresh(queryKey)
+onChange(refreshEvals)
 
 /** Newest first, and kept up to date while on show. */
 export function useEvals(): Loaded<EvalRecord[]> {
-  const { value, error } = kept.useValue()
-  const isBehind = useStore(awaited) !== value?.covers
-  const loaded = { value: isBehind ? undefined : value?.records, error }
-  const isAnyRunning = loaded.value?.some(({ status }) => status === 'running')
-  useEffect(() => {
-    refreshEvals()
-    return onChange(refreshEvals)
-  }, [])
-  useEffect(() => {
-    if (!isAnyRunning) return undefined
-    const timer = setInterval(refreshEvals, RECHECK_MS)
-    return () => clearInterval(timer)
-  }, [isAnyRunning])
-  return loaded
+  const { data, error } = useQuery({
+    queryKey,
+    queryFn: () => call('evals', {}),
+    gcTime: Infinity,
+    refetchInterval: ({ state }) => state.data?.some(({ status }) => status === 'running') && RECHECK_MS,
+  })
+  return { value: data, error: error?.message }
 }
 
 /** Starts the suite at `path`, or the bundled one, and goes to it. */
 export async function startSuite(path?: string): Promise<void> {
   const { id } = await (path ? call('startEval', { path }) : call('startExampleEval', {}))
-  awaited.set(id)
-  refreshEvals()
+  // An answer that was asked for earlier would say that there is no such eval.
+  askAgain('evals')
   navigate(evalRoute(id))
 }

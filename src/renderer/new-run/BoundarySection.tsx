@@ -1,17 +1,17 @@
 import { PERSONAL_DATA } from '../../shared/task/task.ts'
 import { Problem } from '../components/states.tsx'
+import { useCall } from '../data/queries.ts'
 import { COMMAND_TOOL, commandIn, commandModeOf } from './commands.ts'
 import { McpFold, NetworkFold } from './connections.tsx'
 import { VERDICTS, asText, listAt, rulesOf, withList } from './draft.ts'
 import { TaskList } from './fields.tsx'
 import { Fold } from './Fold.tsx'
 import { type Form, problemAt, problemsUnder } from './form.ts'
-import { useQuery } from '../data/hooks.ts'
 
 const PERSONAL_LABELS = { email: 'Email addresses', phone: 'Phone numbers', card: 'Card numbers' }
 
 function RulesFold({ form }: { form: Form }) {
-  const fileTools = useQuery('fileTools', {}).value ?? []
+  const fileTools = useCall('fileTools', {}).value ?? []
   const listsCommands = commandModeOf(form.draft) === 'listed'
   const isAmongChoices = (verdict: string, rule: string): boolean =>
     fileTools.some(({ name }) => name === rule) ||

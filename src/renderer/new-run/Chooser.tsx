@@ -5,7 +5,7 @@ import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
-import { useQuery } from '../data/hooks.ts'
+import { useCall } from '../data/queries.ts'
 
 interface ChooserProps {
   kind: 'folder' | 'task' | 'suite'
@@ -16,7 +16,7 @@ interface ChooserProps {
 function PageChooser({ kind, onChoose, onClose }: ChooserProps) {
   const [path, setPath] = useState('')
   const [typed, setTyped] = useState<string | null>(null)
-  const { value: listing, error, stale } = useQuery('browse', path ? { path } : {})
+  const { value: listing, error, stale } = useCall('browse', path ? { path } : {})
   const entries = listing?.entries.filter((entry) => kind !== 'folder' || entry.kind === 'folder') ?? []
   const parent = listing?.parent
 

@@ -4,7 +4,7 @@ import { DEFAULT_MODEL, EFFORTS } from '../../shared/task/task.ts'
 import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Problem } from '../components/states.tsx'
-import { useQuery } from '../data/hooks.ts'
+import { useCall } from '../data/queries.ts'
 import { ModelField } from '../settings/ModelField.tsx'
 import { textAt, valueAt, withValue, without } from './draft.ts'
 import { TaskField } from './fields.tsx'
@@ -45,7 +45,7 @@ function ProviderChoice({ form, chosen, names }: { form: Form; chosen: string; n
 }
 
 export function ModelSection({ form }: { form: Form }) {
-  const { value, error } = useQuery('providers', {})
+  const { value, error } = useCall('providers', {})
   const providers = value?.providers ?? []
   const chosen = textAt(form.draft, 'provider') || DEFAULT_PROVIDER
   const isFree = providers.find(({ name }) => name === chosen)?.isFree

@@ -1,21 +1,21 @@
 import { Examples } from '../components/Examples.tsx'
 import { Page, Section } from '../components/Page.tsx'
 import { Pending } from '../components/states.tsx'
-import { useQuery } from '../data/hooks.ts'
 import { overlay } from '../data/overlay.ts'
+import { useCall } from '../data/queries.ts'
 import { useStore } from '../data/store.ts'
 import { TaskForm } from './TaskForm.tsx'
 import { foldersGiven } from './unsaved.ts'
 import './new-run.css'
 
 function SavedTask({ path }: { path: string }) {
-  const { value, error, reload } = useQuery('readTask', { path })
+  const { value, error, reload } = useCall('readTask', { path })
   return value ? <TaskForm file={value} /> : <Pending error={error} retry={reload} />
 }
 
 function NewTask() {
   const formKey = useStore(foldersGiven)
-  const { value, error, reload } = useQuery('settings', { withKey: false })
+  const { value, error, reload } = useCall('settings', { withKey: false })
   if (!value) return <Pending error={error} retry={reload} />
   return (
     <>

@@ -1,6 +1,7 @@
 import { type ComponentProps, useState } from 'react'
 import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
+import { useCall } from '../data/queries.ts'
 import {
   COMMAND_TOOL,
   type CommandMode,
@@ -12,7 +13,6 @@ import {
 import { rulesOf, verdictOf, withRule } from './draft.ts'
 import { ListField } from './fields.tsx'
 import { type Form, problemAt } from './form.ts'
-import { useQuery } from '../data/hooks.ts'
 
 const OPTIONS = [
   { value: 'default', label: 'Default' },
@@ -83,7 +83,7 @@ function Commands({ form }: { form: Form }) {
 }
 
 export function PermissionsSection({ form }: { form: Form }) {
-  const fileTools = useQuery('fileTools', {}).value ?? []
+  const fileTools = useCall('fileTools', {}).value ?? []
   return (
     <Panel title="Tools and permissions">
       <p className="muted">

@@ -3,7 +3,7 @@ import { FIRST_ITEMS } from '../../shared/task/checks.ts'
 import { Panel } from '../components/Page.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { useAction, useQuery } from '../data/hooks.ts'
+import { useAction, useCall } from '../data/queries.ts'
 import { navigate, runRoute } from '../data/route.ts'
 import { BoundarySection } from './BoundarySection.tsx'
 import { BriefingView } from './BriefingView.tsx'
@@ -35,7 +35,7 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
   const [draft, setDraft] = useState<Draft>(file?.draft ?? unsavedWith(usualModel))
   const action = useAction()
   const input = { ...(saved && { path: saved.path }), draft }
-  const check = useQuery('checkTask', input, CHECK_DELAY_MS)
+  const check = useCall('checkTask', input, { delayMs: CHECK_DELAY_MS })
 
   // What has not been filled in yet is asked for, not marked as a mistake.
   const missing = REQUIRED.filter((key) => valueAt(draft, key) === undefined)

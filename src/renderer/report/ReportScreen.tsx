@@ -3,7 +3,7 @@ import { Choices } from '../components/Field.tsx'
 import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
-import { useQuery } from '../data/hooks.ts'
+import { useCall } from '../data/queries.ts'
 import { replaceRoute, useRoute } from '../data/route.ts'
 import { Changes, Costs, Decisions, Doubts, Endings } from './sections.tsx'
 import './report.css'
@@ -35,7 +35,7 @@ function Sections({ report }: { report: MorningReport }) {
 /** It stands still while it is read, unlike the Desk. */
 export function ReportScreen() {
   const since = useRoute().query.get('since') ?? '24h'
-  const { value, error, reload } = useQuery('report', { since })
+  const { value, error, reload } = useCall('report', { since })
   return (
     <Page
       title="Morning report"

@@ -1,11 +1,11 @@
 import { withRenames } from '../../shared/log/files.ts'
-import { plural } from '../../shared/text/format.ts'
 import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
+import { plural } from '../../shared/text/format.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Caution, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
-import { useAction } from '../data/hooks.ts'
+import { useAction } from '../data/queries.ts'
 import { navigate } from '../data/route.ts'
 
 export function DeleteDialog({ state, onClose }: { state: RunState; onClose: () => void }) {

@@ -1,40 +1,23 @@
-import { useEffect, useState } from 'react'
-import { messageOf } from '../../shared/text/errors.ts'
+import { useQuery } from '@tanstack/react-query'
 import type { Picture as PictureRef } from '../../shared/log/messages.ts'
+import { subjectOf } from '../../shared/log/tool-traits.ts'
 import { call } from '../data/api.ts'
-import type { Loaded } from '../data/store.ts'
 import { useIsSaved } from '../sharing/saved.ts'
 import type { CallRecord } from './transcript/transcript.ts'
-import { subjectOf } from '../../shared/log/tool-traits.ts'
 
-const MOST_CACHED = 60
+/** Long enough to scroll or step back, and short enough that a long run does not fill the memory. */
+const KEPT_MS = 20_000
 const MOST_THUMBNAILS = 4
 
-/** Least recently used first. */
-const cache = new Map<string, Promise<string>>()
-
-function fetchPicture(hash: string): Promise<string> {
-  const picture = cache.get(hash) ?? call('picture', { hash })
-  cache.delete(hash)
-  cache.set(hash, picture)
-  const [oldest] = cache.keys()
-  if (oldest && cache.size > MOST_CACHED) cache.delete(oldest)
-  return picture
-}
-
 function Picture({ hash, alt }: { hash: string; alt: string }) {
-  const [{ value, error }, setLoaded] = useState<Loaded<string>>({})
-  useEffect(() => {
-    fetchPicture(hash).then(
-      (source) => setLoaded({ value: source }),
-      (failure: unknown) => {
-        cache.delete(hash)
-        setLoaded({ error: messageOf(failure) })
-      },
-    )
-  }, [hash])
-  if (error) return <p className="muted">The picture could not be loaded: {error}</p>
-  return value && <img src={value} alt={alt} />
+  const { data, error } = useQuery({
+    queryKey: ['picture', hash],
+    queryFn: () => call('picture', { hash }),
+    staleTime: Infinity,
+    gcTime: KEPT_MS,
+  })
+  if (error) return <p className="muted">The picture could not be loaded: {error.message}</p>
+  return data && <img src={data} alt={alt} />
 }
 
 interface PictureListProps {

@@ -3,7 +3,7 @@ import { Dialog } from '../components/Dialog.tsx'
 import { NoteField } from '../components/NoteField.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { useAction } from '../data/hooks.ts'
+import { useAction } from '../data/queries.ts'
 
 export function SteerDialog({ run, onClose }: { run: string; onClose: () => void }) {
   const [text, setText] = useState('')

@@ -1,10 +1,8 @@
-import { useEffect, useState } from 'react'
 import { EVENTS_PER_BATCH } from '../../shared/api/review.ts'
-import { messageOf } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { isOutline } from '../../shared/log/outline.ts'
-import { call, connection } from '../data/api.ts'
-import { useStore } from '../data/store.ts'
+import { call } from '../data/api.ts'
+import { useAnswer } from '../data/queries.ts'
 
 async function fillIn(run: string, events: RunEvent[]): Promise<void> {
   const bySeq = new Map(events.map((event) => [event.seq, event]))
@@ -18,21 +16,10 @@ async function fillIn(run: string, events: RunEvent[]): Promise<void> {
 export function useWhole(run: string, events: RunEvent[]): { isWhole: boolean; problem?: string } {
   const outlines = events.filter(isOutline)
   const isWhole = outlines.length === 0
-  // It also asks again when a lost connection returns.
-  const key = JSON.stringify([outlines.map(({ seq }) => seq), useStore(connection) === 'lost'])
-  const [asked, setAsked] = useState({ key, outlines })
-  if (asked.key !== key) setAsked({ key, outlines })
-  const [outcome, setOutcome] = useState<{ key?: string; problem?: string }>({})
-  useEffect(() => {
-    if (asked.outlines.length === 0) return undefined
-    let wanted = true
-    fillIn(run, asked.outlines).then(
-      () => wanted && setOutcome({}),
-      (error: unknown) =>
-        wanted &&
-        setOutcome({ key: asked.key, problem: `Only part of this could be loaded. ${messageOf(error)}` }),
-    )
-    return () => void (wanted = false)
-  }, [run, asked])
-  return { isWhole, problem: outcome.key === key ? outcome.problem : undefined }
+  const { error } = useAnswer({
+    queryKey: ['wholeEvents', run, outlines.map(({ seq }) => seq)],
+    queryFn: () => fillIn(run, outlines).then(() => null),
+    enabled: !isWhole,
+  })
+  return { isWhole, problem: error && `Only part of this could be loaded. ${error}` }
 }

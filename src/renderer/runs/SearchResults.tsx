@@ -7,7 +7,7 @@ import { Badge } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
-import { useQuery } from '../data/hooks.ts'
+import { useCall } from '../data/queries.ts'
 import { runRoute } from '../data/route.ts'
 
 const TYPING_MS = 120
@@ -59,7 +59,7 @@ function MoreButton({ children, onClick }: { children: string; onClick: () => vo
 /** `first` stands in until the longer list has come. */
 function EveryMatch({ text, run, first }: { text: string; run: string; first: Match[] }) {
   const [limit, setLimit] = useState(MATCHES_AT_ONCE)
-  const { value, error } = useQuery('search', { text, limit, runs: [run] })
+  const { value, error } = useCall('search', { text, limit, runs: [run] })
   return (
     <>
       <ul className="matches">
@@ -103,20 +103,20 @@ export function SearchResults(props: { text: string; runs: DeskCard[]; isFiltere
   const { text, runs, isFiltered } = props
   const [limit, setLimit] = useState(MATCHES_AT_ONCE)
   const only = isFiltered ? runs.map(({ run }) => run) : undefined
-  const found = useQuery('search', { text, limit, perRun: MATCHES_A_RUN, runs: only }, TYPING_MS)
+  const found = useCall('search', { text, limit, perRun: MATCHES_A_RUN, runs: only }, { delayMs: TYPING_MS })
   const { value, error, stale, reload } = found
 
   // It asks again while the index is behind, and when the runs have moved on.
   const events = runs.reduce((sum, { seq }) => sum + seq, 0)
   const [eventsAsked, setEventsAsked] = useState(events)
   const isDue = !stale && !error && (events !== eventsAsked || Boolean(value?.behind))
-  const askAgain = useEffectEvent(() => {
+  const searchAgain = useEffectEvent(() => {
     setEventsAsked(events)
     reload()
   })
   useEffect(() => {
     if (!isDue) return undefined
-    const timer = setTimeout(askAgain, ASK_AGAIN_MS)
+    const timer = setTimeout(searchAgain, ASK_AGAIN_MS)
     return () => clearTimeout(timer)
   }, [isDue])
 

@@ -1,10 +1,10 @@
 import { useState } from 'react'
-import { formatCount, plural, showInvisible } from '../../shared/text/format.ts'
 import type { ListedModel } from '../../shared/task/providers.ts'
+import { formatCount, plural, showInvisible } from '../../shared/text/format.ts'
 import { Field, type FieldProps } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { useAction } from '../data/hooks.ts'
+import { useAction } from '../data/queries.ts'
 import './model-field.css'
 
 /** With fewer than two rows a browser draws a drop-down. */

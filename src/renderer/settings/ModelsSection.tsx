@@ -1,31 +1,39 @@
 import { useState } from 'react'
 import type { SettingsView } from '../../shared/api/maintenance.ts'
-import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
+import { DEFAULT_PROVIDER, type ProviderView } from '../../shared/task/providers.ts'
 import { DEFAULT_MODEL } from '../../shared/task/task.ts'
 import { Panel } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
-import { replaceRoute, useRoute } from '../data/route.ts'
+import { askAgain, useCall } from '../data/queries.ts'
+import { providerRoute, replaceRoute, useRoute } from '../data/route.ts'
 import { ProviderDialog } from './ProviderDialog.tsx'
 import { ProviderRow } from './ProviderRow.tsx'
-import { type Providers, providerRoute } from './providers.ts'
-import type { SavingProps } from './section.ts'
 
-interface ModelsSectionProps extends SavingProps {
-  providers: Providers
-  /** Undefined while they load. */
-  settings: SettingsView['settings'] | undefined
+/** Asks twice, because a keychain can take many seconds and the list must not wait for it. */
+export function useProviders() {
+  const quick = useCall('providers', {})
+  const slow = useCall('providers', { withKeys: true })
+
+  /** A stored key belongs to an address, so an earlier answer holds until that changes. */
+  function withStoredKey(provider: ProviderView): ProviderView {
+    const full = slow.value?.providers.find(({ name, url }) => name === provider.name && url === provider.url)
+    return provider.key === null && full?.key === 'keychain' ? { ...provider, key: 'keychain' } : provider
+  }
+
+  return {
+    list: quick.value?.providers.map(withStoredKey),
+    /** Null until the keychain has answered. */
+    keychain: slow.value?.keychain ?? null,
+    error: quick.error ?? slow.error,
+  }
 }
 
-export function ModelsSection({ providers, settings, onSaved }: ModelsSectionProps) {
-  const { list, keychain, error, reload } = providers
+/** `settings` are undefined while they load. */
+export function ModelsSection({ settings }: { settings: SettingsView['settings'] | undefined }) {
+  const { list, keychain, error } = useProviders()
   const wanted = useRoute().query.get('provider')
   const [adding, setAdding] = useState(false)
   const usual = settings && (settings.new_tasks ?? { provider: DEFAULT_PROVIDER, model: DEFAULT_MODEL })
-
-  function onAdded(name: string): void {
-    onSaved()
-    replaceRoute(providerRoute(name))
-  }
 
   return (
     <Panel title="Models">
@@ -43,7 +51,6 @@ export function ModelsSection({ providers, settings, onSaved }: ModelsSectionPro
             {list.map((provider) => (
               <ProviderRow
                 key={provider.name}
-                onSaved={onSaved}
                 provider={provider}
                 keychain={keychain}
                 priced={Object.keys(settings?.prices ?? {})}
@@ -61,13 +68,13 @@ export function ModelsSection({ providers, settings, onSaved }: ModelsSectionPro
           {adding && (
             <ProviderDialog
               taken={list.map(({ name }) => name)}
-              onSaved={onAdded}
+              onAdded={(name) => replaceRoute(providerRoute(name))}
               onClose={() => setAdding(false)}
             />
           )}
         </>
       ) : (
-        <Pending error={error} retry={reload} />
+        <Pending error={error} retry={() => askAgain('providers')} />
       )}
     </Panel>
   )

@@ -1,14 +1,14 @@
 import { ChevronRight } from 'lucide-react'
 import { useState } from 'react'
 import type { SettingsView } from '../../shared/api/maintenance.ts'
-import { plural } from '../../shared/text/format.ts'
 import type { Price } from '../../shared/task/task.ts'
+import { plural } from '../../shared/text/format.ts'
 import { Field } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Problem } from '../components/states.tsx'
 import { numberOrText } from '../new-run/draft.ts'
 import { hasWords } from './ModelField.tsx'
-import { type SectionProps, useSaver } from './section.ts'
+import { useSaver } from './saving.ts'
 
 const COLUMNS = [
   ['input', 'Input'],
@@ -115,11 +115,11 @@ function ListedPrices({ view: { settings, listedPrices } }: { view: SettingsView
   )
 }
 
-export function PricesSection(props: SectionProps) {
-  const { settings, listedPrices } = props.view
+export function PricesSection({ view }: { view: SettingsView }) {
+  const { settings, listedPrices } = view
   const [model, setModel] = useState('')
   const [rates, setRates] = useState<Record<string, string>>({})
-  const saver = useSaver(props)
+  const saver = useSaver()
 
   async function add(): Promise<void> {
     const given = Object.entries(rates).filter(([, rate]) => rate.trim() !== '')
@@ -163,7 +163,7 @@ export function PricesSection(props: SectionProps) {
         </button>
       </form>
       <Problem>{saver.error}</Problem>
-      <ListedPrices view={props.view} />
+      <ListedPrices view={view} />
     </Panel>
   )
 }

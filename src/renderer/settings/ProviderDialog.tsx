@@ -10,7 +10,8 @@ import { Dialog } from '../components/Dialog.tsx'
 import { Choices, Field } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { useAction } from '../data/hooks.ts'
+import { useAction } from '../data/queries.ts'
+import { refreshSettings } from './saving.ts'
 
 export const PROTOCOL_LABELS: Record<ProtocolName, string> = {
   openai: 'Chat Completions',
@@ -26,7 +27,7 @@ interface ProviderDialogProps {
   provider?: ProviderView
   /** The names that a new one cannot have. */
   taken?: string[]
-  onSaved: (name: string) => void
+  onAdded?: (name: string) => void
   onClose: () => void
 }
 
@@ -36,7 +37,7 @@ function keyHint(provider: ProviderView | undefined): string {
   return 'Optional. The environment variable that holds the key, as ${NAME}. Leave it empty to use the keychain, or no key.'
 }
 
-export function ProviderDialog({ provider, taken = [], onSaved, onClose }: ProviderDialogProps) {
+export function ProviderDialog({ provider, taken = [], onAdded, onClose }: ProviderDialogProps) {
   const saved = provider?.saved
   const isBuiltIn = provider?.isBuiltIn ?? false
   const [typed, setTyped] = useState({
@@ -77,7 +78,8 @@ export function ProviderDialog({ provider, taken = [], onSaved, onClose }: Provi
     action.run(async () => {
       await call('saveProvider', { name, draft: entry.data })
       onClose()
-      onSaved(name)
+      refreshSettings()
+      onAdded?.(name)
     })
   }
 

@@ -4,7 +4,7 @@ import { Well } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
 import { Problem, Warning } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { type SavingProps, useSaver } from './section.ts'
+import { refreshSettings, useSaver } from './saving.ts'
 
 export function keyStatus(provider: ProviderView, keychain: KeychainState | null): string {
   const { key, saved, isFree, needsKey } = provider
@@ -16,7 +16,7 @@ export function keyStatus(provider: ProviderView, keychain: KeychainState | null
   return needsKey ? 'No key yet' : 'Sends no key'
 }
 
-interface KeyProps extends SavingProps {
+interface KeyProps {
   provider: ProviderView
   keychain: KeychainState | null
 }
@@ -53,10 +53,10 @@ function WithoutKeychain({ provider: { keyVariable, needsKey } }: { provider: Pr
   )
 }
 
-function KeyForm({ provider, onSaved }: Omit<KeyProps, 'keychain'>) {
+function KeyForm({ provider }: Omit<KeyProps, 'keychain'>) {
   const { name, needsKey, keyVariable } = provider
   const [key, setKey] = useState('')
-  const saver = useSaver({ onSaved })
+  const saver = useSaver()
   const isStored = provider.key === 'keychain'
   const hint = [
     isStored
@@ -99,7 +99,7 @@ function KeyForm({ provider, onSaved }: Omit<KeyProps, 'keychain'>) {
   )
 }
 
-export function ProviderKey({ provider, keychain, onSaved }: KeyProps) {
+export function ProviderKey({ provider, keychain }: KeyProps) {
   const { key, saved, isFree } = provider
   const [isOffered, setOffered] = useState(false)
   if (key === 'settings' || key === 'environment') return <GivenKey provider={provider} />
@@ -116,11 +116,11 @@ export function ProviderKey({ provider, keychain, onSaved }: KeyProps) {
     )
   if (keychain === null) return <output className="muted">Asking the keychain…</output>
   if (keychain === 'absent') return <WithoutKeychain provider={provider} />
-  if (keychain === 'ready') return <KeyForm onSaved={onSaved} provider={provider} />
+  if (keychain === 'ready') return <KeyForm provider={provider} />
   return (
     <div className="row wrap spread">
       <Warning>The keychain is locked, or does not answer. Unlock it, then ask it again.</Warning>
-      <button type="button" className="button" onClick={onSaved}>
+      <button type="button" className="button" onClick={refreshSettings}>
         Ask again
       </button>
     </div>

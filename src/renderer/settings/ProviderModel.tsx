@@ -4,9 +4,9 @@ import type { ProviderView } from '../../shared/task/providers.ts'
 import { HEALTH_LOOKS } from '../components/health.ts'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { useAction } from '../data/hooks.ts'
+import { useAction } from '../data/queries.ts'
 import { ModelField } from './ModelField.tsx'
-import { type SavingProps, useSaver } from './section.ts'
+import { useSaver } from './saving.ts'
 
 function TestResult({ check: { status, detail } }: { check: HealthCheck }) {
   const { tone, word, Icon } = HEALTH_LOOKS[status]
@@ -20,22 +20,17 @@ function TestResult({ check: { status, detail } }: { check: HealthCheck }) {
   )
 }
 
-interface ProviderModelProps extends SavingProps {
+interface ProviderModelProps {
   provider: ProviderView
   priced: string[]
   usualModel: string | undefined
 }
 
-export function ProviderModel({
-  provider: { name, isFree },
-  priced,
-  usualModel,
-  onSaved,
-}: ProviderModelProps) {
+export function ProviderModel({ provider: { name, isFree }, priced, usualModel }: ProviderModelProps) {
   const [typed, setTyped] = useState<string>()
   const [tested, setTested] = useState<{ model: string; check?: HealthCheck }>()
   const testing = useAction()
-  const saver = useSaver({ onSaved })
+  const saver = useSaver()
   const text = typed ?? usualModel ?? ''
   const model = text.trim()
   const isTested = tested?.model === model && !testing.busy

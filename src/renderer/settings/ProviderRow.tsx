@@ -1,14 +1,14 @@
 import { ChevronRight, TriangleAlert } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
-import { formatCount } from '../../shared/text/format.ts'
 import type { KeychainState, ProviderView } from '../../shared/task/providers.ts'
+import { formatCount } from '../../shared/text/format.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Problem, Warning } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { PROTOCOL_LABELS, ProviderDialog } from './ProviderDialog.tsx'
 import { ProviderKey, keyStatus } from './ProviderKey.tsx'
 import { ProviderModel } from './ProviderModel.tsx'
-import { type SavingProps, useSaver } from './section.ts'
+import { useSaver } from './saving.ts'
 
 const LOCAL_STARTS = new Map([
   [
@@ -27,13 +27,13 @@ const LOCAL_STARTS = new Map([
   ],
 ])
 
-interface ProviderProps extends SavingProps {
+interface ProviderProps {
   provider: ProviderView
 }
 
-function RemoveDialog({ provider, onClose, onSaved }: ProviderProps & { onClose: () => void }) {
+function RemoveDialog({ provider, onClose }: ProviderProps & { onClose: () => void }) {
   const { name, isBuiltIn } = provider
-  const saver = useSaver({ onSaved })
+  const saver = useSaver()
 
   async function remove(): Promise<void> {
     await call('removeProvider', { name })
@@ -67,7 +67,7 @@ function RemoveDialog({ provider, onClose, onSaved }: ProviderProps & { onClose:
   )
 }
 
-function Address({ provider, onSaved }: ProviderProps) {
+function Address({ provider }: ProviderProps) {
   const { url, urlVariable, api, isBuiltIn, saved } = provider
   const [dialog, setDialog] = useState<'change' | 'remove' | null>(null)
   const close = (): void => setDialog(null)
@@ -91,8 +91,8 @@ function Address({ provider, onSaved }: ProviderProps) {
           </button>
         )}
       </div>
-      {dialog === 'change' && <ProviderDialog provider={provider} onSaved={onSaved} onClose={close} />}
-      {dialog === 'remove' && <RemoveDialog onSaved={onSaved} provider={provider} onClose={close} />}
+      {dialog === 'change' && <ProviderDialog provider={provider} onClose={close} />}
+      {dialog === 'remove' && <RemoveDialog provider={provider} onClose={close} />}
     </div>
   )
 }
@@ -107,7 +107,7 @@ interface ProviderRowProps extends ProviderProps {
   isWanted: boolean
 }
 
-export function ProviderRow({ provider, keychain, priced, usualModel, isWanted, onSaved }: ProviderRowProps) {
+export function ProviderRow({ provider, keychain, priced, usualModel, isWanted }: ProviderRowProps) {
   const { name, url, api, problem } = provider
   const row = useRef<HTMLDetailsElement>(null)
   const [open, setOpen] = useState(isWanted)
@@ -146,17 +146,11 @@ export function ProviderRow({ provider, keychain, priced, usualModel, isWanted, 
       {open && (
         <div className="stack">
           {problem && <Warning>{problem}</Warning>}
-          <Address onSaved={onSaved} provider={provider} />
+          <Address provider={provider} />
           {localStart && <p className="muted">{localStart}</p>}
-          <ProviderKey onSaved={onSaved} provider={provider} keychain={keychain} />
+          <ProviderKey provider={provider} keychain={keychain} />
           {/* What another server listed, or how its test went, says nothing of this one. */}
-          <ProviderModel
-            key={`${api} ${url}`}
-            onSaved={onSaved}
-            provider={provider}
-            priced={priced}
-            usualModel={usualModel}
-          />
+          <ProviderModel key={`${api} ${url}`} provider={provider} priced={priced} usualModel={usualModel} />
         </div>
       )}
     </details>

@@ -2,17 +2,15 @@ import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { HEALTH_LOOKS } from '../components/health.ts'
 import { Page, Panel } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
-import { refreshDesk } from '../data/desk.ts'
-import { refreshHealth } from '../data/health.ts'
-import { type Query, useQuery } from '../data/hooks.ts'
+import { type Answer, useCall } from '../data/queries.ts'
 import { ModelsSection } from './ModelsSection.tsx'
 import { PricesSection } from './PricesSection.tsx'
-import { useProviders } from './providers.ts'
+import { refreshSettings } from './saving.ts'
 import { StorageSection } from './StorageSection.tsx'
 import { CeilingSection, PagingSection } from './watch.tsx'
 import './settings.css'
 
-function Checks({ doctor }: { doctor: Query<HealthCheck[]> }) {
+function Checks({ doctor }: { doctor: Answer<HealthCheck[]> }) {
   if (!doctor.value || doctor.error) return <Pending error={doctor.error} retry={doctor.reload} />
   return (
     <ul className="checks">
@@ -33,18 +31,10 @@ function Checks({ doctor }: { doctor: Query<HealthCheck[]> }) {
 }
 
 export function SettingsScreen() {
-  const settings = useQuery('settings', { withKey: false })
-  const doctor = useQuery('doctor', {})
-  const providers = useProviders()
-  const view = settings.value
+  const settings = useCall('settings', { withKey: false })
+  const doctor = useCall('doctor', {})
 
-  function reload(): void {
-    settings.reload()
-    doctor.reload()
-    providers.reload()
-    refreshHealth()
-    refreshDesk()
-  }
+  const view = settings.value
 
   return (
     <Page
@@ -58,7 +48,7 @@ export function SettingsScreen() {
         )
       }
       actions={
-        <button type="button" className="button" onClick={reload}>
+        <button type="button" className="button" onClick={refreshSettings}>
           Check again
         </button>
       }
@@ -67,14 +57,13 @@ export function SettingsScreen() {
       <Panel title="Is this machine ready?">
         <Checks doctor={doctor} />
       </Panel>
-      <ModelsSection providers={providers} settings={view?.settings} onSaved={reload} />
+      <ModelsSection settings={view?.settings} />
       {view ? (
         <>
-          {' '}
-          <CeilingSection view={view} onSaved={reload} />
-          <PagingSection view={view} onSaved={reload} />
+          <CeilingSection view={view} />
+          <PagingSection view={view} />
           <StorageSection />
-          <PricesSection view={view} onSaved={reload} />
+          <PricesSection view={view} />
         </>
       ) : (
         <Pending error={settings.error} retry={settings.reload} />

@@ -4,10 +4,10 @@ import { Facts } from '../components/Facts.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { useAction, useQuery } from '../data/hooks.ts'
+import { useAction, useCall } from '../data/queries.ts'
 
 export function StorageSection() {
-  const { value, error, reload } = useQuery('storage', {})
+  const { value, error, reload } = useCall('storage', {})
   const action = useAction()
   const [freed, setFreed] = useState<number | null>(null)
   const collect = (): void =>

@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import type { SettingsView } from '../../shared/api/maintenance.ts'
 import { formatUsd } from '../../shared/text/format.ts'
 import { Field } from '../components/Field.tsx'
 import { NOTIFY_FIELDS } from '../components/notify.ts'
@@ -6,14 +7,14 @@ import { Panel } from '../components/Page.tsx'
 import { Problem } from '../components/states.tsx'
 import { TestPage } from '../components/TestPage.tsx'
 import { numberOrText } from '../new-run/draft.ts'
-import { type SectionProps, useSaver } from './section.ts'
+import { useSaver } from './saving.ts'
 
 const valueOf = (typed: string) => (typed.trim() === '' ? undefined : numberOrText(typed.trim()))
 
-export function CeilingSection(props: SectionProps) {
-  const ceiling = props.view.settings.daily_usd
+export function CeilingSection({ view }: { view: SettingsView }) {
+  const ceiling = view.settings.daily_usd
   const [typed, setTyped] = useState<string | null>(null)
-  const saver = useSaver(props)
+  const saver = useSaver()
   const text = typed ?? String(ceiling ?? '')
   return (
     <Panel title="Daily ceiling">
@@ -40,10 +41,10 @@ export function CeilingSection(props: SectionProps) {
   )
 }
 
-export function PagingSection(props: SectionProps) {
-  const saved = props.view.settings.notify
+export function PagingSection({ view }: { view: SettingsView }) {
+  const saved = view.settings.notify
   const [typed, setTyped] = useState<Record<string, string>>({})
-  const saver = useSaver(props)
+  const saver = useSaver()
   const fields = NOTIFY_FIELDS.map((field) => {
     const text = typed[field.key] ?? String(saved[field.key] ?? '')
     return { ...field, text, value: valueOf(text) }

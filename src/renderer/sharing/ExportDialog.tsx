@@ -1,11 +1,11 @@
 import { useState } from 'react'
 import { EXPORT_FORMATS, type ExportFormat, type ExportedFile } from '../../shared/api/review.ts'
-import type { RunCard } from '../../shared/views/summary.ts'
 import { MINUTE } from '../../shared/text/units.ts'
+import type { RunCard } from '../../shared/views/summary.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { useAction } from '../data/hooks.ts'
+import { useAction } from '../data/queries.ts'
 import './sharing.css'
 
 const FORMATS: Record<ExportFormat, { label: string; use: string }> = {

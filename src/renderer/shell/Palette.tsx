@@ -4,8 +4,8 @@ import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { useDesk } from '../data/desk.ts'
-import { useQuery } from '../data/hooks.ts'
 import { closeOverlay } from '../data/overlay.ts'
+import { useCall } from '../data/queries.ts'
 import { type Entry, entriesFor } from './palette-entries.tsx'
 
 function Row({ entry: { id, label, icon, aside, act } }: { entry: Entry }) {
@@ -27,8 +27,8 @@ function Row({ entry: { id, label, icon, aside, act } }: { entry: Entry }) {
 /** It opens a request for reading; nothing typed here can decide one. */
 export function Palette() {
   const desk = useDesk().value
-  const tasks = useQuery('tasks', {})
-  const examples = useQuery('examples', {})
+  const tasks = useCall('tasks', {})
+  const examples = useCall('examples', {})
   const [search, setSearch] = useState('')
   const groups = entriesFor(search, { desk, tasks: tasks.value, examples: examples.value })
 

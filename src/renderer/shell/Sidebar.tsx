@@ -5,13 +5,13 @@ import { formatUsd, plural } from '../../shared/text/format.ts'
 import { HEALTH_LOOKS } from '../components/health.ts'
 import { Meter } from '../components/Meters.tsx'
 import { useDesk } from '../data/desk.ts'
-import { useHealth } from '../data/health.ts'
 import { overlay } from '../data/overlay.ts'
+import { useCall } from '../data/queries.ts'
 import { PLACES } from './places.ts'
 import { PALETTE_KEYS } from './shortcuts.ts'
 
 function SandboxProof() {
-  const check = useHealth().value?.find(({ name }) => name === 'Sandbox')
+  const check = useCall('readiness', {}).value?.find(({ name }) => name === 'Sandbox')
   if (!check) return null
   const { tone, Icon } = HEALTH_LOOKS[check.status]
   return (

@@ -12,7 +12,7 @@ import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
-import type { Action } from '../data/hooks.ts'
+import type { Action } from '../data/queries.ts'
 import { runRoute } from '../data/route.ts'
 
 const TONES: Record<DrillResult['outcome'], Tone> = {

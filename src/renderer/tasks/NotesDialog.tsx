@@ -7,7 +7,7 @@ import { Field } from '../components/Field.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
-import { useAction, useQuery } from '../data/hooks.ts'
+import { askAgain, useAction, useCall } from '../data/queries.ts'
 
 interface EditorProps {
   text: string
@@ -18,6 +18,12 @@ interface EditorProps {
 function Editor({ text, save, onDone }: EditorProps) {
   const [typed, setTyped] = useState(text)
   const action = useAction()
+
+  function finish(): void {
+    onDone()
+    askAgain('notes')
+  }
+
   return (
     <div className="stack">
       <Field label="Note" rows={3} value={typed} onChange={setTyped} />
@@ -27,11 +33,11 @@ function Editor({ text, save, onDone }: EditorProps) {
           type="button"
           className="button primary"
           disabled={action.busy}
-          onClick={() => action.run(() => save(typed).then(onDone))}
+          onClick={() => action.run(() => save(typed).then(finish))}
         >
           Save the note
         </button>
-        <button type="button" className="button" onClick={onDone}>
+        <button type="button" className="button" onClick={finish}>
           Cancel
         </button>
       </div>
@@ -39,15 +45,17 @@ function Editor({ text, save, onDone }: EditorProps) {
   )
 }
 
-function EventRow({ note: { id, text, at }, onChange }: { note: TaskNote; onChange: () => void }) {
+function NoteRow({ note: { id, text, at } }: { note: TaskNote }) {
   const [editing, setEditing] = useState(false)
   const action = useAction()
-  function finish(): void {
-    setEditing(false)
-    onChange()
-  }
   if (editing)
-    return <Editor text={text} save={(typed) => call('editNote', { id, text: typed })} onDone={finish} />
+    return (
+      <Editor
+        text={text}
+        save={(typed) => call('editNote', { id, text: typed })}
+        onDone={() => setEditing(false)}
+      />
+    )
   return (
     <div className="stack">
       <p className="prose">
@@ -64,7 +72,7 @@ function EventRow({ note: { id, text, at }, onChange }: { note: TaskNote; onChan
           className="button"
           data-tone="red"
           disabled={action.busy}
-          onClick={() => action.run(() => call('deleteNote', { id }).then(onChange))}
+          onClick={() => action.run(() => call('deleteNote', { id }).then(() => askAgain('notes')))}
         >
           Delete
         </button>
@@ -74,13 +82,9 @@ function EventRow({ note: { id, text, at }, onChange }: { note: TaskNote; onChan
 }
 
 export function NotesDialog({ task, onClose }: { task: string; onClose: () => void }) {
-  const { value: notes, error, reload } = useQuery('notes', { task })
+  const { value: notes, error, reload } = useCall('notes', { task })
   const [adding, setAdding] = useState(false)
   const used = notes?.reduce((sum, { text }) => sum + text.length, 0) ?? 0
-  function finish(): void {
-    setAdding(false)
-    reload()
-  }
   return (
     <Dialog title={`Notes of ${task}`} onClose={onClose}>
       <p className="muted">
@@ -92,12 +96,12 @@ export function NotesDialog({ task, onClose }: { task: string; onClose: () => vo
       <ul className="task-notes">
         {notes?.map((note) => (
           <li key={note.id}>
-            <EventRow note={note} onChange={reload} />
+            <NoteRow note={note} />
           </li>
         ))}
       </ul>
       {adding ? (
-        <Editor text="" save={(text) => call('addNote', { task, text })} onDone={finish} />
+        <Editor text="" save={(text) => call('addNote', { task, text })} onDone={() => setAdding(false)} />
       ) : (
         <div className="row">
           <button type="button" className="button" onClick={() => setAdding(true)}>

@@ -1,11 +1,11 @@
-import { useEffect, useEffectEvent, useState } from 'react'
+import { useState } from 'react'
 import type { Desk } from '../../shared/api/runs.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { Page } from '../components/Page.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
-import { useAction, useQuery } from '../data/hooks.ts'
+import { useAction, useCall } from '../data/queries.ts'
 import { Chooser } from '../new-run/Chooser.tsx'
 import { TaskCard } from './TaskCard.tsx'
 import './tasks.css'
@@ -14,7 +14,10 @@ import './tasks.css'
 const REREAD_MS = 10 * SECOND
 
 export function TasksScreen({ desk }: { desk: Desk }) {
-  const { value: tasks, error, reload } = useQuery('tasks', {})
+  // A run changes at every step; the files are read again only when one starts, waits or ends.
+  const dependsOn = [desk.lapsedTasks, ...desk.runs.map(({ status }) => status)].join()
+  const when = { dependsOn, refetchInterval: REREAD_MS, refetchOnWindowFocus: true }
+  const { value: tasks, error, reload } = useCall('tasks', {}, when)
   const [choosing, setChoosing] = useState(false)
   const adding = useAction()
 
@@ -22,25 +25,6 @@ export function TasksScreen({ desk }: { desk: Desk }) {
     reload()
     refreshDesk()
   }
-
-  // A run changes at every step; the files are read again only when one starts, waits or ends.
-  const news = [desk.lapsedTasks, ...desk.runs.map(({ status }) => status)].join()
-  const [seen, setSeen] = useState(news)
-  if (seen !== news) {
-    setSeen(news)
-    reload()
-  }
-
-  const reread = useEffectEvent(() => document.hidden || reload())
-  useEffect(() => {
-    const look = (): void => void reread()
-    const timer = setInterval(look, REREAD_MS)
-    addEventListener('focus', look)
-    return () => {
-      clearInterval(timer)
-      removeEventListener('focus', look)
-    }
-  }, [])
 
   return (
     <Page

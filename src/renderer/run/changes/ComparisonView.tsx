@@ -2,7 +2,7 @@ import type { FileChange } from '../../../shared/log/files.ts'
 import { Diff } from '../../components/ActionPreview.tsx'
 import { Exact } from '../../components/Exact.tsx'
 import { Problem } from '../../components/states.tsx'
-import { useQuery } from '../../data/hooks.ts'
+import { useCall } from '../../data/queries.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
 
 function Side({ label, path, source }: { label: string; path: string; source: string | null }) {
@@ -15,7 +15,7 @@ function Side({ label, path, source }: { label: string; path: string; source: st
 }
 
 function Compared({ change: { path, before, after } }: { change: FileChange }) {
-  const { value, error, stale } = useQuery('compare', { change: { path, before, after } })
+  const { value, error, stale } = useCall('compare', { change: { path, before, after } })
   if (!stale && error) return <Problem>{error}</Problem>
   if (stale || !value) return <output className="muted loading">Loading…</output>
   if (value.kind === 'pictures') {

@@ -6,7 +6,7 @@ import { formatList, plural } from '../../../shared/text/format.ts'
 import { Dialog } from '../../components/Dialog.tsx'
 import { Caution, Pending, Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
-import { useAction, useQuery } from '../../data/hooks.ts'
+import { useAction, useCall } from '../../data/queries.ts'
 import { ChangeList, type ChangeWords } from './ChangeList.tsx'
 import { PathNotes } from './PathNotes.tsx'
 
@@ -55,7 +55,7 @@ function Outcome({ done, onClose }: { done: Restoration; onClose: () => void }) 
 
 export function RestoreDialog({ request, onClose }: { request: RestoreRequest; onClose: () => void }) {
   const { title, method, input } = request
-  const preview = useQuery(method, input)
+  const preview = useCall(method, input)
   const action = useAction()
   const [done, setDone] = useState<Restoration | null>(null)
   const plan = preview.stale || preview.error ? undefined : preview.value

@@ -1,9 +1,9 @@
 import type { WrittenValue } from '../../../shared/views/evidence.ts'
 import { Problem } from '../../components/states.tsx'
-import { useQuery } from '../../data/hooks.ts'
+import { useCall } from '../../data/queries.ts'
+import { useIsSaved } from '../../sharing/saved.ts'
 import type { RunRecord } from '../record.ts'
 import { stepRowOf } from '../transcript/transcript.ts'
-import { useIsSaved } from '../../sharing/saved.ts'
 import { lastReadBefore, readsBehind } from './reads.ts'
 import { ReadViews } from './ReadViews.tsx'
 import { ValueList } from './ValueList.tsx'
@@ -49,7 +49,7 @@ function Values({ record, step, only, values }: EvidenceProps & { values: Writte
 
 function Traced({ known, ...props }: EvidenceProps & { known: WrittenValue[] }) {
   const { record, step } = props
-  const { value, error } = useQuery('evidence', { run: record.state.start.run, step })
+  const { value, error } = useCall('evidence', { run: record.state.start.run, step })
   return (
     <>
       <Values {...props} values={value ?? known} />

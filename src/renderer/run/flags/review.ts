@@ -1,11 +1,11 @@
 import { useMemo } from 'react'
-import { flagKey, unseenFlags } from '../../../shared/log/flags.ts'
 import { isSavedLog } from '../../../shared/api/review.ts'
+import { flagKey, unseenFlags } from '../../../shared/log/flags.ts'
 import type { Flag } from '../../../shared/log/state.ts'
 import type { RunCard } from '../../../shared/views/summary.ts'
 import { call } from '../../data/api.ts'
 import { refreshDesk, useDesk } from '../../data/desk.ts'
-import { useAction } from '../../data/hooks.ts'
+import { useAction } from '../../data/queries.ts'
 
 /** A run's flags, and how far the operator has got with them. */
 export interface Review {

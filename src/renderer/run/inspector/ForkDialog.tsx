@@ -1,12 +1,12 @@
 import { type SubmitEvent, useState } from 'react'
-import { formatCount } from '../../../shared/text/format.ts'
 import type { RunState } from '../../../shared/log/state.ts'
+import { formatCount } from '../../../shared/text/format.ts'
 import { Dialog } from '../../components/Dialog.tsx'
 import { Field } from '../../components/Field.tsx'
 import { NoteField } from '../../components/NoteField.tsx'
 import { Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
-import { useAction } from '../../data/hooks.ts'
+import { useAction } from '../../data/queries.ts'
 import { navigate, runRoute } from '../../data/route.ts'
 
 interface ForkDialogProps {

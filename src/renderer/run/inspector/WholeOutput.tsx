@@ -5,7 +5,7 @@ import { formatCount, plural } from '../../../shared/text/format.ts'
 import { Dialog } from '../../components/Dialog.tsx'
 import { Exact, Well } from '../../components/Exact.tsx'
 import { Pending } from '../../components/states.tsx'
-import { useQuery } from '../../data/hooks.ts'
+import { useCall } from '../../data/queries.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
 import { partsOf } from './parts.ts'
 
@@ -91,7 +91,7 @@ function Parts({ text }: { text: string }) {
 }
 
 function Fetched({ run, seq }: { run: string; seq: number }) {
-  const { value, error, reload } = useQuery(useIsSaved() ? 'savedOutput' : 'output', { run, seq })
+  const { value, error, reload } = useCall(useIsSaved() ? 'savedOutput' : 'output', { run, seq })
   if (typeof value === 'string') return <Parts text={value} />
   return <Pending error={value === null ? 'The log has no such result.' : error} retry={reload} />
 }

@@ -1,14 +1,12 @@
 import type { SubmitEvent } from 'react'
-import type { SettingsView } from '../../shared/api/maintenance.ts'
 import { call } from '../data/api.ts'
-import { type Action, useAction } from '../data/hooks.ts'
+import { refreshDesk } from '../data/desk.ts'
+import { type Action, askAgain, useAction } from '../data/queries.ts'
 
-export interface SavingProps {
-  onSaved: () => void
-}
-
-export interface SectionProps extends SavingProps {
-  view: SettingsView
+/** Reads again all that a change of the settings may have changed. */
+export function refreshSettings(): void {
+  askAgain('settings', 'doctor', 'providers', 'readiness')
+  refreshDesk()
 }
 
 interface Saver extends Action {
@@ -19,9 +17,9 @@ interface Saver extends Action {
 }
 
 /** An action after which the screen is read again. */
-export function useSaver({ onSaved }: SavingProps): Saver {
+export function useSaver(): Saver {
   const action = useAction()
-  const run: Action['run'] = (job) => action.run(() => job().then(onSaved))
+  const run: Action['run'] = (job) => action.run(() => job().then(refreshSettings))
   return {
     ...action,
     run,
