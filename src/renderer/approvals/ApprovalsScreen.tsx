@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { plural } from '../../shared/text/format.ts'
 import type { Approval } from '../../shared/views/summary.ts'
+import { Checkbox } from '../components/Field.tsx'
 import { Page } from '../components/Page.tsx'
 import { Empty } from '../components/states.tsx'
 import { replaceRoute } from '../data/route.ts'
@@ -43,14 +44,9 @@ export function ApprovalsScreen({
       ) : (
         <>
           <div className="row approvals-bar">
-            <label className="row">
-              <input
-                type="checkbox"
-                checked={allSelected}
-                onChange={() => setTicked(allSelected ? [] : waitingIds)}
-              />
+            <Checkbox checked={allSelected} onChange={() => setTicked(allSelected ? [] : waitingIds)}>
               Select all
-            </label>
+            </Checkbox>
             <Decision
               ids={selected}
               approveLabel={selected.length > 0 ? `Approve ${selected.length} selected` : 'Approve selected'}

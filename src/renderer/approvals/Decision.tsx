@@ -1,8 +1,9 @@
-import { type SubmitEvent, useEffect, useId, useState } from 'react'
+import { useEffect, useId, useState } from 'react'
 import type { Input } from '../../shared/api/api.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { plural } from '../../shared/text/format.ts'
-import { Dialog } from '../components/Dialog.tsx'
+import { Button } from '../components/Button.tsx'
+import { FormDialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
@@ -34,48 +35,36 @@ function useArmed(): boolean {
   return armed
 }
 
-function DenyDialog({
-  ids,
-  onDenied,
-  onClose,
-}: {
+interface DenyProps {
   ids: string[]
   onDenied: () => void
   onClose: () => void
-}) {
-  const [why, setWhy] = useState('')
-  const action = useAction()
+}
 
-  function deny(event: SubmitEvent): void {
-    event.preventDefault()
-    action.run(async () => {
-      await decideAll(ids, { choice: 'deny', ...(why.trim() && { why: why.trim() }) })
-      onClose()
-      onDenied()
-    })
+function DenyDialog({ ids, onDenied, onClose }: DenyProps) {
+  const [why, setWhy] = useState('')
+
+  async function deny(): Promise<void> {
+    await decideAll(ids, { choice: 'deny', ...(why.trim() && { why: why.trim() }) })
+    onClose()
+    onDenied()
   }
 
   return (
-    <Dialog
+    <FormDialog
       title={ids.length === 1 ? 'Deny this request' : `Deny ${plural(ids.length, 'request')}`}
+      verb="Deny"
+      job={deny}
       onClose={onClose}
     >
-      <form className="stack" onSubmit={deny}>
-        <Field
-          first
-          label="Reason for the model"
-          hint="Optional. The run goes on without this action, and the model reads your reason."
-          value={why}
-          onChange={setWhy}
-        />
-        <Problem>{action.error}</Problem>
-        <div className="row">
-          <button type="submit" className="button primary" disabled={action.busy}>
-            Deny
-          </button>
-        </div>
-      </form>
-    </Dialog>
+      <Field
+        first
+        label="Reason for the model"
+        hint="Optional. The run goes on without this action, and the model reads your reason."
+        value={why}
+        onChange={setWhy}
+      />
+    </FormDialog>
   )
 }
 
@@ -119,32 +108,24 @@ export function Decision({
   return (
     <div className="stack decision">
       <div className="row">
-        <button
-          type="button"
-          className="button primary"
-          data-approves
-          disabled={closed || !armed}
-          onClick={() => approve('approve')}
-        >
+        <Button primary data-approves disabled={closed || !armed} onClick={() => approve('approve')}>
           {approveLabel}
-        </button>
+        </Button>
         <output className="muted truncate">{word ?? (gone && 'No longer waiting.')}</output>
-        <button type="button" className="button push" disabled={closed} onClick={() => setDenying(ids)}>
+        <Button className="push" disabled={closed} onClick={() => setDenying(ids)}>
           Deny…
-        </button>
+        </Button>
       </div>
       {like && (
         <div className="row wrap">
-          <button
-            type="button"
-            className="button"
+          <Button
             aria-describedby={ruleId}
             data-approves
             disabled={closed || !armed}
             onClick={() => approve('allow_like')}
           >
             Allow the like for this run
-          </button>
+          </Button>
           <p id={ruleId} className="muted like">
             Adds the rule{' '}
             <code className="rule">

@@ -9,6 +9,7 @@ import {
   OctagonAlert,
   Play,
   Square,
+  TriangleAlert,
   Unplug,
   X,
 } from 'lucide-react'
@@ -16,6 +17,21 @@ import type { Standing } from '../../shared/log/endings.ts'
 import { plural } from '../../shared/text/format.ts'
 
 export type Tone = 'plain' | 'blue' | 'green' | 'amber' | 'red' | 'violet'
+
+export interface Look {
+  label: string
+  tone: Tone
+  Icon?: LucideIcon
+}
+
+export function Label({ label, tone, Icon }: Look) {
+  return (
+    <span className="badge" data-tone={tone}>
+      {Icon && <Icon />}
+      {label}
+    </span>
+  )
+}
 
 export const LOOKS: Record<Standing, { tone: Tone; Icon: LucideIcon }> = {
   Running: { tone: 'blue', Icon: Play },
@@ -30,13 +46,7 @@ export const LOOKS: Record<Standing, { tone: Tone; Icon: LucideIcon }> = {
 }
 
 export function Badge({ standing, note }: { standing: Standing; note?: string }) {
-  const { tone, Icon } = LOOKS[standing]
-  return (
-    <span className="badge" data-tone={tone}>
-      <Icon />
-      {note ? `${standing} ${note}` : standing}
-    </span>
-  )
+  return <Label {...LOOKS[standing]} label={note ? `${standing} ${note}` : standing} />
 }
 
 export function ScriptedTag() {
@@ -49,17 +59,15 @@ export function ScriptedTag() {
 
 export function FlagsTag({ unseen }: { unseen: number }) {
   if (unseen === 0) return null
-  return (
-    <span className="badge" data-tone="amber">
-      <Flag /> {plural(unseen, 'flag')} to look at
-    </span>
-  )
+  return <Label tone="amber" Icon={Flag} label={`${plural(unseen, 'flag')} to look at`} />
 }
 
 export function GoAheadTag() {
-  return (
-    <span className="badge" data-tone="amber">
-      <FlaskConical /> Trial: awaits your decision
-    </span>
-  )
+  return <Label tone="amber" Icon={FlaskConical} label="Trial: awaits your decision" />
 }
+
+export const HEALTH_LOOKS = {
+  ok: { tone: 'green', label: 'Ready', Icon: Check },
+  warning: { tone: 'amber', label: 'Warning', Icon: TriangleAlert },
+  failed: { tone: 'red', label: 'Failed', Icon: X },
+} as const

@@ -1,6 +1,10 @@
 import { X } from 'lucide-react'
 import { Dialog as Radix } from 'radix-ui'
 import { type ReactNode, useRef, useState } from 'react'
+import { useAction } from '../data/queries.ts'
+import { Button } from './Button.tsx'
+import { submitting } from './Field.tsx'
+import { Problem } from './states.tsx'
 
 interface DialogProps {
   title: string
@@ -46,5 +50,51 @@ export function Dialog({ title, onClose, children }: DialogProps) {
         </Radix.Content>
       </Radix.Portal>
     </Radix.Root>
+  )
+}
+
+interface ActionDialogProps extends DialogProps {
+  /** The words on the button that runs `job`. */
+  verb: string
+  job: () => Promise<unknown>
+}
+
+/** Asks before something is deleted or taken away. If that is refused, it stays open and says why. */
+export function ConfirmDialog({ verb, job, children, ...dialog }: ActionDialogProps) {
+  const action = useAction()
+  return (
+    <Dialog {...dialog}>
+      {children}
+      <Problem>{action.error}</Problem>
+      <div className="row">
+        <Button tone="red" disabled={action.busy} onClick={() => action.run(job)}>
+          {verb}
+        </Button>
+        <Button onClick={dialog.onClose}>Keep it</Button>
+      </div>
+    </Dialog>
+  )
+}
+
+export function FormDialog({
+  verb,
+  job,
+  disabled,
+  children,
+  ...dialog
+}: ActionDialogProps & { disabled?: boolean }) {
+  const action = useAction()
+  return (
+    <Dialog {...dialog}>
+      <form className="stack" onSubmit={submitting(() => action.run(job))}>
+        {children}
+        <Problem>{action.error}</Problem>
+        <div className="row">
+          <Button type="submit" primary disabled={action.busy || disabled}>
+            {verb}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
   )
 }

@@ -3,6 +3,7 @@ import { call } from '../data/api.ts'
 import { useAction, useCall } from '../data/queries.ts'
 import { navigate, runRoute } from '../data/route.ts'
 import { ScriptedTag } from './Badge.tsx'
+import { Button } from './Button.tsx'
 import { Pending, Problem } from './states.tsx'
 import './examples.css'
 
@@ -24,9 +25,9 @@ export function Examples() {
               <ScriptedTag />
             </div>
             <p className="muted">{description}</p>
-            <button type="button" className="button" disabled={action.busy} onClick={() => start(name)}>
+            <Button disabled={action.busy} onClick={() => start(name)}>
               <Play /> Start {name}
-            </button>
+            </Button>
           </li>
         ))}
       </ul>

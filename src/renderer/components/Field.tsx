@@ -1,5 +1,5 @@
 import { RadioGroup } from 'radix-ui'
-import { type ComponentProps, type ReactNode, useId } from 'react'
+import { type ComponentProps, type ReactNode, type SubmitEvent, useId } from 'react'
 
 export interface FieldProps extends Pick<ComponentProps<'input'>, 'placeholder' | 'type'> {
   label: string
@@ -63,3 +63,23 @@ export function Choices({ label, value, options, onChange }: ChoicesProps) {
     </RadioGroup.Root>
   )
 }
+
+export function Checkbox({
+  children,
+  ...input
+}: Pick<ComponentProps<'input'>, 'checked' | 'onChange' | 'children'>) {
+  return (
+    <label className="row">
+      <input type="checkbox" {...input} />
+      {children}
+    </label>
+  )
+}
+
+/** A form's submit handler, which keeps the browser from loading another document. */
+export const submitting =
+  (act: () => void) =>
+  (event: SubmitEvent): void => {
+    event.preventDefault()
+    act()
+  }

@@ -1,6 +1,7 @@
 import { type ReactNode, memo, useState } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import { webAddress } from '../../shared/task/schema-parts.ts'
+import { Button } from './Button.tsx'
 import { Dialog } from './Dialog.tsx'
 import { ExactBlock } from './Exact.tsx'
 import './markdown.css'
@@ -31,9 +32,9 @@ function OutsideLink({ href = '', children }: { href?: string; children?: ReactN
           </p>
           <ExactBlock>{address.href}</ExactBlock>
           <div className="row">
-            <button type="button" className="button primary" onClick={open}>
+            <Button primary onClick={open}>
               Open in the browser
-            </button>
+            </Button>
           </div>
         </Dialog>
       )}

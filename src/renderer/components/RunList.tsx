@@ -5,6 +5,7 @@ import { formatCount, plural } from '../../shared/text/format.ts'
 import { type DeskCard, RIBBON_LENGTH } from '../../shared/views/summary.ts'
 import { runRoute } from '../data/route.ts'
 import { Badge, ScriptedTag } from './Badge.tsx'
+import { Button } from './Button.tsx'
 import { Exact } from './Exact.tsx'
 import { ItemsMeter, Meters } from './Meters.tsx'
 import { Ribbon } from './Ribbon.tsx'
@@ -73,11 +74,7 @@ export function RunList({ runs }: { runs: DeskCard[] }) {
           <RunRow key={run.run} run={run} when={formatWhen(run.ended_at ?? run.started_at)} />
         ))}
       </ul>
-      {runs.length > shown && (
-        <button type="button" className="button" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
-          Show older runs
-        </button>
-      )}
+      {runs.length > shown && <Button onClick={() => setShown(shown + ROWS_AT_ONCE)}>Show older runs</Button>}
     </>
   )
 }

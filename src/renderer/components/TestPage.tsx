@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/queries.ts'
+import { Button } from './Button.tsx'
 import { Problem } from './states.tsx'
 
 /** Tries the address as it is typed, saved or not. */
@@ -16,9 +17,9 @@ export function TestPage({ webhook }: { webhook: string }) {
 
   return (
     <div className="row wrap">
-      <button type="button" className="button" disabled={action.busy || !webhook.trim()} onClick={send}>
+      <Button disabled={action.busy || !webhook.trim()} onClick={send}>
         Send a test page
-      </button>
+      </Button>
       <output className="muted">
         {action.busy ? 'Sending…' : isSettled && !action.error && 'The webhook accepted it.'}
       </output>

@@ -1,5 +1,6 @@
 import { CircleAlert, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { Button } from './Button.tsx'
 
 export function Problem({ children }: { children: string | null | undefined }) {
   if (!children) return null
@@ -42,9 +43,7 @@ export function Pending({ error, retry }: { error: string | undefined; retry: ()
   return (
     <Empty title="This could not be loaded">
       <Problem>{error}</Problem>
-      <button type="button" className="button" onClick={retry}>
-        Try again
-      </button>
+      <Button onClick={retry}>Try again</Button>
     </Empty>
   )
 }

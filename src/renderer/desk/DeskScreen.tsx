@@ -3,6 +3,7 @@ import { isHalt } from '../../shared/log/endings.ts'
 import { formatUsd } from '../../shared/text/format.ts'
 import { ApprovalCard } from '../approvals/ApprovalCard.tsx'
 import { usePointerInside, useSteadyList } from '../approvals/steady.ts'
+import { Button } from '../components/Button.tsx'
 import { NEAR_LIMIT } from '../components/Meters.tsx'
 import { Page, Section } from '../components/Page.tsx'
 import { RunList } from '../components/RunList.tsx'
@@ -54,9 +55,9 @@ export function DeskScreen({ desk }: { desk: Desk }) {
       actions={
         <>
           {heldBack > 0 && (
-            <button type="button" className="button" data-tone="amber" onClick={runHandlers.onPointerLeave}>
+            <Button tone="amber" onClick={runHandlers.onPointerLeave}>
               Show {heldBack} new
-            </button>
+            </Button>
           )}
           <a className="button" href="#/report">
             Morning report

@@ -3,6 +3,7 @@ import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatDuration, formatUsd, plural } from '../../shared/text/format.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { Badge, FlagsTag, GoAheadTag, LOOKS, ScriptedTag } from '../components/Badge.tsx'
+import { Button } from '../components/Button.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
@@ -56,9 +57,9 @@ export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
         </a>
         {run.staged && !gone && <ApplyButton run={run.run} name={run.name} isAdvised={!isHalt(run)} />}
         {(isHalt(run) || run.awaitsGoAhead) && <ResumeButton run={run} disabled={gone} />}
-        <button type="button" className="button push" disabled={gone || action.busy} onClick={dismiss}>
+        <Button className="push" disabled={gone || action.busy} onClick={dismiss}>
           {gone && !run.staged ? 'Dismissed' : 'Dismiss'}
-        </button>
+        </Button>
       </div>
       <Problem>{action.error}</Problem>
     </article>

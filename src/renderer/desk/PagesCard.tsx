@@ -1,6 +1,7 @@
 import { BellOff } from 'lucide-react'
 import type { UndeliveredPage } from '../../shared/api/paging.ts'
 import { clip, formatCount, plural } from '../../shared/text/format.ts'
+import { Button } from '../components/Button.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
@@ -28,15 +29,13 @@ function PageRow({ page, gone }: { page: UndeliveredPage; gone: boolean }) {
         {page.nextTryAt === null ? 'given up' : `next at ${formatWhen(page.nextTryAt)}`}.
       </p>
       <div className="row wrap">
-        <button type="button" className="button" {...button('retryPage')}>
-          Retry now
-        </button>
+        <Button {...button('retryPage')}>Retry now</Button>
         <a className="button" href={`#${runRoute(page.run)}`}>
           Open its run
         </a>
-        <button type="button" className="button push" {...button('dropPage')}>
+        <Button className="push" {...button('dropPage')}>
           Dismiss
-        </button>
+        </Button>
       </div>
       <Problem>{action.error}</Problem>
     </li>

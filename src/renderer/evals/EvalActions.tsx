@@ -1,39 +1,28 @@
 import { Square } from 'lucide-react'
 import { useState } from 'react'
-import { Dialog } from '../components/Dialog.tsx'
-import { Problem } from '../components/states.tsx'
+import { Button } from '../components/Button.tsx'
+import { ConfirmDialog } from '../components/Dialog.tsx'
 import { call } from '../data/api.ts'
-import { type Action, useAction } from '../data/queries.ts'
+import type { Action } from '../data/queries.ts'
 import { navigate } from '../data/route.ts'
 import { refreshEvals, startSuite } from './data.ts'
 import type { EvalRun } from './history.ts'
 
 function DeleteDialog({ run, onClose }: { run: EvalRun; onClose: () => void }) {
-  const action = useAction()
   async function remove(): Promise<void> {
     await call('deleteEval', { id: run.id })
     refreshEvals()
     navigate('/evals')
   }
   return (
-    <Dialog title={`Delete run ${run.number} of ${run.name}?`} onClose={onClose}>
+    <ConfirmDialog
+      title={`Delete run ${run.number} of ${run.name}?`}
+      verb="Delete the eval run"
+      job={remove}
+      onClose={onClose}
+    >
       <p>Its scores and its trials are deleted for good. The suite’s file and its other runs stay.</p>
-      <Problem>{action.error}</Problem>
-      <div className="row">
-        <button
-          type="button"
-          className="button"
-          data-tone="red"
-          disabled={action.busy}
-          onClick={() => action.run(remove)}
-        >
-          Delete the eval run
-        </button>
-        <button type="button" className="button" onClick={onClose}>
-          Keep it
-        </button>
-      </div>
-    </Dialog>
+    </ConfirmDialog>
   )
 }
 
@@ -44,25 +33,22 @@ export function EvalActions({ run, action }: { run: EvalRun; action: Action }) {
   // The keys keep the focus from passing from Stop to a button that spends money.
   if (run.status === 'running')
     return (
-      <button
+      <Button
         key="stop"
-        type="button"
-        className="button"
-        data-tone="red"
+
+        tone="red"
         disabled={action.busy}
         onClick={stop}
       >
         <Square /> Stop
-      </button>
+      </Button>
     )
   return (
     <>
-      <button key="again" type="button" className="button primary" disabled={action.busy} onClick={again}>
+      <Button key="again" primary disabled={action.busy} onClick={again}>
         Run again
-      </button>
-      <button type="button" className="button" onClick={() => setDeleting(true)}>
-        Delete…
-      </button>
+      </Button>
+      <Button onClick={() => setDeleting(true)}>Delete…</Button>
       {deleting && <DeleteDialog run={run} onClose={() => setDeleting(false)} />}
     </>
   )

@@ -2,6 +2,7 @@ import { useState } from 'react'
 import { formatUsd, plural } from '../../shared/text/format.ts'
 import { spentOn } from '../../shared/views/scores.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
+import { Button } from '../components/Button.tsx'
 import { Page } from '../components/Page.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
@@ -59,17 +60,12 @@ export function EvalsScreen() {
       subtitle="How often does it work?"
       actions={
         <>
-          <button type="button" className="button" disabled={starting.busy} onClick={() => start()}>
+          <Button disabled={starting.busy} onClick={() => start()}>
             Run the example suite
-          </button>
-          <button
-            type="button"
-            className="button primary"
-            disabled={starting.busy}
-            onClick={() => setChoosing(true)}
-          >
+          </Button>
+          <Button primary disabled={starting.busy} onClick={() => setChoosing(true)}>
             Run a suite…
-          </button>
+          </Button>
         </>
       }
     >

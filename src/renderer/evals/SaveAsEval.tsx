@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import type { Output } from '../../shared/api/api.ts'
+import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
@@ -23,14 +24,9 @@ function Saved({ path, notes }: Output<'saveAsEval'>) {
       </p>
       <Problem>{starting.error}</Problem>
       <div className="row">
-        <button
-          type="button"
-          className="button primary"
-          disabled={starting.busy}
-          onClick={() => starting.run(() => startSuite(path))}
-        >
+        <Button primary disabled={starting.busy} onClick={() => starting.run(() => startSuite(path))}>
           Run the suite
-        </button>
+        </Button>
       </div>
     </>
   )
@@ -49,9 +45,7 @@ export function SaveAsEval({ run }: { run: string }) {
 
   return (
     <>
-      <button type="button" className="button" onClick={save}>
-        Save as an eval
-      </button>
+      <Button onClick={save}>Save as an eval</Button>
       {open && (
         <Dialog title={saved ? 'Saved as an eval' : 'Save as an eval'} onClose={() => setOpen(false)}>
           {saving.busy && <output>Copying the folder as it was at the start…</output>}

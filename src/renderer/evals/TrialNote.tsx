@@ -1,8 +1,9 @@
+import { Label } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { StepLink } from '../components/StepLink.tsx'
 import { useEvals } from './data.ts'
 import { evalRoute } from './history.ts'
-import { LookBadge, OUTCOMES } from './verdicts.tsx'
+import { OUTCOMES } from './verdicts.tsx'
 import './evals.css'
 
 /** On the Run screen of a trial. A drill's has no eval to show. */
@@ -22,7 +23,7 @@ export function TrialNote({ run, of, hasEnded }: { run: string; of: string; hasE
       <p>
         {record && tried && trial ? (
           <>
-            <LookBadge look={OUTCOMES[trial.outcome]} /> Trial {place + 1} of “{tried.name}”, in{' '}
+            <Label {...OUTCOMES[trial.outcome]} /> Trial {place + 1} of “{tried.name}”, in{' '}
             <a href={`#${evalRoute(record.id)}`}>{record.name}</a>.
           </>
         ) : (

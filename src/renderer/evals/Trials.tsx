@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import type { Trial } from '../../shared/task/evals.ts'
 import { clip, formatCount, plural } from '../../shared/text/format.ts'
+import { Button } from '../components/Button.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { runRoute } from '../data/route.ts'
 import { OUTCOMES } from './verdicts.tsx'
@@ -39,9 +40,7 @@ export function Trials({ trials }: { trials: Trial[] }) {
       ))}
       {shown.length < trials.length && (
         <li>
-          <button type="button" className="button" onClick={() => setShowsAll(true)}>
-            Show all {formatCount(trials.length)}
-          </button>
+          <Button onClick={() => setShowsAll(true)}>Show all {formatCount(trials.length)}</Button>
         </li>
       )}
     </ol>

@@ -1,15 +1,9 @@
-import { Check, CircleDashed, Hourglass, type LucideIcon, Play, Scissors, Unplug, X } from 'lucide-react'
+import { Check, CircleDashed, Hourglass, Play, Scissors, Unplug, X } from 'lucide-react'
 import type { TrialOutcome } from '../../shared/task/evals.ts'
-import { Badge, type Tone } from '../components/Badge.tsx'
+import { Badge, Label, type Look } from '../components/Badge.tsx'
 import { type EvalRun, type Result, resultsOf } from './history.ts'
 
-interface Look {
-  label: string
-  tone: Tone
-  Icon: LucideIcon
-}
-
-export const OUTCOMES: Record<TrialOutcome, Look> = {
+export const OUTCOMES: Record<TrialOutcome, Required<Look>> = {
   waiting: { label: 'Not started', tone: 'plain', Icon: Hourglass },
   running: { label: 'Running', tone: 'blue', Icon: Play },
   passed: { label: 'Passed', tone: 'green', Icon: Check },
@@ -24,18 +18,10 @@ const VERDICTS: Record<Result['score']['verdict'], Look> = {
   incomplete: { label: 'Too few trials', tone: 'amber', Icon: CircleDashed },
 }
 
-export function LookBadge({ look: { label, tone, Icon } }: { look: Look }) {
-  return (
-    <span className="badge" data-tone={tone}>
-      <Icon /> {label}
-    </span>
-  )
-}
-
 /** There is no verdict while trials are still to come. */
 export function CaseBadge({ result: { run, score } }: { result: Result }) {
   const isOver = score.trials + score.cutOff + score.apiErrors === score.planned
-  return <LookBadge look={isOver || run.status !== 'running' ? VERDICTS[score.verdict] : OUTCOMES.running} />
+  return <Label {...(isOver || run.status !== 'running' ? VERDICTS[score.verdict] : OUTCOMES.running)} />
 }
 
 const UNFINISHED = { running: 'Running', stopped: 'Stopped', interrupted: 'Interrupted' } as const
@@ -44,5 +30,5 @@ export function EvalBadge({ run }: { run: EvalRun }) {
   if (run.status !== 'finished') return <Badge standing={UNFINISHED[run.status]} />
   const verdicts = new Set(resultsOf(run).map(({ score }) => score.verdict))
   const worst = (['failed', 'incomplete'] as const).find((verdict) => verdicts.has(verdict))
-  return <LookBadge look={VERDICTS[worst ?? 'passed']} />
+  return <Label {...VERDICTS[worst ?? 'passed']} />
 }

@@ -1,4 +1,5 @@
 import { PERSONAL_DATA } from '../../shared/task/task.ts'
+import { Checkbox } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { useCall } from '../data/queries.ts'
 import { COMMAND_TOOL, commandIn, commandModeOf } from './commands.ts'
@@ -54,10 +55,9 @@ function RedactionFold({ form }: { form: Form }) {
       <p className="muted">Known kinds of key and token are always redacted. Also redact:</p>
       <div className="fields">
         {kinds.map(([kind, label]) => (
-          <label key={kind} className="row">
-            <input type="checkbox" checked={chosen.includes(kind)} onChange={() => toggle(kind)} />
+          <Checkbox key={kind} checked={chosen.includes(kind)} onChange={() => toggle(kind)}>
             {label}
-          </label>
+          </Checkbox>
         ))}
       </div>
       <Problem>{problemsUnder(form, 'redact')[0]?.message}</Problem>

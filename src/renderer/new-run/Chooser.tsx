@@ -1,9 +1,10 @@
 import { CornerLeftUp, FileText, Folder } from 'lucide-react'
-import { type SubmitEvent, useEffect, useEffectEvent, useRef, useState } from 'react'
+import { useEffect, useEffectEvent, useRef, useState } from 'react'
 import { type DesktopBridge, PICK_TITLES } from '../../shared/api/bridge.ts'
+import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
-import { Field } from '../components/Field.tsx'
+import { Field, submitting } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { useCall } from '../data/queries.ts'
 
@@ -30,24 +31,15 @@ function PageChooser({ kind, onChoose, onClose }: ChooserProps) {
     onChoose(chosen)
   }
 
-  function goToTyped(event: SubmitEvent): void {
-    event.preventDefault()
-    if (typed !== null) enter(typed.trim())
-  }
-
   return (
     <Dialog title={PICK_TITLES[kind]} onClose={onClose}>
-      <form onSubmit={goToTyped}>
+      <form onSubmit={submitting(() => typed !== null && enter(typed.trim()))}>
         <Field
           first
           label="Look in"
           value={typed ?? (error || stale ? path : (listing?.path ?? ''))}
           onChange={setTyped}
-          beside={
-            <button type="submit" className="button">
-              Go
-            </button>
-          }
+          beside={<Button type="submit">Go</Button>}
         />
       </form>
       <Problem>{error}</Problem>
@@ -79,14 +71,13 @@ function PageChooser({ kind, onChoose, onClose }: ChooserProps) {
       </ul>
       {kind === 'folder' && (
         <div className="row">
-          <button
-            type="button"
-            className="button primary"
+          <Button
+            primary
             disabled={!listing || stale || error !== undefined || typed !== null}
             onClick={() => listing && choose(listing.path)}
           >
             Use this folder
-          </button>
+          </Button>
         </div>
       )}
     </Dialog>

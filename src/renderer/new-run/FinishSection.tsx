@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react'
 import { itemsSchema } from '../../shared/task/checks.ts'
 import { formatCount } from '../../shared/text/format.ts'
+import { Button } from '../components/Button.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Caution, Problem } from '../components/states.tsx'
 import { isOn, listAt, mapOf, valueAt, withList } from './draft.ts'
@@ -114,14 +115,13 @@ export function FinishSection({ form }: { form: Form }) {
       <div className="row wrap">
         Add a check
         {KINDS.map(([kind, { adds }]) => (
-          <button
+          <Button
             key={kind}
-            type="button"
-            className="button"
+
             onClick={() => change([...checks, { [kind]: '' }])}
           >
             <Plus /> {adds}
-          </button>
+          </Button>
         ))}
       </div>
       {(checks.some((check) => 'command' in mapOf(check)) || 'unprotect' in form.draft) && (

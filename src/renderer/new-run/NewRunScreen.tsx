@@ -1,3 +1,4 @@
+import { Button } from '../components/Button.tsx'
 import { Examples } from '../components/Examples.tsx'
 import { Page, Section } from '../components/Page.tsx'
 import { Pending } from '../components/states.tsx'
@@ -33,11 +34,7 @@ export function NewRunScreen({ path }: { path: string | null }) {
       className="new-run"
       title="New run"
       subtitle="This form reads and writes a task file, which the command line can run too."
-      actions={
-        <button type="button" className="button" onClick={() => overlay.set('open-task')}>
-          Open a task file…
-        </button>
-      }
+      actions={<Button onClick={() => overlay.set('open-task')}>Open a task file…</Button>}
     >
       {path ? <SavedTask path={path} /> : <NewTask />}
     </Page>

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { FIRST_ITEMS } from '../../shared/task/checks.ts'
+import { Button } from '../components/Button.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
@@ -96,28 +97,21 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
         ))}
         <Problem>{action.error ?? check.error}</Problem>
         <div className="row wrap">
-          <button type="button" className="button primary" disabled={!canStart} onClick={() => start()}>
+          <Button primary disabled={!canStart} onClick={() => start()}>
             Save and start
-          </button>
+          </Button>
           {isOn(draft, 'items.separately') && (
-            <button
-              type="button"
-              className="button"
+            <Button
               title="Stops after five items, and shows what the rest should cost"
               disabled={!canStart}
               onClick={() => start(FIRST_ITEMS)}
             >
               Try the first five
-            </button>
+            </Button>
           )}
-          <button
-            type="button"
-            className="button"
-            disabled={isSaved || missing.length > 0 || action.busy}
-            onClick={() => action.run(save)}
-          >
+          <Button disabled={isSaved || missing.length > 0 || action.busy} onClick={() => action.run(save)}>
             Save only
-          </button>
+          </Button>
         </div>
         <output className="muted prose">
           {saved && (

@@ -2,7 +2,8 @@ import { Plus } from 'lucide-react'
 import { useState } from 'react'
 import { networkEntrySchema } from '../../shared/task/connections.ts'
 import { formatCount } from '../../shared/text/format.ts'
-import { Choices } from '../components/Field.tsx'
+import { Button } from '../components/Button.tsx'
+import { Checkbox, Choices } from '../components/Field.tsx'
 import { Caution } from '../components/states.tsx'
 import { listAt, mapAt, withList, withValue, without } from './draft.ts'
 import { Entry, type EntryProps, NameAdder, NamedValues, TaskField, TaskList } from './fields.tsx'
@@ -66,9 +67,9 @@ export function NetworkFold({ form }: { form: Form }) {
         />
       ))}
       <div className="row wrap">
-        <button type="button" className="button" onClick={() => change([...entries, {}])}>
+        <Button onClick={() => change([...entries, {}])}>
           <Plus /> Add a web service
-        </button>
+        </Button>
         <span className="muted">By default, GET is allowed and other methods ask.</span>
       </div>
     </Fold>
@@ -82,14 +83,12 @@ function Program({ form }: { form: Form }) {
       <TaskField form={form} name="command" placeholder="node" hint="It starts in the task's folder." />
       <TaskList form={form} name="args" example="server.js" />
       <NamedValues form={form} name="env" placeholder="API_TOKEN" />
-      <label className="row">
-        <input
-          type="checkbox"
-          checked={sandboxed}
-          onChange={() => form.onChange(withValue(form.draft, 'sandbox', sandboxed ? false : undefined))}
-        />
+      <Checkbox
+        checked={sandboxed}
+        onChange={() => form.onChange(withValue(form.draft, 'sandbox', sandboxed ? false : undefined))}
+      >
         Keep it in the sandbox
-      </label>
+      </Checkbox>
       {!sandboxed && (
         <Caution>Outside the sandbox, this server can reach all your files and the network.</Caution>
       )}

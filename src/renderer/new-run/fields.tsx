@@ -1,6 +1,7 @@
 import { X } from 'lucide-react'
-import { type ReactNode, type SubmitEvent, useState } from 'react'
-import { Field, type FieldProps } from '../components/Field.tsx'
+import { type ReactNode, useState } from 'react'
+import { Button, IconButton } from '../components/Button.tsx'
+import { Checkbox, Field, type FieldProps, submitting } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { asText, isOn, listAt, mapAt, numberOrText, textAt, withList, withValue, without } from './draft.ts'
 import { type Form, labelOf, problemAt } from './form.ts'
@@ -33,31 +34,19 @@ export function TaskField({
 export function TaskFlag({ form, name, hint }: Omit<TaskFieldProps, 'placeholder'>) {
   const checked = isOn(form.draft, name)
   return (
-    <label className="row">
-      <input
-        type="checkbox"
-        checked={checked}
-        onChange={() => form.onChange(withValue(form.draft, name, checked ? undefined : true))}
-      />
+    <Checkbox
+      checked={checked}
+      onChange={() => form.onChange(withValue(form.draft, name, checked ? undefined : true))}
+    >
       <span>
         {labelOf(name)} <span className="muted">· {hint}</span>
       </span>
-    </label>
+    </Checkbox>
   )
 }
 
 function RemoveButton({ what, onClick }: { what: string; onClick: () => void }) {
-  return (
-    <button
-      type="button"
-      className="button icon"
-      aria-label={`Remove ${what}`}
-      title="Remove"
-      onClick={onClick}
-    >
-      <X />
-    </button>
-  )
+  return <IconButton label={`Remove ${what}`} title="Remove" Icon={X} onClick={onClick} />
 }
 
 export interface EntryProps {
@@ -138,14 +127,13 @@ export function NameAdder({ form, name, value, ...rest }: TaskFieldProps & { val
   const wanted = typed.trim()
   const taken = Object.hasOwn(map, wanted)
 
-  function add(event: SubmitEvent): void {
-    event.preventDefault()
+  function add(): void {
     form.onChange(withValue(form.draft, name, { ...map, [wanted]: value }))
     setTyped('')
   }
 
   return (
-    <form onSubmit={add}>
+    <form onSubmit={submitting(add)}>
       <Field
         {...rest}
         label={`${labelOf(name)} to add`}
@@ -153,9 +141,9 @@ export function NameAdder({ form, name, value, ...rest }: TaskFieldProps & { val
         problem={taken ? 'is already listed' : problemAt(form, name)}
         onChange={setTyped}
         beside={
-          <button type="submit" className="button" disabled={wanted === '' || taken}>
+          <Button type="submit" disabled={wanted === '' || taken}>
             Add
-          </button>
+          </Button>
         }
       />
     </form>

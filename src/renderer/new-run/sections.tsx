@@ -1,7 +1,8 @@
 import { useState } from 'react'
 import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
-import { formatCount } from '../../shared/text/format.ts'
 import { limitsOf, limitsSchema } from '../../shared/task/task.ts'
+import { formatCount } from '../../shared/text/format.ts'
+import { Button } from '../components/Button.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Chooser } from './Chooser.tsx'
 import { isOn, withValue } from './draft.ts'
@@ -21,11 +22,7 @@ export function JobSection({ form }: { form: Form }) {
             form={form}
             name="folder"
             hint="The agent can reach nothing outside it."
-            beside={
-              <button type="button" className="button" onClick={() => setChoosing(true)}>
-                Choose…
-              </button>
-            }
+            beside={<Button onClick={() => setChoosing(true)}>Choose…</Button>}
           />
         </div>
       </div>

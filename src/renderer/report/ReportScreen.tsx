@@ -1,4 +1,5 @@
 import { type MorningReport, headlineOf } from '../../shared/views/report.ts'
+import { Button } from '../components/Button.tsx'
 import { Choices } from '../components/Field.tsx'
 import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
@@ -50,9 +51,7 @@ export function ReportScreen() {
             options={PERIODS}
             onChange={(period) => replaceRoute(`/report?since=${period}`)}
           />
-          <button type="button" className="button" onClick={reload}>
-            Refresh
-          </button>
+          <Button onClick={reload}>Refresh</Button>
         </div>
       }
     >

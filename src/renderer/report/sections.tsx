@@ -12,7 +12,7 @@ import {
   restOf,
   totalCostOf,
 } from '../../shared/views/report.ts'
-import { Badge } from '../components/Badge.tsx'
+import { Badge, Label } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Panel } from '../components/Page.tsx'
 import { StepLink } from '../components/StepLink.tsx'
@@ -58,14 +58,6 @@ function Lines<Entry>({ list, render }: { list: Listed<Entry>; render: (entry: E
   )
 }
 
-function Label({ tone, children }: { tone: 'amber' | 'plain'; children: string }) {
-  return (
-    <span className="badge" data-tone={tone}>
-      {children}
-    </span>
-  )
-}
-
 export function Decisions({ report: { decisions } }: Props) {
   return (
     <Panel title="Needs a decision">
@@ -76,7 +68,7 @@ export function Decisions({ report: { decisions } }: Props) {
           {decisions.map(({ kind, name, text, route }, index) => (
             <Row key={index} name={name} route={route}>
               <p>
-                <Label tone="amber">{DECISION_TITLES[kind]}</Label> <Exact>{text}</Exact>
+                <Label tone="amber" label={DECISION_TITLES[kind]} /> <Exact>{text}</Exact>
               </p>
             </Row>
           ))}
@@ -119,7 +111,7 @@ const doubts = (run: ReportedRun) => (
       list={run.flags}
       render={({ kind, step, text }) => (
         <>
-          <Label tone="amber">{FLAG_TITLES[kind]}</Label> <StepLink run={run.run} step={step} />:{' '}
+          <Label tone="amber" label={FLAG_TITLES[kind]} /> <StepLink run={run.run} step={step} />:{' '}
           <Exact>{text}</Exact>
         </>
       )}
@@ -128,7 +120,7 @@ const doubts = (run: ReportedRun) => (
       list={run.set_aside}
       render={({ item, why }) => (
         <>
-          <Label tone="plain">Set aside</Label> <Exact>{`${item}: ${why}`}</Exact>
+          <Label tone="plain" label="Set aside" /> <Exact>{`${item}: ${why}`}</Exact>
         </>
       )}
     />
@@ -136,7 +128,7 @@ const doubts = (run: ReportedRun) => (
       list={run.unknown}
       render={({ item, why }) => (
         <>
-          <Label tone="plain">Unknown</Label> <Exact>{item}</Exact>{' '}
+          <Label tone="plain" label="Unknown" /> <Exact>{item}</Exact>{' '}
           <q className="muted">
             <Exact>{why}</Exact>
           </q>

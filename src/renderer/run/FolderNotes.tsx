@@ -1,10 +1,11 @@
 import { withRenames } from '../../shared/log/files.ts'
-import { formatCount, plural } from '../../shared/text/format.ts'
 import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
-import { ApplyButton } from './changes/restoring.tsx'
+import { formatCount, plural } from '../../shared/text/format.ts'
+import { Label } from '../components/Badge.tsx'
 import { Caution } from '../components/states.tsx'
 import { runRoute } from '../data/route.ts'
 import { useIsSaved } from '../sharing/saved.ts'
+import { ApplyButton } from './changes/restoring.tsx'
 
 function Staging({ state }: { state: RunState }) {
   const { staging, ending, start } = state
@@ -12,9 +13,7 @@ function Staging({ state }: { state: RunState }) {
   if (!staging && waiting === 0) return null
   return (
     <div className="row staging-note">
-      <span className="badge" data-tone={waiting > 0 ? 'amber' : 'blue'}>
-        Staged
-      </span>
+      <Label tone={waiting > 0 ? 'amber' : 'blue'} label="Staged" />
       <p>
         {staging
           ? `This run ${ending ? 'worked' : 'works'} on a copy. Your folder changes only when its work is applied.`

@@ -4,6 +4,7 @@ import type { RunState } from '../../shared/log/state.ts'
 import { plural } from '../../shared/text/format.ts'
 import { type RunCard, approvalsOf } from '../../shared/views/summary.ts'
 import { ApprovalDialog } from '../approvals/ApprovalDialog.tsx'
+import { Button } from '../components/Button.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/queries.ts'
@@ -28,13 +29,11 @@ export function RunActions({ state, card }: { state: RunState; card: RunCard }) 
     <>
       <Problem>{action.error}</Problem>
       {next && (
-        <button type="button" className="button" data-tone="amber" onClick={() => setOpenId(next.id)}>
+        <Button tone="amber" onClick={() => setOpenId(next.id)}>
           <Hourglass /> Review {plural(waiting.length, 'waiting request')}
-        </button>
+        </Button>
       )}
-      <button type="button" className="button" onClick={() => setExporting(true)}>
-        Export…
-      </button>
+      <Button onClick={() => setExporting(true)}>Export…</Button>
       {state.ending ? (
         <>
           {!card.trial && (
@@ -46,22 +45,14 @@ export function RunActions({ state, card }: { state: RunState; card: RunCard }) 
           <a className="button" href={`#${taskRoute(state.start.taskFile)}`}>
             Open the task
           </a>
-          {!card.trial && (
-            <button type="button" className="button" onClick={() => setDeleting(true)}>
-              Delete…
-            </button>
-          )}
+          {!card.trial && <Button onClick={() => setDeleting(true)}>Delete…</Button>}
         </>
       ) : (
         <>
-          {!card.trial && (
-            <button type="button" className="button" onClick={() => setSteering(true)}>
-              Steer…
-            </button>
-          )}
-          <button type="button" className="button" data-tone="red" disabled={action.busy} onClick={stop}>
+          {!card.trial && <Button onClick={() => setSteering(true)}>Steer…</Button>}
+          <Button tone="red" disabled={action.busy} onClick={stop}>
             <Square /> Stop
-          </button>
+          </Button>
         </>
       )}
       {exporting && <ExportDialog run={card} onClose={() => setExporting(false)} />}

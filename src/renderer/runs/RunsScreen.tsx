@@ -2,7 +2,7 @@ import { standingOf } from '../../shared/log/endings.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { LOOKS } from '../components/Badge.tsx'
-import { Choices } from '../components/Field.tsx'
+import { Checkbox, Choices } from '../components/Field.tsx'
 import { Page } from '../components/Page.tsx'
 import { RunList } from '../components/RunList.tsx'
 import { Empty } from '../components/states.tsx'
@@ -88,10 +88,9 @@ export function RunsScreen({ runs }: { runs: DeskCard[] }) {
                 </option>
               ))}
             </select>
-            <label className="row">
-              <input type="checkbox" checked={flagged} onChange={() => set('flagged', flagged ? '' : '1')} />
+            <Checkbox checked={flagged} onChange={() => set('flagged', flagged ? '' : '1')}>
               Flagged
-            </label>
+            </Checkbox>
           </div>
         </search>
       )}

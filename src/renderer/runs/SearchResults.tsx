@@ -4,6 +4,7 @@ import { formatCount, plural } from '../../shared/text/format.ts'
 import { MAX_MATCHES, type Match, type Source } from '../../shared/views/search.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { Badge } from '../components/Badge.tsx'
+import { Button } from '../components/Button.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
@@ -50,9 +51,9 @@ function MatchRows({ matches }: { matches: Match[] }) {
 
 function MoreButton({ children, onClick }: { children: string; onClick: () => void }) {
   return (
-    <button type="button" className="button more-matches" onClick={onClick}>
+    <Button className="more-matches" onClick={onClick}>
       {children}
-    </button>
+    </Button>
   )
 }
 
@@ -143,9 +144,7 @@ export function SearchResults(props: { text: string; runs: DeskCard[]; isFiltere
         return own && <RunMatches key={card.run} text={text} card={card} matches={own} hasMore={hasMore} />
       })}
       {more && limit < MAX_MATCHES && (
-        <button type="button" className="button" onClick={() => setLimit(Math.min(MAX_MATCHES, limit * 2))}>
-          Show older matches
-        </button>
+        <Button onClick={() => setLimit(Math.min(MAX_MATCHES, limit * 2))}>Show older matches</Button>
       )}
     </>
   )

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import type { ListedModel } from '../../shared/task/providers.ts'
 import { formatCount, plural, showInvisible } from '../../shared/text/format.ts'
+import { Button } from '../components/Button.tsx'
 import { Field, type FieldProps } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
@@ -55,9 +56,9 @@ export function ModelField({ provider, onChange, ...field }: ModelFieldProps) {
         label="Model"
         onChange={type}
         beside={
-          <button type="button" className="button" disabled={action.busy} onClick={list}>
+          <Button disabled={action.busy} onClick={list}>
             List models
-          </button>
+          </Button>
         }
       />
       {shown.length > 0 && (

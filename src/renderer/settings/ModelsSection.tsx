@@ -2,6 +2,7 @@ import { useState } from 'react'
 import type { SettingsView } from '../../shared/api/maintenance.ts'
 import { DEFAULT_PROVIDER, type ProviderView } from '../../shared/task/providers.ts'
 import { DEFAULT_MODEL } from '../../shared/task/task.ts'
+import { Button } from '../components/Button.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { askAgain, useCall } from '../data/queries.ts'
@@ -61,9 +62,7 @@ export function ModelsSection({ settings }: { settings: SettingsView['settings']
           </div>
           <Problem>{error}</Problem>
           <div className="row">
-            <button type="button" className="button" onClick={() => setAdding(true)}>
-              Add a provider
-            </button>
+            <Button onClick={() => setAdding(true)}>Add a provider</Button>
           </div>
           {adding && (
             <ProviderDialog

@@ -3,6 +3,7 @@ import { useState } from 'react'
 import type { SettingsView } from '../../shared/api/maintenance.ts'
 import type { Price } from '../../shared/task/task.ts'
 import { plural } from '../../shared/text/format.ts'
+import { Button } from '../components/Button.tsx'
 import { Field } from '../components/Field.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Problem } from '../components/states.tsx'
@@ -158,9 +159,9 @@ export function PricesSection({ view }: { view: SettingsView }) {
             onChange={(rate) => setRates({ ...rates, [name]: rate })}
           />
         ))}
-        <button type="submit" className="button" disabled={saver.busy || model.trim() === ''}>
+        <Button type="submit" disabled={saver.busy || model.trim() === ''}>
           Save price
-        </button>
+        </Button>
       </form>
       <Problem>{saver.error}</Problem>
       <ListedPrices view={view} />

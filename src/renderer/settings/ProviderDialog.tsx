@@ -1,4 +1,4 @@
-import { type SubmitEvent, useState } from 'react'
+import { useState } from 'react'
 import {
   PROTOCOL_NAMES,
   type ProtocolName,
@@ -6,8 +6,9 @@ import {
   providerNameSchema,
   providerSettingsSchema,
 } from '../../shared/task/providers.ts'
+import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
-import { Choices, Field } from '../components/Field.tsx'
+import { Choices, Field, submitting } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/queries.ts'
@@ -59,8 +60,7 @@ export function ProviderDialog({ provider, taken = [], onAdded, onClose }: Provi
     },
   })
 
-  function save(event: SubmitEvent): void {
-    event.preventDefault()
+  function save(): void {
     const { name = '', ...draft } = Object.fromEntries(
       Object.entries(typed).flatMap(([part, text]) => (text.trim() ? [[part, text.trim()]] : [])),
     )
@@ -85,7 +85,7 @@ export function ProviderDialog({ provider, taken = [], onAdded, onClose }: Provi
 
   return (
     <Dialog title={provider ? `Change ${provider.name}` : 'Add a provider'} onClose={onClose}>
-      <form className="stack" onSubmit={save}>
+      <form className="stack" onSubmit={submitting(save)}>
         {!provider && (
           <Field {...field('name')} label="Name" hint="Tasks name it by this, such as office." first />
         )}
@@ -128,12 +128,10 @@ export function ProviderDialog({ provider, taken = [], onAdded, onClose }: Provi
         />
         <Problem>{action.error}</Problem>
         <div className="row">
-          <button type="submit" className="button primary" disabled={action.busy}>
+          <Button type="submit" primary disabled={action.busy}>
             Save provider
-          </button>
-          <button type="button" className="button" onClick={onClose}>
-            Cancel
-          </button>
+          </Button>
+          <Button onClick={onClose}>Cancel</Button>
         </div>
       </form>
     </Dialog>

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import type { KeychainState, ProviderView } from '../../shared/task/providers.ts'
+import { Button } from '../components/Button.tsx'
 import { Well } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
 import { Problem, Warning } from '../components/states.tsx'
@@ -78,18 +79,16 @@ function KeyForm({ provider }: Omit<KeyProps, 'keychain'>) {
         onChange={setKey}
         beside={
           <>
-            <button type="submit" className="button" disabled={saver.busy || key.trim() === ''}>
+            <Button type="submit" disabled={saver.busy || key.trim() === ''}>
               Save key
-            </button>
+            </Button>
             {isStored && (
-              <button
-                type="button"
-                className="button"
+              <Button
                 disabled={saver.busy}
                 onClick={() => saver.run(() => call('forgetKey', { provider: name }))}
               >
                 Forget key
-              </button>
+              </Button>
             )}
           </>
         }
@@ -120,9 +119,7 @@ export function ProviderKey({ provider, keychain }: KeyProps) {
   return (
     <div className="row wrap spread">
       <Warning>The keychain is locked, or does not answer. Unlock it, then ask it again.</Warning>
-      <button type="button" className="button" onClick={refreshSettings}>
-        Ask again
-      </button>
+      <Button onClick={refreshSettings}>Ask again</Button>
     </div>
   )
 }

@@ -1,24 +1,13 @@
 import { useState } from 'react'
 import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import type { ProviderView } from '../../shared/task/providers.ts'
-import { HEALTH_LOOKS } from '../components/health.ts'
+import { HEALTH_LOOKS, Label } from '../components/Badge.tsx'
+import { Button } from '../components/Button.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/queries.ts'
 import { ModelField } from './ModelField.tsx'
 import { useSaver } from './saving.ts'
-
-function TestResult({ check: { status, detail } }: { check: HealthCheck }) {
-  const { tone, word, Icon } = HEALTH_LOOKS[status]
-  return (
-    <>
-      <span className="badge" data-tone={tone}>
-        <Icon /> {word}
-      </span>{' '}
-      {detail}
-    </>
-  )
-}
 
 interface ProviderModelProps {
   provider: ProviderView
@@ -46,17 +35,15 @@ export function ProviderModel({ provider: { name, isFree }, priced, usualModel }
     <div className="stack">
       <ModelField provider={name} value={text} onChange={setTyped} />
       <div className="row wrap">
-        <button type="button" className="button" disabled={model === '' || testing.busy} onClick={test}>
+        <Button disabled={model === '' || testing.busy} onClick={test}>
           Test
-        </button>
-        <button
-          type="button"
-          className="button"
+        </Button>
+        <Button
           disabled={model === '' || isUsual || saver.busy}
           onClick={() => saver.run(() => saver.save({ new_tasks: { provider: name, model } }))}
         >
           Use for new tasks
-        </button>
+        </Button>
         {isUsual && (
           <a className="button" href="#/new">
             Start a new run
@@ -72,7 +59,11 @@ export function ProviderModel({ provider: { name, isFree }, priced, usualModel }
             Testing…{isFree && ' A model that has to load first can take minutes.'}
           </span>
         )}
-        {isTested && tested.check && <TestResult check={tested.check} />}
+        {isTested && tested.check && (
+          <>
+            <Label {...HEALTH_LOOKS[tested.check.status]} /> {tested.check.detail}
+          </>
+        )}
       </output>
       <Problem>{isTested ? testing.error : null}</Problem>
       <Problem>{saver.error}</Problem>

@@ -2,13 +2,15 @@ import { ChevronRight, TriangleAlert } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import type { KeychainState, ProviderView } from '../../shared/task/providers.ts'
 import { formatCount } from '../../shared/text/format.ts'
-import { Dialog } from '../components/Dialog.tsx'
-import { Problem, Warning } from '../components/states.tsx'
+import { Label } from '../components/Badge.tsx'
+import { Button } from '../components/Button.tsx'
+import { ConfirmDialog } from '../components/Dialog.tsx'
+import { Warning } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { PROTOCOL_LABELS, ProviderDialog } from './ProviderDialog.tsx'
 import { ProviderKey, keyStatus } from './ProviderKey.tsx'
 import { ProviderModel } from './ProviderModel.tsx'
-import { useSaver } from './saving.ts'
+import { refreshSettings } from './saving.ts'
 
 const LOCAL_STARTS = new Map([
   [
@@ -33,37 +35,23 @@ interface ProviderProps {
 
 function RemoveDialog({ provider, onClose }: ProviderProps & { onClose: () => void }) {
   const { name, isBuiltIn } = provider
-  const saver = useSaver()
+  const verb = isBuiltIn ? 'Reset' : 'Remove'
 
   async function remove(): Promise<void> {
     await call('removeProvider', { name })
     onClose()
+    refreshSettings()
   }
 
   return (
-    <Dialog title={`${isBuiltIn ? 'Reset' : 'Remove'} ${name}?`} onClose={onClose}>
+    <ConfirmDialog title={`${verb} ${name}?`} verb={`${verb} the provider`} job={remove} onClose={onClose}>
       <p>
         Its entry is taken out of the settings file.{' '}
         {isBuiltIn
           ? 'Tasks that name it will use its usual address and key.'
           : 'Tasks that name it cannot start or resume until it is added again.'}
       </p>
-      <Problem>{saver.error}</Problem>
-      <div className="row">
-        <button
-          type="button"
-          className="button"
-          data-tone="red"
-          disabled={saver.busy}
-          onClick={() => saver.run(remove)}
-        >
-          {isBuiltIn ? 'Reset' : 'Remove'} the provider
-        </button>
-        <button type="button" className="button" onClick={onClose}>
-          Keep it
-        </button>
-      </div>
-    </Dialog>
+    </ConfirmDialog>
   )
 }
 
@@ -82,13 +70,9 @@ function Address({ provider }: ProviderProps) {
         </span>
       </p>
       <div className="row">
-        <button type="button" className="button" onClick={() => setDialog('change')}>
-          Change…
-        </button>
+        <Button onClick={() => setDialog('change')}>Change…</Button>
         {(saved || !isBuiltIn) && (
-          <button type="button" className="button" onClick={() => setDialog('remove')}>
-            {isBuiltIn ? 'Reset…' : 'Remove…'}
-          </button>
+          <Button onClick={() => setDialog('remove')}>{isBuiltIn ? 'Reset…' : 'Remove…'}</Button>
         )}
       </div>
       {dialog === 'change' && <ProviderDialog provider={provider} onClose={close} />}
@@ -136,9 +120,7 @@ export function ProviderRow({ provider, keychain, priced, usualModel, isWanted }
         </span>
         <code className="muted truncate">{url}</code>
         {problem ? (
-          <span className="badge" data-tone="amber">
-            <TriangleAlert /> Cannot be used
-          </span>
+          <Label tone="amber" Icon={TriangleAlert} label="Cannot be used" />
         ) : (
           <span className="muted">{keyStatus(provider, keychain)}</span>
         )}

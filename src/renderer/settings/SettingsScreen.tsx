@@ -1,5 +1,6 @@
 import type { HealthCheck } from '../../shared/api/maintenance.ts'
-import { HEALTH_LOOKS } from '../components/health.ts'
+import { HEALTH_LOOKS, Label } from '../components/Badge.tsx'
+import { Button } from '../components/Button.tsx'
 import { Page, Panel } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { type Answer, useCall } from '../data/queries.ts'
@@ -14,18 +15,13 @@ function Checks({ doctor }: { doctor: Answer<HealthCheck[]> }) {
   if (!doctor.value || doctor.error) return <Pending error={doctor.error} retry={doctor.reload} />
   return (
     <ul className="checks">
-      {doctor.value.map(({ name, status, detail }) => {
-        const { tone, word, Icon } = HEALTH_LOOKS[status]
-        return (
-          <li key={name}>
-            <span className="badge" data-tone={tone}>
-              <Icon /> {word}
-            </span>
-            <strong>{name}</strong>
-            <span className="muted prose">{detail}</span>
-          </li>
-        )
-      })}
+      {doctor.value.map(({ name, status, detail }) => (
+        <li key={name}>
+          <Label {...HEALTH_LOOKS[status]} />
+          <strong>{name}</strong>
+          <span className="muted prose">{detail}</span>
+        </li>
+      ))}
     </ul>
   )
 }
@@ -47,11 +43,7 @@ export function SettingsScreen() {
           </>
         )
       }
-      actions={
-        <button type="button" className="button" onClick={refreshSettings}>
-          Check again
-        </button>
-      }
+      actions={<Button onClick={refreshSettings}>Check again</Button>}
     >
       <Problem>{view?.problem}</Problem>
       <Panel title="Is this machine ready?">

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { formatBytes } from '../../shared/text/format.ts'
+import { Button } from '../components/Button.tsx'
 import { Facts } from '../components/Facts.tsx'
 import { Panel } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
@@ -34,9 +35,9 @@ export function StorageSection() {
       </p>
       <Problem>{action.error}</Problem>
       <div className="row">
-        <button type="button" className="button" disabled={action.busy} onClick={collect}>
+        <Button disabled={action.busy} onClick={collect}>
           Collect unused snapshots
-        </button>
+        </Button>
         <output className="muted">
           {freed !== null && (freed > 0 ? `Freed ${formatBytes(freed)}.` : 'There was nothing to collect.')}
         </output>

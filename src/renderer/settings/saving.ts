@@ -1,4 +1,5 @@
 import type { SubmitEvent } from 'react'
+import { submitting } from '../components/Field.tsx'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
 import { type Action, askAgain, useAction } from '../data/queries.ts'
@@ -23,10 +24,7 @@ export function useSaver(): Saver {
   return {
     ...action,
     run,
-    submit: (job) => (event) => {
-      event.preventDefault()
-      run(job)
-    },
+    submit: (job) => submitting(() => run(job)),
     async save(changes) {
       // Read again, since another window or an editor may have changed the file.
       const { settings, problem } = await call('settings', { withKey: false })

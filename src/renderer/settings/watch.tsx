@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import type { SettingsView } from '../../shared/api/maintenance.ts'
 import { formatUsd } from '../../shared/text/format.ts'
+import { Button } from '../components/Button.tsx'
 import { Field } from '../components/Field.tsx'
 import { NOTIFY_FIELDS } from '../components/notify.ts'
 import { Panel } from '../components/Page.tsx'
@@ -30,9 +31,9 @@ export function CeilingSection({ view }: { view: SettingsView }) {
           value={text}
           onChange={setTyped}
           beside={
-            <button type="submit" className="button" disabled={saver.busy || valueOf(text) === ceiling}>
+            <Button type="submit" disabled={saver.busy || valueOf(text) === ceiling}>
               Save ceiling
-            </button>
+            </Button>
           }
         />
       </form>
@@ -68,9 +69,9 @@ export function PagingSection({ view }: { view: SettingsView }) {
         ))}
         <Problem>{saver.error}</Problem>
         <div className="row">
-          <button type="submit" className="button" disabled={saver.busy || isSaved}>
+          <Button type="submit" disabled={saver.busy || isSaved}>
             Save paging
-          </button>
+          </Button>
           <TestPage webhook={typed.webhook ?? saved.webhook ?? ''} />
         </div>
       </form>

@@ -2,6 +2,7 @@ import { useState } from 'react'
 import { EXPORT_FORMATS, type ExportFormat, type ExportedFile } from '../../shared/api/review.ts'
 import { MINUTE } from '../../shared/text/units.ts'
 import type { RunCard } from '../../shared/views/summary.ts'
+import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
@@ -36,9 +37,9 @@ export function ExportDialog({ run: { run, items }, onClose }: { run: RunCard; o
     <Dialog title="Export this run" onClose={onClose}>
       {EXPORT_FORMATS.filter((format) => format !== 'csv' || items).map((format) => (
         <div key={format} className="row export-choice">
-          <button type="button" className="button" disabled={action.busy} onClick={() => save(format)}>
+          <Button disabled={action.busy} onClick={() => save(format)}>
             {FORMATS[format].label}
-          </button>
+          </Button>
           <p>{FORMATS[format].use}</p>
         </div>
       ))}

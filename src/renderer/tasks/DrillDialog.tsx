@@ -7,7 +7,7 @@ import {
   caveatsOf,
   tallyOf,
 } from '../../shared/views/drills.ts'
-import type { Tone } from '../components/Badge.tsx'
+import { Label, type Tone } from '../components/Badge.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
@@ -45,9 +45,7 @@ function ResultRow({ result: { drill, outcome, detail, notes, run, steps } }: { 
     <li>
       <div className="row">
         <strong>{title}</strong>
-        <span className="badge" data-tone={TONES[outcome]}>
-          {OUTCOME_LABELS[outcome]}
-        </span>
+        <Label tone={TONES[outcome]} label={OUTCOME_LABELS[outcome]} />
         {run && (
           <a className="push" href={`#${runRoute(run, steps)}`} aria-label={`Replay: ${title}`}>
             Replay

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { formatCount } from '../../shared/text/format.ts'
 import { MAX_NOTES_CHARACTERS, type TaskNote } from '../../shared/views/notes.ts'
+import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
@@ -29,17 +30,10 @@ function Editor({ text, save, onDone }: EditorProps) {
       <Field label="Note" rows={3} value={typed} onChange={setTyped} />
       <Problem>{action.error}</Problem>
       <div className="row">
-        <button
-          type="button"
-          className="button primary"
-          disabled={action.busy}
-          onClick={() => action.run(() => save(typed).then(finish))}
-        >
+        <Button primary disabled={action.busy} onClick={() => action.run(() => save(typed).then(finish))}>
           Save the note
-        </button>
-        <button type="button" className="button" onClick={finish}>
-          Cancel
-        </button>
+        </Button>
+        <Button onClick={finish}>Cancel</Button>
       </div>
     </div>
   )
@@ -64,18 +58,16 @@ function NoteRow({ note: { id, text, at } }: { note: TaskNote }) {
       <Problem>{action.error}</Problem>
       <div className="row">
         <time className="muted">{formatWhen(at)}</time>
-        <button type="button" className="button push" onClick={() => setEditing(true)}>
+        <Button className="push" onClick={() => setEditing(true)}>
           Edit
-        </button>
-        <button
-          type="button"
-          className="button"
-          data-tone="red"
+        </Button>
+        <Button
+          tone="red"
           disabled={action.busy}
           onClick={() => action.run(() => call('deleteNote', { id }).then(() => askAgain('notes')))}
         >
           Delete
-        </button>
+        </Button>
       </div>
     </div>
   )
@@ -104,9 +96,7 @@ export function NotesDialog({ task, onClose }: { task: string; onClose: () => vo
         <Editor text="" save={(text) => call('addNote', { task, text })} onDone={() => setAdding(false)} />
       ) : (
         <div className="row">
-          <button type="button" className="button" onClick={() => setAdding(true)}>
-            Add a note
-          </button>
+          <Button onClick={() => setAdding(true)}>Add a note</Button>
         </div>
       )}
     </Dialog>

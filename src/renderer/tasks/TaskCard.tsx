@@ -3,7 +3,8 @@ import { FIRST_ITEMS } from '../../shared/task/checks.ts'
 import type { DrillReport } from '../../shared/views/drills.ts'
 import { type SavedTask, warningsOf } from '../../shared/views/saved-tasks.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
-import { Dialog } from '../components/Dialog.tsx'
+import { Button } from '../components/Button.tsx'
+import { ConfirmDialog } from '../components/Dialog.tsx'
 import { Problem, Warning } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
@@ -33,8 +34,8 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
     setDialog('drill')
     if (!drilling.busy) drilling.run(() => call('drillTask', { path }).then(setDrilled).then(onChange))
   }
-  const change = (method: 'clearTask' | 'forgetTask'): void =>
-    action.run(() => call(method, { path }).finally(close))
+  const clear = (): void => action.run(() => call('clearTask', { path }).finally(close))
+  const forget = () => call('forgetTask', { path }).then(close)
 
   return (
     <section className="panel padded stack" aria-label={name}>
@@ -52,60 +53,38 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
       <TaskFacts task={task} />
       <Problem>{action.error ?? (dialog === 'drill' ? undefined : drilling.error)}</Problem>
       <div className="row wrap">
-        <button type="button" className="button" disabled={cannotStart} onClick={() => start()}>
+        <Button disabled={cannotStart} onClick={() => start()}>
           Run now
-        </button>
+        </Button>
         {outline?.separately && (
-          <button type="button" className="button" disabled={cannotStart} onClick={() => start(FIRST_ITEMS)}>
+          <Button disabled={cannotStart} onClick={() => start(FIRST_ITEMS)}>
             Try the first five
-          </button>
+          </Button>
         )}
-        <button type="button" className="button" disabled={!outline} onClick={drill}>
+        <Button disabled={!outline} onClick={drill}>
           {drilling.busy ? 'Drilling…' : 'Drill'}
-        </button>
-        {report && !drilling.busy && (
-          <button type="button" className="button" onClick={() => setDialog('drill')}>
-            Drill results
-          </button>
-        )}
+        </Button>
+        {report && !drilling.busy && <Button onClick={() => setDialog('drill')}>Drill results</Button>}
         {(held || missed || refused) && (
-          <button type="button" className="button" disabled={action.busy} onClick={() => change('clearTask')}>
+          <Button disabled={action.busy} onClick={clear}>
             {held ? 'Clear the halt' : 'Clear the warning'}
-          </button>
+          </Button>
         )}
         <a className="button push" href={`#${taskRoute(path)}`}>
           Edit
         </a>
-        <button type="button" className="button" onClick={() => setDialog('notes')}>
-          Notes{task.notes > 0 && ` (${task.notes})`}
-        </button>
-        <button type="button" className="button" onClick={() => setDialog('forget')}>
-          Forget…
-        </button>
+        <Button onClick={() => setDialog('notes')}>Notes{task.notes > 0 && ` (${task.notes})`}</Button>
+        <Button onClick={() => setDialog('forget')}>Forget…</Button>
       </div>
       {dialog === 'drill' && <DrillDialog task={name} report={report} drilling={drilling} onClose={close} />}
       {dialog === 'notes' && <NotesDialog task={name} onClose={close} />}
       {dialog === 'forget' && (
-        <Dialog title={`Forget ${name}?`} onClose={close}>
+        <ConfirmDialog title={`Forget ${name}?`} verb="Forget the task" job={forget} onClose={close}>
           <p>
             It leaves this list{task.schedule && ', and its schedule stops'}. Its file, notes and runs are
             kept, and running or adding it brings it back.
           </p>
-          <div className="row">
-            <button
-              type="button"
-              className="button"
-              data-tone="red"
-              disabled={action.busy}
-              onClick={() => change('forgetTask')}
-            >
-              Forget the task
-            </button>
-            <button type="button" className="button" onClick={close}>
-              Keep it
-            </button>
-          </div>
-        </Dialog>
+        </ConfirmDialog>
       )}
     </section>
   )

@@ -2,7 +2,7 @@ import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { standingOf } from '../../shared/log/endings.ts'
 import { type SavedTask, limitsInWords } from '../../shared/views/saved-tasks.ts'
-import { Badge } from '../components/Badge.tsx'
+import { Badge, Label } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { formatWhen } from '../components/when.ts'
 import { runRoute } from '../data/route.ts'
@@ -26,9 +26,7 @@ function Check({ checks }: { checks: string[] }) {
     ))
   return (
     <>
-      <span className="badge" data-tone="amber">
-        <TriangleAlert /> No check
-      </span>
+      <Label tone="amber" Icon={TriangleAlert} label="No check" />
       <p className="muted">It ends when the model says that it is done.</p>
     </>
   )

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import type { Desk } from '../../shared/api/runs.ts'
 import { SECOND } from '../../shared/text/units.ts'
+import { Button } from '../components/Button.tsx'
 import { Page } from '../components/Page.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
@@ -30,11 +31,7 @@ export function TasksScreen({ desk }: { desk: Desk }) {
     <Page
       title="Tasks"
       subtitle="What stops each of these at 3 a.m.? Schedules need Nightdesk open."
-      actions={
-        <button type="button" className="button" onClick={() => setChoosing(true)}>
-          Add a task file…
-        </button>
-      }
+      actions={<Button onClick={() => setChoosing(true)}>Add a task file…</Button>}
     >
       <Problem>{adding.error ?? (tasks && error)}</Problem>
       {!tasks && <Pending error={error} retry={reload} />}

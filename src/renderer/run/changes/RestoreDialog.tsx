@@ -3,6 +3,7 @@ import { useState } from 'react'
 import type { Input } from '../../../shared/api/api.ts'
 import type { Restoration } from '../../../shared/log/files.ts'
 import { formatList, plural } from '../../../shared/text/format.ts'
+import { Button } from '../../components/Button.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
 import { Caution, Pending, Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
@@ -45,9 +46,9 @@ function Outcome({ done, onClose }: { done: Restoration; onClose: () => void }) 
       <output>Made {plural(done.changes.length, 'change')}.</output>
       <Conflicts of={done} lead="Left alone" />
       <div className="row">
-        <button type="button" className="button primary" onClick={onClose}>
+        <Button primary onClick={onClose}>
           Done
-        </button>
+        </Button>
       </div>
     </>
   )
@@ -84,17 +85,12 @@ export function RestoreDialog({ request, onClose }: { request: RestoreRequest; o
           )}
           <Conflicts of={plan} lead="Will be left alone" />
           <div className="row">
-            <button
-              type="button"
-              className="button primary"
-              disabled={action.busy || plan.changes.length === 0}
-              onClick={() => confirm(plan)}
-            >
+            <Button primary disabled={action.busy || plan.changes.length === 0} onClick={() => confirm(plan)}>
               {method === 'apply' ? 'Apply' : 'Make'} {plural(plan.changes.length, 'change')}
-            </button>
-            <button type="button" className="button" disabled={action.busy} onClick={onClose}>
+            </Button>
+            <Button disabled={action.busy} onClick={onClose}>
               Cancel
-            </button>
+            </Button>
             {action.busy && <output className="muted">Working…</output>}
           </div>
         </>

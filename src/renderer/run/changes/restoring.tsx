@@ -1,6 +1,7 @@
 // The dialog belongs to the window, since what it does often removes the button that opened it.
 import type { ReactNode } from 'react'
 import type { RunState } from '../../../shared/log/state.ts'
+import { Button } from '../../components/Button.tsx'
 import { createStore, useStore } from '../../data/store.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
 import { RestoreDialog, type RestoreRequest } from './RestoreDialog.tsx'
@@ -27,16 +28,14 @@ interface UndoButtonProps {
 export function UndoButton({ state: { start, ending }, title, scope, children }: UndoButtonProps) {
   if (useIsSaved()) return null
   return (
-    <button
-      type="button"
-      className="button"
+    <Button
       aria-label={title}
       title={ending ? undefined : NOT_WHILE_LIVE}
       disabled={!ending}
       onClick={() => asked.set({ title, method: 'undo', input: { run: start.run, ...scope } })}
     >
       {children ?? title}
-    </button>
+    </Button>
   )
 }
 
@@ -52,12 +51,11 @@ export function ApplyButton({
 }) {
   if (useIsSaved()) return null
   return (
-    <button
-      type="button"
-      className={isAdvised ? 'button primary' : 'button'}
+    <Button
+      primary={isAdvised}
       onClick={() => asked.set({ title: `Apply the changes of ${name}`, method: 'apply', input: { run } })}
     >
       Review and apply
-    </button>
+    </Button>
   )
 }

@@ -1,7 +1,8 @@
 import { Check, X } from 'lucide-react'
+import type { CheckRound } from '../../../shared/log/state.ts'
 import type { CheckResult } from '../../../shared/task/checks.ts'
 import { clip, formatCount, plural } from '../../../shared/text/format.ts'
-import type { CheckRound } from '../../../shared/log/state.ts'
+import { Label } from '../../components/Badge.tsx'
 import { Exact, ExactBlock } from '../../components/Exact.tsx'
 import './checks.css'
 
@@ -20,9 +21,7 @@ export function Results({ results, brief }: { results: CheckResult[]; brief?: bo
     <ul className="check-results">
       {results.map(({ title, ok, detail }, place) => (
         <li key={place}>
-          <span className="badge" data-tone={ok ? 'green' : 'red'}>
-            {ok ? <Check /> : <X />} {ok ? 'Passed' : 'Failed'}
-          </span>
+          <Label tone={ok ? 'green' : 'red'} Icon={ok ? Check : X} label={ok ? 'Passed' : 'Failed'} />
           <div className="prose">
             <Exact>{title}</Exact>
             {brief && !ok && (

@@ -1,7 +1,8 @@
-import { type SubmitEvent, useState } from 'react'
+import { useState } from 'react'
 import { formatUsd, plural } from '../../../shared/text/format.ts'
 import type { RunCard } from '../../../shared/views/summary.ts'
-import { Dialog } from '../../components/Dialog.tsx'
+import { Button } from '../../components/Button.tsx'
+import { FormDialog } from '../../components/Dialog.tsx'
 import { Exact } from '../../components/Exact.tsx'
 import { Field } from '../../components/Field.tsx'
 import { NoteField } from '../../components/NoteField.tsx'
@@ -25,61 +26,53 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
   const { roomToday, isHeldByCeiling } = useCeiling(run)
   const [typed, setTyped] = useState<Record<string, string>>({})
   const [note, setNote] = useState('')
-  const action = useAction()
+
   const fields = totalsOf(run, isHeldByCeiling).map((total) => {
     const text = typed[total.key] ?? suggest(total)
     return { ...total, text, problem: problemWith(total, text) }
   })
 
-  function resume(event: SubmitEvent): void {
-    event.preventDefault()
+  async function resume(): Promise<void> {
     const changed = fields.filter(({ text, limit, write }) => text !== write(limit))
     const limits = Object.fromEntries(changed.map(({ key, text }) => [key, text]))
-    action.run(async () => {
-      await call('resume', { run: run.run, limits, note: note.trim() || undefined })
-      onClose()
-      navigate(runRoute(run.run))
-    })
+
+    await call('resume', { run: run.run, limits, note: note.trim() || undefined })
+    onClose()
+    navigate(runRoute(run.run))
   }
 
   return (
-    <Dialog title={`Resume ${run.name}`} onClose={onClose}>
-      <form className="stack" onSubmit={resume}>
-        <p className="prose">
-          <Exact>{run.needs ? `${run.detail}\nThe model needs: ${run.needs}` : run.detail}</Exact>
-        </p>
-        <p className="muted">
-          It goes on from where it ended. These limits are totals for the whole run, and include what is
-          already used.
-        </p>
-        <div className="new-totals">
-          {fields.map(({ key, label, text, problem, used, limit, expected, isReached, format }) => (
-            <Field
-              key={key}
-              label={label}
-              value={text}
-              problem={problem}
-              hint={`${format(used)} of ${format(limit)} used${isReached ? ': this limit was reached' : ''}.${expected > 0 ? ` The rest should take about ${format(expected)}.` : ''}`}
-              onChange={(value) => setTyped({ ...typed, [key]: value })}
-            />
-          ))}
-        </div>
-        {isHeldByCeiling && (
-          <Caution>{`The daily ceiling leaves ${formatUsd(Math.max(0, roomToday))} for all runs, whatever this one’s limit. You can raise it in Settings.`}</Caution>
-        )}
-        <NoteField value={note} onChange={setNote} hint="Optional. Say what has changed, or what to try." />
-        <Problem>{action.error}</Problem>
-        <div className="row">
-          <button
-            type="submit"
-            className="button primary"
-            disabled={action.busy || fields.some(({ problem }) => problem)}
-          >
-            Resume the run
-          </button>
-        </div>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={`Resume ${run.name}`}
+      verb="Resume the run"
+      job={resume}
+      disabled={fields.some(({ problem }) => problem)}
+      onClose={onClose}
+    >
+      <p className="prose">
+        <Exact>{run.needs ? `${run.detail}\nThe model needs: ${run.needs}` : run.detail}</Exact>
+      </p>
+      <p className="muted">
+        It goes on from where it ended. These limits are totals for the whole run, and include what is already
+        used.
+      </p>
+      <div className="new-totals">
+        {fields.map(({ key, label, text, problem, used, limit, expected, isReached, format }) => (
+          <Field
+            key={key}
+            label={label}
+            value={text}
+            problem={problem}
+            hint={`${format(used)} of ${format(limit)} used${isReached ? ': this limit was reached' : ''}.${expected > 0 ? ` The rest should take about ${format(expected)}.` : ''}`}
+            onChange={(value) => setTyped({ ...typed, [key]: value })}
+          />
+        ))}
+      </div>
+      {isHeldByCeiling && (
+        <Caution>{`The daily ceiling leaves ${formatUsd(Math.max(0, roomToday))} for all runs, whatever this one’s limit. You can raise it in Settings.`}</Caution>
+      )}
+      <NoteField value={note} onChange={setNote} hint="Optional. Say what has changed, or what to try." />
+    </FormDialog>
   )
 }
 
@@ -98,16 +91,11 @@ function GoOnButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
     })
   return (
     <>
-      <button
-        type="button"
-        className="button primary"
-        disabled={disabled || action.busy}
-        onClick={fits ? goOn : () => setOpen(true)}
-      >
+      <Button primary disabled={disabled || action.busy} onClick={fits ? goOn : () => setOpen(true)}>
         {isTight
           ? 'Go on with higher limits…'
           : `Go on with the ${plural(items, 'item')} left${fits ? '' : '…'}`}
-      </button>
+      </Button>
       <Problem>{action.error}</Problem>
       {open && <ResumeDialog run={run} onClose={() => setOpen(false)} />}
     </>
@@ -120,9 +108,9 @@ export function ResumeButton({ run, disabled }: { run: RunCard; disabled?: boole
   if (run.awaitsGoAhead) return <GoOnButton run={run} disabled={disabled} />
   return (
     <>
-      <button type="button" className="button" disabled={disabled} onClick={() => setOpen(true)}>
+      <Button disabled={disabled} onClick={() => setOpen(true)}>
         Resume…
-      </button>
+      </Button>
       {open && <ResumeDialog run={run} onClose={() => setOpen(false)} />}
     </>
   )

@@ -1,10 +1,11 @@
 import { useMemo, useState } from 'react'
 import { formatCount, plural } from '../../../shared/text/format.ts'
-import { changesAsOf } from '../changes/as-of.ts'
-import { ComparisonView } from '../changes/ComparisonView.tsx'
+import { Button } from '../../components/Button.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
 import { ExactBlock } from '../../components/Exact.tsx'
 import { Caution, Empty } from '../../components/states.tsx'
+import { changesAsOf } from '../changes/as-of.ts'
+import { ComparisonView } from '../changes/ComparisonView.tsx'
 import type { RunRecord } from '../record.ts'
 import { useKeys } from '../use-keys.ts'
 import { Evidence } from './Evidence.tsx'
@@ -77,9 +78,9 @@ export function SpotCheck({ record, onOpenStep, onClose }: SpotCheckProps) {
             `${formatCount(place + 1)} of ${formatCount(sample.length)}, drawn at random from ${plural(finished.length, 'finished item')}`}
         </output>
         {actions.map(({ key, cap, label, act }) => (
-          <button key={key} type="button" className="button" disabled={!act} onClick={act}>
+          <Button key={key} disabled={!act} onClick={act}>
             {label} <kbd aria-hidden>{cap}</kbd>
-          </button>
+          </Button>
         ))}
       </div>
       {item ? (

@@ -1,7 +1,8 @@
 import { Check, Flag, Image } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { Reading, Source, WrittenValue } from '../../../shared/views/evidence.ts'
 import { formatCount } from '../../../shared/text/format.ts'
+import type { Reading, Source, WrittenValue } from '../../../shared/views/evidence.ts'
+import { Button } from '../../components/Button.tsx'
 import { Exact } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import { PictureList } from '../Pictures.tsx'
@@ -92,9 +93,9 @@ export function ValueList({ run, values, showsPictures, doubt }: ValueListProps)
         })}
       </ul>
       {groups.length > shown && (
-        <button type="button" className="button" onClick={() => setShown(shown + GROUPS_AT_ONCE)}>
+        <Button onClick={() => setShown(shown + GROUPS_AT_ONCE)}>
           Show more ({formatCount(groups.length - shown)} left)
-        </button>
+        </Button>
       )}
     </>
   )

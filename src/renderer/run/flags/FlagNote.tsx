@@ -2,6 +2,7 @@ import { Flag as FlagIcon, FlagOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
 import type { Flag, FlagKind } from '../../../shared/log/state.ts'
+import { Button } from '../../components/Button.tsx'
 import { Exact } from '../../components/Exact.tsx'
 import type { Review } from './review.ts'
 import './flags.css'
@@ -36,13 +37,8 @@ export function SeenButton({ flags, review: { mark, isSeen } }: { flags: Flag[];
   if (!mark || flags.length === 0) return null
   const areSeen = flags.every(isSeen)
   return (
-    <button
-      type="button"
-      className="button"
-      data-tone={areSeen ? undefined : 'amber'}
-      onClick={() => mark(flags, !areSeen)}
-    >
+    <Button tone={areSeen ? undefined : 'amber'} onClick={() => mark(flags, !areSeen)}>
       {areSeen ? 'Mark as unseen' : 'Mark as seen'}
-    </button>
+    </Button>
   )
 }

@@ -1,4 +1,5 @@
 import { formatCount } from '../../../shared/text/format.ts'
+import { Button } from '../../components/Button.tsx'
 import { Empty } from '../../components/states.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import { VirtualList } from '../../components/VirtualList.tsx'
@@ -22,14 +23,9 @@ export function FlagsTab({ run, review }: { run: string; review: Review }) {
           <p className="muted">
             {formatCount(all.length - unseen.length)} of {formatCount(all.length)} seen
           </p>
-          <button
-            type="button"
-            className="button push"
-            disabled={unseen.length === 0}
-            onClick={() => mark(unseen, true)}
-          >
+          <Button className="push" disabled={unseen.length === 0} onClick={() => mark(unseen, true)}>
             Mark all as seen
-          </button>
+          </Button>
         </div>
       )}
       <VirtualList

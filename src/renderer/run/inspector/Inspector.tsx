@@ -1,22 +1,23 @@
 import { useState } from 'react'
 import type { EventOf } from '../../../shared/log/events.ts'
 import { formatCount } from '../../../shared/text/format.ts'
+import { Button } from '../../components/Button.tsx'
+import { Exact } from '../../components/Exact.tsx'
+import { Empty, Problem } from '../../components/states.tsx'
+import { useIsSaved } from '../../sharing/saved.ts'
 import { changesIn } from '../changes/as-of.ts'
 import { ChangeList } from '../changes/ChangeList.tsx'
 import { UndoButton } from '../changes/restoring.tsx'
-import { Exact } from '../../components/Exact.tsx'
-import { Empty, Problem } from '../../components/states.tsx'
 import { Evidence } from '../evidence/Evidence.tsx'
 import { FlagNote, SeenButton } from '../flags/FlagNote.tsx'
 import type { Review } from '../flags/review.ts'
-import { RequestTab } from '../request/RequestTab.tsx'
-import { useIsSaved } from '../../sharing/saved.ts'
-import { ForkDialog } from './ForkDialog.tsx'
 import { type RunRecord, eventsOfStep } from '../record.ts'
-import { StepDetail } from './StepDetail.tsx'
+import { RequestTab } from '../request/RequestTab.tsx'
 import { TabbedPane } from '../TabbedPane.tsx'
 import { stepRowOf } from '../transcript/transcript.ts'
 import { useWhole } from '../whole.ts'
+import { ForkDialog } from './ForkDialog.tsx'
+import { StepDetail } from './StepDetail.tsx'
 import { WholeOutput } from './WholeOutput.tsx'
 
 interface InspectorProps {
@@ -75,9 +76,7 @@ export function Inspector({ record, step, review }: InspectorProps & { review: R
       {changes.length > 0 && !state.start.trialOf && (
         <UndoButton state={state} title="Undo this change" scope={{ onlyStep: step }} />
       )}
-      <button type="button" className="button" onClick={() => setForkStep(step)}>
-        Fork from here
-      </button>
+      <Button onClick={() => setForkStep(step)}>Fork from here</Button>
       {forkStep !== null && <ForkDialog state={state} step={forkStep} onClose={() => setForkStep(null)} />}
     </>
   )

@@ -1,9 +1,10 @@
 import { memo } from 'react'
-import { fieldOf } from '../../../shared/log/tool-traits.ts'
 import type { EventOf } from '../../../shared/log/events.ts'
-import { formatCount, formatUsd } from '../../../shared/text/format.ts'
 import { inputTokensOf, textOf } from '../../../shared/log/messages.ts'
+import { fieldOf } from '../../../shared/log/tool-traits.ts'
+import { formatCount, formatUsd } from '../../../shared/text/format.ts'
 import { ActionPreview } from '../../components/ActionPreview.tsx'
+import { Button } from '../../components/Button.tsx'
 import { Exact, ExactBlock, Well } from '../../components/Exact.tsx'
 import { Facts } from '../../components/Facts.tsx'
 import { ForItem } from '../../components/ForItem.tsx'
@@ -11,11 +12,11 @@ import { Markdown } from '../../components/Markdown.tsx'
 import { Section } from '../../components/Page.tsx'
 import { Caution } from '../../components/states.tsx'
 import { formatWhen } from '../../components/when.ts'
-import { CallTitle, describeDecision, statusOf } from '../transcript/CallLine.tsx'
 import { Pictures } from '../Pictures.tsx'
 import { ResultText } from '../ResultText.tsx'
-import { thinkingOf } from '../transcript/rows.tsx'
 import { cachedShareOf } from '../timeline/series.ts'
+import { CallTitle, describeDecision, statusOf } from '../transcript/CallLine.tsx'
+import { thinkingOf } from '../transcript/rows.tsx'
 import type { CallRecord, StepRow } from '../transcript/transcript.ts'
 
 function SetAside({ body }: { body: string }) {
@@ -77,9 +78,9 @@ function CallDetail({ run, call, ended, onShowWhole }: DetailProps & { call: Cal
       {result?.whole !== undefined && (
         <div className="row wrap">
           <p className="muted">The model saw only what is below.</p>
-          <button type="button" className="button push" onClick={() => onShowWhole(result)}>
+          <Button className="push" onClick={() => onShowWhole(result)}>
             Show the whole result
-          </button>
+          </Button>
         </div>
       )}
       {result && <ResultText run={run} result={result} />}

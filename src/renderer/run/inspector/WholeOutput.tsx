@@ -2,6 +2,7 @@ import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from 'lucide-rea
 import { useDeferredValue, useMemo, useState } from 'react'
 import type { EventOf } from '../../../shared/log/events.ts'
 import { formatCount, plural } from '../../../shared/text/format.ts'
+import { IconButton } from '../../components/Button.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
 import { Exact, Well } from '../../components/Exact.tsx'
 import { Pending } from '../../components/states.tsx'
@@ -56,16 +57,7 @@ function Parts({ text }: { text: string }) {
     <>
       <div className="row wrap whole-output">
         {moves.map(({ label, Icon, to }) => (
-          <button
-            key={label}
-            type="button"
-            className="button icon"
-            aria-label={label}
-            title={label}
-            onClick={() => setAsked(to)}
-          >
-            <Icon />
-          </button>
+          <IconButton key={label} label={label} Icon={Icon} onClick={() => setAsked(to)} />
         ))}
         <input
           className="input"

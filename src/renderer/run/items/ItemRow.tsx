@@ -1,18 +1,19 @@
-import { Check, CircleDashed, CircleHelp, Hourglass, type LucideIcon, OctagonAlert, Play } from 'lucide-react'
+import { Check, CircleDashed, CircleHelp, Hourglass, OctagonAlert, Play } from 'lucide-react'
 import type { Item } from '../../../shared/log/ledger.ts'
-import type { Tone } from '../../components/Badge.tsx'
+import { Label, type Look } from '../../components/Badge.tsx'
+import { Button } from '../../components/Button.tsx'
 import { Exact } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import type { ItemStatus, ItemView } from './status.ts'
 
 /** In the order of the filter. `separate` marks those that only an item with its own loop can have. */
-export const STATUSES: Record<ItemStatus, { word: string; tone: Tone; Icon: LucideIcon; separate?: true }> = {
-  waiting: { word: 'Waiting', tone: 'amber', Icon: Hourglass, separate: true },
-  working: { word: 'Working', tone: 'blue', Icon: Play, separate: true },
-  aside: { word: 'Set aside', tone: 'red', Icon: OctagonAlert, separate: true },
-  done: { word: 'Done', tone: 'green', Icon: Check },
-  unknown: { word: 'Unknown', tone: 'violet', Icon: CircleHelp },
-  left: { word: 'Left', tone: 'plain', Icon: CircleDashed },
+export const STATUSES: Record<ItemStatus, Look & { separate?: true }> = {
+  waiting: { label: 'Waiting', tone: 'amber', Icon: Hourglass, separate: true },
+  working: { label: 'Working', tone: 'blue', Icon: Play, separate: true },
+  aside: { label: 'Set aside', tone: 'red', Icon: OctagonAlert, separate: true },
+  done: { label: 'Done', tone: 'green', Icon: Check },
+  unknown: { label: 'Unknown', tone: 'violet', Icon: CircleHelp },
+  left: { label: 'Left', tone: 'plain', Icon: CircleDashed },
 }
 
 export function namesOf({ name, path, output, status }: Item): string {
@@ -27,12 +28,9 @@ interface ItemRowProps {
 }
 
 export function ItemRow({ run, view: { item, status, remark, step }, onOpen }: ItemRowProps) {
-  const { word, tone, Icon } = STATUSES[status]
   return (
     <>
-      <span className="badge" data-tone={tone}>
-        <Icon /> {word}
-      </span>
+      <Label {...STATUSES[status]} />
       <div className="prose">
         <code>
           <Exact>{namesOf(item)}</Exact>
@@ -46,14 +44,9 @@ export function ItemRow({ run, view: { item, status, remark, step }, onOpen }: I
       <div className="row">
         {step !== undefined && <StepLink run={run} step={step} />}
         {onOpen && (
-          <button
-            type="button"
-            className="button"
-            aria-label={`Transcript of ${item.name}`}
-            onClick={() => onOpen(item.name)}
-          >
+          <Button aria-label={`Transcript of ${item.name}`} onClick={() => onOpen(item.name)}>
             Transcript
-          </button>
+          </Button>
         )}
       </div>
     </>

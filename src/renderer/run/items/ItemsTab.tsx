@@ -1,5 +1,6 @@
 import { useDeferredValue, useMemo, useState } from 'react'
 import { formatCount } from '../../../shared/text/format.ts'
+import { Button } from '../../components/Button.tsx'
 import { Choices } from '../../components/Field.tsx'
 import { Empty } from '../../components/states.tsx'
 import { VirtualList } from '../../components/VirtualList.tsx'
@@ -36,12 +37,9 @@ export function ItemsTab({ feed, step, onOpen, onSpotCheck }: ItemsTabProps) {
     return { items: groups.get(status) ?? [], counts: (key: string) => groups.get(key)?.length ?? 0 }
   }, [feed, shownStep, status, wanted])
 
-  const options = Object.entries({ [ALL]: { word: 'All' }, ...STATUSES })
+  const options = Object.entries({ [ALL]: { label: 'All' }, ...STATUSES })
     .filter(([, look]) => state.ledger?.rules.separately || !('separate' in look))
-    .map(([value, { word }]) => ({
-      value,
-      label: `${word} ${formatCount(counts(value))}`,
-    }))
+    .map(([value, { label }]) => ({ value, label: `${label} ${formatCount(counts(value))}` }))
   return (
     <div className="items-tab">
       <div className="row wrap">
@@ -54,9 +52,9 @@ export function ItemsTab({ feed, step, onOpen, onSpotCheck }: ItemsTabProps) {
           value={search}
           onChange={(event) => setSearch(event.target.value)}
         />
-        <button type="button" className="button" aria-keyshortcuts="S" onClick={onSpotCheck}>
+        <Button aria-keyshortcuts="S" onClick={onSpotCheck}>
           Spot check <kbd aria-hidden>S</kbd>
-        </button>
+        </Button>
       </div>
       {items.length === 0 ? (
         <Empty title="No such items" />

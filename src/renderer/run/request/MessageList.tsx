@@ -1,6 +1,7 @@
 import { useDeferredValue, useMemo, useState } from 'react'
-import { formatCount, plural } from '../../../shared/text/format.ts'
 import type { Message } from '../../../shared/log/messages.ts'
+import { formatCount, plural } from '../../../shared/text/format.ts'
+import { Button } from '../../components/Button.tsx'
 import { MessageView, textOfMessage } from './MessageView.tsx'
 
 const PAGE_LENGTH = 20
@@ -45,15 +46,14 @@ export function MessageList({ messages }: { messages: Message[] }) {
       {last > 0 && (
         <div className="row wrap request-pages">
           {Object.entries(moves).map(([label, to]) => (
-            <button
+            <Button
               key={label}
-              type="button"
-              className="button"
+
               disabled={to === page}
               onClick={() => setAsked(to)}
             >
               {label}
-            </button>
+            </Button>
           ))}
         </div>
       )}

@@ -1,18 +1,19 @@
 import { ChevronLeft, ChevronRight, CircleX, Flag, FoldHorizontal, Pause, Play } from 'lucide-react'
 import { useDeferredValue } from 'react'
-import { formatCount, formatTokens, formatUsd, plural } from '../../../shared/text/format.ts'
 import type { RunState, StepMark } from '../../../shared/log/state.ts'
+import { formatCount, formatTokens, formatUsd, plural } from '../../../shared/text/format.ts'
 import { ribbonOf } from '../../../shared/views/summary.ts'
+import { Button, IconButton } from '../../components/Button.tsx'
 import { Ribbon, RibbonLegend } from '../../components/Ribbon.tsx'
 import { formatWhen } from '../../components/when.ts'
+import { useIsSaved } from '../../sharing/saved.ts'
 import { FlagPins } from '../flags/FlagPins.tsx'
 import type { Review } from '../flags/review.ts'
 import { nextFlagged } from '../flags/unseen.ts'
-import { useIsSaved } from '../../sharing/saved.ts'
-import { Charts } from './Charts.tsx'
 import type { Playhead } from '../playhead.ts'
-import { cachedShareOf } from './series.ts'
 import { useKeys } from '../use-keys.ts'
+import { Charts } from './Charts.tsx'
+import { cachedShareOf } from './series.ts'
 import './timeline.css'
 
 const MOST_MARKS = 240
@@ -64,8 +65,10 @@ function Controls({ state, playhead, review }: TimelineProps) {
   const nextFlag = nextFlagged(review.unseen.length > 0 ? review.unseen : review.all, playhead.step ?? 0)
   const goToFlag = nextFlag ? () => playhead.goTo(nextFlag) : undefined
   useKeys('screen', { f: goToFlag })
-  const nextFailure = nextWhere(({ kind }) => kind === 'failed')
-  const nextCompaction = nextWhere(({ compacted }) => compacted)
+  const jumps = [
+    { label: 'Next compaction', Icon: FoldHorizontal, to: nextWhere(({ compacted }) => compacted) },
+    { label: 'Next failed step', Icon: CircleX, to: nextWhere(({ kind }) => kind === 'failed') },
+  ]
   const transport = [
     { label: 'Previous step', key: '←', Icon: ChevronLeft, act: () => playhead.move(-1) },
     { label: playing ? 'Pause' : 'Play', key: 'P', Icon: playing ? Pause : Play, act: playhead.togglePlay },
@@ -74,63 +77,33 @@ function Controls({ state, playhead, review }: TimelineProps) {
   return (
     <div className="row timeline-controls">
       {transport.map(({ label, key, Icon, act }) => (
-        <button
+        <IconButton
           key={key}
-          type="button"
-          className="button icon"
-          aria-label={label}
+          label={label}
           title={`${label} (${key})`}
+          Icon={Icon}
           disabled={total === 0}
           onClick={act}
-        >
-          <Icon />
-        </button>
+        />
       ))}
       <Position state={state} playhead={playhead} />
       <div className="row push">
-        {nextCompaction && (
-          <button
-            type="button"
-            className="button icon"
-            aria-label="Next compaction"
-            title="Next compaction"
-            onClick={() => playhead.goTo(nextCompaction.step)}
-          >
-            <FoldHorizontal />
-          </button>
-        )}
-        {nextFailure && (
-          <button
-            type="button"
-            className="button icon"
-            aria-label="Next failed step"
-            title="Next failed step"
-            onClick={() => playhead.goTo(nextFailure.step)}
-          >
-            <CircleX />
-          </button>
+        {jumps.map(
+          ({ label, Icon, to }) =>
+            to && <IconButton key={label} label={label} Icon={Icon} onClick={() => playhead.goTo(to.step)} />,
         )}
         {goToFlag && (
-          <button
-            type="button"
-            className="button"
-            data-tone={review.unseen.length > 0 ? 'amber' : undefined}
+          <Button
+            tone={review.unseen.length > 0 ? 'amber' : undefined}
             aria-keyshortcuts="F"
             onClick={goToFlag}
           >
             <Flag /> Next flag <kbd aria-hidden>F</kbd>
-          </button>
+          </Button>
         )}
-        <button
-          type="button"
-          className="button"
-          data-tone="blue"
-          aria-keyshortcuts="L"
-          disabled={playhead.step === null}
-          onClick={playhead.goLive}
-        >
+        <Button tone="blue" aria-keyshortcuts="L" disabled={playhead.step === null} onClick={playhead.goLive}>
           {isOver ? 'Back to the end' : 'Back to live'} <kbd aria-hidden>L</kbd>
-        </button>
+        </Button>
       </div>
     </div>
   )

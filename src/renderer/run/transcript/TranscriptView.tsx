@@ -1,10 +1,11 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown } from 'lucide-react'
 import { type UIEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { Button } from '../../components/Button.tsx'
 import { Exact } from '../../components/Exact.tsx'
+import type { Feed } from '../feed.ts'
 import { FlagNote } from '../flags/FlagNote.tsx'
 import type { Review } from '../flags/review.ts'
-import type { Feed } from '../feed.ts'
 import type { Playhead } from '../playhead.ts'
 import { DraftLine, EventLine, StepLine } from './rows.tsx'
 import { itemOf, rowsOfItem, stepRowOf } from './transcript.ts'
@@ -84,9 +85,9 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
               <Exact>{item}</Exact>
             </code>
           </p>
-          <button type="button" className="button push" onClick={() => onChooseItem(null)}>
+          <Button className="push" onClick={() => onChooseItem(null)}>
             Show every item
-          </button>
+          </Button>
         </div>
       )}
       <div
@@ -142,9 +143,9 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
         </ol>
       </div>
       {isLive && !following && !state.ending && !feed.saved && (
-        <button type="button" className="button transcript-follow" onClick={playhead.goLive}>
+        <Button className="transcript-follow" onClick={playhead.goLive}>
           <ArrowDown /> Follow the run
-        </button>
+        </Button>
       )}
     </div>
   )
