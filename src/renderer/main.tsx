@@ -11,7 +11,7 @@ import { queries } from './data/queries.ts'
 import { App } from './shell/App.tsx'
 
 const root = document.getElementById('root')
-if (!root) throw new Error('The page has no root element')
+if (!root) throw new Error('index.html has no root element')
 
 createRoot(root).render(
   <StrictMode>

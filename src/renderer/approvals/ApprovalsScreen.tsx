@@ -2,12 +2,11 @@ import { useState } from 'react'
 import { plural } from '../../shared/text/format.ts'
 import type { Approval } from '../../shared/views/summary.ts'
 import { Checkbox } from '../components/Field.tsx'
-import { Page } from '../components/Page.tsx'
+import { Screen } from '../components/layout.tsx'
 import { Empty } from '../components/states.tsx'
 import { replaceRoute } from '../data/route.ts'
-import { ApprovalCard } from './ApprovalCard.tsx'
-import { ApprovalDialog } from './ApprovalDialog.tsx'
 import { Decision } from './Decision.tsx'
+import { ApprovalCard, ApprovalDialog } from './Request.tsx'
 import { usePointerInside, useSteadyList } from './steady.ts'
 
 export function ApprovalsScreen({
@@ -28,7 +27,7 @@ export function ApprovalsScreen({
     setTicked(selected.includes(id) ? selected.filter((other) => other !== id) : [...selected, id])
 
   return (
-    <Page
+    <Screen
       className="approvals"
       title="Approvals"
       subtitle={
@@ -81,6 +80,6 @@ export function ApprovalsScreen({
           onClose={() => replaceRoute('/approvals')}
         />
       )}
-    </Page>
+    </Screen>
   )
 }

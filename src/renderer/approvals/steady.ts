@@ -1,6 +1,6 @@
 import { useState } from 'react'
 
-export interface Slot<Item> {
+interface Slot<Item> {
   item: Item
   /** It has left the list, and only keeps its place. */
   gone: boolean

@@ -4,7 +4,6 @@ import { plural } from '../../shared/text/format.ts'
 import { diffBlocks } from './diff.ts'
 import { Exact, ExactBlock, Well } from './Exact.tsx'
 import { Warning } from './states.tsx'
-import './preview.css'
 
 const TAGS = { added: 'ins', removed: 'del', header: 'span', context: 'span' } as const
 

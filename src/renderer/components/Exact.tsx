@@ -43,3 +43,14 @@ export function ExactBlock({ children }: { children: string }) {
     </Well>
   )
 }
+
+export function ForItem({ item }: { item: string }) {
+  return (
+    <p className="prose">
+      For the item{' '}
+      <code>
+        <Exact>{item}</Exact>
+      </code>
+    </p>
+  )
+}

@@ -5,7 +5,6 @@ import { navigate, runRoute } from '../data/route.ts'
 import { ScriptedTag } from './Badge.tsx'
 import { Button } from './Button.tsx'
 import { Pending, Problem } from './states.tsx'
-import './examples.css'
 
 export function Examples() {
   const examples = useCall('examples', {})

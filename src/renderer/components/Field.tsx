@@ -1,5 +1,7 @@
 import { RadioGroup } from 'radix-ui'
 import { type ComponentProps, type ReactNode, type SubmitEvent, useId } from 'react'
+import { MAX_NOTE_LENGTH } from '../../shared/api/method.ts'
+import { formatCount } from '../../shared/text/format.ts'
 
 export interface FieldProps extends Pick<ComponentProps<'input'>, 'placeholder' | 'type'> {
   label: string
@@ -43,6 +45,12 @@ export function Field({ label, onChange, hint, problem, rows, beside, first, typ
       )}
     </div>
   )
+}
+
+export function NoteField(props: Pick<FieldProps, 'value' | 'onChange' | 'hint'>) {
+  const tooLong = `can have at most ${formatCount(MAX_NOTE_LENGTH)} characters`
+  const problem = props.value.length > MAX_NOTE_LENGTH ? tooLong : undefined
+  return <Field {...props} label="Note for the model" rows={3} problem={problem} first />
 }
 
 interface ChoicesProps {

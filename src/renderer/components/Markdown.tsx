@@ -4,9 +4,8 @@ import { webAddress } from '../../shared/task/schema-parts.ts'
 import { Button } from './Button.tsx'
 import { Dialog } from './Dialog.tsx'
 import { ExactBlock } from './Exact.tsx'
-import './markdown.css'
 
-/** Longer or more deeply nested text is shown as it was written, because parsing it could stall the page. */
+/** Longer or more deeply nested text is shown as it was written, because parsing it could stall the console. */
 const LONGEST_MARKDOWN = 20_000
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20}/m
 
@@ -42,7 +41,7 @@ function OutsideLink({ href = '', children }: { href?: string; children?: ReactN
   )
 }
 
-/** The model's headings stay out of the page's own outline. */
+/** The model's headings stay out of the screen's own outline. */
 const Heading = ({ children }: { children?: ReactNode }) => (
   <p>
     <strong>{children}</strong>

@@ -8,7 +8,7 @@ import './meters.css'
 /** From this share of a limit, a meter says that it is close. */
 export const NEAR_LIMIT = 0.85
 
-export interface Reading {
+interface Reading {
   steps: number
   usd: number
   tokens: number

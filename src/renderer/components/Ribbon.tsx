@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react'
 import { STEP_KINDS, type StepKind } from '../../shared/log/state.ts'
-import './ribbon.css'
 
 /** Height tells the kinds apart as well as colour does. */
 const MARKS: Record<StepKind, { height: number; words: string }> = {

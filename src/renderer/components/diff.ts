@@ -1,4 +1,4 @@
-export interface DiffBlock {
+interface DiffBlock {
   kind: 'header' | 'context' | 'removed' | 'added'
   text: string
 }

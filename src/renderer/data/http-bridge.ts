@@ -8,7 +8,7 @@ export type Connection = 'connecting' | 'connected' | 'lost' | 'refused'
 const TOKEN_KEY = 'nightdesk-token'
 const RECONNECT_MS = 1500
 const UNREACHABLE = 'Nightdesk is not answering. Check that it is still running.'
-export const TOKEN_REFUSED = 'This page has no valid access token. Open the address that Nightdesk printed.'
+export const TOKEN_REFUSED = 'This tab has no valid access token. Open the address that Nightdesk printed.'
 
 const answerSchema = z.union([
   z.object({ ok: z.literal(true), value: z.unknown().default(null) }),

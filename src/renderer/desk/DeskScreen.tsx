@@ -1,16 +1,17 @@
 import type { Desk } from '../../shared/api/runs.ts'
 import { isHalt } from '../../shared/log/endings.ts'
-import { formatUsd } from '../../shared/text/format.ts'
-import { ApprovalCard } from '../approvals/ApprovalCard.tsx'
+import { unseenFlags } from '../../shared/log/flags.ts'
+import { formatCount, formatUsd } from '../../shared/text/format.ts'
+import type { DeskCard } from '../../shared/views/summary.ts'
+import { ApprovalCard } from '../approvals/Request.tsx'
 import { usePointerInside, useSteadyList } from '../approvals/steady.ts'
 import { Button } from '../components/Button.tsx'
+import { Screen, Section } from '../components/layout.tsx'
 import { NEAR_LIMIT } from '../components/Meters.tsx'
-import { Page, Section } from '../components/Page.tsx'
 import { RunList } from '../components/RunList.tsx'
 import { Caution } from '../components/states.tsx'
 import { EndedCard } from './EndedCard.tsx'
 import { FirstStart } from './FirstStart.tsx'
-import { headline, needsAttention, tally } from './headline.ts'
 import { PagesCard } from './PagesCard.tsx'
 import './desk.css'
 
@@ -21,6 +22,31 @@ const NEW_RUN = (
     New run
   </a>
 )
+
+const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'Eight', 'Nine']
+
+const awaitsReview = (run: DeskCard): boolean =>
+  run.status === 'ended' && (run.staged || unseenFlags(run).length > 0)
+
+const needsAttention = (run: DeskCard): boolean =>
+  (isHalt(run) || run.awaitsGoAhead || awaitsReview(run)) && !run.dismissed
+
+function headline(needs: number): string {
+  if (needs === 0) return 'Nothing needs you'
+  return `${NUMBERS[needs] ?? formatCount(needs)} ${needs === 1 ? 'thing needs' : 'things need'} you`
+}
+
+function tally(runs: DeskCard[]): string {
+  const counts = { running: 0, waiting: 0, halted: 0, 'to review': 0, finished: 0 }
+  for (const run of runs) {
+    if (run.status !== 'ended') counts[run.status] += 1
+    else if (needsAttention(run)) counts[isHalt(run) ? 'halted' : 'to review'] += 1
+    else counts.finished += 1
+  }
+  return Object.entries(counts)
+    .flatMap(([word, count]) => (count > 0 ? [`${formatCount(count)} ${word}`] : []))
+    .join(', ')
+}
 
 function Ceiling({ desk: { spentToday, dailyUsd } }: { desk: Desk }) {
   if (dailyUsd === null || spentToday < dailyUsd * NEAR_LIMIT) return null
@@ -49,7 +75,7 @@ export function DeskScreen({ desk }: { desk: Desk }) {
 
   if (runs.length === 0) return <FirstStart actions={NEW_RUN} />
   return (
-    <Page
+    <Screen
       title={headline(needs.length)}
       subtitle={tally(runs)}
       actions={
@@ -95,6 +121,6 @@ export function DeskScreen({ desk }: { desk: Desk }) {
           </Section>
         )}
       </div>
-    </Page>
+    </Screen>
   )
 }

@@ -11,10 +11,10 @@ import { refreshDesk } from '../data/desk.ts'
 import { useAction } from '../data/queries.ts'
 import { runRoute } from '../data/route.ts'
 import { ApplyButton } from '../run/changes/restoring.tsx'
-import { Account } from '../run/ending/Account.tsx'
+import { Account } from '../run/ending/Ending.tsx'
 import { ResumeButton } from '../run/ending/ResumeButton.tsx'
 import { FlagNote } from '../run/flags/FlagNote.tsx'
-import { mostPressing } from '../run/flags/unseen.ts'
+import { mostPressing } from '../run/flags/review.ts'
 
 /** A run that halted, that has tried its first items, or that has flags to look at or changes to apply. */
 export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {

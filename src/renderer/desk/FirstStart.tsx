@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
 import { Examples } from '../components/Examples.tsx'
-import { Page, Section } from '../components/Page.tsx'
+import { Screen, Section } from '../components/layout.tsx'
 import { useCall } from '../data/queries.ts'
 import { providerRoute } from '../data/route.ts'
 
@@ -32,7 +32,7 @@ const STARTS = [
 export function FirstStart({ actions }: { actions: ReactNode }) {
   const usual = useCall('settings', { withKey: false }).value?.settings.new_tasks
   return (
-    <Page
+    <Screen
       title="Nothing has run yet"
       subtitle="Give an agent a folder and a job. Nightdesk keeps the limits and the record."
       actions={actions}
@@ -70,6 +70,6 @@ export function FirstStart({ actions }: { actions: ReactNode }) {
         </p>
         <Examples />
       </Section>
-    </Page>
+    </Screen>
   )
 }

@@ -1,7 +1,7 @@
 import { formatCount, formatUsd } from '../../shared/text/format.ts'
 import { spentOn } from '../../shared/views/scores.ts'
 import { Meter } from '../components/Meters.tsx'
-import { Page } from '../components/Page.tsx'
+import { Screen } from '../components/layout.tsx'
 import { Empty, Pending, Problem, Warning } from '../components/states.tsx'
 import { useAction } from '../data/queries.ts'
 import { navigate } from '../data/route.ts'
@@ -91,7 +91,7 @@ export function EvalScreen({ id, againstId }: { id: string; againstId: string | 
     )
   const choice = { run, runs, against: runs.find((one) => one.id === againstId && one !== run) }
   return (
-    <Page
+    <Screen
       title={run.name}
       labels={<EvalBadge run={run} />}
       subtitle={
@@ -108,6 +108,6 @@ export function EvalScreen({ id, againstId }: { id: string; againstId: string | 
       )}
       <Controls {...choice} />
       <Cases {...choice} />
-    </Page>
+    </Screen>
   )
 }

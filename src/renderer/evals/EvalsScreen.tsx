@@ -3,7 +3,7 @@ import { formatUsd, plural } from '../../shared/text/format.ts'
 import { spentOn } from '../../shared/views/scores.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
-import { Page } from '../components/Page.tsx'
+import { Screen } from '../components/layout.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { useAction } from '../data/queries.ts'
@@ -55,7 +55,7 @@ export function EvalsScreen() {
   const starting = useAction()
   const start = (path?: string): void => starting.run(() => startSuite(path))
   return (
-    <Page
+    <Screen
       title="Evals"
       subtitle="How often does it work?"
       actions={
@@ -79,6 +79,6 @@ export function EvalsScreen() {
       )}
       {bySuite(records ?? []).map(([latest]) => latest && <SuiteCard key={latest.suite} latest={latest} />)}
       {choosing && <Chooser kind="suite" onChoose={start} onClose={() => setChoosing(false)} />}
-    </Page>
+    </Screen>
   )
 }

@@ -5,8 +5,7 @@ import { useCall } from '../data/queries.ts'
 import { COMMAND_TOOL, commandIn, commandModeOf } from './commands.ts'
 import { McpFold, NetworkFold } from './connections.tsx'
 import { VERDICTS, asText, listAt, rulesOf, withList } from './draft.ts'
-import { TaskList } from './fields.tsx'
-import { Fold } from './Fold.tsx'
+import { Fold, TaskList } from './fields.tsx'
 import { type Form, problemAt, problemsUnder } from './form.ts'
 
 const PERSONAL_LABELS = { email: 'Email addresses', phone: 'Phone numbers', card: 'Card numbers' }

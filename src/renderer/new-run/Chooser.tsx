@@ -14,7 +14,7 @@ interface ChooserProps {
   onClose: () => void
 }
 
-function PageChooser({ kind, onChoose, onClose }: ChooserProps) {
+function OwnChooser({ kind, onChoose, onClose }: ChooserProps) {
   const [path, setPath] = useState('')
   const [typed, setTyped] = useState<string | null>(null)
   const { value: listing, error, stale } = useCall('browse', path ? { path } : {})
@@ -84,7 +84,7 @@ function PageChooser({ kind, onChoose, onClose }: ChooserProps) {
   )
 }
 
-/** If the system's picker fails, the page's own takes its place. */
+/** If the system's picker fails, the console's own takes its place. */
 function SystemChooser({ desktop, ...props }: ChooserProps & { desktop: DesktopBridge }) {
   const [failed, setFailed] = useState(false)
   const asked = useRef(false)
@@ -97,7 +97,7 @@ function SystemChooser({ desktop, ...props }: ChooserProps & { desktop: DesktopB
     if (!asked.current) ask().catch(() => setFailed(true))
     asked.current = true
   }, [])
-  return failed && <PageChooser {...props} />
+  return failed && <OwnChooser {...props} />
 }
 
 /** A browser's picker gives no path, and may be on another machine. */
@@ -105,6 +105,6 @@ export function Chooser(props: ChooserProps) {
   return window.nightdesk ? (
     <SystemChooser desktop={window.nightdesk} {...props} />
   ) : (
-    <PageChooser {...props} />
+    <OwnChooser {...props} />
   )
 }

@@ -1,6 +1,6 @@
 import { Button } from '../components/Button.tsx'
 import { Examples } from '../components/Examples.tsx'
-import { Page, Section } from '../components/Page.tsx'
+import { Screen, Section } from '../components/layout.tsx'
 import { Pending } from '../components/states.tsx'
 import { overlay } from '../data/overlay.ts'
 import { useCall } from '../data/queries.ts'
@@ -30,13 +30,13 @@ function NewTask() {
 
 export function NewRunScreen({ path }: { path: string | null }) {
   return (
-    <Page
+    <Screen
       className="new-run"
       title="New run"
       subtitle="This form reads and writes a task file, which the command line can run too."
       actions={<Button onClick={() => overlay.set('open-task')}>Open a task file…</Button>}
     >
       {path ? <SavedTask path={path} /> : <NewTask />}
-    </Page>
+    </Screen>
   )
 }

@@ -1,6 +1,6 @@
 import { type ComponentProps, useState } from 'react'
 import { Choices } from '../components/Field.tsx'
-import { Panel } from '../components/Page.tsx'
+import { Panel } from '../components/layout.tsx'
 import { useCall } from '../data/queries.ts'
 import {
   COMMAND_TOOL,

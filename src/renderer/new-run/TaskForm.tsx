@@ -1,21 +1,20 @@
 import { useState } from 'react'
+import type { Briefing } from '../../shared/api/tasks.ts'
 import { FIRST_ITEMS } from '../../shared/task/checks.ts'
 import { Button } from '../components/Button.tsx'
-import { Panel } from '../components/Page.tsx'
-import { Problem } from '../components/states.tsx'
+import { Panel } from '../components/layout.tsx'
+import { Caution, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction, useCall } from '../data/queries.ts'
 import { navigate, runRoute } from '../data/route.ts'
 import { BoundarySection } from './BoundarySection.tsx'
-import { BriefingView } from './BriefingView.tsx'
 import { type Draft, isOn, valueAt } from './draft.ts'
 import { FinishSection } from './FinishSection.tsx'
 import { labelOf } from './form.ts'
 import { ModelSection } from './ModelSection.tsx'
 import { PermissionsSection } from './PermissionsSection.tsx'
-import { JobSection, LimitsSection } from './sections.tsx'
+import { JobSection, LimitsSection, WatchSection } from './sections.tsx'
 import { type ModelChoice, keepUnsaved, unsaved, unsavedWith } from './unsaved.ts'
-import { WatchSection } from './WatchSection.tsx'
 
 const CHECK_DELAY_MS = 200
 const REQUIRED = ['folder', 'prompt']
@@ -24,6 +23,31 @@ const CHANGED_ELSEWHERE =
   'The task file has changed since you opened it. Saving again replaces it with this form.'
 
 const isSame = (one: Draft, other: Draft): boolean => JSON.stringify(one) === JSON.stringify(other)
+
+function BriefingView({ briefing }: { briefing: Briefing }) {
+  const parts = {
+    'What it can reach': briefing.reach,
+    'What will ask you first': briefing.asks.length > 0 ? briefing.asks : ['Nothing.'],
+    'The most that it can cost': [briefing.cost],
+  }
+  return (
+    <>
+      {briefing.warnings.map((warning) => (
+        <Caution key={warning}>{warning}</Caution>
+      ))}
+      {Object.entries(parts).map(([title, sentences]) => (
+        <div key={title}>
+          <h3 className="caption">{title}</h3>
+          {sentences.map((sentence) => (
+            <p key={sentence} className="prose">
+              {sentence}
+            </p>
+          ))}
+        </div>
+      ))}
+    </>
+  )
+}
 
 interface TaskFormProps {
   file?: { path: string; draft: Draft }

@@ -6,8 +6,7 @@ import { Button } from '../components/Button.tsx'
 import { Checkbox, Choices } from '../components/Field.tsx'
 import { Caution } from '../components/states.tsx'
 import { listAt, mapAt, withList, withValue, without } from './draft.ts'
-import { Entry, type EntryProps, NameAdder, NamedValues, TaskField, TaskList } from './fields.tsx'
-import { Fold } from './Fold.tsx'
+import { Entry, type EntryProps, Fold, NameAdder, NamedValues, TaskField, TaskList } from './fields.tsx'
 import { type Form, entryForm, labelOf } from './form.ts'
 
 const TRANSPORTS = [

@@ -3,10 +3,12 @@ import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
 import { limitsOf, limitsSchema } from '../../shared/task/task.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { Button } from '../components/Button.tsx'
-import { Panel } from '../components/Page.tsx'
+import { Panel } from '../components/layout.tsx'
+import { NOTIFY_FIELDS } from '../components/notify.ts'
+import { TestPage } from '../components/TestPage.tsx'
 import { Chooser } from './Chooser.tsx'
-import { isOn, withValue } from './draft.ts'
-import { TaskField, TaskFlag } from './fields.tsx'
+import { isOn, textAt, withValue } from './draft.ts'
+import { Fold, TaskField, TaskFlag, TaskList } from './fields.tsx'
 import type { Form } from './form.ts'
 
 const DEFAULT_LIMITS = limitsSchema.parse({})
@@ -102,5 +104,33 @@ export function LimitsSection({ form }: { form: Form }) {
         />
       </div>
     </Panel>
+  )
+}
+
+export function WatchSection({ form }: { form: Form }) {
+  return (
+    <section className="panel" aria-label="While it runs">
+      <Fold form={form} name="notify" title="Paging" gist="How this task reaches you">
+        <p className="muted">An empty field keeps what Settings says.</p>
+        {NOTIFY_FIELDS.map(({ key, hint }) => (
+          <TaskField
+            key={key}
+            form={form}
+            name={`notify.${key}`}
+            hint={hint}
+            numeric={key === 'after_steps'}
+          />
+        ))}
+        <TestPage webhook={textAt(form.draft, 'notify.webhook')} />
+      </Fold>
+      <Fold form={form} name="polling" title="Polling" gist="Calls that may repeat without halting the run">
+        <TaskList
+          form={form}
+          name="polling"
+          example="http_request(GET https://vendor.example/api/status)"
+          hint="Written like a rule. It allows nothing, and the limits still hold."
+        />
+      </Fold>
+    </section>
   )
 }

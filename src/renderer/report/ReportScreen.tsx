@@ -1,7 +1,7 @@
 import { type MorningReport, headlineOf } from '../../shared/views/report.ts'
 import { Button } from '../components/Button.tsx'
 import { Choices } from '../components/Field.tsx'
-import { Page } from '../components/Page.tsx'
+import { Screen } from '../components/layout.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { useCall } from '../data/queries.ts'
@@ -38,7 +38,7 @@ export function ReportScreen() {
   const since = useRoute().query.get('since') ?? '24h'
   const { value, error, reload } = useCall('report', { since })
   return (
-    <Page
+    <Screen
       title="Morning report"
       subtitle={
         value && `Since ${formatWhen(value.since)}. Computed from the record at ${formatWhen(value.until)}.`
@@ -57,6 +57,6 @@ export function ReportScreen() {
     >
       {value && <Problem>{error}</Problem>}
       {value ? <Sections report={value} /> : <Pending error={error} retry={reload} />}
-    </Page>
+    </Screen>
   )
 }

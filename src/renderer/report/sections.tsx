@@ -14,7 +14,7 @@ import {
 } from '../../shared/views/report.ts'
 import { Badge, Label } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
-import { Panel } from '../components/Page.tsx'
+import { Panel } from '../components/layout.tsx'
 import { StepLink } from '../components/StepLink.tsx'
 import { runRoute } from '../data/route.ts'
 

@@ -26,7 +26,7 @@ interface PictureListProps {
   size: 'thumbnail' | 'full'
 }
 
-/** They are fetched only once they are on the page. */
+/** They are fetched only once they are on the screen. */
 export function PictureList({ pictures, subject, size }: PictureListProps) {
   const isSaved = useIsSaved()
   if (pictures.length === 0) return null

@@ -1,19 +1,66 @@
 import { Hourglass, Square } from 'lucide-react'
 import { useState } from 'react'
-import type { RunState } from '../../shared/log/state.ts'
+import { withRenames } from '../../shared/log/files.ts'
+import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
 import { plural } from '../../shared/text/format.ts'
 import { type RunCard, approvalsOf } from '../../shared/views/summary.ts'
-import { ApprovalDialog } from '../approvals/ApprovalDialog.tsx'
+import { ApprovalDialog } from '../approvals/Request.tsx'
 import { Button } from '../components/Button.tsx'
-import { Problem } from '../components/states.tsx'
+import { ConfirmDialog, FormDialog } from '../components/Dialog.tsx'
+import { NoteField } from '../components/Field.tsx'
+import { Caution, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
+import { refreshDesk } from '../data/desk.ts'
 import { useAction } from '../data/queries.ts'
-import { taskRoute } from '../data/route.ts'
+import { navigate, taskRoute } from '../data/route.ts'
 import { SaveAsEval } from '../evals/SaveAsEval.tsx'
 import { ExportDialog } from '../sharing/ExportDialog.tsx'
-import { DeleteDialog } from './DeleteDialog.tsx'
 import { ResumeButton } from './ending/ResumeButton.tsx'
-import { SteerDialog } from './SteerDialog.tsx'
+
+function SteerDialog({ run, onClose }: { run: string; onClose: () => void }) {
+  const [text, setText] = useState('')
+  const send = () => call('steer', { run, text: text.trim() }).then(onClose)
+  return (
+    <FormDialog
+      title="Steer the run"
+      verb="Send the note"
+      job={send}
+      disabled={!text.trim()}
+      onClose={onClose}
+    >
+      <NoteField
+        value={text}
+        onChange={setText}
+        hint="The model reads it at its next step. It changes no limit, rule or check."
+      />
+    </FormDialog>
+  )
+}
+
+function DeleteDialog({ state, onClose }: { state: RunState; onClose: () => void }) {
+  const unapplied = withRenames(unappliedChanges(state)).length
+
+  async function remove(): Promise<void> {
+    // The dialog warns of unapplied changes, which is consent. A half-changed folder is never forced.
+
+    await call('deleteRun', { run: state.start.run, force: unapplied > 0 && !state.restoring })
+    refreshDesk()
+    navigate('/runs')
+  }
+
+  return (
+    <ConfirmDialog title="Delete this run?" verb="Delete the run" job={remove} onClose={onClose}>
+      <p>
+        Its record and its snapshots are deleted for good, and its undo goes with them. The task’s folder is
+        not touched.
+      </p>
+      {unapplied > 0 && <Caution>{`${plural(unapplied, 'unapplied change')} will be lost.`}</Caution>}
+      {state.restoring && (
+        <Caution>{`Its ${state.restoring.purpose} was cut short, and the folder is half changed. Finish that first.`}</Caution>
+      )}
+    </ConfirmDialog>
+  )
+}
 
 /** Always about the run as it is now, wherever the playhead stands. */
 export function RunActions({ state, card }: { state: RunState; card: RunCard }) {

@@ -1,29 +1,28 @@
-import { useMemo, useState } from 'react'
+import { useEffect, useMemo, useState } from 'react'
 import { standingOf } from '../../shared/log/endings.ts'
 import { formatCount } from '../../shared/text/format.ts'
+import { SECOND } from '../../shared/text/units.ts'
 import { cardOf } from '../../shared/views/summary.ts'
-import { changesAsOf } from './changes/as-of.ts'
-import { ChangesTab } from './changes/ChangesTab.tsx'
-import { ChecksTab } from './checks/ChecksTab.tsx'
-import { Badge, FlagsTag, ScriptedTag, GoAheadTag } from '../components/Badge.tsx'
+import { Badge, FlagsTag, GoAheadTag, ScriptedTag } from '../components/Badge.tsx'
+import { Screen } from '../components/layout.tsx'
 import { Meters } from '../components/Meters.tsx'
-import { Page } from '../components/Page.tsx'
 import { Pending, Problem } from '../components/states.tsx'
-import { EndingPanel } from './ending/EndingPanel.tsx'
-import { TrialChanges } from '../evals/TrialChanges.tsx'
+import { call } from '../data/api.ts'
 import { TrialNote } from '../evals/TrialNote.tsx'
-import { useEarlyTracing } from './evidence/early.ts'
-import { SpotCheck } from './evidence/SpotCheck.tsx'
-import { FlagsTab } from './flags/FlagsTab.tsx'
-import { useReview } from './flags/review.ts'
-import { ItemsTab } from './items/ItemsTab.tsx'
 import { ChainBanner } from '../sharing/ChainBanner.tsx'
 import { IsSaved } from '../sharing/saved.ts'
+import { changesAsOf } from './changes/as-of.ts'
+import { ChangesTab, TrialChanges } from './changes/ChangesTab.tsx'
+import { ChecksTab } from './checks/ChecksTab.tsx'
+import { EndingPanel } from './ending/Ending.tsx'
+import { SpotCheck } from './evidence/SpotCheck.tsx'
 import { type Feed, useFeed } from './feed.ts'
-import { FolderNotes } from './FolderNotes.tsx'
+import { FlagsTab } from './flags/FlagsTab.tsx'
+import { useReview } from './flags/review.ts'
 import { Inspector } from './inspector/Inspector.tsx'
+import { ItemsTab } from './items/ItemsTab.tsx'
+import { FolderNotes, Reach } from './notices.tsx'
 import { usePlayhead } from './playhead.ts'
-import { Reach } from './Reach.tsx'
 import { inheritedSteps, readingOf } from './record.ts'
 import { RunActions } from './RunActions.tsx'
 import { TabbedPane } from './TabbedPane.tsx'
@@ -34,6 +33,22 @@ import './run.css'
 
 /** The last two parts of a path. */
 const shortPath = (path: string): string => path.replace(/^.+(?=(?:[\\/][^\\/]+){2}$)/, '…')
+
+/** The first evidence of a run takes a reading of its log, so that is begun before anybody asks. */
+function useEarlyTracing({ record, saved }: Feed): void {
+  const isStored = !saved
+  useEffect(() => {
+    const { start, changes } = record.state
+    const step = changes.at(-1)?.step
+    if (!isStored || !step) return undefined
+    // A failure is shown where the evidence is wanted.
+    const timer = setTimeout(
+      () => void call('evidence', { run: start.run, step }).catch(() => null),
+      SECOND / 2,
+    )
+    return () => clearTimeout(timer)
+  }, [record, isStored])
+}
 
 function RunView({ feed, step, error }: { feed: Feed; step: number; error: string | undefined }) {
   const { record, saved } = feed
@@ -59,7 +74,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
   }
 
   return (
-    <Page
+    <Screen
       className="run"
       title={summary.name}
       labels={
@@ -148,7 +163,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
       {isSpotChecking && (
         <SpotCheck record={record} onOpenStep={playhead.goTo} onClose={() => setIsSpotChecking(false)} />
       )}
-    </Page>
+    </Screen>
   )
 }
 

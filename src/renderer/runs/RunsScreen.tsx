@@ -3,7 +3,7 @@ import { formatCount, plural } from '../../shared/text/format.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { LOOKS } from '../components/Badge.tsx'
 import { Checkbox, Choices } from '../components/Field.tsx'
-import { Page } from '../components/Page.tsx'
+import { Screen } from '../components/layout.tsx'
 import { RunList } from '../components/RunList.tsx'
 import { Empty } from '../components/states.tsx'
 import { replaceRoute, useRoute } from '../data/route.ts'
@@ -54,7 +54,7 @@ export function RunsScreen({ runs }: { runs: DeskCard[] }) {
   const filters = JSON.stringify([standing, task, flagged])
 
   return (
-    <Page title="Runs" subtitle={`${plural(runs.length, 'run')}, newest first`}>
+    <Screen title="Runs" subtitle={`${plural(runs.length, 'run')}, newest first`}>
       {runs.length > 0 && (
         <search className="stack">
           <input
@@ -99,6 +99,6 @@ export function RunsScreen({ runs }: { runs: DeskCard[] }) {
       ) : (
         <History key={filters} runs={shown} hasAny={runs.length > 0} />
       )}
-    </Page>
+    </Screen>
   )
 }

@@ -6,7 +6,6 @@ import { Field, type FieldProps } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/queries.ts'
-import './model-field.css'
 
 /** With fewer than two rows a browser draws a drop-down. */
 const ROWS = { least: 2, most: 7 }

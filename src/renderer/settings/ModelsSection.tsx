@@ -3,7 +3,7 @@ import type { SettingsView } from '../../shared/api/maintenance.ts'
 import { DEFAULT_PROVIDER, type ProviderView } from '../../shared/task/providers.ts'
 import { DEFAULT_MODEL } from '../../shared/task/task.ts'
 import { Button } from '../components/Button.tsx'
-import { Panel } from '../components/Page.tsx'
+import { Panel } from '../components/layout.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { askAgain, useCall } from '../data/queries.ts'
 import { providerRoute, replaceRoute, useRoute } from '../data/route.ts'
@@ -11,7 +11,7 @@ import { ProviderDialog } from './ProviderDialog.tsx'
 import { ProviderRow } from './ProviderRow.tsx'
 
 /** Asks twice, because a keychain can take many seconds and the list must not wait for it. */
-export function useProviders() {
+function useProviders() {
   const quick = useCall('providers', {})
   const slow = useCall('providers', { withKeys: true })
 

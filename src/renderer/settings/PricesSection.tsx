@@ -5,7 +5,7 @@ import type { Price } from '../../shared/task/task.ts'
 import { plural } from '../../shared/text/format.ts'
 import { Button } from '../components/Button.tsx'
 import { Field } from '../components/Field.tsx'
-import { Panel } from '../components/Page.tsx'
+import { Panel } from '../components/layout.tsx'
 import { Problem } from '../components/states.tsx'
 import { numberOrText } from '../new-run/draft.ts'
 import { hasWords } from './ModelField.tsx'
@@ -89,7 +89,7 @@ function ListedPrices({ view: { settings, listedPrices } }: { view: SettingsView
   }
 
   return (
-    <details className="listed-prices">
+    <details>
       <summary className="row">
         <ChevronRight />
         <strong>Listed prices</strong>

@@ -1,14 +1,13 @@
 import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { HEALTH_LOOKS, Label } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
-import { Page, Panel } from '../components/Page.tsx'
+import { Panel, Screen } from '../components/layout.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { type Answer, useCall } from '../data/queries.ts'
 import { ModelsSection } from './ModelsSection.tsx'
 import { PricesSection } from './PricesSection.tsx'
 import { refreshSettings } from './saving.ts'
-import { StorageSection } from './StorageSection.tsx'
-import { CeilingSection, PagingSection } from './watch.tsx'
+import { CeilingSection, PagingSection, StorageSection } from './sections.tsx'
 import './settings.css'
 
 function Checks({ doctor }: { doctor: Answer<HealthCheck[]> }) {
@@ -33,7 +32,7 @@ export function SettingsScreen() {
   const view = settings.value
 
   return (
-    <Page
+    <Screen
       className="settings"
       title="Settings"
       subtitle={
@@ -60,6 +59,6 @@ export function SettingsScreen() {
       ) : (
         <Pending error={settings.error} retry={settings.reload} />
       )}
-    </Page>
+    </Screen>
   )
 }

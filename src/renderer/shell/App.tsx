@@ -1,25 +1,29 @@
-import type { ReactNode } from 'react'
+import { Component, type ReactNode, useEffect } from 'react'
 import type { Desk } from '../../shared/api/runs.ts'
+import { messageOf } from '../../shared/text/errors.ts'
 import { ApprovalsScreen } from '../approvals/ApprovalsScreen.tsx'
-import { AskedRestore } from '../run/changes/restoring.tsx'
-import { Page } from '../components/Page.tsx'
+import { Screen } from '../components/layout.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { connection } from '../data/api.ts'
 import { refreshDesk, useDesk } from '../data/desk.ts'
 import { type Connection, TOKEN_REFUSED } from '../data/http-bridge.ts'
-import { type Route, useRoute } from '../data/route.ts'
+import { closeOverlay, overlay } from '../data/overlay.ts'
+import { type Route, navigate, taskRoute, useRoute } from '../data/route.ts'
 import { useStore } from '../data/store.ts'
 import { DeskScreen } from '../desk/DeskScreen.tsx'
 import { EvalScreen } from '../evals/EvalScreen.tsx'
 import { EvalsScreen } from '../evals/EvalsScreen.tsx'
+import { Chooser } from '../new-run/Chooser.tsx'
 import { NewRunScreen } from '../new-run/NewRunScreen.tsx'
 import { ReportScreen } from '../report/ReportScreen.tsx'
+import { AskedRestore } from '../run/changes/restoring.tsx'
 import { RunScreen } from '../run/RunScreen.tsx'
 import { RunsScreen } from '../runs/RunsScreen.tsx'
 import { SettingsScreen } from '../settings/SettingsScreen.tsx'
 import { TasksScreen } from '../tasks/TasksScreen.tsx'
-import { Boundary } from './Boundary.tsx'
-import { Overlays } from './Overlays.tsx'
+import { DropTarget, OpeningStatus, chooseLog } from './opening.tsx'
+import { Palette } from './Palette.tsx'
+import { ShortcutSheet, listenForShortcuts } from './shortcuts.tsx'
 import { Sidebar } from './Sidebar.tsx'
 import './shell.css'
 
@@ -28,12 +32,30 @@ const TROUBLES: Partial<Record<Connection, string>> = {
   refused: TOKEN_REFUSED,
 }
 
+/** Keeps a fault in one screen from taking the rest of the console with it. */
+class ErrorBoundary extends Component<{ children: ReactNode }, { error?: string }> {
+  override state: { error?: string } = {}
+
+  static getDerivedStateFromError(error: unknown): { error: string } {
+    return { error: messageOf(error) }
+  }
+
+  override render(): ReactNode {
+    const { error } = this.state
+    return error ? (
+      <Pending error={error} retry={() => this.setState({ error: undefined })} />
+    ) : (
+      this.props.children
+    )
+  }
+}
+
 function WithDesk({ render }: { render: (desk: Desk) => ReactNode }) {
   const { value, error } = useDesk()
   return value ? render(value) : <Pending error={error} retry={refreshDesk} />
 }
 
-function Screen({ route: { screen, id, query } }: { route: Route }) {
+function RoutedScreen({ route: { screen, id, query } }: { route: Route }) {
   switch (screen) {
     case '':
       return <WithDesk render={(desk) => <DeskScreen desk={desk} />} />
@@ -53,7 +75,7 @@ function Screen({ route: { screen, id, query } }: { route: Route }) {
     case 'settings':
       return <SettingsScreen />
     default:
-      return <Page title="There is no such screen" subtitle={<a href="#/">Back to the Desk</a>} />
+      return <Screen title="There is no such screen" subtitle={<a href="#/">Back to the Desk</a>} />
   }
 }
 
@@ -70,6 +92,29 @@ function Trouble() {
   )
 }
 
+/** All that can appear over any screen. */
+function Overlays() {
+  const shown = useStore(overlay)
+  useEffect(() => listenForShortcuts(), [])
+  useEffect(() => {
+    if (shown !== 'open-log') return
+    closeOverlay()
+    chooseLog()
+  }, [shown])
+
+  return (
+    <>
+      {shown === 'palette' && <Palette />}
+      {shown === 'shortcuts' && <ShortcutSheet />}
+      {shown === 'open-task' && (
+        <Chooser kind="task" onChoose={(path) => navigate(taskRoute(path))} onClose={closeOverlay} />
+      )}
+      <OpeningStatus />
+      <DropTarget />
+    </>
+  )
+}
+
 export function App() {
   const route = useRoute()
   return (
@@ -78,9 +123,9 @@ export function App() {
       <main>
         <Trouble />
         <div className="screen" key={route.screen}>
-          <Boundary key={route.screen === 'runs' ? route.id : undefined}>
-            <Screen route={route} />
-          </Boundary>
+          <ErrorBoundary key={route.screen === 'runs' ? route.id : undefined}>
+            <RoutedScreen route={route} />
+          </ErrorBoundary>
         </div>
       </main>
       <AskedRestore />

@@ -8,7 +8,7 @@ import { useDesk } from '../data/desk.ts'
 import { overlay } from '../data/overlay.ts'
 import { useCall } from '../data/queries.ts'
 import { PLACES } from './places.ts'
-import { PALETTE_KEYS } from './shortcuts.ts'
+import { PALETTE_KEYS } from './shortcuts.tsx'
 
 function SandboxProof() {
   const check = useCall('readiness', {}).value?.find(({ name }) => name === 'Sandbox')

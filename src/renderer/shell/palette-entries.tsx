@@ -9,7 +9,7 @@ import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
 import { overlay } from '../data/overlay.ts'
 import { navigate, runRoute, taskRoute } from '../data/route.ts'
-import { runErrand } from './errand.tsx'
+import { tryToOpen } from './opening.tsx'
 import { PLACES } from './places.ts'
 
 export interface Entry {
@@ -53,7 +53,7 @@ const exampleEntry = ({ name, title }: Example): Entry => ({
   icon: <Play />,
   aside: <ScriptedTag />,
   act: () =>
-    runErrand('start the example', async () =>
+    tryToOpen('start the example', async () =>
       navigate(runRoute((await call('startExample', { name })).run)),
     ),
 })

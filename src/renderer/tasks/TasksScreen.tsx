@@ -2,7 +2,7 @@ import { useState } from 'react'
 import type { Desk } from '../../shared/api/runs.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { Button } from '../components/Button.tsx'
-import { Page } from '../components/Page.tsx'
+import { Screen } from '../components/layout.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
@@ -28,7 +28,7 @@ export function TasksScreen({ desk }: { desk: Desk }) {
   }
 
   return (
-    <Page
+    <Screen
       title="Tasks"
       subtitle="What stops each of these at 3 a.m.? Schedules need Nightdesk open."
       actions={<Button onClick={() => setChoosing(true)}>Add a task file…</Button>}
@@ -53,6 +53,6 @@ export function TasksScreen({ desk }: { desk: Desk }) {
           onClose={() => setChoosing(false)}
         />
       )}
-    </Page>
+    </Screen>
   )
 }

@@ -1,8 +1,9 @@
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { type DescribedChange, type FileChange, UNKEPT_WORDS } from '../../../shared/log/files.ts'
+import { formatCount } from '../../../shared/text/format.ts'
 import type { Tone } from '../../components/Badge.tsx'
-import { Exact } from '../../components/Exact.tsx'
+import { Exact, Well } from '../../components/Exact.tsx'
 import { VirtualList } from '../../components/VirtualList.tsx'
 import { ComparisonView } from './ComparisonView.tsx'
 import './changes.css'
@@ -84,5 +85,17 @@ export function ChangeList({ label, changes, words = DONE, renderAction }: Chang
       rowEstimatePx={ROW_ESTIMATE_PX}
       render={renderRow}
     />
+  )
+}
+
+const MOST_SHOWN = 500
+
+export function PathNotes({ notes }: { notes: { path: string; why: string }[] }) {
+  const lines = notes.slice(0, MOST_SHOWN).map(({ path, why }) => `${path}: ${why}`)
+  return (
+    <Well className="path-notes">
+      <Exact>{lines.join('\n')}</Exact>
+      {notes.length > MOST_SHOWN && `\nand ${formatCount(notes.length - MOST_SHOWN)} more`}
+    </Well>
   )
 }

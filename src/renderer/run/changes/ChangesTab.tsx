@@ -1,11 +1,10 @@
 import { type DescribedChange, MAX_KEPT_BYTES } from '../../../shared/log/files.ts'
-import { formatBytes, formatCount, plural, showInvisible } from '../../../shared/text/format.ts'
 import type { RunState } from '../../../shared/log/state.ts'
+import { formatBytes, formatCount, plural, showInvisible } from '../../../shared/text/format.ts'
 import { Empty } from '../../components/states.tsx'
 import { useIsSaved } from '../../sharing/saved.ts'
-import { ChangeList, whyUnkept } from './ChangeList.tsx'
 import type { ChangesView } from './as-of.ts'
-import { PathNotes } from './PathNotes.tsx'
+import { ChangeList, PathNotes, whyUnkept } from './ChangeList.tsx'
 import { NOT_WHILE_LIVE, UndoButton } from './restoring.tsx'
 
 interface ChangesTabProps {
@@ -85,6 +84,15 @@ export function ChangesTab({ state, view, step }: ChangesTabProps) {
         <Meanwhile changes={view.meanwhile} />
         <LeftOut state={state} view={view} />
       </div>
+    </div>
+  )
+}
+
+/** The Changes tab of a trial, whose copy is gone and has nothing to undo. */
+export function TrialChanges({ view: { changes } }: { view: ChangesView }) {
+  return (
+    <div className="changes-tab">
+      {changes.length === 0 ? <Empty title="No changes" /> : <ChangeList label="Changes" changes={changes} />}
     </div>
   )
 }

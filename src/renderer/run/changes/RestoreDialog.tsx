@@ -8,8 +8,7 @@ import { Dialog } from '../../components/Dialog.tsx'
 import { Caution, Pending, Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
 import { useAction, useCall } from '../../data/queries.ts'
-import { ChangeList, type ChangeWords } from './ChangeList.tsx'
-import { PathNotes } from './PathNotes.tsx'
+import { ChangeList, type ChangeWords, PathNotes } from './ChangeList.tsx'
 
 export interface RestoreRequest {
   title: string

@@ -2,7 +2,7 @@ import { describeCheck, describeItems, mostUnknown } from '../../../shared/task/
 import { formatCount } from '../../../shared/text/format.ts'
 import { hasChecks } from '../../../shared/task/task.ts'
 import { Exact } from '../../components/Exact.tsx'
-import { Section } from '../../components/Page.tsx'
+import { Section } from '../../components/layout.tsx'
 import { Empty } from '../../components/states.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import type { RunRecord } from '../record.ts'

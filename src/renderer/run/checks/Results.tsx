@@ -4,7 +4,6 @@ import type { CheckResult } from '../../../shared/task/checks.ts'
 import { clip, formatCount, plural } from '../../../shared/text/format.ts'
 import { Label } from '../../components/Badge.tsx'
 import { Exact, ExactBlock } from '../../components/Exact.tsx'
-import './checks.css'
 
 const GIST_LENGTH = 200
 

@@ -8,7 +8,7 @@ import { HOUR, MINUTE, SECOND, millisecondsOf } from '../../../shared/text/units
 /** A forecast comes from a few items, so a limit should leave this many times what it expects. */
 const FORECAST_MARGIN = 1.25
 
-export interface Total {
+interface Total {
   key: keyof NewLimits
   label: string
   used: number

@@ -1,19 +1,36 @@
+import { fieldOf } from '../../../shared/log/tool-traits.ts'
 import type { WrittenValue } from '../../../shared/views/evidence.ts'
 import { Problem } from '../../components/states.tsx'
+import { StepLink } from '../../components/StepLink.tsx'
+import { call } from '../../data/api.ts'
 import { useCall } from '../../data/queries.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
+import { Pictures } from '../Pictures.tsx'
 import type { RunRecord } from '../record.ts'
-import { stepRowOf } from '../transcript/transcript.ts'
-import { lastReadBefore, readsBehind } from './reads.ts'
-import { ReadViews } from './ReadViews.tsx'
+import { CallTitle } from '../transcript/CallLine.tsx'
+import { type StepRow, stepRowOf } from '../transcript/transcript.ts'
+import { ResultText } from '../whole.tsx'
+import { type Read, lastReadBefore, readsBehind } from './reads.ts'
 import { ValueList } from './ValueList.tsx'
-import { unsupportedIn } from './values.ts'
 
 interface EvidenceProps {
   record: RunRecord
   step: number
   /** Keeps to the values written to this file, whose source is already on show. */
   only?: string
+}
+
+/** Files as the model read them, which may not be how they are now. */
+export function ReadViews({ run, reads }: { run: string; reads: Read[] }) {
+  return reads.map(({ step, call }) => (
+    <div key={`${step} ${call.use.id}`} className="stack">
+      <p className="prose muted">
+        <CallTitle call={call} />, <StepLink run={run} step={step} />
+      </p>
+      {call.result && <ResultText run={run} result={call.result} />}
+      <Pictures of={call} size="full" />
+    </div>
+  ))
 }
 
 function HadRead({ record, step, path }: EvidenceProps & { path: string }) {
@@ -56,6 +73,21 @@ function Traced({ known, ...props }: EvidenceProps & { known: WrittenValue[] }) 
       <Problem>{error && `The sources of this step’s values could not be found: ${error}`}</Problem>
     </>
   )
+}
+
+/** The values that the log itself marks as having no source. Finding the others' sources takes the snapshots. */
+function unsupportedIn({ calls }: StepRow): WrittenValue[] {
+  return calls.flatMap(({ use, result }, call) => {
+    const renamedTo = fieldOf(use.input, 'to')
+    const path = renamedTo || fieldOf(use.input, 'path')
+    return (result?.unsupported ?? []).map((text) => ({
+      call,
+      path,
+      inName: !!renamedTo,
+      text,
+      source: null,
+    }))
+  })
 }
 
 export function Evidence(props: EvidenceProps) {

@@ -1,4 +1,5 @@
 import { useMemo, useState } from 'react'
+import type { Item, Ledger } from '../../../shared/log/ledger.ts'
 import { formatCount, plural } from '../../../shared/text/format.ts'
 import { Button } from '../../components/Button.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
@@ -8,12 +9,25 @@ import { changesAsOf } from '../changes/as-of.ts'
 import { ComparisonView } from '../changes/ComparisonView.tsx'
 import type { RunRecord } from '../record.ts'
 import { useKeys } from '../use-keys.ts'
-import { Evidence } from './Evidence.tsx'
+import { Evidence, ReadViews } from './Evidence.tsx'
 import { readsBehind } from './reads.ts'
-import { ReadViews } from './ReadViews.tsx'
-import { type FinishedItem, finishedItems, sampleOf } from './sample.ts'
 
 const SAMPLE_SIZE = 10
+
+type FinishedItem = Item & { step: number }
+
+/** Leaves out what was already in order at the start, which is not the model's work. */
+const finishedItems = (ledger: Ledger | null): FinishedItem[] =>
+  (ledger?.items ?? []).filter((item): item is FinishedItem => item.status === 'done' && !!item.step)
+
+/** Copies, since the ledger changes its items in place. */
+function sampleOf(items: FinishedItem[], size: number): FinishedItem[] {
+  return items
+    .map((item) => ({ item, lot: Math.random() }))
+    .toSorted((a, b) => a.lot - b.lot)
+    .slice(0, size)
+    .map(({ item }) => structuredClone(item))
+}
 
 function Sides({ record, item }: { record: RunRecord; item: FinishedItem }) {
   const path = item.output ?? item.path ?? item.name

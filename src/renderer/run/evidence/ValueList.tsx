@@ -6,7 +6,6 @@ import { Button } from '../../components/Button.tsx'
 import { Exact } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import { PictureList } from '../Pictures.tsx'
-import { groupValues } from './values.ts'
 import './evidence.css'
 
 const GROUPS_AT_ONCE = 20
@@ -14,6 +13,16 @@ const LOOKS = {
   text: { tone: 'green', Icon: Check },
   pictures: { tone: 'blue', Icon: Image },
   none: { tone: 'amber', Icon: Flag },
+}
+
+/** Values that came from the same pictures, or that have no source, are shown together. Those without come first. */
+function groupValues(values: WrittenValue[]): { source: WrittenValue['source']; texts: string[] }[] {
+  const sorted = values.toSorted((a, b) => Number(!!a.source) - Number(!!b.source))
+  const groups = Map.groupBy(sorted, ({ source }) => JSON.stringify(source))
+  return [...groups.values()].map((group) => ({
+    source: group[0]?.source ?? null,
+    texts: [...new Set(group.map(({ text }) => text))],
+  }))
 }
 
 function Where({ run, reading: { label, step } }: { run: string; reading: Reading }) {

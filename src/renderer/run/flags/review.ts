@@ -42,3 +42,7 @@ export function useReview({ run, flags }: RunCard): Review {
     })
   return { ...sorted, mark: isSavedLog(run) ? undefined : mark, error: action.error }
 }
+
+/** A doubtful value comes first, since nothing else about its run looks wrong. */
+export const mostPressing = (flags: Flag[]): Flag | undefined =>
+  flags.find(({ kind }) => kind === 'unsupported_value') ?? flags[0]

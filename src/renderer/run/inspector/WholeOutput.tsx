@@ -10,7 +10,7 @@ import { useCall } from '../../data/queries.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
 import { partsOf } from './parts.ts'
 
-/** Only one part is drawn at a time, since laying out megabytes would freeze the page. */
+/** Only one part is drawn at a time, since laying out megabytes would freeze the console. */
 const PART_LENGTH = 20_000
 
 const reveal = (mark: HTMLElement | null): void => mark?.scrollIntoView({ block: 'center' })

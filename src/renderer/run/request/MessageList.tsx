@@ -4,11 +4,11 @@ import { formatCount, plural } from '../../../shared/text/format.ts'
 import { Button } from '../../components/Button.tsx'
 import { MessageView, textOfMessage } from './MessageView.tsx'
 
-const PAGE_LENGTH = 20
+const BATCH_LENGTH = 20
 
 const folded = (text: string): string => text.normalize().toLowerCase()
 
-/** Newest first, a page at a time. */
+/** Newest first, a batch at a time. */
 export function MessageList({ messages }: { messages: Message[] }) {
   const [search, setSearch] = useState('')
   const [asked, setAsked] = useState(0)
@@ -21,9 +21,9 @@ export function MessageList({ messages }: { messages: Message[] }) {
         .toReversed(),
     [messages, wanted],
   )
-  const last = Math.max(0, Math.ceil(found.length / PAGE_LENGTH) - 1)
-  const page = Math.min(asked, last)
-  const moves = { Newest: 0, Newer: Math.max(0, page - 1), Older: Math.min(last, page + 1), Oldest: last }
+  const last = Math.max(0, Math.ceil(found.length / BATCH_LENGTH) - 1)
+  const batch = Math.min(asked, last)
+  const moves = { Newest: 0, Newer: Math.max(0, batch - 1), Older: Math.min(last, batch + 1), Oldest: last }
   return (
     <>
       <div className="row request-find">
@@ -44,12 +44,12 @@ export function MessageList({ messages }: { messages: Message[] }) {
         />
       </div>
       {last > 0 && (
-        <div className="row wrap request-pages">
+        <div className="row wrap request-moves">
           {Object.entries(moves).map(([label, to]) => (
             <Button
               key={label}
 
-              disabled={to === page}
+              disabled={to === batch}
               onClick={() => setAsked(to)}
             >
               {label}
@@ -57,7 +57,7 @@ export function MessageList({ messages }: { messages: Message[] }) {
           ))}
         </div>
       )}
-      {found.slice(page * PAGE_LENGTH, (page + 1) * PAGE_LENGTH).map(({ message, number }) => {
+      {found.slice(batch * BATCH_LENGTH, (batch + 1) * BATCH_LENGTH).map(({ message, number }) => {
         const isNewest = number === messages.length
         return (
           <MessageView

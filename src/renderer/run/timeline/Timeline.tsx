@@ -1,15 +1,22 @@
-import { ChevronLeft, ChevronRight, CircleX, Flag, FoldHorizontal, Pause, Play } from 'lucide-react'
+import {
+  ChevronLeft,
+  ChevronRight,
+  CircleX,
+  Flag as FlagIcon,
+  FoldHorizontal,
+  Pause,
+  Play,
+} from 'lucide-react'
 import { useDeferredValue } from 'react'
-import type { RunState, StepMark } from '../../../shared/log/state.ts'
+import { FLAG_TITLES } from '../../../shared/log/flags.ts'
+import type { Flag, RunState, StepMark } from '../../../shared/log/state.ts'
 import { formatCount, formatTokens, formatUsd, plural } from '../../../shared/text/format.ts'
 import { ribbonOf } from '../../../shared/views/summary.ts'
 import { Button, IconButton } from '../../components/Button.tsx'
 import { Ribbon, RibbonLegend } from '../../components/Ribbon.tsx'
 import { formatWhen } from '../../components/when.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
-import { FlagPins } from '../flags/FlagPins.tsx'
 import type { Review } from '../flags/review.ts'
-import { nextFlagged } from '../flags/unseen.ts'
 import type { Playhead } from '../playhead.ts'
 import { useKeys } from '../use-keys.ts'
 import { Charts } from './Charts.tsx'
@@ -56,6 +63,12 @@ function Position({ state: { steps, ending }, playhead: { step } }: Omit<Timelin
   )
 }
 
+/** The first flagged step after `step`, going round at the end. */
+function nextFlagged(flags: Flag[], step: number): number | undefined {
+  const steps = flags.map((flag) => flag.step).toSorted((a, b) => a - b)
+  return steps.find((other) => other > step) ?? steps[0]
+}
+
 function Controls({ state, playhead, review }: TimelineProps) {
   const isOver = useIsSaved() || state.ending !== null
   const { shown, playing } = playhead
@@ -98,7 +111,7 @@ function Controls({ state, playhead, review }: TimelineProps) {
             aria-keyshortcuts="F"
             onClick={goToFlag}
           >
-            <Flag /> Next flag <kbd aria-hidden>F</kbd>
+            <FlagIcon /> Next flag <kbd aria-hidden>F</kbd>
           </Button>
         )}
         <Button tone="blue" aria-keyshortcuts="L" disabled={playhead.step === null} onClick={playhead.goLive}>
@@ -107,6 +120,39 @@ function Controls({ state, playhead, review }: TimelineProps) {
       </div>
     </div>
   )
+}
+
+const MOST_PINS = 48
+
+interface FlagPinsProps {
+  review: Review
+  total: number
+  onChoose: (step: number) => void
+}
+
+/** Flags too close to tell apart share a pin, which goes to the first unseen one. The keyboard has its own key. */
+function FlagPins({ review: { all, isSeen }, total, onChoose }: FlagPinsProps) {
+  const groups = Map.groupBy(all, ({ step }) => Math.floor((step / total) * MOST_PINS))
+  return [...groups].map(([place, flags]) => {
+    const flag = flags.find((each) => !isSeen(each)) ?? flags[0]
+    if (!flag) return null
+    const label = `${FLAG_TITLES[flag.kind]}, at step ${flag.step}`
+    return (
+      <button
+        key={place}
+        type="button"
+        className="flag-pin"
+        data-seen={isSeen(flag)}
+        tabIndex={-1}
+        aria-label={label}
+        title={label}
+        style={{ left: `${((flag.step - 0.5) / total) * 100}%` }}
+        onClick={() => onChoose(flag.step)}
+      >
+        <FlagIcon />
+      </button>
+    )
+  })
 }
 
 export function Timeline({ state, playhead, review }: TimelineProps) {

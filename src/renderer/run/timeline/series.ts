@@ -1,6 +1,6 @@
 import type { StepMark } from '../../../shared/log/state.ts'
 
-export interface Point {
+interface Point {
   step: number
   usd: number
   context: number

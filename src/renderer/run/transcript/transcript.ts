@@ -37,7 +37,7 @@ export type EventRow = EventOf<
   | 'run.resumed'
   | 'run.ended'
 >
-export type Row = StepRow | EventRow
+type Row = StepRow | EventRow
 
 export interface Transcript {
   rows: Row[]

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import './components.css'
 
-interface PageProps {
+interface ScreenProps {
   title: string
   /** Shown beside the title. */
   labels?: ReactNode
@@ -11,9 +11,9 @@ interface PageProps {
   children?: ReactNode
 }
 
-export function Page({ title, labels, subtitle, actions, className = '', children }: PageProps) {
+export function Screen({ title, labels, subtitle, actions, className = '', children }: ScreenProps) {
   return (
-    <div className={`page ${className}`}>
+    <div className={`screen-body ${className}`}>
       <header className="page-header">
         <div>
           <div className="row">
@@ -46,5 +46,18 @@ export function Panel({ title, children }: { title: string; children: ReactNode 
       <h2>{title}</h2>
       {children}
     </section>
+  )
+}
+
+export function Facts({ facts }: { facts: Record<string, string> }) {
+  return (
+    <dl className="facts">
+      {Object.entries(facts).map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
   )
 }

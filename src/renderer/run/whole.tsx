@@ -1,6 +1,8 @@
 import { EVENTS_PER_BATCH } from '../../shared/api/review.ts'
-import type { RunEvent } from '../../shared/log/events.ts'
+import type { EventOf, RunEvent } from '../../shared/log/events.ts'
 import { isOutline } from '../../shared/log/outline.ts'
+import { ExactBlock } from '../components/Exact.tsx'
+import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAnswer } from '../data/queries.ts'
 
@@ -22,4 +24,15 @@ export function useWhole(run: string, events: RunEvent[]): { isWhole: boolean; p
     enabled: !isWhole,
   })
   return { isWhole, problem: error && `Only part of this could be loaded. ${error}` }
+}
+
+/** What came back from a call, as the model saw it. */
+export function ResultText({ run, result }: { run: string; result: EventOf<'call.finished'> }) {
+  const { problem } = useWhole(run, [result])
+  return (
+    <>
+      <Problem>{problem}</Problem>
+      <ExactBlock>{result.text}</ExactBlock>
+    </>
+  )
 }

@@ -1,6 +1,7 @@
 // The keys that work on every screen. None of them decides a request.
 import { SCREENS } from '../../shared/api/screens.ts'
-import { overlay } from '../data/overlay.ts'
+import { Dialog } from '../components/Dialog.tsx'
+import { closeOverlay, overlay } from '../data/overlay.ts'
 import { navigate } from '../data/route.ts'
 
 export const PALETTE_KEYS = navigator.userAgent.includes('Mac') ? '⌘K' : 'Ctrl K'
@@ -39,4 +40,50 @@ export function listenForShortcuts(): () => void {
 
   addEventListener('keydown', onKey, { capture: true })
   return () => removeEventListener('keydown', onKey, { capture: true })
+}
+
+const RUN_KEYS: { keys: string; does: string }[] = [
+  { keys: '← →', does: 'Previous or next step' },
+  { keys: 'P', does: 'Play or pause' },
+  { keys: 'L', does: 'Back to live' },
+  { keys: 'F', does: 'Next flag' },
+  { keys: 'M', does: 'Mark this step’s flags as seen' },
+  { keys: 'S', does: 'Spot check the finished items' },
+]
+
+const GROUPS = {
+  Everywhere: [
+    { keys: PALETTE_KEYS, does: 'Go to anything, or search' },
+    { keys: '?', does: 'Show this sheet' },
+    { keys: 'Esc', does: 'Close a dialog' },
+  ],
+  'In a run': RUN_KEYS,
+  'Screens: G, then a letter': SCREENS.map(({ label, letter }) => ({ keys: `G ${letter}`, does: label })),
+}
+
+export function ShortcutSheet() {
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={closeOverlay}>
+      <div className="shortcuts">
+        {Object.entries(GROUPS).map(([heading, shortcuts]) => (
+          <section key={heading}>
+            <h3 className="caption">{heading}</h3>
+            <dl>
+              {shortcuts.map(({ keys, does }) => (
+                <div key={keys} className="row">
+                  <dt>{does}</dt>
+                  <dd>
+                    {keys.split(' ').map((key) => (
+                      <kbd key={key}>{key}</kbd>
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+      <p className="muted">No shortcut approves a request. Tab to its button and press it.</p>
+    </Dialog>
+  )
 }

@@ -1,12 +1,14 @@
 import { useState } from 'react'
 import type { SettingsView } from '../../shared/api/maintenance.ts'
-import { formatUsd } from '../../shared/text/format.ts'
+import { formatBytes, formatUsd } from '../../shared/text/format.ts'
 import { Button } from '../components/Button.tsx'
 import { Field } from '../components/Field.tsx'
+import { Facts, Panel } from '../components/layout.tsx'
 import { NOTIFY_FIELDS } from '../components/notify.ts'
-import { Panel } from '../components/Page.tsx'
-import { Problem } from '../components/states.tsx'
+import { Pending, Problem } from '../components/states.tsx'
 import { TestPage } from '../components/TestPage.tsx'
+import { call } from '../data/api.ts'
+import { useAction, useCall } from '../data/queries.ts'
 import { numberOrText } from '../new-run/draft.ts'
 import { useSaver } from './saving.ts'
 
@@ -75,6 +77,45 @@ export function PagingSection({ view }: { view: SettingsView }) {
           <TestPage webhook={typed.webhook ?? saved.webhook ?? ''} />
         </div>
       </form>
+    </Panel>
+  )
+}
+
+export function StorageSection() {
+  const { value, error, reload } = useCall('storage', {})
+  const action = useAction()
+  const [freed, setFreed] = useState<number | null>(null)
+  const collect = (): void =>
+    action.run(async () => {
+      setFreed((await call('collect', {})).freedBytes)
+      reload()
+    })
+  return (
+    <Panel title="Storage">
+      {value && !error ? (
+        <Facts
+          facts={{
+            'Records of runs': formatBytes(value.logBytes),
+            'Snapshots for undo': formatBytes(value.snapshotBytes),
+            'Staged copies and examples': formatBytes(value.workBytes),
+          }}
+        />
+      ) : (
+        <Pending error={error} retry={reload} />
+      )}
+      <p className="muted">
+        A run keeps its snapshots until you delete it from its own screen. Collecting removes only those that
+        no run needs.
+      </p>
+      <Problem>{action.error}</Problem>
+      <div className="row">
+        <Button disabled={action.busy} onClick={collect}>
+          Collect unused snapshots
+        </Button>
+        <output className="muted">
+          {freed !== null && (freed > 0 ? `Freed ${formatBytes(freed)}.` : 'There was nothing to collect.')}
+        </output>
+      </div>
     </Panel>
   )
 }

@@ -1,7 +1,12 @@
+import { standingOf } from '../../../shared/log/endings.ts'
+import type { Flag } from '../../../shared/log/state.ts'
 import { formatCount, formatList, formatTokens, plural } from '../../../shared/text/format.ts'
 import type { RunCard } from '../../../shared/views/summary.ts'
+import { LOOKS } from '../../components/Badge.tsx'
 import { Exact, ExactBlock } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
+import { FlagNote } from '../flags/FlagNote.tsx'
+import { mostPressing } from '../flags/review.ts'
 import { isTooLow, totalsOf } from './totals.ts'
 import './ending.css'
 
@@ -73,5 +78,31 @@ export function Account({ run }: { run: RunCard }) {
         )}
       </dl>
     </>
+  )
+}
+
+/** Stays during a replay, so that its links do not move the timeline. */
+export function EndingPanel({ run, unseen }: { run: RunCard; unseen: Flag[] }) {
+  const doubt = run.ok ? mostPressing(unseen) : undefined
+  const { tone, Icon } = LOOKS[standingOf(run)]
+  return (
+    <section
+      className="ending panel"
+      aria-label="The ending"
+      data-tone={run.awaitsGoAhead || doubt ? 'amber' : tone}
+      data-reason={run.reason}
+      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it.
+      tabIndex={0}
+    >
+      <Icon className="toned" />
+      <div className="stack">
+        <Account run={run} />
+        {doubt && (
+          <FlagNote flag={doubt} isSeen={false}>
+            (<StepLink run={run.run} step={doubt.step} />)
+          </FlagNote>
+        )}
+      </div>
+    </section>
   )
 }
