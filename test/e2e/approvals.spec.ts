@@ -78,3 +78,20 @@ test('shows invisible characters and the whole of a long line at 400 px', async 
   }
   expect(await page.locator('.screen').evaluate((screen) => screen.scrollWidth - screen.clientWidth)).toBe(0)
 })
+
+test('says whether an action can be undone by its tool’s own word, also with no network', async ({
+  page,
+  app,
+}) => {
+  await expect(page.getByRole('heading', { level: 1 })).toBeVisible()
+  await page.evaluate(() => dispatchEvent(new Event('offline')))
+  await app.ask('writes')
+  const replies = [{ calls: [['remember', { note: 'Weights are in stone.' }]] }]
+  await app.start({ name: 'remembers', replies, task: { permissions: { ask: ['remember'] } } })
+  const card = (name: string) => page.getByRole('article', { name })
+  await expect(card('writes')).toContainText('Can be undone')
+  await expect(card('remembers')).toContainText('Undo does not take a note back')
+  await expect(card('remembers')).not.toContainText('Can be undone')
+  await card('writes').getByRole('button', { name: 'Approve' }).click()
+  await expect.poll(() => app.read('writes/a.txt')).toBe('two\n')
+})

@@ -1,5 +1,8 @@
 import { existsSync } from 'node:fs'
 import { type Page, expect } from '@playwright/test'
+import { leaveHost, openHost } from '../../src/main/runs/host.ts'
+import { withEndedRun } from '../../src/main/runs/reopen.ts'
+import { openStore } from '../../src/main/store/store.ts'
 import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
 import { expectStanding, goTo, reading, startExample } from './journey.ts'
@@ -71,6 +74,26 @@ test('a staged run waits on the Desk, applies around a conflict, and warns befor
   await press(page, 'Collect unused snapshots')
   await expect(page.getByText(/^Freed|nothing to collect/)).toBeVisible()
   expect(app.read('job/a.txt')).toBe('two\n')
+})
+
+test('a run whose apply was cut short is not deleted, and the dialog says why', async ({ page, app }) => {
+  const run = await app.start({ name: 'job', files, replies, task: { staged: true } })
+  await visit(page, `/runs/${run}`)
+  await expectStanding(page, 'Unchecked')
+  await app.served.stop()
+  const host = openHost(openStore(app.path('home')))
+  await withEndedRun(host, run, (journal) =>
+    journal.record({ type: 'restore.started', purpose: 'apply', changes: [] }),
+  )
+  await leaveHost(host)
+  await app.open(page)
+
+  await visit(page, `/runs/${run}`)
+  await press(page, 'Delete…')
+  await expect(page.getByRole('dialog')).toContainText('the folder is half changed')
+  await press(page, 'Delete the run')
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('Finish that first')
+  expect(await app.call('runs', {})).toHaveLength(1)
 })
 
 test('a live run cannot be undone, but forks with a note and fresh meters', async ({ page, app }) => {

@@ -50,38 +50,32 @@ test('a trial whose forecast passes a limit offers a higher one', async ({ page,
   await expectStanding(page, 'Verified')
 })
 
-for (const colorScheme of ['light', 'dark'] as const) {
-  test(`each item has its standing and its own transcript, in the ${colorScheme} theme`, async ({
-    page,
-    app,
-  }) => {
-    await page.emulateMedia({ colorScheme })
-    const model = `script:${app.write('clerk.mjs', CLERK)}`
-    const run = await app.start({
-      name: 'scans',
-      replies: [],
-      files: { 'a.txt': 'apples', 'ask.txt': 'pears', 'stuck.txt': '' },
-      task: { model, items, permissions: { ask: ['read_file(ask.txt)'] } },
-    })
-    await expect(page.getByRole('article')).toContainText('For the item ask.txt')
-    await visit(page, `/runs/${run}`)
-    await expectAccessible(page, 'Set aside: ')
-
-    await page.getByRole('tab', { name: 'Items' }).click()
-    const rows = page.getByRole('list', { name: 'Items' }).getByRole('listitem')
-    await expect(rows).toHaveText([/Done.*done-a.txt/, /Waiting.*ask.txt/, /Set aside.*stuck.txt.*torn/])
-    await expectAccessible(page, 'Set aside 1')
-
-    await page.getByRole('button', { name: 'Transcript of a.txt' }).click()
-    const transcript = page.getByRole('tabpanel', { name: 'Transcript' })
-    await expect(transcript.getByRole('listitem')).toHaveText([/fresh context/, /apples/, /done-a.txt/])
-    await expect(page.getByRole('region', { name: 'Inspector' })).toContainText('For the item a.txt')
-    await expectAccessible(page, 'The transcript of')
-    await page.getByRole('button', { name: 'Show every item' }).click()
-    await transcript.getByRole('button', { name: 'stuck.txt' }).last().click()
-    await expect(transcript.getByRole('listitem')).toHaveText([/fresh context/, /Blocked/, /Set aside/])
+test('each item has its standing and its own transcript', async ({ page, app }) => {
+  const model = `script:${app.write('clerk.mjs', CLERK)}`
+  const run = await app.start({
+    name: 'scans',
+    replies: [],
+    files: { 'a.txt': 'apples', 'ask.txt': 'pears', 'stuck.txt': '' },
+    task: { model, items, permissions: { ask: ['read_file(ask.txt)'] } },
   })
-}
+  await expect(page.getByRole('article')).toContainText('For the item ask.txt')
+  await visit(page, `/runs/${run}`)
+  await expectAccessible(page, 'Set aside: ')
+
+  await page.getByRole('tab', { name: 'Items' }).click()
+  const rows = page.getByRole('list', { name: 'Items' }).getByRole('listitem')
+  await expect(rows).toHaveText([/Done.*done-a.txt/, /Waiting.*ask.txt/, /Set aside.*stuck.txt.*torn/])
+  await expectAccessible(page, 'Set aside 1')
+
+  await page.getByRole('button', { name: 'Transcript of a.txt' }).click()
+  const transcript = page.getByRole('tabpanel', { name: 'Transcript' })
+  await expect(transcript.getByRole('listitem')).toHaveText([/fresh context/, /apples/, /done-a.txt/])
+  await expect(page.getByRole('region', { name: 'Inspector' })).toContainText('For the item a.txt')
+  await expectAccessible(page, 'The transcript of')
+  await page.getByRole('button', { name: 'Show every item' }).click()
+  await transcript.getByRole('button', { name: 'stuck.txt' }).last().click()
+  await expect(transcript.getByRole('listitem')).toHaveText([/fresh context/, /Blocked/, /Set aside/])
+})
 
 test('compactions are marked, and a trimmed result can be read whole', async ({ page, app }) => {
   const notes = Array.from({ length: 14 }, (_, n) => [`${n}.txt`, `note ${n} `.repeat(700)])

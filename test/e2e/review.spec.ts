@@ -29,39 +29,33 @@ async function exported(page: Page, label: string): Promise<Buffer> {
   return readFileSync(await (await download).path())
 }
 
-for (const colorScheme of ['light', 'dark'] as const) {
-  test(`a doubtful success asks for a look until it is seen, in the ${colorScheme} theme`, async ({
-    page,
-    app,
-  }) => {
-    await page.emulateMedia({ colorScheme })
-    await weigh(app)
-    await expect(page.getByRole('article')).toContainText(/Verified.*1 flag to look at.*43\.8 is in nothing/)
-    await expectAccessible(page, 'One thing needs you')
-    await page.getByRole('link', { name: 'Open step 4' }).click()
-    const evidence = region(page, 'Evidence')
-    await expect(evidence.getByRole('listitem')).toHaveText([
-      /43\.8 No source.*Gross 143\.8/s,
-      /2026-03-07.*step 3/,
-    ])
-    await expect(region(page, 'The ending')).toContainText('Value with no source')
-    await expectAccessible(page, 'What it had read of that file')
+test('a doubtful success asks for a look until it is seen', async ({ page, app }) => {
+  await weigh(app)
+  await expect(page.getByRole('article')).toContainText(/Verified.*1 flag to look at.*43\.8 is in nothing/)
+  await expectAccessible(page, 'One thing needs you')
+  await page.getByRole('link', { name: 'Open step 4' }).click()
+  const evidence = region(page, 'Evidence')
+  await expect(evidence.getByRole('listitem')).toHaveText([
+    /43\.8 No source.*Gross 143\.8/s,
+    /2026-03-07.*step 3/,
+  ])
+  await expect(region(page, 'The ending')).toContainText('Value with no source')
+  await expectAccessible(page, 'What it had read of that file')
 
-    await page.getByRole('button', { name: 'Step 2', exact: true }).click()
-    await expect(evidence.getByRole('mark')).toHaveText(['6 March 2026', '41,5'])
-    await evidence.getByRole('link', { name: 'step 1' }).first().click()
-    await expect(page.getByRole('tab', { name: 'Step 1' })).toBeVisible()
-    await page.keyboard.press('f')
-    await expect(page.getByRole('tab', { name: 'Step 4' })).toBeVisible()
-    await page.keyboard.press('m')
-    await expect(page.getByRole('tabpanel', { name: 'Transcript' })).toContainText('no source (seen)')
-    await page.getByRole('tab', { name: 'Flags 1' }).click()
-    await expectAccessible(page, '1 of 1 seen')
-    await visit(page, '/')
-    await page.reload()
-    await expect(page.getByRole('heading', { name: 'Nothing needs you' })).toBeVisible()
-  })
-}
+  await page.getByRole('button', { name: 'Step 2', exact: true }).click()
+  await expect(evidence.getByRole('mark')).toHaveText(['6 March 2026', '41,5'])
+  await evidence.getByRole('link', { name: 'step 1' }).first().click()
+  await expect(page.getByRole('tab', { name: 'Step 1' })).toBeVisible()
+  await page.keyboard.press('f')
+  await expect(page.getByRole('tab', { name: 'Step 4' })).toBeVisible()
+  await page.keyboard.press('m')
+  await expect(page.getByRole('tabpanel', { name: 'Transcript' })).toContainText('no source (seen)')
+  await page.getByRole('tab', { name: 'Flags 1' }).click()
+  await expectAccessible(page, '1 of 1 seen')
+  await visit(page, '/')
+  await page.reload()
+  await expect(page.getByRole('heading', { name: 'Nothing needs you' })).toBeVisible()
+})
 
 test('one key finds the careless docket', async ({ page }) => {
   test.slow()

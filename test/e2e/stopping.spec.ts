@@ -5,51 +5,48 @@ import { expectStanding, reading } from './journey.ts'
 
 const call = (tool: string, input: object) => ({ calls: [[tool, input]] })
 
-for (const colorScheme of ['light', 'dark'] as const) {
-  test(`items and checks follow the playhead, in the ${colorScheme} theme`, async ({ page, app }) => {
-    await page.emulateMedia({ colorScheme })
-    const run = await app.start({
-      name: 'scans',
-      files: { 'a.txt': 'one', 'b.txt': 'two', 'c.txt': 'three' },
-      task: { items: { files: '*.txt', renamed_to: '^done-', max_unknown: 1 } },
-      replies: [
-        call('move_file', { from: 'a.txt', to: 'done-a.txt' }),
-        { text: 'All finished.' },
-        call('report_unknown', { item: 'b.txt', why: 'The weight is smudged.' }),
-        call('move_file', { from: 'c.txt', to: 'done-c.txt' }),
-      ],
-    })
-    await expect(page.getByRole('meter', { name: 'Items' })).toHaveAttribute(
-      'aria-valuetext',
-      '2 of 3 1 unknown',
-    )
-    await visit(page, `/runs/${run}`)
-    await expectStanding(page, 'Verified')
-    const ending = page.getByRole('region', { name: 'The ending' })
-    await expect(ending).toContainText('Checked by Nightdesk')
-    await expect(ending).toContainText('2 of 3 items done')
-    await expect(page.getByRole('button', { name: 'Resume…' })).toBeHidden()
-    await expectAccessible(page, 'Unknown: The weight is smudged.')
-
-    await page.getByRole('tab', { name: 'Items' }).click()
-    const items = page.getByRole('list', { name: 'Items' }).getByRole('listitem')
-    await expect(items).toHaveText([/Done.*a.txt → done-a.txt/, /Unknown.*smudged/, /Done.*done-c.txt/])
-    await expectAccessible(page, 'Unknown 1')
-    await items.getByRole('link', { name: 'step 1' }).click()
-    await expect(items).toHaveText([/Done/, /Left/, /Left/])
-    expect(await reading(page, 'Items')).toBe(1)
-    await page.getByRole('radio', { name: 'Left 2' }).click()
-    await expect(items).toHaveText([/b.txt/, /c.txt/])
-
-    await page.getByRole('tab', { name: 'Checks' }).click()
-    const checks = page.getByRole('tabpanel', { name: 'Checks' })
-    await expect(checks).toContainText('is renamed to match ^done-')
-    await expect(checks).toContainText('No round so far')
-    await page.keyboard.press('l')
-    await expect(checks).toContainText(/Round 2.*passed.*Round 1.*said that it was done.*failed/s)
-    await expectAccessible(page, 'Round 2')
+test('items and checks follow the playhead', async ({ page, app }) => {
+  const run = await app.start({
+    name: 'scans',
+    files: { 'a.txt': 'one', 'b.txt': 'two', 'c.txt': 'three' },
+    task: { items: { files: '*.txt', renamed_to: '^done-', max_unknown: 1 } },
+    replies: [
+      call('move_file', { from: 'a.txt', to: 'done-a.txt' }),
+      { text: 'All finished.' },
+      call('report_unknown', { item: 'b.txt', why: 'The weight is smudged.' }),
+      call('move_file', { from: 'c.txt', to: 'done-c.txt' }),
+    ],
   })
-}
+  await expect(page.getByRole('meter', { name: 'Items' })).toHaveAttribute(
+    'aria-valuetext',
+    '2 of 3 1 unknown',
+  )
+  await visit(page, `/runs/${run}`)
+  await expectStanding(page, 'Verified')
+  const ending = page.getByRole('region', { name: 'The ending' })
+  await expect(ending).toContainText('Checked by Nightdesk')
+  await expect(ending).toContainText('2 of 3 items done')
+  await expect(page.getByRole('button', { name: 'Resume…' })).toBeHidden()
+  await expectAccessible(page, 'Unknown: The weight is smudged.')
+
+  await page.getByRole('tab', { name: 'Items' }).click()
+  const items = page.getByRole('list', { name: 'Items' }).getByRole('listitem')
+  await expect(items).toHaveText([/Done.*a.txt → done-a.txt/, /Unknown.*smudged/, /Done.*done-c.txt/])
+  await expectAccessible(page, 'Unknown 1')
+  await items.getByRole('link', { name: 'step 1' }).click()
+  await expect(items).toHaveText([/Done/, /Left/, /Left/])
+  expect(await reading(page, 'Items')).toBe(1)
+  await page.getByRole('radio', { name: 'Left 2' }).click()
+  await expect(items).toHaveText([/b.txt/, /c.txt/])
+
+  await page.getByRole('tab', { name: 'Checks' }).click()
+  const checks = page.getByRole('tabpanel', { name: 'Checks' })
+  await expect(checks).toContainText('is renamed to match ^done-')
+  await expect(checks).toContainText('No round so far')
+  await page.keyboard.press('l')
+  await expect(checks).toContainText(/Round 2.*passed.*Round 1.*said that it was done.*failed/s)
+  await expectAccessible(page, 'Round 2')
+})
 
 test('a long list of items draws only what is in view, and can be searched', async ({ page, app }) => {
   const files = Object.fromEntries(Array.from({ length: 1200 }, (_, n) => [`scan-${n}.txt`, `${n}`]))

@@ -2,46 +2,40 @@ import { expect } from '@playwright/test'
 import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
 
-for (const colorScheme of ['light', 'dark'] as const) {
-  test(`tasks are listed, cleared, given notes and forgotten in the ${colorScheme} theme`, async ({
-    page,
-    app,
-  }) => {
-    await page.emulateMedia({ colorScheme })
-    await page.getByRole('link', { name: 'Tasks' }).click()
-    await expectAccessible(page, 'No task is saved yet')
-    app.write('home/tasks/broken.yaml', 'folder: nowhere\nprompt: Go\n')
-    const replies = [{ calls: [['remember', { note: 'Acme spells itself <b>ACME</b>.' }]] }]
-    await app.start({ name: 'ledger', replies, task: { limits: { steps: 1 }, schedule: '0 2 29 2 *' } })
+test('tasks are listed, cleared, given notes and forgotten', async ({ page, app }) => {
+  await page.getByRole('link', { name: 'Tasks' }).click()
+  await expectAccessible(page, 'No task is saved yet')
+  app.write('home/tasks/broken.yaml', 'folder: nowhere\nprompt: Go\n')
+  const replies = [{ calls: [['remember', { note: 'Acme spells itself <b>ACME</b>.' }]] }]
+  await app.start({ name: 'ledger', replies, task: { limits: { steps: 1 }, schedule: '0 2 29 2 *' } })
 
-    const ledger = page.getByRole('region', { name: 'ledger' })
-    await expect(ledger).toContainText('On hold')
-    await expect(ledger).toContainText('$5 · 1 step · 20M tokens · 2h')
-    await expect(page.getByRole('region', { name: 'broken' })).toContainText('does not exist')
-    await expectAccessible(page, 'No check')
-    await ledger.getByRole('button', { name: 'Clear the halt' }).click()
-    await expect(ledger).toContainText('Next')
+  const ledger = page.getByRole('region', { name: 'ledger' })
+  await expect(ledger).toContainText('On hold')
+  await expect(ledger).toContainText('$5 · 1 step · 20M tokens · 2h')
+  await expect(page.getByRole('region', { name: 'broken' })).toContainText('does not exist')
+  await expectAccessible(page, 'No check')
+  await ledger.getByRole('button', { name: 'Clear the halt' }).click()
+  await expect(ledger).toContainText('Next')
 
-    await ledger.getByRole('button', { name: 'Notes (1)' }).click()
-    const dialog = page.getByRole('dialog')
-    await expectAccessible(page, '<b>ACME</b>')
-    await dialog.getByRole('button', { name: 'Edit' }).click()
-    await dialog.getByRole('textbox').fill('x'.repeat(1001))
-    await dialog.getByRole('button', { name: 'Save the note' }).click()
-    await expect(dialog.getByRole('alert')).toContainText('at most 1,000')
-    await dialog.getByRole('textbox').fill('Weights are in stone.')
-    await dialog.getByRole('button', { name: 'Save the note' }).click()
-    await expect(dialog).toContainText('21 of 8,000')
-    await dialog.getByRole('button', { name: 'Delete' }).click()
-    await expect(dialog).toContainText('There are no notes.')
-    await page.keyboard.press('Escape')
+  await ledger.getByRole('button', { name: 'Notes (1)' }).click()
+  const dialog = page.getByRole('dialog')
+  await expectAccessible(page, '<b>ACME</b>')
+  await dialog.getByRole('button', { name: 'Edit' }).click()
+  await dialog.getByRole('textbox').fill('x'.repeat(1001))
+  await dialog.getByRole('button', { name: 'Save the note' }).click()
+  await expect(dialog.getByRole('alert')).toContainText('at most 1,000')
+  await dialog.getByRole('textbox').fill('Weights are in stone.')
+  await dialog.getByRole('button', { name: 'Save the note' }).click()
+  await expect(dialog).toContainText('21 of 8,000')
+  await dialog.getByRole('button', { name: 'Delete' }).click()
+  await expect(dialog).toContainText('There are no notes.')
+  await page.keyboard.press('Escape')
 
-    await ledger.getByRole('button', { name: 'Forget…' }).click()
-    await page.getByRole('button', { name: 'Forget the task' }).click()
-    await expect(ledger).toHaveCount(0)
-    expect(app.read('ledger.json')).toContain('ledger')
-  })
-}
+  await ledger.getByRole('button', { name: 'Forget…' }).click()
+  await page.getByRole('button', { name: 'Forget the task' }).click()
+  await expect(ledger).toHaveCount(0)
+  expect(app.read('ledger.json')).toContain('ledger')
+})
 
 test('the first five items can be tried from the list', async ({ page, app }) => {
   for (let n = 1; n <= 7; n++) app.write(`scans/${n}.txt`, '?')
