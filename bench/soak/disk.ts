@@ -1,6 +1,8 @@
 // A disk that can be filled without harm: a tmpfs, in a mount namespace that ends with the soak.
 import { spawnSync } from 'node:child_process'
-import { statfsSync } from 'node:fs'
+import { rmSync, statfsSync, writeFileSync } from 'node:fs'
+import path from 'node:path'
+import { codeOf } from '../../src/shared/text/errors.ts'
 
 const ROOMY = '2g'
 const MOUNT = `mount -t tmpfs -o size=${ROOMY} tmpfs "$0" && exec "$@"`
@@ -29,4 +31,22 @@ export function fill(folder: string, spareBytes: number): boolean {
 
 export function makeRoom(folder: string): void {
   if (!resize(folder, ROOMY)) throw new Error(`Cannot enlarge the disk at ${folder} again.`)
+}
+
+/** Only for a process that `onOwnDisk` started. */
+export function mountDisk(folder: string, size: string): void {
+  if (spawnSync('mount', ['-t', 'tmpfs', '-o', `size=${size}`, 'tmpfs', folder]).status !== 0)
+    throw new Error(`Cannot mount a disk at ${folder}.`)
+}
+
+/** Fills a small disk at once, which a remount cannot. Returns the function that makes room again. */
+export function fillWithBallast(disk: string, spareBytes: number): () => void {
+  const ballast = path.join(disk, 'ballast')
+  const { bfree, bsize } = statfsSync(disk)
+  try {
+    writeFileSync(ballast, Buffer.alloc(Math.max(0, bfree * bsize - spareBytes)))
+  } catch (error) {
+    if (codeOf(error) !== 'ENOSPC') throw error
+  }
+  return () => rmSync(ballast, { force: true })
 }

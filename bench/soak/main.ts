@@ -1,4 +1,4 @@
-// npm run soak -- [--time 90s] [--seed text] [--processes 3]
+// npm run soak -- [--time 80s] [--faults 1000] [--only jobs|person] [--seed text] [--processes 3]
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
@@ -11,7 +11,7 @@ import { SECOND, count, duration, millisecondsOf } from '../../src/shared/text/u
 import { Dice } from './dice.ts'
 import { canMount, fill, makeRoom, onOwnDisk } from './disk.ts'
 import { type Job, prepareJob, work } from './job.ts'
-import { CLAIMS, Night } from './night.ts'
+import { CLAIMS, EXPECTED, Night } from './night.ts'
 import { proveJob, proveNoStrays } from './proofs.ts'
 
 const EXIT = { failed: 3, interrupted: 130 }
@@ -21,13 +21,22 @@ const program = new Command('npm run soak --')
   .description(
     'Runs the built product under faults, then checks its promises. Exits with 3 if one is broken.',
   )
-  .option('--time <time>', 'how long faults go on; the checks take about half as long again', '80s')
+  .option('--time <time>', 'how long the long jobs meet faults; their checks take half as long again', '80s')
+  .option('--faults <n>', "the least number of faults in the person's nights, a tenth of them kills", '1000')
+  .option('--only <part>', '"jobs" for the long jobs, or "person" for the nights with a person in them')
   .option('--seed <text>', "decides each job's calls and faults, but not how processes interleave", '1')
   .option('--processes <n>', 'runs at once', '3')
   .addOption(new Option('--own-disk <folder>').hideHelp())
   .parse()
 const parsed = z
-  .object({ time: duration, seed: z.string(), processes: count(), ownDisk: z.string().optional() })
+  .object({
+    time: duration,
+    faults: count(),
+    only: z.enum(['jobs', 'person']).optional(),
+    seed: z.string(),
+    processes: count(),
+    ownDisk: z.string().optional(),
+  })
   .safeParse(program.opts())
 const options = parsed.data ?? program.error(z.prettifyError(parsed.error))
 
@@ -62,7 +71,7 @@ function report(night: Night): string {
     const checks = night.checks.filter((check) => check.claim === claim)
     const failures = checks.flatMap(({ failure }) => (failure === undefined ? [] : [`    ${failure}`]))
     const verdict = failures.length > 0 ? 'BROKEN' : checks.length > 0 ? 'holds' : 'NOT CHECKED'
-    return [`${claim}: ${verdict} (checks: ${checks.length})`, ...failures]
+    return [`${claim}: ${verdict} (checks: ${checks.length})`, ...new Set(failures)]
   })
   return [
     ...counts.map(([what, times]) => `${String(times).padStart(6)}  ${what}`),
@@ -73,9 +82,8 @@ function report(night: Night): string {
   ].join('\n')
 }
 
-async function soak(root: string): Promise<number> {
-  const night = new Night(root, options.seed)
-  process.on('exit', () => night.children.forEach((child) => child.kill('SIGKILL')))
+async function soakJobs(night: Night): Promise<void> {
+  for (const what of EXPECTED) night.count(what, 0)
   const jobs: Job[] = []
   let started = 0
   console.error(`Soaking for ${options.time}.`)
@@ -97,6 +105,18 @@ async function soak(root: string): Promise<number> {
   await inParallel(async () => {
     for (let job = jobs.shift(); job; job = jobs.shift()) await proveJob(night, job)
   })
+}
+
+async function soak(root: string): Promise<number> {
+  const night = new Night(root, options.seed)
+  process.on('exit', () => night.children.forEach((child) => child.kill('SIGKILL')))
+  if (options.only !== 'person') await soakJobs(night)
+  if (options.only !== 'jobs') {
+    const { faults, processes: lanes, ownDisk } = options
+    console.error(`Soaking with a person, for ${faults} faults.`)
+    const { soakWithPerson } = await import('./person/nights.ts')
+    await soakWithPerson(night, { faults, lanes, canFill: ownDisk !== undefined })
+  }
   proveNoStrays(night)
   console.log(report(night))
   return night.checks.some(({ failure }) => failure !== undefined) ? EXIT.failed : 0

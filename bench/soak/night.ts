@@ -17,11 +17,16 @@ export const CLAIMS = [
   'No stray process',
   'Undo gave back every folder',
   'No crash, hang or bad request',
+  'No version lost',
+  'Reading changes no folder',
+  'A change under a mount stays, with no strike',
+  'No summary untrue',
+  'A second try finishes the job',
 ] as const
-type Claim = (typeof CLAIMS)[number]
+export type Claim = (typeof CLAIMS)[number]
 
 /** Always reported, so that a fault which never struck shows as 0. */
-const EXPECTED = [
+export const EXPECTED = [
   'API errors',
   'cut streams',
   'errors in mid-stream',
@@ -44,7 +49,7 @@ export class Night {
   readonly root: string
   readonly seed: string
   readonly home: string
-  readonly counts = new Map(EXPECTED.map((what) => [what, 0]))
+  readonly counts = new Map<string, number>()
   readonly checks: { claim: Claim; failure?: string }[] = []
   readonly children = new Set<ChildProcess>()
   readonly bills: { usd: number }[] = []
@@ -88,13 +93,18 @@ export class Night {
 
   /** `nightdesk ...args --json` */
   start(api: { url: string }, ...args: string[]): { child: ChildProcess; exit: Promise<Exit> } {
+    const provider = { ANTHROPIC_API_KEY: 'dummy-key-0123456789', ANTHROPIC_BASE_URL: api.url }
+    return this.startWith({ NIGHTDESK_HOME: this.home, ...provider }, args)
+  }
+
+  /** With `SOAK_KILL` among the variables, it may kill itself. */
+  startWith(variables: Record<string, string>, args: string[]): { child: ChildProcess; exit: Promise<Exit> } {
     const child = spawn(process.execPath, [packagePath('bin/nightdesk.js'), ...args, '--json'], {
       env: {
         PATH: process.env.PATH,
         HOME: path.join(this.root, 'user'),
-        NIGHTDESK_HOME: this.home,
-        ANTHROPIC_API_KEY: 'dummy-key-0123456789',
-        ANTHROPIC_BASE_URL: api.url,
+        NODE_COMPILE_CACHE: path.join(this.root, 'compiled'),
+        ...variables,
       },
       stdio: ['ignore', 'pipe', 'pipe'],
     })
@@ -108,7 +118,8 @@ export class Night {
       ([stdout, stderr]) => {
         clearTimeout(watchdog)
         this.children.delete(child)
-        const hasCrashed = /^\s+at .*:\d+/m.test(stderr) || (child.signalCode !== null && !child.killed)
+        const wasKilled = child.killed || ('SOAK_KILL' in variables && child.signalCode === 'SIGKILL')
+        const hasCrashed = /^\s+at .*:\d+/m.test(stderr) || (child.signalCode !== null && !wasKilled)
         this.check(
           'No crash, hang or bad request',
           !hasCrashed,

@@ -1,9 +1,10 @@
 // What must hold in the morning. Each is judged from outside: by the bill, the files and the process table.
-import { existsSync, readFileSync, readdirSync, readlinkSync, watch } from 'node:fs'
+import { existsSync, readFileSync, watch } from 'node:fs'
 import path from 'node:path'
 import { type Job, summarySchema } from './job.ts'
 import { COMMAND_LOG, JOURNAL } from './model.ts'
 import type { Exit, Night } from './night.ts'
+import { hasProcessTable, processesUnder } from './processes.ts'
 import { treeOf } from './tree.ts'
 
 /** A summary rounds its money. */
@@ -77,28 +78,8 @@ export async function proveJob(night: Night, job: Job): Promise<void> {
   await proveChain(night, job, run, cli)
 }
 
-/** Its command line, if its arguments, environment or working folder name `root`. */
-function commandUnder(root: string, pid: string): string | undefined {
-  try {
-    const [command = '', environment] = ['cmdline', 'environ'].map((part) =>
-      readFileSync(`/proc/${pid}/${part}`, 'utf8'),
-    )
-    const traces = [command, environment, readlinkSync(`/proc/${pid}/cwd`)]
-    return traces.join().includes(`${root}/`) ? command.replaceAll('\0', ' ') : undefined
-  } catch {
-    // It has gone, or is another user's.
-    return undefined
-  }
-}
-
-/** Checks nothing where there is no /proc. */
 export function proveNoStrays(night: Night): void {
-  if (!existsSync('/proc/self/environ')) return
-  const strays = readdirSync('/proc')
-    .filter((pid) => /^\d+$/.test(pid))
-    .flatMap((pid) => {
-      const command = commandUnder(night.root, pid)
-      return command === undefined ? [] : [`${pid} ${command.slice(0, 200)}`]
-    })
+  if (!hasProcessTable) return
+  const strays = processesUnder(night.root)
   night.check('No stray process', strays.length === 0, strays.join('; '))
 }
