@@ -1,5 +1,5 @@
 // Brings a staged copy's changes over to the task's folder. Everything is written before anything is touched.
-import { existsSync } from 'node:fs'
+import { existsSync, renameSync } from 'node:fs'
 import { type FileChange, type Restoration, isLeftOutFolder, netOf } from '../../shared/log/files.ts'
 import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
 import { Refusal } from '../../shared/text/errors.ts'
@@ -16,18 +16,25 @@ import { withEndedRun } from './reopen.ts'
 import { type Confirmation, describe, requireAsPreviewed, restorerFor } from './restore.ts'
 
 /**
- * Each call gives what a person has changed in the copy since it was last looked at. A copy may be cleared away
+ * Each call gives what a person has changed in the copy, wherever it now is, since it was last looked at. A copy may be cleared away
  * by accident, so what is gone from it counts only if the run had made it.
  */
-function handEditsIn(copy: string, { blobs }: Store, state: RunState): () => Promise<FileChange[]> {
+function handEditsOf({ blobs }: Store, state: RunState): (copy: string) => Promise<FileChange[]> {
   const { start, changes, unapplied } = state
   const made = new Set(unappliedChanges(state).flatMap(({ path, before }) => (before ? [] : path)))
   const tree = treeOf(blobs, { start, changes: changes.slice(0, unapplied?.recordsInCopy) })
-  const scanner = new Scanner(copy, new BlobWriter(blobs, start.run), tree)
-  return async () =>
-    (existsSync(copy) ? await scanner.scan('folder') : []).filter(
+  const writer = new BlobWriter(blobs, start.run)
+  return async (copy) =>
+    (existsSync(copy) ? await new Scanner(copy, writer, tree).scan('folder') : []).filter(
       ({ path, after }) => after !== null || made.has(path),
     )
+}
+
+/** The copy has this name from the last look at it until it is removed, so that nobody can save into it unseen. */
+const closing = (copy: string): string => `${copy}-closing`
+
+function reopenCopy(copy: string): void {
+  if (existsSync(closing(copy)) && !existsSync(copy)) renameSync(closing(copy), copy)
 }
 
 /** The caller holds the lease. Running it again finishes an apply that a crash cut short. */
@@ -47,9 +54,10 @@ export async function applyStaged(
     )
   }
   const restorer = restorerFor(store, state, folder, copy)
-  const handEdits = handEditsIn(copy, store, state)
+  reopenCopy(copy)
+  const handEdits = handEditsOf(store, state)
   // A copy's dependency folders are not the real ones, so only a new one is brought over.
-  const wanted = netOf([...unappliedChanges(state), ...(await handEdits())]).filter(
+  const wanted = netOf([...unappliedChanges(state), ...(await handEdits(copy))]).filter(
     ({ before }) => !isLeftOutFolder(before),
   )
   // A path is empty on its way to another kind, and once a person has moved a reported conflict aside.
@@ -67,16 +75,21 @@ export async function applyStaged(
   await restorer.prepare(plan.changes)
   journal.record({ type: 'restore.started', purpose: 'apply', changes: plan.changes })
   const made = await restorer.carryOut(plan.changes)
-  const late = await handEdits()
-  const conflicts = [
-    ...plan.conflicts,
-    ...made.conflicts,
-    ...late.map(({ path }) => ({ path, why: 'it was edited in the staged copy just now' })),
-  ]
-  const failed = new Set([...plan.conflicts, ...made.conflicts].map(({ path }) => path))
-  const left = netOf([...wanted.filter(({ path }) => failed.has(path)), ...late])
-  journal.record({ type: 'staging.applied', left })
-  if (conflicts.length === 0) await removeTree(copy)
+  const conflicts = [...plan.conflicts, ...made.conflicts]
+  const failed = new Set(conflicts.map(({ path }) => path))
+  const isClosing = conflicts.length === 0 && existsSync(copy)
+  if (isClosing) renameSync(copy, closing(copy))
+  try {
+    const late = await handEdits(isClosing ? closing(copy) : copy)
+    if (late.length > 0) reopenCopy(copy)
+    conflicts.push(...late.map(({ path }) => ({ path, why: 'it was edited in the staged copy just now' })))
+    const left = netOf([...wanted.filter(({ path }) => failed.has(path)), ...late])
+    journal.record({ type: 'staging.applied', left })
+  } catch (error) {
+    reopenCopy(copy)
+    throw error
+  }
+  if (conflicts.length === 0) await removeTree(closing(copy))
   return describe({ changes: made.changes, conflicts })
 }
 

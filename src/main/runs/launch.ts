@@ -39,13 +39,16 @@ export async function launch(
   const undos: (() => unknown)[] = [() => lease.release()]
   let ports: RunPorts | undefined
   let timer: WorkTimer | undefined
+  let snapshots: Tracker | undefined
   try {
     store.unsavedEndings.reserveSpace()
     const journal = await begin({
       settings,
       permissions: prepared.permissions,
       async openPorts(root) {
-        const opened = await openPorts(host, job, prepared, root)
+        const opened = await openPorts(host, job, prepared, root, (path) =>
+          Boolean(snapshots?.wasSavedOver(path)),
+        )
         undos.push(() => opened.close())
         return (ports = opened)
       },
@@ -56,6 +59,7 @@ export async function launch(
       onRefusal: (undo) => undos.push(undo),
     })
     if (!ports || !timer) throw new Error('A run began without its tools or its clock')
+    snapshots = new Tracker(store, journal, prepared.permissions)
     return supervise(host, {
       journal,
       lease,
@@ -63,7 +67,7 @@ export async function launch(
       timer,
       quiet: job.trial !== undefined,
       notify: job.task.notify,
-      snapshots: new Tracker(store, journal, prepared.permissions),
+      snapshots,
     })
   } catch (error) {
     for (const undo of undos.toReversed()) await Promise.allSettled([Promise.resolve().then(undo)])

@@ -35,6 +35,7 @@ export async function openPorts(
   job: Job,
   { key, ...prepared }: Prepared,
   root: string,
+  wasSavedOver: Workspace['wasSavedOver'],
 ): Promise<RunPorts> {
   const { store, clock } = host
   const { task, taskFile, rulesFolder } = job
@@ -51,6 +52,7 @@ export async function openPorts(
     root,
     reach: prepared.permissions,
     holdsSecret: async (text) => (await redactor.redact(text)) !== text,
+    wasSavedOver,
   }
 
   const opened: { close(): Promise<void> }[] = []

@@ -2,7 +2,8 @@
 // else is in place, so a crash leaves every path as it was or as it should be. Only an undo on a full disk
 // removes first, and only what the snapshots hold.
 import { randomUUID } from 'node:crypto'
-import { chmod, chown, lstat, mkdir, rename, rmdir, symlink, unlink, utimes } from 'node:fs/promises'
+import { renameSync, unlinkSync } from 'node:fs'
+import { chmod, chown, lstat, mkdir, rmdir, symlink, utimes } from 'node:fs/promises'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import {
   type Conflict,
@@ -25,6 +26,7 @@ import { ARRIVALS, bytesOf, childrenOf, onDisk, parentOf } from './names.ts'
 import type { Scanner } from './scanner.ts'
 
 const OWNER_ALL = 0o700
+const JUST_CHANGED = 'someone else has just changed it'
 
 const causeOf = (error: unknown): string => systemCause(error) ?? messageOf(error)
 const needsWriting = (entry: Entry): boolean =>
@@ -177,10 +179,16 @@ export class Restorer {
     await this.#scanner.scan([path])
     const now = this.#scanner.entryAt(path)
     const isUnlocked = this.#modes.has(path) && isFolder(now) && isFolder(entry)
-    if (!isSame(now, entry) && !isUnlocked) throw new Error('someone else has just changed it')
+    if (!isSame(now, entry) && !isUnlocked) throw new Error(JUST_CHANGED)
     if (!ancestorsOf(path).every((folder) => isFolder(this.#scanner.entryAt(folder))))
       throw new Error('its folder is not there')
     await this.#unlock(parentOf(path))
+  }
+
+  /** The last look and the act are synchronous, so that no wait for the thread pool comes between them. */
+  #unlessSavedOver(path: string, act: () => void): void {
+    if (this.#scanner.hasUnseenFile(path)) throw new Error(JUST_CHANGED)
+    act()
   }
 
   async #unlock(folder: string): Promise<void> {
@@ -204,14 +212,14 @@ export class Restorer {
     } else if (from && this.#pendingRemovals.has(from)) {
       // A true rename keeps what a copy would not: times, owner, tags and other hard links.
       await this.#expect(from, after)
-      await rename(onDisk(this.#root, from), target)
+      this.#unlessSavedOver(path, () => renameSync(onDisk(this.#root, from), target))
       this.#pendingRemovals.delete(from)
     } else if (needsWriting(after)) {
       const arrival = this.#arrived.get(path) ?? (await this.#prepare(path, after))
       this.#arrived.delete(path)
       // Writing and syncing take long enough for a person to save the file meanwhile.
       await this.#expect(path, isOtherKind ? null : before)
-      await rename(onDisk(this.#root, arrival), target)
+      this.#unlessSavedOver(path, () => renameSync(onDisk(this.#root, arrival), target))
     }
   }
 
@@ -276,7 +284,7 @@ export class Restorer {
       this.#modes.delete(path)
     } else {
       await this.#expect(path, before)
-      await unlink(onDisk(this.#root, path))
+      this.#unlessSavedOver(path, () => unlinkSync(onDisk(this.#root, path)))
     }
   }
 }

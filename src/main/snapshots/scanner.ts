@@ -41,6 +41,7 @@ type Stamp = [size: number, mtimeMs: number, ctimeMs: number, ino: number, mode:
 export type Tree = Map<string, Sighting>
 
 const SAMPLE_BYTES = 65_536
+const MAX_REREAD_BYTES = 1_000_000
 const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
 /** Two writes within one tick of the disk's clock leave the same times. Some disks count whole seconds. */
 const TICK_MS = { fine: 20, coarse: 2500 }
@@ -105,6 +106,23 @@ export class Scanner {
 
   entryAt(path: string): Entry | null {
     return this.tree.get(path)?.entry ?? null
+  }
+
+  /**
+   * Whether a file has been saved at `path` since it was last scanned. Ask just before replacing or removing it,
+   * and await nothing in between.
+   */
+  hasUnseenFile(path: string): boolean {
+    const file = onDisk(this.root, path)
+    const stats = lstatSync(file, { throwIfNoEntry: false })
+    const { entry, stamp } = this.tree.get(path) ?? {}
+    if (!stats?.isFile() || isStamped(stats, stamp) || this.#isPrivate(path) || !this.#isSpeltSo(path))
+      return false
+    if (entry?.kind === 'unkept') return stamp !== undefined
+    if (entry?.kind !== 'file' || entry.size !== stats.size) return true
+    if (stats.size > MAX_REREAD_BYTES) return entry.mtimeMs !== stats.mtimeMs
+    const bytes = withFile(file, (descriptor) => readFileSync(descriptor))
+    return createHash('sha256').update(bytes).digest('hex') !== entry.hash
   }
 
   /** A scanner of the same folder. What it happens to see stays news to this one. */

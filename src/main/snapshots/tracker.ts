@@ -44,6 +44,8 @@ export class Tracker implements Snapshots {
   readonly #pulse: Pulse
   /** Calls in flight. A change found meanwhile is theirs, not a person's. */
   readonly #running = new Set<Watched>()
+  /** Paths that were saved under a file tool, which then left them alone. */
+  readonly #savedOver = new Set<string>()
   #loaded: Scanner | undefined
   readonly #inTurn = pLimit(1)
 
@@ -122,6 +124,15 @@ export class Tracker implements Snapshots {
       })
   }
 
+  /** Whether a file tool's path now holds a version that the snapshot before the call did not see. */
+  wasSavedOver(path: string): boolean {
+    const watches = [...this.#running].map(({ watch }) => watch)
+    const isWatched = watches.some((watch) => watch !== 'folder' && watch.includes(path))
+    if (!isWatched || !this.#scanner.hasUnseenFile(path)) return false
+    if (!watches.includes('folder')) this.#savedOver.add(path)
+    return true
+  }
+
   /** Finds what a call that was in flight at a crash had changed. It only looks. */
   async recover({ watch, step }: Pick<CallState, 'watch' | 'step'>): Promise<void> {
     if (!watch) return
@@ -172,7 +183,9 @@ export class Tracker implements Snapshots {
 
   /** Returns the protected paths that had been changed, and have been put back. */
   async #afterCall(watch: Watch, step: number, rewritten?: string[]): Promise<string[]> {
-    const paths = new Set(await this.#record(watch, step, { rewritten }))
+    const isLater = ({ path }: FileChange): boolean => this.#savedOver.has(path)
+    const paths = new Set(await this.#record(watch, step, { rewritten, isLater }))
+    this.#savedOver.clear()
     await this.#putBack(step)
     return [...paths].filter((path) => !ancestorsOf(path).some((folder) => paths.has(folder)))
   }

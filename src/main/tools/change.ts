@@ -13,7 +13,7 @@ import { MAX_CHANGED_BYTES, readWhole } from '../workspace/read.ts'
 import { bomOf, decodePart, decodeText, PLAIN_UTF8 } from '../workspace/text.ts'
 import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { fileAction, shownPath } from './file-action.ts'
+import { fileAction, refuseSavedOver, shownPath } from './file-action.ts'
 import { turnsByKey } from '../workspace/turns.ts'
 
 export interface Change {
@@ -54,7 +54,8 @@ export function changeAction(
         const { before, after } = await checkedPlan()
         if (before?.equals(after)) return `${place.relative} already has that content; nothing changed.`
         signal.throwIfAborted()
-        await withParents(place.absolute, () => writeAtomically(place.absolute, after))
+        const lastLook = (): void => refuseSavedOver(workspace, place)
+        await withParents(place.absolute, () => writeAtomically(place.absolute, after, { lastLook }))
         return `${before ? 'Changed' : 'Created'} ${place.relative}.`
       }),
   })

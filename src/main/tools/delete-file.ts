@@ -1,4 +1,5 @@
-import { lstat, readdir, readlink, rmdir, unlink } from 'node:fs/promises'
+import { rmdirSync, unlinkSync } from 'node:fs'
+import { lstat, readdir, readlink } from 'node:fs/promises'
 import { z } from 'zod'
 import { formatBytes } from '../../shared/text/format.ts'
 import { digest } from '../workspace/digest.ts'
@@ -7,7 +8,7 @@ import type { Place } from '../workspace/confine.ts'
 import { kindOf, systemCause } from '../workspace/files.ts'
 import { NotText, streamText } from '../workspace/read.ts'
 import { defineTool } from './define-tool.ts'
-import { fileAction, locate, pathInput, shownPath, stateOf } from './file-action.ts'
+import { fileAction, locate, pathInput, refuseSavedOver, shownPath, stateOf } from './file-action.ts'
 
 const SHOWN_LINES = 20
 const SHOWN_CHARACTERS = 2000
@@ -33,7 +34,9 @@ export const deleteFile = defineTool({
         return { title, text, format: 'text', binding: digest(text, state) }
       },
       async run() {
-        await ((await deletable(place)).isDirectory() ? rmdir : unlink)(place.absolute)
+        const remove = (await deletable(place)).isDirectory() ? rmdirSync : unlinkSync
+        refuseSavedOver(workspace, place)
+        remove(place.absolute)
         return `Deleted ${place.relative}.`
       },
     })

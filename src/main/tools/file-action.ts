@@ -36,6 +36,12 @@ export function locate(workspace: Workspace, path: string, last?: LastLink): Pro
   return explained(`reach ${clip(path, 200)}`, () => confine(workspace, path, last))
 }
 
+/** Call it just before replacing or removing a file, and await nothing in between. */
+export function refuseSavedOver({ wasSavedOver }: Workspace, { relative }: Place): void {
+  if (wasSavedOver?.(relative))
+    throw new ToolFailure(`Someone has just saved ${relative}, so nothing was changed. Read it again.`)
+}
+
 interface FileActionSpec {
   /** Completes "Cannot …". */
   doing: string

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
-import { constants, type Stats } from 'node:fs'
-import { access, open, realpath, rename, rm, stat, type FileHandle } from 'node:fs/promises'
+import { constants, renameSync, type Stats } from 'node:fs'
+import { access, open, realpath, rm, stat, type FileHandle } from 'node:fs/promises'
 import path from 'node:path'
 import { codeOf } from '../../shared/text/errors.ts'
 import { orMissing } from './files.ts'
@@ -10,12 +10,12 @@ const NOT_ALLOWED = new Set(['EPERM', 'EINVAL', 'ENOTSUP', 'ENOSYS'])
 
 /**
  * Leaves either the old file or the whole new one. A link is written through, so a model's path must be
- * confined first. Without `mode`, an existing file keeps its own.
+ * confined first. Without `mode`, an existing file keeps its own. `lastLook` may throw to leave the old file.
  */
 export async function writeAtomically(
   file: string,
   bytes: Uint8Array | string,
-  options: { mode?: number } = {},
+  options: { mode?: number; lastLook?: () => void } = {},
 ): Promise<void> {
   const target = (await orMissing(realpath(file))) ?? file
   const existing = await orMissing(stat(target))
@@ -26,7 +26,8 @@ export async function writeAtomically(
   const handle = await open(temporary, 'wx', mode === undefined ? 0o666 : 0o600)
   try {
     await fill(handle, bytes, existing, mode).finally(() => handle.close())
-    await rename(temporary, target)
+    options.lastLook?.()
+    renameSync(temporary, target)
   } catch (error) {
     await rm(temporary, { force: true })
     throw error

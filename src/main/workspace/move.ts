@@ -1,3 +1,4 @@
+import { lstatSync, unlinkSync } from 'node:fs'
 import { link, lstat, mkdir, realpath, rename, rmdir, unlink, writeFile } from 'node:fs/promises'
 import { codeOf } from '../../shared/text/errors.ts'
 import { orMissing } from './files.ts'
@@ -11,10 +12,16 @@ export async function moveWithoutReplacing(from: string, to: string): Promise<vo
     await mkdir(to)
     return orUndo(rename(from, to), () => rmdir(to))
   }
-  if (await isHalfMoved(from, to)) return unlink(from)
-  if (stats.isFile() && (await hardLink(from, to))) return orUndo(unlink(from), () => unlink(to))
+  if (await isHalfMoved(from, to)) return dropOldName(from, to)
+  if (stats.isFile() && (await hardLink(from, to))) return orUndo(dropOldName(from, to), () => unlink(to))
   await writeFile(to, '', { flag: 'wx' })
   return orUndo(rename(from, to), () => unlink(to))
+}
+
+/** Someone may have saved another file under either name since the link was made, and then both stay. */
+async function dropOldName(from: string, to: string): Promise<void> {
+  const target = lstatSync(to, { bigint: true, throwIfNoEntry: false })
+  if (lstatSync(from, { bigint: true }).ino === target?.ino) unlinkSync(from)
 }
 
 /** A crash between a move's two steps leaves one file with both names. */

@@ -6,4 +6,6 @@ export interface Workspace {
   reach: Reach
   /** Whether redaction would hide any of this text from the model. */
   holdsSecret(text: string): Promise<boolean>
+  /** Whether someone has saved this file since the snapshot before the call, so that there is no copy of it. */
+  wasSavedOver?: (relative: string) => boolean
 }

@@ -56,6 +56,8 @@ export function standingOf(run: { status: string; reason: Reason | null; ok?: bo
   if (reason === null) return status === 'waiting' ? 'Waiting' : 'Running'
   // Its checks passed in a copy that was not brought over whole.
   if (reason === 'verified' && ok === false) return 'Halted'
+  // Its work has been undone since.
+  if (reason === 'verified' && ok === null) return 'Unchecked'
   return STANDINGS[reason] ?? 'Halted'
 }
 

@@ -22,9 +22,9 @@ export const KEPT_WORDS: Record<KeptVersion['why'], string> = {
 export const versionKey = ({ path, hash }: { path: string; hash: string }): string => `${hash} ${path}`
 
 /** Oldest first, each once. */
-export function keptVersions({ changes, applied }: Pick<RunState, 'changes' | 'applied'>): KeptVersion[] {
+export function keptVersions({ changes, intended }: Pick<RunState, 'changes' | 'intended'>): KeptVersion[] {
   const versions = new Map<string, KeptVersion>()
-  for (const { path, before: entry, after, by, step, isPutBack } of [...changes, ...applied]) {
+  for (const { path, before: entry, after, by, step, isPutBack } of [...changes, ...intended]) {
     if (by === 'person' || entry?.kind !== 'file' || (after?.kind === 'file' && after.hash === entry.hash))
       continue
     const { hash, size } = entry
@@ -45,7 +45,7 @@ export function keptVersions({ changes, applied }: Pick<RunState, 'changes' | 'a
 /** Taken from protected paths without anybody's say, and not restored since. */
 export function takenAway({ changes, restored }: RunState): KeptVersion[] {
   const putBack = changes.filter(({ isPutBack }) => isPutBack)
-  return keptVersions({ changes: putBack, applied: [] }).filter(
+  return keptVersions({ changes: putBack, intended: [] }).filter(
     (version) => !restored.has(versionKey(version)),
   )
 }

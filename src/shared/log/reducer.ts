@@ -109,9 +109,12 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     case 'restore.started':
       state.restoring = { purpose: event.purpose, changes: event.changes }
-      if (event.purpose === 'apply')
-        for (const change of event.changes)
-          state.applied.push({ ...change, by: 'run', step: state.steps.length })
+      for (const change of event.changes)
+        state.intended.push({
+          ...change,
+          by: event.purpose === 'apply' ? 'run' : 'undo',
+          step: state.steps.length,
+        })
       return
     case 'staging.applied': {
       const folder = (state.staging ?? state.unapplied)?.folder

@@ -178,8 +178,8 @@ export interface RunState {
   unapplied: { folder: string; changes: FileChange[]; recordsInCopy: number } | null
   /** An apply or an undo that has begun and not finished. */
   restoring: { purpose: 'apply' | 'undo'; changes: FileChange[] } | null
-  /** What every apply set out to do to the task's folder. */
-  applied: ChangeRecord[]
+  /** What every apply and undo set out to do. After a crash nothing else may tell what it replaced. */
+  intended: ChangeRecord[]
   /** The last undo was cut short. */
   isHalfUndone: boolean
   /** Changes to protected paths that have yet to be put back. */
@@ -242,7 +242,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     isChecked: false,
     failedClaims: [],
     staging: null,
-    applied: [],
+    intended: [],
     isHalfUndone: false,
     trespasses: new Map(),
     restored: new Set(),
@@ -302,6 +302,13 @@ export function unappliedChanges({ staging, unapplied, changes, trespasses }: Ru
   if (!staging) return unapplied?.changes ?? []
   // A person's edits to the copy go over with the run's.
   return netOf(changes.slice(staging.firstChange)).filter(({ path }) => !trespasses.has(path))
+}
+
+/** Its checks passed, and an undo has changed the folder since. */
+export function isVerifiedNoLonger({ ending, restoring, changes, steps }: RunState): boolean {
+  if (ending?.reason !== 'verified') return false
+  const undone = changes.filter(({ by, step }) => by === 'undo' && step > steps.length)
+  return restoring?.purpose === 'undo' || netOf(undone).length > 0
 }
 
 /** A crash may have left changes in the folder that the log does not have yet. */

@@ -2,7 +2,7 @@
 import { type DescribedChange, isFolder } from '../log/files.ts'
 import { clip, formatCount, formatList, plural } from '../text/format.ts'
 import { takenAway } from '../log/kept.ts'
-import { type RunState, isUnsettled, openCalls, unappliedChanges } from '../log/state.ts'
+import { type RunState, isUnsettled, isVerifiedNoLonger, openCalls, unappliedChanges } from '../log/state.ts'
 import { hasChecks } from '../task/task.ts'
 
 const MAX_NAMED = 3
@@ -55,6 +55,7 @@ function leftInFolder(state: RunState): (string | false)[] {
   return [
     restoring?.purpose === 'apply' ? 'the folder is half applied, and `apply` finishes that' : staged,
     partlyDone(state) === 'undone' && 'the folder is half undone, and `undo` finishes that',
+    isVerifiedNoLonger(state) && 'work has been undone since the checks passed',
     trespasses.size > 0 && `protected paths not yet put back (${pathsOf([...trespasses.values()])})`,
     taken.length > 0 &&
       `${plural(taken.length, 'file')} taken from protected paths, and kept (${pathsOf(taken)})`,

@@ -11,6 +11,7 @@ import {
   STEP_KINDS,
   type StepKind,
   isUnsettled,
+  isVerifiedNoLonger,
   unappliedChanges,
   waitingCalls,
 } from '../log/state.ts'
@@ -22,6 +23,7 @@ export interface Summary {
   name: string
   status: 'running' | 'waiting' | 'ended'
   reason: Reason | null
+  /** Null while it runs, and while work that passed its checks is undone. */
   ok: boolean | null
   detail: string
   steps: number
@@ -100,7 +102,7 @@ export interface DeskCard extends RunCard {
 }
 
 /** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
-export const CARD_FORMAT = 2
+export const CARD_FORMAT = 3
 
 export const RIBBON_LENGTH = 80
 
@@ -132,7 +134,7 @@ export function summaryOf(state: RunState): Summary {
     name: start.task.name,
     status: ending ? 'ended' : liveStatus,
     reason: ending?.reason ?? null,
-    ok: ending && isFinished && !state.unapplied,
+    ok: isVerifiedNoLonger(state) ? null : ending && isFinished && !state.unapplied,
     detail: ending?.detail ?? activityOf(state),
     steps: state.steps.length,
     tokens: state.spent.tokens,
