@@ -33,7 +33,7 @@ export default defineConfig({
     plugins: [replaceInPlace()],
     build: {
       // The command line runs on the oldest Node that we support, not on Electron's.
-      target: 'node22.12',
+      target: 'node22.19',
       rolldownOptions: {
         input: Object.fromEntries(entries.map((file) => [entryName(file), file])),
         // Flat, so that every chunk finds the package root and the workers by the same relative path.

@@ -24,9 +24,11 @@ async function step(...command) {
  * @param {string} file
  */
 async function onSource(file) {
-  // Node strips types unasked only from 22.18.
-  const node = ['--experimental-strip-types', '--disable-warning=ExperimentalWarning']
-  endAs(await run(process.execPath, [...node, file, ...args], { stdio: 'inherit' }))
+  endAs(
+    await run(process.execPath, ['--disable-warning=ExperimentalWarning', file, ...args], {
+      stdio: 'inherit',
+    }),
+  )
 }
 
 /**

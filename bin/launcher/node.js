@@ -3,17 +3,21 @@ import { homedir } from 'node:os'
 import path from 'node:path'
 import { ON_STDERR, endAs, isOnPath, run, say, succeeds } from './programs.js'
 
-const OLDEST = { major: 22, minor: 12 }
+/** The first release of each line whose Zstandard takes a dictionary, which snapshots need. Later lines all do. */
+const FIRST_MINORS = new Map([
+  [22, 19],
+  [24, 6],
+])
 const FETCHED_MAJOR = 24
 const HANDED_OVER = 'NIGHTDESK_HANDED_OVER'
 const EXIT_NOT_SET_UP = 2
-const TOO_OLD = `Nightdesk needs Node ${OLDEST.major}.${OLDEST.minor} or later, and this is ${process.versions.node}.`
+const TOO_OLD = `Nightdesk needs Node 22.19, or 24.6 or later, and this is ${process.versions.node}.`
 const INSTALL_NODE = `Install Node ${FETCHED_MAJOR} from https://nodejs.org`
 
 /** @param {string} version */
 function isSupported(version) {
   const [major = 0, minor = 0] = version.split('.').map(Number)
-  return major > OLDEST.major || (major === OLDEST.major && minor >= OLDEST.minor)
+  return major > 24 || minor >= (FIRST_MINORS.get(major) ?? Infinity)
 }
 
 export function cacheFolder() {

@@ -19,7 +19,7 @@ const thisMachine = (): string[] =>
 /** Runs the command line on the store in `root/home`, and returns its JSON lines. Any exit but 0 rejects. */
 export async function nightdeskIn(root: string, ...args: string[]) {
   const mounts = [...thisMachine(), '--bind', root, PLACE, '--chdir', PLACE, '--die-with-parent']
-  const cli = ['--experimental-strip-types', '--no-warnings', packagePath('src/main/cli/main.ts')]
+  const cli = ['--no-warnings', packagePath('src/main/cli/main.ts')]
   const { stdout } = await execute('bwrap', [...mounts, process.execPath, ...cli, '--json', ...args], {
     env: { PATH: process.env.PATH, HOME: `${PLACE}/user`, NIGHTDESK_HOME: `${PLACE}/home` },
   })

@@ -119,7 +119,7 @@ test('so does killing the host', async () => {
   const program = `
     import { spawnUnsandboxed } from '${pathToFileURL(packagePath('src/main/mcp/unsandboxed.ts')).href}'
     spawnUnsandboxed(['sh', '-c', 'sleep 300 & echo $$ $!; wait'], '.', {}).stdout.pipe(process.stdout)`
-  const host = spawn(process.execPath, ['--experimental-strip-types', '--input-type=module', '-e', program])
+  const host = spawn(process.execPath, ['--input-type=module', '-e', program])
   const pids = String(await once(host.stdout, 'data'))
     .trim()
     .split(' ')

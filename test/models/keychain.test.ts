@@ -59,7 +59,7 @@ describe.runIf(process.platform === 'linux')('the keychain', () => {
   test('that does not answer lets the process exit', async () => {
     await silentBus()
     const script = `console.log((await (await import('${KEYCHAIN}')).readKeys(['${ORIGIN}'], 2000)).state)`
-    const flags = ['--experimental-strip-types', '--input-type=module', '--eval', script]
+    const flags = ['--input-type=module', '--eval', script]
     const { stdout } = await promisify(execFile)(process.execPath, flags, { timeout: 20_000 })
     expect(stdout).toBe('locked\n')
   })

@@ -31,7 +31,7 @@ async function postFromNewProcess(url, env) {
     const { fetchSending } = await import(${JSON.stringify(packagePath('src/main/models/transport.ts'))})
     const response = await fetchSending([Buffer.from('{"a":"é"}')])('${url}', { method: 'POST' })
     process.stdout.write(await response.text())`
-  const args = ['--experimental-strip-types', '--input-type=module', '--eval', script]
+  const args = ['--input-type=module', '--eval', script]
   return (await promisify(execFile)(process.execPath, args, { env })).stdout
 }
 

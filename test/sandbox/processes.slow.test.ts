@@ -13,14 +13,7 @@ import { boxed, lingerer } from './boxed.ts'
 function host(platform, command, env = {}) {
   const root = scratch()
   fs.chmodSync(root, 0o777)
-  const args = [
-    '--experimental-strip-types',
-    '--no-warnings',
-    `${import.meta.dirname}/host.ts`,
-    root,
-    platform,
-    command,
-  ]
+  const args = ['--no-warnings', `${import.meta.dirname}/host.ts`, root, platform, command]
   const child = spawn(process.execPath, args, {
     env: { PATH: process.env.PATH, ...env },
     stdio: ['ignore', 'pipe', 'inherit'],

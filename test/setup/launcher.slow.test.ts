@@ -92,16 +92,19 @@ function machine(variables = {}) {
 }
 
 describe('choosing a Node', () => {
-  test.each(['22.12.0', '24.0.0'])('runs in-process on %s', async (version) => {
+  test.each(['22.19.0', '24.6.0', '25.0.0'])('runs in-process on %s', async (version) => {
     const { stdout, stderr, pid } = await machine().run(version, 'nightdesk', 'echo')
     expect([JSON.parse(stdout).pid, stderr]).toEqual([pid, ''])
   })
 
-  test.each(['20.20.2', '22.11.9'])('says what to install on %s without micromamba', async (version) => {
-    const { code, stdout, stderr } = await machine().run(version, 'nightdesk')
-    expect([code, stdout]).toEqual([2, ''])
-    expect(stderr).toMatch(/needs Node 22\.12 or later.*Install Node 24.*micromamba/)
-  })
+  test.each(['20.20.2', '22.18.9', '23.11.0', '24.5.0'])(
+    'says what to install on %s without micromamba',
+    async (version) => {
+      const { code, stdout, stderr } = await machine().run(version, 'nightdesk')
+      expect([code, stdout]).toEqual([2, ''])
+      expect(stderr).toMatch(/needs Node 22\.19.*Install Node 24.*micromamba/)
+    },
+  )
 
   test('fetches Node once, and passes on the arguments and the exit code with a clean stdout', async () => {
     const { program, run, calls } = machine()

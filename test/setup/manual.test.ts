@@ -46,7 +46,7 @@ test.each(REFERENCE_PAGES)('%s is as `npm run docs` writes it', async (file) => 
 })
 
 test('the reference has every command that --help lists', () => {
-  const args = ['--experimental-strip-types', '--no-warnings', 'src/main/cli/main.ts', '--help']
+  const args = ['--no-warnings', 'src/main/cli/main.ts', '--help']
   const help = execFileSync(process.execPath, args, { encoding: 'utf8' })
   const listed = help.slice(0, help.indexOf('Try it with no key')).match(/(?<=^ {2})(?!help )[a-z][a-z-]+/gm)
   const documented = proseOf('docs/reference/commands.md').match(/(?<=^- `)[a-z-]+/gm)

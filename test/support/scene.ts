@@ -44,7 +44,7 @@ export function scratch() {
 
 /** The command line in a process of its own. */
 function spawnCli(args, cwd, env) {
-  const child = spawn(process.execPath, ['--experimental-strip-types', '--no-warnings', CLI, ...args], {
+  const child = spawn(process.execPath, ['--no-warnings', CLI, ...args], {
     cwd,
     env: { ...env, NODE_COMPILE_CACHE },
     stdio: ['ignore', 'pipe', 'pipe'],

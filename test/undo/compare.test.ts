@@ -5,7 +5,7 @@ import {
   compare,
   pictureAddress,
 } from '../../src/main/review/compare.ts'
-import { BlobWriter } from '../../src/main/store/blobs.ts'
+import { BlobWriter } from '../../src/main/store/blob-writer.ts'
 import { openStore } from '../../src/main/store/store.ts'
 import { call, say, scene, scratch, times } from '../support/scene.ts'
 

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process'
+import fs from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { expect, test } from 'vitest'
 import { CLI, say } from '../support/scene.ts'
@@ -8,7 +9,7 @@ import { freeScene, put, sh } from './trees.ts'
 async function onSmallDisk(s, place, script, skip) {
   const lines = [
     `mount -t tmpfs -o size=6m,mode=700 tmpfs ${place} || { printf 'no tmpfs'; exit; }`,
-    `nd() { ${process.execPath} --experimental-strip-types --no-warnings ${CLI} "$@"; }`,
+    `nd() { ${process.execPath} --no-warnings ${CLI} "$@"; }`,
     `run() { nd run task.json --json | tail -1 > summary; RUN=$(cut -d'"' -f4 summary); }`,
     `exec 2>&1; ${script}`,
   ]
@@ -59,15 +60,29 @@ test.for([
   expect(await onSmallDisk(s, s.folder, script, skip)).toBe('0\na\noriginal\n')
 })
 
-test.for([['one large file', 'head -c 9000000 /dev/urandom > big1']])(
+test.for([
+  ['one large file', 'head -c 9000000 /dev/urandom > big1'],
+  ['many small ones', 'for n in $(seq 20); do head -c 500000 /dev/urandom > big$n; done'],
+])(
   'diff, fork, resume and undo work after %s that the store has no room for',
   async ([, command], { skip }) => {
     const s = await freeScene({ files: { a: 'original' }, script: [sh(`rm a; ${command}`)] })
     const script = `run; nd diff $RUN --stat; nd fork $RUN --at-step 1 --folder fork > /dev/null; echo fork $?
     nd resume $RUN > /dev/null; echo resume $?; nd undo $RUN`
     const printed = await onSmallDisk(s, s.home, script, skip)
-    const [, bare] = /(big\d+): .*no room/.exec(printed) ?? []
-    expect(printed).toMatch(new RegExp(`fork 0\nresume 0\n[^]*conflict +${bare} .*no room`))
+    const [, bare] = /conflict +(big\d+) .*no room/.exec(printed) ?? []
+    expect(printed).toMatch(new RegExp(`${bare}: .*no room[^]*fork 0\nresume 0\n`))
     expect([s.read('a'), s.exists(bare), s.exists(`../fork/${bare}`)]).toEqual(['original', true, true])
   },
 )
+
+test('a run that fills the disk which the store is on too can be read and undone', async ({ skip }) => {
+  const s = await freeScene({ script: [sh('rm a; cat /dev/zero > junk'), say()] })
+  const script = `mkdir disk/folder; mkdir -m 700 disk/home; mount --bind disk/folder folder; mount --bind disk/home ${s.home}
+    echo original > folder/a; run; cat summary; nd diff $RUN --stat; nd undo $RUN; cat folder/a
+    rm folder/junk; nd undo $RUN; echo undo $?`
+  fs.mkdirSync(`${s.root}/disk`)
+  expect(await onSmallDisk(s, 'disk', script, skip)).toMatch(
+    /"reason":"error".*disk is full[^]*removed +a\n[^]*conflict +junk .*no room[^]*\noriginal\n[^]*undo 0\n$/,
+  )
+})

@@ -7,7 +7,7 @@ import { undoRun } from '../../src/main/runs/restore.ts'
 import { NEW_COPY_MS, collect, storageOf } from '../../src/main/maintenance/storage.ts'
 import { STOPPED } from '../../src/main/runs/operator.ts'
 import { jobFrom, startRun } from '../../src/main/runs/start.ts'
-import { BlobWriter } from '../../src/main/store/blobs.ts'
+import { BlobWriter } from '../../src/main/store/blob-writer.ts'
 import { call, write } from '../support/scene.ts'
 import { freeScene, put, sh, stagedFor, treeOf } from './trees.ts'
 

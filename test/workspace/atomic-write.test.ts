@@ -20,15 +20,7 @@ test('a write that runs out of room leaves the old file and nothing else', () =>
   const module = new URL('../../src/main/workspace/atomic-write.ts', import.meta.url).href
   const script = `const { writeAtomically } = await import(${JSON.stringify(module)})
     await writeAtomically('a', Buffer.alloc(1e6)).catch((error) => console.log(error.code))`
-  const limited = [
-    '-c',
-    'ulimit -f 8; exec "$@"',
-    'sh',
-    process.execPath,
-    '--experimental-strip-types',
-    '-e',
-    script,
-  ]
+  const limited = ['-c', 'ulimit -f 8; exec "$@"', 'sh', process.execPath, '-e', script]
   expect(spawnSync('sh', limited, { cwd: folder.root, encoding: 'utf8' }).stdout.trim()).toBe('EFBIG')
   expect([folder.text('a'), folder.names()]).toEqual(['old', ['a']])
 }, 30_000)

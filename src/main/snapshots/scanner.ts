@@ -25,7 +25,8 @@ import {
   isSame,
 } from '../../shared/log/files.ts'
 import type { PathTest } from '../guards/glob.ts'
-import { type BlobWriter, MAX_ROW_BYTES, hashFile } from '../store/blobs.ts'
+import { type BlobWriter, MAX_ROW_BYTES } from '../store/blob-writer.ts'
+import { hashFile } from '../store/blobs.ts'
 import { isFull } from '../store/database.ts'
 import { isMissing } from '../workspace/files.ts'
 import { Pace } from '../workspace/pace.ts'
@@ -249,7 +250,7 @@ export class Scanner {
     if (!stats.isFile()) return { kind: 'unkept', why: 'special', id: `special-${stats.ino}` }
     if (stats.size > MAX_KEPT_BYTES) return { kind: 'unkept', why: 'large', id: sampleId(file, stats) }
     try {
-      const content = await this.#keep(file, stats.size)
+      const content = await this.#keep(path, file, stats.size)
       if (options.withoutRoom === 'note') this.#blobs.flush()
       return { kind: 'file', ...content, mode, mtimeMs: stats.mtimeMs }
     } catch (error) {
@@ -259,10 +260,12 @@ export class Scanner {
     }
   }
 
-  async #keep(file: string | Buffer, size: number): Promise<{ hash: string; size: number }> {
-    if (size > MAX_ROW_BYTES) return this.#blobs.addFile(file)
+  async #keep(path: string, file: string | Buffer, size: number): Promise<{ hash: string; size: number }> {
+    const known = this.entryAt(path)
+    const origin = { path, previous: known?.kind === 'file' ? known.hash : undefined }
+    if (size > MAX_ROW_BYTES) return this.#blobs.addFile(file, origin)
     const bytes = withFile(file, (descriptor) => readFileSync(descriptor))
-    return { hash: this.#blobs.add(bytes), size: bytes.length }
+    return { hash: this.#blobs.add(bytes, origin), size: bytes.length }
   }
 
   #leavesOut(path: string, { enters }: ScanOptions): boolean {

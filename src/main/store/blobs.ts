@@ -1,44 +1,31 @@
 // Content by its SHA-256: snapshots of files, and pictures. Small pieces are rows in a database of their
 // own, where thousands cost one sync and never hold up the log. Large ones are files beside it.
-import { createHash, randomBytes } from 'node:crypto'
-import {
-  constants,
-  createReadStream,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statfsSync,
-} from 'node:fs'
-import { chmod, copyFile, open, rm, writeFile } from 'node:fs/promises'
+// A new version of a file is kept as a delta from an earlier one.
+import { createHash } from 'node:crypto'
+import { constants, createReadStream, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { type FileHandle, copyFile, open, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { Refusal } from '../../shared/text/errors.ts'
+import { Refusal, codeOf } from '../../shared/text/errors.ts'
 import { Database, LOCK_WAIT_MS } from './database.ts'
+import { type Windows, each } from './deltas.ts'
+import { BLOB_MIGRATIONS } from './migrations.ts'
+import { type Content, type Link, chainOf, openChain } from './versions.ts'
 
-export const MAX_ROW_BYTES = 1_000_000
 /** In SQLite's usual 4 kB, a file of just over 2 kB has a page to itself. */
 const PAGE_BYTES = 16_384
-const BATCH_BYTES = 2_000_000
-const BATCH_ROWS = 1000
-/** Left free for the log, so that a run can still say why it ended. */
-const SPARE_DISK_BYTES = 1_000_000
 
-const MIGRATIONS = [
-  `
-  -- data is null for a piece that is a file.
-  CREATE TABLE blobs (hash TEXT PRIMARY KEY, size INTEGER NOT NULL, data BLOB) STRICT;
-  -- Written with the piece, so that collecting never takes one that a live run has yet to record.
-  CREATE TABLE uses (run TEXT, hash TEXT, PRIMARY KEY (run, hash)) STRICT, WITHOUT ROWID;
-  `,
-]
+/** Each run with every piece that it needs: those that it uses, and their bases. */
+const NEEDS = `
+  WITH RECURSIVE bases (run, hash) AS (
+    SELECT run, base FROM uses JOIN pieces USING (hash) WHERE base IS NOT NULL
+    UNION SELECT run, base FROM bases JOIN pieces USING (hash) WHERE base IS NOT NULL
+  ), needs AS (SELECT run, hash FROM uses UNION ALL SELECT run, hash FROM bases)`
 
-type Path = string | Buffer
+export type Path = string | Buffer
 
-const sha256 = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex')
+export const sha256 = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex')
 
-export async function hashFile(file: Path): Promise<{ hash: string; size: number }> {
+export async function hashFile(file: Path): Promise<Content> {
   const hash = createHash('sha256')
   let size = 0
   for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer>) {
@@ -51,6 +38,22 @@ export async function hashFile(file: Path): Promise<{ hash: string; size: number
 export async function syncFile(file: Path): Promise<void> {
   const handle = await open(file, 'r')
   await handle.sync().finally(() => handle.close())
+}
+
+const isWholeFile = ([link]: Link[]): boolean => !link?.data && !link?.base
+
+/** Returns the hash of what it wrote, and closes the file. */
+async function writeOut(next: Windows, handle: FileHandle): Promise<string> {
+  const hash = createHash('sha256')
+  try {
+    for (const window of each(next)) {
+      hash.update(window)
+      await handle.writeFile(window)
+    }
+  } finally {
+    await handle.close()
+  }
+  return hash.digest('hex')
 }
 
 export class Blobs {
@@ -66,23 +69,51 @@ export class Blobs {
     if (!this.#opened) mkdirSync(this.folder, { recursive: true, mode: 0o700 })
     return (this.#opened ??= new Database(
       join(this.folder, 'index.db'),
-      MIGRATIONS,
+      BLOB_MIGRATIONS,
       LOCK_WAIT_MS,
       PAGE_BYTES,
     ))
   }
 
   read(hash: string): Buffer {
-    const bytes = this.#row(hash) ?? readFileSync(this.fileOf(hash))
-    if (sha256(bytes) !== hash) throw damaged()
-    return bytes
+    const chain = chainOf(this.db, hash)
+    let source
+    try {
+      source = openChain(this.folder, chain)
+      const bytes = Buffer.concat([...each(source.next)])
+      if (sha256(bytes) !== hash) throw damaged()
+      return bytes
+    } catch (error) {
+      throw asDamage(error)
+    } finally {
+      source?.close()
+    }
   }
 
-  /** Writes a piece to a new file, checked against its hash. */
+  /** Writes a piece to a new file, checked against its hash. A failure leaves no file. */
   async copyTo(hash: string, file: Path): Promise<void> {
-    if (this.#row(hash)) return writeFile(file, this.read(hash), { flag: 'wx', mode: 0o600 })
-    await copyFile(this.fileOf(hash), file, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE)
-    if ((await hashFile(file)).hash !== hash) throw damaged()
+    const chain = chainOf(this.db, hash)
+    let source
+    try {
+      source = openChain(this.folder, chain)
+    } catch (error) {
+      throw asDamage(error)
+    }
+    let isCreated = false
+    try {
+      const handle = isWholeFile(chain) ? undefined : await open(file, 'wx', 0o600)
+      // Where the disk can share blocks between files, this takes no room.
+      if (!handle)
+        await copyFile(this.fileOf(hash), file, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE)
+      isCreated = true
+      const written = handle ? await writeOut(source.next, handle) : (await hashFile(file)).hash
+      if (written !== hash) throw damaged()
+    } catch (error) {
+      if (isCreated) await Promise.allSettled([rm(file)])
+      throw isSystemError(error) ? error : damaged()
+    } finally {
+      source.close()
+    }
   }
 
   shareUses(from: string, to: string): void {
@@ -94,25 +125,27 @@ export class Blobs {
   /** The bytes that each run alone keeps. */
   bytesByRun(): Map<string, number> {
     const rows = this.db.all<{ run: string; bytes: number }>(`
-      SELECT run, total(size) AS bytes FROM (SELECT min(run) AS run, hash FROM uses GROUP BY hash HAVING count(*) = 1)
-      JOIN blobs USING (hash) GROUP BY run`)
+      ${NEEDS}
+      SELECT run, total(coalesce(delta_size, size)) AS bytes
+      FROM (SELECT min(run) AS run, hash FROM needs GROUP BY hash HAVING min(run) = max(run))
+      JOIN pieces USING (hash) GROUP BY run`)
     return new Map(rows.map(({ run, bytes }) => [run, bytes]))
   }
 
-  /** Deletes every piece that no run which `isNeeded` uses. */
+  /** Deletes every piece that no run which `isNeeded` uses or builds on. */
   collect(isNeeded: (run: string) => boolean): void {
     const { db } = this
     db.transaction(() => {
       for (const { run } of db.all<{ run: string }>('SELECT DISTINCT run FROM uses')) {
         if (!isNeeded(run)) db.run('DELETE FROM uses WHERE run = ?', run)
       }
-      db.run('DELETE FROM blobs WHERE hash NOT IN (SELECT hash FROM uses)')
+      db.run(`${NEEDS} DELETE FROM pieces WHERE hash NOT IN (SELECT hash FROM needs)`)
     })
     // Only once the rows are gone for good, and under the lock that adding a file takes.
     db.transaction(() => {
       for (const name of readdirSync(this.folder)) {
         const [, hash, copier] = /^(?:([0-9a-f]{64})|(\w+)-\w+\.tmp)$/.exec(name) ?? []
-        if (hash ? !this.has(hash) : copier && !isNeeded(copier))
+        if (hash ? !this.#isFile(hash) : copier && !isNeeded(copier))
           rmSync(join(this.folder, name), { force: true })
       }
     })
@@ -120,7 +153,7 @@ export class Blobs {
   }
 
   has(hash: string): boolean {
-    return this.db.all('SELECT 1 FROM blobs WHERE hash = ?', hash).length > 0
+    return this.db.all('SELECT 1 FROM pieces WHERE hash = ?', hash).length > 0
   }
 
   fileOf(hash: string): string {
@@ -131,88 +164,12 @@ export class Blobs {
     this.#opened?.close()
   }
 
-  #row(hash: string): Buffer | null {
-    const [row] = this.db.all<{ data: Buffer | null }>('SELECT data FROM blobs WHERE hash = ?', hash)
-    if (!row || (!row.data && !existsSync(this.fileOf(hash)))) throw damaged()
-    return row.data
+  #isFile(hash: string): boolean {
+    return this.db.all('SELECT 1 FROM pieces WHERE hash = ? AND data IS NULL', hash).length > 0
   }
 }
 
 const damaged = (): Refusal => new Refusal("its copy in Nightdesk's snapshots is missing or damaged")
-
-/** Adds pieces for one run. They are safe on disk once `flush` has returned. */
-export class BlobWriter {
-  readonly #blobs: Blobs
-  readonly #run: string
-  readonly #batch = new Map<string, Uint8Array>()
-  #batchBytes = 0
-
-  constructor(blobs: Blobs, run: string) {
-    this.#blobs = blobs
-    this.#run = run
-  }
-
-  add(bytes: Uint8Array): string {
-    const hash = sha256(bytes)
-    this.#batch.set(hash, bytes)
-    this.#batchBytes += bytes.length
-    if (this.#batchBytes > BATCH_BYTES || this.#batch.size >= BATCH_ROWS) this.flush()
-    return hash
-  }
-
-  /** The hash is of the copy, since the file may change while it is being read. */
-  async addFile(file: Path): Promise<{ hash: string; size: number }> {
-    const { db, folder } = this.#blobs
-    const seen = await hashFile(file)
-    if (db.syncedTransaction(() => this.#use(seen.hash))) return seen
-
-    this.#needRoom(seen.size)
-    const copy = join(folder, `${this.#run}-${randomBytes(6).toString('hex')}.tmp`)
-    try {
-      await copyFile(file, copy, constants.COPYFILE_FICLONE)
-      await chmod(copy, 0o600)
-      await syncFile(copy)
-      const { hash, size } = await hashFile(copy)
-      db.syncedTransaction(() => {
-        if (this.#use(hash)) return
-        renameSync(copy, this.#blobs.fileOf(hash))
-        db.run('INSERT INTO blobs (hash, size) VALUES (?, ?)', hash, size)
-      })
-      await Promise.allSettled([syncFile(folder)])
-      return { hash, size }
-    } finally {
-      await rm(copy, { force: true })
-    }
-  }
-
-  flush(): void {
-    if (this.#batch.size === 0) return
-    const { db } = this.#blobs
-    db.syncedTransaction(() => {
-      const fresh = [...this.#batch].filter(([hash]) => !this.#use(hash))
-      // A row is written twice, first to the write-ahead log.
-      this.#needRoom(2 * fresh.reduce((sum, [, bytes]) => sum + bytes.length, 0))
-      for (const [hash, bytes] of fresh)
-        db.run('INSERT INTO blobs (hash, size, data) VALUES (?, ?, ?)', hash, bytes.length, bytes)
-    })
-    this.discard()
-  }
-
-  /** Forgets what has not been flushed. */
-  discard(): void {
-    this.#batch.clear()
-    this.#batchBytes = 0
-  }
-
-  /** Claims a piece for this run, and tells whether it is stored already. */
-  #use(hash: string): boolean {
-    this.#blobs.db.run('INSERT OR IGNORE INTO uses (run, hash) VALUES (?, ?)', this.#run, hash)
-    return this.#blobs.has(hash)
-  }
-
-  #needRoom(bytes: number): void {
-    const { bavail, bsize } = statfsSync(this.#blobs.folder)
-    if (bytes > 0 && bavail * bsize < bytes + SPARE_DISK_BYTES)
-      throw Object.assign(new Error('the disk is full'), { code: 'ENOSPC' })
-  }
-}
+const isSystemError = (error: unknown): boolean => error instanceof Error && 'syscall' in error
+const asDamage = (error: unknown): unknown =>
+  isSystemError(error) && codeOf(error) !== 'ENOENT' ? error : damaged()

@@ -113,4 +113,29 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE drills (file TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
   `,
+  `
+  -- No table changes. A release that cannot read deltas is refused here, before it acts on a run.
+  `,
+]
+
+/** The same for the snapshots' own database. */
+export const BLOB_MIGRATIONS: readonly string[] = [
+  `
+  -- data is null for a piece that is a file.
+  CREATE TABLE blobs (hash TEXT PRIMARY KEY, size INTEGER NOT NULL, data BLOB) STRICT;
+  -- Written with the piece, so that collecting never takes one that a live run has yet to record.
+  CREATE TABLE uses (run TEXT, hash TEXT, PRIMARY KEY (run, hash)) STRICT, WITHOUT ROWID;
+  `,
+  `
+  -- Under a new name, so that an older process that has the database open fails, and collects no delta's base.
+  ALTER TABLE blobs RENAME TO pieces;
+  -- With a base, the data or the file is a delta from that piece, and takes delta_size bytes.
+  ALTER TABLE pieces ADD COLUMN base TEXT;
+  ALTER TABLE pieces ADD COLUMN delta_size INTEGER;
+  -- How many versions have passed since the whole one.
+  ALTER TABLE pieces ADD COLUMN generation INTEGER;
+  -- Where a large file was found, so that a later run can find a base for it.
+  ALTER TABLE pieces ADD COLUMN path TEXT;
+  CREATE INDEX pieces_by_path ON pieces (path) WHERE path IS NOT NULL;
+  `,
 ]
