@@ -132,3 +132,32 @@ test('shows a picture that the model read, in the transcript and the inspector',
       true,
     )
 })
+
+test('a file taken from a protected path waits on the Desk, and is restored from the Changes tab', async ({
+  page,
+  app,
+}) => {
+  const task = { protect: ['**/*.key'], permissions: { allow: ['run_command'] } }
+  const command = 'echo only copy > new.key; echo two > a.txt'
+  const run = await app.start({
+    name: 'job',
+    files,
+    task,
+    replies: [{ calls: [['run_command', { command }]] }],
+  })
+  await expect(page.getByText('1 file taken from protected paths, and kept (new.key)')).toBeVisible()
+  await visit(page, `/runs/${run}`)
+  await page.getByRole('tab', { name: /^Changes/ }).click()
+  await page.getByRole('button', { name: 'Kept new.key' }).click()
+  await expectAccessible(page, '+only copy')
+
+  await press(page, 'Restore new.key from step 1')
+  await expect(page.getByText('Restored as new.key.')).toBeVisible()
+  await press(page, 'Restore a.txt from step 1')
+  await expect(page.getByText('Restored as a (restored).txt.')).toBeVisible()
+  expect(['new.key', 'a.txt', 'a (restored).txt'].map((name) => app.read(`job/${name}`))).toEqual([
+    'only copy\n',
+    'two\n',
+    'one\n',
+  ])
+})

@@ -9,7 +9,7 @@ import { freeScene, names, put, stagedFor } from './trees.ts'
 
 /** Calls `act` as each scan ends, with the folder and what was scanned. */
 function afterScans(act) {
-  const { scan } = Scanner.prototype
+  const scan = Reflect.get(Scanner.prototype, 'scan')
   const spy = vi.spyOn(Scanner.prototype, 'scan').mockImplementation(async function (watch, options) {
     const changes = await scan.call(this, watch, options)
     act(this.root, watch)
@@ -77,11 +77,12 @@ test('an apply that was killed while closing the copy still brings a hand edit o
   expect(['a', 'b'].map(s.read)).toEqual(['model', 'mine'])
 })
 
-test('a verified run is not ok while its work is undone', async () => {
+test('a verified run does not read as verified while its work is undone', async () => {
   const s = await freeScene({ task: { done_when: [{ files: 'a' }] }, script: [put('a', 'model')] })
   const { run } = await s.run()
   await s.call('undo', { run, unseen: true })
-  expect(await s.call('runs')).toMatchObject([{ ok: null, left: expect.stringContaining('undone') }])
+  expect(await s.call('runs')).toMatchObject([{ undone: true, left: expect.stringContaining('undone') }])
+  expect((await s.cli('runs')).stdout).toMatch(/ Undone /)
   await s.call('undo', { run, toStep: 1, unseen: true })
-  expect(await s.call('runs')).toMatchObject([{ ok: true, left: 'Nothing.' }])
+  expect(await s.call('runs')).toMatchObject([{ undone: false, left: 'Nothing.' }])
 })

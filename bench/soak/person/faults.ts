@@ -81,12 +81,8 @@ async function underKill(desk: Desk, tally: Tally, operation: Operation): Promis
   if (code !== null) return { wasStruck: false, failure: code === 1 || code === 2 ? stderr : undefined }
   tally.kill(operation.name)
   // A command that is still dying could write while the folder is being compared.
-  const hasSandbox = operation.name !== 'undo' && operation.name !== 'apply'
-  for (
-    let look = 0;
-    hasSandbox && look < STRAYS.looks && processesUnder(path.dirname(disks.folder)).length > 0;
-    look++
-  )
+  const looks = operation.name === 'undo' || operation.name === 'apply' ? 0 : STRAYS.looks
+  for (let look = 0; look < looks && processesUnder(path.dirname(disks.folder)).length > 0; look++)
     await sleep(STRAYS.everyMs)
   return { wasStruck: true }
 }

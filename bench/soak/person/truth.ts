@@ -16,11 +16,11 @@ export async function proveSummaries(desk: Desk, run: string): Promise<void> {
     const isUntrue = /no files changed/i.test(done) && work.length > 0
     desk.check('No summary untrue', !isUntrue, `"${done}", but the run ${work.join(', ')}`)
   }
-  for (const { ok, checked, staged, detail } of [shown, ...listed]) {
+  for (const { ok, checked, staged, undone, detail } of [shown, ...listed]) {
     const isDelivered = existsSync(path.join(folder, RESULT)) && !staged
     desk.check(
       'No summary untrue',
-      !(ok && checked) || isDelivered,
+      !(ok && checked && !undone) || isDelivered,
       `ok, but its work is not in the folder: ${detail}`,
     )
   }

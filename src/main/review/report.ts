@@ -14,7 +14,7 @@ import {
 } from '../../shared/views/report.ts'
 import { warningsOf } from '../../shared/views/saved-tasks.ts'
 import type { RunState } from '../../shared/log/state.ts'
-import type { DeskCard } from '../../shared/views/summary.ts'
+import { type DeskCard, folderNeeds } from '../../shared/views/summary.ts'
 import { Pace } from '../workspace/pace.ts'
 import { listTasks } from '../tasks/inventory.ts'
 import type { Records } from '../store/reader.ts'
@@ -44,10 +44,13 @@ function decisionsOn(card: DeskCard): PendingDecision[] {
     route: `/runs/${run}`,
     command: `nightdesk ${verb} ${run}`,
   })
+  const needs = folderNeeds(card)
   return [
     isHalt(card) && decision('halt', endingOf(card), 'show'),
     card.awaitsGoAhead && decision('trial', card.detail, 'resume'),
-    card.staged && decision('staged', 'Its changes wait to be applied to the folder.', 'diff'),
+    needs === 'apply' &&
+      decision('staged', card.partly ? card.left : 'Its changes wait to be applied to the folder.', 'diff'),
+    (needs === 'undo' || needs === 'kept') && decision('folder', card.left, needs),
   ].filter((found) => found !== false)
 }
 

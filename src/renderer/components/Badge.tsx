@@ -10,6 +10,7 @@ import {
   Play,
   Square,
   TriangleAlert,
+  Undo2,
   Unplug,
   X,
 } from 'lucide-react'
@@ -38,6 +39,7 @@ export const LOOKS: Record<Standing, { tone: Tone; Icon: LucideIcon }> = {
   Waiting: { tone: 'amber', Icon: Hourglass },
   Verified: { tone: 'green', Icon: Check },
   Unchecked: { tone: 'plain', Icon: CircleDashed },
+  Undone: { tone: 'plain', Icon: Undo2 },
   Blocked: { tone: 'amber', Icon: Hand },
   Halted: { tone: 'red', Icon: OctagonAlert },
   Stopped: { tone: 'plain', Icon: Square },

@@ -43,7 +43,9 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
             {run.name}
           </a>
           {run.simulated && <ScriptedTag />}
-          {run.staged && <span className="tag">Not applied</span>}
+          {(run.partly || run.staged) && (
+            <span className="tag">{run.partly ? `Not wholly ${run.partly}` : 'Not applied'}</span>
+          )}
         </div>
         <p className="muted truncate">
           <Doubts run={run} />

@@ -2,7 +2,7 @@ import type { Desk } from '../../shared/api/runs.ts'
 import { isHalt } from '../../shared/log/endings.ts'
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatCount, formatUsd } from '../../shared/text/format.ts'
-import type { DeskCard } from '../../shared/views/summary.ts'
+import { type DeskCard, folderNeeds } from '../../shared/views/summary.ts'
 import { ApprovalCard } from '../approvals/Request.tsx'
 import { usePointerInside, useSteadyList } from '../approvals/steady.ts'
 import { Button } from '../components/Button.tsx'
@@ -26,7 +26,7 @@ const NEW_RUN = (
 const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'Eight', 'Nine']
 
 const awaitsReview = (run: DeskCard): boolean =>
-  run.status === 'ended' && (run.staged || unseenFlags(run).length > 0)
+  run.status === 'ended' && (folderNeeds(run) !== undefined || unseenFlags(run).length > 0)
 
 const needsAttention = (run: DeskCard): boolean =>
   (isHalt(run) || run.awaitsGoAhead || awaitsReview(run)) && !run.dismissed

@@ -26,7 +26,7 @@ async function catchUp(run: string, signal: AbortSignal): Promise<Feed> {
     const { events, more, drafts } = await (coming.shift() ?? ask(asked))
     signal.throwIfAborted()
     // The server reads the next batches while this one is applied. Only the last batch is ever short.
-    while (more && coming.length < BATCHES_AHEAD) {
+    for (let ahead = more ? coming.length : BATCHES_AHEAD; ahead < BATCHES_AHEAD; ahead++) {
       const next = ask((asked += events.length))
       // One that is asked for in vain is never awaited.
       next.catch(() => undefined)

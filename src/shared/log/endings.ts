@@ -36,6 +36,7 @@ export type Standing =
   | 'Waiting'
   | 'Verified'
   | 'Unchecked'
+  | 'Undone'
   | 'Blocked'
   | 'Halted'
   | 'Stopped'
@@ -51,13 +52,17 @@ const STANDINGS: Partial<Record<Reason, Standing>> = {
   error: 'Failed',
 }
 
-export function standingOf(run: { status: string; reason: Reason | null; ok?: boolean | null }): Standing {
-  const { status, reason, ok } = run
+export function standingOf(run: {
+  status: string
+  reason: Reason | null
+  ok?: boolean | null
+  undone?: boolean
+}): Standing {
+  const { status, reason, ok, undone } = run
   if (reason === null) return status === 'waiting' ? 'Waiting' : 'Running'
+  if (undone) return 'Undone'
   // Its checks passed in a copy that was not brought over whole.
   if (reason === 'verified' && ok === false) return 'Halted'
-  // Its work has been undone since.
-  if (reason === 'verified' && ok === null) return 'Unchecked'
   return STANDINGS[reason] ?? 'Halted'
 }
 

@@ -13,7 +13,7 @@ export interface Listed<Entry> {
 }
 
 export interface PendingDecision {
-  kind: 'approval' | 'halt' | 'trial' | 'staged' | 'page' | 'schedule'
+  kind: 'approval' | 'halt' | 'trial' | 'staged' | 'folder' | 'page' | 'schedule'
   /** The task's name. */
   name: string
   text: string
@@ -27,6 +27,7 @@ export const DECISION_TITLES: Record<PendingDecision['kind'], string> = {
   halt: 'Halt',
   trial: 'Trial',
   staged: 'Staged changes',
+  folder: 'Folder',
   page: 'Undelivered page',
   schedule: 'Schedule',
 }

@@ -3,6 +3,7 @@ import { describeCall } from '../log/tool-traits.ts'
 import type { Reason } from '../log/endings.ts'
 import type { Preview } from '../log/events.ts'
 import { netChanges, withRenames } from '../log/files.ts'
+import { takenAway } from '../log/kept.ts'
 import { type Forecast, forecastOf } from './forecast.ts'
 import { clip } from '../text/format.ts'
 import {
@@ -23,7 +24,6 @@ export interface Summary {
   name: string
   status: 'running' | 'waiting' | 'ended'
   reason: Reason | null
-  /** Null while it runs, and while work that passed its checks is undone. */
   ok: boolean | null
   detail: string
   steps: number
@@ -54,6 +54,10 @@ export interface Summary {
   staged: boolean
   /** An apply or an undo has left the folder between two states. */
   partly: 'applied' | 'undone' | null
+  /** Its checks passed, and an undo has changed the folder since. */
+  undone: boolean
+  /** How many files were taken from protected paths, and have not been restored. */
+  taken_away: number
   /** It was a trial of an eval or a drill, on a copy. */
   trial: boolean
   started_at: string
@@ -134,7 +138,7 @@ export function summaryOf(state: RunState): Summary {
     name: start.task.name,
     status: ending ? 'ended' : liveStatus,
     reason: ending?.reason ?? null,
-    ok: isVerifiedNoLonger(state) ? null : ending && isFinished && !state.unapplied,
+    ok: ending && isFinished && !state.unapplied,
     detail: ending?.detail ?? activityOf(state),
     steps: state.steps.length,
     tokens: state.spent.tokens,
@@ -158,11 +162,20 @@ export function summaryOf(state: RunState): Summary {
     changed: changes.length,
     staged: unappliedChanges(state).length > 0,
     partly: partlyDone(state),
+    undone: isVerifiedNoLonger(state),
+    taken_away: takenAway(state).length,
     trial: start.trialOf !== undefined,
     started_at: new Date(start.at).toISOString(),
     ended_at: ending && new Date(ending.at).toISOString(),
     worked_ms: state.workedMs,
   }
+}
+
+/** The command that would settle what an ended run has left open in its folder. */
+export function folderNeeds({ staged, partly, taken_away }: Summary): 'apply' | 'undo' | 'kept' | undefined {
+  if (partly === 'undone') return 'undo'
+  if (staged || partly) return 'apply'
+  return taken_away > 0 ? 'kept' : undefined
 }
 
 /** Folds steps into at most `length` marks. */

@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { type DescribedChange, type FileChange, UNKEPT_WORDS } from '../../../shared/log/files.ts'
+import { type DescribedChange, type FileChange, UNKEPT_WORDS, identityOf } from '../../../shared/log/files.ts'
 import { formatCount } from '../../../shared/text/format.ts'
 import type { Tone } from '../../components/Badge.tsx'
 import { Exact, Well } from '../../components/Exact.tsx'
@@ -39,19 +39,25 @@ function Name({ change }: { change: DescribedChange }) {
   )
 }
 
-interface ChangeListProps {
+interface ChangeListProps<Change> {
   label: string
-  changes: DescribedChange[]
+  changes: Change[]
   words?: ChangeWords
   /** A control at the end of a row. */
-  renderAction?: (change: DescribedChange) => ReactNode
+  renderAction?: (change: Change) => ReactNode
 }
 
 /** Each row opens to compare its two sides. A lone change starts open. */
-export function ChangeList({ label, changes, words = DONE, renderAction }: ChangeListProps) {
+export function ChangeList<Change extends DescribedChange>({
+  label,
+  changes,
+  words = DONE,
+  renderAction,
+}: ChangeListProps<Change>) {
   const [chosen, setChosen] = useState<ReadonlyMap<string, boolean>>(new Map())
-  function renderRow(change: DescribedChange) {
-    const isOpen = chosen.get(change.path) ?? (changes.length === 1 && change.what !== 'renamed')
+  function renderRow(change: Change) {
+    const key = `${identityOf(change.after)} ${change.path}`
+    const isOpen = chosen.get(key) ?? (changes.length === 1 && change.what !== 'renamed')
     return (
       <>
         <div className="row">
@@ -59,7 +65,7 @@ export function ChangeList({ label, changes, words = DONE, renderAction }: Chang
             type="button"
             className="change-toggle"
             aria-expanded={isOpen}
-            onClick={() => setChosen(new Map(chosen).set(change.path, !isOpen))}
+            onClick={() => setChosen(new Map(chosen).set(key, !isOpen))}
           >
             {isOpen ? <ChevronDown /> : <ChevronRight />}
             <span className="toned" data-tone={TONES[change.what]}>

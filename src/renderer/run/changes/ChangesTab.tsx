@@ -5,6 +5,7 @@ import { Empty } from '../../components/states.tsx'
 import { useIsSaved } from '../../sharing/saved.ts'
 import type { ChangesView } from './as-of.ts'
 import { ChangeList, PathNotes, whyUnkept } from './ChangeList.tsx'
+import { KeptVersions } from './KeptVersions.tsx'
 import { NOT_WHILE_LIVE, UndoButton } from './restoring.tsx'
 
 interface ChangesTabProps {
@@ -62,6 +63,7 @@ function Meanwhile({ changes }: { changes: DescribedChange[] }) {
 }
 
 export function ChangesTab({ state, view, step }: ChangesTabProps) {
+  const isSaved = useIsSaved()
   return (
     <div className="changes-tab">
       <UndoBar state={state} view={view} step={step} />
@@ -81,6 +83,7 @@ export function ChangesTab({ state, view, step }: ChangesTabProps) {
         />
       )}
       <div className="changes-notes">
+        {!isSaved && <KeptVersions state={state} />}
         <Meanwhile changes={view.meanwhile} />
         <LeftOut state={state} view={view} />
       </div>

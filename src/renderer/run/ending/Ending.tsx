@@ -1,7 +1,7 @@
 import { standingOf } from '../../../shared/log/endings.ts'
 import type { Flag } from '../../../shared/log/state.ts'
 import { formatCount, formatList, formatTokens, plural } from '../../../shared/text/format.ts'
-import type { RunCard } from '../../../shared/views/summary.ts'
+import { type RunCard, folderNeeds } from '../../../shared/views/summary.ts'
 import { LOOKS } from '../../components/Badge.tsx'
 import { Exact, ExactBlock } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
@@ -44,7 +44,7 @@ function describeRest(run: RunCard): string | false {
 export function Account({ run }: { run: RunCard }) {
   const cited = [...new Set(run.citedSteps)].slice(0, MOST_CITED)
   // The detail of an unchecked ending already says that nobody knows what is left.
-  const isLeftSaid = run.reason === 'answered' && !run.staged && run.unknown.length === 0
+  const isLeftSaid = run.reason === 'answered' && !folderNeeds(run) && run.unknown.length === 0
   const parts = {
     Done: <Exact>{run.done}</Exact>,
     Left: !isLeftSaid && <Exact>{run.left}</Exact>,
