@@ -96,7 +96,7 @@ describe('what is paged', () => {
     expect(s.pages()[1].text).toContain(id)
   })
 
-  test('a verified staged run that left a conflict asks for review', async () => {
+  test('a verified staged run that left a conflict pages as a halt', async () => {
     const s = await paged({
       files: { a: 'old', b: '' },
       task: { staged: true, done_when: [{ files: 'a' }] },
@@ -107,7 +107,7 @@ describe('what is paged', () => {
     write(s.folder, { a: 'mine' })
     decide(s.host, id, 'approve')
     expect((await run.done).reason).toBe('verified')
-    expect(s.sent()).toEqual(['approval', 'review'])
+    expect(s.sent()).toEqual(['approval', 'halted'])
   })
 
   test("a model's words stay text, and the page fits ntfy", async () => {

@@ -152,7 +152,7 @@ test('a verified staged run is applied, except over what a person changed meanwh
       return [put('a', 'new'), put('b', 'new')][n - 1] ?? say()
     },
   })
-  expect(await s.run()).toMatchObject({ reason: 'verified', staged: true })
+  expect(await s.run()).toMatchObject({ reason: 'verified', ok: false, staged: true })
   expect([s.read('a'), s.read('b')]).toEqual(['new', 'mine'])
 })
 

@@ -126,7 +126,7 @@ test('an apply that met a conflict is no success, and finishes once the way is c
   const task = { staged: true, permissions: allow, done_when: [{ command: 'grep -q good a' }] }
   const s = await freeScene({ files: { a: 'bad' }, task, script })
   const summary = await s.run()
-  expect(summary).toMatchObject({ reason: 'error', ok: false, partly: 'applied' })
+  expect(summary).toMatchObject({ reason: 'verified', ok: false, partly: 'applied' })
   s.shell('mv a aside')
   expect((await s.call('apply', { run: summary.run, unseen: true })).conflicts).toEqual([])
   expect([s.read('a'), s.read('aside')]).toEqual(['good', 'mine'])

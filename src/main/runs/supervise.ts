@@ -105,8 +105,8 @@ async function applyVerified(host: Host, journal: StoredJournal, ending: Ending)
     if (!first)
       return { ...ending, detail: `${ending.detail.replace(/\.$/, '')}; the staged changes were applied.` }
     return {
-      reason: 'error',
-      detail: `The checks passed in the staged copy, but ${someOf(conflicts.map(({ path }) => path))} could not be applied, because ${first.why}. Clear the way, then \`apply\`.`,
+      ...ending,
+      detail: `The checks passed in the staged copy, but ${someOf(conflicts.map(({ path }) => path))} could not be applied at the time, because ${first.why}.`,
     }
   } catch (error) {
     return {
