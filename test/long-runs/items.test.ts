@@ -98,6 +98,22 @@ test('waiting for a person frees the slot and is not working time', async () => 
   expect(await run.done).toMatchObject({ reason: 'verified', worked_ms: 0 })
 })
 
+test('an answer is recorded at once, and its item goes ahead of those not yet begun', async () => {
+  const slow = Promise.withResolvers()
+  const script = (n, step) => (n === 2 ? slow.promise.then(() => clerk(n, step)) : clerk(n, step))
+  const s = await separately(3, script, {
+    items: { parallel: 1 },
+    permissions: { ask: ['move_file(scan-1)'] },
+  })
+  const run = await s.start()
+  decide(s.host, (await s.approval()).id, 'approve')
+  await until(() => eventsOf(s, run.id, 'approval.decided').length === 1)
+  expect(s.host.reader.cards()).toMatchObject([{ status: 'running' }])
+  slow.resolve()
+  await run.done
+  expect(eventsOf(s, run.id, 'loop.ended').map(({ loop }) => loop)).toEqual(['scan-2', 'scan-1', 'scan-3'])
+})
+
 test.each([
   ['steps', 7, 'step_limit'],
   ['tokens', 60_000, 'token_limit'],

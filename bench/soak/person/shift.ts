@@ -130,6 +130,8 @@ export class Shift {
           }
         : undefined,
     )
+    // A save in mid-apply holds back every removal until the next try.
+    if (desk.awaitsApply(run)) await desk.client.call('apply', { run, unseen: true })
     this.#proveFinished('apply', desk.folder, wanted)
   }
 

@@ -20,8 +20,11 @@ export async function awaitAnswer(loop: Loop, call: CallState, { id }: ApprovalS
   const expire = (ms: number): void => operator.expire(id, `Nobody answered within ${formatDuration(ms)}.`)
   const cancel =
     approvalWaitMs === null ? undefined : clock.after(approvalWaitMs, () => expire(approvalWaitMs))
-  const decision = await loop.whileWaiting(() => operator.awaitDecision(id, halter.signal)).finally(cancel)
-  if (!decision) return
-  const why = decision.why && (await redactor.redact(decision.why))
-  journal.record({ type: 'approval.decided', ...placeOf(loop, call), id, decision: { ...decision, why } })
+  // It is recorded before the item waits for its turn again, or the run would go on reading as unanswered.
+  await loop.whileWaiting(async () => {
+    const decision = await operator.awaitDecision(id, halter.signal).finally(cancel)
+    if (!decision) return
+    const why = decision.why && (await redactor.redact(decision.why))
+    journal.record({ type: 'approval.decided', ...placeOf(loop, call), id, decision: { ...decision, why } })
+  })
 }

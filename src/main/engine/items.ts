@@ -19,7 +19,7 @@ const MAX_OPEN_LOOPS = 200
 /** Lets only so many items work at once. Unlike in a queue, one can give up its place while it waits for a person. */
 class Slots {
   readonly #size: number
-  readonly #queue: (() => void)[] = []
+  readonly #queues: Record<'answered' | 'new', (() => void)[]> = { answered: [], new: [] }
   #taken = 0
 
   constructor(size: number) {
@@ -30,13 +30,14 @@ class Slots {
     return this.#taken === 0
   }
 
-  async take(): Promise<void> {
+  /** An item that has had its answer goes ahead of those not yet begun. */
+  async take(item: 'answered' | 'new'): Promise<void> {
     if (this.#taken < this.#size) this.#taken += 1
-    else await new Promise<void>((resolve) => this.#queue.push(resolve))
+    else await new Promise<void>((resolve) => this.#queues[item].push(resolve))
   }
 
   give(): void {
-    const next = this.#queue.shift()
+    const next = this.#queues.answered.shift() ?? this.#queues.new.shift()
     if (next) next()
     else this.#taken -= 1
   }
@@ -73,7 +74,7 @@ async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: 
 
   async function whileWaiting<Value>(wait: () => Promise<Value>): Promise<Value> {
     giveSlot()
-    return timer.whileWaiting(wait).finally(() => slots.take())
+    return timer.whileWaiting(wait).finally(() => slots.take('answered'))
   }
 
   async function work(item: Item): Promise<void> {
@@ -92,7 +93,7 @@ async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: 
   for (const item of items) {
     while (open.size >= MAX_OPEN_LOOPS) await Promise.race(open)
     if (!isToDo(item)) continue
-    await slots.take()
+    await slots.take('new')
     closing ??= halter.ending ?? failingItems(ledger)
     if (closing) {
       giveSlot()
