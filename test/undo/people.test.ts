@@ -210,3 +210,12 @@ test("unlocking a read-only folder to move a file out is not taken for a person'
   expect((await undoRun(s.host, run, {})).conflicts).toEqual([])
   expect(s.tree()).toEqual(before)
 })
+
+test("a conflict from an edit between two of the run's is cleared by moving the file aside", async () => {
+  const replies = [sh('echo 1 >> a.txt'), sh('echo 2 >> a.txt')]
+  const { s, run } = await interrupted(replies, 2, 'echo mine >> a.txt', { files: { 'a.txt': 'old' } })
+  expect(names((await undoRun(s.host, run, {})).conflicts)).toEqual(['a.txt'])
+  s.shell('mv a.txt aside')
+  expect((await undoRun(s.host, run, {})).conflicts).toEqual([])
+  expect([s.read('a.txt'), s.read('aside')]).toEqual(['old', 'old1\nmine\n'])
+})

@@ -66,8 +66,10 @@ class Planner {
     const now = this.#disk.entryAt(path)
     const wanted = history[0]?.before ?? null
     if (isSame(now, wanted)) return
-    let reached = now ?? (this.#disk.mayFill(path) ? (history.at(-1)?.after ?? null) : null)
-    for (const { before, after } of history.toReversed()) {
+    // With the file moved aside, the edits that a person made along the way are no longer at stake.
+    const isCleared = !now && Boolean(history.at(-1)?.after) && this.#disk.mayFill(path)
+    let reached = isCleared ? wanted : now
+    for (const { before, after } of isCleared ? [] : history.toReversed()) {
       if (!isSame(reached, after)) break
       reached = before
     }
