@@ -219,3 +219,19 @@ test("a conflict from an edit between two of the run's is cleared by moving the 
   expect((await undoRun(s.host, run, {})).conflicts).toEqual([])
   expect([s.read('a.txt'), s.read('aside')]).toEqual(['old', 'old1\nmine\n'])
 })
+
+test('an apply keeps the inputs for as long as their output is in conflict', async () => {
+  const s = await freeScene({
+    files: { 'in/a': 'a', 'was/b': 'b', c: 'c' },
+    task: stagedFor(1),
+    script: [sh('cat in/a was/b > out; rm -r in was; echo file > was; mv c d')],
+  })
+  const { run } = await s.run()
+  write(s.folder, { out: 'mine' })
+  for (const dryRun of [true, false])
+    expect(names((await applyRun(s.host, run, { dryRun })).conflicts)).toEqual(['in', 'in/a', 'out'])
+  expect(Object.keys(s.tree())).toEqual(['d', 'in', 'in/a', 'out', 'was'])
+  s.shell('mv out ..')
+  expect((await applyRun(s.host, run, {})).conflicts).toEqual([])
+  expect([Object.keys(s.tree()), s.read('out')]).toEqual([['d', 'out', 'was'], 'ab'])
+})

@@ -1,9 +1,17 @@
 // Brings a staged copy's changes over to the task's folder. Everything is written before anything is touched.
 import { existsSync, renameSync } from 'node:fs'
-import { type FileChange, type Restoration, isLeftOutFolder, netOf } from '../../shared/log/files.ts'
+import {
+  type FileChange,
+  type Restoration,
+  ancestorsOf,
+  isFolder,
+  isLeftOutFolder,
+  netOf,
+  withRenames,
+} from '../../shared/log/files.ts'
 import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
 import { Refusal } from '../../shared/text/errors.ts'
-import { reversed } from '../guards/undo.ts'
+import { type Plan, reversed } from '../guards/undo.ts'
 import { treeOf } from '../snapshots/manifest.ts'
 import { sweepArrivals } from '../snapshots/restorer.ts'
 import { Scanner } from '../snapshots/scanner.ts'
@@ -28,6 +36,23 @@ function handEditsOf({ blobs }: Store, state: RunState): (copy: string) => Promi
     (existsSync(copy) ? await new Scanner(copy, writer, tree).scan('folder') : []).filter(
       ({ path, after }) => after !== null || made.has(path),
     )
+}
+
+/** What is due to go may be the input of a file that cannot be written, so it stays, unless it is in the way. */
+function withoutEarlyRemovals({ changes, conflicts }: Plan, wanted: FileChange[]): Plan {
+  const written = new Set(wanted.flatMap(({ path, after }) => (after && !isFolder(after) ? path : [])))
+  const unwritten = conflicts.find(({ path }) => written.has(path))
+  if (!unwritten) return { changes, conflicts }
+  const held = new Set(
+    withRenames(changes).flatMap(({ what, path }) =>
+      what === 'removed' && !ancestorsOf(path).some((folder) => written.has(folder)) ? path : [],
+    ),
+  )
+  const why = `${unwritten.path} had to be written first`
+  return {
+    changes: changes.filter(({ path }) => !held.has(path)),
+    conflicts: [...conflicts, ...[...held].map((path) => ({ path, why }))],
+  }
 }
 
 /** The copy has this name from the last look at it until it is removed, so that nobody can save into it unseen. */
@@ -67,7 +92,10 @@ export async function applyStaged(
       ...(state.unapplied?.changes ?? []),
     ].map(({ path }) => path),
   )
-  const plan = await restorer.plan(wanted.map(reversed), (path) => mayBeEmpty.has(path))
+  const plan = withoutEarlyRemovals(
+    await restorer.plan(wanted.map(reversed), (path) => mayBeEmpty.has(path)),
+    wanted,
+  )
   if (dryRun) return describe(plan)
 
   requireAsPreviewed(plan, binding)
