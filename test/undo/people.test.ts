@@ -235,3 +235,13 @@ test('an apply keeps the inputs for as long as their output is in conflict', asy
   expect((await applyRun(s.host, run, {})).conflicts).toEqual([])
   expect([Object.keys(s.tree()), s.read('out')]).toEqual([['d', 'out', 'was'], 'ab'])
 })
+
+test('a fork keeps the mode of a folder that holds dependencies', async () => {
+  const s = await freeScene({ setUp: 'mkdir -p app/node_modules; chmod 700 app', script: [put('a', 'a')] })
+  const { run } = await s.run()
+  const folder = path.join(s.root, 'fork')
+  await (
+    await forkRun(s.host, run, { atStep: 1, folder })
+  ).done
+  expect(treeOf(folder)).toEqual(s.tree())
+})

@@ -3,6 +3,7 @@ import { rename } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { Refusal } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
+import type { Entry } from '../../shared/log/files.ts'
 import { replay } from '../../shared/log/reducer.ts'
 import { workFolderOf } from '../../shared/log/state.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
@@ -54,7 +55,8 @@ export async function materialise(
   folder: string,
   original: string,
 ): Promise<void> {
-  const restorer = new Restorer(new Scanner(folder, new BlobWriter(store.blobs, run)), store.blobs)
+  const scanner = new Scanner(folder, new BlobWriter(store.blobs, run))
+  const restorer = new Restorer(scanner, store.blobs)
   const entries = [...tree].map(([path, { entry }]) => ({ path, before: null, after: entry }))
   const { unkept = [], kept = [] } = Object.groupBy(entries, ({ after }) =>
     after.kind === 'unkept' ? 'unkept' : 'kept',
@@ -69,7 +71,15 @@ export async function materialise(
     await orMissing(rename(onDisk(arrival, path), onDisk(folder, path)))
   }
   await sweepArrivals(folder, [])
-  const plan = await restorer.plan(kept.map(({ path, after }) => ({ path, before: after, after: null })))
+  // A folder that was made above, or by a try that was killed, has yet to get its mode.
+  await scanner.scan(kept.flatMap(({ path, after }) => (after.kind === 'folder' ? path : [])))
+  const folderAt = (path: string): Entry | null => {
+    const entry = scanner.entryAt(path)
+    return entry?.kind === 'folder' ? entry : null
+  }
+  const plan = await restorer.plan(
+    kept.map(({ path, after }) => ({ path, before: after, after: folderAt(path) })),
+  )
   const [conflict] = [...plan.conflicts, ...(await restorer.carryOut(plan.changes)).conflicts]
   if (conflict)
     throw new Refusal(`${conflict.path} could not be written in ${folder}, because ${conflict.why}.`)
