@@ -1,6 +1,7 @@
 // What a person saves while Nightdesk is at work is in the folder, or can be had back.
 import fs from 'node:fs'
 import path from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { workFolderOf } from '../../src/shared/log/state.ts'
 import { say, until, write } from '../support/scene.ts'
@@ -40,6 +41,16 @@ test('a protected file that a person saves by renaming stays', async () => {
   const s = await freeScene({ files: { 'a.xlsx': 'old' }, task: { protect: ['*.xlsx'] }, script: [sh(WAIT)] })
   const summary = await during(s, 'printf mine > ../new; mv ../new a.xlsx')
   expect([s.read('a.xlsx'), strikes(summary)]).toEqual(['mine', 0])
+})
+
+test.each([
+  ['file', '**/*.key', 'mv k/a.key k/z.key', 'k/z.key'],
+  ['folder', 'k/**', 'mv k moved', 'moved/a.key'],
+])('a protected %s that a person renames stays, also after an undo', async (_, glob, script, now) => {
+  const s = await freeScene({ files: { 'k/a.key': 'only' }, task: { protect: [glob] }, script: [sh(WAIT)] })
+  const summary = await during(s, script)
+  const { conflicts } = await s.call('undo', { run: summary.run, unseen: true })
+  expect([strikes(summary), conflicts, s.exists(now)]).toEqual([0, [], true])
 })
 
 test.each(['new.xlsx', 'lib/node_modules/x/.cache/index.js'])(
@@ -95,6 +106,17 @@ test('after a crash, reading tells the truth and changes nothing; a resume puts 
 
   await s.cli('resume', s.run)
   expect([s.exists('cheat.xlsx'), s.exists('keep/a')]).toEqual([false, false])
+})
+
+/** Longer than the margin that recovery allows for a command's last writes. */
+const WELL_AFTER_MS = 600
+
+test("a folder that a person fills after a crash is not the run's", async () => {
+  const s = await killedInCommand('true', { protect: ['later/**'] })
+  await sleep(WELL_AFTER_MS)
+  write(s.folder, { 'later/deep/a': 'mine', 'notes/b': 'mine' })
+  const { changed, left } = await s.call('summary', { run: s.run })
+  expect([changed, /protected/i.test(left)]).toEqual([1, false])
 })
 
 test('a crashed run whose folder is away does not say that nothing changed', async () => {

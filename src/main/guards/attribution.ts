@@ -1,6 +1,6 @@
 // Whose doing is a change that is found after a call? The sandbox mounts every protected entry that exists
-// read-only, so a change under one is a person's. Any other is put down to the run.
-import { type Entry, type FileChange, ancestorsOf } from '../../shared/log/files.ts'
+// read-only, so a change under one is a person's, as is a file moved out from one. Any other is put down to the run.
+import { type Entry, type FileChange, ancestorsOf, identityOf } from '../../shared/log/files.ts'
 import type { Watch } from '../../shared/log/events.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import type { PathTest } from './glob.ts'
@@ -18,6 +18,26 @@ interface Circumstances {
   isReadOnly: PathTest
   /** It is known to have come after the call. */
   isLater?: (change: FileChange) => boolean
+}
+
+/** A rename keeps a file's time, which tells it from a copy. */
+const markOf = (entry: Entry | null): string | undefined =>
+  entry?.kind === 'file' ? `${identityOf(entry)} ${entry.mtimeMs}` : undefined
+
+/** A person's changes, with the new folders that hold nothing else. Parents come first in `changes`. */
+function withTheirFolders(
+  changes: FileChange[],
+  isPersons: (change: FileChange) => boolean,
+): Set<FileChange> {
+  const theirs = new Set<FileChange>()
+  const holdsOnlyTheirs = new Map<string, boolean>()
+  for (const change of changes.toReversed()) {
+    const isTheirs = isPersons(change) || (!change.before && holdsOnlyTheirs.get(change.path) === true)
+    if (isTheirs) theirs.add(change)
+    const folder = ancestorsOf(change.path).at(-1) ?? ''
+    holdsOnlyTheirs.set(folder, isTheirs && (holdsOnlyTheirs.get(folder) ?? true))
+  }
+  return theirs
 }
 
 export function attribute(
@@ -45,8 +65,18 @@ export function attribute(
   const isUnderMount = ({ path }: FileChange): boolean =>
     !writers.has('anything') && !approved.has(path) && [...ancestorsOf(path), path].some(isMount)
 
+  const movedOut = new Set(
+    changes.flatMap((change) => (!change.after && isUnderMount(change) ? (markOf(change.before) ?? []) : [])),
+  )
+  const theirs = withTheirFolders(
+    changes,
+    (change) =>
+      isLater?.(change) ||
+      isUnderMount(change) ||
+      (!change.before && movedOut.has(markOf(change.after) ?? '')),
+  )
   const { run = [], person = [] } = Object.groupBy(changes, (change) =>
-    isLater?.(change) || isUnderMount(change) ? 'person' : 'run',
+    theirs.has(change) ? 'person' : 'run',
   )
   const trespasses = new Set<string>()
   for (const { path } of run) {
