@@ -119,6 +119,16 @@ test("a folder that a person fills after a crash is not the run's", async () => 
   expect([changed, /protected/i.test(left)]).toEqual([1, false])
 })
 
+test('what a killed command overwrote can be had back, though a person has saved the file since', async () => {
+  const s = await killedInCommand('echo ruined > b')
+  await sleep(WELL_AFTER_MS)
+  s.shell('echo why >> b')
+  const kept = await s.call('kept', { run: s.run })
+  expect(kept).toMatchObject([{ path: 'b', why: 'crash' }])
+  await s.call('restoreKept', { run: s.run, path: 'b', hash: kept[0].hash })
+  expect([s.read('b'), s.read('b (restored)')]).toEqual(['ruined\nwhy\n', 'b'])
+})
+
 test('a crashed run whose folder is away does not say that nothing changed', async () => {
   const s = await killedInCommand('rm b')
   fs.renameSync(s.folder, `${s.root}/away`)

@@ -36,6 +36,12 @@ interface Watched {
   writer: Writer
 }
 
+interface Recording {
+  rewritten?: string[]
+  isLater?: (change: FileChange) => boolean
+  isAfterCrash?: true
+}
+
 export class Tracker implements Snapshots {
   readonly #store: Store
   readonly #journal: Journal
@@ -145,7 +151,7 @@ export class Tracker implements Snapshots {
       (lstatSync(onDisk(this.#scanner.root, path), { throwIfNoEntry: false })?.ctimeMs ?? Infinity) >
         aliveUntil
     this.#running.add(call)
-    await this.#record(watch, step, { isLater }).finally(() => this.#running.delete(call))
+    await this.#record(watch, step, { isLater, isAfterCrash: true }).finally(() => this.#running.delete(call))
   }
 
   /** Before a run goes on after a crash: puts back what it had no right to change. */
@@ -177,8 +183,14 @@ export class Tracker implements Snapshots {
     this.#recordPersons(changes)
   }
 
-  #recordPersons(changes: FileChange[]): void {
-    if (changes.length > 0) this.#journal.record({ type: 'files.changed', by: 'person', changes })
+  #recordPersons(changes: FileChange[], isAfterCrash?: true): void {
+    if (changes.length > 0)
+      this.#journal.record({
+        type: 'files.changed',
+        by: 'person',
+        changes,
+        ...(isAfterCrash && { isAfterCrash }),
+      })
   }
 
   /** Returns the protected paths that had been changed, and have been put back. */
@@ -194,7 +206,7 @@ export class Tracker implements Snapshots {
   async #record(
     watch: Watch,
     inStep: number,
-    { rewritten, isLater }: { rewritten?: string[]; isLater?: (change: FileChange) => boolean },
+    { rewritten, isLater, isAfterCrash }: Recording,
   ): Promise<string[]> {
     const scanner = this.#scanner
     const { isReadOnly } = this.#permissions
@@ -211,7 +223,7 @@ export class Tracker implements Snapshots {
       calls: [...this.#running],
       state: this.#journal.state,
     })
-    this.#recordPersons(person)
+    this.#recordPersons(person, isAfterCrash)
     if (changes.length > 0 || rewritten?.length)
       this.#journal.record({
         type: 'files.changed',

@@ -136,6 +136,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     trespasses: z.array(z.string()).optional(),
     /** These changes take such trespasses back. */
     isPutBack: z.literal(true).optional(),
+    /** A person's changes that were found after a crash. The run may have changed the same files first. */
+    isAfterCrash: z.literal(true).optional(),
     /** The undo that made these did not reach its end. */
     wasCutShort: z.literal(true).optional(),
     /** Files that a command wrote again with the same content. */

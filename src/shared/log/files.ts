@@ -40,6 +40,8 @@ export interface ChangeRecord extends FileChange {
   step: number
   /** Nightdesk's own taking back of a change to a protected path. */
   isPutBack?: true
+  /** A person's, found after a crash. The run may have changed the file first. */
+  isAfterCrash?: true
 }
 
 /** The same for two entries exactly if one would do for the other. Times do not count. */

@@ -9,7 +9,7 @@ export interface KeptVersion {
   size: number
   /** The step in which, or after which, it was taken away. */
   step: number
-  why: 'protected' | 'undo' | 'run'
+  why: 'protected' | 'undo' | 'run' | 'crash'
   entry: Extract<Entry, { kind: 'file' }>
 }
 
@@ -17,6 +17,7 @@ export const KEPT_WORDS: Record<KeptVersion['why'], string> = {
   protected: 'taken from a protected path',
   undo: 'taken away by an undo',
   run: 'replaced or removed by the run',
+  crash: 'replaced just before or after a crash',
 }
 
 export const versionKey = ({ path, hash }: { path: string; hash: string }): string => `${hash} ${path}`
@@ -24,9 +25,9 @@ export const versionKey = ({ path, hash }: { path: string; hash: string }): stri
 /** Oldest first, each once. */
 export function keptVersions({ changes, intended }: Pick<RunState, 'changes' | 'intended'>): KeptVersion[] {
   const versions = new Map<string, KeptVersion>()
-  for (const { path, before: entry, after, by, step, isPutBack } of [...changes, ...intended]) {
-    if (by === 'person' || entry?.kind !== 'file' || (after?.kind === 'file' && after.hash === entry.hash))
-      continue
+  for (const { path, before: entry, after, by, step, isPutBack, isAfterCrash } of [...changes, ...intended]) {
+    if (by === 'person' && !isAfterCrash) continue
+    if (entry?.kind !== 'file' || (after?.kind === 'file' && after.hash === entry.hash)) continue
     const { hash, size } = entry
     const key = versionKey({ path, hash })
     if (isPutBack || !versions.has(key))
@@ -35,7 +36,7 @@ export function keptVersions({ changes, intended }: Pick<RunState, 'changes' | '
         hash,
         size,
         step: Math.floor(step),
-        why: isPutBack ? 'protected' : by,
+        why: isPutBack ? 'protected' : by === 'person' ? 'crash' : by,
         entry,
       })
   }

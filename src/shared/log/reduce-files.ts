@@ -5,12 +5,13 @@ import { contentOf, followItems, judgeItemsAt } from './ledger.ts'
 import { type RunState, markStep } from './state.ts'
 
 export function recordChanges(state: RunState, event: EventOf<'files.changed'>): void {
-  const { by, inStep, changes, isPutBack, rewritten = [], untried = [] } = event
+  const { by, inStep, changes, isPutBack, isAfterCrash, rewritten = [], untried = [] } = event
   const records = changes.map((change) => ({
     ...change,
     by,
     step: inStep ?? state.steps.length + 0.5,
     ...(isPutBack && { isPutBack }),
+    ...(isAfterCrash && { isAfterCrash }),
   }))
   for (const record of records) {
     state.changes.push(record)
