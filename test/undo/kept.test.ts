@@ -3,7 +3,10 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
+import { assumeEnding } from '../../src/main/store/reader.ts'
+import { replay } from '../../src/shared/log/reducer.ts'
 import { workFolderOf } from '../../src/shared/log/state.ts'
+import { summaryOf } from '../../src/shared/views/summary.ts'
 import { say, until, write } from '../support/scene.ts'
 import { freeScene, names, put, sh, stagedFor } from './trees.ts'
 
@@ -172,4 +175,12 @@ test('an undo finishes once its conflict is moved aside', async () => {
   s.shell('mv a aside')
   expect((await s.call('undo', { run, unseen: true })).conflicts).toEqual([])
   expect(s.read('a')).toBe('original')
+})
+
+test('a run that died after its checks does not say that they have yet to pass', async () => {
+  const s = await freeScene({ task: { done_when: [{ files: 'a' }] }, script: [put('a', 'a')] })
+  const events = s.events((await s.run()).run)
+  const state = replay(events.filter(({ type }) => type !== 'run.ended'))
+  assumeEnding(state, { reason: 'interrupted', detail: '' })
+  expect(summaryOf(state).left).toBe('The checks passed, but the run had not finished.')
 })

@@ -68,10 +68,14 @@ export function whatIsLeft(state: RunState, unknown: { item: string }[]): string
   const failing = checks?.results.filter(({ ok }) => !ok).map(({ title }) => title) ?? []
   const unrun = [...state.loops.values()].flatMap(openCalls).filter(({ started }) => !started).length
   const isFinished = ending?.reason === 'verified' || ending?.reason === 'answered'
+  const hasPassed = state.isChecked && failing.length === 0
+  const unfinished = hasPassed
+    ? 'the checks passed, but the run had not finished'
+    : 'the checks have yet to pass'
   const otherwise = hasChecks(start.task)
     ? isFinished
       ? 'nothing'
-      : 'the checks have yet to pass'
+      : unfinished
     : `not known, since the task has no check${isFinished ? '' : ' and the model had not finished'}`
   return sentence(
     [
