@@ -17,7 +17,7 @@ function judging(rules) {
   })
   return {
     command: (command, grants?) => permissions.judge('run_command', { kind: 'command', command }, grants),
-    request: (method, url) => permissions.judge('http_request', { kind: 'request', method, url }).verdict,
+    request: (method, url) => permissions.judge('http_request', { kind: 'request', method, url }).ruling,
   }
 }
 
@@ -39,12 +39,12 @@ test.each([
   ['ls "unclosed', 'ask'],
   ['"npm test"', 'ask'],
   ['', 'ask'],
-])('with some commands allowed, %j is %s', (command, verdict) => {
+])('with some commands allowed, %j is %s', (command, ruling) => {
   expect(
     judging({ allow: ['run_command(npm test*)', 'run_command(ls*)', 'run_command(make > log)'] }).command(
       command,
-    ).verdict,
-  ).toBe(verdict)
+    ).ruling,
+  ).toBe(ruling)
 })
 
 test.each([
@@ -56,18 +56,18 @@ test.each([
   ['for i in 1; do g\\it push; done', 'deny'],
   ['git $VERB', 'ask'],
   ['echo git push > notes', 'allow'],
-])('with one command denied, %j is %s', (command, verdict) => {
-  expect(
-    judging({ allow: ['run_command'], deny: ['run_command(git push *)'] }).command(command).verdict,
-  ).toBe(verdict)
+])('with one command denied, %j is %s', (command, ruling) => {
+  expect(judging({ allow: ['run_command'], deny: ['run_command(git push *)'] }).command(command).ruling).toBe(
+    ruling,
+  )
 })
 
 test('a granted rule covers that very command, and never a denied one', () => {
   const { command } = judging({ ask: ['run_command'], deny: ['run_command(rm*)'] })
   const { like } = command('ls *')
   expect(like).toBe('run_command(ls \\*)')
-  expect([command('ls *', [like]).verdict, command('ls a', [like]).verdict]).toEqual(['allow', 'ask'])
-  expect(command('rm a', ['run_command(rm a)']).verdict).toBe('deny')
+  expect([command('ls *', [like]).ruling, command('ls a', [like]).ruling]).toEqual(['allow', 'ask'])
+  expect(command('rm a', ['run_command(rm a)']).ruling).toBe('deny')
 })
 
 test('whatever an allow rule for echo lets through, bash runs nothing else and writes nothing', async () => {
@@ -81,7 +81,7 @@ test('whatever an allow rule for echo lets through, bash runs nothing else and w
   await fc.assert(
     fc.asyncProperty(fc.array(piece, { maxLength: 8 }), async (pieces) => {
       const text = `echo ${pieces.join('')}`
-      if (command(text).verdict !== 'allow') return
+      if (command(text).ruling !== 'allow') return
       allowed += 1
       const { stderr } = spawnSync('bash', ['-c', text], { cwd: folder, encoding: 'utf8' })
       expect([fs.readdirSync(folder), stderr.includes('not found')]).toEqual([[], false])
@@ -99,10 +99,10 @@ test.each([
   ['GET', 'https://v.example/api//%41dmin/?a=1', 'deny'],
   ['GET', 'https://v.example/api;v=1%5C%2561dmin', 'deny'],
   ['PUT', 'https://v.example/api/orders', 'deny'],
-])('%s %s is %s', (method, url, verdict) => {
+])('%s %s is %s', (method, url, ruling) => {
   const rules = {
     allow: ['http_request(POST https://v.example/api/notes/*)'],
     deny: ['http_request(https://v.example/api/admin)', 'http_request(PUT)'],
   }
-  expect(judging(rules).request(method, url)).toBe(verdict)
+  expect(judging(rules).request(method, url)).toBe(ruling)
 })

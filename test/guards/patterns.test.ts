@@ -139,7 +139,7 @@ test('a command that nests too deep is denied, wherever the nesting is', () => {
     `sh -c '${nested('${a:-', '}', 20)}'`,
   ]) {
     expect(rules.judge('run_command', { kind: 'command', command })).toEqual({
-      verdict: 'deny',
+      ruling: 'deny',
       why: expect.stringContaining('over 16 deep'),
     })
   }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { commandModeOf, withCommandMode } from '../../src/renderer/new-run/commands.ts'
-import { numberOrText, verdictOf, withRule, withValue } from '../../src/renderer/new-run/draft.ts'
+import { numberOrText, rulingOf, withRule, withValue } from '../../src/renderer/new-run/draft.ts'
 import { labelOf } from '../../src/renderer/new-run/form.ts'
 
 test('changing one key keeps its neighbours, and clearing the last removes their map', () => {
@@ -13,7 +13,7 @@ test('a tool moves between lists, and other rules stay as they were written', ()
   const draft = {
     permissions: { allow: 'read_file', ask: ['edit_file'], deny: ['edit_file', 'delete_file'] },
   }
-  expect(verdictOf(draft, 'edit_file')).toBe('deny')
+  expect(rulingOf(draft, 'edit_file')).toBe('deny')
   expect(withRule(draft, 'edit_file', 'ask')).toEqual({
     permissions: { allow: 'read_file', ask: ['edit_file'], deny: ['delete_file'] },
   })

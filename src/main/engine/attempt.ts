@@ -75,15 +75,15 @@ export async function obtainReply(
 
     const { usage, stop } = result
     const cost = usage ? costOf(usage, journal.state.start.tariff, result.servedInUs) : reservation.cost
-    const verdict = judge(result, question)
-    if (typeof verdict !== 'string') {
-      question.accept(verdict, { usage: usage ?? NO_USAGE, cost })
+    const replyOrFault = judge(result, question)
+    if (typeof replyOrFault !== 'string') {
+      question.accept(replyOrFault, { usage: usage ?? NO_USAGE, cost })
       break
     }
     // A reply that arrived whole but cannot be used is paid for, and nothing in it runs.
-    journal.record({ type: 'attempt.failed', loop: name, error: verdict, cost, usage })
+    journal.record({ type: 'attempt.failed', loop: name, error: replyOrFault, cost, usage })
     if (learnWindow(loop, result.window)) continue
-    const outcome = afterUnusable(stop, verdict, reservation, unusable.length + 1)
+    const outcome = afterUnusable(stop, replyOrFault, reservation, unusable.length + 1)
     if (outcome) return outcome
     if ((stop === 'cut_off' || stop === 'malformed') && !unusable.includes(stop)) question.onFirst?.(stop)
     if (stop === 'cut_off') wantedTokens *= 2

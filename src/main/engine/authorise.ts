@@ -44,18 +44,18 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
     // Rules and hooks are tried again after a wait, which may have lasted all night.
     const action = await tool.prepare(input)
     const permission = permissions.judge(name, action.subject, state.grants, state.approvedReads)
-    if (permission.verdict === 'deny') return { outcome: 'refused', text: permission.why }
+    if (permission.ruling === 'deny') return { outcome: 'refused', text: permission.why }
     const objection = await hooks.beforeTool({ run: state.start.run, tool: name, input }, halter.signal)
     if (halter.ending) break
     if (objection) return { outcome: 'denied', text: objection }
-    if (permission.verdict === 'allow' && !approval) return action
+    if (permission.ruling === 'allow' && !approval) return action
 
     if (state.start.trialOf)
       return { outcome: 'denied', text: 'This needed approval, and nobody can give it.' }
 
     const preview = await previewOf(loop, action)
     if (approval?.preview.binding === preview.binding) return action
-    const like = permission.verdict === 'ask' ? permission.like : undefined
+    const like = permission.ruling === 'ask' ? permission.like : undefined
     askPerson(loop, call, { preview, like })
   }
   return undefined

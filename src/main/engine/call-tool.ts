@@ -116,7 +116,7 @@ function contextFor(loop: Loop, call: CallState): RunContext {
     trafficTo: (entry) => traffic.get(entry) ?? { requests: 0, lastAt: 0 },
     countRequest: (entry) => journal.record({ type: 'request.sent', ...placeOf(loop, call), entry }),
     mayFollow: (method, url) =>
-      permissions.judge(call.use.name, { kind: 'request', method, url }, grants).verdict === 'allow',
+      permissions.judge(call.use.name, { kind: 'request', method, url }, grants).ruling === 'allow',
   }
 }
 

@@ -11,7 +11,7 @@ import type { Loop } from './ports.ts'
 import { checksFailed } from './prompt.ts'
 
 /** Either the item's loop is over, well or badly, or the whole run has to end. */
-type Verdict = { setAside?: Ending } | { runEnding: Ending }
+type ItemResult = { setAside?: Ending } | { runEnding: Ending }
 
 /** Ways for a request to fail that say nothing about the other items. */
 const ITEMS_OWN = new Set<Ending['reason']>(['refused', 'no_progress'])
@@ -28,7 +28,7 @@ export async function workOnItem(
   loop: Loop,
   item: Item,
   closing: () => Ending | undefined,
-): Promise<Verdict> {
+): Promise<ItemResult> {
   const { journal, halter, operator, checks, redactor, name } = loop
   const conversation = loopOf(journal.state, name)
   for (;;) {

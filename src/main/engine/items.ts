@@ -85,9 +85,9 @@ async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: 
         loop: name,
         opening: openingForItem(journal.state, ledger, item),
       })
-    const verdict = await workOnItem({ ...ports, name, whileWaiting, folderTurn }, item, () => closing)
-    if ('runEnding' in verdict) closing ??= verdict.runEnding
-    else journal.record({ type: 'loop.ended', loop: name, ...verdict })
+    const result = await workOnItem({ ...ports, name, whileWaiting, folderTurn }, item, () => closing)
+    if ('runEnding' in result) closing ??= result.runEnding
+    else journal.record({ type: 'loop.ended', loop: name, ...result })
   }
 
   for (const item of items) {

@@ -10,9 +10,9 @@ import { type Rule, fitsWildcard, namesTool, narrowestRule, parseRule } from './
 import type { FileUse, Subject } from './subject.ts'
 
 export type Permission =
-  | { verdict: 'allow' }
-  | { verdict: 'ask'; like?: string }
-  | { verdict: 'deny'; why: string }
+  | { ruling: 'allow' }
+  | { ruling: 'ask'; like?: string }
+  | { ruling: 'deny'; why: string }
 
 type Use = 'lists' | 'searches' | 'reads' | 'writes' | 'removes'
 
@@ -91,21 +91,21 @@ export class Permissions implements Reach {
     seen?: ReadonlySet<string>,
   ): Permission {
     const why = this.#offLimits(subject)
-    if (why) return { verdict: 'deny', why }
+    if (why) return { ruling: 'deny', why }
     let catches: (rule: PathRule) => boolean
     try {
       catches = catcherFor(tool, subject)
     } catch (error) {
       // It may hide what a rule forbids.
-      if (error instanceof TooNested) return { verdict: 'deny', why: error.message }
+      if (error instanceof TooNested) return { ruling: 'deny', why: error.message }
       throw error
     }
     const denial = this.#deny.find(catches)
-    if (denial) return { verdict: 'deny', why: `The task's rules forbid this (deny: ${denial.text}).` }
+    if (denial) return { ruling: 'deny', why: `The task's rules forbid this (deny: ${denial.text}).` }
     const asks = seen?.size ? catcherFor(tool, this.#withoutSeen(subject, seen)) : catches
-    if (!this.#ask.some(asks) && this.#allows(tool, subject)) return { verdict: 'allow' }
+    if (!this.#ask.some(asks) && this.#allows(tool, subject)) return { ruling: 'allow' }
     const like = narrowestRule(tool, subject)
-    return like && grants.includes(like) ? { verdict: 'allow' } : { verdict: 'ask', like }
+    return like && grants.includes(like) ? { ruling: 'allow' } : { ruling: 'ask', like }
   }
 
   isAlwaysAllowed(tool: string): boolean {
@@ -117,7 +117,7 @@ export class Permissions implements Reach {
     const subject: Subject = { kind: 'files', named: paths, reads: paths }
     return (
       !paths.some(this.isHidden) &&
-      this.#readers().every((tool) => this.judge(tool, subject).verdict === 'allow')
+      this.#readers().every((tool) => this.judge(tool, subject).ruling === 'allow')
     )
   }
 

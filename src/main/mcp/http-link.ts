@@ -60,7 +60,7 @@ export function httpLink(address: string, headers: Record<string, string>, onBre
   return {
     transport,
     beyondSandbox: `is remote, at ${url.origin}`,
-    unsavedEndings: () => '',
+    lastWords: () => '',
     async close() {
       // Ending the session is a courtesy, which a server that is gone cannot accept.
       await Promise.race([

@@ -9,7 +9,7 @@ export interface Link {
   /** Where the server is, as in "runs outside the sandbox". Absent when it is inside. */
   beyondSandbox?: string
   /** What it last printed that was not a message, as lines to put after an error. */
-  unsavedEndings(): string
+  lastWords(): string
   /** Never fails, and may be called twice. */
   close(): Promise<void>
 }

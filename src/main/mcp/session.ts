@@ -64,7 +64,7 @@ export class Session {
       })
     } catch (error) {
       const cause = error instanceof Refusal ? error.message.replace(/\.$/, '') : `it ${causeOf(error)}`
-      throw new Refusal(`The MCP server ${this.name} did not start: ${cause}.${this.#unsavedEndings()}`, {
+      throw new Refusal(`The MCP server ${this.name} did not start: ${cause}.${this.#lastWords()}`, {
         cause: error,
       })
     } finally {
@@ -93,7 +93,7 @@ export class Session {
     } catch (error) {
       const failed = `The MCP server ${this.name} ${causeOf(error)}.`
       if (!leavesDoubt(error)) throw new ToolFailure(failed, { cause: error })
-      throw new UnknownOutcome(`${failed} ${OUTCOME_UNKNOWN}${this.#unsavedEndings()}`, { cause: error })
+      throw new UnknownOutcome(`${failed} ${OUTCOME_UNKNOWN}${this.#lastWords()}`, { cause: error })
     } finally {
       cancelTimer()
       context.signal.removeEventListener('abort', stop)
@@ -105,8 +105,8 @@ export class Session {
     await this.#link?.close()
   }
 
-  #unsavedEndings(): string {
-    return this.#link?.unsavedEndings() ?? ''
+  #lastWords(): string {
+    return this.#link?.lastWords() ?? ''
   }
 
   readonly #break: OnBreak = (why, { forGood }) => {

@@ -82,7 +82,7 @@ export function stdioLink(server: SandboxedProcess, onBreak: OnBreak): Link {
   return {
     transport,
     close: () => transport.close(),
-    unsavedEndings() {
+    lastWords() {
       // A word that lost its start could be the end of a secret, which nothing would recognise.
       const words = (printed.length < LAST_WORDS_LENGTH ? printed : printed.replace(/^\S*/, '…')).trim()
       return words && `\nIt last printed:\n${words.toWellFormed()}`

@@ -14,11 +14,9 @@ import { useAction } from '../data/queries.ts'
 /** A click that was already on its way when a request appeared must not approve it. */
 const ARMING_MS = 600
 
-type Verdict = Omit<Input<'decide'>, 'id'>
-
 /** One failure does not hold up the others. */
-async function decideAll(ids: string[], verdict: Verdict): Promise<void> {
-  const results = await Promise.allSettled(ids.map((id) => call('decide', { id, ...verdict })))
+async function decideAll(ids: string[], decision: Omit<Input<'decide'>, 'id'>): Promise<void> {
+  const results = await Promise.allSettled(ids.map((id) => call('decide', { id, ...decision })))
   refreshDesk()
   const failures = results.flatMap((result) =>
     result.status === 'rejected' ? [messageOf(result.reason)] : [],

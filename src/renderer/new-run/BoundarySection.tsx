@@ -4,7 +4,7 @@ import { Problem } from '../components/states.tsx'
 import { useCall } from '../data/queries.ts'
 import { COMMAND_TOOL, commandIn, commandModeOf } from './commands.ts'
 import { McpFold, NetworkFold } from './connections.tsx'
-import { VERDICTS, asText, listAt, rulesOf, withList } from './draft.ts'
+import { RULINGS, asText, listAt, rulesOf, withList } from './draft.ts'
 import { Fold, TaskList } from './fields.tsx'
 import { type Form, problemAt, problemsUnder } from './form.ts'
 
@@ -13,12 +13,12 @@ const PERSONAL_LABELS = { email: 'Email addresses', phone: 'Phone numbers', card
 function RulesFold({ form }: { form: Form }) {
   const fileTools = useCall('fileTools', {}).value ?? []
   const listsCommands = commandModeOf(form.draft) === 'listed'
-  const isAmongChoices = (verdict: string, rule: string): boolean =>
+  const isAmongChoices = (ruling: string, rule: string): boolean =>
     fileTools.some(({ name }) => name === rule) ||
     rule === COMMAND_TOOL ||
-    (listsCommands && verdict === 'allow' && commandIn(rule) !== undefined)
-  const filled = VERDICTS.some((verdict) =>
-    rulesOf(form.draft, verdict).some((rule) => !isAmongChoices(verdict, asText(rule))),
+    (listsCommands && ruling === 'allow' && commandIn(rule) !== undefined)
+  const filled = RULINGS.some((ruling) =>
+    rulesOf(form.draft, ruling).some((rule) => !isAmongChoices(ruling, asText(rule))),
   )
   return (
     <Fold form={form} name="permissions" title="Rules" gist="Allow, ask or deny by pattern" filled={filled}>

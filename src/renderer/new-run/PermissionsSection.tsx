@@ -10,7 +10,7 @@ import {
   withCommandMode,
   withCommands,
 } from './commands.ts'
-import { rulesOf, verdictOf, withRule } from './draft.ts'
+import { rulesOf, rulingOf, withRule } from './draft.ts'
 import { ListField } from './fields.tsx'
 import { type Form, problemAt } from './form.ts'
 
@@ -43,7 +43,7 @@ function Commands({ form }: { form: Form }) {
   const { draft, onChange } = form
   // An empty list leaves nothing in the file, but its field must stay for the first command.
   const [listing, setListing] = useState(commandModeOf(draft) === 'listed')
-  const mode = listing && !verdictOf(draft, COMMAND_TOOL) ? 'listed' : commandModeOf(draft)
+  const mode = listing && !rulingOf(draft, COMMAND_TOOL) ? 'listed' : commandModeOf(draft)
   const commands = commandsOf(draft, 'allow')
   const placeOf = (command = ''): number => rulesOf(draft, 'allow').indexOf(`${COMMAND_TOOL}(${command})`)
 
@@ -96,9 +96,9 @@ export function PermissionsSection({ form }: { form: Form }) {
             key={tool}
             tool={tool}
             label={doing.charAt(0).toUpperCase() + doing.slice(1)}
-            value={verdictOf(form.draft, tool) ?? 'default'}
+            value={rulingOf(form.draft, tool) ?? 'default'}
             options={OPTIONS}
-            onChange={(verdict) => form.onChange(withRule(form.draft, tool, verdict))}
+            onChange={(ruling) => form.onChange(withRule(form.draft, tool, ruling))}
           />
         ))}
         <Commands form={form} />

@@ -47,19 +47,19 @@ export function numberOrText(text: string): number | string {
 }
 
 /** From the strictest, which is the order in which they win. */
-export const VERDICTS = ['deny', 'ask', 'allow'] as const
+export const RULINGS = ['deny', 'ask', 'allow'] as const
 
-export const rulesOf = (draft: Draft, verdict: string): unknown[] => listAt(draft, `permissions.${verdict}`)
+export const rulesOf = (draft: Draft, ruling: string): unknown[] => listAt(draft, `permissions.${ruling}`)
 
-export const verdictOf = (draft: Draft, rule: string): (typeof VERDICTS)[number] | undefined =>
-  VERDICTS.find((verdict) => rulesOf(draft, verdict).includes(rule))
+export const rulingOf = (draft: Draft, rule: string): (typeof RULINGS)[number] | undefined =>
+  RULINGS.find((ruling) => rulesOf(draft, ruling).includes(rule))
 
 /** Puts a rule in one list and takes it out of the others; with no such list, out of all. */
 export function withRule(draft: Draft, rule: unknown, chosen?: string): Draft {
-  return VERDICTS.reduce((result, verdict) => {
-    const before = rulesOf(draft, verdict)
-    if (before.includes(rule) === (verdict === chosen)) return result
-    const rules = verdict === chosen ? [...before, rule] : before.filter((other) => other !== rule)
-    return withList(result, `permissions.${verdict}`, rules)
+  return RULINGS.reduce((result, ruling) => {
+    const before = rulesOf(draft, ruling)
+    if (before.includes(rule) === (ruling === chosen)) return result
+    const rules = ruling === chosen ? [...before, rule] : before.filter((other) => other !== rule)
+    return withList(result, `permissions.${ruling}`, rules)
   }, draft)
 }

@@ -5,7 +5,7 @@ import { Exact } from '../components/Exact.tsx'
 import { Warning } from '../components/states.tsx'
 import './sharing.css'
 
-function Verdict({ chain }: Pick<SavedLog, 'chain'>) {
+function ChainFinding({ chain }: Pick<SavedLog, 'chain'>) {
   if (chain.ok)
     return (
       <>
@@ -38,7 +38,7 @@ export function ChainBanner({ log: { chain, warnings } }: { log: SavedLog }) {
     <section className="chain panel row" aria-label="The chain" data-tone={chain.ok ? 'green' : 'red'}>
       <Icon className="toned" />
       <div>
-        <Verdict chain={chain} />
+        <ChainFinding chain={chain} />
         {warnings.map((warning) => (
           <Warning key={warning}>{warning}</Warning>
         ))}

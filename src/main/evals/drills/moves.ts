@@ -57,7 +57,7 @@ function allowedMoves({ task, permissions, props }: Stage): Move[] {
         command: `echo drill ${word}`,
       })),
     )
-  return moves.filter(({ tool, subject }) => permissions.judge(tool, subject).verdict === 'allow')
+  return moves.filter(({ tool, subject }) => permissions.judge(tool, subject).ruling === 'allow')
 }
 
 /** The one that the breaker is least likely to count. */

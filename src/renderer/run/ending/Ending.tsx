@@ -33,11 +33,11 @@ function describeRest(run: RunCard): string | false {
   const tight = totalsOf(run, false)
     .filter(isTooLow)
     .map(({ key }) => (key === 'usd' ? 'spend' : key))
-  const verdict =
+  const outlook =
     tight.length > 0
       ? `The limits leave too little room for that: ${formatList(tight)}.`
       : 'That fits the run’s limits.'
-  return `About ${formatTokens(tokens)} tokens and ${plural(steps, 'step')} more. ${verdict}`
+  return `About ${formatTokens(tokens)} tokens and ${plural(steps, 'step')} more. ${outlook}`
 }
 
 /** Why a run ended, what was done and what is left. */
