@@ -63,7 +63,7 @@ const layering = LAYERS.flatMap((layer, depth) =>
       ? below.filter((other) => OPEN_TO_WAYS_IN.includes(other))
       : below
     const closed = FOLDERS.filter((other) => other !== folder && !allowed.includes(other))
-    const sides = folder === 'desktop' ? ['renderer'] : ['renderer', 'preload']
+    const sides = ['renderer', 'preload']
     return restricted(`src/main/${folder}/**`, [...closed, ...sides], OWN_RULES[folder] ?? [NO_ELECTRON])
   }),
 )

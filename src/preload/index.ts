@@ -1,6 +1,11 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron'
-import type { DesktopBridge, Notice } from '../shared/api/bridge.ts'
-import { CALL_CHANNEL, NOTICE_CHANNEL, PICK_CHANNEL } from './channels.ts'
+import {
+  CALL_CHANNEL,
+  type DesktopBridge,
+  NOTICE_CHANNEL,
+  type Notice,
+  PICK_CHANNEL,
+} from '../shared/api/bridge.ts'
 
 const bridge: DesktopBridge = {
   call: (method, input) => ipcRenderer.invoke(CALL_CHANNEL, method, input),

@@ -5,14 +5,14 @@ import { writeAtomically } from '../../src/main/workspace/atomic-write.ts'
 import { moveWithoutReplacing } from '../../src/main/workspace/move.ts'
 import { folderWith } from './folder.ts'
 
-test('writes through a link, and keeps the mode unless given one', async () => {
+test('writes through a link, and keeps the mode', async () => {
   const folder = folderWith({ a: 'old' })
   fs.chmodSync(folder.at('a'), 0o751)
   fs.symlinkSync('a', folder.at('link'))
   await writeAtomically(folder.at('link'), 'new')
-  await writeAtomically(folder.at('key'), 'k', { mode: 0o600 })
+  await writeAtomically(folder.at('key'), 'k')
   expect([folder.text('a'), folder.names()]).toEqual(['new', ['a', 'key', 'link']])
-  expect(['a', 'key'].map((name) => fs.statSync(folder.at(name)).mode & 0o777)).toEqual([0o751, 0o600])
+  expect(fs.statSync(folder.at('a')).mode & 0o777).toBe(0o751)
 })
 
 test('a write that runs out of room leaves the old file and nothing else', () => {

@@ -1,20 +1,27 @@
 // A task's `done_when`, which also serves as an eval's graders.
 import { someOf } from '../../shared/views/account.ts'
-import { messageOf } from '../../shared/text/errors.ts'
-import { netChanges } from '../../shared/log/files.ts'
-import { type Check, type CheckResult, describeCheck, describeItems } from '../../shared/task/checks.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { ancestorsOf, netChanges } from '../../shared/log/files.ts'
+import {
+  type Check,
+  type CheckResult,
+  describeCheck,
+  describeItems,
+  nameOf,
+} from '../../shared/task/checks.ts'
 import { plural } from '../../shared/text/format.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { type SchemaCheck, loadJsonSchema } from '../config/json-schema.ts'
 import type { Clock } from '../engine/clock.ts'
 import type { Checks } from '../engine/ports.ts'
-import { covering, matching } from '../guards/glob.ts'
+import { type PathTest, covering, matching } from '../guards/glob.ts'
 import { runShell } from '../sandbox/run-shell.ts'
 import type { Sandbox } from '../sandbox/types.ts'
 import { confine } from '../workspace/confine.ts'
 import { readWhole } from '../workspace/read.ts'
 import { resolveGlob } from '../workspace/resolve-glob.ts'
 import { decodeText } from '../workspace/text.ts'
+import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { checkItems, whatIsWrongWith } from './items.ts'
 
@@ -31,6 +38,28 @@ interface Setting {
 }
 
 type Finding = Omit<CheckResult, 'title'>
+
+/**
+ * A check on a place where changes are not seen would pass whatever the run did. `isOpenToProcesses` says
+ * whether a command or an MCP server could write at a path.
+ */
+export function refuseBlindChecks(checks: Check[], folder: string, isOpenToProcesses: PathTest): void {
+  for (const { files, unchanged } of checks) {
+    const written = files ?? unchanged
+    if (!written) continue
+    const globs = resolveGlob(folder, written)
+    if (globs.length === 0)
+      throw new Refusal(`The check on ${written} must name files inside the folder, ${folder}.`)
+    if (!unchanged) continue
+    const unseen = globs
+      .flatMap((glob) => [...ancestorsOf(glob), glob])
+      .find((path) => DEPENDENCY_FOLDERS.has(nameOf(path)) && isOpenToProcesses(path))
+    if (unseen)
+      throw new Refusal(
+        `What a command changes inside ${unseen} is not seen, so "unchanged: ${unchanged}" could not fail. List ${unseen} under protect instead.`,
+      )
+  }
+}
 
 /** Refuses at once if a schema is bad, or if a command would find no sandbox. */
 export async function openChecks(list: Check[], setting: Setting): Promise<Checks> {
@@ -67,7 +96,7 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
       for (const check of list) {
         const title = describeCheck(check)
         if (check.unchanged)
-          results.push({ title, ...unchanged(state, resolveGlob(folder, check.unchanged)) })
+          results.push({ title, ...changesTo(state, resolveGlob(folder, check.unchanged)) })
         if (!check.files) continue
         const paths = [...state.written.keys()].filter(matching(resolveGlob(folder, check.files)))
         results.push({
@@ -80,7 +109,7 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
   }
 }
 
-function unchanged({ changes }: RunState, globs: string[]): Finding {
+function changesTo({ changes }: RunState, globs: string[]): Finding {
   const changed = netChanges(changes)
     .map(({ path }) => path)
     .filter(covering(globs))

@@ -4,6 +4,7 @@ import path from 'node:path'
 import { z } from 'zod'
 import type { Check } from '../../shared/task/checks.ts'
 import { parseCommand } from '../guards/command-rules.ts'
+import { ifPossible } from '../sandbox/paths.ts'
 import { decodeText } from '../workspace/text.ts'
 
 const TESTS = [
@@ -104,13 +105,5 @@ export function scriptsRunBy(checks: Check[], root: string): string[] {
   }
 
   for (const { command } of checks) if (command) follow(command, root)
-  return [...files].filter(isFile)
-}
-
-function isFile(file: string): boolean {
-  try {
-    return statSync(file).isFile()
-  } catch {
-    return false
-  }
+  return [...files].filter((file) => ifPossible(() => statSync(file))?.isFile())
 }

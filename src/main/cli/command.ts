@@ -14,8 +14,3 @@ export function addCommand(program: Command, usage: string, summary: string, mor
       command.setOptionValue('json', program.getOptionValue('json'))
     })
 }
-
-/** Runs a command's work. A number that it returns is the exit code. */
-export async function withClient(work: (client: Client) => Promise<number | void>): Promise<void> {
-  process.exitCode = (await work(client)) ?? 0
-}

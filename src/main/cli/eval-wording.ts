@@ -1,7 +1,7 @@
 // An eval's results, as text for a terminal and as JSON.
 import type { CaseRecord, EvalRecord, Failure, Trial } from '../../shared/task/evals.ts'
 import { clip, formatUsd, plural } from '../../shared/text/format.ts'
-import { allPass, scoreOf, spentOn } from '../../shared/views/scores.ts'
+import { allPass, progressOf, scoreOf, spentOn, trialsOf } from '../../shared/views/scores.ts'
 import { indent } from './wording.ts'
 
 const IN_A_ROW = 5
@@ -19,9 +19,8 @@ export function failureText({ run }: Trial, { title, detail, step }: Failure): s
 }
 
 export function trialLine(record: EvalRecord, { name }: CaseRecord, trial: Trial): string {
-  const all = record.cases.flatMap(({ trials }) => trials)
-  const ended = all.filter(({ outcome }) => outcome !== 'waiting' && outcome !== 'running').length
-  const count = `${ended}/${all.length}`.padStart(String(all.length).length * 2 + 1)
+  const { ended, planned } = progressOf(record)
+  const count = `${ended}/${planned}`.padStart(String(planned).length * 2 + 1)
   const outcome = trial.outcome.replace('api_error', 'API error').replace('_', ' ').padEnd(9)
   return `${count}  ${outcome}  ${trial.run}  ${clip(name, MAX_NAME)} · ${plural(trial.steps, 'step')} · ${formatUsd(trial.usd)}`
 }
@@ -78,9 +77,7 @@ export function evalText(record: EvalRecord): string {
   const heads = ['Case', 'Verdict', 'Passed', 'Rate (95% CI)', `All of ${kOf(record)}`, 'Cost', 'Steps']
   const simulated = cases.filter((result) => result.simulated).length
   const aside = simulated === 0 ? '' : simulated === cases.length ? ' (simulated)' : ' (partly simulated)'
-  const cutOff = cases
-    .flatMap(({ trials }) => trials)
-    .find(({ outcome, run }) => outcome === 'cut_off' && run)
+  const cutOff = trialsOf(record).find(({ outcome, run }) => outcome === 'cut_off' && run)
   return [
     '',
     ...table([[...heads, 'Cut off', 'API errors'], ...cases.map((result) => rowOf(record, result))]),

@@ -6,7 +6,7 @@ import { KEPT_WORDS, type KeptVersion } from '../../shared/log/kept.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes, plural } from '../../shared/text/format.ts'
 import { DONE, changeJson, changeLine, leftOutLine, leftOutOf, restorationText } from './change-wording.ts'
-import { addCommand, withClient } from './command.ts'
+import { addCommand, client } from './command.ts'
 import { watchInForeground } from './foreground.ts'
 import { EXIT, type OutputOptions, emit, print, say } from './output.ts'
 import { indent, section } from './wording.ts'
@@ -76,13 +76,13 @@ function report(
   restoration: Restoration,
   purpose: 'undo' | 'apply',
   { json, dryRun = false }: RestoreOptions,
-): number {
+): void {
   const { changes, conflicts } = restoration
   if (json) {
     for (const change of changes) emit({ ...changeJson(change), dry_run: dryRun })
     for (const conflict of conflicts) emit({ what: 'conflict', ...conflict, dry_run: dryRun })
   } else say(restorationText(restoration, purpose, dryRun))
-  return conflicts.length > 0 ? EXIT.unsuccessful : EXIT.success
+  if (conflicts.length > 0) process.exitCode = EXIT.unsuccessful
 }
 
 export function addFileCommands(program: Command): void {
@@ -95,11 +95,9 @@ export function addFileCommands(program: Command): void {
     "Text is shown as a unified diff. What has been undone, and a person's own changes, are not listed.",
   )
     .option('--stat', 'list the names only')
-    .action((name: string, options: OutputOptions & { stat?: boolean }) =>
-      withClient(async (client) => {
-        showDiff(await client.call('diff', { run: name, namesOnly: options.stat }), options)
-      }),
-    )
+    .action(async (name: string, options: OutputOptions & { stat?: boolean }) => {
+      showDiff(await client.call('diff', { run: name, namesOnly: options.stat }), options)
+    })
 
   addCommand(
     program,
@@ -119,18 +117,12 @@ export function addFileCommands(program: Command): void {
     )
     .option('--file <path>', "only this file, named from the run's folder as in `diff`")
     .option('--dry-run', 'list what would be done, and touch nothing')
-    .action((name: string, options: UndoOptions) =>
-      withClient(async (client) => {
-        const { run, folder } = await client.call('summary', { run: name })
-        const { toStep, step: onlyStep, dryRun } = options
-        const file = options.file === undefined ? undefined : pathInFolder(options.file, folder)
-        return report(
-          await client.call('undo', { run, toStep, onlyStep, file, unseen: !dryRun }),
-          'undo',
-          options,
-        )
-      }),
-    )
+    .action(async (name: string, options: UndoOptions) => {
+      const { run, folder } = await client.call('summary', { run: name })
+      const { toStep, step: onlyStep, dryRun } = options
+      const file = options.file === undefined ? undefined : pathInFolder(options.file, folder)
+      report(await client.call('undo', { run, toStep, onlyStep, file, unseen: !dryRun }), 'undo', options)
+    })
 
   addCommand(
     program,
@@ -139,12 +131,9 @@ export function addFileCommands(program: Command): void {
     'Your own edits to the copy go too. A file that has changed since staging is left alone, and the exit code is then 3. If it is interrupted, run it again.',
   )
     .option('--dry-run', 'list what would be done, and touch nothing')
-    .action((name: string, options: RestoreOptions) =>
-      withClient(async (client) => {
-        const applied = await client.call('apply', { run: name, unseen: !options.dryRun })
-        return report(applied, 'apply', options)
-      }),
-    )
+    .action(async (name: string, options: RestoreOptions) => {
+      report(await client.call('apply', { run: name, unseen: !options.dryRun }), 'apply', options)
+    })
 
   addCommand(
     program,
@@ -153,22 +142,20 @@ export function addFileCommands(program: Command): void {
     'A restored version goes to its own path if that is free, or else beside it.',
   )
     .option('--restore <numbers...>', 'write these versions into the folder')
-    .action((run: string, options: OutputOptions & { restore?: string[] }) =>
-      withClient(async (client) => {
-        const versions = await client.call('kept', { run })
-        if (!options.restore) return listKept(versions, options)
-        const chosen = options.restore.map((number) => {
-          const version = versions[Number(number) - 1]
-          if (!version)
-            throw new Refusal(`There is no version ${number}. \`nightdesk kept ${run}\` lists them.`)
-          return version
-        })
-        for (const { path, hash } of chosen) {
-          const restored = await client.call('restoreKept', { run, path, hash })
-          print(options, { what: 'restored', ...restored }, () => `Restored ${restored.path}.`)
-        }
-      }),
-    )
+    .action(async (run: string, options: OutputOptions & { restore?: string[] }) => {
+      const versions = await client.call('kept', { run })
+      if (!options.restore) return listKept(versions, options)
+      const chosen = options.restore.map((number) => {
+        const version = versions[Number(number) - 1]
+        if (!version)
+          throw new Refusal(`There is no version ${number}. \`nightdesk kept ${run}\` lists them.`)
+        return version
+      })
+      for (const { path, hash } of chosen) {
+        const restored = await client.call('restoreKept', { run, path, hash })
+        print(options, { what: 'restored', ...restored }, () => `Restored ${restored.path}.`)
+      }
+    })
 
   addCommand(
     program,
@@ -179,11 +166,11 @@ export function addFileCommands(program: Command): void {
     .requiredOption('--at-step <n>', 'the last step that it keeps; 0 is the start', stepFrom(0))
     .requiredOption('--folder <dir>', 'a new or empty folder for its files')
     .option('--note <text>', 'something to tell the model before it goes on')
-    .action((name: string, options: OutputOptions & { atStep: number; folder: string; note?: string }) =>
-      withClient(async (client) => {
+    .action(
+      async (name: string, options: OutputOptions & { atStep: number; folder: string; note?: string }) => {
         const { atStep, folder, note } = options
         const fork = await client.call('fork', { run: name, atStep, folder, note })
-        return watchInForeground(client, fork.run, options)
-      }),
+        process.exitCode = await watchInForeground(client, fork.run, options)
+      },
     )
 }

@@ -2,11 +2,11 @@ import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv'
 import addFormats from 'ajv-formats'
 import { Ajv2019 } from 'ajv/dist/2019.js'
 import { Ajv2020 } from 'ajv/dist/2020.js'
+import { isRecord } from '../../shared/task/schema-parts.ts'
 import { messageOf, Refusal } from '../../shared/text/errors.ts'
 import { clip, formatDuration } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { within } from '../workspace/time-limit.ts'
-import { isRecord } from './problems.ts'
 import { openYamlFile } from './yaml-file.ts'
 
 const MAX_PROBLEM_LENGTH = 300

@@ -1,6 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein'
 import { z } from 'zod'
 import type { Problem } from '../../shared/api/tasks.ts'
+import { isRecord } from '../../shared/task/schema-parts.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { clip, showInvisible } from '../../shared/text/format.ts'
 
@@ -15,9 +16,6 @@ const KINDS: Record<string, string> = {
 }
 
 type Checked<Value> = { value: Value } | { problems: Problem[] }
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
 
 /** Parses what a person wrote. A key with nothing after it stands for its default. */
 export function check<Schema extends z.ZodType>(schema: Schema, data: unknown): Checked<z.output<Schema>> {

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs'
 import path from 'node:path'
+import { isRecord } from '../../shared/task/schema-parts.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { settingsSchema, type Settings } from '../../shared/task/settings.ts'
-import { check, isRecord, refusalOf } from './problems.ts'
+import { check, refusalOf } from './problems.ts'
 import { openYamlFile, readYamlFile, updateYamlFile } from './yaml-file.ts'
 
 const settingsFile = (home: string) => path.join(home, 'settings.yaml')

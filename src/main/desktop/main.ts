@@ -1,7 +1,6 @@
 import path from 'node:path'
 import { app, dialog, ipcMain } from 'electron'
-import { CALL_CHANNEL, PICK_CHANNEL } from '../../preload/channels.ts'
-import type { Answer } from '../../shared/api/bridge.ts'
+import { type Answer, CALL_CHANNEL, PICK_CHANNEL } from '../../shared/api/bridge.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { homeFolder, openConsole } from '../api/console.ts'
 import { askWhereToSave, pick } from './files.ts'

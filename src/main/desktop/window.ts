@@ -1,6 +1,5 @@
 import { BrowserWindow, nativeTheme } from 'electron'
-import { NOTICE_CHANNEL } from '../../preload/channels.ts'
-import type { Notice, Overlay } from '../../shared/api/bridge.ts'
+import { NOTICE_CHANNEL, type Notice, type Overlay } from '../../shared/api/bridge.ts'
 import { packagePath } from '../package-paths.ts'
 import { CONSOLE_URL } from './security.ts'
 

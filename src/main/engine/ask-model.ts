@@ -1,8 +1,7 @@
 // Gets the reply that begins the next step.
 import type { Ending } from '../../shared/log/endings.ts'
 import { loopOf } from '../../shared/log/state.ts'
-import { isOverfull } from '../guards/compaction.ts'
-import { picturesToKeep } from '../guards/pictures.ts'
+import { isOverfull, picturesToKeep } from '../guards/compaction.ts'
 import { type Question, obtainReply } from './attempt.ts'
 import { compact } from './compact.ts'
 import type { Loop } from './ports.ts'

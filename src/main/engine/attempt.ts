@@ -1,19 +1,20 @@
 // Gets one usable reply, for a step or for a summary. Every attempt, retries included, is paid for in advance.
 import type { Ending } from '../../shared/log/endings.ts'
 import type { Cost } from '../../shared/log/events.ts'
+import { replyRoomIn, reservedOf } from '../../shared/log/state.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import { USABLE_STOPS, type UsableStop, type Usage } from '../../shared/log/messages.ts'
-import { type Reservation, costOf } from '../guards/budget.ts'
+import { type Reservation, costOf, reserve, stepLimit } from '../guards/budget.ts'
 import { MAX_ATTEMPTS, MAX_UNUSABLE_REPLIES, backoffMs } from '../guards/retries.ts'
 import type { ModelFailure, Reply, Stop } from './model.ts'
 import type { Loop } from './ports.ts'
-import { beginAttempt } from './reserve.ts'
 import { type Ask, stream } from './stream.ts'
 
 const FREE: Cost = { tokens: 0, usd: 0 }
 const NO_USAGE: Usage = { input: 0, cacheWrite: 0, cacheRead: 0, output: 0 }
 /** No current model can be asked for more. */
 const LONGEST_REPLY = 128_000
+const RESERVE_WAIT_MS = 100
 
 const FAULTS: Record<Exclude<Stop, UsableStop>, string> = {
   refused: 'The model refused.',
@@ -90,6 +91,40 @@ export async function obtainReply(
     unusable.push(stop)
   }
   return undefined
+}
+
+type Begun = { ask: Ask; reservation: Reservation } | Ending | undefined
+
+/**
+ * Sets aside the most that an attempt can cost, and records the intent. What other attempts hold mostly
+ * comes back, so it waits for them rather than end the run or squeeze the reply. Nothing if the run ends.
+ */
+async function beginAttempt(loop: Loop, compose: () => Ask, wantedTokens: number): Promise<Begun> {
+  const { journal, ceilings, halter, clock, name } = loop
+  while (!halter.ending) {
+    let begun: Begun
+    journal.recordExclusively(() => {
+      // The history is copied here, so that what is sent is exactly what was reserved for.
+      const composed = compose()
+      begun = weigh(loop, { ...composed, messages: [...composed.messages] }, wantedTokens)
+      if (!begun || 'reason' in begun) return undefined
+      const { cost, maxTokens } = begun.reservation
+      return { type: 'attempt.started', loop: name, reserved: cost, maxTokens }
+    })
+    if (begun) return begun
+    ceilings.freeAbandoned()
+    await clock.pause(RESERVE_WAIT_MS, halter.signal)
+  }
+  return undefined
+}
+
+function weigh({ journal: { state }, ceilings }: Loop, ask: Ask, wantedTokens: number): Begun {
+  const held = reservedOf(state)
+  if (state.steps.length + held.attempts >= state.limits.steps) return stepLimit(state)
+  // Some servers refuse a request whose longest reply would not fit beside it.
+  const room = state.window ? Math.max(replyRoomIn(state.window), state.window - ask.inputBound) : Infinity
+  const reservation = reserve(state, held, ceilings.read(), ask.inputBound, Math.min(wantedTokens, room))
+  return reservation && ('reason' in reservation ? reservation : { ask, reservation })
 }
 
 /** The reply, or why it cannot be used. */

@@ -36,7 +36,7 @@ export interface RunContext {
   /** Unique to this call among all runs. */
   callId: string
   /** Shows output while the call is still running. */
-  onOutput(text: string): void
+  onOutput: (text: string) => void
   /** What the run has sent under a network entry, by its `url`. It comes from the log, so it outlives a restart. */
   trafficTo(entry: string): Traffic
   /** Records a request under a network entry. Call it just before sending. */

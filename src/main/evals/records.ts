@@ -1,10 +1,9 @@
 // Stored evals, whichever process runs them.
 import { Refusal } from '../../shared/text/errors.ts'
-import type { EvalRecord, Trial } from '../../shared/task/evals.ts'
+import type { EvalRecord } from '../../shared/task/evals.ts'
+import { trialsOf } from '../../shared/views/scores.ts'
 import type { Host } from '../runs/host.ts'
 import { deleteRuns } from '../maintenance/storage.ts'
-
-const trialsOf = ({ cases }: EvalRecord): Trial[] => cases.flatMap(({ trials }) => trials)
 
 export function cutOffUnfinished(record: EvalRecord): void {
   for (const trial of trialsOf(record))

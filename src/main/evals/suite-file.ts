@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs'
 import path from 'node:path'
 import type { Problem } from '../../shared/api/tasks.ts'
+import { hasChecks } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import {
   type Case,
@@ -62,7 +63,7 @@ export function loadSuite(file: string, overrides: Partial<Pick<Suite, 'trials' 
   const cases = located.map(({ entry, taskFile }) => {
     for (const { schema } of entry.graders) if (schema) loadJsonSchema(schema)
     const job = jobFrom(taskFile)
-    if (entry.expect === 'verified' && !job.task.items && job.task.done_when.length === 0)
+    if (entry.expect === 'verified' && !hasChecks(job.task))
       throw new Refusal(`${entry.task} has no items or done_when, so it can never end verified.`)
     const name = entry.name ?? job.task.name
     const seen = (names.get(name) ?? 0) + 1

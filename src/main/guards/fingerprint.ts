@@ -1,4 +1,5 @@
 // What makes two calls "the same": the tool, its input and its result, without what differs on every try.
+import { isRecord } from '../../shared/task/schema-parts.ts'
 
 const TIME = String.raw`\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?`
 const ZONE = String.raw`(?: ?(?:Z|[AP]M|UTC|GMT|[+-]\d\d:?\d\d))*`
@@ -26,7 +27,7 @@ const MAX_SORTED_LENGTH = 200_000
 
 function canonical(value: unknown): string {
   return JSON.stringify(value, (_key, inner: unknown) =>
-    inner && typeof inner === 'object' && !Array.isArray(inner)
+    isRecord(inner)
       ? Object.fromEntries(Object.entries(inner).toSorted(([a], [b]) => (a < b ? -1 : 1)))
       : inner,
   )

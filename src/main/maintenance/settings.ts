@@ -2,7 +2,7 @@
 import { setTimeout } from 'node:timers/promises'
 import type { Output } from '../../shared/api/api.ts'
 import type { SettingsView } from '../../shared/api/maintenance.ts'
-import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { Refusal, orProblem } from '../../shared/text/errors.ts'
 import { DEFAULT_PROVIDER, type ProviderSettings, type ProviderView } from '../../shared/task/providers.ts'
 import type { Settings } from '../../shared/task/settings.ts'
 import { changeSettings, loadSettings, readableSettings } from '../config/settings-file.ts'
@@ -20,21 +20,12 @@ import {
 const KEYCHAIN_PATIENCE_MS = 1000
 const VARIABLE_ONLY = /^\$\{(\w+)\}$/
 
-function attempt<Value>(work: () => Value): { value?: Value; problem: string | null } {
-  try {
-    return { value: work(), problem: null }
-  } catch (error) {
-    if (error instanceof Refusal) return { problem: messageOf(error) }
-    throw error
-  }
-}
-
 const entryOf = ({ providers }: Settings, name: string): ProviderSettings | undefined =>
   Object.hasOwn(providers, name) ? providers[name] : undefined
 
 function viewOf(name: string, settings: Settings, keychain?: KeychainReading): ProviderView {
-  const { value: provider, problem } = attempt(() => providerNamed(name, settings))
-  const outside = attempt(() => provider && keyOutsideKeychain(provider))
+  const { value: provider, problem } = orProblem(() => providerNamed(name, settings))
+  const outside = orProblem(() => provider && keyOutsideKeychain(provider))
   const found = outside.value ?? (provider && keychain && keyIn(keychain, provider))
   const endpoint = name === DEFAULT_PROVIDER && settings.endpoint ? { url: settings.endpoint } : undefined
   const entry: ProviderSettings | undefined = entryOf(settings, name) ?? endpoint

@@ -3,10 +3,9 @@ import { randomBytes } from 'node:crypto'
 import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Storage, totalBytes } from '../../shared/api/maintenance.ts'
-import { Refusal } from '../../shared/text/errors.ts'
+import { Refusal, orProblem } from '../../shared/text/errors.ts'
 import { MINUTE } from '../../shared/text/units.ts'
 import { WORK_FOLDER } from '../config/home.ts'
-import type { Lease } from '../store/leases.ts'
 import type { Store } from '../store/store.ts'
 import { bytesIn, removeTree } from '../workspace/tree.ts'
 import { listExamples } from '../tasks/examples.ts'
@@ -53,13 +52,8 @@ function usersOf(store: Store, { path, stagedBy }: Copy): string[] {
 async function removeIfUnused(store: Store, copy: Copy): Promise<void> {
   if (usersOf(store, copy).length > 0) return
   const holder = `cleanup${randomBytes(4).toString('hex')}`
-  let lease: Lease
-  try {
-    lease = store.leases.claim(holder, copy.path)
-  } catch (error) {
-    if (error instanceof Refusal) return
-    throw error
-  }
+  const { value: lease } = orProblem(() => store.leases.claim(holder, copy.path))
+  if (!lease) return
   try {
     if (usersOf(store, copy).length === 0) await removeTree(copy.path)
   } finally {

@@ -1,8 +1,7 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { StreamableHTTPClientTransport, type FetchLike } from '@modelcontextprotocol/client'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
-import { MAX_REPLY_BYTES, type Link, type OnBreak } from './link.ts'
+import { type Link, MAX_REPLY_BYTES, type OnBreak, waitAtMost } from './link.ts'
 
 const FAREWELL_MS = 1000
 
@@ -60,13 +59,9 @@ export function httpLink(address: string, headers: Record<string, string>, onBre
   return {
     transport,
     beyondSandbox: `is remote, at ${url.origin}`,
-    lastWords: () => '',
     async close() {
       // Ending the session is a courtesy, which a server that is gone cannot accept.
-      await Promise.race([
-        Promise.allSettled([transport.terminateSession()]),
-        delay(FAREWELL_MS, undefined, { ref: false }),
-      ])
+      await waitAtMost(FAREWELL_MS, transport.terminateSession())
       await transport.close()
     },
   }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import type { Transport } from '@modelcontextprotocol/client'
 
 /** The most that a server may send in answer to one request. */
@@ -9,10 +10,14 @@ export interface Link {
   /** Where the server is, as in "runs outside the sandbox". Absent when it is inside. */
   beyondSandbox?: string
   /** What it last printed that was not a message, as lines to put after an error. */
-  lastWords(): string
+  lastWords?(): string
   /** Never fails, and may be called twice. */
   close(): Promise<void>
 }
 
 /** Fails the calls under way. `why` completes "The server …". After `forGood`, no more are sent. */
 export type OnBreak = (why: string, options: { forGood: boolean }) => void
+
+/** Waits until all of `work` has settled, but no longer than `ms`. */
+export const waitAtMost = (ms: number, ...work: Promise<unknown>[]) =>
+  Promise.race([Promise.allSettled(work), delay(ms, undefined, { ref: false })])

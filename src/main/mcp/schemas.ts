@@ -1,7 +1,7 @@
 // Any input schema becomes one that the Messages API accepts. It may get looser: the server checks the input.
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import type { ToolDefinition } from '../../shared/log/messages.ts'
-import { isRecord } from '../config/problems.ts'
+import { isRecord } from '../../shared/task/schema-parts.ts'
 
 const MAX_SCHEMA_LENGTH = 32_000
 const MAX_DEPTH = 40

@@ -1,11 +1,11 @@
 // One server, from its handshake to its end. Its replies are read leniently: one odd tool must not cost the rest.
-import { Client } from '@modelcontextprotocol/client'
+import { Client, InsufficientScopeError, ProtocolError, SdkHttpError } from '@modelcontextprotocol/client'
 import { z } from 'zod'
 import { codeOf, messageOf, Refusal } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import { ToolFailure, UnknownOutcome, type RunContext } from '../engine/tool.ts'
-import { OUTCOME_UNKNOWN } from '../network/send.ts'
-import { leavesDoubt } from './doubt.ts'
+import { neverConnected } from '../network/connection.ts'
+import { OUTCOME_UNKNOWN, isRefusal } from '../network/send.ts'
 import type { Link, OnBreak } from './link.ts'
 import { resultSchema, type McpResult } from './results.ts'
 
@@ -34,6 +34,16 @@ function causeOf(error: unknown): string {
   const cause =
     error instanceof Error && error.cause ? ` (${codeOf(error.cause) ?? messageOf(error.cause)})` : ''
   return `failed: ${messageOf(error).toWellFormed().replace(/\.$/, '')}${cause}`
+}
+
+/** What a proxy answers when the server behind it closed the connection, or took too long. */
+const NO_ANSWER_BEHIND = new Set([-32_000, -32_001])
+
+/** Whether a call that failed so may have taken effect: it has, unless it never left or was turned down. */
+function leavesDoubt(error: unknown): boolean {
+  if (error instanceof ProtocolError) return NO_ANSWER_BEHIND.has(error.code)
+  if (error instanceof SdkHttpError) return !isRefusal(error.status)
+  return !(error instanceof InsufficientScopeError || neverConnected(error))
 }
 
 export class Session {
@@ -106,7 +116,7 @@ export class Session {
   }
 
   #lastWords(): string {
-    return this.#link?.lastWords() ?? ''
+    return this.#link?.lastWords?.() ?? ''
   }
 
   readonly #break: OnBreak = (why, { forGood }) => {

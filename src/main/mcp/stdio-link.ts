@@ -1,20 +1,16 @@
 // The client's own stdio transport starts its own process, so it cannot be used with the sandbox.
 import { finished } from 'node:stream/promises'
-import { setTimeout as delay } from 'node:timers/promises'
 import { deserializeMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client'
 import { messageOf } from '../../shared/text/errors.ts'
 import { formatBytes, formatCount } from '../../shared/text/format.ts'
 import type { SandboxedProcess } from '../sandbox/types.ts'
-import { MAX_REPLY_BYTES, type Link, type OnBreak } from './link.ts'
+import { type Link, MAX_REPLY_BYTES, type OnBreak, waitAtMost } from './link.ts'
 
 /** Between two requests. Many servers print a banner or a log line among their messages. */
 const MAX_LINES = 20_000
 const LAST_WORDS_LENGTH = 2000
 /** For a server to save its work once its input has closed, and for its last output to arrive. */
 const GRACE_MS = 500
-
-const withinGrace = (...work: Promise<unknown>[]) =>
-  Promise.race([Promise.allSettled(work), delay(GRACE_MS, undefined, { ref: false })])
 
 export function stdioLink(server: SandboxedProcess, onBreak: OnBreak): Link {
   const { stdin, stdout, stderr } = server
@@ -58,7 +54,7 @@ export function stdioLink(server: SandboxedProcess, onBreak: OnBreak): Link {
       (error: unknown) => `could not be run: ${messageOf(error)}`,
     )
     .then(async (why) => {
-      await withinGrace(finished(stdout), finished(stderr))
+      await waitAtMost(GRACE_MS, finished(stdout), finished(stderr))
       onBreak(why, { forGood: true })
       for (const stream of [stdin, stdout, stderr]) stream.destroy()
       return transport.onclose?.()
@@ -73,7 +69,7 @@ export function stdioLink(server: SandboxedProcess, onBreak: OnBreak): Link {
     },
     async close() {
       stdin.end()
-      await withinGrace(server.exited)
+      await waitAtMost(GRACE_MS, server.exited)
       server.kill()
       await gone
     },

@@ -1,5 +1,5 @@
 // Takes pages from the outbox to their webhooks. Every process has one, and any of them may send any page.
-import { Refusal } from '../../shared/text/errors.ts'
+import { orProblem } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import { DAY, MINUTE, SECOND } from '../../shared/text/units.ts'
 import type { Clock } from '../engine/clock.ts'
@@ -91,11 +91,7 @@ export class PageSender {
     // A message about a file may quote its lines.
     if (!own && problem) return 'settings.yaml cannot be read. `nightdesk doctor` says why.'
     const written = own ?? settings.notify.webhook
-    try {
-      return written ? resolveAddress(written, 'webhook') : 'notify.webhook is no longer set.'
-    } catch (error) {
-      if (error instanceof Refusal) return error.message
-      throw error
-    }
+    const address = orProblem(() => (written ? resolveAddress(written, 'webhook') : undefined))
+    return address.value ?? address.problem ?? 'notify.webhook is no longer set.'
   }
 }

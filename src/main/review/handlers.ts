@@ -15,7 +15,7 @@ import { exportRun } from './export/export.ts'
 import { type OpenedLog, openLog } from './open-log.ts'
 import type { Records } from '../store/reader.ts'
 import { tracedRuns } from './traced-runs.ts'
-import { asSeen, eventsAfter, wholeEvents, wholeOutput } from './log-reading.ts'
+import { asSeen, eventsAfter, wholeEvents, wholeTextOf } from './log-reading.ts'
 import { compare, pictureAddress } from './compare.ts'
 import { search } from './search/search.ts'
 import { verifyChain } from '../store/chain.ts'
@@ -53,7 +53,7 @@ export function handlersFor(records: Records): Handlers<typeof REVIEW_API> {
   return {
     events: ({ run, after }) => eventsAfter(store, runs.find(run), after),
     wholeEvents: ({ run, seqs }) => wholeEvents(store, runs.find(run), seqs),
-    output: ({ run, seq }) => wholeOutput(store, runs.find(run), seq) ?? null,
+    output: ({ run, seq }) => wholeTextOf(store.log.eventAt(runs.find(run), seq)) ?? null,
     evidence: ({ run, step }) => valuesWrittenIn(runs.find(run), step),
     markFlag: ({ run, flag, seen }) => runs.markFlag(runs.find(run), flag, seen),
     search: (request) => search(store, request),
@@ -74,9 +74,6 @@ export function handlersFor(records: Records): Handlers<typeof REVIEW_API> {
       const batch = events.slice(after, after + EVENTS_PER_BATCH).map(asSeen)
       return { events: batch, more: after + batch.length < events.length, drafts: [] }
     },
-    savedOutput({ run, seq }) {
-      const event = find(run).events[seq - 1]
-      return event?.type === 'call.finished' ? (event.whole ?? event.text) : null
-    },
+    savedOutput: ({ run, seq }) => wholeTextOf(find(run).events[seq - 1]) ?? null,
   }
 }

@@ -27,7 +27,5 @@ export function wholeEvents({ log }: Store, run: string, seqs: number[]): RunEve
   return seqs.flatMap((seq) => log.eventAt(run, seq) ?? []).map(asSeen)
 }
 
-export function wholeOutput({ log }: Store, run: string, seq: number): string | undefined {
-  const event = log.eventAt(run, seq)
-  return event?.type === 'call.finished' ? (event.whole ?? event.text) : undefined
-}
+export const wholeTextOf = (event?: RunEvent | null): string | undefined =>
+  event?.type === 'call.finished' ? (event.whole ?? event.text) : undefined

@@ -164,7 +164,7 @@ export async function morningReport(records: Records, period: string): Promise<M
   const cards = records.reader.cards().filter(({ trial }) => !trial)
   const decisions = pendingDecisions(records, cards)
   const usd = Number(records.store.spend.since(since - 1).spent.toFixed(8))
-  const pace = new Pace(new AbortController().signal)
+  const pace = new Pace()
   const runs: ReportedRun[] = []
   for (const card of cards.filter(({ status, at }) => status !== 'ended' || at >= since)) {
     const reported = await reportOn(records, card, since, pace)

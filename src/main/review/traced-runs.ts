@@ -25,7 +25,7 @@ function traceRun(store: Store, run: string, room: number) {
 
   /** Several may be under way at once, since each goes on from wherever the reading has got to. */
   async function valuesIn(step: number): Promise<WrittenValue[] | undefined> {
-    const pace = new Pace(new AbortController().signal)
+    const pace = new Pace()
     while (readTowards(step, pace)) await pace.rest()
     if (step <= forgotten && !byStep.has(step)) return undefined
     return (byStep.get(step) ?? []).map((value) => {

@@ -19,10 +19,7 @@ const OVERLAP_CHARACTERS = 20_000
 async function readInstructions(root: string, name: string, permissions: Permissions): Promise<string> {
   try {
     return await explained(`read ${name}`, async () => {
-      const place = await confine(
-        { root, reach: permissions, holdsSecret: () => Promise.resolve(false) },
-        name,
-      )
+      const place = await confine({ root }, name)
       if (!permissions.mayRead([name, place.relative])) return ''
       let text = ''
       for await (const piece of streamText(place)) {

@@ -15,7 +15,7 @@ import type { Workspace } from '../workspace/workspace.ts'
 import { hooksFor } from './hooks.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
-import { wholeOutput } from '../review/log-reading.ts'
+import { wholeTextOf } from '../review/log-reading.ts'
 import type { Prepared } from './prepare.ts'
 import type { ToolContext } from '../tools/define-tool.ts'
 import { toolsOfferedTo } from '../tools/built-in.ts'
@@ -72,7 +72,7 @@ export async function openPorts(
       task,
       workspace,
       sandbox,
-      wholeOutput: (run, seq) => wholeOutput(store, run, seq),
+      wholeOutput: (run, seq) => wholeTextOf(store.log.eventAt(run, seq)),
       keepNote: async (note) =>
         job.trial || store.notes.add(task.name, await redactor.redact(note), clock.now()),
     }

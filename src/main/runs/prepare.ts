@@ -1,7 +1,7 @@
 // What can be checked before the folder is copied or any server is started.
 import type { Settings } from '../../shared/task/settings.ts'
 import { SCRIPT_PREFIX, isScripted } from '../../shared/task/task.ts'
-import { refuseBlindChecks } from '../checks/blind-spots.ts'
+import { refuseBlindChecks } from '../checks/checks.ts'
 import type { Ports } from '../engine/ports.ts'
 import { connect } from '../models/connect.ts'
 import { findTariff } from '../models/prices.ts'

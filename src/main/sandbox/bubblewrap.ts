@@ -66,7 +66,7 @@ export function openBubblewrap(workspace: Workspace, home: string, caps: Caps): 
         const limited = [prlimit, `--nproc=${caps.processes}`, '--core=0', '--', ...argv]
         const args = ['--args', String(INPUT_FD), '--', '/bin/sh', '-c', INIT, 'sandbox', ...limited]
         const input = options.map((option) => `${option}\0`).join('')
-        return await supervise({ program: bwrap, args, cwd: '/', input, shared }, caps)
+        return await supervise({ program: bwrap, args, input, shared }, caps)
       } finally {
         for (const fd of shared) closeSync(fd)
       }

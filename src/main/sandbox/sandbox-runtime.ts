@@ -76,10 +76,7 @@ export async function openSandboxRuntime(workspace: Workspace, home: string, cap
       const variables = Object.entries({ ...toolchain.env, HOME: at('home'), TMPDIR: at('tmp'), ...env })
       const exports = variables.map(([name, value]) => `export ${name}=${quote(value)}`)
       const input = [`cd ${quote(workspace.root)}`, ...exports].join(' && ')
-      return supervise(
-        { program: '/bin/sh', args: ['-c', KEEPER, 'sandbox', await wrapped], cwd: '/', input },
-        caps,
-      )
+      return supervise({ program: '/bin/sh', args: ['-c', KEEPER, 'sandbox', await wrapped], input }, caps)
     },
     async close() {
       if (helper.connected) helper.disconnect()

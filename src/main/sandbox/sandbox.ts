@@ -1,11 +1,10 @@
-import { messageOf, Refusal } from '../../shared/text/errors.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { openBubblewrap } from './bubblewrap.ts'
 import { CAPS, type Caps } from './caps.ts'
-import { sandboxOn } from './lifetime.ts'
 import { tryWalls } from './proof.ts'
 import { openSandboxRuntime } from './sandbox-runtime.ts'
-import type { Adapter, Sandbox } from './types.ts'
+import type { Adapter, Sandbox, SandboxedProcess } from './types.ts'
 
 export interface Proof {
   ok: boolean
@@ -76,4 +75,46 @@ export async function openSandbox(workspace: Workspace, options: SandboxOptions)
   const { ok, detail } = await proveSandbox(platform)
   if (!mechanism || !ok) throw new Refusal(detail)
   return sandboxOn(await mechanism.open(workspace, home, { ...CAPS, ...caps }))
+}
+
+const BASE_ENV = {
+  LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
+  TERM: 'dumb',
+  NO_COLOR: '1',
+  // Output to a pipe would otherwise come late, and out of order.
+  PYTHONUNBUFFERED: '1',
+  GIT_OPTIONAL_LOCKS: '0',
+  npm_config_update_notifier: 'false',
+}
+
+/** Checks what is to be started, and keeps track of it until it has ended. */
+function sandboxOn(adapter: Adapter): Sandbox {
+  const running = new Set<SandboxedProcess>()
+  let isClosed = false
+  const refuseIfClosed = (): void => {
+    if (isClosed) throw new Refusal('The sandbox is closed.')
+  }
+  return {
+    async spawn(argv, { env = {} } = {}) {
+      refuseIfClosed()
+      if ([...argv, ...Object.entries(env).flat()].some((text) => text.includes('\0'))) {
+        throw new Refusal('A command and its environment cannot hold a NUL character.')
+      }
+      const badName = Object.keys(env).find((name) => !/^[A-Za-z_]\w*$/.test(name))
+      if (badName !== undefined)
+        throw new Refusal(`"${badName}" cannot be the name of an environment variable.`)
+      const started = await adapter.start(argv, { ...BASE_ENV, ...env })
+      if (isClosed) started.kill()
+      refuseIfClosed()
+      running.add(started)
+      void started.exited.then(() => running.delete(started))
+      return started
+    },
+    async close() {
+      isClosed = true
+      for (const each of running) each.kill()
+      await Promise.all([...running].map(({ exited }) => exited))
+      await adapter.close()
+    },
+  }
 }

@@ -1,9 +1,13 @@
-import { spawn, type ChildProcess } from 'node:child_process'
+import { type ChildProcess, execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs'
-import { Duplex } from 'node:stream'
+import { closeSync, constants, openSync, readFileSync, readdirSync } from 'node:fs'
+import { mkdtemp, rm } from 'node:fs/promises'
+import { Socket } from 'node:net'
+import os from 'node:os'
+import path from 'node:path'
+import { Duplex, type Readable } from 'node:stream'
+import { promisify } from 'node:util'
 import type { Caps } from './caps.ts'
-import { openOutputPipes } from './output-pipes.ts'
 import { ifPossible } from './paths.ts'
 import type { Exit, SandboxedProcess } from './types.ts'
 import { usageOf } from './usage.ts'
@@ -18,7 +22,6 @@ export const FIRST_SHARED_FD = 5
 interface Launch {
   program: string
   args: string[]
-  cwd: string
   /** Sent on `INPUT_FD`, for what must not show in the list of processes. */
   input: string
   /** Handed over from `FIRST_SHARED_FD` on. */
@@ -27,7 +30,7 @@ interface Launch {
 
 /** Starts a process group with an empty environment, and holds it to the caps. */
 export async function supervise(launch: Launch, caps: Caps): Promise<SandboxedProcess> {
-  const { program, args, cwd, input, shared = [] } = launch
+  const { program, args, input, shared = [] } = launch
   const pipes = await openOutputPipes()
   let child: ChildProcess
   const nothing = openSync('/dev/null', 'r')
@@ -37,16 +40,10 @@ export async function supervise(launch: Launch, caps: Caps): Promise<SandboxedPr
       while (stdio.length < fd) stdio.push('ignore')
       stdio[fd] ??= nothing
     }
-    child = spawn(program, args, {
-      cwd,
-      env: {},
-      detached: true,
-      stdio,
-    })
+    child = spawn(program, args, { cwd: '/', env: {}, detached: true, stdio })
     await once(child, 'spawn')
   } finally {
-    pipes.closeWriteEnds()
-    closeSync(nothing)
+    for (const fd of [...pipes.writeEnds, nothing]) closeSync(fd)
   }
   const { pid } = child
   if (pid === undefined) throw new Error(`${program} did not start.`)
@@ -98,4 +95,21 @@ function channel(child: ChildProcess, fd: number): Duplex {
   if (!(stream instanceof Duplex)) throw new Error(`Descriptor ${fd} of the sandbox did not open.`)
   // Writing to a process that has ended fails, and its exit says why.
   return stream.on('error', () => stream.destroy())
+}
+
+/** Node gives a child sockets, on which Linux fails `echo > /dev/stderr`. These are real pipes. */
+async function openOutputPipes() {
+  const folder = await mkdtemp(path.join(os.tmpdir(), 'nightdesk-pipes-'))
+  try {
+    await promisify(execFile)('mkfifo', ['out', 'err'], { cwd: folder, env: { PATH: '/usr/bin:/bin' } })
+    const writeEnds: number[] = []
+    const open = (name: string): Readable => {
+      const fd = openSync(path.join(folder, name), constants.O_RDONLY | constants.O_NONBLOCK)
+      writeEnds.push(openSync(path.join(folder, name), constants.O_WRONLY))
+      return new Socket({ fd, readable: true, writable: false })
+    }
+    return { stdout: open('out'), stderr: open('err'), writeEnds }
+  } finally {
+    await rm(folder, { recursive: true })
+  }
 }

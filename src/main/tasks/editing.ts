@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { FolderListing } from '../../shared/api/tasks.ts'
 import type { Output } from '../../shared/api/api.ts'
-import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { Refusal, messageOf, orProblem } from '../../shared/text/errors.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { TASK_FILE, TASKS_FOLDER, checkDraft } from './task-file.ts'
@@ -64,13 +64,8 @@ export async function checkTask(home: string, draft: Draft, path?: string): Prom
     folder: (task) => permissionsFor(task, file, home),
   }
   const problems = Object.entries(checks).flatMap(([key, check]) => {
-    try {
-      check(checked.task)
-      return []
-    } catch (error) {
-      if (error instanceof Refusal) return [{ key, message: error.message }]
-      throw error
-    }
+    const { problem } = orProblem(() => check(checked.task))
+    return problem === null ? [] : [{ key, message: problem }]
   })
   const [first] = problems
   // An unknown provider has no prices either.

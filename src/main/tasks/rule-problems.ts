@@ -46,6 +46,7 @@ function problemsIn(key: string, entries: string[], check: (entry: string) => st
 }
 
 export function ruleProblems(task: Task): Problem[] {
+  const withItems = task.items && problemWithGlob(task.items.files)
   return [
     ...Object.entries(task.permissions).flatMap(([kind, rules]) =>
       problemsIn(`permissions.${kind}`, rules, problemWithRule),
@@ -58,9 +59,6 @@ export function ruleProblems(task: Task): Problem[] {
       task.done_when.map(({ files, unchanged }) => files ?? unchanged ?? '*'),
       problemWithPlace,
     ),
-    ...problemsIn('items.files', task.items ? [task.items.files] : [], problemWithGlob).map((problem) => ({
-      ...problem,
-      key: 'items.files',
-    })),
+    ...(withItems ? [{ key: 'items.files', message: withItems }] : []),
   ]
 }

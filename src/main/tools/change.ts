@@ -55,7 +55,7 @@ export function changeAction(
         if (before?.equals(after)) return `${place.relative} already has that content; nothing changed.`
         signal.throwIfAborted()
         const lastLook = (): void => refuseSavedOver(workspace, place)
-        await withParents(place.absolute, () => writeAtomically(place.absolute, after, { lastLook }))
+        await withParents(place.absolute, () => writeAtomically(place.absolute, after, lastLook))
         return `${before ? 'Changed' : 'Created'} ${place.relative}.`
       }),
   })

@@ -2,13 +2,20 @@ import { rmdirSync, unlinkSync } from 'node:fs'
 import { lstat, readdir, readlink } from 'node:fs/promises'
 import { z } from 'zod'
 import { formatBytes } from '../../shared/text/format.ts'
-import { digest } from '../workspace/digest.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
 import { kindOf, systemCause } from '../workspace/files.ts'
 import { NotText, streamText } from '../workspace/read.ts'
 import { defineTool } from './define-tool.ts'
-import { fileAction, locate, pathInput, refuseSavedOver, shownPath, stateOf } from './file-action.ts'
+import {
+  fileAction,
+  locate,
+  pathInput,
+  plainPreview,
+  refuseSavedOver,
+  shownPath,
+  stateOf,
+} from './file-action.ts'
 
 const SHOWN_LINES = 20
 const SHOWN_CHARACTERS = 2000
@@ -31,7 +38,7 @@ export const deleteFile = defineTool({
       async preview() {
         const state = await stateOf(place)
         const { title, text } = await describe(place)
-        return { title, text, format: 'text', binding: digest(text, state) }
+        return plainPreview(title, text, state)
       },
       async run() {
         const remove = (await deletable(place)).isDirectory() ? rmdirSync : unlinkSync

@@ -71,9 +71,9 @@ export function fileAction(workspace: Workspace, spec: FileActionSpec): Action {
   }
 }
 
-/** For an action that shows nothing of a file but its name. */
-export function plainPreview(title: string, text = title): Preview {
-  return { title, text, format: 'text', binding: digest(text) }
+/** An approval of it lapses when the text changes, or the `state` of what it acts on. */
+export function plainPreview(title: string, text = title, ...state: string[]): Preview {
+  return { title, text, format: 'text', binding: digest(text, ...state) }
 }
 
 /** Changes whenever the entry does, without reading what may be gigabytes. */

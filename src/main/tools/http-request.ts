@@ -15,7 +15,15 @@ import { kindOf, orMissing, withParents } from '../workspace/files.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { writeFile } from './write-file.ts'
-import { explained, filePathInput, locate, shownPath, stateOf, textInput } from './file-action.ts'
+import {
+  explained,
+  filePathInput,
+  locate,
+  plainPreview,
+  shownPath,
+  stateOf,
+  textInput,
+} from './file-action.ts'
 
 const MAX_URL_LENGTH = 8000
 const MAX_REQUEST_BYTES = 1_000_000
@@ -155,10 +163,6 @@ function previewOf(request: Request, target?: { place: Place; state: TargetState
     ...headers,
     ...(body ? ['', body.text] : []),
   ].join('\n')
-  return {
-    title: `Send ${method} to ${clip(url.href, 200)}${saving ? ` and ${saving}` : ''}`,
-    text,
-    format: 'text',
-    binding: digest(text, target?.state.version ?? ''),
-  }
+  const title = `Send ${method} to ${clip(url.href, 200)}${saving ? ` and ${saving}` : ''}`
+  return plainPreview(title, text, target?.state.version ?? '')
 }

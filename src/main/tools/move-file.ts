@@ -1,13 +1,21 @@
 import { lstat, rename } from 'node:fs/promises'
 import { z } from 'zod'
-import { digest } from '../workspace/digest.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
 import { kindOf, orMissing, withParents, type Kind, holds } from '../workspace/files.ts'
 import { isHalfMoved, moveWithoutReplacing } from '../workspace/move.ts'
 import { walk } from '../workspace/walk.ts'
 import { defineTool } from './define-tool.ts'
-import { explained, fileAction, filePathInput, locate, pathInput, shownPath, stateOf } from './file-action.ts'
+import {
+  explained,
+  fileAction,
+  filePathInput,
+  locate,
+  pathInput,
+  plainPreview,
+  shownPath,
+  stateOf,
+} from './file-action.ts'
 import path from 'node:path'
 
 export const moveFile = defineTool({
@@ -44,7 +52,7 @@ export const moveFile = defineTool({
         const verb = path.dirname(from.absolute) === path.dirname(to.absolute) ? 'Rename' : 'Move'
         const title = `${verb} ${kind === 'file' ? '' : `the ${kind} `}${shownPath(from)} to ${shownPath(to)}`
         const text = `From: ${shownPath(from)}\nTo:   ${shownPath(to)}`
-        return { title, text, format: 'text', binding: digest(text, await stateOf(from)) }
+        return plainPreview(title, text, await stateOf(from))
       },
       async run() {
         await checkMove(from, to, found)
@@ -60,12 +68,8 @@ export const moveFile = defineTool({
 async function namesBelow(source: Place): Promise<string[]> {
   const names = ['']
   if (source.relative === '.' || !(await orMissing(lstat(source.absolute)))?.isDirectory()) return names
-  for await (const { relative } of walk(source, {
-    signal: new AbortController().signal,
-    enters: () => true,
-  })) {
+  for await (const { relative } of walk(source, { enters: () => true }))
     names.push(relative.slice(source.relative.length))
-  }
   return names
 }
 

@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import { digest } from '../workspace/digest.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { runShell } from '../sandbox/run-shell.ts'
 import { defineTool } from './define-tool.ts'
 import { parseRule } from '../guards/rule.ts'
+import { plainPreview } from './file-action.ts'
 
 export const runCommand = defineTool({
   name: 'run_command',
@@ -22,22 +22,9 @@ export const runCommand = defineTool({
   prepare: ({ command }, _context, sandbox) => ({
     subject: { kind: 'command', command },
     undo: 'by snapshot',
-    preview: () =>
-      Promise.resolve({
-        title: 'Run a command in the sandbox',
-        text: command,
-        format: 'text',
-        binding: digest(command),
-      }),
-    async run(context) {
-      const { signal, clock, toolTimeMs } = context
-      const onOutput = (text: string): void => context.onOutput(text)
-      const { ok, text } = await runShell(sandbox, command, {
-        signal,
-        clock,
-        timeoutMs: toolTimeMs,
-        onOutput,
-      })
+    preview: async () => plainPreview('Run a command in the sandbox', command),
+    async run({ signal, clock, toolTimeMs: timeoutMs, onOutput }) {
+      const { ok, text } = await runShell(sandbox, command, { signal, clock, timeoutMs, onOutput })
       if (!ok) throw new ToolFailure(text)
       return { text: text.trim() === '' ? 'The command succeeded, with no output.' : text }
     },

@@ -10,23 +10,22 @@ const NOT_ALLOWED = new Set(['EPERM', 'EINVAL', 'ENOTSUP', 'ENOSYS'])
 
 /**
  * Leaves either the old file or the whole new one. A link is written through, so a model's path must be
- * confined first. Without `mode`, an existing file keeps its own. `lastLook` may throw to leave the old file.
+ * confined first. An existing file keeps its mode. `lastLook` may throw to leave the old file.
  */
 export async function writeAtomically(
   file: string,
   bytes: Uint8Array | string,
-  options: { mode?: number; lastLook?: () => void } = {},
+  lastLook?: () => void,
 ): Promise<void> {
   const target = (await orMissing(realpath(file))) ?? file
   const existing = await orMissing(stat(target))
   // A rename would replace a read-only file without complaint.
   if (existing) await access(target, constants.W_OK)
-  const mode = options.mode ?? existing?.mode
   const temporary = path.join(path.dirname(target), `.nightdesk-${randomBytes(8).toString('hex')}.tmp`)
-  const handle = await open(temporary, 'wx', mode === undefined ? 0o666 : 0o600)
+  const handle = await open(temporary, 'wx', existing ? 0o600 : 0o666)
   try {
-    await fill(handle, bytes, existing, mode).finally(() => handle.close())
-    options.lastLook?.()
+    await fill(handle, bytes, existing).finally(() => handle.close())
+    lastLook?.()
     renameSync(temporary, target)
   } catch (error) {
     await rm(temporary, { force: true })
@@ -36,12 +35,12 @@ export async function writeAtomically(
   await Promise.allSettled([syncFolder(path.dirname(target))])
 }
 
-async function fill(handle: FileHandle, bytes: Uint8Array | string, owner?: Stats, mode?: number) {
+async function fill(handle: FileHandle, bytes: Uint8Array | string, existing?: Stats) {
   await handle.writeFile(bytes)
   // The group can often be kept where the user cannot. Either change clears setuid, so the mode comes last.
-  if (owner) await handle.chown(-1, owner.gid).catch(unlessNotAllowed)
-  if (owner) await handle.chown(owner.uid, -1).catch(unlessNotAllowed)
-  if (mode !== undefined) await handle.chmod(mode & 0o7777).catch(unlessNotAllowed)
+  if (existing) await handle.chown(-1, existing.gid).catch(unlessNotAllowed)
+  if (existing) await handle.chown(existing.uid, -1).catch(unlessNotAllowed)
+  if (existing) await handle.chmod(existing.mode & 0o7777).catch(unlessNotAllowed)
   await handle.sync()
 }
 

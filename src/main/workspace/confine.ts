@@ -22,7 +22,7 @@ export type LastLink = 'follow' | 'keep'
 
 /** Resolves a path one name at a time, as the system would, and refuses one that ends up outside. */
 export async function confine(
-  workspace: Workspace,
+  { root }: Pick<Workspace, 'root'>,
   asked: string,
   last: LastLink = 'follow',
 ): Promise<Place> {
@@ -30,7 +30,7 @@ export async function confine(
   const outside = new BoundaryCrossing(`${clip(asked, 200)} is outside the folder. Work only inside it.`)
   const expanded = expandHome(asked)
   const names = namesOf(expanded)
-  let current = rootOf(expanded) ?? workspace.root
+  let current = rootOf(expanded) ?? root
   let links = 0
   try {
     for (let name = names.shift(); name !== undefined; name = names.shift()) {
@@ -46,9 +46,9 @@ export async function confine(
     }
   } catch (error) {
     // Why a path outside failed would tell the model something about what is there.
-    throw placeIn(workspace, current) ? error : outside
+    throw placeIn(root, current) ? error : outside
   }
-  const place = placeIn(workspace, current)
+  const place = placeIn(root, current)
   if (!place) throw outside
   return place
 }
@@ -83,7 +83,7 @@ function namesOf(file: string): string[] {
     .filter((name) => name !== '' && name !== '.')
 }
 
-function placeIn({ root }: Workspace, absolute: string): Place | undefined {
+function placeIn(root: string, absolute: string): Place | undefined {
   const relative = relativeTo(root, absolute)
   return relative === undefined ? undefined : { absolute, relative: relative || '.' }
 }

@@ -7,7 +7,7 @@ export class Pace {
   readonly signal: AbortSignal
   #since = performance.now()
 
-  constructor(signal: AbortSignal) {
+  constructor(signal = new AbortController().signal) {
     this.signal = signal
   }
 

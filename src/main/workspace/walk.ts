@@ -23,8 +23,8 @@ export interface Entry extends Place {
   closed?: 'dependencies' | 'unreadable'
 }
 
-export interface WalkOptions {
-  signal: AbortSignal
+interface WalkOptions {
+  signal?: AbortSignal
   /** Whether to go into the dependency folder of this name. */
   enters?: (name: string) => boolean
 }

@@ -1,5 +1,5 @@
 import { formatCount, formatUsd } from '../../shared/text/format.ts'
-import { spentOn } from '../../shared/views/scores.ts'
+import { progressOf, spentOn } from '../../shared/views/scores.ts'
 import { Meter } from '../components/Meters.tsx'
 import { Screen } from '../components/layout.tsx'
 import { Empty, Pending, Problem, Warning } from '../components/states.tsx'
@@ -10,7 +10,6 @@ import { refreshEvals, useEvals } from './data.ts'
 import { EvalActions } from './EvalActions.tsx'
 import { type EvalRun, bySuite, evalRoute, isScripted, labelOf, resultsOf } from './history.ts'
 import { EvalBadge } from './verdicts.tsx'
-import { progressOf } from './wording.ts'
 import './evals.css'
 
 interface Choice {

@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import { formatUsd, plural } from '../../shared/text/format.ts'
-import { spentOn } from '../../shared/views/scores.ts'
+import { progressOf, spentOn } from '../../shared/views/scores.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { Screen } from '../components/layout.tsx'
@@ -12,7 +12,7 @@ import { RateBar } from './charts.tsx'
 import { refreshEvals, startSuite, useEvals } from './data.ts'
 import { type EvalRun, bySuite, evalRoute, isScripted, resultsOf } from './history.ts'
 import { CaseBadge, EvalBadge } from './verdicts.tsx'
-import { describeScore, progressOf } from './wording.ts'
+import { describeScore } from './wording.ts'
 import './evals.css'
 
 function SuiteCard({ latest }: { latest: EvalRun }) {

@@ -1,5 +1,5 @@
 // Scores in plain sentences.
-import type { CaseRecord, EvalRecord } from '../../shared/task/evals.ts'
+import type { CaseRecord } from '../../shared/task/evals.ts'
 import { formatCount, formatList, formatUsd, plural } from '../../shared/text/format.ts'
 import { type Interval, type Score, allPass, differenceOf } from '../../shared/views/scores.ts'
 
@@ -75,10 +75,4 @@ export function describeSetupChange(before: CaseRecord, after: CaseRecord): stri
     removed && `the tools lost ${removed}`,
   ].filter(Boolean)
   return changes.length > 0 ? changes.join('; ') : null
-}
-
-export function progressOf({ cases }: EvalRecord): { ended: number; planned: number } {
-  const trials = cases.flatMap((one) => one.trials)
-  const ended = trials.filter(({ outcome }) => outcome !== 'waiting' && outcome !== 'running')
-  return { ended: ended.length, planned: trials.length }
 }

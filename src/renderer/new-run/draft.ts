@@ -1,15 +1,12 @@
 // A task as the form holds it: whatever the file said, changed one key at a time, so that keys which the
 // form does not know are saved as they were.
-import { flag } from '../../shared/task/schema-parts.ts'
+import { flag, isRecord } from '../../shared/task/schema-parts.ts'
 
 export type Draft = Record<string, unknown>
 
-const isMap = (value: unknown): value is Draft =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
-
 /** `key` is a path, such as `limits.usd`. */
 export function valueAt(draft: Draft, key: string): unknown {
-  return key.split('.').reduce<unknown>((value, name) => (isMap(value) ? value[name] : undefined), draft)
+  return key.split('.').reduce<unknown>((value, name) => (isRecord(value) ? value[name] : undefined), draft)
 }
 
 export const asText = (value: unknown): string =>
@@ -18,7 +15,7 @@ export const textAt = (draft: Draft, key: string): string => asText(valueAt(draf
 
 export const isOn = (draft: Draft, key: string): boolean => flag.safeParse(valueAt(draft, key)).data === true
 
-export const mapOf = (value: unknown): Draft => (isMap(value) ? value : {})
+export const mapOf = (value: unknown): Draft => (isRecord(value) ? value : {})
 export const mapAt = (draft: Draft, key: string): Draft => mapOf(valueAt(draft, key))
 
 /** One entry may have been written without its brackets. */
@@ -33,7 +30,7 @@ export function without(map: Draft, name: string): Draft {
 export function withValue(draft: Draft, key: string, value: unknown): Draft {
   const [name = '', ...rest] = key.split('.')
   const next = rest.length > 0 ? withValue(mapOf(draft[name]), rest.join('.'), value) : value
-  if (next !== undefined && !(isMap(next) && Object.keys(next).length === 0))
+  if (next !== undefined && !(isRecord(next) && Object.keys(next).length === 0))
     return { ...draft, [name]: next }
   return without(draft, name)
 }

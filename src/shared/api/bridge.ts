@@ -43,6 +43,10 @@ export const PICK_TITLES: Record<PickKind, string> = {
 
 export const TASK_EXTENSIONS = ['yaml', 'yml', 'json']
 
+export const CALL_CHANNEL = 'nightdesk:call'
+export const NOTICE_CHANNEL = 'nightdesk:notice'
+export const PICK_CHANNEL = 'nightdesk:pick'
+
 /** What the preload script puts at `window.nightdesk`. */
 export interface DesktopBridge extends Bridge {
   /** Shows the system's picker. Null if it was cancelled. */

@@ -1,7 +1,7 @@
 // How a task says what "done" means.
 import { z } from 'zod'
 import { flag, orNumber, text } from './schema-parts.ts'
-import { count } from '../text/units.ts'
+import { atMost, count } from '../text/units.ts'
 
 export const MAX_ITEMS = 100_000
 export const STEPS_PER_ITEM = 20
@@ -75,9 +75,7 @@ export const itemsSchema = z.strictObject({
     .optional(),
   max_unknown: z.union([share, count(0)], 'must be a count, or a share such as 10%').default('10%'),
   separately: flag.default(false),
-  parallel: count()
-    .refine((value) => value <= MAX_PARALLEL, `can be at most ${MAX_PARALLEL}`)
-    .default(4),
+  parallel: atMost(MAX_PARALLEL).default(4),
 })
 export type ItemRules = z.output<typeof itemsSchema>
 

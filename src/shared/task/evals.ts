@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { type Reason, REASONS } from '../log/endings.ts'
 import { listOf, orNumber, text } from './schema-parts.ts'
 import { checkFields } from './checks.ts'
-import { count, dollars } from '../text/units.ts'
+import { atMost, count, dollars } from '../text/units.ts'
 
 export const MAX_TRIALS = 1000
 export const MAX_CASES = 200
@@ -11,7 +11,6 @@ export const MAX_CASES = 200
 export const MAX_TRIALS_IN_ALL = 2000
 const MAX_PARALLEL = 32
 
-const atMost = (most: number) => count().refine((value) => value <= most, `can be at most ${most}`)
 const RATE_HELP = 'must be between 0 and 1, such as 0.8, or a share such as 80%'
 const rate = z.preprocess(
   (value: number | string) =>

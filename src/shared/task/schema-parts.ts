@@ -33,3 +33,6 @@ export const flag = z.preprocess(
     typeof value === 'string' ? (FLAG_WORDS[value.trim().toLowerCase()] ?? value) : value,
   z.boolean('must be true or false'),
 )
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)

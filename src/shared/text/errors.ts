@@ -11,3 +11,13 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
 }
+
+/** What `work` returns, or the message of its Refusal. Any other failure is passed on. */
+export function orProblem<Value>(work: () => Value): { value?: Value; problem: string | null } {
+  try {
+    return { value: work(), problem: null }
+  } catch (error) {
+    if (error instanceof Refusal) return { problem: error.message }
+    throw error
+  }
+}

@@ -75,3 +75,5 @@ export function count(least = 1) {
   const whole = 'must be a whole number'
   return typed(z.number({ error: whole }).int(whole).min(least, `must be at least ${least}`), readCount)
 }
+
+export const atMost = (most: number) => count().refine((value) => value <= most, `can be at most ${most}`)

@@ -1,5 +1,5 @@
 // The statistics of an eval. A few trials say little, and these say how little.
-import type { CaseRecord, EvalRecord, TrialOutcome } from '../task/evals.ts'
+import type { CaseRecord, EvalRecord, Trial, TrialOutcome } from '../task/evals.ts'
 
 /** For 95% intervals. */
 const Z = 1.959964
@@ -68,8 +68,15 @@ export function scoreOf({ trials: all }: CaseRecord, minPassRate: number): Score
   }
 }
 
-export const spentOn = ({ cases }: EvalRecord): number =>
-  sum(cases.flatMap(({ trials }) => trials.map(({ usd }) => usd)))
+export const trialsOf = ({ cases }: EvalRecord): Trial[] => cases.flatMap(({ trials }) => trials)
+
+export const spentOn = (record: EvalRecord): number => sum(trialsOf(record).map(({ usd }) => usd))
+
+export function progressOf(record: EvalRecord): { ended: number; planned: number } {
+  const trials = trialsOf(record)
+  const ended = trials.filter(({ outcome }) => outcome !== 'waiting' && outcome !== 'running')
+  return { ended: ended.length, planned: trials.length }
+}
 
 /** How much the pass rate moved, with Newcombe's interval. It is within noise if that takes in zero. */
 export function differenceOf(

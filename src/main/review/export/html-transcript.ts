@@ -7,7 +7,7 @@ import {
   callsIn,
   type Call,
 } from '../../../shared/log/tool-traits.ts'
-import { Refusal } from '../../../shared/text/errors.ts'
+import { orProblem } from '../../../shared/text/errors.ts'
 import type { EventOf, Outcome, RunEvent } from '../../../shared/log/events.ts'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
 import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
@@ -43,14 +43,10 @@ function pictureDrawer(store: Store): Drawer {
       return html`<p class="dim">
         A picture is left out: this file holds ${formatBytes(MAX_INLINE_PICTURE_BYTES)} of them at most.
       </p>`
-    try {
-      const address = pictureAddress(store, hash)
-      room -= bytes
-      return html`<img alt="A picture that the model was shown" src="${address}" />`
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error
-      return html`<p class="dim">${error.message}</p>`
-    }
+    const { value: address, problem } = orProblem(() => pictureAddress(store, hash))
+    if (!address) return html`<p class="dim">${problem}</p>`
+    room -= bytes
+    return html`<img alt="A picture that the model was shown" src="${address}" />`
   }
 }
 

@@ -39,7 +39,7 @@ export async function search(store: Store, request: Input<'search'>): Promise<Fo
   if (terms.length === 0) return found
   found.behind = await tryToCatchUp(store, wait ? Infinity : PATIENCE_MS)
   const mayMatch = sieveFor(terms)
-  const pace = new Pace(new AbortController().signal)
+  const pace = new Pace()
 
   for (const { run, seqs } of store.search.candidates(gramsOfTerms(terms))) {
     if (wanted && !wanted.has(run)) continue
