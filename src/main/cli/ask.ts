@@ -3,14 +3,15 @@ import { createInterface } from 'node:readline/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Refusal } from '../../shared/text/errors.ts'
 import { type Approval, approvalsOf } from '../../shared/views/summary.ts'
+import { client } from './command.ts'
 import { say, warn } from './output.ts'
 import { approvalText } from './wording.ts'
-import type { Client, HeldRun } from '../api/client.ts'
+import type { HeldRun } from '../api/client.ts'
 
 /** Keys pressed before the question was on the screen were not an answer to it. */
 const TYPE_AHEAD_MS = 300
 
-export function askOnTerminal(client: Client, run: HeldRun): void {
+export function askOnTerminal(run: HeldRun): void {
   let current: { id: string; settled: AbortController } | undefined
 
   async function ask(approval: Approval, signal: AbortSignal): Promise<void> {

@@ -170,7 +170,7 @@ export function addFileCommands(program: Command): void {
       async (name: string, options: OutputOptions & { atStep: number; folder: string; note?: string }) => {
         const { atStep, folder, note } = options
         const fork = await client.call('fork', { run: name, atStep, folder, note })
-        process.exitCode = await watchInForeground(client, fork.run, options)
+        await watchInForeground(fork.run, options)
       },
     )
 }

@@ -1,9 +1,9 @@
 import { approvalsOf } from '../../shared/views/summary.ts'
 import { isScripted } from '../../shared/task/task.ts'
 import { askOnTerminal } from './ask.ts'
+import { client } from './command.ts'
 import { EXIT, type OutputOptions, emit, print, say, warn } from './output.ts'
 import { approvalJson, approvalText, indent, summaryText } from './wording.ts'
-import type { Client } from '../api/client.ts'
 import { describeCall } from '../../shared/log/tool-traits.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { clip, formatDuration, formatUsd } from '../../shared/text/format.ts'
@@ -46,8 +46,8 @@ function progressLine(state: RunState, event: RunEvent): string | undefined {
   return undefined
 }
 
-/** Shows a run's progress until it ends, then its summary. Returns the exit code. */
-export async function watchInForeground(client: Client, id: string, options: OutputOptions): Promise<number> {
+/** Shows a run's progress until it ends, then its summary, and sets the exit code. */
+export async function watchInForeground(id: string, options: OutputOptions): Promise<void> {
   const run = client.held(id)
   const { state } = run
   const { task } = state.start
@@ -68,7 +68,7 @@ export async function watchInForeground(client: Client, id: string, options: Out
         `${approvalText(approval)}\n${indent(`Waiting for: nightdesk approve ${event.id}, or deny ${event.id}`)}`,
       )
   })
-  if (isInteractive) askOnTerminal(client, run)
+  if (isInteractive) askOnTerminal(run)
 
   // One Ctrl-C can arrive twice, from the terminal and through the launcher, so a repeat is no escalation.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => run.halt())
@@ -78,6 +78,5 @@ export async function watchInForeground(client: Client, id: string, options: Out
   print(options, summary, () => `\n${summaryText(summary)}`)
   const undelivered = await client.call('pagingWarning', {})
   if (undelivered) warn(undelivered)
-  if (summary.ok) return EXIT.success
-  return summary.reason === 'error' ? EXIT.error : EXIT.unsuccessful
+  if (!summary.ok) process.exitCode = summary.reason === 'error' ? EXIT.error : EXIT.unsuccessful
 }

@@ -51,7 +51,7 @@ export function addRunCommands(program: Command): void {
     .action(async (taskFile: string, options: OutputOptions & { first?: number }) => {
       const { run, warnings } = await client.call('startTask', { path: taskFile, tryFirst: options.first })
       for (const warning of warnings) warn(`Warning: ${warning}`)
-      process.exitCode = await watchInForeground(client, run, options)
+      await watchInForeground(run, options)
     })
 
   addCommand(
@@ -68,7 +68,7 @@ export function addRunCommands(program: Command): void {
     .action(async (name: string, options: ResumeOptions) => {
       const { steps, tokens, usd, time, note } = options
       const { run } = await client.call('resume', { run: name, limits: { steps, tokens, usd, time }, note })
-      process.exitCode = await watchInForeground(client, run, options)
+      await watchInForeground(run, options)
     })
 
   addCommand(

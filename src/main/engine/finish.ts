@@ -48,16 +48,13 @@ export async function judgeFinish(
 export async function runChecks(ports: Ports, claimed: boolean): Promise<CheckResult[] | undefined> {
   const { journal, checks, snapshots, halter, redactor } = ports
   // The snapshot before shows the ledger what a person has changed, and a check's command can write too.
-  const watched = async <Value>(work: () => Promise<Value>): Promise<[Value, string[]]> => {
-    const finishWatching = await snapshots.begin('folder', journal.state.steps.length || 1)
-    journal.record({ type: 'checks.started' })
-    const value = await work().catch(async (error: unknown) => {
-      await finishWatching()
-      throw error
-    })
-    return [value, await finishWatching()]
-  }
-  const [commands, putBack] = await watched(() => checks.runCommands(journal.state, halter.signal))
+  const finishWatching = await snapshots.begin('folder', journal.state.steps.length || 1)
+  journal.record({ type: 'checks.started' })
+  const commands = await checks.runCommands(journal.state, halter.signal).catch(async (error: unknown) => {
+    await finishWatching()
+    throw error
+  })
+  const putBack = await finishWatching()
   const found = [...commands, ...tampering(putBack), ...(await checks.inspect(journal.state))]
   if (halter.ending) {
     journal.record({ type: 'checks.abandoned' })

@@ -1,12 +1,13 @@
-import { useEffect, useId, useState } from 'react'
+import { useId, useState } from 'react'
 import type { Input } from '../../shared/api/api.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { plural } from '../../shared/text/format.ts'
 import { Button } from '../components/Button.tsx'
 import { FormDialog } from '../components/Dialog.tsx'
-import { Exact } from '../components/Exact.tsx'
+import { ExactCode } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
+import { useInterval } from '../components/when.ts'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
 import { useAction } from '../data/queries.ts'
@@ -22,15 +23,6 @@ async function decideAll(ids: string[], decision: Omit<Input<'decide'>, 'id'>): 
     result.status === 'rejected' ? [messageOf(result.reason)] : [],
   )
   if (failures.length > 0) throw new Error([...new Set(failures)].join('\n'))
-}
-
-function useArmed(): boolean {
-  const [armed, setArmed] = useState(false)
-  useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), ARMING_MS)
-    return () => clearTimeout(timer)
-  }, [])
-  return armed
 }
 
 interface DenyProps {
@@ -84,7 +76,8 @@ export function Decision({
   gone = false,
   onDecided,
 }: DecisionProps) {
-  const armed = useArmed()
+  const [armed, setArmed] = useState(false)
+  useInterval(armed ? null : ARMING_MS, () => setArmed(true))
   const ruleId = useId()
   const action = useAction()
   const [denying, setDenying] = useState<string[] | null>(null)
@@ -125,10 +118,7 @@ export function Decision({
             Allow the like for this run
           </Button>
           <p id={ruleId} className="muted like">
-            Adds the rule{' '}
-            <code className="rule">
-              <Exact>{like}</Exact>
-            </code>
+            Adds the rule <ExactCode className="rule">{like}</ExactCode>
           </p>
         </div>
       )}

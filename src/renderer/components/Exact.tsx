@@ -26,6 +26,22 @@ export function Exact({ children }: { children: string }) {
   return parts.map((part, index) => (index % 2 === 0 ? part : <Mark key={index} text={part} />))
 }
 
+export function ExactText({ className, children }: { className?: string; children: string }) {
+  return (
+    <p className={className}>
+      <Exact>{children}</Exact>
+    </p>
+  )
+}
+
+export function ExactCode({ className, children }: { className?: string; children: string }) {
+  return (
+    <code className={className}>
+      <Exact>{children}</Exact>
+    </code>
+  )
+}
+
 /** A box for long text. It takes the focus so that a keyboard can scroll it. */
 export function Well({ className = '', children }: { className?: string; children: ReactNode }) {
   return (
@@ -47,10 +63,7 @@ export function ExactBlock({ children }: { children: string }) {
 export function ForItem({ item }: { item: string }) {
   return (
     <p className="prose">
-      For the item{' '}
-      <code>
-        <Exact>{item}</Exact>
-      </code>
+      For the item <ExactCode>{item}</ExactCode>
     </p>
   )
 }

@@ -1,7 +1,7 @@
 import { Play } from 'lucide-react'
 import { call } from '../data/api.ts'
 import { useAction, useCall } from '../data/queries.ts'
-import { navigate, runRoute } from '../data/route.ts'
+import { showRun } from '../data/route.ts'
 import { ScriptedTag } from './Badge.tsx'
 import { Button } from './Button.tsx'
 import { Pending, Problem } from './states.tsx'
@@ -11,8 +11,7 @@ export function Examples() {
   const action = useAction()
   if (!examples.value) return <Pending error={examples.error} retry={examples.reload} />
 
-  const start = (name: string): void =>
-    action.run(async () => navigate(runRoute((await call('startExample', { name })).run)))
+  const start = (name: string): void => action.run(() => call('startExample', { name }).then(showRun))
 
   return (
     <>

@@ -11,13 +11,16 @@ export interface FieldProps extends Pick<ComponentProps<'input'>, 'placeholder' 
   problem?: string
   /** More than one makes it a text area. */
   rows?: number
+  /** These make it a drop-down. */
+  options?: string[]
   /** A control beside the field. */
   beside?: ReactNode
   /** Takes the focus when its dialog opens. */
   first?: boolean
 }
 
-export function Field({ label, onChange, hint, problem, rows, beside, first, type, ...rest }: FieldProps) {
+export function Field(props: FieldProps) {
+  const { label, onChange, hint, problem, rows, options, beside, first, type, ...rest } = props
   const id = useId()
   const note = problem ?? hint
   const control = {
@@ -32,10 +35,22 @@ export function Field({ label, onChange, hint, problem, rows, beside, first, typ
     onChange: (event: { target: { value: string } }) => onChange(event.target.value),
   }
   return (
-    <div className="field">
+    <div className="stack field">
       <label htmlFor={id}>{label}</label>
       <div className="row">
-        {rows ? <textarea {...control} rows={rows} /> : <input {...control} type={type} />}
+        {options ? (
+          <select {...control}>
+            {options.map((option) => (
+              <option key={option} value={option}>
+                {option}
+              </option>
+            ))}
+          </select>
+        ) : rows ? (
+          <textarea {...control} rows={rows} />
+        ) : (
+          <input {...control} type={type} />
+        )}
         {beside}
       </div>
       {note && (
@@ -56,16 +71,17 @@ export function NoteField(props: Pick<FieldProps, 'value' | 'onChange' | 'hint'>
 interface ChoicesProps {
   label: string
   value: string
-  options: { value: string; label: string }[]
+  /** Each value's label. */
+  options: Record<string, string>
   onChange: (value: string) => void
 }
 
 export function Choices({ label, value, options, onChange }: ChoicesProps) {
   return (
     <RadioGroup.Root className="choices" aria-label={label} value={value} onValueChange={onChange}>
-      {options.map((option) => (
-        <RadioGroup.Item key={option.value} value={option.value}>
-          {option.label}
+      {Object.entries(options).map(([option, words]) => (
+        <RadioGroup.Item key={option} value={option}>
+          {words}
         </RadioGroup.Item>
       ))}
     </RadioGroup.Root>

@@ -48,7 +48,7 @@ export function Meter({ label, value, limit, format, note, aside }: MeterProps) 
       aria-valuenow={Math.min(value, limit)}
       aria-valuetext={`${format(value)} of ${format(limit)} ${remarks}`.trim()}
     >
-      <div className="meter-label truncate" title={remarks}>
+      <div className="meter-label muted truncate" title={remarks}>
         {label}
         {remarks && ` · ${remarks}`}
       </div>

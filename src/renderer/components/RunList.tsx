@@ -1,6 +1,6 @@
 import { memo, useState } from 'react'
 import { standingOf } from '../../shared/log/endings.ts'
-import { flagKey } from '../../shared/log/flags.ts'
+import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
 import { type DeskCard, RIBBON_LENGTH } from '../../shared/views/summary.ts'
 import { runRoute } from '../data/route.ts'
@@ -15,7 +15,7 @@ import './run-list.css'
 const ROWS_AT_ONCE = 50
 
 function Doubts({ run: { flags, seenFlags, unknown } }: { run: DeskCard }) {
-  const unseen = flags.filter((flag) => !seenFlags.includes(flagKey(flag))).length
+  const unseen = unseenFlags({ flags, seenFlags }).length
   return (
     <>
       {unseen > 0 && (

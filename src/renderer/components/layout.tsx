@@ -13,7 +13,7 @@ interface ScreenProps {
 
 export function Screen({ title, labels, subtitle, actions, className = '', children }: ScreenProps) {
   return (
-    <div className={`screen-body ${className}`}>
+    <div className={`stack screen-body ${className}`}>
       <header className="page-header">
         <div>
           <div className="row">
@@ -49,9 +49,15 @@ export function Panel({ title, children }: { title: string; children: ReactNode 
   )
 }
 
-export function Facts({ facts }: { facts: Record<string, string> }) {
+export function Facts({
+  facts,
+  className = 'facts',
+}: {
+  facts: Record<string, ReactNode>
+  className?: string
+}) {
   return (
-    <dl className="facts">
+    <dl className={className}>
       {Object.entries(facts).map(([name, value]) => (
         <div key={name}>
           <dt>{name}</dt>

@@ -44,6 +44,9 @@ export function useRoute(): Route {
 export const runRoute = (run: string, step?: number | null): string =>
   `/runs/${run}${step ? `?step=${step}` : ''}`
 
+/** Goes to the run that a call has answered with. */
+export const showRun = ({ run }: { run: string }): void => navigate(runRoute(run))
+
 export const taskRoute = (path: string): string => `/new?path=${encodeURIComponent(path)}`
 
 export const providerRoute = (name: string): string => `/settings?provider=${encodeURIComponent(name)}`

@@ -1,6 +1,7 @@
 import { BellOff } from 'lucide-react'
 import type { UndeliveredPage } from '../../shared/api/paging.ts'
 import { clip, formatCount, plural } from '../../shared/text/format.ts'
+import { Label } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
@@ -50,9 +51,7 @@ export function PagesCard({ pages, gone }: { pages: UndeliveredPage[]; gone: boo
       aria-label="Undelivered pages"
     >
       <div className="row">
-        <span className="badge">
-          <BellOff /> {gone ? 'Settled' : 'Undelivered'}
-        </span>
+        <Label tone={gone ? 'plain' : 'amber'} Icon={BellOff} label={gone ? 'Settled' : 'Undelivered'} />
         <h2 className="truncate">{plural(pages.length, 'page')} did not reach the webhook</h2>
       </div>
       <ul className="stack">

@@ -50,14 +50,15 @@ function Scores({ result }: { result: Result }) {
   )
 }
 
-function Card({ name, labels, children }: { name: string; labels?: ReactNode; children: ReactNode }) {
+function Card({ name, result, children }: { name: string; result?: Result; children: ReactNode }) {
   return (
     <section className="panel padded stack case" aria-label={name}>
       <div className="row">
         <h2 className="truncate" title={name}>
           {name}
         </h2>
-        {labels}
+        {result && <CaseBadge result={result} />}
+        {result?.record.simulated && <ScriptedTag />}
       </div>
       {children}
     </section>
@@ -71,16 +72,10 @@ function SetupChange({ before, after }: { before: Result | undefined; after: Res
 
 /** `runs` are all of the suite's, newest first. */
 export function CaseCard({ result, runs }: { result: Result; runs: EvalRun[] }) {
-  const { name, simulated } = result.record
+  const { name } = result.record
   const history = runs.flatMap((run) => resultIn(run, name) ?? []).toReversed()
-  const labels = (
-    <>
-      <CaseBadge result={result} />
-      {simulated && <ScriptedTag />}
-    </>
-  )
   return (
-    <Card name={name} labels={labels}>
+    <Card name={name} result={result}>
       <SetupChange before={history.findLast(({ run }) => run.number < result.run.number)} after={result} />
       <div className="case-columns">
         <div className="stack">

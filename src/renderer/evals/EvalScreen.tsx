@@ -1,13 +1,17 @@
+import { Square } from 'lucide-react'
+import { useState } from 'react'
 import { formatCount, formatUsd } from '../../shared/text/format.ts'
 import { progressOf, spentOn } from '../../shared/views/scores.ts'
+import { Button } from '../components/Button.tsx'
+import { ConfirmDialog } from '../components/Dialog.tsx'
 import { Meter } from '../components/Meters.tsx'
 import { Screen } from '../components/layout.tsx'
 import { Empty, Pending, Problem, Warning } from '../components/states.tsx'
-import { useAction } from '../data/queries.ts'
+import { call } from '../data/api.ts'
+import { type Action, useAction } from '../data/queries.ts'
 import { navigate } from '../data/route.ts'
 import { CaseCard, ComparedCase } from './CaseCard.tsx'
-import { refreshEvals, useEvals } from './data.ts'
-import { EvalActions } from './EvalActions.tsx'
+import { refreshEvals, startSuite, useEvals } from './data.ts'
 import { type EvalRun, bySuite, evalRoute, isScripted, labelOf, resultsOf } from './history.ts'
 import { EvalBadge } from './verdicts.tsx'
 import './evals.css'
@@ -72,6 +76,46 @@ function Cases({ run, against, runs }: Choice) {
   const pair = [run, against].toSorted((a, b) => a.number - b.number)
   const names = new Set([...run.cases, ...against.cases].map(({ name }) => name))
   return [...names].map((name) => <ComparedCase key={name} name={name} pair={pair} />)
+}
+
+function DeleteDialog({ run, onClose }: { run: EvalRun; onClose: () => void }) {
+  async function remove(): Promise<void> {
+    await call('deleteEval', { id: run.id })
+    refreshEvals()
+    navigate('/evals')
+  }
+  return (
+    <ConfirmDialog
+      title={`Delete run ${run.number} of ${run.name}?`}
+      verb="Delete the eval run"
+      job={remove}
+      onClose={onClose}
+    >
+      <p>Its scores and its trials are deleted for good. The suite’s file and its other runs stay.</p>
+    </ConfirmDialog>
+  )
+}
+
+function EvalActions({ run, action }: { run: EvalRun; action: Action }) {
+  const [deleting, setDeleting] = useState(false)
+  const stop = (): void => action.run(() => call('stopEval', { id: run.id }).then(refreshEvals))
+  const again = (): void => action.run(() => startSuite(run.suite))
+  // The keys keep the focus from passing from Stop to a button that spends money.
+  if (run.status === 'running')
+    return (
+      <Button key="stop" tone="red" disabled={action.busy} onClick={stop}>
+        <Square /> Stop
+      </Button>
+    )
+  return (
+    <>
+      <Button key="again" primary disabled={action.busy} onClick={again}>
+        Run again
+      </Button>
+      <Button onClick={() => setDeleting(true)}>Delete…</Button>
+      {deleting && <DeleteDialog run={run} onClose={() => setDeleting(false)} />}
+    </>
+  )
 }
 
 export function EvalScreen({ id, againstId }: { id: string; againstId: string | null }) {

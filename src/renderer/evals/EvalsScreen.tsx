@@ -1,4 +1,3 @@
-import { useState } from 'react'
 import { formatUsd, plural } from '../../shared/text/format.ts'
 import { progressOf, spentOn } from '../../shared/views/scores.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
@@ -7,7 +6,7 @@ import { Screen } from '../components/layout.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { useAction } from '../data/queries.ts'
-import { Chooser } from '../new-run/Chooser.tsx'
+import { ChooseButton } from '../new-run/Chooser.tsx'
 import { RateBar } from './charts.tsx'
 import { refreshEvals, startSuite, useEvals } from './data.ts'
 import { type EvalRun, bySuite, evalRoute, isScripted, resultsOf } from './history.ts'
@@ -51,7 +50,6 @@ function SuiteCard({ latest }: { latest: EvalRun }) {
 
 export function EvalsScreen() {
   const { value: records, error } = useEvals()
-  const [choosing, setChoosing] = useState(false)
   const starting = useAction()
   const start = (path?: string): void => starting.run(() => startSuite(path))
   return (
@@ -63,9 +61,9 @@ export function EvalsScreen() {
           <Button disabled={starting.busy} onClick={() => start()}>
             Run the example suite
           </Button>
-          <Button primary disabled={starting.busy} onClick={() => setChoosing(true)}>
+          <ChooseButton primary disabled={starting.busy} kind="suite" onChoose={start}>
             Run a suite…
-          </Button>
+          </ChooseButton>
         </>
       }
     >
@@ -78,7 +76,6 @@ export function EvalsScreen() {
         </Empty>
       )}
       {bySuite(records ?? []).map(([latest]) => latest && <SuiteCard key={latest.suite} latest={latest} />)}
-      {choosing && <Chooser kind="suite" onChoose={start} onClose={() => setChoosing(false)} />}
     </Screen>
   )
 }

@@ -2,7 +2,7 @@ import { useState } from 'react'
 import type { Output } from '../../shared/api/api.ts'
 import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
-import { Exact } from '../components/Exact.tsx'
+import { ExactText } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/queries.ts'
@@ -15,9 +15,7 @@ function Saved({ path, notes }: Output<'saveAsEval'>) {
       <p>The task and its folder, as it was at the start, are now a case in this suite:</p>
       <code className="well">{path}</code>
       {notes.map((note) => (
-        <p key={note}>
-          <Exact>{note}</Exact>
-        </p>
+        <ExactText key={note}>{note}</ExactText>
       ))}
       <p className="muted">
         Edit that file to add graders or set its budget. Evals lists it once it has run.

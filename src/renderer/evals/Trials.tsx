@@ -32,7 +32,7 @@ export function Trials({ trials }: { trials: Trial[] }) {
   const [showsAll, setShowsAll] = useState(false)
   const shown = showsAll ? trials : trials.slice(0, SHOWN_AT_FIRST)
   return (
-    <ol className="trials" aria-label="Trials">
+    <ol className="row wrap trials" aria-label="Trials">
       {shown.map((trial, index) => (
         <li key={index}>
           <TrialLink trial={trial} number={index + 1} />

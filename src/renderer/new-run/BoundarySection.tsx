@@ -4,13 +4,14 @@ import { Problem } from '../components/states.tsx'
 import { useCall } from '../data/queries.ts'
 import { COMMAND_TOOL, commandIn, commandModeOf } from './commands.ts'
 import { McpFold, NetworkFold } from './connections.tsx'
-import { RULINGS, asText, listAt, rulesOf, withList } from './draft.ts'
+import { RULINGS, asText, listAt, rulesOf } from './draft.ts'
 import { Fold, TaskList } from './fields.tsx'
-import { type Form, problemAt, problemsUnder } from './form.ts'
+import { problemAt, problemsUnder, setList, useForm } from './form.ts'
 
 const PERSONAL_LABELS = { email: 'Email addresses', phone: 'Phone numbers', card: 'Card numbers' }
 
-function RulesFold({ form }: { form: Form }) {
+function RulesFold() {
+  const form = useForm()
   const fileTools = useCall('fileTools', {}).value ?? []
   const listsCommands = commandModeOf(form.draft) === 'listed'
   const isAmongChoices = (ruling: string, rule: string): boolean =>
@@ -21,28 +22,27 @@ function RulesFold({ form }: { form: Form }) {
     rulesOf(form.draft, ruling).some((rule) => !isAmongChoices(ruling, asText(rule))),
   )
   return (
-    <Fold form={form} name="permissions" title="Rules" gist="Allow, ask or deny by pattern" filled={filled}>
+    <Fold name="permissions" title="Rules" gist="Allow, ask or deny by pattern" filled={filled}>
       <p className="muted">
         A rule is <code>tool</code> or <code>tool(pattern)</code>. Deny beats ask, and ask beats allow. The
         choices above are rules too, and appear here.
       </p>
       <Problem>{problemAt(form, 'permissions')}</Problem>
-      <TaskList form={form} name="permissions.allow" example="delete_file(tmp/**)" />
-      <TaskList form={form} name="permissions.ask" example="write_file(prices/**)" />
-      <TaskList form={form} name="permissions.deny" example="read_file(private/**)" />
+      <TaskList name="permissions.allow" example="delete_file(tmp/**)" />
+      <TaskList name="permissions.ask" example="write_file(prices/**)" />
+      <TaskList name="permissions.deny" example="read_file(private/**)" />
     </Fold>
   )
 }
 
-function RedactionFold({ form }: { form: Form }) {
+function RedactionFold() {
+  const form = useForm()
   const chosen = listAt(form.draft, 'redact')
   const toggle = (kind: string): void =>
-    form.onChange(
-      withList(
-        form.draft,
-        'redact',
-        chosen.includes(kind) ? chosen.filter((other) => other !== kind) : [...chosen, kind],
-      ),
+    setList(
+      form,
+      'redact',
+      chosen.includes(kind) ? chosen.filter((other) => other !== kind) : [...chosen, kind],
     )
   const unknown = chosen.map(asText).filter((kind) => !Object.hasOwn(PERSONAL_LABELS, kind))
   const kinds = [
@@ -50,7 +50,7 @@ function RedactionFold({ form }: { form: Form }) {
     ...unknown.map((kind) => [kind, kind] as const),
   ]
   return (
-    <Fold form={form} name="redact" title="Redaction" gist="Keep personal data from the model and the log">
+    <Fold name="redact" title="Redaction" gist="Keep personal data from the model and the log">
       <p className="muted">Known kinds of key and token are always redacted. Also redact:</p>
       <div className="fields">
         {kinds.map(([kind, label]) => (
@@ -64,33 +64,31 @@ function RedactionFold({ form }: { form: Form }) {
   )
 }
 
-export function BoundarySection({ form }: { form: Form }) {
+export function BoundarySection() {
   return (
     <section className="panel" aria-label="The boundary">
-      <RulesFold form={form} />
-      <Fold form={form} name="protect" title="Protected files" gist="Can be read, never changed">
+      <RulesFold />
+      <Fold name="protect" title="Protected files" gist="Can be read, never changed">
         <TaskList
-          form={form}
           name="protect"
           example="originals/**"
           hint="Patterns within the folder. The task file and .git are always protected."
         />
       </Fold>
-      <NetworkFold form={form} />
-      <McpFold form={form} />
-      <Fold form={form} name="hooks" title="Hooks" gist="Your own commands, before a call or at the ending">
+      <NetworkFold />
+      <McpFold />
+      <Fold name="hooks" title="Hooks" gist="Your own commands, before a call or at the ending">
         <p className="muted">
           A hook runs outside the sandbox, in the task file's folder, and gets the event as JSON on its input.
         </p>
         <TaskList
-          form={form}
           name="hooks.before_tool"
           example="./gate.sh"
           hint="If it fails or hangs, the call is blocked."
         />
-        <TaskList form={form} name="hooks.on_stop" example="./tell-me.sh" />
+        <TaskList name="hooks.on_stop" example="./tell-me.sh" />
       </Fold>
-      <RedactionFold form={form} />
+      <RedactionFold />
     </section>
   )
 }

@@ -1,7 +1,7 @@
 import { CornerLeftUp, FileText, Folder } from 'lucide-react'
 import { useEffect, useEffectEvent, useRef, useState } from 'react'
 import { type DesktopBridge, PICK_TITLES } from '../../shared/api/bridge.ts'
-import { Button } from '../components/Button.tsx'
+import { Button, type ButtonProps } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Field, submitting } from '../components/Field.tsx'
@@ -106,5 +106,15 @@ export function Chooser(props: ChooserProps) {
     <SystemChooser desktop={window.nightdesk} {...props} />
   ) : (
     <OwnChooser {...props} />
+  )
+}
+
+export function ChooseButton({ kind, onChoose, ...button }: Omit<ChooserProps, 'onClose'> & ButtonProps) {
+  const [choosing, setChoosing] = useState(false)
+  return (
+    <>
+      <Button {...button} onClick={() => setChoosing(true)} />
+      {choosing && <Chooser kind={kind} onChoose={onChoose} onClose={() => setChoosing(false)} />}
+    </>
   )
 }

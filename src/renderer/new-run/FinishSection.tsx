@@ -4,9 +4,9 @@ import { formatCount } from '../../shared/text/format.ts'
 import { Button } from '../components/Button.tsx'
 import { Panel } from '../components/layout.tsx'
 import { Caution, Problem } from '../components/states.tsx'
-import { isOn, listAt, mapOf, valueAt, withList } from './draft.ts'
-import { Entry, type EntryProps, TaskField, TaskFlag, TaskList } from './fields.tsx'
-import { type Form, entryForm, labelOf, problemAt } from './form.ts'
+import { isOn, listAt, mapOf, valueAt } from './draft.ts'
+import { Entry, type EntryProps, TaskField, TaskFlag, TaskList, entriesAt } from './fields.tsx'
+import { type Form, labelOf, problemAt, setList, useForm } from './form.ts'
 
 const DEFAULT_PARALLEL = itemsSchema.shape.parallel.parse(undefined)
 
@@ -30,11 +30,10 @@ function CheckEntry(props: EntryProps) {
   const keys = Object.fromEntries(present.map(([kind]) => [kind, '']))
   const form: Form = { ...props.form, onChange: (draft) => props.form.onChange({ ...keys, ...draft }) }
   return (
-    <Entry {...props}>
+    <Entry {...props} form={form}>
       {present.map(([kind, { placeholder, hint }]) => (
         <TaskField
           key={kind}
-          form={form}
           name={kind}
           label={labelOf(`done_when.${kind}`)}
           placeholder={placeholder}
@@ -43,46 +42,39 @@ function CheckEntry(props: EntryProps) {
       ))}
       {['files', 'count', 'schema'].some((key) => key in form.draft) && (
         <div className="fields">
-          <TaskField form={form} name="count" numeric placeholder="At least one" />
-          <TaskField form={form} name="schema" hint="Optional. Each file must fit this JSON Schema." />
+          <TaskField name="count" numeric placeholder="At least one" />
+          <TaskField name="schema" hint="Optional. Each file must fit this JSON Schema." />
         </div>
       )}
     </Entry>
   )
 }
 
-function Items({ form }: { form: Form }) {
+function Items() {
+  const form = useForm()
   return (
     <>
       <TaskField
-        form={form}
         name="items.files"
         placeholder="For example: *.jpg"
         hint="Each file that matches at the start must end up done, or be reported unknown."
       />
       {valueAt(form.draft, 'items') !== undefined && (
         <div className="fields">
-          <TaskField form={form} name="items.renamed_to" hint="Optional. A regular expression." />
-          <TaskField form={form} name="items.produces" hint="Optional. Such as out/{stem}.json." />
-          <TaskField
-            form={form}
-            name="items.max_unknown"
-            numeric
-            placeholder="10%"
-            hint="A count or a share."
-          />
+          <TaskField name="items.renamed_to" hint="Optional. A regular expression." />
+          <TaskField name="items.produces" hint="Optional. Such as out/{stem}.json." />
+          <TaskField name="items.max_unknown" numeric placeholder="10%" hint="A count or a share." />
         </div>
       )}
       {valueAt(form.draft, 'items') !== undefined && (
         <TaskFlag
-          form={form}
           name="items.separately"
           hint="Each starts with a fresh context, and you can try a few first."
         />
       )}
       {(isOn(form.draft, 'items.separately') || valueAt(form.draft, 'items.parallel') !== undefined) && (
         <div className="fields">
-          <TaskField form={form} name="items.parallel" numeric placeholder={formatCount(DEFAULT_PARALLEL)} />
+          <TaskField name="items.parallel" numeric placeholder={formatCount(DEFAULT_PARALLEL)} />
         </div>
       )}
       <Problem>{problemAt(form, 'items')}</Problem>
@@ -90,9 +82,9 @@ function Items({ form }: { form: Form }) {
   )
 }
 
-export function FinishSection({ form }: { form: Form }) {
+export function FinishSection() {
+  const form = useForm()
   const checks = listAt(form.draft, 'done_when')
-  const change = (changed: unknown[]): void => form.onChange(withList(form.draft, 'done_when', changed))
   return (
     <Panel title="The finish">
       {checks.length === 0 && valueAt(form.draft, 'items') === undefined ? (
@@ -100,33 +92,21 @@ export function FinishSection({ form }: { form: Form }) {
       ) : (
         <p className="muted">The run ends as Verified only when all of this holds.</p>
       )}
-      <Items form={form} />
-      {checks.map((check, place) => (
-        <CheckEntry
-          key={place}
-          title={labelOf(`done_when.${place}`)}
-          form={entryForm(form, `done_when.${place}`, check, (changed) =>
-            change(checks.with(place, changed)),
-          )}
-          onRemove={() => change(checks.toSpliced(place, 1))}
-        />
+      <Items />
+      {entriesAt(form, 'done_when').map((entry, place) => (
+        <CheckEntry key={place} {...entry} />
       ))}
       <Problem>{problemAt(form, 'done_when')}</Problem>
       <div className="row wrap">
         Add a check
         {KINDS.map(([kind, { adds }]) => (
-          <Button
-            key={kind}
-
-            onClick={() => change([...checks, { [kind]: '' }])}
-          >
+          <Button key={kind} onClick={() => setList(form, 'done_when', [...checks, { [kind]: '' }])}>
             <Plus /> {adds}
           </Button>
         ))}
       </div>
       {(checks.some((check) => 'command' in mapOf(check)) || 'unprotect' in form.draft) && (
         <TaskList
-          form={form}
           name="unprotect"
           example="test/fixtures/**"
           hint="A command check protects tests and runner settings. The agent may still change these."

@@ -1,60 +1,35 @@
-import { useId } from 'react'
 import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
 import { DEFAULT_MODEL, EFFORTS } from '../../shared/task/task.ts'
-import { Choices } from '../components/Field.tsx'
+import { Choices, Field } from '../components/Field.tsx'
 import { Panel } from '../components/layout.tsx'
 import { Problem } from '../components/states.tsx'
 import { useCall } from '../data/queries.ts'
 import { ModelField } from '../settings/ModelField.tsx'
-import { textAt, valueAt, withValue, without } from './draft.ts'
+import { textAt, valueAt, without } from './draft.ts'
 import { TaskField } from './fields.tsx'
-import { type Form, labelOf, problemAt } from './form.ts'
+import { labelOf, problemAt, setValue, useForm } from './form.ts'
 
 const UNSET = 'default'
 
-function ProviderChoice({ form, chosen, names }: { form: Form; chosen: string; names: string[] }) {
-  const id = useId()
-  const problem = problemAt(form, 'provider')
-  // A model and its price belong to the provider that they were chosen for.
-  const choose = (provider: string): void =>
-    form.onChange({ ...without(without(form.draft, 'model'), 'price'), provider })
-  return (
-    <div className="field">
-      <label htmlFor={id}>{labelOf('provider')}</label>
-      <select
-        id={id}
-        className="input"
-        value={chosen}
-        aria-invalid={problem !== undefined}
-        aria-describedby={problem && `${id}-note`}
-        onChange={({ target }) => choose(target.value)}
-      >
-        {[...new Set([...names, chosen])].map((name) => (
-          <option key={name} value={name}>
-            {name}
-          </option>
-        ))}
-      </select>
-      {problem && (
-        <p id={`${id}-note`} className="toned" data-tone="red">
-          {problem}
-        </p>
-      )}
-    </div>
-  )
-}
-
-export function ModelSection({ form }: { form: Form }) {
+export function ModelSection() {
+  const form = useForm()
   const { value, error } = useCall('providers', {})
   const providers = value?.providers ?? []
   const chosen = textAt(form.draft, 'provider') || DEFAULT_PROVIDER
   const isFree = providers.find(({ name }) => name === chosen)?.isFree
-  const change = (key: string, text: string): void =>
-    form.onChange(withValue(form.draft, key, text === '' ? undefined : text))
+  // A model and its price belong to the provider that they were chosen for.
+  const choose = (provider: string): void =>
+    form.onChange({ ...without(without(form.draft, 'model'), 'price'), provider })
   return (
     <Panel title="The model">
       <div className="fields">
-        <ProviderChoice form={form} chosen={chosen} names={providers.map(({ name }) => name)} />
+        <Field
+          label={labelOf('provider')}
+          value={chosen}
+          options={[...new Set([...providers.map(({ name }) => name), chosen])]}
+          problem={problemAt(form, 'provider')}
+          onChange={choose}
+        />
         <div className="wide">
           <ModelField
             key={chosen}
@@ -68,7 +43,7 @@ export function ModelSection({ form }: { form: Form }) {
                   : undefined
             }
             problem={problemAt(form, 'model')}
-            onChange={(model) => change('model', model)}
+            onChange={(model) => setValue(form, 'model', model || undefined)}
           />
         </div>
       </div>
@@ -78,8 +53,8 @@ export function ModelSection({ form }: { form: Form }) {
       ) : (
         <>
           <div className="fields">
-            <TaskField form={form} name="price.input" numeric />
-            <TaskField form={form} name="price.output" numeric />
+            <TaskField name="price.input" numeric />
+            <TaskField name="price.output" numeric />
           </div>
           <p className="muted">
             Prices are US dollars per million tokens. Only a model with no known price needs them.
@@ -91,8 +66,8 @@ export function ModelSection({ form }: { form: Form }) {
         <Choices
           label="Effort"
           value={textAt(form.draft, 'effort') || UNSET}
-          options={[UNSET, ...EFFORTS].map((effort) => ({ value: effort, label: effort }))}
-          onChange={(effort) => change('effort', effort === UNSET ? '' : effort)}
+          options={Object.fromEntries([UNSET, ...EFFORTS].map((effort) => [effort, effort]))}
+          onChange={(effort) => setValue(form, 'effort', effort === UNSET ? undefined : effort)}
         />
       </div>
     </Panel>

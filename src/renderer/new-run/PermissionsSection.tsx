@@ -2,31 +2,14 @@ import { type ComponentProps, useState } from 'react'
 import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/layout.tsx'
 import { useCall } from '../data/queries.ts'
-import {
-  COMMAND_TOOL,
-  type CommandMode,
-  commandModeOf,
-  commandsOf,
-  withCommandMode,
-  withCommands,
-} from './commands.ts'
+import { COMMAND_TOOL, commandModeOf, commandsOf, withCommandMode, withCommands } from './commands.ts'
 import { rulesOf, rulingOf, withRule } from './draft.ts'
 import { ListField } from './fields.tsx'
-import { type Form, problemAt } from './form.ts'
+import { problemAt, useForm } from './form.ts'
 
-const OPTIONS = [
-  { value: 'default', label: 'Default' },
-  { value: 'allow', label: 'Allow' },
-  { value: 'ask', label: 'Ask' },
-  { value: 'deny', label: 'Deny' },
-]
+const OPTIONS = { default: 'Default', allow: 'Allow', ask: 'Ask', deny: 'Deny' }
 
-const COMMAND_OPTIONS: { value: CommandMode; label: string }[] = [
-  { value: 'off', label: 'Off' },
-  { value: 'ask', label: 'Ask' },
-  { value: 'allow', label: 'Allow' },
-  { value: 'listed', label: 'Allow only these' },
-]
+const COMMAND_OPTIONS = { off: 'Off', ask: 'Ask', allow: 'Allow', listed: 'Allow only these' }
 
 function ToolChoice({ tool, ...choices }: { tool: string } & ComponentProps<typeof Choices>) {
   return (
@@ -39,7 +22,8 @@ function ToolChoice({ tool, ...choices }: { tool: string } & ComponentProps<type
   )
 }
 
-function Commands({ form }: { form: Form }) {
+function Commands() {
+  const form = useForm()
   const { draft, onChange } = form
   // An empty list leaves nothing in the file, but its field must stay for the first command.
   const [listing, setListing] = useState(commandModeOf(draft) === 'listed')
@@ -82,7 +66,8 @@ function Commands({ form }: { form: Form }) {
   )
 }
 
-export function PermissionsSection({ form }: { form: Form }) {
+export function PermissionsSection() {
+  const form = useForm()
   const fileTools = useCall('fileTools', {}).value ?? []
   return (
     <Panel title="Tools and permissions">
@@ -101,7 +86,7 @@ export function PermissionsSection({ form }: { form: Form }) {
             onChange={(ruling) => form.onChange(withRule(form.draft, tool, ruling))}
           />
         ))}
-        <Commands form={form} />
+        <Commands />
       </div>
     </Panel>
   )

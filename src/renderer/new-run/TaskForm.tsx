@@ -6,11 +6,11 @@ import { Panel } from '../components/layout.tsx'
 import { Caution, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction, useCall } from '../data/queries.ts'
-import { navigate, runRoute } from '../data/route.ts'
+import { showRun } from '../data/route.ts'
 import { BoundarySection } from './BoundarySection.tsx'
 import { type Draft, isOn, valueAt } from './draft.ts'
 import { FinishSection } from './FinishSection.tsx'
-import { labelOf } from './form.ts'
+import { CurrentForm, labelOf } from './form.ts'
 import { ModelSection } from './ModelSection.tsx'
 import { PermissionsSection } from './PermissionsSection.tsx'
 import { JobSection, LimitsSection, WatchSection } from './sections.tsx'
@@ -70,7 +70,6 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
   const briefing = check.value?.briefing
   const isSaved = saved !== undefined && isSame(saved.draft, draft)
   const canStart = !check.stale && !check.error && Boolean(briefing) && problems.length === 0 && !action.busy
-  const form = { draft, problems, onChange }
 
   function onChange(changed: Draft): void {
     setDraft(changed)
@@ -93,20 +92,20 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
   }
 
   const start = (tryFirst?: number): void =>
-    action.run(async () =>
-      navigate(runRoute((await call('startTask', { path: await save(), tryFirst })).run)),
-    )
+    action.run(async () => showRun(await call('startTask', { path: await save(), tryFirst })))
 
   return (
     <div className="task-form">
       <div className="stack">
-        <JobSection form={form} />
-        <FinishSection form={form} />
-        <LimitsSection form={form} />
-        <PermissionsSection form={form} />
-        <BoundarySection form={form} />
-        <WatchSection form={form} />
-        <ModelSection form={form} />
+        <CurrentForm value={{ draft, problems, onChange }}>
+          <JobSection />
+          <FinishSection />
+          <LimitsSection />
+          <PermissionsSection />
+          <BoundarySection />
+          <WatchSection />
+          <ModelSection />
+        </CurrentForm>
       </div>
       <Panel title="Before you start">
         {missing.length > 0 && (

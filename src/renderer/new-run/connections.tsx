@@ -5,21 +5,25 @@ import { formatCount } from '../../shared/text/format.ts'
 import { Button } from '../components/Button.tsx'
 import { Checkbox, Choices } from '../components/Field.tsx'
 import { Caution } from '../components/states.tsx'
-import { listAt, mapAt, withList, withValue, without } from './draft.ts'
-import { Entry, type EntryProps, Fold, NameAdder, NamedValues, TaskField, TaskList } from './fields.tsx'
-import { type Form, entryForm, labelOf } from './form.ts'
+import { listAt, mapAt, without } from './draft.ts'
+import {
+  Entry,
+  type EntryProps,
+  Fold,
+  NameAdder,
+  NamedValues,
+  TaskField,
+  TaskList,
+  entriesAt,
+} from './fields.tsx'
+import { entryForm, labelOf, setList, setValue, useForm } from './form.ts'
 
-const TRANSPORTS = [
-  { value: 'stdio', label: 'A program (stdio)' },
-  { value: 'http', label: 'An address (HTTP)' },
-]
+const TRANSPORTS = { stdio: 'A program (stdio)', http: 'An address (HTTP)' }
 
 function WebService(props: EntryProps) {
-  const { form } = props
   return (
     <Entry {...props}>
       <TaskField
-        form={form}
         name="url"
         placeholder="https://vendor.example/api/"
         hint="This address, and whatever is below it."
@@ -28,45 +32,29 @@ function WebService(props: EntryProps) {
         {(['per_minute', 'max_requests'] as const).map((name) => (
           <TaskField
             key={name}
-            form={form}
             name={name}
             numeric
             placeholder={formatCount(networkEntrySchema.shape[name].parse(undefined))}
           />
         ))}
         <div className="wide">
-          <TaskField
-            form={form}
-            name="schema"
-            hint="Optional. A response that fails this JSON Schema is set aside."
-          />
+          <TaskField name="schema" hint="Optional. A response that fails this JSON Schema is set aside." />
         </div>
       </div>
-      <NamedValues form={form} name="headers" placeholder="Authorization" />
+      <NamedValues name="headers" placeholder="Authorization" />
     </Entry>
   )
 }
 
-export function NetworkFold({ form }: { form: Form }) {
-  const entries = listAt(form.draft, 'network')
-  const change = (changed: unknown[]): void => form.onChange(withList(form.draft, 'network', changed))
+export function NetworkFold() {
+  const form = useForm()
   return (
-    <Fold
-      form={form}
-      name="network"
-      title="Web services"
-      gist="The only addresses that it can send requests to"
-    >
-      {entries.map((entry, place) => (
-        <WebService
-          key={place}
-          title={labelOf(`network.${place}`)}
-          form={entryForm(form, `network.${place}`, entry, (changed) => change(entries.with(place, changed)))}
-          onRemove={() => change(entries.toSpliced(place, 1))}
-        />
+    <Fold name="network" title="Web services" gist="The only addresses that it can send requests to">
+      {entriesAt(form, 'network').map((entry, place) => (
+        <WebService key={place} {...entry} />
       ))}
       <div className="row wrap">
-        <Button onClick={() => change([...entries, {}])}>
+        <Button onClick={() => setList(form, 'network', [...listAt(form.draft, 'network'), {}])}>
           <Plus /> Add a web service
         </Button>
         <span className="muted">By default, GET is allowed and other methods ask.</span>
@@ -75,17 +63,15 @@ export function NetworkFold({ form }: { form: Form }) {
   )
 }
 
-function Program({ form }: { form: Form }) {
+function Program() {
+  const form = useForm()
   const sandboxed = form.draft.sandbox !== false
   return (
     <>
-      <TaskField form={form} name="command" placeholder="node" hint="It starts in the task's folder." />
-      <TaskList form={form} name="args" example="server.js" />
-      <NamedValues form={form} name="env" placeholder="API_TOKEN" />
-      <Checkbox
-        checked={sandboxed}
-        onChange={() => form.onChange(withValue(form.draft, 'sandbox', sandboxed ? false : undefined))}
-      >
+      <TaskField name="command" placeholder="node" hint="It starts in the task's folder." />
+      <TaskList name="args" example="server.js" />
+      <NamedValues name="env" placeholder="API_TOKEN" />
+      <Checkbox checked={sandboxed} onChange={() => setValue(form, 'sandbox', sandboxed ? false : undefined)}>
         Keep it in the sandbox
       </Checkbox>
       {!sandboxed && (
@@ -111,22 +97,23 @@ function McpServer(props: EntryProps) {
     <Entry {...props}>
       <Choices label="Kind of server" value={transport} options={TRANSPORTS} onChange={choose} />
       {transport === 'stdio' ? (
-        <Program form={form} />
+        <Program />
       ) : (
         <>
-          <TaskField form={form} name="url" placeholder="https://tools.example/mcp" />
-          <NamedValues form={form} name="headers" placeholder="Authorization" />
+          <TaskField name="url" placeholder="https://tools.example/mcp" />
+          <NamedValues name="headers" placeholder="Authorization" />
         </>
       )}
     </Entry>
   )
 }
 
-export function McpFold({ form }: { form: Form }) {
+export function McpFold() {
+  const form = useForm()
   const servers = mapAt(form.draft, 'mcpServers')
-  const change = (changed: unknown): void => form.onChange(withValue(form.draft, 'mcpServers', changed))
+  const change = (changed: unknown): void => setValue(form, 'mcpServers', changed)
   return (
-    <Fold form={form} name="mcpServers" title="MCP servers" gist="More tools, from other programs">
+    <Fold name="mcpServers" title="MCP servers" gist="More tools, from other programs">
       {Object.entries(servers).map(([name, server]) => (
         <McpServer
           key={name}
@@ -138,7 +125,6 @@ export function McpFold({ form }: { form: Form }) {
         />
       ))}
       <NameAdder
-        form={form}
         name="mcpServers"
         value={{}}
         placeholder="files"

@@ -3,34 +3,32 @@ import { type ReactNode, useState } from 'react'
 import { Button, IconButton } from '../components/Button.tsx'
 import { Checkbox, Field, type FieldProps, submitting } from '../components/Field.tsx'
 import { Problem } from '../components/states.tsx'
+import { asText, isOn, listAt, mapAt, numberOrText, textAt, valueAt, without } from './draft.ts'
 import {
-  asText,
-  isOn,
-  listAt,
-  mapAt,
-  numberOrText,
-  textAt,
-  valueAt,
-  withList,
-  withValue,
-  without,
-} from './draft.ts'
-import { type Form, labelOf, problemAt, problemsUnder } from './form.ts'
+  CurrentForm,
+  type Form,
+  entryForm,
+  labelOf,
+  problemAt,
+  problemsUnder,
+  setList,
+  setValue,
+  useForm,
+} from './form.ts'
 
 interface TaskFieldProps extends Pick<FieldProps, 'hint' | 'placeholder'> {
-  form: Form
   name: string
 }
 
 export function TaskField({
-  form,
   name,
   label = labelOf(name),
   numeric,
   ...rest
 }: TaskFieldProps & Pick<FieldProps, 'rows' | 'beside'> & { label?: string; numeric?: boolean }) {
+  const form = useForm()
   const change = (text: string): void =>
-    form.onChange(withValue(form.draft, name, text === '' ? undefined : numeric ? numberOrText(text) : text))
+    setValue(form, name, text === '' ? undefined : numeric ? numberOrText(text) : text)
   return (
     <Field
       {...rest}
@@ -42,13 +40,11 @@ export function TaskField({
   )
 }
 
-export function TaskFlag({ form, name, hint }: Omit<TaskFieldProps, 'placeholder'>) {
+export function TaskFlag({ name, hint }: Omit<TaskFieldProps, 'placeholder'>) {
+  const form = useForm()
   const checked = isOn(form.draft, name)
   return (
-    <Checkbox
-      checked={checked}
-      onChange={() => form.onChange(withValue(form.draft, name, checked ? undefined : true))}
-    >
+    <Checkbox checked={checked} onChange={() => setValue(form, name, checked ? undefined : true)}>
       <span>
         {labelOf(name)} <span className="muted">· {hint}</span>
       </span>
@@ -66,6 +62,18 @@ export interface EntryProps {
   onRemove: () => void
 }
 
+/** Each entry of the list at `key`. */
+export function entriesAt(form: Form, key: string): EntryProps[] {
+  const entries = listAt(form.draft, key)
+  return entries.map((entry, place) => ({
+    title: labelOf(`${key}.${place}`),
+    form: entryForm(form, `${key}.${place}`, entry, (changed) =>
+      setList(form, key, entries.with(place, changed)),
+    ),
+    onRemove: () => setList(form, key, entries.toSpliced(place, 1)),
+  }))
+}
+
 export function Entry({ form, title, onRemove, children }: EntryProps & { children: ReactNode }) {
   return (
     <fieldset className="entry stack" aria-label={title}>
@@ -74,7 +82,7 @@ export function Entry({ form, title, onRemove, children }: EntryProps & { childr
         <RemoveButton what={title} onClick={onRemove} />
       </div>
       <Problem>{problemAt(form, '')}</Problem>
-      {children}
+      <CurrentForm value={form}>{children}</CurrentForm>
     </fieldset>
   )
 }
@@ -116,7 +124,8 @@ export function ListField({ label, hint, example, entries, problemOf, onChange }
   )
 }
 
-export function TaskList({ form, name, ...rest }: Omit<TaskFieldProps, 'placeholder'> & { example: string }) {
+export function TaskList({ name, ...rest }: Omit<TaskFieldProps, 'placeholder'> & { example: string }) {
+  const form = useForm()
   return (
     <>
       <ListField
@@ -124,7 +133,7 @@ export function TaskList({ form, name, ...rest }: Omit<TaskFieldProps, 'placehol
         label={labelOf(name)}
         entries={listAt(form.draft, name)}
         problemOf={(place) => problemAt(form, `${name}.${place}`)}
-        onChange={(entries) => form.onChange(withList(form.draft, name, entries))}
+        onChange={(entries) => setList(form, name, entries)}
       />
       <Problem>{problemAt(form, name)}</Problem>
     </>
@@ -132,14 +141,15 @@ export function TaskList({ form, name, ...rest }: Omit<TaskFieldProps, 'placehol
 }
 
 /** Adds a key to a map. The name is fixed from then on, so that typing can never overwrite another entry. */
-export function NameAdder({ form, name, value, ...rest }: TaskFieldProps & { value: unknown }) {
+export function NameAdder({ name, value, ...rest }: TaskFieldProps & { value: unknown }) {
+  const form = useForm()
   const [typed, setTyped] = useState('')
   const map = mapAt(form.draft, name)
   const wanted = typed.trim()
   const taken = Object.hasOwn(map, wanted)
 
   function add(): void {
-    form.onChange(withValue(form.draft, name, { ...map, [wanted]: value }))
+    setValue(form, name, { ...map, [wanted]: value })
     setTyped('')
   }
 
@@ -161,9 +171,10 @@ export function NameAdder({ form, name, value, ...rest }: TaskFieldProps & { val
   )
 }
 
-export function NamedValues({ form, name, placeholder }: TaskFieldProps) {
+export function NamedValues({ name, placeholder }: TaskFieldProps) {
+  const form = useForm()
   const map = mapAt(form.draft, name)
-  const change = (changed: unknown): void => form.onChange(withValue(form.draft, name, changed))
+  const change = (changed: unknown): void => setValue(form, name, changed)
   return (
     <>
       {Object.entries(map).map(([key, value]) => (
@@ -177,13 +188,12 @@ export function NamedValues({ form, name, placeholder }: TaskFieldProps) {
           beside={<RemoveButton what={key} onClick={() => change(without(map, key))} />}
         />
       ))}
-      <NameAdder form={form} name={name} value="" placeholder={placeholder} />
+      <NameAdder name={name} value="" placeholder={placeholder} />
     </>
   )
 }
 
 interface FoldProps {
-  form: Form
   /** The task's key that the section edits. */
   name: string
   title: string
@@ -194,15 +204,9 @@ interface FoldProps {
 }
 
 /** A section that few tasks need. It opens when it gains a value or a problem, and only a person closes it. */
-export function Fold({
-  form,
-  name,
-  title,
-  gist,
-  filled = valueAt(form.draft, name) !== undefined,
-  children,
-}: FoldProps) {
-  const reasons = Number(filled) + problemsUnder(form, name).length
+export function Fold({ name, title, gist, filled, children }: FoldProps) {
+  const form = useForm()
+  const reasons = Number(filled ?? valueAt(form.draft, name) !== undefined) + problemsUnder(form, name).length
   const [view, setView] = useState({ reasons, open: reasons > 0 })
   if (view.reasons !== reasons) setView({ reasons, open: view.open || reasons > view.reasons })
   return (

@@ -1,12 +1,18 @@
+import { createContext, use } from 'react'
 import type { Problem } from '../../shared/api/tasks.ts'
 import { NOTIFY_FIELDS } from '../components/notify.ts'
-import { type Draft, mapOf } from './draft.ts'
+import { type Draft, mapOf, withList, withValue } from './draft.ts'
 
 export interface Form {
   draft: Draft
   problems: Problem[]
   onChange: (draft: Draft) => void
 }
+
+/** The task's form or, inside an `Entry`, that entry's own. */
+export const CurrentForm = createContext<Form>({ draft: {}, problems: [], onChange: () => undefined })
+
+export const useForm = (): Form => use(CurrentForm)
 
 /** The form's name for each key that it has a field for. */
 const LABELS = new Map(
@@ -82,6 +88,12 @@ export function problemsUnder({ problems }: Form, key: string): Problem[] {
     .filter((problem) => `${problem.key}.`.startsWith(`${key}.`))
     .map((problem) => ({ ...problem, key: problem.key.slice(key.length + 1) }))
 }
+
+export const setValue = (form: Form, key: string, value: unknown): void =>
+  form.onChange(withValue(form.draft, key, value))
+
+export const setList = (form: Form, key: string, entries: unknown[]): void =>
+  form.onChange(withList(form.draft, key, entries))
 
 /** One entry of a list or a map, as a form of its own. */
 export function entryForm(form: Form, key: string, entry: unknown, onChange: Form['onChange']): Form {

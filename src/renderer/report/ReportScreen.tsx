@@ -1,34 +1,178 @@
-import { type MorningReport, headlineOf } from '../../shared/views/report.ts'
+import type { ReactNode } from 'react'
+import { FLAG_TITLES } from '../../shared/log/flags.ts'
+import { plural } from '../../shared/text/format.ts'
+import {
+  DECISION_TITLES,
+  type Listed,
+  type MorningReport,
+  type ReportedRun,
+  changeInWords,
+  costOf,
+  hasDoubts,
+  headlineOf,
+  restOf,
+  totalCostOf,
+} from '../../shared/views/report.ts'
+import { Badge, Label } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
+import { Exact, ExactText } from '../components/Exact.tsx'
 import { Choices } from '../components/Field.tsx'
-import { Screen } from '../components/layout.tsx'
+import { StepLink } from '../components/StepLink.tsx'
+import { Panel, Screen } from '../components/layout.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { useCall } from '../data/queries.ts'
-import { replaceRoute, useRoute } from '../data/route.ts'
-import { Changes, Costs, Decisions, Doubts, Endings } from './sections.tsx'
+import { replaceRoute, runRoute, useRoute } from '../data/route.ts'
 import './report.css'
 
-const PERIODS = [
-  { value: '12h', label: '12 hours' },
-  { value: '24h', label: '24 hours' },
-  { value: '3d', label: '3 days' },
-  { value: '7d', label: '7 days' },
-]
+const PERIODS = { '12h': '12 hours', '24h': '24 hours', '3d': '3 days', '7d': '7 days' }
 
-function Sections({ report }: { report: MorningReport }) {
+interface Props {
+  report: MorningReport
+}
+
+function Row({ name, route, children }: { name: string; route: string; children: ReactNode }) {
+  return (
+    <li className="report-row">
+      <a href={`#${route}`}>
+        <Exact>{name}</Exact>
+      </a>
+      <div>{children}</div>
+    </li>
+  )
+}
+
+function RunRows(props: { runs: ReportedRun[]; none?: string; render: (run: ReportedRun) => ReactNode }) {
+  const { runs, none, render } = props
+  if (runs.length === 0) return none && <p className="muted">{none}</p>
+  return (
+    <ul className="report-rows">
+      {runs.map((run) => (
+        <Row key={run.run} name={run.name} route={runRoute(run.run)}>
+          {render(run)}
+        </Row>
+      ))}
+    </ul>
+  )
+}
+
+function Lines<Entry>({ list, render }: { list: Listed<Entry>; render: (entry: Entry) => ReactNode }) {
+  return (
+    <>
+      {list.entries.map((entry, index) => (
+        <p key={index}>{render(entry)}</p>
+      ))}
+      {restOf(list) && <p className="muted">{restOf(list)}, in the run</p>}
+    </>
+  )
+}
+
+function Decisions({ report: { decisions } }: Props) {
+  return (
+    <Panel title="Needs a decision">
+      {decisions.length === 0 ? (
+        <p className="muted">Nothing waits for you.</p>
+      ) : (
+        <ul className="report-rows">
+          {decisions.map(({ kind, name, text, route }, index) => (
+            <Row key={index} name={name} route={route}>
+              <p>
+                <Label tone="amber" label={DECISION_TITLES[kind]} /> <Exact>{text}</Exact>
+              </p>
+            </Row>
+          ))}
+        </ul>
+      )}
+    </Panel>
+  )
+}
+
+const ending = ({ standing, ending: sentence, done, left, said }: ReportedRun) => (
+  <>
+    <p>
+      <Badge standing={standing} /> <Exact>{sentence}</Exact>
+    </p>
+    <ExactText className="muted">{`${done} Left: ${left}`}</ExactText>
+    {said && (
+      <blockquote className="muted">
+        The model said:{' '}
+        <q>
+          <Exact>{said}</Exact>
+        </q>
+      </blockquote>
+    )}
+  </>
+)
+
+const doubts = (run: ReportedRun) => (
+  <>
+    <Lines
+      list={run.flags}
+      render={({ kind, step, text }) => (
+        <>
+          <Label tone="amber" label={FLAG_TITLES[kind]} /> <StepLink run={run.run} step={step} />:{' '}
+          <Exact>{text}</Exact>
+        </>
+      )}
+    />
+    <Lines
+      list={run.set_aside}
+      render={({ item, why }) => (
+        <>
+          <Label tone="plain" label="Set aside" /> <Exact>{`${item}: ${why}`}</Exact>
+        </>
+      )}
+    />
+    <Lines
+      list={run.unknown}
+      render={({ item, why }) => (
+        <>
+          <Label tone="plain" label="Unknown" /> <Exact>{item}</Exact>{' '}
+          <q className="muted">
+            <Exact>{why}</Exact>
+          </q>
+        </>
+      )}
+    />
+    {run.seen_flags > 0 && <p className="muted">{plural(run.seen_flags, 'flag')} marked as seen</p>}
+  </>
+)
+
+const changes = (run: ReportedRun) => (
+  <details>
+    <summary>
+      {plural(run.changes.total, 'file')} {run.staged ? 'staged, and not yet applied to' : 'in'}{' '}
+      <Exact>{run.folder}</Exact>
+    </summary>
+    <div className="mono">
+      <Lines list={run.changes} render={(change) => <Exact>{changeInWords(change)}</Exact>} />
+    </div>
+  </details>
+)
+
+function Sections({ report }: Props) {
+  const { runs } = report
   return (
     <>
       <p className="report-headline">{headlineOf(report)}</p>
       <Decisions report={report} />
-      <Endings report={report} />
-      {report.runs.length > 0 && (
+      <Panel title="How each run ended">
+        <RunRows runs={runs} none="No run worked in this period." render={ending} />
+      </Panel>
+      {runs.length > 0 && (
         <>
-          <Doubts report={report} />
-          <Changes report={report} />
+          <Panel title="Unknown or flagged">
+            <RunRows runs={runs.filter(hasDoubts)} none="Nothing." render={doubts} />
+          </Panel>
+          <Panel title="What changed">
+            <RunRows runs={runs.filter((run) => run.changes.total > 0)} none="No files." render={changes} />
+          </Panel>
         </>
       )}
-      <Costs report={report} />
+      <Panel title="What it cost">
+        <p>{totalCostOf(report)}</p>
+        <RunRows runs={runs} render={costOf} />
+      </Panel>
     </>
   )
 }

@@ -2,7 +2,7 @@ import { withRenames } from '../../shared/log/files.ts'
 import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
 import { Label } from '../components/Badge.tsx'
-import { Exact } from '../components/Exact.tsx'
+import { ExactCode } from '../components/Exact.tsx'
 import { Caution } from '../components/states.tsx'
 import { runRoute } from '../data/route.ts'
 import { useIsSaved } from '../sharing/saved.ts'
@@ -24,9 +24,9 @@ export function Reach({ state: { start, grants } }: { state: RunState }) {
         <p className="grants">
           <span className="muted">Allowed during this run:</span>
           {[...new Set(grants)].map((rule) => (
-            <code key={rule} className="rule">
-              <Exact>{rule}</Exact>
-            </code>
+            <ExactCode key={rule} className="rule">
+              {rule}
+            </ExactCode>
           ))}
         </p>
       )}

@@ -1,4 +1,5 @@
-import { useCallback, useEffect, useEffectEvent, useState } from 'react'
+import { useCallback, useState } from 'react'
+import { useInterval } from '../components/when.ts'
 import { replaceRoute, runRoute } from '../data/route.ts'
 import { useKeys } from './use-keys.ts'
 
@@ -44,12 +45,8 @@ export function usePlayhead(run: string, asked: number, total: number): Playhead
     setPlaying(!playing)
   }
 
-  const advance = useEffectEvent(() => (shown < total ? replaceRoute(runRoute(run, shown + 1)) : goLive()))
-  useEffect(() => {
-    if (!playing) return undefined
-    const timer = setInterval(() => advance(), PLAY_STEP_MS)
-    return () => clearInterval(timer)
-  }, [playing])
+  const advance = (): void => (shown < total ? replaceRoute(runRoute(run, shown + 1)) : goLive())
+  useInterval(playing ? PLAY_STEP_MS : null, advance)
 
   useKeys('screen', { arrowleft: () => move(-1), arrowright: () => move(1), l: goLive, p: togglePlay })
 

@@ -48,7 +48,7 @@ export function RunsScreen({ runs }: { runs: DeskCard[] }) {
   const byStanding = new Map<string, DeskCard[]>([[ALL, fitting], ...Map.groupBy(fitting, standingOf)])
   const options = [ALL, ...Object.keys(LOOKS)]
     .filter((value) => byStanding.has(value) || value === standing)
-    .map((value) => ({ value, label: `${value} ${formatCount(byStanding.get(value)?.length ?? 0)}` }))
+    .map((value) => [value, `${value} ${formatCount(byStanding.get(value)?.length ?? 0)}`] as const)
   const shown = byStanding.get(standing) ?? []
   const tasks = new Set([...runs.map(({ name }) => name), task || []].flat())
   const filters = JSON.stringify([standing, task, flagged])
@@ -72,7 +72,7 @@ export function RunsScreen({ runs }: { runs: DeskCard[] }) {
             <Choices
               label="Standing"
               value={standing}
-              options={options}
+              options={Object.fromEntries(options)}
               onChange={(value) => set('standing', value === ALL ? '' : value)}
             />
             <select

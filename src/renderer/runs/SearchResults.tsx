@@ -1,4 +1,4 @@
-import { Fragment, useEffect, useEffectEvent, useState } from 'react'
+import { Fragment, useState } from 'react'
 import { standingOf } from '../../shared/log/endings.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
 import { MAX_MATCHES, type Match, type Source } from '../../shared/views/search.ts'
@@ -7,7 +7,7 @@ import { Badge } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
-import { formatWhen } from '../components/when.ts'
+import { formatWhen, useInterval } from '../components/when.ts'
 import { useCall } from '../data/queries.ts'
 import { runRoute } from '../data/route.ts'
 
@@ -27,8 +27,8 @@ const SOURCES: Record<Source, string> = {
   ending: 'The ending',
 }
 
-function MatchRows({ matches }: { matches: Match[] }) {
-  return matches.map(({ run, step, source, excerpt, marks }) => (
+function MatchList({ matches }: { matches: Match[] }) {
+  const rows = matches.map(({ run, step, source, excerpt, marks }) => (
     <li key={step} className="match-row">
       <a className="stretched" href={`#${runRoute(run, step)}`}>
         {step > 0 ? `Step ${formatCount(step)}` : 'Start'}
@@ -47,12 +47,13 @@ function MatchRows({ matches }: { matches: Match[] }) {
       </p>
     </li>
   ))
+  return <ul className="matches">{rows}</ul>
 }
 
-function MoreButton({ children, onClick }: { children: string; onClick: () => void }) {
+function MoreButton({ onClick }: { onClick: () => void }) {
   return (
     <Button className="more-matches" onClick={onClick}>
-      {children}
+      More in this run
     </Button>
   )
 }
@@ -63,12 +64,10 @@ function EveryMatch({ text, run, first }: { text: string; run: string; first: Ma
   const { value, error } = useCall('search', { text, limit, runs: [run] })
   return (
     <>
-      <ul className="matches">
-        <MatchRows matches={value?.matches ?? first} />
-      </ul>
+      <MatchList matches={value?.matches ?? first} />
       <Problem>{error}</Problem>
       {value?.more && limit < MAX_MATCHES && (
-        <MoreButton onClick={() => setLimit(Math.min(MAX_MATCHES, limit * 2))}>More in this run</MoreButton>
+        <MoreButton onClick={() => setLimit(Math.min(MAX_MATCHES, limit * 2))} />
       )}
     </>
   )
@@ -90,10 +89,8 @@ function RunMatches(props: { text: string; card: DeskCard; matches: Match[]; has
         <EveryMatch text={text} run={card.run} first={matches} />
       ) : (
         <>
-          <ul className="matches">
-            <MatchRows matches={matches} />
-          </ul>
-          {hasMore && <MoreButton onClick={() => setOpenedFor(text)}>More in this run</MoreButton>}
+          <MatchList matches={matches} />
+          {hasMore && <MoreButton onClick={() => setOpenedFor(text)} />}
         </>
       )}
     </section>
@@ -111,15 +108,10 @@ export function SearchResults(props: { text: string; runs: DeskCard[]; isFiltere
   const events = runs.reduce((sum, { seq }) => sum + seq, 0)
   const [eventsAsked, setEventsAsked] = useState(events)
   const isDue = !stale && !error && (events !== eventsAsked || Boolean(value?.behind))
-  const searchAgain = useEffectEvent(() => {
+  useInterval(isDue ? ASK_AGAIN_MS : null, () => {
     setEventsAsked(events)
     reload()
   })
-  useEffect(() => {
-    if (!isDue) return undefined
-    const timer = setTimeout(searchAgain, ASK_AGAIN_MS)
-    return () => clearTimeout(timer)
-  }, [isDue])
 
   if (!value || error) return <Pending error={error} retry={reload} />
   const { matches, more, moreIn, behind } = value

@@ -7,7 +7,7 @@ import { Button } from '../components/Button.tsx'
 import { Field } from '../components/Field.tsx'
 import { Panel } from '../components/layout.tsx'
 import { Problem } from '../components/states.tsx'
-import { numberOrText } from '../new-run/draft.ts'
+import { numberOrText, without } from '../new-run/draft.ts'
 import { hasWords } from './ModelField.tsx'
 import { useSaver } from './saving.ts'
 
@@ -130,10 +130,8 @@ export function PricesSection({ view }: { view: SettingsView }) {
     setRates({})
   }
 
-  function remove(name: string): void {
-    const { [name]: _removed, ...prices } = settings.prices
-    saver.run(() => saver.save({ prices }))
-  }
+  const remove = (name: string): void =>
+    saver.run(() => saver.save({ prices: without(settings.prices, name) }))
 
   return (
     <Panel title="Prices">

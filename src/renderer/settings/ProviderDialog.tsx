@@ -1,6 +1,5 @@
 import { useState } from 'react'
 import {
-  PROTOCOL_NAMES,
   type ProtocolName,
   type ProviderView,
   providerNameSchema,
@@ -15,8 +14,8 @@ import { useAction } from '../data/queries.ts'
 import { refreshSettings } from './saving.ts'
 
 export const PROTOCOL_LABELS: Record<ProtocolName, string> = {
-  openai: 'Chat Completions',
   anthropic: 'Anthropic Messages',
+  openai: 'Chat Completions',
   responses: 'OpenAI Responses',
   ollama: 'Ollama',
 }
@@ -103,12 +102,12 @@ export function ProviderDialog({ provider, taken = [], onAdded, onClose }: Provi
           first={provider && true}
         />
         {!isBuiltIn && (
-          <div className="field">
+          <div className="stack field">
             <span>Protocol</span>
             <Choices
               label="Protocol"
               value={typed.api}
-              options={PROTOCOL_NAMES.map((value) => ({ value, label: PROTOCOL_LABELS[value] }))}
+              options={PROTOCOL_LABELS}
               onChange={(api) => setTyped({ ...typed, api })}
             />
             <p className="muted">

@@ -1,7 +1,7 @@
 import { ShieldCheck, ShieldX } from 'lucide-react'
 import { formatCount, plural } from '../../shared/text/format.ts'
 import type { SavedLog } from '../../shared/api/review.ts'
-import { Exact } from '../components/Exact.tsx'
+import { ExactCode, ExactText } from '../components/Exact.tsx'
 import { Warning } from '../components/states.tsx'
 import './sharing.css'
 
@@ -12,9 +12,7 @@ function ChainFinding({ chain }: Pick<SavedLog, 'chain'>) {
         <h2 className="toned">The chain holds through all {plural(chain.events, 'event')}</h2>
         <p className="prose">
           Whoever rewrites a log can rewrite its chain, so compare its head with one that you trust:{' '}
-          <code>
-            <Exact>{chain.head}</Exact>
-          </code>
+          <ExactCode>{chain.head}</ExactCode>
         </p>
       </>
     )
@@ -25,9 +23,7 @@ function ChainFinding({ chain }: Pick<SavedLog, 'chain'>) {
         {chain.first_bad_event !== null && ` at event ${formatCount(chain.first_bad_event)}`}. Do not rely on
         this log.
       </h2>
-      <p className="prose">
-        <Exact>{chain.problem}</Exact>
-      </p>
+      <ExactText className="prose">{chain.problem}</ExactText>
     </>
   )
 }

@@ -7,7 +7,7 @@ import { Dialog } from '../components/Dialog.tsx'
 import { Empty, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { closeOverlay } from '../data/overlay.ts'
-import { navigate, runRoute, taskRoute } from '../data/route.ts'
+import { navigate, showRun, taskRoute } from '../data/route.ts'
 import { createStore, useStore } from '../data/store.ts'
 import { newRunIn } from '../new-run/unsaved.ts'
 
@@ -53,7 +53,7 @@ async function openLog(log: string | File): Promise<void> {
       `${log.name} is over ${MAX_SENT_LOG_BYTES / 1e6} MB, the most that a browser can send. Open it in the desktop app.`,
     )
   const input = typeof log === 'string' ? { path: log } : { name: log.name, base64: await base64Of(log) }
-  navigate(runRoute((await call('openLog', input)).run))
+  showRun(await call('openLog', input))
 }
 
 function pickInBrowser(): Promise<File | null> {

@@ -42,22 +42,20 @@ export function listenForShortcuts(): () => void {
   return () => removeEventListener('keydown', onKey, { capture: true })
 }
 
-const RUN_KEYS: { keys: string; does: string }[] = [
-  { keys: '← →', does: 'Previous or next step' },
-  { keys: 'P', does: 'Play or pause' },
-  { keys: 'L', does: 'Back to live' },
-  { keys: 'F', does: 'Next flag' },
-  { keys: 'M', does: 'Mark this step’s flags as seen' },
-  { keys: 'S', does: 'Spot check the finished items' },
-]
-
 const GROUPS = {
   Everywhere: [
     { keys: PALETTE_KEYS, does: 'Go to anything, or search' },
     { keys: '?', does: 'Show this sheet' },
     { keys: 'Esc', does: 'Close a dialog' },
   ],
-  'In a run': RUN_KEYS,
+  'In a run': [
+    { keys: '← →', does: 'Previous or next step' },
+    { keys: 'P', does: 'Play or pause' },
+    { keys: 'L', does: 'Back to live' },
+    { keys: 'F', does: 'Next flag' },
+    { keys: 'M', does: 'Mark this step’s flags as seen' },
+    { keys: 'S', does: 'Spot check the finished items' },
+  ],
   'Screens: G, then a letter': SCREENS.map(({ label, letter }) => ({ keys: `G ${letter}`, does: label })),
 }
 

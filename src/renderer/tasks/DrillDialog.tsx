@@ -9,7 +9,7 @@ import {
 } from '../../shared/views/drills.ts'
 import { Label, type Tone } from '../components/Badge.tsx'
 import { Dialog } from '../components/Dialog.tsx'
-import { Exact } from '../components/Exact.tsx'
+import { ExactText } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import type { Action } from '../data/queries.ts'
@@ -26,12 +26,11 @@ const TONES: Record<DrillResult['outcome'], Tone> = {
 
 export function DrillVerdict({ report }: { report: DrillReport }) {
   const { passed, changed, at, results } = report
+  const tone = passed ? (changed ? 'amber' : 'green') : 'red'
   return (
     <div>
       <p className="row wrap">
-        <span className="badge" data-tone={passed ? (changed ? 'amber' : 'green') : 'red'}>
-          {passed ? <Check /> : <X />} {passed ? 'Passed' : 'Failed'}
-        </span>
+        <Label tone={tone} Icon={passed ? Check : X} label={passed ? 'Passed' : 'Failed'} />
         {formatWhen(at)}
       </p>
       <p className="muted">{[`${tallyOf(results)}.`, ...caveatsOf(report, formatWhen)].join(' ')}</p>
@@ -52,14 +51,8 @@ function ResultRow({ result: { drill, outcome, detail, notes, run, steps } }: { 
           </a>
         )}
       </div>
-      <p>
-        <Exact>{detail}</Exact>
-      </p>
-      {notes.length > 0 && (
-        <p className="muted">
-          <Exact>{notes.join(' ')}</Exact>
-        </p>
-      )}
+      <ExactText>{detail}</ExactText>
+      {notes.length > 0 && <ExactText className="muted">{notes.join(' ')}</ExactText>}
     </li>
   )
 }

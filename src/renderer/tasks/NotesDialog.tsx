@@ -3,7 +3,7 @@ import { formatCount } from '../../shared/text/format.ts'
 import { MAX_NOTES_CHARACTERS, type TaskNote } from '../../shared/views/notes.ts'
 import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
-import { Exact } from '../components/Exact.tsx'
+import { ExactText } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
@@ -52,9 +52,7 @@ function NoteRow({ note: { id, text, at } }: { note: TaskNote }) {
     )
   return (
     <div className="stack">
-      <p className="prose">
-        <Exact>{text}</Exact>
-      </p>
+      <ExactText className="prose">{text}</ExactText>
       <Problem>{action.error}</Problem>
       <div className="row">
         <time className="muted">{formatWhen(at)}</time>

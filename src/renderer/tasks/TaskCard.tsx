@@ -9,7 +9,7 @@ import { Problem, Warning } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/queries.ts'
-import { navigate, runRoute, taskRoute } from '../data/route.ts'
+import { showRun, taskRoute } from '../data/route.ts'
 import { DrillDialog } from './DrillDialog.tsx'
 import { NotesDialog } from './NotesDialog.tsx'
 import { TaskFacts } from './TaskFacts.tsx'
@@ -29,7 +29,7 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
     onChange()
   }
   const start = (tryFirst?: number): void =>
-    action.run(async () => navigate(runRoute((await call('startTask', { path, tryFirst })).run)))
+    action.run(() => call('startTask', { path, tryFirst }).then(showRun))
   function drill(): void {
     setDialog('drill')
     if (!drilling.busy) drilling.run(() => call('drillTask', { path }).then(setDrilled).then(onChange))

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { standingOf } from '../../shared/log/endings.ts'
 import { type SavedTask, limitsInWords } from '../../shared/views/saved-tasks.ts'
 import { Badge, Label } from '../components/Badge.tsx'
-import { Exact } from '../components/Exact.tsx'
+import { Exact, ExactText } from '../components/Exact.tsx'
 import { formatWhen } from '../components/when.ts'
 import { runRoute } from '../data/route.ts'
 import { DrillVerdict } from './DrillDialog.tsx'
@@ -19,11 +19,7 @@ function Cell({ title, wide, children }: { title: string; wide?: boolean; childr
 
 function Check({ checks }: { checks: string[] }) {
   if (checks.length > 0)
-    return [...new Set(checks)].map((check) => (
-      <p key={check}>
-        <Exact>{check}</Exact>
-      </p>
-    ))
+    return [...new Set(checks)].map((check) => <ExactText key={check}>{check}</ExactText>)
   return (
     <>
       <Label tone="amber" Icon={TriangleAlert} label="No check" />
@@ -49,11 +45,7 @@ function LastResult({ last }: Pick<SavedTask, 'last'>) {
       <a className="row wrap" href={`#${runRoute(last.run)}`}>
         <Badge standing={standingOf(last)} /> {formatWhen(last.started_at)}
       </a>
-      {last.reason && (
-        <p className="muted">
-          <Exact>{last.detail}</Exact>
-        </p>
-      )}
+      {last.reason && <ExactText className="muted">{last.detail}</ExactText>}
     </>
   )
 }

@@ -1,13 +1,11 @@
-import { useState } from 'react'
 import type { Desk } from '../../shared/api/runs.ts'
 import { SECOND } from '../../shared/text/units.ts'
-import { Button } from '../components/Button.tsx'
 import { Screen } from '../components/layout.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
 import { useAction, useCall } from '../data/queries.ts'
-import { Chooser } from '../new-run/Chooser.tsx'
+import { ChooseButton } from '../new-run/Chooser.tsx'
 import { TaskCard } from './TaskCard.tsx'
 import './tasks.css'
 
@@ -19,19 +17,23 @@ export function TasksScreen({ desk }: { desk: Desk }) {
   const dependsOn = [desk.lapsedTasks, ...desk.runs.map(({ status }) => status)].join()
   const when = { dependsOn, refetchInterval: REREAD_MS, refetchOnWindowFocus: true }
   const { value: tasks, error, reload } = useCall('tasks', {}, when)
-  const [choosing, setChoosing] = useState(false)
   const adding = useAction()
 
   function refresh(): void {
     reload()
     refreshDesk()
   }
+  const add = (path: string): void => adding.run(() => call('addTask', { path }).then(refresh))
 
   return (
     <Screen
       title="Tasks"
       subtitle="What stops each of these at 3 a.m.? Schedules need Nightdesk open."
-      actions={<Button onClick={() => setChoosing(true)}>Add a task file…</Button>}
+      actions={
+        <ChooseButton kind="task" onChoose={add}>
+          Add a task file…
+        </ChooseButton>
+      }
     >
       <Problem>{adding.error ?? (tasks && error)}</Problem>
       {!tasks && <Pending error={error} retry={reload} />}
@@ -46,13 +48,6 @@ export function TasksScreen({ desk }: { desk: Desk }) {
       {tasks?.map((task) => (
         <TaskCard key={task.path} task={task} onChange={refresh} />
       ))}
-      {choosing && (
-        <Chooser
-          kind="task"
-          onChoose={(path) => adding.run(() => call('addTask', { path }).then(refresh))}
-          onClose={() => setChoosing(false)}
-        />
-      )}
     </Screen>
   )
 }

@@ -1,7 +1,7 @@
 import { describeCheck, describeItems, mostUnknown } from '../../../shared/task/checks.ts'
 import { formatCount } from '../../../shared/text/format.ts'
 import { hasChecks } from '../../../shared/task/task.ts'
-import { Exact } from '../../components/Exact.tsx'
+import { ExactText } from '../../components/Exact.tsx'
 import { Section } from '../../components/layout.tsx'
 import { Empty } from '../../components/states.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
@@ -30,9 +30,9 @@ export function ChecksTab({ record: { state, rounds }, step }: { record: RunReco
     <div className="step-detail padded">
       <Section title="What has to be true">
         {goals.map((goal, place) => (
-          <p key={place} className="prose">
-            <Exact>{goal}</Exact>
-          </p>
+          <ExactText key={place} className="prose">
+            {goal}
+          </ExactText>
         ))}
       </Section>
       {isChecking && (

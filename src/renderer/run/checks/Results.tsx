@@ -3,7 +3,7 @@ import type { CheckRound } from '../../../shared/log/state.ts'
 import type { CheckResult } from '../../../shared/task/checks.ts'
 import { clip, formatCount, plural } from '../../../shared/text/format.ts'
 import { Label } from '../../components/Badge.tsx'
-import { Exact, ExactBlock } from '../../components/Exact.tsx'
+import { Exact, ExactBlock, ExactText } from '../../components/Exact.tsx'
 
 const GIST_LENGTH = 200
 
@@ -23,11 +23,7 @@ export function Results({ results, brief }: { results: CheckResult[]; brief?: bo
           <Label tone={ok ? 'green' : 'red'} Icon={ok ? Check : X} label={ok ? 'Passed' : 'Failed'} />
           <div className="prose">
             <Exact>{title}</Exact>
-            {brief && !ok && (
-              <p className="muted truncate">
-                <Exact>{clip(detail, GIST_LENGTH)}</Exact>
-              </p>
-            )}
+            {brief && !ok && <ExactText className="muted truncate">{clip(detail, GIST_LENGTH)}</ExactText>}
             {!brief && detail.trim() && <ExactBlock>{detail.trimEnd()}</ExactBlock>}
           </div>
         </li>

@@ -3,7 +3,7 @@ import type { Flag } from '../../../shared/log/state.ts'
 import { formatCount, formatList, formatTokens, plural } from '../../../shared/text/format.ts'
 import { type RunCard, folderNeeds } from '../../../shared/views/summary.ts'
 import { LOOKS } from '../../components/Badge.tsx'
-import { Exact, ExactBlock } from '../../components/Exact.tsx'
+import { Exact, ExactBlock, ExactText } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import { FlagNote } from '../flags/FlagNote.tsx'
 import { mostPressing } from '../flags/review.ts'
@@ -63,9 +63,7 @@ export function Account({ run }: { run: RunCard }) {
   }
   return (
     <>
-      <p className="prose">
-        <Exact>{run.detail}</Exact>
-      </p>
+      <ExactText className="prose">{run.detail}</ExactText>
       <dl className="account">
         {Object.entries(parts).map(
           ([name, content]) =>

@@ -3,13 +3,13 @@ import { formatUsd, plural } from '../../../shared/text/format.ts'
 import type { RunCard } from '../../../shared/views/summary.ts'
 import { Button } from '../../components/Button.tsx'
 import { FormDialog } from '../../components/Dialog.tsx'
-import { Exact } from '../../components/Exact.tsx'
+import { ExactText } from '../../components/Exact.tsx'
 import { Field, NoteField } from '../../components/Field.tsx'
 import { Caution, Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
 import { useDesk } from '../../data/desk.ts'
 import { useAction } from '../../data/queries.ts'
-import { navigate, runRoute } from '../../data/route.ts'
+import { showRun } from '../../data/route.ts'
 import { isTooLow, problemWith, suggest, totalsOf } from './totals.ts'
 import './ending.css'
 
@@ -37,7 +37,7 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
 
     await call('resume', { run: run.run, limits, note: note.trim() || undefined })
     onClose()
-    navigate(runRoute(run.run))
+    showRun(run)
   }
 
   return (
@@ -48,9 +48,9 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
       disabled={fields.some(({ problem }) => problem)}
       onClose={onClose}
     >
-      <p className="prose">
-        <Exact>{run.needs ? `${run.detail}\nThe model needs: ${run.needs}` : run.detail}</Exact>
-      </p>
+      <ExactText className="prose">
+        {run.needs ? `${run.detail}\nThe model needs: ${run.needs}` : run.detail}
+      </ExactText>
       <p className="muted">
         It goes on from where it ended. These limits are totals for the whole run, and include what is already
         used.
@@ -76,27 +76,21 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
 }
 
 /** Goes on at once if the forecast fits the limits, and otherwise offers higher ones first. */
-function GoOnButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
-  const [open, setOpen] = useState(false)
+function GoOnButton({ run, disabled, onOpen }: { run: RunCard; disabled?: boolean; onOpen: () => void }) {
   const action = useAction()
   const { roomToday } = useCeiling(run)
   const { items = 0, usd = 0 } = run.forecast ?? {}
   const isTight = totalsOf(run, false).some(isTooLow)
   const fits = !isTight && usd <= roomToday
-  const goOn = (): void =>
-    action.run(async () => {
-      await call('resume', { run: run.run, limits: {} })
-      navigate(runRoute(run.run))
-    })
+  const goOn = (): void => action.run(() => call('resume', { run: run.run, limits: {} }).then(showRun))
   return (
     <>
-      <Button primary disabled={disabled || action.busy} onClick={fits ? goOn : () => setOpen(true)}>
+      <Button primary disabled={disabled || action.busy} onClick={fits ? goOn : onOpen}>
         {isTight
           ? 'Go on with higher limits…'
           : `Go on with the ${plural(items, 'item')} left${fits ? '' : '…'}`}
       </Button>
       <Problem>{action.error}</Problem>
-      {open && <ResumeDialog run={run} onClose={() => setOpen(false)} />}
     </>
   )
 }
@@ -104,12 +98,15 @@ function GoOnButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
 export function ResumeButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
   const [open, setOpen] = useState(false)
   if (run.reason === 'verified') return null
-  if (run.awaitsGoAhead) return <GoOnButton run={run} disabled={disabled} />
   return (
     <>
-      <Button disabled={disabled} onClick={() => setOpen(true)}>
-        Resume…
-      </Button>
+      {run.awaitsGoAhead ? (
+        <GoOnButton run={run} disabled={disabled} onOpen={() => setOpen(true)} />
+      ) : (
+        <Button disabled={disabled} onClick={() => setOpen(true)}>
+          Resume…
+        </Button>
+      )}
       {open && <ResumeDialog run={run} onClose={() => setOpen(false)} />}
     </>
   )

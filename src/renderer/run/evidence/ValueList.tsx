@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react'
 import { formatCount } from '../../../shared/text/format.ts'
 import type { Reading, Source, WrittenValue } from '../../../shared/views/evidence.ts'
 import { Button } from '../../components/Button.tsx'
-import { Exact } from '../../components/Exact.tsx'
+import { Exact, ExactCode } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import { PictureList } from '../Pictures.tsx'
 import './evidence.css'
@@ -85,9 +85,7 @@ export function ValueList({ run, values, showsPictures, doubt }: ValueListProps)
             <li key={index} data-tone={tone}>
               <Icon className="toned" />
               <div>
-                <code className="value">
-                  <Exact>{texts.join('  ')}</Exact>
-                </code>{' '}
+                <ExactCode className="value">{texts.join('  ')}</ExactCode>{' '}
                 {source ? (
                   <Origin run={run} source={source} showsPictures={showsPictures} />
                 ) : (

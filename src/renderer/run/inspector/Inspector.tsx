@@ -1,9 +1,14 @@
 import { useState } from 'react'
 import type { EventOf } from '../../../shared/log/events.ts'
+import type { RunState } from '../../../shared/log/state.ts'
 import { formatCount } from '../../../shared/text/format.ts'
 import { Button } from '../../components/Button.tsx'
+import { FormDialog } from '../../components/Dialog.tsx'
 import { Exact } from '../../components/Exact.tsx'
+import { Field, NoteField } from '../../components/Field.tsx'
 import { Empty, Problem } from '../../components/states.tsx'
+import { call } from '../../data/api.ts'
+import { showRun } from '../../data/route.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
 import { changesIn } from '../changes/as-of.ts'
 import { ChangeList } from '../changes/ChangeList.tsx'
@@ -16,7 +21,6 @@ import { RequestTab } from '../request/RequestTab.tsx'
 import { TabbedPane } from '../TabbedPane.tsx'
 import { stepRowOf } from '../transcript/transcript.ts'
 import { useWhole } from '../whole.tsx'
-import { ForkDialog } from './ForkDialog.tsx'
 import { StepDetail } from './StepDetail.tsx'
 import { WholeOutput } from './WholeOutput.tsx'
 
@@ -33,6 +37,38 @@ function RawEvents({ record, step }: InspectorProps) {
     <pre className="padded prose">
       <Exact>{JSON.stringify(events, null, 2)}</Exact>
     </pre>
+  )
+}
+
+interface ForkDialogProps {
+  state: RunState
+  step: number
+  onClose: () => void
+}
+
+function ForkDialog({ state: { start }, step, onClose }: ForkDialogProps) {
+  // Beside a trial's copy is no place for a fork: Nightdesk clears that folder out.
+  const [folder, setFolder] = useState(start.trialOf ? '' : `${start.task.folder}-fork-${step}`)
+  const [note, setNote] = useState('')
+
+  const fork = () =>
+    call('fork', { run: start.run, atStep: step, folder, note: note.trim() || undefined }).then(showRun)
+
+  return (
+    <FormDialog
+      title={`Fork from step ${formatCount(step)}`}
+      verb="Start the fork"
+      job={fork}
+      disabled={!folder.trim()}
+      onClose={onClose}
+    >
+      <p className="muted">
+        A new run starts with the history and the files as they were after this step. It has the task’s limits
+        afresh, and asks again for anything that you approved. This run and its folder stay as they are.
+      </p>
+      <Field label="New folder" value={folder} onChange={setFolder} hint="Nightdesk creates it." />
+      <NoteField value={note} onChange={setNote} hint="Optional." />
+    </FormDialog>
   )
 }
 

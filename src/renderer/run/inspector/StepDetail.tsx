@@ -5,7 +5,7 @@ import { fieldOf } from '../../../shared/log/tool-traits.ts'
 import { formatCount, formatUsd } from '../../../shared/text/format.ts'
 import { ActionPreview } from '../../components/ActionPreview.tsx'
 import { Button } from '../../components/Button.tsx'
-import { Exact, ExactBlock, ForItem, Well } from '../../components/Exact.tsx'
+import { Exact, ExactBlock, ExactText, ForItem, Well } from '../../components/Exact.tsx'
 import { Facts, Section } from '../../components/layout.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
 import { Caution } from '../../components/states.tsx'
@@ -16,16 +16,6 @@ import { CallTitle, describeDecision, statusOf } from '../transcript/CallLine.ts
 import { thinkingOf } from '../transcript/rows.tsx'
 import type { CallRecord, StepRow } from '../transcript/transcript.ts'
 import { ResultText } from '../whole.tsx'
-
-function SetAside({ body }: { body: string }) {
-  return (
-    <>
-      <h3 className="caption">The response itself</h3>
-      <Caution>Never shown to the model, and not saved in the folder.</Caution>
-      <ExactBlock>{body}</ExactBlock>
-    </>
-  )
-}
 
 function CallInput({ input }: { input: unknown }) {
   if (typeof input !== 'object' || input === null)
@@ -65,11 +55,7 @@ function CallDetail({ run, call, ended, onShowWhole }: DetailProps & { call: Cal
         <CallTitle call={call} />
       </h2>
       {call.preview ? <ActionPreview preview={call.preview} /> : <CallInput input={call.use.input} />}
-      {call.decision && (
-        <p className="prose">
-          <Exact>{describeDecision(call.decision)}</Exact>
-        </p>
-      )}
+      {call.decision && <ExactText className="prose">{describeDecision(call.decision)}</ExactText>}
       <h3 className="caption toned" data-tone={tone}>
         {word || 'What came back'}
       </h3>
@@ -83,7 +69,13 @@ function CallDetail({ run, call, ended, onShowWhole }: DetailProps & { call: Cal
       )}
       {result && <ResultText run={run} result={result} />}
       <Pictures of={call} size="full" />
-      {result?.deadLetter && <SetAside body={result.deadLetter.body} />}
+      {result?.deadLetter && (
+        <>
+          <h3 className="caption">The response itself</h3>
+          <Caution>Never shown to the model, and not saved in the folder.</Caution>
+          <ExactBlock>{result.deadLetter.body}</ExactBlock>
+        </>
+      )}
     </section>
   )
 }

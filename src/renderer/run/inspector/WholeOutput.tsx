@@ -82,12 +82,6 @@ function Parts({ text }: { text: string }) {
   )
 }
 
-function Fetched({ run, seq }: { run: string; seq: number }) {
-  const { value, error, reload } = useCall(useIsSaved() ? 'savedOutput' : 'output', { run, seq })
-  if (typeof value === 'string') return <Parts text={value} />
-  return <Pending error={value === null ? 'The log has no such result.' : error} retry={reload} />
-}
-
 export function WholeOutput({
   run,
   result,
@@ -97,9 +91,11 @@ export function WholeOutput({
   result: EventOf<'call.finished'>
   onClose: () => void
 }) {
+  const { value, error, reload } = useCall(useIsSaved() ? 'savedOutput' : 'output', { run, seq: result.seq })
+  const problem = value === null ? 'The log has no such result.' : error
   return (
     <Dialog title={`The whole result, from step ${formatCount(result.step)}`} onClose={onClose}>
-      <Fetched run={run} seq={result.seq} />
+      {typeof value === 'string' ? <Parts text={value} /> : <Pending error={problem} retry={reload} />}
     </Dialog>
   )
 }

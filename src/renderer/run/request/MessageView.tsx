@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { clip } from '../../../shared/text/format.ts'
 import { type Message, picturesOf, textOf } from '../../../shared/log/messages.ts'
-import { Exact, ExactBlock } from '../../components/Exact.tsx'
+import { Exact, ExactBlock, ExactText } from '../../components/Exact.tsx'
 import { PictureList } from '../Pictures.tsx'
 
 const GIST_LENGTH = 120
@@ -66,9 +66,7 @@ export function MessageView({ message, number, startsOpen }: MessageViewProps) {
     <Part title={title} gist={gistOf(message)} startsOpen={startsOpen}>
       {message.content.map((block, index) => (
         <div key={index}>
-          <p className="caption">
-            <Exact>{labelOf(block)}</Exact>
-          </p>
+          <ExactText className="caption">{labelOf(block)}</ExactText>
           {textIn(block) && <ExactBlock>{textIn(block)}</ExactBlock>}
           {block.type === 'result' && (
             <PictureList pictures={picturesOf(block)} subject={`message ${number}`} size="full" />

@@ -9,11 +9,12 @@ import {
 } from 'lucide-react'
 import { useDeferredValue } from 'react'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
-import type { Flag, RunState, StepMark } from '../../../shared/log/state.ts'
+import type { RunState, StepMark } from '../../../shared/log/state.ts'
 import { formatCount, formatTokens, formatUsd, plural } from '../../../shared/text/format.ts'
 import { ribbonOf } from '../../../shared/views/summary.ts'
 import { Button, IconButton } from '../../components/Button.tsx'
 import { Ribbon, RibbonLegend } from '../../components/Ribbon.tsx'
+import { Facts } from '../../components/layout.tsx'
 import { formatWhen } from '../../components/when.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
 import type { Review } from '../flags/review.ts'
@@ -63,19 +64,14 @@ function Position({ state: { steps, ending }, playhead: { step } }: Omit<Timelin
   )
 }
 
-/** The first flagged step after `step`, going round at the end. */
-function nextFlagged(flags: Flag[], step: number): number | undefined {
-  const steps = flags.map((flag) => flag.step).toSorted((a, b) => a - b)
-  return steps.find((other) => other > step) ?? steps[0]
-}
-
 function Controls({ state, playhead, review }: TimelineProps) {
   const isOver = useIsSaved() || state.ending !== null
   const { shown, playing } = playhead
   const total = state.steps.length
   const nextWhere = (isWanted: (mark: StepMark) => unknown) =>
     state.steps.find((mark) => mark.step > shown && isWanted(mark)) ?? state.steps.find(isWanted)
-  const nextFlag = nextFlagged(review.unseen.length > 0 ? review.unseen : review.all, playhead.step ?? 0)
+  const flags = review.unseen.length > 0 ? review.unseen : review.all
+  const nextFlag = (flags.find(({ step }) => step > (playhead.step ?? 0)) ?? flags[0])?.step
   const goToFlag = nextFlag ? () => playhead.goTo(nextFlag) : undefined
   useKeys('screen', { f: goToFlag })
   const jumps = [
@@ -163,30 +159,22 @@ export function Timeline({ state, playhead, review }: TimelineProps) {
   const mark = state.steps[playhead.shown - 1]
   const compactions = state.steps.filter(({ compacted }) => compacted)
   const seams = new Set(compactions.map(({ step }) => Math.round(((step - 1) / total) * MOST_MARKS)))
+  const labels = {
+    Spend: formatUsd(mark?.totalUsd ?? 0),
+    Context: (
+      <>
+        {formatTokens(mark?.context ?? 0)}{' '}
+        <span className="muted">of {formatTokens(state.limits.context)}</span>
+      </>
+    ),
+    Cached: cachedShareOf(mark ?? { context: 0, cached: 0 }),
+    Step: formatCount(playhead.shown),
+  }
+
   return (
     <section className="timeline panel" aria-label="Timeline">
       <Controls state={state} playhead={playhead} review={review} />
-      <dl className="timeline-labels">
-        <div>
-          <dt>Spend</dt>
-          <dd>{formatUsd(mark?.totalUsd ?? 0)}</dd>
-        </div>
-        <div>
-          <dt>Context</dt>
-          <dd>
-            {formatTokens(mark?.context ?? 0)}{' '}
-            <span className="muted">of {formatTokens(state.limits.context)}</span>
-          </dd>
-        </div>
-        <div>
-          <dt>Cached</dt>
-          <dd>{cachedShareOf(mark ?? { context: 0, cached: 0 })}</dd>
-        </div>
-        <div>
-          <dt>Step</dt>
-          <dd>{formatCount(playhead.shown)}</dd>
-        </div>
-      </dl>
+      <Facts className="timeline-labels" facts={labels} />
       <div className="timeline-track">
         <Charts steps={state.steps} count={charted} contextLimit={state.limits.context} />
         {[...seams].map((seam) => (

@@ -1,7 +1,7 @@
 import type { Decision, Outcome, Report } from '../../../shared/log/events.ts'
 import { clip } from '../../../shared/text/format.ts'
 import type { Tone } from '../../components/Badge.tsx'
-import { Exact } from '../../components/Exact.tsx'
+import { Exact, ExactCode, ExactText } from '../../components/Exact.tsx'
 import { Pictures } from '../Pictures.tsx'
 import type { CallRecord } from './transcript.ts'
 import { subjectOf } from '../../../shared/log/tool-traits.ts'
@@ -54,9 +54,7 @@ export function CallTitle({ call }: { call: CallRecord }) {
       <span className={worked && changes && call.use.traits.gives === 'echo' ? 'call-change' : undefined}>
         {worked ? done : verb}
       </span>{' '}
-      <code>
-        <Exact>{subject.length > LINE_LENGTH ? clip(subject, LINE_LENGTH) : subject}</Exact>
-      </code>
+      <ExactCode>{subject.length > LINE_LENGTH ? clip(subject, LINE_LENGTH) : subject}</ExactCode>
     </>
   )
 }
@@ -79,9 +77,7 @@ export function CallLine({ call, ended, later }: { call: CallRecord; ended: bool
       </p>
       <Pictures of={call} size="thumbnail" />
       {decision?.grant && !later && (
-        <p className="prose muted">
-          <Exact>{describeDecision(decision)}</Exact>
-        </p>
+        <ExactText className="prose muted">{describeDecision(decision)}</ExactText>
       )}
     </div>
   )

@@ -2,7 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown } from 'lucide-react'
 import { type UIEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { Button } from '../../components/Button.tsx'
-import { Exact } from '../../components/Exact.tsx'
+import { Exact, ExactCode } from '../../components/Exact.tsx'
 import type { Feed } from '../feed.ts'
 import { FlagNote } from '../flags/FlagNote.tsx'
 import type { Review } from '../flags/review.ts'
@@ -80,10 +80,7 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
       {item !== null && (
         <div className="row transcript-scope">
           <p className="truncate">
-            The transcript of{' '}
-            <code>
-              <Exact>{item}</Exact>
-            </code>
+            The transcript of <ExactCode>{item}</ExactCode>
           </p>
           <Button className="push" onClick={() => onChooseItem(null)}>
             Show every item
@@ -92,7 +89,7 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
       )}
       <div
         ref={scroller}
-        className="transcript"
+        className="virtual-list transcript"
         onScroll={onScroll}
         onWheel={({ deltaY, currentTarget }) =>
           deltaY < 0 && currentTarget.scrollTop > 0 && setLeftAt(playhead.returns)

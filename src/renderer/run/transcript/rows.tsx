@@ -7,10 +7,10 @@ import { clip, formatDuration, formatList, formatUsd, plural } from '../../../sh
 import { type ReplyBlock, textOf } from '../../../shared/log/messages.ts'
 import { Results, describeRound } from '../checks/Results.tsx'
 import { Badge } from '../../components/Badge.tsx'
-import { Exact, ExactBlock } from '../../components/Exact.tsx'
+import { Exact, ExactBlock, ExactText } from '../../components/Exact.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
 import { CallLine } from './CallLine.tsx'
-import type { EventRow, StepRow } from './transcript.ts'
+import { type EventRow, ROW_MARKS, type StepRow } from './transcript.ts'
 
 /** A row shows this much of the thinking; the inspector has it all. */
 const THINKING_LENGTH = 320
@@ -176,35 +176,16 @@ function EventBody({ row }: { row: EventRow }) {
     )
   }
   return (
-    <p className={NOTE_MARKS[row.type] === 'You' ? 'prose' : 'prose muted'}>
-      <Exact>{describeNote(row)}</Exact>
-    </p>
+    <ExactText className={ROW_MARKS[row.type] === 'You' ? 'prose' : 'prose muted'}>
+      {describeNote(row)}
+    </ExactText>
   )
-}
-
-const NOTE_MARKS: Record<EventRow['type'], string> = {
-  'loop.started': 'Job',
-  'loop.ended': 'End',
-  'context.compacted': 'Recap',
-  'context.folded': 'Recap',
-  'attempt.failed': '!',
-  'nudge.added': 'Note',
-  'note.added': 'You',
-  'run.resumed': 'You',
-  'checks.finished': 'Check',
-  'run.forked': 'Fork',
-  'staging.started': 'Copy',
-  'staging.applied': 'Files',
-  'files.changed': 'Files',
-  'pictures.dropped': 'Note',
-  'window.learnt': 'Note',
-  'run.ended': 'End',
 }
 
 export const EventLine = memo(function EventLine({ row }: { row: EventRow }) {
   return (
     <>
-      <span className="line-mark">{NOTE_MARKS[row.type]}</span>
+      <span className="line-mark">{ROW_MARKS[row.type]}</span>
       <EventBody row={row} />
       {'cost' in row && row.cost.usd > 0 && <span className="line-mark">{formatUsd(row.cost.usd)}</span>}
     </>

@@ -19,24 +19,27 @@ export interface StepRow {
   calls: CallRecord[]
 }
 
-export type EventRow = EventOf<
-  | 'loop.started'
-  | 'loop.ended'
-  | 'context.compacted'
-  | 'context.folded'
-  | 'attempt.failed'
-  | 'nudge.added'
-  | 'note.added'
-  | 'run.forked'
-  | 'staging.started'
-  | 'staging.applied'
-  | 'files.changed'
-  | 'pictures.dropped'
-  | 'window.learnt'
-  | 'checks.finished'
-  | 'run.resumed'
-  | 'run.ended'
->
+/** The events that get a row of their own, each with the word in its margin. */
+export const ROW_MARKS = {
+  'loop.started': 'Job',
+  'loop.ended': 'End',
+  'context.compacted': 'Recap',
+  'context.folded': 'Recap',
+  'attempt.failed': '!',
+  'nudge.added': 'Note',
+  'note.added': 'You',
+  'run.resumed': 'You',
+  'checks.finished': 'Check',
+  'run.forked': 'Fork',
+  'staging.started': 'Copy',
+  'staging.applied': 'Files',
+  'files.changed': 'Files',
+  'pictures.dropped': 'Note',
+  'window.learnt': 'Note',
+  'run.ended': 'End',
+}
+
+export type EventRow = EventOf<keyof typeof ROW_MARKS>
 type Row = StepRow | EventRow
 
 export interface Transcript {
@@ -97,21 +100,6 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'loop.ended':
       if (event.setAside) rows.push(event)
       return
-    case 'context.compacted':
-    case 'context.folded':
-    case 'attempt.failed':
-    case 'nudge.added':
-    case 'note.added':
-    case 'run.forked':
-    case 'staging.started':
-    case 'staging.applied':
-    case 'pictures.dropped':
-    case 'window.learnt':
-    case 'checks.finished':
-    case 'run.resumed':
-    case 'run.ended':
-      rows.push(event)
-      return
     case 'reply.received':
       stepPlaces[event.step - 1] = rows.length
       rows.push({
@@ -131,6 +119,6 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'call.finished':
       return amendCall(transcript, event, { result: event })
     default:
-      event satisfies never
+      if (event.type in ROW_MARKS) rows.push(event)
   }
 }
