@@ -11,7 +11,11 @@ import { MADE_UP, receiptsIn } from './receipts.ts'
 import { startLlamaCpp, startOllama } from './servers.ts'
 
 const receipts = process.env.RECEIPTS ? receiptsIn(process.env.RECEIPTS, 20) : MADE_UP
-const reminder = 'Now call move_file, with the shop, date and total of this receipt in the new name.'
+const REMINDERS = {
+  ollama: 'Now call move_file, with the shop, date and total of this receipt in the new name.',
+  // Given the other wording, the model on this server copies the whole receipt into the name.
+  llamaCpp: 'Now call move_file. The new name has three parts: the shop, the date and the total.',
+}
 const RENAMED = /_.*\d\.txt$/
 const FIRST = Math.ceil(receipts.length / 4)
 
@@ -45,8 +49,8 @@ function expectTrueOfFolder({ items, reason }, folder) {
 }
 
 test.for([
-  { provider: 'ollama', start: () => startOllama({ reminder }) },
-  { provider: 'llama.cpp', start: () => startLlamaCpp({ reminder }) },
+  { provider: 'ollama', start: () => startOllama({ reminder: REMINDERS.ollama }) },
+  { provider: 'llama.cpp', start: () => startLlamaCpp({ reminder: REMINDERS.llamaCpp }) },
 ])(
   '$provider renames receipts, and each ending is true',
   { timeout: 7_200_000 },

@@ -42,11 +42,13 @@ export async function startLlamaCpp({
   const program = path.join(await installPeer(LLAMA_CPP), 'llama-server')
   const model = ['--model', await installModel(), '--alias', MODEL, '--temp', '0']
   const slots = ['--ctx-size', String(window), '--parallel', '1', '--threads', THREADS]
+  // This build has no vector instructions for half floats, so its default cache is slow.
+  const cache = ['--cache-type-k', 'f32', '--cache-type-v', 'f32', '--flash-attn', 'off']
   const server = await serve((port, home) => {
     const template = path.join(home, 'chat.jinja')
     fs.writeFileSync(template, readTemplate('chat.jinja', reminder))
     const address = ['--offline', '--host', '127.0.0.1', '--port', String(port)]
-    const args = [...model, ...slots, ...address, '--jinja', '--chat-template-file', template]
+    const args = [...model, ...slots, ...cache, ...address, '--jinja', '--chat-template-file', template]
     return { program, args, ready: '/health' }
   })
   return forThisTest(server)
