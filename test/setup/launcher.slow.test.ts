@@ -153,10 +153,10 @@ describe('installing and building', () => {
   test('the bin builds only when the build is missing', async () => {
     const { at, run, calls } = machine()
     fs.utimesSync(at('out/main/cli.js'), 1, 1)
-    await run('24.0.0', 'nightdesk')
+    await run('24.6.0', 'nightdesk')
     expect(calls()).toEqual([])
     fs.rmSync(at('out'), { recursive: true })
-    const { stdout } = await run('24.0.0', 'nightdesk', 'echo', 'built')
+    const { stdout } = await run('24.6.0', 'nightdesk', 'echo', 'built')
     expect([calls(), JSON.parse(stdout).args]).toEqual([[BUILD], ['built']])
   })
 
@@ -164,15 +164,15 @@ describe('installing and building', () => {
     const { at, write, run, calls } = machine()
     fs.utimesSync(at('out/main/cli.js'), 1, 1)
     write('package-lock.json', lock('2.0.0'))
-    expect((await run('24.0.0', 'npm-script', 'start', 'fail')).code).toBe(7)
+    expect((await run('24.6.0', 'npm-script', 'start', 'fail')).code).toBe(7)
     expect(calls()).toEqual([expect.stringMatching(/^npm install --no-save/), BUILD])
-    await run('24.0.0', 'npm-script', 'start')
+    await run('24.6.0', 'npm-script', 'start')
     expect(calls()).toEqual([])
   })
 
   test('a global install straight from git is refused with the command that works', async () => {
     const { run } = machine({ _PACOTE_NO_PREPARE_: 'git+file:///clone', npm_config_global: 'true' })
-    const { code, stderr } = await run('24.0.0', 'npm-script', 'prepare')
+    const { code, stderr } = await run('24.6.0', 'npm-script', 'prepare')
     expect(code).toBe(2)
     expect(stderr).toContain('npm install -g "$(npm pack git+file:///clone | tail -1)"')
   })
@@ -181,7 +181,7 @@ describe('installing and building', () => {
     const { program, run, calls } = machine()
     program('node_modules/.bin/oxfmt')
     program('node_modules/.bin/oxlint', 'process.exit(1)')
-    expect((await run('24.0.0', 'npm-script', 'test')).code).toBe(1)
+    expect((await run('24.6.0', 'npm-script', 'test')).code).toBe(1)
     expect(calls()).toEqual(['oxfmt --check', 'oxlint --type-aware'])
   })
 
@@ -200,9 +200,9 @@ describe('installing and building', () => {
       for (const name of ['oxfmt', 'oxlint', 'tsc', 'vitest', 'playwright'])
         program(`node_modules/.bin/${name}`)
       fs.rmSync(at('out'), { recursive: true })
-      await run('24.0.0', 'npm-script', 'prepare')
+      await run('24.6.0', 'npm-script', 'prepare')
       expect(calls()).toEqual([BUILD])
-      expect((await run('24.0.0', 'npm-script', ...args)).code).toBe(0)
+      expect((await run('24.6.0', 'npm-script', ...args)).code).toBe(0)
       expect(calls()).toEqual(steps)
     },
   )
@@ -228,7 +228,7 @@ describe.runIf(process.platform === 'linux')('system programs', () => {
     ['the package manager is unknown', {}, expect.stringMatching(/package manager.*: bubblewrap$/)],
   ])('npm test stops at once, with what to run last, when %s', async (_when, programs, line) => {
     const { run, calls } = newcomer(programs)
-    const { code, stderr } = await run('24.0.0', 'npm-script', 'test')
+    const { code, stderr } = await run('24.6.0', 'npm-script', 'test')
     expect([code, lastLine(stderr)]).toEqual([2, line])
     expect(calls().filter((call) => !call.startsWith('sudo -n '))).toEqual([])
   })
@@ -237,7 +237,7 @@ describe.runIf(process.platform === 'linux')('system programs', () => {
     const install = `fs.writeFileSync(process.env.PATH + '/bwrap', '#!/bin/sh', { mode: 0o755 })`
     const { program, run, calls } = newcomer({ dnf: '', sudo: install })
     program('node_modules/.bin/oxfmt', FAILS)
-    await run('24.0.0', 'npm-script', 'test')
+    await run('24.6.0', 'npm-script', 'test')
     expect(calls()).toEqual([
       'sudo -n dnf install -y bubblewrap',
       expect.stringMatching(/^npm install/),
@@ -250,13 +250,13 @@ describe.runIf(process.platform === 'linux')('system programs', () => {
     ['bwrap: Unknown option --disable-userns', /0\.10 or later/],
   ])('npm test stops at once on "%s"', async (fault, cure) => {
     const { run, calls } = newcomer({ bwrap: `console.error('${fault}'); ${FAILS}` })
-    const { code, stderr } = await run('24.0.0', 'npm-script', 'test')
+    const { code, stderr } = await run('24.6.0', 'npm-script', 'test')
     expect([code, calls()]).toEqual([2, [expect.stringMatching(/^bwrap /)]])
     expect(stderr.split(fault)[1]).toMatch(cure)
   })
 
   test('npm start says what to run, and starts without the sandbox', async () => {
-    const { code, stderr } = await newcomer({ 'apt-get': '' }).run('24.0.0', 'npm-script', 'start', 'fail')
+    const { code, stderr } = await newcomer({ 'apt-get': '' }).run('24.6.0', 'npm-script', 'start', 'fail')
     expect([code, stderr]).toEqual([7, expect.stringContaining(APT)])
   })
 })
