@@ -60,6 +60,17 @@ test.each([
   expect(eventsOf(s, run, 'context.folded')[0].summary).toContain('Call: read_file')
 })
 
+test('a summary that runs on past its limit is not asked for again with more room', async () => {
+  const s = await longRead({
+    summaries: () => ({ text: 'And so on. '.repeat(3000), outputTokens: 1000, stop: 'max_tokens' }),
+  })
+  const { run, reason } = await s.run()
+  expect(reason).toBe('answered')
+  expect(s.api.summaries).toHaveLength(eventsOf(s, run, 'context.folded').length)
+  const asked = s.api.summaries.map(({ raw }) => JSON.parse(raw).max_tokens)
+  expect(Math.max(...asked)).toBeLessThan(6000)
+})
+
 test('a request for a summary that fails loses nothing, and the run resumes', async () => {
   const bad = { status: 400, type: 'invalid_request_error' }
   let isBroken = true

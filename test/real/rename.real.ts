@@ -16,6 +16,9 @@ const REMINDERS = {
   // Given the other wording, the model on this server copies the whole receipt into the name.
   llamaCpp: 'Now call move_file. The new name has three parts: the shop, the date and the total.',
 }
+/** Without these, the model can repeat itself until the window is full, which takes an hour on one core. */
+const NO_REPEATS =
+  '--dry-multiplier 0.8 --dry-allowed-length 12 --dry-penalty-last-n 200 --dry-sequence-breaker none'
 const RENAMED = /_.*\d\.txt$/
 const FIRST = Math.ceil(receipts.length / 4)
 
@@ -50,7 +53,10 @@ function expectTrueOfFolder({ items, reason }, folder) {
 
 test.for([
   { provider: 'ollama', start: () => startOllama({ reminder: REMINDERS.ollama }) },
-  { provider: 'llama.cpp', start: () => startLlamaCpp({ reminder: REMINDERS.llamaCpp }) },
+  {
+    provider: 'llama.cpp',
+    start: () => startLlamaCpp({ reminder: REMINDERS.llamaCpp, flags: NO_REPEATS.split(' ') }),
+  },
 ])(
   '$provider renames receipts, and each ending is true',
   { timeout: 7_200_000 },

@@ -38,7 +38,8 @@ function forThisTest({ url, stop }: Server): ModelServer {
 export async function startLlamaCpp({
   window = 8192,
   reminder,
-}: Options & { window?: number } = {}): Promise<ModelServer> {
+  flags = [],
+}: Options & { window?: number; flags?: string[] } = {}): Promise<ModelServer> {
   const program = path.join(await installPeer(LLAMA_CPP), 'llama-server')
   const model = ['--model', await installModel(), '--alias', MODEL, '--temp', '0']
   const slots = ['--ctx-size', String(window), '--parallel', '1', '--threads', THREADS]
@@ -48,7 +49,16 @@ export async function startLlamaCpp({
     const template = path.join(home, 'chat.jinja')
     fs.writeFileSync(template, readTemplate('chat.jinja', reminder))
     const address = ['--offline', '--host', '127.0.0.1', '--port', String(port)]
-    const args = [...model, ...slots, ...cache, ...address, '--jinja', '--chat-template-file', template]
+    const args = [
+      ...model,
+      ...slots,
+      ...cache,
+      ...flags,
+      ...address,
+      '--jinja',
+      '--chat-template-file',
+      template,
+    ]
     return { program, args, ready: '/health' }
   })
   return forThisTest(server)

@@ -34,6 +34,8 @@ export interface Question {
   maxTokens: number
   /** Why a reply that is in order will still not do. */
   faultIn?(reply: Reply): string | undefined
+  /** A reply that was cut off shows that more room would not help. */
+  isRunaway?(reply: Reply): boolean
   /** Lets the model be told, once, what was wrong with its reply. */
   onFirst?(stop: 'cut_off' | 'malformed'): void
   /** What was added or learnt between tries has made it too large to ask. */
@@ -86,6 +88,7 @@ export async function obtainReply(
     if (learnWindow(loop, result.window)) continue
     const outcome = afterUnusable(stop, replyOrFault, reservation, unusable.length + 1)
     if (outcome) return outcome
+    if (stop === 'cut_off' && question.isRunaway?.(result)) return { unusable: replyOrFault }
     if ((stop === 'cut_off' || stop === 'malformed') && !unusable.includes(stop)) question.onFirst?.(stop)
     if (stop === 'cut_off') wantedTokens *= 2
     unusable.push(stop)

@@ -18,7 +18,7 @@ import type { Loop } from './ports.ts'
 import { SUMMARY_REQUEST, digestText, historyText, standingText } from './prompt.ts'
 import type { Ask } from './stream.ts'
 
-const SUMMARY_MAX_TOKENS = 6000
+const SUMMARY_TOKENS = { least: 1024, most: 6000 }
 /** Of a summary's room, for the steps that have to go without one. */
 const DIGEST_SHARE = 0.3
 /** Of the free context, for a digest of results that the model has not seen. */
@@ -60,6 +60,7 @@ function cannotFit({ limits, window, start }: RunState, refusal?: TooLong): Endi
 
 function summaryOf({ journal, name }: Loop, conversation: LoopState, cut: number): Question {
   const history = conversation.messages.slice(0, cut)
+  const room = roomForSummary(journal.state, conversation)
   const request = { type: 'text', text: SUMMARY_REQUEST } as const
 
   function inConversation(): Ask {
@@ -89,7 +90,9 @@ function summaryOf({ journal, name }: Loop, conversation: LoopState, cut: number
 
   return {
     ask: (unusable) => (unusable === 0 ? inConversation() : asPlainText()),
-    maxTokens: SUMMARY_MAX_TOKENS,
+    // A token is a byte at least, so more of them than `room` could not be kept.
+    maxTokens: Math.min(SUMMARY_TOKENS.most, Math.max(SUMMARY_TOKENS.least, room)),
+    isRunaway: ({ content }) => sentLength(textOf(content)) > room,
     isOutgrown: () => !canSummarise(journal.state, conversation, cut),
     faultIn: ({ content }) =>
       callsOf(content).length > 0 || !textOf(content).trim()
