@@ -63,6 +63,15 @@ test.each([
   expect(s.api.turns.slice(asked).map(numberOf)).toEqual([2, 2])
 })
 
+test('an item that a person finishes before a resume is not given to the model again', async () => {
+  const s = await separately(3, (n, step) => (n === 2 ? BLOCKED : clerk(n, step)))
+  const { run } = await s.run()
+  fs.renameSync(`${s.folder}/scan-2`, `${s.folder}/done-by-hand`)
+  const asked = s.api.turns.length
+  expect(await resumed(s, run)).toMatchObject({ reason: 'verified', items: { done: 3 }, set_aside: [] })
+  expect(s.api.turns).toHaveLength(asked)
+})
+
 test('an output that fails its schema is sent back, and set aside if it stays wrong', async () => {
   const s = await separately(
     3,

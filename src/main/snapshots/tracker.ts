@@ -1,5 +1,5 @@
 // Takes a snapshot before and after every call that can change files, and records the difference.
-import { lstatSync } from 'node:fs'
+import { existsSync, lstatSync } from 'node:fs'
 import pLimit from 'p-limit'
 import type { Watch } from '../../shared/log/events.ts'
 import {
@@ -154,11 +154,14 @@ export class Tracker implements Snapshots {
     await this.#record(watch, step, { isLater, isAfterCrash: true }).finally(() => this.#running.delete(call))
   }
 
-  /** Before a run goes on after a crash: puts back what it had no right to change. */
+  /** Before a run goes on: finds items that were moved meanwhile, and puts back what it had no right to change. */
   async tidy(): Promise<void> {
-    const { changes, steps, trespasses } = this.#journal.state
+    const { changes, steps, trespasses, ledger } = this.#journal.state
     const undone = changes.filter(({ by }) => by === 'undo')
     if (undone.length > 0) await sweepArrivals(this.#scanner.root, undone)
+    const folder = workFolderOf(this.#journal.state)
+    if (ledger?.items.some(({ path }) => path && !existsSync(onDisk(folder, path))))
+      this.#recordUnwatched(await this.#scanner.scan('folder'))
     if (trespasses.size > 0) this.#recordUnwatched(await this.#scanner.scan([...trespasses.keys()]))
     await this.#putBack(steps.length || 1)
   }
