@@ -9,6 +9,8 @@ export default defineConfig({
       { extends: true, test: { name: 'slow', include: [SLOW] } },
     ],
     setupFiles: ['test/setup/environment.ts'],
+    // The default leaves a core idle, which on two cores doubles the time.
+    maxWorkers: '100%',
     // Tests start real processes, which are slow on a loaded machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,
