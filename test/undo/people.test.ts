@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { forkRun } from '../../src/main/runs/fork.ts'
 import { applyRun } from '../../src/main/runs/apply.ts'
 import { undoRun } from '../../src/main/runs/restore.ts'
+import { copyTree } from '../../src/main/snapshots/copy.ts'
 import { call, say, write } from '../support/scene.ts'
 import { freeScene, names, put, sh, stagedFor, treeOf } from './trees.ts'
 
@@ -244,4 +245,25 @@ test('a fork keeps the mode of a folder that holds dependencies', async () => {
     await forkRun(s.host, run, { atStep: 1, folder })
   ).done
   expect(treeOf(folder)).toEqual(s.tree())
+})
+
+test('a copy of the folder is made although a person deletes files meanwhile', async () => {
+  const doomed = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`doomed-${n}`, 'x']))
+  const s = await freeScene({ files: { ...doomed, 'kept/a': 'a' } })
+  const deleteOnceSeen = (name) => {
+    if (name in doomed) setImmediate(() => fs.rmSync(path.join(s.folder, name)))
+    return false
+  }
+  await copyTree(s.folder, `${s.root}/copy`, '', deleteOnceSeen)
+  expect(fs.readFileSync(`${s.root}/copy/kept/a`, 'utf8')).toBe('a')
+})
+
+test('an ending gives the cause of a conflict only for the file that it is true of', async () => {
+  const task = { staged: true, done_when: [{ command: 'test -s out' }] }
+  const replies = [sh('cat in > out; echo more >> out; rm in')]
+  const options = { files: { in: 'a' }, task: { ...task, permissions: { allow: ['run_command'] } } }
+  const { s, run } = await interrupted(replies, 1, 'echo mine > out', options)
+  expect((await s.call('summary', { run })).detail).toMatch(
+    /but out could not be applied at the time, because someone else has changed it\. Nor could in\.$/,
+  )
 })

@@ -101,12 +101,13 @@ function recordEnding({ store, clock }: Host, journal: StoredJournal, ending: En
 async function applyVerified(host: Host, journal: StoredJournal, ending: Ending): Promise<Ending> {
   try {
     const { conflicts } = await applyStaged(host.store, journal)
-    const [first] = conflicts
+    const [first, ...others] = conflicts
     if (!first)
       return { ...ending, detail: `${ending.detail.replace(/\.$/, '')}; the staged changes were applied.` }
+    const rest = others.length > 0 ? ` Nor could ${someOf(others.map(({ path }) => path))}.` : ''
     return {
       ...ending,
-      detail: `The checks passed in the staged copy, but ${someOf(conflicts.map(({ path }) => path))} could not be applied at the time, because ${first.why}.`,
+      detail: `The checks passed in the staged copy, but ${someOf([first.path])} could not be applied at the time, because ${first.why}.${rest}`,
     }
   } catch (error) {
     return {

@@ -1,14 +1,14 @@
-import { constants } from 'node:fs'
+import { constants, existsSync } from 'node:fs'
 import { chmod, copyFile, lstat, mkdir, readlink, symlink, utimes } from 'node:fs/promises'
 import type { PathTest } from '../guards/glob.ts'
-import { orMissing } from '../workspace/files.ts'
+import { isMissing, orMissing } from '../workspace/files.ts'
 import { childrenOf, onDisk } from './names.ts'
 
 const AT_ONCE = 16
 
 /**
  * Copies `path` (`''` for everything) from one root to another, reflinked where the disk can. Links stay
- * links, and pipes and devices are left out.
+ * links, and pipes, devices and whatever a person removes meanwhile are left out.
  */
 export async function copyTree(
   from: string,
@@ -31,7 +31,9 @@ export async function copyTree(
     const results = await Promise.allSettled(
       children.splice(0, AT_ONCE).map((child) => copyTree(from, to, child, skips)),
     )
-    for (const result of results) if (result.status === 'rejected') throw result.reason
+    for (const result of results)
+      if (result.status === 'rejected' && !(isMissing(result.reason) && existsSync(target)))
+        throw result.reason
   }
   if (path) await chmod(target, stats.mode)
 }
