@@ -22,7 +22,7 @@ export type Place = keyof typeof PLACES
 
 /** The person uses none of these names, so a command never meets a version that no snapshot has seen. */
 const MADE = [RESULT, 'made/first.txt', 'made/moved.txt']
-const TAKEN = ['old/1.txt', 'old/2.txt']
+export const TAKEN = ['old/1.txt', 'old/2.txt']
 const COMMAND =
   'mkdir -p made; echo made > made/first.txt; mv old/1.txt made/moved.txt; rm old/2.txt; sleep 0.05'
 const CHECK = `sleep 0.03; test -s ${RESULT}`

@@ -1,10 +1,11 @@
 // Someone who goes on working in the folder, and remembers every version that they wrote.
-import { existsSync, mkdirSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs'
+import { existsSync, lstatSync, mkdirSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
+import type { Conflict } from '../../../src/shared/log/files.ts'
 import { codeOf } from '../../../src/shared/text/errors.ts'
 import type { Dice } from '../dice.ts'
 import { contentOf } from '../tree.ts'
-import { FIRST_FILES, type Kind, PLACES, PROTECTED_FILE, type Place } from './folder.ts'
+import { FIRST_FILES, type Kind, PLACES, PROTECTED_FILE, type Place, TAKEN } from './folder.ts'
 
 /** A person meets these too: the disk is full, or the folder has just gone. */
 const MISHAPS = new Set(['ENOSPC', 'ENOENT'])
@@ -33,6 +34,7 @@ export class Person {
   readonly #folder: string
   readonly #mounted: Set<string>
   readonly #editedInCopy = new Set<string>()
+  #movedAside = 0
 
   constructor(dice: Dice, folder: string, { hasCheck }: Kind) {
     this.#dice = dice
@@ -84,6 +86,17 @@ export class Person {
     })
     for (const touched of names) this.#remember(root, touched)
     return isDone ? { way, place, where: root === this.#folder ? 'folder' : 'staged copy', file } : undefined
+  }
+
+  /** Does as a conflict advises. */
+  moveAside(conflicts: Conflict[]): void {
+    for (const { path: name } of conflicts) {
+      const file = path.join(this.#folder, name)
+      // What waits only for another file is not in the way.
+      if (TAKEN.includes(name) || !lstatSync(file, { throwIfNoEntry: false })?.isFile()) continue
+      renameSync(file, `${file}.aside-${this.#movedAside++}`)
+      this.#remember(this.#folder, name)
+    }
   }
 
   #choose(): [Place, string] {

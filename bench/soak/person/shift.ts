@@ -130,8 +130,14 @@ export class Shift {
           }
         : undefined,
     )
-    // A save in mid-apply holds back every removal until the next try.
-    if (desk.awaitsApply(run)) await desk.client.call('apply', { run, unseen: true })
+    // Removals wait while a file that the run wrote is in conflict, so the way has to be cleared.
+    for (let tries = 0; tries < 2 && desk.awaitsApply(run); tries++) {
+      const { conflicts } = await desk.client.call('apply', { run, unseen: true })
+      desk.person.moveAside(conflicts)
+      desk.story.push(`Applied again, and moved aside: ${conflicts.map((each) => each.path).join(', ')}`)
+    }
+    desk.person.copy = desk.copyOf(run)
+    desk.check(FINISHED, !desk.awaitsApply(run), 'apply still has conflicts, with the way cleared')
     this.#proveFinished('apply', desk.folder, wanted)
   }
 

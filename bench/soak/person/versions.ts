@@ -1,5 +1,5 @@
 // The morning after: every version that the person wrote is in the folder, or the console brings back its bytes.
-import { existsSync, lstatSync, renameSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { messageOf } from '../../../src/shared/text/errors.ts'
 import { contentOf, contentsUnder } from '../tree.ts'
@@ -38,16 +38,13 @@ export async function proveVersions(desk: Desk, run: string): Promise<void> {
     }
   }
 
-  /** Does as a conflict advises: moves what is in the way aside, and applies again. */
+  /** Moves what is in the way aside, and applies again. */
   async function apply(): Promise<void> {
     for (const isLast of [false, true]) {
       if (missing.size === 0 || !desk.awaitsApply(run)) return
       const applied = await client.call('apply', { run, unseen: true }).catch(note)
       found('brought over by apply', contentsUnder(folder))
-      for (const conflict of isLast ? [] : (applied?.conflicts ?? [])) {
-        const file = path.join(folder, conflict.path)
-        if (existsSync(file) && lstatSync(file).isFile()) renameSync(file, `${file}.aside`)
-      }
+      if (applied && !isLast) person.moveAside(applied.conflicts)
     }
   }
 
