@@ -150,7 +150,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('checks.started', {}),
   /** The run ended while they ran. What they had changed is recorded before this. */
   event('checks.abandoned', {}),
-  /** `claimed` is false when they ran because every item was accounted for. */
+  /** `claimed` is false when they ran because the items ran out. */
   event('checks.finished', { claimed: z.boolean(), results: z.array(checkResultSchema) }),
   /** From the operator, for the model. */
   event('note.added', { text: z.string() }),

@@ -10,7 +10,7 @@ const GIST_LENGTH = 200
 export function describeRound({ claimed, results }: Omit<CheckRound, 'step'>): string {
   const failed = results.filter(({ ok }) => !ok).length
   const total = plural(results.length, 'check')
-  const cause = claimed ? 'The model said that it was done.' : 'Every item was accounted for.'
+  const cause = claimed ? 'The model said that it was done.' : 'There were no more items to try.'
   return `${cause} ${failed > 0 ? `${formatCount(failed)} of ${total} failed` : `${total} passed`}.`
 }
 
