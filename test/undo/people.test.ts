@@ -267,3 +267,16 @@ test('an ending gives the cause of a conflict only for the file that it is true 
     /but out could not be applied at the time, because someone else has changed it\. Nor could in\.$/,
   )
 })
+
+test('an undo waits for a reader that holds the run, and is refused at once by anyone else', async () => {
+  const s = await freeScene({ files: { a: 'original' }, script: [put('a', 'model')] })
+  const { run } = await s.run()
+  const worker = s.host.store.leases.claim(run, s.folder)
+  await expect(undoRun(s.host, run, {})).rejects.toThrow('is still going')
+  worker.release()
+  const reader = s.host.store.leases.claim(run, s.folder, 'reading')
+  const undone = undoRun(s.host, run, {})
+  setImmediate(() => reader.release())
+  expect((await undone).conflicts).toEqual([])
+  expect(s.read('a')).toBe('original')
+})

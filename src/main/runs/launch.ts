@@ -35,7 +35,7 @@ export async function launch(
   const { store, clock } = host
   const settings = loadSettings(store.home)
   const prepared = await prepare(host, job, settings)
-  const lease = store.leases.claim(run, job.task.folder)
+  const lease = await store.leases.claimAfterReaders(run, job.task.folder)
   const undos: (() => unknown)[] = [() => lease.release()]
   let ports: RunPorts | undefined
   let timer: WorkTimer | undefined

@@ -11,6 +11,7 @@ import { UNKNOWN_OUTCOME } from '../engine/record-call.ts'
 import { countMarkers } from '../redaction/redactor.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import { StoredJournal } from '../store/journal.ts'
+import type { Purpose } from '../store/leases.ts'
 import { Scanner } from '../snapshots/scanner.ts'
 import { Tracker } from '../snapshots/tracker.ts'
 import { permissionsFor } from '../tasks/boundary.ts'
@@ -99,9 +100,10 @@ export async function withEndedRun<Result>(
   host: Host,
   run: string,
   work: (journal: StoredJournal) => Promise<Result> | Result,
+  purpose?: Purpose,
 ): Promise<Result> {
   const { store, reader, clock } = host
-  const lease = store.leases.claim(run, reader.state(run).start.task.folder)
+  const lease = await store.leases.claimAfterReaders(run, reader.state(run).start.task.folder, purpose)
   try {
     const state = await reopen(host, run)
     const journal = new StoredJournal(store, state, () => ({ at: clock.now(), workedMs: state.workedMs }))
@@ -118,5 +120,5 @@ export async function withEndedRun<Result>(
 export async function settledState(host: Host, run: string): Promise<RunState> {
   const state = host.reader.state(run)
   if (!state.ending || !isUnsettled(state) || host.store.leases.isHeld(run)) return state
-  return withEndedRun(host, run, (journal) => journal.state)
+  return withEndedRun(host, run, (journal) => journal.state, 'reading')
 }

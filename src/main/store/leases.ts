@@ -3,10 +3,20 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { Refusal } from '../../shared/text/errors.ts'
 import { type Database, isBusy } from './database.ts'
 import { holds } from '../workspace/files.ts'
 import Sqlite from 'better-sqlite3'
+
+const READING = '.reading.lock'
+/** A reader holds on for one scan of the folder. */
+const WAIT_FOR_READER = { tries: 1200, everyMs: 50 }
+
+class HeldByReader extends Refusal {}
+
+/** A reader holds a run only to record what a crash left. */
+export type Purpose = 'work' | 'reading'
 
 interface LeaseRow {
   run: string
@@ -31,8 +41,8 @@ export class Leases {
   }
 
   /** Takes the run and its folder, or refuses naming the run that has either. */
-  claim(run: string, folder: string): Lease {
-    const lock = `${run}-${randomBytes(4).toString('hex')}.lock`
+  claim(run: string, folder: string, purpose: Purpose = 'work'): Lease {
+    const lock = `${run}-${randomBytes(4).toString('hex')}${purpose === 'reading' ? READING : '.lock'}`
     const lease = this.#lock(lock)
     try {
       this.#db.transaction(() => {
@@ -47,6 +57,18 @@ export class Leases {
     } catch (error) {
       lease.release()
       throw error
+    }
+  }
+
+  /** The same, but waits up to a minute for a reader, such as an open console that has just seen the crash. */
+  async claimAfterReaders(run: string, folder: string, purpose?: Purpose): Promise<Lease> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return this.claim(run, folder, purpose)
+      } catch (error) {
+        if (!(error instanceof HeldByReader) || tries === WAIT_FOR_READER.tries) throw error
+      }
+      await sleep(WAIT_FOR_READER.everyMs)
     }
   }
 
@@ -109,6 +131,8 @@ export class Leases {
 }
 
 function inUse(holder: LeaseRow, run: string, folder: string): Refusal {
+  if (holder.lock.endsWith(READING))
+    return new HeldByReader(`What run ${holder.run} left in ${holder.folder} is being recorded. Try again.`)
   if (holder.run === run)
     return new Refusal(`Run ${run} is still going. Wait for it, or \`nightdesk stop ${run}\`.`)
   const where = holder.folder === folder ? '' : `, which works in ${holder.folder}`
