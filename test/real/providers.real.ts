@@ -40,7 +40,11 @@ test.for([
     const reply = await ask(model, [opening])
     expect(reply, api).toMatchObject({ stop: 'calls', usage: { output: expect.any(Number) } })
     const [call] = callsOf(reply.content)
-    expect(call, api).toMatchObject({ name: 'read_file', input: { path: 'notes.txt' } })
+    // The model sometimes makes up a folder for it.
+    expect(call, api).toMatchObject({
+      name: 'read_file',
+      input: { path: expect.stringMatching(/notes\.txt$/) },
+    })
 
     const result = {
       type: 'result',
