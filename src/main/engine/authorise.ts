@@ -10,6 +10,8 @@ import type { Action } from './tool.ts'
 export interface Refused {
   outcome: Outcome
   text: string
+  /** What the task would need for the call to be allowed. */
+  remedy?: string
 }
 
 /**

@@ -2,7 +2,7 @@
 import { messageOf } from '../../shared/text/errors.ts'
 import type { Watch } from '../../shared/log/events.ts'
 import { clip, formatList } from '../../shared/text/format.ts'
-import type { CallState } from '../../shared/log/state.ts'
+import { type CallState, loopOf } from '../../shared/log/state.ts'
 import { authorise } from './authorise.ts'
 import { type Loop, blankDraft, placeOf } from './ports.ts'
 import { NUDGES } from './prompt.ts'
@@ -106,6 +106,7 @@ function contextFor(loop: Loop, call: CallState): RunContext {
     signal: halter.signal,
     clock,
     state: journal.state,
+    shown: loopOf(journal.state, loop.name).shown,
     resultBytes: roomFor(loop).pageBytes,
     toolTimeMs: limits.toolTimeMs,
     callId: `${start.run}-${call.step}-${call.index}`,
@@ -127,7 +128,8 @@ function success({ model }: Loop, output: ToolOutput): Result {
 }
 
 function failure(error: unknown): Result {
-  if (error instanceof BoundaryCrossing) return { outcome: 'refused', text: error.message }
+  if (error instanceof BoundaryCrossing)
+    return { outcome: 'refused', text: error.message, remedy: error.remedy }
   if (error instanceof UnknownOutcome) return { outcome: 'unknown', text: error.message, isUntrusted: true }
   const deadLetter = error instanceof SetAside ? error.deadLetter : undefined
   return { outcome: 'error', text: messageOf(error), isUntrusted: true, deadLetter }

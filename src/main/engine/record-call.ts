@@ -16,6 +16,8 @@ export interface Result extends Refused {
   deadLetter?: DeadLetter
   pictures?: ToolOutput['pictures']
   report?: Report
+  shown?: ToolOutput['shown']
+  overwrote?: string
   polls?: true
   unsupported?: string[]
 }
@@ -56,6 +58,9 @@ export async function recordCall(loop: Loop, call: CallState, result: Result): P
     ),
     polls,
     unsupported,
+    shown: result.shown,
+    overwrote: result.overwrote && (await redactor.redact(result.overwrote)),
+    remedy: result.remedy && (await redactor.redact(result.remedy)),
   })
 }
 

@@ -1,6 +1,7 @@
 // What the loop needs of a tool. A call is prepared, authorised, run, then recorded.
 import type { DeadLetter, Preview, Report } from '../../shared/log/events.ts'
 import type { Picture, ToolDefinition } from '../../shared/log/messages.ts'
+import type { Shown, ShownFiles } from '../../shared/log/shown.ts'
 import type { RunState, Traffic } from '../../shared/log/state.ts'
 import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
@@ -29,6 +30,8 @@ export interface RunContext {
   signal: AbortSignal
   clock: Clock
   state: Readonly<RunState>
+  /** What this conversation has been shown of the folder's files. */
+  shown: Readonly<ShownFiles>
   /** A longer result is trimmed, so a tool that pages keeps within this. */
   resultBytes: number
   /** How long one command, request or MCP call may take. The tool enforces it, by `clock`. */
@@ -51,6 +54,9 @@ export interface ToolOutput {
   /** Already upright, and small enough for the API however many there are. */
   pictures?: { data: Uint8Array; mediaType: Picture['mediaType'] }[]
   report?: Report
+  shown?: Shown[]
+  /** What it dropped from a file that the model had not read, as a sentence for the operator. */
+  overwrote?: string
 }
 
 /** An expected failure. Its message goes to the model, so it says what to do differently. */
@@ -61,6 +67,13 @@ export class ToolFailure extends Error {
 /** A call that tried to reach past what the task allows. */
 export class BoundaryCrossing extends ToolFailure {
   override name = 'BoundaryCrossing'
+  /** What the task would need for the call to be allowed, if anything could allow it. */
+  readonly remedy?: string
+
+  constructor(message: string, remedy?: string) {
+    super(message)
+    this.remedy = remedy
+  }
 }
 
 /** The call was sent, and nothing says whether it took effect. */

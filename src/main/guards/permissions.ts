@@ -33,6 +33,7 @@ export interface Boundary {
   polling?: string[]
   /** Can be read, never changed. */
   isProtected: PathTest
+  isAppendOnly?: PathTest
   /** Nightdesk's own data, where it lies inside the folder: neither read nor changed. */
   isPrivate: PathTest
   /** A glob from a rule, as one or more globs of real paths relative to the folder. */
@@ -53,6 +54,7 @@ export class Permissions implements Reach {
   readonly isUnlisted: PathTest
   readonly isHidden: PathTest
   readonly isReadOnly: PathTest
+  readonly isAppendOnly: PathTest
 
   constructor(boundary: Boundary) {
     const compile = (texts: string[], globsOf = (glob: string) => boundary.resolveGlob(glob)): PathRule[] =>
@@ -78,6 +80,7 @@ export class Permissions implements Reach {
       return (path) => boundary.isPrivate(path) || also(path) || rules.some((rule) => rule.covers(path))
     }
     this.isPrivate = boundary.isPrivate
+    this.isAppendOnly = boundary.isAppendOnly ?? (() => false)
     this.isUnlisted = keptFrom('lists')
     this.isHidden = keptFrom('searches')
     this.isReadOnly = keptFrom('removes', boundary.isProtected)

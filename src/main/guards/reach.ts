@@ -6,6 +6,13 @@ export interface Reach {
   isHidden(path: string): boolean
   /** A sandboxed process may not change it. */
   isReadOnly(path: string): boolean
+  /** It may grow, and what is in it stays. */
+  isAppendOnly(path: string): boolean
 }
 
-export const OPEN_REACH: Reach = { isUnlisted: () => false, isHidden: () => false, isReadOnly: () => false }
+export const OPEN_REACH: Reach = {
+  isUnlisted: () => false,
+  isHidden: () => false,
+  isReadOnly: () => false,
+  isAppendOnly: () => false,
+}

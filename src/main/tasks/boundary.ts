@@ -76,6 +76,7 @@ export function permissionsFor(
     permissions: task.permissions,
     polling: task.polling,
     isProtected: (file) => isKept(file) || (isGuarded(file) && !isReleased(file)),
+    isAppendOnly: covering(resolved(task.append_only)),
     isPrivate: covering(globsIn(root, [home])),
     resolveGlob: (glob) => resolveGlob(root, glob),
   })

@@ -65,6 +65,7 @@ export function openLoop({ start, notes, workedMs }: RunState, opening: string):
     pictureSizes: [],
     replies: 0,
     streaks: freshStreaks(),
+    shown: new Map(),
     hasUnheardNote: false,
   }
   for (const text of [opening, ...notes.map(noteText)]) addUserBlock(loop, { type: 'text', text })

@@ -10,6 +10,7 @@ import {
   usageSchema,
 } from './messages.ts'
 import { newLimitsSchema, resolvedTaskSchema } from '../task/task.ts'
+import { shownSchema } from './shown.ts'
 import { toolTraitsSchema } from './tool-traits.ts'
 
 /** Every stored event carries this, so that `upgradeEvent` knows what it is reading. */
@@ -229,6 +230,12 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     polls: z.boolean().optional(),
     /** Numbers and dates that it wrote, and that the model had not read or been told. */
     unsupported: z.array(z.string()).optional(),
+    /** The files whose content it showed the model. */
+    shown: z.array(shownSchema).optional(),
+    /** What it dropped from a file that the model had not read, as a sentence. */
+    overwrote: z.string().optional(),
+    /** What the task would need for this call not to be refused, such as `unprotect: [test/a.js]`. */
+    remedy: z.string().optional(),
   }),
   /** Text for the model from the harness, such as "that reply was cut off". */
   event('nudge.added', { loop, text: z.string() }),

@@ -4,6 +4,10 @@ import { type Flag, type FlagKind, type RunState, type StepMark, raiseFlag } fro
 
 export const FLAG_TITLES: Record<FlagKind, string> = {
   unsupported_value: 'Value with no source',
+  nothing_proved: 'Nothing was proved',
+  check_changed: 'A check was changed',
+  doubtful_item: 'Doubtful item',
+  overwrote_unread: 'Overwrote unread lines',
   outcome_unknown: 'Outcome unknown',
   boundary: 'Tried the boundary',
   denied: 'Denied',

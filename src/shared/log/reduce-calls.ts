@@ -17,6 +17,7 @@ import {
   outputId,
   raiseFlag,
 } from './state.ts'
+import { noteShown } from './shown.ts'
 import { countStep } from './streaks.ts'
 
 const FLAG_FOR: Partial<Record<Outcome, FlagKind>> = {
@@ -56,6 +57,8 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
   const flag = state.ending ? undefined : FLAG_FOR[outcome]
   if (flag) flagCall(state, flag, call, event.text)
   if (event.whole !== undefined) state.trimmed.set(outputId(step, event.call), event.seq)
+  if (event.shown) noteShown(loop.shown, event.shown)
+  if (event.overwrote) raiseFlag(state, 'overwrote_unread', step, event.overwrote)
   if (report) takeReport(state, loop, report, step)
   if (outcome === 'ok' && call.use.traits.changes === 'whole' && Array.isArray(call.watch))
     countAsWritten(state, call.watch, step)

@@ -4,6 +4,7 @@ import { type ChangeRecord, type FileChange, netOf } from './files.ts'
 import type { CheckResult } from '../task/checks.ts'
 import { type Ledger, type Written, openLedger } from './ledger.ts'
 import type { Message, UsableStop } from './messages.ts'
+import type { ShownFiles } from './shown.ts'
 import type { Streaks } from './streaks.ts'
 import { type Limits, limitsOf } from '../task/task.ts'
 import type { Call } from './tool-traits.ts'
@@ -61,6 +62,7 @@ export interface LoopState {
   pictureSizes: number[]
   replies: number
   streaks: Streaks
+  shown: ShownFiles
   /** The history has been shortened since the latest reply. */
   isJustCompacted?: true
   /** The operator has said something that the model has not yet been sent. */
@@ -97,6 +99,10 @@ export type FlagKind =
   | 'outcome_unknown'
   | 'dead_letter'
   | 'unsupported_value'
+  | 'nothing_proved'
+  | 'check_changed'
+  | 'doubtful_item'
+  | 'overwrote_unread'
   | 'repeat'
   | 'exploring'
   | 'cost_spike'

@@ -74,6 +74,7 @@ export const itemsSchema = z.strictObject({
     )
     .optional(),
   max_unknown: z.union([share, count(0)], 'must be a count, or a share such as 10%').default('10%'),
+  only_new: flag.default(false),
   separately: flag.default(false),
   parallel: atMost(MAX_PARALLEL).default(4),
 })
@@ -96,7 +97,7 @@ export const checkFields = {
 }
 
 export const checkSchema = z
-  .strictObject(checkFields)
+  .strictObject({ ...checkFields, add_tests: flag.optional() })
   .refine(
     ({ command, files, unchanged }) =>
       [command, files, unchanged].filter((field) => field !== undefined).length === 1,
@@ -106,6 +107,7 @@ export const checkSchema = z
     (check) => check.files !== undefined || (check.count === undefined && check.schema === undefined),
     'can have count and schema only with files',
   )
+  .refine((check) => check.command !== undefined || !check.add_tests, 'can have add_tests only with command')
 export type Check = z.output<typeof checkSchema>
 
 export const checkResultSchema = z.object({

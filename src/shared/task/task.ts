@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { mcpServerSchema, networkEntrySchema } from './connections.ts'
 import { flag, listOf, orNumber, text } from './schema-parts.ts'
 import { STEPS_PER_ITEM, checkSchema, itemsSchema } from './checks.ts'
+import { commandsSchema } from './commands.ts'
 import { DEFAULT_PROVIDER } from './providers.ts'
 import { count, dollars, dollarsOrFree, duration, millisecondsOf } from '../text/units.ts'
 
@@ -75,9 +76,11 @@ export const taskSchema = z.strictObject({
   limits: limitsSchema.prefault({}),
   permissions: z.strictObject({ allow: rules, ask: rules, deny: rules }).prefault({}),
   protect: listOf(label),
+  append_only: listOf(label),
   unprotect: listOf(label),
   items: itemsSchema.optional(),
   done_when: listOf(checkSchema),
+  commands: commandsSchema.prefault({}),
   staged: flag.default(false),
   network: listOf(networkEntrySchema),
   polling: rules,
