@@ -50,6 +50,7 @@ export async function openPorts(
   })
   const workspace: Workspace = {
     root,
+    seenAt: rulesFolder ?? task.folder,
     reach: prepared.permissions,
     holdsSecret: async (text) => (await redactor.redact(text)) !== text,
     wasSavedOver,

@@ -22,13 +22,15 @@ export type LastLink = 'follow' | 'keep'
 
 /** Resolves a path one name at a time, as the system would, and refuses one that ends up outside. */
 export async function confine(
-  { root }: Pick<Workspace, 'root'>,
+  { root, seenAt = root }: Pick<Workspace, 'root' | 'seenAt'>,
   asked: string,
   last: LastLink = 'follow',
 ): Promise<Place> {
   checkSpelling(asked)
   const outside = new BoundaryCrossing(`${clip(asked, 200)} is outside the folder. Work only inside it.`)
-  const expanded = expandHome(asked)
+  const inCopy = (file: string): string =>
+    startsAt(seenAt, file) && !startsAt(root, file) ? root + file.slice(seenAt.length) : file
+  const expanded = inCopy(expandHome(asked))
   const names = namesOf(expanded)
   let current = rootOf(expanded) ?? root
   let links = 0
@@ -40,7 +42,7 @@ export async function confine(
         continue
       }
       if (++links > MAX_LINKS) throw new ToolFailure(`${asked} is a loop of links, and leads nowhere.`)
-      const target = await readlink(entry.absolute)
+      const target = inCopy(await readlink(entry.absolute))
       names.unshift(...namesOf(target))
       current = rootOf(target) ?? current
     }
@@ -71,6 +73,8 @@ function checkSpelling(asked: string): void {
   const long = namesOf(asked).find((name) => name.length > MAX_NAME_BYTES)
   if (long) throw new ToolFailure(`The name ${clip(long, 60)} is too long: at most ${MAX_NAME_BYTES} bytes.`)
 }
+
+const startsAt = (folder: string, file: string): boolean => (file + path.sep).startsWith(folder + path.sep)
 
 function rootOf(file: string): string | undefined {
   return path.isAbsolute(file) ? path.resolve(path.parse(file).root) : undefined

@@ -3,6 +3,8 @@ import type { Reach } from '../guards/reach.ts'
 export interface Workspace {
   /** The task's folder, as a real path. */
   root: string
+  /** The path by which the model and its commands know `root`, if that is a copy of another folder. */
+  seenAt?: string
   reach: Reach
   /** Whether redaction would hide any of this text from the model. */
   holdsSecret(text: string): Promise<boolean>
