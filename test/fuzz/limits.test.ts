@@ -79,7 +79,6 @@ test('a long --since or note is refused', async () => {
 test('a command too long to run is not parsed, and no pattern allows it', () => {
   expect(unlessHung(() => parseCommand(many('ls;')))).toMatchObject({
     parts: [],
-    isPlain: false,
     isObscure: true,
   })
 })

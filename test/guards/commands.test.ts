@@ -4,19 +4,20 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Permissions } from '../../src/main/guards/permissions.ts'
 import { BUILT_IN_TOOLS } from '../../src/main/tools/built-in.ts'
-import { scratch } from '../support/scene.ts'
+import { cdWithin } from '../../src/main/workspace/cd.ts'
+import { call, scene, scratch, write } from '../support/scene.ts'
 
-function judging(rules) {
+function judging(rules, cd?, isProtected = (_path) => false) {
   const never = () => false
   const permissions = new Permissions({
     tools: BUILT_IN_TOOLS,
     permissions: { allow: [], ask: [], deny: [], ...rules },
-    isProtected: never,
+    isProtected,
     isPrivate: never,
     resolveGlob: (glob) => [glob],
   })
   return {
-    command: (command, grants?) => permissions.judge('run_command', { kind: 'command', command }, grants),
+    command: (command, grants?) => permissions.judge('run_command', { kind: 'command', command, cd }, grants),
     request: (method, url) => permissions.judge('http_request', { kind: 'request', method, url }).ruling,
   }
 }
@@ -60,6 +61,151 @@ test.each([
   expect(judging({ allow: ['run_command'], deny: ['run_command(git push *)'] }).command(command).ruling).toBe(
     ruling,
   )
+})
+
+const NPM_TEST = { allow: ['run_command(npm test)'] }
+const lines = (text) => text.trim().split(/\n\s*/)
+
+test.each(
+  lines(String.raw`
+    npm test 2>&1
+    2>/dev/null npm test >&2 </dev/null
+    npm test &>/dev/null || true
+    npm test |& tail -30
+    npm test | tail -n +5 | head --lines=3 | cat -n | nl -ba
+    npm test | grep -iE -A3 -B 2 'fail|err.*' --color=never
+    npm test | grep -v -e a -e 'b c' | grep -- -x | wc -l
+    npm test | cut -d: -f1 | sort -t, -k2,2nr | uniq -c | tr -d '\r'
+    npm test | sed -n 1,40p | sed -n '/FAIL/,$p' | sed -E 's/[0-9]+ms//g;5q'
+    set -o pipefail; npm test | tail; echo "exit $?"`),
+)('beside an allowed command, %s needs no rule', (command) => {
+  expect(judging(NPM_TEST).command(command).ruling).toBe('allow')
+})
+
+test.each([
+  ...lines(String.raw`
+    head pay.txt
+    head -n 1 -- pay.txt
+    tail -f
+    tail < pay.txt
+    grep -r canary
+    grep -irn canary
+    grep --recursive canary
+    grep -d recurse canary
+    grep -f pay.txt
+    grep a pay.txt
+    grep -e a pay.txt
+    grep pay.txt -ea
+    grep *
+    grep [ab]
+    grep {a,pay.txt}
+    grep $X
+    sort -o out
+    sort -ro out
+    sort --compress-program=sh
+    uniq - out
+    wc --files0-from=-
+    cat - pay.txt
+    sed -n 'w out'
+    sed 1e
+    sed '1r pay.txt'
+    sed s/a/b/e
+    sed 's/a/b/w out'
+    sed 's/[/]/g;s/w x/y/'
+    sed -i 1d
+    sed -e 1p pay.txt
+    sed -f script
+    ./tail
+    PATH=. tail
+    tee out
+    xargs cat
+    constructor
+    tail > out
+    tail >&out
+    tail > /dev/null/../../out
+    tail 2>&1 >/dev/nullx`).map((filter) => `npm test | ${filter}`),
+  ...lines(`
+    tail -3
+    true
+    echo a | tail
+    npm test; tail
+    npm test; echo *
+    npm test; echo $HOME
+    npm test; echo a > b
+    echo yes | npm test
+    (echo yes) | npm test
+    npm test $?
+    CI=1 npm test`),
+])('beside an allowed command or alone, %s asks', (command) => {
+  expect(judging(NPM_TEST).command(command).ruling).toBe('ask')
+})
+
+test('a pattern allows only the variables that it spells out', () => {
+  const { command } = judging({ allow: ['run_command(CI=1 make *)', 'run_command(ls*)'] })
+  const tried = ['CI=1 make', 'CI=1 make a', 'CI=1 PATH=. make', 'CI=1 maker', 'ls=1 rm a', 'ls=1']
+  expect(tried.filter((each) => command(each).ruling === 'allow')).toEqual(tried.slice(0, 2))
+})
+
+test('deny and ask rules catch what needs no allow rule', () => {
+  const { command } = judging({ ...NPM_TEST, deny: ['run_command(tail *)'], ask: ['run_command(grep*)'] })
+  expect(['tail', 'grep a'].map((each) => command(`npm test | ${each}`).ruling)).toEqual(['deny', 'ask'])
+})
+
+function project(isProtected?) {
+  const root = scratch()
+  write(root, { 'sub/deep/a': '', 'my app/a': '' })
+  const links = { out: '..', in: 'sub/deep', top: '.', nowhere: '/nowhere/at/all' }
+  for (const [name, target] of Object.entries(links)) fs.symlinkSync(target, `${root}/${name}`)
+  const allow = ['run_command(npm test)', 'run_command(./check.sh)']
+  return judging({ allow }, cdWithin(root, '/home/me/shop'), isProtected)
+}
+
+test.each([
+  ['cd sub &&', 'allow'],
+  ['cd "my app" &&', 'allow'],
+  ['cd my\\ app/ &&', 'allow'],
+  ['cd /home/me/shop &&', 'allow'],
+  ['cd /home/me/shop/sub; cd ..;', 'allow'],
+  ['cd sub/deep && cd ../.. &&', 'allow'],
+  ['cd in &&', 'allow'],
+  ['cd mistyped &&', 'allow'],
+  ['(cd sub && npm test) 2>&1 | tail;', 'allow'],
+  ['cd &&', 'ask'],
+  ['cd "" &&', 'ask'],
+  ['cd .. &&', 'ask'],
+  ['cd sub/../.. &&', 'ask'],
+  ['cd ~ &&', 'ask'],
+  ['cd - &&', 'ask'],
+  ['cd o* &&', 'ask'],
+  ['cd /home/me/shop2 &&', 'ask'],
+  ['cd /home/me/shop/.. &&', 'ask'],
+  ['cd out &&', 'ask'],
+  ['cd nowhere &&', 'ask'],
+  ['cd top/../x &&', 'ask'],
+  ['cd mistyped; cd ..;', 'ask'],
+  ['npm test && cd sub; cd ..;', 'ask'],
+  ['cd sub & cd ..;', 'ask'],
+  ['(cd sub); cd ..;', 'ask'],
+  ['cd sub || cd /;', 'ask'],
+  ['CDPATH=/ cd usr &&', 'ask'],
+])('%s npm test is %s', (start, ruling) => {
+  expect(project().command(`${start} npm test`).ruling).toBe(ruling)
+})
+
+test("a cd is no allowed command, and no way to run a file of the agent's in place of a protected one", () => {
+  const { command } = project((path) => ['check.sh', 'package.json', 'sub/package.json'].includes(path))
+  const tried = ['cd sub && npm test', 'cd sub', 'cd sub && ./check.sh', 'cd "my app" && npm test']
+  expect(tried.map((each) => command(each).ruling)).toEqual(['allow', 'ask', 'ask', 'ask'])
+})
+
+test.each([false, true])("a cd by the folder's own path does not ask (staged: %s)", async (staged) => {
+  const s = await scene({
+    files: { 'sub/a.txt': '' },
+    task: { staged, permissions: { allow: ['run_command(ls)'] } },
+    script: ({ n }) =>
+      n > 1 ? { text: 'Done.' } : call('run_command', { command: `cd ${s.folder}/sub; ls 2>&1 | tail -3` }),
+  })
+  expect(await s.run()).toMatchObject({ reason: 'answered', flags: [] })
 })
 
 test('a granted rule covers that very command, and never a denied one', () => {

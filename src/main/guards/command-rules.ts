@@ -1,22 +1,8 @@
-// Matches rules against a shell command. An allow rule has to account for all of it; a deny or ask rule
-// need only find its words somewhere. Neither can see inside a script: that is the sandbox's job.
-import { type Command, parse } from 'unbash'
+// Reads a shell command for the rules. An allow rule has to account for all of it (command-chain.ts); a deny or
+// ask rule need only find its words somewhere. Neither can see inside a script: that is the sandbox's job.
+import { type Command, type Script, parse } from 'unbash'
 import { Refusal } from '../../shared/text/errors.ts'
-import { escapeWildcard, fitsWildcard } from './rule.ts'
 
-/** Syntax that only chains commands and spells out their words. */
-const PLAIN = new Set([
-  'Script',
-  'Statement',
-  'AndOr',
-  'Pipeline',
-  'Command',
-  'Word',
-  'Literal',
-  'SingleQuoted',
-  'DoubleQuoted',
-  'Glob',
-])
 /** Syntax whose words are not known until it runs. */
 const EXPANDING = /Expansion$|^ProcessSubstitution$/
 /** Programs that run their arguments as a command. */
@@ -34,8 +20,8 @@ export interface ParsedCommand {
   text: string
   /** Each simple command, as typed and with its quoting undone. */
   parts: { typed: string; words: string[] }[]
-  /** Nothing but simple commands, chained. */
-  isPlain: boolean
+  /** Absent if it cannot be parsed. */
+  script?: Script
   /** It cannot be parsed, or has words that are only known when it runs. */
   isObscure: boolean
 }
@@ -72,11 +58,12 @@ function nodesOf(value: unknown, depth = 0, nodes: { type: string }[] = []): { t
 const isCommand = (node: { type: string }): node is Command => node.type === 'Command'
 
 export function parseCommand(text: string): ParsedCommand {
-  const unparsed = { text: text.trim(), parts: [], isPlain: false, isObscure: true }
+  const unparsed = { text: text.trim(), parts: [], isObscure: true }
   if (text.length > MAX_PARSED_LENGTH) return unparsed
   if (isPlainlyTooNested(text)) throw new TooNested()
   try {
-    const nodes = nodesOf(parse(text))
+    const script = parse(text)
+    const nodes = nodesOf(script)
     const isBroken = nodes.some(
       (node) => 'errors' in node && Array.isArray(node.errors) && node.errors.length > 0,
     )
@@ -89,22 +76,13 @@ export function parseCommand(text: string): ParsedCommand {
     return {
       text: text.trim(),
       parts,
-      isPlain: !isBroken && parts.length > 0 && nodes.every(({ type }) => PLAIN.has(type)),
+      script: isBroken ? undefined : script,
       isObscure: isBroken || nodes.some(({ type }) => EXPANDING.test(type)),
     }
   } catch (error) {
     if (error instanceof TooNested) throw error
     return unparsed
   }
-}
-
-export function isAllowedBy(patterns: string[], { text, parts, isPlain }: ParsedCommand): boolean {
-  if (patterns.includes(escapeWildcard(text))) return true
-  const isAllowed = ({ typed, words }: ParsedCommand['parts'][number]): boolean => {
-    const unquoted = words.map((word) => (/\s|^$/.test(word) ? JSON.stringify(word) : word)).join(' ')
-    return patterns.some((pattern) => fitsWildcard(pattern, typed) || fitsWildcard(pattern, unquoted))
-  }
-  return isPlain && parts.every(isAllowed)
 }
 
 const programOf = (word = ''): string => word.slice(word.lastIndexOf('/') + 1)

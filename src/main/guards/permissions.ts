@@ -2,7 +2,8 @@
 // the tool's default.
 import { clip } from '../../shared/text/format.ts'
 import type { Task } from '../../shared/task/task.ts'
-import { TooNested, isAllowedBy, parseCommand, readingsOf } from './command-rules.ts'
+import { isAllowedBy, linksOf } from './command-chain.ts'
+import { TooNested, parseCommand, readingsOf } from './command-rules.ts'
 import { type PathTest, covering, matching } from './glob.ts'
 import type { Reach } from './reach.ts'
 import { READ_METHODS, allowsRequest, catchesRequest } from './request-rules.ts'
@@ -132,7 +133,7 @@ export class Permissions implements Reach {
       rules.some(({ pattern }) => !pattern) ||
       (subject.kind === 'command' &&
         rules.some(({ pattern = '' }) => fitsWildcard(pattern, subject.command.trim()))) ||
-      (rules.length > 0 && fitsPatterns(rules, subject))
+      (rules.length > 0 && fitsPatterns(rules, subject, this.isReadOnly))
     )
   }
 
@@ -154,9 +155,9 @@ export class Permissions implements Reach {
       (subject.kind === 'request' && READ_METHODS.has(subject.method))
     const mayHideExceptions =
       subject.kind === 'command' &&
-      parseCommand(subject.command).isObscure &&
+      isObscure(subject.command) &&
       [...this.#deny, ...this.#ask].some((rule) => namesTool(rule, tool))
-    return (isAllowedWhole && !mayHideExceptions) || fitsPatterns(rules, subject)
+    return (isAllowedWhole && !mayHideExceptions) || fitsPatterns(rules, subject, this.isReadOnly)
   }
 
   #rulesOf(tool: string): ToolRules | undefined {
@@ -176,8 +177,13 @@ export class Permissions implements Reach {
   }
 }
 
+function isObscure(text: string): boolean {
+  const command = parseCommand(text)
+  return command.isObscure && !linksOf(command)
+}
+
 /** Whether the rules' patterns between them cover all that the call does. */
-function fitsPatterns(rules: PathRule[], subject: Subject): boolean {
+function fitsPatterns(rules: PathRule[], subject: Subject, isProtected: PathTest): boolean {
   const patterns = rules.flatMap(({ pattern }) => pattern ?? [])
   switch (subject.kind) {
     case 'files':
@@ -185,7 +191,7 @@ function fitsPatterns(rules: PathRule[], subject: Subject): boolean {
     case 'request':
       return patterns.some((pattern) => allowsRequest(pattern, subject))
     case 'command':
-      return isAllowedBy(patterns, parseCommand(subject.command))
+      return isAllowedBy(patterns, parseCommand(subject.command), { cd: subject.cd, isProtected })
     default:
       return false
   }

@@ -12,11 +12,14 @@ export interface FileUse {
   standsFor?: string
 }
 
+/** Where `cd to` leads from a place in the folder, as a relative path. Nothing if it may lead out. */
+export type Cd = (from: string, to: string) => { path: string; exists: boolean } | undefined
+
 /** What rules are matched against. */
 export type Subject =
   /** `named` are the paths that the call itself gives. */
   | ({ kind: 'files'; named: string[] } & FileUse)
-  | { kind: 'command'; command: string }
+  | { kind: 'command'; command: string; cd?: Cd }
   /** `url` is normalised and `method` in capitals. */
   | ({ kind: 'request'; method: string; url: string } & FileUse)
   /** Only its tool's name says what it does. */

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { ToolFailure } from '../engine/tool.ts'
 import { runShell } from '../sandbox/run-shell.ts'
+import { cdWithin } from '../workspace/cd.ts'
 import { defineTool } from './define-tool.ts'
 import { parseRule } from '../guards/rule.ts'
 import { plainPreview } from './file-action.ts'
@@ -19,8 +20,8 @@ export const runCommand = defineTool({
     'Run a shell command in the folder and get its output. It has no network and no input, and can change ' +
     'only the folder. Each call starts afresh: variables, temporary files and background processes do not last.',
   input: z.strictObject({ command: z.string().regex(/\S/, 'empty') }),
-  prepare: ({ command }, _context, sandbox) => ({
-    subject: { kind: 'command', command },
+  prepare: ({ command }, { workspace, task }, sandbox) => ({
+    subject: { kind: 'command', command, cd: cdWithin(workspace.root, task.folder) },
     undo: 'by snapshot',
     preview: async () => plainPreview('Run a command in the sandbox', command),
     async run({ signal, clock, toolTimeMs: timeoutMs, onOutput }) {
