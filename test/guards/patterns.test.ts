@@ -80,12 +80,12 @@ test('brackets in the names of the folder and of links do not get round a rule',
 })
 
 test('patterns that keep nothing safe are warned of', async () => {
-  const { home, draft, file } = taskIn('in', { 'Accounts [2025]/a': '', 'node_modules/x/a': '' }, () => ({
+  const { draft, file } = taskIn('in', { 'Accounts [2025]/a': '', 'node_modules/x/a': '' }, () => ({
     protect: ['Accounts [2025]/**', 'node_modules/x/*', 'orignals/**'],
     permissions: { deny: ['write_file(!out/**)', 'read_file(/secrets/**)', 'run_command(! *)'] },
     done_when: { files: 'out/*' },
   }))
-  expect((await checkTask(home, draft, file)).briefing?.warnings).toEqual([
+  expect((await checkTask((await scene()).host, draft, file)).briefing?.warnings).toEqual([
     expect.stringMatching(/!out\/\*\* .*does not negate/),
     expect.stringMatching(/\/secrets\/\*\* is outside/),
     `The protect pattern orignals/** matches no file in ${draft.folder}.`,

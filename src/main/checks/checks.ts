@@ -27,7 +27,7 @@ import { checkItems, whatIsWrongWith } from './items.ts'
 
 /** Python would otherwise run compiled files from the folder in place of the protected tests. */
 const PRELUDE = 'export PYTHONPYCACHEPREFIX="${TMPDIR:-/tmp}/pycache"; '
-const MAX_NAMED = 10
+export const MAX_NAMED = 10
 
 interface Setting {
   /** The folder that the globs were written for. */

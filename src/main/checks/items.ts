@@ -13,7 +13,7 @@ import {
 } from '../../shared/task/checks.ts'
 import { formatCount, formatDuration, plural } from '../../shared/text/format.ts'
 import { type Item, type Ledger, contentOf } from '../../shared/log/ledger.ts'
-import { matching } from '../guards/glob.ts'
+import { type PathTest, matching } from '../guards/glob.ts'
 import { resolveGlob } from '../workspace/resolve-glob.ts'
 import { MAX_NAMING_MS, untriedNames } from '../workspace/time-limit.ts'
 import type { Tree } from '../snapshots/scanner.ts'
@@ -30,22 +30,34 @@ const tooSlowOn = (path: string): string =>
 export class NoItems extends Refusal {}
 
 /** `folder` is the task's own, which its globs were written for. */
-export function listItems(rules: ItemRules, folder: string, tree: Tree): string[] {
-  const matches = matching(resolveGlob(folder, rules.files))
-  const takesLitter = LITTER.test(nameOf(rules.files))
-  const found = [...tree].flatMap(([path, { entry }]) =>
-    contentOf(entry) &&
-    !isLeftOutFolder(entry) &&
-    matches(path) &&
-    (takesLitter || !LITTER.test(nameOf(path)))
-      ? [path]
-      : [],
+export function matcherOf({ files }: ItemRules, folder: string): PathTest {
+  const matches = matching(resolveGlob(folder, files))
+  const takesLitter = LITTER.test(nameOf(files))
+  return (path) => matches(path) && (takesLitter || !LITTER.test(nameOf(path)))
+}
+
+export function inputsAmong(rules: ItemRules, folder: string, files: string[]): string[] {
+  const found = files.filter(matcherOf(rules, folder))
+  return rules.produces ? withoutOutputs(found, rules.produces) : found
+}
+
+export function inputsIn(rules: ItemRules, folder: string, tree: Tree): string[] {
+  const files = [...tree].flatMap(([path, { entry }]) =>
+    contentOf(entry) && !isLeftOutFolder(entry) ? path : [],
   )
-  const items = rules.produces ? withoutOutputs(found, rules.produces) : found
-  if (items.length === 0)
-    throw new NoItems(
-      `items.files is "${rules.files}", which matches no file in ${folder}. Nothing was started.`,
-    )
+  return inputsAmong(rules, folder, files)
+}
+
+export function listItems(rules: ItemRules, folder: string, tree: Tree): string[] {
+  const inputs = inputsIn(rules, folder, tree)
+  if (inputs.length > 0) return asItems(rules, inputs)
+  throw new NoItems(
+    `items.files is "${rules.files}", which matches no file in ${folder}. Nothing was started.`,
+  )
+}
+
+/** In the order of work. Refuses what a run cannot take. */
+export function asItems(rules: ItemRules, items: string[]): string[] {
   if (items.length > MAX_ITEMS)
     throw new Refusal(
       `items.files matches ${formatCount(items.length)} files, and a run takes at most ${formatCount(MAX_ITEMS)}.`,

@@ -1,4 +1,5 @@
 import { approvalsOf } from '../../shared/views/summary.ts'
+import { describeNewItems } from '../../shared/views/recurring.ts'
 import { isScripted } from '../../shared/task/task.ts'
 import { askOnTerminal } from './ask.ts'
 import { client } from './command.ts'
@@ -50,11 +51,12 @@ function progressLine(state: RunState, event: RunEvent): string | undefined {
 export async function watchInForeground(id: string, options: OutputOptions): Promise<void> {
   const run = client.held(id)
   const { state } = run
-  const { task } = state.start
+  const { task, items = [], skipped } = state.start
   const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !options.json
   print(options, { event: 'started', run: id }, () => {
     const model = isScripted(task) ? 'scripted replies, simulated spend' : `${task.model} on ${task.provider}`
-    return `${task.name} (${model}) in ${task.folder}\nRun ${id}. Ctrl-C stops it.\n`
+    const news = skipped && items.length > 0 ? `${describeNewItems(items.length, skipped)}\n` : ''
+    return `${task.name} (${model}) in ${task.folder}\n${news}Run ${id}. Ctrl-C stops it.\n`
   })
 
   run.onEvent((event) => {

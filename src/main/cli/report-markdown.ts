@@ -5,6 +5,7 @@ import {
   type Listed,
   type MorningReport,
   type ReportedRun,
+  type StillUnknown,
   changeInWords,
   costOf,
   hasDoubts,
@@ -52,6 +53,9 @@ function ending(run: ReportedRun): string[] {
   ]
 }
 
+const unknownLine = ({ item, why }: { item: string; why: string }): string =>
+  `**Unknown**: ${literal(item)}\n  > ${literal(why)}`
+
 function doubts(run: ReportedRun): string[] {
   const whole = `show ${run.run} --json`
   return [
@@ -63,9 +67,17 @@ function doubts(run: ReportedRun): string[] {
         whole,
       ),
       ...linesOf(run.set_aside, ({ item, why }) => `**Set aside**: ${literal(`${item}: ${why}`)}`, whole),
-      ...linesOf(run.unknown, ({ item, why }) => `**Unknown**: ${literal(item)}\n  > ${literal(why)}`, whole),
+      ...linesOf(run.unknown, unknownLine, whole),
       ...(run.seen_flags > 0 ? [`${plural(run.seen_flags, 'flag')} marked as seen`] : []),
     ]),
+  ]
+}
+
+function stillUnknown({ name, unknown }: StillUnknown): string[] {
+  return [
+    `### ${literal(name)} (earlier runs)`,
+    `These are skipped until they change, or until ${code('nightdesk tasks retry TASK')}.`,
+    bullets(unknown.entries.map(unknownLine)),
   ]
 }
 
@@ -94,7 +106,11 @@ export function reportMarkdown(report: MorningReport): string {
     `${localTime(report.since)} to ${localTime(report.until)}: ${headlineOf(report)}`,
     ...section('Needs a decision', [bullets(waiting)], 'Nothing.'),
     ...section('How each run ended', runs.flatMap(ending), 'No run worked in this period.'),
-    ...section('Unknown or flagged', runs.filter(hasDoubts).flatMap(doubts), 'Nothing.'),
+    ...section(
+      'Unknown or flagged',
+      [...runs.filter(hasDoubts).flatMap(doubts), ...report.still_unknown.flatMap(stillUnknown)],
+      'Nothing.',
+    ),
     ...section('What changed', runs.filter((run) => run.changes.total > 0).flatMap(changes), 'No files.'),
     ...section('What it cost', [totalCostOf(report), bullets(costs)], ''),
   ].join('\n\n')

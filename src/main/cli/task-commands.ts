@@ -1,6 +1,7 @@
 // Saved tasks, their schedules, and what they remember between runs.
 import { type Command, InvalidArgumentError } from 'commander'
 import { type DrillReport, caveatsOf, tallyOf } from '../../shared/views/drills.ts'
+import { someOf } from '../../shared/views/account.ts'
 import { standingOf } from '../../shared/log/endings.ts'
 import { type SavedTask, limitsInWords, warningsOf } from '../../shared/views/saved-tasks.ts'
 import { addCommand, client } from './command.ts'
@@ -87,6 +88,19 @@ function addTasksCommand(program: Command): void {
       print(tasks.opts(), { path, cleared: true }, () => `Cleared ${path}.`)
     },
   )
+  addCommand(
+    tasks,
+    'retry <task> [files...]',
+    'Have the next run take files that only_new would skip',
+    "Give their paths in the task's folder. With none, it takes every one that was reported unknown.",
+  ).action(async (asked: string, files: string[]) => {
+    const retried = await client.call('retryItems', { path: asked, items: files })
+    print(tasks.opts(), retried, () =>
+      retried.items.length > 0
+        ? `The next run takes ${someOf(retried.items)} again.`
+        : 'It skips no file that was reported unknown.',
+    )
+  })
   tasks
     .command('list', { isDefault: true })
     .summary('List them (the default)')

@@ -1,6 +1,7 @@
 // The ways to drive a run. Each is handed the same ports, so the budget, the log, snapshots and checks hold for all.
 import type { Ending } from '../../shared/log/endings.ts'
 import type { RunState } from '../../shared/log/state.ts'
+import { nothingNew } from '../../shared/views/recurring.ts'
 import { timeLimit } from '../guards/budget.ts'
 import { runItems } from './items.ts'
 import { runConversation } from './loop.ts'
@@ -11,6 +12,8 @@ type Driver = (ports: Ports, state: RunState) => Promise<Ending> | undefined
 
 /** A run that none of these takes is one conversation. */
 const DRIVERS: Driver[] = [
+  (_ports, { ledger, start }) =>
+    ledger?.items.length === 0 ? Promise.resolve(nothingNew(start)) : undefined,
   (ports, { ledger }) => (ledger?.rules.separately ? runItems(ports, ledger) : undefined),
 ]
 

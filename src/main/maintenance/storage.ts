@@ -9,6 +9,7 @@ import { WORK_FOLDER } from '../config/home.ts'
 import type { Store } from '../store/store.ts'
 import { bytesIn, removeTree } from '../workspace/tree.ts'
 import { listExamples } from '../tasks/examples.ts'
+import { catchUp } from '../tasks/handled.ts'
 import { tidyIndex } from '../review/search/indexing.ts'
 import { holds } from '../workspace/files.ts'
 import type { Records } from '../store/reader.ts'
@@ -100,7 +101,13 @@ async function removeUnneeded(store: Store, released: Copy[]): Promise<void> {
 }
 
 /** The task's folder is not touched, unless it is an example's copy that no other run uses. */
-export async function deleteRuns({ store }: Records, runs: string[]): Promise<void> {
+export async function deleteRuns(records: Records, runs: string[]): Promise<void> {
+  const { store } = records
+  // What they finished must not be done, and paid for, again. A run that cannot be read can still be deleted.
+  await catchUp(
+    records,
+    store.handled.behind().filter(({ run }) => runs.includes(run)),
+  ).catch(store.diagnostics.reporter('Cannot keep what a deleted run had finished'))
   const copies = copiesIn(store).filter((copy) => usersOf(store, copy).some((run) => runs.includes(run)))
   store.db.syncedTransaction(() => {
     const live = runs.find((run) => store.leases.isHeld(run))

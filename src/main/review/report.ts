@@ -11,12 +11,15 @@ import {
   type MorningReport,
   type PendingDecision,
   type ReportedRun,
+  type StillUnknown,
 } from '../../shared/views/report.ts'
 import { warningsOf } from '../../shared/views/saved-tasks.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { type DeskCard, folderNeeds } from '../../shared/views/summary.ts'
 import { Pace } from '../workspace/pace.ts'
 import { listTasks } from '../tasks/inventory.ts'
+import { skippedUnknown } from '../tasks/new-items.ts'
+import { readSaved, savedFiles } from '../tasks/saved.ts'
 import type { Records } from '../store/reader.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { millisecondsOf } from '../../shared/text/units.ts'
@@ -84,13 +87,16 @@ function pendingDecisions(records: Records, cards: DeskCard[]): PendingDecision[
   ]
 }
 
-const listed = <Entry>(all: Entry[]): Listed<Entry> => ({
-  entries: all.slice(0, MAX_LISTED),
+const listed = <Entry>(all: Entry[], most = MAX_LISTED): Listed<Entry> => ({
+  entries: all.slice(0, most),
   total: all.length,
 })
 
-const reasons = (all: { item: string; why: string }[]): ReportedRun['unknown'] =>
-  listed(all.map(({ item, why }) => ({ item, why: clip(why, MAX_QUOTED) })))
+const reasons = (all: { item: string; why: string }[], most?: number): ReportedRun['unknown'] =>
+  listed(
+    all.map(({ item, why }) => ({ item, why: clip(why, MAX_QUOTED) })),
+    most,
+  )
 
 /** Null if the run has been deleted meanwhile. */
 async function reportOn(
@@ -137,6 +143,21 @@ async function reportOn(
   }
 }
 
+async function stillUnknown(records: Records, runs: ReportedRun[]): Promise<StillUnknown[]> {
+  const reported = new Set(runs.map(({ run }) => run))
+  const tasks: StillUnknown[] = []
+  for (const path of savedFiles(records.store)) {
+    const { name, task } = readSaved(path)
+    const earlier = (task ? await skippedUnknown(records, task, path) : [])
+      .filter(({ run }) => !reported.has(run))
+      .toSorted((a, b) => b.at - a.at)
+      .map(({ path: item, why }) => ({ item, why: why ?? '' }))
+    // Listed whole, since the runs that could show the rest may have been deleted.
+    if (earlier.length > 0) tasks.push({ name, path, unknown: reasons(earlier, Infinity) })
+  }
+  return tasks
+}
+
 /** A date without a zone is local time. NaN if there is no such date. */
 function dateOf(text: string): number {
   const [, day, time = '00:00', zone = ''] =
@@ -170,5 +191,12 @@ export async function morningReport(records: Records, period: string): Promise<M
     const reported = await reportOn(records, card, since, pace)
     if (reported) runs.push(reported)
   }
-  return { since: new Date(since).toISOString(), until: new Date(now).toISOString(), decisions, runs, usd }
+  return {
+    since: new Date(since).toISOString(),
+    until: new Date(now).toISOString(),
+    decisions,
+    runs,
+    still_unknown: await stillUnknown(records, runs),
+    usd,
+  }
 }

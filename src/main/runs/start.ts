@@ -1,10 +1,13 @@
 import { resolve } from 'node:path'
+import type { Skipped } from '../../shared/log/events.ts'
+import { workFolderOf } from '../../shared/log/state.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
-import { listItems } from '../checks/items.ts'
+import { asItems, listItems } from '../checks/items.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { loadTask } from '../tasks/task-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
+import type { Model } from '../engine/model.ts'
 import type { Redactor } from '../engine/ports.ts'
 import { PROMPT_VERSION, systemPromptFor } from '../engine/prompt.ts'
 import { modelServedBy } from '../models/connect.ts'
@@ -15,12 +18,14 @@ import { explainStoreFailure, isStoreFailure } from '../store/database.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
 import { firstSnapshot } from '../snapshots/manifest.ts'
-import { Scanner } from '../snapshots/scanner.ts'
+import { Scanner, type Tree } from '../snapshots/scanner.ts'
 import { adviceFor } from './advice.ts'
 import { checkScriptsOf } from '../tasks/boundary.ts'
 import type { Host, LiveRun } from './host.ts'
 import type { Job } from './job.ts'
 import { type Launching, launch, newRunId } from './launch.ts'
+import { settledState } from './reopen.ts'
+import { sortFolder, sortSnapshot } from '../tasks/new-items.ts'
 import { stage } from './staging.ts'
 import { noteRun } from '../tasks/saved.ts'
 
@@ -53,20 +58,58 @@ async function withServedModel({ home }: Store, job: Job): Promise<Job> {
   return { ...job, task: { ...task, model } }
 }
 
+/** A trial is there to be worked on, so it skips nothing. */
+const isRecurring = ({ task, trial }: Job): boolean => !trial && task.items?.only_new === true
+
+async function itemsOf(host: Host, job: Job, tree: Tree): Promise<{ items?: string[]; skipped?: Skipped }> {
+  const { task, taskFile, rulesFolder = task.folder } = job
+  if (!task.items) return {}
+  if (!isRecurring(job)) return { items: listItems(task.items, rulesFolder, tree) }
+  const { fresh, skipped } = await sortSnapshot(host, task, taskFile, task.items, tree)
+  return { items: asItems(task.items, fresh), skipped }
+}
+
+async function looksQuiet(host: Host, { task, taskFile }: Job): Promise<boolean> {
+  // A crash may have left an item finished, and the log not saying so.
+  host.reader.sweep()
+  for (const run of host.store.runs.unsettled())
+    if (workFolderOf(host.reader.state(run)) === task.folder) await settledState(host, run)
+  return (await sortFolder(host, task, taskFile))?.fresh.length === 0
+}
+
+/** Takes the model's place on a night with nothing new, which therefore needs no key and no server. */
+const NO_MODEL: Model = { send: () => Promise.reject(new Error('A run with no items asks no model')) }
+
+class NeedsModel extends Error {}
+
 /** Throws a Refusal, with nothing recorded or spent, if the job cannot start. */
-export async function startRun(host: Host, asked: Job): Promise<LiveRun> {
+export async function startRun(host: Host, job: Job): Promise<LiveRun> {
+  if (isRecurring(job) && (await looksQuiet(host, job))) {
+    try {
+      return await begin(host, { ...job, model: NO_MODEL })
+    } catch (error) {
+      // The snapshot, which reads every byte, has found something new after all.
+      if (!(error instanceof NeedsModel)) throw error
+    }
+  }
+  return begin(host, await withServedModel(host.store, job))
+}
+
+async function begin(host: Host, job: Job): Promise<LiveRun> {
   const { store } = host
-  const job = await withServedModel(store, asked)
+  const isQuiet = job.model === NO_MODEL
+  const isStaged = job.task.staged && !isQuiet
   const run = newRunId()
   if (job.tryFirst && !job.task.items?.separately)
     throw new Refusal('Only a task with items.separately can try its first items alone.')
   const checkScripts = job.checkScripts ?? checkScriptsOf(job.task)
   return launch(host, run, { ...job, checkScripts }, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
-    const root = job.task.staged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
+    const root = isStaged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
     const { tools, redactor, permissions, model } = await launching.openPorts(root)
     const { snapshot, tree } = await snapshotOf(store, run, root, launching)
-    const items = job.task.items && listItems(job.task.items, job.rulesFolder ?? job.task.folder, tree)
+    const { items, skipped } = await itemsOf(host, job, tree)
+    if (isQuiet && items?.length) throw new NeedsModel()
     const task = await redactTask(job.task, redactor)
     const advice = await adviceFor(store, job.task, root, { permissions, redactor })
     return store.db.transaction(() => {
@@ -86,6 +129,7 @@ export async function startRun(host: Host, asked: Job): Promise<LiveRun> {
           ),
           snapshot,
           items,
+          skipped,
           checkScripts,
           window: model.window,
           tryFirst: job.tryFirst,
@@ -93,7 +137,7 @@ export async function startRun(host: Host, asked: Job): Promise<LiveRun> {
         },
         launching.startClock(0),
       )
-      if (task.staged) journal.record({ type: 'staging.started', folder: root })
+      if (isStaged) journal.record({ type: 'staging.started', folder: root })
       if (!job.trial) noteRun(host, run, job.task, job.taskFile)
       return journal
     })

@@ -114,7 +114,32 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE drills (file TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
   `,
   `
-  -- No table changes. A release that cannot read deltas is refused here, before it acts on a run.
+  -- A release that cannot read deltas is refused here too, before it acts on a run.
+
+  -- What runs did with their items, for only_new. It outlives a deleted run, because the work is still done.
+  -- seq is the last event that was read for it.
+  CREATE TABLE item_runs (
+    run TEXT PRIMARY KEY,
+    task TEXT NOT NULL,
+    file TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    seq INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE handled_items (
+    run TEXT NOT NULL REFERENCES item_runs,
+    path TEXT NOT NULL,
+    content TEXT NOT NULL,
+    size INTEGER,
+    mtime_ms REAL,
+    output TEXT,
+    why TEXT,
+    at REAL NOT NULL,
+    PRIMARY KEY (run, path)
+  ) STRICT, WITHOUT ROWID;
+
+  -- Those that the operator wants done again. The log does not have this, so it is kept apart.
+  CREATE TABLE retried_items (run TEXT, path TEXT, at REAL, PRIMARY KEY (run, path)) STRICT, WITHOUT ROWID;
   `,
 ]
 

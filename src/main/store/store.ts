@@ -4,6 +4,7 @@ import { Database } from './database.ts'
 import { DrillRecords } from './drills.ts'
 import { EvalRecords } from './evals.ts'
 import { UnsavedEndings } from './unsaved-endings.ts'
+import { HandledItems } from './handled-items.ts'
 import { Leases } from './leases.ts'
 import { EventLog } from './log.ts'
 import { Mailbox } from './mailbox.ts'
@@ -33,6 +34,7 @@ export function openStore(home: string, lockWaitMs?: number) {
     spend: new SpendLedger(db),
     notes: new Notes(db),
     tasks: new SavedTasks(db),
+    handled: new HandledItems(db),
     evals: new EvalRecords(db),
     drills: new DrillRecords(db),
     unsavedEndings: new UnsavedEndings(home),

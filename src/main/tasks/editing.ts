@@ -13,6 +13,8 @@ import { providerNamed } from '../models/providers.ts'
 import { permissionsFor } from './boundary.ts'
 import { briefingFor } from './briefing.ts'
 import { globWarnings } from './glob-warnings.ts'
+import { newItemsInWords } from './new-items.ts'
+import type { Records } from '../store/reader.ts'
 import { typedPath } from '../workspace/files.ts'
 
 type Draft = Record<string, unknown>
@@ -54,7 +56,8 @@ function newTaskFile(home: string, { name }: Draft): string {
   }
 }
 
-export async function checkTask(home: string, draft: Draft, path?: string): Promise<Output<'checkTask'>> {
+export async function checkTask(records: Records, draft: Draft, path?: string): Promise<Output<'checkTask'>> {
+  const { home } = records.store
   const file = path ? typedPath(path) : newTaskFile(home, draft)
   const checked = checkDraft(draft, file)
   if ('problems' in checked) return { problems: checked.problems, briefing: null }
@@ -73,13 +76,13 @@ export async function checkTask(home: string, draft: Draft, path?: string): Prom
   if (first) return { problems: distinct, briefing: null }
   const briefing = briefingFor(checked.task, tariffFor(checked.task, loadSettings(home)))
   briefing.warnings.push(...(await globWarnings(checked.task)))
-  return { problems, briefing }
+  return { problems, briefing: { ...briefing, items: await newItemsInWords(records, checked.task, file) } }
 }
 
-export async function saveTask(home: string, draft: Draft, path?: string): Promise<string> {
-  const file = path ? typedPath(path) : newTaskFile(home, draft)
+export async function saveTask(records: Records, draft: Draft, path?: string): Promise<string> {
+  const file = path ? typedPath(path) : newTaskFile(records.store.home, draft)
   if (!TASK_FILE.test(file)) throw new Refusal(`A task file's name ends in .yaml or .json; ${file} does not.`)
-  const [problem] = (await checkTask(home, draft, file)).problems
+  const [problem] = (await checkTask(records, draft, file)).problems
   if (problem) throw new Refusal(`${problem.key} ${problem.message}`.trim())
   mkdirSync(dirname(file), { recursive: true })
   await updateYamlFile(file, draft)

@@ -8,12 +8,12 @@ import { checkNoteLength } from '../store/notes.ts'
 import { clearTask, listTasks } from './inventory.ts'
 import { createRedactor } from '../redaction/redactor.ts'
 import { listExamples } from './examples.ts'
-import { readTaskDraft } from './task-file.ts'
+import { retryItems } from './new-items.ts'
+import { loadTask, readTaskDraft } from './task-file.ts'
 import { typedPath } from '../workspace/files.ts'
 
 export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
   const { store } = records
-  const { home } = store
   function withSaved(asked: string, change: (path: string) => void): { path: string } {
     const path = findSaved(store, asked)
     change(path)
@@ -26,9 +26,9 @@ export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
       BUILT_IN_TOOLS.flatMap(({ name, doing, governs }) => (doing && governs ? [{ name, doing }] : [])),
     browse: ({ path }) => browse(path),
     readTask: ({ path }) => ({ path: typedPath(path), draft: readTaskDraft(typedPath(path)) }),
-    checkTask: ({ path, draft }) => checkTask(home, draft, path),
+    checkTask: ({ path, draft }) => checkTask(records, draft, path),
     async saveTask({ path, draft }) {
-      const file = await saveTask(home, draft, path)
+      const file = await saveTask(records, draft, path)
       addTask(records, file)
       return { path: file }
     },
@@ -41,6 +41,10 @@ export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
     addTask: ({ path }) => ({ path: addTask(records, typedPath(path)) }),
     forgetTask: ({ path }) => withSaved(path, (file) => store.tasks.forget(file)),
     clearTask: ({ path }) => withSaved(path, (file) => clearTask(records, file)),
+    async retryItems({ path, items }) {
+      const file = findSaved(store, path)
+      return { path: file, items: await retryItems(records, loadTask(file), file, items) }
+    },
     notes: ({ task }) => store.notes.list(task),
     addNote: async ({ task, text }) => store.notes.add(task, await fitToKeep(text), records.clock.now()),
     editNote: async ({ id, text }) => store.notes.edit(id, await fitToKeep(text), records.clock.now()),

@@ -6,6 +6,7 @@ import {
   type Listed,
   type MorningReport,
   type ReportedRun,
+  type StillUnknown,
   changeInWords,
   costOf,
   hasDoubts,
@@ -21,7 +22,8 @@ import { StepLink } from '../components/StepLink.tsx'
 import { Panel, Screen } from '../components/layout.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
-import { useCall } from '../data/queries.ts'
+import { call } from '../data/api.ts'
+import { useAction, useCall } from '../data/queries.ts'
 import { replaceRoute, runRoute, useRoute } from '../data/route.ts'
 import './report.css'
 
@@ -104,6 +106,15 @@ const ending = ({ standing, ending: sentence, done, left, said }: ReportedRun) =
   </>
 )
 
+const unknownItem = ({ item, why }: { item: string; why: string }) => (
+  <>
+    <Label tone="plain" label="Unknown" /> <Exact>{item}</Exact>{' '}
+    <q className="muted">
+      <Exact>{why}</Exact>
+    </q>
+  </>
+)
+
 const doubts = (run: ReportedRun) => (
   <>
     <Lines
@@ -123,17 +134,7 @@ const doubts = (run: ReportedRun) => (
         </>
       )}
     />
-    <Lines
-      list={run.unknown}
-      render={({ item, why }) => (
-        <>
-          <Label tone="plain" label="Unknown" /> <Exact>{item}</Exact>{' '}
-          <q className="muted">
-            <Exact>{why}</Exact>
-          </q>
-        </>
-      )}
-    />
+    <Lines list={run.unknown} render={unknownItem} />
     {run.seen_flags > 0 && <p className="muted">{plural(run.seen_flags, 'flag')} marked as seen</p>}
   </>
 )
@@ -150,7 +151,42 @@ const changes = (run: ReportedRun) => (
   </details>
 )
 
-function Sections({ report }: Props) {
+function Skipped({ tasks, reload }: { tasks: StillUnknown[]; reload: () => void }) {
+  const action = useAction()
+  const retry = (path: string, item: string): void =>
+    action.run(() => call('retryItems', { path, items: [item] }).then(reload))
+  return (
+    <Panel title="Still unknown">
+      <p className="muted">
+        Earlier runs gave up on these. Each is skipped until it changes, or you have the next run try it
+        again.
+      </p>
+      <ul className="report-rows">
+        {tasks.map(({ name, path, unknown }) => (
+          <Row key={path} name={name} route="/tasks">
+            {unknown.entries.map((entry) => (
+              <div key={entry.item} className="row">
+                <p>{unknownItem(entry)}</p>
+                <span className="push">
+                  <Button
+                    aria-label={`Try again: ${entry.item}`}
+                    disabled={action.busy}
+                    onClick={() => retry(path, entry.item)}
+                  >
+                    Try again
+                  </Button>
+                </span>
+              </div>
+            ))}
+          </Row>
+        ))}
+      </ul>
+      <Problem>{action.error}</Problem>
+    </Panel>
+  )
+}
+
+function Sections({ report, reload }: Props & { reload: () => void }) {
   const { runs } = report
   return (
     <>
@@ -169,6 +205,7 @@ function Sections({ report }: Props) {
           </Panel>
         </>
       )}
+      {report.still_unknown.length > 0 && <Skipped tasks={report.still_unknown} reload={reload} />}
       <Panel title="What it cost">
         <p>{totalCostOf(report)}</p>
         <RunRows runs={runs} render={costOf} />
@@ -200,7 +237,7 @@ export function ReportScreen() {
       }
     >
       {value && <Problem>{error}</Problem>}
-      {value ? <Sections report={value} /> : <Pending error={error} retry={reload} />}
+      {value ? <Sections report={value} reload={reload} /> : <Pending error={error} retry={reload} />}
     </Screen>
   )
 }

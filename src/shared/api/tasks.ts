@@ -19,6 +19,8 @@ export interface Problem {
 
 /** What a task may do, in sentences, for reading before the start. */
 export interface Briefing {
+  /** With `items.only_new`: how many files are new just now, and how many are skipped. */
+  items?: string
   reach: string[]
   asks: string[]
   cost: string
@@ -54,6 +56,8 @@ export const TASKS_API = {
   forgetTask: method({ path }).returns<{ path: string }>(),
   /** Clears its halt, and its missed and refused starts. */
   clearTask: method({ path }).returns<{ path: string }>(),
+  /** With `items.only_new`: has the next run take these files again. With none named, every unknown one. */
+  retryItems: method({ path, items: z.array(path) }).returns<{ path: string; items: string[] }>(),
   /** `task` is a task's name. Without it, every task's. */
   notes: method({ task: z.string().optional() }).returns<TaskNote[]>(),
   addNote: method({ task: z.string().min(1), text: note }).returns<TaskNote>(),

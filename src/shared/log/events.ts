@@ -81,6 +81,10 @@ const watchSchema = z.union([z.literal('folder'), z.array(z.string())])
 /** The whole folder, or just these paths. */
 export type Watch = z.output<typeof watchSchema>
 
+/** How many files `items.only_new` left out. `withoutOutput` are those of the done whose output has gone. */
+const skippedSchema = z.object({ done: z.number(), unknown: z.number(), withoutOutput: z.number() })
+export type Skipped = z.output<typeof skippedSchema>
+
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape })
 }
@@ -110,6 +114,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     }),
     /** The paths that `items.files` matched. */
     items: z.array(z.string()).optional(),
+    skipped: skippedSchema.optional(),
     /** Globs of the scripts that the task's command checks run. */
     checkScripts: z.array(z.string()).optional(),
     /** The model's, in tokens, if it is known. */

@@ -28,7 +28,10 @@ export function whatWasDone(state: RunState, changes: DescribedChange[]): string
   const passed = checks?.results.filter(({ ok }) => ok).length ?? 0
   return sentence(
     [
-      ledger && `${formatCount(ledger.counts.done)} of ${plural(ledger.counts.total, 'item')} done`,
+      ledger &&
+        (ledger.counts.total > 0
+          ? `${formatCount(ledger.counts.done)} of ${plural(ledger.counts.total, 'item')} done`
+          : 'no new items'),
       counts.length > 0
         ? `${formatList(counts)}${staging || unapplied ? ' in the staged copy' : ''}`
         : !isUnsure && 'no files changed',

@@ -58,6 +58,14 @@ export interface ReportedRun {
   simulated: boolean
 }
 
+/** Files that a task's earlier runs reported unknown, and that `items.only_new` still skips. */
+export interface StillUnknown {
+  name: string
+  /** The task file. */
+  path: string
+  unknown: ReportedRun['unknown']
+}
+
 export interface MorningReport {
   since: string
   until: string
@@ -65,6 +73,8 @@ export interface MorningReport {
   decisions: PendingDecision[]
   /** Newest first. */
   runs: ReportedRun[]
+  /** However old, apart from those that `runs` has. */
+  still_unknown: StillUnknown[]
   /** Real spending in the period, by deleted runs too. */
   usd: number
 }
@@ -72,13 +82,14 @@ export interface MorningReport {
 export const hasDoubts = (run: ReportedRun): boolean =>
   run.unknown.total + run.set_aside.total + run.flags.total + run.seen_flags > 0
 
-export function headlineOf({ decisions, runs, usd }: MorningReport): string {
+export function headlineOf({ decisions, runs, still_unknown, usd }: MorningReport): string {
   const total = (list: 'flags' | 'unknown'): number => runs.reduce((sum, run) => sum + run[list].total, 0)
+  const skipped = still_unknown.reduce((sum, { unknown }) => sum + unknown.total, 0)
   return [
     plural(runs.length, 'run'),
     `${plural(decisions.length, 'decision')} waiting`,
     `${plural(total('flags'), 'flag')} to read`,
-    `${formatCount(total('unknown'))} unknown`,
+    `${formatCount(total('unknown') + skipped)} unknown`,
     `${formatUsd(usd)} spent`,
   ].join(' · ')
 }

@@ -1,0 +1,99 @@
+// What a task's earlier runs did with their items, for `items.only_new`.
+import { existsSync } from 'node:fs'
+import { type Entry, isSame, netChanges, netOf } from '../../shared/log/files.ts'
+import { type Item, contentOf } from '../../shared/log/ledger.ts'
+import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
+import type { Task } from '../../shared/task/task.ts'
+import { MAX_NAMED } from '../checks/checks.ts'
+import { firstTree } from '../snapshots/manifest.ts'
+import type { Blobs } from '../store/blobs.ts'
+import type { Handled, HandledBy } from '../store/handled-items.ts'
+import type { Records } from '../store/reader.ts'
+import { Pace } from '../workspace/pace.ts'
+import { savedPath } from './saved.ts'
+
+/** An unknown item has no change of its own to take back, so it is undone with the steps around it. */
+function isUndoneAt({ changes }: RunState): (step: number) => boolean {
+  const undos = changes.filter(({ by }) => by === 'undo')
+  if (netOf(undos).length === 0) return () => false
+  const net = new Map(netChanges(changes).map(({ path, after }) => [path, after]))
+  const lastStanding = changes.findLast(
+    ({ by, path, after }) => by === 'run' && net.has(path) && isSame(net.get(path) ?? null, after),
+  )
+  return (step) => step > (lastStanding?.step ?? 0) && step < (undos.at(-1)?.step ?? 0)
+}
+
+/** The ledger counts an output once it is written, also if the last checks found fault with it. */
+function faultedItems({ checks, ledger }: RunState): Set<Item> {
+  const lines = checks?.results.flatMap(({ ok, detail }) => (ok ? [] : detail.split('\n'))) ?? []
+  const named = new Set(lines.flatMap((line) => /^(.+?): /.exec(line)?.[1] ?? []))
+  const done = ledger?.items.filter(({ status }) => status === 'done') ?? []
+  const faulted = done.filter(({ output, path }) => named.has(output ?? path ?? ''))
+  // A check names only so many, so then any of the others may be as bad.
+  return new Set(faulted.length >= MAX_NAMED ? done : faulted)
+}
+
+function handledIn(state: RunState, blobs: Blobs): Handled[] {
+  const { ledger, changes, steps, start } = state
+  if (!ledger || ledger.counts.left === ledger.counts.total) return []
+  const first = firstTree(blobs, state)
+  const changesAt = Map.groupBy(changes, ({ path }) => path)
+  const unapplied = new Set(unappliedChanges(state).map(({ path }) => path.normalize()))
+  const isUndone = isUndoneAt(state)
+  const faulted = faultedItems(state)
+
+  /** What a person saved over it afterwards is not what the run dealt with. */
+  const entryOf = ({ name, path, step = 0 }: Item): Entry | null =>
+    changesAt.get(path ?? '')?.findLast((change) => change.by !== 'person' || change.step < step)?.after ??
+    first.get(name)?.entry ??
+    null
+
+  return ledger.items.flatMap((item) => {
+    const { name, path, output, status, why, step = 0 } = item
+    if (!path || status === 'left' || item.setAside || faulted.has(item)) return []
+    if (status === 'unknown' && isUndone(step)) return []
+    if ([name, path, output].some((one) => one && unapplied.has(one.normalize()))) return []
+    const entry = entryOf(item)
+    const file = entry?.kind === 'file' ? entry : undefined
+    return {
+      path,
+      content: contentOf(entry) ?? '',
+      size: file?.size ?? null,
+      mtimeMs: file?.mtimeMs ?? null,
+      output: (status === 'done' && output) || null,
+      why: status === 'unknown' ? (why ?? '') : null,
+      at: steps[step - 1]?.at ?? start.at,
+    }
+  })
+}
+
+/** Reads only the logs that have gone on since the last time: a new run, a resume, an apply or an undo. */
+export async function catchUp(
+  { store, reader }: Records,
+  behind: ReturnType<Records['store']['handled']['behind']>,
+): Promise<void> {
+  const pace = new Pace()
+  for (const row of behind) {
+    if (!store.runs.has(row.run)) continue
+    const state = row.hasItems ? reader.state(row.run) : undefined
+    store.handled.keep(
+      row,
+      state?.seq ?? store.runs.lastSeq(row.run),
+      state ? handledIn(state, store.blobs) : [],
+    )
+    if (pace.isDue()) await pace.rest()
+  }
+}
+
+/** A task is its name on its folder. A file that was moved keeps its runs; a namesake that still exists keeps its own. */
+export async function handledBy(
+  records: Records,
+  { name, folder }: Task,
+  taskFile: string,
+): Promise<Map<string, HandledBy>> {
+  const { handled } = records.store
+  await catchUp(records, handled.behind(name))
+  const own = savedPath(taskFile)
+  const files = handled.filesOf(name, folder).filter((file) => file === own || !existsSync(file))
+  return handled.latest(name, folder, files)
+}
