@@ -133,10 +133,13 @@ function merged(document: Document, node: unknown, wanted: unknown): NonNullable
   }
   if (isSeq(node) && Array.isArray(wanted)) {
     const unused = [...node.items]
-    node.items = wanted.map((value: unknown) => {
+    const same = wanted.map((value: unknown) => {
       const index = unused.findIndex((item) => isNode(item) && isDeepStrictEqual(item.toJS(document), value))
-      return index < 0 ? document.createNode(value) : unused.splice(index, 1)[0]
+      return index < 0 ? undefined : unused.splice(index, 1)[0]
     })
+    // An entry that was edited in its place keeps its comments.
+    const edited = node.items.map((item) => (unused.includes(item) ? item : undefined))
+    node.items = wanted.map((value: unknown, place) => same[place] ?? merged(document, edited[place], value))
     return node
   }
   const fresh = document.createNode(wanted)
