@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander'
 import { type DrillReport, caveatsOf, tallyOf } from '../../shared/views/drills.ts'
 import { someOf } from '../../shared/views/account.ts'
 import { standingOf } from '../../shared/log/endings.ts'
+import { ONLY_NEW } from '../../shared/views/recurring.ts'
 import { type SavedTask, limitsInWords, warningsOf } from '../../shared/views/saved-tasks.ts'
 import { addCommand, client } from './command.ts'
 import { print, printList } from './output.ts'
@@ -24,6 +25,7 @@ function taskText(task: SavedTask): string {
     problem && `Cannot run: ${problem}`,
     outline && `Stops at  ${limitsInWords(outline.limits).join(', ')}`,
     outline && `Check     ${outline.checks.join('; ') || 'NONE: nothing checks the result'}`,
+    outline?.onlyNew && `Items     ${ONLY_NEW}`,
     schedule && `Schedule  ${schedule}${nextAt && !task.held ? `, next ${when(nextAt)}` : ''}`,
     last && `Last run  ${last.run} ${standingOf(last)}: ${last.detail}`,
     `Drill     ${drillText(task.drill)}`,
@@ -40,6 +42,7 @@ function taskJson({ outline, nextAt, missed, refused, drill, ...task }: SavedTas
     limits: outline && { ...limits, time_ms: timeMs, steps_per_item: stepsPerItem },
     tools: outline?.tools ?? null,
     checks: outline?.checks ?? null,
+    only_new: outline?.onlyNew ?? null,
     drill: drill && {
       at: iso(drill.at),
       passed: drill.passed,

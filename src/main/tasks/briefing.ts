@@ -64,6 +64,16 @@ function sentence(items: string[], say: (list: string) => string): string[] {
   return items.length > 0 ? [say(formatList(items))] : []
 }
 
+function testProtection({ done_when: checks, unprotect }: Task): string[] {
+  if (!checks.some(({ command }) => command)) return []
+  const except = unprotect.length > 0 ? `, apart from ${formatList(unprotect)}` : ''
+  return [
+    checks.some((check) => check.add_tests)
+      ? `It may add tests, but cannot change the tests and runners that are there${except}.`
+      : `It cannot change the usual test files or the runners of its checks${except}.`,
+  ]
+}
+
 export function briefingFor(task: Task, tariff?: Tariff): Briefing {
   const tools: [name: string, doing: string, usual: Permission][] = []
   for (const tool of toolsOfferedTo(task)) {
@@ -95,9 +105,10 @@ export function briefingFor(task: Task, tariff?: Tariff): Briefing {
         [...doings('deny'), ...task.protect.map((glob) => `change ${glob}`)],
         (list) => `It is forbidden to ${list}.`,
       ),
-      ...(task.done_when.some(({ command }) => command)
-        ? ['It cannot change the tests and runners that its checks use.']
-        : []),
+      ...sentence(task.append_only, (list) => `It may add to ${list}, but not change what is there.`),
+      ...testProtection(task),
+      ...sentence(task.commands.read, (list) => `Its commands and checks can also read ${list}.`),
+      ...sentence(Object.keys(task.commands.env), (list) => `Its commands and checks run with ${list} set.`),
       ...(task.staged
         ? ['It works on a copy, which is applied when the checks pass or when you say so.']
         : []),

@@ -36,6 +36,7 @@ function outlineOf(task: Task): TaskOutline {
     tools: [...reach.slice(1), ...asks],
     checks: [...(task.items ? [describeItems(task.items)] : []), ...task.done_when.map(describeCheck)],
     separately,
+    onlyNew: task.items?.only_new ?? false,
     scripted: isScripted(task),
   }
 }

@@ -5,7 +5,7 @@ import { useCall } from '../data/queries.ts'
 import { COMMAND_TOOL, commandIn, commandModeOf } from './commands.ts'
 import { McpFold, NetworkFold } from './connections.tsx'
 import { RULINGS, asText, listAt, rulesOf } from './draft.ts'
-import { Fold, TaskList } from './fields.tsx'
+import { Fold, NamedValues, TaskList } from './fields.tsx'
 import { problemAt, problemsUnder, setList, useForm } from './form.ts'
 
 const PERSONAL_LABELS = { email: 'Email addresses', phone: 'Phone numbers', card: 'Card numbers' }
@@ -73,6 +73,25 @@ export function BoundarySection() {
           name="protect"
           example="originals/**"
           hint="Patterns within the folder. The task file and .git are always protected."
+        />
+      </Fold>
+      <Fold
+        name="append_only"
+        title="Files that may only grow"
+        gist="Can be added to, and what is there stays"
+      >
+        <TaskList
+          name="append_only"
+          example="ledger.csv"
+          hint="Patterns within the folder. This holds for every tool and command."
+        />
+      </Fold>
+      <Fold name="commands" title="Commands and checks" gist="Their variables, and more folders to read">
+        <NamedValues name="commands.env" placeholder="For example: TZ" />
+        <TaskList
+          name="commands.read"
+          example="../shared-lib"
+          hint="Relative to the task file. Nothing in it can be changed."
         />
       </Fold>
       <NetworkFold />

@@ -14,7 +14,7 @@ const KINDS = Object.entries({
   command: {
     adds: 'A command passes',
     placeholder: 'For example: npm test',
-    hint: 'It runs in the sandbox and must exit with 0. The agent cannot change its tests or its runner.',
+    hint: 'It runs in the sandbox and must exit with 0. Its tests and its runner are protected.',
   },
   files: {
     adds: 'Files are written',
@@ -40,6 +40,9 @@ function CheckEntry(props: EntryProps) {
           hint={hint}
         />
       ))}
+      {['command', 'add_tests'].some((key) => key in form.draft) && (
+        <TaskFlag name="add_tests" hint="New test files are allowed. Those that exist stay protected." />
+      )}
       {['files', 'count', 'schema'].some((key) => key in form.draft) && (
         <div className="fields">
           <TaskField name="count" numeric placeholder="At least one" />
@@ -67,10 +70,16 @@ function Items() {
         </div>
       )}
       {valueAt(form.draft, 'items') !== undefined && (
-        <TaskFlag
-          name="items.separately"
-          hint="Each starts with a fresh context, and you can try a few first."
-        />
+        <>
+          <TaskFlag
+            name="items.only_new"
+            hint="Skip files that an earlier run finished or reported unknown."
+          />
+          <TaskFlag
+            name="items.separately"
+            hint="Each starts with a fresh context, and you can try a few first."
+          />
+        </>
       )}
       {(isOn(form.draft, 'items.separately') || valueAt(form.draft, 'items.parallel') !== undefined) && (
         <div className="fields">

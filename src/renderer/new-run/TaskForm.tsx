@@ -26,6 +26,7 @@ const isSame = (one: Draft, other: Draft): boolean => JSON.stringify(one) === JS
 
 function BriefingView({ briefing }: { briefing: Briefing }) {
   const parts = {
+    ...(briefing.items && { 'What it has to do': [briefing.items] }),
     'What it can reach': briefing.reach,
     'What will ask you first': briefing.asks.length > 0 ? briefing.asks : ['Nothing.'],
     'The most that it can cost': [briefing.cost],

@@ -26,6 +26,7 @@ const LABELS = new Map(
     'items.renamed_to': 'Done when renamed to',
     'items.produces': 'Done when it produces',
     'items.max_unknown': 'Most that may be unknown',
+    'items.only_new': 'Only what is new',
     'items.separately': 'Work on each item separately',
     'items.parallel': 'Items at once',
     schedule: 'Schedule',
@@ -33,6 +34,7 @@ const LABELS = new Map(
     'done_when.command': 'Command that must pass',
     'done_when.files': 'Files that must be written',
     'done_when.unchanged': 'Files that must stay unchanged',
+    add_tests: 'May add tests',
     count: 'How many',
     unprotect: 'Unprotected path',
     polling: 'Polling rule',
@@ -53,6 +55,9 @@ const LABELS = new Map(
     'permissions.ask': 'Ask rule',
     'permissions.deny': 'Deny rule',
     protect: 'Protected path',
+    append_only: 'Path that may only grow',
+    'commands.env': 'Command variable',
+    'commands.read': 'Folder that commands may read',
     network: 'Web service',
     url: 'Address',
     per_minute: 'Requests a minute',
@@ -74,7 +79,7 @@ export function labelOf(key: string): string {
   const [, list = '', place, inner] = /^(.+?)\.(\d+)(?:\.(.+))?$/.exec(key) ?? []
   if (place)
     return `${labelOf(list)} ${Number(place) + 1}${inner ? `, ${LABELS.get(`${list}.${inner}`) ?? labelOf(inner)}` : ''}`
-  const [, map = '', name = ''] = /^([^.]+)\.(.+)$/.exec(key) ?? []
+  const [, map = '', name = ''] = /^(commands\.env|[^.]+)\.(.+)$/.exec(key) ?? []
   if (LABELS.has(key) || !LABELS.has(map)) return LABELS.get(key) ?? key
   return `${labelOf(map)} ${name.replace(/\.(.+)/, (_whole, rest: string) => `, ${labelOf(rest)}`)}`
 }

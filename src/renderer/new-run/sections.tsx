@@ -20,7 +20,7 @@ export function JobSection() {
         <div className="wide">
           <TaskField
             name="folder"
-            hint="The agent can reach nothing outside it."
+            hint="The agent can change nothing outside it."
             beside={
               <ChooseButton kind="folder" onChoose={(path) => setValue(form, 'folder', path)}>
                 Choose…

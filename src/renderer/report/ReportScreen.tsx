@@ -195,17 +195,17 @@ function Sections({ report, reload }: Props & { reload: () => void }) {
       <Panel title="How each run ended">
         <RunRows runs={runs} none="No run worked in this period." render={ending} />
       </Panel>
+      {report.still_unknown.length > 0 && <Skipped tasks={report.still_unknown} reload={reload} />}
       {runs.length > 0 && (
         <>
           <Panel title="Unknown or flagged">
-            <RunRows runs={runs.filter(hasDoubts)} none="Nothing." render={doubts} />
+            <RunRows runs={runs.filter(hasDoubts)} none="Nothing in this period." render={doubts} />
           </Panel>
           <Panel title="What changed">
             <RunRows runs={runs.filter((run) => run.changes.total > 0)} none="No files." render={changes} />
           </Panel>
         </>
       )}
-      {report.still_unknown.length > 0 && <Skipped tasks={report.still_unknown} reload={reload} />}
       <Panel title="What it cost">
         <p>{totalCostOf(report)}</p>
         <RunRows runs={runs} render={costOf} />

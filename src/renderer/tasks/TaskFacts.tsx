@@ -1,6 +1,7 @@
 import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { standingOf } from '../../shared/log/endings.ts'
+import { ONLY_NEW } from '../../shared/views/recurring.ts'
 import { type SavedTask, limitsInWords } from '../../shared/views/saved-tasks.ts'
 import { Badge, Label } from '../components/Badge.tsx'
 import { Exact, ExactText } from '../components/Exact.tsx'
@@ -59,6 +60,7 @@ export function TaskFacts({ task }: { task: SavedTask }) {
           <Cell title="Stops at">{limitsInWords(outline.limits).join(' · ')}</Cell>
           <Cell title="Check">
             <Check checks={outline.checks} />
+            {outline.onlyNew && <p className="muted">{ONLY_NEW}</p>}
           </Cell>
         </>
       )}

@@ -3,6 +3,8 @@ import type { Ending } from '../log/endings.ts'
 import type { EventOf, Skipped } from '../log/events.ts'
 import { formatCount, formatList, plural } from '../text/format.ts'
 
+export const ONLY_NEW = 'Only new files: it skips those that an earlier run finished or reported unknown.'
+
 /** Such as "3 files (2 finished earlier and 1 reported unknown)". */
 function skippedInWords({ done, unknown, withoutOutput }: Skipped): string {
   const kinds = [

@@ -22,6 +22,7 @@ export interface TaskOutline {
   tools: string[]
   checks: string[]
   separately: boolean
+  onlyNew: boolean
   scripted: boolean
 }
 
