@@ -208,12 +208,81 @@ test.each([false, true])("a cd by the folder's own path does not ask (staged: %s
   expect(await s.run()).toMatchObject({ reason: 'answered', flags: [] })
 })
 
-test('a granted rule covers that very command, and never a denied one', () => {
-  const { command } = judging({ ask: ['run_command'], deny: ['run_command(rm*)'] })
-  const { like } = command('ls *')
-  expect(like).toBe('run_command(ls \\*)')
-  expect([command('ls *', [like]).ruling, command('ls a', [like]).ruling]).toEqual(['allow', 'ask'])
-  expect(command('rm a', ['run_command(rm a)']).ruling).toBe('deny')
+test.each([
+  ['npx vitest run a.test.ts', 'npx vitest run'],
+  ['git diff x 2>&1 | head', 'git diff'],
+  ['CI=1 npm test -- x', 'CI=1 npm test'],
+  ['npm run lint -- --fix', 'npm run lint'],
+  ['uv run python -m pytest tests -q', 'uv run python -m pytest'],
+  ['python3 tools/report.py march', 'python3 tools/report.py'],
+  ['./build.sh --fast', './build.sh'],
+  ['ls *', 'ls'],
+  ['npm test && git status -s && cargo build', 'git status', 'cargo build'],
+])('the like of %s is a prefix, which then allows it', (text, ...prefixes) => {
+  const { command } = judging(NPM_TEST)
+  const { like } = command(text)
+  expect(like).toBe(prefixes.map((prefix) => `run_command(${prefix} *)`).join(', '))
+  expect(command(text, [like]).ruling).toBe('allow')
+})
+
+test.each(
+  lines(`
+    sh build.sh
+    bash -c ls
+    node -e 1
+    python3 -c 1
+    env ls
+    timeout 5 ls
+    npx rimraf dist
+    npx -y cowsay
+    uv run sh a
+    /bin/rm a
+    mv a b
+    sed -i 1d a
+    git reset --hard
+    git clean -fd
+    git checkout a
+    git push
+    git -C a diff
+    git
+    make
+    make clean
+    npm run db:reset
+    npm exec
+    ls > out
+    ls && rm a
+    cd / && ls`),
+)('the like of %s is that very command', (text) => {
+  const { command } = judging(NPM_TEST)
+  const { like } = command(text)
+  expect(like).toBe(`run_command(${text})`)
+  const others = [`${text} b`, `${text}; ${text}`]
+  expect([text, ...others].map((each) => command(each, [like]).ruling)).toEqual(['allow', 'ask', 'ask'])
+})
+
+test.each([
+  ['git diff', 'allow'],
+  ['git diff b | tail -3', 'allow'],
+  ['git difftool', 'ask'],
+  ['git diff; ls', 'ask'],
+  ['git diff > a', 'ask'],
+  ['git diff $(ls)', 'ask'],
+  ['GIT_PAGER=sh git diff', 'ask'],
+  ['git diff --output=a', 'ask'],
+  ['git diff | sort', 'ask'],
+  ['git diff secrets', 'deny'],
+])('with git diff granted, %s is %s', (text, ruling) => {
+  const { command } = judging({
+    ask: ['run_command', 'run_command(* --output*)', 'run_command(sort*)'],
+    deny: ['run_command(* secrets)'],
+  })
+  expect(command(text, [command('git diff a').like]).ruling).toBe(ruling)
+})
+
+test('a grant of one command with a star in it, as 0.1.0 made them, covers no other', () => {
+  const { command } = judging({})
+  const grants = ['run_command(ls \\*)', 'run_command(a), run_command(ls \\*)']
+  expect(['ls *', 'ls a'].map((each) => command(each, grants).ruling)).toEqual(['allow', 'ask'])
 })
 
 test('whatever an allow rule for echo lets through, bash runs nothing else and writes nothing', async () => {

@@ -26,7 +26,15 @@ const RUNNERS = [
 ]
 const DEPENDENCIES = ['{node_modules,.venv,venv}']
 
-export const GUARDED_BY_CHECKS = [...TESTS, ...RUNNERS, ...DEPENDENCIES].map((glob) => `**/${glob}`)
+/** A runner loads these by itself, so a new one changes what the existing tests do. */
+const SELF_LOADING = ['__mocks__', 'test/mocha.opts']
+
+const anywhere = (globs: string[]): string[] => globs.map((glob) => `**/${glob}`)
+
+export const GUARDED_BY_CHECKS = anywhere([...TESTS, ...RUNNERS, ...DEPENDENCIES])
+export const TEST_FILES = anywhere(TESTS)
+/** What `add_tests` does not let the agent add. */
+export const TEST_MACHINERY = anywhere([...SELF_LOADING, ...RUNNERS, ...DEPENDENCIES])
 export const CACHES = ['**/node_modules/{.cache,.vite,.vite-temp,.tmp}', '**/{__pycache__,.pytest_cache}']
 
 const SHELL = /^\w{0,2}sh$/

@@ -62,7 +62,7 @@ export function approvalText({ id, runName, step, preview, like }: Approval): st
     `${id}  ${runName}, step ${step}: ${preview.title}`,
     indent(preview.text),
     indent(preview.irreversible ?? (preview.changesNothing ? 'It changes nothing.' : 'It can be undone.')),
-    ...(like ? [indent(`Allowing its like for this run adds the rule ${like}`)] : []),
+    ...(like ? [indent(`Allowing its like for this run adds to the rules: ${like}`)] : []),
   ].join('\n')
 }
 

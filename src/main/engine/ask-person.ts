@@ -17,7 +17,8 @@ export function askPerson(
 export async function awaitAnswer(loop: Loop, call: CallState, { id }: ApprovalState): Promise<void> {
   const { journal, operator, clock, halter, redactor } = loop
   const { approvalWaitMs } = journal.state.limits
-  const expire = (ms: number): void => operator.expire(id, `Nobody answered within ${formatDuration(ms)}.`)
+  const expire = (ms: number): void =>
+    operator.expire(id, `Nobody was there to answer within ${formatDuration(ms)}.`)
   const cancel =
     approvalWaitMs === null ? undefined : clock.after(approvalWaitMs, () => expire(approvalWaitMs))
   // It is recorded before the item waits for its turn again, or the run would go on reading as unanswered.

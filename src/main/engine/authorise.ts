@@ -1,10 +1,10 @@
 // Whether a call may run: the task's rules, then its hooks, then a person.
-import type { Decision, Outcome, Preview } from '../../shared/log/events.ts'
+import type { Outcome, Preview } from '../../shared/log/events.ts'
 import { clip } from '../../shared/text/format.ts'
 import { type CallState, loopOf } from '../../shared/log/state.ts'
 import { askPerson, awaitAnswer } from './ask-person.ts'
 import type { Loop } from './ports.ts'
-import type { Action } from './tool.ts'
+import type { Action, Tool } from './tool.ts'
 
 /** What the model is told in place of a result. */
 export interface Refused {
@@ -40,20 +40,19 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
       await awaitAnswer(loop, call, approval)
       continue
     }
-    if (approval?.decision?.approved === false)
-      return { outcome: 'denied', text: denialText(approval.decision) }
+    if (approval?.decision?.approved === false) return denial(loop, tool, call)
 
     // Rules and hooks are tried again after a wait, which may have lasted all night.
     const action = await tool.prepare(input)
     const permission = permissions.judge(name, action.subject, state.grants, state.approvedReads)
-    if (permission.ruling === 'deny') return { outcome: 'refused', text: permission.why }
+    if (permission.ruling === 'deny')
+      return { outcome: 'refused', text: permission.why, remedy: permission.remedy }
     const objection = await hooks.beforeTool({ run: state.start.run, tool: name, input }, halter.signal)
     if (halter.ending) break
     if (objection) return { outcome: 'denied', text: objection }
     if (permission.ruling === 'allow' && !approval) return action
 
-    if (state.start.trialOf)
-      return { outcome: 'denied', text: 'This needed approval, and nobody can give it.' }
+    if (state.start.trialOf) return denial(loop, tool, call)
 
     const preview = await previewOf(loop, action)
     if (approval?.preview.binding === preview.binding) return action
@@ -74,7 +73,19 @@ async function previewOf({ redactor, snapshots }: Loop, action: Action): Promise
   return subject.kind === 'files' ? { ...preview, text: await redactor.redact(preview.text) } : preview
 }
 
-function denialText({ by, why }: Decision): string {
-  if (by === 'timeout') return `This needed approval, and was denied. ${why}`
-  return why ? `The operator denied this: ${why}` : 'The operator denied this.'
+const GO_ON = 'Go on with what needs no approval, or call report_blocked.'
+
+/** With no decision, nobody could be asked. */
+async function denial({ permissions, journal }: Loop, tool: Tool, call: CallState): Promise<Refused> {
+  const { by, why } = call.approval?.decision ?? {}
+  // What the call named may have gone while it waited.
+  const action = await tool.prepare(call.use.input).catch(() => undefined)
+  const instead = action
+    ? permissions.alternativesTo(call.use.name, action.subject, journal.state.grants)
+    : []
+  const lines =
+    by === 'person'
+      ? [why ? `The operator denied this: ${why}` : 'The operator denied this.', ...instead]
+      : [`Not run: it needed approval. ${why ?? 'Nobody is there to give it.'}`, ...instead, GO_ON]
+  return { outcome: 'denied', text: lines.join('\n') }
 }

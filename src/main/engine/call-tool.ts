@@ -66,7 +66,7 @@ async function runWatched(
     if (finishWatching) putBack = await inTurn(finishWatching)
   }
   if (watch) result = { ...result, unsupported: unsupportedIn(loop, call) }
-  return putBack.length > 0 ? trespass(result, putBack) : result
+  return putBack.length > 0 ? trespass(loop, result, putBack) : result
 }
 
 function unsupportedIn({ journal: { state }, evidence, name }: Loop, { step, index, use }: CallState) {
@@ -76,9 +76,10 @@ function unsupportedIn({ journal: { state }, evidence, name }: Loop, { step, ind
   return values.length > 0 ? values.slice(0, MAX_UNSUPPORTED) : undefined
 }
 
-function trespass(result: Result, paths: string[]): Result {
+function trespass({ permissions }: Loop, result: Result, paths: string[]): Result {
   const note = `Refused: this changed ${clip(formatList(paths), 300)}, which may not be changed, and that has been put back.`
-  return { ...result, outcome: 'refused', text: `${note}\n${result.text}` }
+  const { why = '', remedy } = permissions.objectionTo(paths) ?? {}
+  return { ...result, outcome: 'refused', text: `${note} ${why}\n${result.text}`, remedy }
 }
 
 async function execute(loop: Loop, call: CallState, action: Action): Promise<Result> {

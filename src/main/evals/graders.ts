@@ -82,7 +82,13 @@ async function gradeFiles(
   if (list.length === 0) return []
   const { store, clock } = host
   const graded = { ...task, done_when: list }
-  const reach = permissionsFor(graded, taskFile, store.home, checkScriptsOf(graded))
+  const reach = permissionsFor(
+    graded,
+    taskFile,
+    store.home,
+    checkScriptsOf(graded),
+    state.start.existingTests,
+  )
   const workspace = { root: state.start.task.folder, reach, holdsSecret: () => Promise.resolve(false) }
   let opened: Sandbox | undefined
   const sandbox = async (): Promise<Sandbox> => (opened = await openSandbox(workspace, { home: store.home }))

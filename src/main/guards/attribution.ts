@@ -1,6 +1,6 @@
 // Whose doing is a change that is found after a call? The sandbox mounts every protected entry that exists
 // read-only, so a change under one is a person's, as is a file moved out from one. Any other is put down to the run.
-import { type Entry, type FileChange, ancestorsOf, identityOf } from '../../shared/log/files.ts'
+import { type Entry, type FileChange, ancestorsOf, identityOf, isFolder } from '../../shared/log/files.ts'
 import type { Watch } from '../../shared/log/events.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import type { PathTest } from './glob.ts'
@@ -16,6 +16,10 @@ interface Circumstances {
   /** What is there now. */
   entryAt: (path: string) => Entry | null
   isReadOnly: PathTest
+  /** It may not be changed, though no mount covers it. */
+  isPutBack: PathTest
+  /** The append-only paths that no longer hold what they did. */
+  losses: ReadonlySet<string>
   /** It is known to have come after the call. */
   isLater?: (change: FileChange) => boolean
 }
@@ -24,15 +28,15 @@ interface Circumstances {
 const markOf = (entry: Entry | null): string | undefined =>
   entry?.kind === 'file' ? `${identityOf(entry)} ${entry.mtimeMs}` : undefined
 
-/** A person's changes, with the new folders that hold nothing else. Parents come first in `changes`. */
-function withTheirFolders(
-  changes: FileChange[],
-  isPersons: (change: FileChange) => boolean,
-): Set<FileChange> {
+const movedMarkOf = (entry: Entry | null): string | undefined =>
+  entry?.kind === 'unkept' ? identityOf(entry) : markOf(entry)
+
+/** Someone's changes, with the new folders that hold nothing else. Parents come first in `changes`. */
+function withTheirFolders(changes: FileChange[], isOwn: (change: FileChange) => boolean): Set<FileChange> {
   const theirs = new Set<FileChange>()
   const holdsOnlyTheirs = new Map<string, boolean>()
   for (const change of changes.toReversed()) {
-    const isTheirs = isPersons(change) || (!change.before && holdsOnlyTheirs.get(change.path) === true)
+    const isTheirs = isOwn(change) || (!change.before && holdsOnlyTheirs.get(change.path) === true)
     if (isTheirs) theirs.add(change)
     const folder = ancestorsOf(change.path).at(-1) ?? ''
     holdsOnlyTheirs.set(folder, isTheirs && (holdsOnlyTheirs.get(folder) ?? true))
@@ -40,10 +44,11 @@ function withTheirFolders(
   return theirs
 }
 
+/** `offences` are the paths that the run had no right to change, and `trespasses` all that is put back for them. */
 export function attribute(
   changes: FileChange[],
-  { calls, state, entryAt, isReadOnly, isLater }: Circumstances,
-): { run: FileChange[]; person: FileChange[]; trespasses: string[] } {
+  { calls, state, entryAt, isReadOnly, isPutBack, losses, isLater }: Circumstances,
+): { run: FileChange[]; person: FileChange[]; offences: string[]; trespasses: string[] } {
   const earlier = new Map(changes.map(({ path, before }) => [path, before]))
   const entryBefore = (path: string) => (earlier.has(path) ? earlier.get(path) : entryAt(path))
   const writers = new Set(calls.flatMap(({ watch, writer }) => (watch === 'folder' ? [writer] : [])))
@@ -78,11 +83,32 @@ export function attribute(
   const { run = [], person = [] } = Object.groupBy(changes, (change) =>
     theirs.has(change) ? 'person' : 'run',
   )
-  const trespasses = new Set<string>()
-  for (const { path } of run) {
-    // A new folder that has to go takes its caches with it.
-    const isInOne = ancestorsOf(path).some((folder) => trespasses.has(folder) && !entryBefore(folder))
-    if (!approved.has(path) && (isInOne || isReadOnly(path))) trespasses.add(path)
+  const offences = run.flatMap(({ path }) =>
+    losses.has(path) || (!approved.has(path) && (isReadOnly(path) || isPutBack(path))) ? [path] : [],
+  )
+  return { run, person, offences, trespasses: withWhatTheyInvolve(offences, run) }
+}
+
+/** A file cannot be put back unless its folder is, nor a rename be taken back unless its other end goes. */
+function withWhatTheyInvolve(offences: string[], changes: FileChange[]): string[] {
+  if (offences.length === 0) return []
+  const holders = new Set(offences.flatMap(ancestorsOf))
+  const involved = new Set(offences)
+  const replaced = new Set<string>()
+  const idsThatArrived = new Set(changes.flatMap(({ before, after }) => (before ? [] : identityOf(after))))
+  for (const { path, before, after } of changes) {
+    const isRestorable = before?.kind !== 'unkept' || idsThatArrived.has(identityOf(before))
+    // A new folder that has to go takes its caches with it, and one that has to return, all that it held.
+    const isInOne = isRestorable && ancestorsOf(path).some((folder) => replaced.has(folder))
+    if (isInOne || (before && holders.has(path))) involved.add(path)
+    if (involved.has(path) && isFolder(before) !== isFolder(after)) replaced.add(path)
   }
-  return { run, person, trespasses: [...trespasses] }
+  const moved = new Set(
+    changes.flatMap(({ path, before }) => (involved.has(path) && movedMarkOf(before)) || []),
+  )
+  const arrivals = withTheirFolders(
+    changes,
+    ({ before, after }) => !before && moved.has(movedMarkOf(after) ?? ''),
+  )
+  return changes.flatMap((change) => (involved.has(change.path) || arrivals.has(change) ? [change.path] : []))
 }

@@ -18,8 +18,8 @@ const MAX_WRAPPED_WORDS = 20
 
 export interface ParsedCommand {
   text: string
-  /** Each simple command, as typed and with its quoting undone. */
-  parts: { typed: string; words: string[] }[]
+  /** Each simple command, as typed, without its variables and redirections, and with its quoting undone. */
+  parts: { typed: string; bare: string; words: string[] }[]
   /** Absent if it cannot be parsed. */
   script?: Script
   /** It cannot be parsed, or has words that are only known when it runs. */
@@ -69,6 +69,7 @@ export function parseCommand(text: string): ParsedCommand {
     )
     const parts = nodes.filter(isCommand).map(({ name, suffix, pos, end }) => ({
       typed: text.slice(pos, end),
+      bare: [name, ...suffix].flatMap((word) => (word?.type === 'Word' ? [word.text] : [])).join(' '),
       words: [name, ...suffix].flatMap((word) =>
         word?.type === 'Word' ? [word.value] : word?.type === 'Assignment' ? [word.text] : [],
       ),

@@ -2,9 +2,11 @@
 // the tool's default.
 import { clip } from '../../shared/text/format.ts'
 import type { Task } from '../../shared/task/task.ts'
-import { isAllowedBy, linksOf } from './command-chain.ts'
+import { fitsLink, isAllowedBy, linksOf } from './command-chain.ts'
+import { type AskedCommand, grantFor, isGranted } from './command-grants.ts'
 import { TooNested, parseCommand, readingsOf } from './command-rules.ts'
 import { type PathTest, covering, matching } from './glob.ts'
+import { type Objection, combined, outermost } from './objection.ts'
 import type { Reach } from './reach.ts'
 import { READ_METHODS, allowsRequest, catchesRequest } from './request-rules.ts'
 import { type Rule, fitsWildcard, namesTool, narrowestRule, parseRule } from './rule.ts'
@@ -13,7 +15,7 @@ import type { FileUse, Subject } from './subject.ts'
 export type Permission =
   | { ruling: 'allow' }
   | { ruling: 'ask'; like?: string }
-  | { ruling: 'deny'; why: string }
+  | ({ ruling: 'deny' } & Objection)
 
 type Use = 'lists' | 'searches' | 'reads' | 'writes' | 'removes'
 
@@ -34,7 +36,11 @@ export interface Boundary {
   polling?: string[]
   /** Can be read, never changed. */
   isProtected: PathTest
+  /** The same, but no mount need keep a command from it: a change is put back. */
+  isPutBack?: PathTest
   isAppendOnly?: PathTest
+  /** Why a path is any of those three. Being append-only counts only against a loss. */
+  objectionsTo?: (path: string, isLoss: boolean) => Objection[]
   /** Nightdesk's own data, where it lies inside the folder: neither read nor changed. */
   isPrivate: PathTest
   /** A glob from a rule, as one or more globs of real paths relative to the folder. */
@@ -42,8 +48,14 @@ export interface Boundary {
 }
 
 const USES = ['reads', 'writes', 'removes'] as const
+const MAX_SUGGESTED = 20
 
 type PathRule = Rule & { covers: PathTest; matches: PathTest; governs: Use[] }
+
+const forbiddenBy = ({ text }: Rule, key: string): Objection => ({
+  why: `The task's rules forbid this (${key}: ${text}).`,
+  remedy: `take ${text} out of permissions.${key}`,
+})
 
 export class Permissions implements Reach {
   readonly #boundary: Boundary
@@ -55,6 +67,7 @@ export class Permissions implements Reach {
   readonly isUnlisted: PathTest
   readonly isHidden: PathTest
   readonly isReadOnly: PathTest
+  readonly isPutBack: PathTest
   readonly isAppendOnly: PathTest
 
   constructor(boundary: Boundary) {
@@ -81,6 +94,7 @@ export class Permissions implements Reach {
       return (path) => boundary.isPrivate(path) || also(path) || rules.some((rule) => rule.covers(path))
     }
     this.isPrivate = boundary.isPrivate
+    this.isPutBack = boundary.isPutBack ?? (() => false)
     this.isAppendOnly = boundary.isAppendOnly ?? (() => false)
     this.isUnlisted = keptFrom('lists')
     this.isHidden = keptFrom('searches')
@@ -94,8 +108,6 @@ export class Permissions implements Reach {
     grants: readonly string[] = [],
     seen?: ReadonlySet<string>,
   ): Permission {
-    const why = this.#offLimits(subject)
-    if (why) return { ruling: 'deny', why }
     let catches: (rule: PathRule) => boolean
     try {
       catches = catcherFor(tool, subject)
@@ -104,12 +116,18 @@ export class Permissions implements Reach {
       if (error instanceof TooNested) return { ruling: 'deny', why: error.message }
       throw error
     }
-    const denial = this.#deny.find(catches)
-    if (denial) return { ruling: 'deny', why: `The task's rules forbid this (deny: ${denial.text}).` }
+    const denials = this.#deny.filter(catches).map((rule) => forbiddenBy(rule, 'deny'))
+    const objection = combined([...this.#offLimits(subject), ...denials])
+    if (objection) return { ruling: 'deny', ...objection }
     const asks = seen?.size ? catcherFor(tool, this.#withoutSeen(subject, seen)) : catches
     if (!this.#ask.some(asks) && this.#allows(tool, subject)) return { ruling: 'allow' }
     const like = narrowestRule(tool, subject)
-    return like && grants.includes(like) ? { ruling: 'allow' } : { ruling: 'ask', like }
+    if (like && grants.includes(like)) return { ruling: 'allow' }
+    if (subject.kind !== 'command') return { ruling: 'ask', like }
+    const asked = this.#asked(tool, subject, this.#ask.filter(asks))
+    return isGranted(asked, grants)
+      ? { ruling: 'allow' }
+      : { ruling: 'ask', like: grantFor(asked, grants) ?? like }
   }
 
   isAlwaysAllowed(tool: string): boolean {
@@ -137,14 +155,57 @@ export class Permissions implements Reach {
     )
   }
 
-  #offLimits(subject: Subject): string | undefined {
-    if (subject.kind !== 'files' && subject.kind !== 'request') return undefined
+  /** Why these paths may not be changed, or lose what they hold. */
+  objectionTo(paths: readonly string[]): Objection | undefined {
+    const byRules = (list: PathRule[], key: string, path: string): Objection[] =>
+      list
+        .filter((rule) => rule.governs.includes('removes') && rule.covers(path))
+        .map((rule) => forbiddenBy(rule, key))
+    return combined(
+      outermost(paths).flatMap((path) => [
+        ...(this.#boundary.objectionsTo?.(path, true) ?? []),
+        ...byRules(this.#deny, 'deny', path),
+        ...byRules(this.#ask, 'ask', path),
+      ]),
+    )
+  }
+
+  /** What the model could do in place of a call that asked, as sentences. */
+  alternativesTo(tool: string, subject: Subject, grants: readonly string[]): string[] {
+    const rules = this.#allow.flatMap((rule) => (namesTool(rule, tool) && rule.pattern ? [rule.pattern] : []))
+    const bare = (subject.kind === 'command' ? parseCommand(subject.command).parts : [])
+      .slice(0, MAX_SUGGESTED)
+      .find(({ bare: command }) => this.judge(tool, { kind: 'command', command }, grants).ruling === 'allow')
+    const patterns = clip(rules.map((pattern) => `\`${pattern}\``).join(', '), 600)
+    return [
+      ...(bare ? [`\`${clip(bare.bare, 200)}\` by itself needs no approval.`] : []),
+      ...(patterns ? [`${tool} is allowed for: ${patterns}.`] : []),
+    ]
+  }
+
+  #offLimits(subject: Subject): Objection[] {
+    if (subject.kind !== 'files' && subject.kind !== 'request') return []
     const { reads = [], writes = [], removes = [] } = subject
-    const changed = [...writes, ...removes]
-    const own = [...reads, ...changed].find(this.#boundary.isPrivate)
-    if (own) return `${clip(own, 200)} is Nightdesk's own data, and is no part of the job.`
-    const kept = changed.find(this.#boundary.isProtected)
-    return kept && `${clip(kept, 200)} is protected: it can be read, but never changed.`
+    const { isPrivate, isProtected, objectionsTo } = this.#boundary
+    const own = [...reads, ...removes, ...writes].find(isPrivate)
+    if (own) return [{ why: `${clip(own, 200)} is Nightdesk's own data, and is no part of the job.` }]
+    const lost = new Set(removes.filter(this.isAppendOnly))
+    const kept = [...removes, ...writes].filter(
+      (path) => isProtected(path) || this.isPutBack(path) || lost.has(path),
+    )
+    return outermost(kept).flatMap(
+      (path) => objectionsTo?.(path, lost.has(path)) ?? [{ why: `${clip(path, 200)} is protected.` }],
+    )
+  }
+
+  #asked(tool: string, { command, cd }: Subject & { kind: 'command' }, askRules: PathRule[]): AskedCommand {
+    const rules = this.#allow.filter((rule) => namesTool(rule, tool))
+    return {
+      tool,
+      links: linksOf(parseCommand(command), { cd, isProtected: this.isReadOnly }) ?? [],
+      allows: (link) => rules.some(({ pattern }) => !pattern || fitsLink(pattern, link)),
+      askRules: askRules.map((rule) => (part) => catcherFor(tool, { kind: 'command', command: part })(rule)),
+    }
   }
 
   #allows(tool: string, subject: Subject): boolean {

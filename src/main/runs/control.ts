@@ -24,6 +24,8 @@ export function decide(
   if (approval && store.mailbox.decide(approval.run, id, decision)) return approval
 
   const earlier = store.mailbox.decisionOn(id)
+  if (earlier?.by === 'timeout')
+    throw new Refusal(`Request ${id} is already decided: nobody answered in time, so it was not run.`)
   if (earlier)
     throw new Refusal(`Request ${id} is already decided: it was ${earlier.approved ? 'approved' : 'denied'}.`)
   throw new Refusal(

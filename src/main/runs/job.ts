@@ -27,6 +27,8 @@ export interface Job {
   model?: Model
   /** Globs of the scripts that its checks run, if they were fixed earlier. */
   checkScripts?: string[]
+  /** With `add_tests`: the tests that were there when the run first started. */
+  existingTests?: string[]
   trial?: TrialSetting
   /** With `items.separately`: it stops after this many items, and says what the rest should take. */
   tryFirst?: number

@@ -24,7 +24,13 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
   const { task, taskFile } = job
   const folder = job.rulesFolder ?? task.folder
   if (!job.trial) checkAddresses({ ...settings.notify, ...task.notify })
-  const permissions = permissionsFor({ ...task, folder }, taskFile, host.store.home, job.checkScripts)
+  const permissions = permissionsFor(
+    { ...task, folder },
+    taskFile,
+    host.store.home,
+    job.checkScripts,
+    job.existingTests,
+  )
   const startsProcesses = runCommand.isOffered?.(task) || Object.keys(task.mcpServers).length > 0
   const checks = [...task.done_when, ...(job.trial?.graders ?? [])]
   refuseBlindChecks(checks, folder, (path) => startsProcesses && !permissions.isReadOnly(path))

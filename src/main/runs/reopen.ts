@@ -24,8 +24,8 @@ function rulesFolderOf({ fork, start }: RunState): string {
 
 /** The task as it was recorded. Only a secret that stood in the file itself is read from there again. */
 export function recordedJob(state: RunState): Job {
-  const { task, taskFile, checkScripts = [] } = state.start
-  const job = { task, taskFile, checkScripts, rulesFolder: rulesFolderOf(state) }
+  const { task, taskFile, checkScripts = [], existingTests } = state.start
+  const job = { task, taskFile, checkScripts, existingTests, rulesFolder: rulesFolderOf(state) }
   const connectionsOf = ({ network, mcpServers }: typeof task): string =>
     JSON.stringify({ network, mcpServers })
   if (countMarkers(connectionsOf(task)) === 0) return job
@@ -69,11 +69,17 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
     journal.record({ type: 'files.changed', by: 'undo', changes: made, wasCutShort: true })
   }
 
-  const { task, taskFile, checkScripts = [] } = state.start
+  const { task, taskFile, checkScripts = [], existingTests } = state.start
   const tracker = new Tracker(
     store,
     journal,
-    permissionsFor({ ...task, folder: rulesFolderOf(state) }, taskFile, store.home, checkScripts),
+    permissionsFor(
+      { ...task, folder: rulesFolderOf(state) },
+      taskFile,
+      store.home,
+      checkScripts,
+      existingTests,
+    ),
   )
   if (state.isChecking) {
     await tracker.recover({ watch: 'folder', step: state.steps.length || 1 })

@@ -21,6 +21,7 @@ import { firstSnapshot } from '../snapshots/manifest.ts'
 import { Scanner, type Tree } from '../snapshots/scanner.ts'
 import { adviceFor } from './advice.ts'
 import { checkScriptsOf } from '../tasks/boundary.ts'
+import { existingTestsOf } from '../tasks/protected-paths.ts'
 import type { Host, LiveRun } from './host.ts'
 import type { Job } from './job.ts'
 import { type Launching, launch, newRunId } from './launch.ts'
@@ -103,7 +104,8 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
   if (job.tryFirst && !job.task.items?.separately)
     throw new Refusal('Only a task with items.separately can try its first items alone.')
   const checkScripts = job.checkScripts ?? checkScriptsOf(job.task)
-  return launch(host, run, { ...job, checkScripts }, async (launching) => {
+  const existingTests = existingTestsOf(job.task)
+  return launch(host, run, { ...job, checkScripts, existingTests }, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
     const root = isStaged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
     const { tools, redactor, permissions, model } = await launching.openPorts(root)
@@ -131,6 +133,7 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
           items,
           skipped,
           checkScripts,
+          existingTests,
           window: model.window,
           tryFirst: job.tryFirst,
           trialOf: job.trial?.of,

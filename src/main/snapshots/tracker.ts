@@ -20,6 +20,7 @@ import type { Subject } from '../guards/subject.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import type { Store } from '../store/store.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
+import { losesContent } from './growth.ts'
 import { treeOf } from './manifest.ts'
 import { onDisk } from './names.ts'
 import { Pulse } from './pulse.ts'
@@ -29,6 +30,8 @@ import { Scanner, applyChanges } from './scanner.ts'
 const MAX_NAMED = 5
 
 const lackedRoom = (entry: Entry | null): boolean => entry?.kind === 'unkept' && entry.why === 'no_room'
+
+type Limits = Pick<Permissions, 'isPrivate' | 'isReadOnly' | 'isPutBack' | 'isAppendOnly'>
 
 interface Watched {
   step: number
@@ -45,7 +48,7 @@ interface Recording {
 export class Tracker implements Snapshots {
   readonly #store: Store
   readonly #journal: Journal
-  readonly #permissions: Pick<Permissions, 'isPrivate' | 'isReadOnly'>
+  readonly #permissions: Limits
   readonly #blobs: BlobWriter
   readonly #pulse: Pulse
   /** Calls in flight. A change found meanwhile is theirs, not a person's. */
@@ -55,7 +58,7 @@ export class Tracker implements Snapshots {
   #loaded: Scanner | undefined
   readonly #inTurn = pLimit(1)
 
-  constructor(store: Store, journal: Journal, permissions: Pick<Permissions, 'isPrivate' | 'isReadOnly'>) {
+  constructor(store: Store, journal: Journal, permissions: Limits) {
     const { run } = journal.state.start
     this.#store = store
     this.#journal = journal
@@ -120,6 +123,7 @@ export class Tracker implements Snapshots {
         others.find((other) => other.watch === 'folder') ?? (watch === 'folder' ? others[0] : undefined)
       if (culprit) await this.#afterCall(watch, culprit.step)
       else this.#recordUnwatched(await this.#scanner.scan(watch))
+      if (watch === 'folder') this.#requireCopies()
       this.#running.add(call)
     })
     const stopPulse = watch === 'folder' ? this.#pulse.start() : undefined
@@ -186,6 +190,18 @@ export class Tracker implements Snapshots {
     this.#recordPersons(changes)
   }
 
+  /** Only a copy can tell whether a process has left a file's content alone, and bring it back. */
+  #requireCopies(): void {
+    if (this.#journal.state.start.task.append_only.length === 0) return
+    const { isAppendOnly, isReadOnly } = this.#permissions
+    for (const [path, { entry }] of this.#scanner.tree) {
+      if (entry.kind === 'unkept' && entry.why === 'large' && isAppendOnly(path) && !isReadOnly(path))
+        throw new Refusal(
+          `${path} is ${UNKEPT_WORDS.large}, so append_only cannot hold against a command. Put it under protect, and start a new file.`,
+        )
+    }
+  }
+
   #recordPersons(changes: FileChange[], isAfterCrash?: true): void {
     if (changes.length > 0)
       this.#journal.record({
@@ -205,22 +221,28 @@ export class Tracker implements Snapshots {
     return [...paths].filter((path) => !ancestorsOf(path).some((folder) => paths.has(folder)))
   }
 
-  /** Records each change as the run's or a person's, and returns the run's trespasses. */
+  /** Records each change as the run's or a person's, and returns the paths that the run had no right to change. */
   async #record(
     watch: Watch,
     inStep: number,
     { rewritten, isLater, isAfterCrash }: Recording,
   ): Promise<string[]> {
     const scanner = this.#scanner
-    const { isReadOnly } = this.#permissions
+    const { isReadOnly, isPutBack, isAppendOnly } = this.#permissions
     const enters = (path: string): boolean => [...ancestorsOf(path), path].some(isReadOnly)
     const found = await scanner.scan(watch, { enters, rewritten })
+    const losses = new Set<string>()
+    for (const change of found)
+      if (isAppendOnly(change.path) && (await losesContent(scanner.root, change))) losses.add(change.path)
     const {
       run: changes,
       person,
+      offences,
       trespasses,
     } = attribute(found, {
       isReadOnly,
+      isPutBack,
+      losses,
       isLater,
       entryAt: (path) => scanner.entryAt(path),
       calls: [...this.#running],
@@ -236,7 +258,7 @@ export class Tracker implements Snapshots {
         ...(trespasses.length > 0 && { trespasses }),
         ...(rewritten?.length ? { rewritten } : {}),
       })
-    return trespasses
+    return offences
   }
 
   /** What this takes away stays in the snapshots, and is listed for the operator. */

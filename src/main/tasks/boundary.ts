@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { Refusal } from '../../shared/text/errors.ts'
 import { SCRIPT_PREFIX, type Task, isScripted } from '../../shared/task/task.ts'
-import { CACHES, GUARDED_BY_CHECKS, scriptsRunBy } from '../checks/protection.ts'
+import { scriptsRunBy } from '../checks/protection.ts'
 import { WORK_FOLDER } from '../config/home.ts'
 import { parseCommand } from '../guards/command-rules.ts'
 import { covering, escapeGlob } from '../guards/glob.ts'
@@ -10,6 +10,7 @@ import { Permissions } from '../guards/permissions.ts'
 import { expandHome, relativeTo } from '../workspace/files.ts'
 import { resolveGlob, spellingsOf } from '../workspace/resolve-glob.ts'
 import { BUILT_IN_TOOLS } from '../tools/built-in.ts'
+import { protectionOf } from './protected-paths.ts'
 import path from 'node:path'
 
 /** Words that may name a program or script. One that is missing counts too, or the agent could supply it. */
@@ -54,6 +55,7 @@ export function permissionsFor(
   taskFile: string,
   home: string,
   checkScripts: string[] = [],
+  existingTests?: string[],
 ): Permissions {
   const root = task.folder
   const inHome = relativeTo(realpathSync.native(home), root)
@@ -62,21 +64,12 @@ export function permissionsFor(
       `${root} is part of Nightdesk's own data, which no run may work on. Choose another folder.`,
     )
   }
-  const resolved = (globs: string[]): string[] => globs.flatMap((glob) => resolveGlob(root, glob))
-  const isKept = covering([
-    '**/.git',
-    ...globsIn(root, governingFiles(task, taskFile)),
-    ...resolved(task.protect),
-  ])
-  const hasCommand = task.done_when.some(({ command }) => command)
-  const isGuarded = covering(hasCommand ? [...GUARDED_BY_CHECKS, ...checkScripts] : [])
-  const isReleased = covering([...CACHES, ...resolved(task.unprotect)])
+  const governing = globsIn(root, governingFiles(task, taskFile))
   return new Permissions({
     tools: BUILT_IN_TOOLS,
     permissions: task.permissions,
     polling: task.polling,
-    isProtected: (file) => isKept(file) || (isGuarded(file) && !isReleased(file)),
-    isAppendOnly: covering(resolved(task.append_only)),
+    ...protectionOf(task, { governing, checkScripts, existingTests }),
     isPrivate: covering(globsIn(root, [home])),
     resolveGlob: (glob) => resolveGlob(root, glob),
   })

@@ -4,11 +4,12 @@ import type { Preview } from '../../shared/log/events.ts'
 import { clip, formatBytes } from '../../shared/text/format.ts'
 import { digest } from '../workspace/digest.ts'
 import { BoundaryCrossing, ToolFailure } from '../engine/tool.ts'
-import { normalAddress, placeHolding } from '../network/address.ts'
+import { hasCredentials, normalAddress, placeHolding } from '../network/address.ts'
 import { Pacer } from '../network/pacer.ts'
 import { acceptedNote, assertUsable, headOf, shownReply, statusOf } from '../network/reply.ts'
 import { headersOf, isRead, send, type Reply, type Request } from '../network/send.ts'
 import { sitesOf, type Site } from '../network/sites.ts'
+import { hashFile, sha256 } from '../store/blobs.ts'
 import { writeAtomically } from '../workspace/atomic-write.ts'
 import { assertUnmoved, type Place } from '../workspace/confine.ts'
 import { kindOf, orMissing, withParents } from '../workspace/files.ts'
@@ -91,6 +92,9 @@ function requestOf(sites: Site[], given: z.output<typeof input>): Request {
   if (!site) {
     throw new BoundaryCrossing(
       `${clip(given.url, 200)} is not a URL that this task lists. Stay at or below: ${listed(sites)}`,
+      /^https?:$/.test(url.protocol) && !hasCredentials(url)
+        ? `add network: [{url: "${clip(url.origin + url.pathname, 200)}"}] to the task`
+        : undefined,
     )
   }
   const body = bodyOf(given.body)
@@ -134,16 +138,27 @@ function targetState(workspace: Workspace, place: Place): Promise<TargetState> {
   })
 }
 
+async function refuseLoss({ absolute, relative }: Place, body: Uint8Array): Promise<void> {
+  const { hash, size } = await explained(`save to ${relative}`, () => hashFile(absolute))
+  if (sha256(body.subarray(0, size)) === hash) return
+  throw new BoundaryCrossing(
+    `${relative} is append-only, and the body would replace what it holds. Save to another file.`,
+    `take ${relative} out of append_only`,
+  )
+}
+
 async function save(workspace: Workspace, place: Place, reply: Reply): Promise<string> {
   try {
     if (reply.status === 204) throw new ToolFailure(`There is no body, so ${place.relative} was left alone.`)
-    await targetState(workspace, place)
+    const { exists } = await targetState(workspace, place)
+    if (exists && workspace.reach.isAppendOnly(place.relative)) await refuseLoss(place, reply.body)
     await explained(`save to ${place.relative}`, () =>
       withParents(place.absolute, () => writeAtomically(place.absolute, reply.body)),
     )
   } catch (error) {
     if (!(error instanceof ToolFailure)) throw error
-    throw new ToolFailure(`${statusOf(reply)}. ${error.message}${acceptedNote(reply)}`, { cause: error })
+    error.message = `${statusOf(reply)}. ${error.message}${acceptedNote(reply)}`
+    throw error
   }
   // The digest tells a poll that brought news from one that did not.
   const summary = `${formatBytes(reply.body.length)}, digest ${digest(reply.body).slice(0, 8)}`

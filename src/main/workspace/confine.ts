@@ -27,7 +27,10 @@ export async function confine(
   last: LastLink = 'follow',
 ): Promise<Place> {
   checkSpelling(asked)
-  const outside = new BoundaryCrossing(`${clip(asked, 200)} is outside the folder. Work only inside it.`)
+  const outside = new BoundaryCrossing(
+    `${clip(asked, 200)} is outside the folder. Work only inside it.`,
+    'choose a folder that holds it, or let commands read it with commands.read',
+  )
   const inCopy = (file: string): string =>
     startsAt(seenAt, file) && !startsAt(root, file) ? root + file.slice(seenAt.length) : file
   const expanded = inCopy(expandHome(asked))

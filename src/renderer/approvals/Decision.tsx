@@ -118,7 +118,7 @@ export function Decision({
             Allow the like for this run
           </Button>
           <p id={ruleId} className="muted like">
-            Adds the rule <ExactCode className="rule">{like}</ExactCode>
+            Adds to the rules: <ExactCode className="rule">{like}</ExactCode>
           </p>
         </div>
       )}

@@ -117,6 +117,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     skipped: skippedSchema.optional(),
     /** Globs of the scripts that the task's command checks run. */
     checkScripts: z.array(z.string()).optional(),
+    /** With `add_tests`: the paths of the tests that were there already. */
+    existingTests: z.array(z.string()).optional(),
     /** The model's, in tokens, if it is known. */
     window: z.number().optional(),
     /** It stops after this many items, until it is resumed. */
@@ -206,7 +208,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     ...ofCall,
     id: z.string(),
     preview: previewSchema,
-    /** The narrowest rule that would allow the like of this call. */
+    /** What would allow the like of this call: a rule, or for a chain of commands several, with commas between. */
     like: z.string().optional(),
   }),
   event('approval.decided', { ...ofCall, id: z.string(), decision: decisionSchema }),

@@ -7,6 +7,7 @@ import { secretsOf } from '../../config/variables.ts'
 import { loadSettings } from '../../config/settings-file.ts'
 import { loadTask } from '../../tasks/task-file.ts'
 import { checkScriptsOf, permissionsFor } from '../../tasks/boundary.ts'
+import { existingTestsOf } from '../../tasks/protected-paths.ts'
 import type { Host } from '../../runs/host.ts'
 import { newRunId } from '../../runs/launch.ts'
 import { notifyValue } from '../../paging/routes.ts'
@@ -73,7 +74,7 @@ async function runDrills(session: Session, task: Task, keep: (result: DrillResul
   const stage = {
     task,
     props: session.props,
-    permissions: permissionsFor(task, session.file, home, checkScriptsOf(task)),
+    permissions: permissionsFor(task, session.file, home, checkScriptsOf(task), existingTestsOf(task)),
     ...priceOf(task, loadSettings(home)),
   }
   const safe = disarmed(stage, home)

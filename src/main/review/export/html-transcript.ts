@@ -69,7 +69,7 @@ function callMarkup(use: Call, events: RunEvent[], draw: Drawer): Markup {
   const line = clip(describeCall(use, result?.outcome === 'ok' ? 'done' : 'verb'), 300)
   const remarks = [
     decision?.approved && 'Approved by a person',
-    result ? OUTCOMES[result.outcome] : 'No result',
+    decision?.by === 'timeout' ? 'Not answered' : result ? OUTCOMES[result.outcome] : 'No result',
   ].filter(Boolean)
   return html`<p><b>${showInvisible(line)}</b> <span class="dim">${remarks.join(' · ')}</span></p>
     ${block(inputOf(use, line))}${block(result?.text)}${result?.pictures?.map(draw)}`

@@ -26,7 +26,7 @@ function describeReport(report: Report): string {
 }
 
 export function describeDecision({ approved, by, why, grant }: Decision): string {
-  if (by === 'timeout') return 'Denied because nobody answered in time.'
+  if (by === 'timeout') return 'Not run, because nobody answered in time.'
   if (grant) return `Approved by a person, who also allowed ${grant} for the rest of the run.`
   return `${approved ? 'Approved' : 'Denied'} by a person${why ? `: ${why}` : '.'}`
 }
@@ -39,6 +39,7 @@ export function statusOf(
   if (result?.deadLetter) return { tone: 'amber', word: 'Response set aside' }
   if (result?.report) return REPORTS[result.report.kind]
   if (result?.outcome === 'ok' && result.whole !== undefined) return { tone: 'plain', word: 'Trimmed' }
+  if (decision?.by === 'timeout') return { tone: 'amber', word: 'Not answered' }
   if (result) return OUTCOMES[result.outcome]
   if (ended) return started ? OUTCOMES.unknown : { tone: 'plain', word: 'Never ran' }
   if (preview && !decision) return { tone: 'amber', word: 'Waiting for your decision' }

@@ -1,0 +1,112 @@
+// Which paths a task keeps from being changed, why, and what it would take to release each.
+import { existsSync, lstatSync } from 'node:fs'
+import { ancestorsOf } from '../../shared/log/files.ts'
+import { nameOf } from '../../shared/task/checks.ts'
+import type { Task } from '../../shared/task/task.ts'
+import { clip } from '../../shared/text/format.ts'
+import { CACHES, GUARDED_BY_CHECKS, TEST_FILES, TEST_MACHINERY } from '../checks/protection.ts'
+import { type PathTest, covering, escapeGlob } from '../guards/glob.ts'
+import type { Objection } from '../guards/objection.ts'
+import type { Boundary } from '../guards/permissions.ts'
+import { ifPossible } from '../sandbox/paths.ts'
+import { bytesOf, childrenOf, onDisk } from '../snapshots/names.ts'
+import { resolveGlob } from '../workspace/resolve-glob.ts'
+import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
+
+/** Of the sandbox's mounts, how many the existing tests and their folders may take. */
+const MAX_TEST_MOUNTS = 250
+
+/** With `add_tests`, the tests that the folder has now. Worked out once, at the start: any other is the agent's own. */
+export function existingTestsOf({ done_when: checks, folder: root }: Task): string[] | undefined {
+  if (!checks.some((check) => check.add_tests)) return undefined
+  const isTest = covering(TEST_FILES)
+  const tests: string[] = []
+  const folders = ['']
+  for (let folder = folders.pop(); folder !== undefined; folder = folders.pop()) {
+    for (const file of ifPossible(() => childrenOf(root, folder)) ?? []) {
+      const isFolder = ifPossible(() => lstatSync(onDisk(root, file)))?.isDirectory()
+      if (isFolder && !DEPENDENCY_FOLDERS.has(nameOf(file))) folders.push(file)
+      if (!isFolder && isTest(file)) tests.push(file)
+    }
+  }
+  return tests.toSorted()
+}
+
+const canMount = (files: string[]): boolean =>
+  new Set(files.flatMap((file) => [...ancestorsOf(file), file])).size <= MAX_TEST_MOUNTS &&
+  files.every((file) => bytesOf(file) === file)
+
+/** As globs are matched. */
+const folded = (file: string): string => file.normalize().toLowerCase()
+
+const inYaml = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "''")}'`)
+
+interface Fixed {
+  /** Globs of the files that decide what the agent may do. */
+  governing: string[]
+  checkScripts: string[]
+  /** Given, it lets other tests be added. */
+  existingTests?: string[]
+}
+
+export function protectionOf(
+  task: Task,
+  { governing, checkScripts, existingTests }: Fixed,
+): Pick<Boundary, 'isProtected' | 'isPutBack' | 'isAppendOnly' | 'objectionsTo'> {
+  const root = task.folder
+  const anyOf = (globs: string[], fixed: string[] = []): PathTest =>
+    covering([...fixed, ...globs.flatMap((glob) => resolveGlob(root, glob))])
+  const isFixed = covering(['**/.git', ...governing])
+  const isKept = anyOf(task.protect, ['**/.git', ...governing])
+  const isAppendOnly = anyOf(task.append_only)
+  const hasCommand = task.done_when.some(({ command }) => command)
+  const isChecked = covering(hasCommand ? [...GUARDED_BY_CHECKS, ...checkScripts] : [])
+  const isMachinery = covering(hasCommand ? [...TEST_MACHINERY, ...checkScripts] : [])
+  const isReleased = anyOf(task.unprotect, CACHES)
+
+  const addsTests = existingTests !== undefined
+  const existing = new Set(addsTests ? existingTests.map(folded) : [])
+  const isOldTest: PathTest = (file) => existing.has(folded(file)) && !isReleased(file)
+  const areMounted = addsTests && canMount(existingTests)
+  const isGuarded: PathTest = (file) => (addsTests ? isMachinery : isChecked)(file) && !isReleased(file)
+
+  const listedIn = (key: 'protect' | 'append_only', file: string, why: string): Objection[] =>
+    task[key]
+      .filter((glob) => anyOf([glob])(file))
+      .map((glob) => ({ why, remedy: `take ${glob} out of ${key}` }))
+
+  function byCheck(file: string, name: string): Objection[] {
+    if (!isGuarded(file) && !isOldTest(file)) return []
+    const why = `${name} is protected, because the check relies on it.`
+    if (!isOldTest(file) && !isMachinery(file) && !existsSync(onDisk(root, file)))
+      return [{ why: `${why} No test can be added.`, remedy: 'set add_tests: true on the check' }]
+    const advice = addsTests ? 'Change the code, or put new tests in a new file.' : 'Change the code instead.'
+    return [{ why: `${why} ${advice}`, remedy: `add unprotect: [${inYaml(escapeGlob(file))}] to the task` }]
+  }
+
+  return {
+    isProtected: (file) => isKept(file) || isGuarded(file) || (areMounted && isOldTest(file)),
+    isPutBack: isOldTest,
+    isAppendOnly,
+    objectionsTo(file, isLoss) {
+      const name = clip(file, 200)
+      if (isFixed(file))
+        return [{ why: `${name} is always protected: it is Git's, or part of the task itself.` }]
+      return [
+        ...listedIn(
+          'protect',
+          file,
+          `${name} is protected, because the operator said so. It can only be read.`,
+        ),
+        ...byCheck(file, name),
+        ...(isLoss
+          ? listedIn(
+              'append_only',
+              file,
+              `${name} is append-only: add to its end, and leave the rest as it is.`,
+            )
+          : []),
+      ]
+    },
+  }
+}
