@@ -161,3 +161,69 @@ test('a move that a crash left with both names can be finished', async () => {
   await call('move_file', { from: 'a.txt', to: 'b.txt' })
   expect([fs.readdirSync(root), fs.readFileSync(`${root}/b.txt`, 'utf8')]).toEqual([['b.txt'], 'a'])
 })
+
+test.each([
+  ['CRLF', 'a\r\n', 'b\nc\n', 'a\r\nb\r\nc\r\n'],
+  ['a last line with no end', 'a\r\nb', 'c\n', 'a\r\nb\r\nc\r\n'],
+  ['one line with no end', 'a', 'b\r\n', 'a\r\nb\r\n'],
+  ['content that brings its own line end', 'a\nb', '\nc', 'a\nb\nc'],
+  ['line ends inside cells', '"a\nb\nc"\r\n', 'd\n', '"a\nb\nc"\r\nd\r\n'],
+  ['an empty file', '', 'a\n', 'a\n'],
+  ['only a BOM', '\ufeff', '\ufeffa\n', '\ufeffa\n'],
+  ['UTF-16', Buffer.from('\ufeffa\r', 'utf16le'), 'é\n', Buffer.from('\ufeffa\ré\r', 'utf16le')],
+  ['Windows-1252', latin1('René\n'), 'Zoë\n', latin1('René\nZoë\n')],
+])('an append copes with %s', async (_kind, before, content, after) => {
+  const box = toolsOn({ a: before })
+  await box.call('write_file', { path: 'a', content, append: true })
+  expect(box.bytes('a')).toEqual(Buffer.from(after))
+})
+
+test('an append shows a diff, creates a missing file, and refuses binary files and nothing', async () => {
+  const box = toolsOn({ 'ledger.csv': 'a\n', bin: Buffer.of(0, 1, 2) })
+  const append = (path: string, content = 'b\n') => box.call('write_file', { path, content, append: true })
+  const { text } = await box.preview('write_file', { path: 'ledger.csv', content: 'b\n', append: true })
+  expect(applyPatch('a\n', text)).toBe('a\nb\n')
+  expect(await append('Ledger.csv')).toMatch(/^Created Ledger\.csv\. Did you mean ledger\.csv/)
+  await expect(append('bin')).rejects.toMatchObject(failure(/not a text file/))
+  await expect(append('ledger.csv', '')).rejects.toMatchObject(failure(/nothing to append/))
+})
+
+test.each([
+  ['overlaps', 'aaaaa', 'aa', 'b', 'bba'],
+  ['a replacement that holds old', 'a a', 'a', 'aa', 'aa aa'],
+  ['mixed line ends', 'x\r\ny x\nx', 'x', '1\n2', '1\r\n2\r\ny 1\n2\n1\r\n2'],
+  ['both ways to store an accent', 'René Rene\u0301', 'René', 'Zoé', 'Zoé Zoe\u0301'],
+  ['UTF-16', Buffer.from('\ufeffa😀a', 'utf16le'), 'a', 'é', Buffer.from('\ufeffé😀é', 'utf16le')],
+  [
+    'bytes that do not decode',
+    latin1('\xc3\xa9\xc3\xa9\xc3\xa9\xc3\xa9 a\xffa \xe2\x82a'),
+    'a',
+    'bb',
+    latin1('\xc3\xa9\xc3\xa9\xc3\xa9\xc3\xa9 bb\xffbb \xe2\x82bb'),
+  ],
+])('replacing all copes with %s', async (_kind, before, old, replacement, after) => {
+  const box = toolsOn({ a: before })
+  await box.call('edit_file', { path: 'a', old, new: replacement, all: true })
+  expect(box.bytes('a')).toEqual(Buffer.from(after))
+})
+
+test('replacing all counts its places, and refuses too many or too much', async () => {
+  const box = toolsOn({ a: 'é;x;;;;;\r\n'.repeat(20_000) })
+  const edit = (old: string, text: string) => box.call('edit_file', { path: 'a', old, new: text, all: true })
+  await expect(edit(';', ',')).rejects.toMatchObject(failure(/over 100,000 times/))
+  await expect(edit('x', 'y'.repeat(1e6))).rejects.toMatchObject(failure(/over 16 MB/))
+  expect(await edit('x', 'y')).toBe('Changed 20,000 places in a.')
+  expect(box.text('a') === 'é;y;;;;;\r\n'.repeat(20_000)).toBe(true)
+}, 30_000)
+
+test.each([
+  ['edit_file', { path: 'a', old: '1', new: '2' }],
+  ['write_file', { path: 'a', content: '2' }],
+])('%s says that it splits a hard link', async (tool, input) => {
+  const box = toolsOn({ a: '1' })
+  fs.linkSync(box.at('a'), box.at('b'))
+  expect((await box.preview(tool, input)).text).toMatch(/hard link/)
+  expect(await box.call(tool, input)).toMatch(/hard link.*1 other name/)
+  expect([box.text('a'), box.text('b')]).toEqual(['2', '1'])
+  expect(await box.call('write_file', { path: 'a', content: '3' })).not.toMatch(/link/)
+})

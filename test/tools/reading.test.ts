@@ -132,3 +132,27 @@ test.each([
   stop.abort(new Error('stopped'))
   await expect(running).rejects.toThrow('stopped')
 })
+
+test('a listing goes as deep as asked, and gives sizes and dates', async () => {
+  const box = toolsOn({ 'a/b/c/d': '', 'a/e': 'x'.repeat(1500) })
+  fs.utimesSync(box.at('a/e'), 0, new Date(2026, 2, 5, 22, 7))
+  expect(await box.call('list_files', { depth: 1 })).toBe('a/')
+  expect(await box.call('list_files', { path: 'a', depth: 2, details: true })).toBe(
+    'a/b/\na/b/c/\na/e\t[1.5 kB, modified 2026-03-05 22:07]',
+  )
+})
+
+test.each([
+  [{ pattern: 'x', context: 1 }, 'a:2- 2\na:3: x\na:4- 4\na:5: x\na:6- 6\na:8- 8\na:9: x', ['a']],
+  [{ pattern: 'x', ignore_case: true, offset: 4 }, 'b:1: X', ['b']],
+  [{ pattern: '[xX]', names_only: true }, 'a\nb', []],
+  [{ pattern: 'none' }, '[No matches.]', []],
+])('searching %j', async (input, text, paths) => {
+  const box = toolsOn({ a: '1\n2\nx\n4\nx\n6\n7\n8\nx\n', b: 'X' })
+  expect(await box.run('search_files', input)).toEqual({ text, shown: paths.map((path) => ({ path })) })
+})
+
+test('a picture that was read is reported as shown', async () => {
+  const gif = Buffer.from('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7', 'base64')
+  expect((await toolsOn({ 'a.gif': gif }).read('./a.gif')).shown).toEqual([{ path: 'a.gif' }])
+}, 30_000)

@@ -7,17 +7,17 @@ export function toolsOn(files?: Record<string, string | Uint8Array>, resultBytes
   const folder = folderWith(files)
   const prepare = async (name: string, input: unknown) =>
     (await BUILT_IN_TOOLS.find((tool) => tool.name === name).open({ workspace: folder })).prepare(input)
+  // Each call is the first of its conversation. Tests of what a conversation remembers use a scene.
+  const sight = { shown: new Map(), step: 1, state: { changes: [] } }
+  const run = async (name: string, input: unknown, signal = new AbortController().signal) =>
+    (await prepare(name, input)).run({ ...sight, signal, resultBytes })
   return {
     ...folder,
     prepare,
-    read: async (path: string, range = {}) =>
-      (await prepare('read_file', { path, ...range })).run({
-        signal: new AbortController().signal,
-        resultBytes,
-      }),
-    preview: async (name: string, input: unknown) => (await prepare(name, input)).preview(),
-    call: async (name: string, input: unknown, signal = new AbortController().signal) =>
-      (await (await prepare(name, input)).run({ signal, resultBytes })).text,
+    run,
+    read: (path: string, range = {}) => run('read_file', { path, ...range }),
+    preview: async (name: string, input: unknown) => (await prepare(name, input)).preview(sight),
+    call: async (name: string, input: unknown, signal?: AbortSignal) => (await run(name, input, signal)).text,
   }
 }
 

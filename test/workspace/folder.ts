@@ -19,6 +19,7 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}) {
     root,
     reach: OPEN_REACH,
     holdsSecret: async () => false,
+    allows: () => true,
     outside,
     at,
     text: (name: string) => fs.readFileSync(at(name), 'utf8'),

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
-import { findMatches, replaceMatch } from '../../src/main/workspace/text-edit.ts'
+import { findMatches, replaceMatches } from '../../src/main/workspace/text-edit.ts'
 import { decodeText, encodeText, SAMPLE_BYTES, UnencodableText } from '../../src/main/workspace/text.ts'
 
 const WESTERN = [
@@ -96,7 +96,7 @@ test('whatever is guessed, an edit leaves every other byte or is refused', async
     const decoded = decodeText(file('4'))!
     const [match] = findMatches(decoded.text, 'kg;4', 1)
     try {
-      expect(replaceMatch(file('4'), decoded, match, 'kg;50')).toEqual(file('50'))
+      expect(replaceMatches(file('4'), decoded, [match], 'kg;50')).toEqual(file('50'))
     } catch (error) {
       if (!(error instanceof UnencodableText)) throw error
     }

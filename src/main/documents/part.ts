@@ -27,11 +27,13 @@ export class Page {
     this.#room = partBytesIn(resultBytes)
   }
 
-  add(line: string): void {
-    if (this.isFull || ++this.#seen < this.#offset) return
+  /** Whether the line is on this page. */
+  add(line: string): boolean {
+    if (this.isFull || ++this.#seen < this.#offset) return false
     this.#bytes += Buffer.byteLength(line) + 1
     this.isFull = this.#bytes > this.#room && this.#lines.length > 0
     if (!this.isFull) this.#lines.push(line)
+    return !this.isFull
   }
 
   text(whenNone: string): string {

@@ -9,9 +9,23 @@ interface Range {
   resultBytes: number
 }
 
+interface TextPage {
+  text: string
+  /** How many lines it shows to their end. */
+  lines: number
+}
+
 /** Takes no more of `pieces` than the page needs. */
-export async function partOfText(pieces: AsyncIterable<string>, range: Range, name: string): Promise<string> {
+export async function pageOfText(
+  pieces: AsyncIterable<string>,
+  range: Range,
+  name: string,
+): Promise<TextPage> {
   return pageOf(await textFrom(pieces, range, name), range)
+}
+
+export async function partOfText(pieces: AsyncIterable<string>, range: Range, name: string): Promise<string> {
+  return (await pageOfText(pieces, range, name)).text
 }
 
 /** The text from the first wanted character on: all of it, or more than a page can hold. */
@@ -44,18 +58,19 @@ async function textFrom(
   throw new ToolFailure(`That is past the end of ${name}, which has ${lines}.`)
 }
 
-function pageOf(text: string, { offset, column, limit, resultBytes }: Range): string {
-  if (text === '') return '[The file is empty.]'
+function pageOf(text: string, { offset, column, limit, resultBytes }: Range): TextPage {
+  if (text === '') return { text: '[The file is empty.]', lines: 0 }
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(partBytesIn(resultBytes)))
   const fitting = text.slice(0, read).toWellFormed()
   const lines = fitting.split(/(?<=\n)/)
   if (read < text.length && !fitting.endsWith('\n')) lines.pop()
   if (lines.length === 0) {
-    return `${fitting}\n[Line ${offset} is cut here. Continue with offset=${offset}, column=${column + read}.]`
+    const note = `[Line ${offset} is cut here. Continue with offset=${offset}, column=${column + read}.]`
+    return { text: `${fitting}\n${note}`, lines: 0 }
   }
   const shown = lines.slice(0, limit)
   const page = shown.join('')
-  if (page.length === text.length) return page
   const next = offset + shown.length
-  return `${page}[Lines ${offset}-${next - 1}. More follow. Continue with offset=${next}.]`
+  const more = `[Lines ${offset}-${next - 1}. More follow. Continue with offset=${next}.]`
+  return { text: page.length === text.length ? page : page + more, lines: shown.length }
 }

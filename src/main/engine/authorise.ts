@@ -54,7 +54,7 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
 
     if (state.start.trialOf) return denial(loop, tool, call)
 
-    const preview = await previewOf(loop, action)
+    const preview = await previewOf(loop, action, call.step)
     if (approval?.preview.binding === preview.binding) return action
     const like = permission.ruling === 'ask' ? permission.like : undefined
     askPerson(loop, call, { preview, like })
@@ -62,10 +62,14 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
   return undefined
 }
 
-async function previewOf({ redactor, snapshots }: Loop, action: Action): Promise<Preview> {
+async function previewOf(
+  { redactor, snapshots, journal, name }: Loop,
+  action: Action,
+  step: number,
+): Promise<Preview> {
   const { undo, subject } = action
   const preview = {
-    ...(await action.preview()),
+    ...(await action.preview({ shown: loopOf(journal.state, name).shown, step })),
     irreversible: typeof undo === 'object' ? undo.impossible : snapshots.irreversible(subject),
     ...(undo === 'changes nothing' && { changesNothing: true }),
   }

@@ -108,6 +108,7 @@ function contextFor(loop: Loop, call: CallState): RunContext {
     clock,
     state: journal.state,
     shown: loopOf(journal.state, loop.name).shown,
+    step: call.step,
     resultBytes: roomFor(loop).pageBytes,
     toolTimeMs: limits.toolTimeMs,
     callId: `${start.run}-${call.step}-${call.index}`,

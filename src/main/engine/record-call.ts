@@ -58,7 +58,7 @@ export async function recordCall(loop: Loop, call: CallState, result: Result): P
     ),
     polls,
     unsupported,
-    shown: result.shown,
+    shown: result.shown?.length ? result.shown : undefined,
     overwrote: result.overwrote && (await redactor.redact(result.overwrote)),
     remedy: result.remedy && (await redactor.redact(result.remedy)),
   })

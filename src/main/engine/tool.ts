@@ -21,17 +21,21 @@ export interface Action {
   /** It changes nothing, whatever its subject says. */
   isInert?: boolean
   /** Reads the files as they are now. Called only when a person has to be asked. */
-  preview(): Promise<Preview>
+  preview(sight: Sight): Promise<Preview>
   run(context: RunContext): Promise<ToolOutput>
 }
 
-export interface RunContext {
+/** What a conversation has been shown of the folder's files, at the step that makes a call. */
+export interface Sight {
+  shown: Readonly<ShownFiles>
+  step: number
+}
+
+export interface RunContext extends Sight {
   /** Fires when the run is stopped or out of time. */
   signal: AbortSignal
   clock: Clock
   state: Readonly<RunState>
-  /** What this conversation has been shown of the folder's files. */
-  shown: Readonly<ShownFiles>
   /** A longer result is trimmed, so a tool that pages keeps within this. */
   resultBytes: number
   /** How long one command, request or MCP call may take. The tool enforces it, by `clock`. */

@@ -9,6 +9,7 @@ import {
 import type { EventOf, RunEvent } from '../../shared/log/events.ts'
 import type { Source, WrittenValue } from '../../shared/views/evidence.ts'
 import type { FileChange } from '../../shared/log/files.ts'
+import { withoutFileDetails } from '../../shared/text/file-details.ts'
 import { clip } from '../../shared/text/format.ts'
 import type { ToolCall } from '../../shared/log/messages.ts'
 import { MAIN_LOOP } from '../../shared/log/state.ts'
@@ -47,7 +48,7 @@ interface Conversation {
 function textIn(event: RunEvent | undefined): string {
   if (event?.type === 'run.started') return event.system
   if (event?.type === 'loop.started') return event.opening
-  return event && 'text' in event ? event.text.replace(/(?<=<\/?untrusted-)\w+/g, '') : ''
+  return event && 'text' in event ? withoutFileDetails(event.text).replace(/(?<=<\/?untrusted-)\w+/g, '') : ''
 }
 
 export class SourceTracer {
@@ -96,10 +97,11 @@ export class SourceTracer {
     this.trace(event.loop, call)
     conversation.changes = []
     const use = conversation.calls[call]
-    if (!use || use.traits.gives === 'echo') return
+    // A write that dropped unread lines quotes them, so that they can be put back.
+    if (!use || (use.traits.gives === 'echo' && !event.overwrote)) return
     const path = outcome === 'ok' ? fileShownBy(use) : undefined
     // `echo 43.8`, or an error that quotes the call, must not turn a guess into something that was read.
-    const isFromDisk = outcome === 'ok' && use.traits.gives !== undefined
+    const isFromDisk = outcome === 'ok' && use.traits.gives !== undefined && !event.overwrote
     const typed = isFromDisk ? undefined : typedIn(use)
     const found = sourcesIn(textIn(event), isCsv(path ?? '')).filter((value) => !typed?.(value))
     const label = clip(describeCall(use, 'done'), 160)

@@ -1,4 +1,5 @@
 // The texts that a call put into the folder: new file names, and the content of data files.
+import { posix } from 'node:path'
 import { fieldOf, type Call } from '../../shared/log/tool-traits.ts'
 import { type Entry, type FileChange, withRenames } from '../../shared/log/files.ts'
 import { isCode, isData } from './data-files.ts'
@@ -19,6 +20,12 @@ export interface Writing {
 
 const withoutExtension = (path: string): string => path.replace(/\.([a-z][a-z\d]{0,4}|7z|3gp)$/i, '')
 
+/** The path that a copied file was copied from. */
+function originalOf({ input }: Call, path: string): string {
+  const [from, to] = [posix.normalize(fieldOf(input, 'from')), posix.normalize(fieldOf(input, 'to'))]
+  return path.startsWith(`${to}/`) ? posix.join(from, path.slice(to.length)) : from
+}
+
 export function writingsOf(
   use: Call,
   changes: FileChange[],
@@ -38,7 +45,8 @@ export function writingsOf(
   return withRenames(changes)
     .filter(({ path, after }) => after && after.kind !== 'folder' && !isCode(path))
     .slice(0, MAX_EXAMINED_FILES)
-    .flatMap(({ what, path, from, before, after }) => {
+    .flatMap(({ what, path, from: oldName, before, after }) => {
+      const from = how === 'copy' ? originalOf(use, path) : oldName
       const place = { path, subject: from ?? path }
       const name = { ...place, inName: true, text: withoutExtension(path), former: () => from ?? '' }
       if (from || !isData(path) || isFetched) return what === 'changed' ? [] : [name]

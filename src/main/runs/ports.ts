@@ -54,6 +54,7 @@ export async function openPorts(
     reach: prepared.permissions,
     holdsSecret: async (text) => (await redactor.redact(text)) !== text,
     wasSavedOver,
+    allows: (tool, subject) => prepared.permissions.judge(tool, subject).ruling === 'allow',
   }
 
   const opened: { close(): Promise<void> }[] = []

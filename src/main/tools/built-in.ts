@@ -1,4 +1,5 @@
 // Every built-in tool, in the order in which a model is offered them.
+import { copyFile } from './copy-file.ts'
 import type { ToolRecord } from './define-tool.ts'
 import { deleteFile } from './delete-file.ts'
 import { editFile } from './edit-file.ts'
@@ -22,6 +23,7 @@ export const BUILT_IN_TOOLS: readonly ToolRecord[] = [
   searchFiles,
   writeFile,
   editFile,
+  copyFile,
   moveFile,
   deleteFile,
   readOutput,

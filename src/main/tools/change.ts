@@ -1,9 +1,10 @@
 // What write_file and edit_file share: both work out a file's new bytes, then show or write them.
+import { lstat } from 'node:fs/promises'
 import type { Preview } from '../../shared/log/events.ts'
 import { formatBytes, plural } from '../../shared/text/format.ts'
 import { digest } from '../workspace/digest.ts'
 import { describeKind, kindOf } from '../workspace/file-kind.ts'
-import { ToolFailure, type Action } from '../engine/tool.ts'
+import { BoundaryCrossing, ToolFailure, type Action, type Sight } from '../engine/tool.ts'
 import { countMarkers } from '../redaction/redactor.ts'
 import type { FileUse } from '../guards/subject.ts'
 import { writeAtomically } from '../workspace/atomic-write.ts'
@@ -14,12 +15,19 @@ import { bomOf, decodePart, decodeText, PLAIN_UTF8 } from '../workspace/text.ts'
 import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { fileAction, refuseSavedOver, shownPath } from './file-action.ts'
+import { afterEdit, afterWrite, droppedUnread } from './known.ts'
+import { lossOf } from './overwrote.ts'
 import { turnsByKey } from '../workspace/turns.ts'
 
 export interface Change {
   /** Undefined for a new file. */
   before: Buffer | undefined
   after: Buffer
+  /** The model typed all of `after`, in place of `before`. */
+  isWhole?: true
+  /** What the result says before the file's name, and after it. */
+  verb?: string
+  note?: string
 }
 
 /** The model reads a spreadsheet as text, and writing that text back would destroy it. */
@@ -32,33 +40,61 @@ export async function readToChange(place: Place): Promise<Buffer> {
   )
 }
 
+export const tooLarge = (name: string): ToolFailure =>
+  new ToolFailure(`${name} would be over ${formatBytes(MAX_CHANGED_BYTES)}. Split it up.`)
+
 export function changeAction(
   workspace: Workspace,
   place: Place,
   uses: FileUse,
   plan: () => Promise<Change>,
 ): Action {
-  const checkedPlan = async () => {
+  const name = place.relative
+  const checkedPlan = async (sight: Sight) => {
     const change = await plan()
+    const { before, after, isWhole } = change
+    if (after.length > MAX_CHANGED_BYTES) throw tooLarge(name)
+    refuseAllButGrowth(workspace, name, change)
+    const dropped =
+      isWhole && before && !before.equals(after) ? droppedUnread(sight, name, before, after) : []
     await refuseLosingSecrets(workspace, place, change)
-    if (change.after.length <= MAX_CHANGED_BYTES) return change
-    throw new ToolFailure(`${place.relative} would be over ${formatBytes(MAX_CHANGED_BYTES)}. Split it up.`)
+    return { ...change, dropped, links: before ? (await lstat(place.absolute)).nlink - 1 : 0 }
   }
   return fileAction(workspace, {
-    doing: `write ${place.relative}`,
+    doing: `write ${name}`,
     places: [place],
     uses,
-    preview: async () => previewOf(place, await checkedPlan()),
-    run: (signal) =>
+    async preview(sight) {
+      const change = await checkedPlan(sight)
+      return previewOf(place, change, change.links)
+    },
+    run: (context) =>
       inTurn(place.absolute, async () => {
-        const { before, after } = await checkedPlan()
-        if (before?.equals(after)) return `${place.relative} already has that content; nothing changed.`
-        signal.throwIfAborted()
+        const { before, after, isWhole, verb, note, dropped, links } = await checkedPlan(context)
+        const shown = before && !isWhole ? afterEdit(context, name, before, after) : [afterWrite(name, after)]
+        if (before?.equals(after))
+          return { text: `${name} already has that content; nothing changed.`, shown }
+        const loss = await lossOf(workspace, context.state, name, dropped)
+        context.signal.throwIfAborted()
         const lastLook = (): void => refuseSavedOver(workspace, place)
         await withParents(place.absolute, () => writeAtomically(place.absolute, after, lastLook))
-        return `${before ? 'Changed' : 'Created'} ${place.relative}.`
+        const done = `${verb ?? (before ? 'Changed' : 'Created')} ${name}.`
+        const text = [done, note, linkNote(links), loss?.forModel].filter(Boolean).join(' ')
+        return { text, shown, overwrote: loss?.forOperator }
       }),
   })
+}
+
+/** A write puts a new file in the old one's place, so that it is atomic and reaches nothing outside the folder. */
+const linkNote = (links: number): string =>
+  links > 0 ? `This splits a hard link: the old content stays under ${plural(links, 'other name')}.` : ''
+
+function refuseAllButGrowth({ reach }: Workspace, name: string, { before, after }: Change): void {
+  if (!before || !reach.isAppendOnly(name) || after.subarray(0, before.length).equals(before)) return
+  throw new BoundaryCrossing(
+    `${name} is append-only: what is in it must stay. Add to it with write_file and append: true.`,
+    `take ${name} out of append_only`,
+  )
 }
 
 /** The model only ever saw a marker, so writing back what it read would destroy the secret. */
@@ -78,7 +114,7 @@ async function refuseLosingSecrets(
 /** Two changes to one file at once would both start from the old bytes, and one would be lost. */
 const inTurn = turnsByKey()
 
-function previewOf(place: Place, { before, after }: Change): Preview {
+function previewOf(place: Place, { before, after }: Change, links: number): Preview {
   const old = before && decodeText(before)
   const form = old?.form ?? PLAIN_UTF8
   const oldText = old?.text ?? ''
@@ -89,5 +125,7 @@ function previewOf(place: Place, { before, after }: Change): Preview {
   let title = `Change ${count} of ${name}`
   if (!before) title = `Create ${name} with ${count}`
   else if (!old) title = `Replace the binary file ${name} (${formatBytes(before.length)}) with ${count}`
-  return { title, text: diff.text, format: 'diff', binding: digest(title, before ?? '', after) }
+  // Words before a diff's heading are no part of it.
+  const text = links > 0 ? `${linkNote(links)}\n${diff.text}` : diff.text
+  return { title, text, format: 'diff', binding: digest(title + linkNote(links), before ?? '', after) }
 }

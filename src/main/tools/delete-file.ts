@@ -16,6 +16,7 @@ import {
   shownPath,
   stateOf,
 } from './file-action.ts'
+import { forgotten } from './known.ts'
 
 const SHOWN_LINES = 20
 const SHOWN_CHARACTERS = 2000
@@ -40,11 +41,11 @@ export const deleteFile = defineTool({
         const { title, text } = await describe(place)
         return plainPreview(title, text, state)
       },
-      async run() {
+      async run({ shown }) {
         const remove = (await deletable(place)).isDirectory() ? rmdirSync : unlinkSync
         refuseSavedOver(workspace, place)
         remove(place.absolute)
-        return `Deleted ${place.relative}.`
+        return { text: `Deleted ${place.relative}.`, shown: forgotten(shown, [place.relative]) }
       },
     })
   },

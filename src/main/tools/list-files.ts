@@ -1,4 +1,7 @@
+import { lstatSync } from 'node:fs'
 import { z } from 'zod'
+import { fileDetails } from '../../shared/text/file-details.ts'
+import { systemCause } from '../workspace/files.ts'
 import type { Entry } from '../workspace/walk.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, plainPreview, shownPath } from './file-action.ts'
@@ -15,6 +18,17 @@ function lineFor(entry: Entry): string {
   return shownPath(entry) + MARKS[entry.kind] + (entry.closed ? CLOSED[entry.closed] : '')
 }
 
+function detailsOf({ absolute, kind }: Entry): string {
+  try {
+    const stats = kind === 'file' ? lstatSync(absolute) : undefined
+    return stats ? fileDetails(stats.size, stats.mtimeMs) : ''
+  } catch (error) {
+    // One file that has gone, or may not be looked at, must not cost the whole listing.
+    if (systemCause(error) === undefined) throw error
+    return ''
+  }
+}
+
 export const listFiles = defineTool({
   name: 'list_files',
   doing: 'list files',
@@ -25,6 +39,8 @@ export const listFiles = defineTool({
     'Lists files and folders at every depth, one path a line, relative to the working folder. Folders end in /. A long list comes in pages.',
   input: z.strictObject({
     ...selectionInput,
+    depth: z.int().min(1).optional().describe('1 for only what is directly in path.'),
+    details: z.boolean().optional().describe('Show sizes and dates.'),
     offset: offsetInput.describe('The first entry to show, from 1.'),
   }),
   async prepare(input, { workspace }) {
@@ -34,10 +50,10 @@ export const listFiles = defineTool({
       places: [selection.start],
       uses: {},
       preview: () => plainPreview(`List ${selection.label}`),
-      async run(signal, resultBytes) {
+      async run({ signal, resultBytes }) {
         const page = new Page(input.offset, resultBytes)
         for await (const entry of selection.entries(signal)) {
-          page.add(lineFor(entry))
+          page.add(lineFor(entry) + (input.details ? detailsOf(entry) : ''))
           if (page.isFull) break
         }
         return page.text(`[No files: nothing found for ${selection.label}.]`)

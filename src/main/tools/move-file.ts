@@ -4,18 +4,19 @@ import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
 import { kindOf, orMissing, withParents, type Kind, holds } from '../workspace/files.ts'
 import { isHalfMoved, moveWithoutReplacing } from '../workspace/move.ts'
-import { walk } from '../workspace/walk.ts'
+import { namesBelow } from '../workspace/walk.ts'
 import { defineTool } from './define-tool.ts'
 import {
   explained,
   fileAction,
-  filePathInput,
+  fromAndTo,
   locate,
-  pathInput,
+  nameTaken,
   plainPreview,
   shownPath,
   stateOf,
 } from './file-action.ts'
+import { carriedOver, forgotten } from './known.ts'
 import path from 'node:path'
 
 export const moveFile = defineTool({
@@ -25,10 +26,7 @@ export const moveFile = defineTool({
   governs: ['removes'],
   traits: { verb: 'Rename', done: 'Renamed', subject: ['{from}', '→ {to}'], gives: 'echo', changes: 'names' },
   description: 'Renames or moves a file or folder, making any folders it needs. Never overwrites.',
-  input: z.strictObject({
-    from: pathInput,
-    to: filePathInput.describe('The whole new path, including the name.'),
-  }),
+  input: z.strictObject(fromAndTo),
   async prepare(input, { workspace }) {
     const from = await locate(workspace, input.from, 'keep')
     const found = await locate(workspace, input.to, 'keep')
@@ -54,24 +52,18 @@ export const moveFile = defineTool({
         const text = `From: ${shownPath(from)}\nTo:   ${shownPath(to)}`
         return plainPreview(title, text, await stateOf(from))
       },
-      async run() {
+      async run({ shown }) {
         await checkMove(from, to, found)
         if (to !== found) await rename(from.absolute, to.absolute)
         else await withParents(to.absolute, () => moveWithoutReplacing(from.absolute, to.absolute))
-        return `Moved ${from.relative} to ${to.relative}.`
+        return {
+          text: `Moved ${from.relative} to ${to.relative}.`,
+          shown: [...carriedOver(shown, from, to, inside), ...forgotten(shown, sources)],
+        }
       },
     })
   },
 })
-
-/** What a move takes along, each as what follows the source's own path; empty for the source itself. */
-async function namesBelow(source: Place): Promise<string[]> {
-  const names = ['']
-  if (source.relative === '.' || !(await orMissing(lstat(source.absolute)))?.isDirectory()) return names
-  for await (const { relative } of walk(source, { enters: () => true }))
-    names.push(relative.slice(source.relative.length))
-  return names
-}
 
 function respelled(place: Place, name: string): Place {
   const folded = (spelling: string) => spelling.normalize('NFC').toLowerCase()
@@ -93,8 +85,5 @@ async function checkMove(from: Place, to: Place, found: Place): Promise<Kind> {
   const taken = await orMissing(lstat(found.absolute))
   if (!taken || found.absolute === from.absolute || (await isHalfMoved(from.absolute, found.absolute)))
     return kind
-  const cure = taken.isDirectory()
-    ? 'To move into that folder, add the name to the path.'
-    : 'Choose another name.'
-  throw new ToolFailure(`${to.relative} already exists, and a move never overwrites. ${cure}`)
+  throw nameTaken('move', to, taken)
 }

@@ -6,7 +6,8 @@ import { readStart, readWhole, streamText } from '../workspace/read.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, locate, pathInput, plainPreview } from './file-action.ts'
 import { offsetInput } from '../documents/part.ts'
-import { partOfText } from '../documents/text-part.ts'
+import { pageOfText } from '../documents/text-part.ts'
+import { afterRead, versionAt } from './known.ts'
 
 const input = z.strictObject({
   path: pathInput,
@@ -37,16 +38,23 @@ export const readFile = defineTool({
       places: [place],
       uses: { reads: [name] },
       preview: () => plainPreview(`Read ${name}`),
-      async run(signal, resultBytes) {
+      async run(context) {
+        const { signal, resultBytes } = context
         const range = { ...asked, resultBytes }
-        if (!kindOf(await readStart(place, HEAD_BYTES)))
-          return partOfText(streamText(place, signal), range, name)
+        if (!kindOf(await readStart(place, HEAD_BYTES))) {
+          const version = await versionAt(place)
+          const { text, lines } = await pageOfText(streamText(place, signal), range, name)
+          return {
+            text,
+            shown: [afterRead(context, name, version, [asked.offset, asked.offset + lines - 1])],
+          }
+        }
         const load = async () => ({
           bytes: await readWhole(place, MAX_DOCUMENT_BYTES, 'decoded'),
           name,
           range,
         })
-        return decoder.decode(load, signal)
+        return { ...(await decoder.decode(load, signal)), shown: [{ path: name }] }
       },
     })
   },

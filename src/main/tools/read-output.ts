@@ -10,7 +10,7 @@ export const readOutput = defineTool({
   name: 'read_output',
   byDefault: 'allow',
   traits: { verb: 'Read the result', done: 'Read the result', subject: ['{id}'], gives: 'reading' },
-  description: 'Read a page of a result that was trimmed.',
+  description: 'Reads a page of a result that was trimmed.',
   input: z.strictObject({
     id: z.string().describe('As named in the trimmed result.'),
     offset: offsetInput.describe('The first line to show, from 1.'),

@@ -29,7 +29,7 @@ export interface Selection {
 
 export async function select(
   workspace: Workspace,
-  input: { path: string; glob?: string },
+  input: { path: string; glob?: string; depth?: number },
   isKeptBack: PathTest,
 ): Promise<Selection> {
   const start = await locate(workspace, input.path)
@@ -40,7 +40,11 @@ export async function select(
     start,
     label: glob === '' ? where : `${glob} in ${where}`,
     async *entries(signal) {
-      for await (const entry of walk(start, { signal, enters: (name) => glob.split('/').includes(name) })) {
+      for await (const entry of walk(start, {
+        signal,
+        depth: input.depth,
+        enters: (name) => glob.split('/').includes(name),
+      })) {
         if (isKeptBack(entry.relative)) continue
         if (entry.closed === 'unreadable' || isWanted(entry)) yield entry
       }

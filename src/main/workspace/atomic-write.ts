@@ -8,6 +8,9 @@ import { orMissing } from './files.ts'
 /** What a disk without owners or modes, or a user without the right to set them, answers. */
 const NOT_ALLOWED = new Set(['EPERM', 'EINVAL', 'ENOTSUP', 'ENOSYS'])
 
+export const temporaryBeside = (file: string): string =>
+  path.join(path.dirname(file), `.nightdesk-${randomBytes(8).toString('hex')}.tmp`)
+
 /**
  * Leaves either the old file or the whole new one. A link is written through, so a model's path must be
  * confined first. An existing file keeps its mode. `lastLook` may throw to leave the old file.
@@ -21,7 +24,7 @@ export async function writeAtomically(
   const existing = await orMissing(stat(target))
   // A rename would replace a read-only file without complaint.
   if (existing) await access(target, constants.W_OK)
-  const temporary = path.join(path.dirname(target), `.nightdesk-${randomBytes(8).toString('hex')}.tmp`)
+  const temporary = temporaryBeside(target)
   const handle = await open(temporary, 'wx', existing ? 0o600 : 0o666)
   try {
     await fill(handle, bytes, existing).finally(() => handle.close())
@@ -44,7 +47,7 @@ async function fill(handle: FileHandle, bytes: Uint8Array | string, existing?: S
   await handle.sync()
 }
 
-function unlessNotAllowed(error: unknown): void {
+export function unlessNotAllowed(error: unknown): void {
   if (!NOT_ALLOWED.has(codeOf(error) ?? '')) throw error
 }
 

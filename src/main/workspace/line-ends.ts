@@ -8,6 +8,11 @@ export function usualLineEnd(text: string): string | undefined {
   return [...counts].toSorted((a, b) => b[1] - a[1])[0]?.[0]
 }
 
+export function lastLineEnd(text: string): string | undefined {
+  const at = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r'))
+  return at > 0 && text.startsWith('\r\n', at - 1) ? '\r\n' : text[at]
+}
+
 /** Gives each line of `text` the end that it had in `before`, and a new line the end that is usual there. */
 export function withLineEndsOf(before: string, text: string, otherwise?: string): string {
   const usual = usualLineEnd(before) ?? otherwise

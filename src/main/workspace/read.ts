@@ -26,7 +26,7 @@ export class IsDocument extends ToolFailure {
   }
 }
 
-async function openFile({ absolute, relative }: Place): Promise<{ handle: FileHandle; size: number }> {
+export async function openFile({ absolute, relative }: Place): Promise<{ handle: FileHandle; size: number }> {
   // Merely opening a pipe or a device can wait for ever or have an effect.
   const stats = await lstat(absolute)
   if (stats.isDirectory())

@@ -1,7 +1,7 @@
-import { readdir, stat } from 'node:fs/promises'
+import { lstat, readdir, stat } from 'node:fs/promises'
 import path from 'node:path'
 import type { Place } from './confine.ts'
-import { kindOf, systemCause, type Kind } from './files.ts'
+import { kindOf, orMissing, systemCause, type Kind } from './files.ts'
 import { Pace } from './pace.ts'
 
 export const DEPENDENCY_FOLDERS = new Set([
@@ -27,16 +27,21 @@ interface WalkOptions {
   signal?: AbortSignal
   /** Whether to go into the dependency folder of this name. */
   enters?: (name: string) => boolean
+  /** How many levels to go down; 1 gives only what is in `start` itself. */
+  depth?: number
 }
 
 /** Everything below `start`, or `start` itself if it is a file, in natural order. Links are never followed. */
-export async function* walk(start: Place, { signal, enters }: WalkOptions): AsyncGenerator<Entry> {
+export async function* walk(
+  start: Place,
+  { signal, enters, depth = Infinity }: WalkOptions,
+): AsyncGenerator<Entry> {
   const pace = new Pace(signal)
   const kind = kindOf(await stat(start.absolute))
   const pending = kind === 'folder' ? await entriesLastFirst(start, pace) : [{ ...start, kind }]
   for (let entry = pending.pop(); entry; entry = pending.pop()) {
     if (pace.isDue()) await pace.rest()
-    if (entry.kind !== 'folder') {
+    if (entry.kind !== 'folder' || levelOf(entry) - levelOf(start) >= depth) {
       yield entry
       continue
     }
@@ -52,6 +57,17 @@ export async function* walk(start: Place, { signal, enters }: WalkOptions): Asyn
     yield children ? entry : { ...entry, closed: 'unreadable' }
     for (const child of children ?? []) pending.push(child)
   }
+}
+
+const levelOf = ({ relative }: Place): number => (relative === '.' ? 0 : relative.split('/').length)
+
+/** What a move or a copy takes along, each as what follows the source's own path; empty for the source itself. */
+export async function namesBelow(source: Place): Promise<string[]> {
+  const names = ['']
+  if (source.relative === '.' || !(await orMissing(lstat(source.absolute)))?.isDirectory()) return names
+  for await (const { relative } of walk(source, { enters: () => true }))
+    names.push(relative.slice(source.relative.length))
+  return names
 }
 
 async function entriesLastFirst(folder: Place, pace: Pace): Promise<Entry[]> {

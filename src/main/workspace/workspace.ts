@@ -1,4 +1,5 @@
 import type { Reach } from '../guards/reach.ts'
+import type { Subject } from '../guards/subject.ts'
 
 export interface Workspace {
   /** The task's folder, as a real path. */
@@ -10,4 +11,6 @@ export interface Workspace {
   holdsSecret(text: string): Promise<boolean>
   /** Whether someone has saved this file since the snapshot before the call, so that there is no copy of it. */
   wasSavedOver?: (relative: string) => boolean
+  /** Whether the rules let this call run with nobody asked. */
+  allows?: (tool: string, subject: Subject) => boolean
 }

@@ -15,8 +15,11 @@ export const toolTraitsSchema = z.object({
    * what the model had sent. Otherwise it is output, which may quote the call.
    */
   gives: z.enum(['file', 'reading', 'echo']).optional(),
-  /** What it does to the files that it names. One that is written whole counts as written, even if it is the same. */
-  changes: z.enum(['whole', 'part', 'names']).optional(),
+  /**
+   * What it does to the files that it names. One that is written whole counts as written, even if it is the same.
+   * A copy has the inputs `from` and `to`.
+   */
+  changes: z.enum(['whole', 'part', 'names', 'copy']).optional(),
   /** The inputs that hold the text which the model puts in a file, and the text which that replaces. */
   typed: z.string().optional(),
   replaced: z.string().optional(),

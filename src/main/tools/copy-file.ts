@@ -1,0 +1,76 @@
+import { lstat } from 'node:fs/promises'
+import { z } from 'zod'
+import { formatBytes, plural } from '../../shared/text/format.ts'
+import { BoundaryCrossing, ToolFailure } from '../engine/tool.ts'
+import type { Place } from '../workspace/confine.ts'
+import { copyWithoutReplacing } from '../workspace/copy.ts'
+import { holds, orMissing, withParents } from '../workspace/files.ts'
+import { namesBelow } from '../workspace/walk.ts'
+import { defineTool } from './define-tool.ts'
+import {
+  explained,
+  fileAction,
+  fromAndTo,
+  locate,
+  nameTaken,
+  plainPreview,
+  shownPath,
+  stateOf,
+} from './file-action.ts'
+import { carriedOver } from './known.ts'
+import { writeFile } from './write-file.ts'
+
+export const copyFile = defineTool({
+  name: 'copy_file',
+  // It has no `doing`: to the operator and to the rules, a copy is a write.
+  byDefault: 'allow',
+  governs: writeFile.governs,
+  traits: { verb: 'Copy', done: 'Copied', subject: ['{from}', '→ {to}'], gives: 'echo', changes: 'copy' },
+  description: 'Copies a file of any kind, or a folder, making any folders it needs. Never overwrites.',
+  input: z.strictObject(fromAndTo),
+  async prepare(input, { workspace }) {
+    const from = await locate(workspace, input.from)
+    const to = await locate(workspace, input.to, 'keep')
+    const inside = await explained(`copy ${from.relative}`, () => namesBelow(from))
+    const sources = inside.map((name) => from.relative + name)
+    if (sources.slice(1).some((path) => workspace.reach.isUnlisted(path)))
+      throw new BoundaryCrossing(`${from.relative} holds files that may not be listed. Copy files by name.`)
+    return fileAction(workspace, {
+      doing: `copy ${from.relative} to ${to.relative}`,
+      places: [from, to],
+      // The copy could be read, so making it counts as reading the original.
+      uses: { reads: sources, writes: inside.map((name) => to.relative + name), standsFor: writeFile.name },
+      last: 'keep',
+      async preview() {
+        const stats = await checkCopy(from, to)
+        const size = stats.isDirectory()
+          ? `a folder of ${plural(inside.length - 1, 'entry', 'entries')}`
+          : formatBytes(stats.size)
+        const states = inside.map((name) => stateOf({ absolute: from.absolute + name }))
+        return plainPreview(
+          `Copy ${shownPath(from)} to ${shownPath(to)}`,
+          `From: ${shownPath(from)} (${size})\nTo:   ${shownPath(to)}`,
+          (await Promise.all(states)).join(),
+        )
+      },
+      async run({ signal, shown }) {
+        await checkCopy(from, to)
+        await withParents(to.absolute, () => copyWithoutReplacing(from, inside, to.absolute, signal))
+        return {
+          text: `Copied ${from.relative} to ${to.relative}.`,
+          shown: carriedOver(shown, from, to, inside),
+        }
+      },
+    })
+  },
+})
+
+/** For a clear message. It is the copy itself that guarantees that nothing is overwritten. */
+async function checkCopy(from: Place, to: Place) {
+  const stats = await lstat(from.absolute)
+  const taken = await orMissing(lstat(to.absolute))
+  if (taken) throw nameTaken('copy', to, taken)
+  if (holds(from.absolute, to.absolute))
+    throw new ToolFailure(`${from.relative} cannot be copied into itself.`)
+  return stats
+}
