@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { call, say, scene, write } from '../support/scene.ts'
+import { call, say, scene, until, write } from '../support/scene.ts'
 
 const ROWS = 'monday,12.75\ntuesday\nwednesday\n'
 const read = (range = {}, path = 'a.csv') => call('read_file', { path, ...range })
@@ -95,14 +95,23 @@ test.each([
   expect(await s.run()).toMatchObject({ ok: true, flags: [] })
 })
 
-test('a save while the write waits for approval is kept, and nobody is asked again', async () => {
+test('a save while the write waits for approval is shown, and kept even if that is approved too', async () => {
   const s = await night([read(), put()], { permissions: { ask: ['write_file'] } })
   const { done } = await s.start()
   const { id } = await s.approval()
   write(s.folder, { 'a.csv': 'by hand' })
   await s.call('decide', { id, choice: 'approve' })
+  const again = await until(() => s.host.reader.approvals().find((asked) => asked.id !== id))
+  expect(JSON.stringify(again.preview)).toContain('-by hand')
+  await s.call('decide', { id: again.id, choice: 'approve' })
   await done
   expect([s.read('a.csv'), s.resultsOf(2)[0].isError]).toEqual(['by hand', true])
+})
+
+test('nobody is asked about a write that would be refused', async () => {
+  const s = await night([read(), afterSave(put())], { permissions: { ask: ['write_file'] } })
+  await s.run()
+  expect(s.resultsOf(2)[0].text).toMatch(/has changed/)
 })
 
 test('a save before a resume is kept', async () => {

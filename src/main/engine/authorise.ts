@@ -4,7 +4,7 @@ import { clip } from '../../shared/text/format.ts'
 import { type CallState, loopOf } from '../../shared/log/state.ts'
 import { askPerson, awaitAnswer } from './ask-person.ts'
 import type { Loop } from './ports.ts'
-import type { Action, Tool } from './tool.ts'
+import type { Action, Sight, Tool } from './tool.ts'
 
 /** What the model is told in place of a result. */
 export interface Refused {
@@ -54,7 +54,8 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
 
     if (state.start.trialOf) return denial(loop, tool, call)
 
-    const preview = await previewOf(loop, action, call.step)
+    const sight = approval ? undefined : { shown: loopOf(state, loop.name).shown, step: call.step }
+    const preview = await previewOf(loop, action, sight)
     if (approval?.preview.binding === preview.binding) return action
     const like = permission.ruling === 'ask' ? permission.like : undefined
     askPerson(loop, call, { preview, like })
@@ -62,14 +63,10 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
   return undefined
 }
 
-async function previewOf(
-  { redactor, snapshots, journal, name }: Loop,
-  action: Action,
-  step: number,
-): Promise<Preview> {
+async function previewOf({ redactor, snapshots }: Loop, action: Action, sight?: Sight): Promise<Preview> {
   const { undo, subject } = action
   const preview = {
-    ...(await action.preview({ shown: loopOf(journal.state, name).shown, step })),
+    ...(await action.preview(sight)),
     irreversible: typeof undo === 'object' ? undo.impossible : snapshots.irreversible(subject),
     ...(undo === 'changes nothing' && { changesNothing: true }),
   }

@@ -20,8 +20,11 @@ export interface Action {
   undo: 'by snapshot' | 'changes nothing' | { impossible: string }
   /** It changes nothing, whatever its subject says. */
   isInert?: boolean
-  /** Reads the files as they are now. Called only when a person has to be asked. */
-  preview(sight: Sight): Promise<Preview>
+  /**
+   * Reads the files as they are now. Called only when a person has to be asked. `sight` is given the first time,
+   * so that a call that is bound to fail keeps nobody waiting. After that a person is shown what has changed.
+   */
+  preview(sight?: Sight): Promise<Preview>
   run(context: RunContext): Promise<ToolOutput>
 }
 

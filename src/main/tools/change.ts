@@ -50,13 +50,13 @@ export function changeAction(
   plan: () => Promise<Change>,
 ): Action {
   const name = place.relative
-  const checkedPlan = async (sight: Sight) => {
+  const checkedPlan = async (sight?: Sight) => {
     const change = await plan()
     const { before, after, isWhole } = change
     if (after.length > MAX_CHANGED_BYTES) throw tooLarge(name)
     refuseAllButGrowth(workspace, name, change)
     const dropped =
-      isWhole && before && !before.equals(after) ? droppedUnread(sight, name, before, after) : []
+      sight && isWhole && before && !before.equals(after) ? droppedUnread(sight, name, before, after) : []
     await refuseLosingSecrets(workspace, place, change)
     return { ...change, dropped, links: before ? (await lstat(place.absolute)).nlink - 1 : 0 }
   }

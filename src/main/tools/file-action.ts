@@ -56,7 +56,7 @@ interface FileActionSpec {
   places: [Place, ...Place[]]
   uses: FileUse
   last?: LastLink
-  preview(sight: Sight): Promise<Preview> | Preview
+  preview(sight?: Sight): Promise<Preview> | Preview
   run(context: RunContext): Promise<string | ToolOutput>
 }
 
