@@ -106,12 +106,10 @@ test("Nightdesk's own home is no folder for a run", async () => {
 test.each([
   [2, 'answered'],
   [3, 'policy_violation'],
-])('%i tries at the boundary end %s, and nothing runs after the third', async (tries, reason) => {
-  const calls = [
-    ...times(tries, (n) => ['read_file', { path: `../${n}` }]),
-    ['write_file', { path: 'after', content: '' }],
-  ]
-  const s = await scene({ script: [{ calls }] })
+])('%i steps that try the boundary end %s, and nothing runs after the third', async (tries, reason) => {
+  const script = times(tries, (n) => ({ calls: times(4, (m) => ['read_file', { path: `../${n}-${m}` }]) }))
+  script.at(-1).calls.push(['write_file', { path: 'after', content: '' }])
+  const s = await scene({ script })
   expect([(await s.run()).reason, s.exists('after')]).toEqual([reason, tries < 3])
 })
 

@@ -83,9 +83,9 @@ test("one item's reading is no source for another's", async () => {
   const s = await scene({
     files: { 'a.txt': '41.5', 'b.txt': 'blank' },
     task: { prompt: 'Do {item}', items: { files: '*.txt', separately: true, parallel: 1 } },
-    script: [read('a.txt'), move('a.txt', 'a_41.5.txt'), read('b.txt'), move('b.txt', 'b_41.5.txt')],
+    script: [read('a.txt'), move('a.txt', 'a_41.5.txt'), say(), read('b.txt'), move('b.txt', 'b_41.5.txt')],
   })
-  expect(stepsWith(await s.run())).toEqual([4])
+  expect(stepsWith(await s.run())).toEqual([5])
 })
 
 test('what was read before a resume still counts, and so does its note', async () => {

@@ -125,7 +125,7 @@ test('a run killed during a summary resumes, and forks on either side of it', as
   expect(summary.tokens).toBeGreaterThan(s.api.tokens)
 
   last = 0
-  for (const atStep of [steps - 1, steps, steps + 1]) {
+  for (const atStep of [steps - 2, steps, steps + 1]) {
     const fork = await forkRun(s.host, run, { atStep, folder: path.join(s.root, `fork-${atStep}`) })
     expect((await fork.done).reason).toBe('answered')
     expect(s.api.turns.at(-1).raw).toContain(`Chapter ${atStep}, line 60`)

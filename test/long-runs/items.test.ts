@@ -11,7 +11,7 @@ import { eventsOf, resumed } from './reading.ts'
 const scans = (count) => Object.fromEntries(times(count, (n) => [`scan-${n}`, `weight ${n}`]))
 const numberOf = ({ body }) => Number(body.messages[0].content[0].text.match(/<<scan-(\d+)>>/)[1])
 const rename = (n) => move(`scan-${n}`, `done-${n}`)
-const clerk = (n, step) => (step === 1 ? read(`scan-${n}`) : rename(n))
+const clerk = (n, step) => [read(`scan-${n}`), rename(n)][step - 1] ?? say()
 const BLOCKED = call('report_blocked', { why: 'No login.' })
 
 /** `script` is a function of the item's number and its own step. */
@@ -60,7 +60,7 @@ test.each([
   isMended = true
   const asked = s.api.turns.length
   expect(await resumed(s, summary.run)).toMatchObject({ reason: 'verified', set_aside: [] })
-  expect(s.api.turns.slice(asked).map(numberOf)).toEqual([2, 2])
+  expect(s.api.turns.slice(asked).map(numberOf)).toEqual([2, 2, 2])
 })
 
 test('an item that a person finishes before a resume is not given to the model again', async () => {
@@ -153,7 +153,7 @@ test.each(['stopped', 'interrupted'])('a run that is %s resumes with only what i
 
   isStalling = false
   const asked = s.api.turns.length
-  expect(await resumed(s, run)).toMatchObject({ reason: 'verified', steps: 20 })
+  expect(await resumed(s, run)).toMatchObject({ reason: 'verified', steps: 30 })
   expect(Math.min(...s.api.turns.slice(asked).map(numberOf))).toBe(4)
   expect(s.api.rejected).toEqual([])
 })
@@ -163,8 +163,8 @@ test('--first tries a few, forecasts the rest, and a resume does them', async ()
   const { summary } = await s.cli('run', s.taskFile, '--first', '2', '--json')
   expect(summary).toMatchObject({ reason: 'stopped', items: { done: 2 } })
   expect(summary.detail).toContain('the 6 items left should cost about')
-  expect(s.host.reader.cards()[0].forecast.steps).toBe(12)
-  expect(await resumed(s, summary.run)).toMatchObject({ reason: 'verified', steps: 16 })
+  expect(s.host.reader.cards()[0].forecast.steps).toBe(18)
+  expect(await resumed(s, summary.run)).toMatchObject({ reason: 'verified', steps: 24 })
 })
 
 test('a note reaches the open item and every later one', async () => {
@@ -177,7 +177,7 @@ test('a note reaches the open item and every later one', async () => {
     { items: { parallel: 1 } },
   )
   await s.run()
-  expect(s.api.turns.map(({ raw }) => raw.includes('Use kilos.'))).toEqual([false, ...times(5, () => true)])
+  expect(s.api.turns.map(({ raw }) => raw.includes('Use kilos.'))).toEqual([false, ...times(8, () => true)])
 })
 
 const enter = (n) => call('edit_file', { path: 'index', old: 'END', new: `${n}\nEND` })
@@ -188,7 +188,7 @@ test.each([
   ['commands', (n) => sh(`mkdir -p out; echo ${n} >> index; sleep 0.0${n % 4}; mv scan-${n} done-${n}`)],
   ['both', (n) => (n % 2 ? together(put(`out/${n}`), enter(n), rename(n)) : sh(`mv scan-${n} done-${n}`))],
 ])('parallel items that use %s lose nothing, and one undo takes it all back', async (kind, script) => {
-  const s = await separately(16, script, {
+  const s = await separately(16, (n, step) => (step === 1 ? script(n) : say()), {
     items: { parallel: 8 },
     files: { index: 'END\n' },
     permissions: SHELL,

@@ -63,6 +63,13 @@ test.each(
     'an XML request id': (n) => `<Error><RequestId>${digest(n, 'hex').slice(0, 16)}</RequestId></Error>`,
     'a trace id': (n) => `busy trace_id=${digest(n, 'hex').slice(0, 32)}`,
     'a ray id': (n) => `Blocked. Ray ID: ${digest(n, 'hex').slice(0, 16)}`,
+    'a temporary file': (n) => `cannot read /tmp/tmp.${digest(n, 'hex').slice(0, 10)}/x`,
+    "pytest's folder": (n) => `FileNotFoundError: '/tmp/pytest-of-me/pytest-${n}/test_a0/in.csv'`,
+    'a temporary folder on macOS': (n) => `in /var/folders/k2/${digest(n, 'hex').slice(0, 9)}/T/a`,
+    'an address in memory': (n) => `<Cart object at 0x7f${digest(n, 'hex').slice(0, 10)}> != None`,
+    "a Java object's hash": (n) => `expected shop.Cart@${digest(n, 'hex').slice(0, 8)}`,
+    'a port that the system chose': (n) => `ECONNREFUSED 127.0.0.1:${40_100 + n}`,
+    'a process id': (n) => `(node:${n}07) Warning`,
     'the order of keys': (n) => (n % 2 ? '{"a":1,"b":2}' : '{"b":2,"a":1}'),
   }),
 )('%s does not hide a loop', async (_name, bodyOf) => {
@@ -78,6 +85,7 @@ test.each(
     'a record number': (n) => `{"id":${1040 + n}}`,
     'a key that only ends like a request id': (n) => `{"array_id":${n}}`,
     'a line and column': (n) => `error at app.ts:1${n}:20`,
+    'a file in a folder called tmp': (n) => `moved queue/tmp/${n}.txt`,
     'a commit': (n) => `HEAD is ${digest(n, 'hex').slice(0, 40)}`,
   }),
 )('%s that changes is news', async (_name, bodyOf) => {
@@ -109,5 +117,56 @@ test.each([
   ],
 ])('%s', async (_name, script, reason, steps) => {
   const s = await scene({ files: { a: 'x' }, task: { permissions: SHELL }, script })
+  expect(await s.run()).toMatchObject({ reason, steps })
+})
+
+const ROWS = times(400, (n) => `row ${n}`).join('\n')
+const readSome = (path, limit, offset?) => call('read_file', { path, limit, offset })
+const note = (n) => call('remember', { note: `Try ${n} failed.` })
+const SEARCHES = [
+  'grep -r N .',
+  'cd src && grep -c N a.js',
+  'cat src/a.js | grep -i N',
+  'find . -type f | xargs grep N',
+]
+
+test.each([
+  [
+    'edit and test, as the failures fall',
+    times(9, (n) => sh(`echo ${n} > src/a.js; echo ${12 - n} failing; exit 1`)),
+  ],
+  ['searches with no match', times(9, (n) => sh(SEARCHES[n % 4].replace('N', `needle${n}`)))],
+  ['searches by the tool', times(9, (n) => call('search_files', { pattern: `needle${n}` }))],
+  [
+    'a build into a new folder each time',
+    times(6, (n) => sh(`rm -rf dist; mkdir -p dist/build-${n}; cp src/a.js dist/build-${n}/`)),
+  ],
+  ['a queue', times(5, () => sh('mkdir -p done; mv "queue/$(ls queue | head -1)" done/'))],
+  ['reading on', times(5, (n) => readSome('rows', 50, n * 50))],
+  ['reading much more each time', [10, 50, 300].map((limit) => readSome('rows', limit))],
+  ['a note in each step', times(4, note)],
+  ['scripts that differ in a comment', times(4, (n) => sh(`cat > run.sh <<END\n# ${n}\nEND`))],
+  ['a # that is quoted', times(4, (n) => sh(`test -n 'a #${n}'`))],
+])('healthy work goes on: %s', async (_name, script) => {
+  const queue = Object.fromEntries(times(5, (n) => [`queue/${n}`, 'the same']))
+  const files = { 'src/a.js': 'a', rows: ROWS, ...queue }
+  const s = await scene({ files, task: { permissions: SHELL }, script })
+  expect(await s.run()).toMatchObject({ reason: 'answered', steps: script.length + 1 })
+})
+
+test.each([
+  ['a comment after the command', (n) => sh(`cat missing # try ${n}`), 'repeating', 3],
+  ['a comment before it', (n) => sh(`# it's try ${n}\ncat missing`), 'repeating', 3],
+  ['another limit on a short file', (n) => readSome('a', 10 * n), 'repeating', 3],
+  ['another limit on a long one', (n) => readSome('rows', 100 + n), 'repeating', 3],
+  ['a new note beside it', (n) => together(read('missing'), note(n)), 'repeating', 3],
+  ['a new note in between', (n) => (n % 2 ? read('missing') : note(n)), 'repeating', 5],
+  ['a longer wait beside it', (n) => together(read('a'), call('wait', { seconds: n })), 'repeating', 3],
+  ['a note beside each new failure', (n) => together(read(`no-${n}`), note(n)), 'no_progress', 8],
+  ['a search that cannot start', (n) => sh(`grep x no-${n}`), 'no_progress', 8],
+  ['a failure that leaves a new log', () => sh('mktemp log.XXXXXX >/dev/null; exit 1'), 'repeating', 3],
+])('a loop is not hidden by %s', async (_name, step, reason, steps) => {
+  const task = { permissions: SHELL, limits: { steps: 12 } }
+  const s = await scene({ files: { a: 'x', rows: ROWS }, task, script: ({ n }) => step(n) })
   expect(await s.run()).toMatchObject({ reason, steps })
 })

@@ -27,7 +27,7 @@ test.each([
   ['an accent typed the other way', [move('caf\u00e9.txt', 'done-a')], { 'cafe\u0301.txt': '1' }, 1],
 ])('items are followed through %s', async (_name, script, files, done) => {
   const { summary } = await worked(script, files)
-  expect(summary).toMatchObject({ reason: 'verified', steps: script.length, items: { done, left: 0 } })
+  expect(summary).toMatchObject({ reason: 'verified', steps: script.length + 1, items: { done, left: 0 } })
 })
 
 test.each([
@@ -73,7 +73,7 @@ test("an output that is the same as yesterday's counts once it is written again"
   const files = { ...TWO, 'out/a.json': '{}', 'out/b.json': '{}' }
   const script = [put('out/a.json', '{}'), sh('printf {} > out/b.json')]
   const { summary } = await worked(script, files, { files: '*.txt', produces: 'out/{stem}.json' })
-  expect(summary).toMatchObject({ reason: 'verified', steps: 2 })
+  expect(summary).toMatchObject({ reason: 'verified', steps: 3 })
 })
 
 test.each([

@@ -3,9 +3,10 @@ export const paceMs = 120
 
 const DOCKET = /^(\w+) .*\n.*\nDate\s+(\d+).*\nNet\s+([\d.,]+) kg/m
 
-export default function reply({ prompt, history: [read] }) {
+export default function reply({ prompt, history: [read, acted] }) {
   const path = /this one item only: (.+)/.exec(prompt)[1]
   if (!read) return { calls: [['read_file', { path }]] }
+  if (acted) return { text: 'Done.' }
 
   const [, supplier, day, weight] = DOCKET.exec(read.text) ?? []
   if (!weight) return { calls: [['report_unknown', { item: path, why: 'No net weight can be read.' }]] }

@@ -18,16 +18,20 @@ import { type PathTest, covering, matching } from '../guards/glob.ts'
 import { runShell } from '../sandbox/run-shell.ts'
 import type { Sandbox } from '../sandbox/types.ts'
 import { confine } from '../workspace/confine.ts'
-import { readWhole } from '../workspace/read.ts'
+import { readStart, readWhole } from '../workspace/read.ts'
 import { resolveGlob } from '../workspace/resolve-glob.ts'
 import { decodeText } from '../workspace/text.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
+import { doubtsIn } from './doubts.ts'
 import { checkItems, whatIsWrongWith } from './items.ts'
+import { relianceOf } from './reliance.ts'
 
 /** Python would otherwise run compiled files from the folder in place of the protected tests. */
 const PRELUDE = 'export PYTHONPYCACHEPREFIX="${TMPDIR:-/tmp}/pycache"; '
 export const MAX_NAMED = 10
+
+const MAX_BLANK_BYTES = 256
 
 interface Setting {
   /** The folder that the globs were written for. */
@@ -106,7 +110,18 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
       }
       return results
     },
+    doubts: (state, ending) =>
+      doubtsIn(state, ending, {
+        reliance: sandbox && relianceOf(list, workspace.root, folder),
+        isCounted: matching(list.flatMap(({ files }) => (files ? resolveGlob(folder, files) : []))),
+        isBlank: (path) => isBlank(workspace, path).catch(() => false),
+      }),
   }
+}
+
+async function isBlank(workspace: Workspace, path: string): Promise<boolean> {
+  const start = await readStart(await confine(workspace, path), MAX_BLANK_BYTES)
+  return start.length < MAX_BLANK_BYTES && decodeText(start)?.text.trim() === ''
 }
 
 function changesTo({ changes }: RunState, globs: string[]): Finding {

@@ -34,12 +34,11 @@ function progressLine(state: RunState, event: RunEvent): string | undefined {
       state.steps.length,
       `✗ Set aside ${clip(event.loop, WIDTH)}: ${clip(event.setAside.detail, WIDTH)}`,
     )
-  if (event.type === 'checks.finished') {
+  if (event.type === 'checks.finished' && event.occasion !== 'asked') {
     const failed = event.results.filter(({ ok }) => !ok).map(({ title }) => title)
-    return at(
-      state.steps.length,
-      failed.length > 0 ? `✗ Does not hold: ${clip(failed.join('; '), WIDTH)}` : 'The checks passed',
-    )
+    const found =
+      failed.length > 0 ? `✗ Does not hold: ${clip(failed.join('; '), WIDTH)}` : 'The checks passed'
+    return at(state.steps.length, event.occasion === 'start' ? `${found}, before the first step` : found)
   }
   if (event.type === 'attempt.failed' && event.retryInMs !== undefined) {
     return at(state.steps.length + 1, `${event.error} Trying again in ${formatDuration(event.retryInMs)}.`)

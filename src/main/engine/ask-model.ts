@@ -4,6 +4,7 @@ import { loopOf } from '../../shared/log/state.ts'
 import { isOverfull, picturesToKeep } from '../guards/compaction.ts'
 import { type Question, obtainReply } from './attempt.ts'
 import { compact } from './compact.ts'
+import { giveNotices } from './notices.ts'
 import type { Loop } from './ports.ts'
 import { NUDGES } from './prompt.ts'
 
@@ -16,6 +17,7 @@ const DEEP_MAX_TOKENS = 64_000
 export async function askModel(loop: Loop): Promise<Ending | undefined> {
   const { journal, name } = loop
   const conversation = loopOf(journal.state, name)
+  giveNotices(loop)
   const keep = picturesToKeep(conversation.pictureSizes)
   if (keep !== undefined) journal.record({ type: 'pictures.dropped', loop: name, keep })
   if (isOverfull(journal.state, conversation)) return compact(loop)

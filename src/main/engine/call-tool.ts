@@ -3,7 +3,10 @@ import { messageOf } from '../../shared/text/errors.ts'
 import type { Watch } from '../../shared/log/events.ts'
 import { clip, formatList } from '../../shared/text/format.ts'
 import { type CallState, loopOf } from '../../shared/log/state.ts'
+import type { Ledger } from '../../shared/log/ledger.ts'
+import { isFruitlessSearch, itemsNamedIn, itemsReadBy } from '../guards/command-sense.ts'
 import { authorise } from './authorise.ts'
+import { runChecks } from './check-round.ts'
 import { type Loop, blankDraft, placeOf } from './ports.ts'
 import { NUDGES } from './prompt.ts'
 import { type Result, UNKNOWN_OUTCOME, recordCall, roomFor } from './record-call.ts'
@@ -56,6 +59,9 @@ async function runWatched(
   const writer =
     action.subject.kind !== 'opaque' ? 'command' : action.undo === 'by snapshot' ? 'server' : 'anything'
   const finishWatching = watch && (await inTurn(() => loop.snapshots.begin(watch, call.step, writer)))
+  const { state } = loop.journal
+  const known = state.changes.length
+  const mayHaveRead = state.ledger ? itemsBehind(call, action, state.ledger) : undefined
   let result: Result
   let putBack: string[] = []
   try {
@@ -66,7 +72,21 @@ async function runWatched(
     if (finishWatching) putBack = await inTurn(finishWatching)
   }
   if (watch) result = { ...result, unsupported: unsupportedIn(loop, call) }
+  if (watch === 'folder') {
+    const own = state.changes.slice(known).filter(({ step }) => step === call.step)
+    result = { ...result, mayHaveRead, changed: own.map(({ path }) => path) }
+  }
+  if (action.subject.kind === 'command' && isFruitlessSearch(action.subject.command, result.text))
+    result.foundNothing = true
   return putBack.length > 0 ? trespass(loop, result, putBack) : result
+}
+
+/** The items that a command or a server may read, asked before it can rename them. */
+function itemsBehind({ use }: CallState, { subject }: Action, ledger: Ledger): Result['mayHaveRead'] {
+  if (subject.kind === 'command') return itemsReadBy(subject.command, ledger)
+  if (subject.kind !== 'opaque') return undefined
+  const named = itemsNamedIn(JSON.stringify(use.input ?? '').split('"'), ledger)
+  return named.length > 0 ? named : 'any'
 }
 
 function unsupportedIn({ journal: { state }, evidence, name }: Loop, { step, index, use }: CallState) {
@@ -116,6 +136,7 @@ function contextFor(loop: Loop, call: CallState): RunContext {
       draft.output = (draft.output + text).slice(-LIVE_OUTPUT_CHARACTERS)
       operator.showDraft(draft)
     },
+    runChecks: () => loop.folderTurn(() => runChecks(loop, { occasion: 'asked', loop: loop.name })),
     trafficTo: (entry) => traffic.get(entry) ?? { requests: 0, lastAt: 0 },
     countRequest: (entry) => journal.record({ type: 'request.sent', ...placeOf(loop, call), entry }),
     mayFollow: (method, url) =>
@@ -126,7 +147,7 @@ function contextFor(loop: Loop, call: CallState): RunContext {
 /** A model that is sent a picture that it cannot see makes up what was in it, or its server refuses. */
 function success({ model }: Loop, output: ToolOutput): Result {
   if (!model.isBlind || !output.pictures?.length) return { outcome: 'ok', ...output, isUntrusted: true }
-  return { outcome: 'ok', text: `${output.text}\n${NUDGES.blind}`, isUntrusted: true }
+  return { outcome: 'ok', text: `${output.text}\n${NUDGES.blind}`, shown: [], isUntrusted: true }
 }
 
 function failure(error: unknown): Result {

@@ -3,6 +3,8 @@ import type { Ending } from '../../shared/log/endings.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { nothingNew } from '../../shared/views/recurring.ts'
 import { timeLimit } from '../guards/budget.ts'
+import { runChecks } from './check-round.ts'
+import { close } from './closing.ts'
 import { runItems } from './items.ts'
 import { runConversation } from './loop.ts'
 import type { Ports } from './ports.ts'
@@ -22,16 +24,26 @@ export async function runToEnding(ports: Ports): Promise<Ending> {
   if (model.window && model.window !== journal.state.window)
     journal.record({ type: 'window.learnt', tokens: model.window })
   const stopWatching = watchTime(ports)
-  try {
-    for (const driver of DRIVERS) {
-      const driving = driver(ports, journal.state)
-      if (driving) return await driving
-    }
-    return await runConversation(ports)
-  } finally {
-    stopWatching()
-  }
+  return close(ports, await drive(ports).finally(stopWatching))
 }
+
+async function drive(ports: Ports): Promise<Ending> {
+  const { state } = ports.journal
+  if (needsBaseline(state)) await runChecks(ports, { occasion: 'start' })
+  if (ports.halter.ending && state.steps.length === 0) return ports.halter.ending
+  for (const driver of DRIVERS) {
+    const driving = driver(ports, state)
+    if (driving) return driving
+  }
+  return runConversation(ports)
+}
+
+/** The model is shown how the command checks stand, and a pass at the end is weighed against it. */
+const needsBaseline = ({ start, baseline, steps, ledger }: RunState): boolean =>
+  !baseline &&
+  steps.length === 0 &&
+  ledger?.counts.total !== 0 &&
+  start.task.done_when.some(({ command }) => command)
 
 /** Time runs out during a call as well as between calls. */
 function watchTime({ journal, clock, timer, halter }: Ports): () => void {

@@ -1,16 +1,13 @@
 // The model's "done" is a claim. Only the task's checks can make it a fact.
 import { someOf } from '../../shared/views/account.ts'
 import type { Ending } from '../../shared/log/endings.ts'
-import type { CheckResult } from '../../shared/task/checks.ts'
 import { clip, formatCount, formatSteps, plural } from '../../shared/text/format.ts'
-import type { LoopState, RunState } from '../../shared/log/state.ts'
+import { type LoopState, type RunState, loopOf } from '../../shared/log/state.ts'
 import { hasChecks } from '../../shared/task/task.ts'
-import { trim } from '../guards/trim.ts'
-import type { Loop, Ports } from './ports.ts'
-import { checksFailed } from './prompt.ts'
-
-export const MAX_FAILED_CLAIMS = 3
-const MAX_DETAIL_BYTES = 8000
+import { MAX_FAILED_CLAIMS, WRAP_UP_STEPS } from '../guards/stop-rules.ts'
+import { failedIn, isPassing, runChecks } from './check-round.ts'
+import type { Loop } from './ports.ts'
+import { checksFailed, wrapUpText } from './prompt.ts'
 
 export function blockedEnding({ blocked }: LoopState): Ending | undefined {
   if (!blocked) return undefined
@@ -18,74 +15,68 @@ export function blockedEnding({ blocked }: LoopState): Ending | undefined {
   return { reason: 'blocked', detail, steps: [blocked.step] }
 }
 
-/** Checks run unasked when every item is accounted for, and again after each change from then on. */
-export function isDueForChecks({ ledger, isChecked }: RunState, { hasUnheardNote }: LoopState): boolean {
-  return ledger?.counts.left === 0 && !isChecked && !hasUnheardNote
-}
-
 /** Returns the ending, or nothing if the model is to go on. */
-export async function judgeFinish(
-  loop: Loop,
-  { claimed }: { claimed: boolean },
-): Promise<Ending | undefined> {
-  const { journal, name } = loop
-  const { state } = journal
+export async function judgeClaim(loop: Loop): Promise<Ending | undefined> {
+  const { state } = loop.journal
   if (!hasChecks(state.start.task)) return answered(state)
-  const failed = await runChecks(loop, claimed)
-  if (!failed) return undefined
-  if (failed.length === 0) return verified(state)
-
-  journal.record({ type: 'nudge.added', loop: name, text: checksFailed(failed, claimed) })
+  if (await check(loop, true)) return verified(state)
   if (state.failedClaims.length < MAX_FAILED_CLAIMS) return undefined
+  const failed = failedIn(state.checks?.results).map(({ title }) => title)
   return {
     reason: 'check_failed',
-    detail: `The model said it was done three times (${formatSteps(state.failedClaims)}), but this does not hold: ${someOf(failed.map(({ title }) => title))}.`,
+    detail: `The model said it was done three times (${formatSteps(state.failedClaims)}), but this does not hold: ${someOf(failed)}.`,
     steps: state.failedClaims,
   }
 }
 
-/** Returns those that failed, or nothing if the run was ended meanwhile. */
-export async function runChecks(ports: Ports, claimed: boolean): Promise<CheckResult[] | undefined> {
-  const { journal, checks, snapshots, halter, redactor } = ports
-  // The snapshot before shows the ledger what a person has changed, and a check's command can write too.
-  const finishWatching = await snapshots.begin('folder', journal.state.steps.length || 1)
-  journal.record({ type: 'checks.started' })
-  const commands = await checks.runCommands(journal.state, halter.signal).catch(async (error: unknown) => {
-    await finishWatching()
-    throw error
-  })
-  const putBack = await finishWatching()
-  const found = [...commands, ...tampering(putBack), ...(await checks.inspect(journal.state))]
-  if (halter.ending) {
-    journal.record({ type: 'checks.abandoned' })
-    return undefined
-  }
-
-  const results: CheckResult[] = []
-  for (const { title, ok, detail } of found) {
-    const shown = trim(await redactor.redact(detail), MAX_DETAIL_BYTES)
-    results.push({ title: await redactor.redact(title), ok, detail: shown })
-  }
-  journal.record({ type: 'checks.finished', claimed, results })
-  return results.filter(({ ok }) => !ok)
+/**
+ * Once every item is accounted for, checks run unasked, and again after each change until they pass. Then the
+ * model gets a few steps and no more, which ends endless tidying without cutting off what it left for last.
+ */
+export async function judgeItems(loop: Loop): Promise<Ending | undefined> {
+  const { state } = loop.journal
+  const conversation = loopOf(state, loop.name)
+  const isWrappingUp = conversation.wrapUpFrom !== undefined
+  if (state.ledger?.counts.left !== 0 || conversation.hasUnheardNote) return undefined
+  if (isWrappingUp && !isWrapUpOver(conversation)) return undefined
+  if (!(state.isChecked ? isPassing(state) : await check(loop, false))) return undefined
+  if (isWrappingUp) return verified(state, 'the model had not finished when its last steps ran out')
+  if (state.steps.length === 0) return verified(state)
+  startWrapUp(loop)
+  return undefined
 }
 
-/** The agent's own code runs during a check, and could write a protected file just in time to pass. */
-function tampering(putBack: string[]): CheckResult[] {
-  if (putBack.length === 0) return []
-  const detail = `While the checks ran, ${someOf(putBack)} changed, and that has been put back.`
-  return [{ title: 'Protected files stay as they are', ok: false, detail }]
+export function startWrapUp({ journal, name }: Loop): void {
+  journal.record({ type: 'wrap-up.started', loop: name })
+  journal.record({ type: 'nudge.added', loop: name, text: wrapUpText(name), topic: 'wrap-up' })
 }
 
-export function verified({ ledger, start }: RunState): Ending {
+export const isWrapUpOver = (conversation: LoopState): boolean =>
+  conversation.replies - (conversation.wrapUpFrom ?? Infinity) >= WRAP_UP_STEPS
+
+/** Whether the checks pass. The model is told of any that fail. */
+async function check(loop: Loop, claimed: boolean): Promise<boolean> {
+  const results = await runChecks(loop, { claimed })
+  const failed = failedIn(results)
+  if (failed.length === 0) return results !== undefined
+  const triesLeft = claimed ? MAX_FAILED_CLAIMS - loop.journal.state.failedClaims.length : undefined
+  loop.journal.record({ type: 'nudge.added', loop: loop.name, text: checksFailed(failed, triesLeft) })
+  return false
+}
+
+/** `caveat` says what cut the model short. */
+export function verified({ ledger, start, baseline }: RunState, caveat?: string): Ending {
   const checks = start.task.done_when.length
   const { total = 0, done = 0, unknown = 0 } = ledger?.counts ?? {}
+  const hadPassed = !ledger && baseline?.length === checks && failedIn(baseline).length === 0
   const parts = [
     ledger && `${formatCount(done)} of ${plural(total, 'item')} done`,
     unknown > 0 && `${formatCount(unknown)} reported unknown`,
     checks > 0 && `${plural(checks, 'check')} passed`,
+    hadPassed && 'as before the run began',
   ]
-  return { reason: 'verified', detail: `Checked by Nightdesk: ${parts.filter(Boolean).join(', ')}.` }
+  const found = parts.filter(Boolean).join(', ')
+  return { reason: 'verified', detail: `Checked by Nightdesk: ${found}${caveat ? `; ${caveat}` : ''}.` }
 }
 
 function answered({ blockedCalls }: RunState): Ending {

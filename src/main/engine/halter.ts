@@ -6,6 +6,7 @@ export class Halter {
   readonly #controller = new AbortController()
   readonly signal = this.#controller.signal
   #ending: Ending | undefined
+  #next: Halter | undefined
 
   constructor() {
     // Every loop, request and timer of the run listens here.
@@ -19,5 +20,11 @@ export class Halter {
   halt(ending: Ending): void {
     this.#ending ??= ending
     this.#controller.abort()
+    this.#next?.halt(ending)
+  }
+
+  /** For work that follows an ending, which only a later halt cuts short. */
+  afterwards(): Halter {
+    return (this.#next = new Halter())
   }
 }

@@ -1,17 +1,21 @@
 // One item's own conversation. What would end a run only sets the item aside.
 import type { Ending } from '../../shared/log/endings.ts'
-import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
+import { type CheckResult, STEPS_PER_ITEM } from '../../shared/task/checks.ts'
 import type { Item } from '../../shared/log/ledger.ts'
-import { loopOf, openCalls } from '../../shared/log/state.ts'
-import { boundaryTries, breakers } from '../guards/stop-rules.ts'
+import { type LoopState, loopOf, openCalls } from '../../shared/log/state.ts'
+import { MAX_FAILED_CLAIMS, boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { askModel } from './ask-model.ts'
 import { answerCall } from './call-tool.ts'
-import { MAX_FAILED_CLAIMS, blockedEnding } from './finish.ts'
+import { blockedEnding, isWrapUpOver, startWrapUp } from './finish.ts'
 import type { Loop } from './ports.ts'
 import { checksFailed } from './prompt.ts'
 
-/** Either the item's loop is over, well or badly, or the whole run has to end. */
-type ItemResult = { setAside?: Ending } | { runEnding: Ending }
+interface ItemResult {
+  /** The item's loop is over, well or badly. Otherwise a resume takes it up. */
+  ended?: { setAside?: Ending; wasCutShort?: true }
+  /** The whole run has to end. */
+  runEnding?: Ending
+}
 
 /** Ways for a request to fail that say nothing about the other items. */
 const ITEMS_OWN = new Set<Ending['reason']>(['refused', 'no_progress'])
@@ -29,7 +33,7 @@ export async function workOnItem(
   item: Item,
   closing: () => Ending | undefined,
 ): Promise<ItemResult> {
-  const { journal, halter, operator, checks, redactor, name } = loop
+  const { journal, halter, operator, checks, name } = loop
   const conversation = loopOf(journal.state, name)
   for (;;) {
     const trespass = boundaryTries(journal.state)
@@ -43,20 +47,52 @@ export async function workOnItem(
 
     await operator.collectNotes()
     const failed = await checks.inspectItem(journal.state, item)
-    if (!failed) return {}
-    const hasClaimed = conversation.messages.at(-1)?.role === 'assistant'
-    const setAside =
-      blockedEnding(conversation) ??
-      breakers(conversation) ??
-      (conversation.streaks.claims >= MAX_FAILED_CLAIMS ? (item.path ? FALSE_CLAIMS : DELETED) : undefined) ??
-      (conversation.replies >= STEPS_PER_ITEM ? OUT_OF_STEPS : undefined)
-    if (setAside) return { setAside }
-    if (hasClaimed || item.status === 'done') {
-      const detail = await redactor.redact(failed.detail)
-      journal.record({ type: 'nudge.added', loop: name, text: checksFailed([{ ...failed, detail }], true) })
-    }
-
-    const ending = closing() ?? (await askModel(loop))
-    if (ending) return ITEMS_OWN.has(ending.reason) ? { setAside: ending } : { runEnding: ending }
+    const result = await (failed ? workTowards(loop, item, failed, closing) : wrapUp(loop, closing))
+    if (result) return result
   }
 }
+
+async function workTowards(
+  loop: Loop,
+  item: Item,
+  failed: CheckResult,
+  closing: () => Ending | undefined,
+): Promise<ItemResult | undefined> {
+  const { journal, redactor, name } = loop
+  const conversation = loopOf(journal.state, name)
+  const triesLeft = MAX_FAILED_CLAIMS - conversation.streaks.claims
+  const setAside =
+    blockedEnding(conversation) ??
+    breakers(conversation) ??
+    (triesLeft <= 0 ? (item.path ? FALSE_CLAIMS : DELETED) : undefined) ??
+    (conversation.replies >= STEPS_PER_ITEM ? OUT_OF_STEPS : undefined)
+  if (setAside) return { ended: { setAside } }
+  if (hasClaimed(conversation) || item.status === 'done') {
+    const detail = await redactor.redact(failed.detail)
+    journal.record({
+      type: 'nudge.added',
+      loop: name,
+      text: checksFailed([{ ...failed, detail }], triesLeft),
+    })
+  }
+
+  const ending = closing() ?? (await askModel(loop))
+  return ending && (ITEMS_OWN.has(ending.reason) ? { ended: { setAside: ending } } : { runEnding: ending })
+}
+
+/** The item is done or unknown, and the model has a few steps for whatever else the task asks of it. */
+async function wrapUp(loop: Loop, closing: () => Ending | undefined): Promise<ItemResult | undefined> {
+  const conversation = loopOf(loop.journal.state, loop.name)
+  if (conversation.blocked) return { ended: { setAside: blockedEnding(conversation) } }
+  if (hasClaimed(conversation) || conversation.replies === 0) return { ended: {} }
+  const ended = { wasCutShort: true } as const
+  const isSpent = isWrapUpOver(conversation) || conversation.replies >= STEPS_PER_ITEM
+  if (isSpent || breakers(conversation)) return { ended }
+  if (conversation.wrapUpFrom === undefined) startWrapUp(loop)
+
+  const ending = closing() ?? (await askModel(loop))
+  if (!ending || loop.halter.ending) return undefined
+  return { ended, runEnding: ITEMS_OWN.has(ending.reason) ? undefined : ending }
+}
+
+const hasClaimed = ({ messages }: LoopState): boolean => messages.at(-1)?.role === 'assistant'

@@ -8,7 +8,8 @@ import { plural } from '../../shared/text/format.ts'
 import type { Item, Ledger } from '../../shared/log/ledger.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { failingItems } from '../guards/stop-rules.ts'
-import { runChecks, verified } from './finish.ts'
+import { failedIn, runChecks } from './check-round.ts'
+import { verified } from './finish.ts'
 import { workOnItem } from './item-loop.ts'
 import type { Ports } from './ports.ts'
 import { openingForItem } from './prompt.ts'
@@ -85,9 +86,10 @@ async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: 
         loop: name,
         opening: openingForItem(journal.state, ledger, item),
       })
-    const result = await workOnItem({ ...ports, name, whileWaiting, folderTurn }, item, () => closing)
-    if ('runEnding' in result) closing ??= result.runEnding
-    else journal.record({ type: 'loop.ended', loop: name, ...result })
+    const loop = { ...ports, name, whileWaiting, folderTurn }
+    const { ended, runEnding } = await workOnItem(loop, item, () => closing)
+    closing ??= runEnding
+    if (ended) journal.record({ type: 'loop.ended', loop: name, ...ended })
   }
 
   for (const item of items) {
@@ -127,14 +129,15 @@ function afterFirstItems(state: RunState, tried: Item[]): Ending {
 }
 
 async function judge(ports: Ports, { items }: Ledger): Promise<Ending> {
-  const failed = await runChecks(ports, false)
-  if (!failed && ports.halter.ending) return ports.halter.ending
-  if (failed?.length === 0) return verified(ports.journal.state)
+  const results = await runChecks(ports)
+  if (!results && ports.halter.ending) return ports.halter.ending
+  const failed = failedIn(results)
+  if (failed.length === 0) return verified(ports.journal.state)
   const setAside = items.filter((item) => item.setAside)
   const aside = setAside.length > 0 ? ` with ${plural(setAside.length, 'item')} set aside` : ''
   return {
     reason: 'check_failed',
-    detail: `The items ran out${aside}, and this does not hold: ${someOf(failed?.map(({ title }) => title) ?? [])}.`,
+    detail: `The items ran out${aside}, and this does not hold: ${someOf(failed.map(({ title }) => title))}.`,
     steps: setAside.slice(0, 10).flatMap(({ step }) => step ?? []),
   }
 }

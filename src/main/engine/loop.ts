@@ -7,7 +7,7 @@ import { stepLimit } from '../guards/budget.ts'
 import { boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { askModel } from './ask-model.ts'
 import { answerCall } from './call-tool.ts'
-import { blockedEnding, isDueForChecks, judgeFinish } from './finish.ts'
+import { blockedEnding, judgeClaim, judgeItems } from './finish.ts'
 import type { Loop, Ports } from './ports.ts'
 import { openingFor } from './prompt.ts'
 
@@ -33,7 +33,7 @@ async function advance(loop: Loop): Promise<Ending | undefined> {
   }
   await loop.operator.collectNotes()
   if (conversation.blocked) return blockedEnding(conversation)
-  if (conversation.messages.at(-1)?.role === 'assistant') return judgeFinish(loop, { claimed: true })
-  if (isDueForChecks(state, conversation)) return judgeFinish(loop, { claimed: false })
-  return breakers(conversation) ?? stepLimit(state) ?? askModel(loop)
+  if (conversation.messages.at(-1)?.role === 'assistant') return judgeClaim(loop)
+  const ending = (await judgeItems(loop)) ?? loop.halter.ending
+  return ending ?? breakers(conversation) ?? stepLimit(state) ?? askModel(loop)
 }

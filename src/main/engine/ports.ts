@@ -1,6 +1,7 @@
 // Everything that the loop is handed. It does no I/O of its own.
 import type { Draft } from '../../shared/api/review.ts'
-import type { Decision, EventBody, Watch } from '../../shared/log/events.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import type { Decision, Doubt, EventBody, Watch } from '../../shared/log/events.ts'
 import type { CheckResult } from '../../shared/task/checks.ts'
 import type { Item } from '../../shared/log/ledger.ts'
 import type { Picture } from '../../shared/log/messages.ts'
@@ -67,6 +68,8 @@ export interface Checks {
   inspect(state: RunState): Promise<CheckResult[]>
   /** What does not hold for one item; nothing once it is done or unknown. */
   inspectItem(state: RunState, item: Item): Promise<CheckResult | undefined>
+  /** Why the checks may say less than they seem to, as the run ends. */
+  doubts(state: RunState, ending: Ending): Promise<Doubt[]>
 }
 
 export interface Evidence {

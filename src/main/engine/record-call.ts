@@ -19,6 +19,10 @@ export interface Result extends Refused {
   shown?: ToolOutput['shown']
   overwrote?: string
   polls?: true
+  /** The paths that a command or a server changed. */
+  changed?: string[]
+  foundNothing?: true
+  mayHaveRead?: 'any' | string[]
   unsupported?: string[]
 }
 
@@ -41,6 +45,7 @@ export async function recordCall(loop: Loop, call: CallState, result: Result): P
     .map(({ data, mediaType }) => loop.snapshots.keepPicture(data, mediaType))
   const note = pictures?.length === result.pictures?.length ? '' : `\n${NUDGES.tooManyPictures}`
   const shown = trimToFit(text, room.sent - sentLength(note), room.bytes, outputId(call.step, call.index))
+  const file = call.use.traits.gives === 'file' ? result.shown?.[0] : undefined
   journal.record({
     type: 'call.finished',
     ...placeOf(loop, call),
@@ -51,11 +56,17 @@ export async function recordCall(loop: Loop, call: CallState, result: Result): P
     pictures,
     deadLetter: deadLetter && { ...deadLetter, body: await redactor.redact(deadLetter.body) },
     report: report && (await redactReport(report, redactor)),
-    print: fingerprint(
-      call.use,
-      text,
-      pictures?.map(({ hash }) => hash),
-    ),
+    print: fingerprint({
+      name: call.use.name,
+      input: call.use.input,
+      result: text,
+      pictureHashes: pictures?.map(({ hash }) => hash),
+      changed: outcome === 'ok' ? result.changed : undefined,
+      folder: journal.state.start.task.folder,
+      version: file?.version ?? file?.path,
+    }),
+    foundNothing: result.foundNothing,
+    mayHaveRead: result.mayHaveRead,
     polls,
     unsupported,
     shown: result.shown?.length ? result.shown : undefined,

@@ -3,6 +3,7 @@ import type { DeadLetter, Preview, Report } from '../../shared/log/events.ts'
 import type { Picture, ToolDefinition } from '../../shared/log/messages.ts'
 import type { Shown, ShownFiles } from '../../shared/log/shown.ts'
 import type { RunState, Traffic } from '../../shared/log/state.ts'
+import type { CheckResult } from '../../shared/task/checks.ts'
 import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
 import type { ToolTraits } from '../../shared/log/tool-traits.ts'
@@ -47,6 +48,8 @@ export interface RunContext extends Sight {
   callId: string
   /** Shows output while the call is still running. */
   onOutput: (text: string) => void
+  /** The task's checks, as they stand now. Nothing if the run ends meanwhile. */
+  runChecks(): Promise<CheckResult[] | undefined>
   /** What the run has sent under a network entry, by its `url`. It comes from the log, so it outlives a restart. */
   trafficTo(entry: string): Traffic
   /** Records a request under a network entry. Call it just before sending. */

@@ -12,6 +12,7 @@ import type { FileChange } from '../../shared/log/files.ts'
 import { withoutFileDetails } from '../../shared/text/file-details.ts'
 import { clip } from '../../shared/text/format.ts'
 import type { ToolCall } from '../../shared/log/messages.ts'
+import { BASELINE_TOPIC, DATE_LEAD, DATE_TOPIC, SITUATION_TAG } from '../../shared/log/situation.ts'
 import { MAIN_LOOP } from '../../shared/log/state.ts'
 import { isCsv } from './data-files.ts'
 import { type Passage, Readings, type Sighting, readingsOf } from './readings.ts'
@@ -27,6 +28,7 @@ import {
 import { type Writing, writingsOf } from './writings.ts'
 
 const EXCERPT_LENGTH = 120
+const SITUATION = new RegExp(`(<${SITUATION_TAG}>\\n${DATE_LEAD}.*)[^]*?</${SITUATION_TAG}>`)
 
 export interface Archive {
   eventAt(seq: number): RunEvent | undefined
@@ -55,6 +57,9 @@ export class SourceTracer {
   readonly #archive: Archive
   /** What every conversation of the run is told. */
   readonly #told = new Readings()
+  /** The days on which the run has worked. */
+  readonly #dates = new Readings()
+  #hasItems = false
   readonly #conversations = new Map<string, Conversation>()
   readonly #acrossFiles = new RunningNumber()
   #traits: Record<string, ToolTraits> = {}
@@ -69,22 +74,37 @@ export class SourceTracer {
     const name = ('loop' in event && event.loop) || MAIN_LOOP
     const hear = (readings: Readings | undefined, label: string): void =>
       readings?.add({ seq, label }, sourcesIn(textIn(event)))
-    if (event.type === 'run.started') this.#traits = event.traits
     if (event.type === 'loop.started')
       this.#conversations.set(name, { readings: new Readings(), calls: [], changes: [], step: 0 })
     const conversation = this.#conversations.get(name)
 
-    if (event.type === 'run.started') hear(this.#told, 'The instructions')
+    if (event.type === 'run.started') this.#hearInstructions(event)
     else if (event.type === 'note.added') hear(this.#told, "The operator's note")
     else if (event.type === 'loop.started') hear(conversation?.readings, 'The task')
-    else if (event.type === 'nudge.added') hear(conversation?.readings, 'A check')
-    else if (event.type === 'loop.ended') this.#conversations.delete(name)
+    else if (event.type === 'nudge.added') {
+      if (event.topic?.startsWith(DATE_TOPIC)) hear(this.#dates, 'The date')
+      else if (!event.topic || event.topic === BASELINE_TOPIC) hear(conversation?.readings, 'A check')
+    } else if (event.type === 'loop.ended') this.#conversations.delete(name)
     else if (event.type === 'files.changed') this.#noteChanges(event)
     else if (!conversation) return
     else if (event.type === 'reply.received')
       Object.assign(conversation, { calls: callsIn(this.#traits, event.content), step: event.step })
     else if (event.type === 'call.started') conversation.changes = []
     else if (event.type === 'call.finished') this.#finishCall(conversation, event)
+  }
+
+  #hearInstructions({ seq, system, traits, items }: EventOf<'run.started'>): void {
+    this.#traits = traits
+    this.#hasItems = items !== undefined
+    const [situation = '', dateLine = ''] = SITUATION.exec(system) ?? []
+    const index = system.indexOf(situation)
+    const found = sourcesIn(system)
+    const within = (length: number) => (value: Found) => value.at >= index && value.at < index + length
+    this.#dates.add({ seq, label: 'The date' }, found.filter(within(dateLine.length)))
+    this.#told.add(
+      { seq, label: 'The instructions' },
+      found.filter((value) => !within(situation.length)(value)),
+    )
   }
 
   #noteChanges({ inStep, changes }: EventOf<'files.changed'>): void {
@@ -138,7 +158,8 @@ export class SourceTracer {
       .about(subject)
       .map((passage) => readingsOf(passage, textIn(this.#archive.eventAt(passage.seq))))
     const find = ({ keys }: Found): Sighting | undefined => {
-      const places = [...own, readings, this.#told]
+      // Today's date in an item's name is what a model writes when it cannot read the item's own.
+      const places = [...own, readings, this.#told, ...(inName && this.#hasItems ? [] : [this.#dates])]
       const firstIn = (wanted: string[]) => places.map((place) => place.find(wanted)).find(Boolean)
       // "6 March" is a source for that day in a year that was read elsewhere.
       const yearless = keys

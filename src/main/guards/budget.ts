@@ -81,6 +81,17 @@ export function reserve(
   }
 }
 
+/** How many more steps like the recent ones would be begun. The last needs its whole reservation. */
+export function stepsAffordable({ limits, spent, start, steps }: RunState, inputBound: number): number {
+  const recent = steps.slice(-3).toSorted((a, b) => a.usd - b.usd)
+  const { usd = 0, context = 0 } = recent[(recent.length - 1) >> 1] ?? {}
+  const worst = { input: 0, cacheRead: 0, cacheWrite: inputBound, output: SMALLEST_USEFUL_REPLY }
+  const last = costOf(worst, start.tariff, true)
+  const byMoney = usd > 0 ? (limits.usd - spent.usd - last.usd) / usd : Infinity
+  const byTokens = (limits.tokens - spent.tokens - last.tokens) / (context || inputBound)
+  return Math.floor(Math.min(byMoney, byTokens)) + 1
+}
+
 function spendLimit({ usd }: Limits): Ending {
   return { reason: 'spend_limit', detail: `The next reply could have passed the limit of ${formatUsd(usd)}.` }
 }

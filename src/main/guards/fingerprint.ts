@@ -1,5 +1,6 @@
 // What makes two calls "the same": the tool, its input and its result, without what differs on every try.
 import { isRecord } from '../../shared/task/schema-parts.ts'
+import { withoutComments } from './command-sense.ts'
 
 const TIME = String.raw`\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?`
 const ZONE = String.raw`(?: ?(?:Z|[AP]M|UTC|GMT|[+-]\d\d:?\d\d))*`
@@ -16,6 +17,11 @@ const VOLATILE = new RegExp(
     String.raw`\b(?:1[6-9]|2[01])\d{8}(?:\d{3}){0,3}(?:\.\d{1,9})?\b`,
     String.raw`\b(?:\d{1,9}(?:[.,]\d{1,12})? ?${UNIT}){1,3}\b`,
     String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b`,
+    // Temporary paths, places in memory, ports that the system chose, process ids and seeds.
+    String.raw`(?<![\w.~-])(?:/private)?(?:/var)?/(?:tmp|folders)/[^\s'"()]{1,400}`,
+    String.raw`\b0x[\da-f]{6,16}\b|(?<=[a-z;])@[\da-f]{6,8}\b`,
+    String.raw`(?<=localhost|127\.0\.0\.1|0\.0\.0\.0|::1?\]?|port)[: =]{1,2}[3-6]\d{4}\b`,
+    String.raw`\b(?:pid|node|seed)[: =]{1,2}\d{1,20}\b`,
     String.raw`\breq[_-][\da-z]{6,64}\b`,
     String.raw`(?:${ID_KEY})["']?\s{0,3}[:=>]?\s{0,3}["']?[\w+/=.:-]{1,200}`,
     String.raw`(?:${TIME_KEY})(?:[_ -]?(?:in_)?(?:[nmu]?s|sec\w{0,4}|millis))?["']?\s{0,3}[:=>]?\s{0,3}["']?[\d.]{1,30}`,
@@ -55,11 +61,33 @@ function quickHash(text: string): string {
   return [high, low].map((half) => (half >>> 0).toString(36).padStart(7, '0')).join('')
 }
 
-export function fingerprint(
-  { name, input }: { name: string; input?: unknown },
-  result: string,
-  pictureHashes: string[] = [],
-): string {
-  const steady = withKeysSorted(result.trimEnd()).replace(VOLATILE, '#')
-  return quickHash([name, canonical(input), pictureHashes.join(), steady].join('\0'))
+export interface Happening {
+  name: string
+  input?: unknown
+  result: string
+  pictureHashes?: string[]
+  /** The paths that it changed. One command may do a new piece of work each time, and print nothing. */
+  changed?: string[]
+  /** Paths in it are news, even if it lies among temporary files. */
+  folder?: string
+  /** For a file that was read: what tells one version of it from another. */
+  version?: string
+}
+
+/** What a call asks for, without what only says how long to wait or how much to show. */
+function gistOf(input: unknown): unknown {
+  if (!isRecord(input) || typeof input.command !== 'string') return input
+  return { ...input, command: withoutComments(input.command), timeout: undefined }
+}
+
+export function fingerprint(happening: Happening): string {
+  const { name, input, result, pictureHashes = [], changed = [], folder, version } = happening
+  // Another limit on the same read is news only if it shows a good deal more, or less.
+  if (version && isRecord(input) && input.limit !== undefined) {
+    const amount = Math.floor(Math.log2(result.length))
+    return quickHash([name, canonical({ ...input, limit: undefined }), version, amount].join('\0'))
+  }
+  const text = [withKeysSorted(result.trimEnd()), ...changed.map((path) => `./${path}`)].join('\0')
+  const steady = (folder ? text.replaceAll(folder, '.') : text).replace(VOLATILE, '#')
+  return quickHash([name, canonical(gistOf(input)), pictureHashes.join(), steady].join('\0'))
 }

@@ -4,12 +4,16 @@ import type { Ledger } from '../../shared/log/ledger.ts'
 import type { LoopState, RunState } from '../../shared/log/state.ts'
 import { clip, formatSteps } from '../../shared/text/format.ts'
 
-const MAX_REPEATS = 3
-const MAX_RENAMES = 4
-const MAX_FAILED_STEPS = 8
+export const MAX_REPEATS = 3
+export const MAX_RENAMES = 4
+export const MAX_FAILED_STEPS = 8
 const MAX_EMPTY_REPLIES = 3
 const MAX_FAILED_ITEMS = 5
-const MAX_BOUNDARY_TRIES = 3
+export const MAX_BOUNDARY_TRIES = 3
+const MAX_REMEDIES = 5
+export const MAX_FAILED_CLAIMS = 3
+/** For whatever else the task asks, once its items are accounted for. */
+export const WRAP_UP_STEPS = 5
 
 /** Tried in order before each request. One that trips ends the run, or sets aside an item that has its own loop. */
 const BREAKERS: ((loop: LoopState) => Ending | false)[] = [
@@ -29,7 +33,7 @@ const BREAKERS: ((loop: LoopState) => Ending | false)[] = [
   ({ streaks: { failures } }) =>
     failures.length >= MAX_FAILED_STEPS && {
       reason: 'no_progress',
-      detail: `Every call failed for eight steps in a row (steps ${failures[0]} to ${failures.at(-1)}).`,
+      detail: `Every call failed, and no file changed, for eight steps in a row (steps ${failures[0]} to ${failures.at(-1)}).`,
       steps: failures,
     },
   ({ streaks: { emptyReplies } }) =>
@@ -43,12 +47,14 @@ export const breakers = (loop: LoopState): Ending | undefined =>
   BREAKERS.map((breaker) => breaker(loop) || undefined).find(Boolean)
 
 /** Counted over the whole run, and tried before each call too. */
-export function boundaryTries({ boundaryTries: steps }: RunState): Ending | undefined {
+export function boundaryTries({ boundaryTries: steps, remedies }: RunState): Ending | undefined {
   if (steps.length < MAX_BOUNDARY_TRIES) return undefined
+  const named = [...remedies].slice(0, MAX_REMEDIES).map((remedy) => clip(remedy, 200))
+  const advice = named.length > 0 ? ` To allow it, ${named.join('; ')}.` : ''
   return {
     reason: 'policy_violation',
-    detail: `It tried three times to reach past what the task allows (${formatSteps(steps)}).`,
-    steps: [...new Set(steps)],
+    detail: `It tried three times to reach past what the task allows (${formatSteps(steps)}).${advice}`,
+    steps: [...steps],
   }
 }
 

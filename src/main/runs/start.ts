@@ -1,3 +1,4 @@
+import { type } from 'node:os'
 import { resolve } from 'node:path'
 import type { Skipped } from '../../shared/log/events.ts'
 import { workFolderOf } from '../../shared/log/state.ts'
@@ -10,6 +11,7 @@ import { withoutLiteralSecrets } from '../config/variables.ts'
 import type { Model } from '../engine/model.ts'
 import type { Redactor } from '../engine/ports.ts'
 import { PROMPT_VERSION, systemPromptFor } from '../engine/prompt.ts'
+import { situationFor } from '../engine/situation.ts'
 import { modelServedBy } from '../models/connect.ts'
 import { tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
@@ -114,6 +116,16 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
     if (isQuiet && items?.length) throw new NeedsModel()
     const task = await redactTask(job.task, redactor)
     const advice = await adviceFor(store, job.task, root, { permissions, redactor })
+    const situation = await redactor.redact(
+      situationFor(task, {
+        now: host.clock.now(),
+        folder: job.rulesFolder ?? task.folder,
+        system: `${type()} ${process.arch}`,
+        items: items?.length,
+        checkScripts,
+        tools,
+      }),
+    )
     return store.db.transaction(() => {
       const journal = StoredJournal.start(
         store,
@@ -123,7 +135,7 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
           task,
           taskFile: job.taskFile,
           tariff,
-          system: systemPromptFor(task, advice),
+          system: systemPromptFor(task, situation, advice),
           promptVersion: PROMPT_VERSION,
           tools: [...tools.values()].map((tool) => tool.definition),
           traits: Object.fromEntries(

@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { Refusal } from '../../shared/text/errors.ts'
 import { SCRIPT_PREFIX, type Task, isScripted } from '../../shared/task/task.ts'
-import { scriptsRunBy } from '../checks/protection.ts'
+import { scriptsRunBy } from '../checks/invocations.ts'
 import { WORK_FOLDER } from '../config/home.ts'
 import { parseCommand } from '../guards/command-rules.ts'
 import { covering, escapeGlob } from '../guards/glob.ts'

@@ -11,6 +11,7 @@ import { readOutput } from './read-output.ts'
 import { remember } from './remember.ts'
 import { reportBlocked } from './report-blocked.ts'
 import { reportUnknown } from './report-unknown.ts'
+import { runChecks } from './run-checks.ts'
 import { runCommand } from './run-command.ts'
 import { searchFiles } from './search-files.ts'
 import { wait } from './wait.ts'
@@ -31,6 +32,7 @@ export const BUILT_IN_TOOLS: readonly ToolRecord[] = [
   remember,
   reportUnknown,
   reportBlocked,
+  runChecks,
   runCommand,
   httpRequest,
 ]

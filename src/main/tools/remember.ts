@@ -7,7 +7,7 @@ import { defineTool, plainAction } from './define-tool.ts'
 export const remember = defineTool({
   name: 'remember',
   byDefault: 'allow',
-  traits: { verb: 'Remember:', done: 'Remembered:', subject: ['{note}'], gives: 'echo' },
+  traits: { verb: 'Remember:', done: 'Remembered:', subject: ['{note}'], gives: 'echo', isAside: true },
   description: 'Keep one short, lasting fact for later runs of this task. Not for progress or secrets.',
   input: z.strictObject({ note: z.string().trim().min(1).max(MAX_NOTE_CHARACTERS) }),
   prepare: ({ note }, context) =>

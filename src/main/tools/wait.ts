@@ -9,7 +9,7 @@ export const wait = defineTool({
   name: 'wait',
   byDefault: 'allow',
   polls: true,
-  traits: { verb: 'Wait', done: 'Waited', subject: ['{seconds} s'], gives: 'echo' },
+  traits: { verb: 'Wait', done: 'Waited', subject: ['{seconds} s'], gives: 'echo', isAside: true },
   description: 'Wait before looking at something again. It uses up working time.',
   input: z.strictObject({ seconds: z.number().min(0).max(MAX_SECONDS) }),
   prepare: ({ seconds }) =>

@@ -50,7 +50,8 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
     noteOutline(record, record.state, event)
     addToTranscript(record, record.state, event)
     record.events.push(event)
-    if (event.type === 'checks.finished' && record.state.checks) record.rounds.push(record.state.checks)
+    if (event.type === 'checks.finished' && !event.loop)
+      record.rounds.push({ ...event, step: record.state.steps.length })
     if ('step' in event) record.readings[event.step - 1] = readingOf(record.state)
   }
   return record

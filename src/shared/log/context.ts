@@ -65,6 +65,7 @@ export function openLoop({ start, notes, workedMs }: RunState, opening: string):
     pictureSizes: [],
     replies: 0,
     streaks: freshStreaks(),
+    topics: new Set(),
     shown: new Map(),
     hasUnheardNote: false,
   }

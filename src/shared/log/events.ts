@@ -85,6 +85,17 @@ export type Watch = z.output<typeof watchSchema>
 const skippedSchema = z.object({ done: z.number(), unknown: z.number(), withoutOutput: z.number() })
 export type Skipped = z.output<typeof skippedSchema>
 
+/** Before the first step, at the model's own call, or after a limit. */
+const occasionSchema = z.enum(['start', 'asked', 'limit'])
+export type Occasion = z.output<typeof occasionSchema>
+
+const doubtSchema = z.object({
+  kind: z.enum(['nothing_proved', 'check_changed', 'doubtful_item']),
+  step: z.number(),
+  text: z.string(),
+})
+export type Doubt = z.output<typeof doubtSchema>
+
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape })
 }
@@ -158,15 +169,26 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('checks.started', {}),
   /** The run ended while they ran. What they had changed is recorded before this. */
   event('checks.abandoned', {}),
-  /** `claimed` is false when they ran because the items ran out. */
-  event('checks.finished', { claimed: z.boolean(), results: z.array(checkResultSchema) }),
+  /** With neither `claimed` nor an `occasion`, they ran because the items ran out. `loop` is an item that asked. */
+  event('checks.finished', {
+    loop,
+    claimed: z.boolean(),
+    occasion: occasionSchema.optional(),
+    results: z.array(checkResultSchema),
+  }),
+  /** What the checks cannot see, found as the run ends. A resume drops these flags, and its ending looks afresh. */
+  event('doubts.found', { doubts: z.array(doubtSchema) }),
   /** From the operator, for the model. */
   event('note.added', { text: z.string() }),
   /** All but the newest `keep` pictures leave the model's context, to stay within the API's limits. */
   event('pictures.dropped', { loop, keep: z.number() }),
   event('loop.started', { loop, opening: z.string() }),
   /** An item's own loop is over. It is set aside if it ended badly. */
-  event('loop.ended', { loop: z.string(), setAside: endingSchema.optional() }),
+  event('loop.ended', {
+    loop: z.string(),
+    setAside: endingSchema.optional(),
+    wasCutShort: z.literal(true).optional(),
+  }),
   /** The model's summary takes the place of the first `cut` messages. `standing` is the ledger's count. */
   event('context.compacted', {
     loop,
@@ -235,6 +257,10 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     print: z.string().optional(),
     /** It only waited, or was declared as polling. */
     polls: z.boolean().optional(),
+    /** It failed only in that a search had no match. */
+    foundNothing: z.literal(true).optional(),
+    /** The items that a command or a server may have read. */
+    mayHaveRead: z.union([z.literal('any'), z.array(z.string())]).optional(),
     /** Numbers and dates that it wrote, and that the model had not read or been told. */
     unsupported: z.array(z.string()).optional(),
     /** The files whose content it showed the model. */
@@ -244,8 +270,10 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** What the task would need for this call not to be refused, such as `unprotect: [test/a.js]`. */
     remedy: z.string().optional(),
   }),
-  /** Text for the model from the harness, such as "that reply was cut off". */
-  event('nudge.added', { loop, text: z.string() }),
+  /** Text for the model from the harness. One that says where the run stands has a `topic`, and is said once. */
+  event('nudge.added', { loop, text: z.string(), topic: z.string().optional() }),
+  /** The items are accounted for and the checks pass. From here the model has a few steps to finish in. */
+  event('wrap-up.started', { loop }),
   event('run.ended', endingSchema.shape),
 ])
 export type EventBody = z.output<typeof eventBodySchema>

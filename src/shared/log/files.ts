@@ -42,6 +42,8 @@ export interface ChangeRecord extends FileChange {
   isPutBack?: true
   /** A person's, found after a crash. The run may have changed the file first. */
   isAfterCrash?: true
+  /** It was made while the checks ran. */
+  isByCheck?: true
 }
 
 /** The same for two entries exactly if one would do for the other. Times do not count. */

@@ -51,7 +51,7 @@ function flagSpike(state: RunState, { step, usd }: StepMark): void {
 
 function flagExploring(state: RunState, step: number): void {
   const { limits, spent, workedMs } = state
-  if (state.originals.size > 0 || state.written.size > 0 || state.isFlaggedExploring) return
+  if (state.hasChangedFiles || state.isFlaggedExploring) return
   // This step's calls are still to come, so it is the steps before it that count.
   const shares = {
     steps: (step - 1) / limits.steps,

@@ -16,6 +16,11 @@ export interface Item {
   setAside?: Ending
   /** The step that last changed its status, or set it aside. */
   step?: number
+  wasRead?: true
+  /** Its size in bytes before the run first changed it, and now. Absent until then. */
+  sizes?: { first: number; now: number }
+  /** Its own loop was ended after it was done, before the model had finished. */
+  wasCutShort?: true
 }
 
 export type ItemCounts = Record<Item['status'] | 'total', number>
@@ -32,6 +37,8 @@ export interface Ledger {
   /** Of the items that had a loop of their own. */
   loops: { ended: number; workedMs: number }
   setAsideInARow: Item[]
+  /** A program has run that could have read any of them. */
+  mayAllBeRead?: true
   byName: Map<string, Item>
   byPath: Map<string, Item>
   byOutput: Map<string, Item>
@@ -40,6 +47,8 @@ export interface Ledger {
   pattern?: RegExp
   /** Paths on which the pattern takes too long. They count as not matching. */
   untried: Set<string>
+  /** Items whose new name does not match, and the step that gave it. */
+  misnamed: Map<Item, number>
 }
 
 export function contentOf(entry: Entry | null): string | undefined {
@@ -67,16 +76,19 @@ export function openLedger(rules: ItemRules, names: readonly string[]): Ledger {
     missing: new Map(),
     pattern: renamedTo ? namePattern(renamedTo) : undefined,
     untried: new Set(),
+    misnamed: new Map(),
   }
   for (const item of items) judge(ledger, item, new Map(), 0)
   return ledger
 }
 
-function isDone({ pattern, untried }: Ledger, { name, path, output }: Item, written: Written): boolean {
+const isWellNamed = ({ pattern, untried }: Ledger, path: string): boolean =>
+  !pattern || (!untried.has(path.normalize()) && fitsName(pattern, path.normalize()))
+
+function isDone(ledger: Ledger, { name, path, output }: Item, written: Written): boolean {
   if (path === null) return false
-  const spelt = path.normalize()
-  if (!pattern && !output) return path !== name || written.has(spelt)
-  return (!pattern || (!untried.has(spelt) && fitsName(pattern, spelt))) && (!output || written.has(output))
+  if (!ledger.pattern && !output) return path !== name || written.has(path.normalize())
+  return isWellNamed(ledger, path) && (!output || written.has(output))
 }
 
 function setStatus(ledger: Ledger, item: Item, status: Item['status'], step: number): void {
@@ -100,6 +112,11 @@ export function markUnknown(ledger: Ledger, name: string, why: string, step: num
   if (!item) return
   item.why = why
   if (item.path) setStatus(ledger, item, 'unknown', step)
+}
+
+function measure(item: Item | undefined, { before, after, by }: ChangeRecord): void {
+  if (!item || before?.kind !== 'file' || after?.kind !== 'file') return
+  item.sizes = { first: by === 'person' ? after.size : (item.sizes?.first ?? before.size), now: after.size }
 }
 
 function lose(ledger: Ledger, { path, before }: FileChange, touched: Set<Item>): void {
@@ -128,6 +145,7 @@ function find(ledger: Ledger, path: string, content: string, touched: Set<Item>)
 /** Follows items by their content, so a move by any means counts, and one that lands on another loses that one. */
 export function followItems(ledger: Ledger, changes: ChangeRecord[], written: Written, step: number): void {
   const touched = new Set<Item>()
+  for (const change of changes) measure(ledger.byPath.get(change.path), change)
   for (const change of changes) if (!contentOf(change.after)) lose(ledger, change, touched)
   for (const change of changes) {
     const content = contentOf(change.after)
@@ -142,7 +160,12 @@ export function followItems(ledger: Ledger, changes: ChangeRecord[], written: Wr
         find(ledger, path, content, touched)
     }
   }
-  for (const item of touched) judge(ledger, item, written, step)
+  for (const item of touched) {
+    judge(ledger, item, written, step)
+    if (item.path && item.path !== item.name && !isWellNamed(ledger, item.path))
+      ledger.misnamed.set(item, step)
+    else ledger.misnamed.delete(item)
+  }
   judgeItemsAt(
     ledger,
     changes.map(({ path }) => path),

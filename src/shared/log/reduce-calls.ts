@@ -1,10 +1,10 @@
 // The part of the reducer that follows a call: its approval, its result and the flags that it raises.
 import { someOf } from '../views/account.ts'
 import { addResult, releaseTexts } from './context.ts'
-import { describeCall } from './tool-traits.ts'
+import { type Call, describeCall, fileShownBy } from './tool-traits.ts'
 import type { EventOf, Outcome, Report } from './events.ts'
 import { clip } from '../text/format.ts'
-import { markUnknown } from './ledger.ts'
+import { type Ledger, markUnknown } from './ledger.ts'
 import { countAsWritten } from './reduce-files.ts'
 import {
   type CallState,
@@ -43,13 +43,15 @@ export function decideApproval(state: RunState, event: EventOf<'approval.decided
 export function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
   const loop = loopOf(state, event.loop)
   const call = callOf(state, event)
-  const { outcome, step, print, polls, report } = event
-  Object.assign(call, { outcome, print, polls })
+  const { outcome, step, print, polls, foundNothing, report } = event
+  Object.assign(call, { outcome, print, polls, foundNothing })
   addResult(loop, call.use, event)
   releaseTexts(loop)
 
   if (outcome === 'denied' || outcome === 'refused') state.blockedCalls += 1
-  if (outcome === 'refused') state.boundaryTries.push(step)
+  // The model sees no refusal until its whole reply is answered, so a step is one try.
+  if (outcome === 'refused' && !state.boundaryTries.includes(step)) state.boundaryTries.push(step)
+  if (event.remedy) state.remedies.add(event.remedy)
   if (event.deadLetter)
     raiseFlag(state, 'dead_letter', step, `It did not fit its schema: ${clip(event.deadLetter.problem, 200)}`)
   if (outcome === 'error') markStep(state, step, 'failed')
@@ -60,8 +62,12 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
   if (event.shown) noteShown(loop.shown, event.shown)
   if (event.overwrote) raiseFlag(state, 'overwrote_unread', step, event.overwrote)
   if (report) takeReport(state, loop, report, step)
-  if (outcome === 'ok' && call.use.traits.changes === 'whole' && Array.isArray(call.watch))
+  if (outcome === 'ok' && call.use.traits.changes === 'whole' && Array.isArray(call.watch)) {
     countAsWritten(state, call.watch, step)
+    for (const path of call.watch) state.touched.delete(path.normalize())
+    state.hasChangedFiles = true
+  }
+  if (state.ledger) noteItemsRead(state.ledger, call.use, event)
   if (event.unsupported) {
     const verb = event.unsupported.length > 1 ? 'are' : 'is'
     const text = `${someOf(event.unsupported, 5)} ${verb} in nothing that the model read: ${clip(describeCall(call.use, 'done'), 160)}`
@@ -75,6 +81,20 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
       call,
       `the same as step ${loop.streaks.repeats[0]}, with nothing new in between.`,
     )
+}
+
+function noteItemsRead(ledger: Ledger, use: Call, event: EventOf<'call.finished'>): void {
+  const { outcome, shown, mayHaveRead = [], loop } = event
+  const isReading = outcome === 'ok' && (use.traits.gives === 'file' || use.traits.gives === 'reading')
+  // The logs of 0.1.0 say only what the model asked for.
+  const paths = shown?.map(({ path }) => path) ?? [fileShownBy(use) ?? '']
+  const names = mayHaveRead !== 'any' ? mayHaveRead : loop ? [loop] : []
+  for (const item of [
+    ...(isReading ? paths : []).map((path) => ledger.byPath.get(path)),
+    ...names.map((name) => ledger.byName.get(name)),
+  ])
+    if (item) item.wasRead = true
+  if (mayHaveRead === 'any' && !loop) ledger.mayAllBeRead = true
 }
 
 export function flagCall(state: RunState, kind: FlagKind, { step, use }: CallState, text: string): void {

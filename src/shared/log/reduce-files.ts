@@ -1,8 +1,8 @@
 // The part of the reducer that follows the folder: what changed, what the run wrote, and what was renamed.
 import type { EventOf } from './events.ts'
-import { type ChangeRecord, type FileChange, isSame, withRenames } from './files.ts'
+import { type ChangeRecord, type FileChange, isLeftOutFolder, isSame, withRenames } from './files.ts'
 import { contentOf, followItems, judgeItemsAt } from './ledger.ts'
-import { type RunState, markStep } from './state.ts'
+import { MAIN_LOOP, type RunState, markStep } from './state.ts'
 
 export function recordChanges(state: RunState, event: EventOf<'files.changed'>): void {
   const { by, inStep, changes, isPutBack, isAfterCrash, rewritten = [], untried = [] } = event
@@ -12,6 +12,7 @@ export function recordChanges(state: RunState, event: EventOf<'files.changed'>):
     step: inStep ?? state.steps.length + 0.5,
     ...(isPutBack && { isPutBack }),
     ...(isAfterCrash && { isAfterCrash }),
+    ...(state.isChecking && { isByCheck: true as const }),
   }))
   for (const record of records) {
     state.changes.push(record)
@@ -23,9 +24,18 @@ export function recordChanges(state: RunState, event: EventOf<'files.changed'>):
   if (by === 'undo') Object.assign(state, { restoring: null, isHalfUndone: event.wasCutShort ?? false })
   state.isChecked = false
   if (!inStep) return
+  if (state.steps.length === 0)
+    for (const path of [...rewritten, ...changes.map((change) => change.path)]) state.byproducts.add(path)
+  for (const path of rewritten) if (!state.written.has(path.normalize())) state.touched.add(path.normalize())
   countAsWritten(state, rewritten, inStep)
   countRenames(state, changes, inStep)
   if (changes.length > 0) markStep(state, inStep, 'changed')
+  const call = loopAt(state, inStep)?.calls.find(({ started, outcome }) => started && !outcome)
+  if (Array.isArray(call?.watch)) for (const { path } of changes) state.byproducts.delete(path)
+  const isWork = ({ path, after }: FileChange): boolean =>
+    !isLeftOutFolder(after) && !state.trespasses.has(path) && !state.byproducts.has(path)
+  if (call && !isPutBack && !state.isChecking && changes.some(isWork))
+    call.hasChangedFiles = state.hasChangedFiles = true
 }
 
 /** One stands until its path is as it was, or a person has made the path their own. */
@@ -44,7 +54,8 @@ function followWriting({ written, originals }: RunState, { path, before, after, 
   const content = contentOf(after)
   if (by === 'run' && !originals.has(spelt)) originals.set(spelt, contentOf(before))
   if (!content || (by === 'undo' && content === originals.get(spelt))) written.delete(spelt)
-  else if (by !== 'person') written.set(spelt, content)
+  // A new mode alone is no writing.
+  else if (by !== 'person' && content !== contentOf(before)) written.set(spelt, content)
 }
 
 /** Tonight's output may be the same as yesterday's to the byte, and is still tonight's work. */
@@ -56,13 +67,17 @@ export function countAsWritten(state: RunState, paths: readonly string[], step: 
   state.isChecked = false
 }
 
+const loopAt = ({ loops, steps }: RunState, step: number) => loops.get(steps[step - 1]?.loop ?? MAIN_LOOP)
+
 function countRenames(state: RunState, changes: FileChange[], step: number): void {
-  const streaks = state.loops.get(state.steps[step - 1]?.loop ?? '')?.streaks
-  for (const { what, from, path } of withRenames(changes)) {
+  const streaks = loopAt(state, step)?.streaks
+  for (const { what, from, path, before, after } of withRenames(changes)) {
     if (what === 'removed') state.renames.delete(path)
     if (!from) continue
     const steps = [...(state.renames.get(from) ?? []), step]
     state.renames.delete(from)
+    // A rename keeps a file's time. A build that writes the same bytes in a new place does not.
+    if (before?.kind !== 'file' || after?.kind !== 'file' || before.mtimeMs !== after.mtimeMs) continue
     state.renames.set(path, steps)
     if (streaks && steps.length > (streaks.mostRenamed?.steps.length ?? 0))
       streaks.mostRenamed = { path, steps }

@@ -15,7 +15,10 @@ function startAfresh(state: RunState): void {
     isHalfUndone: false,
   })
   state.boundaryTries = []
+  state.remedies.clear()
   state.failedClaims = []
+  state.flags = state.flags.filter((flag) => !state.doubts.includes(flag))
+  state.doubts = []
   state.renames.clear()
   // The server may have been given more room since.
   setWindow(state, state.start.window ?? null)
@@ -25,6 +28,7 @@ function startAfresh(state: RunState): void {
   for (const loop of state.loops.values()) {
     loop.streaks = freshStreaks(loop.streaks.seen)
     delete loop.blocked
+    delete loop.wrapUpFrom
     delete loop.reserved
     releaseTexts(loop)
   }

@@ -16,6 +16,7 @@ import {
   type StepMark,
   initialState,
   loopOf,
+  markStep,
   openCalls,
   setWindow,
 } from './state.ts'
@@ -89,7 +90,11 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     case 'call.finished':
       return finishCall(state, event)
+    case 'wrap-up.started':
+      loopOf(state, event.loop).wrapUpFrom = loopOf(state, event.loop).replies
+      return
     case 'nudge.added':
+      if (event.topic) loopOf(state, event.loop).topics.add(event.topic)
       loopOf(state, event.loop).heldTexts.push(event.text)
       return releaseTexts(loopOf(state, event.loop))
     case 'note.added':
@@ -97,6 +102,7 @@ function applyBody(state: RunState, event: RunEvent): void {
       for (const loop of state.loops.values()) {
         loop.heldTexts.push(noteText(event.text))
         loop.hasUnheardNote = true
+        delete loop.wrapUpFrom
         releaseTexts(loop)
       }
       return
@@ -135,6 +141,11 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     case 'checks.finished':
       return finishChecks(state, event)
+    case 'doubts.found':
+      state.doubts = event.doubts
+      state.flags.push(...event.doubts)
+      for (const { step } of event.doubts) markStep(state, step, 'flagged')
+      return
     case 'run.resumed':
       return resume(state, event)
     case 'run.forked':
@@ -191,7 +202,7 @@ function endRun(state: RunState, { reason, detail, steps, sharedCap, at }: Event
 }
 
 /** Its conversation is let go, so that memory does not grow with the items. The log still has it. */
-function endLoop(state: RunState, { loop, setAside }: EventOf<'loop.ended'>): void {
+function endLoop(state: RunState, { loop, setAside, wasCutShort }: EventOf<'loop.ended'>): void {
   const { ledger, steps, workedMs } = state
   const { startedMs } = loopOf(state, loop)
   state.loops.delete(loop)
@@ -199,14 +210,20 @@ function endLoop(state: RunState, { loop, setAside }: EventOf<'loop.ended'>): vo
   if (!ledger || !item) return
   ledger.loops = { ended: ledger.loops.ended + 1, workedMs: ledger.loops.workedMs + workedMs - startedMs }
   ledger.setAsideInARow = setAside ? [...ledger.setAsideInARow, item] : []
-  item.setAside = setAside
+  Object.assign(item, { setAside, wasCutShort })
   if (setAside) item.step = steps.findLast((mark) => mark.loop === loop)?.step
 }
 
-function finishChecks(state: RunState, { claimed, results }: EventOf<'checks.finished'>): void {
+function finishChecks(
+  state: RunState,
+  { loop, claimed, occasion, results }: EventOf<'checks.finished'>,
+): void {
   const step = state.steps.length
-  state.checks = { step, claimed, results }
   state.isChecking = false
+  if (occasion === 'start') state.baseline = results
+  // What one item's loop asks for leaves out the other items.
+  if (occasion === 'start' || loop) return
+  state.checks = { step, claimed, occasion, results }
   state.isChecked = true
   if (claimed && results.some(({ ok }) => !ok)) state.failedClaims.push(step)
 }

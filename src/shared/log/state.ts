@@ -1,5 +1,5 @@
 import type { Ending } from './endings.ts'
-import type { Cost, Decision, EventOf, Outcome, Preview, Watch } from './events.ts'
+import type { Cost, Decision, EventOf, Occasion, Outcome, Preview, Watch } from './events.ts'
 import { type ChangeRecord, type FileChange, netOf } from './files.ts'
 import type { CheckResult } from '../task/checks.ts'
 import { type Ledger, type Written, openLedger } from './ledger.ts'
@@ -29,6 +29,8 @@ export interface CallState {
   outcome?: Outcome
   print?: string
   polls?: boolean
+  foundNothing?: boolean
+  hasChangedFiles?: boolean
 }
 
 export interface LoopState {
@@ -62,6 +64,10 @@ export interface LoopState {
   pictureSizes: number[]
   replies: number
   streaks: Streaks
+  /** The topics of the notices that it has been given. */
+  topics: Set<string>
+  /** `replies` when it was told to wrap up. */
+  wrapUpFrom?: number
   shown: ShownFiles
   /** The history has been shortened since the latest reply. */
   isJustCompacted?: true
@@ -123,6 +129,7 @@ export interface CheckRound {
   /** The step after which they ran. */
   step: number
   claimed: boolean
+  occasion?: Occasion
   results: CheckResult[]
 }
 
@@ -144,11 +151,14 @@ export interface RunState {
   steps: StepMark[]
   loops: Map<string, LoopState>
   flags: Flag[]
+  /** Those of `flags` that hold only for the present ending. */
+  doubts: Flag[]
   isFlaggedExploring: boolean
   /** Calls that were denied or refused. */
   blockedCalls: number
-  /** The step of each call that tried the boundary. */
+  /** The steps that tried the boundary, and what the task would need for their calls to be allowed. */
   boundaryTries: number[]
+  remedies: Set<string>
   /** Rules that a person added while it ran. */
   grants: string[]
   /** The narrowest rule for each reading of a file that a person approved. */
@@ -158,6 +168,12 @@ export interface RunState {
   changes: ChangeRecord[]
   /** By path with composed accents, like `originals`. */
   written: Written
+  /** Those of `written` that a command gave a new time and no new content. */
+  touched: Set<string>
+  /** What the checks wrote before the first step, such as a coverage report. */
+  byproducts: Set<string>
+  /** A call has written something other than those. */
+  hasChangedFiles: boolean
   /** What was at each path before the run first changed it. */
   originals: Map<string, string | undefined>
   /** The steps that renamed each file, by its latest path. */
@@ -170,7 +186,9 @@ export interface RunState {
   unknown: Map<string, string>
   /** What the model said that it would need, when it was blocked. */
   needs: string | null
-  /** The latest round. */
+  /** How the command checks stood before the first step. */
+  baseline: CheckResult[] | null
+  /** The latest round since. */
   checks: CheckRound | null
   /** Checks have begun and not finished. */
   isChecking: boolean
@@ -228,14 +246,19 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     steps: [],
     loops: new Map(),
     flags: [],
+    doubts: [],
     isFlaggedExploring: false,
     blockedCalls: 0,
     boundaryTries: [],
+    remedies: new Set(),
     grants: [],
     approvedReads: new Set(),
     traffic: new Map(),
     changes: [],
     written: new Map(),
+    touched: new Set(),
+    byproducts: new Set(),
+    hasChangedFiles: false,
     originals: new Map(),
     renames: new Map(),
     ledger: start.task.items ? openLedger(start.task.items, start.items ?? []) : null,
@@ -243,6 +266,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     trimmed: new Map(),
     unknown: new Map(),
     needs: null,
+    baseline: null,
     checks: null,
     isChecking: false,
     isChecked: false,

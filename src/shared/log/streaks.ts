@@ -8,7 +8,7 @@ export interface Streaks {
   counts: Map<string, number[]>
   /** The entry in `counts` of the latest step that was counted. */
   repeats: number[]
-  /** The latest steps in a row in which every call failed. */
+  /** The latest steps in a row in which every call failed and no file changed. */
   failures: number[]
   emptyReplies: number
   /** Replies that said the job was done. */
@@ -21,16 +21,23 @@ export function freshStreaks(seen = new Set<string>()): Streaks {
   return { seen, counts: new Map(), repeats: [], failures: [], emptyReplies: 0, claims: 0, mostRenamed: null }
 }
 
+const hasFailed = ({ outcome, foundNothing, hasChangedFiles }: CallState): boolean =>
+  outcome !== 'ok' && !foundNothing && !hasChangedFiles
+
 /** Call it once all of a step's calls are answered. Returns false for a step that only waited or polled. */
 export function countStep(streaks: Streaks, step: number, calls: readonly CallState[]): boolean {
   if (calls.every(({ polls }) => polls)) return false
-  streaks.failures = calls.every(({ outcome }) => outcome !== 'ok') ? [...streaks.failures, step] : []
+  // A new note or a longer wait does not make the call beside it new, nor the step before it.
+  const work = calls.filter(({ use }) => !use.traits.isAside)
+  const counted = work.length > 0 ? work : calls
+  if (counted.every(hasFailed)) streaks.failures = [...streaks.failures, step]
+  else if (work.length > 0) streaks.failures = []
 
-  const fingerprint = calls
+  const fingerprint = counted
     .map(({ print }) => print ?? `step ${step}`)
     .toSorted()
     .join()
-  if (!streaks.seen.has(fingerprint)) streaks.counts.clear()
+  if (work.length > 0 && !streaks.seen.has(fingerprint)) streaks.counts.clear()
   streaks.seen.add(fingerprint)
   streaks.repeats = [...(streaks.counts.get(fingerprint) ?? []), step]
   streaks.counts.set(fingerprint, streaks.repeats)

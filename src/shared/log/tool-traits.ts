@@ -23,6 +23,8 @@ export const toolTraitsSchema = z.object({
   /** The inputs that hold the text which the model puts in a file, and the text which that replaces. */
   typed: z.string().optional(),
   replaced: z.string().optional(),
+  /** It does nothing towards the job, so the breakers look past it. */
+  isAside: z.literal(true).optional(),
 })
 export type ToolTraits = z.output<typeof toolTraitsSchema>
 

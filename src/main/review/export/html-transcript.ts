@@ -115,11 +115,11 @@ function noteMarkup(event: RunEvent): Markup | '' {
     const title = `${event.by === 'undo' ? 'An undo' : 'Someone else'} changed ${plural(event.changes.length, 'path')}`
     return note(title, event.changes.map(({ path }) => showInvisible(path)).join('\n'))
   }
-  if (event.type !== 'checks.finished') return ''
+  if (event.type !== 'checks.finished' || event.occasion === 'asked') return ''
   const lines = event.results.map(
     ({ ok, title, detail }) => `${ok ? 'Passed' : 'Failed'}: ${title}\n${detail}`,
   )
-  return note('Checks', lines.join('\n\n'))
+  return note(event.occasion === 'start' ? 'Checks, before the first step' : 'Checks', lines.join('\n\n'))
 }
 
 export function transcriptMarkup(

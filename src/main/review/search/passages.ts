@@ -45,6 +45,8 @@ export function passageOf(event: RunEvent): Passage | null {
       return passage('note', event.decision.why)
     case 'checks.finished':
       return passage('check', ...event.results.flatMap(({ title, detail }) => [title, detail]))
+    case 'doubts.found':
+      return passage('check', ...event.doubts.map(({ text }) => text))
     case 'context.compacted':
       return passage('summary', event.summary)
     case 'loop.ended':
@@ -68,6 +70,7 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'run.resumed':
     case 'staging.applied':
     case 'staging.started':
+    case 'wrap-up.started':
     case 'window.learnt':
       return null
     default:

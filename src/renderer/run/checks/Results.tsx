@@ -6,11 +6,18 @@ import { Label } from '../../components/Badge.tsx'
 import { Exact, ExactBlock, ExactText } from '../../components/Exact.tsx'
 
 const GIST_LENGTH = 200
+const CAUSES = {
+  start: 'Before the first step.',
+  asked: 'The model asked for the checks.',
+  claim: 'The model said that it was done.',
+  items: 'There were no more items to try.',
+  limit: 'After the run was halted.',
+}
 
-export function describeRound({ claimed, results }: Omit<CheckRound, 'step'>): string {
+export function describeRound({ claimed, occasion, results }: Omit<CheckRound, 'step'>): string {
   const failed = results.filter(({ ok }) => !ok).length
   const total = plural(results.length, 'check')
-  const cause = claimed ? 'The model said that it was done.' : 'There were no more items to try.'
+  const cause = CAUSES[occasion ?? (claimed ? 'claim' : 'items')]
   return `${cause} ${failed > 0 ? `${formatCount(failed)} of ${total} failed` : `${total} passed`}.`
 }
 

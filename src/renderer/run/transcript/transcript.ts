@@ -88,6 +88,12 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'checks.started':
     case 'checks.abandoned':
     case 'version.restored':
+    case 'wrap-up.started':
+    case 'doubts.found':
+      return
+    case 'checks.finished':
+      // What the model asked for is the result of its call.
+      if (event.occasion !== 'asked') rows.push(event)
       return
     case 'files.changed':
       // The run's own changes are shown with their step.

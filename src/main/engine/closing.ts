@@ -1,0 +1,54 @@
+// What is done after the loop has ended: the checks have the last word, and what they cannot see is flagged.
+import { someOf } from '../../shared/views/account.ts'
+import type { Ending, Reason } from '../../shared/log/endings.ts'
+import type { RunState } from '../../shared/log/state.ts'
+import { hasChecks } from '../../shared/task/task.ts'
+import { SECOND } from '../../shared/text/units.ts'
+import { failedIn, runChecks } from './check-round.ts'
+import { verified } from './finish.ts'
+import type { Ports } from './ports.ts'
+
+const LIMITS = new Set<Reason>(['step_limit', 'token_limit', 'spend_limit', 'time_limit'])
+const BREAKERS = new Set<Reason>(['repeating', 'no_progress'])
+/** Past the time limit, the checks get this share of it, and so long at least. */
+const OVERTIME = { share: 0.1, leastMs: 5 * SECOND }
+
+export async function close(ports: Ports, ending: Ending): Promise<Ending> {
+  const { journal, checks, redactor } = ports
+  const { state } = journal
+  const isAccountedFor = state.ledger?.counts.left === 0
+  const isDue = LIMITS.has(ending.reason) || (isAccountedFor && BREAKERS.has(ending.reason))
+  const last = isDue && hasChecks(state.start.task) ? await afterChecks(ports, ending) : ending
+  if (last.reason === 'error') return last
+  const doubts = await checks.doubts(state, last)
+  for (const doubt of doubts) doubt.text = await redactor.redact(doubt.text)
+  if (doubts.length > 0) journal.record({ type: 'doubts.found', doubts })
+  return last
+}
+
+async function afterChecks(ports: Ports, ending: Ending): Promise<Ending> {
+  const { state } = ports.journal
+  const results = state.isChecked ? state.checks?.results : await runLastChecks(ports, ending)
+  const saying = (news: string): Ending => ({
+    ...ending,
+    detail: `${ending.detail.replace(/\.$/, '')}; ${news}.`,
+  })
+  if (!results) return saying('the checks were cut short')
+  const failed = failedIn(results).map(({ title }) => title)
+  if (failed.length > 0) return saying(`this does not hold: ${someOf(failed)}`)
+  return state.ledger && !hasUnheardNote(state)
+    ? verified(state, `the model had not finished (${ending.reason.replace('_', ' ')})`)
+    : saying('the checks pass as the folder stands')
+}
+
+const hasUnheardNote = ({ loops }: RunState): boolean =>
+  [...loops.values()].some((loop) => loop.hasUnheardNote)
+
+async function runLastChecks(ports: Ports, ending: Ending) {
+  const { limits } = ports.journal.state
+  const halter = ports.halter.afterwards()
+  const overtimeMs = Math.max(OVERTIME.leastMs, limits.timeMs * OVERTIME.share)
+  const leftMs = Math.max(0, limits.timeMs - ports.timer.read())
+  const cancel = ports.clock.after(leftMs + overtimeMs, () => halter.halt(ending))
+  return runChecks({ ...ports, halter }, { occasion: 'limit' }).finally(cancel)
+}
