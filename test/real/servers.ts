@@ -9,6 +9,9 @@ import { type Server, serve } from './serve.ts'
 /** A model that has to share one of its cores slows down many times over, so one is left free. */
 const THREADS = String(Math.max(1, availableParallelism() - 1))
 
+// On import, so that a slow download counts against no timeout, and only tests that need the model wait for it.
+await installModel()
+
 export interface ModelServer {
   /** Such as `http://127.0.0.1:40123`, without `/v1`. */
   url: string

@@ -7,7 +7,6 @@ export default defineConfig({
   root: fileURLToPath(new URL('../..', import.meta.url)),
   test: {
     include: ['test/real/**/*.real.ts'],
-    globalSetup: ['test/real/setup.ts'],
     setupFiles: ['test/setup/environment.ts'],
     // A model on the CPU takes every core, and reads some tens of tokens a second.
     fileParallelism: false,

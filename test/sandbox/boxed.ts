@@ -17,6 +17,7 @@ export async function boxed({
   beside = {},
   hidden = [],
   readOnly = [],
+  seenAt,
   reach = { isHidden: under(hidden), isReadOnly: under(readOnly) },
   ...options
 } = {}) {
@@ -24,13 +25,23 @@ export async function boxed({
   fs.mkdirSync(root, { recursive: true })
   write(root, files)
   write(base, beside)
-  const sandbox = await openSandbox({ root, reach }, { home: path.join(base, home), ...options })
+  const sandbox = await openSandbox(
+    { root, reach, seenAt: seenAt && path.join(base, seenAt) },
+    { home: path.join(base, home), tmp: path.join(scratch(), 'tmp'), ...options },
+  )
   onTestFinished(() => sandbox.close())
   const clock = fakeClock()
   const sh = (command, more = {}) =>
-    runShell(sandbox, command, { signal: new AbortController().signal, clock, timeoutMs: 1000, ...more })
+    runShell(sandbox, command, {
+      signal: new AbortController().signal,
+      clock,
+      timeoutMs: 1000,
+      role: 'command',
+      ...more,
+    })
+  const check = (command) => sh(command, { role: 'check' })
   const read = (name) => fs.readFileSync(path.join(root, name), 'utf8')
-  return { base, root, sandbox, clock, sh, read }
+  return { base, root, sandbox, clock, sh, check, read }
 }
 
 /** A command that leaves a child in a session of its own, and a way to count what is left of it. */

@@ -104,7 +104,12 @@ test('output and temporary files are capped', async () => {
   expect((await box.sh('yes', { maxOutputBytes: 6 })).text).toBe(
     'y\ny\ny\nThe command was ended: its output went over 6 bytes.',
   )
-  expect((await box.sh('head -c 2000000 /dev/zero > /tmp/big')).text).toMatch(/No space left/)
+  const fill = 'head -c 2000000 /dev/zero > /tmp/big'
+  expect((await box.check(fill)).text).toMatch(/No space left/)
+  for (const command of [fill, `${fill}; sleep 600`]) {
+    expect(await box.sh(command)).toEqual({ ok: false, text: expect.stringMatching(/overfilled \/tmp/) })
+    expect((await box.sh('test ! -e /tmp/big')).ok).toBe(true)
+  }
 })
 
 test('a command that cannot be passed on says why', async () => {
@@ -114,10 +119,15 @@ test('a command that cannot be passed on says why', async () => {
 })
 
 test('run_command previews the whole command, and fails with its output', async () => {
-  const { sandbox, clock } = await boxed()
+  const { root, sandbox, clock } = await boxed()
   const command = 'echo broken\nfalse'
-  const action = await (await runCommand.open({ sandbox: async () => sandbox })).prepare({ command })
-  expect([action.subject, (await action.preview()).text]).toEqual([{ kind: 'command', command }, command])
+  const action = await (
+    await runCommand.open({ workspace: { root }, sandbox: async () => sandbox })
+  ).prepare({ command })
+  expect([action.subject, (await action.preview()).text]).toMatchObject([
+    { kind: 'command', command },
+    command,
+  ])
   const context = { signal: new AbortController().signal, clock, toolTimeMs: 1000, onOutput() {} }
   await expect(action.run(context)).rejects.toEqual(
     new ToolFailure('broken\nThe command ended with exit code 1.'),

@@ -25,9 +25,10 @@ export function expandVariables(text: string, user = 'The task'): string {
 }
 
 /** What the redactor must hide: the values of the task's variables, and credentials written out in it. */
-export function secretsOf({ network, mcpServers, notify }: Task): string[] {
+export function secretsOf({ network, mcpServers, notify, commands }: Task): string[] {
   const servers = Object.values(mcpServers)
   const named = [
+    commands.env,
     ...network.map(({ headers }) => headers),
     ...servers.flatMap(({ env, headers }) => [env, headers]),
   ].flatMap((values) => Object.entries(values))
@@ -57,6 +58,7 @@ export function withoutLiteralSecrets(task: Task): Task {
     ...task,
     network: task.network.map((entry) => ({ ...entry, headers: masked(entry.headers) })),
     mcpServers: Object.fromEntries(servers),
+    commands: { ...task.commands, env: masked(task.commands.env) },
     notify: maskedNotify(task.notify),
   }
 }

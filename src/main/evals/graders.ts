@@ -16,6 +16,7 @@ import { trim } from '../guards/trim.ts'
 import { checkScriptsOf, permissionsFor } from '../tasks/boundary.ts'
 import type { Host } from '../runs/host.ts'
 import type { Job } from '../runs/job.ts'
+import { sandboxOptionsFor } from '../runs/sandboxing.ts'
 import type { Sandbox } from '../sandbox/types.ts'
 import { openSandbox } from '../sandbox/sandbox.ts'
 import { resolveGlob } from '../workspace/resolve-glob.ts'
@@ -89,9 +90,18 @@ async function gradeFiles(
     checkScriptsOf(graded),
     state.start.existingTests,
   )
-  const workspace = { root: state.start.task.folder, reach, holdsSecret: () => Promise.resolve(false) }
+  const workspace = {
+    root: state.start.task.folder,
+    seenAt: task.folder,
+    reach,
+    holdsSecret: () => Promise.resolve(false),
+  }
+  const options = {
+    ...sandboxOptionsFor(task, store.home),
+    wasKept: permissionsFor(task, taskFile, store.home).isReadOnly,
+  }
   let opened: Sandbox | undefined
-  const sandbox = async (): Promise<Sandbox> => (opened = await openSandbox(workspace, { home: store.home }))
+  const sandbox = async (): Promise<Sandbox> => (opened = await openSandbox(workspace, options))
 
   let results: CheckResult[]
   try {

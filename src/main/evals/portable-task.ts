@@ -133,10 +133,11 @@ function madeRelative({ start, fork }: RunState, text: string): string {
 
 /** A credential that stood in the task file is masked in the log. A variable takes its place. */
 function askForSecrets(
-  { network, mcpServers }: Pick<Task, 'network' | 'mcpServers'>,
+  { network, mcpServers, commands }: Pick<Task, 'network' | 'mcpServers' | 'commands'>,
   notes: Set<string>,
 ): void {
   const lists = [
+    { owner: 'commands', values: commands.env },
     ...network.map(({ url, headers }) => ({ owner: URL.parse(url)?.hostname ?? url, values: headers })),
     ...Object.entries(mcpServers).flatMap(([owner, { env, headers }]) =>
       [env, headers].map((values) => ({ owner, values })),

@@ -29,7 +29,8 @@ function copiesIn({ home }: Store): Copy[] {
   if (!existsSync(work)) return []
   const examples = listExamples().map(({ name }) => name)
   return readdirSync(work, { withFileTypes: true }).flatMap((entry) => {
-    const stagedBy = /^(?:staged|trial)-([0-9a-f]+)-/.exec(entry.name)?.[1] ?? null
+    const stagedBy =
+      /^(?:staged|trial)-([0-9a-f]+)-|^tmp-([0-9a-f]{12})$/.exec(entry.name)?.slice(1).find(Boolean) ?? null
     const isExample = examples.includes(/^(.+)-[A-Za-z0-9]{6}$/.exec(entry.name)?.[1] ?? '')
     if (!entry.isDirectory() || !(stagedBy || isExample)) return []
     return [{ path: join(realpathSync.native(work), entry.name), stagedBy }]

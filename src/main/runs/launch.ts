@@ -46,7 +46,7 @@ export async function launch(
       settings,
       permissions: prepared.permissions,
       async openPorts(root) {
-        const opened = await openPorts(host, job, prepared, root, (path) =>
+        const opened = await openPorts(host, run, job, prepared, root, (path) =>
           Boolean(snapshots?.wasSavedOver(path)),
         )
         undos.push(() => opened.close())

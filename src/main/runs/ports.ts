@@ -17,6 +17,7 @@ import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 import { wholeTextOf } from '../review/log-reading.ts'
 import type { Prepared } from './prepare.ts'
+import { sandboxOptionsFor, tmpFolderOf } from './sandboxing.ts'
 import type { ToolContext } from '../tools/define-tool.ts'
 import { toolsOfferedTo } from '../tools/built-in.ts'
 
@@ -32,6 +33,7 @@ export interface RunPorts extends Pick<
 /** `root` is where the run's files are: the task's folder or a staged copy. */
 export async function openPorts(
   host: Host,
+  run: string,
   job: Job,
   { key, ...prepared }: Prepared,
   root: string,
@@ -65,16 +67,16 @@ export async function openPorts(
     opened.push(resource)
     return resource
   }
+  const options = { ...sandboxOptionsFor(task, store.home), tmp: tmpFolderOf(store.home, run) }
   let opening: Promise<Sandbox> | undefined
-  const sandbox = (): Promise<Sandbox> =>
-    (opening ??= openSandbox(workspace, { home: store.home }).then(keep))
+  const sandbox = (): Promise<Sandbox> => (opening ??= openSandbox(workspace, options).then(keep))
 
   try {
     const context: ToolContext = {
       task,
       workspace,
       sandbox,
-      wholeOutput: (run, seq) => wholeTextOf(store.log.eventAt(run, seq)),
+      wholeOutput: (of, seq) => wholeTextOf(store.log.eventAt(of, seq)),
       keepNote: async (note) =>
         job.trial || store.notes.add(task.name, await redactor.redact(note), clock.now()),
     }

@@ -26,16 +26,17 @@ function rulesFolderOf({ fork, start }: RunState): string {
 export function recordedJob(state: RunState): Job {
   const { task, taskFile, checkScripts = [], existingTests } = state.start
   const job = { task, taskFile, checkScripts, existingTests, rulesFolder: rulesFolderOf(state) }
-  const connectionsOf = ({ network, mcpServers }: typeof task): string =>
-    JSON.stringify({ network, mcpServers })
+  const connectionsOf = ({ network, mcpServers, commands }: typeof task): string =>
+    JSON.stringify({ network, mcpServers, env: commands.env })
   if (countMarkers(connectionsOf(task)) === 0) return job
   const current = loadTask(taskFile)
   if (connectionsOf(withoutLiteralSecrets(current)) !== connectionsOf(task)) {
     throw new Refusal(
-      `This run needs the secrets in ${taskFile}, whose network or mcpServers have changed since it started. Start a new run.`,
+      `This run needs the secrets in ${taskFile}, whose network, mcpServers or commands.env have changed since it started. Start a new run.`,
     )
   }
-  return { ...job, task: { ...task, network: current.network, mcpServers: current.mcpServers } }
+  const commands = { ...task.commands, env: current.commands.env }
+  return { ...job, task: { ...task, network: current.network, mcpServers: current.mcpServers, commands } }
 }
 
 export function requireFolder(folder: string): void {

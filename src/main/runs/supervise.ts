@@ -18,6 +18,8 @@ import { Pager } from '../paging/pager.ts'
 import { queueEnding } from '../paging/routes.ts'
 import { assumeEnding } from '../store/reader.ts'
 import { applyStaged } from './apply.ts'
+import { tmpFolderOf } from './sandboxing.ts'
+import { removeTree } from '../workspace/tree.ts'
 import { someOf } from '../../shared/views/account.ts'
 
 export interface Launch {
@@ -63,7 +65,9 @@ export function supervise(host: Host, launch: Launch): LiveRun {
     if (ending.reason === 'verified' && journal.state.staging)
       ending = await applyVerified(host, journal, ending)
     const paged = pager.finish(recordEnding(host, journal, ending))
-    await Promise.allSettled([snapshots.close()])
+    // A run that was cut short may be resumed, and keeps its /tmp until it is deleted.
+    const isOver = summaryOf(journal.state).ok || journal.state.start.trialOf
+    await Promise.allSettled([snapshots.close(), isOver && removeTree(tmpFolderOf(host.store.home, id))])
     lease.release()
 
     const summary = summaryOf(journal.state)

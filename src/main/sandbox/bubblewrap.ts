@@ -1,12 +1,14 @@
 import { closeSync, constants, existsSync, openSync, readlinkSync } from 'node:fs'
-import type { Workspace } from '../workspace/workspace.ts'
-import type { Caps } from './caps.ts'
+import { mkdtemp } from 'node:fs/promises'
+import os from 'node:os'
 import { planCovers, type Cover } from './covers.ts'
-import { holds } from '../workspace/files.ts'
+import { holds, relativeTo } from '../workspace/files.ts'
+import { removeTree } from '../workspace/tree.ts'
 import { ifPossible, outermost } from './paths.ts'
+import { narrowIndex } from './repository.ts'
 import { FIRST_SHARED_FD, INPUT_FD, LIFELINE_FD, supervise } from './supervise.ts'
-import { findToolchain, systemPaths, type Toolchain } from './toolchain.ts'
-import type { Adapter } from './types.ts'
+import { systemPaths, type Toolchain } from './toolchain.ts'
+import type { Adapter, Layout } from './types.ts'
 import path from 'node:path'
 
 const PRIVATE_HOME = '/run/home'
@@ -30,37 +32,44 @@ const INIT = `(trap '' HUP INT TERM; read -r _ <&${LIFELINE_FD}; while :; do kil
 "$@" ${LIFELINE_FD}<&-
 exit $?`
 
-export function openBubblewrap(workspace: Workspace, home: string, caps: Caps): Adapter {
+export async function openBubblewrap(layout: Layout): Promise<Adapter> {
+  const { workspace, folder, home, caps, toolchain } = layout
   const [bwrap, prlimit] = [systemProgram('bwrap'), systemProgram('prlimit')]
-  const toolchain = findToolchain(workspace.root, home)
-  const scratch = (folder: string): string[] => ['--size', String(caps.scratchBytes), '--tmpfs', folder]
+  const scratch = (at: string): string[] => ['--size', String(caps.scratchBytes), '--tmpfs', at]
+  const stems = await stemsInTmp(layout)
+  const index = await ownIndex(layout)
   const surroundings = [
     ...DEVICES,
-    ...['/dev/shm', '/tmp', PRIVATE_HOME].flatMap(scratch),
+    ...['/dev/shm', PRIVATE_HOME, ...stems].flatMap(scratch),
     ...toolchainMounts(toolchain, scratch),
+    ...index.mounts,
   ]
   return {
-    async start(argv, env) {
+    async start(argv, env, tmp) {
       const covers = await planCovers(workspace, home, caps.covers)
       const shared: number[] = []
-      const bind = (flag: string, target: string): string[] => {
-        shared.push(openUnlinked(target))
-        return [flag, String(FIRST_SHARED_FD + shared.length - 1), target]
-      }
-      const mount = ({ path: target, as, isFolder }: Cover): string[] => {
+      const mount = ({ path: source, as, isFolder }: Cover): string[] => {
+        const target = path.join(folder, path.relative(workspace.root, source))
         if (as === 'scratch') return scratch(target)
-        if (as !== 'hidden') return bind(as === 'pinned' ? '--bind-fd' : '--ro-bind-fd', target)
-        return isFolder ? ['--tmpfs', target, '--remount-ro', target] : ['--ro-bind', '/dev/null', target]
+        if (as === 'hidden')
+          return isFolder ? ['--tmpfs', target, '--remount-ro', target] : ['--ro-bind', '/dev/null', target]
+        shared.push(openUnlinked(source))
+        return [
+          as === 'pinned' ? '--bind-fd' : '--ro-bind-fd',
+          String(FIRST_SHARED_FD + shared.length - 1),
+          target,
+        ]
       }
       try {
-        const variables = Object.entries({ ...toolchain.env, HOME: PRIVATE_HOME, TMPDIR: '/tmp', ...env })
+        const variables = Object.entries({ HOME: PRIVATE_HOME, TMPDIR: '/tmp', ...env })
         const options = [
           ...ISOLATION,
+          ...(tmp ? ['--bind', tmp, '/tmp'] : scratch('/tmp')),
           ...surroundings,
           ...covers.flatMap(mount),
-          ...['/dev', '/'].flatMap((each) => ['--remount-ro', each]),
+          ...['/dev', ...stems, '/'].flatMap((each) => ['--remount-ro', each]),
           '--chdir',
-          workspace.root,
+          folder,
           ...variables.flatMap((variable) => ['--setenv', ...variable]),
         ]
         const limited = [prlimit, `--nproc=${caps.processes}`, '--core=0', '--', ...argv]
@@ -71,7 +80,36 @@ export function openBubblewrap(workspace: Workspace, home: string, caps: Caps): 
         for (const fd of shared) closeSync(fd)
       }
     },
-    close: () => Promise.resolve(),
+    close: index.remove,
+  }
+}
+
+/**
+ * The folders in /tmp that only lead to something shown. Each is made a mount, or a command could leave a link
+ * in its place, for the next sandbox to be built through.
+ */
+async function stemsInTmp({ folder, toolchain, tmp }: Layout): Promise<string[]> {
+  if (holds(folder, '/tmp')) return []
+  const shown = [folder, ...toolchain.readable, ...toolchain.aliases.keys()]
+  const names = new Set(shown.flatMap((each) => relativeTo('/tmp', each)?.split('/')[0] || []))
+  // Before a resume, other paths may have been shown.
+  if (tmp) for (const name of names) await removeTree(path.join(tmp, name))
+  return [...names].map((name) => `/tmp/${name}`).filter((stem) => !shown.includes(stem))
+}
+
+/** For a folder that is a part of a repository. */
+async function ownIndex({
+  repository,
+  folder,
+}: Layout): Promise<{ mounts: string[]; remove: () => Promise<void> }> {
+  if (!repository || repository.top === folder) return { mounts: [], remove: () => Promise.resolve() }
+  const place = await mkdtemp(path.join(os.tmpdir(), 'nightdesk-index-'))
+  const copy = path.join(place, 'index')
+  // With no git, no index yet or a merge under way, the real one has to do.
+  const [{ status }] = await Promise.allSettled([narrowIndex(repository, folder, copy)])
+  return {
+    mounts: status === 'fulfilled' ? ['--ro-bind-try', copy, repository.index] : [],
+    remove: () => removeTree(place),
   }
 }
 

@@ -1,6 +1,9 @@
-import { realpathSync } from 'node:fs'
+import { readFileSync, realpathSync, statSync } from 'node:fs'
+import path from 'node:path'
 import { codeOf } from '../../shared/text/errors.ts'
 import { holds } from '../workspace/files.ts'
+
+const MAX_SMALL_BYTES = 1_000_000
 
 /** Undefined if the system refuses, as it does for a path that is missing or closed to this user. */
 export function ifPossible<T>(look: () => T): T | undefined {
@@ -14,6 +17,23 @@ export function ifPossible<T>(look: () => T): T | undefined {
 
 export function realPathOf(given: string): string | undefined {
   return ifPossible(() => realpathSync.native(given))
+}
+
+export function resolved(given: string): string {
+  return realPathOf(given) ?? path.resolve(given)
+}
+
+/** Whether a link in `folder`, which a command could have made, has a say in where this path leads. */
+export function passesThrough(folder: string, spelled: string): boolean {
+  const parent = path.dirname(spelled)
+  return holds(folder, resolved(spelled)) || (parent !== spelled && passesThrough(folder, parent))
+}
+
+/** Empty unless it is a small, plain file: a command could have left a pipe in its place. */
+export function smallText(file: string): string {
+  const stats = ifPossible(() => statSync(file))
+  const isSmall = stats?.isFile() && stats.size <= MAX_SMALL_BYTES
+  return (isSmall && ifPossible(() => readFileSync(file, 'utf8'))) || ''
 }
 
 /** The paths that are not below another of them. */

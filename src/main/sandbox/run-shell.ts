@@ -3,8 +3,9 @@ import { messageOf } from '../../shared/text/errors.ts'
 import { formatBytes, formatDuration } from '../../shared/text/format.ts'
 import type { Clock } from '../engine/clock.ts'
 import { MAX_COMMAND_BYTES, MAX_OUTPUT_BYTES } from './caps.ts'
+import { hintsFor } from './hints.ts'
 import { TerminalText } from './terminal-text.ts'
-import type { Exit, Sandbox, SandboxedProcess } from './types.ts'
+import type { Exit, Role, Sandbox, SandboxedProcess } from './types.ts'
 
 /** One pipe for both streams keeps them in order. The shell is the system's, whatever PATH holds. */
 const SHELL =
@@ -17,6 +18,8 @@ export interface ShellOptions {
   signal: AbortSignal
   clock: Clock
   timeoutMs: number
+  /** By default a check, which is given the least. */
+  role?: Role
   onOutput?: (text: string) => void
   maxOutputBytes?: number
 }
@@ -32,21 +35,27 @@ export async function runShell(
   command: string,
   options: ShellOptions,
 ): Promise<ShellResult> {
-  if (options.signal.aborted) return failure('', STOPPED)
+  if (options.signal.aborted) return failure(STOPPED)
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
-    return failure('', `The command is over ${MAX_COMMAND_BYTES} bytes long. Put it in a file and run that.`)
+    return failure(`The command is over ${MAX_COMMAND_BYTES} bytes long. Put it in a file and run that.`)
   }
   let child: SandboxedProcess
   try {
-    child = await sandbox.spawn(['/bin/sh', '-c', SHELL, 'sh', command])
+    child = await sandbox.spawn(['/bin/sh', '-c', SHELL, 'sh', command], { role: options.role ?? 'check' })
   } catch (error) {
-    return failure('', `The command could not start: ${messageOf(error)}`)
+    return failure(`The command could not start: ${messageOf(error)}`)
   }
   child.stdin.end()
-  return follow(child, options)
+  const { output, fault } = await follow(child, options)
+  // After `| tail`, the exit code is the filter's.
+  const hints = fault || command.includes('|') ? hintsFor(output, sandbox.folder) : []
+  return { ok: !fault, text: [...hints, ...(fault ? [fault] : [])].reduce(withLine, output) }
 }
 
-async function follow(child: SandboxedProcess, options: ShellOptions): Promise<ShellResult> {
+async function follow(
+  child: SandboxedProcess,
+  options: ShellOptions,
+): Promise<{ output: string; fault?: string }> {
   const { signal, clock, timeoutMs, onOutput, maxOutputBytes = MAX_OUTPUT_BYTES } = options
   let cutShort: string | undefined
   const end = (reason: string): void => {
@@ -85,19 +94,17 @@ async function follow(child: SandboxedProcess, options: ShellOptions): Promise<S
   const giveUp = setTimeout(() => setImmediate(() => streams.forEach((stream) => stream.destroy())), DRAIN_MS)
   await Promise.all(drained)
   clearTimeout(giveUp)
-  const fault = cutShort ?? faultOf(exit)
-  return fault ? failure(output, fault) : { ok: true, text: output }
+  return { output, fault: cutShort ?? faultOf(exit) }
 }
 
 function faultOf({ code, cap }: Exit): string | undefined {
+  if (cap === 'temporary files') return 'The command was ended: it overfilled /tmp, which has been emptied.'
   if (cap) return `The command was ended: it went over the cap on ${cap}.`
   if (code === null) return 'The command was killed.'
   return code === 0 ? undefined : `The command ended with exit code ${code}.`
 }
 
-function failure(output: string, reason: string): ShellResult {
-  return {
-    ok: false,
-    text: output === '' || output.endsWith('\n') ? output + reason : `${output}\n${reason}`,
-  }
-}
+const withLine = (text: string, line: string): string =>
+  text === '' || text.endsWith('\n') ? text + line : `${text}\n${line}`
+
+const failure = (reason: string): ShellResult => ({ ok: false, text: reason })

@@ -1,14 +1,12 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
 import { fileURLToPath } from 'node:url'
-import type { Workspace } from '../workspace/workspace.ts'
-import type { Caps } from './caps.ts'
 import { planCovers, type Cover } from './covers.ts'
 import { holds } from '../workspace/files.ts'
 import { wrapReplySchema, type WrapRequest } from './runtime-messages.ts'
 import { INPUT_FD, LIFELINE_FD, supervise } from './supervise.ts'
-import { findToolchain, systemPaths } from './toolchain.ts'
-import type { Adapter } from './types.ts'
+import { systemPaths } from './toolchain.ts'
+import type { Adapter, Layout } from './types.ts'
 import os from 'node:os'
 import path from 'node:path'
 import pLimit from 'p-limit'
@@ -34,17 +32,19 @@ const KEEPER = `(trap '' HUP INT TERM; read -r _ <&${LIFELINE_FD}; kill -9 0) >/
 PATH=${SYSTEM_PATH} /bin/bash --norc -c "$1" ${LIFELINE_FD}<&-
 exit $?`
 
-export async function openSandboxRuntime(workspace: Workspace, home: string, caps: Caps): Promise<Adapter> {
-  const toolchain = findToolchain(workspace.root, home)
+export async function openSandboxRuntime({ workspace, home, caps, toolchain }: Layout): Promise<Adapter> {
+  const { root, seenAt = root } = workspace
   const library = path.join(fileURLToPath(import.meta.resolve('@anthropic-ai/sandbox-runtime')), '..', '..')
   const system = [...systemPaths(), ...(process.platform === 'darwin' ? MACOS_PATHS : [])]
   const runFolder = await realpath(await mkdtemp(path.join(os.tmpdir(), 'nightdesk-')))
   const at = (name: string): string => path.join(runFolder, name)
-  for (const name of ['helper', 'home', 'tmp']) await mkdir(at(name))
+  await mkdir(at('helper'))
   const readable = [...system, ...toolchain.readable, path.join(library, 'vendor'), at('helper')]
   const secluded = toolchain.secluded.filter((inner) =>
     system.some((outer) => outer !== inner && holds(outer, inner)),
   )
+  // A copy cannot be shown in the real folder's place here, but a check must not run the real one's code.
+  if (!holds(seenAt, root) && readable.some((outer) => holds(outer, seenAt))) secluded.push(seenAt)
 
   // Started in the task's folder, the library would leave placeholder files there.
   const helper = fork(WORKER, [runFolder], {
@@ -61,21 +61,24 @@ export async function openSandboxRuntime(workspace: Workspace, home: string, cap
   const inTurn = pLimit(1)
 
   return {
-    async start(argv, env) {
+    async start(argv, env, tmp) {
       const covers = await planCovers(workspace, home, caps.covers)
+      const own = await mkdtemp(at('own-'))
+      const folders = { HOME: path.join(own, 'home'), TMPDIR: tmp ?? path.join(own, 'tmp') }
+      for (const each of Object.values(folders)) await mkdir(each, { recursive: true })
       const covered = (as: Cover['as']): string[] =>
         covers.filter((each) => each.as === as).map((each) => each.path)
       const request = {
         command: `eval "$(/bin/cat <&${INPUT_FD})" && exec ${argv.map(quote).join(' ')} ${INPUT_FD}<&-`,
         readable,
         hidden: [...secluded, ...covered('hidden'), ...covered('scratch')],
-        writable: [workspace.root, at('home'), at('tmp')],
+        writable: [root, ...Object.values(folders)],
         readOnly: covered('read-only'),
       }
       const wrapped = inTurn(() => wrap(helper, ended, request))
-      const variables = Object.entries({ ...toolchain.env, HOME: at('home'), TMPDIR: at('tmp'), ...env })
+      const variables = Object.entries({ ...folders, ...env })
       const exports = variables.map(([name, value]) => `export ${name}=${quote(value)}`)
-      const input = [`cd ${quote(workspace.root)}`, ...exports].join(' && ')
+      const input = [`cd ${quote(root)}`, ...exports].join(' && ')
       return supervise({ program: '/bin/sh', args: ['-c', KEEPER, 'sandbox', await wrapped], input }, caps)
     },
     async close() {

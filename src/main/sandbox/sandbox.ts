@@ -1,10 +1,18 @@
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import type { PathTest } from '../guards/glob.ts'
+import { holds } from '../workspace/files.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { openBubblewrap } from './bubblewrap.ts'
 import { CAPS, type Caps } from './caps.ts'
+import { LastingTmp } from './lasting-tmp.ts'
+import { resolved } from './paths.ts'
+import { isSealed, programVariables } from './programs.ts'
+import { projectAbove, sharedIn } from './project.ts'
 import { tryWalls } from './proof.ts'
+import { repositoryAt } from './repository.ts'
 import { openSandboxRuntime } from './sandbox-runtime.ts'
-import type { Adapter, Sandbox, SandboxedProcess } from './types.ts'
+import { findToolchain } from './toolchain.ts'
+import type { Adapter, Layout, Role, Sandbox, SandboxedProcess } from './types.ts'
 
 export interface Proof {
   ok: boolean
@@ -14,7 +22,9 @@ export interface Proof {
 
 interface Mechanism {
   name: string
-  open(workspace: Workspace, home: string, caps: Caps): Adapter | Promise<Adapter>
+  open(layout: Layout): Promise<Adapter>
+  /** It can show a folder at another path. */
+  remaps: boolean
   cure: string
 }
 
@@ -22,6 +32,7 @@ const MECHANISMS: Partial<Record<NodeJS.Platform, Mechanism>> = {
   linux: {
     name: 'bubblewrap',
     open: openBubblewrap,
+    remaps: true,
     cure:
       'Install bubblewrap 0.10 or later and util-linux, and allow unprivileged user namespaces. ' +
       'Ubuntu 24.04 and later need an AppArmor profile for bwrap: see docs/setup.md.',
@@ -29,6 +40,7 @@ const MECHANISMS: Partial<Record<NodeJS.Platform, Mechanism>> = {
   darwin: {
     name: 'sandbox-runtime',
     open: openSandboxRuntime,
+    remaps: false,
     cure: 'Check that /usr/bin/sandbox-exec runs, and that Nightdesk was not started inside another sandbox.',
   },
 }
@@ -50,7 +62,7 @@ export async function proveSandbox(platform = process.platform): Promise<Proof> 
 
 async function prove(mechanism: Mechanism): Promise<Proof> {
   try {
-    await tryWalls(async (workspace, home) => sandboxOn(await mechanism.open(workspace, home, CAPS)))
+    await tryWalls((workspace, home) => openWith(mechanism, workspace, { home }))
     return { ok: true, detail: `${mechanism.name} kept a test command in its folder and off the network` }
   } catch (error) {
     const fault = messageOf(error).replace(/\.$/, '')
@@ -61,20 +73,63 @@ async function prove(mechanism: Mechanism): Promise<Proof> {
   }
 }
 
-interface SandboxOptions {
+export interface SandboxOptions {
   /** Nightdesk's home, which no process may see. */
   home: string
+  /** More real folders to show, read-only. */
+  read?: string[]
+  /** For commands and checks. */
+  env?: Record<string, string>
+  /** Where to keep the /tmp that lasts from one command to the next. */
+  tmp?: string
+  /** What the agent could not change, if that is not what the workspace now keeps read-only. */
+  wasKept?: PathTest
   caps?: Partial<Caps>
   platform?: NodeJS.Platform
 }
 
 /** One for each run. */
 export async function openSandbox(workspace: Workspace, options: SandboxOptions): Promise<Sandbox> {
-  const { home, caps, platform = process.platform } = options
+  const { platform = process.platform } = options
   const mechanism = MECHANISMS[platform]
   const { ok, detail } = await proveSandbox(platform)
   if (!mechanism || !ok) throw new Refusal(detail)
-  return sandboxOn(await mechanism.open(workspace, home, { ...CAPS, ...caps }))
+  return openWith(mechanism, workspace, options)
+}
+
+async function openWith(
+  mechanism: Mechanism,
+  workspace: Workspace,
+  options: SandboxOptions,
+): Promise<Sandbox> {
+  const { root, seenAt = root, reach } = workspace
+  const { home, read = [], tmp, wasKept = (file: string) => reach.isReadOnly(file) } = options
+  const caps = { ...CAPS, ...options.caps }
+  const folder = mechanism.remaps ? seenAt : root
+  const above = projectAbove(folder, home)
+  const places = { root, folder, above }
+  const repository = repositoryAt(above.at(-1) ?? folder, folder)
+  const shared = [...above.flatMap(sharedIn), ...(repository?.readable ?? [])].filter(
+    (each) => !holds(each, resolved(home)),
+  )
+  const toolchain = findToolchain(places, home, [...shared, ...read])
+  const adapter = await mechanism.open({ workspace, folder, home, caps, toolchain, repository, tmp })
+
+  const { PATH } = toolchain.env
+  // Fixed now, since a protected folder that a process makes is there until it is put back.
+  const ofChecks = programVariables(places, PATH, (name) => isSealed(places, name, wasKept))
+  const lasting = tmp && new LastingTmp(tmp, caps.scratchBytes)
+  return sandboxOn(folder, adapter, (argv, own, role) => {
+    const env = {
+      ...BASE_ENV,
+      ...toolchain.env,
+      ...(role === 'check' ? ofChecks : programVariables(places, PATH)),
+      ...(role !== 'server' && options.env),
+      ...own,
+    }
+    if (role !== 'command' || !lasting) return adapter.start(argv, env)
+    return lasting.lend((lent) => adapter.start(argv, env, lent))
+  })
 }
 
 const BASE_ENV = {
@@ -84,18 +139,25 @@ const BASE_ENV = {
   // Output to a pipe would otherwise come late, and out of order.
   PYTHONUNBUFFERED: '1',
   GIT_OPTIONAL_LOCKS: '0',
+  // The folder is a mount, and its repository may be above it.
+  GIT_DISCOVERY_ACROSS_FILESYSTEM: '1',
   npm_config_update_notifier: 'false',
 }
 
 /** Checks what is to be started, and keeps track of it until it has ended. */
-function sandboxOn(adapter: Adapter): Sandbox {
+function sandboxOn(
+  folder: string,
+  adapter: Adapter,
+  start: (argv: string[], env: Record<string, string>, role: Role) => Promise<SandboxedProcess>,
+): Sandbox {
   const running = new Set<SandboxedProcess>()
   let isClosed = false
   const refuseIfClosed = (): void => {
     if (isClosed) throw new Refusal('The sandbox is closed.')
   }
   return {
-    async spawn(argv, { env = {} } = {}) {
+    folder,
+    async spawn(argv, { env = {}, role = 'server' } = {}) {
       refuseIfClosed()
       if ([...argv, ...Object.entries(env).flat()].some((text) => text.includes('\0'))) {
         throw new Refusal('A command and its environment cannot hold a NUL character.')
@@ -103,7 +165,7 @@ function sandboxOn(adapter: Adapter): Sandbox {
       const badName = Object.keys(env).find((name) => !/^[A-Za-z_]\w*$/.test(name))
       if (badName !== undefined)
         throw new Refusal(`"${badName}" cannot be the name of an environment variable.`)
-      const started = await adapter.start(argv, { ...BASE_ENV, ...env })
+      const started = await start(argv, env, role)
       if (isClosed) started.kill()
       refuseIfClosed()
       running.add(started)

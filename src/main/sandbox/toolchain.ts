@@ -1,7 +1,8 @@
 // Works out from PATH what a sandboxed process must be able to read for the user's tools to run.
 import { existsSync, globSync, readdirSync, statSync } from 'node:fs'
 import { holds } from '../workspace/files.ts'
-import { ifPossible, outermost, realPathOf } from './paths.ts'
+import { ifPossible, outermost, passesThrough, realPathOf, resolved } from './paths.ts'
+import { type Places, pythonsBehind } from './programs.ts'
 import os from 'node:os'
 import path from 'node:path'
 
@@ -48,17 +49,18 @@ export interface Toolchain {
   aliases: Map<string, string>
   /** Real paths that must not show, even if a system folder holds them. */
   secluded: string[]
-  env: Record<string, string>
+  env: Record<string, string> & { PATH: string }
 }
 
 export function systemPaths(): string[] {
   return [...SYSTEM_FOLDERS, ...globSync(FROM_ETC)].filter((each) => existsSync(each))
 }
 
-/** `root` is the task's folder, and `home` Nightdesk's own. */
-export function findToolchain(root: string, home: string): Toolchain {
+/** `home` is Nightdesk's own, and `more` are real paths to show as well. */
+export function findToolchain(places: Places, home: string, more: string[]): Toolchain {
+  const { root, folder } = places
   const [ownHome, userHome] = [resolved(home), resolved(os.homedir())]
-  const secluded = [ownHome, userHome, path.dirname(root)]
+  const secluded = [ownHome, userHome, path.dirname(folder)]
   const personal = [...secluded, resolved(os.tmpdir())]
   const found = new Map<string, string>()
   const isPersonal = (real: string): boolean =>
@@ -67,7 +69,7 @@ export function findToolchain(root: string, home: string): Toolchain {
   function show(spelled: string): boolean {
     const real = realPathOf(spelled)
     // A command can make links in the folder, so none there is followed.
-    if (!real || passesThrough(root, spelled) || isPersonal(real)) return false
+    if (!real || [root, folder].some((each) => passesThrough(each, spelled)) || isPersonal(real)) return false
     found.set(spelled, real)
     return true
   }
@@ -78,8 +80,8 @@ export function findToolchain(root: string, home: string): Toolchain {
     if (!PROGRAM_FOLDERS.has(path.basename(programs)) || isPersonal(resolved(prefix))) return
     // `~/.local/share` holds keyrings and the data of every application.
     const parts = path.basename(prefix) === '.local' ? ['lib'] : [...INSTALLED_PARTS]
-    for (const [program, more] of Object.entries(PARTS_BY_PROGRAM)) {
-      if (existsSync(path.join(programs, program)) && parts.includes('bin')) parts.push(...more)
+    for (const [program, own] of Object.entries(PARTS_BY_PROGRAM)) {
+      if (existsSync(path.join(programs, program)) && parts.includes('bin')) parts.push(...own)
     }
     for (const part of parts) show(path.join(prefix, part))
   }
@@ -88,28 +90,20 @@ export function findToolchain(root: string, home: string): Toolchain {
   const given = (process.env.PATH ?? '').split(path.delimiter).filter((entry) => path.isAbsolute(entry))
   for (const entry of new Set([...given.map((each) => path.resolve(each)), ...SYSTEM_PATH])) {
     const real = resolved(entry)
-    if (holds(root, entry) || holds(root, real)) searched.push(holds(root, entry) ? entry : real)
+    if (holds(folder, entry) || holds(folder, real)) searched.push(holds(folder, entry) ? entry : real)
     else if (show(entry)) {
       searched.push(real)
       for (const spelling of new Set([entry, real])) showInstallation(spelling)
       for (const program of linkedPrograms(real)) if (show(program)) showInstallation(path.dirname(program))
     } else if (SYSTEM_FOLDERS.includes(real)) searched.push(real)
   }
+  for (const programs of pythonsBehind(places)) showInstallation(programs)
 
-  const env: Record<string, string> = { PATH: [...new Set(searched)].join(path.delimiter) }
+  const env: Toolchain['env'] = { PATH: [...new Set(searched)].join(path.delimiter) }
   const rustup = process.env.RUSTUP_HOME ?? path.join(userHome, '.rustup')
   if (show(rustup)) env.RUSTUP_HOME = rustup
   const aliases = new Map([...found].filter(([spelled, real]) => spelled !== real))
-  return { readable: outermost(found.values()), aliases, secluded, env }
-}
-
-function passesThrough(folder: string, spelled: string): boolean {
-  const parent = path.dirname(spelled)
-  return holds(folder, resolved(spelled)) || (parent !== spelled && passesThrough(folder, parent))
-}
-
-function resolved(given: string): string {
-  return realPathOf(given) ?? path.resolve(given)
+  return { readable: outermost([...found.values(), ...more]), aliases, secluded, env }
 }
 
 /** Where the links in a PATH folder lead, as pipx and Homebrew make them. */

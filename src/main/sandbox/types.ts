@@ -1,10 +1,14 @@
 import type { Readable, Writable } from 'node:stream'
+import type { Workspace } from '../workspace/workspace.ts'
+import type { Caps } from './caps.ts'
+import type { Repository } from './repository.ts'
+import type { Toolchain } from './toolchain.ts'
 
 export interface Exit {
   /** Null when it was killed. */
   code: number | null
   /** The cap that it was killed for. */
-  cap?: 'memory' | 'processes'
+  cap?: 'memory' | 'processes' | 'temporary files'
 }
 
 export interface SandboxedProcess {
@@ -17,15 +21,38 @@ export interface SandboxedProcess {
   kill(): void
 }
 
+/**
+ * Only the agent's commands share the run's /tmp. A check gets nothing that the agent could have left for
+ * it outside the folder, and no program that it could have planted. A server gets none of the task's variables.
+ */
+export type Role = 'command' | 'check' | 'server'
+
 export interface Sandbox {
-  /** Starts a program in the folder. It gets none of the host's environment. */
-  spawn(argv: string[], options?: { env?: Record<string, string> }): Promise<SandboxedProcess>
+  /** The path at which a process finds the folder. */
+  folder: string
+  /** Starts a program in the folder, by default as a server. It gets none of the host's environment. */
+  spawn(argv: string[], options?: { env?: Record<string, string>; role?: Role }): Promise<SandboxedProcess>
   /** Ends whatever is still running. */
   close(): Promise<void>
 }
 
+/** What an adapter is to show, and to hide. */
+export interface Layout {
+  workspace: Workspace
+  /** Where to show the workspace. */
+  folder: string
+  /** Nightdesk's own. */
+  home: string
+  caps: Caps
+  toolchain: Toolchain
+  repository?: Repository
+  /** The folder that commands get as /tmp. */
+  tmp?: string
+}
+
 /** One operating system's way to confine a process. */
 export interface Adapter {
-  start(argv: string[], env: Record<string, string>): Promise<SandboxedProcess>
+  /** Without `tmp`, the process has an empty temporary folder of its own. */
+  start(argv: string[], env: Record<string, string>, tmp?: string): Promise<SandboxedProcess>
   close(): Promise<void>
 }

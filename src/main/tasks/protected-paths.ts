@@ -41,6 +41,15 @@ const folded = (file: string): string => file.normalize().toLowerCase()
 
 const inYaml = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "''")}'`)
 
+/** Nothing can be made in a folder that is mounted read-only, so what these hold is protected entry by entry. */
+function foldersLeadingTo(globs: string[], root: string): Set<string> {
+  const folders = globs
+    .flatMap((glob) => resolveGlob(root, glob))
+    .flatMap(ancestorsOf)
+    .filter((folder) => !folder.split('/').some((name) => DEPENDENCY_FOLDERS.has(name)))
+  return new Set(folders.filter((folder) => ifPossible(() => lstatSync(onDisk(root, folder)))?.isDirectory()))
+}
+
 interface Fixed {
   /** Globs of the files that decide what the agent may do. */
   governing: string[]
@@ -63,12 +72,14 @@ export function protectionOf(
   const isChecked = covering(hasCommand ? [...GUARDED_BY_CHECKS, ...checkScripts] : [])
   const isMachinery = covering(hasCommand ? [...TEST_MACHINERY, ...checkScripts] : [])
   const isReleased = anyOf(task.unprotect, CACHES)
+  const opened = foldersLeadingTo(task.unprotect, root)
 
   const addsTests = existingTests !== undefined
   const existing = new Set(addsTests ? existingTests.map(folded) : [])
   const isOldTest: PathTest = (file) => existing.has(folded(file)) && !isReleased(file)
   const areMounted = addsTests && canMount(existingTests)
-  const isGuarded: PathTest = (file) => (addsTests ? isMachinery : isChecked)(file) && !isReleased(file)
+  const isGuarded: PathTest = (file) =>
+    (addsTests ? isMachinery : isChecked)(file) && !isReleased(file) && !opened.has(file)
 
   const listedIn = (key: 'protect' | 'append_only', file: string, why: string): Objection[] =>
     task[key]

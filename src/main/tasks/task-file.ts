@@ -5,7 +5,8 @@ import type { Problem } from '../../shared/api/tasks.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { isScripted, SCRIPT_PREFIX, taskSchema, type Task, type TaskDraft } from '../../shared/task/task.ts'
-import { expandHome, isMissing, systemCause } from '../workspace/files.ts'
+import { expandHome, holds, isMissing, systemCause } from '../workspace/files.ts'
+import { passesThrough } from '../sandbox/paths.ts'
 import { check } from '../config/problems.ts'
 import { ruleProblems } from './rule-problems.ts'
 import { scheduleProblems } from './schedule.ts'
@@ -46,7 +47,18 @@ export function checkDraft(draft: unknown, file: string): { task: Task } | { pro
     for (const [index, entry] of task[key].entries())
       entry.schema &&= find(`${key}.${index}.schema`, entry.schema)
   }
-  return problems.length > 0 ? { problems } : { task }
+  const read = task.commands.read.map((written, index) => {
+    const key = `commands.read.${index}`
+    const found = find(key, written, 'folder')
+    const spelled = path.resolve(path.dirname(file), expandHome(written))
+    if (!holds(task.folder, found) && passesThrough(task.folder, spelled))
+      problems.push({
+        key,
+        message: `follows a link in the folder, which a run could change; name ${found} itself`,
+      })
+    return found
+  })
+  return problems.length > 0 ? { problems } : { task: { ...task, commands: { ...task.commands, read } } }
 }
 
 /** For the paths that `file` names. One that cannot be used is added to `problems`, under its key. */

@@ -17,15 +17,25 @@ export const runCommand = defineTool({
     [...allow, ...ask].some((rule) => parseRule(rule)?.tool === 'run_command'),
   setUp: (context) => context.sandbox(),
   description:
-    'Run a shell command in the folder and get its output. It has no network and no input, and can change ' +
-    'only the folder. Each call starts afresh: variables, temporary files and background processes do not last.',
-  input: z.strictObject({ command: z.string().regex(/\S/, 'empty') }),
-  prepare: ({ command }, { workspace, task }, sandbox) => ({
-    subject: { kind: 'command', command, cd: cdWithin(workspace.root, task.folder) },
+    'Run a shell command in the folder and get its output. It has no network and no input. Files in the ' +
+    'folder and in /tmp ($TMPDIR on a Mac) last between calls; cd, variables and background processes do not.',
+  input: z.strictObject({
+    command: z.string().regex(/\S/, 'empty'),
+    timeout: z.number().positive().optional().describe('Seconds, to give up sooner'),
+  }),
+  prepare: ({ command, timeout = Infinity }, { workspace }, sandbox) => ({
+    subject: { kind: 'command', command, cd: cdWithin(workspace.root, sandbox.folder) },
     undo: 'by snapshot',
     preview: async () => plainPreview('Run a command in the sandbox', command),
-    async run({ signal, clock, toolTimeMs: timeoutMs, onOutput }) {
-      const { ok, text } = await runShell(sandbox, command, { signal, clock, timeoutMs, onOutput })
+    async run({ signal, clock, toolTimeMs, onOutput }) {
+      const timeoutMs = Math.min(Math.ceil(timeout * 1000), toolTimeMs)
+      const { ok, text } = await runShell(sandbox, command, {
+        signal,
+        clock,
+        timeoutMs,
+        onOutput,
+        role: 'command',
+      })
       if (!ok) throw new ToolFailure(text)
       return { text: text.trim() === '' ? 'The command succeeded, with no output.' : text }
     },

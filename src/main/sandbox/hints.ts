@@ -1,0 +1,36 @@
+// A program that meets one of the sandbox's walls names a system error. These say what it means here.
+import path from 'node:path'
+import { clip } from '../../shared/text/format.ts'
+import { relativeTo } from '../workspace/files.ts'
+
+const READ_ONLY = /read-only file system/i
+/** As Node and Python put it; as coreutils do; as shells, Go and Java do. */
+const PATH_IN_LINE = [
+  /file system.*?['"]([^'"]+)['"]/i,
+  /['"‘]([^'"‘’]+)['"’]: read-only/i,
+  /([^\s:]+)(?:: | \()read-only/i,
+]
+const OFFLINE =
+  /\b(EAI_AGAIN|ENETUNREACH|getaddrinfo ENOTFOUND)\b|network is unreachable|could not resolve host|temporary failure (in name resolution|resolving)/i
+const MAX_LINE_LENGTH = 1000
+
+/** Lines to put after a failed command's output. `folder` is the path at which it ran. */
+export function hintsFor(output: string, folder: string): string[] {
+  const refused = output.split('\n').findLast((line) => READ_ONLY.test(line))
+  return [
+    ...(refused ? [whyReadOnly(refused.slice(0, MAX_LINE_LENGTH), folder)] : []),
+    ...(OFFLINE.test(output) ? ['Commands have no network. Use what is already installed.'] : []),
+  ].map((hint) => `Nightdesk: ${hint}`)
+}
+
+function whyReadOnly(line: string, folder: string): string {
+  const named = PATH_IN_LINE.map((pattern) => pattern.exec(line)?.[1]).find(Boolean)
+  const inside = named && relativeTo(folder, path.resolve(folder, named))
+  if (named?.split('/').includes('.git')) return 'git is read-only here: status, diff and log work.'
+  if (named && inside === undefined)
+    return `${clip(named, 200)} is outside the folder. Write in the folder or in /tmp.`
+  return (
+    `${inside ? clip(inside, 200) : 'That path'} is protected. Write temporary files in /tmp. ` +
+    'If the job must write there, the operator can change `unprotect`, `add_tests` or `protect` in the task.'
+  )
+}
