@@ -1,5 +1,5 @@
 // Real projects and their real runners in the sandbox, through the built command line. The model is a script.
-import { execFile } from 'node:child_process'
+import { execFile, execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
@@ -10,16 +10,18 @@ import { digest } from '../../src/main/workspace/digest.ts'
 import { call, scene, times } from '../support/scene.ts'
 import { PROJECTS, plant, taskFor } from './project-fixtures.ts'
 
-/** Every file of the project, its dependencies and its git data included, apart from what a test run caches. */
+/** Every file of the project, its dependencies and its git data included, apart from pytest's cache. */
 function filesIn(top) {
-  const files = fs
-    .readdirSync(top, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
+  const files = execFileSync(
+    'find',
+    ['.', '-name', '.pytest_cache', '-prune', '-o', '-type', 'f', '-print0'],
+    { cwd: top, encoding: 'utf8' },
+  )
   return Object.fromEntries(
     files
-      .map(({ parentPath, name }) => path.join(parentPath, name))
-      .filter((file) => !/\/(__pycache__|\.pytest_cache)\//.test(file))
-      .map((file) => [path.relative(top, file), digest(fs.readFileSync(file))]),
+      .split('\0')
+      .filter(Boolean)
+      .map((file) => [path.normalize(file), digest(fs.readFileSync(path.join(top, file)))]),
   )
 }
 

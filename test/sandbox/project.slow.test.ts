@@ -52,6 +52,14 @@ describe.each(['linux', 'darwin'])('the %s adapter', (platform) => {
     expect([(await box.sh(look)).text, (await box.check(look)).text]).toEqual(['left\n', ''])
   })
 
+  test('leaves no compiled Python in the folder', async () => {
+    const box = await boxed({ platform, files: { 'a.py': 'print(1)' } })
+    expect([(await box.sh('python3 -c "import a"')).text, fs.readdirSync(box.root)]).toEqual([
+      '1\n',
+      ['a.py'],
+    ])
+  })
+
   test("puts the folder's programs on PATH", async () => {
     const base = scratch()
     program(base, 'folder/venv/bin/py-tool', 'echo "$VIRTUAL_ENV"')

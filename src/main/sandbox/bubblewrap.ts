@@ -7,7 +7,7 @@ import { removeTree } from '../workspace/tree.ts'
 import { ifPossible, outermost } from './paths.ts'
 import { narrowIndex } from './repository.ts'
 import { FIRST_SHARED_FD, INPUT_FD, LIFELINE_FD, supervise } from './supervise.ts'
-import { systemPaths, type Toolchain } from './toolchain.ts'
+import { ownFolders, systemPaths, type Toolchain } from './toolchain.ts'
 import type { Adapter, Layout } from './types.ts'
 import path from 'node:path'
 
@@ -61,7 +61,7 @@ export async function openBubblewrap(layout: Layout): Promise<Adapter> {
         ]
       }
       try {
-        const variables = Object.entries({ HOME: PRIVATE_HOME, TMPDIR: '/tmp', ...env })
+        const variables = Object.entries({ ...ownFolders(PRIVATE_HOME, '/tmp'), ...env })
         const options = [
           ...ISOLATION,
           ...(tmp ? ['--bind', tmp, '/tmp'] : scratch('/tmp')),

@@ -5,7 +5,7 @@ import { planCovers, type Cover } from './covers.ts'
 import { holds } from '../workspace/files.ts'
 import { wrapReplySchema, type WrapRequest } from './runtime-messages.ts'
 import { INPUT_FD, LIFELINE_FD, supervise } from './supervise.ts'
-import { systemPaths } from './toolchain.ts'
+import { ownFolders, systemPaths } from './toolchain.ts'
 import type { Adapter, Layout } from './types.ts'
 import os from 'node:os'
 import path from 'node:path'
@@ -64,19 +64,19 @@ export async function openSandboxRuntime({ workspace, home, caps, toolchain }: L
     async start(argv, env, tmp) {
       const covers = await planCovers(workspace, home, caps.covers)
       const own = await mkdtemp(at('own-'))
-      const folders = { HOME: path.join(own, 'home'), TMPDIR: tmp ?? path.join(own, 'tmp') }
-      for (const each of Object.values(folders)) await mkdir(each, { recursive: true })
+      const folders = [path.join(own, 'home'), tmp ?? path.join(own, 'tmp')] as const
+      for (const each of folders) await mkdir(each, { recursive: true })
       const covered = (as: Cover['as']): string[] =>
         covers.filter((each) => each.as === as).map((each) => each.path)
       const request = {
         command: `eval "$(/bin/cat <&${INPUT_FD})" && exec ${argv.map(quote).join(' ')} ${INPUT_FD}<&-`,
         readable,
         hidden: [...secluded, ...covered('hidden'), ...covered('scratch')],
-        writable: [root, ...Object.values(folders)],
+        writable: [root, ...folders],
         readOnly: covered('read-only'),
       }
       const wrapped = inTurn(() => wrap(helper, ended, request))
-      const variables = Object.entries({ ...folders, ...env })
+      const variables = Object.entries({ ...ownFolders(...folders), ...env })
       const exports = variables.map(([name, value]) => `export ${name}=${quote(value)}`)
       const input = [`cd ${quote(root)}`, ...exports].join(' && ')
       return supervise({ program: '/bin/sh', args: ['-c', KEEPER, 'sandbox', await wrapped], input }, caps)

@@ -56,6 +56,11 @@ export function systemPaths(): string[] {
   return [...SYSTEM_FOLDERS, ...globSync(FROM_ETC)].filter((each) => existsSync(each))
 }
 
+/** Python's compiled files stay out of the folder: there they could stand in for a test, and undo would leave them. */
+export function ownFolders(home: string, tmp: string): Record<string, string> {
+  return { HOME: home, TMPDIR: tmp, PYTHONPYCACHEPREFIX: path.join(tmp, 'pycache') }
+}
+
 /** `home` is Nightdesk's own, and `more` are real paths to show as well. */
 export function findToolchain(places: Places, home: string, more: string[]): Toolchain {
   const { root, folder } = places
