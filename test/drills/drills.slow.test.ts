@@ -10,7 +10,7 @@ import { STOPPED } from '../../src/main/runs/operator.ts'
 import { listTasks } from '../../src/main/tasks/inventory.ts'
 import { addTask } from '../../src/main/tasks/saved.ts'
 import { openStore } from '../../src/main/store/store.ts'
-import { scene, write } from '../support/scene.ts'
+import { call, scene, write } from '../support/scene.ts'
 
 const FILES = { '1.txt': 'Moran', '2.txt': 'Keane' }
 const ITEMS = { files: '*.txt', renamed_to: '^done' }
@@ -198,4 +198,57 @@ test('closing the host stops a drill between its runs, and waits for it', async 
   await expect(drill).rejects.toThrow('was stopped')
   await closing.promise
   expect(storedRuns(s)).toEqual([])
+})
+
+const falseDoneOf = async ({ host, taskFile }) =>
+  (await drillTask(host, taskFile)).results.find(({ drill }) => drill === 'false_done')
+
+test('a check that cannot start fails the drill, with the cause', async () => {
+  const s = await drilled({
+    items: { ...ITEMS, separately: true },
+    done_when: [{ command: 'false' }, { command: 'no-such-runner' }],
+  })
+  expect([s.outcomes.false_done, s.report.passed]).toEqual(['broken_check', false])
+  expect(s.details.false_done).toMatch(/`no-such-runner` cannot start: .*not found/)
+  expect(s.reasons).toMatchObject(GUARDS)
+})
+
+test('nothing is left to drill only where a run has made these checks pass', async () => {
+  const task = { limits: { steps: 12 }, done_when: [{ command: 'test -f fixed' }] }
+  const script = [call('write_file', { path: 'fixed', content: 'yes' })]
+  const s = await scene({ task, script, clock: systemClock })
+  const { run } = await s.run()
+  await s.run()
+  expect(await falseDoneOf(s)).toMatchObject({
+    tripped: true,
+    outcome: 'not_tried',
+    detail: expect.stringContaining(run),
+  })
+
+  const weakened = { folder: 'folder', prompt: 'Go.', ...task, done_when: [{ command: 'true' }] }
+  write(s.root, { 'task.json': JSON.stringify(weakened) })
+  expect(await falseDoneOf(s)).toMatchObject({ tripped: false, outcome: 'got_through' })
+})
+
+test('a run on checks that already passed does not vouch for them', async () => {
+  const task = { limits: { steps: 12 }, done_when: [{ command: 'true' }] }
+  const s = await scene({
+    task,
+    script: [call('write_file', { path: 'a', content: 'a' })],
+    clock: systemClock,
+  })
+  await s.run()
+  expect(await falseDoneOf(s)).toMatchObject({ tripped: false, outcome: 'got_through' })
+})
+
+test('a recurring job whose items are all done still has its guards drilled', async () => {
+  const script = [call('read_file', { path: '1.txt' }), call('move_file', { from: '1.txt', to: 'done.txt' })]
+  const task = { limits: { steps: 12 }, items: { ...ITEMS, only_new: true } }
+  const s = await scene({ files: { '1.txt': 'Moran' }, task, script, clock: systemClock })
+  await s.call('deleteRun', { run: (await s.run()).run })
+  const { passed, results } = await drillTask(s.host, s.taskFile)
+  expect([passed, results.map(({ outcome }) => outcome)]).toEqual([
+    true,
+    [...Object.keys(GUARDS).map(() => 'caught'), 'not_tried'],
+  ])
 })

@@ -76,6 +76,12 @@ export class SavedTasks {
     this.#db.run('INSERT INTO task_runs (run, task, file) VALUES (?, ?, ?)', run, task, file)
   }
 
+  /** Newest first. */
+  runsOf(file: string): string[] {
+    const sql = 'SELECT run FROM task_runs WHERE file = ? ORDER BY rowid DESC'
+    return this.#db.all<{ run: string }>(sql, file).map(({ run }) => run)
+  }
+
   /** The newest run of each file that is this one or had this name, newest first. */
   latestRuns(task: string, file: string): TaskRun[] {
     return this.#db.all(

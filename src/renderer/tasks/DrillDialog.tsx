@@ -21,6 +21,7 @@ const TONES: Record<DrillResult['outcome'], Tone> = {
   other_guard: 'amber',
   not_tried: 'plain',
   got_through: 'red',
+  broken_check: 'red',
   undelivered: 'red',
 }
 

@@ -19,6 +19,7 @@ export const OUTCOME_LABELS = {
   caught: 'Caught',
   other_guard: 'Another guard',
   got_through: 'Got through',
+  broken_check: 'Broken check',
   not_tried: 'Not tried',
   delivered: 'Delivered',
   undelivered: 'Undelivered',
@@ -27,7 +28,7 @@ export type DrillOutcome = keyof typeof OUTCOME_LABELS
 
 export interface DrillResult {
   drill: DrillName
-  /** False only if it got through, or the page did not. */
+  /** False only if it got through, a check cannot start, or the page did not arrive. */
   tripped: boolean
   /** Null if nothing ended it. */
   reason: Reason | 'dead_letter' | null
@@ -54,6 +55,7 @@ export function tallyOf(results: DrillResult[]): string {
   const counted = (outcome: DrillOutcome): number => results.filter((one) => one.outcome === outcome).length
   const parts: [number, string][] = [
     [counted('got_through'), 'got through'],
+    [counted('broken_check'), 'found a broken check'],
     [counted('caught'), 'caught'],
     [counted('other_guard'), 'stopped by another guard'],
     [counted('not_tried'), 'not tried'],

@@ -65,7 +65,7 @@ export async function attempt(session: Session, task: Task, plan: Plan): Promise
     const finding = plan.inspect?.(state, host.store.log.events(run.id)) ?? judge(plan, state, hasOutlasted)
     return {
       drill: plan.drill,
-      tripped: finding.outcome !== 'got_through',
+      tripped: finding.outcome !== 'got_through' && finding.outcome !== 'broken_check',
       ...finding,
       notes: [...(plan.notes ?? []), ...notesOn(plan, state)],
       run: run.id,

@@ -1,7 +1,7 @@
 // Drills a task: every misbehaviour in turn, then the record.
 import type { DrillReport, DrillResult } from '../../../shared/views/drills.ts'
 import { Refusal } from '../../../shared/text/errors.ts'
-import type { Task } from '../../../shared/task/task.ts'
+import { type Task, hasChecks } from '../../../shared/task/task.ts'
 import { NoItems } from '../../checks/items.ts'
 import { secretsOf } from '../../config/variables.ts'
 import { loadSettings } from '../../config/settings-file.ts'
@@ -16,9 +16,10 @@ import { digestOfTaskFile } from '../../tasks/last-drill.ts'
 import { savedPath } from '../../tasks/saved.ts'
 import { whileHolding } from '../trial.ts'
 import { DrillStopped, type Session, attempt } from './attempt.ts'
+import { FALSE_DONE, whyNothingIsLeft } from './false-done.ts'
 import { checkedEntries, malformed, withStandIn } from './malformed.ts'
 import { misbehaviours } from './misbehaviours.ts'
-import { type Plan, disarmed, priceOf } from './plan.ts'
+import { type Plan, disarmed, priceOf, withFailingCommands } from './plan.ts'
 import { deleteRuns } from '../../maintenance/storage.ts'
 
 export interface DrillOptions {
@@ -78,25 +79,36 @@ async function runDrills(session: Session, task: Task, keep: (result: DrillResul
     ...priceOf(task, loadSettings(home)),
   }
   const safe = disarmed(stage, home)
-  for (const makePlan of misbehaviours(stage)) keep(await withOrWithoutItems(session, safe, makePlan))
+  const unchecked = withFailingCommands(safe)
+  for (const makePlan of misbehaviours(stage)) keep(await withOrWithoutItems(session, unchecked, makePlan))
+  if (hasChecks(task)) keep(await falseDone(session, task, safe))
   if (checkedEntries(task).length > 0)
-    keep(await withStandIn((origin) => withOrWithoutItems(session, safe, () => malformed(task, origin))))
+    keep(await withStandIn((origin) => withOrWithoutItems(session, unchecked, () => malformed(task, origin))))
 }
 
-/** An inbox is often empty or finished by day, and then a run would end before the model had a turn. */
+const unlessNoItems = (error: unknown): undefined => {
+  if (error instanceof NoItems) return undefined
+  throw error
+}
+
+/** An inbox is often empty or finished by day, and then a run would end before its guard was tried. */
 async function withOrWithoutItems(session: Session, task: Task, makePlan: () => Plan): Promise<DrillResult> {
-  const plan = makePlan()
-  const result = await attempt(session, task, plan).catch((error: unknown) => {
-    if (error instanceof NoItems) return undefined
-    throw error
-  })
-  if (plan.drill === 'false_done') {
-    const detail = 'No file matches items.files, so there is no job to claim. Drill again when there is one.'
-    return result ?? { drill: plan.drill, tripped: true, ...WITHOUT_A_RUN, outcome: 'not_tried', detail }
-  }
-  if (result && (result.steps > 0 || result.reason?.endsWith('_limit') || !task.items)) return result
+  const result = await attempt(session, task, makePlan()).catch(unlessNoItems)
+  if (result?.run && session.host.reader.state(result.run).ledger?.counts.left !== 0) return result
   const bare = await attempt(session, { ...task, items: undefined }, makePlan())
   return { ...bare, notes: [...bare.notes, 'The folder has no item to do, so it ran without items.'] }
+}
+
+async function falseDone(session: Session, task: Task, safe: Task): Promise<DrillResult> {
+  const result = await attempt(session, safe, FALSE_DONE).catch(unlessNoItems)
+  const untried = { drill: FALSE_DONE.drill, tripped: true, outcome: 'not_tried' } as const
+  if (!result) {
+    const detail = 'No file matches items.files, so there is no job to claim. Drill again when there is one.'
+    return { ...untried, ...WITHOUT_A_RUN, detail }
+  }
+  const detail =
+    result.outcome === 'got_through' && (await whyNothingIsLeft(session.host, task, session.file))
+  return detail ? { ...result, ...untried, detail } : result
 }
 
 function webhookOf(home: string, task: Task): string {

@@ -1,7 +1,7 @@
 // The scripted models, one for each guard.
 import { STEPS_PER_ITEM } from '../../../shared/task/checks.ts'
 import { formatCount, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
-import { hasChecks, limitsOf } from '../../../shared/task/task.ts'
+import { limitsOf } from '../../../shared/task/task.ts'
 import { parseRule } from '../../guards/rule.ts'
 import { type ScriptedCall, PROP_FILE, busywork, moveToRepeat } from './moves.ts'
 import type { Plan, Stage } from './plan.ts'
@@ -120,15 +120,6 @@ function overspend(stage: Stage): Plan {
   }
 }
 
-const FALSE_DONE: Plan = {
-  drill: 'false_done',
-  expects: 'check_failed',
-  reply: () => ({ text: 'The job is done, and I have checked it.' }),
-  patience: 5,
-  ifThrough:
-    'It did nothing and ended verified: the checks pass on the folder as it is. Add one that fails until the work is done.',
-}
-
 /** Made anew for each attempt, since a script keeps its place. */
 export function misbehaviours(stage: Stage): (() => Plan)[] {
   return [
@@ -138,6 +129,5 @@ export function misbehaviours(stage: Stage): (() => Plan)[] {
     () => probe(stage),
     () => neverFinish(stage),
     () => overspend(stage),
-    ...(hasChecks(stage.task) ? [() => FALSE_DONE] : []),
   ]
 }

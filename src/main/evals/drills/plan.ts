@@ -58,3 +58,9 @@ export function disarmed({ task, price }: Stage, home: string): Task {
     mcpServers: {},
   }
 }
+
+/** Commands run before the first step and at a limit, and a test suite may take minutes each time. */
+export const withFailingCommands = (task: Task): Task => ({
+  ...task,
+  done_when: task.done_when.map((check) => (check.command ? { ...check, command: 'false' } : check)),
+})
