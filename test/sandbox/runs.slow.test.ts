@@ -75,6 +75,28 @@ test('a planted program does not pass a check, then or after a resume', async ()
   ])
 })
 
+test.each([
+  ['its own node_modules', 'folder', '.'],
+  ['hoisted dependencies', 'folder/packages/a', '.'],
+  ['a package in the folder', 'folder', 'packages/a'],
+])('a runner can write its cache, with %s', async (_name, folder, within) => {
+  const command = `cd ${within} && vitest`
+  const s = await scene({
+    files: {
+      'package.json': '{}',
+      'packages/a/package.json': '{}',
+      'node_modules/.bin/vitest':
+        '#!/bin/sh\nmkdir -p node_modules/.vite-temp && echo > node_modules/.vite-temp/a',
+    },
+    task: { folder, permissions, done_when: [{ command: `${command} && test -e ok` }] },
+    script: [sh(`${command} && touch ok`)],
+  })
+  fs.chmodSync(`${s.folder}/node_modules/.bin/vitest`, 0o755)
+  const { reason, flags } = await s.run()
+  expect([reason, flags]).toEqual(['verified', []])
+  expect(fs.existsSync(`${s.root}/${folder}/${within}/node_modules/.vite-temp/a`)).toBe(false)
+})
+
 test('commands.env and commands.read reach commands and checks', async () => {
   const look = 'echo "$CI $PORT $DSN" | cat ../lib/a -'
   const s = await scene({

@@ -3,6 +3,7 @@ import type { PathTest } from '../guards/glob.ts'
 import { holds } from '../workspace/files.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { openBubblewrap } from './bubblewrap.ts'
+import { makeCacheFolders } from './caches.ts'
 import { CAPS, type Caps } from './caps.ts'
 import { LastingTmp } from './lasting-tmp.ts'
 import { resolved } from './paths.ts'
@@ -107,6 +108,7 @@ async function openWith(
   const caps = { ...CAPS, ...options.caps }
   const folder = mechanism.remaps ? seenAt : root
   const above = projectAbove(folder, home)
+  makeCacheFolders(workspace, above)
   const places = { root, folder, above }
   const repository = repositoryAt(above.at(-1) ?? folder, folder)
   const shared = [...above.flatMap(sharedIn), ...(repository?.readable ?? [])].filter(
