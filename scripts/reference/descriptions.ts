@@ -55,8 +55,8 @@ export const ENDINGS: Record<Reason, string> = {
   time_limit: 'The working time ran out.',
   repeating: 'The same step came up three times with nothing new in between.',
   no_progress:
-    'One file was renamed four times, every call failed for eight steps, or three replies in a row were empty.',
-  policy_violation: 'A third call tried to cross the boundary.',
+    'One file was renamed four times, every call failed and no file changed for eight steps, or three replies in a row were empty.',
+  policy_violation: 'A third step tried to cross the boundary. The ending names the key that would allow it.',
   refused: 'The model refused.',
   stopped: 'A person stopped it.',
   interrupted: 'Its process died.',

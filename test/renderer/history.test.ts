@@ -41,13 +41,14 @@ test('keeps each item to its own messages and its own readings', async () => {
     task: { items: { files: '*.txt', produces: '{name}.md', separately: true, parallel: 3 } },
     script({ raw, results }) {
       const [, path] = /item only: (\w\.txt)/.exec(raw)
+      if (raw.includes('fruit')) return { text: 'Done.' }
       return results.length === 0
         ? call('read_file', { path: `./${path}` })
         : call('write_file', { path: `${path}.md`, content: 'fruit' })
     },
   })
   const rebuilt = await Promise.all(times(sent.length, (step) => onTheWire(messagesSentAt(record, step))))
-  expect(rebuilt).toHaveLength(6)
+  expect(rebuilt).toHaveLength(9)
   expect(rebuilt).toEqual(expect.arrayContaining(sent))
 
   const { step, output } = record.state.ledger.byName.get('b.txt')

@@ -32,7 +32,7 @@ test('a log opens as it was, however it was saved, and stays out of the store', 
 test('an edited log is shown whole, with the break named', async () => {
   const { text, open } = await saved()
   expect(open(text.replace('41,5', '43,8'))).toMatchObject({
-    chain: { ok: false, first_bad_event: 6 },
+    chain: { ok: false, first_bad_event: 7 },
     card: { reason: 'verified' },
   })
 })

@@ -155,3 +155,15 @@ test.each([
   const found = await ran([step], task, { 'test/a.test.js': 'strict' })
   expect(found).toEqual(['verified', ...flags.map((flag) => expect.stringContaining(flag))])
 })
+
+test('an item that drops the row of the item before it is flagged', async () => {
+  const script = ['a', 'b'].flatMap((n) => [
+    read(`scan-${n}`),
+    put('ledger.csv', n),
+    move(`scan-${n}`, `acme-${n}`),
+    say(),
+  ])
+  const items = { ...RENAME, separately: true, parallel: 1 }
+  const found = await ran(script, { items }, { 'scan-a': 'a', 'scan-b': 'b' })
+  expect(found).toEqual(['verified', expect.stringMatching(/^overwrote_unread: Writing ledger.csv/)])
+})

@@ -74,7 +74,7 @@ export function changeAction(
         const shown = before && !isWhole ? afterEdit(context, name, before, after) : [afterWrite(name, after)]
         if (before?.equals(after))
           return { text: `${name} already has that content; nothing changed.`, shown }
-        const loss = await lossOf(workspace, context.state, name, dropped)
+        const loss = await lossOf(workspace, context, name, dropped)
         context.signal.throwIfAborted()
         const lastLook = (): void => refuseSavedOver(workspace, place)
         await withParents(place.absolute, () => writeAtomically(place.absolute, after, lastLook))

@@ -70,7 +70,10 @@ export function defineTool<Input extends z.ZodObject, Own = undefined>(
     async open(context) {
       // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- without setUp, Own is undefined
       const own = (await spec.setUp?.(context)) as Own
-      const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(input, { io: 'input' })
+      const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(input, {
+        io: 'input',
+        override: dropTrivia,
+      })
       const described = typeof description === 'string' ? description : description(own)
       return {
         definition: toolDefinitionSchema.parse({ name, description: described, inputSchema }),
@@ -79,6 +82,13 @@ export function defineTool<Input extends z.ZodObject, Own = undefined>(
       }
     },
   }
+}
+
+/** Every request pays for the schema, and these bounds tell a model nothing. The input is still held to them. */
+function dropTrivia({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum
+  if (jsonSchema.minLength === 1) delete jsonSchema.minLength
+  delete jsonSchema.minimum
 }
 
 const MAX_REASON_LENGTH = 2000

@@ -1,18 +1,20 @@
 // What the operator and the model are told when a write has dropped lines that the model never read.
 import { contentOf } from '../../shared/log/ledger.ts'
-import type { RunState } from '../../shared/log/state.ts'
 import { plural } from '../../shared/text/format.ts'
+import type { RunContext } from '../engine/tool.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { mayQuote } from './hints.ts'
 
 const MAX_QUOTED_CHARACTERS = 8000
 
-/** Whether all that is in the file is this run's work. A file is followed back through its renames. */
-function isMadeByRun({ changes }: Readonly<RunState>, file: string): boolean {
+type Writer = Pick<RunContext, 'state' | 'step'>
+
+/** Whether all that is in the file is this conversation's work, and not another item's. A file is followed back through its renames. */
+function isOwn({ state: { changes, steps }, step: now }: Writer, file: string): boolean {
   let path = file
   for (const change of changes.toReversed()) {
     if (change.path !== path || !change.after) continue
-    if (change.by !== 'run') return false
+    if (change.by !== 'run' || steps[change.step - 1]?.loop !== steps[now - 1]?.loop) return false
     if (change.before) continue
     const source = changes.find(
       ({ step, before, after }) =>
@@ -27,11 +29,11 @@ function isMadeByRun({ changes }: Readonly<RunState>, file: string): boolean {
 /** Nothing if no line was dropped, or the file was the run's to make afresh. */
 export async function lossOf(
   workspace: Workspace,
-  state: Readonly<RunState>,
+  writer: Writer,
   path: string,
   dropped: string[],
 ): Promise<{ forModel: string; forOperator: string } | undefined> {
-  if (dropped.length === 0 || state.ledger?.byOutput.has(path.normalize()) || isMadeByRun(state, path))
+  if (dropped.length === 0 || writer.state.ledger?.byOutput.has(path.normalize()) || isOwn(writer, path))
     return undefined
   const count = plural(dropped.length, 'line')
   const text = dropped.join('\n')
