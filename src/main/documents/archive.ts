@@ -11,9 +11,12 @@ export interface Link {
   /** The last word of its type, such as `worksheet`. */
   type: string
   part: string
+  /** As it is written: the address of a link that leaves the file. */
+  target: string
 }
 
 export interface Archive {
+  has(part: string): boolean
   read(part: string): Promise<Uint8Array>
   /** The links of `''` are those of the whole file. */
   linksOf(part: string): Promise<Link[]>
@@ -49,6 +52,7 @@ export async function openArchive(bytes: Uint8Array): Promise<Archive> {
     return Array.from(elementsOf(await read(list), 'Relationship'), ({ attributes }) => ({
       id: attributes.Id ?? '',
       type: path.posix.basename(attributes.Type ?? ''),
+      target: attributes.Target ?? '',
       part: path.posix
         .resolve('/', dir, attributes.Target ?? '')
         .slice(1)
@@ -56,5 +60,5 @@ export async function openArchive(bytes: Uint8Array): Promise<Archive> {
     }))
   }
 
-  return { read, linksOf }
+  return { has: (part) => entries.has(part), read, linksOf }
 }

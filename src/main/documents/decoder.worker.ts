@@ -3,31 +3,10 @@ import { Worker } from 'node:worker_threads'
 import { messageOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
-import { describeKind, isPicture, kindOf } from '../workspace/file-kind.ts'
-import { requestSchema, Unreadable, type Decoded, type DecodeReply, type DecodeRequest } from './messages.ts'
-import { partOfText } from './text-part.ts'
+import { requestSchema, Unreadable, type DecodeReply, type DecodeRequest } from './messages.ts'
+import { decode } from './readers.ts'
 
 const WATCHDOG = path.join(import.meta.dirname, `watchdog.worker${path.extname(import.meta.filename)}`)
-
-async function decode(request: DecodeRequest): Promise<Decoded> {
-  const kind = kindOf(request.bytes)
-  if (!kind) throw new Unreadable('it changed while it was being read')
-  if (isPicture(kind)) return (await import('./raster.ts')).readPicture(request, kind)
-  if (kind === 'PDF') return (await import('./pdf.ts')).readPdf(request)
-  if (kind === 'zip') return readOffice(request)
-  const cure = kind === 'old Office' ? '.xlsx, .docx or PDF, without a password' : 'JPEG or PNG'
-  throw new Unreadable(`it is ${describeKind(kind)}. It would have to be saved as ${cure}`)
-}
-
-async function readOffice({ bytes, name, range }: DecodeRequest): Promise<Decoded> {
-  const archive = await (await import('./archive.ts')).openArchive(bytes)
-  const main = (await archive.linksOf('')).find(({ type }) => type === 'officeDocument')?.part ?? ''
-  const linesOf = /^xl\/.*\.xml$/.test(main)
-    ? (await import('./xlsx.ts')).workbookLines
-    : main.startsWith('word/') && (await import('./docx.ts')).documentLines
-  if (!linesOf) throw new Unreadable('it is a zip archive or an office file other than .xlsx and .docx')
-  return { text: await partOfText(linesOf(archive, main), range, name) }
-}
 
 async function answer(request: DecodeRequest): Promise<DecodeReply> {
   try {

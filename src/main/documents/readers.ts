@@ -1,0 +1,48 @@
+// Which reader a file gets. Each is loaded only when it is used.
+import { isPicture, kindOf } from '../workspace/file-kind.ts'
+import type { Archive } from './archive.ts'
+import { Unreadable, type Decoded, type DecodeRequest } from './messages.ts'
+import { partOfText } from './text-part.ts'
+
+/** A zip file, known by its main part (Office) or by its media type (OpenDocument). */
+type ZipReader = (request: DecodeRequest, archive: Archive, main: string) => Promise<Decoded>
+type Lines = (archive: Archive, main: string) => AsyncIterable<string>
+
+const inPages =
+  (load: () => Promise<Lines>): ZipReader =>
+  async ({ range, name }, archive, main) => ({
+    text: await partOfText((await load())(archive, main), range, name),
+  })
+
+const ZIP_READERS: [RegExp, ZipReader][] = [
+  [/^xl\/.*\.xml$/, inPages(async () => (await import('./xlsx.ts')).workbookLines)],
+
+  [/^word\//, inPages(async () => (await import('./docx.ts')).documentLines)],
+]
+
+export async function decode(request: DecodeRequest): Promise<Decoded> {
+  const kind = kindOf(request.bytes)
+  if (!kind) throw new Unreadable('it changed while it was being read')
+  if (isPicture(kind)) return (await import('./raster.ts')).readPicture(request, kind)
+  if (kind === 'PDF') return (await import('./pdf.ts')).readPdf(request)
+  if (kind === 'zip') return readZip(request)
+  if (kind === 'old Office') return readOldOffice(request)
+  throw new Unreadable(`it is a picture (${kind}). It would have to be saved as JPEG or PNG`)
+}
+
+async function readZip(request: DecodeRequest): Promise<Decoded> {
+  const archive = await (await import('./archive.ts')).openArchive(request.bytes)
+  const main = await mainOf(archive)
+  const reader = ZIP_READERS.find(([pattern]) => pattern.test(main))?.[1]
+  if (!reader) throw (await import('./refusals.ts')).refusalOfZip(archive, main)
+  return reader(request, archive, main)
+}
+
+async function mainOf(archive: Archive): Promise<string> {
+  if (archive.has('mimetype')) return new TextDecoder().decode(await archive.read('mimetype')).trim()
+  return (await archive.linksOf('')).find(({ type }) => type === 'officeDocument')?.part ?? ''
+}
+
+async function readOldOffice(request: DecodeRequest): Promise<Decoded> {
+  throw (await import('./refusals.ts')).refusalOfOldOffice(request.bytes)
+}
