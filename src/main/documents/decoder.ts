@@ -5,8 +5,9 @@ import { on } from 'node:events'
 import { formatBytes, formatDuration } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { ToolFailure } from '../engine/tool.ts'
+import { JOBS, type JobName, type ReplyOf, type RequestOf } from './jobs.ts'
 import { MAX_DECODE_MEMORY_BYTES, MAX_DECODE_MS } from './limits.ts'
-import { replySchema, type Decoded, type DecodeReply, type DecodeRequest } from './messages.ts'
+import { answerSchema, type Answer } from './messages.ts'
 import path from 'node:path'
 import pLimit from 'p-limit'
 
@@ -30,14 +31,18 @@ export class Decoder {
   }
 
   /** `load` is called when the file's turn comes, so that waiting files hold no memory. */
-  async decode(load: () => Promise<DecodeRequest>, signal = new AbortController().signal): Promise<Decoded> {
+  async run<Name extends JobName>(
+    job: Name,
+    load: () => Promise<RequestOf<Name>>,
+    signal = new AbortController().signal,
+  ): Promise<ReplyOf<Name>> {
     signal.throwIfAborted()
     const turn = this.#inTurn(async () => {
       signal.throwIfAborted()
       const request = await load()
-      const reply = await this.#exchange(request, signal)
-      if ('failure' in reply) throw new ToolFailure(reply.failure)
-      return reply
+      const answer = await this.#exchange(job, request, signal)
+      if ('failure' in answer) throw new ToolFailure(answer.failure)
+      return JOBS[job].reply.parse(answer.reply)
     })
     return new Promise((resolve, reject) => {
       const leave = () => reject(signal.reason)
@@ -46,7 +51,7 @@ export class Decoder {
     })
   }
 
-  async #exchange(request: DecodeRequest, stop: AbortSignal): Promise<DecodeReply> {
+  async #exchange(job: JobName, request: { name: string }, stop: AbortSignal): Promise<Answer> {
     stop.throwIfAborted()
     clearTimeout(this.#idle)
     const child = this.#child?.connected ? this.#child : this.#start()
@@ -57,10 +62,10 @@ export class Decoder {
     try {
       const replies = on(child, 'message', { signal: AbortSignal.any([stop, late.signal]), close: ['exit'] })
       // A send fails only if the process has died, which its exit reports.
-      child.send(request, () => undefined)
+      child.send({ job, request }, () => undefined)
       for await (const [reply] of replies) {
         this.#idle = setTimeout(() => this.#end(), IDLE_MS).unref()
-        return replySchema.parse(reply)
+        return answerSchema.parse(reply)
       }
     } catch (error) {
       this.#end()
@@ -71,7 +76,7 @@ export class Decoder {
       clearTimeout(timer)
     }
     this.#end()
-    return { failure: `Cannot read ${request.name}: ${cause}.` }
+    return { failure: `Cannot ${JOBS[job].verb} ${request.name}: ${cause}.` }
   }
 
   #start(): ChildProcess {

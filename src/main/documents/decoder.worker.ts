@@ -1,27 +1,33 @@
 import path from 'node:path'
 import { Worker } from 'node:worker_threads'
+import { z } from 'zod'
 import { messageOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
-import { requestSchema, Unreadable, type DecodeReply, type DecodeRequest } from './messages.ts'
-import { decode } from './readers.ts'
+import { isJobName, JOBS, type JobName } from './jobs.ts'
+import { Unreadable, type Answer } from './messages.ts'
 
 const WATCHDOG = path.join(import.meta.dirname, `watchdog.worker${path.extname(import.meta.filename)}`)
 
-async function answer(request: DecodeRequest): Promise<DecodeReply> {
+const orderSchema = z.object({
+  job: z.custom<JobName>(isJobName),
+  request: z.looseObject({ name: z.string() }),
+})
+
+async function answer({ job, request }: z.output<typeof orderSchema>): Promise<Answer> {
   try {
-    return await decode(request)
+    return { reply: await JOBS[job].run(request) }
   } catch (error) {
     if (error instanceof ToolFailure) return { failure: error.message }
     const detail = clip(messageOf(error), 200).trim().replace(/\.$/, '')
     // A decoder that trips over a missing part says nothing about the file.
     const damage = error instanceof TypeError ? 'a part of it is missing or malformed' : detail
     const cause = error instanceof Unreadable ? error.message : `it is damaged (${damage})`
-    return { failure: `Cannot read ${request.name}: ${cause}.` }
+    return { failure: `Cannot ${JOBS[job].verb} ${request.name}: ${cause}.` }
   }
 }
 
 new Worker(WATCHDOG, { workerData: process.argv[2] }).unref()
 process.on('message', (message) => {
-  void answer(requestSchema.parse(message)).then((reply) => process.send?.(reply))
+  void answer(orderSchema.parse(message)).then((reply) => process.send?.(reply))
 })

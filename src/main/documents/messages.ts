@@ -2,10 +2,10 @@
 import { z } from 'zod'
 import { plural } from '../../shared/text/format.ts'
 
-const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array)
+export const bytesSchema = z.custom<Uint8Array>((value) => value instanceof Uint8Array)
 
 export const requestSchema = z.object({
-  bytes,
+  bytes: bytesSchema,
   name: z.string(),
   range: z.object({
     offset: z.number(),
@@ -16,14 +16,14 @@ export const requestSchema = z.object({
 })
 export type DecodeRequest = z.output<typeof requestSchema>
 
-const pictureSchema = z.object({ data: bytes, mediaType: z.enum(['image/jpeg', 'image/png']) })
+const pictureSchema = z.object({ data: bytesSchema, mediaType: z.enum(['image/jpeg', 'image/png']) })
 export type PreparedPicture = z.output<typeof pictureSchema>
 
-const decodedSchema = z.object({ text: z.string(), pictures: z.array(pictureSchema).optional() })
+export const decodedSchema = z.object({ text: z.string(), pictures: z.array(pictureSchema).optional() })
 export type Decoded = z.output<typeof decodedSchema>
 
-export const replySchema = z.union([decodedSchema, z.object({ failure: z.string() })])
-export type DecodeReply = z.output<typeof replySchema>
+export const answerSchema = z.union([z.object({ failure: z.string() }), z.object({ reply: z.unknown() })])
+export type Answer = z.output<typeof answerSchema>
 
 /** Its message completes "Cannot read a.pdf: …". */
 export class Unreadable extends Error {}

@@ -15,7 +15,7 @@ const inPages =
   })
 
 const ZIP_READERS: [RegExp, ZipReader][] = [
-  [/^xl\/.*\.xml$/, inPages(async () => (await import('./xlsx.ts')).workbookLines)],
+  [/^xl\/.*\.xml$/, inPages(async () => (await import('./workbook/lines.ts')).workbookLines)],
 
   [/^word\//, inPages(async () => (await import('./docx.ts')).documentLines)],
 ]

@@ -54,7 +54,7 @@ export const readFile = defineTool({
           name,
           range,
         })
-        return { ...(await decoder.decode(load, signal)), shown: [{ path: name }] }
+        return { ...(await decoder.run('read', load, signal)), shown: [{ path: name }] }
       },
     })
   },

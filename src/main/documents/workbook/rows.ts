@@ -1,0 +1,163 @@
+import { addressOf, MAX_COLUMNS, parseAddress, type CellPlace } from '../../../shared/text/cells.ts'
+import { childOf, type XmlElement } from '../xml.ts'
+import { shiftFormula } from './formula.ts'
+import { elementsIn, isOn, opening, rawXml, spansOf } from './spans.ts'
+import { richText, unescaped, type RichText } from './strings.ts'
+import { PLAIN, type Style } from './styles.ts'
+import { numberValue, serialOf, type CellValue } from './values.ts'
+
+export interface Formula {
+  /** Without `=`. A shared formula is given as it reads in this cell. */
+  text: string
+  /** The range that an array formula or a data table fills. Its other cells hold only their values. */
+  array?: string
+}
+
+export interface Cell extends CellPlace {
+  address: string
+  /** The number of its style. */
+  style: number
+  format: string
+  value: CellValue
+  formula?: Formula
+  /** All of it, or these runs of its text. */
+  struck?: true | string[]
+}
+
+export interface Row {
+  number: number
+  isHidden: boolean
+  /** False when it has only styles. */
+  isFilled: boolean
+  /** Parses them, each time. Empty cells that have a style are among them. */
+  cells(): Cell[]
+}
+
+/** What the sheets of a workbook share. */
+export interface Shared {
+  countsFrom1904: boolean
+  styles: Style[]
+  stringAt(index: number): RichText
+}
+
+export interface SheetContents {
+  /** It costs little to pass over a row. */
+  rows(): Generator<Row>
+  /** The elements with these names before and after the rows. */
+  around(...names: string[]): XmlElement[]
+}
+
+const FILLED = new RegExp(`${opening('v|t')}[^>/]*>(?!</)|${opening('f')}`)
+const FORMULA_WITH_RANGE = new RegExp(`${opening('f')}[^>]*\\sref\\s*=`)
+
+export function parseSheet(xml: Uint8Array, shared: Shared): SheetContents {
+  const raw = rawXml(xml)
+  const [data = { start: 0, inside: 0, end: 0 }] = spansOf(raw, 'sheetData')
+  const body = raw.slice(data.inside, data.end)
+
+  function* rowTexts() {
+    let number = 0
+    for (const { start, inside, end } of spansOf(body, 'row')) {
+      const tag = body.slice(start, inside)
+      number = Number(/\sr\s*=\s*["'](\d+)/.exec(tag)?.[1] ?? number + 1)
+      yield { number, tag, text: body.slice(start, end) }
+    }
+  }
+
+  const origins = new Map<string, CellPlace & { text: string }>()
+  const unsearched = rowTexts()
+  /** A shared formula is written out only in its first cell, which may be many pages back. */
+  function originOf(id: string) {
+    while (!origins.has(id)) {
+      const next = unsearched.next()
+      if (next.done) break
+      if (FORMULA_WITH_RANGE.test(next.value.text)) placedCells(next.value).forEach(noteOrigin)
+    }
+    return origins.get(id)
+  }
+
+  function noteOrigin({ element, place }: Placed): void {
+    const { attributes, text } = childOf(element, 'f') ?? {}
+    if (attributes?.t === 'shared' && text) origins.set(attributes.si ?? '', { ...place, text })
+  }
+
+  function formulaOf({ element, place }: Placed): Formula | undefined {
+    const formula = childOf(element, 'f')
+    if (!formula) return undefined
+    const { t: type, si = '', ref = addressOf(place), r1, r2 = '', dt2D, dtr } = formula.attributes
+    if (type === 'array') return { text: formula.text, array: ref }
+    if (type === 'dataTable')
+      return { text: isOn(dt2D) || isOn(dtr) ? `TABLE(${r1},${r2})` : `TABLE(,${r1})`, array: ref }
+    if (formula.text !== '') return { text: formula.text }
+    const origin = type === 'shared' ? originOf(si) : undefined
+    return origin && { text: shiftFormula(origin.text, place.row - origin.row, place.column - origin.column) }
+  }
+
+  return {
+    *rows() {
+      for (const row of rowTexts()) {
+        yield {
+          number: row.number,
+          isHidden: /\s(hidden\s*=\s*["'](1|true)|ht\s*=\s*["']0(\.0+)?["'])/.test(row.tag),
+          isFilled: FILLED.test(row.text),
+          cells: () =>
+            placedCells(row).map((placed) => {
+              noteOrigin(placed)
+              return cellOf(placed, formulaOf(placed), shared)
+            }),
+        }
+      }
+    },
+    around: (...names) => elementsIn(raw.slice(0, data.start) + raw.slice(data.end), ...names),
+  }
+}
+
+interface Placed {
+  element: XmlElement
+  place: CellPlace
+}
+
+function placedCells({ number, text }: { number: number; text: string }): Placed[] {
+  let column = 0
+  return elementsIn(text, 'c').map((element) => {
+    const { r: address } = element.attributes
+    column = address ? (parseAddress(address)?.column ?? Infinity) : column + 1
+    if (column > MAX_COLUMNS) throw new Error('a cell is beyond the edge of its sheet')
+    return { element, place: { row: number, column } }
+  })
+}
+
+function cellOf({ element, place }: Placed, formula: Formula | undefined, shared: Shared): Cell {
+  const style = Number(element.attributes.s ?? 0)
+  const { format, isStruck } = shared.styles[style] ?? PLAIN
+  const text = textOf(element, shared)
+  const held: CellValue = text ? { type: 'text', value: text.text } : valueOf(element, format, shared)
+  const value: CellValue = held.type === 'empty' && childOf(element, 'f') ? { type: 'not calculated' } : held
+  const cell: Cell = { row: place.row, column: place.column, address: addressOf(place), style, format, value }
+  if (formula) cell.formula = formula
+  if (text?.struck.length) cell.struck = text.struck
+  else if (isStruck) cell.struck = true
+  return cell
+}
+
+function textOf(element: XmlElement, shared: Shared): RichText | undefined {
+  const inline = childOf(element, 'is')
+  if (inline) return richText(inline)
+  const stored = childOf(element, 'v')?.text
+  const { t: type } = element.attributes
+  if (stored === undefined) return undefined
+  if (type === 'str' || type === 'inlineStr') return { text: unescaped(stored), struck: [] }
+  return type === 's' && stored !== '' ? shared.stringAt(Number(stored)) : undefined
+}
+
+function valueOf(element: XmlElement, format: string, { countsFrom1904 }: Shared): CellValue {
+  const stored = childOf(element, 'v')?.text.trim() ?? ''
+  const { t: type } = element.attributes
+  if (stored === '') return { type: 'empty' }
+  if (type === 'b') return { type: 'boolean', value: isOn(stored) }
+  if (type === 'e') return { type: 'error', value: stored }
+  const number = type === 'd' ? serialOf(stored, countsFrom1904) : Number(stored)
+  if (Number.isNaN(number)) return { type: 'text', value: stored }
+  const isUndated = type === 'd' && format === PLAIN.format
+  return numberValue(number, isUndated ? 'yyyy-mm-dd' : format, countsFrom1904)
+}

@@ -1,0 +1,44 @@
+// Finds elements without parsing them, which is many times faster, so that a page parses only its own.
+import { elementsOf, type XmlElement } from '../xml.ts'
+
+export interface Span {
+  start: number
+  /** Where the opening tag ends. */
+  inside: number
+  end: number
+}
+
+/** UTF-8 with one character a byte: quick to make, and every tag can still be found. */
+export function rawXml(xml: Uint8Array): string {
+  const wide = xml[0] === 0xff ? 'utf-16le' : xml[0] === 0xfe && 'utf-16be'
+  const bytes = wide ? Buffer.from(new TextDecoder(wide).decode(xml)) : xml
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1')
+}
+
+/** The pattern of an opening tag's start, whatever its prefix. */
+export const opening = (names: string): string => `<(?:[\\w.-]+:)?(?:${names})(?=[\\s/>])`
+
+/** Each element of this name, which must be one that never holds another of its own. */
+export function* spansOf(raw: string, name: string): Generator<Span> {
+  const tags = new RegExp(
+    `<(?:!--[^]*?(?:-->|$)|!\\[CDATA\\[[^]*?(?:\\]\\]>|$)|(/?)(?:[\\w.-]+:)?${name}(?=[\\s/>])[^>]*>)`,
+    'g',
+  )
+  let open: Span | undefined
+  for (const { 0: tag, 1: slash, index } of raw.matchAll(tags)) {
+    if (slash === undefined) continue
+    const end = index + tag.length
+    if ((slash === '/') !== (open !== undefined)) throw new Error(`a ${name} tag has no partner`)
+    open ??= { start: index, inside: end, end }
+    if (slash === '' && !tag.endsWith('/>')) continue
+    yield { ...open, end }
+    open = undefined
+  }
+  if (open) throw new Error(`a ${name} tag has no partner`)
+}
+
+export const elementsIn = (raw: string, ...names: string[]): XmlElement[] => [
+  ...elementsOf(Buffer.from(raw, 'latin1'), ...names),
+]
+
+export const isOn = (attribute: string | undefined): boolean => attribute === '1' || attribute === 'true'
