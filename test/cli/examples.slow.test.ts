@@ -40,13 +40,13 @@ test('dockets-careless is verified, and only the step that invents a weight is f
   ])
 })
 
-test('dockets-one-by-one gives each docket two steps of its own', async () => {
+test('dockets-one-by-one gives each docket three steps of its own', async () => {
   const s = await scene()
   const job = jobFrom(await copyExample('dockets-one-by-one', `${s.root}/job`))
   for (const name of fs.readdirSync(job.task.folder).slice(12)) fs.rmSync(`${job.task.folder}/${name}`)
   expect(await (await startRun(s.host, job)).done).toMatchObject({
     reason: 'verified',
-    steps: 24,
+    steps: 36,
     unknown: [{ item: 'scan-015.txt' }],
     flags: [],
   })
