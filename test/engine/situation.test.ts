@@ -106,3 +106,11 @@ test("the harness's own figures are no source, and today's date is none for an i
     [3, 4].map((step) => ['unsupported_value', step]),
   )
 })
+
+test('no tool has a pattern in its schema, which llama.cpp may refuse', async () => {
+  const s = await scene({
+    task: { permissions: { allow: ['run_command'] }, network: [{ url: 'http://127.0.0.1:9' }] },
+  })
+  await s.run()
+  expect(JSON.stringify(s.api.turns[0].body.tools)).not.toContain('"pattern":"')
+})

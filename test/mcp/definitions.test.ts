@@ -92,3 +92,11 @@ test('any schema becomes a valid one with a plain object at its root', async () 
     { seed: 5, numRuns: 1000 },
   )
 })
+
+test('a pattern that llama.cpp would refuse is left to the server, and a field of that name stays', () => {
+  const [whole, part] = ['^a+$', 'a+'].map((pattern) => ({ type: 'string', pattern }))
+  expect(inputSchemaOf({ properties: { whole, pattern: part } }).properties).toEqual({
+    whole,
+    pattern: { type: 'string' },
+  })
+})

@@ -78,6 +78,15 @@ test('the model is shown the failing check first, and trying it is no claim', as
   expect(s.resultsOf(8)).toMatchObject([{ isError: false, text: expect.stringMatching(/Holds/) }])
 })
 
+test('a failure in the middle of a long output can be read', async () => {
+  const s = await scene({
+    task: { done_when: [{ command: 'seq 20000; echo not ok; seq 20000; false' }], limits: { steps: 3 } },
+    script: [CHECK, call('read_output', { id: '1-0', offset: 20_000 })],
+  })
+  await s.run()
+  expect(s.resultsOf(2)[0].text).toContain('20000\nnot ok')
+})
+
 test('an item that asks for the checks is not told of the other items', async () => {
   const s = await scene({
     files: { scan1: '', scan2: '' },

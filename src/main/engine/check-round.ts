@@ -40,12 +40,12 @@ export async function runChecks(ports: Ports, round: Round = {}): Promise<CheckR
   }
 
   const results: CheckResult[] = []
-  for (const { title, ok, detail } of found) {
-    const shown = trim(await redactor.redact(detail), MAX_DETAIL_BYTES)
-    results.push({ title: await redactor.redact(title), ok, detail: shown })
-  }
-  journal.record({ type: 'checks.finished', claimed: false, ...round, results })
-  return results
+  for (const { title, ok, detail } of found)
+    results.push({ title: await redactor.redact(title), ok, detail: await redactor.redact(detail) })
+  const trimmed = results.map((result) => ({ ...result, detail: trim(result.detail, MAX_DETAIL_BYTES) }))
+  journal.record({ type: 'checks.finished', claimed: false, ...round, results: trimmed })
+  // A call's result is kept whole for read_output, and the failure may be in the middle of it.
+  return round.occasion === 'asked' ? results : trimmed
 }
 
 async function inspect(

@@ -78,10 +78,14 @@ function outline(schema: unknown): Json {
 
 const validOrOutline = (schema: unknown) => (isValid(schema) ? schema : outline(schema))
 
+/** llama.cpp refuses the whole request for one pattern that is not anchored at both ends. */
+function isPortable(key: string, value: unknown): boolean {
+  if (typeof value !== 'string') return true
+  return key === 'pattern' ? /^\^.*\$$/s.test(value) : !/^\$(?:schema|id)$/.test(key)
+}
+
 export function inputSchemaOf(given: unknown): ToolDefinition['inputSchema'] {
-  const root = objectOf(
-    copied(given, (key, value) => !(/^\$(?:schema|id)$/.test(key) && typeof value === 'string')),
-  )
+  const root = objectOf(copied(given, isPortable))
   const fields = fieldsOf(root, root, new Set())
   const byName = [...Map.groupBy(fields.properties, ([name]) => name)].map(([name, entries]) => {
     const choices = [...new Map(entries.map(([, schema]) => [JSON.stringify(schema), schema])).values()]

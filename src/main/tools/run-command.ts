@@ -20,7 +20,7 @@ export const runCommand = defineTool({
     'Run a shell command in the folder and get its output. It has no network and no input. Files in the ' +
     'folder and in /tmp ($TMPDIR on a Mac) last between calls; cd, variables and background processes do not.',
   input: z.strictObject({
-    command: z.string().regex(/\S/, 'empty'),
+    command: z.string().refine((command) => command.trim() !== '', 'empty'),
     timeout: z.number().positive().optional().describe('Seconds, to give up sooner'),
   }),
   prepare: ({ command, timeout = Infinity }, { workspace }, sandbox) => ({
