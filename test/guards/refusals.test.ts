@@ -4,6 +4,8 @@ import { call, scene } from '../support/scene.ts'
 
 const sh = (command) => call('run_command', { command })
 const put = (path) => call('write_file', { path, content: 'x' })
+const NARROW = { permissions: { allow: ['run_command(ls*)'] } }
+const WHOLE_SHELL = 'add run_command, with no pattern, to permissions.allow'
 const CHECKED = { done_when: [{ command: 'true' }] }
 
 test.each([
@@ -37,6 +39,9 @@ test.each([
     'add network: [{url: "http://127.0.0.1:1/b"}] to the task',
   ],
   [{}, call('read_file', { path: '../a' }), /outside/, expect.stringContaining('commands.read')],
+  [NARROW, put('node_modules/.bin/tail'), /find their programs/, WHOLE_SHELL],
+  [NARROW, call('copy_file', { from: 'test/a.test.js', to: '.venv/bin/ls' }), /programs/, WHOLE_SHELL],
+  [NARROW, call('move_file', { from: 'test', to: 'venv/bin' }), /programs/, WHOLE_SHELL],
   [{ protect: ['**'] }, put('.git/config'), /always protected/, undefined],
 ])('under %j, %j is refused with its reason and its remedy', async (task, step, why, remedy) => {
   const s = await scene({
@@ -66,4 +71,17 @@ test('a request that is denied or unanswered says what would not have asked, and
   expect(unanswered).toMatch(/Not run.*Nobody was there.*`npm test -- a` by itself.*report_blocked/s)
   expect(unanswered + flags[0].text).not.toMatch(/denied|refus/i)
   expect(denied).toMatch(/operator denied.*`npm test\*`/s)
+})
+
+test('a cd asks where git would take its settings from files that the agent can write', async () => {
+  const s = await scene({
+    files: { 'made/HEAD': 'ref: refs/heads/main', 'made/refs/a': '', 'plain/a': '' },
+    task: NARROW,
+    script: [sh('cd plain && ls'), sh('cd made/refs && ls')],
+  })
+  const run = await s.start()
+  const { id, step } = await s.approval()
+  decide(s.host, id, 'deny')
+  await run.done
+  expect(step).toBe(2)
 })

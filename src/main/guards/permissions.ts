@@ -41,6 +41,8 @@ export interface Boundary {
   isAppendOnly?: PathTest
   /** Why a path is any of those three. Being append-only counts only against a loss. */
   objectionsTo?: (path: string, isLoss: boolean) => Objection[]
+  /** Why no file tool may put something here, though a command may. */
+  objectionToPlanting?: (path: string) => Objection | undefined
   /** Nightdesk's own data, where it lies inside the folder: neither read nor changed. */
   isPrivate: PathTest
   /** A glob from a rule, as one or more globs of real paths relative to the folder. */
@@ -186,16 +188,19 @@ export class Permissions implements Reach {
   #offLimits(subject: Subject): Objection[] {
     if (subject.kind !== 'files' && subject.kind !== 'request') return []
     const { reads = [], writes = [], removes = [] } = subject
-    const { isPrivate, isProtected, objectionsTo } = this.#boundary
+    const { isPrivate, isProtected, objectionsTo, objectionToPlanting } = this.#boundary
     const own = [...reads, ...removes, ...writes].find(isPrivate)
     if (own) return [{ why: `${clip(own, 200)} is Nightdesk's own data, and is no part of the job.` }]
     const lost = new Set(removes.filter(this.isAppendOnly))
     const kept = [...removes, ...writes].filter(
       (path) => isProtected(path) || this.isPutBack(path) || lost.has(path),
     )
-    return outermost(kept).flatMap(
-      (path) => objectionsTo?.(path, lost.has(path)) ?? [{ why: `${clip(path, 200)} is protected.` }],
-    )
+    return [
+      ...outermost(kept).flatMap(
+        (path) => objectionsTo?.(path, lost.has(path)) ?? [{ why: `${clip(path, 200)} is protected.` }],
+      ),
+      ...writes.flatMap((path) => objectionToPlanting?.(path) ?? []),
+    ]
   }
 
   #asked(tool: string, { command, cd }: Subject & { kind: 'command' }, askRules: PathRule[]): AskedCommand {

@@ -7,6 +7,8 @@ import { ifPossible, resolved, smallText } from './paths.ts'
 
 const VENV_PROGRAMS = ['.venv/bin', 'venv/bin']
 const NODE_PROGRAMS = 'node_modules/.bin'
+/** They lead a command's PATH. */
+export const PROGRAM_FOLDERS = [...VENV_PROGRAMS, NODE_PROGRAMS]
 const MAX_LINKS = 40
 
 export interface Places {

@@ -10,7 +10,7 @@ import { Permissions } from '../guards/permissions.ts'
 import { expandHome, relativeTo } from '../workspace/files.ts'
 import { resolveGlob, spellingsOf } from '../workspace/resolve-glob.ts'
 import { BUILT_IN_TOOLS } from '../tools/built-in.ts'
-import { protectionOf } from './protected-paths.ts'
+import { plantingIn, protectionOf } from './protected-paths.ts'
 import path from 'node:path'
 
 /** Words that may name a program or script. One that is missing counts too, or the agent could supply it. */
@@ -70,6 +70,7 @@ export function permissionsFor(
     permissions: task.permissions,
     polling: task.polling,
     ...protectionOf(task, { governing, checkScripts, existingTests }),
+    objectionToPlanting: plantingIn(task),
     isPrivate: covering(globsIn(root, [home])),
     resolveGlob: (glob) => resolveGlob(root, glob),
   })

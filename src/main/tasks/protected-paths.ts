@@ -8,7 +8,9 @@ import { CACHES, GUARDED_BY_CHECKS, TEST_FILES, TEST_MACHINERY } from '../checks
 import { type PathTest, covering, escapeGlob } from '../guards/glob.ts'
 import type { Objection } from '../guards/objection.ts'
 import type { Boundary } from '../guards/permissions.ts'
+import { parseRule } from '../guards/rule.ts'
 import { ifPossible } from '../sandbox/paths.ts'
+import { PROGRAM_FOLDERS } from '../sandbox/programs.ts'
 import { bytesOf, childrenOf, onDisk } from '../snapshots/names.ts'
 import { resolveGlob } from '../workspace/resolve-glob.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
@@ -48,6 +50,22 @@ function foldersLeadingTo(globs: string[], root: string): Set<string> {
     .flatMap(ancestorsOf)
     .filter((folder) => !folder.split('/').some((name) => DEPENDENCY_FOLDERS.has(name)))
   return new Set(folders.filter((folder) => ifPossible(() => lstatSync(onDisk(root, folder)))?.isDirectory()))
+}
+
+/** Where commands are judged by their words, a program of the agent's called `tail` would run as the real one. */
+export function plantingIn({ permissions: { allow, ask }, folder }: Task): Boundary['objectionToPlanting'] {
+  const isForCommands = (rule: string): boolean => parseRule(rule)?.tool === 'run_command'
+  if (allow.includes('run_command') || ![...allow, ...ask].some(isForCommands)) return undefined
+  const isOnPath = covering(PROGRAM_FOLDERS.flatMap((each) => [each, ...resolveGlob(folder, each)]))
+  // A link could be moved to one of these.
+  const holders = new Set(PROGRAM_FOLDERS.flatMap(ancestorsOf))
+  return (file) =>
+    isOnPath(file) || holders.has(folded(file))
+      ? {
+          why: `${clip(file, 200)} is where commands find their programs. Put your own files elsewhere.`,
+          remedy: 'add run_command, with no pattern, to permissions.allow',
+        }
+      : undefined
 }
 
 interface Fixed {

@@ -1,5 +1,6 @@
 // Where a shell's `cd` would lead.
-import { lstatSync, realpathSync, statSync } from 'node:fs'
+import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs'
+import { ancestorsOf } from '../../shared/log/files.ts'
 import { codeOf } from '../../shared/text/errors.ts'
 import type { Cd } from '../guards/subject.ts'
 import { relativeTo } from './files.ts'
@@ -14,6 +15,10 @@ export function cdWithin(root: string, seenAt: string): Cd {
     return isThere ? relativeTo(root, realpathSync.native(absolute)) : relative
   }
 
+  /** Git takes any folder with a HEAD for one, and runs the programs that a `config` beside it names. */
+  const mayBeInBareRepository = (real: string): boolean =>
+    real !== '' && [...ancestorsOf(real), real].some((each) => existsSync(path.join(root, each, 'HEAD')))
+
   const follow: Cd = (from, to) => {
     const isAbsolute = to.startsWith('/')
     if (isAbsolute && !`${to}/`.startsWith(`${seenAt}/`)) return undefined
@@ -25,7 +30,8 @@ export function cdWithin(root: string, seenAt: string): Cd {
         return undefined
       if (name === '..') trail.pop()
       else trail.push(name)
-      if (realOf(trail.join('/')) === undefined) return undefined
+      const real = realOf(trail.join('/'))
+      if (real === undefined || mayBeInBareRepository(real)) return undefined
     }
     const exists = statSync([root, ...names].join('/'), { throwIfNoEntry: false })?.isDirectory() ?? false
     return { path: trail.join('/') || '.', exists }
