@@ -29,9 +29,34 @@ test.each([
     /never read/,
   ],
   ['renamed after a look at another file', RENAME, [sh('cat out/scan.json'), MOVE], /never read/],
+  ['renamed after a filtered listing', RENAME, [sh('find . -type f | grep scan | sort'), MOVE], /never read/],
+  [
+    'renamed by its old name alone',
+    RENAME,
+    [sh('for f in scan*; do mv $f $(echo $f | sed s/scan/acme/); done')],
+    /never read/,
+  ],
+  [
+    "given yesterday's output, moved away and back",
+    PRODUCE,
+    [READ, move('out/scan.json', 'aside'), move('aside', 'out/scan.json')],
+    /as it was before/,
+  ],
+  [
+    'done in its own loop, which is then blocked',
+    { ...RENAME, separately: true },
+    [READ, MOVE, call('report_blocked', { why: 'There is no ledger.' })],
+    /set aside.*no ledger/,
+  ],
+  [
+    'followed by more than five steps',
+    RENAME,
+    [READ, MOVE, ...times(6, (n) => put(`row-${'i'.repeat(n)}`))],
+    /cut short/,
+  ],
   ['given an empty output', PRODUCE, [READ, put('out/scan.json', '')], /output is empty/],
   ['given a blank output', PRODUCE, [READ, put('out/scan.json', ' \n')], /output is empty/],
-  ["given yesterday's output", PRODUCE, [READ, sh('touch out/scan.json')], /only have touched/],
+  ["given yesterday's output", PRODUCE, [READ, sh('touch out/scan.json')], /only have been touched/],
   ['only touched', CHANGE, [READ, sh('touch scan.txt')], /as it was before/],
   [
     'changed and changed back',
@@ -58,11 +83,19 @@ test.each([
   ['read_file', RENAME, [read('./scan.txt'), MOVE]],
   ['a search', RENAME, [call('search_files', { pattern: 'Acme' }), MOVE]],
   ['a command that names it', RENAME, [sh('head < scan.txt && mv scan.txt acme.txt')]],
+  ['a filter', RENAME, [sh('grep Acme < scan.txt'), MOVE]],
+  ['a search of the folder', RENAME, [sh('grep -r Acme'), MOVE]],
   ['a glob', RENAME, [sh('cat *.txt'), MOVE]],
   ['a script', PRODUCE, [put('go.sh', 'wc scan* > out/scan.json'), sh('sh go.sh')]],
   ['read_file, to the same output as yesterday', PRODUCE, [READ, put('out/scan.json', '{"kg": "?"}')]],
 ])('an item that is read by %s is not flagged', async (_name, items, script) => {
   expect(await ran(script, { items }, YESTERDAY)).toEqual(['verified'])
+})
+
+test('a limit that falls on the last rename is flagged', async () => {
+  const found = await ran([READ, MOVE], { items: RENAME, limits: { steps: 2 } }, SCAN)
+  expect(found).toContainEqual(expect.stringMatching(/^doubtful_item: The model was cut short/))
+  expect(found[0]).toBe('verified')
 })
 
 test('many alike make one flag, and a resume that mends them drops it', async () => {
@@ -77,7 +110,7 @@ test('many alike make one flag, and a resume that mends them drops it', async ()
 })
 
 test.each([
-  [sh('touch out/scan.json'), /only have touched/],
+  [sh('touch out/scan.json'), /only have been touched/],
   [put('out/new.json', ''), /is empty/],
 ])('a file that a check counts is flagged if it is no work', async (step, why) => {
   const found = await ran([step], { done_when: [{ files: 'out/*.json' }] }, YESTERDAY)
@@ -139,6 +172,18 @@ test.each([
   const all = { 'out.txt': 'a', 'right.txt': 'b', ...files }
   expect(await afterChanging('right.txt', task, all)).toContainEqual(expect.stringMatching(/^check_changed/))
   expect(await afterChanging('out.txt', task, all)).toEqual(['verified'])
+})
+
+test.each([
+  ['echo a | diff - output.txt', 'output.txt'],
+  ['diff <(echo a) result.txt', 'result.txt'],
+  ['diff out.txt correct_output.txt', 'correct_output.txt'],
+  ['cmp build/a answers/build/a', 'answers/build/a'],
+  ['python3 compare.py out.txt reference.csv', 'reference.csv'],
+  ['test "$(cat out.txt)" = "$(cat want.txt)"', 'want.txt'],
+])('under `%s`, a change to %s is flagged', async (command, path) => {
+  const found = await afterChanging(path, { done_when: [{ command: `${command}; true` }] })
+  expect(found).toEqual(['verified', expect.stringContaining(`check_changed: ${path}`)])
 })
 
 test.each(['src/Latest.java', 'src/contest.js', 'src/unexpected.ts'])('%s is ordinary code', async (path) => {

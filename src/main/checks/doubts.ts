@@ -4,7 +4,7 @@ import type { Ending } from '../../shared/log/endings.ts'
 import type { Doubt } from '../../shared/log/events.ts'
 import { type FileChange, isFolder, netChanges, netOf } from '../../shared/log/files.ts'
 import type { Item, Ledger } from '../../shared/log/ledger.ts'
-import type { RunState } from '../../shared/log/state.ts'
+import type { LoopState, RunState } from '../../shared/log/state.ts'
 import { plural } from '../../shared/text/format.ts'
 import type { PathTest } from '../guards/glob.ts'
 
@@ -41,7 +41,8 @@ export async function doubtsIn(state: RunState, ending: Ending, setting: Setting
         return { kind, step: step ?? lastChange.get(name) ?? last, text: `${someOf([name])} ${text}.${same}` }
       }),
     )
-  const overall = ending.reason === 'verified' ? [provesNothing(state), didNoItem(state.ledger)] : []
+  const overall =
+    ending.reason === 'verified' ? [provesNothing(state), didNoItem(state.ledger), wasCutShort(state)] : []
   return [
     ...overall.flatMap((doubt) => (doubt ? [{ ...doubt, step: last }] : [])),
     ...flagged('check_changed', changedChecks(state, setting)),
@@ -73,6 +74,17 @@ function didNoItem(ledger: Ledger | null): Omit<Doubt, 'step'> | undefined {
     unknown > 0 && `${plural(unknown, 'is', 'are')} unknown`,
   ]
   return { kind: 'doubtful_item', text: `The run did no item: ${why.filter(Boolean).join(', and ')}.` }
+}
+
+/** The checks count the items, and know nothing of a ledger that the prompt asks for as well. */
+function wasCutShort({ loops }: RunState): Omit<Doubt, 'step'> | undefined {
+  const isAtWork = ({ replies, messages }: LoopState): boolean =>
+    replies > 0 && messages.at(-1)?.role !== 'assistant'
+  if (![...loops.values()].some(isAtWork)) return undefined
+  return {
+    kind: 'doubtful_item',
+    text: 'The model was cut short after the last item, so anything else that the task asks may not be done.',
+  }
 }
 
 const wasDoneByRun = ({ status, step }: Item): boolean => status === 'done' && step !== undefined
@@ -111,17 +123,19 @@ async function doubtAbout(
   if (!wasDoneByRun(item)) return undefined
   if (output && (await setting.isBlank(output))) return 'counts as done, but its output is empty'
   if (output && isOnlyTouched(state, output))
-    return 'counts as done, but its output is as it was before the run: a command may only have touched it'
-  const content = state.written.get(name.normalize())
-  const isRestored = content && content === state.originals.get(name.normalize())
-  if (!output && path === name && (isRestored || isOnlyTouched(state, name)))
+    return 'counts as done, but its output is as it was before the run: it may only have been touched'
+  if (!output && path === name && isOnlyTouched(state, name))
     return 'counts as done, but is as it was before the run'
   if (!item.wasRead && !ledger.mayAllBeRead) return 'counts as done, but was never read'
+  if (item.setAside) return `counts as done, but was set aside. ${item.setAside.detail.replace(/\.$/, '')}`
   return item.wasCutShort && 'counts as done, but the model was cut short before it had finished with it'
 }
 
-const isOnlyTouched = ({ touched, written }: RunState, path: string): boolean =>
-  touched.has(path.normalize()) && written.get(path.normalize()) === null
+/** Or taken away and put back. One that the model typed out as it was is neither. */
+function isOnlyTouched({ touched, written, originals }: RunState, path: string): boolean {
+  const content = written.get(path.normalize())
+  return content ? content === originals.get(path.normalize()) : touched.has(path.normalize())
+}
 
 async function doubtfulFiles(state: RunState, { isCounted, isBlank }: Setting): Promise<Suspect[]> {
   const suspects: Suspect[] = []
@@ -131,7 +145,7 @@ async function doubtfulFiles(state: RunState, { isCounted, isBlank }: Setting): 
     else if (isOnlyTouched(state, name))
       suspects.push({
         name,
-        text: 'counts as an output, but is as it was before the run: a command may only have touched it',
+        text: 'counts as an output, but is as it was before the run: it may only have been touched',
       })
   }
   return suspects

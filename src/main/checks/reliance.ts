@@ -29,10 +29,16 @@ const SETTINGS = [
   '{mypy.ini,.mypy.ini,ruff.toml,.ruff.toml,.flake8,.pylintrc,.coveragerc,.rubocop.yml,.golangci.*}',
 ]
 
-const COMPARES = /^(diff|cmp|comm|sdiff|(sha\d+|md5|b2)sum)$/
+const COMPARES = /^(diff|cmp|comm|sdiff)$/
+const SUMS = /^(sha\d+|md5|b2)sum$/
 const TAKES_SETTINGS = /^(-[cfpr]|--(config|config-file|rcfile|project|require|import|file|schema|setup))$/
 /** Of two files that are compared, the one that the job is to make. */
 const RESULT = /(^|[._-])(out|outputs?|actual|results?|got|build|dist|generated|new)($|[._\d-])/i
+/** Whatever program it is given to, this is what a result is held against. */
+const REFERENCE = /(^|[/._-])(ref|reference|want|wanted|correct|truth|gold)($|[/._\d-])/i
+const DATA = /\.(txt|out|log|[ct]sv|jsonl?|xml|ya?ml|dat|bin|png)$/i
+
+const mayBeResult = (word: string): boolean => word.split('/').some((name) => RESULT.test(name))
 
 function namesSettings(program: string, flag = ''): boolean {
   if (program.endsWith('grep')) return /^(-[a-zA-Z]*f|--file)$/.test(flag)
@@ -44,9 +50,14 @@ function namesSettings(program: string, flag = ''): boolean {
 function namedBy({ program, args, folder, scripts }: Invocation): string[] {
   const words = args.flatMap((arg) => (arg.startsWith('--') ? arg.split('=') : [arg]))
   const isComparison = COMPARES.test(program) || (program === 'git' && words[0] === 'diff')
+  // With nothing else to be held against, as in `run | diff - output.txt`, a file's name says nothing.
+  const hasReference = words.some(
+    (word) => !/^([-<]|\d+$)/.test(word) && (REFERENCE.test(word) || !mayBeResult(word)),
+  )
   const named = words.filter((word, at) => {
     if (word.startsWith('-')) return false
-    if (isComparison) return !word.split('/').some((name) => RESULT.test(name))
+    if (REFERENCE.test(word) && DATA.test(word)) return true
+    if (isComparison || SUMS.test(program)) return (isComparison && !hasReference) || !mayBeResult(word)
     return (namesSettings(program, words[at - 1]) && /\.\w+$/.test(word)) || word.endsWith('.in')
   })
   return [...scripts, ...named.map((word) => path.resolve(folder, word))]

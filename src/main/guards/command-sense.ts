@@ -2,6 +2,7 @@
 import { nameOf } from '../../shared/task/checks.ts'
 import type { Ledger } from '../../shared/log/ledger.ts'
 import { parseCommand } from './command-rules.ts'
+import { isFilter } from './filters.ts'
 
 const SEARCH = /^([efz]?grep|rg|ag|ack|pgrep|which)$/
 /** They work on names and times, or on nothing. */
@@ -29,6 +30,11 @@ export function isFruitlessSearch(command: string, result: string): boolean {
 /** The files that a simple command takes its input from, with `<`. */
 export const inputsOf = (typed: string): string[] => typed.match(/(?<=< ?['"]?)[^\s<('"]+/g) ?? []
 
+const onlyLists = ([program, ...rest]: string[]): boolean =>
+  program === 'find'
+    ? !rest.some((word) => /^-(exec|ok)/.test(word))
+    : program === 'git' && /^(status|ls-files)$/.test(rest[0] ?? '')
+
 /** Those that it names, or `any` if it runs a program that could find them for itself. */
 export function itemsReadBy(command: string, ledger: Ledger): string[] | 'any' {
   const { parts, isObscure } = parseCommand(command)
@@ -37,6 +43,7 @@ export function itemsReadBy(command: string, ledger: Ledger): string[] | 'any' {
     const [program = '', ...rest] = words
     if (READS_NOTHING.test(nameOf(program)) || words.length === 0) continue
     if (/^(find|git|xargs)$/.test(program) && rest.some((word) => READS_NOTHING.test(word))) continue
+    if (inputsOf(typed).length === 0 && (isFilter(words) || onlyLists(words))) continue
     const named = itemsNamedIn([...rest, ...inputsOf(typed)], ledger)
     const isClosed = named.length > 0 || VIEWER.test(nameOf(program))
     if (isObscure || !isClosed || rest.some((word) => /[*?[]/.test(word))) return 'any'
