@@ -142,6 +142,9 @@ test.each([
     times(6, (n) => sh(`rm -rf dist; mkdir -p dist/build-${n}; cp src/a.js dist/build-${n}/`)),
   ],
   ['a queue', times(5, () => sh('mkdir -p done; mv "queue/$(ls queue | head -1)" done/'))],
+  ['a queue of files named by their times', times(5, () => sh('mv "mail/$(ls mail | head -1)" src/'))],
+  ['a queue whose worker exits 1', times(5, () => sh('mv "queue/$(ls queue | head -1)" src/; exit 1'))],
+  ['a queue of lines', times(5, () => sh('head -1 rows >> done; sed -i 1d rows'))],
   ['reading on', times(5, (n) => readSome('rows', 50, n * 50))],
   ['reading much more each time', [10, 50, 300].map((limit) => readSome('rows', limit))],
   ['a note in each step', times(4, note)],
@@ -149,7 +152,8 @@ test.each([
   ['a # that is quoted', times(4, (n) => sh(`test -n 'a #${n}'`))],
 ])('healthy work goes on: %s', async (_name, script) => {
   const queue = Object.fromEntries(times(5, (n) => [`queue/${n}`, 'the same']))
-  const files = { 'src/a.js': 'a', rows: ROWS, ...queue }
+  const mail = Object.fromEntries(times(5, (n) => [`mail/20260304-10150${n}.eml`, 'the same']))
+  const files = { 'src/a.js': 'a', rows: ROWS, ...queue, ...mail }
   const s = await scene({ files, task: { permissions: SHELL }, script })
   expect(await s.run()).toMatchObject({ reason: 'answered', steps: script.length + 1 })
 })

@@ -73,8 +73,10 @@ async function runWatched(
   }
   if (watch) result = { ...result, unsupported: unsupportedIn(loop, call) }
   if (watch === 'folder') {
-    const own = state.changes.slice(known).filter(({ step }) => step === call.step)
-    result = { ...result, mayHaveRead, changed: own.map(({ path }) => path) }
+    const changes = state.changes
+      .slice(known)
+      .filter(({ step }) => step === call.step && putBack.length === 0)
+    result = { ...result, mayHaveRead, changes }
   }
   if (action.subject.kind === 'command' && isFruitlessSearch(action.subject.command, result.text))
     result.foundNothing = true

@@ -1,7 +1,8 @@
 // What a call came to, on its way into the log and to the model.
 import type { DeadLetter, Report } from '../../shared/log/events.ts'
 import { sentLength } from '../../shared/log/context.ts'
-import { type CallState, loopOf, outputId } from '../../shared/log/state.ts'
+import type { FileChange } from '../../shared/log/files.ts'
+import { type CallState, type RunState, loopOf, outputId } from '../../shared/log/state.ts'
 import { roomForResult } from '../guards/compaction.ts'
 import { fingerprint } from '../guards/fingerprint.ts'
 import { trimToFit } from '../guards/trim.ts'
@@ -19,8 +20,8 @@ export interface Result extends Refused {
   shown?: ToolOutput['shown']
   overwrote?: string
   polls?: true
-  /** The paths that a command or a server changed. */
-  changed?: string[]
+  /** What a command or a server changed. */
+  changes?: FileChange[]
   foundNothing?: true
   mayHaveRead?: 'any' | string[]
   unsupported?: string[]
@@ -61,7 +62,8 @@ export async function recordCall(loop: Loop, call: CallState, result: Result): P
       input: call.use.input,
       result: text,
       pictureHashes: pictures?.map(({ hash }) => hash),
-      changed: outcome === 'ok' ? result.changed : undefined,
+      changed: outcome === 'ok' ? result.changes?.map(({ path }) => path) : undefined,
+      usedUp: result.changes?.flatMap((change) => usedUp(journal.state, change)),
       folder: journal.state.start.task.folder,
       version: file?.version ?? file?.path,
     }),
@@ -73,6 +75,13 @@ export async function recordCall(loop: Loop, call: CallState, result: Result): P
     overwrote: result.overwrote && (await redactor.redact(result.overwrote)),
     remedy: result.remedy && (await redactor.redact(result.remedy)),
   })
+}
+
+/** A file of a queue that has gone, or a list that has grown shorter. */
+function usedUp({ originals }: RunState, { path, before, after }: FileChange): string[] {
+  if (before?.kind !== 'file' || !originals.get(path.normalize())) return []
+  const size = after?.kind === 'file' ? after.size : -1
+  return size < before.size ? [`${path} ${size}`] : []
 }
 
 /** A report goes out in pages and summaries. */

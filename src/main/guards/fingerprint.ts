@@ -68,6 +68,8 @@ export interface Happening {
   pictureHashes?: string[]
   /** The paths that it changed. One command may do a new piece of work each time, and print nothing. */
   changed?: string[]
+  /** What it took from the files that the run began with. That has an end, so it is news even under a name that is a time. */
+  usedUp?: string[]
   /** Paths in it are news, even if it lies among temporary files. */
   folder?: string
   /** For a file that was read: what tells one version of it from another. */
@@ -81,7 +83,7 @@ function gistOf(input: unknown): unknown {
 }
 
 export function fingerprint(happening: Happening): string {
-  const { name, input, result, pictureHashes = [], changed = [], folder, version } = happening
+  const { name, input, result, pictureHashes = [], changed = [], usedUp = [], folder, version } = happening
   // Another limit on the same read is news only if it shows a good deal more, or less.
   if (version && isRecord(input) && input.limit !== undefined) {
     const amount = Math.floor(Math.log2(result.length))
@@ -89,5 +91,5 @@ export function fingerprint(happening: Happening): string {
   }
   const text = [withKeysSorted(result.trimEnd()), ...changed.map((path) => `./${path}`)].join('\0')
   const steady = (folder ? text.replaceAll(folder, '.') : text).replace(VOLATILE, '#')
-  return quickHash([name, canonical(gistOf(input)), pictureHashes.join(), steady].join('\0'))
+  return quickHash([name, canonical(gistOf(input)), pictureHashes.join(), steady, ...usedUp].join('\0'))
 }
