@@ -35,7 +35,8 @@ function showDiff({ run, changes, isStaged, ...found }: RunDiff, options: Output
   for (const { compared, ...change } of changes) {
     const diff = compared?.kind === 'text' ? compared.diff : null
     const note = compared?.kind === 'other' ? compared.text : null
-    print(options, { ...changeJson(change), diff, note }, () =>
+    const cells = compared?.kind === 'other' ? compared.grid : undefined
+    print(options, { ...changeJson(change), diff, note, cells }, () =>
       [changeLine(change, DONE), diff ?? (note && indent(note))].filter(Boolean).join('\n'),
     )
   }
@@ -92,7 +93,7 @@ export function addFileCommands(program: Command): void {
     program,
     'diff <run>',
     'Show what a run changed',
-    "Text is shown as a unified diff. What has been undone, and a person's own changes, are not listed.",
+    "Text is shown as a unified diff, and a workbook as its changed cells. What has been undone, and a person's own changes, are not listed.",
   )
     .option('--stat', 'list the names only')
     .action(async (name: string, options: OutputOptions & { stat?: boolean }) => {

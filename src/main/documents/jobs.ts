@@ -1,6 +1,7 @@
 // What the decoding process can be asked to do. A job's code is loaded only there, when it is first wanted.
 import type { z } from 'zod'
-import { decodedSchema, requestSchema } from './messages.ts'
+import { gridSchema } from '../../shared/text/grid.ts'
+import { compareRequestSchema, decodedSchema, requestSchema } from './messages.ts'
 
 interface Job<Request, Reply> {
   /** Completes "Cannot … a.pdf". */
@@ -21,6 +22,12 @@ function job<Request extends { name: string }, Reply>(
 }
 
 const TABLE = {
+  compare: job(
+    'compare',
+    compareRequestSchema,
+    gridSchema,
+    async () => (await import('./workbook/compare.ts')).compareWorkbooks,
+  ),
   read: job('read', requestSchema, decodedSchema, async () => (await import('./readers.ts')).decode),
 }
 

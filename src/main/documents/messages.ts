@@ -16,6 +16,15 @@ export const requestSchema = z.object({
 })
 export type DecodeRequest = z.output<typeof requestSchema>
 
+/** Null is no file. `most` is how many cells with a new entry are given. */
+export const compareRequestSchema = z.object({
+  name: z.string(),
+  before: bytesSchema.nullable(),
+  after: bytesSchema.nullable(),
+  most: z.number(),
+})
+export type CompareRequest = z.output<typeof compareRequestSchema>
+
 const pictureSchema = z.object({ data: bytesSchema, mediaType: z.enum(['image/jpeg', 'image/png']) })
 export type PreparedPicture = z.output<typeof pictureSchema>
 

@@ -71,7 +71,9 @@ async function previewOf({ redactor, snapshots }: Loop, action: Action, sight?: 
     ...(undo === 'changes nothing' && { changesNothing: true }),
   }
   // Only these quote files. Any other is the model's own words, which must be shown as they are.
-  return subject.kind === 'files' ? { ...preview, text: await redactor.redact(preview.text) } : preview
+  const text = subject.kind === 'files' ? await redactor.redact(preview.text) : preview.text
+  // A grid would hold the secret that has been taken out of its text.
+  return text === preview.text ? preview : { ...preview, text, grid: undefined }
 }
 
 const GO_ON = 'Go on with what needs no approval, or call report_blocked.'

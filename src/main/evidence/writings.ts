@@ -2,11 +2,14 @@
 import { posix } from 'node:path'
 import { fieldOf, type Call } from '../../shared/log/tool-traits.ts'
 import { type Entry, type FileChange, withRenames } from '../../shared/log/files.ts'
+import { isRecord } from '../../shared/task/schema-parts.ts'
 import { isCode, isData } from './data-files.ts'
 
 const MAX_EXAMINED_FILES = 1000
 /** Of all the files that one call has changed. */
 const MAX_EXAMINED_BYTES = 1_000_000
+/** An address, or a name that is not a function's. */
+const REFERENCE = /[a-z_][\w.$]*(?![\w.$(])/i
 
 export interface Writing {
   path: string
@@ -25,6 +28,26 @@ function originalOf({ input }: Call, path: string): string {
   const [from, to] = [posix.normalize(fieldOf(input, 'from')), posix.normalize(fieldOf(input, 'to'))]
   return path.startsWith(`${to}/`) ? posix.join(from, path.slice(to.length)) : from
 }
+
+/** One a line. A formula is code, unless it names no cell and so is only a value in disguise. */
+function typedCells({ input, traits: { typed = '' } }: Call): string | undefined {
+  const cells = isRecord(input) ? input[typed] : undefined
+  if (!isRecord(cells)) return undefined
+  const texts = Object.values(cells).map((cell) => {
+    if (!isRecord(cell)) return fieldOf({ cell }, 'cell')
+    const formula = fieldOf(cell, 'formula')
+    return (
+      fieldOf(cell, 'date') || (REFERENCE.test(formula) ? '' : formula.replace(/^=?DATE\((.*)\)$/i, asDay))
+    )
+  })
+  return texts.join('\n')
+}
+
+const asDay = (_whole: string, parts: string): string =>
+  parts
+    .split(/\s*,\s*/)
+    .map((part) => part.padStart(2, '0'))
+    .join('-')
 
 export function writingsOf(
   use: Call,
@@ -49,8 +72,9 @@ export function writingsOf(
       const from = how === 'copy' ? originalOf(use, path) : oldName
       const place = { path, subject: from ?? path }
       const name = { ...place, inName: true, text: withoutExtension(path), former: () => from ?? '' }
-      if (from || !isData(path) || isFetched) return what === 'changed' ? [] : [name]
-      const text = typed ? fieldOf(use.input, typed).slice(0, MAX_EXAMINED_BYTES) : examine(after)
+      const cells = typedCells(use)
+      if (from || !(cells || isData(path)) || isFetched) return what === 'changed' ? [] : [name]
+      const text = typed ? (cells ?? fieldOf(use.input, typed)).slice(0, MAX_EXAMINED_BYTES) : examine(after)
       const former = (): string => `${fieldOf(use.input, replaced)}\n${contentOf(before)}`
       return [...(what === 'added' ? [name] : []), { ...place, inName: false, text, former }]
     })

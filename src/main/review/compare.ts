@@ -4,8 +4,11 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { type Entry, type FileChange, UNKEPT_WORDS, netChanges, withRenames } from '../../shared/log/files.ts'
 import { takenAway } from '../../shared/log/kept.ts'
 import { formatBytes, formatCount, formatList } from '../../shared/text/format.ts'
+import { gridText } from '../../shared/text/grid.ts'
+import { decoder } from '../documents/decoder.ts'
 import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
 import { preparePicture } from '../documents/picture.ts'
+import { ToolFailure } from '../engine/tool.ts'
 import type { Store } from '../store/store.ts'
 import { usualLineEnd, withLf } from '../workspace/line-ends.ts'
 import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
@@ -15,6 +18,8 @@ import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
 
 export const MAX_COMPARED_TEXT_BYTES = 5_000_000
 export const MAX_DIFF_CHARACTERS = 500_000
+const MAX_COMPARED_CELLS = 2000
+const WORKBOOK = /\.xl[st][xm]$/i
 
 const LINE_END_NAMES: Record<string, string> = { '\n': 'LF', '\r\n': 'CRLF', '\r': 'CR' }
 
@@ -97,12 +102,34 @@ function compareAsText({ blobs }: Store, change: FileChange): Comparison {
   }
 }
 
-export function diffOf(store: Store, state: RunState, namesOnly = false): RunDiff {
-  const changes = withRenames(netChanges(state.changes)).map((change) => {
+/** Undefined unless the change is to a workbook that can be read. */
+async function compareCells({ blobs }: Store, change: FileChange): Promise<Comparison | undefined> {
+  const [old, now] = filesOf(change) ?? []
+  const isHeld = (file?: FileEntry | null) => file === null || (file && file.size <= MAX_DOCUMENT_BYTES)
+  if (!WORKBOOK.test(change.path) || !isHeld(old) || !isHeld(now) || old?.hash === now?.hash) return undefined
+  const load = async () => ({
+    name: change.path,
+    before: old ? blobs.read(old.hash) : null,
+    after: now ? blobs.read(now.hash) : null,
+    most: MAX_COMPARED_CELLS,
+  })
+  try {
+    const grid = await decoder.run('compare', load)
+    return { kind: 'other', text: gridText(grid), grid }
+  } catch (error) {
+    if (error instanceof ToolFailure || error instanceof Refusal) return inWords(change, error.message)
+    throw error
+  }
+}
+
+export async function diffOf(store: Store, state: RunState, namesOnly = false): Promise<RunDiff> {
+  const comparing = withRenames(netChanges(state.changes)).map(async (change) => {
     const { what, before, after } = change
     const isPlain = what === 'renamed' || (what !== 'changed' && (after ?? before)?.kind === 'folder')
-    return { ...change, compared: namesOnly || isPlain ? null : compareAsText(store, change) }
+    if (namesOnly || isPlain) return { ...change, compared: null }
+    return { ...change, compared: (await compareCells(store, change)) ?? compareAsText(store, change) }
   })
+  const changes = await Promise.all(comparing)
   const leftOut = [
     ...state.start.snapshot.leftOut,
     ...state.changes.map(({ path, after }) => ({ path, entry: after })),
@@ -127,6 +154,8 @@ async function shownPicture({ blobs }: Store, { hash, size }: FileEntry): Promis
 }
 
 export async function compare(store: Store, change: FileChange): Promise<Comparison> {
+  const cells = await compareCells(store, change)
+  if (cells) return cells
   const asText = compareAsText(store, change)
   const [old, now] = filesOf(change) ?? []
   const isOnlyMode = old?.hash === now?.hash && old?.mode !== now?.mode

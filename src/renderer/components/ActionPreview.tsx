@@ -1,6 +1,7 @@
 import { memo } from 'react'
 import type { Preview } from '../../shared/log/events.ts'
 import { plural } from '../../shared/text/format.ts'
+import { CellGrid } from './CellGrid.tsx'
 import { diffBlocks } from './diff.ts'
 import { Exact, ExactBlock, Well } from './Exact.tsx'
 import { Warning } from './states.tsx'
@@ -11,7 +12,9 @@ const TAGS = { added: 'ins', removed: 'del', header: 'span', context: 'span' } a
 const LINES_IN_VIEW = 15
 const CHARACTERS_IN_VIEW = 600
 
-function Extent({ text }: { text: string }) {
+function Extent({ preview: { text, grid } }: { preview: Preview }) {
+  const cells = grid?.sheets.flatMap(({ rows }) => rows.flatMap((row) => row.cells)).length
+  if (cells) return <p className="muted">The box holds {plural(cells, 'cell')}, before and after.</p>
   const lines = text.trimEnd().split('\n').length
   if (lines <= LINES_IN_VIEW && text.length <= CHARACTERS_IN_VIEW) return null
   return (
@@ -36,6 +39,11 @@ export const Diff = memo(function Diff({ text }: { text: string }) {
   )
 })
 
+function Body({ preview: { grid, format, text } }: { preview: Preview }) {
+  if (grid) return <CellGrid grid={grid} />
+  return format === 'diff' ? <Diff text={text} /> : <ExactBlock>{text}</ExactBlock>
+}
+
 /** The whole of an action, and whether it can be undone. */
 export function ActionPreview({ preview }: { preview: Preview }) {
   return (
@@ -47,8 +55,8 @@ export function ActionPreview({ preview }: { preview: Preview }) {
         )}
       </p>
       {preview.irreversible && <Warning>{preview.irreversible}</Warning>}
-      {preview.format === 'diff' ? <Diff text={preview.text} /> : <ExactBlock>{preview.text}</ExactBlock>}
-      <Extent text={preview.text} />
+      <Body preview={preview} />
+      <Extent preview={preview} />
     </>
   )
 }

@@ -7,6 +7,7 @@ import { type Found, MAX_MATCHES } from '../views/search.ts'
 import type { MorningReport } from '../views/report.ts'
 import type { WrittenValue } from '../views/evidence.ts'
 import { fileChangeSchema } from '../log/files.ts'
+import type { Grid } from '../text/grid.ts'
 
 export const EXPORT_FORMATS = ['html', 'csv', 'log'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
@@ -62,8 +63,8 @@ export interface Draft {
 export type Comparison =
   | { kind: 'text'; diff: string }
   | { kind: 'pictures'; before: string | null; after: string | null }
-  /** A binary file, a link, a folder, a mode, or something too large to show. */
-  | { kind: 'other'; text: string }
+  /** A binary file, a link, a folder, a mode, or something too large to show. A workbook has its cells too. */
+  | { kind: 'other'; text: string; grid?: Grid }
 
 export const EVENTS_PER_BATCH = 5000
 

@@ -11,6 +11,7 @@ import {
 } from './messages.ts'
 import { newLimitsSchema, resolvedTaskSchema } from '../task/task.ts'
 import { shownSchema } from './shown.ts'
+import { gridSchema } from '../text/grid.ts'
 import { toolTraitsSchema } from './tool-traits.ts'
 
 /** Every stored event carries this, so that `upgradeEvent` knows what it is reading. */
@@ -42,6 +43,8 @@ const previewSchema = z.object({
   /** The whole action, never shortened. */
   text: z.string(),
   format: z.enum(['diff', 'text']),
+  /** For a workbook: what `text` says, as cells. */
+  grid: gridSchema.optional(),
   /** Why the action cannot be undone, as a sentence; absent when it can. */
   irreversible: z.string().optional(),
   changesNothing: z.boolean().optional(),

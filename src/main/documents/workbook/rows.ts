@@ -29,6 +29,7 @@ export interface Row {
   isHidden: boolean
   /** False when it has only styles. */
   isFilled: boolean
+  xml: string
   /** Parses them, each time. Empty cells that have a style are among them. */
   cells(): Cell[]
 }
@@ -100,6 +101,7 @@ export function parseSheet(xml: Uint8Array, shared: Shared): SheetContents {
           number: row.number,
           isHidden: /\s(hidden\s*=\s*["'](1|true)|ht\s*=\s*["']0(\.0+)?["'])/.test(row.tag),
           isFilled: FILLED.test(row.text),
+          xml: row.text,
           cells: () =>
             placedCells(row).map((placed) => {
               noteOrigin(placed)
