@@ -34,12 +34,12 @@ test('a long sheet comes in pages', async () => {
   expect(await textOf(file, { offset })).toMatch(new RegExp(`^${offset}\n[^]*\n9001\n$`))
 })
 
-test('a .docx gives paragraphs and tables, without what was struck out', async () => {
+test('a .docx gives paragraphs and tables, with tracked changes marked', async () => {
   const file = await docx(
     '<w:p><w:r><w:t>Price</w:t><w:tab/></w:r><w:del><w:r><w:delText>4</w:delText></w:r></w:del><w:ins><w:r><w:t>5</w:t></w:r></w:ins></w:p>' +
       `<w:tbl><w:tr><w:tc><w:tcPr><w:gridSpan w:val="2"/></w:tcPr>${paragraph('Zoë')}</w:tc><w:tc>${paragraph('7')}</w:tc></w:tr></w:tbl>`,
   )
-  expect(await textOf(file)).toBe('Price\t5\nZoë\t\t7\n')
+  expect(await textOf(file)).toBe('Price\t[deleted: 4][inserted: 5]\nZoë\t\t7\n')
 })
 
 test('following the notes of a PDF gives every line once', async () => {

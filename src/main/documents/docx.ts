@@ -1,62 +1,123 @@
-import type { Archive } from './archive.ts'
-import { tableRow } from './table-row.ts'
-import { childOf, elementsOf, type XmlElement } from './xml.ts'
+// The parts of a Word document: its body, with the notes where they are referred to, then headers and footers.
+import { decodeText } from '../workspace/text.ts'
+import type { Archive, Link } from './archive.ts'
+import { Lists } from './docx-lists.ts'
+import { Styles } from './docx-styles.ts'
+import { WordText, type WordDocument } from './docx-text.ts'
+import { linkedFrom, type Linked } from './drawing.ts'
+import { commentLine, labelled } from './marked-text.ts'
+import { descendantsOf, elementsOf, switchOf, type XmlElement } from './xml.ts'
 
-/** Word's own limit. */
-const MAX_COLUMNS = 63
-const SIDE_PARTS = ['header', 'footer', 'footnotes', 'endnotes', 'comments']
-/** Tracked deletions, the second copy of a text box, and settings, whose tab stops are no tabs. */
-const UNSEEN = new Set(['del', 'moveFrom', 'Fallback', 'pPr', 'rPr'])
-const SIGNS = new Map([
-  ['tab', '\t'],
-  ['ptab', '\t'],
-  ['br', '\n'],
-  ['cr', '\n'],
-  ['noBreakHyphen', '-'],
-  ['blip', '[picture]'],
-  ['imagedata', '[picture]'],
+/** A table comes row by row, so that a long one is never in memory as a tree. */
+const BLOCKS = [
+  'p',
+  'tr',
+  'sdt',
+  'ins',
+  'del',
+  'oMathPara',
+  'oMath',
+  'AlternateContent',
+  'altChunk',
+  'sectPr',
+]
+const PAGES = new Map([
+  ['first', ' of the first page'],
+  ['even', ' of even pages'],
 ])
 
+type Notes = Map<string, { element: XmlElement; linked: Linked }>
+
 export async function* documentLines(archive: Archive, main: string): AsyncGenerator<string> {
-  yield* partLines(await archive.read(main))
-  for (const { type, part } of await archive.linksOf(main)) {
-    if (!SIDE_PARTS.includes(type)) continue
-    const text = [...partLines(await archive.read(part))].join('').trim()
-    if (text !== '') yield `[The ${type}]\n${text}\n`
+  const links = (await archive.linksOf(main)).filter(({ part }) => archive.has(part))
+  const read = async (wanted: string) => {
+    const link = links.find(({ type }) => type === wanted)
+    return link && archive.read(link.part)
   }
-}
+  const styles = new Styles(await read('styles'))
+  const document = documentOf(
+    styles,
+    new Lists(await read('numbering'), styles),
+    await notesIn(archive, links),
+  )
+  const body = new WordText(document, await linkedFrom(archive, main))
+  const sections: XmlElement[] = []
+  for (const block of elementsOf(await archive.read(main), ...BLOCKS)) {
+    sections.push(...(block.name === 'sectPr' ? [block] : descendantsOf(block, 'sectPr')))
+    if (block.name === 'altChunk')
+      yield await importedText(
+        archive,
+        links.find(({ id }) => id === block.attributes.id),
+      )
+    else yield body.of(block)
+  }
 
-function* partLines(part: Uint8Array): Generator<string> {
-  for (const block of elementsOf(part, 'p', 'tr')) yield textOf(block)
-}
-
-function textOf(element: XmlElement): string {
-  const { name, children } = element
-  if (UNSEEN.has(name)) return ''
-  if (name === 't') return element.text
-  if (name === 'tr') return rowText(element)
-  const inner = SIGNS.get(name) ?? children.map(textOf).join('')
-  if (name === 'txbxContent') return `\n${inner}`
-  if (name !== 'p') return inner
-  const list = childOf(childOf(childOf(element, 'pPr'), 'numPr'), 'numId')
-  return `${list && list.attributes.val !== '0' ? '- ' : ''}${inner}\n`
-}
-
-function rowText(row: XmlElement): string {
-  const settings = childOf(row, 'trPr')
-  if (childOf(settings, 'del')) return ''
-  const cells = cellsOf(row).flatMap((cell) => [
-    textOf(cell).trim(),
-    ...blanks(childOf(childOf(cell, 'tcPr'), 'gridSpan')).slice(1),
+  // Word keeps the headers for first and even pages when they are switched off.
+  const [settings] = elementsOf(await read('settings'), 'settings')
+  const isOff = new Map([
+    ['first', !sections.some((section) => switchOf(section, 'titlePg'))],
+    ['even', !switchOf(settings, 'evenAndOddHeaders')],
   ])
-  return `${tableRow([...blanks(childOf(settings, 'gridBefore')), ...cells])}\n`
+  const references = sections.flatMap(({ children }) => children)
+  const margins = new Set<string>()
+  for (const wanted of ['header', 'footer']) {
+    for (const { id, part } of links.filter(({ type }) => type === wanted)) {
+      const pages = references.find(({ attributes }) => attributes.id === id)?.attributes.type ?? ''
+      if (isOff.get(pages)) continue
+      const reader = new WordText(document, await linkedFrom(archive, part))
+      const text = Array.from(elementsOf(await archive.read(part), ...BLOCKS), (block) => reader.of(block))
+        .join('')
+        .trim()
+      if (text !== '') margins.add(`[The ${wanted}${PAGES.get(pages) ?? ''}]\n${text}\n`)
+    }
+  }
+  yield* margins
 }
 
-/** A form wraps its cells in other elements. */
-function cellsOf(element: XmlElement): XmlElement[] {
-  return element.name === 'tc' ? [element] : element.children.flatMap(cellsOf)
+async function notesIn(archive: Archive, links: Link[]): Promise<Notes> {
+  const notes: Notes = new Map()
+  for (const { type, part } of links) {
+    if (!['footnotes', 'endnotes', 'comments'].includes(type)) continue
+    const linked = await linkedFrom(archive, part)
+    for (const element of elementsOf(await archive.read(part), type.slice(0, -1)))
+      notes.set(`${element.name} ${element.attributes.id}`, { element, linked })
+  }
+  return notes
 }
 
-function blanks(span: XmlElement | undefined): string[] {
-  return Array.from({ length: Math.min(Number(span?.attributes.val ?? 0), MAX_COLUMNS) }, () => '')
+function documentOf(styles: Styles, lists: Lists, notes: Notes): WordDocument {
+  const counts = new Map<string, number>()
+  const document: WordDocument = {
+    styles,
+    lists,
+    noteOf({ name, attributes }, about) {
+      const kind = name.replace('Reference', '')
+      // A note with a mark of its own, such as a star, takes no number.
+      const isNumbered = !['1', 'true', 'on'].includes(attributes.customMarkFollows ?? '')
+      if (isNumbered) counts.set(kind, (counts.get(kind) ?? 0) + 1)
+      const label = isNumbered ? `${kind} ${counts.get(kind)}` : kind
+      const note = notes.get(`${kind} ${attributes.id}`)
+      // Taken out first, since a note could refer to itself.
+      notes.delete(`${kind} ${attributes.id}`)
+      if (!note) return { mark: labelled(label), line: '' }
+      const text = new WordText(document, note.linked).of(note.element)
+      const line =
+        kind === 'comment'
+          ? commentLine(label, note.element.attributes.author, text, about)
+          : labelled(label, text)
+      return { mark: labelled(label), line }
+    },
+  }
+  return document
+}
+
+/** Programs that make reports often store a web page, which Word takes in when it opens the file. */
+async function importedText(archive: Archive, link: Link | undefined): Promise<string> {
+  const ending = link?.part.split('.').at(-1) ?? ''
+  if (!link || !/^(x?html?|mht(ml)?|txt)$/.test(ending))
+    return '[An inserted file is not read. The document would have to be saved again in Word.]\n'
+  const bytes = await archive.read(link.part)
+  if (ending.startsWith('mht')) return `${await (await import('./eml.ts')).mailBody(bytes)}\n`
+  const text = decodeText(Buffer.from(bytes))?.text ?? ''
+  return `${ending === 'txt' ? text : (await import('./html-text.ts')).htmlText(text)}\n`
 }

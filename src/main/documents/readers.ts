@@ -18,6 +18,7 @@ const ZIP_READERS: [RegExp, ZipReader][] = [
   [/^xl\/.*\.xml$/, inPages(async () => (await import('./workbook/lines.ts')).workbookLines)],
 
   [/^word\//, inPages(async () => (await import('./docx.ts')).documentLines)],
+  [/^ppt\//, inPages(async () => (await import('./pptx.ts')).presentationLines)],
 ]
 
 export async function decode(request: DecodeRequest): Promise<Decoded> {

@@ -10,6 +10,8 @@ export interface XmlElement {
   attributes: Record<string, string | undefined>
   children: XmlElement[]
   text: string
+  /** How much of its parent's text comes before it. */
+  at?: number
 }
 
 const unprefixed = (name: string) => name.slice(name.indexOf(':') + 1)
@@ -27,8 +29,18 @@ export function* elementsOf(xml: Uint8Array | undefined, ...names: string[]): Ge
   parser.on('opentag', (tag) => {
     const name = unprefixed(tag.name)
     if (open.length === 0 && !names.includes(name)) return
-    const element: XmlElement = { name, attributes: {}, children: [], text: '' }
-    for (const [key, value] of Object.entries(tag.attributes)) element.attributes[unprefixed(key)] = value
+    const element: XmlElement = {
+      name,
+      attributes: {},
+      children: [],
+      text: '',
+      at: open.at(-1)?.text.length ?? 0,
+    }
+    for (const [key, value] of Object.entries(tag.attributes)) {
+      // A slide has both `id` and `r:id`, in either order, and the second is its link.
+      if (!key.includes(':')) element.attributes[key] ??= value
+      else if (!key.startsWith('xmlns:')) element.attributes[unprefixed(key)] = value
+    }
     open.at(-1)?.children.push(element)
     if (open.push(element) > MAX_XML_DEPTH) throw new Unreadable(`it is nested over ${MAX_XML_DEPTH} deep`)
   })
@@ -48,4 +60,26 @@ export function* elementsOf(xml: Uint8Array | undefined, ...names: string[]): Ge
 
 export function childOf(element: XmlElement | undefined, name: string): XmlElement | undefined {
   return element?.children.find((child) => child.name === name)
+}
+
+export function childrenOf(element: XmlElement | undefined, name: string): XmlElement[] {
+  return element?.children.filter((child) => child.name === name) ?? []
+}
+
+/** The outermost elements with one of these names, at any depth. */
+export function descendantsOf(element: XmlElement | undefined, ...names: string[]): XmlElement[] {
+  return (element?.children ?? []).flatMap((child) =>
+    names.includes(child.name) ? child : descendantsOf(child, ...names),
+  )
+}
+
+/** Office keeps most settings as `<name val="…"/>`. */
+export function settingOf(element: XmlElement | undefined, name: string): string | undefined {
+  return childOf(element, name)?.attributes.val
+}
+
+/** A switch that is there is on, unless it says otherwise. */
+export function switchOf(element: XmlElement | undefined, name: string): boolean | undefined {
+  const found = childOf(element, name)
+  return found && !['0', 'false', 'off'].includes(found.attributes.val ?? '')
 }
