@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs'
 import { lstat, open, type FileHandle } from 'node:fs/promises'
 import iconv from 'iconv-lite'
-import { formatBytes } from '../../shared/text/format.ts'
+import { formatBytes, formatCount } from '../../shared/text/format.ts'
 import { kindOf } from './file-kind.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from './confine.ts'
@@ -12,6 +12,10 @@ import { decodeText, firstNonAscii, formOf, isReadable, SAMPLE_BYTES, sampleStar
 export const MAX_CHANGED_BYTES = 16_000_000
 const CHUNK_BYTES = 256 * 1024
 const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
+
+/** A crash can leave more NULs in a log than a page holds. */
+const withNulsCounted = (text: string): string =>
+  text.includes('\0') ? text.replace(/\0{32,}/g, (run) => `[${formatCount(run.length)} NUL bytes]`) : text
 
 export class NotText extends ToolFailure {
   constructor({ relative }: Place, size: number) {
@@ -72,7 +76,7 @@ export function readSmallText(place: Place): string | undefined {
     if (kindOf(bytes)) throw new IsDocument(place)
     const decoded = decodeText(bytes)
     if (!decoded) throw new NotText(place, size)
-    return withLf(decoded.text)
+    return withNulsCounted(withLf(decoded.text))
   } finally {
     closeSync(descriptor)
   }
@@ -85,7 +89,7 @@ export async function* streamText(place: Place, signal?: AbortSignal): AsyncGene
     let afterCr = false
     for await (const piece of decodedPieces(handle, size, place)) {
       signal?.throwIfAborted()
-      yield withLf(afterCr && piece.startsWith('\n') ? piece.slice(1) : piece)
+      yield withNulsCounted(withLf(afterCr && piece.startsWith('\n') ? piece.slice(1) : piece))
       afterCr = piece.endsWith('\r')
     }
   } finally {
@@ -101,6 +105,8 @@ async function* decodedPieces(handle: FileHandle, size: number, place: Place): A
   }
   let decoder: ReturnType<typeof iconv.getDecoder> | undefined
   let position = 0
+  // NULs alone do not tell whether a file is text.
+  let unjudged: string | undefined = ''
   let chunk = await read(0, CHUNK_BYTES)
   if (kindOf(chunk)) throw new IsDocument(place)
   for (; chunk.length > 0; chunk = await read(position, CHUNK_BYTES)) {
@@ -110,9 +116,16 @@ async function* decodedPieces(handle: FileHandle, size: number, place: Place): A
       decoder = iconv.getDecoder(encoding, { stripBOM: bom })
     }
     const text = decoder ? decoder.write(chunk) : chunk.toString('latin1')
-    if (position === 0 && !isReadable(text.slice(0, SAMPLE_BYTES))) throw new NotText(place, size)
-    yield text
     position += chunk.length
+    if (unjudged === undefined) {
+      yield text
+      continue
+    }
+    unjudged += text
+    if (!/[^\0]/.test(text) && position < Math.min(size, MAX_CHANGED_BYTES)) continue
+    if (!isReadable(unjudged)) throw new NotText(place, size)
+    yield unjudged
+    unjudged = undefined
   }
   yield decoder?.end() ?? ''
 }

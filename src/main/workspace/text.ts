@@ -2,7 +2,7 @@ import { isAscii, isUtf8 } from 'node:buffer'
 import { type Match, analyse } from 'chardet'
 import iconv from 'iconv-lite'
 import { codePointLabel } from '../../shared/text/format.ts'
-import { kindOf } from './file-kind.ts'
+import { isContainer, kindOf } from './file-kind.ts'
 
 /** How much of a file is looked at to tell whether it is text, and whether it is UTF-8. */
 export const SAMPLE_BYTES = 64 * 1024
@@ -34,11 +34,17 @@ const WESTERN_NAMES = /^(ascii|iso-?8859-1|latin-?1)$/i
  */
 const isCredible = ({ name, confidence }: Match): boolean =>
   confidence > 10 && iconv.encodingExists(name) && (confidence === 100 || !/8859-2|UTF-32/.test(name))
-const CONTROLS = /(?![\s\u0080-\u009f])\p{Cc}/gu
-/** Colour codes in logs and the odd separator are still text. */
-const MAX_CONTROL_SHARE = 0.08
-/** Fixed-width exports leave the odd NUL. */
+/** Those that a terminal does not use. Logs are full of bells, backspaces, shifts and escapes. */
+// oxlint-disable-next-line no-control-regex
+const STRAY_CONTROLS = /[\x01-\x06\x10-\x1a\x1c-\x1f\x7f]/g
+/** The odd separator is still text. */
+const MAX_STRAY_SHARE = 0.08
+const MAX_STRAY_SHARE_BESIDE_NULS = 0.002
+/** Fixed-width exports leave the odd NUL, and a crash leaves a run of them, which counts as one. */
 const MAX_NUL_SHARE = 0.02
+const FEW_NULS = 8
+/** In UTF-16 without a byte order mark, a NUL follows every letter. */
+const MIN_LETTERS_TO_A_NUL = 4
 
 export function bomOf({ encoding, bom }: TextForm): Buffer {
   return iconv.encode(bom ? '\ufeff' : '', encoding)
@@ -47,7 +53,8 @@ export function bomOf({ encoding, bom }: TextForm): Buffer {
 /** Undefined for bytes that are not text. Only a byte order mark outranks a `declared` encoding. */
 export function decodeText(bytes: Buffer, declared?: string): DecodedText | undefined {
   const form = formOf(bytes.subarray(sampleStart(firstNonAscii(bytes))), declared)
-  if (kindOf(bytes) || !isReadable(decodePart(bytes.subarray(0, SAMPLE_BYTES), form))) return undefined
+  const sample = bytes.subarray(0, leadingNuls(bytes) + SAMPLE_BYTES)
+  if (kindOf(bytes) || !isReadable(decodePart(sample, form))) return undefined
   return { text: decodePart(bytes.subarray(bomOf(form).length), form), form }
 }
 
@@ -92,6 +99,12 @@ export function encodePart(text: string, form: TextForm): Buffer {
   )
 }
 
+function leadingNuls(bytes: Buffer): number {
+  let count = 0
+  while (bytes[count] === 0) count++
+  return count
+}
+
 export function firstNonAscii(bytes: Buffer): number {
   return isAscii(bytes) ? -1 : bytes.findIndex((byte) => byte > 0x7f)
 }
@@ -101,8 +114,15 @@ export function sampleStart(firstNonAsciiByte: number): number {
   return Math.max(0, firstNonAsciiByte - 256)
 }
 
-export function isReadable(text: string): boolean {
-  const controls = text.match(CONTROLS) ?? []
-  if (!text.includes('\0')) return controls.length <= Math.max(2, text.length * MAX_CONTROL_SHARE)
-  return controls.length <= text.length * MAX_NUL_SHARE && controls.every((control) => control === '\0')
+/** Judges by the start of `whole`, past the NULs that begin a log which was emptied while it was open. */
+export function isReadable(whole: string): boolean {
+  const start = Math.max(0, whole.search(/[^\0]/))
+  const text = whole.slice(start, start + SAMPLE_BYTES)
+  const strays = text.match(STRAY_CONTROLS)?.length ?? 0
+  if (start === 0 && !text.includes('\0')) return strays <= Math.max(2, text.length * MAX_STRAY_SHARE)
+  const stretches = text.split(/\0+/)
+  const [nuls, { length }] = [stretches.length - 1, stretches.join('')]
+  if (isContainer(text) || strays > length * MAX_STRAY_SHARE_BESIDE_NULS) return false
+  const few = /[\r\n]/.test(text) ? Math.min(FEW_NULS, length / MIN_LETTERS_TO_A_NUL) : 0
+  return Math.max(1, nuls) <= Math.max(few, length * MAX_NUL_SHARE)
 }
