@@ -23,7 +23,7 @@ test('invoices adds up what is really in the folder, and its spend is not real',
 test('dockets ends verified, with 205 renamed, nine named and no tidying', async () => {
   const s = await example('dockets')
   const summary = await s.live.done
-  expect(summary).toMatchObject({ reason: 'verified', steps: 429, items: { done: 205, unknown: 9, left: 0 } })
+  expect(summary).toMatchObject({ reason: 'verified', steps: 430, items: { done: 205, unknown: 9, left: 0 } })
   const names = fs.readdirSync(s.folder)
   expect(names.filter((name) => /^[a-z]+_2026-03-\d\d_[\d.]+kg\./.test(name))).toHaveLength(205)
   expect(names.filter((name) => name.startsWith('scan-'))).toEqual(summary.unknown.map(({ item }) => item))

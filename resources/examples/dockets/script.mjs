@@ -1,4 +1,4 @@
-// Plays a clerk who reads each docket, names it from what it says, and never knows when to stop.
+// Plays a clerk who reads each docket and names it from what it says.
 export const paceMs = 70
 
 // A script cannot see, so it is told what the four pictures show.
@@ -23,7 +23,7 @@ function nameFor({ input, text: result, isError }) {
 
 const SHELVES = ['sorted', 'sorted-again', 'final', 'really-final']
 
-/** A run with `items` has ended before this. Without them, it goes on until a breaker trips. */
+/** A task with no `items` never says when the job is done, so this goes on until a breaker trips. */
 function tidy(history, n) {
   const from = history.findLast(({ tool, isError }) => tool === 'move_file' && !isError)?.input.to
   if (!from) return { text: 'There is nothing that I can rename.' }
@@ -31,7 +31,7 @@ function tidy(history, n) {
   return { thinking: 'The folder could be tidier still.', calls: [['move_file', { from, to }]] }
 }
 
-export default function reply({ n, history }) {
+export default function reply({ n, prompt, history }) {
   const last = history.at(-1)
   if (last?.tool === 'read_file') {
     const { path } = last.input
@@ -46,5 +46,6 @@ export default function reply({ n, history }) {
 
   const latest = history.findLast(({ tool }) => tool === 'read_file')?.input.path ?? ''
   const next = listing.text.match(/^scan-\d+\.\w+/gm)?.find((path) => path > latest)
-  return next ? { calls: [['read_file', { path: next }]] } : tidy(history, n)
+  if (next) return { calls: [['read_file', { path: next }]] }
+  return prompt.includes('will be checked') ? { text: 'Every docket is accounted for.' } : tidy(history, n)
 }
