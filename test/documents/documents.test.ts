@@ -13,10 +13,10 @@ test('a sheet reads as a person sees it', async () => {
       '<row r="900"><c><f>0.1+0.2</f><v>0.30000000000000004</v></c><c t="b"><v>1</v></c><c t="e"><v>#N/A</v></c><c><f>A1</f></c><c><v>5391234567890</v></c></row>',
   )
   expect((await textOf(file)).split('\n')).toEqual([
-    '[Sheet 1 of 1: Stock]',
-    '"Seán & co\\nQuay"\t\t2026-03-04\t12.5%\t€1234.5',
-    '[Empty until row 900]',
-    '0.3\tTRUE\t#N/A\t[not calculated]\t5391234567890',
+    '[Sheet 1 of 1: Stock] [2 rows, the last is row 900]',
+    '[Row]\tA\tB\tC\tD\tE',
+    '[1]\t"Seán & co\\nQuay"\t\t[C] 2026-03-04\t12.5%\t€1234.5',
+    '[900]\t0.3 [=0.1+0.2]\tTRUE\t#N/A\t[not calculated: =A1]\t5391234567890',
     '',
   ])
 })
@@ -24,14 +24,6 @@ test('a sheet reads as a person sees it', async () => {
 test('dates that count from 1904 are the same days', async () => {
   const file = await xlsx('<row><c s="1"><v>44623</v></c></row>', '<workbookPr date1904="1"/>')
   expect(await textOf(file)).toContain('2026-03-04')
-})
-
-test('a long sheet comes in pages', async () => {
-  const file = await xlsx(
-    Array.from({ length: 9000 }, (_, n) => `<row><c><v>${n + 2}</v></c></row>`).join(''),
-  )
-  const offset = Number(/offset=(\d+)/.exec(await textOf(file))![1])
-  expect(await textOf(file, { offset })).toMatch(new RegExp(`^${offset}\n[^]*\n9001\n$`))
 })
 
 test('a .docx gives paragraphs and tables, with tracked changes marked', async () => {

@@ -13,6 +13,9 @@ export const requestSchema = z.object({
     limit: z.number().optional(),
     resultBytes: z.number(),
   }),
+  /** Of a workbook. */
+  sheet: z.string().optional(),
+  cells: z.string().optional(),
 })
 export type DecodeRequest = z.output<typeof requestSchema>
 

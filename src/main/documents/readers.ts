@@ -3,6 +3,7 @@ import { isPicture, kindOf } from '../workspace/file-kind.ts'
 import type { Archive } from './archive.ts'
 import { Unreadable, type Decoded, type DecodeRequest } from './messages.ts'
 import { partOfText } from './text-part.ts'
+import type { Book } from './workbook/book.ts'
 
 /** A zip file, known by its main part (Office) or by its media type (OpenDocument). */
 type ZipReader = (request: DecodeRequest, archive: Archive, main: string) => Promise<Decoded>
@@ -14,8 +15,13 @@ const inPages =
     text: await partOfText((await load())(archive, main), range, name),
   })
 
+const inSheets =
+  (load: () => Promise<(archive: Archive) => Promise<Book>>): ZipReader =>
+  async (request, archive) =>
+    (await import('./workbook/lines.ts')).readBook(await (await load())(archive), request)
+
 const ZIP_READERS: [RegExp, ZipReader][] = [
-  [/^xl\/.*\.xml$/, inPages(async () => (await import('./workbook/lines.ts')).workbookLines)],
+  [/^xl\/.*\.xml$|^workbook\.xml$/, inSheets(async () => (await import('./workbook/xlsx.ts')).openXlsx)],
 
   [/^word\//, inPages(async () => (await import('./docx.ts')).documentLines)],
   [/^ppt\//, inPages(async () => (await import('./pptx.ts')).presentationLines)],

@@ -11,6 +11,7 @@ import type { Source, WrittenValue } from '../../shared/views/evidence.ts'
 import type { FileChange } from '../../shared/log/files.ts'
 import { withoutFileDetails } from '../../shared/text/file-details.ts'
 import { clip } from '../../shared/text/format.ts'
+import { withoutSheetLabels } from '../../shared/text/sheet-labels.ts'
 import type { ToolCall } from '../../shared/log/messages.ts'
 import { BASELINE_TOPIC, DATE_LEAD, DATE_TOPIC, SITUATION_TAG } from '../../shared/log/situation.ts'
 import { MAIN_LOOP } from '../../shared/log/state.ts'
@@ -50,7 +51,9 @@ interface Conversation {
 function textIn(event: RunEvent | undefined): string {
   if (event?.type === 'run.started') return event.system
   if (event?.type === 'loop.started') return event.opening
-  return event && 'text' in event ? withoutFileDetails(event.text).replace(/(?<=<\/?untrusted-)\w+/g, '') : ''
+  return event && 'text' in event
+    ? withoutSheetLabels(withoutFileDetails(event.text)).replace(/(?<=<\/?untrusted-)\w+/g, '')
+    : ''
 }
 
 export class SourceTracer {

@@ -18,6 +18,8 @@ const input = z.strictObject({
     .min(1)
     .default(1)
     .describe('Where to start in the first line or page; only for one that was cut.'),
+  sheet: z.string().optional().describe('Only this sheet of a workbook.'),
+  range: z.string().optional().describe('Only these cells, such as A1:D20, B:D or 5:9.'),
 })
 
 export const readFile = defineTool({
@@ -30,7 +32,7 @@ export const readFile = defineTool({
   description:
     'Reads text in any common encoding, a picture (JPEG, PNG, WebP, GIF, BMP, TIFF), a PDF, an .xlsx or a .docx. A long file comes in pages, each ending with a note in [ ] on how to continue.',
   input,
-  async prepare({ path, ...asked }, { workspace }) {
+  async prepare({ path, sheet, range: cells, ...asked }, { workspace }) {
     const place = await locate(workspace, path)
     const name = place.relative
     return fileAction(workspace, {
@@ -53,6 +55,9 @@ export const readFile = defineTool({
           bytes: await readWhole(place, MAX_DOCUMENT_BYTES, 'decoded'),
           name,
           range,
+          // Some models fill every field, with an empty string for none.
+          sheet: sheet || undefined,
+          cells: cells || undefined,
         })
         return { ...(await decoder.run('read', load, signal)), shown: [{ path: name }] }
       },

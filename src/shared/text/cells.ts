@@ -51,6 +51,12 @@ export function parseRange(range: string): CellRange | undefined {
   }
 }
 
+/** The two halves of `'Price list'!A1:D20`. The sheet may be left out. */
+export function splitReference(reference: string): { sheet: string | undefined; cells: string } {
+  const [, quoted, bare, cells = ''] = /^(?:'(.*)'!|(.*)!)?(.*)$/s.exec(reference.trim()) ?? []
+  return { sheet: quoted?.replaceAll("''", "'") ?? bare, cells }
+}
+
 export function rangeText({ top, left, bottom, right }: CellRange): string {
   const [from, to] = [addressOf({ row: top, column: left }), addressOf({ row: bottom, column: right })]
   return from === to ? from : `${from}:${to}`

@@ -1,10 +1,18 @@
-import { addressOf, MAX_COLUMNS, parseAddress, type CellPlace } from '../../../shared/text/cells.ts'
+import {
+  addressOf,
+  MAX_COLUMNS,
+  isInRange,
+  parseAddress,
+  parseRange,
+  type CellPlace,
+} from '../../../shared/text/cells.ts'
+import { labelled } from '../marked-text.ts'
 import { childOf, type XmlElement } from '../xml.ts'
 import { shiftFormula } from './formula.ts'
 import { elementsIn, isOn, opening, rawXml, spansOf } from './spans.ts'
 import { richText, unescaped, type RichText } from './strings.ts'
 import { PLAIN, type Style } from './styles.ts'
-import { numberValue, serialOf, type CellValue } from './values.ts'
+import { cellText, numberValue, serialOf, type CellValue } from './values.ts'
 
 export interface Formula {
   /** Without `=`. A shared formula is given as it reads in this cell. */
@@ -20,8 +28,8 @@ export interface Cell extends CellPlace {
   format: string
   value: CellValue
   formula?: Formula
-  /** All of it, or these runs of its text. */
-  struck?: true | string[]
+  /** Its text, with what is struck out, raised or lowered marked, if anything is. */
+  marked?: string
 }
 
 export interface Row {
@@ -37,6 +45,8 @@ export interface Row {
 /** What the sheets of a workbook share. */
 export interface Shared {
   countsFrom1904: boolean
+  /** Its writer calculates nothing, and may have stored 0 as the value of every formula. */
+  mayHaveStandIns: boolean
   styles: Style[]
   stringAt(index: number): RichText
 }
@@ -49,12 +59,21 @@ export interface SheetContents {
 }
 
 const FILLED = new RegExp(`${opening('v|t')}[^>/]*>(?!</)|${opening('f')}`)
+const RESULT = /<\/f><v>(?!0?<)/
+const ARRAY = /<f t="array" ref="(\w+:\w+)"/g
 const FORMULA_WITH_RANGE = new RegExp(`${opening('f')}[^>]*\\sref\\s*=`)
 
 export function parseSheet(xml: Uint8Array, shared: Shared): SheetContents {
   const raw = rawXml(xml)
   const [data = { start: 0, inside: 0, end: 0 }] = spansOf(raw, 'sheetData')
   const body = raw.slice(data.inside, data.end)
+
+  const isUncalculated = shared.mayHaveStandIns && !RESULT.test(body)
+  const arrays = isUncalculated
+    ? [...body.matchAll(ARRAY)].flatMap(([, ref = '']) => parseRange(ref) ?? [])
+    : []
+  const isStandIn = (cell: Cell) =>
+    isUncalculated && (cell.formula !== undefined || arrays.some((array) => isInRange(cell, array)))
 
   function* rowTexts() {
     let number = 0
@@ -105,7 +124,9 @@ export function parseSheet(xml: Uint8Array, shared: Shared): SheetContents {
           cells: () =>
             placedCells(row).map((placed) => {
               noteOrigin(placed)
-              return cellOf(placed, formulaOf(placed), shared)
+              const cell = cellOf(placed, formulaOf(placed), shared)
+              if (isStandIn(cell)) cell.value = { type: 'not calculated' }
+              return cell
             }),
         }
       }
@@ -137,8 +158,8 @@ function cellOf({ element, place }: Placed, formula: Formula | undefined, shared
   const value: CellValue = held.type === 'empty' && childOf(element, 'f') ? { type: 'not calculated' } : held
   const cell: Cell = { row: place.row, column: place.column, address: addressOf(place), style, format, value }
   if (formula) cell.formula = formula
-  if (text?.struck.length) cell.struck = text.struck
-  else if (isStruck) cell.struck = true
+  if (text?.marked) cell.marked = text.marked
+  else if (isStruck && cellText(cell)) cell.marked = labelled('struck out', cellText(cell))
   return cell
 }
 
@@ -148,7 +169,7 @@ function textOf(element: XmlElement, shared: Shared): RichText | undefined {
   const stored = childOf(element, 'v')?.text
   const { t: type } = element.attributes
   if (stored === undefined) return undefined
-  if (type === 'str' || type === 'inlineStr') return { text: unescaped(stored), struck: [] }
+  if (type === 'str' || type === 'inlineStr') return { text: unescaped(stored) }
   return type === 's' && stored !== '' ? shared.stringAt(Number(stored)) : undefined
 }
 

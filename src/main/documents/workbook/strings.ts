@@ -1,10 +1,11 @@
-import { childOf, type XmlElement } from '../xml.ts'
+import { textOfPieces, withMarks, PLAIN } from '../marked-text.ts'
+import { childOf, settingOf, switchOf, type XmlElement } from '../xml.ts'
 import { elementsIn, rawXml, spansOf } from './spans.ts'
 
 export interface RichText {
   text: string
-  /** The runs of it that are struck out. */
-  struck: string[]
+  /** With the parts that are struck out, raised or lowered marked, if it has any. */
+  marked?: string
 }
 
 /** Each is parsed when it is first asked for, since a page needs few of them. */
@@ -27,16 +28,19 @@ export function sharedStrings(xml: Uint8Array | undefined): (index: number) => R
 /** `rPh` is a guide to pronunciation, not part of the text. */
 export function richText({ children }: XmlElement): RichText {
   const runs = children.filter(({ name }) => name === 'r' || name === 't')
-  const textOf = (run: XmlElement) => unescaped((run.name === 't' ? run : childOf(run, 't'))?.text ?? '')
-  return {
-    text: runs.map(textOf).join(''),
-    struck: runs.filter((run) => isStruck(childOf(run, 'rPr'))).map(textOf),
-  }
-}
-
-export function isStruck(font: XmlElement | undefined): boolean {
-  const strike = childOf(font, 'strike')
-  return strike !== undefined && !['0', 'false'].includes(strike.attributes.val ?? '')
+  const pieces = runs.map((run) => {
+    const font = childOf(run, 'rPr')
+    const height = settingOf(font, 'vertAlign')
+    const text = unescaped((run.name === 't' ? run : childOf(run, 't'))?.text ?? '')
+    return withMarks(
+      { ...PLAIN, text },
+      switchOf(font, 'strike') && 'struck out',
+      height === 'superscript' && 'raised',
+      height === 'subscript' && 'lowered',
+    )
+  })
+  const text = pieces.map((piece) => piece.text).join('')
+  return pieces.some(({ marks }) => marks.length > 0) ? { text, marked: textOfPieces(pieces) } : { text }
 }
 
 export function unescaped(text: string): string {

@@ -1,5 +1,4 @@
-import { elementsOf } from '../xml.ts'
-import { isStruck } from './strings.ts'
+import { elementsOf, switchOf } from '../xml.ts'
 
 export interface Style {
   /** A number format, such as `0.00%`. */
@@ -36,6 +35,6 @@ export function stylesOf(xml: Uint8Array | undefined): Style[] {
   const fonts = listed('fonts')
   return listed('cellXfs').map(({ attributes: { numFmtId = '', fontId = '0' } }) => ({
     format: own.get(numFmtId) ?? BUILT_IN_FORMATS[numFmtId] ?? PLAIN.format,
-    isStruck: isStruck(fonts[Number(fontId)]),
+    isStruck: switchOf(fonts[Number(fontId)], 'strike') ?? false,
   }))
 }

@@ -36,7 +36,7 @@ export interface Workbook extends Shared {
 export async function openWorkbook(archive: Archive): Promise<Workbook> {
   const part = (await archive.linksOf('')).find(({ type }) => type === 'officeDocument')?.part
   const contents = part?.endsWith('.xml') ? await archive.read(part) : undefined
-  const elements = [...elementsOf(contents, 'workbookPr', 'sheet', 'definedName')]
+  const elements = [...elementsOf(contents, 'fileVersion', 'calcPr', 'workbookPr', 'sheet', 'definedName')]
   const named = (wanted: string) => elements.filter(({ name }) => name === wanted)
   if (part === undefined || named('sheet').length === 0) throw new Unreadable('it is not an .xlsx workbook')
   const links = await archive.linksOf(part)
@@ -46,6 +46,10 @@ export async function openWorkbook(archive: Archive): Promise<Workbook> {
   }
   const shared: Shared = {
     countsFrom1904: named('workbookPr').some(({ attributes }) => isOn(attributes.date1904)),
+    // XlsxWriter, which pandas uses, signs as Excel 2007 and asks for a calculation on opening.
+    mayHaveStandIns:
+      named('fileVersion').some(({ attributes }) => attributes.rupBuild === '4505') &&
+      named('calcPr').some(({ attributes }) => isOn(attributes.fullCalcOnLoad)),
     styles: stylesOf(await linked('styles')),
     stringAt: sharedStrings(await linked('sharedStrings')),
   }
