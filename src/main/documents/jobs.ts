@@ -2,6 +2,7 @@
 import type { z } from 'zod'
 import { gridSchema } from '../../shared/text/grid.ts'
 import { compareRequestSchema, decodedSchema, requestSchema } from './messages.ts'
+import { editedSchema, editSchema } from './sheet-edit/messages.ts'
 
 interface Job<Request, Reply> {
   /** Completes "Cannot … a.pdf". */
@@ -22,6 +23,12 @@ function job<Request extends { name: string }, Reply>(
 }
 
 const TABLE = {
+  editSheet: job(
+    'edit',
+    editSchema,
+    editedSchema,
+    async () => (await import('./sheet-edit/edit.ts')).editWorkbook,
+  ),
   compare: job(
     'compare',
     compareRequestSchema,

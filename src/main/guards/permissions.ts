@@ -268,7 +268,7 @@ function catcherFor(tool: string, subject: Subject): (rule: PathRule) => boolean
   const readings = subject.kind === 'command' ? readingsOf(parseCommand(subject.command)) : []
   const usesFileOf = (rule: PathRule, files: FileUse): boolean =>
     USES.some((use) => rule.governs.includes(use) && files[use]?.some(rule.covers))
-  const names = [tool, ('standsFor' in subject && subject.standsFor) || tool]
+  const names = [tool, ('standsFor' in subject && subject.standsFor) || tool].flat()
 
   return (rule) => {
     const { pattern } = rule

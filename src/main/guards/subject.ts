@@ -8,8 +8,8 @@ export interface FileUse {
   removes?: string[]
   /** It reads them only in that they could be read under their new names. */
   isMove?: true
-  /** A tool that this call is in all but name. A rule that denies that tool, or asks about it, holds for this call too. */
-  standsFor?: string
+  /** The tools that this call is in all but name. A rule that denies one, or asks about it, holds for this call too. */
+  standsFor?: string | string[]
 }
 
 /** Where `cd to` leads from a place in the folder, as a relative path. Nothing if it may lead out. */

@@ -3,6 +3,7 @@ import { copyFile } from './copy-file.ts'
 import type { ToolRecord } from './define-tool.ts'
 import { deleteFile } from './delete-file.ts'
 import { editFile } from './edit-file.ts'
+import { editSheet } from './edit-sheet.ts'
 import { httpRequest } from './http-request.ts'
 import { listFiles } from './list-files.ts'
 import { moveFile } from './move-file.ts'
@@ -24,6 +25,7 @@ export const BUILT_IN_TOOLS: readonly ToolRecord[] = [
   searchFiles,
   writeFile,
   editFile,
+  editSheet,
   copyFile,
   moveFile,
   deleteFile,

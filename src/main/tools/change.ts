@@ -1,4 +1,4 @@
-// What write_file and edit_file share: both work out a file's new bytes, then show or write them.
+// What the tools that change a file share: each works out its new bytes, which are then shown or written.
 import { lstat } from 'node:fs/promises'
 import type { Preview } from '../../shared/log/events.ts'
 import { formatBytes, plural } from '../../shared/text/format.ts'
@@ -28,15 +28,22 @@ export interface Change {
   /** What the result says before the file's name, and after it. */
   verb?: string
   note?: string
+  /** For a file that is not text: the pieces of text that the change replaces, and what a person is shown. */
+  binary?: { replaced: { before: string; after: string }[]; preview(): Preview | Promise<Preview> }
 }
+
+export const isWorkbookName = (name: string): boolean => /\.xl[st][xm]$/i.test(name)
 
 /** The model reads a spreadsheet as text, and writing that text back would destroy it. */
 export async function readToChange(place: Place): Promise<Buffer> {
   const bytes = await readWhole(place)
   const kind = kindOf(bytes)
   if (!kind) return bytes
+  const cure = isWorkbookName(place.relative)
+    ? 'Use edit_sheet.'
+    : 'Write a new file, such as a .csv or .txt.'
   throw new ToolFailure(
-    `${place.relative} is not a text file: it is ${describeKind(kind)}, which text would destroy. Nothing was changed. Write a new file, such as a .csv or .txt.`,
+    `${place.relative} is not a text file: it is ${describeKind(kind)}, which text would destroy. Nothing was changed. ${cure}`,
   )
 }
 
@@ -47,11 +54,11 @@ export function changeAction(
   workspace: Workspace,
   place: Place,
   uses: FileUse,
-  plan: () => Promise<Change>,
+  plan: (signal?: AbortSignal) => Promise<Change>,
 ): Action {
   const name = place.relative
-  const checkedPlan = async (sight?: Sight) => {
-    const change = await plan()
+  const checkedPlan = async (sight?: Sight, signal?: AbortSignal) => {
+    const change = await plan(signal)
     const { before, after, isWhole } = change
     if (after.length > MAX_CHANGED_BYTES) throw tooLarge(name)
     refuseAllButGrowth(workspace, name, change)
@@ -66,12 +73,24 @@ export function changeAction(
     uses,
     async preview(sight) {
       const change = await checkedPlan(sight)
-      return previewOf(place, change, change.links)
+      if (!change.binary) return previewOf(place, change, change.links)
+      const preview = await change.binary.preview()
+      if (change.links === 0) return preview
+      const note = linkNote(change.links)
+      return { ...preview, text: `${note}\n${preview.text}`, binding: digest(note, preview.binding) }
     },
     run: (context) =>
       inTurn(place.absolute, async () => {
-        const { before, after, isWhole, verb, note, dropped, links } = await checkedPlan(context)
-        const shown = before && !isWhole ? afterEdit(context, name, before, after) : [afterWrite(name, after)]
+        const { before, after, isWhole, verb, note, binary, dropped, links } = await checkedPlan(
+          context,
+          context.signal,
+        )
+        const isPart = before && !isWhole
+        const shown = binary
+          ? []
+          : isPart
+            ? afterEdit(context, name, before, after)
+            : [afterWrite(name, after)]
         if (before?.equals(after))
           return { text: `${name} already has that content; nothing changed.`, shown }
         const loss = await lossOf(workspace, context, name, dropped)
@@ -101,14 +120,18 @@ function refuseAllButGrowth({ reach }: Workspace, name: string, { before, after 
 async function refuseLosingSecrets(
   workspace: Workspace,
   place: Place,
-  { before, after }: Change,
+  { before, after, binary }: Change,
 ): Promise<void> {
-  const old = before && decodeText(before)
-  if (!old || countMarkers(decodePart(after, old.form)) <= countMarkers(old.text)) return
-  if (!(await workspace.holdsSecret(old.text))) return
-  throw new ToolFailure(
-    `That would save a [REDACTED] marker over a real secret in ${place.relative}. Nothing was changed. Use edit_file on the parts around it.`,
-  )
+  const old = before && !binary ? decodeText(before) : undefined
+  const pieces = old ? [{ before: old.text, after: decodePart(after, old.form) }] : (binary?.replaced ?? [])
+  for (const piece of pieces) {
+    if (countMarkers(piece.after) <= countMarkers(piece.before)) continue
+    if (!(await workspace.holdsSecret(piece.before))) continue
+    const cure = binary ? 'Leave that cell out.' : 'Use edit_file on the parts around it.'
+    throw new ToolFailure(
+      `That would save a [REDACTED] marker over a real secret in ${place.relative}. Nothing was changed. ${cure}`,
+    )
+  }
 }
 
 /** Two changes to one file at once would both start from the old bytes, and one would be lost. */

@@ -5,7 +5,7 @@ import { orMissing } from '../workspace/files.ts'
 import { lastLineEnd, usualLineEnd, withLineEndsOf } from '../workspace/line-ends.ts'
 import { NotText } from '../workspace/read.ts'
 import { decodeText, encodePart, encodeText } from '../workspace/text.ts'
-import { type Change, changeAction, readToChange } from './change.ts'
+import { type Change, changeAction, isWorkbookName, readToChange } from './change.ts'
 import { defineTool } from './define-tool.ts'
 import { filePathInput, locate, textInput } from './file-action.ts'
 import { spellingHint } from './hints.ts'
@@ -37,6 +37,8 @@ export const writeFile = defineTool({
     return changeAction(workspace, place, { writes: [place.relative] }, async () => {
       const before = await orMissing(readToChange(place))
       if (before) return append ? appended(place, before, content) : replaced(before, content)
+      if (isWorkbookName(place.relative))
+        throw new ToolFailure(`Text saved as ${place.relative} would not open as a workbook. Use edit_sheet.`)
       // Rows that were meant for a ledger must not start a second one unnoticed.
       return { before, after: Buffer.from(content), note: append ? await spellingHint(workspace, place) : '' }
     })

@@ -19,6 +19,8 @@ export interface Formula {
   text: string
   /** The range that an array formula or a data table fills. Its other cells hold only their values. */
   array?: string
+  /** The array takes as many cells as its result needs. */
+  spills?: true
 }
 
 export interface Cell extends CellPlace {
@@ -105,7 +107,8 @@ export function parseSheet(xml: Uint8Array, shared: Shared): SheetContents {
     const formula = childOf(element, 'f')
     if (!formula) return undefined
     const { t: type, si = '', ref = addressOf(place), r1, r2 = '', dt2D, dtr } = formula.attributes
-    if (type === 'array') return { text: formula.text, array: ref }
+    if (type === 'array')
+      return { text: formula.text, array: ref, ...(element.attributes.cm && { spills: true }) }
     if (type === 'dataTable')
       return { text: isOn(dt2D) || isOn(dtr) ? `TABLE(${r1},${r2})` : `TABLE(,${r1})`, array: ref }
     if (formula.text !== '') return { text: formula.text }

@@ -1,0 +1,182 @@
+// Edits the cells of one sheet: checks them, recalculates what depends on them, and splices all that into the file.
+import { WHOLE_SHEET } from '../../../shared/text/cells.ts'
+import { ToolFailure } from '../../engine/tool.ts'
+import { openArchive } from '../archive.ts'
+import { openWorkbook, type Workbook } from '../workbook/workbook.ts'
+import { recalculate } from './formulas/recalculate.ts'
+import { typedFormula } from './formulas/typed.ts'
+import { Unsure } from './formulas/values.ts'
+import { writesOf } from './input.ts'
+import { loadBook } from './load.ts'
+import type { Edit, Edited } from './messages.ts'
+import {
+  type Book,
+  Computed,
+  type Entry,
+  isSameValue,
+  keyOf,
+  refuse,
+  Refused,
+  sameName,
+  type Sheet,
+  type Write,
+} from './model.ts'
+import { pivotsOn, refuseFixedCells, replaceArraysWhole } from './obstacles.ts'
+import { Parts } from './parts.ts'
+import { type CellChange, notesOn } from './report.ts'
+import { type Patch, SheetXml } from './sheet-xml.ts'
+import { addSheet, allowSpills, newWorkbook, recalculateOnOpening } from './structure.ts'
+import { Styles } from './styles.ts'
+import { TableEdit } from './tables.ts'
+
+export async function editWorkbook(request: Edit): Promise<Edited> {
+  try {
+    return await edited(request)
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error
+    throw new ToolFailure(`Cannot edit ${request.name}: ${error.message}. Nothing was changed.`)
+  }
+}
+
+async function edited({ name, bytes: given, sheet: wanted, cells }: Edit): Promise<Edited> {
+  const bytes = given ?? (await newWorkbook(wanted ?? 'Sheet1', /\.xlsm$/i.test(name)))
+  const archive = await openArchive(bytes)
+  const workbook = await openWorkbook(archive)
+  const book = await loadBook(archive, workbook)
+  const parts = new Parts(archive, workbook.part)
+  const styles = await Styles.open(parts, workbook.styles)
+  const existing = sheetNamed(wanted, workbook, book)
+  const others = book.sheets
+    .map((each) => each.name)
+    .slice(0, 20)
+    .join(', ')
+  const sheet = existing ?? (await addSheet(parts, book, wanted ?? 'Sheet1'))
+  const xml = new SheetXml(await parts.read(sheet.part))
+
+  const writes = writesOf(cells, sheet, book)
+  const typed = [...writes.values()]
+  const pivots = await pivotsOn(sheet, archive)
+  refuseFixedCells(typed, xml, styles, pivots)
+  replaceArraysWhole(writes, sheet)
+  const tables = book.tables
+    .filter(({ area }) => area.sheet === sheet)
+    .map((table) => new TableEdit(table, book, writes))
+  for (const table of tables) table.plan(xml.isProtected ? [WHOLE_SHEET] : [...xml.merged, ...pivots])
+  // Only now is it known which table a formula is in.
+  for (const write of typed.flatMap((each) => writes.get(keyOf(each)) ?? []))
+    if (write.entry instanceof Computed) write.entry = typedFormula(write.entry.formula, write.entry, book)
+
+  const written = await put(writes, sheet, xml, styles)
+  const grown = tables.filter(({ hasGrown }) => hasGrown).map(({ table }) => table)
+  if (existing && written.length + grown.length === 0) return { bytes, note: '', replaced: [] }
+  const xmls = new Map([[sheet, xml]])
+  const results = await recalculated(book, written, grown, xmls, parts, styles)
+  const changes = [...written, ...results]
+  for (const [each, ofSheet] of Map.groupBy(changes, (change) => change.sheet)) {
+    const patches = ofSheet.flatMap((change) => change.patch() ?? [])
+    const source = xmls.get(each)
+    if (source && patches.length > 0) parts.write(each.part, source.spliced(patches, each))
+  }
+  for (const table of tables) await parts.update(table.table.part, 'table', (element) => table.apply(element))
+  if (written.some(({ after }) => after instanceof Computed && after.array?.kind === 'spill'))
+    await allowSpills(parts)
+  // Excel makes the chain again, but offers a repair if it lists a cell that has no formula.
+  if (written.some(({ before, after }) => before instanceof Computed || after instanceof Computed))
+    await parts.remove('calcChain')
+  await recalculateOnOpening(parts)
+
+  const created = existing ? [] : [`Created the sheet ${sheet.name}, after ${others}.`]
+  const structure = [...created, ...tables.flatMap(({ notes }) => notes)]
+  const hasPivots = (await parts.linked('pivotCacheDefinition')) !== undefined
+  const pivotNote = hasPivots ? ['Pivot tables keep their old figures until a person refreshes them.'] : []
+  return {
+    bytes: await parts.pack(bytes),
+    note: [`Sheet: ${sheet.name}.`, ...structure, ...notesOn(changes, sheet, book), ...pivotNote].join('\n'),
+    replaced: written
+      .map(({ before, after }) => ({ before: textIn(before), after: textIn(after) }))
+      .filter(({ before }) => before !== ''),
+  }
+}
+
+const textIn = (entry: Entry): string =>
+  entry instanceof Computed ? entry.formula : typeof entry === 'string' ? entry : ''
+
+function sheetNamed(name: string | undefined, workbook: Workbook, book: Book): Sheet | undefined {
+  const index = workbook.sheets.findIndex((each) =>
+    name === undefined ? each.type === 'worksheet' : sameName(each.name, name),
+  )
+  const found = workbook.sheets[index]
+  if (found && found.type !== 'worksheet') refuse(`${found.name} is a chart or a macro, not a sheet of cells`)
+  return book.sheets[index]
+}
+
+interface Spliced extends CellChange {
+  /** Asked for once the values are known. */
+  patch(): Patch | undefined
+}
+
+/** Puts the writes into the model, and leaves out those that would change nothing. */
+async function put(
+  writes: Map<number, Write>,
+  sheet: Sheet,
+  xml: SheetXml,
+  styles: Styles,
+): Promise<Spliced[]> {
+  const changes: Spliced[] = []
+  for (const [, { row, column, entry, date, styledAs = row }] of [...writes].toSorted(([a], [b]) => a - b)) {
+    const [before, own] = [sheet.at(row, column), xml.styleAt({ row, column })]
+    const taken =
+      before === null ? xml.styleAt({ row: styledAs, column }) || own : xml.styleAt({ row: styledAs, column })
+    const style = date ? await styles.forDate(taken, date) : taken
+    if (style === own && isSameValue(before, entry)) continue
+    sheet.put({ row, column }, entry)
+    changes.push({
+      sheet,
+      row,
+      column,
+      before,
+      after: entry,
+      isWritten: true,
+      format: () => styles.formatOf(style),
+      patch: () => ({ row, column, entry, style }),
+    })
+  }
+  return changes
+}
+
+async function recalculated(
+  book: Book,
+  written: Spliced[],
+  grown: Book['tables'],
+  xmls: Map<Sheet, SheetXml>,
+  parts: Parts,
+  styles: Styles,
+): Promise<Spliced[]> {
+  const typed = new Map(written.map((change) => [change.after, change]))
+  const changes: Spliced[] = []
+  for (const [cell, outcome] of recalculate(book, written, grown)) {
+    const { sheet, row, column } = cell
+    const before = new Computed(cell, cell.formula, cell.value)
+    const doubt = outcome instanceof Unsure ? outcome : undefined
+    cell.value = outcome instanceof Unsure ? undefined : outcome
+    const write = typed.get(cell)
+    if (write) {
+      write.doubt = doubt
+      continue
+    }
+    const xml = xmls.get(sheet) ?? new SheetXml(await parts.read(sheet.part))
+    xmls.set(sheet, xml)
+    changes.push({
+      sheet,
+      row,
+      column,
+      before,
+      after: cell,
+      isWritten: false,
+      doubt,
+      format: () => styles.formatOf(xml.styleAt(cell)),
+      patch: () => (isSameValue(before.value, cell.value) ? undefined : { row, column, value: cell.value }),
+    })
+  }
+  return changes
+}
