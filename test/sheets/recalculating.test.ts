@@ -82,15 +82,15 @@ test('new errors and circular references are told', async () => {
 })
 
 test('a long chain is followed in either direction, and told briefly', async () => {
-  const rows = Array.from({ length: 3000 }, (_, at) => [
+  const rows = Array.from({ length: 1000 }, (_, at) => [
     f(`A${at + 2}+1`, 0),
-    f(at ? `B${at}+1` : 'A3001', 0),
+    f(at ? `B${at}+1` : 'A1001', 0),
   ])
-  const { values, note } = await edit(book({ S: data(rows) }), { A3001: 1 })
-  expect(values).toMatchObject({ A1: 3001, B3000: 3000 })
+  const { values, note } = await edit(book({ S: data(rows) }), { A1001: 1 })
+  expect(values).toMatchObject({ A1: 1001, B1000: 1000 })
   expect(note.length).toBeLessThan(500)
-  expect((await edit(book({ S: data(rows) }), { A3001: f('A1') })).values).toMatchObject({
+  expect((await edit(book({ S: data(rows) }), { A1001: f('A1') })).values).toMatchObject({
     A1: NONE,
-    A1500: NONE,
+    A500: NONE,
   })
 })

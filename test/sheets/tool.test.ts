@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
+import { decide } from '../../src/main/runs/control.ts'
 import { call, KEY, say, scene, until } from '../support/scene.ts'
 import { failure, toolsOn } from '../tools/toolbox.ts'
 import { book, cellsOf, data, edit, f } from './books.ts'
@@ -73,7 +74,7 @@ test.each([
 })
 
 test('a marker is not saved over a secret', async () => {
-  const s = await night({}, { ...EDIT, cells: { A2: '[REDACTED]' } })
+  const s = await night({}, { ...EDIT, cells: { A2: '[REDACTED:secret]' } })
   await s.run()
   expect([s.resultsOf(1)[0].text, s.isUntouched()]).toEqual([
     expect.stringContaining('over a real secret'),
@@ -87,11 +88,11 @@ test.each(['write_file', 'edit_file(*.xlsx)'])(
     const s = await night({ permissions: { ask: [rule] } })
     const { done } = await s.start()
     const first = await s.approval()
-    expect(first.preview).toMatch(/B1.*40 → 70/)
+    expect(first.preview.text).toMatch(/B1.*40 → 70/)
     fs.writeFileSync(s.file, (await edit(BOOK, { F9: 'mine' })).bytes)
-    await s.call('approve', { id: first.id })
+    decide(s.host, first.id, 'approve')
     const second = await until(() => s.host.reader.approvals().find(({ id }) => id !== first.id))
-    await s.call('approve', { id: second.id })
+    decide(s.host, second.id, 'approve')
     await done
     expect((await cellsOf(fs.readFileSync(s.file))).values).toMatchObject({ B1: 70, C1: 140, F9: 'mine' })
   },

@@ -33,7 +33,7 @@ const ACROSS_SHEETS = new Set(['SUM', 'AVERAGE', 'MIN', 'MAX', 'COUNT', 'COUNTA'
 
 export interface Cells {
   book: Book
-  valueAt(area: SheetArea, row: number, column: number): Value
+  readerOf(area: SheetArea): Grid['at']
   /** Counts work against the limit for one edit. */
   spend(steps: number): void
 }
@@ -55,8 +55,7 @@ export function evaluate(cell: Computed, cells: Cells): Result {
 
   function gridOf(area: SheetArea): Grid {
     const { top, left, bottom, right } = area
-    const at = (row: number, column: number) => cells.valueAt(area, top + row, left + column)
-    return new Grid(bottom - top + 1, right - left + 1, at, area)
+    return new Grid(bottom - top + 1, right - left + 1, cells.readerOf(area), area)
   }
 
   function resultOf(node: Node, scope: Scope): Result {

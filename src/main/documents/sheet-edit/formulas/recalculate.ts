@@ -1,10 +1,19 @@
 // Gives each formula that depends on an edit its new value, or none.
-import { isInRange } from '../../../../shared/text/cells.ts'
-import { type Book, Computed, type SheetArea, type Site, sizeOf, type Table, type Value } from '../model.ts'
+import { rangesOverlap } from '../../../../shared/text/cells.ts'
+import {
+  type Book,
+  Computed,
+  type Entry,
+  type SheetArea,
+  type Site,
+  sizeOf,
+  type Table,
+  type Value,
+} from '../model.ts'
 import { dependentsOf, isSpillStart, roomToSpill } from './dependents.ts'
 import { type Cells, evaluate } from './evaluate.ts'
 import { precedentsOf } from './precedents.ts'
-import { asGrid, fail, type Result, Unsure, unsure } from './values.ts'
+import { asGrid, fail, type Grid, type Result, Unsure, unsure } from './values.ts'
 
 /** About one for each cell that is read. It keeps an edit to a few seconds. */
 const MAX_WORK = 60_000_000
@@ -67,14 +76,16 @@ class Calculation implements Cells {
     if (this.#work > MAX_WORK) fail(TOO_MUCH)
   }
 
-  valueAt({ sheet }: SheetArea, row: number, column: number): Value {
-    this.spend(1)
-    const entry = sheet.at(row, column)
-    if (
-      entry === null &&
-      this.#unsettled.some((room) => room.sheet === sheet && isInRange({ row, column }, room))
-    )
+  readerOf(area: SheetArea): Grid['at'] {
+    const { sheet, top, left } = area
+    this.spend(this.#unsettled.length)
+    if (this.#unsettled.some((room) => room.sheet === sheet && rangesOverlap(room, area)))
       unsure('it reads cells that a formula may spill into')
+    return (row, column) => this.#valueIn(sheet.at(top + row, left + column))
+  }
+
+  #valueIn(entry: Entry): Value {
+    this.spend(1)
     if (!(entry instanceof Computed)) return entry
     const known = this.#outcomes.get(entry)
     if (known === undefined && entry.value !== undefined && this.#isTrusted(entry)) return entry.value
