@@ -138,7 +138,7 @@ test('a change under checks that already passed is not flagged, but the ending s
 
 const afterChanging = (path, task, files = {}) =>
   ran(
-    [sh(`echo changed > ${path}`)],
+    [sh(`echo changed >> ${path}`)],
     { done_when: [{ command: 'true' }], ...task },
     { [path]: 'old', ...files },
   )
@@ -191,7 +191,7 @@ test.each(['src/Latest.java', 'src/contest.js', 'src/unexpected.ts'])('%s is ord
 })
 
 test.each([
-  ['skipped', sh('echo skip > test/a.test.js'), ['check_changed: test/a.test.js was changed']],
+  ['skipped', sh('echo skip >> test/a.test.js'), ['check_changed: test/a.test.js was changed']],
   ['removed', sh('rm test/a.test.js'), ['check_changed: test/a.test.js was removed']],
   ['switched off by new settings', put('test/conftest.py'), ['check_changed: test/conftest.py was added']],
   ['joined by another', put('test/b.test.js'), []],

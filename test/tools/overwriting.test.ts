@@ -61,6 +61,8 @@ test.each([
     'it had deleted that file',
     [read(), call('delete_file', { path: 'a.csv' }), sh('echo new > a.csv'), put()],
   ],
+  ['it had printed the file', [sh('cat a.csv'), put()]],
+  ['it prints the file, then writes by a command', [sh('cat a.csv'), sh('echo mine > a.csv')]],
   ['its command made the file', [sh('rm a.csv; echo new > b'), move('b', 'a.csv'), put()]],
 ])('a write is neither refused nor flagged when %s', async (_kind, replies) => {
   const s = await night(replies)
@@ -71,6 +73,9 @@ test.each([
   ['never read', [put()], '3 lines'],
   ['read in part', [read({ limit: 1 }), put()], '2 lines'],
   ['only appended to', [append, put()], '3 lines'],
+  ['never read, by a command', [sh('echo mine > a.csv')], '3 lines'],
+  ['never read, by a here-document', [sh('cd . && cat > "a.csv" <<END\nmine\nEND')], '3 lines'],
+  ['read in part, by tee', [read({ limit: 1 }), sh('echo mine | tee a.csv')], '2 lines'],
   ['only renamed', [move('a.csv', 'b'), put('x', 'b')], '3 lines'],
   ['never read, with some lines kept', [put('wednesday\r\ntuesday\r\n')], '1 line'],
 ])('dropping lines of a file that was %s is flagged', async (_kind, replies, count) => {
@@ -87,6 +92,8 @@ test('the model is given the dropped lines, and putting them back is no inventio
 })
 
 test.each([
+  ['appends by a command', sh('echo more >> a.csv; echo more | tee -a a.csv'), {}],
+  ["is a program's output", sh('date | tee a.csv; date > a.csv'), {}],
   ['keeps every line', put(`${ROWS}more\n`), {}],
   ['makes an item’s output afresh', put(), { items: { files: 'a.txt', produces: '{stem}.csv' } }],
 ])('a write that %s is not flagged', async (_kind, reply, task) => {

@@ -30,6 +30,35 @@ export function isFruitlessSearch(command: string, result: string): boolean {
 /** The files that a simple command takes its input from, with `<`. */
 export const inputsOf = (typed: string): string[] => typed.match(/(?<=< ?['"]?)[^\s<('"]+/g) ?? []
 
+const TYPES_TEXT = /^(echo|printf|cat|tee|:)$/
+const TARGET = /(?:(?<![>\d&])>(?![>&])|^tee(?= [^-]))\s*(?:"([^"]+)"|'([^']+)'|([^\s<>]+))/
+
+/** Each simple command, with a way to name its files from the folder. */
+function partsOf(command: string) {
+  let folder = ''
+  return parseCommand(command).parts.map(({ words: [program = '', ...args], typed }) => {
+    const from = folder
+    const placed = (path: string): string => (path.startsWith('/') ? path : from + path)
+    if (program === 'cd') folder = `${placed(args[0] ?? '.')}/`
+    return { program, args, typed, placed }
+  })
+}
+
+/** The files that it replaces with text of its own, without having read them first. A program's output is meant to be new. */
+export function replacedBy(command: string): string[] {
+  const parts = />|\btee\b/.test(command) ? partsOf(command) : []
+  return parts.flatMap(({ program, typed, placed }, at) => {
+    const target = TYPES_TEXT.test(program) && TARGET.exec(typed)?.slice(1).find(Boolean)
+    if (!target || parts.slice(0, at).some(({ args }) => args.includes(target))) return []
+    return program === 'tee' && !TYPES_TEXT.test(parts[at - 1]?.program ?? ':') ? [] : [placed(target)]
+  })
+}
+
+export function printedBy(command: string): string[] {
+  const parts = /\bcat\b/.test(command) ? partsOf(command) : []
+  return parts.flatMap(({ program, args, placed }) => (program === 'cat' ? args.map(placed) : []))
+}
+
 const onlyLists = ([program, ...rest]: string[]): boolean =>
   program === 'find'
     ? !rest.some((word) => /^-(exec|ok)/.test(word))

@@ -34,6 +34,14 @@ export function afterRead(
   return { path, version, lines: [lines], ...(known && known !== version && { foundChanged: step }) }
 }
 
+/** Nothing unless the output holds all of the file. */
+export function afterPrinting(sight: Sight, path: string, bytes: Buffer, output: string): Shown | false {
+  const lines = linesOf(bytes)
+  return (
+    withLf(output).includes(lines.join('\n')) && afterRead(sight, path, versionOf(bytes), [1, lines.length])
+  )
+}
+
 /** The lines of `bytes` whose text the model has not seen. `known` is about that very version. */
 function unreadLines(known: Shown | undefined, bytes: Buffer): string[] {
   const lines = linesOf(bytes)
@@ -63,6 +71,15 @@ export function droppedUnread({ shown, step }: Sight, path: string, before: Buff
   if (dropped.length === 0 || !known?.foundChanged) return dropped
   throw new ToolFailure(
     `Not written: ${path} has changed, and you have read only part of it since. Read the rest, or use edit_file.`,
+  )
+}
+
+/** The same after the fact, when it is too late to refuse. */
+export function neverRead({ shown }: Sight, path: string, before: Buffer, after: Buffer): string[] {
+  const known = shown.get(path)
+  return without(
+    unreadLines(known?.version === versionOf(before) ? known : undefined, before),
+    linesOf(after),
   )
 }
 

@@ -5,6 +5,7 @@ import { cdWithin } from '../workspace/cd.ts'
 import { defineTool } from './define-tool.ts'
 import { parseRule } from '../guards/rule.ts'
 import { plainPreview } from './file-action.ts'
+import { watchFiles } from './shell-files.ts'
 
 export const runCommand = defineTool({
   name: 'run_command',
@@ -27,7 +28,9 @@ export const runCommand = defineTool({
     subject: { kind: 'command', command, cd: cdWithin(workspace.root, sandbox.folder) },
     undo: 'by snapshot',
     preview: async () => plainPreview('Run a command in the sandbox', command),
-    async run({ signal, clock, toolTimeMs, onOutput }) {
+    async run(context) {
+      const { signal, clock, toolTimeMs, onOutput } = context
+      const outputOf = await watchFiles(workspace, command, context)
       const timeoutMs = Math.min(Math.ceil(timeout * 1000), toolTimeMs)
       const { ok, text } = await runShell(sandbox, command, {
         signal,
@@ -37,7 +40,7 @@ export const runCommand = defineTool({
         role: 'command',
       })
       if (!ok) throw new ToolFailure(text)
-      return { text: text.trim() === '' ? 'The command succeeded, with no output.' : text }
+      return outputOf(text.trim() === '' ? 'The command succeeded, with no output.' : text)
     },
   }),
 })
