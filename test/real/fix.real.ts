@@ -18,7 +18,7 @@ test.for([
   { timeout: 3_600_000 },
   async ({ project, staged }) => {
     const folder = await plant(project, scratch())
-    const { url, model } = await startLlamaCpp({ reminder: REMINDER, flags: ['--n-predict', '200'] })
+    const { url, model } = await startLlamaCpp({ reminder: REMINDER })
     const { file, wrong, right } = project.bug
     const s = await scene({
       task: {

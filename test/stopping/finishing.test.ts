@@ -87,6 +87,13 @@ test('a failure in the middle of a long output can be read', async () => {
   expect(s.resultsOf(2)[0].text).toContain('20000\nnot ok')
 })
 
+test('in a small context, a long failure leaves room for the job, which comes last', async () => {
+  const s = await scene({ task: { done_when: [{ command: 'seq 9000; false' }], limits: { context: 8000 } } })
+  const { run } = await s.run()
+  expect(told(s, 1)).toMatch(/9000.*Now do the job: Do the job\./)
+  expect(eventsOf(s, run, 'nudge.added').filter(({ text }) => text.length > 2200)).toEqual([])
+})
+
 test('an item that asks for the checks is not told of the other items', async () => {
   const s = await scene({
     files: { scan1: '', scan2: '' },

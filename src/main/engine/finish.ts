@@ -3,7 +3,9 @@ import { someOf } from '../../shared/views/account.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import { clip, formatCount, formatSteps, plural } from '../../shared/text/format.ts'
 import { type LoopState, type RunState, loopOf } from '../../shared/log/state.ts'
+import type { CheckResult } from '../../shared/task/checks.ts'
 import { hasChecks } from '../../shared/task/task.ts'
+import { roomForSummary } from '../guards/compaction.ts'
 import { MAX_FAILED_CLAIMS, WRAP_UP_STEPS } from '../guards/stop-rules.ts'
 import { failedIn, isPassing, runChecks } from './check-round.ts'
 import type { Loop } from './ports.ts'
@@ -60,8 +62,13 @@ async function check(loop: Loop, claimed: boolean): Promise<boolean> {
   const failed = failedIn(results)
   if (failed.length === 0) return results !== undefined
   const triesLeft = claimed ? MAX_FAILED_CLAIMS - loop.journal.state.failedClaims.length : undefined
-  loop.journal.record({ type: 'nudge.added', loop: loop.name, text: checksFailed(failed, triesLeft) })
+  sendBack(loop, failed, triesLeft)
   return false
+}
+
+export function sendBack({ journal, name }: Loop, failed: CheckResult[], triesLeft?: number): void {
+  const room = roomForSummary(journal.state, loopOf(journal.state, name))
+  journal.record({ type: 'nudge.added', loop: name, text: checksFailed(failed, room, triesLeft) })
 }
 
 /** `caveat` says what cut the model short. */

@@ -6,9 +6,8 @@ import { type LoopState, loopOf, openCalls } from '../../shared/log/state.ts'
 import { MAX_FAILED_CLAIMS, boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { askModel } from './ask-model.ts'
 import { answerCall } from './call-tool.ts'
-import { blockedEnding, isWrapUpOver, startWrapUp } from './finish.ts'
+import { blockedEnding, isWrapUpOver, sendBack, startWrapUp } from './finish.ts'
 import type { Loop } from './ports.ts'
-import { checksFailed } from './prompt.ts'
 
 interface ItemResult {
   /** The item's loop is over, well or badly. Otherwise a resume takes it up. */
@@ -69,11 +68,7 @@ async function workTowards(
   if (setAside) return { ended: { setAside } }
   if (hasClaimed(conversation) || item.status === 'done') {
     const detail = await redactor.redact(failed.detail)
-    journal.record({
-      type: 'nudge.added',
-      loop: name,
-      text: checksFailed([{ ...failed, detail }], triesLeft),
-    })
+    sendBack(loop, [{ ...failed, detail }], triesLeft)
   }
 
   const ending = closing() ?? (await askModel(loop))

@@ -8,7 +8,7 @@ import { limitsOf } from '../../shared/task/task.ts'
 import { clip, formatDuration, plural } from '../../shared/text/format.ts'
 import { stepsAffordable } from '../guards/budget.ts'
 import { roomForSummary } from '../guards/compaction.ts'
-import { largestFitting, trim } from '../guards/trim.ts'
+import { largestFitting } from '../guards/trim.ts'
 import { failedIn } from './check-round.ts'
 import type { Loop } from './ports.ts'
 import { failuresText, openItems } from './prompt.ts'
@@ -19,6 +19,7 @@ const NEAR = { share: 0.1, steps: 3 }
 const MAX_LISTED_ITEMS = 50
 /** Every item's loop pays for it. */
 const BASELINE_BYTES_FOR_ITEM = 1500
+const MAX_RECALLED_LENGTH = 300
 const WIND_UP = 'Finish what matters most, leave the files in order, and say what is left.'
 
 interface Standing {
@@ -79,14 +80,13 @@ function baseline({ state, conversation, item }: Standing): Notice {
   if (!state.baseline || conversation.replies > 0) return undefined
   const failed = failedIn(state.baseline)
   const room = item === undefined ? roomForSummary(state, conversation) : BASELINE_BYTES_FOR_ITEM
-  const shown = failed.map((result) => ({ ...result, detail: trim(result.detail, room / failed.length) }))
-  return [
-    BASELINE_TOPIC,
-    () =>
-      failed.length > 0
-        ? `The command checks were run before the job began.\n${failuresText(shown)}`
-        : 'The command checks passed before the job began, so passing them does not show that it is done.',
-  ]
+  const found = () =>
+    failed.length > 0
+      ? `The command checks were run before the job began.\n${failuresText(failed, room)}`
+      : 'The command checks passed before the job began, so passing them does not show that it is done.'
+  // A small model goes on from the last thing that it read, and would recite the output.
+  const job = clip(conversation.opening.split('\n\n')[0] ?? '', MAX_RECALLED_LENGTH)
+  return [BASELINE_TOPIC, () => `${found()}\nNow do the job: ${job}`]
 }
 
 /** A model that is not told believes the item done, and goes on asking for it by its old name. */

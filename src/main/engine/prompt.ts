@@ -5,6 +5,7 @@ import type { Item, Ledger } from '../../shared/log/ledger.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { WRAP_UP_STEPS } from '../guards/stop-rules.ts'
+import { trim } from '../guards/trim.ts'
 
 /** Raise this with any change to what the engine tells the model: scores are only comparable within a version. */
 export const PROMPT_VERSION = 6
@@ -84,20 +85,24 @@ export function openingFor({ start: { task }, ledger }: RunState): string {
 /** Drawn after the text is fixed, so the text cannot know the tag that closes it. */
 export const newFence = (): string => `untrusted-${crypto.randomUUID().slice(0, 8)}`
 
-export function failuresText(failed: CheckResult[]): string {
+/** Their outputs share `room`, in bytes. */
+export function failuresText(failed: CheckResult[], room: number): string {
   const fence = newFence()
   return failed
-    .map(({ title, detail }) => `This does not hold: ${title}.\n<${fence}>\n${detail}\n</${fence}>`)
+    .map(
+      ({ title, detail }) =>
+        `This does not hold: ${title}.\n<${fence}>\n${trim(detail, room / failed.length)}\n</${fence}>`,
+    )
     .join('\n')
 }
 
 /** `triesLeft` is how many more claims to be done may fail; absent if the model has made none. */
-export function checksFailed(failed: CheckResult[], triesLeft?: number): string {
+export function checksFailed(failed: CheckResult[], room: number, triesLeft?: number): string {
   return [
     triesLeft === undefined
       ? 'Every item is accounted for, but the job is not done.'
       : 'The job is not done.',
-    failuresText(failed),
+    failuresText(failed, room),
     'Mend the cause. Do not guess a value or work around a check; if it cannot be mended, call report_blocked.',
     ...(triesLeft === 1 ? ['If you stop once more and a check fails, the job ends as failed.'] : []),
   ].join('\n')
