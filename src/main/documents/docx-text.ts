@@ -11,6 +11,7 @@ import {
   PLAIN,
   sign,
   textOfPieces,
+  withAsides,
   withMarks,
   type Look,
   type Piece,
@@ -21,6 +22,15 @@ import { childOf, descendantsOf, settingOf, switchOf, type XmlElement } from './
 
 /** Word's own limit. */
 const MAX_COLUMNS = 63
+const FIELD_KINDS = new Set([
+  'checkbox',
+  'text',
+  'richText',
+  'date',
+  'dropDownList',
+  'comboBox',
+  'placeholder',
+])
 const SIGNS = new Map([
   ['tab', '\t'],
   ['ptab', '\t'],
@@ -62,14 +72,7 @@ export class WordText {
 
   of(block: XmlElement): string {
     const text = textOfPieces(this.#pieces(block, { ...PLAIN, paragraphStyles: [] }))
-    const lines = text === '' || text.endsWith('\n') ? text : `${text}\n`
-    return (
-      lines +
-      this.#asides
-        .splice(0)
-        .map((line) => `${line}\n`)
-        .join('')
-    )
+    return withAsides(text, this.#asides.splice(0))
   }
 
   #inside({ children }: XmlElement, context: Context): Piece[] {
@@ -110,7 +113,9 @@ export class WordText {
         const inner = inControl(element, context)
         const pieces = this.#inside(element, inner)
         const isEmpty = pieces.every(({ text }) => text.trim() === '' && !text.includes('\n'))
-        return isEmpty ? this.#sign(inner.box ?? EMPTY_FIELD, context) : pieces
+        // Google Docs wraps comments and changes in controls of no kind.
+        const isField = childOf(element, 'sdtPr')?.children.some((setting) => FIELD_KINDS.has(setting.name))
+        return isField && isEmpty ? this.#sign(inner.box ?? EMPTY_FIELD, context) : pieces
       }
       case 'fldSimple':
         this.#fields.begin()

@@ -5,8 +5,9 @@ import { Lists } from './docx-lists.ts'
 import { Styles } from './docx-styles.ts'
 import { WordText, type WordDocument } from './docx-text.ts'
 import { linkedFrom, type Linked } from './drawing.ts'
+import { listNumber } from './list-number.ts'
 import { commentLine, labelled } from './marked-text.ts'
-import { descendantsOf, elementsOf, switchOf, type XmlElement } from './xml.ts'
+import { childOf, descendantsOf, elementsOf, settingOf, switchOf, type XmlElement } from './xml.ts'
 
 /** A table comes row by row, so that a long one is never in memory as a tree. */
 const BLOCKS = [
@@ -35,11 +36,9 @@ export async function* documentLines(archive: Archive, main: string): AsyncGener
     return link && archive.read(link.part)
   }
   const styles = new Styles(await read('styles'))
-  const document = documentOf(
-    styles,
-    new Lists(await read('numbering'), styles),
-    await notesIn(archive, links),
-  )
+  const [settings] = elementsOf(await read('settings'), 'settings')
+  const lists = new Lists(await read('numbering'), styles)
+  const document = documentOf(styles, lists, await notesIn(archive, links), settings)
   const body = new WordText(document, await linkedFrom(archive, main))
   const sections: XmlElement[] = []
   for (const block of elementsOf(await archive.read(main), ...BLOCKS)) {
@@ -53,7 +52,6 @@ export async function* documentLines(archive: Archive, main: string): AsyncGener
   }
 
   // Word keeps the headers for first and even pages when they are switched off.
-  const [settings] = elementsOf(await read('settings'), 'settings')
   const isOff = new Map([
     ['first', !sections.some((section) => switchOf(section, 'titlePg'))],
     ['even', !switchOf(settings, 'evenAndOddHeaders')],
@@ -85,7 +83,12 @@ async function notesIn(archive: Archive, links: Link[]): Promise<Notes> {
   return notes
 }
 
-function documentOf(styles: Styles, lists: Lists, notes: Notes): WordDocument {
+function documentOf(
+  styles: Styles,
+  lists: Lists,
+  notes: Notes,
+  settings: XmlElement | undefined,
+): WordDocument {
   const counts = new Map<string, number>()
   const document: WordDocument = {
     styles,
@@ -94,8 +97,11 @@ function documentOf(styles: Styles, lists: Lists, notes: Notes): WordDocument {
       const kind = name.replace('Reference', '')
       // A note with a mark of its own, such as a star, takes no number.
       const isNumbered = !['1', 'true', 'on'].includes(attributes.customMarkFollows ?? '')
-      if (isNumbered) counts.set(kind, (counts.get(kind) ?? 0) + 1)
-      const label = isNumbered ? `${kind} ${counts.get(kind)}` : kind
+      const numbering = childOf(settings, `${kind}Pr`)
+      const n = counts.get(kind) ?? Number(settingOf(numbering, 'numStart') ?? 1)
+      if (isNumbered) counts.set(kind, n + 1)
+      const format = settingOf(numbering, 'numFmt') ?? (kind === 'endnote' ? 'lowerRoman' : 'decimal')
+      const label = isNumbered ? `${kind} ${listNumber(n, format)}` : kind
       const note = notes.get(`${kind} ${attributes.id}`)
       // Taken out first, since a note could refer to itself.
       notes.delete(`${kind} ${attributes.id}`)

@@ -5,7 +5,8 @@ import { htmlText } from './html-text.ts'
 import { MAX_XML_DEPTH } from './limits.ts'
 import { labelled } from './marked-text.ts'
 
-const parse = (bytes: Uint8Array) => PostalMime.parse(bytes, { maxNestingDepth: MAX_XML_DEPTH })
+const withoutBom = (bytes: Uint8Array) => bytes.subarray(bytes[0] === 0xef ? 3 : 0)
+const parse = (bytes: Uint8Array) => PostalMime.parse(withoutBom(bytes), { maxNestingDepth: MAX_XML_DEPTH })
 
 /** The HTML is what a person sees. The text beside it is often only "View this in a browser". */
 const bodyOf = ({ html, text = '' }: Email) =>
@@ -25,6 +26,7 @@ export async function* mailLines(bytes: Uint8Array): AsyncGenerator<string> {
     Date: mail.headers.find(({ key }) => key === 'date')?.value,
     Subject: mail.subject,
   }
+  yield '[A mail, decoded. To edit it or see every header, read it with raw=true.]\n'
   for (const [name, value] of Object.entries(headers)) if (value) yield `${name}: ${oneLine(value)}\n`
   for (const attachment of mail.attachments) yield `${attachmentLine(attachment)}\n`
   yield `\n${bodyOf(mail)}\n`

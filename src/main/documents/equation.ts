@@ -64,7 +64,8 @@ function office(element: XmlElement | undefined): string {
     case 'm':
       return matrix(childrenOf(element, 'mr').map((row) => parts(row)))
     case 'eqArr':
-      return parts().join('; ')
+      // An ampersand here only lines the rows up.
+      return parts().join('; ').replaceAll('&', '')
     case 'acc':
       return term(part('e')) + character('chr', '\u0302')
     case 'bar':

@@ -47,6 +47,10 @@ export function commentLine(label: string, author: string | undefined, text: str
   return labelled(`${label}${author ? ` by ${author}` : ''}${on}`, text)
 }
 
+/** A paragraph or row, then its notes and text boxes, each on a line of its own. */
+export const withAsides = (text: string, asides: string[]): string =>
+  [...(text === '' ? [] : [text.replace(/\n$/, '')]), ...asides].map((line) => `${line}\n`).join('')
+
 /** Programs split a word into pieces anywhere, so neighbours that look alike share one mark. */
 export function textOfPieces(pieces: Piece[]): string {
   const shown = pieces.filter(({ text }) => text !== '')

@@ -1,6 +1,7 @@
 // Which reader a file gets. Each is loaded only when it is used.
 import { isPicture, kindOf } from '../workspace/file-kind.ts'
 import type { Archive } from './archive.ts'
+import { isMail } from './is-mail.ts'
 import { Unreadable, type Decoded, type DecodeRequest } from './messages.ts'
 import { partOfText } from './text-part.ts'
 import type { Book } from './workbook/book.ts'
@@ -25,10 +26,12 @@ const ZIP_READERS: [RegExp, ZipReader][] = [
 
   [/^word\//, inPages(async () => (await import('./docx.ts')).documentLines)],
   [/^ppt\//, inPages(async () => (await import('./pptx.ts')).presentationLines)],
+  [/opendocument\.text/, inPages(async () => (await import('./odt.ts')).openTextLines)],
 ]
 
 export async function decode(request: DecodeRequest): Promise<Decoded> {
   const kind = kindOf(request.bytes)
+  if (!kind && isMail(request.name, request.bytes)) return readMail(request)
   if (!kind) throw new Unreadable('it changed while it was being read')
   if (isPicture(kind)) return (await import('./raster.ts')).readPicture(request, kind)
   if (kind === 'PDF') return (await import('./pdf.ts')).readPdf(request)
@@ -37,11 +40,17 @@ export async function decode(request: DecodeRequest): Promise<Decoded> {
   throw new Unreadable(`it is a picture (${kind}). It would have to be saved as JPEG or PNG`)
 }
 
+async function readMail({ bytes, range, name }: DecodeRequest): Promise<Decoded> {
+  return { text: await partOfText((await import('./eml.ts')).mailLines(bytes), range, name) }
+}
+
 async function readZip(request: DecodeRequest): Promise<Decoded> {
   const archive = await (await import('./archive.ts')).openArchive(request.bytes)
   const main = await mainOf(archive)
+  const { refuseIfLocked, refusalOfZip } = await import('./refusals.ts')
+  await refuseIfLocked(archive)
   const reader = ZIP_READERS.find(([pattern]) => pattern.test(main))?.[1]
-  if (!reader) throw (await import('./refusals.ts')).refusalOfZip(archive, main)
+  if (!reader) throw refusalOfZip(archive, main)
   return reader(request, archive, main)
 }
 

@@ -1,6 +1,7 @@
 // The kinds of file that are not read, each with its name and what to save it as.
 import type { Archive } from './archive.ts'
 import { Unreadable } from './messages.ts'
+import { elementsOf } from './xml.ts'
 
 const saveAs = (kind: string, cure: string) => `it is ${kind}. It would have to be saved as ${cure}`
 const LOCKED = 'it needs a password. It would have to be saved without one'
@@ -29,7 +30,13 @@ const BY_STREAM: [string, string][] = [
   ['WordDocument', saveAs('an old Word file (.doc)', '.docx or PDF')],
 ]
 
-export const locked = () => new Unreadable(LOCKED)
+/** OpenDocument stays a zip file when it has a password, and says so in its list of parts. */
+export async function refuseIfLocked(archive: Archive): Promise<void> {
+  const list = 'meta-inf/manifest.xml'
+  if (!archive.has(list)) return
+  const [lock] = elementsOf(await archive.read(list), 'encryption-data')
+  if (lock) throw new Unreadable(LOCKED)
+}
 
 export function refusalOfZip(archive: Archive, main: string): Unreadable {
   const known = BY_MAIN.find(([pattern]) => pattern.test(main)) ?? BY_PART.find(([part]) => archive.has(part))

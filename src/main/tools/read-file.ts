@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { decoder } from '../documents/decoder.ts'
 import { HEAD_BYTES, kindOf } from '../workspace/file-kind.ts'
+import { isMail } from '../documents/is-mail.ts'
 import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
 import { readStart, readWhole, streamText } from '../workspace/read.ts'
 import { defineTool } from './define-tool.ts'
@@ -20,6 +21,7 @@ const input = z.strictObject({
     .describe('Where to start in the first line or page; only for one that was cut.'),
   sheet: z.string().optional().describe('Only this sheet of a workbook.'),
   range: z.string().optional().describe('Only these cells, such as A1:D20, B:D or 5:9.'),
+  raw: z.boolean().optional().describe('The source of an .eml.'),
 })
 
 export const readFile = defineTool({
@@ -30,9 +32,9 @@ export const readFile = defineTool({
   readsFiles: true,
   traits: { verb: 'Read', done: 'Read', subject: ['{path}'], gives: 'file' },
   description:
-    'Reads text in any common encoding, a picture (JPEG, PNG, WebP, GIF, BMP, TIFF), a PDF, an .xlsx or a .docx. A long file comes in pages, each ending with a note in [ ] on how to continue.',
+    'Reads text in any common encoding, a picture (JPEG, PNG, WebP, GIF, BMP, TIFF), a PDF, an .xlsx, .docx, .odt, .pptx or .eml. A long file comes in pages, each ending with a note in [ ] on how to continue.',
   input,
-  async prepare({ path, sheet, range: cells, ...asked }, { workspace }) {
+  async prepare({ path, sheet, range: cells, raw, ...asked }, { workspace }) {
     const place = await locate(workspace, path)
     const name = place.relative
     return fileAction(workspace, {
@@ -43,8 +45,10 @@ export const readFile = defineTool({
       async run(context) {
         const { signal, resultBytes } = context
         const range = { ...asked, resultBytes }
-        if (!kindOf(await readStart(place, HEAD_BYTES))) {
-          const version = await versionAt(place)
+        const head = await readStart(place, HEAD_BYTES)
+        const isText = !kindOf(head)
+        const version = isText ? await versionAt(place) : undefined
+        if (isText && (raw || !isMail(name, head))) {
           const { text, lines } = await pageOfText(streamText(place, signal), range, name)
           return {
             text,
@@ -59,7 +63,9 @@ export const readFile = defineTool({
           sheet: sheet || undefined,
           cells: cells || undefined,
         })
-        return { ...(await decoder.run('read', load, signal)), shown: [{ path: name }] }
+        // A decoded mail shows none of the lines on disk.
+        const shown = [afterRead(context, name, version, [1, 0])]
+        return { ...(await decoder.run('read', load, signal)), shown }
       },
     })
   },
