@@ -5,7 +5,7 @@ export const MAX_DECODE_MS = 30 * SECOND
 export const MAX_DECODE_MEMORY_BYTES = 1_500_000_000
 export const MAX_PIXELS = 120_000_000
 export const MAX_TIFF_PAGES = 10_000
-/** All the parts of an .xlsx or .docx that are read, together. */
+/** All the parts of an Office or OpenDocument file that are read, together. */
 export const MAX_UNPACKED_BYTES = 300_000_000
 /** Past this, the list of sheets gives no row counts, for which every sheet must be unpacked. */
 export const MAX_COUNTED_WORKBOOK_BYTES = 10_000_000
