@@ -1,6 +1,6 @@
-import { getDocumentProxy, getResolvedPDFJS, registerImageDecoders, renderPageAsImage } from 'unpdf'
-import { z } from 'zod'
+import { getDocumentProxy, registerImageDecoders, renderPageAsImage } from 'unpdf'
 import { formatBytes, plural } from '../../shared/text/format.ts'
+import { pdfStart } from '../workspace/file-kind.ts'
 import { partBytesIn } from './part.ts'
 import { MAX_PDF_PAGES_A_CALL, MAX_PICTURE_SIDE, MAX_PICTURES_A_CALL, MAX_PIXELS } from './limits.ts'
 import {
@@ -11,108 +11,146 @@ import {
   type DecodeRequest,
   type PreparedPicture,
 } from './messages.ts'
+import { annotate } from './pdf-annotations.ts'
+import { attachmentText } from './pdf-attachments.ts'
+import { drawingOf, type Pdf } from './pdf-glyphs.ts'
+import { layOut } from './pdf-layout.ts'
 
 /** A scan often carries a little real text: a stamp, a page number, the scanner's name. */
 const STAMP_LENGTH = 200
-const PAGE_HEADING_BYTES = 56
+const PAGE_HEADING_BYTES = 72
+const MAX_UNNAMED_SHARE = 0.2
 const TAIL_BYTES = 64_000
 
-type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>
-type PdfPage = Awaited<ReturnType<Pdf['getPage']>>
+/** Leaves every picture out, and the outlines of letters: working them out takes far longer than the text. */
+const FOR_TEXT = { maxImageSize: 0, disableFontFace: false }
+/** Without stopAtErrors, what cannot be decoded is silently left off the page. */
+const FOR_PICTURES = { stopAtErrors: true, maxImageSize: MAX_PIXELS }
 
-const fieldSchema = z.object({
-  fieldName: z.string(),
-  fieldValue: z.union([z.string().min(1), z.array(z.string()).min(1)]),
-})
+// The library tells of these only in warnings.
+const PICTURE_LEFT_OUT = /Image exceeded maximum/
+const PICTURE_LOST = /Unable to decode image/
+const TEXT_LOST = /ignoring (errors|XObject|sub-stream)|Font failed|Font ".*" is not available|Invalid stream/
+
+interface PageText {
+  text: string
+  /** Whether the text is too little, or too doubtful, to stand for the page. */
+  needsPicture: boolean
+  isDamaged: boolean
+}
 
 export async function readPdf({ bytes, name, range }: DecodeRequest): Promise<Decoded> {
-  const pdf = await open(bytes)
-  // The library reports a scan that it cannot decode only here, and draws a blank page.
-  const { warn } = console
-  let isScanLost = false
-  console.warn = (message: unknown) => (isScanLost ||= String(message).includes('Unable to decode image'))
+  const pdf = await open(bytes, FOR_TEXT)
   try {
     if (range.offset > pdf.numPages) throw pastLastPage(pdf.numPages)
-    const { parts, pictures } = await readPages(pdf, range)
-    if (isScanLost) throw new Error('a picture in it cannot be decoded; try one page at a time with limit=1')
-    const heading = `[${name}: PDF, ${plural(pdf.numPages, 'page')}, ${formatBytes(bytes.length)}.]`
-    return { text: [heading, ...parts].join('\n').toWellFormed(), pictures }
+    const { parts, scans } = await readPages(pdf, range)
+    const attached = (await pdf.getAttachments())?.size
+    const facts = [plural(pdf.numPages, 'page'), formatBytes(bytes.length)]
+    if (attached) facts.push(`${plural(attached, 'attached file')} after the last page`)
+    const text = [`[${name}: PDF, ${facts.join(', ')}.]`, ...parts].join('\n').toWellFormed()
+    return { text, pictures: scans.length > 0 ? await picturesOf(bytes, scans) : [] }
   } finally {
-    console.warn = warn
     await pdf.loadingTask.destroy()
   }
 }
 
-async function open(bytes: Uint8Array): Promise<Pdf> {
+async function open(bytes: Uint8Array, options: Parameters<typeof getDocumentProxy>[1]): Promise<Pdf> {
   if (!Buffer.from(bytes.subarray(-TAIL_BYTES)).includes('%%EOF')) throw cutShort()
-  registerImageDecoders()
   try {
-    // Without stopAtErrors, what cannot be decoded is silently left off the page.
-    return await getDocumentProxy(new Uint8Array(bytes), { stopAtErrors: true, maxImageSize: MAX_PIXELS })
+    return await getDocumentProxy(new Uint8Array(bytes.subarray(pdfStart(bytes))), options)
   } catch (error) {
     const isLocked = error instanceof Error && error.name === 'PasswordException'
     throw isLocked ? new Unreadable('it is a PDF that needs a password') : error
   }
 }
 
+async function withWarnings<Value>(work: () => Promise<Value>): Promise<[Value, string]> {
+  const { warn } = console
+  const warnings = new Set<string>()
+  console.warn = (message: unknown) => warnings.add(String(message))
+  try {
+    return [await work(), [...warnings].join('\n')]
+  } finally {
+    console.warn = warn
+  }
+}
+
 async function readPages(
   pdf: Pdf,
   { offset, column, limit = Infinity, resultBytes }: DecodeRequest['range'],
-): Promise<{ parts: string[]; pictures: PreparedPicture[] }> {
+): Promise<{ parts: string[]; scans: number[] }> {
   const last = Math.min(pdf.numPages, offset + Math.min(limit, MAX_PDF_PAGES_A_CALL) - 1)
   const parts: string[] = []
-  const pictures: PreparedPicture[] = []
-  let room = partBytesIn(resultBytes)
+  const scans: number[] = []
+  let room = partBytesIn(resultBytes) - PAGE_HEADING_BYTES
   let number = offset
-  for (; number <= last && pictures.length < MAX_PICTURES_A_CALL; number++) {
-    const page = await pdf.getPage(number)
-    const whole = await textOf(page)
-    const text = number === offset ? whole.slice(column - 1) : whole
+  for (; number <= last && scans.length < MAX_PICTURES_A_CALL; number++) {
+    const { text: whole, needsPicture, isDamaged } = await textOf(pdf, number)
+    const from = number === offset ? column - 1 : 0
+    const text = whole.slice(from)
     const { read, written } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(0, room)))
-    if (read < text.length) {
-      if (number > offset) break
-      const note = `[Page ${number} is cut here. Continue with offset=${number}, column=${column + read}.]`
-      return { parts: [`[Page ${number}]`, text.slice(0, read), note], pictures }
-    }
+    if (read < text.length && number > offset) break
     room -= written + PAGE_HEADING_BYTES
-    if (whole === '' && (await page.getOperatorList()).fnArray.length === 0) {
-      parts.push(`[Page ${number} is blank, or its content is damaged]`)
-      continue
+    const picture = needsPicture && from === 0 ? `: see picture ${scans.push(number)}` : ''
+    if (whole === '' && !needsPicture) parts.push(`[Page ${number} is blank, or its content is damaged]`)
+    else parts.push(`[Page ${number}${isDamaged ? ', of which some text may be lost' : ''}${picture}]`)
+    if (read < text.length) {
+      // A row that is cut in two loses its columns.
+      const end = text.lastIndexOf('\n', read - 1) + 1 || read
+      const note = `[Page ${number} is cut here. Continue with offset=${number}, column=${column + end}.]`
+      return { parts: [...parts, text.slice(0, end).replace(/\n$/, ''), note], scans }
     }
-    const isScan = whole === '' || (whole.length < STAMP_LENGTH && (await paintsPicture(page)))
-    if (isScan) pictures.push(await render(pdf, page))
-    parts.push(isScan ? `[Page ${number}: see picture ${pictures.length}]` : `[Page ${number}]`)
     if (text !== '') parts.push(text)
-    page.cleanup()
   }
   if (number <= pdf.numPages) parts.push(`[More follow. Continue with offset=${number}.]`)
-  return { parts, pictures }
+  return { parts, scans }
 }
 
-/** What was typed into a form is not part of the page's own text. */
-async function textOf(page: PdfPage): Promise<string> {
-  const { items } = await page.getTextContent()
-  const printed = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join('')
-  const typed = (await page.getAnnotations()).flatMap((annotation) => {
-    const field = fieldSchema.safeParse(annotation).data
-    return field ? `${field.fieldName}: ${[field.fieldValue].flat().join(', ')}` : []
-  })
-  return [printed, ...new Set(typed)].join('\n').trim()
+async function textOf(pdf: Pdf, number: number): Promise<PageText> {
+  const page = await pdf.getPage(number)
+  const [drawing, warnings] = await withWarnings(() => drawingOf(page))
+  const printed = drawing.glyphs.filter(({ text }) => text !== ' ').length
+  // A font need not say which characters its shapes are.
+  const unnamed = drawing.glyphs.filter(({ text }) => /[\ufffd\p{Co}]/u.test(text)).length
+  const notes = await annotate(pdf, page, drawing)
+  if (number === pdf.numPages)
+    for (const [id, { filename }] of (await pdf.getAttachments()) ?? [])
+      notes.push(await attachmentText(pdf, id, filename))
+  page.cleanup()
+  const isScan = PICTURE_LEFT_OUT.test(warnings) ? printed < STAMP_LENGTH : printed === 0 && !drawing.isEmpty
+  return {
+    text: [layOut(drawing.glyphs), ...notes].filter((part) => part !== '').join('\n'),
+    needsPicture: isScan || unnamed > printed * MAX_UNNAMED_SHARE,
+    isDamaged: TEXT_LOST.test(warnings),
+  }
 }
 
-async function paintsPicture(page: PdfPage): Promise<boolean> {
-  const { OPS } = await getResolvedPDFJS()
-  const paints = new Set([OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject])
-  return (await page.getOperatorList()).fnArray.some((operation) => paints.has(operation))
+async function picturesOf(bytes: Uint8Array, pages: number[]): Promise<PreparedPicture[]> {
+  registerImageDecoders()
+  const pdf = await open(bytes, FOR_PICTURES)
+  try {
+    const pictures: PreparedPicture[] = []
+    for (const number of pages) {
+      const [picture, warnings] = await withWarnings(() => render(pdf, number))
+      if (PICTURE_LOST.test(warnings))
+        throw new Error('a picture in it cannot be decoded; try one page at a time with limit=1')
+      pictures.push(picture)
+    }
+    return pictures
+  } finally {
+    await pdf.loadingTask.destroy()
+  }
 }
 
-async function render(pdf: Pdf, page: PdfPage): Promise<PreparedPicture> {
+async function render(pdf: Pdf, number: number): Promise<PreparedPicture> {
   const [{ Transformer }, { fit }] = await Promise.all([import('@napi-rs/image'), import('./fit.ts')])
+  const page = await pdf.getPage(number)
   const size = page.getViewport({ scale: 1 })
-  const png = await renderPageAsImage(pdf, page.pageNumber, {
+  const png = await renderPageAsImage(pdf, number, {
     canvasImport: () => import('@napi-rs/canvas'),
     scale: MAX_PICTURE_SIDE / Math.max(size.width, size.height),
   })
+  page.cleanup()
   const image = new Transformer(new Uint8Array(png))
   const { width, height } = await image.metadata()
   return fit({ image, width, height })
