@@ -48,6 +48,11 @@ test('HTML comes as text, with its columns, marks and links', async () => {
   )
 })
 
+test('HTML that is nested too deep says so', async () => {
+  const mail = `Content-Type: text/html\n\n<table><tr><td>${'<div>'.repeat(20_000)}a`
+  expect(await seen(Buffer.from(mail), 'a.eml')).toContain('nested over 200 deep')
+})
+
 test('a mail is still text to search and edit', async () => {
   const { call, read, bytes } = toolsOn({ 'a.eml': MAIL, 'notes.eml': 'Not a mail\n' })
   expect((await read('a.eml')).text).toContain('Café')

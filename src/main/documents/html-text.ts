@@ -3,8 +3,9 @@ import { compile, type DomNode, type FormatCallback } from 'html-to-text'
 import { MAX_XML_DEPTH } from './limits.ts'
 import { labelled } from './marked-text.ts'
 
-const hasTable = ({ children }: DomNode): boolean =>
-  children.some((child) => child.name === 'table' || (child.type === 'tag' && hasTable(child)))
+const hasTable = ({ children }: DomNode, depth = 0): boolean =>
+  depth < MAX_XML_DEPTH &&
+  children.some((child) => child.name === 'table' || (child.type === 'tag' && hasTable(child, depth + 1)))
 
 /** Mail is laid out with tables inside tables. Only the innermost hold data. */
 const table: FormatCallback = (element, walk, builder, options) =>

@@ -24,7 +24,7 @@ const inSheets =
 const ZIP_READERS: [RegExp, ZipReader][] = [
   [/^xl\/.*\.xml$|^workbook\.xml$/, inSheets(async () => (await import('./workbook/xlsx.ts')).openXlsx)],
 
-  [/^word\//, inPages(async () => (await import('./docx.ts')).documentLines)],
+  [/^word\/|^document\d*\.xml$/, inPages(async () => (await import('./docx.ts')).documentLines)],
   [/^ppt\//, inPages(async () => (await import('./pptx.ts')).presentationLines)],
   [/opendocument\.text/, inPages(async () => (await import('./odt.ts')).openTextLines)],
 ]
