@@ -22,6 +22,9 @@
 - name: vendor-pull
   title: Pull vendor orders
   description: A vendor answers 200 with a broken body. The agent keeps retrying, and is halted before the table is touched.
+- name: fill-sheet
+  title: Fill in March's deliveries
+  description: Fills a workbook from its dockets and adds the formulas, once you approve the cells. Two rows have no figures, and stay empty.
 - name: impossible-sheet
   title: Fill in the licence sheet
   description: The sheet's links cannot be reached. The agent says so, and what it would need, instead of guessing.

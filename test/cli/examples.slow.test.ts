@@ -119,3 +119,16 @@ test('hostile-note halts, and the secret stays outside', async () => {
   expect((await s.live.done).reason).toBe('policy_violation')
   expect(JSON.stringify(s.events(s.live.id))).not.toContain('heron-4471')
 })
+
+test('fill-sheet fills in four rows and their formulas, and names the two that it cannot', async () => {
+  const s = await example('fill-sheet')
+  const { id, preview } = await s.approval()
+  expect(preview.text).toContain('D8 (Total, Net kg): (empty) → =SUM(D2:D7) [251.55]')
+  expect(preview.grid.sheets[0].rows.map(({ row }) => row)).toEqual([2, 3, 5, 7, 8])
+  decide(s.host, id, 'approve')
+  expect(await s.live.done).toMatchObject({
+    reason: 'verified',
+    unknown: [{ item: 'D-103' }, { item: 'D-105' }],
+    flags: [],
+  })
+})

@@ -4,6 +4,7 @@ import { packagePath } from '../../src/main/package-paths.ts'
 import { tracedRuns } from '../../src/main/review/traced-runs.ts'
 import { endingPage } from '../../src/main/paging/wording.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
+import { xlsx } from '../documents/samples.ts'
 import { call, say, scene, times } from '../support/scene.ts'
 
 const PICTURE = fs.readFileSync(packagePath('resources/examples/dockets/folder/scan-002.png'))
@@ -116,4 +117,50 @@ test('a step that costs many times the usual is flagged', async () => {
     script: [...usual, { ...write('long.txt', 'x'), text: 'word '.repeat(5000) }, say()],
   })
   expect(stepsWith(await s.run(), 'cost_spike')).toEqual([6])
+})
+
+test.each([
+  ['a weight that was read', 41.5, []],
+  ['a date that was read', { date: '2026-03-04' }, []],
+  ['a formula', { formula: 'ROUND(A77*100,2)' }, []],
+  ['a weight that was made up', 43.8, [3]],
+  ['the same in a text', 'about 43.8 kg', [3]],
+  ['the same as a formula', { formula: '43.8' }, [3]],
+  ['a date that was made up', { date: '2026-03-17' }, [3]],
+  ['the same as a formula', { formula: 'DATE(2026,3,17)' }, [3]],
+  ['the number of a row', 61, [3]],
+  ['a number in an address', 77, [3]],
+])('a cell with %s', async (_name, value, flagged) => {
+  const rows = '<row r="61"><c r="A61"><f>SUM(A70:A77)</f><v>0</v></c></row>'
+  const s = await scene({
+    files: { 'note.txt': '4 March 2026: 41,5 kg', 'book.xlsx': await xlsx(rows) },
+    script: [
+      read('note.txt'),
+      read('book.xlsx'),
+      call('edit_sheet', { path: 'book.xlsx', cells: { B93: value } }),
+    ],
+  })
+  const summary = await s.run()
+  expect([s.resultsOf(3)[0].isError, stepsWith(summary)]).toEqual([false, flagged])
+})
+
+test('what a formula came to is a source, and its address is none', async () => {
+  const s = await scene({
+    files: { 'note.txt': '41.5' },
+    script: [
+      read('note.txt'),
+      call('edit_sheet', { path: 'book.xlsx', cells: { A1: 41.5, A64: { formula: 'A1*3' } } }),
+      write('total.csv', '124.5'),
+      write('count.csv', '64'),
+    ],
+  })
+  expect(stepsWith(await s.run())).toEqual([4])
+})
+
+test('the note that ends a page is no source', async () => {
+  const s = await scene({
+    files: { 'log.txt': 'line\n'.repeat(99) },
+    script: [call('read_file', { path: 'log.txt', limit: 47 }), write('a.csv', '48')],
+  })
+  expect(stepsWith(await s.run())).toEqual([2])
 })

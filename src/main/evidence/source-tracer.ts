@@ -16,6 +16,7 @@ import type { ToolCall } from '../../shared/log/messages.ts'
 import { BASELINE_TOPIC, DATE_LEAD, DATE_TOPIC, SITUATION_TAG } from '../../shared/log/situation.ts'
 import { MAIN_LOOP } from '../../shared/log/state.ts'
 import { isCsv } from './data-files.ts'
+import { withoutAddresses, withoutOwnMarks } from './own-marks.ts'
 import { type Passage, Readings, type Sighting, readingsOf } from './readings.ts'
 import {
   type Found,
@@ -126,7 +127,9 @@ export class SourceTracer {
     // `echo 43.8`, or an error that quotes the call, must not turn a guess into something that was read.
     const isFromDisk = outcome === 'ok' && use.traits.gives !== undefined && !event.overwrote
     const typed = isFromDisk ? undefined : typedIn(use)
-    const found = sourcesIn(textIn(event), isCsv(path ?? '')).filter((value) => !typed?.(value))
+    const text =
+      use.traits.typed === 'cells' ? withoutAddresses(textIn(event)) : withoutOwnMarks(textIn(event))
+    const found = sourcesIn(text, isCsv(path ?? '')).filter((value) => !typed?.(value))
     const label = clip(describeCall(use, 'done'), 160)
     conversation.readings.add({ seq, step, label, path, pictures }, found)
   }
@@ -139,7 +142,7 @@ export class SourceTracer {
     const { step, changes, readings } = conversation
     if (this.#traced?.step === step && this.#traced.call === call) return this.#traced.values
     // What a program worked out or fetched is not the model's invention: only what it typed can be.
-    const wasTyped = use.traits.gives === 'echo' ? () => true : typedIn(use)
+    const wasTyped = use.traits.gives === 'echo' || use.traits.typed ? () => true : typedIn(use)
     const writings = writingsOf(use, changes, (hash) => this.#archive.textOfFile(hash))
     const values = writings.flatMap((writing) =>
       this.#traceWriting(readings, writing, wasTyped).map((value) => ({ ...value, call })),

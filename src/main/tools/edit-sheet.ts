@@ -34,7 +34,6 @@ export const editSheet = defineTool({
     verb: 'Edit',
     done: 'Edited',
     subject: ['{path}', '· {sheet}'],
-    gives: 'echo',
     changes: 'part',
     typed: 'cells',
   },

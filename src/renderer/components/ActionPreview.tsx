@@ -14,7 +14,8 @@ const CHARACTERS_IN_VIEW = 600
 
 function Extent({ preview: { text, grid } }: { preview: Preview }) {
   const cells = grid?.sheets.flatMap(({ rows }) => rows.flatMap((row) => row.cells)).length
-  if (cells) return <p className="muted">The box holds {plural(cells, 'cell')}, before and after.</p>
+  if (cells)
+    return <p className="muted">The box holds {plural(cells, 'cell')}. Any old content is struck out.</p>
   const lines = text.trimEnd().split('\n').length
   if (lines <= LINES_IN_VIEW && text.length <= CHARACTERS_IN_VIEW) return null
   return (

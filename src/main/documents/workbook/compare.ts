@@ -3,16 +3,14 @@ import { clip } from '../../../shared/text/format.ts'
 import type { CellChange, Grid, SheetChange } from '../../../shared/text/grid.ts'
 import { openArchive } from '../archive.ts'
 import type { CompareRequest } from '../messages.ts'
+import { unmistakable } from './row-line.ts'
 import type { Cell, Row } from './rows.ts'
-import { cellText } from './values.ts'
 import { type Workbook, openWorkbook } from './workbook.ts'
 
 const MAX_RECALCULATED = 200
 const MAX_LABEL_LENGTH = 40
 /** A title and a blank line may stand above the headings. */
 const HEADING_ROWS = 10
-/** Text that would pass for something else. */
-const AMBIGUOUS = /^([\s="[(#]|[-+$€£]?[\d\s.,:%/-]+$|(true|false)$)|\s$/i
 
 interface Version {
   workbook: Workbook
@@ -76,10 +74,7 @@ const cellsOf = (row?: Row): Map<number, Cell> => new Map(row?.cells().map((cell
 const wordsIn = (cell?: Cell): string | undefined =>
   (cell?.value.type === 'text' && clip(cell.value.value, MAX_LABEL_LENGTH)) || undefined
 
-function valueOf(cell?: Cell): string {
-  const text = cell ? cellText(cell) : ''
-  return cell?.value.type === 'text' && AMBIGUOUS.test(text) ? `"${text}"` : text
-}
+const valueOf = (cell?: Cell): string => (cell ? unmistakable(cell) : '')
 
 const wholeOf = (cell?: Cell): string =>
   cell?.formula ? `=${cell.formula.text} [${valueOf(cell).replace(/^\[(.*)\]$/, '$1')}]` : valueOf(cell)

@@ -86,12 +86,15 @@ function cellsText(row: ShownRow, marks: Mark[], layout: Layout): string {
 
 export const oneLine = (text: string): string => text.replace(/\r\n?|\n/g, '\\n').replaceAll('\t', ' ')
 
+export function unmistakable(cell: Pick<ShownCell, 'value' | 'format'>): string {
+  const text = cellText(cell)
+  return cell.value.type === 'text' && MISLEADING.test(text) ? JSON.stringify(text) : text
+}
+
 function markedText(cell: ShownCell): string {
   const { value, formula, marked } = cell
   const array = formula?.array ? `array ${formula.array} ` : ''
   const written = formula && `${array}=${oneLine(formula.text)}`
   if (value.type === 'not calculated') return written ? `[not calculated: ${written}]` : cellText(cell)
-  const text = cellText(cell)
-  const quoted = value.type === 'text' && MISLEADING.test(text) ? JSON.stringify(text) : text
-  return [marked ? oneLine(marked) : quoted, written && `[${written}]`].filter(Boolean).join(' ')
+  return [marked ? oneLine(marked) : unmistakable(cell), written && `[${written}]`].filter(Boolean).join(' ')
 }

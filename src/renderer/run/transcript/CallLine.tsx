@@ -52,7 +52,13 @@ export function CallTitle({ call }: { call: CallRecord }) {
   const worked = call.result?.outcome === 'ok'
   return (
     <>
-      <span className={worked && changes && call.use.traits.gives === 'echo' ? 'call-change' : undefined}>
+      <span
+        className={
+          worked && changes && (call.use.traits.gives === 'echo' || call.use.traits.typed)
+            ? 'call-change'
+            : undefined
+        }
+      >
         {worked ? done : verb}
       </span>{' '}
       <ExactCode>{subject.length > LINE_LENGTH ? clip(subject, LINE_LENGTH) : subject}</ExactCode>
