@@ -94,9 +94,9 @@ test('a huge document is refused unread', async () => {
   await expect(read('a.pdf')).rejects.toMatchObject(failure(/a\.pdf is 3 GB.*100 MB/))
 })
 
-test('documents are neither changed nor searched as text', async () => {
+test('documents are not changed as text', async () => {
   const files = { 'a.pdf': pdf([['kg']]), 'a.xlsx': await xlsx(''), 'a.png': corner().pngSync() }
-  const { call, bytes } = toolsOn({ ...files, 'cars.csv': 'BMW,1400 kg\n' })
+  const { call, bytes } = toolsOn(files)
   for (const [path, before] of Object.entries(files)) {
     await expect(call('write_file', { path, content: 'a' })).rejects.toMatchObject(failure(/would destroy/))
     await expect(call('edit_file', { path, old: 'kg', new: 'g' })).rejects.toMatchObject(
@@ -104,7 +104,6 @@ test('documents are neither changed nor searched as text', async () => {
     )
     expect(bytes(path)).toEqual(before)
   }
-  expect(await call('search_files', { pattern: 'kg' })).toMatch(/^cars.csv:1: .*\n\[Not searched: 3 pictures/)
 })
 
 const scans = async () => ({

@@ -1,7 +1,13 @@
 // What the decoding process can be asked to do. A job's code is loaded only there, when it is first wanted.
 import type { z } from 'zod'
 import { gridSchema } from '../../shared/text/grid.ts'
-import { compareRequestSchema, decodedSchema, requestSchema } from './messages.ts'
+import {
+  compareRequestSchema,
+  decodedSchema,
+  requestSchema,
+  wholeTextRequestSchema,
+  wholeTextSchema,
+} from './messages.ts'
 import { editedSchema, editSchema } from './sheet-edit/messages.ts'
 
 interface Job<Request, Reply> {
@@ -36,6 +42,12 @@ const TABLE = {
     async () => (await import('./workbook/compare.ts')).compareWorkbooks,
   ),
   read: job('read', requestSchema, decodedSchema, async () => (await import('./readers.ts')).decode),
+  search: job(
+    'search',
+    wholeTextRequestSchema,
+    wholeTextSchema,
+    async () => (await import('./whole-text.ts')).wholeText,
+  ),
 }
 
 export type JobName = keyof typeof TABLE

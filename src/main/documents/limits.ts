@@ -9,6 +9,8 @@ export const MAX_TIFF_PAGES = 10_000
 export const MAX_UNPACKED_BYTES = 300_000_000
 /** Past this, the list of sheets gives no row counts, for which every sheet must be unpacked. */
 export const MAX_COUNTED_WORKBOOK_BYTES = 10_000_000
+/** The text of one document that is searched, or of as many pages of a PDF as come at once. */
+export const MAX_SEARCHED_LENGTH = 50_000_000
 export const MAX_ARCHIVE_ENTRIES = 10_000
 export const MAX_XML_DEPTH = 200
 

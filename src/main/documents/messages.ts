@@ -34,6 +34,22 @@ export type PreparedPicture = z.output<typeof pictureSchema>
 export const decodedSchema = z.object({ text: z.string(), pictures: z.array(pictureSchema).optional() })
 export type Decoded = z.output<typeof decodedSchema>
 
+export const wholeTextRequestSchema = z.object({
+  bytes: bytesSchema,
+  name: z.string(),
+  firstPage: z.number(),
+})
+export type WholeTextRequest = z.output<typeof wholeTextRequestSchema>
+
+/** One part, or one for each page. A long PDF takes several requests. */
+export const wholeTextSchema = z.object({
+  parts: z.array(
+    z.object({ text: z.string(), page: z.number().optional(), lacks: z.enum(['scan', 'damage']).optional() }),
+  ),
+  nextPage: z.number().optional(),
+})
+export type WholeText = z.output<typeof wholeTextSchema>
+
 export const answerSchema = z.union([z.object({ failure: z.string() }), z.object({ reply: z.unknown() })])
 export type Answer = z.output<typeof answerSchema>
 

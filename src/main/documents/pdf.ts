@@ -2,7 +2,14 @@ import { getDocumentProxy, registerImageDecoders, renderPageAsImage } from 'unpd
 import { formatBytes, plural } from '../../shared/text/format.ts'
 import { pdfStart } from '../workspace/file-kind.ts'
 import { partBytesIn } from './part.ts'
-import { MAX_PDF_PAGES_A_CALL, MAX_PICTURE_SIDE, MAX_PICTURES_A_CALL, MAX_PIXELS } from './limits.ts'
+import {
+  MAX_DECODE_MS,
+  MAX_SEARCHED_LENGTH,
+  MAX_PDF_PAGES_A_CALL,
+  MAX_PICTURE_SIDE,
+  MAX_PICTURES_A_CALL,
+  MAX_PIXELS,
+} from './limits.ts'
 import {
   cutShort,
   pastLastPage,
@@ -10,6 +17,7 @@ import {
   type Decoded,
   type DecodeRequest,
   type PreparedPicture,
+  type WholeText,
 } from './messages.ts'
 import { annotate } from './pdf-annotations.ts'
 import { attachmentText } from './pdf-attachments.ts'
@@ -49,6 +57,29 @@ export async function readPdf({ bytes, name, range }: DecodeRequest): Promise<De
     if (attached) facts.push(`${plural(attached, 'attached file')} after the last page`)
     const text = [`[${name}: PDF, ${facts.join(', ')}.]`, ...parts].join('\n').toWellFormed()
     return { text, pictures: scans.length > 0 ? await picturesOf(bytes, scans) : [] }
+  } finally {
+    await pdf.loadingTask.destroy()
+  }
+}
+
+/** As many pages as fit well within the time that one request has. */
+export async function pdfText(bytes: Uint8Array, firstPage: number): Promise<WholeText> {
+  const end = performance.now() + MAX_DECODE_MS / 6
+  const pdf = await open(bytes, FOR_TEXT)
+  try {
+    const parts: WholeText['parts'] = []
+    for (let page = firstPage, length = 0; page <= pdf.numPages; page++) {
+      const { text, needsPicture, isDamaged } = await textOf(pdf, page)
+      parts.push({
+        page,
+        text: text.toWellFormed(),
+        lacks: isDamaged ? 'damage' : needsPicture ? 'scan' : undefined,
+      })
+      length += text.length
+      const isEnough = performance.now() > end || length > MAX_SEARCHED_LENGTH
+      if (isEnough && page < pdf.numPages) return { parts, nextPage: page + 1 }
+    }
+    return { parts }
   } finally {
     await pdf.loadingTask.destroy()
   }

@@ -1,5 +1,7 @@
-import { plural } from '../../shared/text/format.ts'
+import { formatCount, plural } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
+import { MAX_SEARCHED_LENGTH } from './limits.ts'
+import { Unreadable } from './messages.ts'
 import { PART_BYTES, partBytesIn } from './part.ts'
 
 interface Range {
@@ -24,8 +26,16 @@ export async function pageOfText(
   return pageOf(await textFrom(pieces, range, name), range)
 }
 
+/** With no bound on `resultBytes` it is the whole text, for a search. */
 export async function partOfText(pieces: AsyncIterable<string>, range: Range, name: string): Promise<string> {
-  return (await pageOfText(pieces, range, name)).text
+  if (range.resultBytes < Infinity) return (await pageOfText(pieces, range, name)).text
+  let text = ''
+  for await (const piece of pieces) {
+    text += piece
+    if (text.length > MAX_SEARCHED_LENGTH)
+      throw new Unreadable(`it has over ${formatCount(MAX_SEARCHED_LENGTH)} characters`)
+  }
+  return text
 }
 
 /** The text from the first wanted character on: all of it, or more than a page can hold. */

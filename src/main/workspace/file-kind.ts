@@ -56,6 +56,9 @@ export function isPicture(kind: Kind | undefined): boolean {
   return ['JPEG', 'PNG', 'GIF', 'WebP', 'BMP', 'TIFF'].includes(kind ?? '')
 }
 
+/** Even one that cannot be decoded. */
+export const isAnyPicture = (kind: Kind): boolean => !['PDF', 'zip', 'old Office'].includes(kind)
+
 /** Completes "It is …". */
 export function describeKind(kind: Kind): string {
   if (kind === 'zip') return 'an Office document or a zip archive'

@@ -2,7 +2,7 @@ import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs'
 import { lstat, open, type FileHandle } from 'node:fs/promises'
 import iconv from 'iconv-lite'
 import { formatBytes, formatCount } from '../../shared/text/format.ts'
-import { kindOf } from './file-kind.ts'
+import { kindOf, type Kind } from './file-kind.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from './confine.ts'
 import { withLf } from './line-ends.ts'
@@ -25,8 +25,11 @@ export class NotText extends ToolFailure {
 
 /** A PDF can be all ASCII, and would otherwise pass for text. */
 export class IsDocument extends ToolFailure {
-  constructor({ relative }: Place) {
+  readonly kind: Kind
+
+  constructor({ relative }: Place, kind: Kind) {
     super(`${relative} is a picture, PDF, Office file or archive, not a text file. Try read_file.`)
+    this.kind = kind
   }
 }
 
@@ -73,7 +76,8 @@ export function readSmallText(place: Place): string | undefined {
     if (size > CHUNK_BYTES) return undefined
     const buffer = Buffer.allocUnsafe(size)
     const bytes = buffer.subarray(0, readSync(descriptor, buffer))
-    if (kindOf(bytes)) throw new IsDocument(place)
+    const kind = kindOf(bytes)
+    if (kind) throw new IsDocument(place, kind)
     const decoded = decodeText(bytes)
     if (!decoded) throw new NotText(place, size)
     return withNulsCounted(withLf(decoded.text))
@@ -108,7 +112,8 @@ async function* decodedPieces(handle: FileHandle, size: number, place: Place): A
   // NULs alone do not tell whether a file is text.
   let unjudged: string | undefined = ''
   let chunk = await read(0, CHUNK_BYTES)
-  if (kindOf(chunk)) throw new IsDocument(place)
+  const kind = kindOf(chunk)
+  if (kind) throw new IsDocument(place, kind)
   for (; chunk.length > 0; chunk = await read(position, CHUNK_BYTES)) {
     const first = decoder ? -1 : firstNonAscii(chunk)
     if (first >= 0) {
