@@ -27,6 +27,7 @@ const book = (rows: string, { around = '', top = '', parts = {}, files = {} } = 
       ['worksheet', 'b.xml', 'b'],
       ['styles', 'styles.xml'],
       ['person', 'people.xml'],
+      ['sharedStrings', 'left-out.xml'],
     ),
     'xl/workbook.xml': `<workbook>${top}<sheet name="Stock" r:id="a"/><sheet name="Al's list" state="hidden" r:id="b"/></workbook>`,
     'xl/styles.xml':
@@ -71,6 +72,8 @@ test.each([
   ['mmm', 46085, '2026-03-04'],
   ['[$-F800]dddd\\,\\ mmmm', 46085, '2026-03-04'],
   ['h:mm', 46085.999999999, '2026-03-05'],
+  ['hh:mm:00', 0.5, '12:00'],
+  ['Standard', 46085, '46085'],
   ['h:mm AM/PM', 0.75, '18:00'],
   ['mm:ss.0', 1.5 / 86400, '00:00:01.500'],
   ['[h]:mm', 1.5, '36:00'],
@@ -178,10 +181,10 @@ test('tables, pivots, text boxes, charts, pictures and tick boxes are named', as
   const around = `<control shapeId="7" r:id="ctrlProp"><controlPr>${from}</controlPr></control>`
   expect((await stock('', { parts, files, around })).slice(0, -1)).toEqual([
     '[Table in A1:B9] Sales',
-    '[Pivot table, as last refreshed, in F1:G4]',
+    '[Pivot table (as last refreshed) in F1:G4]',
     '[Text box at D2] Without VAT',
     '[Chart at D2] Weights [=Stock!B2:B9]',
-    '[Picture, not shown, at D2] Logo',
+    '[Picture (not shown) at D2] Logo',
     '[Tick box at D2] [x] Paid',
   ])
 })
@@ -275,4 +278,38 @@ test('rows are found whatever their prefix, and not inside a comment', async () 
   const rows = `<!-- ${row(1, cell('A1', 1))} --><x:row r='2'><x:c><x:v>7</x:v></x:c></x:row>`
   expect(await stock(rows)).toEqual(['[Row]\tA', '[2]\t7'])
   await expect(stock('<row><c><v>1</v></c>')).rejects.toMatchObject(failure(/damaged/))
+})
+
+test('an .ods reads as an .xlsx does', async () => {
+  const typed = (attributes: string, inside: string) =>
+    `<t:table-cell o:value-type=${attributes}>${inside}</t:table-cell>`
+  const p = (text: string) => `<x:p>${text}</x:p>`
+  const rows = [
+    `<t:table-row>${typed('"string" t:number-columns-spanned="2"', `<o:annotation>${p('Late')}</o:annotation>${p('Cod<x:s x:c="2"/>ends')}`)}<t:covered-table-cell/>`,
+    `${typed('"percentage" o:value="0.175"', p('18%'))}<t:table-cell t:number-columns-repeated="16381"/></t:table-row>`,
+    '<t:table-row t:number-rows-repeated="1000000"><t:table-cell/></t:table-row>',
+    `<t:table-row t:number-rows-repeated="2" t:visibility="filter">${typed('"currency" o:currency="EUR" o:value="-2.5" t:number-columns-repeated="2"', p('2.50'))}</t:table-row>`,
+    `<t:table-row>${typed('"date" o:date-value="2026-03-04T12:00:00"', p('3/4'))}${typed('"time" o:time-value="PT36H30M"', p('12:30'))}`,
+    `${typed('"float" o:value="7" t:formula="of:=SUM([$Old.B2:.B9];1)"', p('007'))}<t:table-cell t:formula="of:=[.A1]"/></t:table-row>`,
+  ]
+  const file = await zipOf({
+    mimetype: 'application/vnd.oasis.opendocument.spreadsheet',
+    'content.xml':
+      '<o:all><s:style s:family="table" s:name="h"><s:table-properties t:display="false"/></s:style>' +
+      `<t:table t:name="Stock"><t:table-column/><t:table-column t:visibility="collapse"/>${rows.join('')}</t:table>` +
+      '<t:table t:name="Old" t:style-name="h"/></o:all>',
+  })
+  expect((await linesOf(file)).slice(2)).toEqual([
+    '[Row]\tA\tB hidden\tC\tD',
+    '[1]\tCod  ends [merged A1:B1] [comment: Late]\t\t[C] 17.5%',
+    '[1000002 hidden]\t-2.5 EUR\t-2.5 EUR',
+    '[1000003 hidden]\t-2.5 EUR\t-2.5 EUR',
+    '[1000004]\t2026-03-04 12:00\t36:30\t7 [shown as 007] [=SUM(Old!B2:B9,1)]\t[not calculated: =A1]',
+    '[Sheet 2 of 2, hidden: Old] [no rows]',
+  ])
+})
+
+test('an .xls is refused with what to save it as', async () => {
+  const file = Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.from('Workbook\0', 'utf16le')])
+  await expect(read(file)).rejects.toMatchObject(failure(/old Excel workbook \(\.xls\).*saved as \.xlsx\.$/))
 })

@@ -83,7 +83,8 @@ export function marksOf(settings: TextSettings): Mark[] {
   const position = settings['text-position'] ?? ''
   const marks: Mark[] = []
   if (settings.display === 'none') marks.push('hidden')
-  if ((settings['text-line-through-style'] ?? 'none') !== 'none') marks.push('struck out')
+  if ((settings['text-line-through-style'] ?? settings['text-line-through-type'] ?? 'none') !== 'none')
+    marks.push('struck out')
   if (position.startsWith('super') || parseFloat(position) >= LEAST_SHIFT) marks.push('raised')
   if (position.startsWith('sub') || parseFloat(position) <= -LEAST_SHIFT) marks.push('lowered')
   return marks

@@ -23,6 +23,7 @@ const inSheets =
 
 const ZIP_READERS: [RegExp, ZipReader][] = [
   [/^xl\/.*\.xml$|^workbook\.xml$/, inSheets(async () => (await import('./workbook/xlsx.ts')).openXlsx)],
+  [/opendocument\.spreadsheet/, inSheets(async () => (await import('./workbook/ods.ts')).openOds)],
 
   [/^word\/|^document\d*\.xml$/, inPages(async () => (await import('./docx.ts')).documentLines)],
   [/^ppt\//, inPages(async () => (await import('./pptx.ts')).presentationLines)],

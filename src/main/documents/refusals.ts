@@ -28,6 +28,7 @@ const BY_STREAM: [string, string][] = [
   ['EncryptedPackage', LOCKED],
   ['PowerPoint Document', saveAs('an old PowerPoint file (.ppt)', '.pptx or PDF')],
   ['WordDocument', saveAs('an old Word file (.doc)', '.docx or PDF')],
+  ['Workbook', saveAs('an old Excel workbook (.xls)', '.xlsx')],
 ]
 
 /** OpenDocument stays a zip file when it has a password, and says so in its list of parts. */
@@ -45,7 +46,8 @@ export function refusalOfZip(archive: Archive, main: string): Unreadable {
 
 export function refusalOfOldOffice(bytes: Uint8Array): Unreadable {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-  const known = BY_STREAM.find(([stream]) => file.includes(`${stream}\0`, 0, 'utf16le'))
+  // As bytes: Node's search for UTF-16 text can loop for ever in a buffer that starts at an odd address.
+  const known = BY_STREAM.find(([stream]) => file.includes(Buffer.from(`${stream}\0`, 'utf16le')))
   return new Unreadable(
     known?.[1] ?? saveAs('an old Office file (such as .xls or .doc)', '.xlsx, .docx or PDF'),
   )

@@ -24,7 +24,7 @@ export async function drawingNotes(archive: Archive, links: Link[], controls: Xm
       const [chart] = descendantsOf(shape, 'chart')
       const [diagram] = descendantsOf(shape, 'relIds')
       const linked = drawn.find((link) => link.id === (chart?.attributes.id ?? diagram?.attributes.dm))
-      if (shape.name === 'pic') notes.push(noteAt('Picture, not shown,', place, descr))
+      if (shape.name === 'pic') notes.push(noteAt('Picture (not shown)', place, descr))
       else if (chart) notes.push(noteAt('Chart', place, chartText(await elementsAt(linked, 'chart'))))
       else if (diagram)
         notes.push(noteAt('Diagram', place, (await elementsAt(linked, 'ptLst')).map(textOf).join('')))

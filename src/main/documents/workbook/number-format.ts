@@ -14,6 +14,8 @@ export interface FormatParts {
 }
 
 const TOKENS = /"[^"]*"?|\[[^\]]*\]|[\\_*].|general|e[+-]|am\/pm|a\/p|[^]/giu
+/** As some editions write it. */
+const GENERAL = /^(standard|G\/標準|G\/通用格式|G\/표준)/i
 const PLACE = /^([0#?@]|general)$/i
 const MEANING = /[\p{L}\p{N}\p{Sc}\p{So}%‰°"'′″]/u
 const NUMBER: FormatParts = { kind: 'number', before: '', after: '', isPercent: false, wholeDigits: 1 }
@@ -28,7 +30,7 @@ export function formatParts(format: string, value: number): FormatParts {
 
 function sectionsOf(format: string): FormatParts[] {
   const sections: string[][] = [[]]
-  for (const token of format.match(TOKENS) ?? []) {
+  for (const token of format.replace(GENERAL, 'General').match(TOKENS) ?? []) {
     if (token === ';') sections.push([])
     else sections.at(-1)?.push(token)
   }
@@ -45,9 +47,9 @@ function sectionsOf(format: string): FormatParts[] {
 function kindOf(tokens: string[]): FormatParts['kind'] {
   const has = (pattern: RegExp) => tokens.some((token) => pattern.test(token))
   if (has(/^\[(h+|m+|s+)\]$/i)) return 'elapsed'
-  // Some programs leave a unit unquoted, as in 0.0 m.
-  if (has(/^([#?]|general)$/i) || /(^|[^.,0])0/.test(tokens.filter((token) => token.length === 1).join('')))
-    return 'number'
+  // Some programs leave a unit unquoted, as in 0.0 m, and a time may end in zeros, as in hh:mm:00.
+  const bare = tokens.filter((token) => token.length === 1).join('')
+  if (has(/^general$/i) || (/[#?]|(^|[^.,0])0/.test(bare) && !/yy|h:m/i.test(bare))) return 'number'
   if (has(/^[dye]$/i)) return 'day'
   if (has(/^[hs]$/i)) return 'time'
   return has(/^m$/i) ? 'day' : 'number'

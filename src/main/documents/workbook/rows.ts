@@ -63,7 +63,7 @@ export interface SheetContents {
 const FILLED = new RegExp(`${opening('v|t')}[^>/]*>(?!</)|${opening('f')}`)
 const RESULT = /<\/f><v>(?!0?<)/
 const ARRAY = /<f t="array" ref="(\w+:\w+)"/g
-const FORMULA_WITH_RANGE = new RegExp(`${opening('f')}[^>]*\\sref\\s*=`)
+const SHARED_ORIGIN = new RegExp(`${opening('f')}[^>]*?\\ssi\\s*=\\s*["'](\\d+)[^>]*(?<!/)>(?!<)`, 'g')
 
 export function parseSheet(xml: Uint8Array, shared: Shared): SheetContents {
   const raw = rawXml(xml)
@@ -86,21 +86,24 @@ export function parseSheet(xml: Uint8Array, shared: Shared): SheetContents {
     }
   }
 
-  const origins = new Map<string, CellPlace & { text: string }>()
-  const unsearched = rowTexts()
+  const origins = new Map<string, (CellPlace & { text: string }) | undefined>()
+  let originRows: Map<string | undefined, { number: number; text: string }> | undefined
   /** A shared formula is written out only in its first cell, which may be many pages back. */
   function originOf(id: string) {
-    while (!origins.has(id)) {
-      const next = unsearched.next()
-      if (next.done) break
-      if (FORMULA_WITH_RANGE.test(next.value.text)) placedCells(next.value).forEach(noteOrigin)
+    if (origins.has(id)) return origins.get(id)
+    if (!originRows) {
+      originRows = new Map()
+      for (const row of rowTexts())
+        for (const [, found] of row.text.matchAll(SHARED_ORIGIN))
+          if (!originRows.has(found)) originRows.set(found, row)
     }
-    return origins.get(id)
-  }
-
-  function noteOrigin({ element, place }: Placed): void {
-    const { attributes, text } = childOf(element, 'f') ?? {}
-    if (attributes?.t === 'shared' && text) origins.set(attributes.si ?? '', { ...place, text })
+    const row = originRows.get(id)
+    const written = (row ? placedCells(row) : []).flatMap(({ element, place }) => {
+      const { attributes, text } = childOf(element, 'f') ?? {}
+      return attributes?.si === id && text ? [{ ...place, text }] : []
+    })
+    origins.set(id, written[0])
+    return written[0]
   }
 
   function formulaOf({ element, place }: Placed): Formula | undefined {
@@ -126,7 +129,6 @@ export function parseSheet(xml: Uint8Array, shared: Shared): SheetContents {
           xml: row.text,
           cells: () =>
             placedCells(row).map((placed) => {
-              noteOrigin(placed)
               const cell = cellOf(placed, formulaOf(placed), shared)
               if (isStandIn(cell)) cell.value = { type: 'not calculated' }
               return cell

@@ -42,7 +42,9 @@ export async function openWorkbook(archive: Archive): Promise<Workbook> {
   const links = await archive.linksOf(part)
   const linked = async (type: string) => {
     const link = links.find((each) => each.type === type)
-    return link && archive.read(link.part)
+    // Some programs link to shared strings that they leave out, having none.
+    const isLeftOut = type === 'sharedStrings' && !archive.has(link?.part ?? '')
+    return link && !isLeftOut ? archive.read(link.part) : undefined
   }
   const shared: Shared = {
     countsFrom1904: named('workbookPr').some(({ attributes }) => isOn(attributes.date1904)),

@@ -85,7 +85,7 @@ async function openGrid(
           .map(() => ({ label: 'Protected', text: '' })),
         ...[...named('oddHeader'), ...named('oddFooter')].flatMap(marginNotes),
         ...tables.map((table) => noteOn('Table', table, table.attributes.displayName ?? '')),
-        ...pivots.map((pivot) => noteOn('Pivot table, as last refreshed,', pivot, '')),
+        ...pivots.map((pivot) => noteOn('Pivot table (as last refreshed)', pivot, '')),
         ...filters.flatMap(filterNotes),
         ...(await validationNotes(named('dataValidation'), workbook, sheet, gridOf)),
         ...(await drawingNotes(archive, links, named('control'))),
