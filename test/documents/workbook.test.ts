@@ -269,8 +269,12 @@ test('the pages give each row once, and each says which sheet and columns it sho
 
 test('row numbers, counts and addresses are no source for a value', async () => {
   const rows = row(437, cell('A437', 12.5, '<f>SUM(B250:$B$260)*1.23</f>'), cell('B437', 'Lot 77'))
-  const text = await read(await book(rows, { around: '<mergeCell ref="A437:A439"/>' }))
-  expect(sourcesIn(withoutSheetLabels(text)).map((value) => value.text)).toEqual(['12.5', '1.23', '77'])
+  const { call } = toolsOn({ file: await book(rows, { around: '<mergeCell ref="A437:A439"/>' }) })
+  for (const text of [
+    await call('read_file', { path: 'file' }),
+    await call('search_files', { pattern: 'Lot' }),
+  ])
+    expect(sourcesIn(withoutSheetLabels(text)).map((value) => value.text)).toEqual(['12.5', '1.23', '77'])
   expect(withoutSheetLabels('[437] a line of a log')).toBe('[437] a line of a log')
 })
 

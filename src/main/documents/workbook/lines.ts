@@ -27,10 +27,6 @@ interface Block {
   heading?(index: number): string[]
 }
 
-export async function* bookLines(book: Book): AsyncGenerator<string> {
-  for await (const block of blocksOf(book, {}, false)) yield* linesOf(block, 0)
-}
-
 export async function readBook(book: Book, request: DecodeRequest): Promise<Decoded> {
   const { range, name, bytes } = request
   const blocks = blocksOf(book, request, bytes.length <= MAX_COUNTED_WORKBOOK_BYTES)
