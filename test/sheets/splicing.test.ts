@@ -77,11 +77,18 @@ test('a date keeps a date format or gets one, once, and counts from 1904 where t
   expect(old.values).toMatchObject({ A1: 44_623, B1: 2026 })
 })
 
+test('a date gets its format in a workbook that has no styles', async () => {
+  const bytes = book({ S: '<sheetData/>' }, { parts: { 'xl/styles.xml': '<styleSheet/>' } })
+  const { parts, xml } = await edit(bytes, { A1: { date: '2026-03-04' } })
+  expect(xml).toContain('s="1"')
+  expect(parts['xl/styles.xml']).toMatch(/<fonts.*<cellXfs count="2">.*numFmtId="14"/)
+})
+
 test('a missing workbook or sheet is created, and a name in another case is the same sheet', async () => {
   const made = await edit(undefined, { A1: 2 }, 'R&D "1"')
   const added = await edit(made.bytes, { A1: f(`'R&D "1"'!A1*2`) }, 'Totals')
   expect(added.note).toContain('Created the sheet Totals')
-  const { values, note } = await edit(added.bytes, { A1: 5 }, 'r&d "1"')
+  const { values, note } = await edit(added.bytes, { A1: 5 }, 'r&d "1" ')
   expect(values['Totals!A1']).toBe(10)
   expect(note).not.toContain('Created')
 })

@@ -82,7 +82,10 @@ export class Decoder {
   #start(): ChildProcess {
     const child = fork(WORKER, [String(this.#caps.memoryBytes)], {
       env: { ELECTRON_RUN_AS_NODE: '1' },
-      execArgv: WORKER.endsWith('.ts') ? ['--experimental-strip-types'] : [],
+      execArgv: [
+        '--max-semi-space-size=8',
+        ...(WORKER.endsWith('.ts') ? ['--experimental-strip-types'] : []),
+      ],
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       serialization: 'advanced',
       // Ctrl-C in a terminal is for the host, and must not look like a damaged file.

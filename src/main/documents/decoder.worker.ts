@@ -1,4 +1,5 @@
 import path from 'node:path'
+import { setFlagsFromString } from 'node:v8'
 import { Worker } from 'node:worker_threads'
 import { z } from 'zod'
 import { messageOf } from '../../shared/text/errors.ts'
@@ -27,6 +28,8 @@ async function answer({ job, request }: z.output<typeof orderSchema>): Promise<A
   }
 }
 
+// Left to itself, the heap grows to four times what a large workbook needs before it is collected.
+setFlagsFromString('--heap-growing-percent=60')
 new Worker(WATCHDOG, { workerData: process.argv[2] }).unref()
 process.on('message', (message) => {
   void answer(orderSchema.parse(message)).then((reply) => process.send?.(reply))

@@ -102,10 +102,14 @@ const textIn = (entry: Entry): string =>
   entry instanceof Computed ? entry.formula : typeof entry === 'string' ? entry : ''
 
 function sheetNamed(name: string | undefined, workbook: Workbook, book: Book): Sheet | undefined {
-  const index = workbook.sheets.findIndex((each) =>
-    name === undefined ? each.type === 'worksheet' : sameName(each.name, name),
-  )
-  const found = workbook.sheets[index]
+  const { sheets } = workbook
+  const indexBy = (tidied: (text: string) => string) =>
+    sheets.findIndex((each) =>
+      name === undefined ? each.type === 'worksheet' : sameName(tidied(each.name), tidied(name)),
+    )
+  // Nobody sees a space at the end of a name.
+  const index = indexBy(String) >= 0 ? indexBy(String) : indexBy((text) => text.trim())
+  const found = sheets[index]
   if (found && found.type !== 'worksheet') refuse(`${found.name} is a chart or a macro, not a sheet of cells`)
   return book.sheets[index]
 }

@@ -36,6 +36,7 @@ export class Element {
   }
 
   get(name: string): string | undefined {
+    if (!this.#attributes.includes(name)) return undefined
     for (const [, key, value] of this.#attributes.matchAll(ATTRIBUTE))
       if (key === name) return value?.slice(1, -1)
     return undefined

@@ -3,7 +3,7 @@ import {
   addressOf,
   type CellPlace,
   type CellRange,
-  parseAddress,
+  columnNumber,
   parseRange,
   rangeText,
 } from '../../../shared/text/cells.ts'
@@ -33,9 +33,7 @@ export class SheetXml {
     this.#body = elementAt(raw, data)
     let number = 0
     for (const span of spansOf(this.#body.inner, 'row')) {
-      number = Number(
-        /\sr\s*=\s*["'](\d+)/.exec(this.#body.inner.slice(span.start, span.inside))?.[1] ?? number + 1,
-      )
+      number = Number(REFERENCE.exec(this.#body.inner.slice(span.start, span.inside))?.[1] ?? number + 1)
       if (this.#rows.has(number)) throw new Error(`row ${number} is there twice`)
       this.#rows.set(number, span)
     }
@@ -64,15 +62,9 @@ export class SheetXml {
 
   #cellsOf(row: number): Map<number, Element> {
     if (this.#parsed?.row !== row) {
-      const next = columnCounter()
-      this.#parsed = {
-        row,
-        cells: new Map(
-          this.#row(row)
-            ?.all('c')
-            .map((cell) => [next(cell), cell]),
-        ),
-      }
+      const whole = this.#row(row)
+      const cells = whole ? cellsIn(whole) : []
+      this.#parsed = { row, cells: new Map(cells.map(({ column, raw }) => [column, new Element(raw)])) }
     }
     return this.#parsed.cells
   }
@@ -120,10 +112,16 @@ export class SheetXml {
   }
 }
 
+const REFERENCE = /\sr\s*=\s*["']([^"']*)/
+
 /** A cell that gives no address is the one after the last. */
-function columnCounter(): (cell: Element) => number {
+function cellsIn({ inner }: Element): { column: number; raw: string; end: number }[] {
   let column = 0
-  return (cell) => (column = parseAddress(cell.get('r') ?? '')?.column ?? column + 1)
+  return Array.from(spansOf(inner, 'c'), ({ start, inside, end }) => {
+    const letters = REFERENCE.exec(inner.slice(start, inside))?.[1]?.replace(/[$\d]/g, '')
+    column = letters ? columnNumber(letters) : column + 1
+    return { column, raw: inner.slice(start, end), end }
+  })
 }
 
 function splicedRow(
@@ -134,17 +132,15 @@ function splicedRow(
   sheet: Sheet,
 ): string {
   const waiting = new Map(patches.map((patch) => [patch.column, patch]))
-  const next = columnCounter()
-  const spans = [...spansOf(row.inner, 'c')]
-  const cells = spans.map((span) => {
-    const cell = elementAt(row.inner, span)
-    const column = next(cell)
+  const old = cellsIn(row)
+  const cells = old.map(({ column, raw }) => {
     const patch = waiting.get(column)
-    const entry = sheet.at(number, column)
-    const isOrphan = orphaned.size > 0 && entry instanceof Computed && unshare(cell, entry, orphaned)
+    if (!patch && orphaned.size === 0) return { column, raw }
+    const [cell, entry] = [new Element(raw), sheet.at(number, column)]
+    const isOrphan = entry instanceof Computed && unshare(cell, entry, orphaned)
     waiting.delete(column)
     if (patch) apply(cell, patch)
-    return { column, raw: patch || isOrphan ? cell.toString() : row.inner.slice(span.start, span.end) }
+    return { column, raw: patch || isOrphan ? cell.toString() : raw }
   })
   for (const patch of waiting.values()) {
     if ('entry' in patch ? patch.entry === null && patch.style === 0 : patch.value === undefined) continue
@@ -154,7 +150,7 @@ function splicedRow(
     // It says which columns the row has, and is only a hint.
     row.set('spans', undefined)
   }
-  const after = row.inner.slice(spans.at(-1)?.end ?? 0)
+  const after = row.inner.slice(old.at(-1)?.end ?? 0)
   row.inner =
     cells
       .toSorted((a, b) => a.column - b.column)

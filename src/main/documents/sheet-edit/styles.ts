@@ -50,7 +50,11 @@ export class Styles {
     if (kind === 'day' || (kind === 'time' && date === 'moment')) return style
     const known = this.#dated.get(`${style} ${date}`)
     if (known !== undefined) return known
-    this.#part ??= (await this.#parts.add('styles', 'styles', 'styleSheet', PLAIN_STYLES)).part
+    this.#part ??= (await this.#parts.add('styles', 'styles', 'styleSheet', '')).part
+    await this.#parts.update(this.#part, 'styleSheet', (all) => {
+      if (!/<(\w+:)?(fonts|cellXfs)/.test(all.inner))
+        all.inner = PLAIN_STYLES.replace(/<\/?/g, (opening) => opening + all.prefix)
+    })
     let found = -1
     await this.#parts.update(this.#part, 'cellXfs', (list) => {
       if (!list.first('xf')) list.append(list.make('xf'))

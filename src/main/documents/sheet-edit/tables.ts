@@ -10,6 +10,7 @@ import {
 } from '../../../shared/text/cells.ts'
 import { shiftFormula } from '../workbook/formula.ts'
 import { precedentsOf } from './formulas/precedents.ts'
+import { typedFormula } from './formulas/typed.ts'
 import { coded, type Element, escaped } from './markup.ts'
 import {
   areaAt,
@@ -207,9 +208,7 @@ export class TableEdit {
       stuck('the cells below are in use')
     for (const place of placesIn(this.#rowRange(area.bottom))) {
       const old = sheet.at(row, place.column)
-      const entry = old instanceof Computed ? new Computed({ sheet, ...place }, old.formula) : old
-      if (entry instanceof Computed && old instanceof Computed && old.array)
-        entry.array = { area: areaAt(place), kind: 'fixed' }
+      const entry = old instanceof Computed ? typedFormula(old.formula, { sheet, ...place }, this.#book) : old
       this.#writes.set(keyOf(place), { ...place, entry, styledAs: row })
     }
     this.notes.push(`Its totals moved from row ${row} to row ${area.bottom}.`)

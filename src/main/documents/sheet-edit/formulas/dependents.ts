@@ -3,23 +3,22 @@ import { MAX_COLUMNS, MAX_ROWS, rangesOverlap } from '../../../../shared/text/ce
 import type { Computed, Sheet, SheetArea, Site } from '../model.ts'
 import type { Precedents } from './precedents.ts'
 
-const LEVELS = Math.log2(MAX_ROWS) + 1
-
-interface Reader {
-  cell: Computed
+/** The ranges over one span of columns. Rows are a binary tree, and a range is filed under the few nodes that cover it. */
+interface Span {
   left: number
   right: number
+  nodes: Map<number, Computed[]>
 }
 
-/** The rows of each sheet as a binary tree. A range is filed under the few nodes that cover its rows. */
 class Readers {
-  readonly #trees = new Map<Sheet, Map<number, Reader[]>>()
+  readonly #spans = new Map<Sheet, Map<number, Span>>()
 
   add(cell: Computed, { sheet, top, left, bottom, right }: SheetArea): void {
-    const tree = this.#trees.get(sheet) ?? new Map<number, Reader[]>()
-    this.#trees.set(sheet, tree)
-    const reader = { cell, left, right }
-    const file = (node: number) => tree.get(node)?.push(reader) ?? tree.set(node, [reader])
+    const spans = this.#spans.get(sheet) ?? new Map<number, Span>()
+    const key = left * MAX_COLUMNS + right
+    const span = spans.get(key) ?? { left, right, nodes: new Map<number, Computed[]>() }
+    this.#spans.set(sheet, spans.set(key, span))
+    const file = (node: number) => span.nodes.get(node)?.push(cell) ?? span.nodes.set(node, [cell])
     for (let low = MAX_ROWS + top - 1, high = MAX_ROWS + bottom; low < high; low >>= 1, high >>= 1) {
       if (low & 1) file(low++)
       if (high & 1) file(--high)
@@ -27,22 +26,14 @@ class Readers {
   }
 
   /** Each is given once, so that a total is not found again for every cell that it reads. */
-  take({ sheet, row, column }: Site): Computed[] {
-    const tree = this.#trees.get(sheet)
-    if (!tree) return []
-    const taken: Computed[] = []
-    for (let level = 0; level < LEVELS; level++) {
-      const node = (MAX_ROWS + row - 1) >> level
-      const isHit = ({ left, right }: Reader) => column >= left && column <= right
-      const readers = tree.get(node)
-      if (!readers?.some(isHit)) continue
-      for (const reader of readers) if (isHit(reader)) taken.push(reader.cell)
-      tree.set(
-        node,
-        readers.filter((reader) => !isHit(reader)),
-      )
+  *take({ sheet, row, column }: Site): Generator<Computed> {
+    for (const { left, right, nodes } of this.#spans.get(sheet)?.values() ?? []) {
+      if (column < left || column > right) continue
+      for (let node = MAX_ROWS + row - 1; node > 0; node >>= 1) {
+        const readers = nodes.get(node)
+        if (readers && nodes.delete(node)) yield* readers
+      }
     }
-    return taken
   }
 }
 

@@ -34,13 +34,14 @@ export function targetOf({ value, kind }: ReferenceIdentifier, site: Site, book:
       : { kind: 'missing', what: reference.name, isName: true }
   }
   const { top, left, bottom, right } = reference.range
-  const area = {
+  const areas = sheets.map((sheet) => ({
+    sheet,
     top: (top ?? 0) + 1,
     left: (left ?? 0) + 1,
     bottom: (bottom ?? top ?? MAX_ROWS - 1) + 1,
     right: (right ?? left ?? MAX_COLUMNS - 1) + 1,
-  }
-  return { kind: 'cells', areas: sheets.map((sheet) => ({ sheet, ...area })) }
+  }))
+  return { kind: 'cells', areas }
 }
 
 const isRelative = (formula: string): boolean =>

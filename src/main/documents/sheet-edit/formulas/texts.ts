@@ -50,9 +50,12 @@ function formatted(given: Arguments): string {
   const isInRange = isDate
     ? serial >= (/[dy]/i.test(pattern) ? 61 : 0) && serial < 2_958_466
     : Math.abs(value) < 1e12
-  return isInRange
-    ? format(pattern, shortened(serial), { nbsp: false })
-    : unsure('a number is out of range for TEXT')
+  if (!isInRange) unsure('a number is out of range for TEXT')
+  const [text, below] = [shortened(serial), serial * (1 - 1e-13)].map((number) =>
+    format(pattern, number, { nbsp: false }),
+  )
+  const isNearHalf = !isDate && Math.abs(serial) < Math.abs(shortened(serial)) && text !== below
+  return text === undefined || isNearHalf ? unsure('a number is within rounding of a half') : text
 }
 
 function joined(texts: string[], between = ''): string {

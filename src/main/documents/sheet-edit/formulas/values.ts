@@ -105,6 +105,7 @@ export function toText(value: Value): string {
   if (typeof value !== 'number') return unlessError(value) ?? ''
   const size = Math.abs(value)
   if (size !== 0 && (size < 1e-4 || size >= 1e15)) unsure('it takes a very large or small number for text')
+  if (/5(e|$)/.test(value.toPrecision(16))) unsure('the last digit of a number as text could go either way')
   return String(shortened(value))
 }
 
