@@ -3,7 +3,7 @@ import { shiftFormula } from '../../src/main/documents/workbook/formula.ts'
 import { cellText, numberValue } from '../../src/main/documents/workbook/values.ts'
 import { sourcesIn } from '../../src/main/evidence/values.ts'
 import { parseRange, rangeText } from '../../src/shared/text/cells.ts'
-import { withoutSheetLabels } from '../../src/shared/text/sheet-labels.ts'
+import { withoutSheetLabels } from '../../src/main/evidence/sheet-labels.ts'
 import { failure, toolsOn } from '../tools/toolbox.ts'
 import { zipOf } from './samples.ts'
 

@@ -121,6 +121,7 @@ test('a step that costs many times the usual is flagged', async () => {
 
 test.each([
   ['a weight that was read', 41.5, []],
+  ['a percentage that was read', 0.175, []],
   ['a date that was read', { date: '2026-03-04' }, []],
   ['a formula', { formula: 'ROUND(A77*100,2)' }, []],
   ['a weight that was made up', 43.8, [3]],
@@ -133,7 +134,7 @@ test.each([
 ])('a cell with %s', async (_name, value, flagged) => {
   const rows = '<row r="61"><c r="A61"><f>SUM(A70:A77)</f><v>0</v></c></row>'
   const s = await scene({
-    files: { 'note.txt': '4 March 2026: 41,5 kg', 'book.xlsx': await xlsx(rows) },
+    files: { 'note.txt': '4 March 2026: 41,5 kg at 17.5%', 'book.xlsx': await xlsx(rows) },
     script: [
       read('note.txt'),
       read('book.xlsx'),

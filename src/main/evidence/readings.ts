@@ -3,7 +3,6 @@ import type { Reading } from '../../shared/views/evidence.ts'
 import { stemOf } from '../../shared/task/checks.ts'
 import type { Picture } from '../../shared/log/messages.ts'
 import { isCsv } from './data-files.ts'
-import { withoutOwnMarks } from './own-marks.ts'
 import { type Found, sourcesIn } from './values.ts'
 
 /** Past this, the values that were read longest ago are forgotten. */
@@ -71,6 +70,6 @@ export class Readings {
 
 export function readingsOf(passage: Passage, text: string): Readings {
   const readings = new Readings()
-  readings.add(passage, sourcesIn(withoutOwnMarks(text), isCsv(passage.path ?? '')))
+  readings.add(passage, sourcesIn(text, isCsv(passage.path ?? '')))
   return readings
 }

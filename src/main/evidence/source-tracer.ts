@@ -9,14 +9,13 @@ import {
 import type { EventOf, RunEvent } from '../../shared/log/events.ts'
 import type { Source, WrittenValue } from '../../shared/views/evidence.ts'
 import type { FileChange } from '../../shared/log/files.ts'
-import { withoutFileDetails } from '../../shared/text/file-details.ts'
 import { clip } from '../../shared/text/format.ts'
-import { withoutSheetLabels } from '../../shared/text/sheet-labels.ts'
 import type { ToolCall } from '../../shared/log/messages.ts'
 import { BASELINE_TOPIC, DATE_LEAD, DATE_TOPIC, SITUATION_TAG } from '../../shared/log/situation.ts'
 import { MAIN_LOOP } from '../../shared/log/state.ts'
 import { isCsv } from './data-files.ts'
-import { withoutAddresses, withoutOwnMarks } from './own-marks.ts'
+import { withoutOwnMarks } from './own-marks.ts'
+import { withoutAddresses } from './sheet-labels.ts'
 import { type Passage, Readings, type Sighting, readingsOf } from './readings.ts'
 import {
   type Found,
@@ -48,13 +47,10 @@ interface Conversation {
   step: number
 }
 
-/** The fence's tag is random, and its digits are a source for nothing. */
 function textIn(event: RunEvent | undefined): string {
   if (event?.type === 'run.started') return event.system
   if (event?.type === 'loop.started') return event.opening
-  return event && 'text' in event
-    ? withoutSheetLabels(withoutFileDetails(event.text)).replace(/(?<=<\/?untrusted-)\w+/g, '')
-    : ''
+  return event && 'text' in event ? withoutOwnMarks(event.text) : ''
 }
 
 export class SourceTracer {
@@ -127,8 +123,7 @@ export class SourceTracer {
     // `echo 43.8`, or an error that quotes the call, must not turn a guess into something that was read.
     const isFromDisk = outcome === 'ok' && use.traits.gives !== undefined && !event.overwrote
     const typed = isFromDisk ? undefined : typedIn(use)
-    const text =
-      use.traits.typed === 'cells' ? withoutAddresses(textIn(event)) : withoutOwnMarks(textIn(event))
+    const text = use.traits.typed === 'cells' ? withoutAddresses(textIn(event)) : textIn(event)
     const found = sourcesIn(text, isCsv(path ?? '')).filter((value) => !typed?.(value))
     const label = clip(describeCall(use, 'done'), 160)
     conversation.readings.add({ seq, step, label, path, pictures }, found)

@@ -117,10 +117,16 @@ function piecesOf({ text, keys }: Found): string[] {
   return [...days.flatMap((key) => [inAnyYear(key), ...key.split('-').filter(Boolean)]), ...digits]
 }
 
+/** A cell that shows 17.5% holds 0.175. */
+function fractionsOf({ keys, at, text: { length } }: Found, text: string): string[] {
+  if (!/^ ?%/.test(text.slice(at + length, at + length + 2))) return []
+  return keys.map((key) => String(Number(`${key}e-2`))).filter((key) => key !== 'NaN')
+}
+
 /** Everything that a text can be a source for. */
 export function sourcesIn(text: string, isCsv = false): Found[] {
   const found = valuesIn(text, isCsv).flatMap((value) => [
-    { ...value, keys: [...value.keys, ...piecesOf(value)] },
+    { ...value, keys: [...value.keys, ...piecesOf(value), ...fractionsOf(value, text)] },
     ...value.parts,
   ])
   return found.length > 0 ? [...namedMonths(text), ...clockTimes(text), ...found] : []

@@ -7,11 +7,15 @@ const SEARCH_HIT = /" row \d+[:-] \[\d+(?: hidden)?\]/g
 const FORMULA = /\[(?:not calculated: )?(?:array [A-Z\d:]+ )?=[^\t\n]*/g
 const ADDRESS = /\b[A-Z]{1,3}\$?\d+\b|\$?\b\d+:\$?\d+\b/g
 
+/** Everything else stays in its place. */
+export const withoutAddresses = (text: string): string =>
+  text.replace(ADDRESS, ({ length }) => ' '.repeat(length))
+
 export function withoutSheetLabels(text: string): string {
   if (text.search(SHEET) < 0 && text.search(SEARCH_HIT) < 0) return text
   return text
     .replace(SHEET, '[Sheet:')
     .replace(SEARCH_HIT, '"')
     .replace(LABELS, '')
-    .replace(FORMULA, (formula) => formula.replace(ADDRESS, ''))
+    .replace(FORMULA, withoutAddresses)
 }
