@@ -44,6 +44,8 @@ export const editSheet = defineTool({
     sheet: z.string().optional().describe('Default: the first.'),
     cells: z
       .looseObject({})
+      // An empty schema says the same, but a server that makes a grammar of it may allow only objects.
+      .meta({ additionalProperties: true })
       .pipe(z.record(z.string(), cellInput))
       .refine((cells) => Object.keys(cells).length > 0, 'names no cell')
       .refine(
