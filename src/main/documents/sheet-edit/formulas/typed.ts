@@ -2,6 +2,8 @@
 import {
   type AstExpression,
   fixFormulaRanges,
+  isReference,
+  isWhitespace,
   parseStructRef,
   stringifyStructRef,
   tokenize,
@@ -36,6 +38,8 @@ export function typedFormula(typed: string, site: Site, book: Book): Computed {
     }
   }
   const root = parsed(text)
+  const unjoined = unjoinedIn(text)
+  if (unjoined) wrong(`lacks a comma or an operator before ${clip(unjoined, 40)}`)
   const nodes = [...nodesIn(root)]
   for (const node of nodes) {
     const fault = faultIn(node, site, book)
@@ -48,6 +52,19 @@ export function typedFormula(typed: string, site: Site, book: Book): Computed {
   if (needsArray(parsed(formula), site, book))
     cell.array = { area: areaAt(site), kind: tableAt(book, site) ? 'fixed' : 'spill' }
   return cell
+}
+
+/** The parser takes `IF(A1 "a" "b")` for three arguments. Only ranges, which then cross, may stand side by side. */
+function unjoinedIn(formula: string): string | undefined {
+  const tokens = tokenize(formula).filter((token) => !isWhitespace(token))
+  const mayBeCalled = /\bLAMBDA\(/i.test(formula)
+  return tokens.find((token, at) => {
+    const last = tokens[at - 1]
+    if (!last || (isReference(last) && isReference(token))) return false
+    if (mayBeCalled && last.value === ')' && token.value === '(') return false
+    const ends = last.type === 'operator' ? ')}%#'.includes(last.value) : last.type !== 'func'
+    return ends && (token.type !== 'operator' || '({'.includes(token.value))
+  })?.value
 }
 
 const nestingOf = (node: Node): number =>
