@@ -205,3 +205,10 @@ test('protection holds, but for the cells that it leaves unlocked', async () => 
   await expect(edit(bytes, { B1: 1 })).rejects.toThrow(/B1 is locked/)
   await expect(edit(bytes, { A1: 1 }, 'New')).rejects.toThrow(/protected against new sheets/)
 })
+
+test("XlsxWriter's zeros do not pass for results once an edit has put a true one beside them", async () => {
+  const sheet = data([[2, f('A1*2', 0), f('1+1', 0), f('OFFSET(A1,0,0)', 0)]])
+  const written = { head: '<fileVersion rupBuild="4505"/>', tail: '<calcPr fullCalcOnLoad="1"/>' }
+  const { values } = await edit(book({ S: sheet }, written), { A1: 3 })
+  expect(values).toMatchObject({ B1: 6, C1: 'not calculated', D1: 'not calculated' })
+})

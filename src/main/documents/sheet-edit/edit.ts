@@ -74,6 +74,8 @@ async function edited({ name, bytes: given, sheet: wanted, cells }: Edit): Promi
   const changes = [...written, ...results]
   for (const [each, ofSheet] of Map.groupBy(changes, (change) => change.sheet)) {
     const patches = ofSheet.flatMap((change) => change.patch() ?? [])
+    if (workbook.mayHaveStandIns && patches.length > 0)
+      for (const patch of withoutStandIns(each, patches)) patches.push(patch)
     const source = xmls.get(each)
     if (source && patches.length > 0) parts.write(each.part, source.spliced(patches, each))
   }
@@ -96,6 +98,15 @@ async function edited({ name, bytes: given, sheet: wanted, cells }: Edit): Promi
       .map(({ before, after }) => ({ before: textIn(before), after: textIn(after) }))
       .filter(({ before }) => before !== ''),
   }
+}
+
+/** The zeros that stand for results are known only by there being no other, so they go when a true one comes. */
+function withoutStandIns(sheet: Sheet, patches: Patch[]): Patch[] {
+  const patched = new Set(patches.map(keyOf))
+  return sheet
+    .computed()
+    .filter((cell) => cell.value === undefined && !patched.has(keyOf(cell)))
+    .map(({ row, column }) => ({ row, column, value: undefined }))
 }
 
 const textIn = (entry: Entry): string =>
