@@ -51,6 +51,8 @@ test('rows written over the totals push them down', async () => {
   const after = await edit(catchOf([TOTALS], true), { A4: 'ling', B4: 5, A5: 'sole', B5: 1 })
   expect(refsOf(after)).toEqual(['A1:C6', 'A1:C5'])
   expect(after.values).toMatchObject({ A4: 'ling', C4: 10, A6: 'Total', C6: 96, 'Summary!A1': 96 })
+  const overFormula = await edit(catchOf([TOTALS], true), { A4: 'ling', C4: 5 })
+  expect(overFormula.note).not.toContain('Warning')
 })
 
 test('totals stay where moving them would lose something or mislead a formula', async () => {
@@ -65,4 +67,10 @@ test('a total can be changed, and the table says so', async () => {
     /totalsRowLabel="All".*"custom"><totalsRowFormula>MAX\(Catch\[kg\]\)</,
   )
   expect(values.B4).toBe(40)
+})
+
+test('a total that names the rows of a table by address is said to miss new ones', async () => {
+  const noteWith = async (total: string) => (await edit(catchOf([], false, f(total, 84)), { B4: 5 })).note
+  expect(await noteWith('SUM(S!C2:C3)')).toContain('stop above the new rows: Summary!A1\n')
+  expect(await noteWith('SUM(S!C:C)')).not.toContain('Warning')
 })

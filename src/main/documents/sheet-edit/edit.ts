@@ -138,7 +138,9 @@ async function put(
   styles: Styles,
 ): Promise<Spliced[]> {
   const changes: Spliced[] = []
-  for (const [, { row, column, entry, date, styledAs = row }] of [...writes].toSorted(([a], [b]) => a - b)) {
+  for (const [, { row, column, entry, date, styledAs = row, losesNothing }] of [...writes].toSorted(
+    ([a], [b]) => a - b,
+  )) {
     const [before, own] = [sheet.at(row, column), xml.styleAt({ row, column })]
     const taken =
       before === null ? xml.styleAt({ row: styledAs, column }) || own : xml.styleAt({ row: styledAs, column })
@@ -149,7 +151,7 @@ async function put(
       sheet,
       row,
       column,
-      before,
+      before: losesNothing ? null : before,
       after: entry,
       isWritten: true,
       format: () => styles.formatOf(style),

@@ -87,6 +87,8 @@ export interface Write extends CellPlace {
   date?: 'day' | 'moment'
   /** The row whose style it takes, as a new row of a table does. */
   styledAs?: number
+  /** What it replaces has moved, as a table's totals do. */
+  losesNothing?: true
 }
 
 export interface Book {

@@ -20,11 +20,13 @@ import {
   placesIn,
   refuse,
   sameName,
+  type SheetArea,
   type Table,
   type Write,
 } from './model.ts'
 
 const MAX_HEADING = 255
+const MAX_TOLD = 10
 
 /** The edit of one table. It changes `table`, and adds to `writes` the cells that the table fills by itself. */
 export class TableEdit {
@@ -62,6 +64,30 @@ export class TableEdit {
     if (table.totalsRows > 0) this.#editTotals(isFree)
     else this.#addRows(table.area.bottom + 1, isFree)
     if (this.hasGrown) this.notes.push(`Table ${table.name} is now ${rangeText(table.area)}.`)
+    if (table.area.bottom > this.#before.bottom) this.#noteShortRanges()
+  }
+
+  /** Excel would stretch a range that covers all of the table's rows. Here it stays, and a total would miss some. */
+  #noteShortRanges(): void {
+    const { area, headerRows, totalsRows } = this.table
+    const isShort = (read: SheetArea) =>
+      read.sheet === area.sheet &&
+      rangesOverlap(read, area) &&
+      read.top <= area.top + headerRows &&
+      read.top < read.bottom &&
+      read.bottom === this.#before.bottom - totalsRows
+    const short = this.#book.sheets
+      .flatMap((sheet) => sheet.computed())
+      .filter(
+        (cell) => cell.sheet !== area.sheet || !(isInRange(cell, area) || this.#writes.has(keyOf(cell))),
+      )
+      .filter((cell) => precedentsOf(cell, this.#book, true).addressed?.some(isShort))
+      .map((cell) => `${cell.sheet.name}!${addressOf(cell)}`)
+    const more = short.length > MAX_TOLD ? ` and ${short.length - MAX_TOLD} more` : ''
+    if (short.length > 0)
+      this.notes.push(
+        `Warning, ranges that stop above the new rows: ${short.slice(0, MAX_TOLD).join(', ')}${more}`,
+      )
   }
 
   #rowRange = (row: number): CellRange => ({ ...this.table.area, top: row, bottom: row })
@@ -211,6 +237,7 @@ export class TableEdit {
       const entry = old instanceof Computed ? typedFormula(old.formula, { sheet, ...place }, this.#book) : old
       this.#writes.set(keyOf(place), { ...place, entry, styledAs: row })
     }
+    for (const write of this.#writesIn(row)) write.losesNothing = true
     this.notes.push(`Its totals moved from row ${row} to row ${area.bottom}.`)
   }
 
