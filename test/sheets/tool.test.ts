@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { decide } from '../../src/main/runs/control.ts'
+import { noteShown } from '../../src/shared/log/shown.ts'
 import { call, KEY, say, scene, until } from '../support/scene.ts'
 import { failure, toolsOn } from '../tools/toolbox.ts'
 import { book, cellsOf, data, edit, f } from './books.ts'
@@ -97,3 +98,36 @@ test.each(['write_file', 'edit_file(*.xlsx)'])(
     expect((await cellsOf(fs.readFileSync(s.file))).values).toMatchObject({ B1: 70, C1: 140, F9: 'mine' })
   },
 )
+
+/** A conversation of its own, as each item has. */
+function itemOn(t: ReturnType<typeof toolsOn>) {
+  const context = { shown: new Map(), step: 0, signal: new AbortController().signal, resultBytes: 9000 }
+  const use = async (tool: string, input = {}) => {
+    context.step++
+    const { text, shown } = await (await t.prepare(tool, { path: 'book.xlsx', ...input })).run(context)
+    noteShown(context.shown, shown)
+    return text
+  }
+  return { read: () => use('read_file'), set: (cells: object) => use('edit_sheet', { cells }) }
+}
+
+test("an item does not write over another's new row, and need not read again for its own cells", async () => {
+  const t = toolsOn({ 'book.xlsx': BOOK })
+  const [one, other] = [itemOn(t), itemOn(t)]
+  await Promise.all([one.read(), other.read()])
+  await one.set({ A3: 'hake' })
+  expect(await one.set({ A3: 'ling' })).toContain('Replaced: A3 (was "hake")')
+  await other.set({ B1: 41 })
+  await expect(other.set({ A3: 'sole' })).rejects.toMatchObject(failure(/now in Ledger!A3. Read it again/))
+  await other.read()
+  await other.set({ A3: 'sole' })
+})
+
+test('after a save by a person, only empty cells are written without reading again', async () => {
+  const t = toolsOn({ 'book.xlsx': BOOK })
+  const item = itemOn(t)
+  await item.read()
+  fs.writeFileSync(t.at('book.xlsx'), (await edit(BOOK, { A3: 'mine' })).bytes)
+  await item.set({ A4: 'hake' })
+  await expect(item.set({ A3: 'sole' })).rejects.toMatchObject(failure(/changed since you last saw it/))
+})

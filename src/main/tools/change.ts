@@ -2,6 +2,7 @@
 import { lstat } from 'node:fs/promises'
 import type { Preview } from '../../shared/log/events.ts'
 import { formatBytes, plural } from '../../shared/text/format.ts'
+import type { Edited } from '../documents/sheet-edit/messages.ts'
 import { digest } from '../workspace/digest.ts'
 import { describeKind, kindOf } from '../workspace/file-kind.ts'
 import { BoundaryCrossing, ToolFailure, type Action, type Sight } from '../engine/tool.ts'
@@ -16,6 +17,7 @@ import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { fileAction, refuseSavedOver, shownPath } from './file-action.ts'
 import { afterEdit, afterWrite, droppedUnread } from './known.ts'
+import { afterSetting, refuseUnseenCells } from './known-cells.ts'
 import { lossOf } from './overwrote.ts'
 import { turnsByKey } from '../workspace/turns.ts'
 
@@ -28,8 +30,8 @@ export interface Change {
   /** What the result says before the file's name, and after it. */
   verb?: string
   note?: string
-  /** For a file that is not text: the pieces of text that the change replaces, and what a person is shown. */
-  binary?: { replaced: { before: string; after: string }[]; preview(): Preview | Promise<Preview> }
+  /** For a workbook: the cells that the change sets, the text that it replaces, and what a person is shown. */
+  binary?: Pick<Edited, 'written' | 'replaced'> & { preview(): Preview | Promise<Preview> }
 }
 
 export const isWorkbookName = (name: string): boolean => /\.xl[st][xm]$/i.test(name)
@@ -62,6 +64,7 @@ export function changeAction(
     const { before, after, isWhole } = change
     if (after.length > MAX_CHANGED_BYTES) throw tooLarge(name)
     refuseAllButGrowth(workspace, name, change)
+    if (sight && before && change.binary) refuseUnseenCells(sight, name, before, change.binary.written)
     const dropped =
       sight && isWhole && before && !before.equals(after) ? droppedUnread(sight, name, before, after) : []
     await refuseLosingSecrets(workspace, place, change)
@@ -87,7 +90,7 @@ export function changeAction(
         )
         const isPart = before && !isWhole
         const shown = binary
-          ? []
+          ? afterSetting(context, name, before, after, binary.written)
           : isPart
             ? afterEdit(context, name, before, after)
             : [afterWrite(name, after)]

@@ -71,7 +71,8 @@ export const editSheet = defineTool({
       const hint = before ? '' : await spellingHint(workspace, place)
       const note = [hint, edited.note].filter(Boolean).join(' ')
       const preview = () => previewOf(place, before, after)
-      return { before, after, note, binary: { replaced: edited.replaced, preview } }
+      const { written, replaced } = edited
+      return { before, after, note, binary: { written, replaced, preview } }
     })
   },
 })

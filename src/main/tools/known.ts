@@ -12,7 +12,7 @@ import { decodeText } from '../workspace/text.ts'
 const MAX_SPANS = 20
 
 /** By content, so that it holds in a staged copy and a fork, and a mere touch changes nothing. */
-const versionOf = (bytes: Buffer): string => digest(bytes).slice(0, 16)
+export const versionOf = (bytes: Buffer): string => digest(bytes).slice(0, 16)
 
 const linesOf = (bytes: Buffer): string[] =>
   withLf(decodeText(bytes)?.text ?? bytes.toString('latin1')).split('\n')

@@ -4,6 +4,7 @@ import { HEAD_BYTES, kindOf } from '../workspace/file-kind.ts'
 import { isMail } from '../documents/is-mail.ts'
 import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
 import { readStart, readWhole, streamText } from '../workspace/read.ts'
+import { isWorkbookName } from './change.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, locate, pathInput, plainPreview } from './file-action.ts'
 import { offsetInput } from '../documents/part.ts'
@@ -47,7 +48,7 @@ export const readFile = defineTool({
         const range = { ...asked, resultBytes }
         const head = await readStart(place, HEAD_BYTES)
         const isText = !kindOf(head)
-        const version = isText ? await versionAt(place) : undefined
+        const version = isText || isWorkbookName(name) ? await versionAt(place) : undefined
         if (isText && (raw || !isMail(name, head))) {
           const { text, lines } = await pageOfText(streamText(place, signal), range, name)
           return {
@@ -63,7 +64,7 @@ export const readFile = defineTool({
           sheet: sheet || undefined,
           cells: cells || undefined,
         })
-        // A decoded mail shows none of the lines on disk.
+        // A decoded mail or workbook shows none of the lines on disk.
         const shown = [afterRead(context, name, version, [1, 0])]
         return { ...(await decoder.run('read', load, signal)), shown }
       },

@@ -9,8 +9,8 @@ export const shownSchema = z.object({
   /** Resolved, and relative to the folder. */
   path: z.string(),
   /**
-   * A digest of the text file as the model knows it. Null once the model has taken that file away. A search
-   * or a document gives none, and leaves what is known as it is.
+   * A digest of the text file or workbook as the model knows it. Null once the model has taken that file away.
+   * A search or another document gives none, and leaves what is known as it is.
    */
   version: z.string().nullable().optional(),
   /** The lines of that version which the model has read or typed. */

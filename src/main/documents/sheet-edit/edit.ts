@@ -1,5 +1,5 @@
 // Edits the cells of one sheet: checks them, recalculates what depends on them, and splices all that into the file.
-import { WHOLE_SHEET } from '../../../shared/text/cells.ts'
+import { addressOf, WHOLE_SHEET } from '../../../shared/text/cells.ts'
 import { ToolFailure } from '../../engine/tool.ts'
 import { openArchive } from '../archive.ts'
 import { openWorkbook, type Workbook } from '../workbook/workbook.ts'
@@ -68,7 +68,7 @@ async function edited({ name, bytes: given, sheet: wanted, cells }: Edit): Promi
 
   const written = await put(writes, sheet, xml, styles)
   const grown = tables.filter(({ hasGrown }) => hasGrown).map(({ table }) => table)
-  if (existing && written.length + grown.length === 0) return { bytes, note: '', replaced: [] }
+  if (existing && written.length + grown.length === 0) return { bytes, note: '', written: [], replaced: [] }
   const xmls = new Map([[sheet, xml]])
   const results = await recalculated(book, written, grown, xmls, parts, styles)
   const changes = [...written, ...results]
@@ -94,6 +94,10 @@ async function edited({ name, bytes: given, sheet: wanted, cells }: Edit): Promi
   return {
     bytes: await parts.pack(bytes),
     note: [`Sheet: ${sheet.name}.`, ...structure, ...notesOn(changes, sheet, book), ...pivotNote].join('\n'),
+    written: written.map((change) => ({
+      cell: `${sheet.name}!${addressOf(change)}`,
+      wasFilled: change.before !== null,
+    })),
     replaced: written
       .map(({ before, after }) => ({ before: textIn(before), after: textIn(after) }))
       .filter(({ before }) => before !== ''),

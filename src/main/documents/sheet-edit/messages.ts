@@ -30,6 +30,8 @@ export const editedSchema = z.object({
   bytes: bytesSchema,
   /** For the model. */
   note: z.string(),
+  /** Each cell that was set, as `Sheet!A1`. */
+  written: z.array(z.object({ cell: z.string(), wasFilled: z.boolean() })),
   /** The text or formula of each cell that held one and was replaced. */
   replaced: z.array(z.object({ before: z.string(), after: z.string() })),
 })

@@ -76,6 +76,7 @@ export function notesOn(changes: CellChange[], edited: Sheet, book: Book): strin
   const overwritten = changes.filter(
     ({ before, after }) => before instanceof Computed && !(after instanceof Computed),
   )
+  const replaced = changes.filter(({ before }) => before !== null && !(before instanceof Computed))
   const lookalikes = changes.filter(
     ({ after }) => typeof after === 'string' && /^(=|-?[1-9]\d{0,14}(\.\d+)?$)/.test(after),
   )
@@ -90,6 +91,12 @@ export function notesOn(changes: CellChange[], edited: Sheet, book: Book): strin
       overwritten,
       (change) =>
         `${place(change)} (was =${change.before instanceof Computed ? ifShort(change.before.formula) : ''})`,
+    ),
+    ...list(
+      'Replaced',
+      replaced,
+      (change) =>
+        `${place(change)} (was ${ifShort(valueText(valueIn(change.before), change.format(), book))})`,
     ),
     ...list('Stored as text, not as a number or a formula', lookalikes),
     ...list('Formulas', typed, withValue),
