@@ -212,3 +212,15 @@ test("XlsxWriter's zeros do not pass for results once an edit has put a true one
   const { values } = await edit(book({ S: sheet }, written), { A1: 3 })
   expect(values).toMatchObject({ B1: 6, C1: 'not calculated', D1: 'not calculated' })
 })
+
+test('a formula that gives a date shows as one, unless its cell has a format', async () => {
+  const { note } = await edit(book({ S: data([[null, 1]]) }), {
+    A1: { date: '2026-01-31' },
+    B1: f('A1+30'),
+    C1: f('IF(A1="","",A1+30)'),
+    D1: f('EOMONTH(A1,1)'),
+    E1: f('C1-A1'),
+    F1: f('MONTH(A1)+1'),
+  })
+  expect(note).toContain('B1 = 46083, C1 = 2026-03-02, D1 = 2026-02-28, E1 = 30, F1 = 2')
+})

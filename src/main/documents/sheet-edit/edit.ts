@@ -3,6 +3,7 @@ import { addressOf, WHOLE_SHEET } from '../../../shared/text/cells.ts'
 import { ToolFailure } from '../../engine/tool.ts'
 import { openArchive } from '../archive.ts'
 import { openWorkbook, type Workbook } from '../workbook/workbook.ts'
+import { givesDate } from './formulas/dated.ts'
 import { recalculate } from './formulas/recalculate.ts'
 import { typedFormula } from './formulas/typed.ts'
 import { Unsure } from './formulas/values.ts'
@@ -19,6 +20,7 @@ import {
   Refused,
   sameName,
   type Sheet,
+  type Site,
   type Write,
 } from './model.ts'
 import { pivotsOn, refuseFixedCells, replaceArraysWhole } from './obstacles.ts'
@@ -66,7 +68,7 @@ async function edited({ name, bytes: given, sheet: wanted, cells }: Edit): Promi
   for (const write of typed.flatMap((each) => writes.get(keyOf(each)) ?? []))
     if (write.entry instanceof Computed) write.entry = typedFormula(write.entry.formula, write.entry, book)
 
-  const written = await put(writes, sheet, xml, styles)
+  const written = await put(writes, sheet, book, xml, styles)
   const grown = tables.filter(({ hasGrown }) => hasGrown).map(({ table }) => table)
   if (existing && written.length + grown.length === 0) return { bytes, note: '', written: [], replaced: [] }
   const xmls = new Map([[sheet, xml]])
@@ -138,17 +140,23 @@ interface Spliced extends CellChange {
 async function put(
   writes: Map<number, Write>,
   sheet: Sheet,
+  book: Book,
   xml: SheetXml,
   styles: Styles,
 ): Promise<Spliced[]> {
   const changes: Spliced[] = []
-  for (const [, { row, column, entry, date, styledAs = row, losesNothing }] of [...writes].toSorted(
+  const restyled = new Map<number, number>()
+  const showsDate = (site: Site) =>
+    site.sheet === sheet && styles.showsDay(restyled.get(keyOf(site)) ?? xml.styleAt(site))
+  for (const [key, { row, column, entry, date, styledAs = row, losesNothing }] of [...writes].toSorted(
     ([a], [b]) => a - b,
   )) {
     const [before, own] = [sheet.at(row, column), xml.styleAt({ row, column })]
     const taken =
       before === null ? xml.styleAt({ row: styledAs, column }) || own : xml.styleAt({ row: styledAs, column })
-    const style = date ? await styles.forDate(taken, date) : taken
+    const isDated = entry instanceof Computed && styles.isGeneral(taken) && givesDate(entry, book, showsDate)
+    const style = date || isDated ? await styles.forDate(taken, date ?? 'day') : taken
+    restyled.set(key, style)
     if (style === own && isSameValue(before, entry)) continue
     sheet.put({ row, column }, entry)
     changes.push({

@@ -40,6 +40,10 @@ export class Styles {
 
   formatOf = (style: number): string => this.#formats[style] ?? PLAIN.format
 
+  isGeneral = (style: number): boolean => this.formatOf(style).toLowerCase() === PLAIN.format.toLowerCase()
+
+  showsDay = (style: number): boolean => formatParts(this.formatOf(style), 1).kind === 'day'
+
   /** It matters only on a protected sheet. */
   isLocked = (style: number): boolean =>
     !['0', 'false'].includes(this.#entries[style]?.first('protection')?.get('locked') ?? '')
