@@ -24,6 +24,8 @@ test.each([
   ['{20..0..10}{a..c}', ['0a', '20c'], ['5a', '0d']],
   ['{a..b,c}', ['a..b', 'c'], ['a']],
   ['Accounts [2025]/*.{pdf,csv}', ['Accounts [2025]/a.csv', 'Accounts 2/a.pdf'], ['Accounts 2025/a.csv']],
+  ['Accounts [2024-25]/**', ['Accounts [2024-25]/a'], ['Accounts 2/a']],
+  ['[Jan-Dec]/[0-9]', ['[Jan-Dec]/1'], ['J/1']],
   ['**/[1-9]/*', ['a/[1-9]/b', '3/b'], ['0/b']],
   ['Accounts \\[2024-25\\]/*', ['Accounts [2024-25]/a'], ['Accounts 2/a']],
   ['[[:digit:]][!a-].b.c', ['1b.b.c'], ['1a.b.c', '1-.b.c', '1b.bxc']],

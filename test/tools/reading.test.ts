@@ -156,3 +156,8 @@ test('a picture that was read is reported as shown', async () => {
   const gif = Buffer.from('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7', 'base64')
   expect((await toolsOn({ 'a.gif': gif }).read('./a.gif')).shown).toEqual([{ path: 'a.gif' }])
 }, 30_000)
+
+test.each(['12 kg', '12\\skg', '12\u00a0kg'])('a search for %j finds a no-break space', async (pattern) => {
+  const { call } = toolsOn({ 'a.txt': 'Oats: 12\u00a0kg\n' })
+  expect(await call('search_files', { pattern })).toBe('a.txt:1: Oats: 12\u00a0kg')
+})

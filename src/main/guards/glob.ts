@@ -34,6 +34,10 @@ const literal = (text: string): string =>
   text.replace(/[^\w\x80-\uffff]/g, (sign) => `\\x${sign.charCodeAt(0).toString(16).padStart(2, '0')}`)
 
 function classOf(token: string): string {
+  // `[2024-25]` can only be part of a name. `[a-Z]`, with nothing but ranges, is a slip, and is refused.
+  const inside = token.slice(1, -1).replace(/^[!^]|\[:[a-z]+:\]/g, '')
+  const isBackwards = [...inside.matchAll(/(.)-(.)/gsu)].some(([, low = '', high = '']) => low > high)
+  if (isBackwards && !/^(.-.)+$/su.test(inside)) return literal(token)
   const members = token
     .slice(1, -1)
     .replace(/\[:[a-z]+:\]|[\\[]/g, (part) => (part[1] ? part : literal(part)))

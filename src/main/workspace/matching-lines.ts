@@ -6,6 +6,8 @@ import type { Pace } from './pace.ts'
 const MAX_LINE_LENGTH = 16_000
 const OVERLAP = 1000
 const EXCERPT_LENGTH = 300
+/** They look like a space, so that is what is typed to find them. */
+const SPECIAL_SPACES = /[\u00a0\u2000-\u200a\u202f]/g
 
 type Pieces = AsyncIterable<string> | string[]
 
@@ -25,7 +27,8 @@ export async function* matchingLines(
       const isLineStart = line !== latest
       latest = line
       if (line === matched) continue
-      if (pattern.test(composed)) {
+      const plain = composed.replace(SPECIAL_SPACES, ' ')
+      if (pattern.test(composed) || (plain !== composed && pattern.test(plain))) {
         for (const near of waiting.splice(0))
           if (near.line < line && near.line >= line - context)
             yield `${near.line}- ${excerpt(near.text, pattern)}`
@@ -58,7 +61,7 @@ async function* lineParts(pieces: Pieces): AsyncGenerator<{ line: number; text: 
 
 function excerpt(text: string, pattern: RE2JS): string {
   if (text.length <= EXCERPT_LENGTH) return text
-  const matcher = pattern.matcher(text)
+  const matcher = pattern.matcher(pattern.test(text) ? text : text.replace(SPECIAL_SPACES, ' '))
   const start = matcher.find() ? Math.max(0, matcher.start() - EXCERPT_LENGTH / 3) : 0
   const end = start + EXCERPT_LENGTH
   return `${start > 0 ? '…' : ''}${text.slice(start, end).toWellFormed()}${end < text.length ? '…' : ''}`
