@@ -25,9 +25,9 @@ const ZIP_READERS: [RegExp, ZipReader][] = [
   [/^xl\/.*\.xml$|^workbook\.xml$/, inSheets(async () => (await import('./workbook/xlsx.ts')).openXlsx)],
   [/opendocument\.spreadsheet/, inSheets(async () => (await import('./workbook/ods.ts')).openOds)],
 
-  [/^word\/|^document\d*\.xml$/, inPages(async () => (await import('./docx.ts')).documentLines)],
+  [/^word\/|^document\d*\.xml$/, inPages(async () => (await import('./docx/docx.ts')).documentLines)],
   [/^ppt\//, inPages(async () => (await import('./pptx.ts')).presentationLines)],
-  [/opendocument\.text/, inPages(async () => (await import('./odt.ts')).openTextLines)],
+  [/opendocument\.text/, inPages(async () => (await import('./odt/odt.ts')).openTextLines)],
 ]
 
 export async function decode(request: DecodeRequest): Promise<Decoded> {
@@ -35,7 +35,7 @@ export async function decode(request: DecodeRequest): Promise<Decoded> {
   if (!kind && isMail(request.name, request.bytes)) return readMail(request)
   if (!kind) throw new Unreadable('it changed while it was being read')
   if (isPicture(kind)) return (await import('./raster.ts')).readPicture(request, kind)
-  if (kind === 'PDF') return (await import('./pdf.ts')).readPdf(request)
+  if (kind === 'PDF') return (await import('./pdf/pdf.ts')).readPdf(request)
   if (kind === 'zip') return readZip(request)
   if (kind === 'old Office') return readOldOffice(request)
   throw new Unreadable(`it is a picture (${kind}). It would have to be saved as JPEG or PNG`)

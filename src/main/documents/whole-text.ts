@@ -4,7 +4,7 @@ import type { WholeText, WholeTextRequest } from './messages.ts'
 import { decode } from './readers.ts'
 
 export async function wholeText({ bytes, name, firstPage }: WholeTextRequest): Promise<WholeText> {
-  if (kindOf(bytes) === 'PDF') return (await import('./pdf.ts')).pdfText(bytes, firstPage)
+  if (kindOf(bytes) === 'PDF') return (await import('./pdf/pdf.ts')).pdfText(bytes, firstPage)
   const { text } = await decode({ bytes, name, range: { offset: 1, column: 1, resultBytes: Infinity } })
   return { parts: [{ text }] }
 }

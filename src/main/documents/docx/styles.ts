@@ -1,6 +1,6 @@
 // How a run of Word text looks, once its styles have had their say.
-import type { Mark } from './marked-text.ts'
-import { childOf, elementsOf, settingOf, switchOf, type XmlElement } from './xml.ts'
+import type { Mark } from '../marked-text.ts'
+import { childOf, elementsOf, settingOf, switchOf, type XmlElement } from '../xml.ts'
 
 /** In half points. Programs that convert from PDF move ordinary text by less. */
 const LEAST_SHIFT = 4

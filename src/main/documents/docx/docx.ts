@@ -1,13 +1,13 @@
 // The parts of a Word document: its body, with the notes where they are referred to, then headers and footers.
-import { decodeText } from '../workspace/text.ts'
-import type { Archive, Link } from './archive.ts'
-import { Lists } from './docx-lists.ts'
-import { Styles } from './docx-styles.ts'
-import { WordText, type WordDocument } from './docx-text.ts'
-import { linkedFrom, type Linked } from './drawing.ts'
-import { listNumber } from './list-number.ts'
-import { commentLine, labelled } from './marked-text.ts'
-import { childOf, descendantsOf, elementsOf, settingOf, switchOf, type XmlElement } from './xml.ts'
+import { decodeText } from '../../workspace/text.ts'
+import type { Archive, Link } from '../archive.ts'
+import { Lists } from './lists.ts'
+import { Styles } from './styles.ts'
+import { WordText, type WordDocument } from './text.ts'
+import { linkedFrom, type Linked } from '../drawing.ts'
+import { listNumber } from '../list-number.ts'
+import { commentLine, labelled } from '../marked-text.ts'
+import { childOf, descendantsOf, elementsOf, settingOf, switchOf, type XmlElement } from '../xml.ts'
 
 /** A table comes row by row, so that a long one is never in memory as a tree. */
 const BLOCKS = [
@@ -123,7 +123,7 @@ async function importedText(archive: Archive, link: Link | undefined): Promise<s
   if (!link || !/^(x?html?|mht(ml)?|txt)$/.test(ending))
     return '[An inserted file is not read. The document would have to be saved again in Word.]\n'
   const bytes = await archive.read(link.part)
-  if (ending.startsWith('mht')) return `${await (await import('./eml.ts')).mailBody(bytes)}\n`
+  if (ending.startsWith('mht')) return `${await (await import('../eml.ts')).mailBody(bytes)}\n`
   const text = decodeText(Buffer.from(bytes))?.text ?? ''
-  return `${ending === 'txt' ? text : (await import('./html-text.ts')).htmlText(text)}\n`
+  return `${ending === 'txt' ? text : (await import('../html-text.ts')).htmlText(text)}\n`
 }

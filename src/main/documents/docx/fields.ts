@@ -1,7 +1,7 @@
 // A Word field is a code and then its result, between three marks that can be paragraphs apart.
-import { box, EMPTY_FIELD, labelled, sign, type Look, type Piece } from './marked-text.ts'
-import { symbolOf } from './symbol-fonts.ts'
-import { childOf, childrenOf, settingOf, switchOf, type XmlElement } from './xml.ts'
+import { box, EMPTY_FIELD, labelled, sign, type Look, type Piece } from '../marked-text.ts'
+import { symbolOf } from '../symbol-fonts.ts'
+import { childOf, childrenOf, settingOf, switchOf, type XmlElement } from '../xml.ts'
 
 interface Field {
   code: string

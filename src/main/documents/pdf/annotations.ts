@@ -1,10 +1,10 @@
 // What people add to a page: marks on its text, answers in its form, notes, stamps and links.
 import { z } from 'zod'
-import { box as tickBox, commentLine } from './marked-text.ts'
-import { attachmentText } from './pdf-attachments.ts'
-import { boxOn, type Box, type Drawing, type Glyph, type Pdf, type PdfPage } from './pdf-glyphs.ts'
-import { wordsIn } from './pdf-layout.ts'
-import { median } from './pdf-lines.ts'
+import { box as tickBox, commentLine } from '../marked-text.ts'
+import { attachmentText } from './attachments.ts'
+import { boxOn, type Box, type Drawing, type Glyph, type Pdf, type PdfPage } from './glyphs.ts'
+import { wordsIn } from './layout.ts'
+import { median } from './lines.ts'
 
 const HIDDEN_FLAGS = 0b100010
 const MAX_LABEL_LENGTH = 40

@@ -1,5 +1,5 @@
 // From characters that run one way to lines of cells, whatever the order of drawing. Distances are in ems.
-import type { Glyph } from './pdf-glyphs.ts'
+import type { Glyph } from './glyphs.ts'
 
 const MIN_SPACE = 0.14
 /** Between words that were not drawn one after the other. */

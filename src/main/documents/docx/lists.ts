@@ -1,7 +1,7 @@
 // Word stores no list numbers: they are counted as the paragraphs go by.
-import { fontOf, type Styles } from './docx-styles.ts'
-import { levelOf, listLabel, listNumber } from './list-number.ts'
-import { bulletOf } from './symbol-fonts.ts'
+import { fontOf, type Styles } from './styles.ts'
+import { levelOf, listLabel, listNumber } from '../list-number.ts'
+import { bulletOf } from '../symbol-fonts.ts'
 import {
   childOf,
   childrenOf,
@@ -10,7 +10,7 @@ import {
   settingOf,
   switchOf,
   type XmlElement,
-} from './xml.ts'
+} from '../xml.ts'
 
 const atLevel = (parent: XmlElement | undefined, name: string, level: number) =>
   childrenOf(parent, name).find(({ attributes }) => Number(attributes.ilvl) === level)

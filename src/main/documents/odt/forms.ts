@@ -1,6 +1,6 @@
 // The answers in an OpenDocument form.
-import { box, EMPTY_FIELD, labelled } from './marked-text.ts'
-import { childrenOf, type XmlElement } from './xml.ts'
+import { box, EMPTY_FIELD, labelled } from '../marked-text.ts'
+import { childrenOf, type XmlElement } from '../xml.ts'
 
 const choice = (text = '') => (text.trim() === '' ? EMPTY_FIELD : labelled('choice', text))
 

@@ -1,7 +1,7 @@
 import { getDocumentProxy, registerImageDecoders, renderPageAsImage } from 'unpdf'
-import { formatBytes, plural } from '../../shared/text/format.ts'
-import { pdfStart } from '../workspace/file-kind.ts'
-import { partBytesIn } from './part.ts'
+import { formatBytes, plural } from '../../../shared/text/format.ts'
+import { pdfStart } from '../../workspace/file-kind.ts'
+import { partBytesIn } from '../part.ts'
 import {
   MAX_DECODE_MS,
   MAX_SEARCHED_LENGTH,
@@ -9,7 +9,7 @@ import {
   MAX_PICTURE_SIDE,
   MAX_PICTURES_A_CALL,
   MAX_PIXELS,
-} from './limits.ts'
+} from '../limits.ts'
 import {
   cutShort,
   pastLastPage,
@@ -18,11 +18,11 @@ import {
   type DecodeRequest,
   type PreparedPicture,
   type WholeText,
-} from './messages.ts'
-import { annotate } from './pdf-annotations.ts'
-import { attachmentText } from './pdf-attachments.ts'
-import { drawingOf, type Pdf } from './pdf-glyphs.ts'
-import { layOut } from './pdf-layout.ts'
+} from '../messages.ts'
+import { annotate } from './annotations.ts'
+import { attachmentText } from './attachments.ts'
+import { drawingOf, type Pdf } from './glyphs.ts'
+import { layOut } from './layout.ts'
 
 /** A scan often carries a little real text: a stamp, a page number, the scanner's name. */
 const STAMP_LENGTH = 200
@@ -174,7 +174,7 @@ async function picturesOf(bytes: Uint8Array, pages: number[]): Promise<PreparedP
 }
 
 async function render(pdf: Pdf, number: number): Promise<PreparedPicture> {
-  const [{ Transformer }, { fit }] = await Promise.all([import('@napi-rs/image'), import('./fit.ts')])
+  const [{ Transformer }, { fit }] = await Promise.all([import('@napi-rs/image'), import('../fit.ts')])
   const page = await pdf.getPage(number)
   const size = page.getViewport({ scale: 1 })
   const png = await renderPageAsImage(pdf, number, {

@@ -1,9 +1,9 @@
 // The text of Word's paragraphs and tables, in the body or in a header or note.
-import { Fields, withAnchor } from './docx-fields.ts'
-import type { Lists } from './docx-lists.ts'
-import type { Styles } from './docx-styles.ts'
-import { drawingSign, type Linked } from './drawing.ts'
-import { officeEquation } from './equation.ts'
+import { Fields, withAnchor } from './fields.ts'
+import type { Lists } from './lists.ts'
+import type { Styles } from './styles.ts'
+import { drawingSign, type Linked } from '../drawing.ts'
+import { officeEquation } from '../equation.ts'
 import {
   box,
   EMPTY_FIELD,
@@ -15,10 +15,10 @@ import {
   withMarks,
   type Look,
   type Piece,
-} from './marked-text.ts'
-import { inFont, symbolOf } from './symbol-fonts.ts'
-import { innerRow, MERGED_UP, tableRow } from './table-row.ts'
-import { childOf, descendantsOf, settingOf, switchOf, type XmlElement } from './xml.ts'
+} from '../marked-text.ts'
+import { inFont, symbolOf } from '../symbol-fonts.ts'
+import { innerRow, MERGED_UP, tableRow } from '../table-row.ts'
+import { childOf, descendantsOf, settingOf, switchOf, type XmlElement } from '../xml.ts'
 
 /** Word's own limit. */
 const MAX_COLUMNS = 63

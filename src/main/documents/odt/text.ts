@@ -1,5 +1,5 @@
 // The text of OpenDocument's paragraphs, lists and tables.
-import { levelOf } from './list-number.ts'
+import { levelOf } from '../list-number.ts'
 import {
   box,
   commentLine,
@@ -11,12 +11,12 @@ import {
   withMarks,
   type Look,
   type Piece,
-} from './marked-text.ts'
-import { controlAnswer, fieldAnswer } from './odt-forms.ts'
-import { marksOf, type Counts, type OpenStyles, type TextSettings } from './odt-styles.ts'
-import { inFont } from './symbol-fonts.ts'
-import { innerRow, MERGED_UP, tableRow } from './table-row.ts'
-import { childOf, descendantsOf, type XmlElement } from './xml.ts'
+} from '../marked-text.ts'
+import { controlAnswer, fieldAnswer } from './forms.ts'
+import { marksOf, type Counts, type OpenStyles, type TextSettings } from './styles.ts'
+import { inFont } from '../symbol-fonts.ts'
+import { innerRow, MERGED_UP, tableRow } from '../table-row.ts'
+import { childOf, descendantsOf, type XmlElement } from '../xml.ts'
 
 const MAX_REPEATS = 1000
 

@@ -1,7 +1,7 @@
-import { formatBytes } from '../../shared/text/format.ts'
-import { withLf } from '../workspace/line-ends.ts'
-import { decodeText } from '../workspace/text.ts'
-import type { Pdf } from './pdf-glyphs.ts'
+import { formatBytes } from '../../../shared/text/format.ts'
+import { withLf } from '../../workspace/line-ends.ts'
+import { decodeText } from '../../workspace/text.ts'
+import type { Pdf } from './glyphs.ts'
 
 const MAX_SHOWN_BYTES = 100_000
 

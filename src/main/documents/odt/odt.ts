@@ -1,10 +1,10 @@
 // The parts of an OpenDocument text: its body, then the headers and footers of the page styles in use.
 import path from 'node:path'
-import type { Archive } from './archive.ts'
-import { openEquation } from './equation.ts'
-import { OpenStyles, STYLE_NAMES } from './odt-styles.ts'
-import { OpenText } from './odt-text.ts'
-import { elementsOf, type XmlElement } from './xml.ts'
+import type { Archive } from '../archive.ts'
+import { openEquation } from '../equation.ts'
+import { OpenStyles, STYLE_NAMES } from './styles.ts'
+import { OpenText } from './text.ts'
+import { elementsOf, type XmlElement } from '../xml.ts'
 
 /** A table comes row by row, so that a long one is never in memory as a tree. */
 const BLOCKS = [

@@ -1,5 +1,5 @@
 // Prose set in columns is read one column after another. A table is not, so the signs of prose must all be there.
-import { isRightToLeft, median, type Cell, type Line } from './pdf-lines.ts'
+import { isRightToLeft, median, type Cell, type Line } from './lines.ts'
 
 const MIN_LINES = 4
 const MIN_LINE_LENGTH = 16

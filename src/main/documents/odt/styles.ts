@@ -1,8 +1,8 @@
 // How OpenDocument text looks, and how its lists are numbered.
-import { listLabel, listNumber } from './list-number.ts'
-import type { Mark } from './marked-text.ts'
-import { bulletOf } from './symbol-fonts.ts'
-import { childOf, type XmlElement } from './xml.ts'
+import { listLabel, listNumber } from '../list-number.ts'
+import type { Mark } from '../marked-text.ts'
+import { bulletOf } from '../symbol-fonts.ts'
+import { childOf, type XmlElement } from '../xml.ts'
 
 export const STYLE_NAMES = ['style', 'list-style', 'outline-style', 'font-face']
 /** In per cent of the font's height. Programs that convert from PDF move ordinary text by less. */

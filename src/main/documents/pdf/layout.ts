@@ -1,7 +1,7 @@
 // A page's text by position. Columns line up, with as few spaces as keep them in their order.
-import { blocksOf } from './pdf-columns.ts'
-import type { Glyph } from './pdf-glyphs.ts'
-import { linesOf, median, type Cell, type Line } from './pdf-lines.ts'
+import { blocksOf } from './columns.ts'
+import type { Glyph } from './glyphs.ts'
+import { linesOf, median, type Cell, type Line } from './lines.ts'
 
 const CELL_GAP = 2
 /** An empty stretch is given a space for each em, about half of what would fill it. */
