@@ -1,5 +1,5 @@
-// A real model on real projects. It is far too weak to find a bug, so it is told what to change; what is tried
-// is whether it can work from our prompts, tools and errors, and whether the ending is true of the folder.
+// A real model and server on real projects. The model is far too weak to find a bug, and recites the failing
+// check's output unless it is given the very call. So this tries our tools on a real server, and the ending.
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
@@ -9,6 +9,10 @@ import { PROJECTS, plant, taskFor } from './project-fixtures.ts'
 import { startLlamaCpp } from './servers.ts'
 
 const REMINDER = 'If the change has been made, say so in one sentence.'
+const spaced = (value) =>
+  JSON.stringify(value, null, 1)
+    .replace(/(?<=[,:])\n */g, ' ')
+    .replace(/\n */g, '')
 
 test.for([
   { project: PROJECTS.find(({ name }) => name === 'inflection'), staged: true },
@@ -20,10 +24,11 @@ test.for([
     const folder = await plant(project, scratch())
     const { url, model } = await startLlamaCpp({ reminder: REMINDER })
     const { file, wrong, right } = project.bug
+    const edit = { name: 'edit_file', arguments: { path: file, old: wrong, new: right } }
     const s = await scene({
       task: {
         ...taskFor(project),
-        prompt: `Call edit_file with ${JSON.stringify({ path: file, old: wrong, new: right })} to fix the failing tests.`,
+        prompt: `Reply with <tool_call>[${spaced(edit)}]</tool_call>`,
         folder,
         staged,
         provider: 'llama.cpp',

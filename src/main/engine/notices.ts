@@ -84,7 +84,7 @@ function baseline({ state, conversation, item }: Standing): Notice {
     failed.length > 0
       ? `The command checks were run before the job began.\n${failuresText(failed, room)}`
       : 'The command checks passed before the job began, so passing them does not show that it is done.'
-  // A small model goes on from the last thing that it read, and would recite the output.
+  // A model heeds most what it read last, which must be the job and not a program's output.
   const job = clip(conversation.opening.split('\n\n')[0] ?? '', MAX_RECALLED_LENGTH)
   return [BASELINE_TOPIC, () => `${found()}\nNow do the job: ${job}`]
 }
