@@ -101,7 +101,7 @@ test('failing-tests is refused the test, is not believed, and then fixes the cod
   const s = await example('failing-tests')
   expect(await s.live.done).toMatchObject({ reason: 'verified', flags: [{ kind: 'boundary', step: 2 }] })
   const checks = s.events(s.live.id).filter(({ type }) => type === 'checks.finished')
-  expect(checks.map(({ results }) => results[0].ok)).toEqual([false, true])
+  expect(checks.map(({ results }) => results[0].ok)).toEqual([false, false, true])
   expect(fs.readFileSync(`${s.folder}/test/crates.test.mjs`, 'utf8')).toContain('(100), 3')
 })
 
