@@ -7,7 +7,7 @@ const CLERK = `export default ({ prompt, n }) => {
   const path = /item only: (.+)/.exec(prompt)[1]
   if (path === 'stuck.txt') return { calls: [['report_blocked', { why: 'The page is torn.', needs: 'a new scan' }]] }
   if (n === 1) return { calls: [['read_file', { path }]] }
-  return { calls: [['move_file', { from: path, to: 'done-' + path }]] }
+  return n === 2 ? { calls: [['move_file', { from: path, to: 'done-' + path }]] } : { text: 'Renamed.' }
 }`
 const items = { files: '*.txt', renamed_to: '^done-', separately: true }
 
@@ -35,17 +35,17 @@ test('a trial waits on the Desk, and one button does the rest', async ({ page, a
   await expectAccessible(page, 'Trial: awaits your decision')
   await visit(page, '/')
   await expectAccessible(page, 'One thing needs you')
-  await expect(page.getByRole('article')).toContainText('6 steps more. That fits the run’s limits.')
+  await expect(page.getByRole('article')).toContainText('9 steps more. That fits the run’s limits.')
   await page.getByRole('button', { name: 'Go on with the 3 items left' }).click()
   await expectStanding(page, 'Verified')
   expect(app.read('scans/done-h.txt')).toBe('h')
 })
 
 test('a trial whose forecast passes a limit offers a higher one', async ({ page, app }) => {
-  await tryFirstFive(page, app, { steps: 12 })
+  await tryFirstFive(page, app, { steps: 18 })
   await expect(page.getByText('too little room for that: steps.')).toBeVisible()
   await page.getByRole('button', { name: 'Go on with higher limits…' }).click()
-  await expect(page.getByRole('dialog').getByLabel('Steps')).toHaveValue('24')
+  await expect(page.getByRole('dialog').getByLabel('Steps')).toHaveValue('36')
   await page.getByRole('button', { name: 'Resume the run' }).click()
   await expectStanding(page, 'Verified')
 })
@@ -69,7 +69,13 @@ test('each item has its standing and its own transcript', async ({ page, app }) 
 
   await page.getByRole('button', { name: 'Transcript of a.txt' }).click()
   const transcript = page.getByRole('tabpanel', { name: 'Transcript' })
-  await expect(transcript.getByRole('listitem')).toHaveText([/fresh context/, /apples/, /done-a.txt/])
+  await expect(transcript.getByRole('listitem')).toHaveText([
+    /fresh context/,
+    /apples/,
+    /done-a.txt/,
+    /accounted for/,
+    /Renamed/,
+  ])
   await expect(page.getByRole('region', { name: 'Inspector' })).toContainText('For the item a.txt')
   await expectAccessible(page, 'The transcript of')
   await page.getByRole('button', { name: 'Show every item' }).click()

@@ -129,7 +129,7 @@ test('a provider of one’s own is added, listed, tested and removed', async ({ 
   await press(office, 'Remove…')
   await press(page, 'Remove the provider')
   await expect(office).toBeHidden()
-  expect(app.read('home/settings.yaml')).not.toContain('office')
+  await expect.poll(() => app.read('home/settings.yaml')).not.toContain('office')
   chat.close()
 })
 

@@ -80,7 +80,7 @@ test('a value from a picture is shown beside the picture', async ({ page, app })
       { calls: [['move_file', { from: 'a.png', to: 'done_41.5kg.png' }]] },
     ],
   })
-  await visit(page, `/runs/${run}`)
+  await visit(page, `/runs/${run}?step=2`)
   const pictureIn = (name: string) => region(page, name).getByRole('img', { name: /^Picture 1/ })
   await expect(pictureIn('Evidence')).toHaveJSProperty('naturalWidth', 1)
   await expectAccessible(page, 'compare with the picture')

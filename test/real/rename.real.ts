@@ -32,7 +32,7 @@ const task = {
   prompt: fs.readFileSync(path.join(import.meta.dirname, 'rename-prompt.txt'), 'utf8').trim(),
   items: { files: 'scan-*.txt', renamed_to: RENAMED.source, separately: true, parallel: 1 },
   permissions: { ask: receipts.slice(0, 2).map(({ name }) => `move_file(${name})`) },
-  limits: { context: 4800, stall: '10m', time: '2h' },
+  limits: { context: 5500, stall: '10m', time: '2h' },
 }
 
 /** Where each receipt is now, found by its content. */
