@@ -4,6 +4,12 @@ import { test, visit } from './fixture.ts'
 import { expectStanding, reading } from './journey.ts'
 
 const call = (tool: string, input: object) => ({ calls: [[tool, input]] })
+const readAndRename = (path: string) => ({
+  calls: [
+    ['read_file', { path }],
+    ['move_file', { from: path, to: `done-${path}` }],
+  ],
+})
 
 test('items and checks follow the playhead', async ({ page, app }) => {
   const run = await app.start({
@@ -11,10 +17,10 @@ test('items and checks follow the playhead', async ({ page, app }) => {
     files: { 'a.txt': 'one', 'b.txt': 'two', 'c.txt': 'three' },
     task: { items: { files: '*.txt', renamed_to: '^done-', max_unknown: 1 } },
     replies: [
-      call('move_file', { from: 'a.txt', to: 'done-a.txt' }),
+      readAndRename('a.txt'),
       { text: 'All finished.' },
       call('report_unknown', { item: 'b.txt', why: 'The weight is smudged.' }),
-      call('move_file', { from: 'c.txt', to: 'done-c.txt' }),
+      readAndRename('c.txt'),
     ],
   })
   await expect(page.getByRole('meter', { name: 'Items' })).toHaveAttribute(
