@@ -5,7 +5,7 @@ import { z } from 'zod'
 import { messageOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
-import { isJobName, JOBS, type JobName } from './jobs.ts'
+import { isJobName, JOBS, type JobName, type ReplyOf, type RequestOf } from './jobs.ts'
 import { Unreadable, type Answer } from './messages.ts'
 
 const WATCHDOG = path.join(import.meta.dirname, `watchdog.worker${path.extname(import.meta.filename)}`)
@@ -15,9 +15,20 @@ const orderSchema = z.object({
   request: z.looseObject({ name: z.string() }),
 })
 
+/** Each is loaded when it is first wanted. */
+const WORK: { [Name in JobName]: (request: RequestOf<Name>) => Promise<ReplyOf<Name>> } = {
+  read: async (request) => (await import('./readers.ts')).decode(request),
+  search: async (request) => (await import('./whole-text.ts')).wholeText(request),
+  compare: async (request) => (await import('./workbook/compare.ts')).compareWorkbooks(request),
+  editSheet: async (request) => (await import('./sheet-edit/edit.ts')).editWorkbook(request),
+}
+
+const run = <Name extends JobName>(job: Name, request: unknown): Promise<ReplyOf<Name>> =>
+  WORK[job](JOBS[job].request.parse(request))
+
 async function answer({ job, request }: z.output<typeof orderSchema>): Promise<Answer> {
   try {
-    return { reply: await JOBS[job].run(request) }
+    return { reply: await run(job, request) }
   } catch (error) {
     if (error instanceof ToolFailure) return { failure: error.message }
     const detail = clip(messageOf(error), 200).trim().replace(/\.$/, '')
