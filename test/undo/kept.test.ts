@@ -3,11 +3,12 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
+import { keptVersions } from '../../src/shared/log/kept.ts'
 import { assumeEnding } from '../../src/main/store/reader.ts'
 import { replay } from '../../src/shared/log/reducer.ts'
 import { workFolderOf } from '../../src/shared/log/state.ts'
 import { summaryOf } from '../../src/shared/views/summary.ts'
-import { say, until, write } from '../support/scene.ts'
+import { say, scene, until, write } from '../support/scene.ts'
 import { freeScene, names, put, sh, stagedFor } from './trees.ts'
 
 const WAIT = 'touch go; until [ -e saved ]; do sleep 0.05; done'
@@ -183,4 +184,17 @@ test('a run that died after its checks does not say that they have yet to pass',
   const state = replay(events.filter(({ type }) => type !== 'run.ended'))
   assumeEnding(state, { reason: 'interrupted', detail: '' })
   expect(summaryOf(state).left).toBe('The checks passed, but the run had not finished.')
+})
+
+test('a version is listed although a crash kept its putting back from the log', async () => {
+  const s = await scene({
+    task: { protect: ['*.key'], permissions: { allow: ['run_command'] } },
+    script: [sh('echo mine > door.key')],
+  })
+  const events = s.events((await s.run()).run)
+  const at = events.findIndex(({ isPutBack }) => isPutBack)
+  const { changes, seq } = events[at]
+  const foundOnResume = { type: 'files.changed', by: 'person', changes, seq }
+  for (const log of [events.slice(0, at), [...events.slice(0, at), foundOnResume]])
+    expect(keptVersions(replay(log))).toMatchObject([{ path: 'door.key', why: 'crash' }])
 })

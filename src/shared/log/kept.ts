@@ -1,6 +1,6 @@
 // The versions of files that a run, or Nightdesk on its behalf, has replaced or removed. What a person
 // saves during a command cannot be told from the command's work, so any of them may be a person's.
-import type { Entry } from './files.ts'
+import type { ChangeRecord, Entry } from './files.ts'
 import type { RunState } from './state.ts'
 
 export interface KeptVersion {
@@ -23,9 +23,22 @@ export const KEPT_WORDS: Record<KeptVersion['why'], string> = {
 export const versionKey = ({ path, hash }: { path: string; hash: string }): string => `${hash} ${path}`
 
 /** Oldest first, each once. */
-export function keptVersions({ changes, intended }: Pick<RunState, 'changes' | 'intended'>): KeptVersion[] {
+export function keptVersions({ changes, intended, trespasses, steps }: RunState): KeptVersion[] {
+  // One that still stands may have been put back just before a crash.
+  const due = [...trespasses.values()].map(({ path, before, after }): ChangeRecord => ({
+    path,
+    before: after,
+    after: before,
+    by: 'person',
+    step: steps.length,
+    isAfterCrash: true,
+  }))
+  return versionsIn([...changes, ...intended, ...due])
+}
+
+function versionsIn(records: ChangeRecord[]): KeptVersion[] {
   const versions = new Map<string, KeptVersion>()
-  for (const { path, before: entry, after, by, step, isPutBack, isAfterCrash } of [...changes, ...intended]) {
+  for (const { path, before: entry, after, by, step, isPutBack, isAfterCrash } of records) {
     if (by === 'person' && !isAfterCrash) continue
     if (entry?.kind !== 'file' || (after?.kind === 'file' && after.hash === entry.hash)) continue
     const { hash, size } = entry
@@ -46,7 +59,5 @@ export function keptVersions({ changes, intended }: Pick<RunState, 'changes' | '
 /** Taken from protected paths without anybody's say, and not restored since. */
 export function takenAway({ changes, restored }: RunState): KeptVersion[] {
   const putBack = changes.filter(({ isPutBack }) => isPutBack)
-  return keptVersions({ changes: putBack, intended: [] }).filter(
-    (version) => !restored.has(versionKey(version)),
-  )
+  return versionsIn(putBack).filter((version) => !restored.has(versionKey(version)))
 }

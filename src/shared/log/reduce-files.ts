@@ -11,7 +11,10 @@ export function recordChanges(state: RunState, event: EventOf<'files.changed'>):
     by,
     step: inStep ?? state.steps.length + 0.5,
     ...(isPutBack && { isPutBack }),
-    ...(isAfterCrash && { isAfterCrash }),
+    // A crash between putting a path back and recording that leaves what looks like a person's change.
+    ...((isAfterCrash || (by === 'person' && state.trespasses.has(change.path))) && {
+      isAfterCrash: true as const,
+    }),
     ...(state.isChecking && { isByCheck: true as const }),
   }))
   for (const record of records) {
