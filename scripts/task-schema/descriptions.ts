@@ -34,6 +34,7 @@ export const DESCRIPTIONS: Record<string, string> = {
   'items.files': 'A glob of the inputs. *.jpg is the top of the folder; **/*.jpg is every depth.',
   'items.renamed_to': 'A regular expression. An item is done when its name or path matches.',
   'items.produces': 'A path such as out/{stem}.json. An item is done when the run has written it.',
+  'items.fields': 'The values to read from each item, each with its kind: text, date, money or number.',
   'items.max_unknown': 'How many items the model may give up on: a count, or a share such as 10%.',
   'items.only_new': 'Whether to leave out files that an earlier run finished or reported unknown.',
   'items.separately': 'Whether each item gets a fresh conversation.',

@@ -13,6 +13,7 @@ import { newLimitsSchema, resolvedTaskSchema } from '../task/task.ts'
 import { shownSchema } from './shown.ts'
 import { gridSchema } from '../text/grid.ts'
 import { toolTraitsSchema } from './tool-traits.ts'
+import { valueCheckSchema } from './values.ts'
 
 /** Every stored event carries this, so that `upgradeEvent` knows what it is reading. */
 export const EVENT_FORMAT = 2
@@ -273,6 +274,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** What the task would need for this call not to be refused, such as `unprotect: [test/a.js]`. */
     remedy: z.string().optional(),
   }),
+  /** The values that a step took from an item have been looked for in it. It may come many steps later. */
+  event('values.checked', { item: z.string(), ofStep: z.number(), values: z.array(valueCheckSchema) }),
   /** Text for the model from the harness. One that says where the run stands has a `topic`, and is said once. */
   event('nudge.added', { loop, text: z.string(), topic: z.string().optional() }),
   /** The items are accounted for and the checks pass. From here the model has a few steps to finish in. */

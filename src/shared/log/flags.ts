@@ -4,6 +4,7 @@ import { type Flag, type FlagKind, type RunState, type StepMark, raiseFlag } fro
 
 export const FLAG_TITLES: Record<FlagKind, string> = {
   unsupported_value: 'Value with no source',
+  readers_disagree: 'Readers disagree',
   nothing_proved: 'Nothing was proved',
   check_changed: 'A check was changed',
   doubtful_item: 'Doubtful item',

@@ -2,6 +2,8 @@
 import type { Ending } from './endings.ts'
 import type { ChangeRecord, Entry, FileChange } from './files.ts'
 import { type ItemRules, fitsName, nameOf, namePattern, outputOf } from '../task/checks.ts'
+import type { Values } from '../task/fields.ts'
+import type { ValueCheck } from './values.ts'
 
 export interface Item {
   /** Its path when the run started. */
@@ -21,6 +23,18 @@ export interface Item {
   sizes?: { first: number; now: number }
   /** Its own loop was ended after it was done, before the model had finished. */
   wasCutShort?: true
+  /** Its fields, once they have been recorded. */
+  values?: Values
+  /** What looking for its values in it has shown. */
+  checked?: ValueCheck[]
+  /** The fields for which the second reader gave another value, with that value. */
+  disputed?: Values
+  /** The fields that a person has typed. */
+  corrected?: string[]
+  /** A person has looked at it and let it stand. */
+  isAccepted?: true
+  /** The file, an item or not, that has the same bytes and was entered first. */
+  duplicateOf?: string
 }
 
 export type ItemCounts = Record<Item['status'] | 'total', number>

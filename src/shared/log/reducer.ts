@@ -20,6 +20,7 @@ import {
   openCalls,
   setWindow,
 } from './state.ts'
+import { takeChecks } from './values.ts'
 
 export function replay(events: Iterable<RunEvent>, untilSeq = Infinity): RunState {
   let state: RunState | undefined
@@ -90,6 +91,8 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     case 'call.finished':
       return finishCall(state, event)
+    case 'values.checked':
+      return takeChecks(state, event)
     case 'wrap-up.started':
       loopOf(state, event.loop).wrapUpFrom = loopOf(state, event.loop).replies
       return

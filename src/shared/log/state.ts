@@ -105,6 +105,7 @@ export type FlagKind =
   | 'outcome_unknown'
   | 'dead_letter'
   | 'unsupported_value'
+  | 'readers_disagree'
   | 'nothing_proved'
   | 'check_changed'
   | 'doubtful_item'
@@ -117,6 +118,8 @@ export interface Flag {
   kind: FlagKind
   step: number
   text: string
+  /** The item that it is about, by its first name. */
+  item?: string
 }
 
 export interface Traffic {
@@ -298,8 +301,8 @@ export function markStep(state: RunState, step: number, kind: StepKind): void {
   if (mark && STEP_KINDS.indexOf(kind) > STEP_KINDS.indexOf(mark.kind)) mark.kind = kind
 }
 
-export function raiseFlag(state: RunState, kind: FlagKind, step: number, text: string): void {
-  state.flags.push({ kind, step, text })
+export function raiseFlag(state: RunState, kind: FlagKind, step: number, text: string, item?: string): void {
+  state.flags.push({ kind, step, text, ...(item !== undefined && { item }) })
   markStep(state, step, 'flagged')
 }
 

@@ -1,5 +1,6 @@
 // How a task says what "done" means.
 import { z } from 'zod'
+import { fieldsSchema } from './fields.ts'
 import { flag, orNumber, text } from './schema-parts.ts'
 import { atMost, count } from '../text/units.ts'
 
@@ -73,6 +74,7 @@ export const itemsSchema = z.strictObject({
       'must be relative to the folder, and inside it',
     )
     .optional(),
+  fields: fieldsSchema.optional(),
   max_unknown: z.union([share, count(0)], 'must be a count, or a share such as 10%').default('10%'),
   only_new: flag.default(false),
   separately: flag.default(false),

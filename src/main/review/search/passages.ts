@@ -70,6 +70,7 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'run.resumed':
     case 'staging.applied':
     case 'staging.started':
+    case 'values.checked':
     case 'wrap-up.started':
     case 'window.learnt':
       return null

@@ -88,6 +88,7 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'checks.started':
     case 'checks.abandoned':
     case 'version.restored':
+    case 'values.checked':
     case 'wrap-up.started':
     case 'doubts.found':
       return
