@@ -1,6 +1,6 @@
-// Gets one usable reply, for a step or for a summary. Every attempt, retries included, is paid for in advance.
+// Gets one usable reply, for a step, a summary or a second read. Every attempt, retries included, is paid for in advance.
 import type { Ending } from '../../shared/log/endings.ts'
-import type { Cost } from '../../shared/log/events.ts'
+import type { Cost, Tariff } from '../../shared/log/events.ts'
 import { replyRoomIn, reservedOf } from '../../shared/log/state.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import { USABLE_STOPS, type UsableStop, type Usage } from '../../shared/log/messages.ts'
@@ -32,6 +32,8 @@ export interface Question {
   ask(unusable: number): Ask
   /** It doubles after a reply that was cut off. */
   maxTokens: number
+  /** Set if it is no part of the run's conversation: it needs no step, and its model may be another. */
+  aside?: { tariff: Tariff }
   /** Why a reply that is in order will still not do. */
   faultIn?(reply: Reply): string | undefined
   /** A reply that was cut off shows that more room would not help. */
@@ -63,21 +65,23 @@ export async function obtainReply(
   const unusable: Stop[] = []
   let wantedTokens = question.maxTokens
   let failures = 0
+  const { tariff } = question.aside ?? journal.state.start
+  const isWindowSmaller = (tokens?: number): boolean => !question.aside && learnWindow(loop, tokens)
 
   while (!halter.ending && !question.isOutgrown()) {
     const wanted = Math.min(wantedTokens, model.longestReply ?? LONGEST_REPLY)
-    const begun = await beginAttempt(loop, () => question.ask(unusable.length), wanted)
+    const begun = await beginAttempt(loop, question, unusable.length, wanted)
     if (!begun || 'reason' in begun) return begun
     const { ask, reservation } = begun
     const result = await stream(loop, ask, reservation.maxTokens)
     if (result.kind === 'failure') {
       const outcome = await recover(loop, result, reservation, ++failures)
-      if (outcome && !learnWindow(loop, result.window)) return outcome
+      if (outcome && !isWindowSmaller(result.window)) return outcome
       continue
     }
 
     const { usage, stop } = result
-    const cost = usage ? costOf(usage, journal.state.start.tariff, result.servedInUs) : reservation.cost
+    const cost = usage ? costOf(usage, tariff, result.servedInUs) : reservation.cost
     const replyOrFault = judge(result, question)
     if (typeof replyOrFault !== 'string') {
       question.accept(replyOrFault, { usage: usage ?? NO_USAGE, cost })
@@ -85,7 +89,7 @@ export async function obtainReply(
     }
     // A reply that arrived whole but cannot be used is paid for, and nothing in it runs.
     journal.record({ type: 'attempt.failed', loop: name, error: replyOrFault, cost, usage })
-    if (learnWindow(loop, result.window)) continue
+    if (isWindowSmaller(result.window)) continue
     const outcome = afterUnusable(stop, replyOrFault, reservation, unusable.length + 1)
     if (outcome) return outcome
     if (stop === 'cut_off' && question.isRunaway?.(result)) return { unusable: replyOrFault }
@@ -102,14 +106,19 @@ type Begun = { ask: Ask; reservation: Reservation } | Ending | undefined
  * Sets aside the most that an attempt can cost, and records the intent. What other attempts hold mostly
  * comes back, so it waits for them rather than end the run or squeeze the reply. Nothing if the run ends.
  */
-async function beginAttempt(loop: Loop, compose: () => Ask, wantedTokens: number): Promise<Begun> {
+async function beginAttempt(
+  loop: Loop,
+  question: Question,
+  unusable: number,
+  wantedTokens: number,
+): Promise<Begun> {
   const { journal, ceilings, halter, clock, name } = loop
   while (!halter.ending) {
     let begun: Begun
     journal.recordExclusively(() => {
       // The history is copied here, so that what is sent is exactly what was reserved for.
-      const composed = compose()
-      begun = weigh(loop, { ...composed, messages: [...composed.messages] }, wantedTokens)
+      const composed = question.ask(unusable)
+      begun = weigh(loop, question, { ...composed, messages: [...composed.messages] }, wantedTokens)
       if (!begun || 'reason' in begun) return undefined
       const { cost, maxTokens } = begun.reservation
       return { type: 'attempt.started', loop: name, reserved: cost, maxTokens }
@@ -121,12 +130,25 @@ async function beginAttempt(loop: Loop, compose: () => Ask, wantedTokens: number
   return undefined
 }
 
-function weigh({ journal: { state }, ceilings }: Loop, ask: Ask, wantedTokens: number): Begun {
+function weigh(
+  { journal: { state }, ceilings, model }: Loop,
+  { aside }: Question,
+  ask: Ask,
+  wantedTokens: number,
+): Begun {
   const held = reservedOf(state)
-  if (state.steps.length + held.attempts >= state.limits.steps) return stepLimit(state)
+  if (!aside && state.steps.length + held.attempts >= state.limits.steps) return stepLimit(state)
   // Some servers refuse a request whose longest reply would not fit beside it.
-  const room = state.window ? Math.max(replyRoomIn(state.window), state.window - ask.inputBound) : Infinity
-  const reservation = reserve(state, held, ceilings.read(), ask.inputBound, Math.min(wantedTokens, room))
+  const window = aside ? model.window : state.window
+  const room = window ? Math.max(replyRoomIn(window), window - ask.inputBound) : Infinity
+  const reservation = reserve(
+    state,
+    held,
+    ceilings.read(),
+    ask.inputBound,
+    Math.min(wantedTokens, room),
+    aside?.tariff,
+  )
   return reservation && ('reason' in reservation ? reservation : { ask, reservation })
 }
 

@@ -84,7 +84,7 @@ function summaryOf({ journal, name }: Loop, conversation: LoopState, cut: number
       purpose: 'summary',
       messages,
       inputBound: conversation.fixedBound + boundOf(messages),
-      isTextOnly: true,
+      tools: [],
     }
   }
 

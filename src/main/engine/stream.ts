@@ -4,8 +4,9 @@ import type { ModelFailure, ModelRequest, Reply } from './model.ts'
 import { type Loop, blankDraft } from './ports.ts'
 
 export interface Ask extends Pick<ModelRequest, 'messages' | 'purpose'> {
-  /** No tool is offered, so none can be called. */
-  isTextOnly?: boolean
+  /** In place of the run's. */
+  system?: string
+  tools?: ModelRequest['tools']
   /** The most tokens that it can come to. */
   inputBound: number
 }
@@ -14,7 +15,7 @@ export interface Ask extends Pick<ModelRequest, 'messages' | 'purpose'> {
 export async function stream(loop: Loop, ask: Ask, maxTokens: number): Promise<Reply | ModelFailure> {
   const { journal, model, clock, operator, halter, name } = loop
   const { start, limits } = journal.state
-  const { messages, purpose, isTextOnly } = ask
+  const { messages, purpose, system = start.system, tools = start.tools } = ask
   const { replies } = loopOf(journal.state, name)
   const draft = blankDraft(loop)
   const stalled = new AbortController()
@@ -29,8 +30,8 @@ export async function stream(loop: Loop, ask: Ask, maxTokens: number): Promise<R
   try {
     const result = await model.send(
       {
-        system: start.system,
-        tools: isTextOnly ? [] : start.tools,
+        system,
+        tools,
         messages,
         maxTokens,
         turn: replies + 1,
@@ -40,7 +41,7 @@ export async function stream(loop: Loop, ask: Ask, maxTokens: number): Promise<R
         signal: AbortSignal.any([halter.signal, stalled.signal]),
         onDelta(kind, text) {
           heardAt = clock.awakeMs()
-          if (kind === 'other') return
+          if (kind === 'other' || purpose === 'second_read') return
           draft[kind] += text
           operator.showDraft(draft)
         },

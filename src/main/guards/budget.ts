@@ -49,9 +49,10 @@ export function reserve(
   ceilings: Pot[],
   inputBound: number,
   wantedTokens: number,
+  tariff = start.tariff,
 ): Reservation | Ending | undefined {
-  const rates = ratesFor(start.tariff, inputBound)
-  const perToken = start.tariff.usMultiplier / MILLION
+  const rates = ratesFor(tariff, inputBound)
+  const perToken = tariff.usMultiplier / MILLION
   const inputUsd = inputBound * Math.max(rates.input, rates.cacheWrite, rates.cacheRead) * perToken
   const outputUsd = rates.output * perToken
   const affordable = (usd: number): number =>

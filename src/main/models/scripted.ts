@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { utf8Length } from '../../shared/log/context.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { plural } from '../../shared/text/format.ts'
-import { type Message, type ReplyBlock, type Usage, callsOf } from '../../shared/log/messages.ts'
+import { type Message, type ReplyBlock, type Usage, callsOf, textOf } from '../../shared/log/messages.ts'
 import type { Model, ModelFailure, ModelRequest, Reply, StreamOptions } from '../engine/model.ts'
 import type { Clock } from '../engine/clock.ts'
 import { type Exchange, type Script, type Turn, scriptedReplySchema } from './script.ts'
@@ -49,11 +49,11 @@ const failure = (message: string): ModelFailure => ({
   mayBeBilled: false,
 })
 
-function turnOf({ messages, turn }: ModelRequest): Turn {
-  const [opening] = messages[0]?.content ?? []
+function turnOf({ messages, turn, purpose }: ModelRequest): Turn {
+  const content = messages[0]?.content ?? []
   return {
     n: turn,
-    prompt: opening?.type === 'text' ? opening.text : '',
+    prompt: textOf(purpose === 'second_read' ? content : content.slice(0, 1)),
     history: messages.flatMap(exchangesAt),
   }
 }

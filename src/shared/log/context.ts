@@ -6,6 +6,7 @@ import {
   type ReplyBlock,
   type TextBlock,
   type ToolCall,
+  type ToolDefinition,
   type UserBlock,
   inputTokensOf,
   picturesOf,
@@ -48,8 +49,12 @@ function addUserBlock(loop: LoopState, block: UserBlock): void {
 
 export const noteText = (note: string): string => `A note from the operator: ${note}`
 
+/** The part of a request's bound that is not its messages. */
+export const fixedBoundOf = ({ system, tools }: { system: string; tools: ToolDefinition[] }): number =>
+  REQUEST_OVERHEAD + tokenBound(system) + tokenBound(tools)
+
 export function openLoop({ start, notes, workedMs }: RunState, opening: string): LoopState {
-  const inputBound = REQUEST_OVERHEAD + tokenBound(start.system) + tokenBound(start.tools)
+  const inputBound = fixedBoundOf(start)
   const loop: LoopState = {
     opening,
     startedMs: workedMs,
@@ -163,8 +168,11 @@ export function dropPictures(loop: LoopState, keep: number): void {
 
 function pictureSizesIn(messages: readonly Message[]): number[] {
   return messages
-    .flatMap(({ role, content }) => (role === 'user' ? resultsOf(content) : []))
-    .flatMap(picturesOf)
+    .flatMap((message) =>
+      message.role === 'user'
+        ? [...resultsOf(message.content).flatMap(picturesOf), ...(message.pictures ?? [])]
+        : [],
+    )
     .map(({ bytes }) => bytes)
 }
 

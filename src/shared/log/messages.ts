@@ -53,7 +53,8 @@ export interface ResultBlock {
 
 export type UserBlock = TextBlock | ResultBlock
 export type Message =
-  | { role: 'user'; content: UserBlock[] }
+  /** `pictures` are no call's result, and come before the text. */
+  | { role: 'user'; content: UserBlock[]; pictures?: Picture[] }
   /** `author` is the provider and protocol that wrote it, such as `anthropic/anthropic`. */
   | { role: 'assistant'; content: ReplyBlock[]; author?: string }
 

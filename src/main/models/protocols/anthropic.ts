@@ -152,7 +152,8 @@ function entryOf(target: Target, message: Message, isMarked: boolean): object {
         }
   const content: object[] = message.content.map(param)
   const results = resultsOf(message.content)
-  if (!isClaude) content.splice(results.length, 0, ...results.flatMap(picturesOf).map(image))
+  const apart = [...(isClaude ? [] : results.flatMap(picturesOf)), ...(message.pictures ?? [])]
+  content.splice(results.length, 0, ...apart.map(image))
   if (isMarked) content.push({ ...content.pop(), ...CACHED })
   return { role: 'user', content }
 }

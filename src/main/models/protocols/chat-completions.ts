@@ -4,6 +4,7 @@ import {
   type Message,
   type ReplyBlock,
   callsOf,
+  type Picture,
   picturesOf,
   resultsOf,
   textOf,
@@ -91,12 +92,17 @@ function entriesOf(target: Target, message: Message): object[] {
   }))
   const text = textOf(message.content)
   // Only a user's message may hold a picture.
+  const image = (picture: Picture) => ({
+    type: 'image_url',
+    image_url: { url: dataAddressOf(target, picture) },
+  })
   const pictures = results.flatMap((result) =>
     picturesOf(result).flatMap((picture, index) => [
       { type: 'text', text: `Picture ${index + 1} from the call ${result.callId}:` },
-      { type: 'image_url', image_url: { url: dataAddressOf(target, picture) } },
+      image(picture),
     ]),
   )
+  pictures.push(...(message.pictures ?? []).map(image))
   if (pictures.length > 0)
     entries.push({ role: 'user', content: [...pictures, ...(text ? [{ type: 'text', text }] : [])] })
   else if (text) entries.push({ role: 'user', content: text })

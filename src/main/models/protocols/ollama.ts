@@ -47,7 +47,9 @@ function entriesOf(target: Target, message: Message): object[] {
     return [{ role: 'assistant', content: textOf(blocks), thinking, tool_calls: calls }]
   }
   const results = resultsOf(message.content)
-  const images = results.flatMap(picturesOf).map((picture) => base64Of(target, picture))
+  const images = [...results.flatMap(picturesOf), ...(message.pictures ?? [])].map((picture) =>
+    base64Of(target, picture),
+  )
   const text = textOf(message.content)
   return [
     ...results.map(({ callId, tool, content, isError }) => ({

@@ -66,9 +66,11 @@ function entriesOf(target: Target, message: Message): object[] {
   const results = resultsOf(message.content)
   const text = textOf(message.content)
   const content = [
-    ...results
-      .flatMap(picturesOf)
-      .map((picture) => ({ type: 'input_image', image_url: dataAddressOf(target, picture), detail: 'high' })),
+    ...[...results.flatMap(picturesOf), ...(message.pictures ?? [])].map((picture) => ({
+      type: 'input_image',
+      image_url: dataAddressOf(target, picture),
+      detail: 'high',
+    })),
     ...(text ? [{ type: 'input_text', text }] : []),
   ]
   return [
