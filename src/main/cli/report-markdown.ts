@@ -1,5 +1,6 @@
 import { FLAG_TITLES } from '../../shared/log/flags.ts'
 import { plural, showInvisible, localTime } from '../../shared/text/format.ts'
+import { tallyInWords } from '../../shared/views/item-values.ts'
 import {
   DECISION_TITLES,
   type Listed,
@@ -48,7 +49,11 @@ function ending(run: ReportedRun): string[] {
   return [
     heading(run),
     `**${run.standing}.** ${literal(run.ending)}`,
-    bullets([`Done: ${literal(run.done)}`, `Left: ${literal(run.left)}`]),
+    bullets([
+      `Done: ${literal(run.done)}`,
+      `Left: ${literal(run.left)}`,
+      ...tallyInWords(run).map((line) => line.join(': ')),
+    ]),
     ...(run.said ? ['The model said:', `> ${literal(run.said)}`] : []),
   ]
 }

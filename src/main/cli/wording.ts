@@ -1,6 +1,7 @@
 // Runs and approvals as text for a terminal.
 import { standingOf } from '../../shared/log/endings.ts'
 import { clip, formatDuration, formatTokens, formatUsd, plural, localTime } from '../../shared/text/format.ts'
+import { tallyInWords } from '../../shared/views/item-values.ts'
 import type { Approval, Summary } from '../../shared/views/summary.ts'
 
 const MAX_LISTED = 20
@@ -43,6 +44,7 @@ export function summaryText(summary: Summary): string {
     '',
     `Done: ${summary.done}`,
     `Left: ${summary.left}`,
+    ...tallyInWords(summary).map((line) => line.join(': ')),
     ...section('Unknown:', summary.unknown.map(itemLine)),
     ...section('Set aside:', summary.set_aside.map(itemLine)),
     ...section('The model said:', answer ? [answer] : []),

@@ -16,7 +16,7 @@ import type { Page } from '../store/outbox.ts'
 const MAX_TEXT_BYTES = 3500
 const MAX_SUMMARY_BYTES = 20_000
 const MAX_LINE = 300
-const REVIEWED_FLAGS: readonly string[] = ['unsupported_value', 'outcome_unknown']
+const REVIEWED_FLAGS: readonly string[] = ['unsupported_value', 'readers_disagree', 'outcome_unknown']
 
 /** Slack's own escapes would show as such in ntfy, so its markup is replaced with characters that look alike. */
 function plainLine(text: string): string {

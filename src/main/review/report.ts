@@ -127,6 +127,8 @@ async function reportOn(
     ending: endingOf(card),
     done,
     left: whatIsLeft({ ...state, needs: null }, card.unknown),
+    values: card.values,
+    to_review: card.to_review,
     said: accountOf(card, state),
     unknown: reasons(card.unknown),
     set_aside: reasons(card.set_aside),

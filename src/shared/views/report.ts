@@ -3,6 +3,7 @@ import type { Standing } from '../log/endings.ts'
 import type { DescribedChange } from '../log/files.ts'
 import { formatCount, formatDuration, formatUsd, plural } from '../text/format.ts'
 import type { Flag } from '../log/state.ts'
+import type { Tally } from './item-values.ts'
 
 /** The most entries in any one list about a run. */
 export const MAX_LISTED = 20
@@ -33,7 +34,7 @@ export const DECISION_TITLES: Record<PendingDecision['kind'], string> = {
 }
 
 /** The model's own words are in `said` and in `unknown` only. */
-export interface ReportedRun {
+export interface ReportedRun extends Tally {
   run: string
   name: string
   standing: Standing

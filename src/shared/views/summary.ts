@@ -5,6 +5,7 @@ import type { Preview } from '../log/events.ts'
 import { netChanges, withRenames } from '../log/files.ts'
 import { takenAway } from '../log/kept.ts'
 import { type Forecast, forecastOf } from './forecast.ts'
+import { type Tally, countConcerns, countValues } from './item-values.ts'
 import { clip } from '../text/format.ts'
 import {
   type Flag,
@@ -19,7 +20,7 @@ import {
 import { type Limits, hasChecks, isScripted } from '../task/task.ts'
 
 /** The public form of a run: the last `--json` line, and what `runs` and `show` print. */
-export interface Summary {
+export interface Summary extends Tally {
   run: string
   name: string
   status: 'running' | 'waiting' | 'ended'
@@ -106,7 +107,7 @@ export interface DeskCard extends RunCard {
 }
 
 /** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
-export const CARD_FORMAT = 3
+export const CARD_FORMAT = 4
 
 export const RIBBON_LENGTH = 80
 
@@ -146,6 +147,8 @@ export function summaryOf(state: RunState): Summary {
     answer: ending ? state.answer : null,
     head: state.head,
     items: ledger && { ...ledger.counts },
+    values: ledger && countValues(ledger),
+    to_review: ledger && countConcerns(ledger, state.flags),
     unknown,
     set_aside: (ledger?.items ?? []).flatMap(({ name, setAside }) =>
       setAside ? [{ item: name, reason: setAside.reason, why: setAside.detail }] : [],

@@ -1,8 +1,9 @@
 import { Refusal } from '../../../shared/text/errors.ts'
 import type { RunState } from '../../../shared/log/state.ts'
+import { VALUE_STATES } from '../../../shared/views/item-values.ts'
 import { itemRowsOf } from './item-rows.ts'
 
-const COLUMNS = ['item', 'status', 'path', 'output', 'why', 'step', 'flags'] as const
+const COLUMNS = ['item', 'status', 'path', 'output', 'why', 'step', 'flags', ...VALUE_STATES] as const
 /** Without it, Excel reads the file in the system's legacy encoding. */
 const BOM = '\ufeff'
 
@@ -26,7 +27,7 @@ export function cellOf(value: string | number | undefined): string {
 export function itemsCsv(state: RunState): string {
   if (!state.ledger) throw new Refusal("This run's task has no items, so there is nothing for a CSV file.")
   const rows = itemRowsOf(state).map((row) => {
-    const cells = { ...row, flags: row.flags.map(({ text }) => text).join('\n') }
+    const cells = { ...row, ...row.counts, flags: row.flags.map(({ text }) => text).join('\n') }
     return COLUMNS.map((column) => cellOf(cells[column]))
   })
   return `${BOM}${[COLUMNS, ...rows].map((cells) => `${cells.join(',')}\r\n`).join('')}`

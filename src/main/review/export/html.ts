@@ -6,6 +6,7 @@ import { netChanges, withRenames } from '../../../shared/log/files.ts'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
 import { formatCount, formatDuration, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
 import type { RunState } from '../../../shared/log/state.ts'
+import { tallyInWords, valuesInWords } from '../../../shared/views/item-values.ts'
 import { type Summary, summaryOf } from '../../../shared/views/summary.ts'
 import type { Store } from '../../store/store.ts'
 import { itemRowsOf } from './item-rows.ts'
@@ -36,6 +37,7 @@ function factsOf(summary: Summary): [string, Cell | null][] {
   return [
     ['Done', summary.done],
     ['Left', summary.left],
+    ...tallyInWords(summary),
     ['The model said', summary.answer && html`<q class="said">${summary.answer}</q>`],
     ['Used', [plural(steps, 'step'), plural(tokens, 'token'), formatDuration(workedMs), cost].join(' · ')],
     ['Started', utc(summary.started_at)],
@@ -66,11 +68,12 @@ function sectionsOf(state: RunState): Section[] {
     },
     {
       title: 'Items',
-      columns: ['Item', 'Status', 'Result', 'Step'],
-      rows: itemRowsOf(state).map(({ item, status, path, output, why, step, flags }) => [
+      columns: ['Item', 'Status', 'Result', 'Values', 'Step'],
+      rows: itemRowsOf(state).map(({ item, status, path, output, why, step, flags, counts }) => [
         item,
         flags.length > 0 ? html`${status}, <b>flagged</b>` : status,
         why || output || (path === item ? '' : path),
+        valuesInWords(counts),
         stepLink(step),
       ]),
     },
