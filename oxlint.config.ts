@@ -15,6 +15,7 @@ const LAYERS = [
   ['mcp'],
   ['tools'],
   ['models', 'checks', 'evidence'],
+  ['fields'],
   ['network', 'documents'],
   ['snapshots', 'sandbox'],
   ['store', 'config'],

@@ -35,8 +35,16 @@ export const DESCRIPTIONS: Record<string, string> = {
   'items.renamed_to': 'A regular expression. An item is done when its name or path matches.',
   'items.produces': 'A path such as out/{stem}.json. An item is done when the run has written it.',
   'items.fields': 'The values to read from each item, each with its kind: text, date, money or number.',
+  'items.rename':
+    'With fields, each new name, such as "{supplier}_{date}". A file keeps its folder and extension.',
+  'items.table': 'With fields, a .csv or .xlsx file in the folder that gets a row for each item.',
+  'items.second_reader':
+    'With fields, whether a second model reads each item too: true, or a provider and a model.',
+  'items.second_reader.provider': "Who serves the second reader; the task's provider by default.",
+  'items.second_reader.model': "The second reader's model; the task's by default.",
   'items.max_unknown': 'How many items the model may give up on: a count, or a share such as 10%.',
-  'items.only_new': 'Whether to leave out files that an earlier run finished or reported unknown.',
+  'items.only_new':
+    'Whether to leave out files that an earlier run finished or reported unknown. True by default with fields.',
   'items.separately': 'Whether each item gets a fresh conversation.',
   'items.parallel': 'With separately, how many items are worked at once.',
   done_when: 'Checks that must pass. Each has one of command, files and unchanged.',

@@ -43,7 +43,7 @@ export async function judgeItems(loop: Loop): Promise<Ending | undefined> {
   if (isWrappingUp && !isWrapUpOver(conversation)) return undefined
   if (!(state.isChecked ? isPassing(state) : await check(loop, false))) return undefined
   if (isWrappingUp) return verified(state, 'the model had not finished when its last steps ran out')
-  if (state.steps.length === 0) return verified(state)
+  if (state.steps.length === 0 || state.ledger.rules.fields) return verified(state)
   startWrapUp(loop)
   return undefined
 }

@@ -79,7 +79,8 @@ async function workTowards(
 async function wrapUp(loop: Loop, closing: () => Ending | undefined): Promise<ItemResult | undefined> {
   const conversation = loopOf(loop.journal.state, loop.name)
   if (conversation.blocked) return { ended: { setAside: blockedEnding(conversation) } }
-  if (hasClaimed(conversation) || conversation.replies === 0) return { ended: {} }
+  const hasFields = loop.journal.state.ledger?.rules.fields !== undefined
+  if (hasFields || hasClaimed(conversation) || conversation.replies === 0) return { ended: {} }
   const ended = { wasCutShort: true } as const
   const isSpent = isWrapUpOver(conversation) || conversation.replies >= STEPS_PER_ITEM
   if (isSpent || breakers(conversation)) return { ended }

@@ -86,6 +86,8 @@ function usedUp({ originals }: RunState, { path, before, after }: FileChange): s
 
 /** A report goes out in pages and summaries. */
 async function redactReport(report: Report, redactor: Redactor): Promise<Report> {
+  // Values are the model's own words, and must be those of the name and the row.
+  if (report.kind === 'recorded') return report
   const why = await redactor.redact(report.why)
   if (report.kind === 'unknown') return { ...report, why }
   return { ...report, why, needs: report.needs && (await redactor.redact(report.needs)) }

@@ -9,6 +9,10 @@ import { decide, steerRun, stopRun } from './control.ts'
 import { readableSettings } from '../config/settings-file.ts'
 import { summaryOf, summaryOfCard } from '../../shared/views/summary.ts'
 import { typedPath } from '../workspace/files.ts'
+const notYet = (): never => {
+  throw new Error('Corrections are not built yet')
+}
+
 export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
   const { store, reader, clock } = host
   const { home, runs } = store
@@ -85,6 +89,9 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
       const { applyRun } = await import('./apply.ts')
       return applyRun(host, runs.find(run), acting(request))
     },
+    correct: notYet,
+    undoCorrection: notYet,
+    acceptItem: notYet,
     async kept({ run }) {
       const { settledState } = await import('./reopen.ts')
       return keptVersions(await settledState(host, runs.find(run)))

@@ -76,6 +76,11 @@ export async function openPorts(
       task,
       workspace,
       sandbox,
+      ledger() {
+        const ledger = host.live.get(run)?.journal.state.ledger
+        if (!ledger) throw new Error(`Run ${run} has no items`)
+        return ledger
+      },
       wholeOutput: (of, seq) => wholeTextOf(store.log.eventAt(of, seq)),
       keepNote: async (note) =>
         job.trial || store.notes.add(task.name, await redactor.redact(note), clock.now()),

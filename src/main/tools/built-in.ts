@@ -9,6 +9,7 @@ import { listFiles } from './list-files.ts'
 import { moveFile } from './move-file.ts'
 import { readFile } from './read-file.ts'
 import { readOutput } from './read-output.ts'
+import { recordItem } from './record-item.ts'
 import { remember } from './remember.ts'
 import { reportBlocked } from './report-blocked.ts'
 import { reportUnknown } from './report-unknown.ts'
@@ -29,6 +30,7 @@ export const BUILT_IN_TOOLS: readonly ToolRecord[] = [
   copyFile,
   moveFile,
   deleteFile,
+  recordItem,
   readOutput,
   wait,
   remember,

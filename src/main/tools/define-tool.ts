@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { clip } from '../../shared/text/format.ts'
-import { toolDefinitionSchema } from '../../shared/log/messages.ts'
+import { type ToolDefinition, toolDefinitionSchema } from '../../shared/log/messages.ts'
 import { digest } from '../workspace/digest.ts'
 import { ToolFailure, type Action, type RunContext, type Tool, type ToolOutput } from '../engine/tool.ts'
+import type { Ledger } from '../../shared/log/ledger.ts'
 import type { Task } from '../../shared/task/task.ts'
 import type { ToolRules } from '../guards/permissions.ts'
 import type { ToolTraits } from '../../shared/log/tool-traits.ts'
@@ -15,6 +16,8 @@ const MAX_PROBLEMS = 3
 export interface ToolContext {
   task: Task
   workspace: Workspace
+  /** The run's items as they stand, for a task that has some. */
+  ledger(): Ledger
   /** Opens it at the first call. */
   sandbox(): Promise<Sandbox>
   /** The untrimmed text of the result that an event of a run's log holds. */
@@ -46,6 +49,8 @@ interface ToolSpec<Input extends z.ZodObject, Own> extends Omit<ToolRecord, 'ope
   /** For the model. */
   description: string | ((own: Own) => string)
   input: Input
+  /** What the model is shown, where the task decides that. */
+  inputSchema?(task: Task): ToolDefinition['inputSchema']
   prepare(input: z.output<Input>, context: ToolContext, own: Own): Action | Promise<Action>
 }
 
@@ -76,7 +81,11 @@ export function defineTool<Input extends z.ZodObject, Own = undefined>(
       })
       const described = typeof description === 'string' ? description : description(own)
       return {
-        definition: toolDefinitionSchema.parse({ name, description: described, inputSchema }),
+        definition: toolDefinitionSchema.parse({
+          name,
+          description: described,
+          inputSchema: spec.inputSchema?.(context.task) ?? inputSchema,
+        }),
         traits: spec.traits,
         prepare: async (given) => spec.prepare(parse(given), context, own),
       }

@@ -27,7 +27,7 @@ const plain = (path: string): string =>
   path.normalize().toLowerCase().replaceAll('\\', '/').replace(/^\.\//, '')
 
 /** By its first or its present path; failing that, by any shorter form that only one item has. */
-function itemCalled(ledger: Ledger, asked: string): Item {
+export function itemCalled(ledger: Ledger, asked: string): Item {
   const exact = ledger.byName.get(asked) ?? ledger.byPath.get(asked) ?? ledger.byOutput.get(asked)
   if (exact) return exact
   const wanted = plain(asked)

@@ -5,6 +5,7 @@ import type { Approval, DeskCard, Summary } from '../views/summary.ts'
 import type { Comparison } from './review.ts'
 import type { DescribedChange, Entry, Restoration } from '../log/files.ts'
 import type { KeptVersion } from '../log/kept.ts'
+import { type Values, valuesSchema } from '../task/fields.ts'
 import type { UndeliveredPage } from './paging.ts'
 
 export interface Desk {
@@ -31,6 +32,18 @@ export interface RunDiff {
   /** The paths of the files that were taken from protected places, and are kept. */
   takenAway: string[]
 }
+
+/** An item after a person has corrected it, accepted it or taken a correction back. */
+export interface ReviewedItem {
+  run: string
+  /** Its first name. */
+  item: string
+  path: string | null
+  values: Values | null
+}
+
+/** Its first or its present name. */
+const item = z.string().min(1)
 
 /** It only previews, unless it is given a preview's `binding`, or is told to act `unseen`. */
 const confirmation = { binding: z.string().optional(), unseen: z.boolean().optional() }
@@ -82,6 +95,15 @@ export const RUNS_API = {
     ...confirmation,
   }).returns<Restoration>(),
   apply: method({ run, ...confirmation }).returns<Restoration>(),
+  /**
+   * Changes an item's name, row and record. `values` may leave out the fields that stay, unless the item is yet to
+   * be recorded. Without fields, the one value is `name`. Values that change nothing accept the item.
+   */
+  correct: method({ run, item, values: valuesSchema }).returns<ReviewedItem>(),
+  /** Takes back the latest correction of the item that still stands. */
+  undoCorrection: method({ run, item }).returns<ReviewedItem>(),
+  /** An accepted item's flags leave the summary. */
+  acceptItem: method({ run, item, isAccepted: z.boolean() }).returns<ReviewedItem>(),
   /** Every version of a file that the run, an undo or the protection of a path has replaced or removed. */
   kept: method({ run }).returns<KeptVersion[]>(),
   /** Writes one of those into the task's folder: at its path if that is free, or else beside it. */

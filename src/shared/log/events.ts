@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { endingSchema } from './endings.ts'
 import { entrySchema, fileChangeSchema } from './files.ts'
 import { checkResultSchema } from '../task/checks.ts'
+import { valuesSchema } from '../task/fields.ts'
 import {
   USABLE_STOPS,
   pictureSchema,
@@ -74,10 +75,11 @@ export type Decision = z.output<typeof decisionSchema>
 const deadLetterSchema = z.object({ problem: z.string(), body: z.string() })
 export type DeadLetter = z.output<typeof deadLetterSchema>
 
-/** What the model has owned up to. With `items`, `item` is the item's name in the ledger. */
+/** What the model has owned up to, or has read from an item. With `items`, `item` is the item's name in the ledger. */
 const reportSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('unknown'), item: z.string(), why: z.string() }),
   z.object({ kind: z.literal('blocked'), why: z.string(), needs: z.string().optional() }),
+  z.object({ kind: z.literal('recorded'), item: z.string(), values: valuesSchema }),
 ])
 export type Report = z.output<typeof reportSchema>
 

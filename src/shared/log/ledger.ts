@@ -3,6 +3,14 @@ import type { Ending } from './endings.ts'
 import type { ChangeRecord, Entry, FileChange } from './files.ts'
 import { type ItemRules, fitsName, nameOf, namePattern, outputOf } from '../task/checks.ts'
 import type { Values } from '../task/fields.ts'
+import {
+  type Recording,
+  type TableHistory,
+  followTable,
+  newTableHistory,
+  standing,
+  versionEnteredAt,
+} from './recordings.ts'
 import type { ValueCheck } from './values.ts'
 
 export interface Item {
@@ -25,6 +33,8 @@ export interface Item {
   wasCutShort?: true
   /** Its fields, once they have been recorded. */
   values?: Values
+  /** Oldest first, whether or not they still stand. */
+  recordings?: Recording[]
   /** What looking for its values in it has shown. */
   checked?: ValueCheck[]
   /** The fields for which the second reader gave another value, with that value. */
@@ -63,6 +73,7 @@ export interface Ledger {
   untried: Set<string>
   /** Items whose new name does not match, and the step that gave it. */
   misnamed: Map<Item, number>
+  table: TableHistory
 }
 
 export function contentOf(entry: Entry | null): string | undefined {
@@ -91,6 +102,7 @@ export function openLedger(rules: ItemRules, names: readonly string[]): Ledger {
     pattern: renamedTo ? namePattern(renamedTo) : undefined,
     untried: new Set(),
     misnamed: new Map(),
+    table: newTableHistory(),
   }
   for (const item of items) judge(ledger, item, new Map(), 0)
   return ledger
@@ -99,8 +111,9 @@ export function openLedger(rules: ItemRules, names: readonly string[]): Ledger {
 const isWellNamed = ({ pattern, untried }: Ledger, path: string): boolean =>
   !pattern || (!untried.has(path.normalize()) && fitsName(pattern, path.normalize()))
 
-function isDone(ledger: Ledger, { name, path, output }: Item, written: Written): boolean {
+function isDone(ledger: Ledger, { name, path, output, values }: Item, written: Written): boolean {
   if (path === null) return false
+  if (ledger.rules.fields) return values !== undefined
   if (!ledger.pattern && !output) return path !== name || written.has(path.normalize())
   return isWellNamed(ledger, path) && (!output || written.has(output))
 }
@@ -116,6 +129,7 @@ function setStatus(ledger: Ledger, item: Item, status: Item['status'], step: num
 }
 
 function judge(ledger: Ledger, item: Item, written: Written, step: number): void {
+  if (item.recordings) item.values = standing(item.recordings, item.path)?.values
   if (isDone(ledger, item, written)) delete item.why
   const otherwise = item.why && item.path ? 'unknown' : 'left'
   setStatus(ledger, item, isDone(ledger, item, written) ? 'done' : otherwise, step)
@@ -126,6 +140,14 @@ export function markUnknown(ledger: Ledger, name: string, why: string, step: num
   if (!item) return
   item.why = why
   if (item.path) setStatus(ledger, item, 'unknown', step)
+}
+
+export function markRecorded(ledger: Ledger, name: string, values: Values, step: number): void {
+  const item = ledger.byName.get(name)
+  if (!item?.path) return
+  const recording = { values, path: item.path, step, table: versionEnteredAt(ledger.table, step) }
+  item.recordings = [...(item.recordings ?? []), recording]
+  judge(ledger, item, new Map(), step)
 }
 
 function measure(item: Item | undefined, { before, after, by }: ChangeRecord): void {
@@ -174,6 +196,9 @@ export function followItems(ledger: Ledger, changes: ChangeRecord[], written: Wr
         find(ledger, path, content, touched)
     }
   }
+  const table = changes.find(({ path }) => path.normalize() === ledger.rules.table?.normalize())
+  if (table && followTable(ledger.table, table, contentOf(table.before), contentOf(table.after)))
+    for (const item of ledger.items) if (item.recordings) touched.add(item)
   for (const item of touched) {
     judge(ledger, item, written, step)
     if (item.path && item.path !== item.name && !isWellNamed(ledger, item.path))

@@ -4,7 +4,7 @@ import { addResult, releaseTexts } from './context.ts'
 import { type Call, describeCall, fileShownBy } from './tool-traits.ts'
 import type { EventOf, Outcome, Report } from './events.ts'
 import { clip } from '../text/format.ts'
-import { type Ledger, markUnknown } from './ledger.ts'
+import { type Ledger, markRecorded, markUnknown } from './ledger.ts'
 import { countAsWritten } from './reduce-files.ts'
 import {
   type CallState,
@@ -107,7 +107,9 @@ function takeReport(state: RunState, loop: LoopState, report: Report, step: numb
     state.needs = report.needs ?? null
     return
   }
-  if (state.ledger) markUnknown(state.ledger, report.item, report.why, step)
+  if (report.kind === 'recorded') {
+    if (state.ledger) markRecorded(state.ledger, report.item, report.values, step)
+  } else if (state.ledger) markUnknown(state.ledger, report.item, report.why, step)
   else state.unknown.set(report.item, report.why)
   state.isChecked = false
 }

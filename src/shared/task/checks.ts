@@ -1,7 +1,8 @@
 // How a task says what "done" means.
 import { z } from 'zod'
-import { fieldsSchema } from './fields.ts'
+import { LEAVES_FOLDER, clashesAmong, fieldKeys } from './fields.ts'
 import { flag, orNumber, text } from './schema-parts.ts'
+import { formatList } from '../text/format.ts'
 import { atMost, count } from '../text/units.ts'
 
 export const MAX_ITEMS = 100_000
@@ -61,7 +62,7 @@ const share = z
   .trim()
   .regex(/^(100|\d{1,2}(\.\d+)?)\s*%$/)
 
-export const itemsSchema = z.strictObject({
+const itemKeys = z.strictObject({
   files: glob,
   renamed_to: text.refine(namePattern, 'must be a regular expression; check its ( ) and [ ]').optional(),
   produces: text
@@ -69,17 +70,21 @@ export const itemsSchema = z.strictObject({
       isTemplate,
       `must be a path with one of {${PLACEHOLDERS.join('}, {')}} in it, such as out/{stem}.json`,
     )
-    .refine(
-      (path) => !/^([/~]|[a-z]:)|(^|[/\\])\.\.[/\\]/i.test(path),
-      'must be relative to the folder, and inside it',
-    )
+    .refine((path) => !LEAVES_FOLDER.test(path), 'must be relative to the folder, and inside it')
     .optional(),
-  fields: fieldsSchema.optional(),
+  ...fieldKeys,
   max_unknown: z.union([share, count(0)], 'must be a count, or a share such as 10%').default('10%'),
-  only_new: flag.default(false),
+  only_new: flag.optional(),
   separately: flag.default(false),
   parallel: atMost(MAX_PARALLEL).default(4),
 })
+
+export const itemsSchema = itemKeys
+  .superRefine((keys, context) => {
+    for (const [key, message] of clashesAmong(keys))
+      context.addIssue({ code: 'custom', path: [key], message })
+  })
+  .transform((keys) => ({ ...keys, only_new: keys.only_new ?? keys.fields !== undefined }))
 export type ItemRules = z.output<typeof itemsSchema>
 
 export function mostUnknown({ max_unknown: most }: ItemRules, total: number): number {
@@ -128,7 +133,9 @@ export function describeCheck({ command, files, count: wanted, schema, unchanged
   return schema ? `${written}, each fitting ${nameOf(schema)}` : written
 }
 
-export function describeItems({ files, renamed_to: renamedTo, produces }: ItemRules): string {
+export function describeItems({ files, renamed_to: renamedTo, produces, fields }: ItemRules): string {
+  if (fields)
+    return `Each of ${files} has its ${formatList(Object.keys(fields))} recorded, or is reported unknown`
   const goals = [renamedTo && `is renamed to match ${renamedTo}`, produces && `produces ${produces}`]
   return `Each of ${files} ${goals.filter(Boolean).join(' and ') || 'is changed'}, or is reported unknown`
 }

@@ -19,9 +19,11 @@ const OUTCOMES: Record<Outcome, { tone: Tone; word: string }> = {
 const REPORTS: Record<Report['kind'], { tone: Tone; word: string }> = {
   unknown: { tone: 'violet', word: 'Unknown' },
   blocked: { tone: 'amber', word: 'Blocked' },
+  recorded: { tone: 'plain', word: '' },
 }
 
 function describeReport(report: Report): string {
+  if (report.kind === 'recorded') return Object.values(report.values).join(' · ')
   return report.kind === 'blocked' && report.needs ? `it needs ${report.needs}` : report.why
 }
 
