@@ -8,7 +8,7 @@ import { isOn, listAt, mapOf, valueAt } from './draft.ts'
 import { Entry, type EntryProps, TaskField, TaskFlag, TaskList, entriesAt } from './fields.tsx'
 import { type Form, labelOf, problemAt, setList, useForm } from './form.ts'
 
-const DEFAULT_PARALLEL = itemsSchema.shape.parallel.parse(undefined)
+const DEFAULT_PARALLEL = itemsSchema.in.shape.parallel.parse(undefined)
 
 const KINDS = Object.entries({
   command: {
