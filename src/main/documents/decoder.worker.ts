@@ -21,6 +21,7 @@ const WORK: { [Name in JobName]: (request: RequestOf<Name>) => Promise<ReplyOf<N
   search: async (request) => (await import('./whole-text.ts')).wholeText(request),
   compare: async (request) => (await import('./workbook/compare.ts')).compareWorkbooks(request),
   editSheet: async (request) => (await import('./sheet-edit/edit.ts')).editWorkbook(request),
+  takePages: async (request) => (await import('./pdf/take-pages.ts')).takePages(request),
 }
 
 const run = <Name extends JobName>(job: Name, request: unknown): Promise<ReplyOf<Name>> =>

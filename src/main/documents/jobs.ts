@@ -4,7 +4,9 @@ import { gridSchema } from '../../shared/text/grid.ts'
 import {
   compareRequestSchema,
   decodedSchema,
+  pagesRequestSchema,
   requestSchema,
+  takenPagesSchema,
   wholeTextRequestSchema,
   wholeTextSchema,
 } from './messages.ts'
@@ -16,6 +18,7 @@ const TABLE = {
   search: { verb: 'search', request: wholeTextRequestSchema, reply: wholeTextSchema },
   compare: { verb: 'compare', request: compareRequestSchema, reply: gridSchema },
   editSheet: { verb: 'edit', request: editSchema, reply: editedSchema },
+  takePages: { verb: 'take pages from', request: pagesRequestSchema, reply: takenPagesSchema },
 }
 
 export type JobName = keyof typeof TABLE

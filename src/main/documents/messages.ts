@@ -1,6 +1,7 @@
 // What passes between the host and the decoding process.
 import { z } from 'zod'
 import { plural } from '../../shared/text/format.ts'
+import { regionSchema } from './region.ts'
 
 export const bytesSchema = z.custom<Uint8Array>((value) => value instanceof Uint8Array)
 
@@ -16,6 +17,8 @@ export const requestSchema = z.object({
   /** Of a workbook. */
   sheet: z.string().optional(),
   cells: z.string().optional(),
+  /** Of a picture, or of the page at the offset. */
+  region: regionSchema.optional(),
 })
 export type DecodeRequest = z.output<typeof requestSchema>
 
@@ -27,6 +30,18 @@ export const compareRequestSchema = z.object({
   most: z.number(),
 })
 export type CompareRequest = z.output<typeof compareRequestSchema>
+
+/** Each span is a first and a last page, from 1. */
+export const pagesRequestSchema = z.object({
+  bytes: bytesSchema,
+  name: z.string(),
+  spans: z.array(z.tuple([z.number(), z.number()])),
+})
+export type PagesRequest = z.output<typeof pagesRequestSchema>
+
+/** `total` counts the pages of the original. */
+export const takenPagesSchema = z.object({ bytes: bytesSchema, total: z.number() })
+export type TakenPages = z.output<typeof takenPagesSchema>
 
 const pictureSchema = z.object({ data: bytesSchema, mediaType: z.enum(['image/jpeg', 'image/png']) })
 export type PreparedPicture = z.output<typeof pictureSchema>
@@ -57,6 +72,8 @@ export type Answer = z.output<typeof answerSchema>
 export class Unreadable extends Error {}
 
 export const cutShort = () => new Unreadable('it is damaged (the end of the file is missing)')
+
+export const NO_REGIONS = 'only a picture or a PDF has regions. Leave out region'
 
 export const pastLastPage = (pages: number) =>
   new Unreadable(`offset is the page, and it has only ${plural(pages, 'page')}`)

@@ -1,15 +1,20 @@
 import { Transformer } from '@napi-rs/image'
 import { imageMeta } from 'image-meta'
 import { formatBytes } from '../../shared/text/format.ts'
+import { cropped } from './crop.ts'
 import { fit, refuseTooManyPixels, upright, type Raster } from './fit.ts'
 import type { Kind } from '../workspace/file-kind.ts'
+import { MAX_PICTURE_SIDE } from './limits.ts'
 import { cutShort, type Decoded, type DecodeRequest } from './messages.ts'
 
 const START_OF_SCAN = 0xda
 const END_OF_JPEG = Buffer.from([0xff, 0xd9])
 const END_OF_GIF = Buffer.from([0x00, 0x3b])
 
-export async function readPicture({ bytes, name, range }: DecodeRequest, kind: Kind): Promise<Decoded> {
+export async function readPicture(
+  { bytes, name, range, region }: DecodeRequest,
+  kind: Kind,
+): Promise<Decoded> {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
   const { raster, pages } =
     kind === 'TIFF'
@@ -18,7 +23,11 @@ export async function readPicture({ bytes, name, range }: DecodeRequest, kind: K
   const facts = `${name}: ${kind}, ${raster.width} × ${raster.height} pixels, ${formatBytes(file.length)}`
   const page = pages > 1 ? `, page ${range.offset} of ${pages}` : ''
   const more = range.offset < pages ? ` Continue with offset=${range.offset + 1}.` : ''
-  return { text: `[${facts}${page}.${more}]`, pictures: [await fit(raster)] }
+  const shown = region ? await cropped(raster, region) : raster
+  const isShrunk = Math.max(shown.width, shown.height) > MAX_PICTURE_SIDE
+  const part = region ? ` This is region ${region.join(', ')}.` : ''
+  const closer = isShrunk ? ` Shown smaller: give a ${region ? 'smaller ' : ''}region to look closer.` : ''
+  return { text: `[${facts}${page}.${part}${closer}${more}]`, pictures: [await fit(shown)] }
 }
 
 async function onlyPage(file: Buffer, kind: Kind): Promise<Raster> {

@@ -2,7 +2,7 @@
 import { isPicture, kindOf } from '../workspace/file-kind.ts'
 import type { Archive } from './archive.ts'
 import { isMail } from './is-mail.ts'
-import { Unreadable, type Decoded, type DecodeRequest } from './messages.ts'
+import { NO_REGIONS, Unreadable, type Decoded, type DecodeRequest } from './messages.ts'
 import { partOfText } from './text-part.ts'
 import type { Book } from './workbook/book.ts'
 
@@ -36,6 +36,7 @@ export async function decode(request: DecodeRequest): Promise<Decoded> {
   if (!kind) throw new Unreadable('it changed while it was being read')
   if (isPicture(kind)) return (await import('./raster.ts')).readPicture(request, kind)
   if (kind === 'PDF') return (await import('./pdf/pdf.ts')).readPdf(request)
+  if (kind === 'zip' && request.region) throw new Unreadable(NO_REGIONS)
   if (kind === 'zip') return readZip(request)
   if (kind === 'old Office') return readOldOffice(request)
   throw new Unreadable(`it is a picture (${kind}). It would have to be saved as JPEG or PNG`)

@@ -3,9 +3,10 @@ import { z } from 'zod'
 import { formatBytes, plural } from '../../shared/text/format.ts'
 import { BoundaryCrossing, ToolFailure } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
-import { copyWithoutReplacing } from '../workspace/copy.ts'
+import { copyWithoutReplacing, createWithoutReplacing } from '../workspace/copy.ts'
 import { holds, orMissing, withParents } from '../workspace/files.ts'
 import { namesBelow } from '../workspace/walk.ts'
+import { pagesInput, pagesLabel, takePages } from './copy-pages.ts'
 import { defineTool } from './define-tool.ts'
 import {
   explained,
@@ -25,16 +26,23 @@ export const copyFile = defineTool({
   // It has no `doing`: to the operator and to the rules, a copy is a write.
   byDefault: 'allow',
   governs: writeFile.governs,
-  traits: { verb: 'Copy', done: 'Copied', subject: ['{from}', '→ {to}'], gives: 'echo', changes: 'copy' },
+  traits: {
+    verb: 'Copy',
+    done: 'Copied',
+    subject: ['{from}', 'pages {pages}', '→ {to}'],
+    gives: 'echo',
+    changes: 'copy',
+  },
   description: 'Copies a file of any kind, or a folder, making any folders it needs. Never overwrites.',
-  input: z.strictObject(fromAndTo),
-  async prepare(input, { workspace }) {
+  input: z.strictObject({ ...fromAndTo, pages: pagesInput }),
+  async prepare({ pages, ...input }, { workspace }) {
     const from = await locate(workspace, input.from)
     const to = await locate(workspace, input.to, 'keep')
     const inside = await explained(`copy ${from.relative}`, () => namesBelow(from))
     const sources = inside.map((name) => from.relative + name)
     if (sources.slice(1).some((path) => workspace.reach.isUnlisted(path)))
       throw new BoundaryCrossing(`${from.relative} holds files that may not be listed. Copy files by name.`)
+    const part = pages ? `${pagesLabel(pages)} of ` : ''
     return fileAction(workspace, {
       doing: `copy ${from.relative} to ${to.relative}`,
       places: [from, to],
@@ -43,21 +51,27 @@ export const copyFile = defineTool({
       last: 'keep',
       async preview() {
         const stats = await checkCopy(from, to)
-        const size = stats.isDirectory()
+        const whole = stats.isDirectory()
           ? `a folder of ${plural(inside.length - 1, 'entry', 'entries')}`
           : formatBytes(stats.size)
+        const size = pages ? (await takePages(from, pages)).size : whole
         const states = inside.map((name) => stateOf({ absolute: from.absolute + name }))
         return plainPreview(
-          `Copy ${shownPath(from)} to ${shownPath(to)}`,
+          `Copy ${part}${shownPath(from)} to ${shownPath(to)}`,
           `From: ${shownPath(from)} (${size})\nTo:   ${shownPath(to)}`,
           (await Promise.all(states)).join(),
         )
       },
       async run({ signal, shown }) {
         await checkCopy(from, to)
-        await withParents(to.absolute, () => copyWithoutReplacing(from, inside, to.absolute, signal))
+        const taken = pages ? await takePages(from, pages, signal) : undefined
+        await withParents(to.absolute, () =>
+          taken
+            ? createWithoutReplacing(from, taken.bytes, to.absolute)
+            : copyWithoutReplacing(from, inside, to.absolute, signal),
+        )
         return {
-          text: `Copied ${from.relative} to ${to.relative}.`,
+          text: `Copied ${part}${from.relative} to ${to.relative}.`,
           shown: carriedOver(shown, from, to, inside),
         }
       },

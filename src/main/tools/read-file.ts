@@ -7,7 +7,10 @@ import { readStart, readWhole, streamText } from '../workspace/read.ts'
 import { isWorkbookName } from './change.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, locate, pathInput, plainPreview } from './file-action.ts'
+import { NO_REGIONS } from '../documents/messages.ts'
 import { offsetInput } from '../documents/part.ts'
+import { regionInput } from '../documents/region.ts'
+import { ToolFailure } from '../engine/tool.ts'
 import { pageOfText } from '../documents/text-part.ts'
 import { afterRead, versionAt } from './known.ts'
 
@@ -20,6 +23,7 @@ const input = z.strictObject({
     .min(1)
     .default(1)
     .describe('Where to start in the first line or page; only for one that was cut.'),
+  region: regionInput,
   sheet: z.string().optional().describe('Only this sheet of a workbook.'),
   range: z.string().optional().describe('Only these cells, such as A1:D20, B:D or 5:9.'),
   raw: z.boolean().optional().describe('The source of an .eml.'),
@@ -35,7 +39,7 @@ export const readFile = defineTool({
   description:
     'Reads text in any common encoding, a picture (JPEG, PNG, WebP, GIF, BMP, TIFF), a PDF, an .xlsx, .ods, .docx, .odt, .pptx or .eml. A long file comes in pages, each ending with a note in [ ] on how to continue.',
   input,
-  async prepare({ path, sheet, range: cells, raw, ...asked }, { workspace }) {
+  async prepare({ path, sheet, range: cells, raw, region, ...asked }, { workspace }) {
     const place = await locate(workspace, path)
     const name = place.relative
     return fileAction(workspace, {
@@ -48,6 +52,7 @@ export const readFile = defineTool({
         const range = { ...asked, resultBytes }
         const head = await readStart(place, HEAD_BYTES)
         const isText = !kindOf(head)
+        if (isText && region) throw new ToolFailure(`Cannot read ${name}: ${NO_REGIONS}.`)
         const version = isText || isWorkbookName(name) ? await versionAt(place) : undefined
         if (isText && (raw || !isMail(name, head))) {
           const { text, lines } = await pageOfText(streamText(place, signal), range, name)
@@ -60,6 +65,7 @@ export const readFile = defineTool({
           bytes: await readWhole(place, MAX_DOCUMENT_BYTES, 'decoded'),
           name,
           range,
+          region,
           // Some models fill every field, with an empty string for none.
           sheet: sheet || undefined,
           cells: cells || undefined,

@@ -44,6 +44,19 @@ export async function copyWithoutReplacing(
   }
 }
 
+/** As a copy, for bytes that were made from `from`: a part of a private file is private too. */
+export async function createWithoutReplacing(from: Place, bytes: Uint8Array, to: string): Promise<void> {
+  const temporary = temporaryBeside(to)
+  try {
+    const mode = (await lstat(from.absolute)).mode & PERMISSIONS
+    await writeFile(temporary, bytes, { flag: 'wx', mode, flush: true })
+    await moveWithoutReplacing(temporary, to)
+  } catch (error) {
+    await removeTree(temporary)
+    throw error
+  }
+}
+
 async function copyBytes(source: Place, target: string, mode: number, signal: AbortSignal): Promise<void> {
   await using original = (await openFile(source)).handle
   await using copy = await open(target, 'wx', 0o600)

@@ -1,6 +1,5 @@
 import { getDocumentProxy, registerImageDecoders, renderPageAsImage } from 'unpdf'
 import { formatBytes, plural } from '../../../shared/text/format.ts'
-import { pdfStart } from '../../workspace/file-kind.ts'
 import { partBytesIn } from '../part.ts'
 import {
   MAX_DECODE_MS,
@@ -11,7 +10,6 @@ import {
   MAX_PIXELS,
 } from '../limits.ts'
 import {
-  cutShort,
   pastLastPage,
   Unreadable,
   type Decoded,
@@ -19,16 +17,19 @@ import {
   type PreparedPicture,
   type WholeText,
 } from '../messages.ts'
+import { WHOLE, type Region } from '../region.ts'
 import { annotate } from './annotations.ts'
 import { attachmentText } from './attachments.ts'
 import { drawingOf, type Pdf } from './glyphs.ts'
 import { layOut } from './layout.ts'
+import { wholePdf } from './whole.ts'
 
 /** A scan often carries a little real text: a stamp, a page number, the scanner's name. */
 const STAMP_LENGTH = 200
 const PAGE_HEADING_BYTES = 72
 const MAX_UNNAMED_SHARE = 0.2
-const TAIL_BYTES = 64_000
+/** For A4 that is over 500 dots an inch, past which a scan has no more to show. */
+const MAX_ZOOM = 4
 
 /** Leaves every picture out, and the outlines of letters: working them out takes far longer than the text. */
 const FOR_TEXT = { maxImageSize: 0, disableFontFace: false }
@@ -47,16 +48,20 @@ interface PageText {
   isDamaged: boolean
 }
 
-export async function readPdf({ bytes, name, range }: DecodeRequest): Promise<Decoded> {
+export async function readPdf({ bytes, name, range, region }: DecodeRequest): Promise<Decoded> {
   const pdf = await open(bytes, FOR_TEXT)
   try {
     if (range.offset > pdf.numPages) throw pastLastPage(pdf.numPages)
-    const { parts, scans } = await readPages(pdf, range)
+    const { parts, scans } = region
+      ? { parts: [`[Page ${range.offset}: this is region ${region.join(', ')}.]`], scans: [range.offset] }
+      : await readPages(pdf, range)
+    if (!region && scans.length > 0)
+      parts.unshift('[To look closer at a page, give its offset and a region.]')
     const attached = (await pdf.getAttachments())?.size
     const facts = [plural(pdf.numPages, 'page'), formatBytes(bytes.length)]
     if (attached) facts.push(`${plural(attached, 'attached file')} after the last page`)
     const text = [`[${name}: PDF, ${facts.join(', ')}.]`, ...parts].join('\n').toWellFormed()
-    return { text, pictures: scans.length > 0 ? await picturesOf(bytes, scans) : [] }
+    return { text, pictures: scans.length > 0 ? await picturesOf(bytes, scans, region) : [] }
   } finally {
     await pdf.loadingTask.destroy()
   }
@@ -86,9 +91,8 @@ export async function pdfText(bytes: Uint8Array, firstPage: number): Promise<Who
 }
 
 async function open(bytes: Uint8Array, options: Parameters<typeof getDocumentProxy>[1]): Promise<Pdf> {
-  if (!Buffer.from(bytes.subarray(-TAIL_BYTES)).includes('%%EOF')) throw cutShort()
   try {
-    return await getDocumentProxy(new Uint8Array(bytes.subarray(pdfStart(bytes))), options)
+    return await getDocumentProxy(wholePdf(bytes), options)
   } catch (error) {
     const isLocked = error instanceof Error && error.name === 'PasswordException'
     throw isLocked ? new Unreadable('it is a PDF that needs a password') : error
@@ -156,13 +160,13 @@ async function textOf(pdf: Pdf, number: number): Promise<PageText> {
   }
 }
 
-async function picturesOf(bytes: Uint8Array, pages: number[]): Promise<PreparedPicture[]> {
+async function picturesOf(bytes: Uint8Array, pages: number[], region?: Region): Promise<PreparedPicture[]> {
   registerImageDecoders()
   const pdf = await open(bytes, FOR_PICTURES)
   try {
     const pictures: PreparedPicture[] = []
     for (const number of pages) {
-      const [picture, warnings] = await withWarnings(() => render(pdf, number))
+      const [picture, warnings] = await withWarnings(() => render(pdf, number, region))
       if (PICTURE_LOST.test(warnings))
         throw new Error('a picture in it cannot be decoded; try one page at a time with limit=1')
       pictures.push(picture)
@@ -173,16 +177,24 @@ async function picturesOf(bytes: Uint8Array, pages: number[]): Promise<PreparedP
   }
 }
 
-async function render(pdf: Pdf, number: number): Promise<PreparedPicture> {
-  const [{ Transformer }, { fit }] = await Promise.all([import('@napi-rs/image'), import('../fit.ts')])
+async function render(pdf: Pdf, number: number, region?: Region): Promise<PreparedPicture> {
+  const [{ Transformer }, { fit }, { cropped }] = await Promise.all([
+    import('@napi-rs/image'),
+    import('../fit.ts'),
+    import('../crop.ts'),
+  ])
   const page = await pdf.getPage(number)
   const size = page.getViewport({ scale: 1 })
-  const png = await renderPageAsImage(pdf, number, {
+  const [left, top, right, bottom] = region ?? WHOLE
+  const longest = Math.max(size.width * (right - left), size.height * (bottom - top)) / 100
+  const drawn = await renderPageAsImage(pdf, number, {
     canvasImport: () => import('@napi-rs/canvas'),
-    scale: MAX_PICTURE_SIDE / Math.max(size.width, size.height),
+    scale: MAX_PICTURE_SIDE / Math.max(longest, Math.max(size.width, size.height) / MAX_ZOOM),
+    // As PNG, an enlarged scan takes many seconds.
+    ...(region && { format: 'jpeg', quality: 0.98, maxCanvasPixels: MAX_PIXELS }),
   })
   page.cleanup()
-  const image = new Transformer(new Uint8Array(png))
+  const image = new Transformer(new Uint8Array(drawn))
   const { width, height } = await image.metadata()
-  return fit({ image, width, height })
+  return fit(region ? await cropped({ image, width, height }, region) : { image, width, height })
 }
