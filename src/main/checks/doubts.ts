@@ -127,6 +127,8 @@ async function doubtAbout(
   if (!output && path === name && isOnlyTouched(state, name))
     return 'counts as done, but is as it was before the run'
   if (!item.wasRead && !ledger.mayAllBeRead) return 'counts as done, but was never read'
+  if (ledger.rules.second_reader && !(item.secondRead && 'values' in item.secondRead))
+    return `had no second reading. ${(item.secondRead?.why ?? 'The run ended first').replace(/\.$/, '')}`
   if (item.setAside) return `counts as done, but was set aside. ${item.setAside.detail.replace(/\.$/, '')}`
   return item.wasCutShort && 'counts as done, but the model was cut short before it had finished with it'
 }

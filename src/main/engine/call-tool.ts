@@ -121,7 +121,7 @@ async function execute(loop: Loop, call: CallState, action: Action): Promise<Res
   }
 }
 
-function contextFor(loop: Loop, call: CallState): RunContext {
+export function contextFor(loop: Loop, call: CallState): RunContext {
   const { journal, clock, halter, operator, permissions } = loop
   const { start, limits, traffic, grants } = journal.state
   const draft = blankDraft(loop)

@@ -8,6 +8,7 @@ import { askModel } from './ask-model.ts'
 import { answerCall } from './call-tool.ts'
 import { blockedEnding, isWrapUpOver, sendBack, startWrapUp } from './finish.ts'
 import type { Loop } from './ports.ts'
+import { readAgain } from './second-read.ts'
 
 interface ItemResult {
   /** The item's loop is over, well or badly. Otherwise a resume takes it up. */
@@ -41,6 +42,12 @@ export async function workOnItem(
     const [call] = openCalls(conversation)
     if (call) {
       await answerCall(loop, call)
+      continue
+    }
+    const secondRead = readAgain(loop)
+    if (secondRead) {
+      const runEnding = await secondRead
+      if (runEnding) return { runEnding }
       continue
     }
 

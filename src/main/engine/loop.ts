@@ -10,6 +10,7 @@ import { answerCall } from './call-tool.ts'
 import { blockedEnding, judgeClaim, judgeItems } from './finish.ts'
 import type { Loop, Ports } from './ports.ts'
 import { openingFor } from './prompt.ts'
+import { readAgain } from './second-read.ts'
 
 export async function runConversation(ports: Ports): Promise<Ending> {
   const { journal, halter, timer } = ports
@@ -31,6 +32,8 @@ async function advance(loop: Loop): Promise<Ending | undefined> {
     await answerCall(loop, call)
     return undefined
   }
+  const secondRead = readAgain(loop)
+  if (secondRead) return secondRead
   await loop.operator.collectNotes()
   if (conversation.blocked) return blockedEnding(conversation)
   if (conversation.messages.at(-1)?.role === 'assistant') return judgeClaim(loop)

@@ -87,6 +87,8 @@ export interface Ceilings {
 export interface Ports {
   journal: Journal
   model: Model
+  /** Absent unless the task asks for one. */
+  secondReader?: Model
   tools: ReadonlyMap<string, Tool>
   permissions: Permissions
   hooks: Hooks

@@ -31,11 +31,11 @@ interface Setting {
   clock: Clock
 }
 
-/** `key` is the run's own, which a hook is not given. */
-export function hooksFor(task: Task, taskFile: string, clock: Clock, key?: string): RunHooks {
+/** `keys` are the run's own, which a hook is not given. */
+export function hooksFor(task: Task, taskFile: string, clock: Clock, keys: string[] = []): RunHooks {
   const limitMs = Math.min(limitsOf(task.limits).toolTimeMs, MAX_HOOK_MS)
   const isKey = ([name, value]: [string, string | undefined]) =>
-    name === 'ANTHROPIC_API_KEY' || value?.trim() === key
+    name === 'ANTHROPIC_API_KEY' || keys.includes(value?.trim() ?? '')
   const env = Object.fromEntries(Object.entries(process.env).filter((variable) => !isKey(variable)))
   const setting = { folder: path.dirname(taskFile), env, limitMs, clock }
   return {

@@ -23,8 +23,9 @@ import { toolsOfferedTo } from '../tools/built-in.ts'
 
 export interface RunPorts extends Pick<
   Ports,
-  'model' | 'tools' | 'permissions' | 'redactor' | 'checks' | 'ceilings'
+  'model' | 'secondReader' | 'tools' | 'permissions' | 'redactor' | 'checks' | 'ceilings'
 > {
+  secondTariff?: Prepared['secondTariff']
   hooks: ReturnType<typeof hooksFor>
   /** Ends every process that was started for the run. */
   close(): Promise<void>
@@ -35,19 +36,14 @@ export async function openPorts(
   host: Host,
   run: string,
   job: Job,
-  { key, ...prepared }: Prepared,
+  { keys, ...prepared }: Prepared,
   root: string,
   wasSavedOver: Workspace['wasSavedOver'],
 ): Promise<RunPorts> {
   const { store, clock } = host
   const { task, taskFile, rulesFolder } = job
   const redactor = createRedactor({
-    secrets: [
-      ...secretsOf(task),
-      ...(job.trial?.secrets ?? []),
-      ...keysInEnvironment(),
-      ...(key ? [key] : []),
-    ],
+    secrets: [...secretsOf(task), ...(job.trial?.secrets ?? []), ...keysInEnvironment(), ...keys],
     personal: task.redact,
   })
   const workspace: Workspace = {
@@ -107,7 +103,7 @@ export async function openPorts(
       tools: byName,
       checks,
       redactor,
-      hooks: hooksFor(task, taskFile, clock, key),
+      hooks: hooksFor(task, taskFile, clock, keys),
       close,
     }
   } catch (error) {

@@ -1,10 +1,13 @@
 // What can be checked before the folder is copied or any server is started.
 import type { Settings } from '../../shared/task/settings.ts'
-import { SCRIPT_PREFIX, isScripted } from '../../shared/task/task.ts'
+import type { Tariff } from '../../shared/log/events.ts'
+import { DEFAULT_MODEL, SCRIPT_PREFIX, type Task, isScripted } from '../../shared/task/task.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { refuseBlindChecks } from '../checks/checks.ts'
+import type { Model } from '../engine/model.ts'
 import type { Ports } from '../engine/ports.ts'
-import { connect } from '../models/connect.ts'
-import { findTariff } from '../models/prices.ts'
+import { connect, modelServedBy } from '../models/connect.ts'
+import { findTariff, tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
 import { loadScript } from '../models/script.ts'
 import { scriptedModel } from '../models/scripted.ts'
@@ -15,9 +18,10 @@ import type { Job } from './job.ts'
 import { checkAddresses } from '../paging/routes.ts'
 import { runCommand } from '../tools/run-command.ts'
 
-export interface Prepared extends Pick<Ports, 'permissions' | 'ceilings' | 'model'> {
-  /** The API key, which the run's redactor has to know. */
-  key?: string
+export interface Prepared extends Pick<Ports, 'permissions' | 'ceilings' | 'model' | 'secondReader'> {
+  /** The API keys, which the run's redactor has to know. */
+  keys: string[]
+  secondTariff?: Tariff
 }
 
 export async function prepare(host: Host, job: Job, settings: Settings): Promise<Prepared> {
@@ -34,18 +38,38 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
   const startsProcesses = runCommand.isOffered?.(task) || Object.keys(task.mcpServers).length > 0
   const checks = [...task.done_when, ...(job.trial?.graders ?? [])]
   refuseBlindChecks(checks, folder, (path) => startsProcesses && !permissions.isReadOnly(path))
+  const first = await modelFor(host, job, settings)
+  const other = job.model ? undefined : await otherReaderOf(task, settings)
+  const secondTariff = other && tariffFor(other, settings)
+  const second = other ? await modelFor(host, { ...job, task: other }, settings) : first
   return {
     permissions,
     ceilings: ceilingsFor(host, job, settings),
-    ...(await modelFor(host, job, settings)),
+    model: first.model,
+    secondReader: task.items?.second_reader ? second.model : undefined,
+    secondTariff,
+    keys: [first.key ?? [], second.key ?? []].flat(),
   }
+}
+
+/** The task as the second reader's model sees it, if that is not the first's. */
+async function otherReaderOf(task: Task, settings: Settings): Promise<Task | undefined> {
+  const reader = task.items?.second_reader
+  if (typeof reader !== 'object') return undefined
+  const { provider = task.provider, model = provider === task.provider ? task.model : DEFAULT_MODEL } = reader
+  if (provider === task.provider && model === task.model) return undefined
+  // What a scripted run spends counts against no ceiling.
+  if (isScripted(task) || isScripted({ model }))
+    throw new Refusal('A scripted model can only be its own second reader. Write `second_reader: true`.')
+  const served = await modelServedBy(providerNamed(provider, settings), model)
+  return { ...task, provider, model: served, price: undefined, effort: undefined }
 }
 
 async function modelFor(
   { store, clock }: Host,
   { task, model }: Job,
   settings: Settings,
-): Promise<Pick<Prepared, 'model' | 'key'>> {
+): Promise<{ model: Model; key?: string }> {
   if (model) return { model }
   if (isScripted(task))
     return { model: scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock) }

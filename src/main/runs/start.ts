@@ -110,7 +110,7 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
   return launch(host, run, { ...job, checkScripts, existingTests }, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
     const root = isStaged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
-    const { tools, redactor, permissions, model } = await launching.openPorts(root)
+    const { tools, redactor, permissions, model, secondTariff } = await launching.openPorts(root)
     const { snapshot, tree } = await snapshotOf(store, run, root, launching)
     const { items, skipped } = await itemsOf(host, job, tree)
     if (isQuiet && items?.length) throw new NeedsModel()
@@ -135,6 +135,7 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
           task,
           taskFile: job.taskFile,
           tariff,
+          secondTariff,
           system: systemPromptFor(task, situation, advice),
           promptVersion: PROMPT_VERSION,
           tools: [...tools.values()].map((tool) => tool.definition),

@@ -117,6 +117,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     task: resolvedTaskSchema,
     taskFile: z.string(),
     tariff: tariffSchema,
+    /** The second reader's, where it is another model. */
+    secondTariff: tariffSchema.optional(),
     system: z.string(),
     promptVersion: z.number(),
     tools: z.array(toolDefinitionSchema),
@@ -278,6 +280,17 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   }),
   /** The values that a step took from an item have been looked for in it. It may come many steps later. */
   event('values.checked', { item: z.string(), ofStep: z.number(), values: z.array(valueCheckSchema) }),
+  /** It settles an attempt of `loop`, and is no step. `values` leaves out those that the reader could not read. */
+  event('second-read.received', {
+    loop,
+    item: z.string(),
+    shown: z.object({ text: z.string(), pictures: z.array(pictureSchema) }),
+    content: z.array(replyBlockSchema),
+    values: valuesSchema,
+    usage: usageSchema,
+    cost: costSchema,
+  }),
+  event('second-read.failed', { item: z.string(), why: z.string() }),
   /** Text for the model from the harness. One that says where the run stands has a `topic`, and is said once. */
   event('nudge.added', { loop, text: z.string(), topic: z.string().optional() }),
   /** The items are accounted for and the checks pass. From here the model has a few steps to finish in. */

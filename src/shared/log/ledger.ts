@@ -37,8 +37,8 @@ export interface Item {
   recordings?: Recording[]
   /** What looking for its values in it has shown. */
   checked?: ValueCheck[]
-  /** The fields for which the second reader gave another value, with that value. */
-  disputed?: Values
+  /** What the second reader made of it, or why it could not. */
+  secondRead?: { values: Values } | { why: string }
   /** The fields that a person has typed. */
   corrected?: string[]
   /** A person has looked at it and let it stand. */

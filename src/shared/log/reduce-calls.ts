@@ -17,6 +17,7 @@ import {
   outputId,
   raiseFlag,
 } from './state.ts'
+import { flagDisputes } from './second-reads.ts'
 import { noteShown } from './shown.ts'
 import { countStep } from './streaks.ts'
 
@@ -62,6 +63,11 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
   if (event.shown) noteShown(loop.shown, event.shown)
   if (event.overwrote) raiseFlag(state, 'overwrote_unread', step, event.overwrote)
   if (report) takeReport(state, loop, report, step)
+  const recorded = report?.kind === 'recorded' ? state.ledger?.byName.get(report.item) : undefined
+  if (recorded) {
+    call.recorded = recorded.name
+    flagDisputes(state, recorded)
+  }
   if (outcome === 'ok' && call.use.traits.changes === 'whole' && Array.isArray(call.watch)) {
     countAsWritten(state, call.watch, step)
     for (const path of call.watch) state.touched.delete(path.normalize())

@@ -9,6 +9,7 @@ import { callOf, decideApproval, finishCall, flagCall } from './reduce-calls.ts'
 import { versionKey } from './kept.ts'
 import { recordChanges } from './reduce-files.ts'
 import { resume, startFork } from './reduce-restarts.ts'
+import { takeSecondRead } from './second-reads.ts'
 import {
   type LoopState,
   MAIN_LOOP,
@@ -93,6 +94,12 @@ function applyBody(state: RunState, event: RunEvent): void {
       return finishCall(state, event)
     case 'values.checked':
       return takeChecks(state, event)
+    case 'second-read.received':
+      settle(state, loopOf(state, event.loop), event.cost, event.usage)
+      releaseTexts(loopOf(state, event.loop))
+      return takeSecondRead(state, event.item, { values: event.values })
+    case 'second-read.failed':
+      return takeSecondRead(state, event.item, { why: event.why })
     case 'wrap-up.started':
       loopOf(state, event.loop).wrapUpFrom = loopOf(state, event.loop).replies
       return

@@ -31,6 +31,8 @@ export interface CallState {
   polls?: boolean
   foundNothing?: boolean
   hasChangedFiles?: boolean
+  /** The item whose values it recorded. */
+  recorded?: string
 }
 
 export interface LoopState {

@@ -92,7 +92,7 @@ const ASKED_AS: Record<FieldKind, Record<string, string>> = {
 }
 
 /** The tool as a model is offered it, for these fields. */
-export function recordItemDefinition(fields: Fields): ToolDefinition {
+export function recordItemDefinition(fields: Fields, required = Object.keys(fields)): ToolDefinition {
   const properties = Object.fromEntries(Object.entries(fields).map(([name, kind]) => [name, ASKED_AS[kind]]))
   return {
     ...RECORD_ITEM,
@@ -100,7 +100,7 @@ export function recordItemDefinition(fields: Fields): ToolDefinition {
       type: 'object',
       properties: {
         item: { type: 'string', description: "The file's path" },
-        values: { type: 'object', properties, required: Object.keys(fields) },
+        values: { type: 'object', properties, required },
       },
       required: ['item', 'values'],
     },

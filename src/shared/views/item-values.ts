@@ -1,5 +1,6 @@
 // How each value of an item stands now. The summary, the report and the review screen all ask here.
 import type { Item, Ledger } from '../log/ledger.ts'
+import { disputesOf } from '../log/second-reads.ts'
 import type { Flag } from '../log/state.ts'
 import { formatCount, formatList, plural } from '../text/format.ts'
 
@@ -15,12 +16,14 @@ export interface ItemValue {
   state: ValueState
   /** Why it was not checked. */
   why?: string
-  /** What the second reader gave instead. */
+  /** What the second reader gave instead. Empty if it could not read the value. */
   other?: string
 }
 
-export function valuesOf({ values, checked = [], disputed = {}, corrected = [] }: Item): ItemValue[] {
+export function valuesOf(item: Item): ItemValue[] {
+  const { values, checked = [], corrected = [] } = item
   if (!values) return checked
+  const disputed = disputesOf(item)
   return Object.entries(values).map(([field, text]): ItemValue => {
     if (corrected.includes(field)) return { field, text, state: 'corrected' }
     if (Object.hasOwn(disputed, field)) return { field, text, state: 'disputed', other: disputed[field] }

@@ -70,6 +70,8 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'run.resumed':
     case 'staging.applied':
     case 'staging.started':
+    case 'second-read.failed':
+    case 'second-read.received':
     case 'values.checked':
     case 'wrap-up.started':
     case 'window.learnt':

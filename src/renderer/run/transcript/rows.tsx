@@ -114,6 +114,12 @@ function describeNote(
       return `The changes were applied to the folder${row.left.length > 0 ? `, except ${plural(withRenames(row.left).length, 'conflict')}` : ''}.`
     case 'pictures.dropped':
       return `Older pictures left the model’s context, which kept the newest ${plural(row.keep, 'picture')}.`
+    case 'second-read.received': {
+      const values = Object.entries(row.values).map(([field, text]) => `${field} ${text}`)
+      return `The second reader read ${row.item}, for ${formatUsd(row.cost.usd)}: ${values.join(', ') || 'no value'}.`
+    }
+    case 'second-read.failed':
+      return `The second reader did not read ${row.item}. ${row.why}`
     case 'window.learnt':
       return `The model’s window is ${plural(row.tokens, 'token')}, so history is kept within that.`
     default:

@@ -30,6 +30,8 @@ export const ROW_MARKS = {
   'note.added': 'You',
   'run.resumed': 'You',
   'checks.finished': 'Check',
+  'second-read.received': 'Check',
+  'second-read.failed': 'Check',
   'run.forked': 'Fork',
   'staging.started': 'Copy',
   'staging.applied': 'Files',

@@ -1,0 +1,53 @@
+// What the second reader made of an item, set against the values that stand for it.
+import type { Values } from '../task/fields.ts'
+import { clip } from '../text/format.ts'
+import type { Item } from './ledger.ts'
+import { type RunState, raiseFlag } from './state.ts'
+
+const wordsOf = (text: string): string[] =>
+  text
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .match(/\p{L}+|\p{N}+/gu) ?? []
+
+/** Two readers seldom copy a name alike: "Moran" and "MORAN & SONS Ltd." agree. Digits must be the same. */
+function isSameReading(a: string, b: string): boolean {
+  if (!/\p{L}/u.test(a) || !/\p{L}/u.test(b)) return a === b
+  if (a.replace(/\P{N}/gu, '') !== b.replace(/\P{N}/gu, '')) return false
+  const [shorter = [], longer = []] = [wordsOf(a), wordsOf(b)].toSorted((x, y) => x.length - y.length)
+  return shorter.join('') === longer.join('') || shorter.every((word) => longer.includes(word))
+}
+
+/** By field, what the second reader gave instead: an empty text if it could not read the value at all. */
+export function disputesOf({ values = {}, secondRead }: Item): Values {
+  if (!secondRead || !('values' in secondRead)) return {}
+  const others = new Map(Object.entries(secondRead.values))
+  return Object.fromEntries(
+    Object.entries(values).flatMap(([field, text]) => {
+      const other = others.get(field) ?? ''
+      return isSameReading(text, other) ? [] : [[field, other]]
+    }),
+  )
+}
+
+/** Call it when either reader has spoken. The flag is on the step that recorded the item. */
+export function flagDisputes(state: RunState, item: Item): void {
+  if (!item.secondRead) return
+  const earlier = state.flags.findIndex((flag) => flag.kind === 'readers_disagree' && flag.item === item.name)
+  if (earlier >= 0) state.flags.splice(earlier, 1)
+  const sentences = Object.entries(disputesOf(item)).map(([field, other]) => {
+    const reading = other ? `gave ${clip(other, 80)}` : 'could not read it'
+    return `${field} was recorded as ${clip(item.values?.[field] ?? '', 80)}, but the second reader ${reading}`
+  })
+  const step = item.recordings?.findLast((recording) => recording.step)?.step ?? state.steps.length
+  if (sentences.length > 0)
+    raiseFlag(state, 'readers_disagree', step, `${item.name}: ${sentences.join('; ')}.`, item.name)
+}
+
+export function takeSecondRead(state: RunState, name: string, read: Item['secondRead']): void {
+  const item = state.ledger?.byName.get(name)
+  if (!item) return
+  item.secondRead = read
+  flagDisputes(state, item)
+}
