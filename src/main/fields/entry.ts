@@ -8,7 +8,7 @@ import { type Place, confine } from '../workspace/confine.ts'
 import { orMissing } from '../workspace/files.ts'
 import { isHalfMoved, moveWithoutReplacing } from '../workspace/move.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { folded, pathsFor } from './names.ts'
+import { folded, pathsFor } from '../../shared/task/names.ts'
 
 type Folder = Pick<Workspace, 'root' | 'seenAt'>
 

@@ -1,6 +1,6 @@
 // The name that an item's values give it: one that every system takes, and that no other file has.
-import { nameOf, stemOf } from '../../shared/task/checks.ts'
-import { FIELD_PLACEHOLDER, type Values } from '../../shared/task/fields.ts'
+import { nameOf, stemOf } from './checks.ts'
+import { FIELD_PLACEHOLDER, type Values } from './fields.ts'
 
 /** Of 255, which leaves room for a number and for a program's lock file. */
 const MAX_NAME_BYTES = 200
@@ -14,7 +14,7 @@ const graphemes = new Intl.Segmenter()
 const withoutLast = (text: string): string =>
   text.slice(0, graphemes.segment(text).containing(text.length - 1)?.index)
 /** macOS may store accents apart from their letters, which takes more room. */
-const bytesOf = (text: string): number => Buffer.byteLength(text.normalize('NFD'))
+const bytesOf = (text: string): number => new TextEncoder().encode(text.normalize('NFD')).length
 
 /** Two paths that a disk on Windows or macOS takes for one are the same in this form. */
 export const folded = (path: string): string => path.normalize().toUpperCase().toLowerCase()
