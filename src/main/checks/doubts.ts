@@ -77,10 +77,10 @@ function didNoItem(ledger: Ledger | null): Omit<Doubt, 'step'> | undefined {
 }
 
 /** The checks count the items, and know nothing of a ledger that the prompt asks for as well. */
-function wasCutShort({ loops }: RunState): Omit<Doubt, 'step'> | undefined {
+function wasCutShort({ loops, ledger }: RunState): Omit<Doubt, 'step'> | undefined {
   const isAtWork = ({ replies, messages }: LoopState): boolean =>
     replies > 0 && messages.at(-1)?.role !== 'assistant'
-  if (![...loops.values()].some(isAtWork)) return undefined
+  if (ledger?.rules.fields || ![...loops.values()].some(isAtWork)) return undefined
   return {
     kind: 'doubtful_item',
     text: 'The model was cut short after the last item, so anything else that the task asks may not be done.',
