@@ -16,6 +16,7 @@ const LAYERS = [
   ['tools'],
   ['models', 'checks', 'evidence'],
   ['fields'],
+  ['ocr'],
   ['network', 'documents'],
   ['snapshots', 'sandbox'],
   ['store', 'config'],

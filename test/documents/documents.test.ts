@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
-import { Decoder } from '../../src/main/documents/decoder.ts'
+import { decoderWith } from '../../src/main/documents/decoder.ts'
 import { failure, toolsOn } from '../tools/toolbox.ts'
 import { corner, docx, fixture, look, pdf, xlsx, zipOf } from './samples.ts'
 
@@ -81,7 +81,8 @@ test.each([
   ['deep nesting', () => docx('<w:p>'.repeat(5000)), /nested over 200/],
   ['a plain archive', () => zipOf({ 'a.txt': 'a' }), /zip archive/],
   ['an .xls', () => Buffer.from('d0cf11e0a1b11ae10000', 'hex'), /\.xls.*saved as \.xlsx/],
-  ['HEIC', () => Buffer.from('\0\0\0\x18ftypheic'), /HEIC.*saved as JPEG/],
+  ['AVIF', () => Buffer.from('\0\0\0\x18ftypavif'), /AVIF.*saved as JPEG/],
+  ['the start of a HEIC', () => Buffer.from('\0\0\0\x18ftypheic'), /end of the file is missing/],
 ])('%s is refused by name and cause', async (_what, make, cause) => {
   await expect(textOf(await make())).rejects.toMatchObject(
     failure(new RegExp(`^Cannot read file: .*${cause.source}`)),
@@ -116,11 +117,11 @@ test.each([
   [{ timeMs: 1, memoryBytes: 2e9 }, /a\.pdf: it takes more than/],
   [{ timeMs: 60_000, memoryBytes: 1e6 }, /a\.pdf: .*more than 1 MB of memory/],
 ])('decoding ends at the cap: %j', async (caps, message) => {
-  await expect(new Decoder(caps).run('read', scans)).rejects.toMatchObject(failure(message))
+  await expect(decoderWith(caps).run('read', scans)).rejects.toMatchObject(failure(message))
 })
 
 test('a stop ends its own file, and the one that waits is still read', async () => {
-  const decoder = new Decoder({ timeMs: 60_000, memoryBytes: 2e9 })
+  const decoder = decoderWith({ timeMs: 60_000, memoryBytes: 2e9 })
   const stop = new AbortController()
   const stopped = decoder.run('read', scans, stop.signal)
   const waiting = decoder.run('read', scans)

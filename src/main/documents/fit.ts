@@ -38,13 +38,18 @@ export function upright({ image, width, height }: Raster, orientation = 1): Rast
   return orientation < 5 ? { image, width, height } : { image, width: height, height: width }
 }
 
-export async function fit(raster: Raster, side = MAX_PICTURE_SIDE): Promise<PreparedPicture> {
-  const scale = Math.min(1, side / Math.max(raster.width, raster.height))
+/** Four bytes a pixel, with nothing left transparent. */
+export async function onWhite(raster: Raster, scale: number): Promise<Raster> {
   const width = Math.max(1, Math.round(raster.width * scale))
   const height = Math.max(1, Math.round(raster.height * scale))
   const resized = await raster.image.resize(width, height, ResizeFilterType.CatmullRom, ResizeFit.Fill).png()
   const white = Buffer.alloc(width * height * 4, 255)
-  const image = Transformer.fromRgbaPixels(white, width, height).overlay(resized, 0, 0)
+  return { image: Transformer.fromRgbaPixels(white, width, height).overlay(resized, 0, 0), width, height }
+}
+
+export async function fit(raster: Raster, side = MAX_PICTURE_SIDE): Promise<PreparedPicture> {
+  const scale = Math.min(1, side / Math.max(raster.width, raster.height))
+  const { image, width, height } = await onWhite(raster, scale)
   const png = await image.png()
   if (png.length <= MAX_PNG_BYTES) return { data: png, mediaType: 'image/png' }
   for (const quality of JPEG_QUALITIES) {

@@ -46,6 +46,22 @@ export type TakenPages = z.output<typeof takenPagesSchema>
 const pictureSchema = z.object({ data: bytesSchema, mediaType: z.enum(['image/jpeg', 'image/png']) })
 export type PreparedPicture = z.output<typeof pictureSchema>
 
+/** `turn` is quarter turns clockwise. */
+export const drawRequestSchema = z.object({
+  bytes: bytesSchema,
+  name: z.string(),
+  page: z.number(),
+  turn: z.number(),
+})
+export type DrawRequest = z.output<typeof drawRequestSchema>
+
+export const drawnPageSchema = pictureSchema.extend({
+  width: z.number(),
+  height: z.number(),
+  pageCount: z.number(),
+})
+export type DrawnPage = z.output<typeof drawnPageSchema>
+
 export const decodedSchema = z.object({ text: z.string(), pictures: z.array(pictureSchema).optional() })
 export type Decoded = z.output<typeof decodedSchema>
 
@@ -74,6 +90,8 @@ export class Unreadable extends Error {}
 export const cutShort = () => new Unreadable('it is damaged (the end of the file is missing)')
 
 export const NO_REGIONS = 'only a picture or a PDF has regions. Leave out region'
+
+export const noSuchPage = (pages: number) => new Unreadable(`it has only ${plural(pages, 'page')}`)
 
 export const pastLastPage = (pages: number) =>
   new Unreadable(`offset is the page, and it has only ${plural(pages, 'page')}`)

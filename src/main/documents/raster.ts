@@ -15,12 +15,8 @@ export async function readPicture(
   { bytes, name, range, region }: DecodeRequest,
   kind: Kind,
 ): Promise<Decoded> {
-  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-  const { raster, pages } =
-    kind === 'TIFF'
-      ? (await import('./tiff.ts')).tiffPage(file, range.offset)
-      : { raster: await onlyPage(file, kind), pages: 1 }
-  const facts = `${name}: ${kind}, ${raster.width} × ${raster.height} pixels, ${formatBytes(file.length)}`
+  const { raster, pages } = await picturePage(bytes, kind, range.offset)
+  const facts = `${name}: ${kind}, ${raster.width} × ${raster.height} pixels, ${formatBytes(bytes.length)}`
   const page = pages > 1 ? `, page ${range.offset} of ${pages}` : ''
   const more = range.offset < pages ? ` Continue with offset=${range.offset + 1}.` : ''
   const shown = region ? await cropped(raster, region) : raster
@@ -30,8 +26,20 @@ export async function readPicture(
   return { text: `[${facts}${page}.${part}${closer}${more}]`, pictures: [await fit(shown)] }
 }
 
+/** Only a TIFF has more than one. */
+export async function picturePage(
+  bytes: Uint8Array,
+  kind: Kind,
+  page: number,
+): Promise<{ raster: Raster; pages: number }> {
+  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+  if (kind === 'TIFF') return (await import('./tiff.ts')).tiffPage(file, page)
+  return { raster: await onlyPage(file, kind), pages: 1 }
+}
+
 async function onlyPage(file: Buffer, kind: Kind): Promise<Raster> {
   if (isCutShort(file, kind)) throw cutShort()
+  if (kind === 'HEIC') return (await import('./heic.ts')).heicPicture(file)
   const declared = imageMeta(file)
   refuseTooManyPixels(declared.width ?? 0, Math.abs(declared.height ?? 0))
   const image = new Transformer(kind === 'GIF' ? await firstFrame(file) : file)
@@ -45,6 +53,7 @@ function isCutShort(file: Buffer, kind: Kind): boolean {
     const end = file.findLastIndex((byte) => byte !== 0) + 1
     return !file.subarray(end - 2, end).equals(END_OF_GIF)
   }
+  if (kind === 'HEIC') return boxesEnd(file) > file.length
   if (kind === 'WebP') return file.readUInt32LE(4) + 8 > file.length
   if (kind !== 'JPEG') return false
   // A thumbnail among the leading segments has an end mark of its own.
@@ -53,6 +62,20 @@ function isCutShort(file: Buffer, kind: Kind): boolean {
     at += file[at + 1] === 0xff ? 1 : 2 + file.readUInt16BE(at + 2)
   }
   return !file.includes(END_OF_JPEG, at)
+}
+
+/** A HEIC is a row of boxes that each begin with their length: 1 for a longer number, 0 for all the rest. */
+function boxesEnd(file: Buffer): number {
+  let at = 0
+  while (at + 16 <= file.length || at === 0) {
+    const stated = file.readUInt32BE(at)
+    const length = stated === 1 ? Number(file.readBigUInt64BE(at + 8)) : stated
+    if (length === 0) break
+    // Some phones put a film or notes of their own after the picture's data.
+    if (file.toString('latin1', at + 4, at + 8) === 'mdat') return at + length
+    at += length
+  }
+  return at
 }
 
 async function firstFrame(gif: Buffer): Promise<Buffer> {

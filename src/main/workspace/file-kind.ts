@@ -53,7 +53,7 @@ export function pdfStart(bytes: Uint8Array): number | undefined {
 }
 
 export function isPicture(kind: Kind | undefined): boolean {
-  return ['JPEG', 'PNG', 'GIF', 'WebP', 'BMP', 'TIFF'].includes(kind ?? '')
+  return ['JPEG', 'PNG', 'GIF', 'WebP', 'BMP', 'TIFF', 'HEIC'].includes(kind ?? '')
 }
 
 /** Even one that cannot be decoded. */

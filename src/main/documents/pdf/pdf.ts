@@ -10,6 +10,7 @@ import {
   MAX_PIXELS,
 } from '../limits.ts'
 import {
+  noSuchPage,
   pastLastPage,
   Unreadable,
   type Decoded,
@@ -157,6 +158,33 @@ async function textOf(pdf: Pdf, number: number): Promise<PageText> {
     text: [layOut(drawing.glyphs), ...notes].filter((part) => part !== '').join('\n'),
     needsPicture: isScan || unnamed > printed * MAX_UNNAMED_SHARE,
     isDamaged: TEXT_LOST.test(warnings),
+  }
+}
+
+/** A page drawn with about so many pixels, since the size that a scan claims to have is often made up. */
+export async function pdfPage(
+  bytes: Uint8Array,
+  number: number,
+  pixels: number,
+): Promise<{ drawn: Uint8Array; pages: number }> {
+  registerImageDecoders()
+  const pdf = await open(bytes, FOR_PICTURES)
+  try {
+    if (number > pdf.numPages) throw noSuchPage(pdf.numPages)
+    const { width, height } = (await pdf.getPage(number)).getViewport({ scale: 1 })
+    const scale = Math.sqrt(pixels / (width * height))
+    const [drawn, warnings] = await withWarnings(() =>
+      renderPageAsImage(pdf, number, {
+        canvasImport: () => import('@napi-rs/canvas'),
+        scale,
+        format: 'jpeg',
+        quality: 0.98,
+      }),
+    )
+    if (PICTURE_LOST.test(warnings)) throw new Error(`a picture on page ${number} cannot be decoded`)
+    return { drawn: new Uint8Array(drawn), pages: pdf.numPages }
+  } finally {
+    await pdf.loadingTask.destroy()
   }
 }
 

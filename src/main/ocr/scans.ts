@@ -1,0 +1,119 @@
+// The print on pictures and scanned PDFs, read on this machine.
+import path from 'node:path'
+import { Refusal } from '../../shared/text/errors.ts'
+import { formatBytes } from '../../shared/text/format.ts'
+import { MINUTE } from '../../shared/text/units.ts'
+import { decoder } from '../documents/decoder.ts'
+import { JobProcess, unlessStopped } from '../documents/job-process.ts'
+import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
+import type { DrawnPage } from '../documents/messages.ts'
+import { ToolFailure } from '../engine/tool.ts'
+import { cacheFile, keep, recall } from './cache.ts'
+import { JOBS, type Look, type Reading, type ScanLine } from './messages.ts'
+import { findWeights, NOT_INSTALLED, type Weights } from './weights.ts'
+
+export const MAX_SCAN_PAGES = 20
+const WORKER = path.join(import.meta.dirname, `ocr.worker${path.extname(import.meta.filename)}`)
+
+/** Apart from the decoder, so that a tool never waits behind it. The caps are for one page. */
+const reader = new JobProcess(WORKER, JOBS, { timeMs: 3 * MINUTE, memoryBytes: 2_000_000_000 })
+
+export interface ScanFile {
+  /** For messages. */
+  name: string
+  /** The SHA-256 of its bytes, in hex. */
+  hash: string
+  /** Called only for a page that has not been read before, when its turn comes. */
+  load: () => Promise<Uint8Array>
+}
+
+export interface ScanPage {
+  /** From 1. */
+  page: number
+  /** The quarter turns clockwise that make it upright, after any that the file itself asks for. */
+  turn: number
+  /** In reading order. `boxOf` in line-box.ts places a part of one. */
+  lines: ScanLine[]
+}
+
+/** `pageCount` is the file's, and may be more than were read. `unavailable` says why, and any cure. */
+export type Scan = { pages: ScanPage[]; pageCount: number } | { unavailable: string }
+
+export interface ScanOptions {
+  signal?: AbortSignal
+  /** A `second` is slower, and errs in other places. It is for when a value was not found. */
+  look?: Look
+  /** By default, all. Either way, no more than MAX_SCAN_PAGES are read. */
+  pages?: number[]
+}
+
+/** Throws only if it is stopped, or if `load` does. */
+export async function readScan(home: string, file: ScanFile, options: ScanOptions = {}): Promise<Scan> {
+  try {
+    const weights = await findWeights(home)
+    if (!weights) return { unavailable: NOT_INSTALLED }
+    const pages: ScanPage[] = []
+    let pageCount = Infinity
+    const wanted = options.pages ?? Array.from({ length: MAX_SCAN_PAGES }, (_, index) => index + 1)
+    for (const page of wanted.slice(0, MAX_SCAN_PAGES)) {
+      if (page > pageCount) continue
+      const { turn, lines, pages: count } = await readingOf(home, weights, file, page, options)
+      pages.push({ page, turn, lines })
+      pageCount = count
+    }
+    return { pages, pageCount: pages.length > 0 ? pageCount : 0 }
+  } catch (error) {
+    options.signal?.throwIfAborted()
+    if (error instanceof ToolFailure || error instanceof Refusal) return { unavailable: error.message }
+    throw error
+  }
+}
+
+/** Whoever asks for a page that is being read waits for that, and then finds it kept. */
+const underWay = new Map<string, Promise<unknown>>()
+
+async function readingOf(
+  home: string,
+  weights: Weights,
+  file: ScanFile,
+  page: number,
+  { signal = new AbortController().signal, look = 'first' }: ScanOptions,
+): Promise<Reading> {
+  const kept = cacheFile(home, file.hash, weights.id, look, page)
+  const request = async () => ({
+    name: file.name,
+    bytes: withinLimit(await file.load(), file.name),
+    page,
+    look,
+    weights,
+  })
+  const read = async () => {
+    const recalled = await recall(kept)
+    if (recalled) return recalled
+    const reading = await reader.run('read', request, signal)
+    await keep(kept, reading)
+    return reading
+  }
+  const mine = (underWay.get(kept) ?? Promise.resolve()).then(read, read)
+  underWay.set(kept, mine)
+  return unlessStopped(
+    mine.finally(() => underWay.get(kept) === mine && underWay.delete(kept)),
+    signal,
+  )
+}
+
+function withinLimit(bytes: Uint8Array, name: string): Uint8Array {
+  if (bytes.length <= MAX_DOCUMENT_BYTES) return bytes
+  throw new ToolFailure(`Cannot read ${name}: it is over the limit of ${formatBytes(MAX_DOCUMENT_BYTES)}.`)
+}
+
+/** Throws a ToolFailure that says why, if they cannot be used. */
+export async function proveWeights(weights: Weights): Promise<void> {
+  await reader.run('load', () => Promise.resolve({ name: 'the OCR weights', weights }))
+}
+
+/** A page, from 1, large enough to read on a screen. It needs no weights. A ToolFailure says why it cannot be. */
+export function drawPage(bytes: Uint8Array, page = 1, turn = 0, signal?: AbortSignal): Promise<DrawnPage> {
+  const name = 'the scan'
+  return decoder.run('draw', async () => ({ name, bytes: withinLimit(bytes, name), page, turn }), signal)
+}

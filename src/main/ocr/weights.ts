@@ -1,0 +1,52 @@
+// Which weights read the pictures.
+import { existsSync } from 'node:fs'
+import { stat } from 'node:fs/promises'
+import path from 'node:path'
+import { messageOf, Refusal } from '../../shared/text/errors.ts'
+import { hashFile, sha256 } from '../store/blobs.ts'
+import { orMissing, systemCause, typedPath } from '../workspace/files.ts'
+
+const FILES = ['det.onnx', 'rec.onnx', 'keys.txt']
+
+export const NOT_INSTALLED =
+  'Pictures are not checked, because OCR is not installed. To turn it on, run `nightdesk ocr install` or press Install in Settings.'
+
+export interface Weights {
+  folder: string
+  /** Of the files' contents. */
+  id: string
+}
+
+export const installedFolder = (home: string): string => path.join(home, 'ocr', 'weights')
+
+export function chosenFolder(): string | undefined {
+  const named = process.env.NIGHTDESK_OCR_MODELS?.trim()
+  return named ? typedPath(named) : undefined
+}
+
+let known: { stamp: string; id: string } | undefined
+
+/** Undefined if none are installed or chosen. A folder that lacks a file is refused. */
+export async function findWeights(home: string): Promise<Weights | undefined> {
+  const chosen = chosenFolder()
+  const folder = chosen ?? installedFolder(home)
+  if (!chosen && !existsSync(folder)) return undefined
+  const cure = chosen
+    ? 'NIGHTDESK_OCR_MODELS must name a folder with det.onnx, rec.onnx and keys.txt.'
+    : 'Run `nightdesk ocr install` again.'
+  const files = FILES.map((name) => path.join(folder, name))
+  try {
+    const stats = await Promise.all(files.map((file) => orMissing(stat(file))))
+    const missing = FILES.filter((_, index) => !stats[index]?.isFile())
+    if (missing.length > 0) throw new Error(`it has no ${missing.join(' or ')}`)
+    const stamp = JSON.stringify([folder, stats.map((file) => [file?.size, file?.ctimeMs])])
+    if (known?.stamp !== stamp) {
+      const contents = await Promise.all(files.map(hashFile))
+      known = { stamp, id: sha256(Buffer.from(contents.map(({ hash }) => hash).join())).slice(0, 16) }
+    }
+    return { folder, id: known.id }
+  } catch (error) {
+    const cause = systemCause(error) ?? messageOf(error)
+    throw new Refusal(`The OCR weights in ${folder} cannot be used: ${cause}. ${cure}`)
+  }
+}
