@@ -20,7 +20,11 @@ function doubted(read, to, content = '', from = 'in.txt') {
     step(2, 'write_file', { path: to, content }),
     { type: 'files.changed', inStep: 2, changes: [{ path: to, before: null, after: { kind: 'file' } }] },
   ].map((event, seq) => ({ ...event, seq }))
-  const tracer = new SourceTracer({ eventAt: (seq) => events[seq], textOfFile: () => '' })
+  const tracer = new SourceTracer({
+    eventAt: (seq) => events[seq],
+    textOfFile: () => '',
+    firstTree: () => new Map(),
+  })
   for (const event of events) tracer.follow(event)
   return tracer.trace(undefined, 0).flatMap((value) => (value.from ? [] : [value.text]))
 }

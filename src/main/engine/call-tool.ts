@@ -94,7 +94,7 @@ function itemsBehind({ use }: CallState, { subject }: Action, ledger: Ledger): R
 function unsupportedIn({ journal: { state }, evidence, name }: Loop, { step, index, use }: CallState) {
   const mayHaveValues =
     state.changes.length > 0 && state.steps[step - 1]?.kind !== 'read' && /\d/.test(JSON.stringify(use.input))
-  const values = mayHaveValues ? evidence.unsupportedIn(state.start.run, name, index) : []
+  const values = mayHaveValues ? evidence.unsupportedIn(name, index) : []
   return values.length > 0 ? values.slice(0, MAX_UNSUPPORTED) : undefined
 }
 

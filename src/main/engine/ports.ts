@@ -73,8 +73,11 @@ export interface Checks {
 }
 
 export interface Evidence {
-  /** The numbers and dates that a call has just written, and that are in nothing the model read or was told. */
-  unsupportedIn(run: string, loop: string | undefined, call: number): string[]
+  /**
+   * The numbers and dates that a call has just written, and that are in nothing the model read or was told.
+   * Those taken from an item or a picture are not among them: they are checked beside the loop.
+   */
+  unsupportedIn(loop: string | undefined, call: number): string[]
 }
 
 export interface Ceilings {

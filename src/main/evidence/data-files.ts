@@ -12,3 +12,4 @@ export const isCode = (path: string): boolean =>
   CODE.test(path) || PROJECT_FILE.test(nameOf(path)) || /(^|\/)\.\w+\//.test(path)
 export const isData = (path: string): boolean => DATA.test(path) && !isCode(path)
 export const isCsv = (path: string): boolean => /\.csv$/i.test(path)
+export const isTable = (path: string): boolean => /\.([ctp]sv|tab|jsonl|ndjson|xls[xm])$/i.test(path)

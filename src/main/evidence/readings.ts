@@ -1,20 +1,23 @@
 // What one conversation has read, by value.
-import type { Reading } from '../../shared/views/evidence.ts'
+import type { Reading, Source } from '../../shared/views/evidence.ts'
 import { stemOf } from '../../shared/task/checks.ts'
 import type { Picture } from '../../shared/log/messages.ts'
 import { isCsv } from './data-files.ts'
-import { type Found, sourcesIn } from './values.ts'
+import { type Found, lookUp, sourcesIn } from './values.ts'
 
 /** Past this, the values that were read longest ago are forgotten. */
 const MAX_REMEMBERED_VALUES = 1_000_000
 const MAX_SHOWN_PICTURES = 6
 const MAX_NAMESAKES = 4
+const EXCERPT_LENGTH = 120
 
 /** One text that the model was sent. It stays in the log, at `seq`. */
 export interface Passage extends Reading {
   seq: number
   path?: string
   pictures?: Picture[]
+  /** The stored files that its pictures show. */
+  contents?: string[]
 }
 
 export interface Sighting {
@@ -22,6 +25,9 @@ export interface Sighting {
   at: number
   length: number
 }
+
+/** The key of an amount that was written with its cents, as a count or a day never is. */
+export const withCents = (key: string): string => `¢${key}`
 
 export class Readings {
   #recent = new Map<string, Sighting>()
@@ -34,6 +40,7 @@ export class Readings {
     for (const { keys, at, text } of found) {
       const sighting = { passage, at, length: text.length }
       for (const key of keys) this.#recent.set(key, sighting)
+      if (/\d[.,]\d\d$/.test(text)) this.#recent.set(withCents(keys[0] ?? ''), sighting)
     }
     if (this.#recent.size > MAX_REMEMBERED_VALUES)
       [this.#older, this.#recent] = [this.#recent, new Map<string, Sighting>()]
@@ -66,10 +73,34 @@ export class Readings {
     const since = this.#withPictures.slice(-MAX_SHOWN_PICTURES).filter(({ seq }) => seq > readAt)
     return since.toReversed()
   }
+
+  /** The function that it returns gives the stored files behind every picture that has been shown by now. */
+  contentsSoFar(): () => string[] {
+    const { length } = this.#withPictures
+    return () => this.#withPictures.slice(0, length).flatMap(({ contents = [] }) => contents)
+  }
 }
+
+export const findIn = (places: (Readings | undefined)[], keys: string[]): Sighting | undefined =>
+  lookUp(keys, (wanted) => places.map((place) => place?.find(wanted)).find(Boolean))
 
 export function readingsOf(passage: Passage, text: string): Readings {
   const readings = new Readings()
   readings.add(passage, sourcesIn(text, isCsv(passage.path ?? '')))
   return readings
+}
+
+export function sourceAt(
+  { step, label }: Reading,
+  text: string,
+  { at, length }: Omit<Sighting, 'passage'>,
+): Source {
+  return {
+    kind: 'text',
+    step,
+    label,
+    before: text.slice(Math.max(0, at - EXCERPT_LENGTH), at),
+    match: text.slice(at, at + length),
+    after: text.slice(at + length, at + length + EXCERPT_LENGTH),
+  }
 }

@@ -6,38 +6,31 @@ import {
   fileShownBy,
   type Call,
 } from '../../shared/log/tool-traits.ts'
-import type { EventOf, RunEvent } from '../../shared/log/events.ts'
-import type { Source, WrittenValue } from '../../shared/views/evidence.ts'
+import type { EventOf, Report, RunEvent } from '../../shared/log/events.ts'
+import type { Source } from '../../shared/views/evidence.ts'
 import type { FileChange } from '../../shared/log/files.ts'
 import { clip } from '../../shared/text/format.ts'
 import type { ToolCall } from '../../shared/log/messages.ts'
 import { BASELINE_TOPIC, DATE_LEAD, DATE_TOPIC, SITUATION_TAG } from '../../shared/log/situation.ts'
 import { MAIN_LOOP } from '../../shared/log/state.ts'
-import { isCsv } from './data-files.ts'
 import { withoutOwnMarks } from './own-marks.ts'
 import { withoutAddresses } from './sheet-labels.ts'
-import { type Passage, Readings, type Sighting, readingsOf } from './readings.ts'
-import {
-  type Found,
-  RunningNumber,
-  type Value,
-  inAnyYear,
-  sourcesIn,
-  valuesIn,
-  valuesInName,
-} from './values.ts'
-import { type Writing, writingsOf } from './writings.ts'
+import type { Claim } from './claims.ts'
+import { isCode, isCsv } from './data-files.ts'
+import { type FirstTree, Folder } from './folder.ts'
+import { ItemTracer } from './item-tracer.ts'
+import { Readings, sourceAt } from './readings.ts'
+import { type Found, RunningNumber, type Value, sourcesIn, valuesIn, valuesInName } from './values.ts'
+import { type Traced, traceWriting } from './trace-writing.ts'
+import { writingsOf } from './writings.ts'
 
-const EXCERPT_LENGTH = 120
 const SITUATION = new RegExp(`(<${SITUATION_TAG}>\\n${DATE_LEAD}.*)[^]*?</${SITUATION_TAG}>`)
 
 export interface Archive {
   eventAt(seq: number): RunEvent | undefined
   textOfFile(hash: string): string
+  firstTree(start: EventOf<'run.started'>): ReturnType<FirstTree>
 }
-
-/** A value with its source left where it is in the log, since most are never looked at. */
-export type Traced = Omit<WrittenValue, 'source'> & { from?: Sighting | Passage[] }
 
 interface Conversation {
   readings: Readings
@@ -45,6 +38,8 @@ interface Conversation {
   /** What the call in flight has changed. */
   changes: FileChange[]
   step: number
+  /** The latest call that was traced. */
+  traced?: { step: number; call: number; values: Traced[] }
 }
 
 function textIn(event: RunEvent | undefined): string {
@@ -59,11 +54,16 @@ export class SourceTracer {
   readonly #told = new Readings()
   /** The days on which the run has worked. */
   readonly #dates = new Readings()
-  #hasItems = false
+  #folder: Folder | undefined
+  #items: ItemTracer | undefined
+  #prompt = ''
+  /** The values in the scripts that the model has written. */
+  readonly #scripted = new Set<string>()
+  /** By step and call, the values that only a picture can be the source of. */
+  readonly #pictured = new Map<string, Claim>()
   readonly #conversations = new Map<string, Conversation>()
   readonly #acrossFiles = new RunningNumber()
   #traits: Record<string, ToolTraits> = {}
-  #traced: { step: number; call: number; values: Traced[] } | undefined
 
   constructor(archive: Archive) {
     this.#archive = archive
@@ -79,9 +79,13 @@ export class SourceTracer {
     const conversation = this.#conversations.get(name)
 
     if (event.type === 'run.started') this.#hearInstructions(event)
-    else if (event.type === 'note.added') hear(this.#told, "The operator's note")
-    else if (event.type === 'loop.started') hear(conversation?.readings, 'The task')
-    else if (event.type === 'nudge.added') {
+    else if (event.type === 'note.added')
+      for (const readings of [this.#told, this.#items?.sources.shared]) hear(readings, "The operator's note")
+    else if (event.type === 'loop.started') this.#hearTask(event, conversation)
+    else if (event.type === 'values.checked') {
+      if (event.values.every(({ state }) => state !== 'not_checked'))
+        this.#pictured.delete(`${event.ofStep} ${event.ofCall}`)
+    } else if (event.type === 'nudge.added') {
       if (event.topic?.startsWith(DATE_TOPIC)) hear(this.#dates, 'The date')
       else if (!event.topic || event.topic === BASELINE_TOPIC) hear(conversation?.readings, 'A check')
     } else if (event.type === 'loop.ended') this.#conversations.delete(name)
@@ -93,133 +97,155 @@ export class SourceTracer {
     else if (event.type === 'call.finished') this.#finishCall(conversation, event)
   }
 
-  #hearInstructions({ seq, system, traits, items }: EventOf<'run.started'>): void {
+  get hasClaims(): boolean {
+    return this.#pictured.size > 0
+  }
+
+  /** What has been written since the last time, and is yet to be looked for in its item or picture. */
+  takeClaims(): Claim[] {
+    const claims = [...(this.#items?.claims.take() ?? []), ...this.#pictured.values()]
+    this.#pictured.clear()
+    return claims
+  }
+
+  contentOfItemAt(path: string): string | undefined {
+    const item = this.#folder?.itemAt(path)
+    return item && this.#folder?.contentOf(item)
+  }
+
+  #hearInstructions(start: EventOf<'run.started'>): void {
+    const { seq, system, traits, task } = start
+    const folder = (this.#folder = new Folder(start, () => this.#archive.firstTree(start)))
+    this.#items = folder.ledger && new ItemTracer(folder, folder.ledger, this.#dates)
     this.#traits = traits
-    this.#hasItems = items !== undefined
+    this.#prompt = task.prompt
     const [situation = '', dateLine = ''] = SITUATION.exec(system) ?? []
     const index = system.indexOf(situation)
     const found = sourcesIn(system)
     const within = (length: number) => (value: Found) => value.at >= index && value.at < index + length
     this.#dates.add({ seq, label: 'The date' }, found.filter(within(dateLine.length)))
-    this.#told.add(
-      { seq, label: 'The instructions' },
-      found.filter((value) => !within(situation.length)(value)),
+    const told = found.filter((value) => !within(situation.length)(value))
+    for (const readings of [this.#told, this.#items?.sources.shared])
+      readings?.add({ seq, label: 'The instructions' }, told)
+  }
+
+  #hearTask({ seq, opening }: EventOf<'loop.started'>, conversation?: Conversation): void {
+    const [passage, found] = [{ seq, label: 'The task' }, sourcesIn(opening)]
+    conversation?.readings.add(passage, found)
+    if (!this.#items) return
+    // The opening also names the item, and counts them all.
+    const prompted = new Set(sourcesIn(this.#prompt).map(({ text }) => text))
+    this.#items.sources.shared.add(
+      passage,
+      found.filter(({ text }) => prompted.has(text)),
     )
   }
 
-  #noteChanges({ inStep, changes }: EventOf<'files.changed'>): void {
+  #noteChanges(event: EventOf<'files.changed'>): void {
+    const { inStep, changes } = event
+    this.#folder?.follow(event)
+    this.#items?.claims.follow(event, (hash) => this.#archive.textOfFile(hash))
     for (const conversation of this.#conversations.values())
       if (conversation.step === inStep) conversation.changes = [...conversation.changes, ...changes]
   }
 
   #finishCall(conversation: Conversation, event: EventOf<'call.finished'>): void {
     const { seq, step, call, outcome, pictures } = event
-    this.trace(event.loop, call)
+    this.trace(event.loop, call, event.report)
+    const changed = conversation.changes.map(({ path }) => path)
     conversation.changes = []
     const use = conversation.calls[call]
+    if (this.#items && use?.traits.typed && changed.some(isCode))
+      for (const key of keysIn(use)) this.#scripted.add(key)
     // A write that dropped unread lines quotes them, so that they can be put back.
     if (!use || (use.traits.gives === 'echo' && !event.overwrote)) return
-    const path = outcome === 'ok' ? fileShownBy(use) : undefined
+    const path =
+      outcome === 'ok' ? fileShownBy(use) && (event.shown?.[0]?.path ?? fileShownBy(use)) : undefined
     // `echo 43.8`, or an error that quotes the call, must not turn a guess into something that was read.
     const isFromDisk = outcome === 'ok' && use.traits.gives !== undefined && !event.overwrote
     const typed = isFromDisk ? undefined : typedIn(use)
     const text = use.traits.typed === 'cells' ? withoutAddresses(textIn(event)) : textIn(event)
     const found = sourcesIn(text, isCsv(path ?? '')).filter((value) => !typed?.(value))
     const label = clip(describeCall(use, 'done'), 160)
-    conversation.readings.add({ seq, step, label, path, pictures }, found)
+    const original = path && pictures?.length ? this.#folder?.hashAt(path) : undefined
+    const contents = original ? [original] : pictures?.map(({ hash }) => hash)
+    const passage = { seq, step, label, path, pictures, contents }
+    conversation.readings.add(passage, found)
+    this.#items?.hear(use, event, { passage, found, changed })
   }
 
   /** The values written by a call whose changes have been followed, and whose result has not. */
-  trace(loop: string | undefined, call: number): Traced[] {
+  trace(loop: string | undefined, call: number, report?: Report): Traced[] {
     const conversation = this.#conversations.get(loop ?? MAIN_LOOP)
     const use = conversation?.calls[call]
-    if (!use || !conversation?.changes.length) return []
-    const { step, changes, readings } = conversation
-    if (this.#traced?.step === step && this.#traced.call === call) return this.#traced.values
-    // What a program worked out or fetched is not the model's invention: only what it typed can be.
-    const wasTyped = use.traits.gives === 'echo' || use.traits.typed ? () => true : typedIn(use)
-    const writings = writingsOf(use, changes, (hash) => this.#archive.textOfFile(hash))
-    const values = writings.flatMap((writing) =>
-      this.#traceWriting(readings, writing, wasTyped).map((value) => ({ ...value, call })),
-    )
-    this.#traced = { step, call, values }
+    if (!use || !conversation) return []
+    const { step, changes, traced } = conversation
+    if (traced?.step === step && traced.call === call) return traced.values
+    const { gives, changes: how } = use.traits
+    // The name and the row that the harness makes of a record hold nothing but its values.
+    if (report?.kind !== 'recorded' && (changes.length === 0 || (gives === 'echo' && !how))) return []
+    const written =
+      report?.kind === 'recorded'
+        ? (this.#items?.record(report.item, report.values, step) ?? [])
+        : this.#traceChanges(conversation, loop, use)
+    const values: Traced[] = written.map((value) => ({ ...value, call }))
+    const pictured = values.flatMap(({ claim }) => (claim && !claim.item ? [claim] : []))
+    if (pictured[0])
+      this.#pictured.set(`${step} ${call}`, {
+        ...pictured[0],
+        call,
+        values: pictured.flatMap((claim) => claim.values),
+        contents: [...new Set(pictured.flatMap((claim) => claim.contents))],
+      })
+    conversation.traced = { step, call, values }
     return values
   }
 
-  #traceWriting(
-    readings: Readings,
-    writing: Writing,
-    wasTyped: (value: Found) => boolean,
-  ): Omit<Traced, 'call'>[] {
-    const { path, inName, subject } = writing
-    const isCells = !inName && isCsv(path)
-    const values = inName ? valuesInName(writing.text) : valuesIn(writing.text, isCells)
-    if (values.length === 0) return []
-    const own = readings
-      .about(subject)
-      .map((passage) => readingsOf(passage, textIn(this.#archive.eventAt(passage.seq))))
-    const find = ({ keys }: Found): Sighting | undefined => {
-      // Today's date in an item's name is what a model writes when it cannot read the item's own.
-      const places = [...own, readings, this.#told, ...(inName && this.#hasItems ? [] : [this.#dates])]
-      const firstIn = (wanted: string[]) => places.map((place) => place.find(wanted)).find(Boolean)
-      // "6 March" is a source for that day in a year that was read elsewhere.
-      const yearless = keys
-        .filter((key) => /^\d+-/.test(key) && firstIn([key.slice(0, 4)]))
-        .map((key) => key.slice(4))
-      return (
-        firstIn(keys) ?? firstIn([...yearless, ...keys.filter((key) => key.startsWith('-')).map(inAnyYear)])
-      )
+  #traceChanges(conversation: Conversation, loop: string | undefined, use: Call): Omit<Traced, 'call'>[] {
+    // What a program worked out or fetched is not the model's invention: only what it typed can be.
+    const wasTyped = use.traits.gives === 'echo' || use.traits.typed ? () => true : typedIn(use)
+    const excuser = () => {
+      const isCounting = this.#counter()
+      return (value: Value) =>
+        isCounting(value) || !(wasTyped(value) || this.#scripted.has(value.keys[0] ?? ''))
     }
-    let former: Set<string> | undefined
-    const wasThere = ({ keys }: Found): boolean => {
-      former ??= new Set(sourcesIn(writing.former(), isCells).flatMap((found) => found.keys))
-      return keys.some((key) => former?.has(key))
-    }
-
-    const traced = new Map<string, Omit<Traced, 'call'>>()
-    const withinFile = new RunningNumber()
-    const pictures = readings.picturesBehind(subject)
-    for (const value of values.flatMap((whole) =>
-      whole.parts.length === 0 || find(whole) ? [whole] : partsOf(whole),
-    )) {
-      const { text } = value
-      const isCounting = [withinFile.takes(value), this.#acrossFiles.takes(value)].includes(true)
-      if (traced.has(text) || !wasTyped(value)) continue
-      const sighting = find(value)
-      if (!sighting && (isCounting || wasThere(value))) continue
-      traced.set(text, { path, inName, text, from: sighting ?? (pictures.length > 0 ? pictures : undefined) })
-    }
-    return [...traced.values()]
+    const { step, changes, readings } = conversation
+    return writingsOf(use, changes, (hash) => this.#archive.textOfFile(hash)).flatMap((writing) => {
+      const { values = [], rest = writing.text } = this.#items?.write(writing, loop, { step, excuser }) ?? {}
+      // Today's date in a name is what a model writes when it cannot read an item's own.
+      const told = writing.inName && this.#items ? [this.#told] : [this.#told, this.#dates]
+      const known = { readings, told, textAt: (seq: number) => textIn(this.#archive.eventAt(seq)) }
+      const rules = { step, wasTyped, isCounting: this.#counter() }
+      return [...values, ...traceWriting({ ...writing, text: rest }, known, rules)]
+    })
   }
 
-  sourceOf({ from }: Traced): Source | null {
+  /** For the values of one file, in order. */
+  #counter(): (value: Value) => boolean {
+    const withinFile = new RunningNumber()
+    return (value) => [withinFile.takes(value), this.#acrossFiles.takes(value)].includes(true)
+  }
+
+  sourceOf(from: Traced['from']): Source | null {
     if (!from) return null
     if (Array.isArray(from))
       return {
         kind: 'pictures',
         readings: from.map(({ step, label, pictures = [] }) => ({ step, label, pictures })),
       }
-    const { passage, at, length } = from
-    const text = textIn(this.#archive.eventAt(passage.seq))
-    return {
-      kind: 'text',
-      step: passage.step,
-      label: passage.label,
-      before: text.slice(Math.max(0, at - EXCERPT_LENGTH), at),
-      match: text.slice(at, at + length),
-      after: text.slice(at + length, at + length + EXCERPT_LENGTH),
-    }
+    return sourceAt(from.passage, textIn(this.#archive.eventAt(from.passage.seq)), from)
   }
 }
 
-const partsOf = ({ parts, hasUnit }: Value): Value[] =>
-  parts.map((part, index) => ({ ...part, parts: [], hasUnit: hasUnit && index === parts.length - 1 }))
+function keysIn({ input }: ToolCall): Set<string> {
+  const text = JSON.stringify(input ?? '').replace(/\\[nrt]|["\\]/g, ' ')
+  // A command may hold the cells of a table, or a file's name.
+  const values = [...valuesInName(text), ...valuesIn(text, true)].flatMap((value) => [value, ...value.parts])
+  return new Set(values.flatMap(({ keys }) => keys))
+}
 
 /** Tells whether a value stands in the call's input, in any spelling. */
-function typedIn({ input }: ToolCall): (value: Found) => boolean {
-  const text = JSON.stringify(input ?? '').replace(/\\[nrt]|["\\]/g, ' ')
-  // A command may hold the cells of a table.
-  const values = [...valuesIn(text), ...valuesIn(text, true)].flatMap((value) => [value, ...value.parts])
-  const typed = new Set(values.flatMap(({ keys }) => keys))
+function typedIn(call: ToolCall): (value: Found) => boolean {
+  const typed = keysIn(call)
   return ({ keys: [key = ''] }) => typed.has(key)
 }

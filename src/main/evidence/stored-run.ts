@@ -1,5 +1,10 @@
 // Traces the values of a stored run.
-import type { Evidence } from '../engine/ports.ts'
+import { firstTree } from '../snapshots/manifest.ts'
+import { type Paper, openPaper } from './paper.ts'
+import { sourceAt } from './readings.ts'
+import { type Verdict, judge } from './verdicts.ts'
+import type { Source, WrittenValue } from '../../shared/views/evidence.ts'
+import type { Traced } from './trace-writing.ts'
 import { SourceTracer } from './source-tracer.ts'
 import type { Store } from '../store/store.ts'
 import { decodeText } from '../workspace/text.ts'
@@ -8,21 +13,43 @@ export function tracerFor({ log, blobs }: Store, run: string): SourceTracer {
   return new SourceTracer({
     eventAt: (seq) => log.eventAt(run, seq),
     textOfFile: (hash) => (blobs.has(hash) && decodeText(blobs.read(hash))?.text) || '',
+    firstTree: (start) => (blobs.has(start.snapshot.manifest) ? firstTree(blobs, { start }) : new Map()),
   })
 }
 
-/** It catches up with the log only when asked, so a run that writes no values pays nothing. */
-export function evidenceFor(store: Store): Evidence {
-  let tracer: SourceTracer | undefined
-  let seq = 0
-  return {
-    unsupportedIn(run, loop, call) {
-      tracer ??= tracerFor(store, run)
-      for (const event of store.log.events(run, seq)) {
-        tracer.follow(event)
-        seq = event.seq
-      }
-      return [...new Set(tracer.trace(loop, call).flatMap(({ text, from }) => (from ? [] : [text])))]
-    },
+/** Those with no source come first. A value of an item or a picture is judged as the run judged it. */
+export async function withSources(
+  store: Store,
+  tracer: SourceTracer,
+  traced: Traced[],
+): Promise<WrittenValue[]> {
+  const papers = new Map<string, Promise<Paper>>()
+  const values: WrittenValue[] = []
+  for (const { call, path, inName, text, from, claim } of traced) {
+    const place = { call, path, inName }
+    if (!claim) {
+      values.push({ ...place, text, source: tracer.sourceOf(from) })
+      continue
+    }
+    const name = claim.item?.name ?? 'the picture'
+    const verdicts = await judge(claim, (hash, look = 'first') => {
+      const paper = papers.get(look + hash) ?? openPaper(store, { name, hash }, { look })
+      papers.set(look + hash, paper)
+      return paper
+    })
+    const read = Array.isArray(from) ? from : []
+    const pictured = read.filter(({ pictures }) => pictures?.length)
+    const sourceFor = ({ value, state, seen }: Verdict): Source | null => {
+      if (state === 'not_found') return null
+      if (!seen && value.source) return tracer.sourceOf(value.source)
+      if (seen && (pictured.length === 0 || seen.paper.scanned.length === 0))
+        return sourceAt(read[0] ?? { label: name }, seen.paper.text, seen.place)
+      return tracer.sourceOf(pictured)
+    }
+    for (const verdict of verdicts)
+      values.push({ ...place, text: verdict.value.text, source: sourceFor(verdict) })
+    const source = verdicts.length === 0 && tracer.sourceOf(claim.values[0]?.source)
+    if (source) values.push({ ...place, text, source })
   }
+  return values.toSorted((a, b) => Number(!!a.source) - Number(!!b.source))
 }

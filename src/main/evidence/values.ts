@@ -104,8 +104,20 @@ export function valuesInName(name: string): Value[] {
   return values
 }
 
+export const partsOf = ({ parts, hasUnit }: Value): Value[] =>
+  parts.map((part, index) => ({ ...part, parts: [], hasUnit: hasUnit && index === parts.length - 1 }))
+
 /** The key under which a whole date is a source for its day without the year. */
-export const inAnyYear = (key: string): string => key.replace(/^\d*(?=-)/, '*')
+const inAnyYear = (key: string): string => key.replace(/^\d*(?=-)/, '*')
+
+/** Asks for a value by its keys. Failing that, "6 March" is a source for that day in a year that stands elsewhere. */
+export function lookUp<Hit>(keys: string[], firstOf: (keys: string[]) => Hit | undefined): Hit | undefined {
+  const yearless = (): string[] =>
+    keys.filter((key) => /^\d+-/.test(key) && firstOf([key.slice(0, 4)])).map((key) => key.slice(4))
+  return (
+    firstOf(keys) ?? firstOf([...yearless(), ...keys.filter((key) => key.startsWith('-')).map(inAnyYear)])
+  )
+}
 
 /** A date is a source for its year, month and day as well. */
 function piecesOf({ text, keys }: Found): string[] {

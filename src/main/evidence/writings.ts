@@ -11,6 +11,15 @@ const MAX_EXAMINED_BYTES = 1_000_000
 /** An address, or a name that is not a function's. */
 const REFERENCE = /[a-z_][\w.$]*(?![\w.$(])/i
 
+/** A line of a data file, or a cell of a workbook. */
+export interface Line {
+  /** What is written later under the same key replaces it. */
+  key: string
+  text: string
+  /** All that was written beside it, which may say whose it is. */
+  row: string
+}
+
 export interface Writing {
   path: string
   /** The file that it is about: its old name, if it had one. */
@@ -19,6 +28,10 @@ export interface Writing {
   text: string
   /** What stood there before. A value that it kept is not the model's. */
   former(): string
+  /** What the file has gained and lost. */
+  lines(): { added: Line[]; removed: string[] }
+  /** The file was there already. */
+  isAddition: boolean
 }
 
 const withoutExtension = (path: string): string => path.replace(/\.([a-z][a-z\d]{0,4}|7z|3gp)$/i, '')
@@ -29,18 +42,33 @@ function originalOf({ input }: Call, path: string): string {
   return path.startsWith(`${to}/`) ? posix.join(from, path.slice(to.length)) : from
 }
 
-/** One a line. A formula is code, unless it names no cell and so is only a value in disguise. */
-function typedCells({ input, traits: { typed = '' } }: Call): string | undefined {
+/** A formula is code, unless it names no cell and so is only a value in disguise. */
+function textOfCell(cell: unknown): string {
+  if (!isRecord(cell)) return fieldOf({ cell }, 'cell')
+  const formula = fieldOf(cell, 'formula')
+  return fieldOf(cell, 'date') || (REFERENCE.test(formula) ? '' : formula.replace(/^=?DATE\((.*)\)$/i, asDay))
+}
+
+function typedCells({ input, traits: { typed = '' } }: Call): Line[] | undefined {
   const cells = isRecord(input) ? input[typed] : undefined
   if (!isRecord(cells)) return undefined
-  const texts = Object.values(cells).map((cell) => {
-    if (!isRecord(cell)) return fieldOf({ cell }, 'cell')
-    const formula = fieldOf(cell, 'formula')
-    return (
-      fieldOf(cell, 'date') || (REFERENCE.test(formula) ? '' : formula.replace(/^=?DATE\((.*)\)$/i, asDay))
-    )
+  const rows = Map.groupBy(Object.keys(cells), (address) => address.replace(/\D/g, ''))
+  return [...rows].flatMap(([number, addresses]) => {
+    const row = addresses.map((address) => textOfCell(cells[address])).join('\t')
+    return addresses.map((address) => ({
+      key: `${fieldOf(input, 'sheet')}!${address.toUpperCase()}`,
+      text: textOfCell(cells[address]),
+      row: `${number}\t${row}`,
+    }))
   })
-  return texts.join('\n')
+}
+
+export const linesOf = (text: string): string[] => text.split(/\r?\n/).filter(Boolean)
+
+function compareLines(before: string, after: string): ReturnType<Writing['lines']> {
+  const [old, now] = [new Set(linesOf(before)), new Set(linesOf(after))]
+  const added = [...now].filter((line) => !old.has(line)).map((text) => ({ key: text, text, row: text }))
+  return { added, removed: [...old].filter((line) => !now.has(line)) }
 }
 
 const asDay = (_whole: string, parts: string): string =>
@@ -70,12 +98,26 @@ export function writingsOf(
     .slice(0, MAX_EXAMINED_FILES)
     .flatMap(({ what, path, from: oldName, before, after }) => {
       const from = how === 'copy' ? originalOf(use, path) : oldName
-      const place = { path, subject: from ?? path }
-      const name = { ...place, inName: true, text: withoutExtension(path), former: () => from ?? '' }
+      const place = { path, subject: from ?? path, isAddition: what === 'changed' }
+      const name: Writing = {
+        ...place,
+        inName: true,
+        text: withoutExtension(path),
+        former: () => from ?? '',
+        lines: () => ({ added: [], removed: [] }),
+      }
       const cells = typedCells(use)
       if (from || !(cells || isData(path)) || isFetched) return what === 'changed' ? [] : [name]
-      const text = typed ? (cells ?? fieldOf(use.input, typed)).slice(0, MAX_EXAMINED_BYTES) : examine(after)
+      const given = cells?.map(({ text }) => text).join('\n') ?? fieldOf(use.input, typed)
+      const text = typed ? given.slice(0, MAX_EXAMINED_BYTES) : examine(after)
       const former = (): string => `${fieldOf(use.input, replaced)}\n${contentOf(before)}`
-      return [...(what === 'added' ? [name] : []), { ...place, inName: false, text, former }]
+      const lines = (): ReturnType<Writing['lines']> => {
+        if (cells) return { added: cells, removed: [] }
+        // A ledger that grows by a row an item is not read again for each.
+        if (isRecord(use.input) && use.input.append === true) return compareLines('', text)
+        const whole = typed ? contentOf(after) : text
+        return whole ? compareLines(contentOf(before), whole) : compareLines(former(), text)
+      }
+      return [...(what === 'added' ? [name] : []), { ...place, inName: false, text, former, lines }]
     })
 }

@@ -55,6 +55,8 @@ export function handlersFor(records: Records): Handlers<typeof REVIEW_API> {
     wholeEvents: ({ run, seqs }) => wholeEvents(store, runs.find(run), seqs),
     output: ({ run, seq }) => wholeTextOf(store.log.eventAt(runs.find(run), seq)) ?? null,
     evidence: ({ run, step }) => valuesWrittenIn(runs.find(run), step),
+    scan: async (input) =>
+      (await import('./scan.ts')).scanOf(store, records.reader.state(runs.find(input.run)), input),
     markFlag: ({ run, flag, seen }) => runs.markFlag(runs.find(run), flag, seen),
     search: (request) => search(store, request),
     report: async ({ since }) => (await import('./report.ts')).morningReport(records, since),

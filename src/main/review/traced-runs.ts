@@ -1,10 +1,10 @@
 // The evidence for any step of the runs that were last looked at, from one reading of each log.
 import type { RunEvent } from '../../shared/log/events.ts'
 import type { WrittenValue } from '../../shared/views/evidence.ts'
-import type { Traced } from '../evidence/source-tracer.ts'
+import type { Traced } from '../evidence/trace-writing.ts'
 import type { Store } from '../store/store.ts'
 import { Pace } from '../workspace/pace.ts'
-import { tracerFor } from '../evidence/stored-run.ts'
+import { tracerFor, withSources } from '../evidence/stored-run.ts'
 
 /** Of one call. */
 const MAX_SHOWN_VALUES = 500
@@ -28,10 +28,7 @@ function traceRun(store: Store, run: string, room: number) {
     const pace = new Pace()
     while (readTowards(step, pace)) await pace.rest()
     if (step <= forgotten && !byStep.has(step)) return undefined
-    return (byStep.get(step) ?? []).map((value) => {
-      const { call, path, inName, text } = value
-      return { call, path, inName, text, source: tracer.sourceOf(value) }
-    })
+    return withSources(store, tracer, byStep.get(step) ?? [])
   }
 
   /** True if it stopped for a rest. */
@@ -52,8 +49,8 @@ function traceRun(store: Store, run: string, room: number) {
     if (event.type === 'loop.ended') openSteps.delete(event.loop)
     if (event.type === 'call.finished') {
       const values = tracer
-        .trace(event.loop, event.call)
-        .toSorted((a, b) => Number(!!a.from) - Number(!!b.from))
+        .trace(event.loop, event.call, event.report)
+        .toSorted((a, b) => Number(!!(a.from ?? a.claim)) - Number(!!(b.from ?? b.claim)))
         .slice(0, MAX_SHOWN_VALUES)
       if (values.length > 0) byStep.set(event.step, [...(byStep.get(event.step) ?? []), ...values])
       room -= values.length

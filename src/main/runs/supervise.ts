@@ -12,7 +12,7 @@ import type { Lease } from '../store/leases.ts'
 import type { Tracker } from '../snapshots/tracker.ts'
 import type { RunPorts } from './ports.ts'
 import { errorEnding, MailboxOperator } from './operator.ts'
-import { evidenceFor } from '../evidence/stored-run.ts'
+import { ValueChecker } from '../evidence/checker.ts'
 import type { Host, LiveRun } from './host.ts'
 import { Pager } from '../paging/pager.ts'
 import { queueEnding } from '../paging/routes.ts'
@@ -21,6 +21,8 @@ import { applyStaged } from './apply.ts'
 import { tmpFolderOf } from './sandboxing.ts'
 import { removeTree } from '../workspace/tree.ts'
 import { someOf } from '../../shared/views/account.ts'
+
+const URGENT = new Set<Ending['reason']>(['stopped', 'interrupted', 'error'])
 
 export interface Launch {
   ports: RunPorts
@@ -54,11 +56,17 @@ export function supervise(host: Host, launch: Launch): LiveRun {
   async function work(): Promise<Summary> {
     // Lets the caller start listening before the first event.
     await new Promise(setImmediate)
-    const own = { journal, snapshots, evidence: evidenceFor(host.store), timer, operator, halter }
+    const failed = (error: unknown): Ending => errorEnding(host.store, error)
+    const evidence = new ValueChecker(host.store, journal, (error) => halter.halt(failed(error)))
+    const own = { journal, snapshots, evidence, timer, operator, halter }
     let ending = await snapshots
       .tidy()
       .then(() => runToEnding({ ...ports, ...own, clock: host.clock }))
-      .catch((error: unknown) => errorEnding(host.store, error))
+      .catch(failed)
+    // Scans that are still being read use none of the run's time, and a stop does not wait for them.
+    const isUrgent = [ending, halter.ending].some((one) => one && URGENT.has(one.reason))
+    const stop = isUrgent ? AbortSignal.abort() : halter.afterwards().signal
+    ending = await timer.whileWaiting(() => evidence.finish(ending, stop)).catch(failed)
     halter.halt(ending)
     operator.close()
     await ports.close()

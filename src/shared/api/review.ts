@@ -5,6 +5,7 @@ import type { RunEvent } from '../log/events.ts'
 import type { DeskCard } from '../views/summary.ts'
 import { type Found, MAX_MATCHES } from '../views/search.ts'
 import type { MorningReport } from '../views/report.ts'
+import type { Scan } from '../views/scans.ts'
 import type { WrittenValue } from '../views/evidence.ts'
 import { fileChangeSchema } from '../log/files.ts'
 import type { Grid } from '../text/grid.ts'
@@ -84,6 +85,8 @@ export const REVIEW_API = {
   output,
   /** The numbers and dates that a step wrote, each with where it was read. */
   evidence: method({ run, step: z.int().min(1) }).returns<WrittenValue[]>(),
+  /** An item as the run was given it, by its first or its present name, with where its values stand. */
+  scan: method({ run, item: z.string(), page: z.int().min(1).optional() }).returns<Scan>(),
   /** `flag` is from `flagKey`. */
   markFlag: method({ run, flag: z.string().max(100), seen: z.boolean() }).returns(),
   /** `runs` narrows it to those runs. Unless it is to `wait`, it may answer while the index is `behind`. */

@@ -279,7 +279,13 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     remedy: z.string().optional(),
   }),
   /** The values that a step took from an item have been looked for in it. It may come many steps later. */
-  event('values.checked', { item: z.string(), ofStep: z.number(), values: z.array(valueCheckSchema) }),
+  event('values.checked', {
+    item: z.string().optional(),
+    ofStep: z.number(),
+    /** With no item: the call whose values were looked for in the pictures that the model had been shown. */
+    ofCall: z.number().optional(),
+    values: z.array(valueCheckSchema),
+  }),
   /** It settles an attempt of `loop`, and is no step. `values` leaves out those that the reader could not read. */
   event('second-read.received', {
     loop,

@@ -11,7 +11,7 @@ import {
   standing,
   versionEnteredAt,
 } from './recordings.ts'
-import type { ValueCheck } from './values.ts'
+import type { Round, ValueCheck } from './values.ts'
 
 export interface Item {
   /** Its path when the run started. */
@@ -37,6 +37,8 @@ export interface Item {
   recordings?: Recording[]
   /** What looking for its values in it has shown. */
   checked?: ValueCheck[]
+  /** Each time that they were looked for, oldest first, since an undo may bring earlier values back. */
+  rounds?: Round[]
   /** What the second reader made of it, or why it could not. */
   secondRead?: { values: Values } | { why: string }
   /** The fields that a person has typed. */

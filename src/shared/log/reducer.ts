@@ -21,7 +21,7 @@ import {
   openCalls,
   setWindow,
 } from './state.ts'
-import { takeChecks } from './values.ts'
+import { followChecks, takeChecks } from './reduce-values.ts'
 
 export function replay(events: Iterable<RunEvent>, untilSeq = Infinity): RunState {
   let state: RunState | undefined
@@ -119,7 +119,8 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'pictures.dropped':
       return dropPictures(loopOf(state, event.loop), event.keep)
     case 'files.changed':
-      return recordChanges(state, event)
+      recordChanges(state, event)
+      return followChecks(state, event)
     case 'staging.started':
       state.staging = { folder: event.folder, firstChange: state.changes.length }
       return

@@ -1,7 +1,5 @@
-// What is known of the values that were taken from an item, and the part of the reducer that follows it.
+// What is known of the values that were taken from an item.
 import { z } from 'zod'
-import type { EventOf } from './events.ts'
-import type { RunState } from './state.ts'
 
 /** Left, top, width and height, as fractions of the upright page. */
 export const boxSchema = z.tuple([z.number(), z.number(), z.number(), z.number()])
@@ -15,10 +13,14 @@ export const valueCheckSchema = z.object({
   state: z.enum(['found', 'not_found', 'not_checked']),
   /** Why it was not checked, as a sentence. */
   why: z.string().optional(),
+  /** The step that wrote it and, unless it is a field, the file that has it in its name or content. */
+  step: z.number().optional(),
+  path: z.string().optional(),
 })
 export type ValueCheck = z.output<typeof valueCheckSchema>
 
-export function takeChecks(state: RunState, event: EventOf<'values.checked'>): void {
-  const item = state.ledger?.byName.get(event.item)
-  if (item) item.checked = event.values
+/** One `values.checked`: all that had been taken from an item by then. */
+export interface Round {
+  ofStep: number
+  values: (ValueCheck & { isUndone?: boolean })[]
 }

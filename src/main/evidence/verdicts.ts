@@ -1,0 +1,56 @@
+// Looks for a claim's values where they are said to come from.
+import type { ValueCheck } from '../../shared/log/values.ts'
+import type { Claim, Claimed } from './claims.ts'
+import type { Place } from './finding.ts'
+import type { Paper, PaperOptions } from './paper.ts'
+
+export type Open = (hash: string, look?: PaperOptions['look']) => Promise<Paper>
+
+export interface Verdict {
+  value: Claimed
+  state: ValueCheck['state']
+  why?: string
+  /** Where it was found. */
+  seen?: { paper: Paper; place: Place }
+}
+
+const FROM_ELSEWHERE = 'It is not in the item, but it is in the task or in another file that was read.'
+
+function verdictsOn(value: Claimed, papers: Paper[], gap: string | undefined): Verdict[] {
+  for (const paper of papers) {
+    const place = paper.finder.find(value)
+    if (place) return [{ value, state: 'found', seen: { paper, place } }]
+  }
+  if (value.source && value.field) return [{ value, state: 'not_checked', why: gap ?? FROM_ELSEWHERE }]
+  if (value.source || value.isExcused) return []
+  if (value.parts.length > 0) return value.parts.flatMap((part) => verdictsOn(part, papers, gap))
+  return [gap ? { value, state: 'not_checked', why: gap } : { value, state: 'not_found' }]
+}
+
+export const unchecked = ({ values }: Claim, why: string): Verdict[] =>
+  values.flatMap((value) => verdictsOn(value, [], why))
+
+/** A value that is not the item's to give, such as one from the task, gets no verdict. */
+export async function judge(claim: Claim, open: Open): Promise<Verdict[]> {
+  if (claim.values.length === 0) return []
+  if (claim.contents.length === 0) return unchecked(claim, 'No copy of it is stored.')
+  const likely = await Promise.all(claim.contents.map((hash) => open(hash)))
+  const gap = likely.find((paper) => paper.gap)?.gap
+  let verdicts = claim.values.flatMap((value) => verdictsOn(value, likely, gap))
+
+  // A false alarm costs a person more than these cost the machine.
+  const further = [
+    ...claim.contents.flatMap((hash, index) =>
+      likely[index]?.scanned.length ? [() => open(hash, 'second')] : [],
+    ),
+    ...(claim.otherwise?.() ?? []).toReversed().map((hash) => () => open(hash)),
+  ]
+  for (const next of further) {
+    if (!verdicts.some(({ state, value }) => state === 'not_found' && value.kind !== 'text')) break
+    const papers = [await next()]
+    verdicts = verdicts.flatMap((verdict) =>
+      verdict.state === 'not_found' ? verdictsOn(verdict.value, papers, undefined) : [verdict],
+    )
+  }
+  return verdicts
+}

@@ -1,0 +1,103 @@
+// An item for the review screen, from the snapshots, with the places where its values stand.
+import type { Input } from '../../shared/api/api.ts'
+import type { Item } from '../../shared/log/ledger.ts'
+import type { RunState } from '../../shared/log/state.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { valuesOf } from '../../shared/views/item-values.ts'
+import type { Scan } from '../../shared/views/scans.ts'
+import { ToolFailure } from '../engine/tool.ts'
+import { type Wanted, wantedFrom, wantedIn } from '../evidence/finding.ts'
+import { type Paper, type StoredFile, openPaper } from '../evidence/paper.ts'
+import { valuesInName } from '../evidence/values.ts'
+import { boxOf } from '../ocr/line-box.ts'
+import { drawPage } from '../ocr/scans.ts'
+import { firstTree } from '../snapshots/manifest.ts'
+import type { Store } from '../store/store.ts'
+
+type PictureMark = Extract<Scan, { kind: 'picture' }>['marks'][number]
+type Sought = Wanted & { wasFound: boolean }
+
+function soughtIn({ ledger }: RunState, item: Item): Sought[] {
+  return valuesOf(item).flatMap(({ field, text, other, state }) =>
+    [text, ...(other ? [other] : [])].flatMap((spelling) => {
+      const wanted =
+        field === undefined
+          ? valuesInName(spelling).map(wantedFrom)
+          : [wantedIn(field, ledger?.rules.fields?.[field] ?? 'text', spelling)]
+      return wanted.slice(0, 1).map((one) => ({ ...one, text: spelling, wasFound: state === 'found' }))
+    }),
+  )
+}
+
+/** As the run was given it, or as a person has since saved it. */
+function fileOf({ blobs }: Store, state: RunState, { name }: Item): StoredFile | undefined {
+  if (!blobs.has(state.start.snapshot.manifest)) return undefined
+  const saved = state.changes.findLast(
+    ({ by, path, before, after }) => by === 'person' && path === name && before && after,
+  )
+  const entry = saved?.after ?? firstTree(blobs, state).get(name)?.entry
+  return entry?.kind === 'file' ? { name, hash: entry.hash } : undefined
+}
+
+/** Where OCR has read it, or else only the page. */
+function markOn(
+  { finder, stretches }: Paper,
+  wanted: Wanted,
+): (Omit<PictureMark, 'box'> & Partial<PictureMark>) | undefined {
+  const place = finder.find(wanted)
+  const stretch = place && stretches.findLast(({ at }) => at <= place.at)
+  if (!place || !stretch) return undefined
+  const start = place.at - stretch.at
+  const box = stretch.line && boxOf(stretch.line, start, start + place.length)
+  return { field: wanted.field, text: wanted.text, page: stretch.page, box }
+}
+
+async function marksOn(
+  store: Store,
+  file: StoredFile,
+  paper: Paper,
+  sought: Sought[],
+): Promise<PictureMark[]> {
+  const marks: PictureMark[] = []
+  for (const wanted of sought) {
+    let mark = markOn(paper, wanted)
+    // A PDF's own text does not say where on the page it stands.
+    if (mark && !mark.box) mark = markOn(await openPaper(store, file, { pages: [mark.page] }), wanted)
+    else if (!mark && wanted.wasFound) mark = markOn(await openPaper(store, file, { look: 'second' }), wanted)
+    if (mark?.box) marks.push({ ...mark, box: mark.box })
+  }
+  return marks
+}
+
+export async function scanOf(
+  store: Store,
+  state: RunState,
+  { item: name, page = 1 }: Input<'scan'>,
+): Promise<Scan> {
+  const item = state.ledger?.byName.get(name) ?? state.ledger?.byPath.get(name)
+  if (!item) throw new Refusal(`${name} is no item of this run.`)
+  const file = fileOf(store, state, item)
+  if (!file) return { kind: 'none', why: 'No copy of it is stored.' }
+  const paper = await openPaper(store, file)
+  const sought = soughtIn(state, item)
+  if (!paper.hasPages) {
+    if (paper.gap && !paper.text) return { kind: 'none', why: paper.gap }
+    const marks = sought.flatMap((wanted) => {
+      const place = paper.finder.find(wanted)
+      return place ? [{ field: wanted.field, text: wanted.text, ...place }] : []
+    })
+    return { kind: 'text', text: paper.text, marks }
+  }
+  try {
+    const turn = paper.scanned.find((scanned) => scanned.page === page)?.turn
+    const [{ data, mediaType, pageCount }, marks] = await Promise.all([
+      drawPage(store.blobs.read(file.hash), page, turn),
+      marksOn(store, file, paper, sought),
+    ])
+    const url = `data:${mediaType};base64,${Buffer.from(data).toString('base64')}`
+    return { kind: 'picture', url, page, pages: pageCount, marks }
+  } catch (error) {
+    if (error instanceof ToolFailure) return { kind: 'none', why: error.message }
+    throw error
+  }
+}

@@ -1,0 +1,79 @@
+// The part of the reducer that follows what is known of the items' values, and flags the doubtful ones.
+import { clip } from '../text/format.ts'
+import { someOf } from '../views/account.ts'
+import type { EventOf } from './events.ts'
+import { identityOf } from './files.ts'
+import type { Item } from './ledger.ts'
+import { type Flag, type RunState, raiseFlag } from './state.ts'
+import type { Round, ValueCheck } from './values.ts'
+
+export function takeChecks(state: RunState, { item: name, ofStep, values }: EventOf<'values.checked'>): void {
+  const item = name === undefined ? undefined : state.ledger?.byName.get(name)
+  if (!item) {
+    const missing = values.filter((value) => value.state === 'not_found')
+    if (missing.length === 0) return
+    const text = `${listed(missing)} in nothing that the model read, nor in what OCR found in its pictures.`
+    return raiseFlag(state, 'unsupported_value', ofStep, text)
+  }
+  const round = { ofStep, values: values.map((value) => ({ ...value })) }
+  item.rounds = [...(item.rounds ?? []).filter((earlier) => earlier.ofStep !== ofStep), round]
+  settle(state, new Map([[item, round]]))
+}
+
+/** An undo, or a person, has changed files: each item goes back to the latest values that still stand. */
+export function followChecks(state: RunState, { by, changes }: EventOf<'files.changed'>): void {
+  if (by === 'run' || !state.ledger) return
+  const now = new Map(changes.map(({ path, after }) => [path, identityOf(after)]))
+  const writtenAt = new Map<string, number>()
+  if (by === 'undo')
+    for (const { path, after, by: writer, step } of state.changes)
+      if (writer === 'run' && now.get(path) === identityOf(after)) writtenAt.set(path, step)
+  const rounds = new Map<Item, Round>()
+  for (const item of state.ledger.items) {
+    const touched = item.rounds?.flatMap(({ values }) => values).filter(({ path }) => !path || now.has(path))
+    if (!touched?.length) continue
+    for (const value of by === 'undo' ? touched : [])
+      if (value.path) value.isUndone = (value.step ?? 0) > (writtenAt.get(value.path) ?? 0)
+    const isWhole = ({ values }: Round) => values.length > 0 && values.every((v) => stands(state, item, v))
+    const round = (by === 'undo' ? item.rounds?.findLast(isWhole) : undefined) ?? item.rounds?.at(-1)
+    if (round) rounds.set(item, round)
+  }
+  settle(state, rounds)
+}
+
+function stands({ written }: RunState, item: Item, value: Round['values'][number]): boolean {
+  if (value.field !== undefined) return item.values?.[value.field] === value.text
+  return !value.isUndone && (!value.path || written.has(value.path.normalize()))
+}
+
+/** Words are often right without being printed: a logo, a short form, a category. A reference has digits. */
+function isWorthAFlag({ ledger }: RunState, item: Item, { field, text, state }: ValueCheck): boolean {
+  if (state !== 'not_found' || field === undefined) return state === 'not_found'
+  return !item.corrected?.includes(field) && (ledger?.rules.fields?.[field] !== 'text' || /\d{3}/.test(text))
+}
+
+function settle(state: RunState, rounds: Map<Item, Round>): void {
+  const doubted = [...rounds.keys()].filter(({ checked }) => checked?.some((v) => v.state === 'not_found'))
+  const names = new Set<Flag['item']>(doubted.map(({ name }) => name))
+  if (names.size > 0)
+    state.flags = state.flags.filter(({ kind, item }) => kind !== 'unsupported_value' || !names.has(item))
+  for (const [item, { ofStep, values }] of rounds) {
+    const standing = values.filter((value) => stands(state, item, value))
+    // A weight that is in both the name and the row is one value.
+    const distinct = Map.groupBy(standing, ({ field, text }) => `${field} ${text}`)
+    item.checked = [...distinct.values()].flatMap(
+      (same) => same.find((v) => v.state !== 'found') ?? same[0] ?? [],
+    )
+    const missing = standing.filter((value) => isWorthAFlag(state, item, value))
+    for (const [step, wrong] of Map.groupBy(missing, (value) => value.step ?? ofStep)) {
+      const place = wrong[0]?.path ? `, but was written to ${clip(wrong[0].path, 120)}` : ''
+      const text = `${listed(wrong)} not in ${clip(item.name, 120)}${wrong.length > 1 ? place.replace('was', 'were') : place}.`
+      raiseFlag(state, 'unsupported_value', step, text, item.name)
+    }
+  }
+}
+
+function listed(values: ValueCheck[]): string {
+  const texts = new Set(values.map(({ field, text }) => clip(text, 60) + (field ? ` (${field})` : '')))
+  return `${someOf([...texts], 5)} ${texts.size > 1 ? 'are' : 'is'}`
+}
