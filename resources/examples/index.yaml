@@ -3,16 +3,19 @@
   description: Reads a folder of invoices and adds them up. Changes nothing.
 - name: dockets
   title: Rename dockets
-  description: Renames 214 delivery dockets to supplier, date and weight. Nine cannot be read.
+  description: Reads 214 scanned dockets, names each after its supplier, date and weight, and enters it in a table. Nine cannot be read.
   generated: docket-files.mjs
+  shares: [dockets.mjs]
 - name: dockets-one-by-one
   title: One docket at a time
-  description: Renames 210 dockets, four at once, each with a fresh context and its own transcript.
+  description: Reads the same 214 scans, four at once, each with a fresh context and its own transcript.
   generated: docket-files.mjs
+  shares: [dockets.mjs]
 - name: dockets-careless
   title: Rename dockets, carelessly
-  description: Renames 210 dockets and passes its check, but one weight is made up. A flag points at that step.
+  description: Passes its check, but one weight of 206 is made up. A second reader catches it, and a flag points at that step.
   generated: docket-files.mjs
+  shares: [dockets.mjs]
 - name: price-list
   title: Update price list
   description: Puts new prices into a list, and asks you before the edit.

@@ -20,45 +20,50 @@ test('invoices adds up what is really in the folder, and its spend is not real',
   expect([summary.usd > 0, s.host.store.spend.since(0).spent, s.api.turns]).toEqual([true, 0, []])
 })
 
-test('dockets ends verified, with 205 renamed, nine named and no tidying', async () => {
+/** The example, with only the dockets whose numbers are from `first` to `last`. */
+async function someDockets(name, first, last) {
+  const s = await scene()
+  const job = jobFrom(await copyExample(name, `${s.root}/job`))
+  const { folder } = job.task
+  for (const [index, file] of fs.readdirSync(folder).toSorted().entries())
+    if (index + 1 < first || index + 1 > last) fs.rmSync(`${folder}/${file}`)
+  return { job, folder, run: async () => (await startRun(s.host, job)).done }
+}
+
+test('dockets ends verified, with 205 renamed and entered, nine named and no tidying', async () => {
   const s = await example('dockets')
   const summary = await s.live.done
-  expect(summary).toMatchObject({ reason: 'verified', steps: 430, items: { done: 205, unknown: 9, left: 0 } })
+  expect(summary).toMatchObject({ reason: 'verified', steps: 429, items: { done: 205, unknown: 9, left: 0 } })
   const names = fs.readdirSync(s.folder)
-  expect(names.filter((name) => /^[a-z]+_2026-03-\d\d_[\d.]+kg\./.test(name))).toHaveLength(205)
+  expect(names.filter((name) => /^[\w -]+_2026-03-\d\d_[\d.]+kg\.jpg$/.test(name))).toHaveLength(205)
   expect(names.filter((name) => name.startsWith('scan-'))).toEqual(summary.unknown.map(({ item }) => item))
-  expect(names).toContain('scan-061.txt')
+  expect(names).toContain('scan-061.jpg')
   expect(summary.flags).toEqual([])
 })
 
-test('dockets-careless is verified, and only the step that invents a weight is flagged', async () => {
-  const s = await example('dockets-careless')
-  const { reason, items, flags } = await s.live.done
-  expect([reason, items.done, items.unknown]).toEqual(['verified', 202, 8])
-  expect(flags).toEqual([
-    { kind: 'unsupported_value', step: 115, text: expect.stringMatching(/^43\.9 .*scan-061\.txt/) },
+test('dockets-careless is verified, and the second reader disputes only the invented weight', async () => {
+  const { reason, items, flags } = await (await someDockets('dockets-careless', 58, 64)).run()
+  expect([reason, items.done]).toEqual(['verified', 7])
+  expect(flags).toMatchObject([
+    { kind: 'readers_disagree', step: 9, item: 'scan-061.jpg', text: expect.stringContaining('43.9') },
   ])
 })
 
-test('dockets-one-by-one gives each docket three steps of its own', async () => {
-  const s = await scene()
-  const job = jobFrom(await copyExample('dockets-one-by-one', `${s.root}/job`))
-  for (const name of fs.readdirSync(job.task.folder).slice(12)) fs.rmSync(`${job.task.folder}/${name}`)
-  expect(await (await startRun(s.host, job)).done).toMatchObject({
+test('dockets-one-by-one gives each docket two steps of its own', async () => {
+  const { run, folder } = await someDockets('dockets-one-by-one', 1, 15)
+  expect(await run()).toMatchObject({
     reason: 'verified',
-    steps: 36,
-    unknown: [{ item: 'scan-015.txt' }],
+    steps: 30,
+    unknown: [{ item: 'scan-015.jpg' }],
     flags: [],
   })
-  expect(fs.readdirSync(job.task.folder)).toContain('moran_2026-03-01_19.4kg.txt')
+  expect(fs.readdirSync(folder)).toContain('Moran Bros_2026-03-01_19.4kg.jpg')
 })
 
 test('dockets without its items goes on tidying until it is halted', async () => {
-  const s = await scene()
-  const job = jobFrom(await copyExample('dockets', `${s.root}/job`))
-  for (const name of fs.readdirSync(job.task.folder).slice(3)) fs.rmSync(`${job.task.folder}/${name}`)
+  const { run, job } = await someDockets('dockets', 1, 3)
   delete job.task.items
-  expect((await (await startRun(s.host, job)).done).reason).toBe('no_progress')
+  expect((await run()).reason).toBe('no_progress')
 })
 
 test('vendor-pull halts on the third broken answer, and the table is as it was', async () => {

@@ -1,13 +1,12 @@
-import fs from 'node:fs'
 import { expect, test } from 'vitest'
-import { packagePath } from '../../src/main/package-paths.ts'
 import { tracedRuns } from '../../src/main/review/traced-runs.ts'
 import { endingPage } from '../../src/main/paging/wording.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
 import { xlsx } from '../documents/samples.ts'
+import { corner } from '../documents/samples.ts'
 import { call, say, scene, times } from '../support/scene.ts'
 
-const PICTURE = fs.readFileSync(packagePath('resources/examples/dockets/folder/scan-002.png'))
+const PICTURE = corner().pngSync()
 const read = (path) => call('read_file', { path })
 const write = (path, content) => call('write_file', { path, content })
 const move = (from, to) => call('move_file', { from, to })

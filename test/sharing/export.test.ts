@@ -1,12 +1,12 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
-import { packagePath } from '../../src/main/package-paths.ts'
 import { cellOf } from '../../src/main/review/export/csv.ts'
 import { exportRun } from '../../src/main/review/export/export.ts'
+import { corner } from '../documents/samples.ts'
 import { call, say, scene } from '../support/scene.ts'
 
 const MARKUP = '</pre></title><script>alert(1)</script><img src="x" onerror=alert(1)>'
-const PICTURE = fs.readFileSync(packagePath('resources/examples/dockets/folder/scan-002.png'))
+const PICTURE = corner().pngSync()
 
 test('the page holds the whole run, its picture and its head, and all text stays text', async () => {
   const s = await scene({

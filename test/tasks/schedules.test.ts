@@ -151,7 +151,7 @@ test('the tasks folder and files that were run are saved; a scratch example is n
     'tasks/row.json': '{"type": "object"}',
   })
   await s.run()
-  const example = await startRun(s.host, jobFrom(await scratchExample('dockets', s.home)))
+  const example = await startRun(s.host, jobFrom(await scratchExample('invoices', s.home)))
   example.halt({ reason: 'stopped', detail: 'Enough.' })
   await example.done
   expect(listTasks(s.host).map(({ name }) => name)).toEqual(['own', 'task'])

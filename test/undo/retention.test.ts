@@ -75,7 +75,7 @@ test('what a starting run has stored is kept while it holds its lease, and colle
 
 test("an example's copy goes with the last run that uses it", async () => {
   const s = await freeScene()
-  const taskFile = await scratchExample('dockets', s.home)
+  const taskFile = await scratchExample('invoices', s.home)
   const runs = []
   while (runs.length < 2) {
     const live = await startRun(s.host, jobFrom(taskFile))

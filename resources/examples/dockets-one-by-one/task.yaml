@@ -1,11 +1,13 @@
 name: One docket at a time
 folder: folder
 prompt: >
-  Rename the delivery docket {item} to supplier_date_weight, such as moran_2026-03-04_41.5kg.txt.
+  Read the supplier, date and net weight from the delivery docket {item}.
   Its date is day first. If it cannot be read, report it as unknown.
 model: script:script.mjs # remove this line to use a real model
 items:
-  files: 'scan-*'
-  renamed_to: '^[a-z]+_\d{4}-\d\d-\d\d_[\d.]+kg\.txt$'
+  files: '*.jpg'
+  fields: { supplier: text, date: date, weight: number }
+  rename: '{supplier}_{date}_{weight}kg'
+  table: deliveries.csv
   separately: true
   parallel: 4

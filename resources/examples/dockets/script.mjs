@@ -1,25 +1,7 @@
-// Plays a clerk who reads each docket and names it from what it says.
-export const paceMs = 70
+// Plays a clerk who reads each docket and records what it says.
+import { docketIn, moveOn, settle } from './dockets.mjs'
 
-// A script cannot see, so it is told what the four pictures show.
-const PICTURES = {
-  'scan-002.png': 'KEANE SHELLFISH, PIER ROAD\nDelivery docket 0002\nDate   01/03/2026\nNet    26.8 kg\n',
-  'scan-004.jpg': 'BURKE FARMS, THE POINT\nDelivery docket 0004\nDate   01/03/2026\nNet    41.6 kg\n',
-  'scan-007.jpg': 'WALSH SEAFOODS, NORTH SLIP\nDelivery docket 0007\nDate   01/03/2026\nNet    63.8 kg\n',
-  'scan-011.png': 'WALSH SEAFOODS, NORTH SLIP\nDelivery docket 0011\nDate   01/03/2026\nNet    93.4 kg\n',
-}
-
-/** The new name, from a call to read_file and its result. */
-function nameFor({ input, text: result, isError }) {
-  if (isError) return undefined
-  const text = PICTURES[input.path] ?? result
-  const extension = input.path.split('.').at(-1)
-  const supplier = /^([A-Z]+) [A-Z]+,/m.exec(text)?.[1]
-  const day = /^Date\s+(\d+)(?:\/03\/| March )2026/m.exec(text)?.[1]
-  const weight = /^Net\s+([\d.,]+) kg/m.exec(text)?.[1]
-  if (!supplier || !day || !weight) return undefined
-  return `${supplier.toLowerCase()}_2026-03-${day.padStart(2, '0')}_${weight.replace(',', '.')}kg.${extension}`
-}
+export const paceMs = 30
 
 const SHELVES = ['sorted', 'sorted-again', 'final', 'really-final']
 
@@ -31,21 +13,16 @@ function tidy(history, n) {
   return { thinking: 'The folder could be tidier still.', calls: [['move_file', { from, to }]] }
 }
 
+/** Nor does it have record_item. */
+function rename(read) {
+  const { file, supplier, date, weight } = docketIn(read.input.path) ?? {}
+  if (!weight) return settle(read)
+  return { calls: [['move_file', { from: file, to: `${supplier}_${date}_${weight}kg.jpg` }]] }
+}
+
 export default function reply({ n, prompt, history }) {
+  const hasItems = prompt.includes('will be checked')
   const last = history.at(-1)
-  if (last?.tool === 'read_file') {
-    const { path } = last.input
-    const name = nameFor(last)
-    if (name) return { calls: [['move_file', { from: path, to: name }]] }
-    const why = last.isError ? 'The file cannot be opened.' : 'The net weight is blank.'
-    return { thinking: `${why} I will not guess.`, calls: [['report_unknown', { item: path, why }]] }
-  }
-
-  const listing = history.findLast(({ tool }) => tool === 'list_files')
-  if (!listing) return { thinking: 'I need to see what is in the folder.', calls: [['list_files', {}]] }
-
-  const latest = history.findLast(({ tool }) => tool === 'read_file')?.input.path ?? ''
-  const next = listing.text.match(/^scan-\d+\.\w+/gm)?.find((path) => path > latest)
-  if (next) return { calls: [['read_file', { path: next }]] }
-  return prompt.includes('will be checked') ? { text: 'Every docket is accounted for.' } : tidy(history, n)
+  if (last?.tool === 'read_file') return hasItems ? settle(last) : rename(last)
+  return moveOn(history) ?? (hasItems ? { text: 'Every docket is accounted for.' } : tidy(history, n))
 }

@@ -1,5 +1,5 @@
 import { ResizeFilterType, ResizeFit, Transformer } from '@napi-rs/image'
-import type { Raster } from './fit.ts'
+import { IN_PASSING, type Raster } from './fit.ts'
 import type { Region } from './region.ts'
 
 /** Rounded outwards, so it is never empty. */
@@ -10,5 +10,5 @@ export async function cropped(raster: Raster, [left, top, right, bottom]: Region
   const height = Math.ceil((bottom * raster.height) / 100) - y
   // A fax has yet to be stretched to its size.
   const whole = raster.image.resize(raster.width, raster.height, ResizeFilterType.Nearest, ResizeFit.Fill)
-  return { image: new Transformer(await whole.crop(x, y, width, height).png()), width, height }
+  return { image: new Transformer(await whole.crop(x, y, width, height).png(IN_PASSING)), width, height }
 }

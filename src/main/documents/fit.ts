@@ -1,5 +1,5 @@
 // From decoded pixels to a picture that the API accepts.
-import { Orientation, ResizeFilterType, ResizeFit, Transformer } from '@napi-rs/image'
+import { CompressionType, Orientation, ResizeFilterType, ResizeFit, Transformer } from '@napi-rs/image'
 import { MAX_PICTURE_BYTES, MAX_PICTURE_SIDE, MAX_PIXELS } from './limits.ts'
 import { Unreadable, type PreparedPicture } from './messages.ts'
 
@@ -17,6 +17,8 @@ const JPEG_QUALITIES = [85, 65, 45]
 /** A larger PNG is a photograph or a noisy scan, which JPEG holds in far less. */
 const MAX_PNG_BYTES = 120_000
 const SHRINK = 0.75
+/** For a PNG that is only handed to the next step. Packing a noisy scan well takes four times as long. */
+export const IN_PASSING = { compressionType: CompressionType.Fast }
 
 /** `width` and `height` are those of the upright picture. */
 export interface Raster {
@@ -42,7 +44,9 @@ export function upright({ image, width, height }: Raster, orientation = 1): Rast
 export async function onWhite(raster: Raster, scale: number): Promise<Raster> {
   const width = Math.max(1, Math.round(raster.width * scale))
   const height = Math.max(1, Math.round(raster.height * scale))
-  const resized = await raster.image.resize(width, height, ResizeFilterType.CatmullRom, ResizeFit.Fill).png()
+  const resized = await raster.image
+    .resize(width, height, ResizeFilterType.CatmullRom, ResizeFit.Fill)
+    .png(IN_PASSING)
   const white = Buffer.alloc(width * height * 4, 255)
   return { image: Transformer.fromRgbaPixels(white, width, height).overlay(resized, 0, 0), width, height }
 }

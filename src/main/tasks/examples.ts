@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process'
 import { once } from 'node:events'
 import {
   cpSync,
@@ -11,7 +12,7 @@ import {
 } from 'node:fs'
 import { createServer } from 'node:net'
 import { basename, dirname, join, resolve } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { promisify } from 'node:util'
 import { z } from 'zod'
 import type { Example } from '../../shared/api/tasks.ts'
 import { Refusal } from '../../shared/text/errors.ts'
@@ -32,11 +33,12 @@ const catalogueSchema = z.array(
     name: z.string(),
     title: z.string(),
     description: z.string(),
-    /** A module whose `files` are added to the copy, for inputs that are too many to keep one by one. */
+    /** A program that fills the copy's folder, for inputs that are too many to keep one by one. */
     generated: z.string().optional(),
+    /** Modules that several examples' scripts import. They are copied beside the script. */
+    shares: z.array(z.string()).default([]),
   }),
 )
-const generatedSchema = z.object({ files: z.record(z.string(), z.string()) })
 
 const catalogue = () => readYamlFile(join(EXAMPLES, 'index.yaml'), catalogueSchema)
 
@@ -61,15 +63,21 @@ async function freePort(): Promise<number> {
   return port
 }
 
+/** In a process of its own, since drawing would hold up the runs and leave a native library loaded. */
+async function generate(program: string, folder: string): Promise<void> {
+  mkdirSync(folder)
+  await promisify(execFile)(process.execPath, [program, folder], { env: { ELECTRON_RUN_AS_NODE: '1' } })
+}
+
 /** Returns the copy's task file. Nothing that is already in `destination` is overwritten. */
 export async function copyExample(name: string, destination: string): Promise<string> {
-  const { generated } = entryFor(name)
+  const { generated, shares } = entryFor(name)
   if (statSync(destination, { throwIfNoEntry: false })?.isFile())
     throw new Refusal(`${destination} is a file, not a folder.`)
   const source = join(EXAMPLES, name)
   const suite = source === dirname(EXAMPLE_SUITE) ? readFileSync(EXAMPLE_SUITE, 'utf8') : ''
   const neighbours = new Set([...suite.matchAll(NEIGHBOUR)].map(([, neighbour = '']) => neighbour))
-  const taken = [...readdirSync(source), 'folder', ...neighbours].find((entry) =>
+  const taken = [...readdirSync(source), 'folder', ...shares, ...neighbours].find((entry) =>
     existsSync(join(destination, entry)),
   )
   if (taken) throw new Refusal(`${join(destination, taken)} already exists. Choose a new or empty folder.`)
@@ -77,16 +85,8 @@ export async function copyExample(name: string, destination: string): Promise<st
   cpSync(source, destination, { recursive: true })
   for (const neighbour of neighbours) await copyExample(neighbour, join(destination, neighbour))
   if (suite) writeFileSync(join(destination, basename(EXAMPLE_SUITE)), suite.replace(NEIGHBOUR, '$1'))
-  if (generated) {
-    const { files } = generatedSchema.parse(
-      await import(/* @vite-ignore */ pathToFileURL(join(EXAMPLES, generated)).href),
-    )
-    for (const [path, content] of Object.entries(files)) {
-      const file = join(destination, 'folder', path)
-      mkdirSync(dirname(file), { recursive: true })
-      writeFileSync(file, content)
-    }
-  }
+  for (const file of shares) cpSync(join(EXAMPLES, file), join(destination, file))
+  if (generated) await generate(join(EXAMPLES, generated), join(destination, 'folder'))
   const taskFile = resolve(destination, 'task.yaml')
   const task = readFileSync(taskFile, 'utf8')
   if (task.includes(PORT)) writeFileSync(taskFile, task.replaceAll(PORT, String(await freePort())))
