@@ -6,7 +6,7 @@ import type { Place } from '../workspace/confine.ts'
 import { copyWithoutReplacing, createWithoutReplacing } from '../workspace/copy.ts'
 import { holds, orMissing, withParents } from '../workspace/files.ts'
 import { namesBelow } from '../workspace/walk.ts'
-import { pagesInput, pagesLabel, takePages } from './copy-pages.ts'
+import { noteOnParts, pagesInput, pagesLabel, takePages } from './copy-pages.ts'
 import { defineTool } from './define-tool.ts'
 import {
   explained,
@@ -62,7 +62,7 @@ export const copyFile = defineTool({
           (await Promise.all(states)).join(),
         )
       },
-      async run({ signal, shown }) {
+      async run({ signal, shown, state }) {
         await checkCopy(from, to)
         const taken = pages ? await takePages(from, pages, signal) : undefined
         await withParents(to.absolute, () =>
@@ -71,7 +71,7 @@ export const copyFile = defineTool({
             : copyWithoutReplacing(from, inside, to.absolute, signal),
         )
         return {
-          text: `Copied ${part}${from.relative} to ${to.relative}.`,
+          text: `Copied ${part}${from.relative} to ${to.relative}.${taken ? noteOnParts(state, from) : ''}`,
           shown: carriedOver(shown, from, to, inside),
         }
       },

@@ -1,6 +1,7 @@
 // What copy_file does when it is given `pages`.
 import { lstat } from 'node:fs/promises'
 import { z } from 'zod'
+import type { RunState } from '../../shared/log/state.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { decoder } from '../documents/decoder.ts'
 import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
@@ -28,6 +29,13 @@ export const pagesInput = z
 
 export const pagesLabel = (pages: string): string =>
   `${/^\d+$/.test(pages) ? 'page' : 'pages'} ${pages.replaceAll(/\s/g, '')}`
+
+/** Items are fixed at the start. Recording the whole as one of its receipts would pass over the others. */
+export function noteOnParts({ ledger }: Readonly<RunState>, from: Place): string {
+  return ledger?.rules.fields && ledger.byPath.has(from.relative)
+    ? ` A part cannot be recorded in this run. When every part is copied, report ${from.relative} as unknown, naming its parts.`
+    : ''
+}
 
 /** The new PDF, and a few words on it for a preview. */
 export async function takePages(from: Place, pages: string, signal?: AbortSignal) {
