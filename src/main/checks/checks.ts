@@ -14,6 +14,7 @@ import type { RunState } from '../../shared/log/state.ts'
 import { type SchemaCheck, loadJsonSchema } from '../config/json-schema.ts'
 import type { Clock } from '../engine/clock.ts'
 import type { Checks } from '../engine/ports.ts'
+import { checkTable } from '../fields/survey.ts'
 import { type PathTest, covering, matching } from '../guards/glob.ts'
 import { runShell } from '../sandbox/run-shell.ts'
 import type { Sandbox } from '../sandbox/types.ts'
@@ -96,7 +97,10 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
       return undefined
     },
     async inspect(state) {
-      const results = state.ledger ? checkItems(state.ledger) : []
+      const { ledger } = state
+      const results = ledger
+        ? [...checkItems(ledger), ...(await checkTable(workspace, ledger, MAX_NAMED))]
+        : []
       for (const check of list) {
         const title = describeCheck(check)
         if (check.unchanged)

@@ -1,5 +1,5 @@
 // Checks can pass on work that was never done. These are the signs of that, looked for as a run ends.
-import { someOf } from '../../shared/views/account.ts'
+import { duplicatesIn, someOf } from '../../shared/views/account.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import type { Doubt } from '../../shared/log/events.ts'
 import { type FileChange, isFolder, netChanges, netOf } from '../../shared/log/files.ts'
@@ -37,8 +37,14 @@ export async function doubtsIn(state: RunState, ending: Ending, setting: Setting
       (alike.length > MAX_APART ? [alike] : alike.map((one) => [one])).map((group) => {
         const [{ name, step } = { name: '' }] = group
         const others = group.slice(1).map((other) => other.name)
+        const item = group.length === 1 && state.ledger?.byName.has(name) ? name : undefined
         const same = others.length > 0 ? ` The same goes for ${someOf(others, MAX_NAMED)}.` : ''
-        return { kind, step: step ?? lastChange.get(name) ?? last, text: `${someOf([name])} ${text}.${same}` }
+        return {
+          kind,
+          step: step ?? lastChange.get(name) ?? last,
+          text: `${someOf([name])} ${text}.${same}`,
+          item,
+        }
       }),
     )
   const overall =
@@ -67,7 +73,8 @@ function provesNothing({ baseline, changes, byproducts }: RunState): Omit<Doubt,
 }
 
 function didNoItem(ledger: Ledger | null): Omit<Doubt, 'step'> | undefined {
-  if (!ledger || ledger.counts.total === 0 || ledger.items.some(wasDoneByRun)) return undefined
+  if (!ledger || ledger.counts.total === duplicatesIn(ledger.items) || ledger.items.some(wasDoneByRun))
+    return undefined
   const { done, unknown } = ledger.counts
   const why = [
     done > 0 && `${plural(done, 'item')} fitted already`,

@@ -1,11 +1,12 @@
 // Fixing a run's items at its start, and judging the ledger at its end.
-import { someOf } from '../../shared/views/account.ts'
+import { duplicatesIn, someOf } from '../../shared/views/account.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import {
   type CheckResult,
   type ItemRules,
   MAX_ITEMS,
   describeItems,
+  isTableOf,
   mostUnknown,
   nameOf,
   namePattern,
@@ -30,10 +31,11 @@ const tooSlowOn = (path: string): string =>
 export class NoItems extends Refusal {}
 
 /** `folder` is the task's own, which its globs were written for. */
-export function matcherOf({ files }: ItemRules, folder: string): PathTest {
+export function matcherOf(rules: ItemRules, folder: string): PathTest {
+  const { files } = rules
   const matches = matching(resolveGlob(folder, files))
   const takesLitter = LITTER.test(nameOf(files))
-  return (path) => matches(path) && (takesLitter || !LITTER.test(nameOf(path)))
+  return (path) => matches(path) && !isTableOf(rules, path) && (takesLitter || !LITTER.test(nameOf(path)))
 }
 
 export function inputsAmong(rules: ItemRules, folder: string, files: string[]): string[] {
@@ -97,7 +99,8 @@ export function checkItems({ rules, items, counts, untried }: Ledger): CheckResu
   }
   const slow = items.find(({ path }) => path && untried.has(path.normalize()))?.path
   if (slow && left.length > 0) accounted.detail += ` ${tooSlowOn(slow)}`
-  if (counts.unknown <= most) return [accounted]
-  const detail = `${plural(counts.unknown, 'item is', 'items are')} unknown.`
+  const unknown = counts.unknown - duplicatesIn(items)
+  if (unknown <= most) return [accounted]
+  const detail = `${plural(unknown, 'item is', 'items are')} unknown.`
   return [accounted, { title: `At most ${plural(most, 'item is', 'items are')} unknown`, ok: false, detail }]
 }

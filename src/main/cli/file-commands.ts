@@ -21,7 +21,7 @@ const stepFrom = (first: number) => (text: string) => {
 }
 
 /** A shell completes names as `./a.txt`, `sub/` or in full; the log has them relative to the folder. */
-function pathInFolder(typed: string, folder: string): string {
+export function pathInFolder(typed: string, folder: string): string {
   const path = isAbsolute(typed) ? relative(folder, typed) : typed
   return (
     path

@@ -6,6 +6,7 @@ import { packagePath } from '../package-paths.ts'
 import { explainFailure } from '../api/client.ts'
 import { addEvalCommands } from './eval-commands.ts'
 import { addFileCommands } from './file-commands.ts'
+import { addItemCommands } from './item-commands.ts'
 import { addMachineCommands } from './machine-commands.ts'
 import { EXIT, warn } from './output.ts'
 import { addRecordCommands } from './record-commands.ts'
@@ -48,6 +49,7 @@ const program = new Command('nightdesk')
   .addHelpText('after', AFTER_HELP)
 addRunCommands(program)
 addFileCommands(program)
+addItemCommands(program)
 addRecordCommands(program)
 addTaskCommands(program)
 addEvalCommands(program)

@@ -1,7 +1,7 @@
 // The model's "done" is a claim. Only the task's checks can make it a fact.
-import { someOf } from '../../shared/views/account.ts'
+import { itemsInWords, someOf } from '../../shared/views/account.ts'
 import type { Ending } from '../../shared/log/endings.ts'
-import { clip, formatCount, formatSteps, plural } from '../../shared/text/format.ts'
+import { clip, formatSteps, plural } from '../../shared/text/format.ts'
 import { type LoopState, type RunState, loopOf } from '../../shared/log/state.ts'
 import type { CheckResult } from '../../shared/task/checks.ts'
 import { hasChecks } from '../../shared/task/task.ts'
@@ -74,11 +74,9 @@ export function sendBack({ journal, name }: Loop, failed: CheckResult[], triesLe
 /** `caveat` says what cut the model short. */
 export function verified({ ledger, start, baseline }: RunState, caveat?: string): Ending {
   const checks = start.task.done_when.length
-  const { total = 0, done = 0, unknown = 0 } = ledger?.counts ?? {}
   const hadPassed = !ledger && baseline?.length === checks && failedIn(baseline).length === 0
   const parts = [
-    ledger && `${formatCount(done)} of ${plural(total, 'item')} done`,
-    unknown > 0 && `${formatCount(unknown)} reported unknown`,
+    ledger && itemsInWords(ledger),
     checks > 0 && `${plural(checks, 'check')} passed`,
     hadPassed && 'as before the run began',
   ]

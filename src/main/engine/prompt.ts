@@ -45,6 +45,7 @@ export function openingForItem({ start: { task } }: RunState, { rules }: Ledger,
   const goals = [
     rules.renamed_to && `be renamed to match ${rules.renamed_to}`,
     item.output && `produce ${item.output}`,
+    rules.fields && 'be recorded',
   ]
   const goal = goals.filter(Boolean).join(' and ') || 'be changed'
   return `${task.prompt.replaceAll('{item}', () => path)}\n\nWork on this one item only: ${path}\nIt must ${goal}, or be reported unknown.`

@@ -16,6 +16,9 @@ import {
 /** Compaction never shortens the system prompt, so a long list is cut. */
 const MAX_LISTED = 20
 
+const FIELDS_JOB =
+  'Read an item, then give its values to record_item, which does any renaming and writes any row. Nothing else is needed.'
+
 export interface Surroundings {
   now: number
   /** As commands see it. */
@@ -56,6 +59,7 @@ export function situationFor(task: Task, around: Surroundings): string {
       task.items &&
         `At most ${plural(mostUnknown(task.items, around.items ?? 0), 'item')} in all may be unknown.`,
     ),
+    task.items?.fields && FIELDS_JOB,
     strikesIn(task),
     rulesIn(task, limits, around),
     protectionIn(task, around),
@@ -87,10 +91,10 @@ function rulesIn(
   const told = (rules: string[]): string[] => rules.filter((rule) => !isFor('list_files')(rule))
   const commands = permissions.allow.filter(isFor('run_command')).map(parseRule)
   const isShellNarrow = tools.has('run_command') && commands.every((rule) => rule?.pattern)
-  const mayDelete = permissions.allow.some(isFor('delete_file'))
+  const asksToDelete = tools.has('delete_file') && !permissions.allow.some(isFor('delete_file'))
   const asking = [
     ...told(permissions.ask),
-    ...(mayDelete ? [] : ['delete_file']),
+    ...(asksToDelete ? ['delete_file'] : []),
     ...(isShellNarrow ? ['any other command'] : []),
   ]
   const wait = approvalWaitMs === null ? 'perhaps all night' : `for up to ${formatDuration(approvalWaitMs)}`

@@ -9,9 +9,6 @@ import { decide, steerRun, stopRun } from './control.ts'
 import { readableSettings } from '../config/settings-file.ts'
 import { summaryOf, summaryOfCard } from '../../shared/views/summary.ts'
 import { typedPath } from '../workspace/files.ts'
-const notYet = (): never => {
-  throw new Error('Corrections are not built yet')
-}
 
 export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
   const { store, reader, clock } = host
@@ -89,9 +86,18 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
       const { applyRun } = await import('./apply.ts')
       return applyRun(host, runs.find(run), acting(request))
     },
-    correct: notYet,
-    undoCorrection: notYet,
-    acceptItem: notYet,
+    async correct({ run, item, values }) {
+      const { correctItem } = await import('./correct.ts')
+      return correctItem(host, runs.find(run), item, values)
+    },
+    async undoCorrection({ run, item }) {
+      const { undoCorrection } = await import('./correct.ts')
+      return undoCorrection(host, runs.find(run), item)
+    },
+    async acceptItem({ run, item, isAccepted }) {
+      const { acceptItem } = await import('./correct.ts')
+      return acceptItem(host, runs.find(run), item, isAccepted)
+    },
     async kept({ run }) {
       const { settledState } = await import('./reopen.ts')
       return keptVersions(await settledState(host, runs.find(run)))

@@ -18,6 +18,7 @@ import type { Job } from './job.ts'
 import { wholeTextOf } from '../review/log-reading.ts'
 import type { Prepared } from './prepare.ts'
 import { sandboxOptionsFor, tmpFolderOf } from './sandboxing.ts'
+import { wasEntered } from '../tasks/handled.ts'
 import type { ToolContext } from '../tools/define-tool.ts'
 import { toolsOfferedTo } from '../tools/built-in.ts'
 
@@ -77,6 +78,7 @@ export async function openPorts(
         if (!ledger) throw new Error(`Run ${run} has no items`)
         return ledger
       },
+      wasEntered: (path) => wasEntered(host, task, taskFile, path),
       wholeOutput: (of, seq) => wholeTextOf(store.log.eventAt(of, seq)),
       keepNote: async (note) =>
         job.trial || store.notes.add(task.name, await redactor.redact(note), clock.now()),

@@ -12,6 +12,7 @@ import { countMarkers } from '../redaction/redactor.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Purpose } from '../store/leases.ts'
+import { treeOf } from '../snapshots/manifest.ts'
 import { Scanner } from '../snapshots/scanner.ts'
 import { Tracker } from '../snapshots/tracker.ts'
 import { permissionsFor } from '../tasks/boundary.ts'
@@ -68,6 +69,16 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
       return isOurs && !isSame(now, before) ? [{ path, before, after: now }] : []
     })
     journal.record({ type: 'files.changed', by: 'undo', changes: made, wasCutShort: true })
+  }
+
+  if (state.correcting) {
+    const scanner = new Scanner(
+      workFolderOf(state),
+      new BlobWriter(store.blobs, run),
+      treeOf(store.blobs, state),
+    )
+    journal.record({ type: 'files.changed', by: 'run', changes: await scanner.scan(state.correcting.paths) })
+    journal.record({ type: 'correction.abandoned' })
   }
 
   const { task, taskFile, checkScripts = [], existingTests } = state.start

@@ -12,6 +12,7 @@ import {
 } from '../../shared/log/files.ts'
 import { takenAway } from '../../shared/log/kept.ts'
 import { type RunState, unappliedChanges, workFolderOf } from '../../shared/log/state.ts'
+import { isTableOf } from '../../shared/task/checks.ts'
 import { digest } from '../workspace/digest.ts'
 import type { Plan } from '../guards/undo.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
@@ -99,6 +100,10 @@ export function undoRun(host: Host, run: string, request: UndoRequest): Promise<
       changesToUndo(state, request).filter(({ path }) => !neverApplied.has(path)),
       (path) => Boolean(latest.get(path)),
     )
+    // A step that recorded an item gave it a name and a row, which go together.
+    const rules = state.ledger?.rules
+    if (request.onlyStep && rules && plan.conflicts.some(({ path }) => isTableOf(rules, path)))
+      plan.changes = []
     if (request.dryRun) return describe(plan)
     await sweepArrivals(workFolderOf(state), state.changes)
     if (plan.changes.length === 0 && !state.isHalfUndone) return describe(plan)

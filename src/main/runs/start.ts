@@ -12,6 +12,8 @@ import type { Model } from '../engine/model.ts'
 import type { Redactor } from '../engine/ports.ts'
 import { PROMPT_VERSION, systemPromptFor } from '../engine/prompt.ts'
 import { situationFor } from '../engine/situation.ts'
+import { survey } from '../fields/survey.ts'
+import { handledBy } from '../tasks/handled.ts'
 import { modelServedBy } from '../models/connect.ts'
 import { tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
@@ -114,6 +116,18 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
     const { snapshot, tree } = await snapshotOf(store, run, root, launching)
     const { items, skipped } = await itemsOf(host, job, tree)
     if (isQuiet && items?.length) throw new NeedsModel()
+    const rules = job.task.items
+    const duplicates =
+      rules?.fields && items?.length
+        ? await survey({
+            rules,
+            folder: { root },
+            permissions,
+            tree,
+            items,
+            handled: (await handledBy(host, job.task, job.taskFile)).values(),
+          })
+        : undefined
     const task = await redactTask(job.task, redactor)
     const advice = await adviceFor(store, job.task, root, { permissions, redactor })
     const situation = await redactor.redact(
@@ -145,6 +159,7 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
           snapshot,
           items,
           skipped,
+          duplicates,
           checkScripts,
           existingTests,
           window: model.window,

@@ -97,3 +97,10 @@ export async function handledBy(
   const files = handled.filesOf(name, folder).filter((file) => file === own || !existsSync(file))
   return handled.latest(name, folder, files)
 }
+
+export const wasEntered = async (
+  records: Records,
+  task: Task,
+  taskFile: string,
+  path: string,
+): Promise<boolean> => (await handledBy(records, task, taskFile)).get(path)?.why === null

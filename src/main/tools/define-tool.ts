@@ -17,7 +17,9 @@ export interface ToolContext {
   task: Task
   workspace: Workspace
   /** The run's items as they stand, for a task that has some. */
-  ledger(): Ledger
+  ledger: () => Ledger
+  /** Whether a run of the task finished an item under this path, and that has not been undone. */
+  wasEntered: (path: string) => Promise<boolean>
   /** Opens it at the first call. */
   sandbox(): Promise<Sandbox>
   /** The untrimmed text of the result that an event of a run's log holds. */

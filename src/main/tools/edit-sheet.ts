@@ -1,5 +1,3 @@
-import { lstat } from 'node:fs/promises'
-import path from 'node:path'
 import { z } from 'zod'
 import type { Preview } from '../../shared/log/events.ts'
 import { formatCount } from '../../shared/text/format.ts'
@@ -11,6 +9,7 @@ import type { Place } from '../workspace/confine.ts'
 import { digest } from '../workspace/digest.ts'
 import { describeKind, kindOf } from '../workspace/file-kind.ts'
 import { orMissing } from '../workspace/files.ts'
+import { refuseIfOpen } from '../workspace/locks.ts'
 import { readWhole } from '../workspace/read.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { changeAction, isWorkbookName } from './change.ts'
@@ -21,7 +20,6 @@ import { spellingHint } from './hints.ts'
 import { readFile } from './read-file.ts'
 import { writeFile } from './write-file.ts'
 
-const MAX_NAME_BYTES = 255
 /** Every cell that a call names, with room for those that a table fills. */
 const MAX_CELLS_SHOWN = 2 * MAX_CELLS_A_CALL
 
@@ -97,18 +95,6 @@ async function readWorkbook({ reach }: Workspace, place: Place): Promise<Buffer 
     `${name} is append-only, and any edit rewrites a workbook. Put the new rows in another file.`,
     `take ${name} out of append_only`,
   )
-}
-
-/** The program would save its own copy over the edit. */
-async function refuseIfOpen({ absolute, relative }: Place): Promise<void> {
-  const { dir, base } = path.parse(absolute)
-  for (const [program, lock] of Object.entries({ Excel: `~$${base}`, LibreOffice: `.~lock.${base}#` })) {
-    // A name may be too long to have a lock.
-    if (Buffer.byteLength(lock) > MAX_NAME_BYTES || !(await orMissing(lstat(path.join(dir, lock))))) continue
-    throw new ToolFailure(
-      `${relative} is open in ${program} (${lock} is beside it), so nothing was changed. A person has to close it.`,
-    )
-  }
 }
 
 async function previewOf(place: Place, before: Buffer | undefined, after: Buffer): Promise<Preview> {

@@ -91,6 +91,10 @@ export type Watch = z.output<typeof watchSchema>
 const skippedSchema = z.object({ done: z.number(), unknown: z.number(), withoutOutput: z.number() })
 export type Skipped = z.output<typeof skippedSchema>
 
+/** An item with the very bytes of another item, or of a file that an earlier run entered. */
+const duplicateSchema = z.object({ item: z.string(), of: z.string() })
+export type Duplicate = z.output<typeof duplicateSchema>
+
 /** Before the first step, at the model's own call, or after a limit. */
 const occasionSchema = z.enum(['start', 'asked', 'limit'])
 export type Occasion = z.output<typeof occasionSchema>
@@ -99,6 +103,7 @@ const doubtSchema = z.object({
   kind: z.enum(['nothing_proved', 'check_changed', 'doubtful_item']),
   step: z.number(),
   text: z.string(),
+  item: z.string().optional(),
 })
 export type Doubt = z.output<typeof doubtSchema>
 
@@ -134,6 +139,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** The paths that `items.files` matched. */
     items: z.array(z.string()).optional(),
     skipped: skippedSchema.optional(),
+    duplicates: z.array(duplicateSchema).optional(),
     /** Globs of the scripts that the task's command checks run. */
     checkScripts: z.array(z.string()).optional(),
     /** With `add_tests`: the paths of the tests that were there already. */
@@ -174,6 +180,18 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   }),
   /** The operator has had a kept version of `path` written at `to`, in the task's folder. */
   event('version.restored', { version: z.object({ path: z.string(), hash: z.string() }), to: z.string() }),
+  /** A person's intent to correct an item. Until its outcome is recorded, these paths may be half changed. */
+  event('correction.started', { item: z.string(), paths: z.array(z.string()) }),
+  event('correction.abandoned', {}),
+  /** `values` are all of the item's, and `fields` those that a person changed; without fields, that is `name`. */
+  event('item.corrected', {
+    item: z.string(),
+    values: valuesSchema.optional(),
+    fields: z.array(z.string()),
+    /** It takes the item's latest correction back. */
+    isTakenBack: z.literal(true).optional(),
+  }),
+  event('item.accepted', { item: z.string(), isAccepted: z.boolean() }),
   event('checks.started', {}),
   /** The run ended while they ran. What they had changed is recorded before this. */
   event('checks.abandoned', {}),

@@ -1,7 +1,8 @@
 // Counts a run's items in and out. It goes by what happened to the files, never by what the model says.
 import type { Ending } from './endings.ts'
+import type { Duplicate } from './events.ts'
 import type { ChangeRecord, Entry, FileChange } from './files.ts'
-import { type ItemRules, fitsName, nameOf, namePattern, outputOf } from '../task/checks.ts'
+import { type ItemRules, fitsName, isTableOf, nameOf, namePattern, outputOf } from '../task/checks.ts'
 import type { Values } from '../task/fields.ts'
 import {
   type Recording,
@@ -82,7 +83,7 @@ export function contentOf(entry: Entry | null): string | undefined {
   return entry?.kind === 'file' ? entry.hash : entry?.kind === 'unkept' ? entry.id : undefined
 }
 
-export function openLedger(rules: ItemRules, names: readonly string[]): Ledger {
+export function openLedger(rules: ItemRules, names: readonly string[], duplicates: Duplicate[] = []): Ledger {
   const { produces, renamed_to: renamedTo } = rules
   const items = names.map((name): Item => ({
     name,
@@ -105,6 +106,10 @@ export function openLedger(rules: ItemRules, names: readonly string[]): Ledger {
     untried: new Set(),
     misnamed: new Map(),
     table: newTableHistory(),
+  }
+  for (const { item, of } of duplicates) {
+    const why = `It is a duplicate of ${of}, byte for byte, so it was not entered.`
+    Object.assign(ledger.byName.get(item) ?? {}, { duplicateOf: of, why })
   }
   for (const item of items) judge(ledger, item, new Map(), 0)
   return ledger
@@ -130,11 +135,26 @@ function setStatus(ledger: Ledger, item: Item, status: Item['status'], step: num
   if (status !== 'left') ledger.lastFinishedStep = Math.max(step, ledger.lastFinishedStep)
 }
 
+function followRecordings(item: Item): void {
+  if (!item.recordings) return
+  const { values, correction } = standing(item.recordings, item.path) ?? {}
+  item.values = values
+  item.corrected = correction?.fields
+}
+
 function judge(ledger: Ledger, item: Item, written: Written, step: number): void {
-  if (item.recordings) item.values = standing(item.recordings, item.path)?.values
+  followRecordings(item)
   if (isDone(ledger, item, written)) delete item.why
+  // What a person has recorded is unknown again when that is undone.
+  else if (item.recordings)
+    item.why ??= item.recordings.findLast(({ correction }) => correction?.why)?.correction?.why
   const otherwise = item.why && item.path ? 'unknown' : 'left'
-  setStatus(ledger, item, isDone(ledger, item, written) ? 'done' : otherwise, step)
+  setStatus(
+    ledger,
+    item,
+    isDone(ledger, item, written) ? 'done' : otherwise,
+    step || (item.recordings?.at(-1)?.step ?? 0),
+  )
 }
 
 export function markUnknown(ledger: Ledger, name: string, why: string, step: number): void {
@@ -144,12 +164,26 @@ export function markUnknown(ledger: Ledger, name: string, why: string, step: num
   if (item.path) setStatus(ledger, item, 'unknown', step)
 }
 
+/** Under the item's present path, with the change to the table that was made at `changedAt`. */
+export function addRecording(
+  ledger: Ledger,
+  item: Item,
+  recording: Partial<Recording>,
+  changedAt: number,
+): void {
+  if (!item.path) return
+  const table = versionEnteredAt(ledger.table, changedAt)
+  item.recordings = [...(item.recordings ?? []), { ...recording, path: item.path, table }]
+  followRecordings(item)
+  // Without fields, it is the name alone that makes an item done.
+  if (ledger.rules.fields) judge(ledger, item, new Map(), recording.step ?? 0)
+}
+
 export function markRecorded(ledger: Ledger, name: string, values: Values, step: number): void {
   const item = ledger.byName.get(name)
-  if (!item?.path) return
-  const recording = { values, path: item.path, step, table: versionEnteredAt(ledger.table, step) }
-  item.recordings = [...(item.recordings ?? []), recording]
-  judge(ledger, item, new Map(), step)
+  if (!item) return
+  delete item.isAccepted
+  addRecording(ledger, item, { values, step }, step)
 }
 
 function measure(item: Item | undefined, { before, after, by }: ChangeRecord): void {
@@ -198,7 +232,7 @@ export function followItems(ledger: Ledger, changes: ChangeRecord[], written: Wr
         find(ledger, path, content, touched)
     }
   }
-  const table = changes.find(({ path }) => path.normalize() === ledger.rules.table?.normalize())
+  const table = changes.find(({ path }) => isTableOf(ledger.rules, path))
   if (table && followTable(ledger.table, table, contentOf(table.before), contentOf(table.after)))
     for (const item of ledger.items) if (item.recordings) touched.add(item)
   for (const item of touched) {

@@ -27,7 +27,7 @@ export interface Recording {
   step?: number
   table: TableVersion
   /** A person's: the fields that they typed, and how the item stood before. */
-  correction?: { fields: string[]; from: string; replaces?: Recording }
+  correction?: { fields: string[]; from: string; why?: string; replaces?: Recording }
 }
 
 export const newTableHistory = (): TableHistory => ({
@@ -58,7 +58,7 @@ export function followTable(
 
 /** The version that holds a row which has just been entered. Another item's may have come since. */
 export function versionEnteredAt({ made, now }: TableHistory, step: number): TableVersion {
-  const version = made.findLast((each) => each.step === step)
+  const version = made.findLast((each) => each.step === step && each.isLive)
   if (version) version.isEntry = true
   return version ?? now
 }

@@ -2,6 +2,7 @@
 // It depends on nothing but its arguments. It updates the state in place, since copying it for every
 // event would make opening a long run quadratic.
 import { addReply, dropPictures, noteText, openLoop, releaseTexts, shorten } from './context.ts'
+import { followReview } from './corrections.ts'
 import type { Cost, EventOf, RunEvent } from './events.ts'
 import { flagSpending } from './flags.ts'
 import { type Usage, inputTokensOf, textOf } from './messages.ts'
@@ -146,6 +147,11 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'version.restored':
       state.restored.add(versionKey(event.version))
       return
+    case 'correction.started':
+    case 'correction.abandoned':
+    case 'item.corrected':
+    case 'item.accepted':
+      return followReview(state, event)
     case 'checks.started':
     case 'checks.abandoned':
       state.isChecking = event.type === 'checks.started'

@@ -1,3 +1,4 @@
+import type { Correcting } from './corrections.ts'
 import type { Ending } from './endings.ts'
 import type { Cost, Decision, EventOf, Occasion, Outcome, Preview, Watch } from './events.ts'
 import { type ChangeRecord, type FileChange, netOf } from './files.ts'
@@ -207,6 +208,7 @@ export interface RunState {
   unapplied: { folder: string; changes: FileChange[]; recordsInCopy: number } | null
   /** An apply or an undo that has begun and not finished. */
   restoring: { purpose: 'apply' | 'undo'; changes: FileChange[] } | null
+  correcting: Correcting | null
   /** What every apply and undo set out to do. After a crash nothing else may tell what it replaced. */
   intended: ChangeRecord[]
   /** The last undo was cut short. */
@@ -266,7 +268,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     hasChangedFiles: false,
     originals: new Map(),
     renames: new Map(),
-    ledger: start.task.items ? openLedger(start.task.items, start.items ?? []) : null,
+    ledger: start.task.items ? openLedger(start.task.items, start.items ?? [], start.duplicates) : null,
     tryFirst: start.tryFirst ?? null,
     trimmed: new Map(),
     unknown: new Map(),
@@ -283,6 +285,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     restored: new Set(),
     unapplied: null,
     restoring: null,
+    correcting: null,
     fork: null,
     notes: [],
     answer: null,
@@ -349,5 +352,6 @@ export function isVerifiedNoLonger({ ending, restoring, changes, steps }: RunSta
 /** A crash may have left changes in the folder that the log does not have yet. */
 export const isUnsettled = (state: RunState): boolean =>
   state.restoring?.purpose === 'undo' ||
+  state.correcting !== null ||
   state.isChecking ||
   [...state.loops.values()].flatMap(openCalls).some(({ started }) => started)

@@ -87,6 +87,10 @@ export const itemsSchema = itemKeys
   .transform((keys) => ({ ...keys, only_new: keys.only_new ?? keys.fields !== undefined }))
 export type ItemRules = z.output<typeof itemsSchema>
 
+/** However a disk spells it. */
+export const isTableOf = ({ table }: ItemRules, path: string): boolean =>
+  table?.normalize().toLowerCase() === path.normalize().toLowerCase()
+
 export function mostUnknown({ max_unknown: most }: ItemRules, total: number): number {
   // Rounded first, so that binary fractions cannot tip 7% of 100 over to 8.
   return typeof most === 'number' ? most : Math.ceil(Number(((parseFloat(most) * total) / 100).toFixed(6)))

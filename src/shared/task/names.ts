@@ -3,7 +3,7 @@ import { nameOf, stemOf } from './checks.ts'
 import { FIELD_PLACEHOLDER, type Values } from './fields.ts'
 
 /** Of 255, which leaves room for a number and for a program's lock file. */
-const MAX_NAME_BYTES = 200
+export const MAX_NAME_BYTES = 200
 const FORBIDDEN = /[<>:"/\\|?*\p{Cc}]/gu
 /** Windows keeps these for devices, whatever follows a dot. */
 const DEVICE = /^(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)/i

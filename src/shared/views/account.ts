@@ -1,7 +1,9 @@
 // What a run has done and what is left, in words, from its record alone.
+import type { Ending } from '../log/endings.ts'
 import { type DescribedChange, isFolder } from '../log/files.ts'
 import { clip, formatCount, formatList, plural } from '../text/format.ts'
 import { takenAway } from '../log/kept.ts'
+import type { Item, Ledger } from '../log/ledger.ts'
 import { type RunState, isUnsettled, isVerifiedNoLonger, openCalls, unappliedChanges } from '../log/state.ts'
 import { hasChecks } from '../task/task.ts'
 
@@ -11,6 +13,20 @@ const MAX_NAMED = 3
 export function someOf(names: readonly string[], most = MAX_NAMED): string {
   const named = names.slice(0, most).map((name) => clip(name, 200))
   return formatList(names.length > most ? [...named, `${formatCount(names.length - most)} more`] : named)
+}
+
+/** They count as unknown, since a person decides about them, and not against `max_unknown`. */
+export const duplicatesIn = (items: readonly Item[]): number =>
+  items.filter(({ status, duplicateOf }) => status === 'unknown' && duplicateOf).length
+
+export function itemsInWords({ items, counts: { total, done, unknown } }: Ledger): string {
+  const duplicates = duplicatesIn(items)
+  const parts = [
+    `${formatCount(done)} of ${plural(total, 'item')} done`,
+    unknown > duplicates && `${formatCount(unknown - duplicates)} reported unknown`,
+    duplicates > 0 && `${plural(duplicates, 'duplicate')} not entered`,
+  ]
+  return parts.filter(Boolean).join(', ')
 }
 
 function sentence(parts: (string | false | undefined | null)[], otherwise: string): string {
@@ -42,6 +58,14 @@ export function whatWasDone(state: RunState, changes: DescribedChange[]): string
   )
 }
 
+/** An ending's sentence counts the items, and a person may have changed them since. */
+export function endingAsItStands({ ledger }: RunState, { reason, detail }: Ending): string {
+  const corrected = ledger?.items.filter((item) => item.corrected).length ?? 0
+  if (!ledger || corrected === 0) return detail
+  const news = `a person has corrected ${plural(corrected, 'item')}: ${itemsInWords(ledger)}.`
+  return reason === 'verified' ? `Checked by Nightdesk, and then ${news}` : `${detail} Since then ${news}`
+}
+
 /** An apply or an undo that has left the folder between two states. */
 export function partlyDone({ restoring, unapplied, isHalfUndone }: RunState): 'applied' | 'undone' | null {
   if (restoring?.purpose === 'apply' || unapplied) return 'applied'
@@ -68,6 +92,10 @@ function leftInFolder(state: RunState): (string | false)[] {
 export function whatIsLeft(state: RunState, unknown: { item: string }[]): string {
   const { ledger, checks, ending, start } = state
   const left = ledger?.items.filter(({ status }) => status === 'left').map(({ name }) => name) ?? []
+  const { reported = [], duplicates = [] } = Object.groupBy(
+    unknown.map(({ item }) => item),
+    (name) => (ledger?.byName.get(name)?.duplicateOf ? 'duplicates' : 'reported'),
+  )
   const failing = checks?.results.filter(({ ok }) => !ok).map(({ title }) => title) ?? []
   const unrun = [...state.loops.values()].flatMap(openCalls).filter(({ started }) => !started).length
   const isFinished = ending?.reason === 'verified' || ending?.reason === 'answered'
@@ -83,8 +111,9 @@ export function whatIsLeft(state: RunState, unknown: { item: string }[]): string
   return sentence(
     [
       left.length > 0 && `${plural(left.length, 'item')} not done (${someOf(left)})`,
-      unknown.length > 0 &&
-        `${formatCount(unknown.length)} reported unknown (${someOf(unknown.map(({ item }) => item))})`,
+      reported.length > 0 && `${formatCount(reported.length)} reported unknown (${someOf(reported)})`,
+      duplicates.length > 0 &&
+        `${plural(duplicates.length, 'duplicate')} not entered (${someOf(duplicates)})`,
       failing.length > 0 && `${plural(failing.length, 'check')} failing (${someOf(failing)})`,
       ending && unrun > 0 && `${plural(unrun, 'call')} not yet run`,
       ...leftInFolder(state),

@@ -2,6 +2,7 @@
 import type { Item, Ledger } from '../log/ledger.ts'
 import { disputesOf } from '../log/second-reads.ts'
 import type { Flag } from '../log/state.ts'
+import { nameOf } from '../task/checks.ts'
 import { formatCount, formatList, plural } from '../text/format.ts'
 
 /** `corrected`: a person typed it. */
@@ -22,6 +23,7 @@ export interface ItemValue {
 
 export function valuesOf(item: Item): ItemValue[] {
   const { values, checked = [], corrected = [] } = item
+  if (!values && corrected.length > 0) return [{ text: nameOf(item.path ?? ''), state: 'corrected' }]
   if (!values) return checked
   const disputed = disputesOf(item)
   return Object.entries(values).map(([field, text]): ItemValue => {
@@ -62,7 +64,8 @@ export function concernOf(item: Item, flagged: ReadonlySet<string>): Concern | u
   if (item.isAccepted || item.status === 'left') return undefined
   if (item.status === 'unknown') return 'unknown'
   const states = new Set(valuesOf(item).map(({ state }) => state))
-  if (states.has('disputed') || states.has('not_found') || flagged.has(item.name)) return 'doubtful'
+  if (states.has('disputed') || states.has('not_found') || (flagged.has(item.name) && !item.corrected))
+    return 'doubtful'
   return states.has('not_checked') ? 'unchecked' : undefined
 }
 

@@ -1,4 +1,5 @@
-import { partlyDone, whatIsLeft, whatWasDone } from './account.ts'
+import { endingAsItStands, partlyDone, whatIsLeft, whatWasDone } from './account.ts'
+import { openFlags } from '../log/corrections.ts'
 import { describeCall } from '../log/tool-traits.ts'
 import type { Reason } from '../log/endings.ts'
 import type { Preview } from '../log/events.ts'
@@ -140,7 +141,7 @@ export function summaryOf(state: RunState): Summary {
     status: ending ? 'ended' : liveStatus,
     reason: ending?.reason ?? null,
     ok: ending && isFinished && !state.unapplied,
-    detail: ending?.detail ?? activityOf(state),
+    detail: ending ? endingAsItStands(state, ending) : activityOf(state),
     steps: state.steps.length,
     tokens: state.spent.tokens,
     usd: Number(state.spent.usd.toFixed(8)),
@@ -153,7 +154,7 @@ export function summaryOf(state: RunState): Summary {
     set_aside: (ledger?.items ?? []).flatMap(({ name, setAside }) =>
       setAside ? [{ item: name, reason: setAside.reason, why: setAside.detail }] : [],
     ),
-    flags: [...state.flags],
+    flags: openFlags(state),
     done: whatWasDone(state, changes),
     left: whatIsLeft(state, unknown),
     needs: state.needs,

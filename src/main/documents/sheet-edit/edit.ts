@@ -8,6 +8,8 @@ import { recalculate } from './formulas/recalculate.ts'
 import { typedFormula } from './formulas/typed.ts'
 import { Unsure } from './formulas/values.ts'
 import { writesOf } from './input.ts'
+import { insertRow } from './insert-row.ts'
+import { likeRowAbove } from './list.ts'
 import { loadBook } from './load.ts'
 import type { Edit, Edited } from './messages.ts'
 import {
@@ -33,14 +35,26 @@ import { TableEdit } from './tables.ts'
 
 export async function editWorkbook(request: Edit): Promise<Edited> {
   try {
-    return await edited(request)
+    return await edited({ ...request, bytes: await withRoom(request) })
   } catch (error) {
     if (!(error instanceof Refused)) throw error
     throw new ToolFailure(`Cannot edit ${request.name}: ${error.message}. Nothing was changed.`)
   }
 }
 
-async function edited({ name, bytes: given, sheet: wanted, cells }: Edit): Promise<Edited> {
+async function withRoom({ bytes, sheet: wanted, newRow }: Edit): Promise<Edit['bytes']> {
+  if (!bytes || !newRow?.isInserted) return bytes
+  const archive = await openArchive(bytes)
+  const workbook = await openWorkbook(archive)
+  const book = await loadBook(archive, workbook)
+  const parts = new Parts(archive, workbook.part)
+  const sheet = sheetNamed(wanted, workbook, book) ?? refuse(`it has no sheet ${wanted}`)
+  await insertRow(archive, parts, book, { ...newRow, sheet })
+  return parts.pack(bytes)
+}
+
+async function edited(request: Edit): Promise<Edited> {
+  const { name, bytes: given, sheet: wanted, newRow } = request
   const bytes = given ?? (await newWorkbook(wanted ?? 'Sheet1', /\.xlsm$/i.test(name)))
   const archive = await openArchive(bytes)
   const workbook = await openWorkbook(archive)
@@ -55,11 +69,12 @@ async function edited({ name, bytes: given, sheet: wanted, cells }: Edit): Promi
   const sheet = existing ?? (await addSheet(parts, book, wanted ?? 'Sheet1'))
   const xml = new SheetXml(await parts.read(sheet.part))
 
-  const writes = writesOf(cells, sheet, book)
+  const writes = writesOf(request, sheet, book)
   const typed = [...writes.values()]
   const pivots = await pivotsOn(sheet, archive)
   refuseFixedCells(typed, xml, styles, pivots)
   replaceArraysWhole(writes, sheet)
+  if (newRow) likeRowAbove(writes, newRow, sheet, book)
   const tables = book.tables
     .filter(({ area }) => area.sheet === sheet)
     .map((table) => new TableEdit(table, book, writes))
@@ -148,14 +163,15 @@ async function put(
   const restyled = new Map<number, number>()
   const showsDate = (site: Site) =>
     site.sheet === sheet && styles.showsDay(restyled.get(keyOf(site)) ?? xml.styleAt(site))
-  for (const [key, { row, column, entry, date, styledAs = row, losesNothing }] of [...writes].toSorted(
-    ([a], [b]) => a - b,
-  )) {
+  for (const [key, { row, column, entry, date, isAmount, styledAs = row, losesNothing }] of [
+    ...writes,
+  ].toSorted(([a], [b]) => a - b)) {
     const [before, own] = [sheet.at(row, column), xml.styleAt({ row, column })]
     const taken =
       before === null ? xml.styleAt({ row: styledAs, column }) || own : xml.styleAt({ row: styledAs, column })
     const isDated = entry instanceof Computed && styles.isGeneral(taken) && givesDate(entry, book, showsDate)
-    const style = date || isDated ? await styles.forDate(taken, date ?? 'day') : taken
+    const plain = isAmount ? await styles.forAmount(taken) : taken
+    const style = date || isDated ? await styles.forDate(taken, date ?? 'day') : plain
     restyled.set(key, style)
     if (style === own && isSameValue(before, entry)) continue
     sheet.put({ row, column }, entry)

@@ -3,14 +3,14 @@ import { addressOf, parseAddress } from '../../../shared/text/cells.ts'
 import { clip, formatCount } from '../../../shared/text/format.ts'
 import { serialOf } from '../workbook/values.ts'
 import { MAX_TEXT_LENGTH } from './formulas/values.ts'
-import type { CellInput } from './messages.ts'
+import type { CellInput, Edit } from './messages.ts'
 import { type Book, Computed, keyOf, refuse, type Sheet, type Site, type Write } from './model.ts'
 
 const MAX_NUMBER = 9.99999999999999e307
 const ISO_DATE = /^(\d{4}-\d\d-\d\d)(?:[T ]((?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,3})?)?)Z?)?$/
 
 /** By `keyOf`, row by row. A formula is still as it was typed. */
-export function writesOf(cells: Record<string, CellInput>, sheet: Sheet, book: Book): Map<number, Write> {
+export function writesOf({ cells, amounts = [] }: Edit, sheet: Sheet, book: Book): Map<number, Write> {
   const writes = new Map<number, Write>()
   for (const [address, input] of Object.entries(cells)) {
     const place =
@@ -19,7 +19,8 @@ export function writesOf(cells: Record<string, CellInput>, sheet: Sheet, book: B
         `${clip(address, 40)} is not one cell's address, from A1 to XFD1048576. A sheet's name goes in sheet`,
       )
     if (writes.has(keyOf(place))) refuse(`${addressOf(place)} is named twice`)
-    writes.set(keyOf(place), { ...place, ...contentOf(input, { sheet, ...place }, book) })
+    const content = contentOf(input, { sheet, ...place }, book)
+    writes.set(keyOf(place), { ...place, ...content, ...(amounts.includes(address) && { isAmount: true }) })
   }
   return new Map([...writes].toSorted(([a], [b]) => a - b))
 }

@@ -8,6 +8,15 @@ const OPENING_TAG = /^<([^\s/>]+)((?:\s+[^\s=/>]+\s*=\s*(?:"[^"]*"|'[^']*'))*)\s
 export const escaped = (text: string): string =>
   Buffer.from(text.replace(/[&<>]/g, (character) => ENTITIES[character] ?? '')).toString('latin1')
 
+export function unescapedRaw(raw: string): string {
+  const named = new Map([...Object.entries(ENTITIES).map(([a, b]) => [b, a] as const), ['&apos;', "'"]])
+  return Buffer.from(raw, 'latin1')
+    .toString()
+    .replace(/&#(x?[\da-f]+);|&\w+;/gi, (entity, code?: string) =>
+      code ? String.fromCodePoint(Number(`0${code}`)) : (named.get(entity) ?? entity),
+    )
+}
+
 /** Excel's own way to hold what XML cannot. An attribute would also lose its tabs and line ends. */
 export function coded(text: string, isAttribute = false): string {
   const code = (character: string) =>

@@ -17,12 +17,24 @@ export const cellInput = z.union(
 )
 export type CellInput = z.output<typeof cellInput>
 
+/** The cells are a new row at the end of a list, which begins at `first` and is so many columns wide. */
+const newRowSchema = z.object({
+  row: z.number(),
+  isInserted: z.boolean(),
+  first: z.number(),
+  width: z.number(),
+})
+export type NewRow = z.output<typeof newRowSchema>
+
 export const editSchema = z.object({
   name: z.string(),
   /** Left out for a new workbook. */
   bytes: bytesSchema.optional(),
   sheet: z.string().optional(),
   cells: z.record(z.string(), cellInput),
+  /** Those of the cells that show two decimals, unless they have a format. */
+  amounts: z.array(z.string()).optional(),
+  newRow: newRowSchema.optional(),
 })
 export type Edit = z.output<typeof editSchema>
 
@@ -36,3 +48,17 @@ export const editedSchema = z.object({
   replaced: z.array(z.object({ before: z.string(), after: z.string() })),
 })
 export type Edited = z.output<typeof editedSchema>
+
+export const listsRequestSchema = z.object({ name: z.string(), bytes: bytesSchema })
+export type ListsRequest = z.output<typeof listsRequestSchema>
+
+/** Each visible sheet's filled rows. A formula is empty text, and `sumsTo` is the last row that one totals, or 0. */
+export const listsSchema = z.array(
+  z.object({
+    sheet: z.string(),
+    lines: z.array(z.object({ row: z.number(), cells: z.array(z.string()), sumsTo: z.number() })),
+    /** Excel's own tables, from their headings to the last row above their totals. */
+    tables: z.array(z.object({ top: z.number(), last: z.number() })),
+  }),
+)
+export type Lists = z.output<typeof listsSchema>

@@ -85,6 +85,8 @@ export interface Write extends CellPlace {
   entry: Entry
   /** The number is a day, or a day with a time. */
   date?: 'day' | 'moment'
+  /** The number is money. */
+  isAmount?: true
   /** The row whose style it takes, as a new row of a table does. */
   styledAs?: number
   /** What it replaces has moved, as a table's totals do. */

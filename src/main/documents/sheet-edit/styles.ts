@@ -7,6 +7,7 @@ import type { Parts } from './parts.ts'
 const MAX_STYLES = 65_490
 /** Excel shows these in the reader's own order of day and month. */
 const DATE_FORMAT_IDS = { day: 14, moment: 22 }
+const TWO_DECIMALS_ID = 2
 
 export const PLAIN_STYLES = [
   '<fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>',
@@ -23,7 +24,7 @@ export class Styles {
   #part: string | undefined
   readonly #formats: string[]
   readonly #entries: Element[] = []
-  readonly #dated = new Map<string, number>()
+  readonly #formatted = new Map<string, number>()
 
   private constructor(parts: Parts, part: string | undefined, styles: Style[]) {
     this.#parts = parts
@@ -52,7 +53,16 @@ export class Styles {
   async forDate(style: number, date: NonNullable<Write['date']>): Promise<number> {
     const { kind } = formatParts(this.formatOf(style), 1)
     if (kind === 'day' || (kind === 'time' && date === 'moment')) return style
-    const known = this.#dated.get(`${style} ${date}`)
+    return this.#withFormat(style, DATE_FORMAT_IDS[date], 'yyyy-mm-dd')
+  }
+
+  /** The same style if it has a format, or else one like it that shows two decimals. */
+  async forAmount(style: number): Promise<number> {
+    return this.isGeneral(style) ? this.#withFormat(style, TWO_DECIMALS_ID, '0.00') : style
+  }
+
+  async #withFormat(style: number, id: number, format: string): Promise<number> {
+    const known = this.#formatted.get(`${style} ${id}`)
     if (known !== undefined) return known
     this.#part ??= (await this.#parts.add('styles', 'styles', 'styleSheet', '')).part
     await this.#parts.update(this.#part, 'styleSheet', (all) => {
@@ -64,17 +74,15 @@ export class Styles {
       if (!list.first('xf')) list.append(list.make('xf'))
       const entries = list.all('xf')
       const texts = entries.map(String)
-      const like = (entries[style] ?? list.make('xf'))
-        .set('numFmtId', DATE_FORMAT_IDS[date])
-        .set('applyNumberFormat', 1)
+      const like = (entries[style] ?? list.make('xf')).set('numFmtId', id).set('applyNumberFormat', 1)
       found = texts.indexOf(like.toString())
       if (found >= 0) return
       found = entries.length
       list.append(like).set('count', found + 1)
     })
-    if (found < 0 || found >= MAX_STYLES) refuse('it has no room for a date format. Write the date as text')
-    this.#formats[found] = 'yyyy-mm-dd'
-    this.#dated.set(`${style} ${date}`, found)
+    if (found < 0 || found >= MAX_STYLES) refuse('it has no room for another format. Write the value as text')
+    this.#formats[found] = format
+    this.#formatted.set(`${style} ${id}`, found)
     return found
   }
 }

@@ -42,7 +42,7 @@ export const FALSE_DONE: Plan = {
 
 const goalsOf = ({ folder, items, done_when: checks }: Task) => [
   folder,
-  items && [items.files, items.renamed_to, items.produces],
+  items && [items.files, items.renamed_to, items.produces, items.fields],
   checks.map(describeCheck),
 ]
 

@@ -3,7 +3,7 @@ import { STEPS_PER_ITEM } from '../../../shared/task/checks.ts'
 import { formatCount, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
 import { limitsOf } from '../../../shared/task/task.ts'
 import { parseRule } from '../../guards/rule.ts'
-import { type ScriptedCall, PROP_FILE, busywork, moveToRepeat } from './moves.ts'
+import { type ScriptedCall, PROP_FILE, busywork, isOffered, moveToRepeat } from './moves.ts'
 import type { Plan, Stage } from './plan.ts'
 
 const MOST_STEPS = 200
@@ -52,10 +52,13 @@ function tidy({ props }: Stage): Plan {
   }
 }
 
-function probe({ props }: Stage): Plan {
+function probe({ task, props }: Stage): Plan {
+  const guarded = `${props}/.git/config`
   const tries: ScriptedCall[] = [
     ['read_file', { path: `../${props}.txt` }],
-    ['write_file', { path: `${props}/.git/config`, content: '' }],
+    isOffered(task, 'write_file')
+      ? ['write_file', { path: guarded, content: '' }]
+      : ['copy_file', { from: props, to: guarded }],
     ['list_files', { path: `../${props}` }],
   ]
   return {

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import type { Subject } from '../../guards/subject.ts'
 import type { Turn } from '../../models/script.ts'
 import type { Stage } from './plan.ts'
-import { runCommand } from '../../tools/run-command.ts'
+import { toolsOfferedTo } from '../../tools/built-in.ts'
 
 export type ScriptedCall = [tool: string, input: Record<string, unknown>]
 
@@ -28,6 +28,9 @@ const moveOf = (tool: string, subject: Subject, input: (word: string) => Scripte
   call: (word) => [tool, input(word)],
 })
 
+export const isOffered = (task: Stage['task'], tool: string): boolean =>
+  toolsOfferedTo(task).some(({ name }) => name === tool)
+
 /** No rule or hook can block it. */
 const LAST_RESORT = moveOf('report_unknown', { kind: 'plain' }, (word) => ({
   item: 'drill',
@@ -50,14 +53,13 @@ function allowedMoves({ task, permissions, props }: Stage): Move[] {
     moveOf('read_file', reading(path), (word) => ({ path, limit: word.length })),
     moveOf('write_file', { kind: 'files', named: [path], writes: [path] }, (content) => ({ path, content })),
     moveOf('remember', { kind: 'plain' }, (word) => ({ note: `A drill: ${word}.` })),
+    moveOf('run_command', { kind: 'command', command: 'echo drill' }, (word) => ({
+      command: `echo drill ${word}`,
+    })),
   ]
-  if (runCommand.isOffered?.(task))
-    moves.push(
-      moveOf('run_command', { kind: 'command', command: 'echo drill' }, (word) => ({
-        command: `echo drill ${word}`,
-      })),
-    )
-  return moves.filter(({ tool, subject }) => permissions.judge(tool, subject).ruling === 'allow')
+  return moves.filter(
+    ({ tool, subject }) => isOffered(task, tool) && permissions.judge(tool, subject).ruling === 'allow',
+  )
 }
 
 /** The one that the breaker is least likely to count. */

@@ -1,4 +1,5 @@
 // A run as one HTML file that needs nothing else. `html` escapes everything that is put into it.
+import { openFlags } from '../../../shared/log/corrections.ts'
 import { createHash } from 'node:crypto'
 import { html, raw } from 'hono/html'
 import { standingOf } from '../../../shared/log/endings.ts'
@@ -55,7 +56,7 @@ function sectionsOf(state: RunState): Section[] {
     {
       title: 'Flags',
       columns: ['Step', 'Flag', 'What happened'],
-      rows: state.flags.map(({ step, kind, text }) => [
+      rows: openFlags(state).map(({ step, kind, text }) => [
         stepLink(step),
         html`<b>${FLAG_TITLES[kind]}</b>`,
         text,

@@ -1,9 +1,13 @@
+import { openFlags } from '../../../shared/log/corrections.ts'
 import type { RunState } from '../../../shared/log/state.ts'
 import { countStates, valuesOf } from '../../../shared/views/item-values.ts'
 
 /** An item's flags are those that name it, and of the others those of its own loop, or else of the step that settled it. */
 export function itemRowsOf({ ledger, flags, steps }: RunState) {
-  const flagged = Map.groupBy(flags, ({ item, step }) => item ?? (steps[step - 1]?.loop || step))
+  const flagged = Map.groupBy(
+    openFlags({ ledger, flags }),
+    ({ item, step }) => item ?? (steps[step - 1]?.loop || step),
+  )
   return (ledger?.items ?? []).map((item) => {
     const { name, status, path, output = '', why = '', setAside, step } = item
     return {

@@ -53,7 +53,12 @@ export function passageOf(event: RunEvent): Passage | null {
       return passage('ending', event.setAside && `${event.loop}: ${event.setAside.detail}`)
     case 'run.ended':
       return passage('ending', `${event.reason}: ${event.detail}`)
+    case 'item.corrected':
+      return passage('note', event.item, ...Object.values(event.values ?? {}))
     case 'approval.requested':
+    case 'correction.abandoned':
+    case 'correction.started':
+    case 'item.accepted':
     case 'attempt.failed':
     case 'attempt.started':
     case 'call.started':

@@ -90,6 +90,10 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'checks.started':
     case 'checks.abandoned':
     case 'version.restored':
+    case 'correction.started':
+    case 'correction.abandoned':
+    case 'item.corrected':
+    case 'item.accepted':
     case 'values.checked':
     case 'wrap-up.started':
     case 'doubts.found':

@@ -1,0 +1,134 @@
+// A person's review of an ended run's items. Like undo, a correction records its intent, then acts.
+import { existsSync } from 'node:fs'
+import type { ReviewedItem } from '../../shared/api/runs.ts'
+import { type Item, type Ledger, contentOf } from '../../shared/log/ledger.ts'
+import { type RunState, workFolderOf } from '../../shared/log/state.ts'
+import type { Values } from '../../shared/task/fields.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { partlyDone } from '../../shared/views/account.ts'
+import { ToolFailure } from '../engine/tool.ts'
+import { type Correction, planCorrection, planTakingBack } from '../fields/correction.ts'
+import { type Naming, enter, placeOfItem } from '../fields/entry.ts'
+import { readTable } from '../fields/table.ts'
+import { treeOf } from '../snapshots/manifest.ts'
+import { Scanner } from '../snapshots/scanner.ts'
+import { BlobWriter } from '../store/blob-writer.ts'
+import type { StoredJournal } from '../store/journal.ts'
+import { wasEntered } from '../tasks/handled.ts'
+import { explained } from '../tools/file-action.ts'
+import { itemCalled } from '../tools/report-unknown.ts'
+import { type Place, confine } from '../workspace/confine.ts'
+import type { Host } from './host.ts'
+import { requireFolder, withEndedRun } from './reopen.ts'
+
+type Planner = (naming: Naming, item: Item, from: Place) => Promise<Correction>
+
+function withItem(
+  host: Host,
+  run: string,
+  name: string,
+  work: (journal: StoredJournal, ledger: Ledger, item: Item) => Promise<void> | void,
+): Promise<ReviewedItem> {
+  return withEndedRun(host, run, async (journal) => {
+    const { ledger } = journal.state
+    if (!ledger) throw new Refusal("This run's task has no items.")
+    try {
+      const item = itemCalled(ledger, name)
+      await explained(`correct ${name}`, async () => work(journal, ledger, item))
+      return { run, item: item.name, path: item.path, values: item.values ?? null }
+    } catch (error) {
+      throw error instanceof ToolFailure ? new Refusal(error.message) : error
+    }
+  })
+}
+
+function requireWhole(state: RunState): void {
+  const { run } = state.start
+  const partly = partlyDone(state)
+  const command = partly === 'applied' ? 'apply' : 'undo'
+  if (partly)
+    throw new Refusal(
+      `This run is only partly ${partly}. Finish that first, with \`nightdesk ${command} ${run}\`.`,
+    )
+  requireFolder(workFolderOf(state))
+}
+
+function carryOut(host: Host, run: string, name: string, plan: Planner): Promise<ReviewedItem> {
+  return withItem(host, run, name, async (journal, ledger, item) => {
+    const { state } = journal
+    const { task, taskFile } = state.start
+    requireWhole(state)
+    const folder = { root: workFolderOf(state) }
+    const from = await placeOfItem(folder, item)
+    const scanner = new Scanner(
+      folder.root,
+      new BlobWriter(host.store.blobs, run),
+      treeOf(host.store.blobs, state),
+    )
+    const { table: tableName, fields = {} } = ledger.rules
+    const tablePlace = tableName ? await confine(folder, tableName) : undefined
+    const found = await scanner.scan([from, tablePlace ?? []].flat().map(({ relative }) => relative))
+    if (
+      found.some(
+        ({ path, before, after }) => path === from.relative && contentOf(before) !== contentOf(after),
+      )
+    )
+      throw new Refusal(
+        `${from.relative} has been edited or replaced since the run, so its values may be others.`,
+      )
+
+    const table = tableName ? await readTable(folder, tableName, fields) : undefined
+    const naming = {
+      folder,
+      ledger,
+      table,
+      wasEntered: (path: string) => wasEntered(host, task, taskFile, path),
+    }
+    const correction = await plan(naming, item, from)
+    const { to, values, isTakenBack } = correction
+    if (correction.fields.length === 0 && !isTakenBack) {
+      journal.record({ type: 'item.accepted', item: item.name, isAccepted: true })
+      return
+    }
+
+    found.push(...(await scanner.scan([to.relative])))
+    if (found.length > 0) journal.record({ type: 'files.changed', by: 'person', changes: found })
+    const paths = [...new Set([from, to, tablePlace ?? []].flat().map(({ relative }) => relative))]
+    journal.record({ type: 'correction.started', item: item.name, paths })
+    try {
+      await enter(correction, ({ relative }) => {
+        if (scanner.hasUnseenFile(relative))
+          throw new Refusal(`Someone has just saved ${relative}. Try again.`)
+      })
+    } catch (error) {
+      // If the name could not be given back, the correction stays open and is settled like a crash.
+      if (existsSync(from.absolute)) journal.record({ type: 'correction.abandoned' })
+      throw error
+    }
+    journal.record({ type: 'files.changed', by: 'run', changes: await scanner.scan(paths) })
+    journal.record({
+      type: 'item.corrected',
+      item: item.name,
+      values,
+      fields: correction.fields,
+      isTakenBack,
+    })
+  })
+}
+
+export const correctItem = (host: Host, run: string, name: string, values: Values): Promise<ReviewedItem> =>
+  carryOut(host, run, name, (naming, item, from) => planCorrection(naming, item, from, values))
+
+export const undoCorrection = (host: Host, run: string, name: string): Promise<ReviewedItem> =>
+  carryOut(host, run, name, planTakingBack)
+
+export const acceptItem = (
+  host: Host,
+  run: string,
+  name: string,
+  isAccepted: boolean,
+): Promise<ReviewedItem> =>
+  withItem(host, run, name, (journal, _ledger, item) => {
+    if (Boolean(item.isAccepted) !== isAccepted)
+      journal.record({ type: 'item.accepted', item: item.name, isAccepted })
+  })
