@@ -78,6 +78,20 @@ test('an output answers to its item, and a right one replaces the flag', async (
 test.each([
   ['appended for the item in hand', [append('m,41.5\n')], [`${B} 4`]],
   ['written together', [write('ledger.csv', `file,kg\n${A},41.5\n${B},41.5\n`)], [`${B} 4`]],
+  [
+    'in JSON',
+    [
+      write(
+        'all.json',
+        JSON.stringify(
+          [A, B].map((file) => ({ file, kg: 41.5 })),
+          null,
+          2,
+        ),
+      ),
+    ],
+    [`${B} 4`],
+  ],
   ['written again rightly', [append('m,41.5\n'), write('ledger.csv', 'm,26.8\n')], []],
   [
     'set in a workbook',
@@ -87,6 +101,22 @@ test.each([
 ])('rows %s', async (_name, rows, flagged) => {
   const s = await job([...FIRST, ...rows, move(B, 'm_26.8kg.txt')])
   expect(doubts(await s.run())).toEqual(flagged)
+})
+
+test("a row that repeats the one before is the later item's", async () => {
+  const row = append('m,41.5\n')
+  const s = await job([read(A), row, move(A, 'm_a.txt'), read(B), row, move(B, 'm_b.txt')])
+  expect(doubts(await s.run())).toEqual([`${B} 5`])
+})
+
+test('a copy answers to its item, and is no source for another', async () => {
+  const s = await job([
+    ...FIRST,
+    sh(`cp ${B} x_41.5kg.md; cp m_41.5kg.txt y.md`),
+    read('y.md'),
+    move(B, 'm_b_41.5kg.txt'),
+  ])
+  expect(doubts(await s.run())).toEqual([`${B} 4`, `${B} 6`])
 })
 
 test('a flag follows its name through a later rename and each undo', async () => {

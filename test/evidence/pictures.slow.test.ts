@@ -1,3 +1,4 @@
+import { PDFDocument } from '@cantoo/pdf-lib'
 import { expect, test, vi } from 'vitest'
 import { STOPPED } from '../../src/main/runs/operator.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
@@ -60,4 +61,23 @@ test('without items, any picture that was read is a source for what OCR finds in
   })
   installOcr()
   expect(doubts(await s.run())).toEqual([4])
+})
+
+test("a PDF's own text and its scanned page are both searched, and each mark has its page", async () => {
+  const pdf = await PDFDocument.create()
+  pdf.addPage([300, 100]).drawText('Date 04/03/2026', { x: 20, y: 40, size: 18 })
+  pdf.addPage([480, 90]).drawImage(await pdf.embedPng(files['b.png']))
+  const s = await scene({
+    files: { 'a.pdf': await pdf.save() },
+    task: { items: { files: '*.pdf', renamed_to: '^m' } },
+    script: [read('a.pdf'), move('a.pdf', 'm_2026-03-04_12.00.pdf'), say()],
+  })
+  installOcr()
+  const { run, values } = await s.run()
+  expect(values).toMatchObject({ found: 2, not_found: 0, not_checked: 0 })
+  const marks = [
+    { text: '2026-03-04', page: 1 },
+    { text: '12.00', page: 2 },
+  ]
+  expect(await s.call('scan', { run, item: 'a.pdf', page: 2 })).toMatchObject({ page: 2, pages: 2, marks })
 })

@@ -13,7 +13,7 @@ import type { Claim } from './claims.ts'
 import { type Paper, openPaper } from './paper.ts'
 import type { SourceTracer } from './source-tracer.ts'
 import { tracerFor } from './stored-run.ts'
-import { type Open, type Verdict, judge, unchecked } from './verdicts.ts'
+import { FROM_ELSEWHERE, type Open, type Verdict, judge, unchecked } from './verdicts.ts'
 
 /** Of one item. The doubtful ones come first. */
 const MAX_RECORDED_VALUES = 100
@@ -136,7 +136,7 @@ export class ValueChecker implements Evidence {
 
   #noteGaps(claim: Claim, verdicts: Verdict[]): void {
     const gaps = verdicts.flatMap(({ value, why }) =>
-      why && !value.source ? [[value.text, why] as const] : [],
+      why && why !== FROM_ELSEWHERE ? [[value.text, why] as const] : [],
     )
     this.#gaps.set(claim.item ?? claim, [...new Map(gaps).values()])
   }

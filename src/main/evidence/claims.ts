@@ -32,7 +32,7 @@ export interface Claim {
   values: Claimed[]
   /** The stored files to look in, the likeliest first. */
   contents: string[]
-  /** Where to look before doubting a value. */
+  /** Other pictures that may be a source, to look at before doubting a value. */
   otherwise?: () => string[]
 }
 
@@ -58,8 +58,8 @@ export class Claims {
   readonly #sources: ItemSources
   /** What a row may take a value from, and a name may not. */
   readonly #dates: Readings
-  /** By path, and then by line or cell. */
-  readonly #entries = new Map<string, Map<string, Entry>>()
+  /** By path, and then by line or cell. Two items may have the same row. */
+  readonly #entries = new Map<string, Map<string, Entry[]>>()
   readonly #ofItem = new Map<Item, Set<Entry>>()
   readonly #recorded = new Map<Item, Entry>()
   /** The items whose values have changed since `take`, with the step. */
@@ -85,7 +85,8 @@ export class Claims {
 
   claimOf(item: Item, step: number, values: Claimed[]): Claim {
     const content = this.#folder.contentOf(item)
-    return { item, step, values, contents: content ? [content] : [] }
+    const otherwise = this.#sources.shared.contentsSoFar(values.length)
+    return { item, step, values, contents: content ? [content] : [], otherwise }
   }
 
   /** Lets go of what no longer stands in the folder. The reducer does the same for an undo. */
@@ -98,7 +99,7 @@ export class Claims {
         this.#entries.delete(from)
         if (entries.size > 0) this.#entries.set(path, entries)
       } else if (!inStep && after?.kind === 'file') {
-        const lines = new Set([NAME, ...linesOf(textOfFile(after.hash))])
+        const lines = new Set([NAME, ...linesOf(path, textOfFile(after.hash))])
         for (const key of entries.keys()) if (!lines.has(key)) this.#drop(path, key, inStep)
       }
     }
@@ -123,19 +124,24 @@ export class Claims {
     const { path, subject, inName } = writing
     const folder = this.#folder
     const output = folder.ledger?.byOutput.get(path.normalize())
-    const owner = folder.itemAt(path) ?? output ?? folder.itemAt(subject) ?? this.#only(path)
+    const owner = output ?? folder.itemIn(path) ?? folder.itemIn(subject) ?? this.#only(path)
     if (inName) {
       const item = owner ?? call.own
       if (!item) return { taken: [], rest: writing.text }
+      if (owner && subject !== path) this.#sources.noteMade(path, owner)
       // The task chose an output's name.
       const values = output ? [] : valuesInName(writing.text)
       return { taken: [this.#enter(writing, NAME, item, values, call.step, call.excuser())], rest: '' }
     }
 
     const { added, removed } = writing.lines()
-    const owners = added.map(({ key }) => this.#entries.get(path)?.get(key)?.item)
-    const kept = removed.filter((line) => !this.#drop(path, line, call.step))
-    const wasThere = new Set(sourcesIn(kept.join('\n'), isCsv(path)).flatMap(({ keys }) => keys))
+    const owners = added.map(({ key }) =>
+      removed.has(key) ? this.#entries.get(path)?.get(key)?.[0]?.item : undefined,
+    )
+    const kept = [...removed].filter((line) => !this.#drop(path, line, call.step))
+    const wasThere = new Set(
+      sourcesIn(writing.isCells ? '' : kept.join('\n'), isCsv(path)).flatMap(({ keys }) => keys),
+    )
     const isExcused = call.excuser()
     const rows = new Set(added.filter(({ text }) => /\d/.test(text)).map(({ row }) => row))
     const inHand = rows.size === 1 && (isTable(path) || writing.isAddition) ? call.inHand : undefined
@@ -176,10 +182,10 @@ export class Claims {
       source: findIn(places, value.keys),
       isExcused: isExcused(value) || isKeptFrom(item.name, value),
     })
-    this.#drop(path, key, step)
     const entry = { item, values: values.map(claim) }
     if (values.length === 0) return entry
-    this.#entries.set(path, (this.#entries.get(path) ?? new Map<string, Entry>()).set(key, entry))
+    const entries = this.#entries.get(path) ?? new Map<string, Entry[]>()
+    this.#entries.set(path, entries.set(key, [...(entries.get(key) ?? []), entry]))
     return this.#add(entry, step)
   }
 
@@ -192,12 +198,11 @@ export class Claims {
 
   /** False if the run had written nothing there. */
   #drop(path: string, key: string, step: number | undefined): boolean {
-    const entry = this.#entries.get(path)?.get(key)
-    if (!entry) return false
-    this.#entries.get(path)?.delete(key)
-    this.#ofItem.get(entry.item)?.delete(entry)
-    if (step) this.#changed.set(entry.item, step)
-    return true
+    for (const entry of this.#entries.get(path)?.get(key) ?? []) {
+      this.#ofItem.get(entry.item)?.delete(entry)
+      if (step) this.#changed.set(entry.item, step)
+    }
+    return this.#entries.get(path)?.delete(key) ?? false
   }
 }
 
@@ -205,8 +210,7 @@ export class Claims {
 function isKeptFrom(name: string, value: Value): boolean {
   const { kind, keys } = wantedFrom(value)
   const olds = valuesInName(name).flatMap((old) => [old, ...partsOf(old)])
-  return olds.some((old) => {
-    if (!keys.some((key) => old.keys.includes(key))) return false
-    return kind === 'any' || kind === 'date' || (old.text === value.text && old.hasUnit === value.hasUnit)
-  })
+  if (kind === 'any' || kind === 'date')
+    return [...olds, ...sourcesIn(name)].some((old) => keys.some((key) => old.keys.includes(key)))
+  return olds.some(({ text, hasUnit }) => text === value.text && hasUnit === value.hasUnit)
 }

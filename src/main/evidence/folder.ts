@@ -18,7 +18,9 @@ export class Folder {
   readonly #changed = new Map<string, string | undefined>()
   readonly #written: Written = new Map()
   /** Of the items that a person has changed. */
-  readonly #contents = new Map<Item, string | undefined>()
+  readonly #contents = new Map<string, string | undefined>()
+  /** By their content. Null if several have it. */
+  #byContent: Map<string | undefined, Item | null> | undefined
   /** Every name that an item has had. Null if several have had it. */
   readonly #names = new Map<string, Item | null>()
 
@@ -40,7 +42,7 @@ export class Folder {
     for (const { path, before, after } of changes) {
       const item = this.itemAt(path)
       if (item) this.#name(item, path)
-      if (item && before && by === 'person') this.#contents.set(item, hashOf(after))
+      if (item && before && by === 'person') this.#contents.set(item.name, hashOf(after))
     }
   }
 
@@ -61,12 +63,25 @@ export class Folder {
   }
 
   /** As the run was given it: what the run itself writes into an item is no source. */
-  contentOf(item: Item): string | undefined {
-    return this.#contents.has(item) ? this.#contents.get(item) : this.#firstHashAt(item.name)
+  contentOf({ name }: Item): string | undefined {
+    return this.#contents.has(name) ? this.#contents.get(name) : this.#firstHashAt(name)
   }
 
   itemAt(path: string): Item | undefined {
     return this.ledger?.byPath.get(path)
+  }
+
+  /** The item that is at a path, or of which that is a copy. */
+  itemIn(path: string): Item | undefined {
+    const [item, hash] = [this.itemAt(path), this.hashAt(path)]
+    if (item || !hash) return item
+    this.#byContent ??= new Map(
+      [...Map.groupBy(this.ledger?.items ?? [], (one) => this.contentOf(one))].map(([content, twins]) => [
+        content,
+        twins.length === 1 ? (twins[0] ?? null) : null,
+      ]),
+    )
+    return this.#byContent.get(hash) ?? undefined
   }
 
   wasWritten(path: string): boolean {

@@ -18,7 +18,7 @@ export class ItemSources {
   readonly shared = new Readings()
   readonly #folder: Folder
   readonly #derived = new Map<Item, Readings>()
-  /** Files that a program made from items, such as their text. Null if from several. */
+  /** Files that were made from items, such as their text or their pages. Null if from several. */
   readonly #madeFrom = new Map<string, Item | null>()
   /** Read back, these prove nothing. */
   readonly #written = new Set<string>()
@@ -29,6 +29,10 @@ export class ItemSources {
 
   derivedFrom(item: Item): Readings | undefined {
     return this.#derived.get(item)
+  }
+
+  noteMade(path: string, item: Item): void {
+    this.#madeFrom.set(path, item)
   }
 
   noteWritten(values: readonly Pick<Found, 'keys'>[]): void {
@@ -42,12 +46,12 @@ export class ItemSources {
     if (about !== undefined && (about || event.mayHaveRead?.length))
       for (const path of changed) if (!this.#folder.itemAt(path)) this.#madeFrom.set(path, about)
     // An item's own content is looked at whole, and more strictly.
-    if (about === null || (about && passage.path && this.#folder.itemAt(passage.path))) return read
+    if (about === null || (about && passage.path && this.#folder.itemIn(passage.path))) return read
     const mayEcho = about !== undefined || files.some((path) => this.#folder.wasWritten(path))
     const news = mayEcho ? found.filter(({ keys: [key = ''] }) => !this.#written.has(key)) : found
     if (about && !this.#derived.has(about)) this.#derived.set(about, new Readings())
     const readings = about ? this.#derived.get(about) : this.shared
-    readings?.add({ ...passage, path: undefined, pictures: undefined }, news)
+    readings?.add({ ...passage, path: undefined }, news)
     return read
   }
 
@@ -63,7 +67,7 @@ export class ItemSources {
     const named = path === undefined ? wordsIn(command || fieldOf(use.input, 'path')) : [path]
     const files = named.filter((word) => folder.hashAt(word))
     const owners = new Set([
-      ...files.map((file) => folder.itemAt(file) ?? this.#madeFrom.get(file)),
+      ...files.map((file) => folder.itemIn(file) ?? this.#madeFrom.get(file)),
       ...(Array.isArray(mayHaveRead) ? mayHaveRead.map((name) => folder.ledger?.byName.get(name)) : []),
     ])
     owners.delete(undefined)

@@ -8,6 +8,7 @@ import { type Found, lookUp, sourcesIn } from './values.ts'
 /** Past this, the values that were read longest ago are forgotten. */
 const MAX_REMEMBERED_VALUES = 1_000_000
 const MAX_SHOWN_PICTURES = 6
+const MIN_SEARCHED_PICTURES = 50
 const MAX_NAMESAKES = 4
 const EXCERPT_LENGTH = 120
 
@@ -74,10 +75,17 @@ export class Readings {
     return since.toReversed()
   }
 
-  /** The function that it returns gives the stored files behind every picture that has been shown by now. */
-  contentsSoFar(): () => string[] {
+  /**
+   * The function that it returns gives the stored files behind the latest pictures that have been shown by now,
+   * latest first. How many grows with the `values` that are sought, and not with the run.
+   */
+  contentsSoFar(values: number): () => string[] {
     const { length } = this.#withPictures
-    return () => this.#withPictures.slice(0, length).flatMap(({ contents = [] }) => contents)
+    const first = Math.max(0, length - Math.max(MIN_SEARCHED_PICTURES, values))
+    return () =>
+      [
+        ...new Set(this.#withPictures.slice(first, length).flatMap(({ contents = [] }) => contents)),
+      ].toReversed()
   }
 }
 

@@ -1,19 +1,25 @@
 // Traces the values of a stored run.
-import { firstTree } from '../snapshots/manifest.ts'
-import { type Paper, openPaper } from './paper.ts'
-import { sourceAt } from './readings.ts'
-import { type Verdict, judge } from './verdicts.ts'
+import type { EventOf } from '../../shared/log/events.ts'
 import type { Source, WrittenValue } from '../../shared/views/evidence.ts'
-import type { Traced } from './trace-writing.ts'
-import { SourceTracer } from './source-tracer.ts'
+import { firstTree } from '../snapshots/manifest.ts'
 import type { Store } from '../store/store.ts'
 import { decodeText } from '../workspace/text.ts'
+import type { FirstTree } from './folder.ts'
+import { type Paper, openPaper } from './paper.ts'
+import { sourceAt } from './readings.ts'
+import { SourceTracer } from './source-tracer.ts'
+import type { Traced } from './trace-writing.ts'
+import { type Verdict, judge } from './verdicts.ts'
 
-export function tracerFor({ log, blobs }: Store, run: string): SourceTracer {
+export const storedTree = ({ blobs }: Store, start: EventOf<'run.started'>): ReturnType<FirstTree> =>
+  blobs.has(start.snapshot.manifest) ? firstTree(blobs, { start }) : new Map()
+
+export function tracerFor(store: Store, run: string): SourceTracer {
+  const { log, blobs } = store
   return new SourceTracer({
     eventAt: (seq) => log.eventAt(run, seq),
     textOfFile: (hash) => (blobs.has(hash) && decodeText(blobs.read(hash))?.text) || '',
-    firstTree: (start) => (blobs.has(start.snapshot.manifest) ? firstTree(blobs, { start }) : new Map()),
+    firstTree: (start) => storedTree(store, start),
   })
 }
 

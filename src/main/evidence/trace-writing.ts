@@ -66,7 +66,7 @@ export function traceWriting(
       }
       // The 41 of 41-5 needs no source if 41.5 is on the picture.
       const wanted = isCut ? claimed(whole, [claimed(value)]) : claimed(value)
-      const claim = { step, values: [wanted], contents, otherwise: readings.contentsSoFar() }
+      const claim = { step, values: [wanted], contents, otherwise: readings.contentsSoFar(values.length) }
       traced.set(text, { path, inName, text, from: pictures, claim })
     }
   }

@@ -14,7 +14,7 @@ export interface Verdict {
   seen?: { paper: Paper; place: Place }
 }
 
-const FROM_ELSEWHERE = 'It is not in the item, but it is in the task or in another file that was read.'
+export const FROM_ELSEWHERE = 'It is not in the item, but it is in the task or in another file that was read.'
 
 function verdictsOn(value: Claimed, papers: Paper[], gap: string | undefined): Verdict[] {
   for (const paper of papers) {
@@ -39,18 +39,18 @@ export async function judge(claim: Claim, open: Open): Promise<Verdict[]> {
   let verdicts = claim.values.flatMap((value) => verdictsOn(value, likely, gap))
 
   // A false alarm costs a person more than these cost the machine.
-  const further = [
-    ...claim.contents.flatMap((hash, index) =>
-      likely[index]?.scanned.length ? [() => open(hash, 'second')] : [],
-    ),
-    ...(claim.otherwise?.() ?? []).toReversed().map((hash) => () => open(hash)),
-  ]
-  for (const next of further) {
+  const secondLooks = claim.contents.filter((_, index) => likely[index]?.scanned.length)
+  for (const [index, hash] of [...secondLooks, ...(claim.otherwise?.() ?? [])].entries()) {
     if (!verdicts.some(({ state, value }) => state === 'not_found' && value.kind !== 'text')) break
-    const papers = [await next()]
-    verdicts = verdicts.flatMap((verdict) =>
-      verdict.state === 'not_found' ? verdictsOn(verdict.value, papers, undefined) : [verdict],
-    )
+    const isOwn = index < secondLooks.length
+    const paper = await open(hash, isOwn ? 'second' : 'first')
+    verdicts = verdicts.flatMap((verdict): Verdict[] => {
+      const place = verdict.state === 'not_found' && paper.finder.find(verdict.value)
+      if (!place) return [verdict]
+      const { value } = verdict
+      if (isOwn || !claim.item) return [{ value, state: 'found', seen: { paper, place } }]
+      return value.field ? [{ value, state: 'not_checked', why: FROM_ELSEWHERE }] : []
+    })
   }
   return verdicts
 }

@@ -29,7 +29,8 @@ export interface Writing {
   /** What stood there before. A value that it kept is not the model's. */
   former(): string
   /** What the file has gained and lost. */
-  lines(): { added: Line[]; removed: string[] }
+  lines(): { added: Line[]; removed: Set<string> }
+  isCells?: boolean
   /** The file was there already. */
   isAddition: boolean
 }
@@ -63,12 +64,21 @@ function typedCells({ input, traits: { typed = '' } }: Call): Line[] | undefined
   })
 }
 
-export const linesOf = (text: string): string[] => text.split(/\r?\n/).filter(Boolean)
+/** A JSON object that holds no other is one line, since its name and its values belong together. */
+export function linesOf(path: string, text: string): string[] {
+  const joined = /\.json$/i.test(path)
+    ? text.replace(/\{[^{}]*\}/g, (object) => `\n${object.replace(/\s+/g, ' ')}\n`)
+    : text
+  return joined.split(/\r?\n/).filter(Boolean)
+}
 
-function compareLines(before: string, after: string): ReturnType<Writing['lines']> {
-  const [old, now] = [new Set(linesOf(before)), new Set(linesOf(after))]
-  const added = [...now].filter((line) => !old.has(line)).map((text) => ({ key: text, text, row: text }))
-  return { added, removed: [...old].filter((line) => !now.has(line)) }
+/** A line that is there twice where it was there once is new. */
+function compareLines(path: string, before: string, after: string): ReturnType<Writing['lines']> {
+  const old = Map.groupBy(linesOf(path, before), (line) => line)
+  const now = linesOf(path, after)
+  const stays = new Set(now)
+  const added = now.filter((line) => !old.get(line)?.pop()).map((text) => ({ key: text, text, row: text }))
+  return { added, removed: new Set([...old.keys()].filter((line) => !stays.has(line))) }
 }
 
 const asDay = (_whole: string, parts: string): string =>
@@ -104,7 +114,7 @@ export function writingsOf(
         inName: true,
         text: withoutExtension(path),
         former: () => from ?? '',
-        lines: () => ({ added: [], removed: [] }),
+        lines: () => ({ added: [], removed: new Set() }),
       }
       const cells = typedCells(use)
       if (from || !(cells || isData(path)) || isFetched) return what === 'changed' ? [] : [name]
@@ -112,12 +122,15 @@ export function writingsOf(
       const text = typed ? given.slice(0, MAX_EXAMINED_BYTES) : examine(after)
       const former = (): string => `${fieldOf(use.input, replaced)}\n${contentOf(before)}`
       const lines = (): ReturnType<Writing['lines']> => {
-        if (cells) return { added: cells, removed: [] }
+        if (cells) return { added: cells, removed: new Set(cells.map(({ key }) => key)) }
         // A ledger that grows by a row an item is not read again for each.
-        if (isRecord(use.input) && use.input.append === true) return compareLines('', text)
+        if (isRecord(use.input) && use.input.append === true) return compareLines(path, '', text)
         const whole = typed ? contentOf(after) : text
-        return whole ? compareLines(contentOf(before), whole) : compareLines(former(), text)
+        return whole ? compareLines(path, contentOf(before), whole) : compareLines(path, former(), text)
       }
-      return [...(what === 'added' ? [name] : []), { ...place, inName: false, text, former, lines }]
+      return [
+        ...(what === 'added' ? [name] : []),
+        { ...place, inName: false, text, former, lines, isCells: !!cells },
+      ]
     })
 }

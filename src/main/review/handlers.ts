@@ -17,6 +17,7 @@ import type { Records } from '../store/reader.ts'
 import { tracedRuns } from './traced-runs.ts'
 import { asSeen, eventsAfter, wholeEvents, wholeTextOf } from './log-reading.ts'
 import { compare, pictureAddress } from './compare.ts'
+import { scansIn } from './scan.ts'
 import { search } from './search/search.ts'
 import { verifyChain } from '../store/chain.ts'
 
@@ -34,6 +35,7 @@ export function handlersFor(records: Records): Handlers<typeof REVIEW_API> {
   const { store } = records
   const { runs } = store
   const valuesWrittenIn = tracedRuns(store)
+  const scanOf = scansIn(store)
   /** Newest first. */
   let held: OpenedLog[] = []
 
@@ -55,8 +57,7 @@ export function handlersFor(records: Records): Handlers<typeof REVIEW_API> {
     wholeEvents: ({ run, seqs }) => wholeEvents(store, runs.find(run), seqs),
     output: ({ run, seq }) => wholeTextOf(store.log.eventAt(runs.find(run), seq)) ?? null,
     evidence: ({ run, step }) => valuesWrittenIn(runs.find(run), step),
-    scan: async (input) =>
-      (await import('./scan.ts')).scanOf(store, records.reader.state(runs.find(input.run)), input),
+    scan: (request) => scanOf({ ...request, run: runs.find(request.run) }),
     markFlag: ({ run, flag, seen }) => runs.markFlag(runs.find(run), flag, seen),
     search: (request) => search(store, request),
     report: async ({ since }) => (await import('./report.ts')).morningReport(records, since),

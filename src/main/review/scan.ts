@@ -1,17 +1,19 @@
 // An item for the review screen, from the snapshots, with the places where its values stand.
 import type { Input } from '../../shared/api/api.ts'
 import type { Item } from '../../shared/log/ledger.ts'
-import type { RunState } from '../../shared/log/state.ts'
+import { applyEvent } from '../../shared/log/reducer.ts'
+import { type RunState, initialState } from '../../shared/log/state.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { valuesOf } from '../../shared/views/item-values.ts'
 import type { Scan } from '../../shared/views/scans.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { type Wanted, wantedFrom, wantedIn } from '../evidence/finding.ts'
+import { Folder } from '../evidence/folder.ts'
 import { type Paper, type StoredFile, openPaper } from '../evidence/paper.ts'
+import { storedTree } from '../evidence/stored-run.ts'
 import { valuesInName } from '../evidence/values.ts'
 import { boxOf } from '../ocr/line-box.ts'
 import { drawPage } from '../ocr/scans.ts'
-import { firstTree } from '../snapshots/manifest.ts'
 import type { Store } from '../store/store.ts'
 
 type PictureMark = Extract<Scan, { kind: 'picture' }>['marks'][number]
@@ -29,14 +31,23 @@ function soughtIn({ ledger }: RunState, item: Item): Sought[] {
   )
 }
 
-/** As the run was given it, or as a person has since saved it. */
-function fileOf({ blobs }: Store, state: RunState, { name }: Item): StoredFile | undefined {
-  if (!blobs.has(state.start.snapshot.manifest)) return undefined
-  const saved = state.changes.findLast(
-    ({ by, path, before, after }) => by === 'person' && path === name && before && after,
-  )
-  const entry = saved?.after ?? firstTree(blobs, state).get(name)?.entry
-  return entry?.kind === 'file' ? { name, hash: entry.hash } : undefined
+/** The function that it returns keeps up with the run last asked for, since a review asks for item after item. */
+export function scansIn(store: Store): (request: Input<'scan'>) => Promise<Scan> {
+  let last: { state: RunState; folder: Folder } | undefined
+  return ({ run, item: name, page = 1 }) => {
+    if (last?.state.start.run !== run) last = undefined
+    for (const event of store.log.events(run, last?.state.seq)) {
+      if (event.type === 'run.started')
+        last = { state: initialState(event), folder: new Folder(event, () => storedTree(store, event)) }
+      else if (last) applyEvent(last.state, event)
+      if (event.type === 'files.changed') last?.folder.follow(event)
+    }
+    const item = last?.state.ledger?.byName.get(name) ?? last?.state.ledger?.byPath.get(name)
+    if (!last || !item) throw new Refusal(`${name} is no item of this run.`)
+    const hash = last.folder.contentOf(item)
+    if (!hash) return Promise.resolve({ kind: 'none', why: 'No copy of it is stored.' })
+    return scanOf(store, { name: item.name, hash }, soughtIn(last.state, item), page)
+  }
 }
 
 /** Where OCR has read it, or else only the page. */
@@ -69,17 +80,8 @@ async function marksOn(
   return marks
 }
 
-export async function scanOf(
-  store: Store,
-  state: RunState,
-  { item: name, page = 1 }: Input<'scan'>,
-): Promise<Scan> {
-  const item = state.ledger?.byName.get(name) ?? state.ledger?.byPath.get(name)
-  if (!item) throw new Refusal(`${name} is no item of this run.`)
-  const file = fileOf(store, state, item)
-  if (!file) return { kind: 'none', why: 'No copy of it is stored.' }
+async function scanOf(store: Store, file: StoredFile, sought: Sought[], page: number): Promise<Scan> {
   const paper = await openPaper(store, file)
-  const sought = soughtIn(state, item)
   if (!paper.hasPages) {
     if (paper.gap && !paper.text) return { kind: 'none', why: paper.gap }
     const marks = sought.flatMap((wanted) => {

@@ -55,8 +55,8 @@ function isWorthAFlag({ ledger }: RunState, item: Item, { field, text, state }: 
 function settle(state: RunState, rounds: Map<Item, Round>): void {
   const doubted = [...rounds.keys()].filter(({ checked }) => checked?.some((v) => v.state === 'not_found'))
   const names = new Set<Flag['item']>(doubted.map(({ name }) => name))
-  if (names.size > 0)
-    state.flags = state.flags.filter(({ kind, item }) => kind !== 'unsupported_value' || !names.has(item))
+  const isStale = ({ kind, item }: Flag): boolean => kind === 'unsupported_value' && names.has(item)
+  if (names.size > 0) dropFlags(state, isStale)
   for (const [item, { ofStep, values }] of rounds) {
     const standing = values.filter((value) => stands(state, item, value))
     // A weight that is in both the name and the row is one value.
@@ -71,6 +71,14 @@ function settle(state: RunState, rounds: Map<Item, Round>): void {
       raiseFlag(state, 'unsupported_value', step, text, item.name)
     }
   }
+}
+
+/** A step that wrote a value, and has no flag left, goes back to being one that changed something. */
+function dropFlags(state: RunState, isStale: (flag: Flag) => boolean): void {
+  const steps = new Set(state.flags.filter(isStale).map(({ step }) => step))
+  state.flags = state.flags.filter((flag) => !isStale(flag))
+  for (const { step } of state.flags) steps.delete(step)
+  for (const mark of [...steps].flatMap((step) => state.steps[step - 1] ?? [])) mark.kind = 'changed'
 }
 
 function listed(values: ValueCheck[]): string {
