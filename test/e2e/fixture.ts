@@ -17,16 +17,16 @@ class App {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'nightdesk-e2e-')))
   served!: Served
 
-  async open(page: Page) {
+  async open(page: Page, env?: Record<string, string>) {
     await this.served?.stop()
-    this.served = await serve(this.path('home'))
+    this.served = await serve(this.path('home'), env)
     await page.goto(this.served.url)
   }
 
   path = (name: string) => join(this.root, name)
   read = (name: string) => readFileSync(this.path(name), 'utf8')
 
-  write(name: string, text: string) {
+  write(name: string, text: string | Uint8Array) {
     mkdirSync(dirname(this.path(name)), { recursive: true })
     writeFileSync(this.path(name), text)
     return this.path(name)

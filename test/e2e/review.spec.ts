@@ -31,21 +31,19 @@ async function exported(page: Page, label: string): Promise<Buffer> {
 
 test('a doubtful success asks for a look until it is seen', async ({ page, app }) => {
   await weigh(app)
-  await expect(page.getByRole('article')).toContainText(/Verified.*1 flag to look at.*43\.8 is in nothing/)
+  await expect(page.getByRole('article')).toContainText(/Verified.*1 flag to look at.*43\.8 is not in b\.txt/)
   await expectAccessible(page, 'One thing needs you')
   await page.getByRole('link', { name: 'Open step 4' }).click()
   const evidence = region(page, 'Evidence')
-  await expect(evidence.getByRole('listitem')).toHaveText([
-    /43\.8 No source.*Gross 143\.8/s,
-    /2026-03-07.*step 3/,
-  ])
+  await expect(evidence.getByRole('listitem')).toHaveText(['2026-03-07 Found', '43.8 Not found'])
   await expect(region(page, 'The ending')).toContainText('Value with no source')
-  await expectAccessible(page, 'What it had read of that file')
-
-  await page.getByRole('button', { name: 'Step 2', exact: true }).click()
-  await expect(evidence.getByRole('mark')).toHaveText(['6 March 2026', '41,5'])
-  await evidence.getByRole('link', { name: 'step 1' }).first().click()
-  await expect(page.getByRole('tab', { name: 'Step 1' })).toBeVisible()
+  await expectAccessible(page, '3 found, 1 not found')
+  await evidence.getByRole('link', { name: 'Review this item' }).click()
+  await expect(region(page, 'Scan')).toContainText('Gross 143.8')
+  await page.keyboard.press('PageDown')
+  await expect(region(page, 'Scan').getByRole('mark')).toHaveText(['6 March 2026', '41,5'])
+  await region(page, 'Item').getByRole('link', { name: 'step 2' }).click()
+  await expect(page.getByRole('tab', { name: 'Step 2' })).toBeVisible()
   await page.keyboard.press('f')
   await expect(page.getByRole('tab', { name: 'Step 4' })).toBeVisible()
   await page.keyboard.press('m')
@@ -64,7 +62,7 @@ test('one key finds the careless docket', async ({ page }) => {
   await page.getByRole('button', { name: 'Stop' }).click()
   await expectStanding(page, 'Stopped')
   await page.keyboard.press('f')
-  await expect(region(page, 'Evidence')).toContainText(/No source.*061/s)
+  await expect(region(page, 'Evidence')).toContainText(/061.*Not found/s)
 })
 
 test('a value from a picture is shown beside the picture', async ({ page, app }) => {
@@ -81,37 +79,11 @@ test('a value from a picture is shown beside the picture', async ({ page, app })
     ],
   })
   await visit(page, `/runs/${run}?step=2`)
-  const pictureIn = (name: string) => region(page, name).getByRole('img', { name: /^Picture 1/ })
-  await expect(pictureIn('Evidence')).toHaveJSProperty('naturalWidth', 1)
-  await expectAccessible(page, 'compare with the picture')
   await page.getByRole('tab', { name: 'What the model saw' }).click()
-  await expect(pictureIn('Inspector')).toHaveAttribute('alt', 'Picture 1 of message 3')
-  await page.getByRole('tab', { name: 'Items' }).click()
-  await page.getByRole('button', { name: 'Spot check' }).click()
-  await expect(pictureIn('Source')).toHaveJSProperty('naturalWidth', 1)
-  await region(page, 'Source').getByRole('link', { name: 'step 1' }).click()
-  await expect(page.getByRole('tab', { name: 'Step 1' })).toBeVisible()
-})
-
-test('a spot check walks the finished items by keyboard', async ({ page, app }) => {
-  await visit(page, `/runs/${await weigh(app)}`)
-  await expectStanding(page, 'Verified')
+  await expect(region(page, 'Inspector').getByRole('img', { name: 'Picture 1 of message 3' })).toBeVisible()
   await page.keyboard.press('s')
-  const pairs: string[] = []
-  for (const place of [1, 2]) {
-    await expect(region(page, 'Result').getByRole('mark').first()).toBeVisible()
-    await expectAccessible(page, `${place} of 2, drawn at random`)
-    pairs.push(`${await region(page, 'Source').textContent()} ${await region(page, 'Result').textContent()}`)
-    await page.keyboard.press('ArrowRight')
-  }
-  expect(pairs.toSorted()).toEqual([
-    expect.stringMatching(/a\.txt.*Net 41,5 kg.*done_2026-03-06_41\.5kg/s),
-    expect.stringMatching(/b\.txt.*Gross 143\.8.*done_2026-03-07_43\.8kg.*No source/s),
-  ])
-  await page.keyboard.press('o')
-  await expect(
-    page.getByRole('tab', { name: pairs[1].includes('b.txt') ? 'Step 4' : 'Step 2' }),
-  ).toBeVisible()
+  await expect(region(page, 'Scan').getByRole('img', { name: 'Page 1 of a.png' })).toBeVisible()
+  await expect(region(page, 'Item')).toContainText(/41\.5Not checked.*OCR/)
 })
 
 test('shows what the model saw before and after a compaction', async ({ page, app }) => {
@@ -154,7 +126,10 @@ test('exports a run, and replays its log with nothing that acts', async ({ page,
   await expectAccessible(page, 'The chain holds')
   await page.keyboard.press('f')
   await expect(page).toHaveURL(/saved-.*step=4/)
-  await expect(region(page, 'Evidence')).toContainText(/No source.*Gross 143\.8/s)
+  await region(page, 'Evidence').getByRole('link', { name: 'Review this item' }).click()
+  await expect(region(page, 'Scan')).toContainText('Gross 143.8')
+  await expect(region(page, 'Item')).toContainText('This is a saved log')
+  await page.goBack()
   await page.getByRole('tab', { name: /^Changes/ }).click()
   await region(page, 'Record')
     .getByRole('button', { name: /Renamed a\.txt/ })

@@ -11,9 +11,9 @@ export interface Served {
 }
 
 /** Starts the built console on a free loopback port. */
-export async function serve(home: string): Promise<Served> {
+export async function serve(home: string, env?: Record<string, string>): Promise<Served> {
   const child = spawn(process.execPath, [BIN, 'serve', '--port', '0'], {
-    env: { ...process.env, NIGHTDESK_HOME: home },
+    env: { ...process.env, NIGHTDESK_HOME: home, NIGHTDESK_OCR_MODELS: undefined, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   })
   const exited = once(child, 'exit')

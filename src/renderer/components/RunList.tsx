@@ -2,8 +2,9 @@ import { memo, useState } from 'react'
 import { standingOf } from '../../shared/log/endings.ts'
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
+import { countToReview, valuesInWords } from '../../shared/views/item-values.ts'
 import { type DeskCard, RIBBON_LENGTH } from '../../shared/views/summary.ts'
-import { runRoute } from '../data/route.ts'
+import { reviewRoute, runRoute } from '../data/route.ts'
 import { Badge, ScriptedTag } from './Badge.tsx'
 import { Button } from './Button.tsx'
 import { Exact } from './Exact.tsx'
@@ -14,7 +15,7 @@ import './run-list.css'
 
 const ROWS_AT_ONCE = 50
 
-function Doubts({ run: { flags, seenFlags, unknown } }: { run: DeskCard }) {
+function Doubts({ run: { flags, seenFlags, unknown, values } }: { run: DeskCard }) {
   const unseen = unseenFlags({ flags, seenFlags }).length
   return (
     <>
@@ -25,6 +26,7 @@ function Doubts({ run: { flags, seenFlags, unknown } }: { run: DeskCard }) {
       )}
       {unseen === 0 && flags.length > 0 && `${plural(flags.length, 'flag')} seen · `}
       {unknown.length > 0 && `${formatCount(unknown.length)} unknown · `}
+      {valuesInWords(values) && `Values: ${valuesInWords(values)} · `}
     </>
   )
 }
@@ -45,6 +47,11 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
           {run.simulated && <ScriptedTag />}
           {(run.partly || run.staged) && (
             <span className="tag">{run.partly ? `Not wholly ${run.partly}` : 'Not applied'}</span>
+          )}
+          {countToReview(run) > 0 && (
+            <a className="run-row-review" href={`#${reviewRoute(run.run)}`}>
+              Review {plural(countToReview(run), 'item')}
+            </a>
           )}
         </div>
         <p className="muted truncate">

@@ -1,11 +1,13 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { type ReactNode, useRef } from 'react'
+import { type ReactNode, useEffect, useRef } from 'react'
 
 interface VirtualListProps<Entry> {
   label: string
   entries: readonly Entry[]
   className?: string
   rowEstimatePx: number
+  /** The place of an entry to keep in view. */
+  follows?: number
   render: (entry: Entry) => ReactNode
 }
 
@@ -15,6 +17,7 @@ export function VirtualList<Entry>({
   entries,
   className = '',
   rowEstimatePx,
+  follows = -1,
   render,
 }: VirtualListProps<Entry>) {
   const scroller = useRef<HTMLDivElement>(null)
@@ -26,6 +29,9 @@ export function VirtualList<Entry>({
     overscan: 8,
     useFlushSync: false,
   })
+  useEffect(() => {
+    if (follows >= 0) virtualizer.scrollToIndex(follows)
+  }, [virtualizer, follows])
   return (
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it.
     <div ref={scroller} className={`virtual-list ${className}`} tabIndex={0}>

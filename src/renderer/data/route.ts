@@ -44,6 +44,9 @@ export function useRoute(): Route {
 export const runRoute = (run: string, step?: number | null): string =>
   `/runs/${run}${step ? `?step=${step}` : ''}`
 
+export const reviewRoute = (run: string, item?: string): string =>
+  `/review/${run}${item === undefined ? '' : `?${new URLSearchParams({ item })}`}`
+
 /** Goes to the run that a call has answered with. */
 export const showRun = ({ run }: { run: string }): void => navigate(runRoute(run))
 

@@ -1,6 +1,7 @@
 import { isHalt, standingOf } from '../../shared/log/endings.ts'
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatDuration, formatUsd, plural } from '../../shared/text/format.ts'
+import { countToReview } from '../../shared/views/item-values.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { Badge, FlagsTag, GoAheadTag, LOOKS, ScriptedTag } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
@@ -10,6 +11,7 @@ import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
 import { useAction } from '../data/queries.ts'
 import { runRoute } from '../data/route.ts'
+import { ReviewLink } from '../review/ReviewLink.tsx'
 import { ApplyButton } from '../run/changes/restoring.tsx'
 import { Account } from '../run/ending/Ending.tsx'
 import { ResumeButton } from '../run/ending/ResumeButton.tsx'
@@ -25,6 +27,7 @@ export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
   // The last flag of a halted run is the nearest to its halt.
   const flag = isHalt(run) ? unseen.at(-1) : mostPressing(unseen)
   const step = isHalt(run) ? (run.citedSteps[0] ?? flag?.step) : (flag?.step ?? run.citedSteps[0])
+  const isReviewAdvised = countToReview(run) > 0 && !isHalt(run) && !run.staged
   const dismiss = (): void => action.run(() => call('dismiss', { run: run.run }).then(refreshDesk))
   return (
     <article className="attention panel padded stack" data-tone={gone ? 'plain' : tone} aria-label={run.name}>
@@ -49,8 +52,11 @@ export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
         {run.simulated && ' (simulated)'}.
       </p>
       <div className="row wrap">
+        <ReviewLink run={run} primary={isReviewAdvised} />
         <a
-          className={(run.staged && !isHalt(run)) || run.awaitsGoAhead ? 'button' : 'button primary'}
+          className={
+            (run.staged && !isHalt(run)) || run.awaitsGoAhead || isReviewAdvised ? 'button' : 'button primary'
+          }
           href={`#${runRoute(run.run, step)}`}
         >
           {step ? `Open step ${step}` : 'Open the run'}

@@ -7,6 +7,7 @@ import { Caution, Problem } from '../components/states.tsx'
 import { isOn, listAt, mapOf, valueAt } from './draft.ts'
 import { Entry, type EntryProps, TaskField, TaskFlag, TaskList, entriesAt } from './fields.tsx'
 import { type Form, labelOf, problemAt, setList, useForm } from './form.ts'
+import { FieldList, FieldUses } from './ItemFields.tsx'
 
 const DEFAULT_PARALLEL = itemsSchema.in.shape.parallel.parse(undefined)
 
@@ -55,6 +56,7 @@ function CheckEntry(props: EntryProps) {
 
 function Items() {
   const form = useForm()
+  const has = (...keys: string[]): boolean => keys.some((key) => Boolean(valueAt(form.draft, `items.${key}`)))
   return (
     <>
       <TaskField
@@ -63,16 +65,21 @@ function Items() {
         hint="Each file that matches at the start must end up done, or be reported unknown."
       />
       {valueAt(form.draft, 'items') !== undefined && (
-        <div className="fields">
-          <TaskField name="items.renamed_to" hint="Optional. A regular expression." />
-          <TaskField name="items.produces" hint="Optional. Such as out/{stem}.json." />
-          <TaskField name="items.max_unknown" numeric placeholder="10%" hint="A count or a share." />
-        </div>
-      )}
-      {valueAt(form.draft, 'items') !== undefined && (
         <>
+          <FieldList />
+          {has('fields', 'rename', 'table', 'second_reader') && <FieldUses />}
+          <div className="fields">
+            {(!has('fields') || has('renamed_to', 'produces')) && (
+              <>
+                <TaskField name="items.renamed_to" hint="Without fields. A regular expression." />
+                <TaskField name="items.produces" hint="Without fields. Such as out/{stem}.json." />
+              </>
+            )}
+            <TaskField name="items.max_unknown" numeric placeholder="10%" hint="A count or a share." />
+          </div>
           <TaskFlag
             name="items.only_new"
+            usual={has('fields')}
             hint="Skip files that an earlier run finished or reported unknown."
           />
           <TaskFlag

@@ -126,7 +126,7 @@ export function McpFold() {
       ))}
       <NameAdder
         name="mcpServers"
-        value={{}}
+        valueFor={() => ({})}
         placeholder="files"
         hint="A short name. Each of its tools asks first, unless a rule such as mcp__files__* allows it."
       />

@@ -40,11 +40,16 @@ export function TaskField({
   )
 }
 
-export function TaskFlag({ name, hint }: Omit<TaskFieldProps, 'placeholder'>) {
+/** `usual` is what the key means when it is left out. */
+export function TaskFlag({
+  name,
+  hint,
+  usual = false,
+}: Omit<TaskFieldProps, 'placeholder'> & { usual?: boolean }) {
   const form = useForm()
-  const checked = isOn(form.draft, name)
+  const checked = valueAt(form.draft, name) === undefined ? usual : isOn(form.draft, name)
   return (
-    <Checkbox checked={checked} onChange={() => setValue(form, name, checked ? undefined : true)}>
+    <Checkbox checked={checked} onChange={() => setValue(form, name, checked === usual ? !usual : undefined)}>
       <span>
         {labelOf(name)} <span className="muted">· {hint}</span>
       </span>
@@ -141,7 +146,11 @@ export function TaskList({ name, ...rest }: Omit<TaskFieldProps, 'placeholder'> 
 }
 
 /** Adds a key to a map. The name is fixed from then on, so that typing can never overwrite another entry. */
-export function NameAdder({ name, value, ...rest }: TaskFieldProps & { value: unknown }) {
+export function NameAdder({
+  name,
+  valueFor,
+  ...rest
+}: TaskFieldProps & { valueFor: (added: string) => unknown }) {
   const form = useForm()
   const [typed, setTyped] = useState('')
   const map = mapAt(form.draft, name)
@@ -149,7 +158,7 @@ export function NameAdder({ name, value, ...rest }: TaskFieldProps & { value: un
   const taken = Object.hasOwn(map, wanted)
 
   function add(): void {
-    setValue(form, name, { ...map, [wanted]: value })
+    setValue(form, name, { ...map, [wanted]: valueFor(wanted) })
     setTyped('')
   }
 
@@ -188,7 +197,7 @@ export function NamedValues({ name, placeholder }: TaskFieldProps) {
           beside={<RemoveButton what={key} onClick={() => change(without(map, key))} />}
         />
       ))}
-      <NameAdder name={name} value="" placeholder={placeholder} />
+      <NameAdder name={name} valueFor={() => ''} placeholder={placeholder} />
     </>
   )
 }

@@ -23,6 +23,12 @@ const LABELS = new Map(
     instructions: 'Standing instructions',
     staged: 'Work on a copy',
     'items.files': 'Items to work through',
+    'items.fields': 'Field',
+    'items.rename': 'Rename each to',
+    'items.table': 'Table',
+    'items.second_reader': 'Second reader',
+    'items.second_reader.provider': 'Second reader’s provider',
+    'items.second_reader.model': 'Second reader’s model',
     'items.renamed_to': 'Done when renamed to',
     'items.produces': 'Done when it produces',
     'items.max_unknown': 'Most that may be unknown',
@@ -79,7 +85,7 @@ export function labelOf(key: string): string {
   const [, list = '', place, inner] = /^(.+?)\.(\d+)(?:\.(.+))?$/.exec(key) ?? []
   if (place)
     return `${labelOf(list)} ${Number(place) + 1}${inner ? `, ${LABELS.get(`${list}.${inner}`) ?? labelOf(inner)}` : ''}`
-  const [, map = '', name = ''] = /^(commands\.env|[^.]+)\.(.+)$/.exec(key) ?? []
+  const [, map = '', name = ''] = /^(commands\.env|items\.fields|[^.]+)\.(.+)$/.exec(key) ?? []
   if (LABELS.has(key) || !LABELS.has(map)) return LABELS.get(key) ?? key
   return `${labelOf(map)} ${name.replace(/\.(.+)/, (_whole, rest: string) => `, ${labelOf(rest)}`)}`
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { FLAG_TITLES } from '../../shared/log/flags.ts'
 import { plural } from '../../shared/text/format.ts'
+import { tallyInWords } from '../../shared/views/item-values.ts'
 import {
   DECISION_TITLES,
   type Listed,
@@ -25,6 +26,7 @@ import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
 import { useAction, useCall } from '../data/queries.ts'
 import { replaceRoute, runRoute, useRoute } from '../data/route.ts'
+import { ItemLink, ReviewLink } from '../review/ReviewLink.tsx'
 import './report.css'
 
 const PERIODS = { '12h': '12 hours', '24h': '24 hours', '3d': '3 days', '7d': '7 days' }
@@ -89,12 +91,18 @@ function Decisions({ report: { decisions } }: Props) {
   )
 }
 
-const ending = ({ standing, ending: sentence, done, left, said }: ReportedRun) => (
+const ending = ({ standing, ending: sentence, done, left, said, ...run }: ReportedRun) => (
   <>
     <p>
       <Badge standing={standing} /> <Exact>{sentence}</Exact>
     </p>
     <ExactText className="muted">{`${done} Left: ${left}`}</ExactText>
+    {tallyInWords(run).map((line) => (
+      <p key={line[0]} className="muted">
+        {line.join(': ')}
+      </p>
+    ))}
+    <ReviewLink run={run} />
     {said && (
       <blockquote className="muted">
         The model said:{' '}
@@ -119,10 +127,10 @@ const doubts = (run: ReportedRun) => (
   <>
     <Lines
       list={run.flags}
-      render={({ kind, step, text }) => (
+      render={({ kind, step, text, item }) => (
         <>
           <Label tone="amber" label={FLAG_TITLES[kind]} /> <StepLink run={run.run} step={step} />:{' '}
-          <Exact>{text}</Exact>
+          <Exact>{text}</Exact> <ItemLink run={run.run} item={item} />
         </>
       )}
     />

@@ -8,14 +8,15 @@ import { Screen } from '../components/layout.tsx'
 import { Meters } from '../components/Meters.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
+import { navigate, reviewRoute } from '../data/route.ts'
 import { TrialNote } from '../evals/TrialNote.tsx'
+import { ReviewLink } from '../review/ReviewLink.tsx'
 import { ChainBanner } from '../sharing/ChainBanner.tsx'
 import { IsSaved } from '../sharing/saved.ts'
 import { changesAsOf } from './changes/as-of.ts'
 import { ChangesTab, TrialChanges } from './changes/ChangesTab.tsx'
 import { ChecksTab } from './checks/ChecksTab.tsx'
 import { EndingPanel } from './ending/Ending.tsx'
-import { SpotCheck } from './evidence/SpotCheck.tsx'
 import { type Feed, useFeed } from './feed.ts'
 import { FlagsTab } from './flags/FlagsTab.tsx'
 import { useReview } from './flags/review.ts'
@@ -64,9 +65,8 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
   const hasTrustedEnding = state.ending !== null && saved?.chain.ok !== false
   const review = useReview(summary)
   useEarlyTracing(feed)
-  const [isSpotChecking, setIsSpotChecking] = useState(false)
-  const spotCheck = (): void => setIsSpotChecking(state.ledger !== null)
-  useKeys('screen', { m: () => review.mark?.(review.at(inspected), true), s: spotCheck })
+  const openReview = state.ledger ? () => navigate(reviewRoute(summary.run)) : undefined
+  useKeys({ m: () => review.mark?.(review.at(inspected), true), s: openReview })
 
   function openItem(name: string): void {
     setItem(name)
@@ -92,7 +92,12 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
           {!summary.simulated && ` · ${summary.model} on ${summary.provider}`}
         </span>
       }
-      actions={!saved && <RunActions state={state} card={summary} />}
+      actions={
+        <>
+          <ReviewLink run={summary} />
+          {!saved && <RunActions state={state} card={summary} />}
+        </>
+      }
     >
       <Problem>{error ?? review.error}</Problem>
       {saved && <ChainBanner log={saved} />}
@@ -135,9 +140,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
                   {
                     id: 'items',
                     label: 'Items',
-                    content: (
-                      <ItemsTab feed={feed} step={playhead.step} onOpen={openItem} onSpotCheck={spotCheck} />
-                    ),
+                    content: <ItemsTab feed={feed} step={playhead.step} onOpen={openItem} />,
                   },
                 ]
               : []),
@@ -160,9 +163,6 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
         />
         <Inspector record={record} step={inspected} review={review} />
       </div>
-      {isSpotChecking && (
-        <SpotCheck record={record} onOpenStep={playhead.goTo} onClose={() => setIsSpotChecking(false)} />
-      )}
     </Screen>
   )
 }

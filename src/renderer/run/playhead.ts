@@ -48,7 +48,7 @@ export function usePlayhead(run: string, asked: number, total: number): Playhead
   const advance = (): void => (shown < total ? replaceRoute(runRoute(run, shown + 1)) : goLive())
   useInterval(playing ? PLAY_STEP_MS : null, advance)
 
-  useKeys('screen', { arrowleft: () => move(-1), arrowright: () => move(1), l: goLive, p: togglePlay })
+  useKeys({ arrowleft: () => move(-1), arrowright: () => move(1), l: goLive, p: togglePlay })
 
   return { step, shown, playing, returns, goTo, move, goLive, togglePlay }
 }

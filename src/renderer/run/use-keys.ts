@@ -5,12 +5,12 @@ function isShortcut({ target, altKey, ctrlKey, metaKey, defaultPrevented }: Keyb
   return !(target instanceof Element && target.closest('textarea, input:not([type=range])'))
 }
 
-/** `keys` are in lower case. The screen's keys rest while a dialog is open. */
-export function useKeys(owner: 'screen' | 'dialog', keys: Record<string, (() => void) | undefined>): void {
+/** `keys` are in lower case. They rest while a dialog is open. */
+export function useKeys(keys: Record<string, (() => void) | undefined>): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const act = keys[event.key.toLowerCase()]
     if (!act || !isShortcut(event)) return
-    if (document.querySelectorAll('[role=dialog]').length !== (owner === 'dialog' ? 1 : 0)) return
+    if (document.querySelector('[role=dialog]')) return
     event.preventDefault()
     act()
   })

@@ -16,6 +16,7 @@ import { EvalsScreen } from '../evals/EvalsScreen.tsx'
 import { Chooser } from '../new-run/Chooser.tsx'
 import { NewRunScreen } from '../new-run/NewRunScreen.tsx'
 import { ReportScreen } from '../report/ReportScreen.tsx'
+import { ReviewScreen } from '../review/ReviewScreen.tsx'
 import { AskedRestore } from '../run/changes/restoring.tsx'
 import { RunScreen } from '../run/RunScreen.tsx'
 import { RunsScreen } from '../runs/RunsScreen.tsx'
@@ -64,6 +65,8 @@ function RoutedScreen({ route: { screen, id, query } }: { route: Route }) {
     case 'runs':
       if (id) return <RunScreen key={id} run={id} step={Number(query.get('step'))} />
       return <WithDesk render={(desk) => <RunsScreen runs={desk.runs} />} />
+    case 'review':
+      return <ReviewScreen key={id} run={id ?? ''} item={query.get('item')} />
     case 'report':
       return <ReportScreen />
     case 'tasks':
@@ -118,12 +121,12 @@ function Overlays() {
 export function App() {
   const route = useRoute()
   return (
-    <div className="app">
-      <Sidebar screen={route.screen} />
+    <div className="app" data-screen={route.screen}>
+      {route.screen !== 'review' && <Sidebar screen={route.screen} />}
       <main>
         <Trouble />
         <div className="screen" key={route.screen}>
-          <ErrorBoundary key={route.screen === 'runs' ? route.id : undefined}>
+          <ErrorBoundary key={['runs', 'review'].includes(route.screen) ? route.id : undefined}>
             <RoutedScreen route={route} />
           </ErrorBoundary>
         </div>

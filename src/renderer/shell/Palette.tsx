@@ -1,9 +1,11 @@
 import { Command } from 'cmdk'
-import { FileClock, FileText, History, Inbox, Keyboard, Play, Search } from 'lucide-react'
+import { FileClock, FileText, History, Inbox, Keyboard, Play, ScanSearch, Search } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Desk } from '../../shared/api/runs.ts'
 import type { Example } from '../../shared/api/tasks.ts'
 import { standingOf } from '../../shared/log/endings.ts'
+import { plural } from '../../shared/text/format.ts'
+import { countToReview } from '../../shared/views/item-values.ts'
 import type { SavedTask } from '../../shared/views/saved-tasks.ts'
 import { Badge, ScriptedTag } from '../components/Badge.tsx'
 import { Dialog } from '../components/Dialog.tsx'
@@ -14,7 +16,7 @@ import { call } from '../data/api.ts'
 import { useDesk } from '../data/desk.ts'
 import { closeOverlay, overlay } from '../data/overlay.ts'
 import { useCall } from '../data/queries.ts'
-import { navigate, runRoute, showRun, taskRoute } from '../data/route.ts'
+import { navigate, reviewRoute, runRoute, showRun, taskRoute } from '../data/route.ts'
 import { tryToOpen } from './opening.tsx'
 import { PLACES } from './places.ts'
 
@@ -96,6 +98,15 @@ function entriesFor(typed: string, { desk, tasks = [], examples = [] }: Sources)
       ),
     }),
   )
+  const reviews = desk?.runs
+    .filter((run) => run.items && (search || countToReview(run) > 0))
+    .map((run) =>
+      link(reviewRoute(run.run), {
+        label: `Review: ${run.name}`,
+        icon: <ScanSearch />,
+        aside: `${formatWhen(run.started_at)} · ${plural(countToReview(run), 'item')} waiting`,
+      }),
+    )
   const saved = tasks.map(({ path, name }) => link(taskRoute(path), { label: name, icon: <FileText /> }))
   const everywhere = link(`/runs?q=${encodeURIComponent(search.toWellFormed())}`, {
     label: `Search all runs for “${search}”`,
@@ -106,6 +117,7 @@ function entriesFor(typed: string, { desk, tasks = [], examples = [] }: Sources)
     Screens: matching(screens),
     'Waiting for you': matching(requests),
     Runs: matching(runs),
+    Reviews: matching(reviews),
     'Saved tasks': matching(saved),
     Actions: matching(ACTIONS),
     Search: search ? [everywhere] : [],

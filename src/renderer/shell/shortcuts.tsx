@@ -3,6 +3,7 @@ import { SCREENS } from '../../shared/api/screens.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { closeOverlay, overlay } from '../data/overlay.ts'
 import { navigate } from '../data/route.ts'
+import { REVIEW_KEYS } from '../review/keys.ts'
 
 export const PALETTE_KEYS = navigator.userAgent.includes('Mac') ? '⌘K' : 'Ctrl K'
 
@@ -54,8 +55,9 @@ const GROUPS = {
     { keys: 'L', does: 'Back to live' },
     { keys: 'F', does: 'Next flag' },
     { keys: 'M', does: 'Mark this step’s flags as seen' },
-    { keys: 'S', does: 'Spot check the finished items' },
+    { keys: 'S', does: 'Review the items beside their scans' },
   ],
+  'In a review': REVIEW_KEYS,
   'Screens: G, then a letter': SCREENS.map(({ label, letter }) => ({ keys: `G ${letter}`, does: label })),
 }
 

@@ -1,10 +1,12 @@
 import { standingOf } from '../../../shared/log/endings.ts'
 import type { Flag } from '../../../shared/log/state.ts'
 import { formatCount, formatList, formatTokens, plural } from '../../../shared/text/format.ts'
+import { tallyInWords } from '../../../shared/views/item-values.ts'
 import { type RunCard, folderNeeds } from '../../../shared/views/summary.ts'
 import { LOOKS } from '../../components/Badge.tsx'
 import { Exact, ExactBlock, ExactText } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
+import { ItemLink } from '../../review/ReviewLink.tsx'
 import { FlagNote } from '../flags/FlagNote.tsx'
 import { mostPressing } from '../flags/review.ts'
 import { isTooLow, totalsOf } from './totals.ts'
@@ -48,6 +50,7 @@ export function Account({ run }: { run: RunCard }) {
   const parts = {
     Done: <Exact>{run.done}</Exact>,
     Left: !isLeftSaid && <Exact>{run.left}</Exact>,
+    ...Object.fromEntries(tallyInWords(run)),
     Expect: describeRest(run),
     // What is left names the need too, unless it is long.
     Needs: run.needs && !run.left.includes(run.needs) && <Exact>{run.needs}</Exact>,
@@ -97,7 +100,7 @@ export function EndingPanel({ run, unseen }: { run: RunCard; unseen: Flag[] }) {
         <Account run={run} />
         {doubt && (
           <FlagNote flag={doubt} isSeen={false}>
-            (<StepLink run={run.run} step={doubt.step} />)
+            (<StepLink run={run.run} step={doubt.step} />) <ItemLink run={run.run} item={doubt.item} />
           </FlagNote>
         )}
       </div>

@@ -15,8 +15,6 @@ import { ValueList } from './ValueList.tsx'
 interface EvidenceProps {
   record: RunRecord
   step: number
-  /** Keeps to the values written to this file, whose source is already on show. */
-  only?: string
 }
 
 /** Files as the model read them, which may not be how they are now. */
@@ -46,18 +44,16 @@ function HadRead({ record, step, path }: EvidenceProps & { path: string }) {
   )
 }
 
-function Values({ record, step, only, values }: EvidenceProps & { values: WrittenValue[] }) {
-  const wanted = values.filter(({ path }) => !only || path.normalize() === only.normalize())
-  const doubtful = wanted.find(({ source }) => !source)
-  if (wanted.length === 0) return null
+function Values({ record, step, values }: EvidenceProps & { values: WrittenValue[] }) {
+  const doubtful = values.find(({ source }) => !source)
+  if (values.length === 0) return null
   return (
     <section className="stack evidence" aria-label="Evidence">
       <h2 className="caption">Where each value came from</h2>
       <ValueList
         run={record.state.start.run}
-        values={wanted}
-        showsPictures={!only}
-        doubt={!only && doubtful && <HadRead record={record} step={step} path={doubtful.path} />}
+        values={values}
+        doubt={doubtful && <HadRead record={record} step={step} path={doubtful.path} />}
       />
     </section>
   )

@@ -38,7 +38,7 @@ function Where({ run, reading: { label, step } }: { run: string; reading: Readin
   )
 }
 
-function Origin({ run, source, showsPictures }: { run: string; source: Source; showsPictures: boolean }) {
+function Origin({ run, source }: { run: string; source: Source }) {
   if (source.kind === 'text')
     return (
       <>
@@ -58,7 +58,7 @@ function Origin({ run, source, showsPictures }: { run: string; source: Source; s
       {source.readings.map((reading, index) => (
         <div key={index}>
           <Where run={run} reading={reading} />
-          {showsPictures && <PictureList pictures={reading.pictures} subject={reading.label} size="full" />}
+          <PictureList pictures={reading.pictures} subject={reading.label} size="full" />
         </div>
       ))}
     </>
@@ -68,12 +68,11 @@ function Origin({ run, source, showsPictures }: { run: string; source: Source; s
 interface ValueListProps {
   run: string
   values: WrittenValue[]
-  showsPictures: boolean
   /** Shown under the values that have no source. */
   doubt?: ReactNode
 }
 
-export function ValueList({ run, values, showsPictures, doubt }: ValueListProps) {
+export function ValueList({ run, values, doubt }: ValueListProps) {
   const [shown, setShown] = useState(GROUPS_AT_ONCE)
   const groups = groupValues(values)
   return (
@@ -87,7 +86,7 @@ export function ValueList({ run, values, showsPictures, doubt }: ValueListProps)
               <div>
                 <ExactCode className="value">{texts.join('  ')}</ExactCode>{' '}
                 {source ? (
-                  <Origin run={run} source={source} showsPictures={showsPictures} />
+                  <Origin run={run} source={source} />
                 ) : (
                   <>
                     <strong className="toned">No source. It may be calculated, or made up.</strong>

@@ -3,6 +3,7 @@ import { Button } from '../../components/Button.tsx'
 import { Empty } from '../../components/states.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import { VirtualList } from '../../components/VirtualList.tsx'
+import { ItemLink } from '../../review/ReviewLink.tsx'
 import { FlagNote, SeenButton } from './FlagNote.tsx'
 import type { Review } from './review.ts'
 
@@ -13,7 +14,7 @@ export function FlagsTab({ run, review }: { run: string; review: Review }) {
   if (all.length === 0)
     return (
       <Empty title="No step is flagged">
-        That does not prove the work right. A value that was misread from a picture raises no flag.
+        That does not prove the work right. A value that was taken from the wrong line raises no flag.
       </Empty>
     )
   return (
@@ -35,7 +36,9 @@ export function FlagsTab({ run, review }: { run: string; review: Review }) {
         render={(flag) => (
           <>
             <StepLink run={run} step={flag.step} />
-            <FlagNote flag={flag} isSeen={review.isSeen(flag)} />
+            <FlagNote flag={flag} isSeen={review.isSeen(flag)}>
+              <ItemLink run={run} item={flag.item} />
+            </FlagNote>
             <SeenButton flags={[flag]} review={review} />
           </>
         )}

@@ -45,4 +45,4 @@ export function useReview({ run, flags }: RunCard): Review {
 
 /** A doubtful value comes first, since nothing else about its run looks wrong. */
 export const mostPressing = (flags: Flag[]): Flag | undefined =>
-  flags.find(({ kind }) => kind === 'unsupported_value') ?? flags[0]
+  flags.find(({ kind }) => kind === 'unsupported_value' || kind === 'readers_disagree') ?? flags[0]

@@ -2,6 +2,7 @@ import { useState } from 'react'
 import type { EventOf } from '../../../shared/log/events.ts'
 import type { RunState } from '../../../shared/log/state.ts'
 import { formatCount } from '../../../shared/text/format.ts'
+import { valuesOf } from '../../../shared/views/item-values.ts'
 import { Button } from '../../components/Button.tsx'
 import { FormDialog } from '../../components/Dialog.tsx'
 import { Exact } from '../../components/Exact.tsx'
@@ -9,11 +10,13 @@ import { Field, NoteField } from '../../components/Field.tsx'
 import { Empty, Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
 import { showRun } from '../../data/route.ts'
+import { ItemLink } from '../../review/ReviewLink.tsx'
 import { useIsSaved } from '../../sharing/saved.ts'
 import { changesIn } from '../changes/as-of.ts'
 import { ChangeList } from '../changes/ChangeList.tsx'
 import { UndoButton } from '../changes/restoring.tsx'
 import { Evidence } from '../evidence/Evidence.tsx'
+import { StepItems } from '../evidence/StepItems.tsx'
 import { FlagNote, SeenButton } from '../flags/FlagNote.tsx'
 import type { Review } from '../flags/review.ts'
 import { type RunRecord, eventsOfStep } from '../record.ts'
@@ -79,6 +82,7 @@ export function Inspector({ record, step, review }: InspectorProps & { review: R
   const { state } = record
   const ended = state.ending !== null
   const changes = changesIn(state.changes, step)
+  const items = state.ledger?.items.filter((item) => item.step === step && valuesOf(item).length > 0) ?? []
   // Both are held apart from `step`, which moves on while a live run is followed.
   const [forkStep, setForkStep] = useState<number | null>(null)
   const [trimmed, setTrimmed] = useState<EventOf<'call.finished'> | null>(null)
@@ -87,11 +91,17 @@ export function Inspector({ record, step, review }: InspectorProps & { review: R
       {flags.length > 0 && (
         <div className="stack step-flags">
           {flags.map((flag, index) => (
-            <FlagNote key={index} flag={flag} isSeen={review.isSeen(flag)} />
+            <FlagNote key={index} flag={flag} isSeen={review.isSeen(flag)}>
+              <ItemLink run={state.start.run} item={flag.item} />
+            </FlagNote>
           ))}
         </div>
       )}
-      {changes.length > 0 && <Evidence record={record} step={step} />}
+      {items.length > 0 ? (
+        <StepItems run={state.start.run} items={items} />
+      ) : (
+        changes.length > 0 && <Evidence record={record} step={step} />
+      )}
       <StepDetail run={state.start.run} row={row} ended={ended} onShowWhole={setTrimmed} />
       {changes.length > 0 && (
         <section className="stack step-changes">

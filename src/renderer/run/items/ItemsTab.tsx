@@ -3,6 +3,7 @@ import { useDeferredValue, useMemo, useState } from 'react'
 import type { Item } from '../../../shared/log/ledger.ts'
 import { type RunState, waitingCalls } from '../../../shared/log/state.ts'
 import { formatCount } from '../../../shared/text/format.ts'
+import { countStates, valuesInWords, valuesOf } from '../../../shared/views/item-values.ts'
 import { Label, type Look } from '../../components/Badge.tsx'
 import { Button } from '../../components/Button.tsx'
 import { ExactCode, ExactText } from '../../components/Exact.tsx'
@@ -10,6 +11,7 @@ import { Choices } from '../../components/Field.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import { Empty } from '../../components/states.tsx'
 import { VirtualList } from '../../components/VirtualList.tsx'
+import { reviewRoute } from '../../data/route.ts'
 import type { Feed } from '../feed.ts'
 import { stateAfter } from '../record.ts'
 import './items.css'
@@ -62,12 +64,18 @@ interface ItemRowProps {
 }
 
 function ItemRow({ run, view: { item, status, remark, step }, onOpen }: ItemRowProps) {
+  const values = valuesInWords(countStates(valuesOf(item)))
   return (
     <>
       <Label {...STATUSES[status]} />
       <div className="prose">
         <ExactCode>{namesOf(item)}</ExactCode>
         {remark && <ExactText className="muted">{remark}</ExactText>}
+        {values && (
+          <p>
+            <a href={`#${reviewRoute(run, item.name)}`}>Values: {values}</a>
+          </p>
+        )}
       </div>
       <div className="row">
         {step !== undefined && <StepLink run={run} step={step} />}
@@ -86,10 +94,9 @@ interface ItemsTabProps {
   /** The playhead's; null follows the run. */
   step: number | null
   onOpen: (item: string) => void
-  onSpotCheck: () => void
 }
 
-export function ItemsTab({ feed, step, onOpen, onSpotCheck }: ItemsTabProps) {
+export function ItemsTab({ feed, step, onOpen }: ItemsTabProps) {
   const { state, separateItems } = feed.record
   const [status, setStatus] = useState(ALL)
   const [search, setSearch] = useState('')
@@ -120,9 +127,9 @@ export function ItemsTab({ feed, step, onOpen, onSpotCheck }: ItemsTabProps) {
           value={search}
           onChange={(event) => setSearch(event.target.value)}
         />
-        <Button aria-keyshortcuts="S" onClick={onSpotCheck}>
-          Spot check <kbd aria-hidden>S</kbd>
-        </Button>
+        <a className="button" aria-keyshortcuts="S" href={`#${reviewRoute(state.start.run)}`}>
+          Review <kbd aria-hidden>S</kbd>
+        </a>
       </div>
       {items.length === 0 ? (
         <Empty title="No such items" />

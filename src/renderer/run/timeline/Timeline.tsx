@@ -73,7 +73,7 @@ function Controls({ state, playhead, review }: TimelineProps) {
   const flags = review.unseen.length > 0 ? review.unseen : review.all
   const nextFlag = (flags.find(({ step }) => step > (playhead.step ?? 0)) ?? flags[0])?.step
   const goToFlag = nextFlag ? () => playhead.goTo(nextFlag) : undefined
-  useKeys('screen', { f: goToFlag })
+  useKeys({ f: goToFlag })
   const jumps = [
     { label: 'Next compaction', Icon: FoldHorizontal, to: nextWhere(({ compacted }) => compacted) },
     { label: 'Next failed step', Icon: CircleX, to: nextWhere(({ kind }) => kind === 'failed') },

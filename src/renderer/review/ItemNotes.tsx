@@ -1,0 +1,57 @@
+import { useMemo } from 'react'
+import { FLAG_TITLES } from '../../shared/log/flags.ts'
+import type { Item } from '../../shared/log/ledger.ts'
+import type { RunState } from '../../shared/log/state.ts'
+import { valuesOf } from '../../shared/views/item-values.ts'
+import { Exact, ExactCode } from '../components/Exact.tsx'
+import { Warning } from '../components/states.tsx'
+import { changesAsOf } from '../run/changes/as-of.ts'
+import { ComparisonView } from '../run/changes/ComparisonView.tsx'
+
+interface Props {
+  state: RunState
+  item: Item
+}
+
+/** What is wrong with the item as a whole. A flag about a value is left to that value. */
+export function ItemNotes({ state, item }: Props) {
+  const { name, path, status, why, duplicateOf, setAside } = item
+  const isToldByValue = valuesOf(item).some((value) => ['not_found', 'disputed'].includes(value.state))
+  const flags = state.flags.filter(
+    (flag) =>
+      flag.item === name && !(isToldByValue && ['unsupported_value', 'readers_disagree'].includes(flag.kind)),
+  )
+  const reason = duplicateOf ? `It has the same content as ${duplicateOf}.` : why
+  return (
+    <>
+      {path === null && <Warning>The file was deleted or overwritten.</Warning>}
+      {(status === 'unknown' || duplicateOf) && (
+        <p className="caution prose">
+          <strong>{duplicateOf ? 'Duplicate.' : 'Reported unknown:'}</strong> <Exact>{reason ?? ''}</Exact>
+        </p>
+      )}
+      {setAside && <Warning>{`Set aside: ${setAside.detail}`}</Warning>}
+      {flags.map(({ kind, text }, index) => (
+        <Warning key={index}>{`${FLAG_TITLES[kind]}. ${text}`}</Warning>
+      ))}
+    </>
+  )
+}
+
+/** The file that a `produces` job made of the item. */
+export function Output({ state: { changes }, item: { output } }: Props) {
+  const change = useMemo(
+    () => changesAsOf(changes, null).changes.find(({ path }) => path.normalize() === output),
+    [changes, output],
+  )
+  if (!change) return null
+  return (
+    <section className="stack" aria-label="Output">
+      <h3 className="caption">
+        It produced <ExactCode>{change.path}</ExactCode>
+      </h3>
+      <ComparisonView change={change} />
+      <p className="muted">To correct it, edit that file.</p>
+    </section>
+  )
+}
