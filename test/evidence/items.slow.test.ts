@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { summaryOf } from '../../src/shared/views/summary.ts'
 import { call, say, scene, times } from '../support/scene.ts'
 
 const read = (path) => call('read_file', { path })
@@ -181,6 +182,22 @@ test('fields are looked for in the item alone, and the scan marks them', async (
       { field: 'total', text: '41.50', at: text.lastIndexOf('41,50'), length: 5 },
     ],
   })
+})
+
+test.each([
+  [RENAMED, move(B, 'm_b_41.5kg.txt'), { name: 'm_26.8kg.txt' }],
+  [{ files: B, fields: { kg: 'number' }, rename: '{kg}' }, record(B, { kg: 41.5 }), { kg: '26.8' }],
+])('a correction ends the doubt, and taking it back restores it', async (items, step, values) => {
+  const s = await job([step], { items: { ...items, files: B } })
+  const { run } = await s.run()
+  const standing = () => {
+    const summary = summaryOf(s.host.reader.state(run))
+    return [doubts(summary), summary.values?.not_found]
+  }
+  await s.call('correct', { run, item: B, values })
+  expect(standing()).toEqual([[], 0])
+  await s.call('undoCorrection', { run, item: B })
+  expect(standing()).toEqual([[`${B} 1`], 1])
 })
 
 test('an item has one check for each time that it is written', async () => {

@@ -2,6 +2,7 @@
 import type { EventOf } from '../../shared/log/events.ts'
 import type { Item } from '../../shared/log/ledger.ts'
 import { type Call, fieldOf } from '../../shared/log/tool-traits.ts'
+import { isTableOf } from '../../shared/task/checks.ts'
 import { type Folder, wordsIn } from './folder.ts'
 import { type Passage, Readings } from './readings.ts'
 import type { Found } from './values.ts'
@@ -74,7 +75,7 @@ export class ItemSources {
     const read = [...owners].flatMap((item) => item ?? [])
     const only = owners.size === 1 ? (read[0] ?? null) : null
     if (owners.size > 0) return { about: only, files, read }
-    if (outcome !== 'ok' || files.includes(folder.ledger?.rules.table ?? ''))
+    if (outcome !== 'ok' || files.some((file) => folder.ledger && isTableOf(folder.ledger.rules, file)))
       return { about: null, files, read }
     // A program may have worked something out for the item in hand, unless it went over many files.
     if (command && mayHaveRead === 'any')

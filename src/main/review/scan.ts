@@ -26,7 +26,7 @@ function soughtIn({ ledger }: RunState, item: Item): Sought[] {
         field === undefined
           ? valuesInName(spelling).map(wantedFrom)
           : [wantedIn(field, ledger?.rules.fields?.[field] ?? 'text', spelling)]
-      return wanted.slice(0, 1).map((one) => ({ ...one, text: spelling, wasFound: state === 'found' }))
+      return wanted.map((one) => ({ ...one, text: spelling, wasFound: state === 'found' }))
     }),
   )
 }

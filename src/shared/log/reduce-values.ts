@@ -20,25 +20,41 @@ export function takeChecks(state: RunState, { item: name, ofStep, values }: Even
   settle(state, new Map([[item, round]]))
 }
 
-/** An undo, or a person, has changed files: each item goes back to the latest values that still stand. */
-export function followChecks(state: RunState, { by, changes }: EventOf<'files.changed'>): void {
-  if (by === 'run' || !state.ledger) return
+/** Files have changed outside any step: each item goes back to its latest values that still stand. */
+export function followChecks(state: RunState, { by, inStep, changes }: EventOf<'files.changed'>): void {
+  if (inStep || !state.ledger) return
   const now = new Map(changes.map(({ path, after }) => [path, identityOf(after)]))
-  const writtenAt = new Map<string, number>()
-  if (by === 'undo')
+  const touched = state.ledger.items.filter(({ rounds, path: present }) =>
+    rounds?.some(({ values }) =>
+      values.some(({ path = present }) => by === 'undo' || !path || now.has(path)),
+    ),
+  )
+  if (by === 'undo') {
+    // A file that is as some step left it has lost what later steps wrote.
+    const writtenAt = new Map<string, number>()
     for (const { path, after, by: writer, step } of state.changes)
       if (writer === 'run' && now.get(path) === identityOf(after)) writtenAt.set(path, step)
-  const rounds = new Map<Item, Round>()
-  for (const item of state.ledger.items) {
-    const touched = item.rounds?.flatMap(({ values }) => values).filter(({ path }) => !path || now.has(path))
-    if (!touched?.length) continue
-    for (const value of by === 'undo' ? touched : [])
-      if (value.path) value.isUndone = (value.step ?? 0) > (writtenAt.get(value.path) ?? 0)
-    const isWhole = ({ values }: Round) => values.length > 0 && values.every((v) => stands(state, item, v))
-    const round = (by === 'undo' ? item.rounds?.findLast(isWhole) : undefined) ?? item.rounds?.at(-1)
-    if (round) rounds.set(item, round)
+    for (const value of touched.flatMap(({ rounds = [] }) => rounds.flatMap(({ values }) => values)))
+      if (value.path && now.has(value.path))
+        value.isUndone = (value.step ?? 0) > (writtenAt.get(value.path) ?? 0)
   }
-  settle(state, rounds)
+  settleAfresh(state, touched, by === 'undo')
+}
+
+export function followCorrection(state: RunState, event: EventOf<'item.corrected'>): void {
+  const item = state.ledger?.byName.get(event.item)
+  if (item) settleAfresh(state, [item], false)
+}
+
+/** A round with no values says nothing about whether an undo has gone past it. */
+function settleAfresh(state: RunState, items: Item[], isUndo: boolean): void {
+  const rounds = items.flatMap((item) => {
+    const isWhole = ({ values }: Round): boolean =>
+      values.length > 0 ? values.every((value) => stands(state, item, value)) : !isUndo
+    const round = item.rounds?.findLast(isWhole) ?? item.rounds?.at(-1)
+    return round ? [[item, round] as const] : []
+  })
+  settle(state, new Map(rounds))
 }
 
 function stands({ written }: RunState, item: Item, value: Round['values'][number]): boolean {
@@ -47,9 +63,9 @@ function stands({ written }: RunState, item: Item, value: Round['values'][number
 }
 
 /** Words are often right without being printed: a logo, a short form, a category. A reference has digits. */
-function isWorthAFlag({ ledger }: RunState, item: Item, { field, text, state }: ValueCheck): boolean {
-  if (state !== 'not_found' || field === undefined) return state === 'not_found'
-  return !item.corrected?.includes(field) && (ledger?.rules.fields?.[field] !== 'text' || /\d{3}/.test(text))
+function isWorthAFlag({ ledger }: RunState, { field, text, state }: ValueCheck): boolean {
+  const isWords = field !== undefined && ledger?.rules.fields?.[field] === 'text' && !/\d{3}/.test(text)
+  return state === 'not_found' && !isWords
 }
 
 function settle(state: RunState, rounds: Map<Item, Round>): void {
@@ -64,7 +80,7 @@ function settle(state: RunState, rounds: Map<Item, Round>): void {
     item.checked = [...distinct.values()].flatMap(
       (same) => same.find((v) => v.state !== 'found') ?? same[0] ?? [],
     )
-    const missing = standing.filter((value) => isWorthAFlag(state, item, value))
+    const missing = standing.filter((value) => isWorthAFlag(state, value))
     for (const [step, wrong] of Map.groupBy(missing, (value) => value.step ?? ofStep)) {
       const place = wrong[0]?.path ? `, but was written to ${clip(wrong[0].path, 120)}` : ''
       const text = `${listed(wrong)} not in ${clip(item.name, 120)}${wrong.length > 1 ? place.replace('was', 'were') : place}.`

@@ -22,7 +22,7 @@ import {
   openCalls,
   setWindow,
 } from './state.ts'
-import { followChecks, takeChecks } from './reduce-values.ts'
+import { followChecks, followCorrection, takeChecks } from './reduce-values.ts'
 
 export function replay(events: Iterable<RunEvent>, untilSeq = Infinity): RunState {
   let state: RunState | undefined
@@ -149,9 +149,11 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     case 'correction.started':
     case 'correction.abandoned':
-    case 'item.corrected':
     case 'item.accepted':
       return followReview(state, event)
+    case 'item.corrected':
+      followReview(state, event)
+      return followCorrection(state, event)
     case 'checks.started':
     case 'checks.abandoned':
       state.isChecking = event.type === 'checks.started'
