@@ -13,6 +13,7 @@ const PICTURES = {
   BMP: corner().bmpSync(),
   GIF: fixture('corner.gif'),
   TIFF: fixture('grey-jpeg.tif'),
+  HEIC: fixture('on-its-side.heic'),
 }
 
 test.each(Object.entries(PICTURES))(

@@ -6,6 +6,7 @@ import { z } from 'zod'
 import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { packagePath } from '../package-paths.ts'
 import { addCommand, client } from './command.ts'
+import { addOcrCommand } from './ocr-commands.ts'
 import { EXIT, type OutputOptions, print, printList } from './output.ts'
 import type { Example } from '../../shared/api/tasks.ts'
 
@@ -57,6 +58,8 @@ export function addMachineCommands(program: Command): void {
     const text = readFileSync(packagePath('resources', 'task.schema.json'), 'utf8')
     print(options, z.looseObject({}).parse(JSON.parse(text)), () => text.trimEnd())
   })
+
+  addOcrCommand(program)
 
   addCommand(
     program,

@@ -169,6 +169,7 @@ export function addRecordCommands(program: Command): void {
         log_bytes: storage.logBytes,
         snapshot_bytes: storage.snapshotBytes,
         work_bytes: storage.workBytes,
+        ocr_bytes: storage.ocrBytes,
         freed_bytes: freed,
         runs,
       }
@@ -178,6 +179,7 @@ export function addRecordCommands(program: Command): void {
           sizeLine(storage.logBytes, 'logs'),
           sizeLine(storage.snapshotBytes, 'snapshots and pictures'),
           sizeLine(storage.workBytes, 'staged copies and examples'),
+          sizeLine(storage.ocrBytes, 'OCR weights and the text of scans'),
           sizeLine(totalBytes(storage), `in all, in ${sizes.home}`),
           ...section(
             '`nightdesk delete RUN` would free about:',

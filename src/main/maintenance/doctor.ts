@@ -3,6 +3,7 @@ import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { loadSettings } from '../config/settings-file.ts'
+import { ocrStatus } from '../ocr/setup.ts'
 import { proveSandbox } from '../sandbox/sandbox.ts'
 import type { Store } from '../store/store.ts'
 import { type Wanted, checkKeys, checkModels, type Finding, healthCheck } from './provider-checks.ts'
@@ -37,6 +38,11 @@ function checkDisk({ home }: Store): Finding {
   }
 }
 
+async function checkOcr({ home }: Store): Promise<Finding> {
+  const { state, detail } = await ocrStatus(home)
+  return { status: state === 'ready' ? 'ok' : state === 'broken' ? 'failed' : 'warning', detail }
+}
+
 function checkPaging(store: Store): Finding {
   const { notify } = loadSettings(store.home)
   checkAddresses(notify)
@@ -66,7 +72,7 @@ export async function examine(
   records: Records,
   { page, models }: { page?: boolean; models?: Wanted } = {},
 ): Promise<HealthCheck[]> {
-  const checks = { Settings: checkSettings, Key: checkKeys, ...MACHINE_CHECKS }
+  const checks = { Settings: checkSettings, Key: checkKeys, ...MACHINE_CHECKS, OCR: checkOcr }
   const found = await runChecks(records.store, page ? { ...checks, 'Test page': provePaging } : checks)
   return models ? [...found, ...(await checkModels(records, models))] : found
 }

@@ -10,6 +10,7 @@ import { examine, readiness } from './doctor.ts'
 import { findTariff } from '../models/prices.ts'
 import { listModels } from '../models/connect.ts'
 import { providerViews, setProvider, settingsView } from './settings.ts'
+import { installOcr, ocrStatus } from '../ocr/setup.ts'
 import { testModel } from './model-test.ts'
 import { healthCheck } from './provider-checks.ts'
 
@@ -19,6 +20,8 @@ export function handlersFor(records: Records): Handlers<typeof MAINTENANCE_API> 
   return {
     storage: () => storageOf(records),
     collect: () => collect(records),
+    ocr: () => ocrStatus(home),
+    installOcr: () => installOcr(home),
     readiness: () => readiness(records.store),
     doctor: (wanted) => examine(records, wanted),
 

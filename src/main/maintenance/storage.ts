@@ -6,6 +6,8 @@ import { type Storage, totalBytes } from '../../shared/api/maintenance.ts'
 import { Refusal, orProblem } from '../../shared/text/errors.ts'
 import { MINUTE } from '../../shared/text/units.ts'
 import { WORK_FOLDER } from '../config/home.ts'
+import { forgetScans } from '../ocr/cache.ts'
+import { ocrFolder } from '../ocr/weights.ts'
 import type { Store } from '../store/store.ts'
 import { bytesIn, removeTree } from '../workspace/tree.ts'
 import { listExamples } from '../tasks/examples.ts'
@@ -79,7 +81,9 @@ export async function storageOf({ store }: Records): Promise<Storage> {
   }
   const log = join(store.home, 'nightdesk.db')
   const logBytes = (await bytesIn(log)) + (await bytesIn(`${log}-wal`))
-  return { home: store.home, logBytes, snapshotBytes: await bytesIn(store.blobs.folder), workBytes, runs }
+  const snapshotBytes = await bytesIn(store.blobs.folder)
+  const ocrBytes = await bytesIn(ocrFolder(store.home))
+  return { home: store.home, logBytes, snapshotBytes, workBytes, ocrBytes, runs }
 }
 
 /** Removes the snapshots and the copies that no run needs. */
@@ -97,6 +101,7 @@ async function removeUnneeded(store: Store, released: Copy[]): Promise<void> {
       await removeIfUnused(store, copy)
   }
   store.blobs.collect((run) => isNeeded(store, run))
+  await forgetScans(store.home, (hash) => store.blobs.has(hash))
   await tidyIndex(store)
   store.db.shrink()
 }

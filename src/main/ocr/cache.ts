@@ -4,11 +4,12 @@ import path from 'node:path'
 import { orMissing } from '../workspace/files.ts'
 import { removeTree } from '../workspace/tree.ts'
 import { readingSchema, type Look, type Reading } from './messages.ts'
+import { ocrFolder } from './weights.ts'
 
 /** Raise it with any change to how a page is read. */
-const METHOD = 1
+const METHOD = 2
 
-export const cacheFolder = (home: string): string => path.join(home, 'ocr', 'text')
+const cacheFolder = (home: string): string => path.join(ocrFolder(home), 'text')
 
 export const cacheFile = (home: string, hash: string, weights: string, look: Look, page: number): string =>
   path.join(cacheFolder(home), hash, `${METHOD}-${weights}-${look}-${page}.json`)
@@ -25,6 +26,7 @@ export const keep = (file: string, reading: Reading): Promise<void> =>
     .then(() => writeFile(file, JSON.stringify(reading)))
     .catch(() => undefined)
 
+/** The text of a scan must not outlast the runs that keep the scan itself. */
 export async function forgetScans(home: string, isKept: (hash: string) => boolean): Promise<void> {
   for (const hash of (await orMissing(readdir(cacheFolder(home)))) ?? [])
     if (!isKept(hash)) await removeTree(path.join(cacheFolder(home), hash))

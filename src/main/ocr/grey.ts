@@ -72,14 +72,17 @@ export function turned(page: Grey, turn: number): Grey {
   return cut(page, { ...wholeOf(page), width, height, angle: (-turn * Math.PI) / 2 }, width, height)
 }
 
-/** Faded print becomes black, and grey paper white. */
-export function withFullContrast(picture: Grey): Grey {
+/** The darkest print becomes black, and grey paper white. An `ink` above 1 darkens the shades between. */
+export function withFullContrast(picture: Grey, ink = 1): Grey {
   const sorted = picture.data.toSorted()
   const [dark, light] = [sorted[sorted.length >> 7]!, sorted[sorted.length - 1 - (sorted.length >> 4)]!]
   // Blank paper must not be stretched into noise.
   const range = Math.max(light - dark, 64)
-  const data = picture.data.map((shade) => Math.min(255, Math.max(0, 255 - ((light - shade) * 255) / range)))
-  return { ...picture, data }
+  const shades = Uint8Array.from(
+    { length: 256 },
+    (_, shade) => 255 * Math.min(1, Math.max(0, 1 - (light - shade) / range)) ** ink,
+  )
+  return { ...picture, data: picture.data.map((shade) => shades[shade]!) }
 }
 
 export const median = (values: number[]): number | undefined =>

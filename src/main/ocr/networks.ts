@@ -7,6 +7,7 @@ import { messageOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import { Unreadable } from '../documents/messages.ts'
 import type { Grey } from './grey.ts'
+import { DETECTOR, type Recogniser } from './weight-files.ts'
 
 export const LINE_HEIGHT = 48
 
@@ -31,20 +32,20 @@ const OF_RECOGNISER: Colours = OF_DETECTOR.map(() => [0.5, 0.5])
 // More threads would finish sooner, but take more CPU in all, from a machine that has other work.
 env.wasm.numThreads = 1
 
-export async function loadNetworks(folder: string): Promise<Networks> {
+export async function loadNetworks(folder: string, files: Recogniser): Promise<Networks> {
   const blank = { data: new Uint8Array(64 * 64), width: 64, height: 64 }
-  const detector = await open(folder, 'det.onnx', OF_DETECTOR, blank, 4)
-  const recogniser = await open(folder, 'rec.onnx', OF_RECOGNISER, { ...blank, height: LINE_HEIGHT }, 3)
-  const keys = await readFile(path.join(folder, 'keys.txt'), 'utf8')
+  const detector = await open(folder, DETECTOR, OF_DETECTOR, blank, 4)
+  const recogniser = await open(folder, files.network, OF_RECOGNISER, { ...blank, height: LINE_HEIGHT }, 3)
+  const keys = await readFile(path.join(folder, files.keys), 'utf8')
   return {
     detect: detector.run,
     recognise: recogniser.run,
-    characters: charactersOf(keys, recogniser.lastDimension),
+    characters: charactersOf(keys, recogniser.lastDimension, files),
   }
 }
 
 /** A list that is out by one would turn every digit into its neighbour, so its length must fit exactly. */
-export function charactersOf(keys: string, classes: number): string[] {
+function charactersOf(keys: string, classes: number, files: Recogniser): string[] {
   const listed = keys
     .replace(/^\ufeff/, '')
     .replace(/[\r\n]+$/, '')
@@ -53,7 +54,7 @@ export function charactersOf(keys: string, classes: number): string[] {
   if (listed.at(-1) === ' ') listed.pop()
   if (listed.length + 2 === classes) return ['', ...listed, ' ']
   throw new Unreadable(
-    `keys.txt lists ${listed.length} characters, and rec.onnx was made for ${classes - 2}. Use the list that came with it`,
+    `${files.keys} lists ${listed.length} characters, and ${files.network} was made for ${classes - 2}. Use the list that came with it`,
   )
 }
 

@@ -6,20 +6,32 @@ import { LINE_HEIGHT, type Networks } from './networks.ts'
 
 const MIN_WIDTH = 32
 const MAX_WIDTH = 3200
+/** In pixels a character. A step is 8. */
+const MIN_PITCH = 12.5
+const ROOMY = 1.25
 
 export type LineText = Pick<ScanLine, 'text' | 'confidence' | 'confidences' | 'middles'>
 
-/** `stretch` widens or narrows the print. The time taken goes with the width. */
+export interface Manner {
+  /** Widens or narrows the print. The time taken goes with the width. */
+  stretch: number
+  /** Above 1, it darkens faint strokes. */
+  ink: number
+}
+
 export async function readLine(
   networks: Networks,
   page: Grey,
   patch: Patch,
-  stretch: number,
+  { stretch, ink }: Manner,
 ): Promise<LineText> {
   const natural = (stretch * LINE_HEIGHT * patch.width) / patch.height
   const width = Math.min(MAX_WIDTH, Math.max(MIN_WIDTH, Math.ceil(natural / 8) * 8))
-  const odds = await networks.recognise(withFullContrast(cut(page, patch, width, LINE_HEIGHT)))
+  const odds = await networks.recognise(withFullContrast(cut(page, patch, width, LINE_HEIGHT), ink))
   const marks = marksIn(odds, networks.characters)
+  // A repeat needs an empty step between its two characters, so in crowded print 1180 reads as 180.
+  const isCrowded = width < marks.length * MIN_PITCH && marks.some(({ text }) => /\d/.test(text))
+  if (isCrowded && stretch < ROOMY) return readLine(networks, page, patch, { stretch: ROOMY, ink })
   const perIndex = (key: 'odds' | 'middle') =>
     marks.flatMap((mark) => mark.text.split('').map(() => rounded(mark[key])))
   return {

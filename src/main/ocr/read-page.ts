@@ -5,17 +5,19 @@ import { median, pointIn, turned, type Grey, type Patch } from './grey.ts'
 import { boxOf, rounded } from './line-box.ts'
 import type { Look, Reading, ScanLine } from './messages.ts'
 import type { Networks } from './networks.ts'
-import { readLine, type LineText } from './read-line.ts'
+import { readLine, type LineText, type Manner } from './read-line.ts'
 
 /** The second differs in all that decides a misreading: where lines are cut, and how their print is sampled. */
-const LOOKS: Record<Look, { pixels: number; stretch: number }> = {
-  first: { pixels: 500_000, stretch: 0.75 },
-  second: { pixels: 1_100_000, stretch: 1.1 },
+const LOOKS: Record<Look, Manner & { pixels: number }> = {
+  first: { pixels: 500_000, stretch: 0.75, ink: 1 },
+  second: { pixels: 1_100_000, stretch: 1.1, ink: 2.5 },
 }
 const MAX_LINES = 1500
 /** Less sure than this is a logo, a stain or a barcode. */
 const MIN_CONFIDENCE = 0.5
-const TRIAL_LINES = 5
+const TRIAL_LINES = 8
+/** In characters. */
+const CLEAR_LEAD = 12
 /** In heights. */
 const TRIAL_LENGTH = 7
 
@@ -24,7 +26,7 @@ export async function readPage(
   scanned: Grey,
   look: Look,
 ): Promise<Omit<Reading, 'pages'>> {
-  const { pixels, stretch } = LOOKS[look]
+  const { pixels } = LOOKS[look]
   const found = await findLines(networks, scanned, pixels)
   const turn = await turnOf(networks, scanned, found)
   const page = turn === 0 ? scanned : turned(scanned, turn)
@@ -34,7 +36,7 @@ export async function readPage(
   const lines: ScanLine[] = []
   for (const [row, inRow] of rowsOf(patches).entries())
     for (const patch of inRow) {
-      const read = await readLine(networks, page, patch, stretch)
+      const read = await readLine(networks, page, patch, LOOKS[look])
       if (read.confidence >= MIN_CONFIDENCE) lines.push(placed(read, row, patch, page))
     }
   return { turn, lines }
@@ -47,20 +49,18 @@ async function turnOf(networks: Networks, page: Grey, found: Patch[]): Promise<n
     .map((patch) => (isSideways ? { ...patch, width: patch.height, height: patch.width } : patch))
     .toSorted((one, other) => other.width / other.height - one.width / one.height)
     .slice(0, TRIAL_LINES)
-  const scoreOf = async (turn: number) => {
-    let score = 0
-    for (const { width, angle, ...patch } of trials) {
-      const part = {
-        width: Math.min(width, TRIAL_LENGTH * patch.height),
-        angle: angle - (turn * Math.PI) / 2,
-      }
-      const { confidences } = await readLine(networks, page, { ...patch, ...part }, LOOKS.first.stretch)
-      score += confidences.reduce((sum, odds) => sum + odds ** 4, 0)
-    }
-    return score
+  const sureCharacters = async ({ width, angle, ...patch }: Patch, turn: number) => {
+    const part = { width: Math.min(width, TRIAL_LENGTH * patch.height), angle: angle - (turn * Math.PI) / 2 }
+    const { confidences } = await readLine(networks, page, { ...patch, ...part }, LOOKS.first)
+    return confidences.reduce((sum, odds) => sum + odds ** 4, 0)
   }
   const turn = isSideways ? 1 : 0
-  return (await scoreOf(turn)) >= (await scoreOf(turn + 2)) ? turn : turn + 2
+  let lead = 0
+  for (const trial of trials) {
+    lead += (await sureCharacters(trial, turn)) - (await sureCharacters(trial, turn + 2))
+    if (Math.abs(lead) >= CLEAR_LEAD) break
+  }
+  return lead >= 0 ? turn : turn + 2
 }
 
 /** From the top down and from left to right, along the page's skew. */

@@ -5,11 +5,10 @@ import path from 'node:path'
 import { messageOf, Refusal } from '../../shared/text/errors.ts'
 import { hashFile, sha256 } from '../store/blobs.ts'
 import { orMissing, systemCause, typedPath } from '../workspace/files.ts'
-
-const FILES = ['det.onnx', 'rec.onnx', 'keys.txt']
+import { filesIn } from './weight-files.ts'
 
 export const NOT_INSTALLED =
-  'Pictures are not checked, because OCR is not installed. To turn it on, run `nightdesk ocr install` or press Install in Settings.'
+  'Pictures are not checked, because OCR is not installed. To turn it on, run `nightdesk ocr install` or press Install OCR in Settings.'
 
 export interface Weights {
   folder: string
@@ -17,7 +16,8 @@ export interface Weights {
   id: string
 }
 
-export const installedFolder = (home: string): string => path.join(home, 'ocr', 'weights')
+export const ocrFolder = (home: string): string => path.join(home, 'ocr')
+export const installedFolder = (home: string): string => path.join(ocrFolder(home), 'weights')
 
 export function chosenFolder(): string | undefined {
   const named = process.env.NIGHTDESK_OCR_MODELS?.trim()
@@ -34,10 +34,11 @@ export async function findWeights(home: string): Promise<Weights | undefined> {
   const cure = chosen
     ? 'NIGHTDESK_OCR_MODELS must name a folder with det.onnx, rec.onnx and keys.txt.'
     : 'Run `nightdesk ocr install` again.'
-  const files = FILES.map((name) => path.join(folder, name))
+  const names = filesIn(folder)
+  const files = names.map((name) => path.join(folder, name))
   try {
     const stats = await Promise.all(files.map((file) => orMissing(stat(file))))
-    const missing = FILES.filter((_, index) => !stats[index]?.isFile())
+    const missing = names.filter((_, index) => !stats[index]?.isFile())
     if (missing.length > 0) throw new Error(`it has no ${missing.join(' or ')}`)
     const stamp = JSON.stringify([folder, stats.map((file) => [file?.size, file?.ctimeMs])])
     if (known?.stamp !== stamp) {

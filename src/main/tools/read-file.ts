@@ -37,7 +37,7 @@ export const readFile = defineTool({
   readsFiles: true,
   traits: { verb: 'Read', done: 'Read', subject: ['{path}'], gives: 'file' },
   description:
-    'Reads text in any common encoding, a picture (JPEG, PNG, WebP, GIF, BMP, TIFF), a PDF, an .xlsx, .ods, .docx, .odt, .pptx or .eml. A long file comes in pages, each ending with a note in [ ] on how to continue.',
+    'Reads text in any common encoding, a picture (JPEG, PNG, WebP, GIF, BMP, TIFF, HEIC), a PDF, an .xlsx, .ods, .docx, .odt, .pptx or .eml. A long file comes in pages, each ending with a note in [ ] on how to continue.',
   input,
   async prepare({ path, sheet, range: cells, raw, region, ...asked }, { workspace }) {
     const place = await locate(workspace, path)

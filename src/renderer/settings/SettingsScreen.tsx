@@ -5,6 +5,7 @@ import { Panel, Screen } from '../components/layout.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { type Answer, useCall } from '../data/queries.ts'
 import { ModelsSection } from './ModelsSection.tsx'
+import { OcrSection } from './OcrSection.tsx'
 import { PricesSection } from './PricesSection.tsx'
 import { refreshSettings } from './saving.ts'
 import { CeilingSection, PagingSection, StorageSection } from './sections.tsx'
@@ -49,6 +50,7 @@ export function SettingsScreen() {
         <Checks doctor={doctor} />
       </Panel>
       <ModelsSection settings={view?.settings} />
+      <OcrSection />
       {view ? (
         <>
           <CeilingSection view={view} />

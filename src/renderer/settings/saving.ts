@@ -6,7 +6,7 @@ import { type Action, askAgain, useAction } from '../data/queries.ts'
 
 /** Reads again all that a change of the settings may have changed. */
 export function refreshSettings(): void {
-  askAgain('settings', 'doctor', 'providers', 'readiness')
+  askAgain('settings', 'doctor', 'providers', 'readiness', 'ocr')
   refreshDesk()
 }
 

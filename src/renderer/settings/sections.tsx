@@ -98,6 +98,7 @@ export function StorageSection() {
             'Records of runs': formatBytes(value.logBytes),
             'Snapshots for undo': formatBytes(value.snapshotBytes),
             'Staged copies and examples': formatBytes(value.workBytes),
+            'OCR weights and the text of scans': formatBytes(value.ocrBytes),
           }}
         />
       ) : (

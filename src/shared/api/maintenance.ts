@@ -37,12 +37,23 @@ export interface Storage {
   snapshotBytes: number
   /** Staged copies and the examples' folders. */
   workBytes: number
+  /** The weights, and the text that was read from scans. */
+  ocrBytes: number
   /** What deleting each run would free, about. */
   runs: Record<string, number>
 }
 
-export const totalBytes = ({ logBytes, snapshotBytes, workBytes }: Storage): number =>
-  logBytes + snapshotBytes + workBytes
+export const totalBytes = ({ logBytes, snapshotBytes, workBytes, ocrBytes }: Storage): number =>
+  logBytes + snapshotBytes + workBytes + ocrBytes
+
+export interface OcrStatus {
+  state: 'absent' | 'installing' | 'ready' | 'broken'
+  detail: string
+  /** NIGHTDESK_OCR_MODELS is set, so a download would not be used. */
+  fromEnvironment: boolean
+  downloadBytes: number
+  receivedBytes: number
+}
 
 const provider = z.string().trim().min(1).max(200)
 
@@ -70,6 +81,11 @@ export const MAINTENANCE_API = {
   /** `provider` is `anthropic` by default. */
   saveKey: method({ key: z.string().trim().min(1).max(4096), provider: provider.optional() }).returns(),
   forgetKey: method({ provider: provider.optional() }).returns(),
+
+  /** It contacts nothing. */
+  ocr: method({}).returns<OcrStatus>(),
+  /** Downloads the weights, and answers when they are in use. Meanwhile `ocr` gives its progress. */
+  installOcr: method({}).returns<OcrStatus>(),
 
   /** The checks of `doctor` that touch neither the keychain nor the network. */
   readiness: method({}).returns<HealthCheck[]>(),
