@@ -93,6 +93,13 @@ test.each([
   expect([treeOf(s.folder), (await s.summary()).items.done]).toEqual([meddled, 2])
 })
 
+test('what was typed in the other cells of a row stays', async () => {
+  const s = await ended([A, WRONG])
+  write(s.folder, { 'ledger.csv': 'file,supplier,total,note\nKeane_41.50.txt,J. Keane,41.5,paid\n' })
+  await s.correct({ total: '12' })
+  expect(s.rows()).toEqual(['Keane_12.00.txt,J. Keane,12.00,paid'])
+})
+
 test('a correction that a crash cut short is finished by giving it again, with no second row', async () => {
   const s = await ended([A, WRONG])
   const [from, to] = ['Keane_41.50.txt', 'Keane_12.00.txt']

@@ -59,7 +59,7 @@ test('a row goes above the totals, and missing columns go on the right', async (
 test('a row that is replaced keeps its other cells, and text stays text', async () => {
   const before = 'file,supplier,date,total,note\n"a.jpg",x,4/3/26,"41.5", "kept" \n'
   const after = await entered('l.csv', before, { ...MORAN, supplier: '=1;"2"' }, 'a.jpg')
-  expect(after.toString().split('\n')[1]).toBe(`m.jpg,"'=1;""2""",4/3/26,"41.5", "kept" `)
+  expect(after.toString().split('\n')[1]).toBe(`m.jpg,"'=1;""2""",2026-03-04,"41.5", "kept" `)
 })
 
 test('a table that cannot be followed is refused', async () => {
@@ -94,6 +94,15 @@ test('a totals row moves down and takes in the new row, and whatever names it fo
   const parts = await partsOf(after)
   expect(parts['xl/s2.xml']).toContain('ref="A6:C6"/></mergeCells><conditionalFormatting sqref="D3:D5"')
   expect(parts['xl/workbook.xml']).toContain('$D$6')
+})
+
+test.each([
+  ['SUM(D4)', 43.5],
+  ['SUM(D4:D4)', 43.5],
+  ['SUM(D2:D4)', 44.5],
+])('the total %s takes in the new row', async (formula, total) => {
+  const rows = [['Purchases'], HEADINGS, ...ROWS, ['Total', null, null, f(formula, 0)]]
+  expect((await cellsOf(await entered('l.xlsx', book({ S: data(rows) })))).values.D6).toBe(total)
 })
 
 test('an empty row that the totals cover is filled, and nothing moves', async () => {

@@ -24,6 +24,10 @@ async function freeBeside(from: Place, path: string): Promise<Place> {
   throw new Refusal(`There is a file called ${path} already.`)
 }
 
+/** What `values` change. The other cells are left as they are, since someone may have edited them. */
+const changedBy = (values: Values, item: Item): Values =>
+  Object.fromEntries(Object.entries(values).filter(([field, value]) => value !== item.values?.[field]))
+
 /** The item's row, unless `values` would overwrite what someone has typed in it since. */
 function untouchedRow({ folder, table }: Naming, item: Item, values: Values = {}): Row | undefined {
   const row = table && ownRow(folder, table, item)
@@ -31,12 +35,13 @@ function untouchedRow({ folder, table }: Naming, item: Item, values: Values = {}
   const name = table.place.relative
   if (!row) throw new Refusal(`${name} no longer has a row for ${item.path}. Put the row back first.`)
   const unwanted = table.differences(row, values)
-  const edit = Object.entries(table.differences(row, item.values)).find(([field]) => field in unwanted)
-  if (!edit) return row
-  const [field, cell] = edit
-  throw new Refusal(
-    `Its row in ${name} has been edited: ${field} is "${clip(cell, 80)}", and ${item.values[field]} was recorded. Correct ${field} to what the row says first, or put the row back.`,
-  )
+  for (const [field, cell] of Object.entries(table.differences(row, item.values))) {
+    if (values[field] === item.values[field] || !Object.hasOwn(unwanted, field)) continue
+    throw new Refusal(
+      `Its row in ${name} has been edited: ${field} is "${clip(cell, 80)}", and ${item.values[field]} was recorded. Correct ${field} to what the row says first, or put the row back.`,
+    )
+  }
+  return row
 }
 
 async function withValues(naming: Naming, item: Item, from: Place, given: Values): Promise<Correction> {
@@ -44,13 +49,11 @@ async function withValues(naming: Naming, item: Item, from: Place, given: Values
   const read = readValues(ledger.rules.fields ?? {}, { ...item.values, ...given })
   if ('problems' in read) throw new Refusal(read.problems.join(' '))
   const { values } = read
-  const fields = Object.keys(values).filter(
-    (field) => item.status !== 'done' || values[field] !== item.values?.[field],
-  )
+  const fields = Object.keys(item.status === 'done' ? changedBy(values, item) : values)
   if (fields.length === 0) return { from, to: from, fields }
   const row = untouchedRow(naming, item, values)
   const to = await placeFor(naming, item, from, values)
-  const after = await table?.with(row ?? table.rowOf(to.relative), to.relative, values)
+  const after = await table?.with(row ?? table.rowOf(to.relative), to.relative, changedBy(values, item))
   return { from, to, values, fields, table: table && after && { read: table, after } }
 }
 
@@ -86,6 +89,7 @@ export async function planTakingBack(naming: Naming, item: Item, from: Place): P
   const values = correction.replaces?.values
   const row = untouchedRow(naming, item, values)
   const to = correction.from === from.relative ? from : await freeBeside(from, correction.from)
-  const after = row && (await (values ? table?.with(row, to.relative, values) : table?.without(row)))
+  const after =
+    row && (await (values ? table?.with(row, to.relative, changedBy(values, item)) : table?.without(row)))
   return { from, to, values, fields: [], isTakenBack: true, table: table && after && { read: table, after } }
 }

@@ -111,7 +111,15 @@ export function csvRows(name: string, bytes: Buffer | undefined, headings: strin
       const blank = { cells: Array.from({ length: layout.width }, () => ''), end: lineEnd }
       all.splice(layout.next.row - 1, 0, filled(blank, cells ?? []))
     } else if (cells) change(row, cells)
-    else all.splice(row - 1, 1)
+    else {
+      const emptied = [...layout.columns.values()].map((column): CellWrite => ({
+        column,
+        kind: 'text',
+        value: '',
+      }))
+      // What the operator has put in other columns stays.
+      if (change(row, emptied).cells.every((cell) => textOf(cell) === '')) all.splice(row - 1, 1)
+    }
     return Buffer.concat([bomOf(form), bytesOf(preamble + joined(all))])
   }
 

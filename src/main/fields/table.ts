@@ -21,12 +21,17 @@ export interface Row {
 
 export const isWorkbook = (name: string): boolean => /\.xls[xm]$/i.test(name)
 
-/** A spreadsheet that saves the table again writes dates and numbers in its own way. */
-function says(cell: string, kind: FieldKind, value: string): boolean {
+function holds(cell: string, kind: FieldKind, value: string): boolean {
   const reading = readValue(kind, cell)
-  if ('value' in reading && reading.value === value) return true
+  return 'value' in reading && reading.value === value
+}
+
+/** A spreadsheet that saves the table again writes dates and numbers in its own way. */
+function mayHold(cell: string, kind: FieldKind, value: string): boolean {
+  if (holds(cell, kind, value)) return true
   if (kind === 'text') return /^\d+$/.test(cell) && cell === value.replace(/^0+/, '')
   if (kind !== 'date') return cell.replace(',', '.') === value
+  if (/\p{L}/u.test(cell)) return Date.parse(`${cell} UTC`) === Date.parse(value)
   const [year = 0, month, day] = value.split('-').map(Number)
   const parts = cell.match(/\d+/g)?.map(Number).join()
   return [year, year % 100].some((each) =>
@@ -72,17 +77,17 @@ export class Table {
   differences({ cells }: Row, values: Values): Values {
     const differing = Object.entries(this.#fields).flatMap(([field, kind]) => {
       const cell = this.#cell(cells, field)
-      return says(cell, kind, values[field] ?? '') ? [] : [[field, cell] as const]
+      return mayHold(cell, kind, values[field] ?? '') ? [] : [[field, cell] as const]
     })
     return Object.fromEntries(differing)
   }
 
-  /** The table's bytes with this row replaced, or with a new one. A cell that is right already is left alone. */
+  /** The table's bytes with this row replaced, or with a new one. A cell that gets no value, or has it, stays. */
   async with(row: Row | undefined, file: string, values: Values, signal?: AbortSignal): Promise<Buffer> {
-    const fields = Object.keys(row ? this.differences(row, values) : values)
-    const cells = fields.map((field) =>
-      this.#write(field, this.#fields[field] ?? 'text', values[field] ?? ''),
-    )
+    const cells = Object.entries(values).flatMap(([field, value]) => {
+      const kind = this.#fields[field] ?? 'text'
+      return row && holds(this.#cell(row.cells, field), kind, value) ? [] : [this.#write(field, kind, value)]
+    })
     if (!row || this.rowOf(file) !== row) cells.push(this.#write(FILE_HEADING, 'text', file))
     if (cells.length === 0 && this.bytes) return this.bytes
     const headings = this.#layout.missing.map((name) => this.#write(name, 'text', name))

@@ -18,12 +18,16 @@ const RANGE_ATTRIBUTE = /(<[^<>]*?\s(?:sqref|ref)=["'])([^"']*)/g
 /** The parts that a sheet links to, and that name its cells with no sheet. */
 const OWN_PARTS = new Set(['table', 'comments', 'threadedComment', 'pivotTable'])
 
-function movedRange(text: string, { row, first }: Insertion, stretches: boolean): string {
+/** What holds the row, from 0, of a picture or a chart, and of a comment's box. */
+const ANCHORS: Record<string, string> = { drawing: 'row', vmlDrawing: 'Row' }
+
+/** A range that ends just above the new row takes it in, if it begins no lower than `stretchesFrom`. */
+function movedRange(text: string, { row }: Insertion, stretchesFrom = 0): string {
   const range = parseRange(text)
   if (!range || range.bottom === MAX_ROWS) return text
-  const isWholeList = stretches && text.includes(':') && range.top <= first && range.bottom === row - 1
+  const stretches = text.includes(':') && range.top <= stretchesFrom && range.bottom === row - 1
   return text.replace(/\d+/g, (digits, at: number) =>
-    String(Number(digits) + Number(Number(digits) >= row || (isWholeList && at > text.indexOf(':')))),
+    String(Number(digits) + Number(Number(digits) >= row || (stretches && at > text.indexOf(':')))),
   )
 }
 
@@ -32,13 +36,13 @@ function movedFormula(
   formula: string,
   home: Sheet | undefined,
   insertion: Insertion,
-  stretches = true,
+  stretchesFrom = insertion.first,
 ): string {
   const pieces = tokenize(formula).map((token) => {
     if (!isRange(token)) return token.value
     const { sheet = home?.name ?? '', cells } = splitReference(token.value)
     if (!sameName(sheet, insertion.sheet.name)) return token.value
-    return token.value.slice(0, -cells.length) + movedRange(cells, insertion, stretches)
+    return token.value.slice(0, -cells.length) + movedRange(cells, insertion, stretchesFrom)
   })
   return pieces.join('')
 }
@@ -53,9 +57,11 @@ function rewrite(element: Element, change: (text: string) => string): void {
 function movedCells(raw: string, sheet: Sheet, insertion: Insertion): string {
   const isOwn = sheet === insertion.sheet
   const moved = ({ formula, row }: Computed): string => {
-    // A running total in one of the list's own rows ends where it should.
-    const stretches = !isOwn || row < insertion.first || row >= insertion.row
-    return movedFormula(formula, sheet, insertion, stretches)
+    if (!isOwn || row < insertion.first) return movedFormula(formula, sheet, insertion)
+    // A running total in one of the list's own rows ends where it should. One below the list wants the new row.
+    if (row < insertion.row) return movedFormula(formula, sheet, insertion, 0)
+    const ofLastRow = new RegExp(String.raw`(?<=\bSUM\()\$?[A-Z]+\$?${insertion.row - 1}(?=\))`, 'g')
+    return movedFormula(formula.replace(ofLastRow, '$&:$&'), sheet, insertion, insertion.row)
   }
   const affected = new Set(
     sheet.computed().filter((cell) => (isOwn && cell.row >= insertion.row) || moved(cell) !== cell.formula),
@@ -72,7 +78,7 @@ function movedCells(raw: string, sheet: Sheet, insertion: Insertion): string {
     row.update('c', (cell) => {
       const address = cell.get('r')
       column = parseAddress(address ?? '')?.column ?? column + 1
-      if (moves && address) cell.set('r', movedRange(address, insertion, false))
+      if (moves && address) cell.set('r', movedRange(address, insertion))
       const entry = sheet.at(number, column)
       if (!(entry instanceof Computed)) return
       cell.update('f', (formula) => {
@@ -82,7 +88,7 @@ function movedCells(raw: string, sheet: Sheet, insertion: Insertion): string {
         if (kind === 'shared' && hasShared)
           formula.set('t', undefined).set('si', undefined).set('ref', undefined)
         else if (!affected.has(entry)) return
-        else if (area && isOwn) formula.set('ref', movedRange(area, insertion, false))
+        else if (area && isOwn) formula.set('ref', movedRange(area, insertion))
         formula.inner = escaped(moved(entry))
       })
     })
@@ -98,7 +104,7 @@ function movedAround(raw: string, home: Sheet | undefined, insertion: Insertion)
     )
   if (home !== insertion.sheet) return text
   const movedAll = (ranges: string, stretches: boolean): string =>
-    ranges.replace(/\S+/g, (range) => movedRange(range, insertion, stretches))
+    ranges.replace(/\S+/g, (range) => movedRange(range, insertion, stretches ? insertion.first : 0))
   text = updated(text, 'sqref', (element) => rewrite(element, (ranges) => movedAll(ranges, true)))
   return text.replace(
     RANGE_ATTRIBUTE,
@@ -106,6 +112,11 @@ function movedAround(raw: string, home: Sheet | undefined, insertion: Insertion)
       opening + movedAll(ranges, !/mergeCell|location/.test(opening)),
   )
 }
+
+const movedAnchors = (raw: string, name: string, { row }: Insertion): string =>
+  updated(raw, name, (anchor) =>
+    rewrite(anchor, (at) => (Number(at) + 1 >= row ? String(Number(at) + 1) : at)),
+  )
 
 export async function insertRow(archive: Archive, parts: Parts, book: Book, insertion: Insertion) {
   const change = async (part: string, how: (raw: string) => string): Promise<void> => {
@@ -126,6 +137,8 @@ export async function insertRow(archive: Archive, parts: Parts, book: Book, inse
     })
     for (const { type, part } of await archive.linksOf(sheet.part)) {
       if (OWN_PARTS.has(type)) await change(part, (raw) => movedAround(raw, sheet, insertion))
+      const anchor = sheet === insertion.sheet && ANCHORS[type]
+      if (anchor) await change(part, (raw) => movedAnchors(raw, anchor, insertion))
       const charts = type === 'drawing' ? await archive.linksOf(part) : []
       for (const chart of charts.filter((link) => link.type === 'chart'))
         await change(chart.part, (raw) => movedAround(raw, undefined, insertion))
@@ -136,7 +149,7 @@ export async function insertRow(archive: Archive, parts: Parts, book: Book, inse
     if (type !== 'pivotCacheDefinition') continue
     await parts.update(part, 'worksheetSource', (source) => {
       if (sameName(unescapedRaw(source.get('sheet') ?? ''), insertion.sheet.name))
-        source.set('ref', movedRange(source.get('ref') ?? '', insertion, true))
+        source.set('ref', movedRange(source.get('ref') ?? '', insertion, insertion.first))
     })
   }
   await parts.remove('calcChain')

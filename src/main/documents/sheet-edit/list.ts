@@ -43,7 +43,7 @@ export async function listsIn({ bytes }: ListsRequest): Promise<Lists> {
       for (const { column, value } of row.cells()) {
         const entry = sheet.at(row.number, column)
         if (entry instanceof Computed) sumsTo = Math.max(sumsTo, sumsDownTo(entry, book))
-        if (entry !== null) cells[column - 1] = entry instanceof Computed ? '' : textOf(value)
+        if (entry !== null) cells[column - 1] = entry instanceof Computed ? ' ' : textOf(value)
       }
       lines.push({ row: row.number, cells: Array.from(cells, (text = '') => text), sumsTo })
     }

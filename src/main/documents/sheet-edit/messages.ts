@@ -52,7 +52,7 @@ export type Edited = z.output<typeof editedSchema>
 export const listsRequestSchema = z.object({ name: z.string(), bytes: bytesSchema })
 export type ListsRequest = z.output<typeof listsRequestSchema>
 
-/** Each visible sheet's filled rows. A formula is empty text, and `sumsTo` is the last row that one totals, or 0. */
+/** Each visible sheet's filled rows. A formula is a space, and `sumsTo` is the last row that one totals, or 0. */
 export const listsSchema = z.array(
   z.object({
     sheet: z.string(),
