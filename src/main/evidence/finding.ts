@@ -21,7 +21,7 @@ const CONTEXT_LENGTH = 60
 const MAX_RANKED = 50
 const CENTS = /[.,]\d\d$/
 const TOTAL = /total|amount|\b(due|sum|summe|gesamt\w*|betrag|montant|importe|totaal|jumlah|pay|paid)\b/i
-const NOT_THE_TOTAL = /sub.?total|zwischen|excl|\b(qty|quantity|items?|savings?|discount)\b/i
+const NOT_THE_TOTAL = /sub.?total|zwischen|excl|qty|quantity|item|saving|discount/i
 const CURRENCY = String.raw`\p{Sc}|(?<!\p{L})(?:RM|MYR|Rs|Rp|kr|zł|Kč|Ft|EUR|USD|GBP|CHF|[ACHNS][AGKZU]D|JPY|INR|euros?|dollars?|pounds?)(?!\p{L})|[円元]`
 const AFTER_CURRENCY = new RegExp(`(${CURRENCY})[.: ]{0,3}$`, 'iu')
 const BEFORE_CURRENCY = new RegExp(`^( ?(${CURRENCY})|[.,/]-)`, 'iu')
@@ -94,7 +94,7 @@ export class Finder {
     if (AFTER_CURRENCY.test(before) || BEFORE_CURRENCY.test(after)) return true
     if (NO_MONEY_FOLLOWS.test(after) || NOT_THE_TOTAL.test(before)) return false
     // Where other amounts have their cents, a bare 12 counts something.
-    return !this.#hasCents || (TOTAL.test(before) && !/\d/.test(before))
+    return !this.#hasCents || (TOTAL.test(before) && !/\d/.test(before) && /^[. ]*(\n|$)/.test(after))
   }
 
   /** What stands before it on its line, or on the line above if that is no label. */

@@ -38,6 +38,10 @@ function dateForms(key: string): string[] {
   const [d, m] = [padded(day), padded(month)]
   const whole = [`${d}${stroke}${m}${stroke}${longYear}`, `${m}${stroke}${d}${stroke}${longYear}`]
   const others = [
+    // With six, one stroke must be left.
+    ...[`${d} ?${m}[-/]`, `${d}[-/]${m} ?`, `${m} ?${d}[-/]`, `${m}[-/]${d} ?`].map(
+      (start) => String.raw`${start}${shortYear}(?!:)`,
+    ),
     `${loose(day)}${mark}${loose(month)}${mark}${anyYear}`,
     `${loose(month)}${mark}${loose(day)}${mark}${anyYear}`,
     `${anyYear}${mark}${m}${mark}${d}`,
