@@ -51,6 +51,19 @@ test.each([
   expect(doubts(await s.run())).toEqual([`${B} 6`])
 })
 
+test.each([
+  ['a search', [call('search_files', { pattern: 'Rate' })]],
+  ['the middle of a long output', [sh('cat rates.md'), call('read_output', { id: '4-0', offset: 20_000 })]],
+])('a file that is no item is a source through %s', async (_name, looks) => {
+  const filler = 'nothing to see\n'.repeat(20_000)
+  const s = await job(
+    [...FIRST, ...looks, move(B, 'm_17.25.txt')],
+    {},
+    { 'rates.md': `${filler}Rate 17.25\n${filler}` },
+  )
+  expect(doubts(await s.run())).toEqual([])
+})
+
 test('what a program works out is a source for the item in hand', async () => {
   const s = await job([...FIRST, sh('expr 268 \\* 3'), move(B, 'm_804.txt')])
   expect(doubts(await s.run())).toEqual([])

@@ -1,6 +1,7 @@
 // What, besides an item itself, its values may come from: a file that is no item, or a program's output for that item.
 import type { EventOf } from '../../shared/log/events.ts'
 import type { Item } from '../../shared/log/ledger.ts'
+import { outputId } from '../../shared/log/state.ts'
 import { type Call, fieldOf } from '../../shared/log/tool-traits.ts'
 import { isTableOf } from '../../shared/task/checks.ts'
 import { type Folder, wordsIn } from './folder.ts'
@@ -14,6 +15,13 @@ export interface Heard {
   changed: string[]
 }
 
+interface Subject {
+  /** The one item that a result is a source for; null if it is one for none, and undefined if for all. */
+  about: Item | null | undefined
+  files: string[]
+  read: Item[]
+}
+
 export class ItemSources {
   /** The task, and what has been read that is about no item. */
   readonly shared = new Readings()
@@ -21,6 +29,8 @@ export class ItemSources {
   readonly #derived = new Map<Item, Readings>()
   /** Files that were made from items, such as their text or their pages. Null if from several. */
   readonly #madeFrom = new Map<string, Item | null>()
+  /** By `outputId`, of the results whose rest may be read later. */
+  readonly #trimmed = new Map<string, Subject>()
   /** Read back, these prove nothing. */
   readonly #written = new Set<string>()
 
@@ -43,7 +53,9 @@ export class ItemSources {
   /** Returns the items that the call has read. `inHand` is the item that its conversation is at, if that is clear. */
   hear(use: Call, event: EventOf<'call.finished'>, heard: Heard, inHand: Item | undefined): Item[] {
     const { passage, found, changed } = heard
-    const { about, files, read } = this.#subjectOf(use, event, passage.path, inHand)
+    const subject = this.#subjectOf(use, event, passage.path, inHand)
+    if (event.whole !== undefined) this.#trimmed.set(outputId(event.step, event.call), subject)
+    const { about, files, read } = subject
     if (about !== undefined && (about || event.mayHaveRead?.length))
       for (const path of changed) if (!this.#folder.itemAt(path)) this.#madeFrom.set(path, about)
     // An item's own content is looked at whole, and more strictly.
@@ -56,17 +68,19 @@ export class ItemSources {
     return read
   }
 
-  /** `about` is the one item that a result is a source for; null if it is one for none, and undefined if for all. */
   #subjectOf(
     use: Call,
-    { mayHaveRead, outcome }: EventOf<'call.finished'>,
+    { mayHaveRead, outcome, shown = [] }: EventOf<'call.finished'>,
     path: string | undefined,
     inHand: Item | undefined,
-  ): { about: Item | null | undefined; files: string[]; read: Item[] } {
+  ): Subject {
+    const continued =
+      use.traits.gives === 'reading' && this.#trimmed.get(fieldOf(use.input, 'id').replace('output:', ''))
+    if (continued) return continued
     const folder = this.#folder
     const command = fieldOf(use.input, 'command')
     const named = path === undefined ? wordsIn(command || fieldOf(use.input, 'path')) : [path]
-    const files = named.filter((word) => folder.hashAt(word))
+    const files = [...named, ...shown.map((file) => file.path)].filter((word) => folder.hashAt(word))
     const owners = new Set([
       ...files.map((file) => folder.itemIn(file) ?? this.#madeFrom.get(file)),
       ...(Array.isArray(mayHaveRead) ? mayHaveRead.map((name) => folder.ledger?.byName.get(name)) : []),
