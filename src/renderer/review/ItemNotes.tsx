@@ -1,4 +1,5 @@
 import { useMemo } from 'react'
+import { openFlags } from '../../shared/log/corrections.ts'
 import { FLAG_TITLES } from '../../shared/log/flags.ts'
 import type { Item } from '../../shared/log/ledger.ts'
 import type { RunState } from '../../shared/log/state.ts'
@@ -17,7 +18,7 @@ interface Props {
 export function ItemNotes({ state, item }: Props) {
   const { name, path, status, why, duplicateOf, setAside } = item
   const isToldByValue = valuesOf(item).some((value) => ['not_found', 'disputed'].includes(value.state))
-  const flags = state.flags.filter(
+  const flags = openFlags(state).filter(
     (flag) =>
       flag.item === name && !(isToldByValue && ['unsupported_value', 'readers_disagree'].includes(flag.kind)),
   )

@@ -111,7 +111,7 @@ export function ItemPane({ record, rules, entry, typed, locked, isBusy, ...on }:
   }
 
   function accept(press: Press): void {
-    if (locked) return on.onSkip?.()
+    if (locked || (item.status === 'left' && !isTyped)) return on.onSkip?.()
     if (isBusy || !dwell.isOver(press)) return
     const [faulty] = Object.keys(problems)
     if (faulty === undefined)

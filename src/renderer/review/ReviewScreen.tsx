@@ -94,7 +94,7 @@ function Review({ run, feed, rules, wanted, error }: ReviewProps) {
     setIsSaving(true)
     try {
       if (Object.keys(values).length > 0) await call('correct', { run, item: item.name, values })
-      else await call('acceptItem', { run, item: item.name, isAccepted: true })
+      await call('acceptItem', { run, item: item.name, isAccepted: true })
       await refresh()
     } finally {
       setIsSaving(false)
@@ -112,7 +112,7 @@ function Review({ run, feed, rules, wanted, error }: ReviewProps) {
   const takeBack = (item: Item, isCorrection: boolean): void =>
     undoing.run(async () => {
       if (isCorrection) await call('undoCorrection', { run, item: item.name })
-      else await call('acceptItem', { run, item: item.name, isAccepted: false })
+      await call('acceptItem', { run, item: item.name, isAccepted: false })
       await refresh()
       setHistory((all) => all.filter((done) => done !== all.findLast((each) => each.item === item)))
       open({ item })

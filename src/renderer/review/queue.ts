@@ -33,7 +33,7 @@ export const isUrgent = ({ group }: Entry): boolean => group === 'doubtful' || g
 
 /** It is still to be looked at. */
 export const isOpen = ({ item, group, concern }: Entry): boolean =>
-  concern !== undefined || (group === 'fine' && !item.isAccepted)
+  concern !== undefined || (group === 'fine' && !item.isAccepted && !item.corrected)
 
 /** The next open entry, going round to those that were skipped. The urgent ones are finished first. */
 export function nextOpen(queue: readonly Entry[], after: Entry): Entry | undefined {
