@@ -8,10 +8,11 @@ import { call } from '../data/api.ts'
 import { useAction, useCall } from '../data/queries.ts'
 import { showRun } from '../data/route.ts'
 import { BoundarySection } from './BoundarySection.tsx'
-import { type Draft, isOn, valueAt } from './draft.ts'
+import { type Draft, isOn, textAt, valueAt } from './draft.ts'
 import { FinishSection } from './FinishSection.tsx'
 import { CurrentForm, labelOf } from './form.ts'
 import { ModelSection } from './ModelSection.tsx'
+import { OcrNote } from './OcrNote.tsx'
 import { PermissionsSection } from './PermissionsSection.tsx'
 import { JobSection, LimitsSection, WatchSection } from './sections.tsx'
 import { type ModelChoice, keepUnsaved, unsaved, unsavedWith } from './unsaved.ts'
@@ -115,6 +116,7 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
             first and the most that it can cost.
           </p>
         )}
+        {textAt(draft, 'items.files') && <OcrNote files={textAt(draft, 'items.files')} />}
         {briefing && <BriefingView briefing={briefing} />}
         {problems.map(({ key, message }) => (
           <Problem key={key + message}>{key ? `${labelOf(key)}: ${message}` : message}</Problem>

@@ -1,0 +1,17 @@
+import { Caution } from '../components/states.tsx'
+import { useCall } from '../data/queries.ts'
+
+/** A pattern that ends in one of these takes no pictures and no scans. */
+const TEXT_ONLY = /\.(txt|md|csv|tsv|json|ya?ml|xml|html?|eml|docx|xlsx|[jt]sx?|py)$/i
+
+/** Says so if the items, given as a pattern, may be pictures that nothing here can read. */
+export function OcrNote({ files }: { files: string }) {
+  const { value } = useCall('ocr', {}, { refetchOnWindowFocus: true })
+  if (!value || value.state === 'ready' || TEXT_ONLY.test(files)) return null
+  return (
+    <>
+      <Caution>Values from pictures and scanned PDFs will not be checked, because OCR is not ready.</Caution>
+      <a href="#/settings">Set up OCR in Settings</a>
+    </>
+  )
+}
