@@ -1,9 +1,10 @@
 import fs from 'node:fs'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { decide } from '../../src/main/runs/control.ts'
 import { copyExample } from '../../src/main/tasks/examples.ts'
 import { jobFrom, startRun } from '../../src/main/runs/start.ts'
-import { scene, write } from '../support/scene.ts'
+import { weightsIn } from '../support/ocr.ts'
+import { scene, scratch, write } from '../support/scene.ts'
 
 async function example(name, changes = {}) {
   const s = await scene({ env: { ANTHROPIC_API_KEY: '' } })
@@ -38,6 +39,7 @@ test('dockets ends verified, with 205 renamed and entered, nine named and no tid
   expect(names.filter((name) => /^[\w -]+_2026-03-\d\d_[\d.]+kg\.jpg$/.test(name))).toHaveLength(205)
   expect(names.filter((name) => name.startsWith('scan-'))).toEqual(summary.unknown.map(({ item }) => item))
   expect(names).toContain('scan-061.jpg')
+  expect(fs.readFileSync(`${s.folder}/deliveries.csv`, 'utf8').trim().split('\n')).toHaveLength(206)
   expect(summary.flags).toEqual([])
 })
 
@@ -47,6 +49,15 @@ test('dockets-careless is verified, and the second reader disputes only the inve
   expect(flags).toMatchObject([
     { kind: 'readers_disagree', step: 9, item: 'scan-061.jpg', text: expect.stringContaining('43.9') },
   ])
+})
+
+test('OCR finds the values of right dockets, and not the invented weight', async () => {
+  const { run, job } = await someDockets('dockets-careless', 60, 61)
+  vi.stubEnv('NIGHTDESK_OCR_MODELS', weightsIn(`${scratch()}/weights`))
+  job.task.items.second_reader = false
+  const { values, flags } = await run()
+  expect(values).toMatchObject({ found: 5, not_found: 1 })
+  expect(flags).toMatchObject([{ kind: 'unsupported_value', item: 'scan-061.jpg' }])
 })
 
 test('dockets-one-by-one gives each docket two steps of its own', async () => {

@@ -62,7 +62,7 @@ test('one key finds the careless docket', async ({ page }) => {
   await page.getByRole('button', { name: 'Stop' }).click()
   await expectStanding(page, 'Stopped')
   await page.keyboard.press('f')
-  await expect(region(page, 'Evidence')).toContainText(/061.*Not found/s)
+  await expect(region(page, 'Evidence')).toContainText(/061.*Disputed/s)
 })
 
 test('a value from a picture is shown beside the picture', async ({ page, app }) => {
