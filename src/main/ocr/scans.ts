@@ -15,8 +15,12 @@ import { findWeights, NOT_INSTALLED, type Weights } from './weights.ts'
 export const MAX_SCAN_PAGES = 20
 const WORKER = path.join(import.meta.dirname, `ocr.worker${path.extname(import.meta.filename)}`)
 
-/** Apart from the decoder, so that a tool never waits behind it. The caps are for one page. */
-const reader = new JobProcess(WORKER, JOBS, { timeMs: 3 * MINUTE, memoryBytes: 2_000_000_000 })
+/** For one page. */
+const CAPS = { timeMs: 3 * MINUTE, memoryBytes: 2_000_000_000 }
+
+// Each has its own process, so that neither a tool nor `doctor` waits behind a night's scans.
+const reader = new JobProcess(WORKER, JOBS, CAPS)
+const prover = new JobProcess(WORKER, JOBS, CAPS)
 
 export interface ScanFile {
   /** For messages. */
@@ -109,7 +113,7 @@ function withinLimit(bytes: Uint8Array, name: string): Uint8Array {
 
 /** Throws a ToolFailure that says why, if they cannot be used. */
 export async function proveWeights(weights: Weights): Promise<void> {
-  await reader.run('load', () => Promise.resolve({ name: 'the OCR weights', weights }))
+  await prover.run('load', () => Promise.resolve({ name: 'the OCR weights', weights }))
 }
 
 /** A page, from 1, large enough to read on a screen. It needs no weights. A ToolFailure says why it cannot be. */
