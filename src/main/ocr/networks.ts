@@ -1,4 +1,4 @@
-// PP-OCR's two networks. They run as WebAssembly: the native runtime fetches graphics drivers while it is
+// PP-OCR's two networks. They run as WebAssembly: the native runtime fetches GPU libraries while it is
 // installed, reports its use to its makers, and has no build for Intel Macs.
 import { readFile } from 'node:fs/promises'
 import path from 'node:path'
