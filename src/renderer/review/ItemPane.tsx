@@ -123,7 +123,8 @@ export function ItemPane({ record, rules, entry, typed, locked, isBusy, ...on }:
 
   function escape({ target }: KeyboardEvent): void {
     const field = fields[place] ?? 'name'
-    if (!Object.hasOwn(typed, field)) return target instanceof HTMLElement ? target.blur() : undefined
+    if (!(target instanceof HTMLTextAreaElement)) return
+    if (!Object.hasOwn(typed, field)) return target.blur()
     const { [field]: _dropped, ...others } = typed
     on.onType(others)
     setRefusal(undefined)

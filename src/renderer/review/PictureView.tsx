@@ -1,9 +1,8 @@
 import { Maximize, RotateCw, ZoomIn, ZoomOut } from 'lucide-react'
 import { type PointerEvent, type ReactNode, useLayoutEffect, useRef, useState } from 'react'
-import type { ItemValue } from '../../shared/views/item-values.ts'
 import { IconButton } from '../components/Button.tsx'
 import { COMMAND, useChords } from './keys.ts'
-import { type Shown, isMarkOf } from './scans.ts'
+import { type Marking, type Shown, placeOf } from './scans.ts'
 import { useScanScroll } from './scroll.ts'
 
 const ZOOM = { step: 1.3, least: 0.25, most: 12 }
@@ -21,11 +20,9 @@ function widthFor(fit: Fit, ratio: number, lineShare: number | undefined): strin
   return `clamp(${page}, ${LINE_PX / lineShare}px, 250cqw)`
 }
 
-interface PictureViewProps {
+interface PictureViewProps extends Marking {
   scan: Picture
   name: string
-  values: ItemValue[]
-  focused: ItemValue | undefined
   /** Goes in the tool bar. */
   children: ReactNode
 }
@@ -38,9 +35,7 @@ export function PictureView({ scan, name, values, focused, children }: PictureVi
   const { ratio = 1 } = scan
   const isSideways = turns % 2 === 1
   const turned = isSideways ? 1 / ratio : ratio
-  const marks = scan.marks.filter(
-    (mark) => mark.page === scan.page && values.some((value) => isMarkOf(mark, value)),
-  )
+  const marks = scan.marks.filter((mark) => mark.page === scan.page && placeOf(mark, { values, focused }))
   const lines = marks.map(({ box }) => Math.min(box[2], box[3] / ratio)).toSorted((a, b) => a - b)
   const line = lines[lines.length >> 1]
 
@@ -118,7 +113,7 @@ export function PictureView({ scan, name, values, focused, children }: PictureVi
                 <span
                   key={index}
                   className="box"
-                  data-focused={isMarkOf(mark, focused)}
+                  data-mark={placeOf(mark, { values, focused })}
                   title={mark.field ?? mark.text}
                   style={{ left, top, width, height }}
                 />

@@ -18,16 +18,18 @@ interface QueueListProps {
 export function QueueList({ queue, current, typed, onChoose }: QueueListProps) {
   const [search, setSearch] = useState('')
   const wanted = useDeferredValue(search.trim().normalize().toLowerCase())
-  const entries = queue.filter(({ item: { name, path, values = {} } }) =>
-    [name, path, ...Object.values(values)].join('\n').normalize().toLowerCase().includes(wanted),
-  )
+  const entries = !wanted
+    ? queue
+    : queue.filter(({ item: { name, path, values = {} } }) =>
+        [name, path, ...Object.values(values)].join('\n').normalize().toLowerCase().includes(wanted),
+      )
   return (
     <nav className="review-list" aria-label="All items">
       <input
         className="input"
         type="search"
         aria-label="Find an item"
-        placeholder="Find a name or value"
+        placeholder="Find an item"
         value={search}
         onChange={(event) => setSearch(event.target.value)}
         onKeyDown={(event) => {

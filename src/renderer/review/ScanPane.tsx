@@ -2,32 +2,27 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { ChevronLeft, ChevronRight } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { Item } from '../../shared/log/ledger.ts'
-import type { ItemValue } from '../../shared/views/item-values.ts'
 import type { Scan } from '../../shared/views/scans.ts'
 import { IconButton } from '../components/Button.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { Empty, Pending } from '../components/states.tsx'
 import { useChords } from './keys.ts'
 import { PictureView } from './PictureView.tsx'
-import { isMarkOf, scanQuery } from './scans.ts'
+import { type Marking, isMarkOf, placeOf, scanQuery } from './scans.ts'
 import { useScanScroll } from './scroll.ts'
-
-interface Marking {
-  values: ItemValue[]
-  focused: ItemValue | undefined
-}
 
 function TextView({ scan: { text, marks }, values, focused }: Marking & { scan: Scan & { kind: 'text' } }) {
   const view = useScanScroll(`${focused?.field} ${focused?.text}`)
-  const wanted = marks.filter((mark) => values.some((value) => isMarkOf(mark, value)))
+  const wanted = marks.filter((mark) => placeOf(mark, { values, focused }))
   const parts: ReactNode[] = []
   let end = 0
-  for (const { at, length } of wanted.toSorted((a, b) => a.at - b.at)) {
+  for (const first of wanted.toSorted((a, b) => a.at - b.at)) {
+    const { at, length } = first
     if (at < end) continue
     const isFocused = wanted.some((mark) => mark.at >= at && mark.at < at + length && isMarkOf(mark, focused))
     parts.push(
       <Exact key={`before ${at}`}>{text.slice(end, at)}</Exact>,
-      <mark key={at} data-focused={isFocused}>
+      <mark key={at} data-mark={isFocused ? 'focused' : placeOf(first, { values, focused })}>
         <Exact>{text.slice(at, at + length)}</Exact>
       </mark>,
     )

@@ -34,6 +34,7 @@ export function useChords(chords: Chords): void {
     if (event.isComposing || event.defaultPrevented || document.querySelector('[role=dialog]')) return
     const chord = chordOf(event)
     const focused = event.target instanceof Element ? event.target : undefined
+    if (focused?.matches('input[type=search]')) return
     if (chord === 'Enter' && focused?.closest('a, button:not([data-value]), summary')) return
     if (chord.startsWith('Arrow') && focused?.matches('.scan-view, .virtual-list')) return
     const act = chords[chord]

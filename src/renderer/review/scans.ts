@@ -1,7 +1,7 @@
 import { queryOptions } from '@tanstack/react-query'
 import type { Item } from '../../shared/log/ledger.ts'
 import type { ItemValue } from '../../shared/views/item-values.ts'
-import type { Scan } from '../../shared/views/scans.ts'
+import type { Marked, Scan } from '../../shared/views/scans.ts'
 import { call } from '../data/api.ts'
 
 /** Long enough to go back one, and short enough that a long review does not fill the memory. */
@@ -24,5 +24,21 @@ export const scanQuery = (run: string, { name, checked }: Item, page = 1) =>
     gcTime: KEPT_MS,
   })
 
-export const isMarkOf = (mark: { field?: string; text: string }, value: ItemValue | undefined): boolean =>
+export const isMarkOf = (mark: Marked, value: ItemValue | undefined): boolean =>
   value !== undefined && mark.field === value.field && (mark.text === value.text || mark.text === value.other)
+
+export interface Marking {
+  values: ItemValue[]
+  focused: ItemValue | undefined
+}
+
+/** Where a mark's value stands among the others. Undefined for a value that has since been corrected. */
+export function placeOf(
+  mark: Marked,
+  { values, focused }: Marking,
+): 'earlier' | 'focused' | 'later' | undefined {
+  if (isMarkOf(mark, focused)) return 'focused'
+  const place = values.findIndex((value) => isMarkOf(mark, value))
+  if (place < 0) return undefined
+  return focused && place < values.indexOf(focused) ? 'earlier' : 'later'
+}

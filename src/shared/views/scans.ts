@@ -2,7 +2,7 @@
 import type { Box } from '../log/values.ts'
 
 /** `text` is the value as it was written, which with `field` says which of `valuesOf` it is. */
-interface Marked {
+export interface Marked {
   field?: string
   text: string
 }

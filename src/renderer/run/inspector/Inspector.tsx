@@ -92,7 +92,9 @@ export function Inspector({ record, step, review }: InspectorProps & { review: R
         <div className="stack step-flags">
           {flags.map((flag, index) => (
             <FlagNote key={index} flag={flag} isSeen={review.isSeen(flag)}>
-              <ItemLink run={state.start.run} item={flag.item} />
+              {!items.some(({ name }) => name === flag.item) && (
+                <ItemLink run={state.start.run} item={flag.item} />
+              )}
             </FlagNote>
           ))}
         </div>
