@@ -5,8 +5,6 @@ import { call, say, times, write } from '../support/scene.ts'
 import { treeOf } from '../undo/trees.ts'
 import { A, B, FILES, ROW_A, ROW_B, enter, job, record } from './job.ts'
 
-const ALLOW_WRITING = { permissions: { allow: ['write_file', 'move_file'] } }
-
 test('undo takes back names, rows and values, and a later step brings them back', async () => {
   const s = await job()
   const before = treeOf(s.folder)
@@ -66,13 +64,10 @@ test('items that come to one name at once, in any case, are all kept', async () 
   ).toEqual(s.names().filter((name) => name !== 'ledger.csv'))
 })
 
-test('only record_item makes an item done, and the tools that write are offered only if a rule allows them', async () => {
+test('only record_item makes an item done', async () => {
   const move = call('move_file', { from: 'b.txt', to: 'Keane_12.00.txt' })
-  const plain = await job()
-  await plain.night(move)
-  expect(plain.resultsOf(1)[0].text).toMatch(/no tool called move_file/)
-  const allowed = await job({ task: ALLOW_WRITING })
-  expect(await allowed.night(A, move)).toMatchObject({ reason: 'check_failed', items: { left: 1 } })
+  const s = await job()
+  expect(await s.night(A, move)).toMatchObject({ reason: 'check_failed', items: { left: 1 } })
 })
 
 test.each(['', `${ROW_A.replace(/41.50$/, '1')}\n`])('a row that is spoilt is not verified', async (row) => {
@@ -80,7 +75,7 @@ test.each(['', `${ROW_A.replace(/41.50$/, '1')}\n`])('a row that is spoilt is no
     call('read_file', { path: 'ledger.csv' }),
     call('write_file', { path: 'ledger.csv', content: `file,supplier,total\n${row}` }),
   ]
-  const s = await job({ task: ALLOW_WRITING })
+  const s = await job()
   const { run, reason } = await s.night(A, spoil, B)
   expect(reason).toBe('check_failed')
   s.plan(A[1])

@@ -18,7 +18,6 @@ import { runCommand } from './run-command.ts'
 import { searchFiles } from './search-files.ts'
 import { wait } from './wait.ts'
 import { writeFile } from './write-file.ts'
-import { namesTool, parseRule } from '../guards/rule.ts'
 import type { Task } from '../../shared/task/task.ts'
 
 export const BUILT_IN_TOOLS: readonly ToolRecord[] = [
@@ -42,22 +41,5 @@ export const BUILT_IN_TOOLS: readonly ToolRecord[] = [
   httpRequest,
 ]
 
-/** In a job with fields the harness does the writing, and every item pays for each tool that is offered. */
-const SPARED_BY_FIELDS = new Set([
-  searchFiles,
-  writeFile,
-  editFile,
-  editSheet,
-  moveFile,
-  deleteFile,
-  wait,
-  remember,
-])
-
-function isSpared(tool: ToolRecord, { items, done_when: checks, permissions: { allow } }: Task): boolean {
-  if (!items?.fields || checks.length > 0 || !SPARED_BY_FIELDS.has(tool)) return false
-  return !allow.flatMap((text) => parseRule(text) ?? []).some((rule) => namesTool(rule, tool.name))
-}
-
 export const toolsOfferedTo = (task: Task): ToolRecord[] =>
-  BUILT_IN_TOOLS.filter((tool) => (tool.isOffered?.(task) ?? true) && !isSpared(tool, task))
+  BUILT_IN_TOOLS.filter((tool) => tool.isOffered?.(task) ?? true)
