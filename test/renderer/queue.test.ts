@@ -46,6 +46,6 @@ test('every state is counted and said', () => {
   const { ledger, flags } = night()
   expect(tallyInWords({ values: countValues(ledger), to_review: countConcerns(ledger, flags) })).toEqual([
     ['Values', '2 found, 1 not found, 1 disputed, 1 not checked.'],
-    ['To review', '5 items: 3 doubtful, 1 unknown and 1 unchecked.'],
+    ['To review', '3 doubtful, 1 unknown and 1 unchecked items.'],
   ])
 })

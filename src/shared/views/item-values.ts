@@ -3,7 +3,7 @@ import type { Item, Ledger } from '../log/ledger.ts'
 import { disputesOf } from '../log/second-reads.ts'
 import type { Flag } from '../log/state.ts'
 import { nameOf } from '../task/checks.ts'
-import { formatCount, formatList, plural } from '../text/format.ts'
+import { formatCount, formatList } from '../text/format.ts'
 
 /** `corrected`: a person typed it. */
 export const VALUE_STATES = ['disputed', 'not_found', 'not_checked', 'found', 'corrected'] as const
@@ -108,6 +108,6 @@ export function tallyInWords(tally: Tally): [heading: string, text: string][] {
   const lines: [string, string][] = []
   if (values) lines.push(['Values', `${values}.`])
   if (waiting.length > 0)
-    lines.push(['To review', `${plural(countToReview(tally), 'item')}: ${formatList(waiting)}.`])
+    lines.push(['To review', `${formatList(waiting)} ${countToReview(tally) === 1 ? 'item' : 'items'}.`])
   return lines
 }
