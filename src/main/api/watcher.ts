@@ -13,6 +13,7 @@ export function watchStore({ store, reader }: Host, listeners: Listeners): () =>
   const alerted = new Set<string>()
   let revision = store.runs.revision()
   let lastPage = store.pages.lastId()
+  let runlessChanges = store.pages.runlessChanges()
   const reportFailure = store.diagnostics.reporter('Cannot watch the store')
   let changedAt = performance.now()
 
@@ -33,13 +34,16 @@ export function watchStore({ store, reader }: Host, listeners: Listeners): () =>
   function alertToPages(): void {
     for (const { id, run, event, title, detail } of store.pages.after(lastPage)) {
       lastPage = id
-      if (event !== 'approval') listeners.alert({ title, body: detail, route: `/runs/${run}` })
+      if (event !== 'approval')
+        listeners.alert({ title, body: detail, route: run ? `/runs/${run}` : '/tasks' })
     }
   }
 
   function poll(): void {
     const changed = store.runs.changedSince(revision)
-    if (changed.length === 0) return
+    const runless = store.pages.runlessChanges()
+    if (changed.length === 0 && runless === runlessChanges) return
+    runlessChanges = runless
     changedAt = performance.now()
     revision = changed.at(-1)?.revision ?? revision
     listeners.changed(changed.map(({ id }) => id))

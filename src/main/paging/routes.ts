@@ -67,5 +67,5 @@ export function undeliveredWarning({ pages }: Store): string | null {
   const outlook = undelivered.some(({ nextTryAt }) => nextTryAt !== null)
     ? 'Tries go on while a run or the console is up.'
     : 'Retry or drop on the Desk.'
-  return `${plural(undelivered.length, 'page is', 'pages are')} undelivered, the latest for run ${last.run}. ${last.error} ${outlook}`
+  return `${plural(undelivered.length, 'page is', 'pages are')} undelivered, the latest for ${last.run ? `run ${last.run}` : 'a missed start'}. ${last.error} ${outlook}`
 }

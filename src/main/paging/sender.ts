@@ -33,7 +33,7 @@ export class PageSender {
   /** A run's pages go one at a time, so that they arrive in order. */
   readonly #inTurn = turnsByKey()
   /** The tries that have been started, by page. */
-  readonly #tries = new Map<number, { run: string; done: Promise<void> }>()
+  readonly #tries = new Map<number, { run: string | null; done: Promise<void> }>()
   readonly #reportFailure: (error: unknown) => void
 
   constructor(store: Store, clock: Clock) {
@@ -54,14 +54,14 @@ export class PageSender {
   send(page: QueuedPage): void {
     const { id, run } = page
     if (this.#tries.has(id)) return
-    const done = this.#inTurn(run, () => this.#try(page))
+    const done = this.#inTurn(run ?? '', () => this.#try(page))
       .catch(this.#reportFailure)
       .finally(() => this.#tries.delete(id))
     this.#tries.set(id, { run, done })
   }
 
   /** Waits for the tries that have been started, for one run or for all. */
-  async idle(run?: string): Promise<void> {
+  async idle(run?: string | null): Promise<void> {
     await Promise.all(
       [...this.#tries.values()].flatMap((one) => (run === undefined || one.run === run ? [one.done] : [])),
     )
@@ -71,7 +71,7 @@ export class PageSender {
     const { pages } = this.#store
     const now = this.#clock.now()
     const claim = (): boolean => pages.claim(page, now, now + CLAIM_MS)
-    const url = this.#webhookOf(page.run)
+    const url = this.#webhookOf(page)
     if (typeof url === 'string') {
       // It stays due, for a process that has the variable or for when the settings are mended.
       if (page.error !== url && claim()) pages.fail(page, url, now)
@@ -85,8 +85,8 @@ export class PageSender {
   }
 
   /** The address, or why this process has none. */
-  #webhookOf(run: string): URL | string {
-    const own = this.#store.pages.routeOf(run)?.notify.webhook
+  #webhookOf({ run, webhook }: QueuedPage): URL | string {
+    const own = run ? this.#store.pages.routeOf(run)?.notify.webhook : webhook
     const { settings, problem } = readableSettings(this.#store.home)
     // A message about a file may quote its lines.
     if (!own && problem) return 'settings.yaml cannot be read. `nightdesk doctor` says why.'

@@ -103,6 +103,13 @@ export function approvalPage(state: RunState, { id, preview }: Approval, others:
   )
 }
 
+export function missedPage(name: string, why: string, webhook?: string): Page {
+  const title = `${clip(name, 80)} did not start`
+  const lines = [title, ...why.split(/(?<=\.) (?=[A-Z])|\n/), 'Next: nightdesk tasks']
+  const text = fitText(lines.map(plainLine).join('\n'))
+  return { event: 'missed', title, detail: why, text, summary: null, webhook }
+}
+
 export function longRunPage(state: RunState, steps: number): Page {
   const summary = summaryOf(state)
   const stretch = `It has taken ${plural(steps, 'step')} without finishing${state.ledger ? ' an item' : ''}, and is carrying on.`

@@ -68,9 +68,9 @@ function pendingDecisions(records: Records, cards: DeskCard[]): PendingDecision[
       command: 'nightdesk approvals',
     })),
     ...cards.flatMap(decisionsOn),
-    ...store.pages.undelivered().map(({ run, tries, error }): PendingDecision => ({
+    ...store.pages.undelivered().map(({ run, title, tries, error }): PendingDecision => ({
       kind: 'page',
-      name: store.runs.nameOf(run),
+      name: run ? store.runs.nameOf(run) : title,
       text: `It did not reach the webhook in ${plural(tries, 'try', 'tries')}: ${error}`,
       route: '/',
       command: 'nightdesk doctor --page',

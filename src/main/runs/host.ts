@@ -51,7 +51,7 @@ export async function closeHost(host: Host, ending: Ending): Promise<void> {
 
 /** Closes the store, after a first try at any page that this process raised by noticing a dead run. */
 export async function leaveHost({ store, pageSender, reader }: Host): Promise<void> {
-  if (reader.closed.size > 0) pageSender.sendDue(({ run }) => reader.closed.has(run))
+  if (reader.closed.size > 0) pageSender.sendDue(({ run }) => run !== null && reader.closed.has(run))
   await pageSender.idle()
   await store.diagnostics.flush()
   store.close()

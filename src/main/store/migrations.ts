@@ -140,6 +140,31 @@ export const MIGRATIONS: readonly string[] = [
 
   -- Those that the operator wants done again. The log does not have this, so it is kept apart.
   CREATE TABLE retried_items (run TEXT, path TEXT, at REAL, PRIMARY KEY (run, path)) STRICT, WITHOUT ROWID;
+
+  -- A page about a start that did not happen has no run.
+  ALTER TABLE pages RENAME TO run_pages;
+  CREATE TABLE pages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run TEXT REFERENCES runs ON DELETE CASCADE,
+    at INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    unsent INTEGER NOT NULL,
+    tries INTEGER NOT NULL DEFAULT 0,
+    error TEXT NOT NULL DEFAULT '',
+    next_try_at INTEGER,
+    claimed_until INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+  INSERT INTO pages SELECT * FROM run_pages;
+  DROP TABLE run_pages;
+  CREATE INDEX pages_unsent ON pages (id) WHERE unsent;
+  CREATE INDEX pages_by_run ON pages (run);
+
+  -- What tells a task from its namesakes, and lets it be followed when it is renamed or moved.
+  ALTER TABLE saved_tasks ADD COLUMN seen TEXT;
+  -- What its last run left for a person to decide, once that run is deleted.
+  ALTER TABLE saved_tasks ADD COLUMN hold TEXT;
+  -- Only for a task with no name of its own. Null is every task of the name, as all notes were before.
+  ALTER TABLE notes ADD COLUMN file TEXT;
   `,
 ]
 

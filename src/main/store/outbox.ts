@@ -5,18 +5,21 @@ import { type Database, fromJson } from './database.ts'
 import type { RunIndex } from './run-index.ts'
 
 export interface Page {
-  event: 'halted' | 'approval' | 'long_run' | 'review'
+  event: 'halted' | 'approval' | 'long_run' | 'review' | 'missed'
   /** For a system notification. */
   title: string
   detail: string
   /** For the webhook. */
   text: string
-  summary: Summary
+  /** Null for a start that did not happen. */
+  summary: Summary | null
+  /** The task's own, as written, where there is no run to have a route. */
+  webhook?: string
 }
 
 export interface QueuedPage extends Page {
   id: number
-  run: string
+  run: string | null
   at: number
   tries: number
   error: string
@@ -59,7 +62,7 @@ export class Outbox {
 
   /** Without `post` it is only for system notifications. */
   add(page: Page, at: number, post: boolean): void {
-    const { run } = page.summary
+    const run = page.summary?.run ?? null
     this.#db.syncedTransaction(() => {
       this.#db.run(
         'INSERT INTO pages (run, at, body, unsent, next_try_at) VALUES (?, ?, ?, ?, ?)',
@@ -69,12 +72,18 @@ export class Outbox {
         Number(post),
         post ? 0 : null,
       )
-      this.#runs.touch(run)
+      if (run) this.#runs.touch(run)
     })
   }
 
   lastId(): number {
     return this.#db.all<{ id: number | null }>('SELECT max(id) AS id FROM pages')[0]?.id ?? 0
+  }
+
+  /** Rises with every change to the pages that have no run, and so no revision. */
+  runlessChanges(): number {
+    const sql = 'SELECT total(2 + tries - unsent) AS changes FROM pages WHERE run IS NULL'
+    return this.#db.all<{ changes: number }>(sql)[0]?.changes ?? 0
   }
 
   after(id: number): QueuedPage[] {
@@ -108,7 +117,7 @@ export class Outbox {
   #update({ id, run }: QueuedPage, changes: string, ...values: (string | number | null)[]): void {
     this.#db.transaction(() => {
       this.#db.run(`UPDATE pages SET ${changes} WHERE id = ?`, ...values, id)
-      this.#runs.touch(run)
+      if (run) this.#runs.touch(run)
     })
   }
 

@@ -31,8 +31,8 @@ function PageRow({ page, gone }: { page: UndeliveredPage; gone: boolean }) {
       </p>
       <div className="row wrap">
         <Button {...button('retryPage')}>Retry now</Button>
-        <a className="button" href={`#${runRoute(page.run)}`}>
-          Open its run
+        <a className="button" href={`#${page.run ? runRoute(page.run) : '/tasks'}`}>
+          Open its {page.run ? 'run' : 'task'}
         </a>
         <Button className="push" {...button('dropPage')}>
           Dismiss

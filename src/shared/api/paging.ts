@@ -5,7 +5,7 @@ import { method } from './method.ts'
 /** A page whose webhook has failed at least once. */
 export interface UndeliveredPage {
   id: number
-  run: string
+  run: string | null
   text: string
   at: number
   tries: number
