@@ -12,7 +12,7 @@ export function takeChecks(state: RunState, { item: name, ofStep, values }: Even
   if (!item) {
     const missing = values.filter((value) => value.state === 'not_found')
     if (missing.length === 0) return
-    const text = `${listed(missing)} in nothing that the model read, nor in what OCR found in its pictures.`
+    const text = `${listed(missing)} not found in what the model read, or by OCR in its pictures.`
     return raiseFlag(state, 'unsupported_value', ofStep, text)
   }
   const round = { ofStep, values: values.map((value) => ({ ...value })) }
@@ -82,8 +82,8 @@ function settle(state: RunState, rounds: Map<Item, Round>): void {
     )
     const missing = standing.filter((value) => isWorthAFlag(state, value))
     for (const [step, wrong] of Map.groupBy(missing, (value) => value.step ?? ofStep)) {
-      const place = wrong[0]?.path ? `, but was written to ${clip(wrong[0].path, 120)}` : ''
-      const text = `${listed(wrong)} not in ${clip(item.name, 120)}${wrong.length > 1 ? place.replace('was', 'were') : place}.`
+      const place = wrong[0]?.path ? ` (written to ${clip(wrong[0].path, 120)})` : ''
+      const text = `${listed(wrong)} not found in ${clip(item.name, 120)}${place}.`
       raiseFlag(state, 'unsupported_value', step, text, item.name)
     }
   }
@@ -99,5 +99,5 @@ function dropFlags(state: RunState, isStale: (flag: Flag) => boolean): void {
 
 function listed(values: ValueCheck[]): string {
   const texts = new Set(values.map(({ field, text }) => clip(text, 60) + (field ? ` (${field})` : '')))
-  return `${someOf([...texts], 5)} ${texts.size > 1 ? 'are' : 'is'}`
+  return `${someOf([...texts], 5)} ${texts.size > 1 ? 'were' : 'was'}`
 }
