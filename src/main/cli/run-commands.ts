@@ -25,13 +25,17 @@ async function decide(
   choice: Input<'decide'>['choice'],
   options: DecisionOptions,
 ): Promise<void> {
-  const { run, preview, like } = await client.call('decide', { id, choice, why: options.why })
+  const { run, preview, like, question } = await client.call('decide', { id, choice, why: options.why })
   const said = {
     approve: 'Approved',
-    deny: 'Denied',
+    deny: question ? 'Declined' : 'Denied',
     allow_like: `Approved, and allowed ${like} for this run`,
   }
-  print(options, { id, run, approved: choice !== 'deny' }, () => `${said[choice]}: ${preview.title}`)
+  print(
+    options,
+    { id, run, approved: choice !== 'deny' },
+    () => `${said[choice]}: ${question?.text ?? preview.title}`,
+  )
 }
 
 export function addRunCommands(program: Command): void {
@@ -81,12 +85,15 @@ export function addRunCommands(program: Command): void {
     print(options, { run, steered: true }, () => `Run ${run} will read it at its next step.`)
   })
 
-  addCommand(program, 'approvals', 'List the calls that wait for a decision', 'Each is shown whole.').action(
-    async (options: OutputOptions) => {
-      const waiting = await client.call('approvals', {})
-      printList(options, waiting, (one) => `${approvalText(one)}\n`, 'Nothing is waiting.', approvalJson)
-    },
-  )
+  addCommand(
+    program,
+    'approvals',
+    'List the calls and questions that wait for you',
+    'Each is shown whole.',
+  ).action(async (options: OutputOptions) => {
+    const waiting = await client.call('approvals', {})
+    printList(options, waiting, (one) => `${approvalText(one)}\n`, 'Nothing is waiting.', approvalJson)
+  })
 
   addCommand(
     program,
@@ -98,9 +105,24 @@ export function addRunCommands(program: Command): void {
     .action((id: string, options: DecisionOptions) =>
       decide(id, options.like ? 'allow_like' : 'approve', options),
     )
-  addCommand(program, 'deny <id>', 'Refuse a waiting call', 'The run goes on without it.')
+  addCommand(
+    program,
+    'deny <id>',
+    'Refuse a waiting call, or decline a question',
+    'The run goes on without it.',
+  )
     .option('--why <text>', 'the reason, which the model is told')
     .action((id: string, options: DecisionOptions) => decide(id, 'deny', options))
+
+  addCommand(
+    program,
+    'answer <id> <text...>',
+    "Answer a model's question",
+    'Give one of its choices, or your own words.',
+  ).action(async (id: string, words: string[], options: OutputOptions) => {
+    const { run, question } = await client.call('answer', { id, text: words.join(' ') })
+    print(options, { id, run, answered: true }, () => `Answered: ${question?.text}`)
+  })
 
   addCommand(program, 'stop <run>', 'Stop a live run', 'It works on a run of any process.').action(
     async (name: string, options: OutputOptions) => {

@@ -59,7 +59,8 @@ export function summaryText(summary: Summary): string {
   ].join('\n')
 }
 
-export function approvalText({ id, runName, step, preview, like }: Approval): string {
+export function approvalText({ id, runName, step, preview, like, question }: Approval): string {
+  if (question) return `${id}  ${runName}, step ${step}, asks:\n${indent(preview.text)}`
   return [
     `${id}  ${runName}, step ${step}: ${preview.title}`,
     indent(preview.text),
@@ -68,7 +69,7 @@ export function approvalText({ id, runName, step, preview, like }: Approval): st
   ].join('\n')
 }
 
-export const approvalJson = ({ id, run, tool, input, step, preview, like }: Approval) => ({
+export const approvalJson = ({ id, run, tool, input, step, preview, like, question }: Approval) => ({
   id,
   run,
   tool,
@@ -77,5 +78,6 @@ export const approvalJson = ({ id, run, tool, input, step, preview, like }: Appr
   step,
   title: preview.title,
   like: like ?? null,
+  question: question ?? null,
   can_undo: preview.irreversible === undefined,
 })

@@ -2,7 +2,7 @@
 import type { Outcome, Preview } from '../../shared/log/events.ts'
 import { clip } from '../../shared/text/format.ts'
 import { type CallState, loopOf } from '../../shared/log/state.ts'
-import { askPerson, awaitAnswer } from './ask-person.ts'
+import { askPerson, awaitAnswer, replyTo } from './ask-person.ts'
 import type { Loop } from './ports.ts'
 import type { Action, Sight, Tool } from './tool.ts'
 
@@ -40,6 +40,7 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
       await awaitAnswer(loop, call, approval)
       continue
     }
+    if (approval?.question) return replyTo(approval.decision)
     if (approval?.decision?.approved === false) return denial(loop, tool, call)
 
     // Rules and hooks are tried again after a wait, which may have lasted all night.
@@ -50,15 +51,16 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
     const objection = await hooks.beforeTool({ run: state.start.run, tool: name, input }, halter.signal)
     if (halter.ending) break
     if (objection) return { outcome: 'denied', text: objection }
-    if (permission.ruling === 'allow' && !approval) return action
+    const { question } = action
+    if (permission.ruling === 'allow' && !approval && !question) return action
 
-    if (state.start.trialOf) return denial(loop, tool, call)
+    if (state.start.trialOf) return question ? replyTo() : denial(loop, tool, call)
 
     const sight = approval ? undefined : { shown: loopOf(state, loop.name).shown, step: call.step }
     const preview = await previewOf(loop, action, sight)
     if (approval?.preview.binding === preview.binding) return action
-    const like = permission.ruling === 'ask' ? permission.like : undefined
-    askPerson(loop, call, { preview, like })
+    const like = permission.ruling === 'ask' && !question ? permission.like : undefined
+    askPerson(loop, call, { preview, like, question })
   }
   return undefined
 }
@@ -87,7 +89,7 @@ async function denial({ permissions, journal }: Loop, tool: Tool, call: CallStat
     ? permissions.alternativesTo(call.use.name, action.subject, journal.state.grants)
     : []
   const lines =
-    by === 'person'
+    by && by !== 'timeout'
       ? [why ? `The operator denied this: ${why}` : 'The operator denied this.', ...instead]
       : [`Not run: it needed approval. ${why ?? 'Nobody is there to give it.'}`, ...instead, GO_ON]
   return { outcome: 'denied', text: lines.join('\n') }

@@ -1,5 +1,5 @@
 // What the loop needs of a tool. A call is prepared, authorised, run, then recorded.
-import type { DeadLetter, Preview, Report } from '../../shared/log/events.ts'
+import type { DeadLetter, Preview, Question, Report } from '../../shared/log/events.ts'
 import type { Picture, ToolDefinition } from '../../shared/log/messages.ts'
 import type { Shown, ShownFiles } from '../../shared/log/shown.ts'
 import type { RunState, Traffic } from '../../shared/log/state.ts'
@@ -21,6 +21,8 @@ export interface Action {
   undo: 'by snapshot' | 'changes nothing' | { impossible: string }
   /** It changes nothing, whatever its subject says. */
   isInert?: boolean
+  /** It is not run: a person's answer to this is its result. */
+  question?: Question
   /**
    * Reads the files as they are now. Called only when a person has to be asked. `sight` is given the first time,
    * so that a call that is bound to fail keeps nobody waiting. After that a person is shown what has changed.

@@ -1,33 +1,58 @@
 // What a person can tell a live run, from any process.
 import type { Input } from '../../shared/api/api.ts'
 import { Refusal } from '../../shared/text/errors.ts'
+import { formatCount } from '../../shared/text/format.ts'
+import type { Decision } from '../../shared/log/events.ts'
+import { MAX_ANSWER_LENGTH } from '../../shared/views/decisions.ts'
 import type { Approval } from '../../shared/views/summary.ts'
 import type { Host } from './host.ts'
 import { STOPPED } from './operator.ts'
 
+type Decider = Exclude<Decision['by'], 'timeout'>
+
 export function decide(
-  { store, reader }: Host,
+  host: Host,
   id: string,
   choice: Input<'decide'>['choice'],
   why?: string,
+  by: Decider = 'person',
 ): Approval {
+  return settle(host, id, ({ like, question }) => {
+    if (question && choice !== 'deny')
+      throw new Refusal(
+        `Request ${id} is a question. Answer it with \`nightdesk answer ${id} TEXT\`, or decline with \`nightdesk deny ${id}\`.`,
+      )
+    if (choice === 'allow_like' && !like)
+      throw new Refusal('No one rule covers this request. Approve or deny it.')
+    const grant = choice === 'allow_like' ? like : undefined
+    return { approved: choice !== 'deny', by, why: why?.trim() || undefined, grant }
+  })
+}
+
+export function answerQuestion(host: Host, id: string, text: string, by: Decider = 'person'): Approval {
+  return settle(host, id, ({ question }) => {
+    if (!question)
+      throw new Refusal(`Request ${id} asks for approval, not for an answer. Approve or deny it.`)
+    const answer = text.trim().toWellFormed()
+    if (!answer) throw new Refusal('The answer is empty.')
+    if (answer.length > MAX_ANSWER_LENGTH)
+      throw new Refusal(
+        `An answer can have at most ${formatCount(MAX_ANSWER_LENGTH)} characters. Put the rest in a file in the folder.`,
+      )
+    return { approved: true, by, answer }
+  })
+}
+
+/** The first decision on a request wins. */
+function settle({ store, reader }: Host, id: string, decisionFor: (request: Approval) => Decision): Approval {
   const approval = reader.approvals().find((waiting) => waiting.id === id)
-  const grant = choice === 'allow_like' ? approval?.like : undefined
-  if (approval && choice === 'allow_like' && !grant)
-    throw new Refusal('No one rule covers this request. Approve or deny it.')
-  const decision = {
-    approved: choice !== 'deny',
-    by: 'person' as const,
-    why: why?.trim() || undefined,
-    grant,
-  }
-  if (approval && store.mailbox.decide(approval.run, id, decision)) return approval
+  if (approval && store.mailbox.decide(approval.run, id, decisionFor(approval))) return approval
 
   const earlier = store.mailbox.decisionOn(id)
   if (earlier?.by === 'timeout')
     throw new Refusal(`Request ${id} is already decided: nobody answered in time, so it was not run.`)
-  if (earlier)
-    throw new Refusal(`Request ${id} is already decided: it was ${earlier.approved ? 'approved' : 'denied'}.`)
+  const word = earlier?.answer ? 'answered' : earlier?.approved ? 'approved' : 'denied'
+  if (earlier) throw new Refusal(`Request ${id} is already decided: it was ${word}.`)
   throw new Refusal(
     `No request "${id}" is waiting; its run may have ended. \`nightdesk approvals\` lists those that are.`,
   )

@@ -5,7 +5,7 @@ import type { Host } from './host.ts'
 import type { Output } from '../../shared/api/api.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
 import { keptVersions } from '../../shared/log/kept.ts'
-import { decide, steerRun, stopRun } from './control.ts'
+import { answerQuestion, decide, steerRun, stopRun } from './control.ts'
 import { readableSettings } from '../config/settings-file.ts'
 import { summaryOf, summaryOfCard } from '../../shared/views/summary.ts'
 import { typedPath } from '../workspace/files.ts'
@@ -51,6 +51,7 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
     summary: ({ run }) => summaryOf(reader.state(runs.find(run))),
     approvals: () => reader.approvals(),
     decide: ({ id, choice, why }) => decide(host, id, choice, why),
+    answer: ({ id, text }) => answerQuestion(host, id, text),
     stop: ({ run }) => stopRun(host, runs.find(run)),
     dismiss: ({ run }) => runs.setDismissed(runs.find(run), true),
     steer({ run: name, text }) {

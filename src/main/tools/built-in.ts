@@ -1,4 +1,5 @@
 // Every built-in tool, in the order in which a model is offered them.
+import { askOperator } from './ask-operator.ts'
 import { copyFile } from './copy-file.ts'
 import type { ToolRecord } from './define-tool.ts'
 import { deleteFile } from './delete-file.ts'
@@ -34,6 +35,7 @@ export const BUILT_IN_TOOLS: readonly ToolRecord[] = [
   readOutput,
   wait,
   remember,
+  askOperator,
   reportUnknown,
   reportBlocked,
   runChecks,

@@ -64,6 +64,8 @@ export const RUNS_API = {
     choice: z.enum(['approve', 'allow_like', 'deny']),
     why: note.optional(),
   }).returns<Approval>(),
+  /** Answers a request that has a `question`. To decline one, deny it. */
+  answer: method({ id: z.string(), text: z.string() }).returns<Approval>(),
   stop: method({ run }).returns(),
   dismiss: method({ run }).returns(),
   steer: method({ run, text: note }).returns<{ run: string }>(),

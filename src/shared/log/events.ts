@@ -62,9 +62,16 @@ export type Preview = z.output<typeof previewSchema>
 const outcomeSchema = z.enum(['ok', 'error', 'denied', 'refused', 'unknown'])
 export type Outcome = z.output<typeof outcomeSchema>
 
+/** What the model asks of a person, who may answer with one of `choices` or in their own words. */
+const questionSchema = z.object({ text: z.string(), choices: z.array(z.string()) })
+export type Question = z.output<typeof questionSchema>
+
 const decisionSchema = z.object({
+  /** For a question: it was answered. */
   approved: z.boolean(),
-  by: z.enum(['person', 'timeout']),
+  /** `phone` is a person too, who replied to a page. */
+  by: z.enum(['person', 'phone', 'timeout']),
+  answer: z.string().optional(),
   why: z.string().optional(),
   /** A rule that the person added for the rest of the run. */
   grant: z.string().optional(),
@@ -258,6 +265,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     preview: previewSchema,
     /** What would allow the like of this call: a rule, or for a chain of commands several, with commas between. */
     like: z.string().optional(),
+    /** It wants an answer, not an approval. */
+    question: questionSchema.optional(),
   }),
   event('approval.decided', { ...ofCall, id: z.string(), decision: decisionSchema }),
   /** The intent to run a tool. It is on disk before the effect begins. */

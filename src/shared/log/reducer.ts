@@ -77,6 +77,7 @@ function applyBody(state: RunState, event: RunEvent): void {
         id: event.id,
         preview: event.preview,
         like: event.like,
+        question: event.question,
         askedAt: event.at,
       }
       return

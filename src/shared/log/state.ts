@@ -1,6 +1,6 @@
 import type { Correcting } from './corrections.ts'
 import type { Ending } from './endings.ts'
-import type { Cost, Decision, EventOf, Occasion, Outcome, Preview, Watch } from './events.ts'
+import type { Cost, Decision, EventOf, Occasion, Outcome, Preview, Question, Watch } from './events.ts'
 import { type ChangeRecord, type FileChange, netOf } from './files.ts'
 import type { CheckResult } from '../task/checks.ts'
 import { type Ledger, type Written, openLedger } from './ledger.ts'
@@ -16,6 +16,7 @@ export interface ApprovalState {
   id: string
   preview: Preview
   like?: string
+  question?: Question
   askedAt: number
   decision?: Decision
 }

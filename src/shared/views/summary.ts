@@ -2,7 +2,7 @@ import { endingAsItStands, partlyDone, whatIsLeft, whatWasDone } from './account
 import { openFlags } from '../log/corrections.ts'
 import { describeCall } from '../log/tool-traits.ts'
 import type { Reason } from '../log/endings.ts'
-import type { Preview } from '../log/events.ts'
+import type { Preview, Question } from '../log/events.ts'
 import { netChanges, withRenames } from '../log/files.ts'
 import { takenAway } from '../log/kept.ts'
 import { type Forecast, forecastOf } from './forecast.ts'
@@ -79,6 +79,8 @@ export interface Approval {
   preview: Preview
   /** The rule that "allow the like" would add, where it is on offer. */
   like?: string
+  /** It wants an answer, not an approval. */
+  question?: Question
   askedAt: number
 }
 
@@ -114,6 +116,7 @@ export const RIBBON_LENGTH = 80
 
 function activityOf(state: RunState): string {
   const [waiting] = waitingCalls(state)
+  if (waiting?.approval.question) return `Waiting for an answer: ${clip(waiting.approval.question.text, 160)}`
   if (waiting) return `Waiting for a decision: ${waiting.approval.preview.title}`
   const calls = [...state.loops.values()].flatMap((loop) => loop.calls)
   const open = calls.find(({ outcome }) => !outcome)
@@ -221,6 +224,7 @@ export function approvalsOf(state: RunState): Approval[] {
     input: use.input,
     preview: approval.preview,
     like: approval.like,
+    question: approval.question,
     askedAt: approval.askedAt,
   }))
 }

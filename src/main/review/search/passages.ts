@@ -42,7 +42,7 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'note.added':
       return passage('note', event.text)
     case 'approval.decided':
-      return passage('note', event.decision.why)
+      return passage('note', event.decision.why, event.decision.answer)
     case 'checks.finished':
       return passage('check', ...event.results.flatMap(({ title, detail }) => [title, detail]))
     case 'doubts.found':

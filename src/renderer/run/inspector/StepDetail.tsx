@@ -12,7 +12,8 @@ import { Caution } from '../../components/states.tsx'
 import { formatWhen } from '../../components/when.ts'
 import { Pictures } from '../Pictures.tsx'
 import { cachedShareOf } from '../timeline/series.ts'
-import { CallTitle, describeDecision, statusOf } from '../transcript/CallLine.tsx'
+import { describeDecision } from '../../../shared/views/decisions.ts'
+import { CallTitle, statusOf } from '../transcript/CallLine.tsx'
 import { thinkingOf } from '../transcript/rows.tsx'
 import type { CallRecord, StepRow } from '../transcript/transcript.ts'
 import { ResultText } from '../whole.tsx'
@@ -55,7 +56,9 @@ function CallDetail({ run, call, ended, onShowWhole }: DetailProps & { call: Cal
         <CallTitle call={call} />
       </h2>
       {call.preview ? <ActionPreview preview={call.preview} /> : <CallInput input={call.use.input} />}
-      {call.decision && <ExactText className="prose">{describeDecision(call.decision)}</ExactText>}
+      {call.decision && (
+        <ExactText className="prose">{describeDecision(call.decision, call.question)}</ExactText>
+      )}
       <h3 className="caption toned" data-tone={tone}>
         {word || 'What came back'}
       </h3>

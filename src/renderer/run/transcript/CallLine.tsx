@@ -1,10 +1,11 @@
-import type { Decision, Outcome, Report } from '../../../shared/log/events.ts'
+import type { Outcome, Report } from '../../../shared/log/events.ts'
 import { clip } from '../../../shared/text/format.ts'
 import type { Tone } from '../../components/Badge.tsx'
 import { Exact, ExactCode, ExactText } from '../../components/Exact.tsx'
 import { Pictures } from '../Pictures.tsx'
 import type { CallRecord } from './transcript.ts'
 import { subjectOf } from '../../../shared/log/tool-traits.ts'
+import { describeDecision } from '../../../shared/views/decisions.ts'
 
 const LINE_LENGTH = 200
 
@@ -27,24 +28,20 @@ function describeReport(report: Report): string {
   return report.kind === 'blocked' && report.needs ? `it needs ${report.needs}` : report.why
 }
 
-export function describeDecision({ approved, by, why, grant }: Decision): string {
-  if (by === 'timeout') return 'Not run, because nobody answered in time.'
-  if (grant) return `Approved by a person, who also allowed ${grant} for the rest of the run.`
-  return `${approved ? 'Approved' : 'Denied'} by a person${why ? `: ${why}` : '.'}`
-}
-
 /** How a call stands, in a word or a few; no word when it simply worked. */
 export function statusOf(
-  { result, preview, decision, started }: CallRecord,
+  { result, preview, question, decision, started }: CallRecord,
   ended: boolean,
 ): { tone: Tone; word: string } {
   if (result?.deadLetter) return { tone: 'amber', word: 'Response set aside' }
   if (result?.report) return REPORTS[result.report.kind]
   if (result?.outcome === 'ok' && result.whole !== undefined) return { tone: 'plain', word: 'Trimmed' }
   if (decision?.by === 'timeout') return { tone: 'amber', word: 'Not answered' }
+  if (question && decision?.approved === false) return { tone: 'amber', word: 'Declined' }
   if (result) return OUTCOMES[result.outcome]
   if (ended) return started ? OUTCOMES.unknown : { tone: 'plain', word: 'Never ran' }
-  if (preview && !decision) return { tone: 'amber', word: 'Waiting for your decision' }
+  if (preview && !decision)
+    return { tone: 'amber', word: `Waiting for your ${question ? 'answer' : 'decision'}` }
   return { tone: 'blue', word: started ? 'Working…' : 'Not started yet' }
 }
 
@@ -70,11 +67,11 @@ export function CallTitle({ call }: { call: CallRecord }) {
 
 export function CallLine({ call, ended, later }: { call: CallRecord; ended: boolean; later: boolean }) {
   const { tone, word } = statusOf(call, ended)
-  const { decision, result } = call
+  const { decision, question, result } = call
   const said = result?.report ? describeReport(result.report) : (result?.deadLetter?.problem ?? result?.text)
   const gist =
-    decision?.approved === false
-      ? clip(describeDecision(decision), LINE_LENGTH)
+    decision && (question || !decision.approved)
+      ? clip(describeDecision(decision, question), LINE_LENGTH)
       : [word, clip(said ?? '', LINE_LENGTH)].filter(Boolean).join(': ')
   return (
     <div>
@@ -85,7 +82,7 @@ export function CallLine({ call, ended, later }: { call: CallRecord; ended: bool
         <Exact>{later ? 'Later than the playhead' : gist}</Exact>
       </p>
       <Pictures of={call} size="thumbnail" />
-      {decision?.grant && !later && (
+      {decision?.approved && !question && (decision.grant || decision.by === 'phone') && !later && (
         <ExactText className="prose muted">{describeDecision(decision)}</ExactText>
       )}
     </div>

@@ -1,12 +1,13 @@
 // The log as rows to read. It grows an event at a time, and a row is replaced when it changes, so that
 // only that row is drawn again.
-import type { Decision, EventOf, Preview, RunEvent } from '../../../shared/log/events.ts'
+import type { Decision, EventOf, Preview, Question, RunEvent } from '../../../shared/log/events.ts'
 import { MAIN_LOOP, type RunState } from '../../../shared/log/state.ts'
 import { type Call, callsIn } from '../../../shared/log/tool-traits.ts'
 
 export interface CallRecord {
   use: Call
   preview?: Preview
+  question?: Question
   decision?: Decision
   started?: true
   result?: EventOf<'call.finished'>
@@ -124,7 +125,11 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
       return
     case 'approval.requested':
       // A call asks again when its approval has lapsed.
-      return amendCall(transcript, event, { preview: event.preview, decision: undefined })
+      return amendCall(transcript, event, {
+        preview: event.preview,
+        question: event.question,
+        decision: undefined,
+      })
     case 'approval.decided':
       return amendCall(transcript, event, { decision: event.decision })
     case 'call.started':
