@@ -1,7 +1,7 @@
 import { Maximize, RotateCw, ZoomIn, ZoomOut } from 'lucide-react'
 import { type PointerEvent, type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import { IconButton } from '../components/Button.tsx'
-import { COMMAND, useChords } from './keys.ts'
+import { COMMAND, keepFocus, useChords } from './keys.ts'
 import { type Marking, type Shown, placeOf } from './scans.ts'
 import { useScanScroll } from './scroll.ts'
 
@@ -77,8 +77,7 @@ export function PictureView({ scan, name, values, focused, children }: PictureVi
 
   return (
     <>
-      {/* Pressing here leaves the focus in the field, where Enter still accepts. */}
-      <div className="row scan-tools" role="presentation" onMouseDown={(event) => event.preventDefault()}>
+      <div className="row scan-tools" role="presentation" onMouseDown={keepFocus}>
         {children}
         <span className="push" />
         <IconButton label={`Zoom out (${COMMAND} −)`} Icon={ZoomOut} onClick={zoomOut} />
@@ -95,7 +94,7 @@ export function PictureView({ scan, name, values, focused, children }: PictureVi
             width: `calc(${zoom} * ${widthFor(fit, turned, line && (isSideways ? line * ratio : line))})`,
             aspectRatio: turned,
           }}
-          onMouseDown={(event) => event.preventDefault()}
+          onMouseDown={keepFocus}
           onPointerDown={({ currentTarget, pointerId }) => currentTarget.setPointerCapture(pointerId)}
           onPointerMove={drag}
         >

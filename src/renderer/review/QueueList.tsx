@@ -2,6 +2,7 @@ import { useDeferredValue, useState } from 'react'
 import { Label } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
+import { keepFocus } from './keys.ts'
 import { UNSAVED, lookOfEntry } from './looks.ts'
 import type { Entry } from './queue.ts'
 import type { Typed } from './typed.ts'
@@ -45,7 +46,12 @@ export function QueueList({ queue, current, typed, onChoose }: QueueListProps) {
         rowEstimatePx={ROW_PX}
         follows={entries.findIndex((entry) => entry === current)}
         render={(entry) => (
-          <button type="button" aria-current={entry === current} onClick={() => onChoose(entry)}>
+          <button
+            type="button"
+            aria-current={entry === current}
+            onMouseDown={keepFocus}
+            onClick={() => onChoose(entry)}
+          >
             <span className="truncate" title={entry.item.name}>
               <Exact>{entry.item.name}</Exact>
             </span>

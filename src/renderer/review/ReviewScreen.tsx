@@ -13,7 +13,7 @@ import { type Feed, useFeed } from '../run/feed.ts'
 import { IsSaved } from '../sharing/saved.ts'
 import { Finished } from './Finished.tsx'
 import { ItemPane } from './ItemPane.tsx'
-import { COMMAND, useChords } from './keys.ts'
+import { COMMAND, keepFocus, useChords } from './keys.ts'
 import { type Entry, isOpen, isUrgent, nextOpen, queueOf } from './queue.ts'
 import { QueueList } from './QueueList.tsx'
 import { scanQuery } from './scans.ts'
@@ -141,10 +141,15 @@ function Review({ run, feed, rules, wanted, error }: ReviewProps) {
         <span className="push" />
         <Progress label="Doubtful or unknown" entries={queue.filter(isUrgent)} />
         <Progress label="All" entries={queue.filter(({ group }) => group !== 'left')} />
-        <Button disabled={!undo} title={last && `Take back ${last.item.name} (${COMMAND} Z)`} onClick={undo}>
+        <Button
+          disabled={!undo}
+          title={last && `Take back ${last.item.name} (${COMMAND} Z)`}
+          onMouseDown={keepFocus}
+          onClick={undo}
+        >
           <Undo2 /> Undo
         </Button>
-        <Button onClick={() => overlay.set('shortcuts')}>
+        <Button onMouseDown={keepFocus} onClick={() => overlay.set('shortcuts')}>
           <Keyboard /> Keys
         </Button>
       </header>

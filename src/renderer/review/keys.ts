@@ -48,3 +48,6 @@ export function useChords(chords: Chords): void {
     return () => removeEventListener('keydown', listener)
   }, [])
 }
+
+/** For a press of the mouse on a control. The focus stays in the field, where Enter still accepts. */
+export const keepFocus = (event: { preventDefault: () => void }): void => event.preventDefault()

@@ -57,8 +57,8 @@ const GROUPS = {
     { keys: 'M', does: 'Mark this step’s flags as seen' },
     { keys: 'S', does: 'Review the items beside their scans' },
   ],
-  'In a review': REVIEW_KEYS,
   'Screens: G, then a letter': SCREENS.map(({ label, letter }) => ({ keys: `G ${letter}`, does: label })),
+  'In a review': REVIEW_KEYS,
 }
 
 export function ShortcutSheet() {
