@@ -6,6 +6,7 @@ const LAYERS = [
   ['cli', 'desktop'],
   ['server'],
   ['api'],
+  ['service'],
   ['evals'],
   ['runs'],
   ['maintenance'],

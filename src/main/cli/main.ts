@@ -11,6 +11,7 @@ import { addMachineCommands } from './machine-commands.ts'
 import { EXIT, warn } from './output.ts'
 import { addRecordCommands } from './record-commands.ts'
 import { addRunCommands } from './run-commands.ts'
+import { addServiceCommands } from './service-commands.ts'
 import { addTaskCommands } from './task-commands.ts'
 import { client } from './command.ts'
 
@@ -56,6 +57,7 @@ addRecordCommands(program)
 addTaskCommands(program)
 addEvalCommands(program)
 addMachineCommands(program)
+addServiceCommands(program)
 
 // A run must outlive whatever reads its output, such as `head` or a closed terminal.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => stream.destroy())

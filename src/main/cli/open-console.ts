@@ -2,25 +2,13 @@ import { spawn } from 'node:child_process'
 import { SECOND } from '../../shared/text/units.ts'
 import { openConsole } from '../api/console.ts'
 import { serveConsole } from '../server/server.ts'
-import { STOP_SIGNALS } from '../api/stop-signals.ts'
+import { withStopSignal } from '../api/stop-signals.ts'
 import { downloadElectron, electronArguments, hasDisplay, installedElectron } from './electron-binary.ts'
 
 /** An Electron that fails sooner than this never opened: a library, its sandbox or the display is missing. */
 const START_UP_MS = 15 * SECOND
 
 const say = (message: string) => void process.stderr.write(`${message}\n`)
-
-/** Listens until `work` ends, since one Ctrl-C arrives both from the terminal and through npm. */
-async function withStopSignal<Result>(work: (stopped: Promise<void>) => Promise<Result>): Promise<Result> {
-  const { promise, resolve } = Promise.withResolvers<void>()
-  const stop = () => resolve()
-  for (const signal of STOP_SIGNALS) process.on(signal, stop)
-  try {
-    return await work(promise)
-  } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, stop)
-  }
-}
 
 export function serve({ port, json }: { port?: number; json?: boolean }): Promise<void> {
   return withStopSignal(async (stopped) => {

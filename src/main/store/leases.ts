@@ -1,13 +1,12 @@
-// A lease is a row plus an operating-system lock on a file of its own. The system lets go of the lock
-// when the process dies, and only then: no timer, reused process id or sleeping laptop can mislead it.
+// A lease is a row plus a lock on a file of its own.
 import { randomBytes } from 'node:crypto'
-import { existsSync, mkdirSync, rmSync } from 'node:fs'
+import { mkdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Refusal } from '../../shared/text/errors.ts'
-import { type Database, isBusy } from './database.ts'
+import type { Database } from './database.ts'
+import { isLocked, takeLock } from './file-lock.ts'
 import { holds } from '../workspace/files.ts'
-import Sqlite from 'better-sqlite3'
 
 const READING = '.reading.lock'
 /** A reader holds on for one scan of the folder. */
@@ -101,32 +100,19 @@ export class Leases {
   #lock(name: string): Lease {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
     const file = join(this.#folder, name)
-    const holder = new Sqlite(file)
-    holder.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
+    const letGo = takeLock(file)
     this.#own.add(name)
     return {
       release: () => {
         this.#own.delete(name)
-        holder.close()
+        letGo()
         rmSync(file, { force: true })
       },
     }
   }
 
   #isLocked(name: string): boolean {
-    if (this.#own.has(name)) return true
-    const file = join(this.#folder, name)
-    let probe: Sqlite.Database | undefined
-    try {
-      probe = new Sqlite(file, { readonly: true, fileMustExist: true, timeout: 0 })
-      probe.pragma('schema_version')
-      return false
-    } catch (error) {
-      // A lock that cannot be examined counts as held: calling a live run dead would be worse.
-      return isBusy(error) || existsSync(file)
-    } finally {
-      probe?.close()
-    }
+    return this.#own.has(name) || isLocked(join(this.#folder, name))
   }
 }
 
