@@ -3,12 +3,7 @@ import { readFileSync, readdirSync } from 'node:fs'
 import { Command } from 'commander'
 import { format } from 'oxfmt'
 import { z } from 'zod'
-import { addEvalCommands } from '../../src/main/cli/eval-commands.ts'
-import { addFileCommands } from '../../src/main/cli/file-commands.ts'
-import { addMachineCommands } from '../../src/main/cli/machine-commands.ts'
-import { addRecordCommands } from '../../src/main/cli/record-commands.ts'
-import { addRunCommands } from '../../src/main/cli/run-commands.ts'
-import { addTaskCommands } from '../../src/main/cli/task-commands.ts'
+import { addCommands } from '../../src/main/cli/all-commands.ts'
 import { packagePath } from '../../src/main/package-paths.ts'
 import { BUILT_IN_TOOLS } from '../../src/main/tools/built-in.ts'
 import { REASONS, standingOf } from '../../src/shared/log/endings.ts'
@@ -95,16 +90,7 @@ function commandLines(command: Command, parent = ''): string[] {
 
 function commands(): string {
   const program = new Command()
-  // As in cli/main.ts, which cannot be imported without running it. A test compares this with --help.
-  for (const add of [
-    addRunCommands,
-    addFileCommands,
-    addRecordCommands,
-    addTaskCommands,
-    addEvalCommands,
-    addMachineCommands,
-  ])
-    add(program)
+  addCommands(program)
   return [...Map.groupBy(program.commands, (command) => command.helpGroup())]
     .map(([group, all]) => [`## ${group.replace(/:$/, '')}\n`, ...all.flatMap((one) => commandLines(one))])
     .map((lines) => lines.join('\n'))

@@ -4,15 +4,8 @@ import { z } from 'zod'
 import { Refusal } from '../../shared/text/errors.ts'
 import { packagePath } from '../package-paths.ts'
 import { explainFailure } from '../api/client.ts'
-import { addEvalCommands } from './eval-commands.ts'
-import { addFileCommands } from './file-commands.ts'
-import { addItemCommands } from './item-commands.ts'
-import { addMachineCommands } from './machine-commands.ts'
 import { EXIT, warn } from './output.ts'
-import { addRecordCommands } from './record-commands.ts'
-import { addRunCommands } from './run-commands.ts'
-import { addServiceCommands } from './service-commands.ts'
-import { addTaskCommands } from './task-commands.ts'
+import { addCommands } from './all-commands.ts'
 import { client } from './command.ts'
 
 const AFTER_HELP = `
@@ -50,14 +43,7 @@ const program = new Command('nightdesk')
   .showHelpAfterError('See `nightdesk --help`.')
   .exitOverride()
   .addHelpText('after', AFTER_HELP)
-addRunCommands(program)
-addFileCommands(program)
-addItemCommands(program)
-addRecordCommands(program)
-addTaskCommands(program)
-addEvalCommands(program)
-addMachineCommands(program)
-addServiceCommands(program)
+addCommands(program)
 
 // A run must outlive whatever reads its output, such as `head` or a closed terminal.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => stream.destroy())
