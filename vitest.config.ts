@@ -8,7 +8,7 @@ export default defineConfig({
       { extends: true, test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: [SLOW] } },
       { extends: true, test: { name: 'slow', include: [SLOW] } },
     ],
-    setupFiles: ['test/setup/environment.ts'],
+    setupFiles: ['test/setup/environment.ts', 'test/setup/network.ts'],
     // The default leaves a core idle, which on two cores doubles the time.
     maxWorkers: '100%',
     // Tests start real processes, which are slow on a loaded machine.

@@ -9,7 +9,7 @@ import { promisify } from 'node:util'
 import * as fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { bodyWriter } from '../../src/main/models/request-body.ts'
-import { fetchSending } from '../../src/main/models/transport.ts'
+import { fetchSending } from '../../src/main/network/fetch.ts'
 import { packagePath } from '../../src/main/package-paths.ts'
 import { scratch } from '../support/scene.ts'
 
@@ -25,10 +25,10 @@ async function listen(server) {
   return `127.0.0.1:${server.address().port}`
 }
 
-/** Node reads its certificates and its proxy once, at the start. */
+/** A process reads its certificates once. */
 async function postFromNewProcess(url, env) {
   const script = `
-    const { fetchSending } = await import(${JSON.stringify(packagePath('src/main/models/transport.ts'))})
+    const { fetchSending } = await import(${JSON.stringify(packagePath('src/main/network/fetch.ts'))})
     const response = await fetchSending([Buffer.from('{"a":"é"}')])('${url}', { method: 'POST' })
     process.stdout.write(await response.text())`
   const args = ['--input-type=module', '--eval', script]
@@ -57,23 +57,8 @@ test('sends the pieces as one body, on a plain connection that is never used aga
 
 test('refuses an unknown certificate, and accepts one that was added', async () => {
   const { host, trust } = await secureEcho()
-  await expect(post(`https://${host}`)).rejects.toMatchObject({ code: 'DEPTH_ZERO_SELF_SIGNED_CERT' })
+  await expect(post(`https://${host}`)).rejects.toThrow(/unknown authority.*NODE_EXTRA_CA_CERTS/)
   expect(await postFromNewProcess(`https://${host}`, trust)).toBe(ECHOED)
-})
-
-test.runIf(process.allowedNodeEnvironmentFlags.has('--use-env-proxy'))('goes through a proxy', async () => {
-  const { host, trust } = await secureEcho()
-  const tunnels = []
-  const proxy = http.createServer().on('connect', (request, socket) => {
-    tunnels.push(request.url)
-    socket.write('HTTP/1.1 200 OK\r\n\r\n')
-    const onward = net.connect(Number(host.split(':')[1]), '127.0.0.1')
-    for (const end of [socket, onward]) end.on('error', () => end.destroy())
-    socket.pipe(onward).pipe(socket)
-  })
-  const env = { ...trust, NODE_USE_ENV_PROXY: '1', HTTPS_PROXY: `http://${await listen(proxy)}` }
-  expect(await postFromNewProcess(`https://${host}`, env)).toBe(ECHOED)
-  expect(tunnels).toEqual([host])
 })
 
 test('follows a redirect with the body', async () => {

@@ -6,6 +6,7 @@ import { loadSettings } from '../config/settings-file.ts'
 import { ocrStatus } from '../ocr/setup.ts'
 import { proveSandbox } from '../sandbox/sandbox.ts'
 import type { Store } from '../store/store.ts'
+import { checkNetwork } from './network-check.ts'
 import { type Wanted, checkKeys, checkModels, type Finding, healthCheck } from './provider-checks.ts'
 import type { Records } from '../store/reader.ts'
 import { checkAddresses, undeliveredWarning } from '../paging/routes.ts'
@@ -72,7 +73,13 @@ export async function examine(
   records: Records,
   { page, models }: { page?: boolean; models?: Wanted } = {},
 ): Promise<HealthCheck[]> {
-  const checks = { Settings: checkSettings, Key: checkKeys, ...MACHINE_CHECKS, OCR: checkOcr }
+  const checks = {
+    Settings: checkSettings,
+    Key: checkKeys,
+    ...MACHINE_CHECKS,
+    Network: checkNetwork,
+    OCR: checkOcr,
+  }
   const found = await runChecks(records.store, page ? { ...checks, 'Test page': provePaging } : checks)
   return models ? [...found, ...(await checkModels(records, models))] : found
 }

@@ -1,6 +1,7 @@
 import { StreamableHTTPClientTransport, type FetchLike } from '@modelcontextprotocol/client'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
+import { fetchResponse } from '../network/fetch.ts'
 import { type Link, MAX_REPLY_BYTES, type OnBreak, waitAtMost } from './link.ts'
 
 const FAREWELL_MS = 1000
@@ -12,7 +13,7 @@ function watchedFetch(onBreak: OnBreak): FetchLike {
     if (init?.method === 'GET' && !new Headers(init.headers).has('last-event-id')) {
       return new Response(null, { status: 405 })
     }
-    const response = await fetch(url, init)
+    const response = await fetchResponse(url, init)
     if (!response.body) return response
     const reader = response.body.getReader()
     let bytes = 0

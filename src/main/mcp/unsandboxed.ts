@@ -1,8 +1,11 @@
 import { spawn } from 'node:child_process'
 import { Refusal } from '../../shared/text/errors.ts'
+import { PROXY_VARIABLES } from '../network/proxy.ts'
+import { TRUST_VARIABLES } from '../network/trust.ts'
 import type { SandboxedProcess } from '../sandbox/types.ts'
 
-const INHERITED = ['HOME', 'LANG', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'TMPDIR', 'USER']
+const BASICS = ['HOME', 'LANG', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'TMPDIR', 'USER']
+const INHERITED = [...BASICS, ...PROXY_VARIABLES, ...TRUST_VARIABLES, 'NODE_USE_ENV_PROXY']
 /** Descriptor 3 closes when this process lets go of it or dies in any way. That ends the server's whole group. */
 const WITH_WATCHDOG = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
 

@@ -1,6 +1,7 @@
 // What a server that is not a vendor's own can say of itself and of a model, before anything is asked of it.
 import { z } from 'zod'
 import { Refusal } from '../../shared/text/errors.ts'
+import { fetchResponse } from '../network/fetch.ts'
 import { type Server, type Target, rootOf } from './protocol.ts'
 
 const PATIENCE_MS = 5000
@@ -84,7 +85,7 @@ function fromOllama(
 
 /** Null for an answer that is not JSON, and nothing if there was none. */
 function ask({ key, url }: Server, path: string, body?: object): Promise<unknown> {
-  return fetch(rootOf({ url }) + path, {
+  return fetchResponse(rootOf({ url }) + path, {
     headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
     signal: AbortSignal.timeout(PATIENCE_MS),
     ...(body && { method: 'POST', body: JSON.stringify(body) }),

@@ -3,7 +3,7 @@ import { codeOf, messageOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import type { ModelFailure } from '../engine/model.ts'
 import { retryAfterMs } from '../guards/retries.ts'
-import { failedHandshake, neverConnected, rootCauseOf } from '../network/connection.ts'
+import { isBarred, neverConnected, rootCauseOf } from '../network/connection.ts'
 import type { ErrorAnswer, Protocol, Server } from './protocol.ts'
 import { SHORTEST_KEY } from './providers.ts'
 
@@ -40,7 +40,7 @@ export function failureOf(
   const said = clip(keyless(messageOf(cause)) || (codeOf(cause) ?? ''), 300)
   return {
     kind: 'failure',
-    nature: failedHandshake(cause) ? 'permanent' : 'passing',
+    nature: isBarred(cause) ? 'permanent' : 'passing',
     message: `${hadOpened ? 'The reply broke off from' : 'Could not reach'} ${new URL(server.url).origin}: ${said}.`,
     mayBeBilled: hadOpened || !neverConnected(cause),
   }

@@ -1,6 +1,6 @@
 // What the Anthropic and OpenAI clients are both told.
+import { fetchSending } from '../network/fetch.ts'
 import type { Server } from './protocol.ts'
-import { fetchSending } from './transport.ts'
 
 /** The longest that a timer can be set for. The run's own stall and time limits come first. */
 const NO_TIMEOUT = 2 ** 31 - 1

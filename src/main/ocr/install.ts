@@ -7,6 +7,7 @@ import { messageOf, Refusal } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { rootCauseOf } from '../network/connection.ts'
+import { fetchResponse } from '../network/fetch.ts'
 import { sha256, syncFile } from '../store/blobs.ts'
 import { removeTree } from '../workspace/tree.ts'
 import { hubAddress, type HubFile, type Release } from './published.ts'
@@ -55,7 +56,7 @@ async function download(file: HubFile, onBytes: (bytes: number) => void): Promis
   const cause = new Error(`nothing came for ${formatDuration(SILENCE_MS)}`)
   const timer = setTimeout(() => silence.abort(cause), SILENCE_MS)
   try {
-    const response = await fetch(url, { signal: silence.signal })
+    const response = await fetchResponse(url, { signal: silence.signal })
     if (!response.ok || !response.body) throw new Error(`the answer was ${response.status}`)
     const pieces: Uint8Array[] = []
     let length = 0

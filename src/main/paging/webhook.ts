@@ -4,6 +4,7 @@ import { formatDuration } from '../../shared/text/format.ts'
 import type { Summary } from '../../shared/views/summary.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { expandVariables } from '../config/variables.ts'
+import { NotSent } from '../network/connection.ts'
 import type { Outgoing } from '../network/http.ts'
 
 export const ANSWER_WAIT_MS = 10 * SECOND
@@ -44,7 +45,8 @@ async function request(url: URL, outgoing: Omit<Outgoing, 'url' | 'signal'>): Pr
     return { error: `${url.host} answered ${status}${hint}.`, retryAfter: headers['retry-after'] }
   } catch (error) {
     const code = codeOf(error) ?? 'no answer'
-    return { error: `${url.host} could not be reached: ${CAUSES[code] ?? code}.` }
+    const cause = error instanceof NotSent ? error.message : (CAUSES[code] ?? code)
+    return { error: `${url.host} could not be reached: ${cause}.` }
   }
 }
 
