@@ -6,6 +6,7 @@ import path from 'node:path'
 import { _electron, test as base, type ElectronApplication, type Page } from '@playwright/test'
 import { electronArguments, installedElectron } from '../../src/main/cli/electron-binary.ts'
 import '../setup/environment.ts'
+import { stopRuns } from '../support/background.ts'
 
 interface Desktop {
   open(): Promise<{ app: ElectronApplication; page: Page }>
@@ -17,7 +18,7 @@ interface Desktop {
 export const test = base.extend<{ desktop: Desktop }>({
   async desktop({}, use) {
     const home = fs.mkdtempSync(path.join(tmpdir(), 'nightdesk-desktop-'))
-    const env = { ...process.env, NIGHTDESK_HOME: home }
+    const env = { ...process.env, NIGHTDESK_HOME: home, NIGHTDESK_NODE: process.execPath }
     const started = []
     await use({
       async open() {
@@ -34,6 +35,7 @@ export const test = base.extend<{ desktop: Desktop }>({
     for (const child of started) {
       if (child.kill('SIGKILL')) await once(child, 'exit')
     }
+    await stopRuns(home)
     fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 })
   },
 })

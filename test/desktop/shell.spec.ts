@@ -77,35 +77,35 @@ test('keeps the machine awake only while a run works, and an approval notifies',
   await expect(page.getByRole('dialog').getByRole('button', { name: 'Approve' })).toBeVisible()
 })
 
-test('quitting with a live run asks, and stops the run only when told to', async ({ desktop }) => {
+test('quitting with a live run asks, and leaves the run going', async ({ desktop }) => {
   const { app, page } = await desktop.open()
   await startWaitingRun(page)
   await app.evaluate(({ dialog }) => {
-    const choices = ['Keep running', 'Stop and quit']
+    const choices = ['Stay open', 'Quit']
     dialog.showMessageBox = async ({ message, buttons }) => {
       globalThis.asked = message
       return { response: buttons.indexOf(choices.shift()) }
     }
   })
   await app.evaluate((electron) => electron.app.quit())
-  expect(await app.evaluate(() => globalThis.asked)).toBe('Quit and stop 1 run?')
+  expect(await app.evaluate(() => globalThis.asked)).toBe('Quit with 1 live run?')
   expect((await call(page, 'desk')).approvals).toHaveLength(1)
   await app.close()
-  await expectStopped(desktop)
+  await expectWaiting(desktop)
 })
 
-test('SIGTERM stops a live run without asking', async ({ desktop }) => {
+test('SIGTERM quits without asking, and leaves the run going', async ({ desktop }) => {
   const { app, page } = await desktop.open()
   await startWaitingRun(page)
   const child = app.process()
   child.kill('SIGTERM')
   await once(child, 'exit')
-  await expectStopped(desktop)
+  await expectWaiting(desktop)
 })
 
-async function expectStopped(desktop) {
+async function expectWaiting(desktop) {
   const { page } = await desktop.open()
-  expect((await call(page, 'desk')).runs).toMatchObject([{ reason: 'stopped' }])
+  expect((await call(page, 'desk')).runs).toMatchObject([{ status: 'waiting' }])
 }
 
 test('the tray menu lists a waiting run and opens it', async ({ desktop }) => {

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { type Page, test as base, expect } from '@playwright/test'
+import { stopRuns } from '../support/background.ts'
 import { type Served, serve } from './serve.ts'
 
 interface ScriptedTask {
@@ -84,6 +85,7 @@ export const test = base.extend<{ app: App }>({
       await app.open(page)
       await use(app)
       await app.served.stop()
+      await stopRuns(app.path('home'))
       rmSync(app.root, { recursive: true, force: true })
       expect(faults).toEqual([])
     },

@@ -1,10 +1,12 @@
 import { API, type Input, type Method } from '../../shared/api/api.ts'
 import type { Answer, Notice, Alert, Listeners } from '../../shared/api/bridge.ts'
 import { waitingCalls } from '../../shared/log/state.ts'
+import { starterSchema, startInBackground } from './background.ts'
 import { explainFailure, Client } from './client.ts'
 import { closeHost, openHost } from '../runs/host.ts'
 import { startRounds } from '../paging/rounds.ts'
 import { indexWhenIdle } from '../review/search/indexing.ts'
+import { inPlaceOfService } from '../service/presence.ts'
 import { keepSchedules } from '../tasks/scheduler.ts'
 import { watchEvals, watchStore } from './watcher.ts'
 
@@ -21,6 +23,8 @@ function listen<Listener>(listeners: Set<Listener>, listener: Listener): () => v
 
 /** The client, with the work that goes on while a console is open. The desktop app and the server carry it to a page. */
 export function openConsole(host = openHost()) {
+  const { store, reader } = host
+  const { home } = store
   const client = new Client(host)
   const noticeListeners = new Set<(notice: Notice) => void>()
   const alertListeners = new Set<(alert: Alert) => void>()
@@ -31,14 +35,22 @@ export function openConsole(host = openHost()) {
   const stopWatching = watchStore(host, listeners)
   const stopWatchingEvals = watchEvals(host, (ids) => listeners.changed(ids))
   const stopRounds = startRounds(host)
-  const stopSchedules = keepSchedules(host, (path) => client.call('startTask', { path }), listeners)
-  const stopIndexing = indexWhenIdle(host.store)
+  const stopSchedules = inPlaceOfService(home, () =>
+    keepSchedules(
+      host,
+      (path) => startInBackground({ method: 'startTask', input: { path } }, { home }),
+      listeners,
+    ),
+  )
+  const stopIndexing = indexWhenIdle(store)
 
   return {
     /** Parses the method and its input, and never throws. */
     async call(method: unknown, input: unknown): Promise<Answer> {
       if (!isMethod(method)) return { ok: false, message: 'There is no such method.' }
+      const starter = starterSchema.safeParse(method).data
       try {
+        if (starter) return { ok: true, value: await startInBackground({ method: starter, input }, { home }) }
         // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the client parses it
         return { ok: true, value: await client.call(method, input as Input<Method>) }
       } catch (error) {
@@ -48,14 +60,20 @@ export function openConsole(host = openHost()) {
     subscribe: (listener: (notice: Notice) => void) => listen(noticeListeners, listener),
     /** A halt, a new approval, a long run or a call for review in any run, whichever process holds it. */
     onAlert: (listener: (alert: Alert) => void) => listen(alertListeners, listener),
-    /** The runs held by this process, which end if it quits. */
+    /** Whichever process holds them. Only the trials of this console's evals and drills end with it. */
     liveRuns: () =>
-      [...host.live.values()].map(({ id, journal: { state } }) => ({
-        run: id,
-        name: state.start.task.name,
-        working: waitingCalls(state).length === 0,
-      })),
-    /** Ends this process's runs and evals as stopped, waits for them and closes the store. */
+      store.leases
+        .runs()
+        .filter((run) => store.runs.has(run) && store.leases.isHeld(run))
+        .map((run) => reader.state(run))
+        .filter(({ ending }) => !ending)
+        .map((state) => ({
+          run: state.start.run,
+          name: state.start.task.name,
+          working: waitingCalls(state).length === 0,
+          endsWithConsole: host.live.has(state.start.run),
+        })),
+    /** Ends this process's evals and drills as stopped, waits for them and closes the store. */
     async close() {
       stopWatching()
       stopWatchingEvals()

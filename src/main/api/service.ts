@@ -2,17 +2,20 @@ import { startRounds } from '../paging/rounds.ts'
 import { closeHost, openHost } from '../runs/host.ts'
 import { takePost } from '../service/presence.ts'
 import { keepSchedules } from '../tasks/scheduler.ts'
-import { Client } from './client.ts'
+import { startInBackground } from './background.ts'
 
 /** The work that goes on with no window. Refuses if the home has a service already. */
 export function openService(host = openHost()) {
   const leavePost = takePost(host.store.home)
-  const client = new Client(host)
   const stopRounds = startRounds(host)
-  const stopSchedules = keepSchedules(host, (path) => client.call('startTask', { path }), {
-    changed: () => undefined,
-    alert: () => undefined,
-  })
+  const stopSchedules = keepSchedules(
+    host,
+    (path) => startInBackground({ method: 'startTask', input: { path } }),
+    {
+      changed: () => undefined,
+      alert: () => undefined,
+    },
+  )
   return {
     home: host.store.home,
     async close() {

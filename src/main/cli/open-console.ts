@@ -16,8 +16,7 @@ export function serve({ port, json }: { port?: number; json?: boolean }): Promis
     try {
       const { url, close } = await serveConsole(opened, { port })
       process.stdout.write(`${json ? JSON.stringify({ url }) : url}\n`)
-      if (!json)
-        say('Open that address in a browser. Ctrl-C closes the console and stops the runs it started.')
+      if (!json) say('Open that address in a browser. Ctrl-C closes the console; its runs go on.')
       await stopped
       await close()
     } finally {
@@ -32,7 +31,7 @@ function runElectron(binary: string, stopped: Promise<void>): Promise<string | n
   const child = spawn(binary, electronArguments(), {
     stdio: ['ignore', process.stderr, process.stderr],
     // Editors built on Electron leave this set in their terminals.
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined, NIGHTDESK_NODE: process.execPath },
   })
   void stopped.then(() => child.kill('SIGTERM'))
   return new Promise((resolve, reject) => {

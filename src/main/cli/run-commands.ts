@@ -2,11 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Command, InvalidArgumentError } from 'commander'
 import { count } from '../../shared/text/units.ts'
+import { startInBackground } from '../api/background.ts'
+import { withStopSignal } from '../api/stop-signals.ts'
 import { addCommand, client } from './command.ts'
 import { watchInForeground } from './foreground.ts'
 import { type OutputOptions, print, warn, printList } from './output.ts'
 import type { Input } from '../../shared/api/api.ts'
-import { approvalJson, approvalText } from './wording.ts'
+import { approvalJson, approvalText, summaryText } from './wording.ts'
 
 const STOP_WAIT_MS = 5000
 
@@ -52,10 +54,19 @@ export function addRunCommands(program: Command): void {
       'with items.separately: stop after N items, and say what the rest should take',
       parseCount,
     )
-    .action(async (taskFile: string, options: OutputOptions & { first?: number }) => {
-      const { run, warnings } = await client.call('startTask', { path: taskFile, tryFirst: options.first })
+    .option('--detach', 'print the summary once it has started, and leave it going without this terminal')
+    .action(async (taskFile: string, options: OutputOptions & { first?: number; detach?: boolean }) => {
+      const input = { path: taskFile, tryFirst: options.first }
+      const { run, warnings } = await (options.detach
+        ? withStopSignal((cancelled) => startInBackground({ method: 'startTask', input }, { cancelled }))
+        : client.call('startTask', input))
       for (const warning of warnings) warn(`Warning: ${warning}`)
-      await watchInForeground(run, options)
+      if (!options.detach) return watchInForeground(run, options)
+      print(options, await client.call('summary', { run }), (summary) =>
+        summary.reason
+          ? summaryText(summary)
+          : `Run ${run} goes on in the background. See \`nightdesk show ${run}\`, or \`nightdesk stop ${run}\`.`,
+      )
     })
 
   addCommand(

@@ -8,19 +8,27 @@ const [KEEP, QUIT] = [0, 1]
 async function mayQuit(source: Console): Promise<boolean> {
   const live = source.liveRuns()
   if (live.length === 0) return true
+  const trials = live.filter((run) => run.endsWithConsole)
+  const lasting = live.filter((run) => !run.endsWithConsole)
+  const names = (runs: typeof live): string => [...new Set(runs.map((run) => run.name))].join(', ')
+  const detail = [
+    lasting.length > 0 &&
+      `Going on without Nightdesk open: ${names(lasting)}. Nothing will keep the machine awake, or notify you on this screen.`,
+    trials.length > 0 && `Quitting stops the eval or drill of ${names(trials)}.`,
+  ]
   const { response } = await dialog.showMessageBox({
     type: 'warning',
     title: 'Nightdesk',
-    message: `Quit and stop ${plural(live.length, 'run')}?`,
-    detail: `Still going: ${live.map((run) => run.name).join(', ')}.\nClosing the window leaves runs going.`,
-    buttons: ['Keep running', 'Stop and quit'],
+    message: `Quit with ${plural(live.length, 'live run')}?`,
+    detail: detail.filter(Boolean).join('\n'),
+    buttons: ['Stay open', 'Quit'],
     defaultId: KEEP,
     cancelId: KEEP,
   })
   return response === QUIT
 }
 
-/** Every way out ends this process's runs as stopped, so that none is left reading as interrupted. */
+/** Every way out ends this process's trials as stopped, so that none is left reading as interrupted. */
 export function quitInOrder(source: Console): void {
   let phase: 'open' | 'asking' | 'closing' | 'closed' = 'open'
 

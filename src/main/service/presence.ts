@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { Refusal } from '../../shared/text/errors.ts'
+import { SECOND } from '../../shared/text/units.ts'
 import { isBusy } from '../store/database.ts'
 import { isLocked, takeLock } from '../store/file-lock.ts'
 
@@ -50,5 +51,28 @@ export function takePost(home: string): () => void {
     throw new Refusal(
       `The service is already running for ${home}${record ? `, as process ${record.pid}` : ''}.`,
     )
+  }
+}
+
+const LOOK_MS = 2 * SECOND
+
+/** Does the work that `begin` starts only while the home has no service. Returns the function that stops it. */
+export function inPlaceOfService(home: string, begin: () => () => Promise<void>): () => Promise<void> {
+  let stop: (() => Promise<void>) | undefined
+  let stopping: Promise<unknown> | undefined
+  function standDown(): void {
+    if (stop) stopping = Promise.all([stopping, stop()])
+    stop = undefined
+  }
+  function look(): void {
+    if (isServiceUp(home)) standDown()
+    else stop ??= begin()
+  }
+  look()
+  const timer = setInterval(look, LOOK_MS)
+  return async () => {
+    clearInterval(timer)
+    standDown()
+    await stopping
   }
 }
