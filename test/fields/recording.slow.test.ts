@@ -91,7 +91,9 @@ test('while the table is open, no run starts and no file is renamed', async () =
   await s.run()
   expect(s.resultsOf(2)[0].text).toMatch(/open in LibreOffice/)
   expect(s.names()).toEqual(['.~lock.ledger.csv#', 'a.txt', 'b.txt'])
-  await expect(s.start()).rejects.toThrow(/open in LibreOffice.*Nothing was started/)
+  await expect(s.start()).rejects.toThrow(
+    /open in LibreOffice.*delete the hidden file .~lock.ledger.csv#.*Nothing was started/,
+  )
 })
 
 test('protection and append_only hold', async () => {

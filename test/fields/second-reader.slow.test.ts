@@ -47,8 +47,15 @@ test.each([false, true])('a value from the wrong line is disputed (separately: %
   expect(summary.usd).toBeCloseTo(s.api.usd, 6)
   expect(s.api.turns.map(secondItem).filter(Boolean)).toEqual(['a.txt', 'b.txt'])
 
-  await s.call('correct', { run: summary.run, item: 'a.txt', values: { total: '41.50' } })
-  expect(disputes(await s.call('summary', { run: summary.run }))).toEqual([])
+  const { run } = summary
+  const after = async (method, request) => {
+    await s.call(method, { run, ...request })
+    return disputes(await s.call('summary', { run }))
+  }
+  expect(await after('undo', { toStep: 0, unseen: true })).toEqual([])
+  expect(await after('undo', { toStep: 4, unseen: true })).toEqual(disputes(summary))
+  expect(await after('correct', { item: 'a.txt', values: { total: '41.50' } })).toEqual([])
+  expect(await after('undoCorrection', { item: 'a.txt' })).toEqual(disputes(summary))
 })
 
 test('a picture is shown under its first name, which holds no answer', async () => {
@@ -58,7 +65,10 @@ test('a picture is shown under its first name, which holds no answer', async () 
     task: { items: { files: '*.png', fields: FIELDS, rename: '{supplier}_{total}', second_reader: true } },
     script: (turn) => (secondItem(turn) ? record('a.png', { supplier: 'MORAN & Sons' }) : work.shift()),
   })
-  expect(disputes(await s.run()).map(({ text }) => text)).toEqual([
+  const summary = await s.run()
+  expect(summary.values).toMatchObject({ disputed: 1, not_checked: 1 })
+  expect(summary.detail).toContain('1 value was not checked.')
+  expect(disputes(summary).map(({ text }) => text)).toEqual([
     'a.png: total was recorded as 41.50, but the second reader could not read it.',
   ])
   const [{ content }] = s.api.turns.find(secondItem).body.messages

@@ -6,6 +6,7 @@ import type { EventOf } from '../../shared/log/events.ts'
 import type { Item } from '../../shared/log/ledger.ts'
 import type { Round, ValueCheck } from '../../shared/log/values.ts'
 import { plural } from '../../shared/text/format.ts'
+import { valuesOf } from '../../shared/views/item-values.ts'
 import type { Evidence } from '../engine/ports.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
@@ -13,7 +14,7 @@ import type { Claim } from './claims.ts'
 import { type Paper, openPaper } from './paper.ts'
 import type { SourceTracer } from './source-tracer.ts'
 import { tracerFor } from './stored-run.ts'
-import { FROM_ELSEWHERE, type Open, type Verdict, judge, unchecked } from './verdicts.ts'
+import { type Open, type Verdict, judge, unchecked } from './verdicts.ts'
 
 /** Of one item. The doubtful ones come first. */
 const MAX_RECORDED_VALUES = 100
@@ -33,8 +34,8 @@ export class ValueChecker implements Evidence {
   /** By whose they are: an item's, or a call's. A later claim takes the place of an earlier one. */
   readonly #pending = new Map<Item | Claim, Claim>()
   readonly #tasks = new Set<Promise<void>>()
-  /** Why the values of each have gone unchecked. */
-  readonly #gaps = new Map<Item | Claim, string[]>()
+  /** Why the values of each call have gone unchecked. An item keeps its own. */
+  readonly #gaps = new Map<Claim, string[]>()
   #seq = 0
 
   constructor(store: Store, journal: StoredJournal, onFailure: (error: unknown) => void) {
@@ -66,7 +67,11 @@ export class ValueChecker implements Evidence {
     // Scans that were read ahead, and from which nothing was taken, are not waited for.
     while (this.#tasks.size > 0) await Promise.all(this.#tasks)
     leave()
-    const whys = [...this.#gaps.values()].flat()
+    const values = this.#journal.state.ledger?.items.flatMap(valuesOf) ?? []
+    const whys = [
+      ...values.flatMap(({ state, why = NOT_YET }) => (state === 'not_checked' ? [why] : [])),
+      ...[...this.#gaps.values()].flat(),
+    ]
     const [commonest] = [...Map.groupBy(whys, (why) => why).values()].toSorted((a, b) => b.length - a.length)
     if (!commonest) return ending
     const lead = commonest.length === whys.length ? '' : ` For ${plural(commonest.length, 'value')}:`
@@ -135,10 +140,9 @@ export class ValueChecker implements Evidence {
   }
 
   #noteGaps(claim: Claim, verdicts: Verdict[]): void {
-    const gaps = verdicts.flatMap(({ value, why }) =>
-      why && why !== FROM_ELSEWHERE ? [[value.text, why] as const] : [],
-    )
-    this.#gaps.set(claim.item ?? claim, [...new Map(gaps).values()])
+    if (claim.item) return
+    const gaps = verdicts.flatMap(({ value, why }) => (why ? [[value.text, why] as const] : []))
+    this.#gaps.set(claim, [...new Map(gaps).values()])
   }
 
   #opener(name: string): Open {

@@ -10,8 +10,15 @@ export interface Found {
 const LANGUAGES = ['en', 'de', 'fr', 'es', 'it', 'nl', 'pt', 'sv', 'da', 'pl', 'cs']
 let months: Map<string, number> | undefined
 
+/** Tills and old programs leave accents out. */
+const plainWord = (word = ''): string =>
+  word
+    .toLowerCase()
+    .normalize('NFD')
+    .replace(/[\p{M}.]/gu, '')
+
 function monthNames(): Map<string, number> {
-  const names = new Map([['sept', 9]])
+  const names = new Map(Object.entries({ sept: 9, janner: 1, maerz: 3, mrz: 3 }))
   for (const language of LANGUAGES) {
     // Beside a day, some languages bend the month's name.
     for (const options of [
@@ -22,7 +29,7 @@ function monthNames(): Map<string, number> {
       const format = new Intl.DateTimeFormat(language, { ...options, timeZone: 'UTC' })
       for (let month = 1; month <= 12; month++) {
         const part = format.formatToParts(Date.UTC(2000, month - 1, 15)).find(({ type }) => type === 'month')
-        const name = part?.value.toLowerCase().replace('.', '') ?? ''
+        const name = plainWord(part?.value)
         if (!names.has(name)) names.set(name, month)
       }
     }
@@ -30,8 +37,7 @@ function monthNames(): Map<string, number> {
   return names
 }
 
-const monthOf = (word = ''): number | undefined =>
-  (months ??= monthNames()).get(word.toLowerCase().normalize())
+const monthOf = (word = ''): number | undefined => (months ??= monthNames()).get(plainWord(word))
 
 /** Without a year, the key is such as `-3-6`. */
 function keyOf(
@@ -62,14 +68,17 @@ const YEAR = String.raw`((?:19|20)\d\d)`
 const DAY = String.raw`(\d\d?)(?:st|nd|rd|th|er|º)?`
 const WORD = String.raw`(?<!\p{L})(\p{L}{3,12})(?!\p{L})\.?`
 const GAP = '[ ._/-]{0,2}'
+const SHORT_YEAR = String.raw`(\d\d)(?![\d:]|[.,]\d| ?kg)`
 
 type Reader = (parts: (string | undefined)[]) => string[]
 const form = (source: string, read: Reader): [RegExp, Reader] => [new RegExp(source, 'giu'), read]
 
 /** The surer forms come first, and take their text away from the later ones. */
 const FORMS = [
-  form(String.raw`(?<!\d)${YEAR}([-/._年])(\d\d?)(?:\2|月)(\d\d?)(?!\d)`, ([y, , m, d]) => keyOf(y, m, d)),
-  form(String.raw`(?<!\d|\d\.)(\d\d?)([-/._]) ?(\d\d?)\2 ?${YEAR}${END}`, ([a, , b, y]) =>
+  form(String.raw`(?<!\d)${YEAR}(\. |[-/._年])(\d\d?)(?:\2|月)(\d\d?)(?!\d)`, ([y, , m, d]) =>
+    keyOf(y, m, d),
+  ),
+  form(String.raw`(?<!\d|\d\.)(\d\d?)( ?[-/]|[._]) ?(\d\d?)\2 ?${YEAR}${END}`, ([a, , b, y]) =>
     eitherOrder(y, a, b),
   ),
   form(String.raw`(?<!\d|\d\.)(\d\d?)([-/.])(\d\d?)\2(\d\d)${END}`, ([a, , b, y]) => [
@@ -79,11 +88,17 @@ const FORMS = [
   form(`${START}${DAY}${GAP}(?:of |de )?${WORD},?${GAP}(?:de )?${YEAR}${END}`, ([d, m, y]) =>
     keyOf(y, monthOf(m), d),
   ),
-  form(`${WORD}${GAP}${DAY}(?:, ?|[ _/-])${YEAR}${END}`, ([m, d, y]) => keyOf(y, monthOf(m), d)),
+  form(`${WORD}${GAP}${DAY}(?:, {0,2}| {2}|[ _/-])${YEAR}${END}`, ([m, d, y]) => keyOf(y, monthOf(m), d)),
   form(`${START}${YEAR}[ _/-]${WORD}[ _/-]${DAY}${END}`, ([y, m, d]) => keyOf(y, monthOf(m), d)),
-  form(String.raw`${START}${DAY}([ /-]?)${WORD}\2'?(\d\d)(?![\d:]|[.,]\d| ?kg)`, ([d, gap, m = '', y]) =>
+  form(String.raw`${START}${DAY}([ /-]?)${WORD}\2'?${SHORT_YEAR}`, ([d, gap, m = '', y]) =>
     // In "6 March 12 boxes", 12 is no year.
     PLAIN_WORDS.test(m) ? [] : [...keyOf(y, monthOf(m), d), ...(gap === ' ' ? withoutYear(m, d) : [])],
+  ),
+  // In "March 6, 12 boxes" it is no year either.
+  form(
+    String.raw`${WORD}(?:[/-]${DAY}[/-]| ${DAY}(?:,? ['’]|, (?!\d+ \p{L})))${SHORT_YEAR}`,
+    ([m = '', a, b, y]) =>
+      PLAIN_WORDS.test(m) ? [] : [...keyOf(y, monthOf(m), a ?? b), ...withoutYear(m, b)],
   ),
   form(String.raw`${START}${DAY}\.? (?:of |de )?${WORD}`, ([d, m]) => withoutYear(m, d)),
   form(String.raw`${WORD} ${DAY}(?!\d|[.,]\d)`, ([m, d]) => withoutYear(m, d)),
@@ -92,7 +107,8 @@ const FORMS = [
 /** Returns the dates, and the text with each of them blanked out. */
 export function takeDates(text: string): { dates: Found[]; rest: string } {
   const dates: Found[] = []
-  let rest = text
+  // A space that does not break is a space, except as a thousands mark.
+  let rest = text.replace(/(?<!\d)\p{Zs}|\p{Zs}(?!\d{3}(?!\d))/gu, ' ')
   for (const [pattern, read] of FORMS) {
     rest = rest.replace(pattern, (match: string, ...more: unknown[]) => {
       const keys = read(more.slice(0, -2).map((part) => (typeof part === 'string' ? part : undefined)))

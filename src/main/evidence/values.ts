@@ -16,9 +16,11 @@ const PLAIN = new Map([
   ...ZEROS.flatMap((zero) =>
     Array.from({ length: 10 }, (_, digit) => [String.fromCharCode(zero + digit), String(digit)] as const),
   ),
-  ...Object.entries({ '．': '.', '٫': '.', '٬': ',', '／': '/' }),
+  ...Object.entries({ '．': '.', '٫': '.', '٬': ',', '／': '/', '‐': '-', '‑': '-', '–': '-' }),
 ])
 const FOREIGN = new RegExp(`[${[...PLAIN.keys()].join('')}]`, 'g')
+/** As in 12€50 and 12·50. */
+const OTHER_POINT = /(?<=\d)[€·](?=\d\d(?![.,·]?\d))/g
 const UNIT = /^ ?(k?g|t|lbs?|oz|[kcm]?m|m?l|%|[€£$]|eur|usd|gbp)(?!\p{L})/iu
 const GROUPED = [
   /^(\d+|\d{1,3}(?:[,'’\s]\d{3})+|\d\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?$/,
@@ -69,7 +71,9 @@ function quoteTracker(text: string): (at: number) => boolean {
 
 /** `isCsv` says that the text is from a `.csv` file. */
 export function valuesIn(original: string, isCsv = false): Value[] {
-  const text = original.replace(FOREIGN, (character) => PLAIN.get(character) ?? character)
+  const text = original
+    .replace(FOREIGN, (character) => PLAIN.get(character) ?? character)
+    .replace(OTHER_POINT, '.')
   if (!/\d/.test(text)) return []
   const { dates, rest } = takeDates(text)
   const values = dates.map((date): Value => ({ ...date, parts: [], hasUnit: false }))

@@ -1,6 +1,13 @@
 // A table in delimited text. Edits are spliced in, so every other cell keeps its bytes, which no CSV writer promises.
 import { ToolFailure } from '../engine/tool.ts'
-import { type TextForm, bomOf, decodePart, decodeText, encodePart } from '../workspace/text.ts'
+import {
+  type TextForm,
+  UnencodableText,
+  bomOf,
+  decodePart,
+  decodeText,
+  encodePart,
+} from '../workspace/text.ts'
 import { MAX_TITLE_ROWS, headingsIn } from './layout.ts'
 import type { CellWrite, RowEdit, Rows } from './rows.ts'
 
@@ -91,7 +98,14 @@ export function csvRows(name: string, bytes: Buffer | undefined, headings: strin
     const text = isText ? safe : value.replace('.', decimalMark(column))
     // A spreadsheet may split on another delimiter than the file's, and find a formula after it.
     const needsQuotes = text.includes(delimiter) || (isText && /[",;\t\r\n]/.test(text))
-    return rawOf(encodePart(needsQuotes ? `"${text.replaceAll('"', '""')}"` : text, form))
+    try {
+      return rawOf(encodePart(needsQuotes ? `"${text.replaceAll('"', '""')}"` : text, form))
+    } catch (error) {
+      if (!(error instanceof UnencodableText)) throw error
+      throw new ToolFailure(
+        `${name} cannot take the row: ${error.message}. Spell the value without that, or have the table saved as UTF-8. Nothing was changed.`,
+      )
+    }
   }
 
   function filled(row: RawRow, writes: CellWrite[]): RawRow {

@@ -19,6 +19,7 @@ import type { Permissions } from '../guards/permissions.ts'
 import type { Subject } from '../guards/subject.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import type { Store } from '../store/store.ts'
+import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import { losesContent } from './growth.ts'
 import { treeOf } from './manifest.ts'
@@ -143,9 +144,10 @@ export class Tracker implements Snapshots {
     return true
   }
 
-  /** Finds what a call that was in flight at a crash had changed. It only looks. */
+  /** Finds what a call that was in flight at a crash had changed. It touches none of the user's files. */
   async recover({ watch, step }: Pick<CallState, 'watch' | 'step'>): Promise<void> {
     if (!watch) return
+    if (watch !== 'folder') await sweepTemporaries(this.#scanner.root, watch)
     const hasServers = Object.keys(this.#journal.state.start.task.mcpServers).length > 0
     const call: Watched = { step, watch, writer: hasServers ? 'anything' : 'command' }
     const aliveUntil = watch === 'folder' ? this.#pulse.aliveUntil() : Infinity

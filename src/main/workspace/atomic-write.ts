@@ -1,15 +1,29 @@
 import { randomBytes } from 'node:crypto'
 import { constants, renameSync, type Stats } from 'node:fs'
-import { access, open, realpath, rm, stat, type FileHandle } from 'node:fs/promises'
+import { access, open, readdir, realpath, rm, stat, type FileHandle } from 'node:fs/promises'
 import path from 'node:path'
 import { codeOf } from '../../shared/text/errors.ts'
 import { orMissing } from './files.ts'
+import { removeTree } from './tree.ts'
 
 /** What a disk without owners or modes, or a user without the right to set them, answers. */
 const NOT_ALLOWED = new Set(['EPERM', 'EINVAL', 'ENOTSUP', 'ENOSYS'])
 
 export const temporaryBeside = (file: string): string =>
   path.join(path.dirname(file), `.nightdesk-${randomBytes(8).toString('hex')}.tmp`)
+
+const TEMPORARY = /^\.nightdesk-[0-9a-f]{16}\.tmp$/
+
+/** Removes what writes to these paths left when their process was killed. No write may be under way. */
+export async function sweepTemporaries(root: string, paths: readonly string[]): Promise<void> {
+  for (const folder of new Set(paths.map((relative) => path.dirname(path.join(root, relative))))) {
+    const names = await readdir(folder).catch(() => [])
+    // A disk that has turned read-only must not keep the run from being opened.
+    await Promise.allSettled(
+      names.filter((name) => TEMPORARY.test(name)).map((name) => removeTree(path.join(folder, name))),
+    )
+  }
+}
 
 /**
  * Leaves either the old file or the whole new one. A link is written through, so a model's path must be

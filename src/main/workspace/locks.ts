@@ -13,7 +13,7 @@ export async function refuseIfOpen({ absolute, relative }: Place): Promise<void>
     // A name may be too long to have a lock.
     if (Buffer.byteLength(lock) > MAX_NAME_BYTES || !(await orMissing(lstat(path.join(dir, lock))))) continue
     throw new ToolFailure(
-      `${relative} is open in ${program} (${lock} is beside it), so nothing was changed. A person has to close it.`,
+      `${relative} is open in ${program}, so nothing was changed. A person has to close it or, if it is not open because ${program} crashed, delete the hidden file ${lock} beside it.`,
     )
   }
 }

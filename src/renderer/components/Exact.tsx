@@ -67,3 +67,12 @@ export function ForItem({ item }: { item: string }) {
     </p>
   )
 }
+
+/** Nightdesk's own words, in which a command stands between backticks. */
+export function Sentence({ children }: { children: string }) {
+  return children
+    .split(/`([a-z][\w :-]*)`/)
+    .map((part, index) =>
+      index % 2 === 0 ? <Exact key={index}>{part}</Exact> : <code key={index}>{part}</code>,
+    )
+}

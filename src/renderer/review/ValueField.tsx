@@ -1,7 +1,7 @@
 import { type ReactNode, type Ref, useId } from 'react'
 import type { ItemValue } from '../../shared/views/item-values.ts'
 import { Label, type Look } from '../components/Badge.tsx'
-import { Exact } from '../components/Exact.tsx'
+import { Sentence } from '../components/Exact.tsx'
 
 export function Remark({ value: { state, why, other } }: { value: ItemValue }) {
   if (other === '') return <p className="muted">The second reader could not read it.</p>
@@ -10,7 +10,7 @@ export function Remark({ value: { state, why, other } }: { value: ItemValue }) {
   if (state !== 'not_checked') return null
   return (
     <p className="muted">
-      <Exact>{why ?? 'It has not been looked for in this item.'}</Exact>
+      <Sentence>{why ?? 'It has not been looked for in this item.'}</Sentence>
     </p>
   )
 }

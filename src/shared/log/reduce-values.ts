@@ -4,6 +4,7 @@ import { someOf } from '../views/account.ts'
 import type { EventOf } from './events.ts'
 import { identityOf } from './files.ts'
 import type { Item } from './ledger.ts'
+import { flagDisputes } from './second-reads.ts'
 import { type Flag, type RunState, raiseFlag } from './state.ts'
 import type { Round, ValueCheck } from './values.ts'
 
@@ -55,6 +56,7 @@ function settleAfresh(state: RunState, items: Item[], isUndo: boolean): void {
     return round ? [[item, round] as const] : []
   })
   settle(state, new Map(rounds))
+  for (const item of items) flagDisputes(state, item)
 }
 
 function stands({ written }: RunState, item: Item, value: Round['values'][number]): boolean {

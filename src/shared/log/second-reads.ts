@@ -2,6 +2,7 @@
 import type { Values } from '../task/fields.ts'
 import { clip } from '../text/format.ts'
 import type { Item } from './ledger.ts'
+import { standing } from './recordings.ts'
 import { type RunState, raiseFlag } from './state.ts'
 
 const wordsOf = (text: string): string[] =>
@@ -31,7 +32,7 @@ export function disputesOf({ values = {}, secondRead }: Item): Values {
   )
 }
 
-/** Call it when either reader has spoken. The flag is on the step that recorded the item. */
+/** Call it when either reader has spoken, or the values that stand have changed. The flag is on the step that recorded the item. */
 export function flagDisputes(state: RunState, item: Item): void {
   if (!item.secondRead) return
   const earlier = state.flags.findIndex((flag) => flag.kind === 'readers_disagree' && flag.item === item.name)
@@ -40,7 +41,7 @@ export function flagDisputes(state: RunState, item: Item): void {
     const reading = other ? `gave ${clip(other, 80)}` : 'could not read it'
     return `${field} was recorded as ${clip(item.values?.[field] ?? '', 80)}, but the second reader ${reading}`
   })
-  const step = item.recordings?.findLast((recording) => recording.step)?.step ?? state.steps.length
+  const step = standing(item.recordings ?? [], item.path)?.step ?? state.steps.length
   if (sentences.length > 0)
     raiseFlag(state, 'readers_disagree', step, `${item.name}: ${sentences.join('; ')}.`, item.name)
 }

@@ -4,7 +4,7 @@ import { formatCount, formatList, formatTokens, plural } from '../../../shared/t
 import { tallyInWords } from '../../../shared/views/item-values.ts'
 import { type RunCard, folderNeeds } from '../../../shared/views/summary.ts'
 import { LOOKS } from '../../components/Badge.tsx'
-import { Exact, ExactBlock, ExactText } from '../../components/Exact.tsx'
+import { Exact, ExactBlock, Sentence } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import { ItemLink } from '../../review/ReviewLink.tsx'
 import { FlagNote } from '../flags/FlagNote.tsx'
@@ -49,7 +49,7 @@ export function Account({ run }: { run: RunCard }) {
   const isLeftSaid = run.reason === 'answered' && !folderNeeds(run) && run.unknown.length === 0
   const parts = {
     Done: <Exact>{run.done}</Exact>,
-    Left: !isLeftSaid && <Exact>{run.left}</Exact>,
+    Left: !isLeftSaid && <Sentence>{run.left}</Sentence>,
     ...Object.fromEntries(tallyInWords(run)),
     Expect: describeRest(run),
     // What is left names the need too, unless it is long.
@@ -66,7 +66,9 @@ export function Account({ run }: { run: RunCard }) {
   }
   return (
     <>
-      <ExactText className="prose">{run.detail}</ExactText>
+      <p className="prose">
+        <Sentence>{run.detail}</Sentence>
+      </p>
       <dl className="account">
         {Object.entries(parts).map(
           ([name, content]) =>
