@@ -17,7 +17,7 @@ export const SETTINGS_KEYS: Record<string, string | null> = {
   ...asInTask('new_tasks', 'provider', 'model'),
   daily_usd: 'The most that all runs together may spend in 24 hours.',
   notify: 'As in a task, for every run.',
-  ...asInTask('notify', 'webhook', 'after_steps', 'heartbeat'),
+  ...asInTask('notify', 'webhook', 'replies', 'after_steps', 'heartbeat'),
   prices: "A `price`, as in a task, for each model's id.",
   ...asInTask('prices', 'input', 'output', 'cache_write', 'cache_read'),
 }

@@ -80,6 +80,7 @@ export const DESCRIPTIONS: Record<string, string> = {
   notify: 'Paging. Each key replaces the same key in the settings.',
   'notify.webhook': 'Where pages are posted. It may hold ${VARIABLE}.',
   'notify.after_steps': 'Pages after this many steps without a finished item; 100 by default.',
+  'notify.replies': 'A second ntfy topic. With it, a page has buttons that decide its request.',
   'notify.heartbeat': 'Gets a GET every minute while the run is live.',
   redact: 'Personal data to hide from the model and the log. Secrets are always hidden.',
   schedule: "A cron expression in quotes, such as '0 2 * * *'.",

@@ -82,14 +82,13 @@ describe('what is paged', () => {
     expect(s.pages().map(({ summary }) => summary.steps)).toEqual([6])
   })
 
-  test('approvals in quick succession share a page, and stopping adds none', async () => {
-    const s = await paged({ files: { a: '', b: '', c: '' }, script: ['a', 'b', 'c'].map(remove) })
+  test('each request has its own page at once, and stopping adds none', async () => {
+    const s = await paged({ files: { a: '', b: '' }, script: ['a', 'b'].map(remove) })
     const run = await s.start()
-    for (let n = 0; n < 2; n++) decide(s.host, (await s.approval()).id, 'approve')
+    await until(() => s.sent().length)
+    decide(s.host, (await s.approval()).id, 'approve')
     const { id } = await s.approval()
     await s.later(0)
-    expect(s.sent()).toEqual(['approval'])
-    await s.later(MINUTE)
     run.halt(STOPPED)
     await run.done
     expect(s.sent()).toEqual(['approval', 'approval'])

@@ -1,6 +1,6 @@
 // `${VARIABLES}` in a task's connections, and the secrets that they carry.
 import { Refusal } from '../../shared/text/errors.ts'
-import type { Notify, Task } from '../../shared/task/task.ts'
+import { NOTIFY_ADDRESSES, type Notify, type Task } from '../../shared/task/task.ts'
 
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g
 const CREDENTIAL_NAME = /auth|cookie|key|token|secret|passw|passphrase|credential|signature/i
@@ -32,7 +32,7 @@ export function secretsOf({ network, mcpServers, notify, commands }: Task): stri
     ...network.map(({ headers }) => headers),
     ...servers.flatMap(({ env, headers }) => [env, headers]),
   ].flatMap((values) => Object.entries(values))
-  const addresses = [notify.webhook, notify.heartbeat].flatMap((address) => address?.trim() ?? [])
+  const addresses = NOTIFY_ADDRESSES.flatMap((key) => notify[key]?.trim() ?? [])
   const texts = [
     ...addresses,
     ...named.map(([, value]) => value),
@@ -65,12 +65,10 @@ export function withoutLiteralSecrets(task: Task): Task {
 
 export const isMaskedAddress = (address: string): boolean => address.endsWith(ADDRESS_MARKER)
 
-function maskedNotify({ webhook, heartbeat, ...rest }: Notify): Notify {
-  return {
-    ...rest,
-    ...(webhook && { webhook: maskedAddress(webhook.trim()) }),
-    ...(heartbeat && { heartbeat: maskedAddress(heartbeat.trim()) }),
-  }
+function maskedNotify(notify: Notify): Notify {
+  const shown = { ...notify }
+  for (const key of NOTIFY_ADDRESSES) if (notify[key]) shown[key] = maskedAddress(notify[key].trim())
+  return shown
 }
 
 /** Whoever has a pager's address can post to it, so only a bare origin or a lone variable is shown whole. */

@@ -10,7 +10,8 @@ import { checkNetwork } from './network-check.ts'
 import { type Wanted, checkKeys, checkModels, type Finding, healthCheck } from './provider-checks.ts'
 import type { Records } from '../store/reader.ts'
 import { checkAddresses, undeliveredWarning } from '../paging/routes.ts'
-import { resolveAddress, sendTestPage } from '../paging/webhook.ts'
+import { sendTestPage } from '../paging/test-page.ts'
+import { resolveAddress } from '../paging/webhook.ts'
 
 const LOW_DISK_BYTES = 1e9
 const NO_DISK_BYTES = 5e7
@@ -59,9 +60,9 @@ function checkPaging(store: Store): Finding {
 }
 
 async function provePaging({ home }: Store): Promise<Finding> {
-  const { webhook } = loadSettings(home).notify
-  if (!webhook) throw new Refusal('There is nowhere to send it. Set a webhook in Settings.')
-  return { status: 'ok', detail: `${await sendTestPage(webhook)} took a test page.` }
+  const { notify } = loadSettings(home)
+  if (!notify.webhook) throw new Refusal('There is nowhere to send it. Set a webhook in Settings.')
+  return { status: 'ok', detail: (await sendTestPage(notify)).detail }
 }
 
 type Checks = Record<string, (store: Store) => Finding | Promise<Finding>>

@@ -2,14 +2,16 @@ import type { Handlers } from '../../shared/api/method.ts'
 import { PAGING_API } from '../../shared/api/paging.ts'
 import type { Paging } from './sender.ts'
 import { Refusal } from '../../shared/text/errors.ts'
-import { sendTestPage } from './webhook.ts'
+import { readableSettings } from '../config/settings-file.ts'
+import { sendTestPage } from './test-page.ts'
 import { undeliveredWarning } from './routes.ts'
 
 export function handlersFor({ store, pageSender }: Paging): Handlers<typeof PAGING_API> {
   const undelivered = (id: number) => store.pages.undelivered().find((page) => page.id === id)
   return {
-    async testPage({ webhook }) {
-      await sendTestPage(webhook)
+    async testPage({ webhook, replies, withSettings }) {
+      const settings = withSettings ? readableSettings(store.home).settings.notify : {}
+      return { replied: (await sendTestPage({ webhook, replies }, settings)).replied }
     },
     async retryPage({ id }) {
       const page = undelivered(id)

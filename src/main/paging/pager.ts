@@ -1,18 +1,16 @@
 // Raises a live run's pages. Nothing that goes wrong here may end the run.
 import { DEFAULT_AFTER_STEPS, type Notify } from '../../shared/task/task.ts'
-import { approvalsOf } from '../../shared/views/summary.ts'
+import type { Decision } from '../../shared/log/events.ts'
+import { type Approval, approvalsOf } from '../../shared/views/summary.ts'
 import { MINUTE } from '../../shared/text/units.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Page, Route } from '../store/outbox.ts'
+import { RequestPacing } from './request-pacing.ts'
 import { startRounds } from './rounds.ts'
 import { notifyValue, queuePage, routeFor } from './routes.ts'
 import { post, resolveAddress } from './webhook.ts'
 import { approvalPage, endingPage, longRunPage } from './wording.ts'
 import type { Paging } from './sender.ts'
-
-const APPROVAL_GAP_MS = MINUTE
-/** While an earlier page is still unanswered, another adds little. */
-const UNANSWERED_GAP_MS = 15 * MINUTE
 
 export class Pager {
   readonly #paging: Paging
@@ -24,7 +22,11 @@ export class Pager {
   readonly #stopRounds: (() => Promise<void>) | undefined
   readonly #reportFailure: (error: unknown) => void
   #pagedStretch = -1
-  #pagedApprovals = { ids: new Set<string>(), at: -Infinity }
+  readonly #pacing = new RequestPacing()
+  /** The requests that have not been decided, by id. */
+  readonly #open = new Map<string, Approval>()
+  /** A run's messages go in turn, so the last stands for all. */
+  #withdrawing: Promise<void> | undefined
   #cancelApprovalCheck: (() => void) | undefined
 
   constructor(paging: Paging, journal: StoredJournal, notify: Notify, quiet: boolean) {
@@ -40,10 +42,11 @@ export class Pager {
     this.#safely(() => store.pages.openRoute(state.start.run, this.#route))
     if (quiet) return
 
-    this.#stopRounds = startRounds(paging, this.#route.notify)
-    journal.onEvent(({ type }) => {
-      if (type === 'approval.requested') this.#checkApprovals()
-      if (type === 'attempt.started') this.#checkLength()
+    this.#stopRounds = startRounds(paging, { run: state.start.run, notify: this.#route.notify })
+    journal.onEvent((event) => {
+      if (event.type === 'approval.requested') this.#checkApprovals()
+      if (event.type === 'approval.decided') this.#onDecided(event.id, event.decision)
+      if (event.type === 'attempt.started') this.#checkLength()
     })
     this.#checkApprovals()
   }
@@ -54,9 +57,12 @@ export class Pager {
     this.#cancelApprovalCheck?.()
     if (!this.#stopRounds) return
     const roundsStopped = this.#stopRounds()
+    // What is pressed while an interrupted run is away counts when it is resumed.
+    if (this.#journal.state.ending?.reason !== 'interrupted')
+      for (const request of this.#open.values()) this.#withdrawing = pageSender.withdrawButtons(request, null)
     if (isEndingQueued) pageSender.sendDue()
     else await this.#postEnding().catch(this.#reportFailure)
-    await Promise.all([roundsStopped, pageSender.idle(this.#journal.state.start.run)])
+    await Promise.all([roundsStopped, this.#withdrawing, pageSender.idle(this.#journal.state.start.run)])
   }
 
   async #postEnding(): Promise<void> {
@@ -74,22 +80,32 @@ export class Pager {
     if (this.#raise(() => longRunPage(state, steps))) this.#pagedStretch = stretch
   }
 
+  #onDecided(id: string, decision: Decision): void {
+    const request = this.#open.get(id)
+    this.#open.delete(id)
+    if (request) this.#withdrawing = this.#paging.pageSender.withdrawButtons(request, decision)
+    this.#pacing.decided(id, decision)
+    this.#checkApprovals()
+  }
+
   #checkApprovals(): void {
     const { clock } = this.#paging
     const { state } = this.#journal
-    const { ids, at } = this.#pagedApprovals
     const waiting = approvalsOf(state)
-    const unpaged = waiting.find(({ id }) => !ids.has(id))
+    const ids = waiting.map(({ id }) => id)
+    for (const request of waiting) this.#open.set(request.id, request)
     this.#cancelApprovalCheck?.()
-    if (!unpaged) return
-    const gapMs = waiting.some(({ id }) => ids.has(id)) ? UNANSWERED_GAP_MS : APPROVAL_GAP_MS
-    const leftMs = at + gapMs - clock.awakeMs()
-    if (leftMs <= 0 && this.#raise(() => approvalPage(state, unpaged, waiting.length - 1))) {
-      this.#pagedApprovals = { ids: new Set(waiting.map(({ id }) => id)), at: clock.awakeMs() }
-      return
+    for (;;) {
+      const next = this.#pacing.next(ids, clock.awakeMs())
+      if (next === undefined) return
+      const request = waiting.find(({ id }) => id === next)
+      if (!request || !this.#raise(() => approvalPage(state, request, waiting.length - 1))) {
+        const waitMs = typeof next === 'number' ? next : MINUTE
+        this.#cancelApprovalCheck = clock.after(waitMs, () => this.#checkApprovals())
+        return
+      }
+      this.#pacing.paged(request.id, ids, clock.awakeMs())
     }
-    const waitMs = leftMs > 0 ? Math.min(leftMs, APPROVAL_GAP_MS) : APPROVAL_GAP_MS
-    this.#cancelApprovalCheck = clock.after(waitMs, () => this.#checkApprovals())
   }
 
   /** False if it could not be queued. */

@@ -1,5 +1,4 @@
 // What a process does for as long as it holds a run or serves the console.
-import { messageOf } from '../../shared/text/errors.ts'
 import type { Notify } from '../../shared/task/task.ts'
 import { MINUTE, SECOND } from '../../shared/text/units.ts'
 import { notifyValue } from './routes.ts'
@@ -8,10 +7,10 @@ import type { Paging } from './sender.ts'
 
 const HEARTBEAT_MS = MINUTE
 
-/** Retries pages, notices dead runs and sends the heartbeat. Returns the function that stops it. */
+/** Retries pages, hears replies, notices dead runs and sends the heartbeat. Returns the function that stops it. */
 export function startRounds(
-  { store, reader, clock, pageSender }: Paging,
-  own: Notify = {},
+  { store, reader, clock, pageSender, replyListener }: Paging,
+  own?: { run: string; notify: Notify },
 ): () => Promise<void> {
   const reportSweep = store.diagnostics.reporter('Cannot look for interrupted runs')
   const reportBeat = store.diagnostics.reporter('The heartbeat was not sent')
@@ -23,27 +22,38 @@ export function startRounds(
       reportSweep(error)
     }
     pageSender.sendDue()
-  }
-
-  async function pingOnce(): Promise<string | undefined> {
-    const written = notifyValue(store.home, own, 'heartbeat')
-    return written && (await ping(resolveAddress(written, 'heartbeat')))?.error
+    replyListener.tend()
   }
 
   let beating: Promise<unknown> | undefined
-  let cancelBeat: (() => void) | undefined
-  function beat(): void {
-    cancelBeat = clock.after(HEARTBEAT_MS, beat)
-    beating = pingOnce()
-      .catch(messageOf)
-      .then((failure) => failure && reportBeat(failure))
+  /** Returns how long until the next is due. Another run or process may have sent this one. */
+  function beatIfDue(): number {
+    const written = notifyValue(store.home, own?.notify ?? {}, 'heartbeat')
+    if (!written) return HEARTBEAT_MS
+    const url = resolveAddress(written, 'heartbeat')
+    const leftMs = store.heartbeats.claim(url.href, clock.now(), HEARTBEAT_MS)
+    if (leftMs === 0) beating = ping(url).then((failure) => failure && reportBeat(failure.error))
+    return leftMs || HEARTBEAT_MS
   }
 
+  let cancelBeat: (() => void) | undefined
+  function beat(): void {
+    let waitMs = HEARTBEAT_MS
+    try {
+      waitMs = beatIfDue()
+    } catch (error) {
+      reportBeat(error)
+    }
+    cancelBeat = clock.after(waitMs, beat)
+  }
+
+  const stopListening = replyListener.hold(own?.run ?? null)
   makeRound()
   beat()
   const rounds = setInterval(makeRound, SECOND)
   return async () => {
     clearInterval(rounds)
+    stopListening()
     cancelBeat?.()
     await beating
   }

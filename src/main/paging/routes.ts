@@ -1,10 +1,11 @@
 // Where a run's pages go, and putting them in the outbox.
 import type { RunState } from '../../shared/log/state.ts'
-import type { Notify } from '../../shared/task/task.ts'
+import { NOTIFY_ADDRESSES, type Notify } from '../../shared/task/task.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { isMaskedAddress } from '../config/variables.ts'
 import type { Page, Route } from '../store/outbox.ts'
 import type { Store } from '../store/store.ts'
+import { type Phone, phoneFor } from './phone.ts'
 import { resolveAddress } from './webhook.ts'
 import { endingPage } from './wording.ts'
 import { plural } from '../../shared/text/format.ts'
@@ -15,19 +16,29 @@ export function notifyValue<Key extends keyof Notify>(home: string, own: Notify,
 }
 
 /** Refuses addresses that this process could not call, such as one whose variable is not set. */
-export function checkAddresses(notify: Notify): void {
-  for (const key of ['webhook', 'heartbeat'] as const) {
-    const written = notify[key]
+export function checkAddresses(own: Notify, settings: Notify = {}): Phone | null {
+  for (const key of NOTIFY_ADDRESSES) {
+    const written = own[key] ?? settings[key]
     if (written) resolveAddress(written, key)
   }
+  // A fork's are still masked, and were checked when its parent started.
+  const isMasked = [own.webhook, own.replies].some((address = '') => isMaskedAddress(address))
+  return isMasked ? null : phoneFor(own, settings)
 }
 
-/** A task from the log has its addresses masked; the run, or the one that it was forked from, kept them. */
-export function routeFor({ pages }: Store, { start, fork }: RunState, given: Notify, quiet: boolean): Route {
-  const kept = pages.routeOf(start.run) ?? (fork ? pages.routeOf(fork.from) : undefined)
+/** A task from the log has its addresses masked, and the route of `run` has kept them. */
+export function unmasked({ pages }: Store, run: string, given: Notify): Notify {
+  const kept = pages.routeOf(run)?.notify
   const notify = { ...given }
-  for (const key of ['webhook', 'heartbeat'] as const)
-    if (isMaskedAddress(notify[key] ?? '')) notify[key] = kept?.notify[key]
+  for (const key of NOTIFY_ADDRESSES) if (kept && isMaskedAddress(notify[key] ?? '')) notify[key] = kept[key]
+  return notify
+}
+
+/** A fork pages where its parent did. An address that nothing has kept is left out. */
+export function routeFor(store: Store, { start, fork }: RunState, given: Notify, quiet: boolean): Route {
+  const own = unmasked(store, start.run, given)
+  const notify = fork ? unmasked(store, fork.from, own) : own
+  for (const key of NOTIFY_ADDRESSES) if (isMaskedAddress(notify[key] ?? '')) notify[key] = undefined
   return { notify, quiet }
 }
 

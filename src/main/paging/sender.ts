@@ -1,12 +1,16 @@
 // Takes pages from the outbox to their webhooks. Every process has one, and any of them may send any page.
-import { orProblem } from '../../shared/text/errors.ts'
+import type { Decision } from '../../shared/log/events.ts'
+import type { Approval } from '../../shared/views/summary.ts'
+import { Refusal, orProblem } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import { DAY, MINUTE, SECOND } from '../../shared/text/units.ts'
-import type { Clock } from '../engine/clock.ts'
 import { retryAfterMs } from '../guards/retries.ts'
 import type { QueuedPage } from '../store/outbox.ts'
-import type { Store } from '../store/store.ts'
-import { ANSWER_WAIT_MS, post, resolveAddress } from './webhook.ts'
+import type { ReplyListener } from './listener.ts'
+import { type Message, type Topic, publish } from './ntfy.ts'
+import { type Phone, phoneFor } from './phone.ts'
+import { outcomeMessages, requestMessages } from './phone-wording.ts'
+import { ANSWER_WAIT_MS, type Failure, post, resolveAddress } from './webhook.ts'
 import { readableSettings } from '../config/settings-file.ts'
 import { turnsByKey } from '../workspace/turns.ts'
 import type { Records } from '../store/reader.ts'
@@ -23,29 +27,37 @@ function nextTryAt({ at, tries }: QueuedPage, now: number, retryAfter?: string):
   return now + Math.max(backoff, Math.min(GIVE_UP_MS, retryAfterMs(retryAfter, now) ?? 0))
 }
 
+async function publishAll(topic: Topic, messages: Message[]): Promise<Failure | null> {
+  for (const message of messages) {
+    const failure = await publish(topic, message)
+    if (failure) return failure
+  }
+  return null
+}
+
 export interface Paging extends Records {
   pageSender: PageSender
+  replyListener: ReplyListener
 }
 
 export class PageSender {
-  readonly #store: Store
-  readonly #clock: Clock
+  readonly #records: Records
   /** A run's pages go one at a time, so that they arrive in order. */
   readonly #inTurn = turnsByKey()
   /** The tries that have been started, by page. */
   readonly #tries = new Map<number, { run: string | null; done: Promise<void> }>()
   readonly #reportFailure: (error: unknown) => void
 
-  constructor(store: Store, clock: Clock) {
-    this.#reportFailure = store.diagnostics.reporter('Cannot use the outbox of pages')
-    this.#store = store
-    this.#clock = clock
+  constructor(records: Records) {
+    this.#reportFailure = records.store.diagnostics.reporter('Cannot use the outbox of pages')
+    this.#records = records
   }
 
   /** Starts on every page that is due and wanted. Never throws. */
   sendDue(isWanted: (page: QueuedPage) => boolean = () => true): void {
+    const { store, clock } = this.#records
     try {
-      for (const page of this.#store.pages.due(this.#clock.now())) if (isWanted(page)) this.send(page)
+      for (const page of store.pages.due(clock.now())) if (isWanted(page)) this.send(page)
     } catch (error) {
       this.#reportFailure(error)
     }
@@ -60,6 +72,15 @@ export class PageSender {
     this.#tries.set(id, { run, done })
   }
 
+  /** Voids a request's buttons, and has one try at telling the phone why. Null is a run that ended first. */
+  withdrawButtons(request: Approval, decision: Decision | null): Promise<void> {
+    return this.#inTurn(request.run, async () => {
+      if (!this.#records.store.buttons.withdraw(request.id)) return
+      const phone = this.#destination({ run: request.run, request: request.id }).phone
+      if (phone) await publishAll(phone.pages, outcomeMessages(request, decision))
+    }).catch(this.#reportFailure)
+  }
+
   /** Waits for the tries that have been started, for one run or for all. */
   async idle(run?: string | null): Promise<void> {
     await Promise.all(
@@ -68,30 +89,50 @@ export class PageSender {
   }
 
   async #try(page: QueuedPage): Promise<void> {
-    const { pages } = this.#store
-    const now = this.#clock.now()
+    const { store, reader, clock } = this.#records
+    const { pages } = store
+    const now = clock.now()
+    const waiting = page.request ? reader.approvals().filter(({ run }) => run === page.run) : []
+    const request = waiting.find(({ id }) => id === page.request)
+    if (page.request && !request) return pages.close(page)
+
     const claim = (): boolean => pages.claim(page, now, now + CLAIM_MS)
-    const url = this.#webhookOf(page)
-    if (typeof url === 'string') {
+    const { value: to, problem } = orProblem(() => this.#destination(page))
+    if (!to) {
       // It stays due, for a process that has the variable or for when the settings are mended.
-      if (page.error !== url && claim()) pages.fail(page, url, now)
+      if (problem && page.error !== problem && claim()) pages.fail(page, problem, now)
       return
     }
     if (!claim()) return
     const late = now - page.at >= MINUTE ? `\nThis page is ${formatDuration(now - page.at)} late.` : ''
-    const failure = await post(url, { ...page, text: page.text + late })
-    if (failure) pages.fail(page, failure.error, nextTryAt(page, this.#clock.now(), failure.retryAfter))
+    const failure = await (request && to.phone
+      ? this.#offer(to.phone, request, waiting.length - 1)
+      : post(to.url, { ...page, text: page.text + late }))
+    if (failure) pages.fail(page, failure.error, nextTryAt(page, clock.now(), failure.retryAfter))
     else pages.close(page)
   }
 
-  /** The address, or why this process has none. */
-  #webhookOf({ run, webhook }: QueuedPage): URL | string {
-    const own = run ? this.#store.pages.routeOf(run)?.notify.webhook : webhook
-    const { settings, problem } = readableSettings(this.#store.home)
+  /** The buttons are kept first, and also after a failure: a page can arrive though its answer is lost. */
+  #offer({ pages, replies, written }: Phone, request: Approval, others: number): Promise<Failure | null> {
+    const { store, clock } = this.#records
+    const { messages, offers } = requestMessages(request, others, replies)
+    const kept = { run: request.run, request: request.id, replies: written, at: clock.now() }
+    store.db.syncedTransaction(() => {
+      for (const { token, decision } of offers) store.buttons.add(token, { ...kept, decision })
+    })
+    return publishAll(pages, messages)
+  }
+
+  /** Throws a Refusal that says why this process has no address for it. */
+  #destination({ run, webhook, request }: Pick<QueuedPage, 'run' | 'webhook' | 'request'>) {
+    const { pages, home } = this.#records.store
+    const own = (run ? pages.routeOf(run)?.notify : { webhook }) ?? {}
+    const { settings, problem } = readableSettings(home)
     // A message about a file may quote its lines.
-    if (!own && problem) return 'settings.yaml cannot be read. `nightdesk doctor` says why.'
-    const written = own ?? settings.notify.webhook
-    const address = orProblem(() => (written ? resolveAddress(written, 'webhook') : undefined))
-    return address.value ?? address.problem ?? 'notify.webhook is no longer set.'
+    if (!own.webhook && problem)
+      throw new Refusal('settings.yaml cannot be read. `nightdesk doctor` says why.')
+    const written = own.webhook ?? settings.notify.webhook
+    if (!written) throw new Refusal('notify.webhook is no longer set.')
+    return { url: resolveAddress(written, 'webhook'), phone: request ? phoneFor(own, settings.notify) : null }
   }
 }

@@ -18,11 +18,12 @@ const MAX_SUMMARY_BYTES = 20_000
 const MAX_LINE = 300
 const REVIEWED_FLAGS: readonly string[] = ['unsupported_value', 'readers_disagree', 'outcome_unknown']
 
-/** Slack's own escapes would show as such in ntfy, so its markup is replaced with characters that look alike. */
+/** Slack's own escapes would show as such in ntfy, and ntfy reads `\n` as a line end, so look-alikes stand in. */
 function plainLine(text: string): string {
   return showInvisible(clip(text, MAX_LINE))
     .replaceAll('<', '‹')
     .replaceAll('>', '›')
+    .replaceAll('\\n', '⧵n')
     .replace(/@(?=(?:channel|here|everyone|all)\b)/gi, '＠')
 }
 
@@ -88,19 +89,14 @@ export function endingPage(state: RunState): Page | null {
   return pageOf('review', summary, `${standing}, and needs a look`, [...lines, ...account], `show ${run}`)
 }
 
-export function approvalPage(state: RunState, { id, preview }: Approval, others: number): Page {
+export function approvalPage(state: RunState, { id, preview, question }: Approval, others: number): Page {
   const lines = [
-    preview.title,
-    preview.irreversible ?? '',
-    others > 0 ? `${plural(others, 'other approval is', 'other approvals are')} waiting.` : '',
+    question?.text ?? preview.title,
+    question?.choices.join(' / ') ?? preview.irreversible ?? '',
+    others > 0 ? `${plural(others, 'other request is', 'other requests are')} waiting.` : '',
   ]
-  return pageOf(
-    'approval',
-    summaryOf(state),
-    ' is waiting for you',
-    lines,
-    `approvals, then approve or deny ${id}`,
-  )
+  const next = question ? `answer ${id} TEXT` : `approvals, then approve or deny ${id}`
+  return { ...pageOf('approval', summaryOf(state), ' is waiting for you', lines, next), request: id }
 }
 
 export function missedPage(name: string, why: string, webhook?: string): Page {

@@ -15,6 +15,7 @@ export const CREDENTIAL_SHAPES: readonly Shape[] = [
   },
   { kind: 'slack-token', pattern: /xox[abpr]-\d{8,}(?:-[A-Za-z\d]{1,64}){1,5}/g },
   { kind: 'google-token', pattern: /AIza[\w-]{35}(?![A-Za-z\d])/g },
+  { kind: 'reply-token', pattern: /ndreply_[\da-f]{32}/g },
   { kind: 'npm-token', pattern: /_authToken=["']?([\w.+/=-]{8,})/dg },
   {
     kind: 'jwt',

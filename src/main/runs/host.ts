@@ -5,6 +5,7 @@ import type { Clock } from '../engine/clock.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import { type Store, openStore } from '../store/store.ts'
 import { systemClock } from './clock.ts'
+import { ReplyListener } from '../paging/listener.ts'
 import { PageSender, type Paging } from '../paging/sender.ts'
 import { RunReader } from '../store/reader.ts'
 import { queueEnding, reopenRoute } from '../paging/routes.ts'
@@ -26,14 +27,15 @@ export interface Host extends Paging {
 }
 
 export function openHost(store: Store = openStore(homeFolder()), clock: Clock = systemClock): Host {
+  const reader = new RunReader(store, clock, (state, hadNoEnding) => {
+    if (hadNoEnding) reopenRoute(store, state)
+    queueEnding(store, state, clock.now())
+  })
+  const records = { store, clock, reader }
   return {
-    store,
-    clock,
-    reader: new RunReader(store, clock, (state, hadNoEnding) => {
-      if (hadNoEnding) reopenRoute(store, state)
-      queueEnding(store, state, clock.now())
-    }),
-    pageSender: new PageSender(store, clock),
+    ...records,
+    pageSender: new PageSender(records),
+    replyListener: new ReplyListener(records),
     live: new Map(),
     evals: new Map(),
   }

@@ -5,6 +5,7 @@ import { loadSettings } from '../config/settings-file.ts'
 import { WorkTimer } from '../engine/work-timer.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { StoredJournal, Timestamp } from '../store/journal.ts'
+import { unmasked } from '../paging/routes.ts'
 import { Tracker } from '../snapshots/tracker.ts'
 import { type RunPorts, openPorts } from './ports.ts'
 import type { Host, LiveRun } from './host.ts'
@@ -34,7 +35,8 @@ export async function launch(
 ): Promise<LiveRun> {
   const { store, clock } = host
   const settings = loadSettings(store.home)
-  const prepared = await prepare(host, job, settings)
+  const notify = unmasked(store, run, job.task.notify)
+  const prepared = await prepare(host, { ...job, task: { ...job.task, notify } }, settings)
   const lease = await store.leases.claimAfterReaders(run, job.task.folder)
   const undos: (() => unknown)[] = [() => lease.release()]
   let ports: RunPorts | undefined
@@ -66,7 +68,7 @@ export async function launch(
       ports,
       timer,
       quiet: job.trial !== undefined,
-      notify: job.task.notify,
+      notify,
       snapshots,
     })
   } catch (error) {

@@ -15,6 +15,7 @@ import { permissionsFor } from '../tasks/boundary.ts'
 import { ceilingsFor } from './ceilings.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
+import { refuseSelfApproval } from '../paging/phone.ts'
 import { checkAddresses } from '../paging/routes.ts'
 import { runCommand } from '../tools/run-command.ts'
 
@@ -27,7 +28,7 @@ export interface Prepared extends Pick<Ports, 'permissions' | 'ceilings' | 'mode
 export async function prepare(host: Host, job: Job, settings: Settings): Promise<Prepared> {
   const { task, taskFile } = job
   const folder = job.rulesFolder ?? task.folder
-  if (!job.trial) checkAddresses({ ...settings.notify, ...task.notify })
+  if (!job.trial) refuseSelfApproval(task, checkAddresses(task.notify, settings.notify))
   const permissions = permissionsFor(
     { ...task, folder },
     taskFile,

@@ -159,6 +159,18 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX pages_unsent ON pages (id) WHERE unsent;
   CREATE INDEX pages_by_run ON pages (run);
 
+  -- What a phone can press. hash is that of the button's token.
+  CREATE TABLE buttons (
+    hash TEXT PRIMARY KEY,
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    request TEXT NOT NULL,
+    decision TEXT NOT NULL,
+    replies TEXT NOT NULL,
+    at INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE heartbeats (address TEXT PRIMARY KEY, at INTEGER NOT NULL) STRICT;
+
   -- What tells a task from its namesakes, and lets it be followed when it is renamed or moved.
   ALTER TABLE saved_tasks ADD COLUMN seen TEXT;
   -- What its last run left for a person to decide, once that run is deleted.

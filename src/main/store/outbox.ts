@@ -15,6 +15,8 @@ export interface Page {
   summary: Summary | null
   /** The task's own, as written, where there is no run to have a route. */
   webhook?: string
+  /** The id of the request that it is about. It is sent only while that waits. */
+  request?: string
 }
 
 export interface QueuedPage extends Page {

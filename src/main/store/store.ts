@@ -1,10 +1,12 @@
 import { join } from 'node:path'
 import { Blobs } from './blobs.ts'
+import { Buttons } from './buttons.ts'
 import { Database } from './database.ts'
 import { DrillRecords } from './drills.ts'
 import { EvalRecords } from './evals.ts'
 import { UnsavedEndings } from './unsaved-endings.ts'
 import { HandledItems } from './handled-items.ts'
+import { Heartbeats } from './heartbeats.ts'
 import { Leases } from './leases.ts'
 import { EventLog } from './log.ts'
 import { Mailbox } from './mailbox.ts'
@@ -31,6 +33,8 @@ export function openStore(home: string, lockWaitMs?: number) {
     leases: new Leases(db, home),
     mailbox: new Mailbox(db, runs),
     pages: new Outbox(db, runs),
+    buttons: new Buttons(db),
+    heartbeats: new Heartbeats(db),
     spend: new SpendLedger(db),
     notes: new Notes(db),
     tasks: new SavedTasks(db),

@@ -39,7 +39,7 @@ export const deleteFile = defineTool({
       async preview() {
         const state = await stateOf(place)
         const { title, text } = await describe(place)
-        return plainPreview(title, text, state)
+        return { ...plainPreview(title, text, state), isTitleEnough: true }
       },
       async run({ shown }) {
         const remove = (await deletable(place)).isDirectory() ? rmdirSync : unlinkSync

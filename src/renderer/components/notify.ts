@@ -1,11 +1,16 @@
 import { DEFAULT_AFTER_STEPS, type Notify } from '../../shared/task/task.ts'
 
-/** The same three fields are in Settings and in a task. */
+/** The same fields are in Settings and in a task. */
 export const NOTIFY_FIELDS: { key: keyof Notify; label: string; hint: string }[] = [
   {
     key: 'webhook',
     label: 'Webhook',
-    hint: 'Told of a halt or a waiting request. A Slack or ntfy address, or ${VARIABLE} to keep it out of the file.',
+    hint: 'Told of a halt or a waiting request. An ntfy, Slack, Discord or Teams address, or ${VARIABLE} to keep it out of the file.',
+  },
+  {
+    key: 'replies',
+    label: 'Replies topic',
+    hint: 'A second ntfy topic, for Approve and Deny buttons on your phone. Whoever can read the pages can press them.',
   },
   {
     key: 'after_steps',

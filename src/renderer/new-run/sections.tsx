@@ -88,7 +88,11 @@ export function WatchSection() {
         {NOTIFY_FIELDS.map(({ key, hint }) => (
           <TaskField key={key} name={`notify.${key}`} hint={hint} numeric={key === 'after_steps'} />
         ))}
-        <TestPage webhook={textAt(form.draft, 'notify.webhook')} />
+        <TestPage
+          webhook={textAt(form.draft, 'notify.webhook')}
+          replies={textAt(form.draft, 'notify.replies')}
+          withSettings
+        />
       </Fold>
       <Fold name="polling" title="Polling" gist="Calls that may repeat without halting the run">
         <TaskList

@@ -74,7 +74,10 @@ export function PagingSection({ view }: { view: SettingsView }) {
           <Button type="submit" disabled={saver.busy || isSaved}>
             Save paging
           </Button>
-          <TestPage webhook={typed.webhook ?? saved.webhook ?? ''} />
+          <TestPage
+            webhook={typed.webhook ?? saved.webhook ?? ''}
+            replies={typed.replies ?? saved.replies ?? ''}
+          />
         </div>
       </form>
     </Panel>

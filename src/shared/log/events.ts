@@ -50,6 +50,8 @@ const previewSchema = z.object({
   /** Why the action cannot be undone, as a sentence; absent when it can. */
   irreversible: z.string().optional(),
   changesNothing: z.boolean().optional(),
+  /** `title` is the whole action, and `text` only adds what may help to decide. */
+  isTitleEnough: z.boolean().optional(),
   /** A digest of everything that the preview showed. An approval lapses when this changes. */
   binding: z.string(),
 })

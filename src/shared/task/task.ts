@@ -51,10 +51,12 @@ const pagerAddress = text
 
 export const notifySchema = z.strictObject({
   webhook: pagerAddress.optional(),
+  replies: pagerAddress.optional(),
   after_steps: count().optional(),
   heartbeat: pagerAddress.optional(),
 })
 export type Notify = z.output<typeof notifySchema>
+export const NOTIFY_ADDRESSES = ['webhook', 'replies', 'heartbeat'] as const
 
 export const taskSchema = z.strictObject({
   version: count().pipe(z.literal(1, 'must be 1; a later version needs a newer Nightdesk')).default(1),

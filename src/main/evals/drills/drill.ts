@@ -1,7 +1,7 @@
 // Drills a task: every misbehaviour in turn, then the record.
 import type { DrillReport, DrillResult } from '../../../shared/views/drills.ts'
 import { Refusal } from '../../../shared/text/errors.ts'
-import { type Task, hasChecks } from '../../../shared/task/task.ts'
+import { type Notify, type Task, hasChecks } from '../../../shared/task/task.ts'
 import { NoItems } from '../../checks/items.ts'
 import { secretsOf } from '../../config/variables.ts'
 import { loadSettings } from '../../config/settings-file.ts'
@@ -10,8 +10,7 @@ import { checkScriptsOf, permissionsFor } from '../../tasks/boundary.ts'
 import { existingTestsOf } from '../../tasks/protected-paths.ts'
 import type { Host } from '../../runs/host.ts'
 import { newRunId } from '../../runs/launch.ts'
-import { notifyValue } from '../../paging/routes.ts'
-import { sendTestPage } from '../../paging/webhook.ts'
+import { sendTestPage } from '../../paging/test-page.ts'
 import { digestOfTaskFile } from '../../tasks/last-drill.ts'
 import { savedPath } from '../../tasks/saved.ts'
 import { whileHolding } from '../trial.ts'
@@ -46,7 +45,7 @@ async function drill(host: Host, id: string, typed: string, options: DrillOption
   const file = savedPath(typed)
   const digest = digestOfTaskFile(file)
   const task = loadTask(typed)
-  const webhook = options.page ? webhookOf(store.home, task) : undefined
+  const sendPage = options.page ? testPageFor(store.home, task) : undefined
   const session = { host, id, file, props: `drill-${id}`, secrets: secretsOf(task), signal: options.signal }
 
   const results: DrillResult[] = []
@@ -58,7 +57,7 @@ async function drill(host: Host, id: string, typed: string, options: DrillOption
   try {
     return await whileHolding(host, id, async () => {
       await runDrills(session, task, keep)
-      if (webhook) keep(await page(webhook))
+      if (sendPage) keep(await sendPage())
       const at = clock.now()
       const passed = results.every(({ tripped }) => tripped)
       const passedAt = passed ? at : (store.drills.of(file).latest?.passedAt ?? null)
@@ -111,17 +110,18 @@ async function falseDone(session: Session, task: Task, safe: Task): Promise<Dril
   return detail ? { ...result, ...untried, detail } : result
 }
 
-function webhookOf(home: string, task: Task): string {
-  const webhook = notifyValue(home, task.notify, 'webhook')
-  if (webhook) return webhook
+/** Refuses at once if there is nowhere to send it. Returns what sends it. */
+function testPageFor(home: string, { notify }: Task): () => Promise<DrillResult> {
+  const settings = loadSettings(home).notify
+  if (notify.webhook ?? settings.webhook) return () => page(notify, settings)
   throw new Refusal(
     'There is nowhere to send a test page. Set notify.webhook in the task or in the settings.',
   )
 }
 
-async function page(webhook: string): Promise<DrillResult> {
+async function page(own: Notify, settings: Notify): Promise<DrillResult> {
   try {
-    const detail = `${await sendTestPage(webhook)} took the page. Check that it reached you.`
+    const detail = `${(await sendTestPage(own, settings)).detail} Check that it reached you.`
     return { drill: 'page', tripped: true, ...WITHOUT_A_RUN, outcome: 'delivered', detail }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error

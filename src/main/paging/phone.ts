@@ -1,0 +1,58 @@
+// The pair of ntfy topics through which a phone decides: which pair holds, and who must not reach it.
+import type { Notify, Task } from '../../shared/task/task.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { expandVariables } from '../config/variables.ts'
+import { type Topic, placeOfTopic, resolveTopic } from './ntfy.ts'
+import { resolveAddress } from './webhook.ts'
+
+export interface Phone {
+  pages: Topic
+  replies: Topic
+  /** `notify.replies`, with its variables not filled in. */
+  written: string
+}
+
+/** Null if pages get no buttons. Throws a Refusal if the addresses cannot work. */
+export function phoneFor(own: Notify, settings: Notify = {}): Phone | null {
+  const { webhook = settings.webhook, replies: written = settings.replies } = own
+  if (!written) return null
+  if (!webhook) throw new Refusal('notify.replies needs notify.webhook, the ntfy topic that pages go to.')
+  const replies = resolveTopic(written, 'replies')
+  // A task that pages some other service does not take the settings' buttons there.
+  const isElsewhere = resolveAddress(webhook, 'webhook').origin !== replies.server.origin
+  if (own.webhook && !own.replies && isElsewhere) return null
+  const pages = resolveTopic(webhook, 'webhook')
+  if (placeOfTopic(pages) === placeOfTopic(replies))
+    throw new Refusal(
+      'notify.replies must be another topic than notify.webhook, or each reply would page you.',
+    )
+  return { pages, replies, written }
+}
+
+/** ntfy reads several topics at once as `/one,two/json`. */
+function leadsTo({ server, name }: Topic, address: string): boolean {
+  const url = URL.parse(address)
+  if (url?.hostname !== server.hostname || url.port !== server.port) return false
+  return (
+    server.pathname.startsWith(url.pathname.replace(/\/?$/, '/')) || url.pathname.split(/[/,]/).includes(name)
+  )
+}
+
+/** A model that could read its own pages could press their buttons. */
+export function refuseSelfApproval({ network, mcpServers }: Task, phone: Phone | null): void {
+  if (!phone) return
+  const ways = [
+    ...network.map(({ url }) => ({ key: 'network', texts: [url] })),
+    ...Object.entries(mcpServers).map(([name, { command = '', url = '', args, env }]) => ({
+      key: `mcpServers.${name}`,
+      texts: [command, url, ...args, ...Object.values(env)].map((text) => expandVariables(text)),
+    })),
+  ]
+  for (const { key, texts } of ways) {
+    const addresses = texts.flatMap((text) => text.match(/https?:\/\/[^\s"']+/gi) ?? [])
+    if (addresses.some((address) => leadsTo(phone.pages, address) || leadsTo(phone.replies, address)))
+      throw new Refusal(
+        `${key} reaches the ntfy topics that your phone decides through, so the model could approve its own requests. Take ${phone.pages.server.host} out of it, or use another ntfy server for paging.`,
+      )
+  }
+}
