@@ -36,7 +36,7 @@ async function afterChecks(ports: Ports, ending: Ending): Promise<Ending> {
   if (!results) return saying('the checks were cut short')
   const failed = failedIn(results).map(({ title }) => title)
   if (failed.length > 0) return saying(`this does not hold: ${someOf(failed)}`)
-  return state.ledger && !hasUnheardNote(state)
+  return state.ledger && !state.isFollowingUp && !hasUnheardNote(state)
     ? verified(state, `the model had not finished (${ending.reason.replace('_', ' ')})`)
     : saying('the checks pass as the folder stands')
 }

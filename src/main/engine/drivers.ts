@@ -14,8 +14,8 @@ type Driver = (ports: Ports, state: RunState) => Promise<Ending> | undefined
 
 /** A run that none of these takes is one conversation. */
 const DRIVERS: Driver[] = [
-  (_ports, { ledger, start }) =>
-    ledger?.items.length === 0 ? Promise.resolve(nothingNew(start)) : undefined,
+  (_ports, { ledger, start, isFollowingUp }) =>
+    ledger?.items.length === 0 && !isFollowingUp ? Promise.resolve(nothingNew(start)) : undefined,
   (ports, { ledger }) => (ledger?.rules.separately ? runItems(ports, ledger) : undefined),
 ]
 

@@ -39,7 +39,7 @@ export async function judgeItems(loop: Loop): Promise<Ending | undefined> {
   const { state } = loop.journal
   const conversation = loopOf(state, loop.name)
   const isWrappingUp = conversation.wrapUpFrom !== undefined
-  if (state.ledger?.counts.left !== 0 || conversation.hasUnheardNote) return undefined
+  if (state.ledger?.counts.left !== 0 || conversation.hasUnheardNote || state.isFollowingUp) return undefined
   if (isWrappingUp && !isWrapUpOver(conversation)) return undefined
   if (!(state.isChecked ? isPassing(state) : await check(loop, false))) return undefined
   if (isWrappingUp) return verified(state, 'the model had not finished when its last steps ran out')

@@ -11,6 +11,7 @@ import { failingItems } from '../guards/stop-rules.ts'
 import { failedIn, runChecks } from './check-round.ts'
 import { verified } from './finish.ts'
 import { workOnItem } from './item-loop.ts'
+import { runConversation } from './loop.ts'
 import type { Ports } from './ports.ts'
 import { openingForItem } from './prompt.ts'
 
@@ -56,7 +57,9 @@ export async function runItems(ports: Ports, ledger: Ledger): Promise<Ending> {
   const batch = pending.slice(0, state.tryFirst ? state.tryFirst - ledger.loops.ended : undefined)
   const ending = await ports.timer.whileWaiting(() => workThrough(ports, ledger, batch, isToDo))
   if (ending) return ending
-  return batch.length < pending.length ? afterFirstItems(state, batch) : judge(ports, ledger)
+  if (batch.length < pending.length) return afterFirstItems(state, batch)
+  // The items' own conversations are over, so a follow-up gets one about the whole job.
+  return state.isFollowingUp ? runConversation(ports) : judge(ports, ledger)
 }
 
 async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: (item: Item) => boolean) {

@@ -2,7 +2,7 @@
 // a run can be entered at any point of its log.
 import pLimit from 'p-limit'
 import type { Ending } from '../../shared/log/endings.ts'
-import { loopOf, openCalls } from '../../shared/log/state.ts'
+import { MAIN_LOOP, loopOf, openCalls } from '../../shared/log/state.ts'
 import { stepLimit } from '../guards/budget.ts'
 import { boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { askModel } from './ask-model.ts'
@@ -14,7 +14,7 @@ import { readAgain } from './second-read.ts'
 
 export async function runConversation(ports: Ports): Promise<Ending> {
   const { journal, halter, timer } = ports
-  if (journal.state.loops.size === 0)
+  if (!journal.state.loops.has(MAIN_LOOP))
     journal.record({ type: 'loop.started', opening: openingFor(journal.state) })
   const loop: Loop = { ...ports, folderTurn: pLimit(1), whileWaiting: (wait) => timer.whileWaiting(wait) }
   for (;;) {

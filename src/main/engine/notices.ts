@@ -37,6 +37,8 @@ type Notice = [topic: string, text: () => string] | false | undefined | null
 const NOTICES: ((standing: Standing) => Notice)[] = [
   ({ state: { start }, now }) =>
     dayOf(now) !== dayOf(start.at) && [DATE_TOPIC + dayOf(now), () => dateText(now)],
+  ({ state: { moves, start } }) =>
+    moves.length > 0 && [`folder ${moves.length}`, () => `The folder has moved to ${start.task.folder}.`],
   newLimits,
   itemsToDo,
   baseline,

@@ -79,8 +79,11 @@ export function openingFor({ start: { task }, ledger }: RunState): string {
     ...(ledger ? [`${describeItems(ledger.rules)} (${plural(ledger.counts.total, 'file')})`] : []),
     ...task.done_when.map(describeCheck),
   ]
-  if (conditions.length === 0) return task.prompt
-  return `${task.prompt}\n\nThe result will be checked:\n${conditions.map((line) => `- ${line}`).join('\n')}`
+  const job = ledger?.rules.separately
+    ? `This job has been done for each item, in a conversation of its own:\n${task.prompt}\n\nLook at the files as they are now, and do what the operator asks beyond that.`
+    : task.prompt
+  if (conditions.length === 0) return job
+  return `${job}\n\nThe result will be checked:\n${conditions.map((line) => `- ${line}`).join('\n')}`
 }
 
 /** Drawn after the text is fixed, so the text cannot know the tag that closes it. */
@@ -123,5 +126,7 @@ export const NUDGES = {
   tooManyPictures: '[Not every picture fits in this step. Read this again in a later one.]',
   blind: '[No picture is shown, because this model cannot see pictures. What they show is unknown.]',
   resumed: 'The operator has resumed the job. See what is left, and carry on.',
+  reloaded:
+    'The operator has changed the task. Your instructions and tools are now as they stand above, so what was missing or refused may be allowed now.',
   undone: 'The operator has undone some of your changes. Look at the files again before you rely on them.',
 }

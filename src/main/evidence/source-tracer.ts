@@ -44,6 +44,7 @@ interface Conversation {
 
 function textIn(event: RunEvent | undefined): string {
   if (event?.type === 'run.started') return event.system
+  if (event?.type === 'task.reloaded') return `${event.system}\n\n${event.task.prompt}`
   if (event?.type === 'loop.started') return event.opening
   return event && 'text' in event ? withoutOwnMarks(event.text) : ''
 }
@@ -78,7 +79,8 @@ export class SourceTracer {
       this.#conversations.set(name, { readings: new Readings(), calls: [], changes: [], step: 0 })
     const conversation = this.#conversations.get(name)
 
-    if (event.type === 'run.started') this.#hearInstructions(event)
+    if (event.type === 'run.started') this.#begin(event)
+    else if (event.type === 'task.reloaded') this.#hearInstructions(event)
     else if (event.type === 'note.added')
       for (const readings of [this.#told, this.#items?.sources.shared]) hear(readings, "The operator's note")
     else if (event.type === 'loop.started') this.#hearTask(event, conversation)
@@ -113,11 +115,16 @@ export class SourceTracer {
     return item && this.#folder?.contentOf(item)
   }
 
-  #hearInstructions(start: EventOf<'run.started'>): void {
-    const { seq, system, traits, task } = start
+  #begin(start: EventOf<'run.started'>): void {
     const folder = (this.#folder = new Folder(start, () => this.#archive.firstTree(start)))
     this.#items = folder.ledger && new ItemTracer(folder, folder.ledger, this.#dates)
-    this.#traits = traits
+    this.#hearInstructions(start)
+  }
+
+  #hearInstructions(event: EventOf<'run.started' | 'task.reloaded'>): void {
+    const { seq, traits, task } = event
+    const system = textIn(event)
+    this.#traits = { ...this.#traits, ...traits }
     this.#prompt = task.prompt
     const [situation = '', dateLine = ''] = SITUATION.exec(system) ?? []
     const index = system.indexOf(situation)

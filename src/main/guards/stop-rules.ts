@@ -49,7 +49,7 @@ export const breakers = (loop: LoopState): Ending | undefined =>
 /** Counted over the whole run, and tried before each call too. */
 export function boundaryTries({ boundaryTries: steps, remedies }: RunState): Ending | undefined {
   if (steps.length < MAX_BOUNDARY_TRIES) return undefined
-  const named = [...remedies].slice(0, MAX_REMEDIES).map((remedy) => clip(remedy, 200))
+  const named = [...remedies.keys()].slice(0, MAX_REMEDIES).map((remedy) => clip(remedy, 200))
   const advice = named.length > 0 ? ` To allow it, ${named.join('; ')}.` : ''
   return {
     reason: 'policy_violation',

@@ -210,3 +210,40 @@ export function shorten(
   loop.inputBound = Math.min(base + boundOf(kept), loop.inputBound + added)
   loop.lastInput = Math.min(base + boundOf(kept.slice(0, -2)), loop.lastInput + added)
 }
+
+type Terms = RunState['start']
+
+/** An upper bound on the tokens that new instructions and tools have beyond the old. */
+function growthBetween(before: Terms, after: Terms): number {
+  const partsOf = ({ system, tools }: Terms): string[] => [
+    ...system.split('\n'),
+    ...tools.map((tool) => JSON.stringify(tool)),
+  ]
+  const old = Map.groupBy(partsOf(before), (part) => part)
+  return tokenBound(partsOf(after).filter((part) => old.get(part)?.pop() === undefined))
+}
+
+/** After a reload: the history goes on under other instructions, tools, job or model. */
+export function reword(loop: LoopState, before: Terms, after: Terms, opening?: string): void {
+  const isSameModel = before.task.model === after.task.model && before.task.provider === after.task.provider
+  const isSameStart =
+    before.system === after.system && JSON.stringify(before.tools) === JSON.stringify(after.tools)
+  if (isSameModel && isSameStart && opening === undefined) return
+  loop.opening = opening ?? loop.opening
+  loop.hasUnheardNote ||= opening !== undefined
+  loop.messages = loop.messages.map((message, index) =>
+    index === 0 && message.role === 'user'
+      ? { ...message, content: message.content.with(0, { type: 'text', text: loop.opening }) }
+      : withoutThinking(message),
+  )
+  loop.fixedBound = fixedBoundOf(after)
+  // One model's count of tokens says nothing of another's.
+  const growth = isSameModel ? growthBetween(before, after) + (opening ? tokenBound(opening) : 0) : Infinity
+  const bound = (known: number, end?: number): number =>
+    Math.min(known + growth, loop.fixedBound + boundOf(loop.messages.slice(0, end)))
+  const lastReply = loop.messages.findLastIndex(({ role }) => role === 'assistant')
+  loop.inputBound = bound(loop.inputBound)
+  loop.lastInput = bound(loop.lastInput, Math.max(0, lastReply))
+  loop.boundAtReply = bound(loop.boundAtReply, lastReply + 1)
+  loop.firstInput = isSameModel && loop.firstInput ? loop.firstInput + growth : undefined
+}

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { endingSchema } from './endings.ts'
 import { entrySchema, fileChangeSchema } from './files.ts'
+import { amendmentSchema, moveSchema, taskChangeSchema } from '../task/changes.ts'
 import { checkResultSchema } from '../task/checks.ts'
 import { valuesSchema } from '../task/fields.ts'
 import {
@@ -125,19 +126,30 @@ const loop = z.string().optional()
 /** A call is known by its step and its place in that step's reply, from 0. */
 const ofCall = { loop, step: z.number(), call: z.number() }
 
+/** The task, and all that is worked out from it. */
+const terms = {
+  task: resolvedTaskSchema,
+  tariff: tariffSchema,
+  /** The second reader's, where it is another model. */
+  secondTariff: tariffSchema.optional(),
+  system: z.string(),
+  promptVersion: z.number(),
+  tools: z.array(toolDefinitionSchema),
+  /** By the tool's name. */
+  traits: z.record(z.string(), toolTraitsSchema),
+  /** Globs of the scripts that the task's command checks run. */
+  checkScripts: z.array(z.string()).optional(),
+  /** With `add_tests`: the paths of the tests that were there already. */
+  existingTests: z.array(z.string()).optional(),
+  /** The model's, in tokens, if it is known. */
+  window: z.number().optional(),
+}
+
 export const eventBodySchema = z.discriminatedUnion('type', [
   event('run.started', {
     run: z.string(),
-    task: resolvedTaskSchema,
     taskFile: z.string(),
-    tariff: tariffSchema,
-    /** The second reader's, where it is another model. */
-    secondTariff: tariffSchema.optional(),
-    system: z.string(),
-    promptVersion: z.number(),
-    tools: z.array(toolDefinitionSchema),
-    /** By the tool's name. */
-    traits: z.record(z.string(), toolTraitsSchema),
+    ...terms,
     /** The folder at the start. `manifest` is the hash of its whole listing; `leftOut` is the start of a list. */
     snapshot: z.object({
       manifest: z.string(),
@@ -149,17 +161,22 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     items: z.array(z.string()).optional(),
     skipped: skippedSchema.optional(),
     duplicates: z.array(duplicateSchema).optional(),
-    /** Globs of the scripts that the task's command checks run. */
-    checkScripts: z.array(z.string()).optional(),
-    /** With `add_tests`: the paths of the tests that were there already. */
-    existingTests: z.array(z.string()).optional(),
-    /** The model's, in tokens, if it is known. */
-    window: z.number().optional(),
     /** It stops after this many items, until it is resumed. */
     tryFirst: z.number().optional(),
     /** The eval or drill whose trial it is. */
     trialOf: z.string().optional(),
   }),
+  /** These take the place of those in `run.started`. A `run.resumed` follows at once. */
+  event('task.reloaded', {
+    ...terms,
+    changes: z.array(taskChangeSchema),
+    /** The keys that differ in the file, and stay as they were. */
+    kept: z.array(z.string()),
+    /** For the conversations whose job now reads differently. */
+    openings: z.array(z.object({ loop: z.string(), opening: z.string() })),
+  }),
+  /** The operator has said where the folder is now. `moves` has it, and the task's files that went with it. */
+  event('folder.moved', { folder: z.string(), moves: z.array(moveSchema) }),
   event('run.resumed', { limits: newLimitsSchema }),
   /** The events before this are a copy of another run's. Its meters and approvals stay behind. */
   event('run.forked', { from: z.string(), atStep: z.number(), folder: z.string() }),
@@ -306,6 +323,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     overwrote: z.string().optional(),
     /** What the task would need for this call not to be refused, such as `unprotect: [test/a.js]`. */
     remedy: z.string().optional(),
+    /** The same, as edits of the task file. */
+    amendments: z.array(amendmentSchema).optional(),
   }),
   /** The values that a step took from an item have been looked for in it. It may come many steps later. */
   event('values.checked', {

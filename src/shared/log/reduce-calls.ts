@@ -52,7 +52,7 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
   if (outcome === 'denied' || outcome === 'refused') state.blockedCalls += 1
   // The model sees no refusal until its whole reply is answered, so a step is one try.
   if (outcome === 'refused' && !state.boundaryTries.includes(step)) state.boundaryTries.push(step)
-  if (event.remedy) state.remedies.add(event.remedy)
+  if (event.remedy) state.remedies.set(event.remedy, event.amendments ?? [])
   if (event.deadLetter)
     raiseFlag(state, 'dead_letter', step, `It did not fit its schema: ${clip(event.deadLetter.problem, 200)}`)
   if (outcome === 'error') markStep(state, step, 'failed')

@@ -9,6 +9,7 @@ import { millisecondsOf } from '../text/units.ts'
 function startAfresh(state: RunState): void {
   Object.assign(state, {
     ending: null,
+    restartedAfter: state.steps.length,
     needs: null,
     isChecked: false,
     isChecking: false,

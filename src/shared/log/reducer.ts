@@ -9,6 +9,7 @@ import { type Usage, inputTokensOf, textOf } from './messages.ts'
 import { callOf, decideApproval, finishCall, flagCall } from './reduce-calls.ts'
 import { versionKey } from './kept.ts'
 import { recordChanges } from './reduce-files.ts'
+import { followUp, moveFolder, reload } from './reduce-reload.ts'
 import { resume, startFork } from './reduce-restarts.ts'
 import { takeSecondRead } from './second-reads.ts'
 import {
@@ -111,6 +112,7 @@ function applyBody(state: RunState, event: RunEvent): void {
       return releaseTexts(loopOf(state, event.loop))
     case 'note.added':
       state.notes.push(event.text)
+      if (state.restartedAfter === state.steps.length) followUp(state)
       for (const loop of state.loops.values()) {
         loop.heldTexts.push(noteText(event.text))
         loop.hasUnheardNote = true
@@ -166,6 +168,10 @@ function applyBody(state: RunState, event: RunEvent): void {
       state.flags.push(...event.doubts)
       for (const { step } of event.doubts) markStep(state, step, 'flagged')
       return
+    case 'task.reloaded':
+      return reload(state, event)
+    case 'folder.moved':
+      return moveFolder(state, event)
     case 'run.resumed':
       return resume(state, event)
     case 'run.forked':
@@ -218,6 +224,7 @@ function endRun(state: RunState, { reason, detail, steps, sharedCap, at }: Event
   for (const loop of state.loops.values()) if (loop.reserved) settle(state, loop, loop.reserved)
   for (const call of [...state.loops.values()].flatMap(openCalls))
     if (call.started) flagCall(state, 'outcome_unknown', call, 'It started and never reported back.')
+  if (reason === 'verified') state.isFollowingUp = false
   state.ending = { reason, detail, steps, sharedCap, at }
 }
 

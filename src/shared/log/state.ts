@@ -2,6 +2,7 @@ import type { Correcting } from './corrections.ts'
 import type { Ending } from './endings.ts'
 import type { Cost, Decision, EventOf, Occasion, Outcome, Preview, Question, Watch } from './events.ts'
 import { type ChangeRecord, type FileChange, netOf } from './files.ts'
+import type { Amendment, Move } from '../task/changes.ts'
 import type { CheckResult } from '../task/checks.ts'
 import { type Ledger, type Written, openLedger } from './ledger.ts'
 import type { Message, UsableStop } from './messages.ts'
@@ -141,7 +142,10 @@ export interface CheckRound {
 }
 
 export interface RunState {
+  /** With the task as it was last reloaded, and the folder where it is now. */
   start: EventOf<'run.started'>
+  /** For each time that the folder has moved. */
+  moves: Move[][]
   seq: number
   head: string
   at: number
@@ -165,7 +169,7 @@ export interface RunState {
   blockedCalls: number
   /** The steps that tried the boundary, and what the task would need for their calls to be allowed. */
   boundaryTries: number[]
-  remedies: Set<string>
+  remedies: Map<string, Amendment[]>
   /** Rules that a person added while it ran. */
   grants: string[]
   /** The narrowest rule for each reading of a file that a person approved. */
@@ -221,6 +225,10 @@ export interface RunState {
   fork: { from: string; atStep: number; folder: string } | null
   /** What the operator has told the model since the start. */
   notes: string[]
+  /** How many steps it had when it was last resumed or forked. */
+  restartedAfter: number | null
+  /** The operator has asked for more, with no item left to do. It lasts until the checks pass again. */
+  isFollowingUp: boolean
   answer: string | null
   ending: (Ending & { at: number }) | null
 }
@@ -241,6 +249,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
   const limits = limitsOf(start.task.limits, start.task.items?.separately ? start.items?.length : 0)
   return {
     start,
+    moves: [],
     seq: start.seq,
     head: start.hash,
     at: start.at,
@@ -258,7 +267,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     isFlaggedExploring: false,
     blockedCalls: 0,
     boundaryTries: [],
-    remedies: new Set(),
+    remedies: new Map(),
     grants: [],
     approvedReads: new Set(),
     traffic: new Map(),
@@ -289,6 +298,8 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     correcting: null,
     fork: null,
     notes: [],
+    restartedAfter: null,
+    isFollowingUp: false,
     answer: null,
     ending: null,
   }

@@ -32,17 +32,18 @@ export type ToolTraits = z.output<typeof toolTraitsSchema>
 export type Call = ToolCall & { traits: ToolTraits }
 
 /** `known` is a run's `traits`. A tool that has none, such as an MCP server's, goes by its name. */
-export function callsIn(known: Record<string, ToolTraits>, content: readonly ReplyBlock[]): Call[] {
-  return callsOf(content).map((call) => {
-    const { name } = call
-    const label = name.startsWith(MCP_PREFIX) ? name.slice(MCP_PREFIX.length).replace('__', ': ') : name
-    const traits = Object.hasOwn(known, name) ? known[name] : undefined
-    return {
-      ...call,
-      traits: traits ?? { verb: 'Call', done: 'Called', subject: [label.replaceAll('{', '(')] },
-    }
-  })
+export function withTraits(known: Record<string, ToolTraits>, call: ToolCall): Call {
+  const { name } = call
+  const label = name.startsWith(MCP_PREFIX) ? name.slice(MCP_PREFIX.length).replace('__', ': ') : name
+  const traits = Object.hasOwn(known, name) ? known[name] : undefined
+  return {
+    ...call,
+    traits: traits ?? { verb: 'Call', done: 'Called', subject: [label.replaceAll('{', '(')] },
+  }
 }
+
+export const callsIn = (known: Record<string, ToolTraits>, content: readonly ReplyBlock[]): Call[] =>
+  callsOf(content).map((call) => withTraits(known, call))
 
 /** One field of a call's input as text; empty if it is not there. */
 export function fieldOf(input: unknown, name = ''): string {

@@ -1,4 +1,5 @@
 // The transcript of an exported page. `html` escapes everything that is put into it.
+import { changesInWords } from '../../../shared/task/changes.ts'
 import { html } from 'hono/html'
 import {
   describeCall,
@@ -108,6 +109,12 @@ function noteMarkup(event: RunEvent): Markup | '' {
   if (event.type === 'attempt.failed') return note(`A call to the model failed${of}`, event.error)
   if (event.type === 'nudge.added') return note(`Nightdesk told the model${of}`, event.text)
   if (event.type === 'note.added') return note('A note from the operator', event.text)
+  if (event.type === 'task.reloaded')
+    return note(
+      'The task was reloaded',
+      `${changesInWords(event.changes)}\n\nThe instructions:\n${event.system}`,
+    )
+  if (event.type === 'folder.moved') return note('The folder has moved', event.folder)
   if (event.type === 'run.resumed') return note('Resumed')
   if (event.type === 'run.forked') return note(`Forked from ${event.from} after step ${event.atStep}`)
   if (event.type === 'staging.applied') return note('The staged changes were applied')

@@ -1,4 +1,5 @@
 // What of each event can be searched for.
+import { changesInWords } from '../../../shared/task/changes.ts'
 import type { RunEvent } from '../../../shared/log/events.ts'
 import type { ReplyBlock } from '../../../shared/log/messages.ts'
 import type { Source } from '../../../shared/views/search.ts'
@@ -33,6 +34,10 @@ export function passageOf(event: RunEvent): Passage | null {
       const { name, prompt, instructions, folder } = event.task
       return passage('task', name, prompt, instructions, folder, event.run, event.items?.join('\n'))
     }
+    case 'task.reloaded':
+      return passage('task', changesInWords(event.changes))
+    case 'folder.moved':
+      return passage('task', event.folder)
     case 'reply.received':
       return passage('model', ...event.content.map(textOfBlock))
     case 'call.finished':

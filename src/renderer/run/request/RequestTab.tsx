@@ -78,7 +78,7 @@ function MessageList({ messages }: { messages: Message[] }) {
 
 export function RequestTab({ record, step }: { record: RunRecord; step: number }) {
   const [side, setSide] = useState('after')
-  const { system, tools } = record.state.start
+  const { system, tools } = record.requests[step - 1]?.start ?? record.state.start
   const mark = record.state.steps[step - 1]
   const isBefore = side === 'before' && mark?.compacted === true
   const messagesAt = isBefore ? messagesBeforeCompaction : messagesSentAt

@@ -14,7 +14,7 @@ interface Moment {
 
 export interface History {
   /** From step 1. */
-  requests: { sent: Moment; beforeCompaction?: Moment }[]
+  requests: { start: RunState['start']; sent: Moment; beforeCompaction?: Moment }[]
   /** By loop, until its next reply. */
   shortened: Map<string, Moment>
   /** The texts in messages that were made from an outline. */
@@ -32,7 +32,11 @@ function momentOf(state: RunState, loop: string): Moment {
 export function noteRequest({ requests, shortened }: History, state: RunState, event: RunEvent): void {
   if (event.type === 'reply.received') {
     const { loop = MAIN_LOOP, step } = event
-    requests[step - 1] = { sent: momentOf(state, loop), beforeCompaction: shortened.get(loop) }
+    requests[step - 1] = {
+      start: state.start,
+      sent: momentOf(state, loop),
+      beforeCompaction: shortened.get(loop),
+    }
     shortened.delete(loop)
   } else if (event.type === 'context.compacted' || event.type === 'context.folded') {
     const { loop = MAIN_LOOP } = event

@@ -2,6 +2,7 @@ import { type ReactNode, memo } from 'react'
 import type { Draft } from '../../../shared/api/review.ts'
 import { standingOf } from '../../../shared/log/endings.ts'
 import type { EventOf } from '../../../shared/log/events.ts'
+import { changesInWords } from '../../../shared/task/changes.ts'
 import { withRenames } from '../../../shared/log/files.ts'
 import { clip, formatDuration, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
 import { type ReplyBlock, textOf } from '../../../shared/log/messages.ts'
@@ -87,7 +88,7 @@ function describeResume({ limits: { steps, usd, tokens, time } }: EventOf<'run.r
     tokens && plural(tokens, 'token'),
     time,
   ].filter((total) => typeof total === 'string')
-  return `You resumed the run, ${totals.length > 0 ? `up to ${formatList(totals)} in all` : 'with the same limits'}.`
+  return `You resumed the run${totals.length > 0 ? `, up to ${formatList(totals)} in all` : ''}.`
 }
 
 function describeNote(
@@ -106,6 +107,10 @@ function describeNote(
       return `You told the model: ${row.text}`
     case 'run.resumed':
       return describeResume(row)
+    case 'task.reloaded':
+      return `You reloaded the task${row.changes.length > 0 ? `, with changes to ${formatList(row.changes.map(({ key }) => key))}` : ''}.`
+    case 'folder.moved':
+      return `You said that the folder has moved to ${row.folder}.`
     case 'run.forked':
       return `This run begins here, in ${row.folder}. The steps above are a copy of another run’s.`
     case 'staging.started':
@@ -150,6 +155,8 @@ function EventBody({ row }: { row: EventRow }) {
     return (
       <Folded gist={describeNote(row)}>{[row.summary, row.standing].filter(Boolean).join('\n\n')}</Folded>
     )
+  if (row.type === 'task.reloaded' && row.changes.length > 0)
+    return <Folded gist={describeNote(row)}>{changesInWords(row.changes)}</Folded>
   if (row.type === 'run.ended') {
     return (
       <p className="prose">

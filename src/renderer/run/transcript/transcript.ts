@@ -30,6 +30,8 @@ export const ROW_MARKS = {
   'nudge.added': 'Note',
   'note.added': 'You',
   'run.resumed': 'You',
+  'task.reloaded': 'You',
+  'folder.moved': 'You',
   'checks.finished': 'Check',
   'second-read.received': 'Check',
   'second-read.failed': 'Check',
