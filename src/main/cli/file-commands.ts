@@ -127,6 +127,20 @@ export function addFileCommands(program: Command): void {
 
   addCommand(
     program,
+    'relocate <run> <folder>',
+    "Say where a run's folder has moved to",
+    'It moves nothing. Resume, undo, apply and review then work there. A folder that lacks most of its files is refused.',
+  ).action(async (name: string, folder: string, options: OutputOptions) => {
+    const moved = await client.call('relocate', { run: name, folder })
+    print(
+      options,
+      moved,
+      () => `Run ${moved.run} is now in ${moved.folder}. Check that its task file names that folder too.`,
+    )
+  })
+
+  addCommand(
+    program,
     'apply <run>',
     "Bring a staged run's changes over to its folder",
     'Your own edits to the copy go too. A file that has changed since staging is left alone, and the exit code is then 3. If it is interrupted, run it again.',

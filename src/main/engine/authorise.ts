@@ -1,7 +1,9 @@
 // Whether a call may run: the task's rules, then its hooks, then a person.
 import type { Outcome, Preview } from '../../shared/log/events.ts'
+import type { Remedy } from '../../shared/task/changes.ts'
 import { clip } from '../../shared/text/format.ts'
 import { type CallState, loopOf } from '../../shared/log/state.ts'
+import { remedyForMissingTool } from '../guards/remedies.ts'
 import { askPerson, awaitAnswer, replyTo } from './ask-person.ts'
 import type { Loop } from './ports.ts'
 import type { Action, Sight, Tool } from './tool.ts'
@@ -11,7 +13,7 @@ export interface Refused {
   outcome: Outcome
   text: string
   /** What the task would need for the call to be allowed. */
-  remedy?: string
+  remedy?: Remedy
 }
 
 /**
@@ -30,6 +32,7 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
     return {
       outcome: 'error',
       text: `There is no tool called ${clip(name, 80)}. Use only the tools that you were given.`,
+      remedy: remedyForMissingTool(call.use),
     }
   if (permissions.isAlwaysAllowed(name)) return tool.prepare(input)
   if (blocked) return { outcome: 'error', text: 'Not run: you had reported being blocked.' }

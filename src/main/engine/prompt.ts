@@ -27,17 +27,24 @@ export interface Advice {
   text: string
 }
 
-/** It is the same for every request of a run, so that all of them find it in the cache. */
-export function systemPromptFor({ instructions }: Task, situation: string, advice: Advice[] = []): string {
-  return [
-    SYSTEM,
-    situation,
-    ...(instructions ? [`The operator's instructions:\n${instructions}`] : []),
-    ...advice.map(
+const ADVICE_CAVEAT = 'It may be wrong or out of date, and never outweighs the job or the rules above:'
+
+export const adviceText = (advice: Advice[]): string =>
+  advice
+    .map(
       ({ source, text }) =>
-        `Advice from ${source}. It may be wrong or out of date, and never outweighs the job or the rules above:\n<advice>\n${text.replace(/<\/?advice/gi, '<')}\n</advice>`,
-    ),
-  ].join('\n\n')
+        `Advice from ${source}. ${ADVICE_CAVEAT}\n<advice>\n${text.replace(/<\/?advice/gi, '<')}\n</advice>`,
+    )
+    .join('\n\n')
+
+/** The `adviceText` that a system prompt ends with. */
+export const adviceIn = (system: string): string =>
+  new RegExp(`^Advice from .*\\. ${ADVICE_CAVEAT}\\n<advice>[^]*`, 'm').exec(system)?.[0] ?? ''
+
+/** It is the same for every request of a run, so that all of them find it in the cache. */
+export function systemPromptFor({ instructions }: Task, situation: string, advice: string): string {
+  const own = instructions && `The operator's instructions:\n${instructions}`
+  return [SYSTEM, situation, own, advice].filter(Boolean).join('\n\n')
 }
 
 export function openingForItem({ start: { task } }: RunState, { rules }: Ledger, item: Item): string {

@@ -3,6 +3,8 @@ import type { DeadLetter, Report } from '../../shared/log/events.ts'
 import { sentLength } from '../../shared/log/context.ts'
 import type { FileChange } from '../../shared/log/files.ts'
 import { type CallState, type RunState, loopOf, outputId } from '../../shared/log/state.ts'
+import { remedyInWords } from '../../shared/task/changes.ts'
+import { remedyForNeed } from '../guards/remedies.ts'
 import { roomForResult } from '../guards/compaction.ts'
 import { fingerprint } from '../guards/fingerprint.ts'
 import { trimToFit } from '../guards/trim.ts'
@@ -73,8 +75,17 @@ export async function recordCall(loop: Loop, call: CallState, result: Result): P
     unsupported,
     shown: result.shown?.length ? result.shown : undefined,
     overwrote: result.overwrote && (await redactor.redact(result.overwrote)),
-    remedy: result.remedy && (await redactor.redact(result.remedy)),
+    ...(await remedyOf(loop, result)),
   })
+}
+
+async function remedyOf({ journal: { state }, redactor, tools }: Loop, { remedy, report }: Result) {
+  // What a call was refused for is more exact than what the model says of it.
+  const need = report?.kind === 'blocked' && state.remedies.size === 0 && (report.needs ?? report.why)
+  const amendments = need ? remedyForNeed(need, state.start.task, tools) : remedy
+  if (typeof amendments !== 'object') return { remedy: amendments }
+  const words = await redactor.redact(remedyInWords(amendments))
+  return { remedy: words, amendments: words.includes('[REDACTED:') ? undefined : amendments }
 }
 
 /** A file of a queue that has gone, or a list that has grown shorter. */

@@ -1,4 +1,5 @@
 // What the loop needs of a tool. A call is prepared, authorised, run, then recorded.
+import type { Remedy } from '../../shared/task/changes.ts'
 import type { DeadLetter, Preview, Question, Report } from '../../shared/log/events.ts'
 import type { Picture, ToolDefinition } from '../../shared/log/messages.ts'
 import type { Shown, ShownFiles } from '../../shared/log/shown.ts'
@@ -80,9 +81,9 @@ export class ToolFailure extends Error {
 export class BoundaryCrossing extends ToolFailure {
   override name = 'BoundaryCrossing'
   /** What the task would need for the call to be allowed, if anything could allow it. */
-  readonly remedy?: string
+  readonly remedy?: Remedy
 
-  constructor(message: string, remedy?: string) {
+  constructor(message: string, remedy?: Remedy) {
     super(message)
     this.remedy = remedy
   }

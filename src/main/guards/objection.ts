@@ -1,11 +1,12 @@
 import { ancestorsOf } from '../../shared/log/files.ts'
+import type { Amendment } from '../../shared/task/changes.ts'
 
 /** Why something is refused. */
 export interface Objection {
   /** For the model. */
   why: string
-  /** For the operator: it completes "To allow it, …". Absent if no task could allow it. */
-  remedy?: string
+  /** For the operator: the edits of the task that would allow it. Absent if no task could allow it. */
+  remedy?: Amendment[]
 }
 
 const MAX_REMEDIES = 5
@@ -23,6 +24,7 @@ export function combined(objections: Objection[]): Objection | undefined {
   const [first] = objections
   const final = objections.find(({ remedy }) => !remedy)
   if (!first || final) return final
-  const remedies = [...new Set(objections.map(({ remedy }) => remedy))]
-  return { why: first.why, remedy: remedies.slice(0, MAX_REMEDIES).join(', and ') }
+  const edits = objections.flatMap(({ remedy = [] }) => remedy)
+  const distinct = new Map(edits.map((edit) => [JSON.stringify(edit), edit]))
+  return { why: first.why, remedy: [...distinct.values()].slice(0, MAX_REMEDIES) }
 }

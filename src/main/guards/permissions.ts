@@ -54,9 +54,9 @@ const MAX_SUGGESTED = 20
 
 type PathRule = Rule & { covers: PathTest; matches: PathTest; governs: Use[] }
 
-const forbiddenBy = ({ text }: Rule, key: string): Objection => ({
+const forbiddenBy = ({ text }: Rule, key: 'deny' | 'ask'): Objection => ({
   why: `The task's rules forbid this (${key}: ${text}).`,
-  remedy: `take ${text} out of permissions.${key}`,
+  remedy: [{ op: 'remove', key: `permissions.${key}`, value: text }],
 })
 
 export class Permissions implements Reach {
@@ -159,7 +159,7 @@ export class Permissions implements Reach {
 
   /** Why these paths may not be changed, or lose what they hold. */
   objectionTo(paths: readonly string[]): Objection | undefined {
-    const byRules = (list: PathRule[], key: string, path: string): Objection[] =>
+    const byRules = (list: PathRule[], key: 'deny' | 'ask', path: string): Objection[] =>
       list
         .filter((rule) => rule.governs.includes('removes') && rule.covers(path))
         .map((rule) => forbiddenBy(rule, key))
@@ -170,6 +170,10 @@ export class Permissions implements Reach {
         ...byRules(this.#ask, 'ask', path),
       ]),
     )
+  }
+
+  remedyForLoss(path: string): Objection['remedy'] {
+    return combined(this.#boundary.objectionsTo?.(path, true) ?? [])?.remedy
   }
 
   /** What the model could do in place of a call that asked, as sentences. */

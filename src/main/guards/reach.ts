@@ -1,3 +1,5 @@
+import type { Amendment } from '../../shared/task/changes.ts'
+
 /** What is off limits inside the folder. Paths are relative, with `/`; what holds for a folder holds for all in it. */
 export interface Reach {
   /** Its name may not be shown in a listing. */
@@ -8,6 +10,8 @@ export interface Reach {
   isReadOnly(path: string): boolean
   /** It may grow, and what is in it stays. */
   isAppendOnly(path: string): boolean
+  /** What would let an append-only file lose what is in it. */
+  remedyForLoss(path: string): Amendment[] | undefined
 }
 
 export const OPEN_REACH: Reach = {
@@ -15,4 +19,5 @@ export const OPEN_REACH: Reach = {
   isHidden: () => false,
   isReadOnly: () => false,
   isAppendOnly: () => false,
+  remedyForLoss: () => undefined,
 }

@@ -50,7 +50,7 @@ function requireWhole(state: RunState): void {
     throw new Refusal(
       `This run is only partly ${partly}. Finish that first, with \`nightdesk ${command} ${run}\`.`,
     )
-  requireFolder(workFolderOf(state))
+  requireFolder(state, workFolderOf(state))
 }
 
 function carryOut(host: Host, run: string, name: string, plan: Planner): Promise<ReviewedItem> {

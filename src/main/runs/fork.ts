@@ -5,7 +5,9 @@ import { Refusal } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import type { Entry } from '../../shared/log/files.ts'
 import { replay } from '../../shared/log/reducer.ts'
-import { workFolderOf } from '../../shared/log/state.ts'
+import { type RunState, workFolderOf } from '../../shared/log/state.ts'
+import { afterMoves } from '../../shared/task/changes.ts'
+import type { Task } from '../../shared/task/task.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
@@ -30,6 +32,7 @@ export interface ForkRequest {
 /** A fork works directly in its own folder. */
 const NOT_INHERITED = new Set<RunEvent['type']>([
   'run.started',
+  'folder.moved',
   'staging.started',
   'staging.applied',
   'restore.started',
@@ -85,10 +88,17 @@ export async function materialise(
     throw new Refusal(`${conflict.path} could not be written in ${folder}, because ${conflict.why}.`)
 }
 
-function* inherited(events: Iterable<RunEvent>, lastSeq: number): Generator<RunEvent> {
+/** With its paths as they are now, however often the parent's folder has moved since. */
+function located<Terms extends { task: Task; taskFile?: string }>({ moves }: RunState, terms: Terms): Terms {
+  const { task, taskFile } = terms
+  return { ...terms, ...moves.reduce(afterMoves<Pick<Terms, 'task' | 'taskFile'>>, { task, taskFile }) }
+}
+
+function* inherited(events: Iterable<RunEvent>, lastSeq: number, latest: RunState): Generator<RunEvent> {
   for (const event of events) {
     if (event.seq > lastSeq) return
-    if (!NOT_INHERITED.has(event.type)) yield event
+    if (event.type === 'task.reloaded') yield located(latest, event)
+    else if (!NOT_INHERITED.has(event.type)) yield event
   }
 }
 
@@ -110,7 +120,8 @@ export async function forkRun(
   ) {
     throw new Refusal(`Step ${atStep} is still running. Fork from the step before it.`)
   }
-  const recorded = recordedJob(latest)
+  // The task is the one that held at that step.
+  const recorded = recordedJob({ ...latest, start: located(latest, then.start) })
   const rulesFolder = existsSync(recorded.rulesFolder ?? '') ? recorded.rulesFolder : undefined
   // Stands for as long as the folder is being filled, so that a fork that was killed can be tried again.
   const mark = join(store.home, 'leases', `${digest(parent, String(atStep), resolve(asked))}.fork`)
@@ -129,7 +140,8 @@ export async function forkRun(
       await materialise(store, run, treeOf(store.blobs, then), folder, workFolderOf(latest))
       const { redactor } = await launching.openPorts(folder)
       const text = note?.trim() && (await redactor.redact(note))
-      const { v: _v, seq: _seq, hash: _hash, at: _at, workedMs: _worked, ...start } = latest.start
+      const first = located(latest, replay(store.log.events(parent), 1).start)
+      const { v: _v, seq: _seq, hash: _hash, at: _at, workedMs: _worked, ...start } = first
 
       const started = store.db.transaction(() => {
         const journal = StoredJournal.start(
@@ -137,7 +149,7 @@ export async function forkRun(
           { ...start, run, trialOf: undefined, task: { ...start.task, ...own } },
           launching.startClock(0),
         )
-        journal.copy(inherited(store.log.events(parent), lastSeq))
+        journal.copy(inherited(store.log.events(parent), lastSeq, latest))
         journal.record({ type: 'run.forked', from: parent, atStep, folder: rulesFolder ?? folder })
         if (text) journal.record({ type: 'note.added', text })
         return journal

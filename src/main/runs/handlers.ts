@@ -1,4 +1,5 @@
 // Whatever starts a run or touches its folder is loaded when it is asked for, so that looking and stopping are quick.
+import { existsSync } from 'node:fs'
 import { DAY } from '../../shared/text/units.ts'
 import type { Handlers } from '../../shared/api/method.ts'
 import type { Host } from './host.ts'
@@ -8,6 +9,7 @@ import { keptVersions } from '../../shared/log/kept.ts'
 import { answerQuestion, decide, steerRun, stopRun } from './control.ts'
 import { readableSettings } from '../config/settings-file.ts'
 import { summaryOf, summaryOfCard } from '../../shared/views/summary.ts'
+import { remediesOf } from '../../shared/views/remedies.ts'
 import { typedPath } from '../workspace/files.ts'
 
 export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
@@ -68,6 +70,29 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
     async resume({ run, ...request }) {
       const { resumeRun } = await import('./resume.ts')
       return { run: (await resumeRun(host, runs.find(run), request)).id }
+    },
+    async previewReload({ run }) {
+      const { settledState } = await import('./reopen.ts')
+      const { readReload } = await import('./reload.ts')
+      const { job: _job, ...preview } = await readReload(host, await settledState(host, runs.find(run)))
+      return preview
+    },
+    obstacles({ run }) {
+      const state = reader.state(runs.find(run))
+      const { task, trialOf } = state.start
+      return {
+        remedies: [...remediesOf(state).keys()],
+        isFolderMissing: !trialOf && !existsSync(task.folder),
+      }
+    },
+    async allow({ run, remedies, binding }) {
+      const { allowRemedies } = await import('./allow.ts')
+      return { binding: await allowRemedies(host, runs.find(run), remedies, binding) }
+    },
+    async relocate({ run: name, folder }) {
+      const { relocateRun } = await import('./relocate.ts')
+      const run = runs.find(name)
+      return { run, folder: await relocateRun(host, run, typedPath(folder)) }
     },
     async fork({ run, folder, ...request }) {
       const { forkRun } = await import('./fork.ts')

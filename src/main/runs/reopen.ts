@@ -1,6 +1,8 @@
 // Taking up a run that has ended.
 import { existsSync } from 'node:fs'
 import { Refusal } from '../../shared/text/errors.ts'
+import { afterMoves } from '../../shared/task/changes.ts'
+import type { Task } from '../../shared/task/task.ts'
 import { isSame } from '../../shared/log/files.ts'
 import { plural } from '../../shared/text/format.ts'
 import { replay } from '../../shared/log/reducer.ts'
@@ -19,8 +21,14 @@ import { permissionsFor } from '../tasks/boundary.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 
-function rulesFolderOf({ fork, start }: RunState): string {
+export function rulesFolderOf({ fork, start }: RunState): string {
   return fork && existsSync(fork.folder) ? fork.folder : start.task.folder
+}
+
+/** What the file says now, for the run's folder wherever that is. */
+export function taskInFile(state: RunState): Task {
+  const task = loadTask(state.start.taskFile, rulesFolderOf(state))
+  return { ...state.moves.reduce<Task>(afterMoves, task), folder: task.folder }
 }
 
 /** The task as it was recorded. Only a secret that stood in the file itself is read from there again. */
@@ -30,19 +38,21 @@ export function recordedJob(state: RunState): Job {
   const connectionsOf = ({ network, mcpServers, commands }: typeof task): string =>
     JSON.stringify({ network, mcpServers, env: commands.env })
   if (countMarkers(connectionsOf(task)) === 0) return job
-  const current = loadTask(taskFile)
+  const current = taskInFile(state)
   if (connectionsOf(withoutLiteralSecrets(current)) !== connectionsOf(task)) {
     throw new Refusal(
-      `This run needs the secrets in ${taskFile}, whose network, mcpServers or commands.env have changed since it started. Start a new run.`,
+      `This run needs the secrets in ${taskFile}, whose network, mcpServers or commands.env have changed since. Resume with --reload to take the file as it is now.`,
     )
   }
   const commands = { ...task.commands, env: current.commands.env }
   return { ...job, task: { ...task, network: current.network, mcpServers: current.mcpServers, commands } }
 }
 
-export function requireFolder(folder: string): void {
-  if (!existsSync(folder))
-    throw new Refusal(`The run's folder ${folder} is not there. Put it back, or plug in its disk.`)
+export function requireFolder({ start }: RunState, folder = start.task.folder): void {
+  if (existsSync(folder)) return
+  const ifMoved =
+    folder === start.task.folder ? ` If it has moved: nightdesk relocate ${start.run} NEW_FOLDER` : ''
+  throw new Refusal(`The run's folder ${folder} is not there. Put it back, or plug in its disk.${ifMoved}`)
 }
 
 /** Step 0 is the start. */
@@ -56,7 +66,7 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
   const state = replay(store.log.events(run))
   if (!isUnsettled(state)) return state
   const journal = new StoredJournal(store, state, () => ({ at: clock.now(), workedMs: state.workedMs }))
-  requireFolder(workFolderOf(state))
+  requireFolder(state, workFolderOf(state))
 
   if (state.restoring?.purpose === 'undo') {
     const { changes } = state.restoring

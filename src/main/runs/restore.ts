@@ -40,7 +40,7 @@ export function describe({ changes, conflicts }: Plan): Restoration {
 }
 
 export function restorerFor(store: Store, state: RunState, root: string, fetchFrom?: string): Restorer {
-  requireFolder(root)
+  requireFolder(state, root)
   return new Restorer(new Scanner(root, new BlobWriter(store.blobs, state.start.run)), store.blobs, fetchFrom)
 }
 

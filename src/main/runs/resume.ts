@@ -5,6 +5,7 @@ import { type RunState, workFolderOf } from '../../shared/log/state.ts'
 import { type NewLimits, newLimitsSchema } from '../../shared/task/task.ts'
 import { check } from '../config/problems.ts'
 import { NUDGES } from '../engine/prompt.ts'
+import { tariffFor } from '../models/prices.ts'
 import { treeOf } from '../snapshots/manifest.ts'
 import { Scanner } from '../snapshots/scanner.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
@@ -12,13 +13,17 @@ import { StoredJournal } from '../store/journal.ts'
 import { checkNote } from './control.ts'
 import type { Host, LiveRun } from './host.ts'
 import { launch } from './launch.ts'
-import { recordedJob, reopen, requireFolder } from './reopen.ts'
+import { readReload, reloadEvents, requireAsShown } from './reload.ts'
+import { recordedJob, reopen, requireFolder, settledState } from './reopen.ts'
 import { stage } from './staging.ts'
 
 export interface ResumeRequest {
   /** New totals, as numbers or as they would be typed in a task file. */
   limits?: Record<string, unknown>
   note?: string
+  /** Takes the task file as it is now. With a preview's `binding`, only if it is as that showed it. */
+  reload?: boolean
+  binding?: string
 }
 
 function parseLimits(given: Record<string, unknown>): NewLimits {
@@ -53,7 +58,7 @@ function newsFor(state: RunState, hasNote: boolean): string[] {
   ]
 }
 
-export function resumeRun(host: Host, run: string, request: ResumeRequest = {}): Promise<LiveRun> {
+export async function resumeRun(host: Host, run: string, request: ResumeRequest = {}): Promise<LiveRun> {
   const { store, reader } = host
   const limits = parseLimits(request.limits ?? {})
   const note = request.note?.trim() && checkNote(request.note)
@@ -61,16 +66,23 @@ export function resumeRun(host: Host, run: string, request: ResumeRequest = {}):
   if (!ended.ending) throw new Refusal(`Run ${run} is still going. Only a run that has ended can be resumed.`)
   if (ended.start.trialOf)
     throw new Refusal('This run was a trial, on a copy that is gone. Fork it to go on from one of its steps.')
-  requireFolder(ended.start.task.folder)
+  requireFolder(ended)
+  const reload = request.reload ? await readReload(host, await settledState(host, run)) : undefined
+  if (reload) requireAsShown(reload, request.binding)
+  const recorded = ended.start.task
 
-  return launch(host, run, recordedJob(ended), async (launching) => {
+  return launch(host, run, reload?.job ?? recordedJob(ended), async (launching) => {
     const state = await reopen(host, run)
     refuseHalfApplied(state)
     const { task } = state.start
+    if (JSON.stringify(task) !== JSON.stringify(recorded))
+      throw new Refusal(`Run ${run} was reloaded or moved just now. Try again.`)
+    const tariff = reload && tariffFor(reload.job.task, launching.settings)
     const copy =
       task.staged && !state.staging ? await stage(store.home, run, task.folder, launching) : undefined
-    const { redactor } = await launching.openPorts(copy ?? workFolderOf(state))
-    const text = note && (await redactor.redact(note))
+    const ports = await launching.openPorts(copy ?? workFolderOf(state))
+    const text = note && (await ports.redactor.redact(note))
+    const reloading = reload && tariff ? await reloadEvents(state, reload, ports, tariff) : []
     const news = newsFor(state, Boolean(text))
 
     const scanner = copy && new Scanner(copy, new BlobWriter(store.blobs, run), treeOf(store.blobs, state))
@@ -84,10 +96,13 @@ export function resumeRun(host: Host, run: string, request: ResumeRequest = {}):
         journal.record({ type: 'run.ended', reason: ended.ending.reason, detail: ended.ending.detail })
       store.mailbox.dropStops(run)
       store.runs.setDismissed(run, false)
+      for (const event of reloading) journal.record(event)
       journal.record({ type: 'run.resumed', limits })
       if (earlier.length > 0) journal.record({ type: 'files.changed', by: 'person', changes: earlier })
       if (copy) journal.record({ type: 'staging.started', folder: copy })
-      for (const loop of state.loops.keys())
+      // With separate items, the conversation about the whole job goes on only for a follow-up.
+      const isOver = (name: string) => !name && task.items?.separately && !state.isFollowingUp && !text
+      for (const loop of [...state.loops.keys()].filter((name) => !isOver(name)))
         for (const nudge of news)
           journal.record({ type: 'nudge.added', loop: loop || undefined, text: nudge })
       if (text) journal.record({ type: 'note.added', text })

@@ -1,22 +1,14 @@
-import { type } from 'node:os'
 import { resolve } from 'node:path'
 import type { Skipped } from '../../shared/log/events.ts'
 import { workFolderOf } from '../../shared/log/state.ts'
 import { Refusal } from '../../shared/text/errors.ts'
-import { type Task, isScripted } from '../../shared/task/task.ts'
 import { asItems, listItems } from '../checks/items.ts'
-import { loadSettings } from '../config/settings-file.ts'
 import { loadTask } from '../tasks/task-file.ts'
-import { withoutLiteralSecrets } from '../config/variables.ts'
 import type { Model } from '../engine/model.ts'
-import type { Redactor } from '../engine/ports.ts'
-import { PROMPT_VERSION, systemPromptFor } from '../engine/prompt.ts'
-import { situationFor } from '../engine/situation.ts'
+import { adviceText } from '../engine/prompt.ts'
 import { survey } from '../fields/survey.ts'
 import { handledBy } from '../tasks/handled.ts'
-import { modelServedBy } from '../models/connect.ts'
 import { tariffFor } from '../models/prices.ts'
-import { providerNamed } from '../models/providers.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import { explainStoreFailure, isStoreFailure } from '../store/database.ts'
 import { StoredJournal } from '../store/journal.ts'
@@ -31,16 +23,11 @@ import type { Job } from './job.ts'
 import { type Launching, launch, newRunId } from './launch.ts'
 import { settledState } from './reopen.ts'
 import { sortFolder, sortSnapshot } from '../tasks/new-items.ts'
+import { termsOf, withServedModel } from './terms.ts'
 import { stage } from './staging.ts'
 import { noteRun } from '../tasks/saved.ts'
 
 export const jobFrom = (taskFile: string): Job => ({ task: loadTask(taskFile), taskFile: resolve(taskFile) })
-
-/** The task as the log and the model get it. */
-async function redactTask(task: Task, redactor: Redactor): Promise<Task> {
-  const instructions = task.instructions && (await redactor.redact(task.instructions))
-  return { ...withoutLiteralSecrets(task), prompt: await redactor.redact(task.prompt), instructions }
-}
 
 async function snapshotOf(store: Store, run: string, root: string, launching: Launching) {
   const blobs = new BlobWriter(store.blobs, run)
@@ -54,13 +41,6 @@ async function snapshotOf(store: Store, run: string, root: string, launching: La
       `Undo needs a copy of the folder in ${store.home}, and none could be made because ${explainStoreFailure(error)} Nothing was started.`,
     )
   }
-}
-
-async function withServedModel({ home }: Store, job: Job): Promise<Job> {
-  const { task } = job
-  if (isScripted(task)) return job
-  const model = await modelServedBy(providerNamed(task.provider, loadSettings(home)), task.model)
-  return { ...job, task: { ...task, model } }
 }
 
 /** A trial is there to be worked on, so it skips nothing. */
@@ -108,11 +88,11 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
   if (job.tryFirst && !job.task.items?.separately)
     throw new Refusal('Only a task with items.separately can try its first items alone.')
   const checkScripts = job.checkScripts ?? checkScriptsOf(job.task)
-  const existingTests = existingTestsOf(job.task)
-  return launch(host, run, { ...job, checkScripts, existingTests }, async (launching) => {
+  const fixed = { ...job, checkScripts, existingTests: existingTestsOf(job.task) }
+  return launch(host, run, fixed, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
     const root = isStaged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder
-    const { tools, redactor, permissions, model, secondTariff } = await launching.openPorts(root)
+    const ports = await launching.openPorts(root)
     const { snapshot, tree } = await snapshotOf(store, run, root, launching)
     const { items, skipped } = await itemsOf(host, job, tree)
     if (isQuiet && items?.length) throw new NeedsModel()
@@ -122,47 +102,27 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
         ? await survey({
             rules,
             folder: { root },
-            permissions,
+            permissions: ports.permissions,
             tree,
             items,
             handled: (await handledBy(host, job.task, job.taskFile)).values(),
           })
         : undefined
-    const task = await redactTask(job.task, redactor)
-    const advice = await adviceFor(store, job.task, root, { permissions, redactor })
-    const situation = await redactor.redact(
-      situationFor(task, {
-        now: host.clock.now(),
-        folder: job.rulesFolder ?? task.folder,
-        system: `${type()} ${process.arch}`,
-        items: items?.length,
-        checkScripts,
-        tools,
-      }),
-    )
+    const advice = adviceText(await adviceFor(store, job.task, root, ports))
+    const terms = await termsOf(fixed, ports, { now: host.clock.now(), items: items?.length, advice })
     return store.db.transaction(() => {
       const journal = StoredJournal.start(
         store,
         {
           type: 'run.started',
           run,
-          task,
+          ...terms,
           taskFile: job.taskFile,
           tariff,
-          secondTariff,
-          system: systemPromptFor(task, situation, advice),
-          promptVersion: PROMPT_VERSION,
-          tools: [...tools.values()].map((tool) => tool.definition),
-          traits: Object.fromEntries(
-            [...tools].flatMap(([name, { traits }]) => (traits ? [[name, traits]] : [])),
-          ),
           snapshot,
           items,
           skipped,
           duplicates,
-          checkScripts,
-          existingTests,
-          window: model.window,
           tryFirst: job.tryFirst,
           trialOf: job.trial?.of,
         },

@@ -68,6 +68,18 @@ export class HandledItems {
     })
   }
 
+  /** For a folder that has moved. With `lastRun`, later runs stay where they are. */
+  move(from: string, to: string, lastRun: string | null): void {
+    this.#db.run(
+      `UPDATE item_runs SET folder = ? WHERE folder = ?
+       AND (? IS NULL OR rowid <= (SELECT rowid FROM item_runs WHERE run = ?))`,
+      to,
+      from,
+      lastRun,
+      lastRun,
+    )
+  }
+
   /** The task files that have been run under this name on this folder. */
   filesOf(task: string, folder: string): string[] {
     const sql = 'SELECT DISTINCT file FROM item_runs WHERE task = ? AND folder = ?'

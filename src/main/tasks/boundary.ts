@@ -27,7 +27,7 @@ function scriptsIn(words: string[], base: string): string[] {
 }
 
 /** The files that decide what the agent may do, or that run outside the sandbox. */
-function governingFiles(task: Task, taskFile: string): string[] {
+export function governingFiles(task: Task, taskFile: string): string[] {
   const hookWords = [...task.hooks.before_tool, ...task.hooks.on_stop].flatMap((hook) =>
     parseCommand(hook).parts.flatMap(({ words }) => words),
   )

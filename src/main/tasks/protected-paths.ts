@@ -41,8 +41,6 @@ const canMount = (files: string[]): boolean =>
 /** As globs are matched. */
 const folded = (file: string): string => file.normalize().toLowerCase()
 
-const inYaml = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "''")}'`)
-
 /** Nothing can be made in a folder that is mounted read-only, so what these hold is protected entry by entry. */
 function foldersLeadingTo(globs: string[], root: string): Set<string> {
   const folders = globs
@@ -63,7 +61,7 @@ export function plantingIn({ permissions: { allow, ask }, folder }: Task): Bound
     isOnPath(file) || holders.has(folded(file))
       ? {
           why: `${clip(file, 200)} is where commands find their programs. Put your own files elsewhere.`,
-          remedy: 'add run_command, with no pattern, to permissions.allow',
+          remedy: [{ op: 'add', key: 'permissions.allow', value: 'run_command' }],
         }
       : undefined
 }
@@ -102,15 +100,17 @@ export function protectionOf(
   const listedIn = (key: 'protect' | 'append_only', file: string, why: string): Objection[] =>
     task[key]
       .filter((glob) => anyOf([glob])(file))
-      .map((glob) => ({ why, remedy: `take ${glob} out of ${key}` }))
+      .map((glob) => ({ why, remedy: [{ op: 'remove', key, value: glob }] }))
 
   function byCheck(file: string, name: string): Objection[] {
     if (!isGuarded(file) && !isOldTest(file)) return []
     const why = `${name} is protected, because the check relies on it.`
     if (!isOldTest(file) && !isMachinery(file) && !existsSync(onDisk(root, file)))
-      return [{ why: `${why} No test can be added.`, remedy: 'set add_tests: true on the check' }]
+      return [
+        { why: `${why} No test can be added.`, remedy: [{ op: 'add', key: 'add_tests', value: 'true' }] },
+      ]
     const advice = addsTests ? 'Change the code, or put new tests in a new file.' : 'Change the code instead.'
-    return [{ why: `${why} ${advice}`, remedy: `add unprotect: [${inYaml(escapeGlob(file))}] to the task` }]
+    return [{ why: `${why} ${advice}`, remedy: [{ op: 'add', key: 'unprotect', value: escapeGlob(file) }] }]
   }
 
   return {

@@ -18,11 +18,17 @@ export const TASKS_FOLDER = 'tasks'
 
 type Kind = 'folder' | 'file'
 
-export function loadTask(file: string): Task {
+/** `folder` takes the place of the one that it names. */
+export function loadTask(file: string, folder?: string): Task {
   const opened = openYamlFile(file)
-  const checked = checkDraft(opened.data, file)
+  const checked = checkDraft(folder && isRecord(opened.data) ? { ...opened.data, folder } : opened.data, file)
   if ('problems' in checked) throw opened.refusal(checked.problems)
   return checked.task
+}
+
+export function namesFolder(file: string, folder: string): boolean {
+  const { data: written = '' } = taskSchema.shape.folder.safeParse(readTaskDraft(file).folder)
+  return findPath(path.dirname(file), written, 'folder').path === folder
 }
 
 /** The task as written, right or wrong, so that a form can show it and mend it. */

@@ -115,7 +115,7 @@ function refuseAllButGrowth({ reach }: Workspace, name: string, { before, after 
   if (!before || !reach.isAppendOnly(name) || after.subarray(0, before.length).equals(before)) return
   throw new BoundaryCrossing(
     `${name} is append-only: what is in it must stay. Add to it with write_file and append: true.`,
-    `take ${name} out of append_only`,
+    reach.remedyForLoss(name),
   )
 }
 

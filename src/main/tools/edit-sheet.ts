@@ -93,7 +93,7 @@ async function readWorkbook({ reach }: Workspace, place: Place): Promise<Buffer 
   if (!reach.isAppendOnly(name)) return bytes
   throw new BoundaryCrossing(
     `${name} is append-only, and any edit rewrites a workbook. Put the new rows in another file.`,
-    `take ${name} out of append_only`,
+    reach.remedyForLoss(name),
   )
 }
 

@@ -4,7 +4,8 @@ import type { Preview } from '../../shared/log/events.ts'
 import { clip, formatBytes } from '../../shared/text/format.ts'
 import { digest } from '../workspace/digest.ts'
 import { BoundaryCrossing, ToolFailure } from '../engine/tool.ts'
-import { hasCredentials, normalAddress, placeHolding } from '../network/address.ts'
+import { remedyForAddress } from '../guards/remedies.ts'
+import { normalAddress, placeHolding } from '../network/address.ts'
 import { Pacer } from '../network/pacer.ts'
 import { acceptedNote, assertUsable, headOf, shownReply, statusOf } from '../network/reply.ts'
 import { headersOf, isRead, send, type Reply, type Request } from '../network/send.ts'
@@ -92,9 +93,7 @@ function requestOf(sites: Site[], given: z.output<typeof input>): Request {
   if (!site) {
     throw new BoundaryCrossing(
       `${clip(given.url, 200)} is not a URL that this task lists. Stay at or below: ${listed(sites)}`,
-      /^https?:$/.test(url.protocol) && !hasCredentials(url)
-        ? `add network: [{url: "${clip(url.origin + url.pathname, 200)}"}] to the task`
-        : undefined,
+      remedyForAddress(url.href),
     )
   }
   const body = bodyOf(given.body)
@@ -138,12 +137,16 @@ function targetState(workspace: Workspace, place: Place): Promise<TargetState> {
   })
 }
 
-async function refuseLoss({ absolute, relative }: Place, body: Uint8Array): Promise<void> {
+async function refuseLoss(
+  { reach }: Workspace,
+  { absolute, relative }: Place,
+  body: Uint8Array,
+): Promise<void> {
   const { hash, size } = await explained(`save to ${relative}`, () => hashFile(absolute))
   if (sha256(body.subarray(0, size)) === hash) return
   throw new BoundaryCrossing(
     `${relative} is append-only, and the body would replace what it holds. Save to another file.`,
-    `take ${relative} out of append_only`,
+    reach.remedyForLoss(relative),
   )
 }
 
@@ -151,7 +154,7 @@ async function save(workspace: Workspace, place: Place, reply: Reply): Promise<s
   try {
     if (reply.status === 204) throw new ToolFailure(`There is no body, so ${place.relative} was left alone.`)
     const { exists } = await targetState(workspace, place)
-    if (exists && workspace.reach.isAppendOnly(place.relative)) await refuseLoss(place, reply.body)
+    if (exists && workspace.reach.isAppendOnly(place.relative)) await refuseLoss(workspace, place, reply.body)
     await explained(`save to ${place.relative}`, () =>
       withParents(place.absolute, () => writeAtomically(place.absolute, reply.body)),
     )

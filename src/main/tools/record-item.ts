@@ -60,7 +60,7 @@ export const recordItem = defineTool({
       if (workspace.reach.isAppendOnly(place.relative) && !after.subarray(0, bytes.length).equals(bytes))
         throw new BoundaryCrossing(
           `${place.relative} is append-only, and this would change a row that is in it.`,
-          `take ${place.relative} out of append_only`,
+          workspace.reach.remedyForLoss(place.relative),
         )
       const lost = row && !item.recordings ? Object.values(read.differences(row, values)).filter(Boolean) : []
       const overwrote =

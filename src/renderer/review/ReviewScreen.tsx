@@ -11,6 +11,7 @@ import { queries, useAction } from '../data/queries.ts'
 import { replaceRoute, reviewRoute, runRoute } from '../data/route.ts'
 import { type Feed, useFeed } from '../run/feed.ts'
 import { IsSaved } from '../sharing/saved.ts'
+import { MissingFolder } from '../run/MissingFolder.tsx'
 import { Finished } from './Finished.tsx'
 import { ItemPane } from './ItemPane.tsx'
 import { COMMAND, keepFocus, useChords } from './keys.ts'
@@ -153,6 +154,7 @@ function Review({ run, feed, rules, wanted, error }: ReviewProps) {
           <Keyboard /> Keys
         </Button>
       </header>
+      <MissingFolder run={run} folder={state.start.task.folder} />
       <QueueList queue={queue} current={isFinished ? undefined : entry} typed={typed} onChoose={open} />
       {isFinished || !entry ? (
         <Finished queue={queue} unsaved={typed.all.size} onContinue={open} />

@@ -5,6 +5,7 @@ import type { Approval, DeskCard, Summary } from '../views/summary.ts'
 import type { Comparison } from './review.ts'
 import type { DescribedChange, Entry, Restoration } from '../log/files.ts'
 import type { KeptVersion } from '../log/kept.ts'
+import type { TaskChange } from '../task/changes.ts'
 import { type Values, valuesSchema } from '../task/fields.ts'
 import type { UndeliveredPage } from './paging.ts'
 
@@ -42,6 +43,15 @@ export interface ReviewedItem {
   values: Values | null
 }
 
+/** How a run's task file differs from the task that it has, with secrets masked. */
+export interface ReloadPreview {
+  file: string
+  changes: TaskChange[]
+  /** The keys that differ, and cannot change in mid-run. */
+  kept: string[]
+  binding: string
+}
+
 /** Its first or its present name. */
 const item = z.string().min(1)
 
@@ -76,7 +86,23 @@ export const RUNS_API = {
   }>(),
   startExample: method({ name: z.string() }).returns<{ run: string }>(),
   /** Limits are new totals, as numbers or as they would be typed in a task file. */
-  resume: method({ run, limits: draft, note: note.optional() }).returns<{ run: string }>(),
+  resume: method({
+    run,
+    limits: draft,
+    note: note.optional(),
+    /** Takes the task file as it is now. With a `binding`, only if it is still as that preview showed it. */
+    reload: z.boolean().optional(),
+    binding: z.string().optional(),
+  }).returns<{ run: string }>(),
+  previewReload: method({ run }).returns<ReloadPreview>(),
+  /** What stands in an ended run's way. Each remedy completes "To allow it, …". */
+  obstacles: method({ run }).returns<{ remedies: string[]; isFolderMissing: boolean }>(),
+  /** Writes some of those remedies into the task file, and gives the `binding` to resume with. */
+  allow: method({ run, remedies: z.array(z.string()).min(1), binding: z.string() }).returns<{
+    binding: string
+  }>(),
+  /** Says where the run's folder has moved to. It moves nothing. */
+  relocate: method({ run, folder: path }).returns<{ run: string; folder: string }>(),
   fork: method({
     run,
     atStep: z.int().min(0),

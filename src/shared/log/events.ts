@@ -166,7 +166,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** The eval or drill whose trial it is. */
     trialOf: z.string().optional(),
   }),
-  /** These take the place of those in `run.started`. A `run.resumed` follows at once. */
+  /** These take the place of those in `run.started`. It is part of a resume. */
   event('task.reloaded', {
     ...terms,
     changes: z.array(taskChangeSchema),

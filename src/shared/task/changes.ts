@@ -1,5 +1,6 @@
 // How a task can differ from the one that a run began with.
 import { z } from 'zod'
+import { formatList } from '../text/format.ts'
 import { isRecord } from './schema-parts.ts'
 
 /** What one key has lost and gained: entries for a list, and otherwise the old and the new value. */
@@ -51,6 +52,9 @@ export const amendmentSchema = z.object({
 })
 export type Amendment = z.output<typeof amendmentSchema>
 
+/** Edits of the task file or, where the operator has to choose them, words that complete "To allow it, …". */
+export type Remedy = Amendment[] | string
+
 const inYaml = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "''")}'`)
 
 function amendmentInWords({ op, key, value }: Amendment): string {
@@ -58,6 +62,7 @@ function amendmentInWords({ op, key, value }: Amendment): string {
   if (key === 'add_tests') return 'set add_tests: true on the check'
   if (key === 'unprotect') return `add unprotect: [${inYaml(value)}] to the task`
   if (key === 'network') return `add network: [{url: "${value}"}] to the task`
+  if (key === 'permissions.ask') return `add ${value} to ${key}, so that each call asks you`
   return `add ${value}${value === 'run_command' ? ', with no pattern,' : ''} to ${key}`
 }
 
@@ -69,12 +74,19 @@ export type Move = z.output<typeof moveSchema>
 
 /** With each path that is `from`, or lies in it, spelt as it is after the move. Rules hold such paths too. */
 export function afterMoves<Value>(value: Value, moves: Move[]): Value {
-  const places = new Map(moves.map(({ from, to }) => [from, to]))
+  // One that is spelt anew already stays, also where the new place lies in the old.
+  const places = new Map(moves.flatMap(({ from, to }) => [[to, to] as const, [from, to] as const]))
   if (places.size === 0) return value
-  const starts = [...places.keys()].map((from) => from.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|')
+  const starts = [...places.keys()]
+    .toSorted((a, b) => b.length - a.length)
+    .map((from) => from.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
+    .join('|')
   const path = new RegExp(String.raw`(?<=^|[\s('"={,:])(?:${starts})(?=$|[/\\)'",}]|\s[&|;])`, 'g')
   const moved = (_key: string, part: unknown): unknown =>
     typeof part === 'string' ? part.replace(path, (from) => places.get(from) ?? from) : part
   // oxlint-disable-next-line typescript/no-unsafe-return -- strings stay strings
   return JSON.parse(JSON.stringify(value, moved))
 }
+
+export const keptInWords = (kept: string[]): string =>
+  `The task file also differs in ${formatList(kept)}, which cannot change in mid-run. The run keeps its own.`

@@ -7,8 +7,10 @@ import { LOOKS } from '../../components/Badge.tsx'
 import { Exact, ExactBlock, Sentence } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import { ItemLink } from '../../review/ReviewLink.tsx'
+import { useIsSaved } from '../../sharing/saved.ts'
 import { FlagNote } from '../flags/FlagNote.tsx'
 import { mostPressing } from '../flags/review.ts'
+import { MissingFolder } from '../MissingFolder.tsx'
 import { isTooLow, totalsOf } from './totals.ts'
 import './ending.css'
 
@@ -86,6 +88,7 @@ export function Account({ run }: { run: RunCard }) {
 
 /** Stays during a replay, so that its links do not move the timeline. */
 export function EndingPanel({ run, unseen }: { run: RunCard; unseen: Flag[] }) {
+  const isSaved = useIsSaved()
   const doubt = run.ok ? mostPressing(unseen) : undefined
   const { tone, Icon } = LOOKS[standingOf(run)]
   return (
@@ -100,6 +103,7 @@ export function EndingPanel({ run, unseen }: { run: RunCard; unseen: Flag[] }) {
       <Icon className="toned" />
       <div className="stack">
         <Account run={run} />
+        {!isSaved && <MissingFolder run={run.run} folder={run.folder} />}
         {doubt && (
           <FlagNote flag={doubt} isSeen={false}>
             (<StepLink run={run.run} step={doubt.step} />) <ItemLink run={run.run} item={doubt.item} />

@@ -4,12 +4,14 @@ import type { RunCard } from '../../../shared/views/summary.ts'
 import { Button } from '../../components/Button.tsx'
 import { FormDialog } from '../../components/Dialog.tsx'
 import { ExactText } from '../../components/Exact.tsx'
-import { Field, NoteField } from '../../components/Field.tsx'
+import { Checkbox, Field, NoteField } from '../../components/Field.tsx'
 import { Caution, Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
 import { useDesk } from '../../data/desk.ts'
-import { useAction } from '../../data/queries.ts'
+import { useAction, useCall } from '../../data/queries.ts'
 import { showRun } from '../../data/route.ts'
+import { AllowButton } from './AllowButton.tsx'
+import { TaskChanges } from './TaskChanges.tsx'
 import { isTooLow, problemWith, suggest, totalsOf } from './totals.ts'
 import './ending.css'
 
@@ -21,36 +23,44 @@ function useCeiling(run: RunCard) {
   return { roomToday, isHeldByCeiling: roomToday < wanted }
 }
 
+const isFinished = ({ reason }: RunCard): boolean => reason === 'verified' || reason === 'answered'
+
 function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
   const { roomToday, isHeldByCeiling } = useCeiling(run)
   const [typed, setTyped] = useState<Record<string, string>>({})
   const [note, setNote] = useState('')
+  const { value: preview, error } = useCall('previewReload', { run: run.run }, { refetchOnWindowFocus: true })
+  const [wantsReload, setWantsReload] = useState(false)
+  const canReload = preview !== undefined && !error && preview.changes.length > 0
+  const reload = canReload && wantsReload
+  const isFollowUp = isFinished(run)
 
-  const fields = totalsOf(run, isHeldByCeiling).map((total) => {
-    const text = typed[total.key] ?? suggest(total)
-    return { ...total, text, problem: problemWith(total, text) }
-  })
+  const isFromFile = (limit: string): boolean =>
+    reload && preview.changes.some(({ key }) => key === `limits.${limit}`)
+  const fields = totalsOf(run, isHeldByCeiling)
+    .filter(({ key }) => !isFromFile(key))
+    .map((total) => {
+      const text = typed[total.key] ?? suggest(total)
+      return { ...total, text, problem: problemWith(total, text) }
+    })
 
   async function resume(): Promise<void> {
     const changed = fields.filter(({ text, limit, write }) => text !== write(limit))
     const limits = Object.fromEntries(changed.map(({ key, text }) => [key, text]))
 
-    await call('resume', { run: run.run, limits, note: note.trim() || undefined })
+    await call('resume', {
+      run: run.run,
+      limits,
+      note: note.trim() || undefined,
+      reload,
+      binding: preview?.binding,
+    })
     onClose()
     showRun(run)
   }
 
-  return (
-    <FormDialog
-      title={`Resume ${run.name}`}
-      verb="Resume the run"
-      job={resume}
-      disabled={fields.some(({ problem }) => problem)}
-      onClose={onClose}
-    >
-      <ExactText className="prose">
-        {run.needs ? `${run.detail}\nThe model needs: ${run.needs}` : run.detail}
-      </ExactText>
+  const totals = (
+    <>
       <p className="muted">
         It goes on from where it ended. These limits are totals for the whole run, and include what is already
         used.
@@ -67,10 +77,50 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
           />
         ))}
       </div>
+    </>
+  )
+
+  return (
+    <FormDialog
+      title={`${isFollowUp ? 'Follow up on' : 'Resume'} ${run.name}`}
+      verb={isFollowUp ? 'Send the follow-up' : 'Resume the run'}
+      job={resume}
+      disabled={fields.some(({ problem }) => problem) || (isFollowUp && !reload && !note.trim())}
+      onClose={onClose}
+    >
+      {isFollowUp ? (
+        <>
+          <NoteField
+            value={note}
+            onChange={setNote}
+            hint={`Say what else it should do.${run.checked ? ' The checks run again at the end.' : ''}`}
+          />
+          <details open={fields.some(isTooLow)}>
+            <summary>Limits</summary>
+            <div className="stack">{totals}</div>
+          </details>
+        </>
+      ) : (
+        <>
+          <ExactText className="prose">
+            {run.needs ? `${run.detail}\nThe model needs: ${run.needs}` : run.detail}
+          </ExactText>
+          {totals}
+          <NoteField value={note} onChange={setNote} hint="Optional. Say what has changed, or what to try." />
+        </>
+      )}
       {isHeldByCeiling && (
         <Caution>{`The daily ceiling leaves ${formatUsd(Math.max(0, roomToday))} for all runs, whatever this one’s limit. You can raise it in Settings.`}</Caution>
       )}
-      <NoteField value={note} onChange={setNote} hint="Optional. Say what has changed, or what to try." />
+      {canReload && (
+        <>
+          <Checkbox checked={wantsReload} onChange={() => setWantsReload(!wantsReload)}>
+            Take these changes from the task file
+          </Checkbox>
+          <TaskChanges preview={preview} />
+        </>
+      )}
+      {error && <ExactText className="muted prose">{`It keeps the task that it has. ${error}`}</ExactText>}
     </FormDialog>
   )
 }
@@ -97,14 +147,14 @@ function GoOnButton({ run, disabled, onOpen }: { run: RunCard; disabled?: boolea
 
 export function ResumeButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
   const [open, setOpen] = useState(false)
-  if (run.reason === 'verified') return null
   return (
     <>
+      <AllowButton run={run} disabled={disabled} />
       {run.awaitsGoAhead ? (
         <GoOnButton run={run} disabled={disabled} onOpen={() => setOpen(true)} />
       ) : (
         <Button disabled={disabled} onClick={() => setOpen(true)}>
-          Resume…
+          {isFinished(run) ? 'Follow up…' : 'Resume…'}
         </Button>
       )}
       {open && <ResumeDialog run={run} onClose={() => setOpen(false)} />}
