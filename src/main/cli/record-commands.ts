@@ -8,6 +8,7 @@ import { clip, formatCount, plural, formatBytes } from '../../shared/text/format
 import { MAX_MATCHES, type Match } from '../../shared/views/search.ts'
 import type { ChainCheck } from '../../shared/api/review.ts'
 import { addCommand, client } from './command.ts'
+import { showRemedies } from './mending.ts'
 import { EXIT, type OutputOptions, print, printList, warn } from './output.ts'
 import { reportMarkdown } from './report-markdown.ts'
 import { indent, runLine, summaryText, section } from './wording.ts'
@@ -59,8 +60,11 @@ export function addRecordCommands(program: Command): void {
   )
 
   addCommand(program, 'show <run>', "Show a run's summary, also while it runs").action(
-    async (name: string, options: OutputOptions) =>
-      print(options, await client.call('summary', { run: name }), summaryText),
+    async (name: string, options: OutputOptions) => {
+      const summary = await client.call('summary', { run: name })
+      print(options, summary, summaryText)
+      await showRemedies(summary.run, options)
+    },
   )
 
   addCommand(

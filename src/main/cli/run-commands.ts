@@ -6,6 +6,7 @@ import { startInBackground } from '../api/background.ts'
 import { withStopSignal } from '../api/stop-signals.ts'
 import { addCommand, client } from './command.ts'
 import { watchInForeground } from './foreground.ts'
+import { showReload, showRemedies } from './mending.ts'
 import { type OutputOptions, print, warn, printList } from './output.ts'
 import type { Input } from '../../shared/api/api.ts'
 import { approvalJson, approvalText, summaryText } from './wording.ts'
@@ -61,7 +62,7 @@ export function addRunCommands(program: Command): void {
         ? withStopSignal((cancelled) => startInBackground({ method: 'startTask', input }, { cancelled }))
         : client.call('startTask', input))
       for (const warning of warnings) warn(`Warning: ${warning}`)
-      if (!options.detach) return watchInForeground(run, options)
+      if (!options.detach) return watchInForeground(run, options).then(() => showRemedies(run, options))
       print(options, await client.call('summary', { run }), (summary) =>
         summary.reason
           ? summaryText(summary)
@@ -72,18 +73,29 @@ export function addRunCommands(program: Command): void {
   addCommand(
     program,
     'resume <run>',
-    'Continue a run that has ended',
+    'Continue a run that has ended, or give it a follow-up',
     'Its history and meters carry over, so the limits are new totals, not extras.',
   )
     .option('--steps <n>', 'the new limit on steps')
     .option('--tokens <n>', 'the new limit on tokens')
     .option('--usd <x>', 'the new limit on money')
     .option('--time <t>', 'the new limit on working time, such as 3h')
-    .option('--note <text>', 'something for the model to know')
-    .action(async (name: string, options: ResumeOptions) => {
-      const { steps, tokens, usd, time, note } = options
-      const { run } = await client.call('resume', { run: name, limits: { steps, tokens, usd, time }, note })
+    .option('--note <text>', 'something for the model to know, or more for it to do')
+    .option('--reload', 'take the task file as it is now; the folder and the items stay')
+    .action(async (name: string, options: ResumeOptions & { reload?: boolean }) => {
+      const { steps, tokens, usd, time, note, reload } = options
+      const preview = reload ? await client.call('previewReload', { run: name }) : undefined
+      const limits = { steps, tokens, usd, time }
+      const { run } = await client.call('resume', {
+        run: name,
+        limits,
+        note,
+        reload,
+        binding: preview?.binding,
+      })
+      if (preview) showReload(preview, options)
       await watchInForeground(run, options)
+      await showRemedies(run, options)
     })
 
   addCommand(

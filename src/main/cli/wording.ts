@@ -59,15 +59,6 @@ export function summaryText(summary: Summary): string {
   ].join('\n')
 }
 
-/** For a run that an edit of its task would let go on. */
-export function remediesText(run: string, taskFile: string, remedies: string[]): string[] {
-  const next = `Then: nightdesk resume ${run} --reload`
-  return section(
-    `To allow what the model asked for, in ${taskFile}:`,
-    remedies.length > 0 ? [...remedies, next] : [],
-  )
-}
-
 export function approvalText({ id, runName, step, preview, like, question }: Approval): string {
   if (question) return `${id}  ${runName}, step ${step}, asks:\n${indent(preview.text)}`
   return [

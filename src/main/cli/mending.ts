@@ -1,0 +1,20 @@
+// What a terminal says about mending a run that has ended.
+import type { ReloadPreview } from '../../shared/api/runs.ts'
+import { changesInWords, keptInWords } from '../../shared/task/changes.ts'
+import { client } from './command.ts'
+import { type OutputOptions, print, say, warn } from './output.ts'
+import { indent, section } from './wording.ts'
+
+export function showReload({ file, changes, kept }: ReloadPreview, options: OutputOptions): void {
+  print(options, { event: 'reloaded', changes, kept }, () =>
+    changes.length > 0 ? `Reloaded ${file}:\n${indent(changesInWords(changes))}\n` : `Reloaded ${file}.\n`,
+  )
+  if (kept.length > 0) warn(`Warning: ${keptInWords(kept)}`)
+}
+
+export async function showRemedies(run: string, { json }: OutputOptions): Promise<void> {
+  if (json) return
+  const { remedies } = await client.call('obstacles', { run })
+  const lines = section('To allow what the model asked for, in the task file:', remedies)
+  if (lines.length > 0) say([...lines, `Then: nightdesk resume ${run} --reload`].join('\n'))
+}
