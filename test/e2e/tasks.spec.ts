@@ -14,7 +14,7 @@ test('tasks are listed, cleared, given notes and forgotten', async ({ page, app 
   await expect(ledger).toContainText('$5 · 1 step · 20M tokens · 2h')
   await expect(page.getByRole('region', { name: 'broken' })).toContainText('does not exist')
   await expectAccessible(page, 'No check')
-  await ledger.getByRole('button', { name: 'Clear the halt' }).click()
+  await ledger.getByRole('button', { name: 'Clear the hold' }).click()
   await expect(ledger).toContainText('Next')
 
   await ledger.getByRole('button', { name: 'Notes (1)' }).click()

@@ -30,7 +30,7 @@ test('trials leave the folder, the notes, the pager and the report alone, and th
   expect(s.api.turns.at(-1).results.map(({ isError }) => isError)).toEqual([false, false, true])
   const { notes, pages } = s.host.store
   expect([fs.readdirSync(s.folder), fs.readdirSync(`${s.home}/work`)]).toEqual([['a.txt'], []])
-  expect([notes.list('task'), pages.after(0), fs.existsSync(`${s.root}/stopped`)]).toEqual([[], [], false])
+  expect([notes.list(), pages.after(0), fs.existsSync(`${s.root}/stopped`)]).toEqual([[], [], false])
   expect(await morningReport(s.host, '24h')).toMatchObject({
     runs: [],
     decisions: [],

@@ -47,13 +47,15 @@ test('long instructions are redacted, then cut', async () => {
   expect(system.length).toBeLessThan(23_000)
 })
 
-test('a note is redacted, and reaches only later runs of the same name', async () => {
+test('a note is redacted, and reaches only later runs of the same task', async () => {
   const s = await scene({ script: [call('remember', { note: `Acme is ACME. ${KEY}` })] })
   await s.run()
-  expect(s.host.store.notes.list('task')[0].text).toMatch(/^Acme is ACME\. \[REDACTED/)
+  expect(s.host.store.notes.list({ name: 'task' })[0].text).toMatch(/^Acme is ACME\. \[REDACTED/)
   const job = jobFrom(s.taskFile)
+  const other = path.join(s.root, 'other.json')
+  fs.copyFileSync(s.taskFile, other)
   expect(await systemOf(s, job)).toContain('Acme is ACME.')
-  expect(await systemOf(s, { ...job, task: { ...job.task, name: 'other' } })).not.toContain('Acme')
+  expect(await systemOf(s, jobFrom(other))).not.toContain('Acme')
 })
 
 test('full notes refuse another, and say so', async () => {
@@ -67,7 +69,7 @@ test('full notes refuse another, and say so', async () => {
 
 test('a trial reads notes, and saves neither a note nor its task', async () => {
   const s = await scene({ script: [call('remember', { note: 'New' })] })
-  s.host.store.notes.add('task', 'Old fact', 0)
+  s.host.store.notes.add({ name: 'task' }, 'Old fact', 0)
   expect(await systemOf(s, { ...jobFrom(s.taskFile), trial: { of: 'e1' } })).toContain('Old fact')
   expect(s.host.store.notes.list()).toHaveLength(1)
   expect(s.host.store.tasks.list()).toEqual([])

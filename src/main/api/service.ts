@@ -13,7 +13,6 @@ export function openService(host = openHost()) {
     (path) => startInBackground({ method: 'startTask', input: { path } }),
     {
       changed: () => undefined,
-      alert: () => undefined,
     },
   )
   return {

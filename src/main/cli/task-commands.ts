@@ -4,7 +4,7 @@ import { type DrillReport, caveatsOf, tallyOf } from '../../shared/views/drills.
 import { someOf } from '../../shared/views/account.ts'
 import { standingOf } from '../../shared/log/endings.ts'
 import { ONLY_NEW } from '../../shared/views/recurring.ts'
-import { type SavedTask, limitsInWords, warningsOf } from '../../shared/views/saved-tasks.ts'
+import { type SavedTask, limitsInWords, nextInWords, warningsOf } from '../../shared/views/saved-tasks.ts'
 import { addCommand, client } from './command.ts'
 import { print, printList } from './output.ts'
 import type { TaskNote } from '../../shared/views/notes.ts'
@@ -20,13 +20,13 @@ function drillText(drill: DrillReport | null): string {
 }
 
 function taskText(task: SavedTask): string {
-  const { name, path, outline, problem, schedule, nextAt, last } = task
+  const { name, path, outline, problem, schedule, next, last } = task
   const lines = [
-    problem && `Cannot run: ${problem}`,
+    problem && problem !== next?.why && `Cannot run: ${problem}`,
     outline && `Stops at  ${limitsInWords(outline.limits).join(', ')}`,
     outline && `Check     ${outline.checks.join('; ') || 'NONE: nothing checks the result'}`,
     outline?.onlyNew && `Items     ${ONLY_NEW}`,
-    schedule && `Schedule  ${schedule}${nextAt && !task.held ? `, next ${when(nextAt)}` : ''}`,
+    schedule && `Schedule  ${schedule}${next ? `. ${nextInWords(next, when)}` : ''}`,
     last && `Last run  ${last.run} ${standingOf(last)}: ${last.detail}`,
     `Drill     ${drillText(task.drill)}`,
     ...warningsOf(task, when).map((warning) => `! ${warning}`),
@@ -34,7 +34,7 @@ function taskText(task: SavedTask): string {
   return [`${name}  (${path})`, ...lines.filter(Boolean).map((line) => `  ${line}`), ''].join('\n')
 }
 
-function taskJson({ outline, nextAt, missed, refused, drill, ...task }: SavedTask) {
+function taskJson({ outline, nextAt, next, missed, refused, drill, ...task }: SavedTask) {
   const { timeMs, stepsPerItem, ...limits } = outline?.limits ?? {}
   return {
     ...task,
@@ -51,6 +51,7 @@ function taskJson({ outline, nextAt, missed, refused, drill, ...task }: SavedTas
       results: drill.results,
     },
     next_at: nextAt && iso(nextAt),
+    next: next && { ...next, at: next.at && iso(next.at) },
     missed: missed && { ...missed, at: iso(missed.at) },
     refused: refused && { ...refused, at: iso(refused.at) },
   }
@@ -61,7 +62,7 @@ function addTasksCommand(program: Command): void {
     program,
     'tasks',
     'List the saved tasks and their schedules',
-    'A schedule is kept while the console or `serve` is up.',
+    'A schedule is kept while the service, the console or `serve` is up.',
   )
   const list = (saved: SavedTask[]): void =>
     printList(
@@ -85,7 +86,7 @@ function addTasksCommand(program: Command): void {
     const { path } = await client.call('forgetTask', { path: asked })
     print(tasks.opts(), { path, forgotten: true }, () => `Forgot ${path}. The file is kept.`)
   })
-  addCommand(tasks, 'clear <task>', 'Clear its halt, and its missed and refused starts').action(
+  addCommand(tasks, 'clear <task>', 'Clear its hold, and its missed and refused starts').action(
     async (asked: string) => {
       const { path } = await client.call('clearTask', { path: asked })
       print(tasks.opts(), { path, cleared: true }, () => `Cleared ${path}.`)
@@ -125,8 +126,8 @@ function addNotesCommand(program: Command): void {
 
   addCommand(notes, 'add <task> <text...>', 'Give a saved task a note').action(
     async (asked: string, words: string[]) => {
-      const { name } = await client.call('findTask', { task: asked })
-      show('Added', await client.call('addNote', { task: name, text: words.join(' ') }))
+      const { name, path } = await client.call('findTask', { task: asked })
+      show('Added', await client.call('addNote', { task: name, path, text: words.join(' ') }))
     },
   )
   addCommand(notes, 'edit', "Replace a note's text")
@@ -144,8 +145,8 @@ function addNotesCommand(program: Command): void {
     .action(async (asked?: string) => {
       let found = await client.call('notes', { task: asked })
       if (asked !== undefined && found.length === 0) {
-        const { name } = await client.call('findTask', { task: asked })
-        found = await client.call('notes', { task: name })
+        const { name, path } = await client.call('findTask', { task: asked })
+        found = await client.call('notes', { task: name, path })
       }
       printList(notes.opts(), found, noteText, 'There are no notes.', noteJson)
     })

@@ -11,6 +11,7 @@ import { ocrFolder } from '../ocr/weights.ts'
 import type { Store } from '../store/store.ts'
 import { bytesIn, removeTree } from '../workspace/tree.ts'
 import { listExamples } from '../tasks/examples.ts'
+import { keepHolds } from '../tasks/holds.ts'
 import { catchUp } from '../tasks/handled.ts'
 import { tidyIndex } from '../review/search/indexing.ts'
 import { holds } from '../workspace/files.ts'
@@ -118,6 +119,7 @@ export async function deleteRuns(records: Records, runs: string[]): Promise<void
   store.db.syncedTransaction(() => {
     const live = runs.find((run) => store.leases.isHeld(run))
     if (live) throw new Refusal(`Run ${live} is still going. Stop it first: \`nightdesk stop ${live}\`.`)
+    keepHolds(records, runs)
     for (const run of runs) {
       store.runs.remove(run)
       store.leases.forget(run)

@@ -13,7 +13,7 @@ import {
   type ReportedRun,
   type StillUnknown,
 } from '../../shared/views/report.ts'
-import { warningsOf } from '../../shared/views/saved-tasks.ts'
+import { troublesOf } from '../../shared/views/saved-tasks.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { type DeskCard, folderNeeds } from '../../shared/views/summary.ts'
 import { Pace } from '../workspace/pace.ts'
@@ -76,7 +76,7 @@ function pendingDecisions(records: Records, cards: DeskCard[]): PendingDecision[
       command: 'nightdesk doctor --page',
     })),
     ...listTasks(records).flatMap((task) =>
-      warningsOf({ ...task, namesakes: [] }, localTime).map((text): PendingDecision => ({
+      troublesOf(task, localTime).map((text): PendingDecision => ({
         kind: 'schedule',
         name: task.name,
         text,
@@ -149,7 +149,7 @@ async function stillUnknown(records: Records, runs: ReportedRun[]): Promise<Stil
   const reported = new Set(runs.map(({ run }) => run))
   const tasks: StillUnknown[] = []
   for (const path of savedFiles(records.store)) {
-    const { name, task } = readSaved(path)
+    const { name, task } = readSaved(records.store, path)
     const earlier = (task ? await skippedUnknown(records, task, path) : [])
       .filter(({ run }) => !reported.has(run))
       .toSorted((a, b) => b.at - a.at)

@@ -1,13 +1,14 @@
 // What a run is told at its start beside its task: the folder's instructions and the task's notes.
 import { readdir } from 'node:fs/promises'
-import type { Task } from '../../shared/task/task.ts'
 import type { Advice } from '../engine/prompt.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { Store } from '../store/store.ts'
+import { noteOwnerOf } from '../tasks/saved.ts'
 import { explained } from '../tools/file-action.ts'
 import { confine } from '../workspace/confine.ts'
 import { streamText } from '../workspace/read.ts'
+import type { Job } from './job.ts'
 import type { RunPorts } from './ports.ts'
 
 const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md']
@@ -46,13 +47,13 @@ async function folderAdvice(root: string, permissions: Permissions): Promise<Adv
 }
 
 export async function adviceFor(
-  { notes }: Store,
-  task: Task,
+  store: Store,
+  { task, taskFile }: Job,
   root: string,
   { permissions, redactor }: Pick<RunPorts, 'permissions' | 'redactor'>,
 ): Promise<Advice[]> {
   const advice = await folderAdvice(root, permissions)
-  const kept = notes.list(task.name).map(({ text }) => `- ${text}`)
+  const kept = store.notes.list(noteOwnerOf(store, task.name, taskFile)).map(({ text }) => `- ${text}`)
   if (kept.length > 0)
     advice.push({ source: 'notes kept by earlier runs of this task', text: kept.join('\n') })
   // Compaction never shortens the system prompt, so a small context must not be filled by it.

@@ -18,6 +18,7 @@ import type { Job } from './job.ts'
 import { wholeTextOf } from '../review/log-reading.ts'
 import type { Prepared } from './prepare.ts'
 import { sandboxOptionsFor, tmpFolderOf } from './sandboxing.ts'
+import { noteOwnerOf } from '../tasks/saved.ts'
 import { wasEntered } from '../tasks/handled.ts'
 import type { ToolContext } from '../tools/define-tool.ts'
 import { toolsOfferedTo } from '../tools/built-in.ts'
@@ -81,7 +82,8 @@ export async function openPorts(
       wasEntered: (path) => wasEntered(host, task, taskFile, path),
       wholeOutput: (of, seq) => wholeTextOf(store.log.eventAt(of, seq)),
       keepNote: async (note) =>
-        job.trial || store.notes.add(task.name, await redactor.redact(note), clock.now()),
+        job.trial ||
+        store.notes.add(noteOwnerOf(store, task.name, taskFile), await redactor.redact(note), clock.now()),
     }
     const tools: Tool[] = []
     for (const tool of toolsOfferedTo(task)) tools.push(await tool.open(context))

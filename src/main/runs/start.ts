@@ -25,7 +25,7 @@ import { settledState } from './reopen.ts'
 import { sortFolder, sortSnapshot } from '../tasks/new-items.ts'
 import { termsOf, withServedModel } from './terms.ts'
 import { stage } from './staging.ts'
-import { noteRun } from '../tasks/saved.ts'
+import { followTask, noteRun } from '../tasks/saved.ts'
 
 export const jobFrom = (taskFile: string): Job => ({ task: loadTask(taskFile), taskFile: resolve(taskFile) })
 
@@ -69,6 +69,7 @@ class NeedsModel extends Error {}
 
 /** Throws a Refusal, with nothing recorded or spent, if the job cannot start. */
 export async function startRun(host: Host, job: Job): Promise<LiveRun> {
+  if (!job.trial) followTask(host, job.task, job.taskFile)
   if (isRecurring(job) && (await looksQuiet(host, job))) {
     try {
       return await begin(host, { ...job, model: NO_MODEL })
@@ -108,7 +109,7 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
             handled: (await handledBy(host, job.task, job.taskFile)).values(),
           })
         : undefined
-    const advice = adviceText(await adviceFor(store, job.task, root, ports))
+    const advice = adviceText(await adviceFor(store, job, root, ports))
     const terms = await termsOf(fixed, ports, { now: host.clock.now(), items: items?.length, advice })
     return store.db.transaction(() => {
       const journal = StoredJournal.start(

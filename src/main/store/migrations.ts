@@ -175,8 +175,9 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE saved_tasks ADD COLUMN seen TEXT;
   -- What its last run left for a person to decide, once that run is deleted.
   ALTER TABLE saved_tasks ADD COLUMN hold TEXT;
-  -- Only for a task with no name of its own. Null is every task of the name, as all notes were before.
+  -- The task file that a note came from. Where several ran under its name, it stays theirs together.
   ALTER TABLE notes ADD COLUMN file TEXT;
+  UPDATE notes SET file = (SELECT min(file) FROM task_runs WHERE task = notes.task HAVING count(DISTINCT file) = 1);
   `,
 ]
 

@@ -20,7 +20,15 @@ function checkRoom(others: TaskNote[], text: string): void {
     )
 }
 
-/** Each task's notes, by its name. The text must already be redacted. */
+/** Whose notes: those of a name, which unnamed tasks share only with named ones. */
+export interface NoteOwner {
+  name: string
+  /** A note goes with this file when the task is renamed. One without a file is every namesake's. */
+  file?: string
+  isNamed?: boolean
+}
+
+/** Each task's notes. The text must already be redacted. */
 export class Notes {
   readonly #db: Database
 
@@ -28,32 +36,50 @@ export class Notes {
     this.#db = db
   }
 
-  /** Oldest first. With no name, every task's. */
-  list(task?: string): TaskNote[] {
+  /** Oldest first. With no owner, every task's. */
+  list(owner?: NoteOwner): TaskNote[] {
     return this.#db.all(
-      'SELECT id, task, text, at FROM notes WHERE task = coalesce(?, task) ORDER BY task, id',
-      task?.normalize() ?? null,
+      `SELECT id, task, text, at FROM notes
+       WHERE task = coalesce(?, task) AND coalesce(file = ?, TRUE) ORDER BY task, id`,
+      owner?.name.normalize() ?? null,
+      (!owner?.isNamed && owner?.file) || null,
     )
   }
 
   /** A note that the task already has is not kept twice. */
-  add(name: string, text: string, at: number): TaskNote {
-    const task = name.normalize()
+  add(owner: NoteOwner, text: string, at: number): TaskNote {
     return this.#db.transaction(() => {
-      const notes = this.list(task)
+      const notes = this.list(owner)
       const same = notes.find((note) => note.text === text)
       if (same) return same
       checkRoom(notes, text)
-      this.#db.run('INSERT INTO notes (task, text, at) VALUES (?, ?, ?)', task, text, at)
-      return this.add(task, text, at)
+      const sql = 'INSERT INTO notes (task, file, text, at) VALUES (?, ?, ?, ?)'
+      this.#db.run(sql, owner.name.normalize(), owner.file ?? null, text, at)
+      return this.add(owner, text, at)
     })
+  }
+
+  move(from: string, to: string): void {
+    this.#db.run('UPDATE notes SET file = ? WHERE file = ?', to, from)
+  }
+
+  /** If another task goes on under the old name, each keeps the notes that were every namesake's. */
+  rename(file: string, from: string, to: string, isShared: boolean): void {
+    const values = [to.normalize(), file, from.normalize()]
+    if (!isShared) return void this.#db.run('UPDATE notes SET task = ?, file = ? WHERE task = ?', ...values)
+    this.#db.run(
+      'INSERT INTO notes (task, file, text, at) SELECT ?, ?, text, at FROM notes WHERE task = ? AND file IS NULL',
+      ...values,
+    )
+    this.#db.run('UPDATE notes SET task = ? WHERE file = ?', to.normalize(), file)
   }
 
   edit(id: number, text: string, at: number): TaskNote {
     return this.#db.transaction(() => {
       const { task } = this.#find(id)
+      const [row] = this.#db.all<{ file: string | null }>('SELECT file FROM notes WHERE id = ?', id)
       checkRoom(
-        this.list(task).filter((note) => note.id !== id),
+        this.list({ name: task, file: row?.file ?? undefined }).filter((note) => note.id !== id),
         text,
       )
       this.#db.run('UPDATE notes SET text = ?, at = ? WHERE id = ?', text, at, id)

@@ -7,13 +7,45 @@ export interface Timetable extends Pick<SavedTask, 'schedule' | 'missed' | 'refu
   settledTo: number
   /** A start that some process has taken and not yet answered for. */
   startingAt: number | null
+  /** A start that waits for room under the daily ceiling. */
+  postponed?: { due: number; until: number }
+  /** The last page: when it was raised, for what cause, and the latest start that it told of. */
+  paged?: { at: number; cause: string; due: number }
+}
+
+/** What a file held when it could last be read. */
+export interface Identity {
+  name: string
+  /** It has a `name` key, and does not go by its file's. */
+  isNamed?: boolean
+  folder: string
+  /** A hash of it. */
+  prompt: string
+  inode?: string
+  /** As written, so that a file which no longer parses can still page. */
+  webhook?: string
+  formerFiles: string[]
+}
+
+export interface Hold {
+  /** `held` after a halt; `waits` after the first items were tried. */
+  kind: 'held' | 'waits'
+  run: string
 }
 
 export interface TaskRun {
   run: string
-  file: string
   /** The event at which a person cleared it, so that a later halt of the same run holds again. */
   clearedSeq: number | null
+}
+
+/** They know a task by its name and its file. */
+const RUN_TABLES = ['task_runs', 'item_runs']
+
+interface Columns {
+  timetable: Timetable
+  seen: Identity
+  hold: Hold
 }
 
 /** The task files that Nightdesk keeps track of, and the runs of each. */
@@ -29,6 +61,10 @@ export class SavedTasks {
     return this.#db.all('SELECT file, forgotten FROM saved_tasks ORDER BY rowid')
   }
 
+  has(file: string): boolean {
+    return this.#db.all('SELECT 1 FROM saved_tasks WHERE file = ?', file).length > 0
+  }
+
   add(file: string): void {
     this.#db.run('INSERT INTO saved_tasks (file) VALUES (?) ON CONFLICT DO UPDATE SET forgotten = 0', file)
   }
@@ -42,13 +78,28 @@ export class SavedTasks {
   }
 
   timetableOf(file: string): Timetable {
-    const [row] = this.#db.all<{ timetable: string | null }>(
-      'SELECT timetable FROM saved_tasks WHERE file = ?',
-      file,
-    )
-    return row?.timetable
-      ? fromJson<Timetable>(row.timetable)
-      : { schedule: null, settledTo: 0, startingAt: null, missed: null, refused: null }
+    const none = { schedule: null, settledTo: 0, startingAt: null, missed: null, refused: null }
+    return this.#read(file, 'timetable') ?? none
+  }
+
+  seenAs(file: string): Identity | undefined {
+    return this.#read(file, 'seen')
+  }
+
+  see(file: string, identity: Identity): void {
+    this.#db.run('UPDATE saved_tasks SET seen = ? WHERE file = ?', JSON.stringify(identity), file)
+  }
+
+  /** False if another process has just moved it. */
+  move(from: string, to: string): boolean {
+    if (!this.has(from)) return false
+    this.#db.run('UPDATE OR REPLACE saved_tasks SET file = ?, forgotten = 0 WHERE file = ?', to, from)
+    for (const table of RUN_TABLES) this.#db.run(`UPDATE ${table} SET file = ? WHERE file = ?`, to, from)
+    return true
+  }
+
+  rename(file: string, task: string): void {
+    for (const table of RUN_TABLES) this.#db.run(`UPDATE ${table} SET task = ? WHERE file = ?`, task, file)
   }
 
   /** Takes the write lock only if `change` changes something, and then asks it again under the lock. */
@@ -72,7 +123,9 @@ export class SavedTasks {
     ).length
   }
 
+  /** It lifts any hold. */
   addRun(run: string, task: string, file: string): void {
+    this.#db.run('UPDATE saved_tasks SET hold = NULL WHERE file = ?', file)
     this.#db.run('INSERT INTO task_runs (run, task, file) VALUES (?, ?, ?)', run, task, file)
   }
 
@@ -82,17 +135,31 @@ export class SavedTasks {
     return this.#db.all<{ run: string }>(sql, file).map(({ run }) => run)
   }
 
-  /** The newest run of each file that is this one or had this name, newest first. */
-  latestRuns(task: string, file: string): TaskRun[] {
-    return this.#db.all(
-      `SELECT max(rowid) AS place, run, file, cleared_seq AS clearedSeq FROM task_runs
-       WHERE file = ? OR task = ? GROUP BY file ORDER BY place DESC`,
-      file,
-      task,
-    )
+  lastRunOf(file: string): TaskRun | undefined {
+    const sql =
+      'SELECT run, cleared_seq AS clearedSeq FROM task_runs WHERE file = ? ORDER BY rowid DESC LIMIT 1'
+    return this.#db.all<TaskRun>(sql, file)[0]
   }
 
-  clearRun(run: string, seq: number): void {
-    this.#db.run('UPDATE task_runs SET cleared_seq = ? WHERE run = ?', seq, run)
+  /** The hold of a run that has been deleted. */
+  keptHoldOf(file: string): Hold | undefined {
+    return this.#read(file, 'hold')
+  }
+
+  /** From here on its runs, as they stand, hold nothing: only `hold` does. */
+  settle(file: string, hold?: Hold): void {
+    this.#db.syncedTransaction(() => {
+      this.#db.run('UPDATE saved_tasks SET hold = ? WHERE file = ?', hold ? JSON.stringify(hold) : null, file)
+      this.#db.run(
+        'UPDATE task_runs SET cleared_seq = (SELECT max(seq) FROM events WHERE run = task_runs.run) WHERE file = ?',
+        file,
+      )
+    })
+  }
+
+  #read<Column extends keyof Columns>(file: string, column: Column): Columns[Column] | undefined {
+    const sql = `SELECT ${column} AS json FROM saved_tasks WHERE file = ?`
+    const [row] = this.#db.all<{ json: string | null }>(sql, file)
+    return row?.json ? fromJson<Columns[Column]>(row.json) : undefined
   }
 }

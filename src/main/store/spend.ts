@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { MAIN_LOOP } from '../../shared/log/state.ts'
+import { DAY } from '../../shared/text/units.ts'
 import type { Database } from './database.ts'
 
 /** Real spending across all runs, written in the same transaction as the events that it follows. */
@@ -29,6 +30,17 @@ export class SpendLedger {
     const id = randomUUID()
     this.#db.run(`INSERT INTO spend (run, loop, at, usd, settled) VALUES (?, '', ?, ?, 1)`, id, at, mostUsd)
     return (usd) => this.#db.run('UPDATE spend SET usd = ? WHERE run = ? AND at = ?', usd, id, at)
+  }
+
+  /** The first time from `at` on when the day before it holds at most `usd`, if nothing more is spent. */
+  fallsTo(usd: number, at: number): number {
+    const [last] = this.#db.all<{ at: number }>(
+      `SELECT at FROM (SELECT at, sum(usd) OVER (ORDER BY at DESC) AS later FROM spend WHERE settled AND at > ?)
+       WHERE later > ? ORDER BY at DESC LIMIT 1`,
+      at - DAY,
+      usd,
+    )
+    return last ? last.at + DAY : at
   }
 
   since(at: number): { spent: number; reserved: number } {

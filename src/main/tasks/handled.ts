@@ -10,6 +10,7 @@ import type { Blobs } from '../store/blobs.ts'
 import type { Handled, HandledBy } from '../store/handled-items.ts'
 import type { Records } from '../store/reader.ts'
 import { Pace } from '../workspace/pace.ts'
+import { keptUnder } from './identity.ts'
 import { savedPath } from './saved.ts'
 
 /** An unknown item has no change of its own to take back, so it is undone with the steps around it. */
@@ -88,12 +89,13 @@ export async function catchUp(
 /** A task is its name on its folder. A file that was moved keeps its runs; a namesake that still exists keeps its own. */
 export async function handledBy(
   records: Records,
-  { name, folder }: Task,
+  task: Task,
   taskFile: string,
 ): Promise<Map<string, HandledBy>> {
   const { handled } = records.store
+  const { folder } = task
+  const { name, file: own } = keptUnder(records.store, task.name, savedPath(taskFile))
   await catchUp(records, handled.behind(name))
-  const own = savedPath(taskFile)
   const files = handled.filesOf(name, folder).filter((file) => file === own || !existsSync(file))
   return handled.latest(name, folder, files)
 }

@@ -2,9 +2,9 @@ import { BUILT_IN_TOOLS } from '../tools/built-in.ts'
 import type { Handlers } from '../../shared/api/method.ts'
 import type { Records } from '../store/reader.ts'
 import { TASKS_API } from '../../shared/api/tasks.ts'
-import { addTask, findSaved, readSaved } from './saved.ts'
+import { addTask, findSaved, lookAt, lookAtAll } from './saved.ts'
 import { browse, checkTask, saveTask } from './editing.ts'
-import { checkNoteLength } from '../store/notes.ts'
+import { type NoteOwner, checkNoteLength } from '../store/notes.ts'
 import { clearTask, listTasks } from './inventory.ts'
 import { createRedactor } from '../redaction/redactor.ts'
 import { listExamples } from './examples.ts'
@@ -18,6 +18,14 @@ export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
     const path = findSaved(store, asked)
     change(path)
     return { path }
+  }
+
+  /** A name that is not one saved task's stands for all that have it. */
+  function ownerOf(name: string, path?: string): NoteOwner {
+    const [only, other] = lookAtAll(store, records.clock.now()).filter((saved) =>
+      path ? saved.path === path : saved.name === name,
+    )
+    return only && !other ? { name: only.name, file: only.path, isNamed: only.isNamed } : { name }
   }
 
   return {
@@ -36,7 +44,7 @@ export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
     tasks: () => listTasks(records),
     findTask({ task }) {
       const path = findSaved(store, task)
-      return { path, name: readSaved(path).name }
+      return { path, name: lookAt(store, path, records.clock.now()).name }
     },
     addTask: ({ path }) => ({ path: addTask(records, typedPath(path)) }),
     forgetTask: ({ path }) => withSaved(path, (file) => store.tasks.forget(file)),
@@ -45,8 +53,13 @@ export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
       const file = findSaved(store, path)
       return { path: file, items: await retryItems(records, loadTask(file), file, items) }
     },
-    notes: ({ task }) => store.notes.list(task),
-    addNote: async ({ task, text }) => store.notes.add(task, await fitToKeep(text), records.clock.now()),
+    notes: ({ task, path }) => store.notes.list(task === undefined ? undefined : ownerOf(task, path)),
+    async addNote({ task, path, text }) {
+      const { file } = ownerOf(task, path)
+      // A file in the tasks folder is followed only once it has a record.
+      if (file) store.tasks.add(file)
+      return store.notes.add(ownerOf(task, path), await fitToKeep(text), records.clock.now())
+    },
     editNote: async ({ id, text }) => store.notes.edit(id, await fitToKeep(text), records.clock.now()),
     deleteNote: ({ id }) => store.notes.remove(id),
   }

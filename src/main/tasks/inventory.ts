@@ -1,28 +1,15 @@
 // Every saved task: what stops it, when it starts and how it last ended.
-import { existsSync } from 'node:fs'
-import { standingOf } from '../../shared/log/endings.ts'
 import { STEPS_PER_ITEM, describeCheck, describeItems } from '../../shared/task/checks.ts'
 import type { SavedTask, TaskOutline } from '../../shared/views/saved-tasks.ts'
-import { type RunCard, cardOf } from '../../shared/views/summary.ts'
 import { type Task, isScripted, limitsOf } from '../../shared/task/task.ts'
 import { nextStart } from './schedule.ts'
 import { briefingFor } from './briefing.ts'
 import { lastDrillOf } from './last-drill.ts'
-import { noteSchedule, readSaved, savedFiles } from './saved.ts'
+import { lastRunOf } from './holds.ts'
+import { nextStartOf } from './next-start.ts'
+import { lookAtAll, sharesName } from './saved.ts'
 import { withLapses } from './timetable.ts'
 import type { Records } from '../store/reader.ts'
-
-/** A file that was moved keeps its runs by its name; a namesake that still exists keeps its own. */
-export function lastRunOf(
-  { store, reader }: Records,
-  name: string,
-  file: string,
-): { card: RunCard; held: boolean } | undefined {
-  const last = store.tasks.latestRuns(name, file).find((run) => run.file === file || !existsSync(run.file))
-  if (!last) return undefined
-  const card = store.runs.cardOf(last.run) ?? cardOf(reader.state(last.run))
-  return { card, held: standingOf(card) === 'Halted' && (last.clearedSeq ?? -1) < card.seq }
-}
 
 function outlineOf(task: Task): TaskOutline {
   const separately = task.items?.separately ?? false
@@ -45,13 +32,13 @@ function outlineOf(task: Task): TaskOutline {
 export function listTasks(records: Records): SavedTask[] {
   const { store, clock } = records
   const now = clock.now()
-  const readings = savedFiles(store).map((path) => ({ path, ...readSaved(path) }))
-  return readings
-    .map(({ path, name, task, problem, schedule: written }): SavedTask => {
-      noteSchedule(store, path, written, now)
+  const all = lookAtAll(store, now)
+  return all
+    .map((saved): SavedTask => {
+      const { path, name, isNamed, task, problem } = saved
       store.tasks.update(path, (timetable) => withLapses(timetable, now))
       const { schedule, missed, refused } = store.tasks.timetableOf(path)
-      const { card, held = false } = lastRunOf(records, name, path) ?? {}
+      const { card, hold } = lastRunOf(records, path)
       return {
         path,
         name,
@@ -59,6 +46,7 @@ export function listTasks(records: Records): SavedTask[] {
         problem: problem ?? null,
         schedule,
         nextAt: schedule === null ? null : nextStart(schedule, now),
+        next: nextStartOf(records, saved, all),
         missed,
         refused,
         last: card
@@ -71,24 +59,22 @@ export function listTasks(records: Records): SavedTask[] {
             }
           : null,
         drill: lastDrillOf(store, path),
-        held: held && schedule !== null,
-        notes: store.notes.list(name).length,
-        namesakes: readings.flatMap((other) =>
-          other.name === name && other.path !== path ? other.path : [],
-        ),
+        held: hold !== undefined && schedule !== null,
+        notes: store.notes.list({ name, file: path, isNamed }).length,
+        namesakes: all.flatMap((other) => (other !== saved && sharesName(other, saved) ? other.path : [])),
       }
     })
     .toSorted((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
 }
 
-/** A person has seen its halt and the starts that did not happen. */
+/** A person has seen its hold and the starts that did not happen. */
 export function clearTask(records: Records, file: string): void {
   const { tasks } = records.store
-  const last = lastRunOf(records, readSaved(file).name, file)
-  if (last?.held) tasks.clearRun(last.card.run, last.card.seq)
+  tasks.settle(file)
   tasks.update(file, (timetable) => ({
     ...withLapses(timetable, records.clock.now()),
     missed: null,
     refused: null,
+    paged: undefined,
   }))
 }

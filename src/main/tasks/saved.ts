@@ -1,8 +1,10 @@
 // Which task files are saved, and what each says just now.
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
-import type { Task, TaskDraft } from '../../shared/task/task.ts'
+import { type Task, type TaskDraft, notifySchema } from '../../shared/task/task.ts'
 import { WORK_FOLDER } from '../config/home.ts'
+import { followMove, identityOf, keptUnder, noteIdentity } from './identity.ts'
+import type { NoteOwner } from '../store/notes.ts'
 import { scheduleProblems } from './schedule.ts'
 import { TASK_FILE, TASKS_FOLDER, loadTask, readTaskDraft } from './task-file.ts'
 import type { Store } from '../store/store.ts'
@@ -11,8 +13,12 @@ import { withSchedule } from './timetable.ts'
 import type { Records } from '../store/reader.ts'
 import path from 'node:path'
 
-export interface Reading {
+export interface Saved {
+  path: string
   name: string
+  /** It has a `name` key, and does not go by its file's. */
+  isNamed: boolean
+  webhook?: string
   task?: Task
   problem?: string
   /** Undefined if the file is too broken to tell. The schedule last seen then stands, and its starts are refused. */
@@ -50,38 +56,81 @@ function mayBeTask(file: string): boolean {
   return draft ? 'prompt' in draft || 'folder' in draft : !/\.(script|schema)\.\w+$/i.test(file)
 }
 
-export function readSaved(file: string): Reading {
+const hasOwnName = (file: string, name: string): boolean =>
+  name !== path.parse(file).name || draftIn(file)?.name !== undefined
+
+/** What a broken file no longer says is as it was last seen. */
+export function readSaved(store: Store, file: string): Saved {
   try {
     const task = loadTask(file)
-    return { name: task.name, task, schedule: task.schedule ?? null }
+    const { name, notify, schedule = null } = task
+    return { path: file, name, isNamed: hasOwnName(file, name), webhook: notify.webhook, task, schedule }
   } catch (error) {
-    const { name, schedule } = draftIn(file) ?? {}
+    const { name: written, schedule, notify } = draftIn(file) ?? {}
+    const seen = identityOf(store, file)
+    const name = seen?.name ?? (typeof written === 'string' ? written.trim() : path.parse(file).name)
+    const cure = existsSync(file) ? '' : ' If it has moved, add it again from its new place.'
     return {
-      name: typeof name === 'string' ? name.trim() : path.parse(file).name,
-      problem: messageOf(error),
+      path: file,
+      name,
+      isNamed: seen?.isNamed ?? hasOwnName(file, name),
+      webhook: notifySchema.safeParse(notify).data?.webhook ?? seen?.webhook,
+      problem: messageOf(error) + cure,
       schedule:
         typeof schedule === 'string' && scheduleProblems(schedule).length === 0 ? schedule : undefined,
     }
   }
 }
 
-export function noteSchedule(
-  { tasks }: Store,
-  file: string,
-  schedule: Reading['schedule'],
-  since: number,
-): void {
-  if (schedule !== undefined) tasks.update(file, (timetable) => withSchedule(timetable, schedule, since))
+/** Two files that both go by their file's name are two tasks. */
+export const sharesName = (one: Saved, other: Saved): boolean =>
+  one.name === other.name && (one.isNamed || other.isNamed)
+
+function keepUpWith(store: Store, saved: Saved, since: number): void {
+  const { path: file, task, isNamed, schedule } = saved
+  if (task) followMove(store, file, task, isNamed)
+  if (schedule !== undefined)
+    store.tasks.update(file, (timetable) => withSchedule(timetable, schedule, since))
+  if (task) noteIdentity(store, file, task, isNamed)
+}
+
+/** Reads a saved file, and brings the store up to date with it. A new schedule counts from `since`. */
+export function lookAt(store: Store, file: string, since: number): Saved {
+  const saved = readSaved(store, file)
+  keepUpWith(store, saved, since)
+  return saved
+}
+
+/** In the order of saving, and without the old place of any that turns out to have moved. */
+export function lookAtAll(store: Store, since: number): Saved[] {
+  const all = new Map(savedFiles(store).map((file) => [file, lookAt(store, file, since)]))
+  return savedFiles(store).flatMap((file) => all.get(file) ?? [])
 }
 
 const isScratch = ({ home }: Store, file: string): boolean =>
   holds(path.join(realpathSync.native(home), WORK_FOLDER), file)
 
+/** Call it before a run reads what its task remembers. */
+export function followTask({ store }: Records, task: Task, taskFile: string): void {
+  const file = savedPath(taskFile)
+  if (isScratch(store, file)) return
+  const isNamed = hasOwnName(file, task.name)
+  followMove(store, file, task, isNamed)
+  noteIdentity(store, file, task, isNamed)
+}
+
+export function noteOwnerOf(store: Store, taskName: string, taskFile: string): NoteOwner {
+  const { name, file } = keptUnder(store, taskName, savedPath(taskFile))
+  // A task that was given as an object has only its name.
+  return existsSync(file) ? { name, file, isNamed: hasOwnName(file, name) } : { name }
+}
+
 /** Returns the path that it is saved under. */
 export function addTask({ store, clock }: Records, typed: string, task: Task = loadTask(typed)): string {
   const file = savedPath(typed)
+  const { name, schedule = null } = task
   store.tasks.add(file)
-  noteSchedule(store, file, task.schedule ?? null, clock.now())
+  keepUpWith(store, { path: file, name, isNamed: hasOwnName(file, name), task, schedule }, clock.now())
   return file
 }
 
@@ -96,7 +145,7 @@ export function findSaved(store: Store, asked: string): string {
   const files = savedFiles(store)
   const file = savedPath(expandHome(asked))
   if (files.includes(file)) return file
-  const named = files.filter((other) => readSaved(other).name.normalize() === asked.trim().normalize())
+  const named = files.filter((other) => readSaved(store, other).name.normalize() === asked.trim().normalize())
   const [only] = named
   if (!only) throw new Refusal(`No saved task is called "${asked}". \`nightdesk tasks\` lists them.`)
   if (named.length > 1) throw new Refusal(`"${asked}" could be ${named.join(' or ')}. Give the file.`)

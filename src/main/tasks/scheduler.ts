@@ -1,14 +1,20 @@
-// Starts saved tasks on time. Any number of processes may do so: the store gives each start to one.
+// Starts saved tasks on time. Any number of processes may do so: the store gives each start, and each page, to one.
 import { statSync } from 'node:fs'
+import type { Listeners } from '../../shared/api/bridge.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { MINUTE } from '../../shared/text/units.ts'
+import { lapsesInWords } from '../../shared/views/saved-tasks.ts'
+import { queuePage } from '../paging/routes.ts'
+import { missedPage } from '../paging/wording.ts'
 import { explainFailure } from '../store/database.ts'
-import { lastRunOf } from './inventory.ts'
-import { noteSchedule, readSaved, savedFiles } from './saved.ts'
-import { withLapses, withRefusal, withStartTaken } from './timetable.ts'
-import type { Listeners } from '../../shared/api/bridge.ts'
+import { joinKeepers } from '../store/keepers.ts'
 import type { Records } from '../store/reader.ts'
-import { loadTask } from './task-file.ts'
+import { outlookOf } from './next-start.ts'
+import { lookAt, lookAtAll, savedFiles } from './saved.ts'
+import { withAnswer, withLapses, withLapsesPaged, withRefusal, withStartTaken } from './timetable.ts'
+
+const when = (at: number): string =>
+  new Date(at).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' })
 
 function versionOf(file: string): { version: string; changedAt: number } {
   try {
@@ -19,63 +25,66 @@ function versionOf(file: string): { version: string; changedAt: number } {
   }
 }
 
-function refuseIfHeld(records: Records, file: string): void {
-  const { name } = loadTask(file)
-  const owner = savedFiles(records.store).find((other) => {
-    const { task } = readSaved(other)
-    return task?.schedule && task.name === name
+function pageLapses({ store, clock }: Records, file: string): void {
+  const now = clock.now()
+  if (!withLapsesPaged(store.tasks.timetableOf(file), now)) return
+  const { name, webhook } = lookAt(store, file, now)
+  store.db.syncedTransaction(() => {
+    const paged = withLapsesPaged(store.tasks.timetableOf(file), now)
+    if (!paged) return
+    store.tasks.update(file, () => paged.timetable)
+    const page = missedPage(name, lapsesInWords(paged.news, when).join('\n'), webhook)
+    queuePage(store, { notify: { webhook }, quiet: false }, page, now)
   })
-  if (owner && owner !== file)
-    throw new Refusal(
-      `${owner} already has the schedule for the name "${name}". Give each task its own name.`,
-    )
-  const last = lastRunOf(records, name, file)
-  if (last?.held) throw new Refusal(`Run ${last.card.run} was halted, and nobody had cleared it.`)
 }
 
 /** Looks once a minute, on the minute. Returns the function that stops it, which waits for starts under way. */
 export function keepSchedules(
   records: Records,
   startTask: (file: string) => Promise<unknown>,
-  listeners: Listeners,
+  listeners: Pick<Listeners, 'changed'>,
 ): () => Promise<void> {
   const { store, clock } = records
   const versions = new Map<string, string>()
   const starting = new Set<Promise<void>>()
   const reportFailure = store.diagnostics.reporter('Cannot keep a schedule')
+  const leave = joinKeepers(store.home)
   let lastRound = clock.now()
   let cancel: () => void
 
-  async function start(file: string, due: number): Promise<void> {
+  async function start(file: string, due: number, now: number): Promise<void> {
     try {
-      refuseIfHeld(records, file)
-      await startTask(file)
-      store.tasks.update(file, (timetable) => ({ ...timetable, startingAt: null }))
+      const all = lookAtAll(store, now)
+      const saved = all.find(({ path }) => path === file)
+      if (!saved) return
+      const outlook = outlookOf(records, saved, all, due, now)
+      if (outlook.at === null) throw new Refusal(outlook.why)
+      if (outlook.kind === 'runs') await startTask(file)
+      const postponed = outlook.kind === 'postponed' ? { due, until: outlook.at } : undefined
+      store.tasks.update(file, (timetable) => withAnswer(timetable, postponed))
     } catch (error) {
-      const why = explainFailure(error)
-      const isNews = store.tasks.timetableOf(file).refused?.why !== why
-      store.tasks.update(file, (timetable) => withRefusal(timetable, due, why))
+      store.tasks.update(file, (timetable) => withRefusal(timetable, due, explainFailure(error)))
       listeners.changed([])
-      if (isNews)
-        listeners.alert({ title: `${readSaved(file).name} did not start`, body: why, route: '/tasks' })
     }
+    pageLapses(records, file)
+  }
+
+  function reread(file: string, now: number): void {
+    const { version, changedAt } = versionOf(file)
+    if (versions.get(file) !== version) lookAt(store, file, Math.min(now, Math.max(lastRound, changedAt)))
+    versions.set(file, version)
   }
 
   function attend(file: string, now: number): void {
-    const { version, changedAt } = versionOf(file)
-    if (versions.get(file) !== version)
-      noteSchedule(store, file, readSaved(file).schedule, Math.min(now, Math.max(lastRound, changedAt)))
-    versions.set(file, version)
-
-    const claim: { due?: number | null } = {}
+    const claim: { due?: number } = {}
     store.tasks.update(file, (timetable) => {
       const settled = withLapses(timetable, now)
       const taken = withStartTaken(settled, now)
-      claim.due = taken?.startingAt
-      return taken ?? settled
+      claim.due = taken?.due
+      return taken?.timetable ?? settled
     })
-    if (!claim.due) return
-    const started = start(file, claim.due)
+    if (!claim.due) return pageLapses(records, file)
+    const started = start(file, claim.due, now)
       .catch(reportFailure)
       .finally(() => starting.delete(started))
     starting.add(started)
@@ -86,6 +95,8 @@ export function keepSchedules(
     cancel = clock.after(MINUTE - (now % MINUTE), makeRound)
     try {
       const lapsed = store.tasks.countLapsed()
+      // All of them first, since one may turn out to be another that has moved.
+      for (const file of savedFiles(store)) reread(file, now)
       for (const file of savedFiles(store)) attend(file, now)
       if (store.tasks.countLapsed() !== lapsed) listeners.changed([])
       lastRound = now
@@ -97,6 +108,7 @@ export function keepSchedules(
   makeRound()
   return async () => {
     cancel()
+    leave()
     await Promise.all(starting)
   }
 }

@@ -2,6 +2,7 @@ import type { Desk } from '../../shared/api/runs.ts'
 import { isHalt } from '../../shared/log/endings.ts'
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatCount, formatUsd } from '../../shared/text/format.ts'
+import { type SavedTask, troublesOf } from '../../shared/views/saved-tasks.ts'
 import { type DeskCard, folderNeeds } from '../../shared/views/summary.ts'
 import { ApprovalCard } from '../approvals/Request.tsx'
 import { usePointerInside, useSteadyList } from '../approvals/steady.ts'
@@ -10,9 +11,12 @@ import { Screen, Section } from '../components/layout.tsx'
 import { NEAR_LIMIT } from '../components/Meters.tsx'
 import { RunList } from '../components/RunList.tsx'
 import { Caution } from '../components/states.tsx'
+import { formatWhen } from '../components/when.ts'
+import { useTasks } from '../data/tasks.ts'
 import { EndedCard } from './EndedCard.tsx'
 import { FirstStart } from './FirstStart.tsx'
 import { PagesCard } from './PagesCard.tsx'
+import { ScheduleCard } from './ScheduleCard.tsx'
 import './desk.css'
 
 const FINISHED_SHOWN = 12
@@ -30,6 +34,9 @@ const awaitsReview = (run: DeskCard): boolean =>
 
 const needsAttention = (run: DeskCard): boolean =>
   (isHalt(run) || run.awaitsGoAhead || awaitsReview(run)) && !run.dismissed
+
+const isTroubled = ({ next, missed, refused }: SavedTask): boolean =>
+  next?.at === null || missed !== null || refused !== null
 
 function headline(needs: number): string {
   if (needs === 0) return 'Nothing needs you'
@@ -57,6 +64,8 @@ function Ceiling({ desk: { spentToday, dailyUsd } }: { desk: Desk }) {
 
 export function DeskScreen({ desk }: { desk: Desk }) {
   const { runs, approvals, undelivered } = desk
+  const tasks = useTasks(desk).value ?? []
+  const postponed = tasks.filter((task) => task.next?.kind === 'postponed' && !isTroubled(task))
   const [overCards, cardHandlers] = usePointerInside()
   const [overRuns, runHandlers] = usePointerInside()
   const needs = [
@@ -65,6 +74,7 @@ export function DeskScreen({ desk }: { desk: Desk }) {
       .filter(needsAttention)
       .toSorted((a, b) => Number(isHalt(b)) - Number(isHalt(a)))
       .map((ended) => ({ id: ended.run, ended })),
+    ...tasks.filter(isTroubled).map((task) => ({ id: task.path, task })),
     ...(undelivered.length > 0 ? [{ id: 'undelivered', pages: undelivered }] : []),
   ]
   // A new card would push the lists down, so it waits while the pointer is on them.
@@ -73,7 +83,7 @@ export function DeskScreen({ desk }: { desk: Desk }) {
   const live = runs.filter((run) => run.status !== 'ended')
   const finished = runs.filter((run) => run.status === 'ended' && !needsAttention(run))
 
-  if (runs.length === 0) return <FirstStart actions={NEW_RUN} />
+  if (runs.length + slots.length + postponed.length === 0) return <FirstStart actions={NEW_RUN} />
   return (
     <Screen
       title={headline(needs.length)}
@@ -93,10 +103,15 @@ export function DeskScreen({ desk }: { desk: Desk }) {
       }
     >
       <Ceiling desk={desk} />
+      {postponed.map((task) => (
+        <Caution key={task.path}>{`${task.name}: ${troublesOf(task, formatWhen).join(' ')}`}</Caution>
+      ))}
       <div className="desk-cards" {...cardHandlers}>
         {slots.map(({ item, gone }) =>
           'approval' in item ? (
             <ApprovalCard key={item.id} approval={item.approval} gone={gone} />
+          ) : 'task' in item ? (
+            <ScheduleCard key={item.id} task={item.task} gone={gone} />
           ) : 'pages' in item ? (
             <PagesCard key={item.id} pages={item.pages} gone={gone} />
           ) : (

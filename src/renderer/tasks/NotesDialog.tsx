@@ -71,8 +71,8 @@ function NoteRow({ note: { id, text, at } }: { note: TaskNote }) {
   )
 }
 
-export function NotesDialog({ task, onClose }: { task: string; onClose: () => void }) {
-  const { value: notes, error, reload } = useCall('notes', { task })
+export function NotesDialog({ task, path, onClose }: { task: string; path: string; onClose: () => void }) {
+  const { value: notes, error, reload } = useCall('notes', { task, path })
   const [adding, setAdding] = useState(false)
   const used = notes?.reduce((sum, { text }) => sum + text.length, 0) ?? 0
   return (
@@ -91,7 +91,11 @@ export function NotesDialog({ task, onClose }: { task: string; onClose: () => vo
         ))}
       </ul>
       {adding ? (
-        <Editor text="" save={(text) => call('addNote', { task, text })} onDone={() => setAdding(false)} />
+        <Editor
+          text=""
+          save={(text) => call('addNote', { task, path, text })}
+          onDone={() => setAdding(false)}
+        />
       ) : (
         <div className="row">
           <Button onClick={() => setAdding(true)}>Add a note</Button>

@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import { FIRST_ITEMS } from '../../shared/task/checks.ts'
 import type { DrillReport } from '../../shared/views/drills.ts'
-import { type SavedTask, warningsOf } from '../../shared/views/saved-tasks.ts'
+import { type SavedTask, clearingOf, warningsOf } from '../../shared/views/saved-tasks.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { ConfirmDialog } from '../components/Dialog.tsx'
@@ -15,7 +15,8 @@ import { NotesDialog } from './NotesDialog.tsx'
 import { TaskFacts } from './TaskFacts.tsx'
 
 export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => void }) {
-  const { path, name, outline, last, held, missed, refused } = task
+  const { path, name, outline, last, problem, next } = task
+  const clearing = clearingOf(task)
   const [dialog, setDialog] = useState<'drill' | 'notes' | 'forget' | null>(null)
   const action = useAction()
   const drilling = useAction()
@@ -46,7 +47,7 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
           {path}
         </span>
       </div>
-      <Problem>{task.problem}</Problem>
+      <Problem>{problem === next?.why ? null : problem}</Problem>
       {warningsOf(task, formatWhen).map((warning) => (
         <Warning key={warning}>{warning}</Warning>
       ))}
@@ -65,9 +66,9 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
           {drilling.busy ? 'Drilling…' : 'Drill'}
         </Button>
         {report && !drilling.busy && <Button onClick={() => setDialog('drill')}>Drill results</Button>}
-        {(held || missed || refused) && (
+        {clearing && (
           <Button disabled={action.busy} onClick={clear}>
-            {held ? 'Clear the halt' : 'Clear the warning'}
+            {clearing}
           </Button>
         )}
         <a className="button push" href={`#${taskRoute(path)}`}>
@@ -77,7 +78,7 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
         <Button onClick={() => setDialog('forget')}>Forget…</Button>
       </div>
       {dialog === 'drill' && <DrillDialog task={name} report={report} drilling={drilling} onClose={close} />}
-      {dialog === 'notes' && <NotesDialog task={name} onClose={close} />}
+      {dialog === 'notes' && <NotesDialog task={name} path={path} onClose={close} />}
       {dialog === 'forget' && (
         <ConfirmDialog title={`Forget ${name}?`} verb="Forget the task" job={forget} onClose={close}>
           <p>

@@ -2,7 +2,7 @@ import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { standingOf } from '../../shared/log/endings.ts'
 import { ONLY_NEW } from '../../shared/views/recurring.ts'
-import { type SavedTask, limitsInWords } from '../../shared/views/saved-tasks.ts'
+import { type SavedTask, limitsInWords, nextInWords } from '../../shared/views/saved-tasks.ts'
 import { Badge, Label } from '../components/Badge.tsx'
 import { Exact, ExactText } from '../components/Exact.tsx'
 import { formatWhen } from '../components/when.ts'
@@ -29,11 +29,11 @@ function Check({ checks }: { checks: string[] }) {
   )
 }
 
-function Schedule({ task: { schedule, nextAt, held } }: { task: SavedTask }) {
+function Schedule({ task: { schedule, next } }: { task: SavedTask }) {
   if (schedule === null) return <p className="muted">Only when you start it</p>
   return (
     <>
-      <p>{held ? 'On hold' : nextAt && `Next ${formatWhen(nextAt)}`}</p>
+      <p>{next && nextInWords(next, formatWhen)}</p>
       <code className="muted">{schedule}</code>
     </>
   )

@@ -1,22 +1,16 @@
 import type { Desk } from '../../shared/api/runs.ts'
-import { SECOND } from '../../shared/text/units.ts'
 import { Screen } from '../components/layout.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
-import { useAction, useCall } from '../data/queries.ts'
+import { useAction } from '../data/queries.ts'
+import { useTasks } from '../data/tasks.ts'
 import { ChooseButton } from '../new-run/Chooser.tsx'
 import { TaskCard } from './TaskCard.tsx'
 import './tasks.css'
 
-/** No notice comes when a file is edited on disk. */
-const REREAD_MS = 10 * SECOND
-
 export function TasksScreen({ desk }: { desk: Desk }) {
-  // A run changes at every step; the files are read again only when one starts, waits or ends.
-  const dependsOn = [desk.lapsedTasks, ...desk.runs.map(({ status }) => status)].join()
-  const when = { dependsOn, refetchInterval: REREAD_MS, refetchOnWindowFocus: true }
-  const { value: tasks, error, reload } = useCall('tasks', {}, when)
+  const { value: tasks, error, reload } = useTasks(desk)
   const adding = useAction()
 
   function refresh(): void {
@@ -28,7 +22,7 @@ export function TasksScreen({ desk }: { desk: Desk }) {
   return (
     <Screen
       title="Tasks"
-      subtitle="What stops each of these at 3 a.m.? Schedules need Nightdesk open."
+      subtitle="What stops each of these at 3 a.m.?"
       actions={
         <ChooseButton kind="task" onChoose={add}>
           Add a task file…

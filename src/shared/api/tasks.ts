@@ -54,13 +54,13 @@ export const TASKS_API = {
   addTask: method({ path }).returns<{ path: string }>(),
   /** Its file, notes and runs are kept. */
   forgetTask: method({ path }).returns<{ path: string }>(),
-  /** Clears its halt, and its missed and refused starts. */
+  /** Clears its hold, and its missed and refused starts. */
   clearTask: method({ path }).returns<{ path: string }>(),
   /** With `items.only_new`: has the next run take these files again. With none named, every unknown one. */
   retryItems: method({ path, items: z.array(path) }).returns<{ path: string; items: string[] }>(),
-  /** `task` is a task's name. Without it, every task's. */
-  notes: method({ task: z.string().optional() }).returns<TaskNote[]>(),
-  addNote: method({ task: z.string().min(1), text: note }).returns<TaskNote>(),
+  /** `task` is a task's name. Without it, every task's. `path` tells two saved tasks of one name apart. */
+  notes: method({ task: z.string().optional(), path: path.optional() }).returns<TaskNote[]>(),
+  addNote: method({ task: z.string().min(1), path: path.optional(), text: note }).returns<TaskNote>(),
   editNote: method({ id: z.int(), text: note }).returns<TaskNote>(),
   deleteNote: method({ id: z.int() }).returns<TaskNote>(),
 }

@@ -11,19 +11,28 @@ import { addTask } from '../../src/main/tasks/saved.ts'
 import { Client } from '../../src/main/api/client.ts'
 import { keepSchedules } from '../../src/main/tasks/scheduler.ts'
 import { openStore } from '../../src/main/store/store.ts'
+import { serve } from '../support/server.ts'
+import { joinKeepers } from '../../src/main/store/keepers.ts'
 import { DAY, HOUR, MINUTE } from '../../src/shared/text/units.ts'
-import { call, fresh, say, scene, write } from '../support/scene.ts'
+import { call, fresh, say, scene, times, write } from '../support/scene.ts'
 
 /** An hourly task, saved on the hour. */
 async function hourly({ task = {}, ...rest } = {}) {
   vi.stubEnv('TZ', 'UTC')
   const s = await scene({ task: { schedule: '0 * * * *', ...task }, ...rest })
   addTask(s.host, s.taskFile)
-  const alerts = []
-  const listeners = { changed() {}, alert: (alert) => alerts.push(alert) }
+  const listeners = { changed() {} }
   return {
     ...s,
-    alerts,
+    pages: () => s.host.store.pages.after(0).filter(({ event }) => event === 'missed'),
+    /** What the task shows while something keeps its schedule. */
+    next() {
+      const leave = joinKeepers(s.home)
+      const { next } = listTasks(s.host)[0]
+      leave()
+      return next
+    },
+    spend: (usd, ago) => s.host.store.spend.charge(usd, s.clock.now() - ago),
     /** Lets time pass with these consoles up, then waits for their runs. */
     async pass(ms, hosts = [s.host], meanwhile = () => {}) {
       const stops = hosts.map((host) =>
@@ -129,7 +138,7 @@ test.each([
   await s.pass(HOUR)
   await s.pass(HOUR)
   expect(s.saved().refused).toMatchObject({ count: 2, why: expect.stringContaining(cause) })
-  expect(s.alerts).toMatchObject([{ route: '/tasks' }])
+  expect(s.pages()).toMatchObject([{ text: expect.stringContaining(cause) }])
 })
 
 test('an edit on disk takes effect, and a forgotten task does not start', async () => {
@@ -155,4 +164,123 @@ test('the tasks folder and files that were run are saved; a scratch example is n
   example.halt({ reason: 'stopped', detail: 'Enough.' })
   await example.done
   expect(listTasks(s.host).map(({ name }) => name)).toEqual(['own', 'task'])
+})
+
+test.each(['task', 'settings'])(
+  'a task that no longer parses pages the webhook of the %s once, from two processes',
+  async (place) => {
+    const pager = await serve()
+    const s = await hourly({ [place]: { notify: { webhook: pager.url } } })
+    const other = openHost(openStore(s.home), s.clock)
+    onTestFinished(() => other.store.close())
+    fs.writeFileSync(s.taskFile, '{"folder": [')
+    for (let hour = 0; hour < 3; hour++) await s.pass(HOUR, [s.host, other])
+    for (const { pageSender } of [s.host, other]) pageSender.sendDue()
+    await Promise.all([s.host.pageSender.idle(), other.pageSender.idle()])
+    expect(pager.hits.map(({ body }) => JSON.parse(body))).toEqual([
+      { event: 'missed', text: expect.stringMatching(/task did not start.*task\.json/s), summary: null },
+    ])
+    await s.pass(DAY)
+    expect(s.pages()).toHaveLength(2)
+  },
+)
+
+test('a missed start pages though a listing counted it first, and is in the report', async () => {
+  const s = await hourly()
+  s.clock.advance(HOUR + 10 * MINUTE)
+  expect(s.saved().missed.count).toBe(1)
+  await s.pass(MINUTE)
+  await s.pass(MINUTE)
+  expect(s.pages()).toMatchObject([{ text: expect.stringMatching(/was missed.*asleep.*service/s) }])
+  expect(JSON.stringify(await s.call('report', { since: '24h' }))).toMatch(/was missed.*asleep/)
+})
+
+test('the next start is promised only while something keeps the schedule', async () => {
+  const s = await hourly()
+  expect(s.next()).toEqual({ kind: 'runs', at: s.clock.now() + HOUR, why: null })
+  expect(s.saved().next).toMatchObject({ kind: 'unkept', at: null })
+})
+
+test.each([
+  ['no price', { price: undefined, model: 'unheard-of' }],
+  ['no provider', { provider: 'nowhere' }],
+])('a start that will be refused for %s is said so beforehand', async (cause, task) => {
+  const s = await hourly({ task })
+  const { kind, why } = s.next()
+  expect([kind, why]).toEqual(['refused', expect.stringContaining(cause)])
+  await s.pass(HOUR)
+  expect(s.saved().refused.why).toBe(why)
+})
+
+test('the schedule waits while the first five await a decision', async () => {
+  const s = await hourly({
+    files: Object.fromEntries(times(7, (n) => [`${n}.txt`, '?'])),
+    task: {
+      prompt: 'Do {item}.',
+      items: { files: '*.txt', produces: '{stem}.out', separately: true, parallel: 1 },
+    },
+    script: ({ n }) => (n % 2 ? call('write_file', { path: `${(n + 1) / 2}.out`, content: 'x' }) : say()),
+  })
+  const { run } = await s.call('startTask', { path: s.taskFile, tryFirst: 5 })
+  await s.host.live.get(run).done
+  expect(s.runs()[0].card.awaitsGoAhead).toBe(true)
+  await s.pass(HOUR)
+  expect([s.runs().length, s.next().kind]).toEqual([1, 'waits'])
+  await (
+    await resumeRun(s.host, run, {})
+  ).done
+  expect(s.next().kind).toBe('runs')
+})
+
+test.each([
+  ['clearing it', (s) => s.call('clearTask', { path: s.taskFile })],
+  ['running the task', (s) => s.run()],
+])('a hold outlives its run, until %s', async (_, lift) => {
+  const s = await hourly({ task: { limits: { steps: 1 } }, script: [call('list_files'), say()] })
+  const { run } = await s.run()
+  await s.call('deleteRun', { run })
+  await s.pass(HOUR)
+  expect(s.runs()).toEqual([])
+  expect(s.next()).toMatchObject({ kind: 'held', why: expect.stringContaining('deleted') })
+  await lift(s)
+  expect(s.next().kind).toBe('runs')
+})
+
+test('deleting a good run does not bring back the halt before it', async () => {
+  const s = await hourly({ task: { limits: { steps: 1 } }, script: [call('list_files'), say()] })
+  await s.run()
+  await s.call('deleteRun', { run: (await s.run()).run })
+  expect(s.next().kind).toBe('runs')
+})
+
+test('a used-up ceiling postpones the start until there is room', async () => {
+  const s = await hourly({ settings: { daily_usd: 10 } })
+  const at = s.clock.now() + HOUR + 20 * MINUTE
+  s.spend(9.99, DAY - HOUR - 20 * MINUTE)
+  expect(s.next()).toMatchObject({ kind: 'postponed', at })
+  await s.pass(HOUR)
+  await s.pass(19 * MINUTE)
+  expect([s.runs(), s.next()]).toMatchObject([[], { kind: 'postponed', at }])
+  await s.pass(MINUTE)
+  expect([s.runs().length, s.pages()]).toEqual([1, []])
+  expect(s.saved()).toMatchObject({ missed: null, refused: null, last: { reason: 'answered' } })
+})
+
+test('a postponed start is missed if nothing is up when there is room', async () => {
+  const s = await hourly({ settings: { daily_usd: 10 } })
+  s.spend(10, DAY - HOUR - 20 * MINUTE)
+  await s.pass(HOUR)
+  await s.pass(40 * MINUTE)
+  expect([s.runs(), s.saved().missed.count, s.pages().length]).toEqual([[], 1, 1])
+})
+
+test('a run that ended on the ceiling holds nothing, and no start is postponed past the next', async () => {
+  const s = await hourly({ settings: { daily_usd: 10 } })
+  s.spend(10, DAY - 2.5 * HOUR)
+  expect(await s.run()).toMatchObject({ reason: 'spend_limit' })
+  await s.pass(HOUR)
+  expect(s.saved()).toMatchObject({ held: false, refused: { why: expect.stringContaining('ceiling') } })
+  await s.pass(HOUR)
+  await s.pass(HOUR / 2)
+  expect(s.saved().last.reason).toBe('answered')
 })
