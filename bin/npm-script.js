@@ -56,7 +56,7 @@ async function quickChecks() {
 const NEEDS = {
   test: [...SANDBOX, RIPGREP],
   'test:all': [...SANDBOX, RIPGREP, BROWSER],
-  'test:real': SANDBOX,
+  'test:real': [...SANDBOX, { packageName: 'tinyproxy', programs: ['tinyproxy'] }],
   screenshots: [BROWSER],
   bench: [...SANDBOX, BROWSER],
   soak: SANDBOX,

@@ -70,12 +70,13 @@ export async function agentThrough({ url }: Proxy, isSecure: boolean, signal: Ab
 }
 
 export function refusedBy({ url, variable }: Proxy, status: number, target: URL): NotSent {
+  // Tinyproxy answers a wrong password with 401.
   const cause =
-    status !== 407
+    status !== 407 && status !== 401
       ? `answered ${status} when asked for ${target.host}. Have it allowed there, or list it in NO_PROXY`
       : url.username
-        ? `refused the login (407). Check the user and password in ${variable}; only Basic logins work`
-        : `wants a login (407). Set ${variable} to ${url.protocol}//USER:PASSWORD@${url.host}`
+        ? `refused the login (${status}). Check the user and password in ${variable}; only Basic logins work`
+        : `wants a login (${status}). Set ${variable} to ${url.protocol}//USER:PASSWORD@${url.host}`
   const isPermanent = status < 500 && status !== 408 && status !== 429
   return new NotSent(`the proxy ${url.host} ${cause}`, { isPermanent })
 }
