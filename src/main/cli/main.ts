@@ -33,6 +33,9 @@ const { version } = z
   .object({ version: z.string() })
   .parse(JSON.parse(readFileSync(packagePath('package.json'), 'utf8')))
 
+// The desktop app may start the service on Electron, which would take an .asar file for a folder.
+process.noAsar = true
+
 const program = new Command('nightdesk')
   .description(
     'Leave an agent working on a folder, with limits, approvals and a record.\nWith no command, opens the console.',

@@ -5,7 +5,8 @@ import { messageOf } from '../../shared/text/errors.ts'
 import { homeFolder, openConsole } from '../api/console.ts'
 import { askWhereToSave, pick } from './files.ts'
 import { installMenu } from './menu.ts'
-import { notifyOfAlerts, showTray, stayAwakeWhileWorking } from './presence.ts'
+import { notifyOfAlerts } from './notifications.ts'
+import { showTray, stayAwakeWhileWorking } from './presence.ts'
 import { quitInOrder } from './quitting.ts'
 import { confinePages, isFromConsole, prepareSession } from './security.ts'
 import { showWindow, tellWindow } from './window.ts'
@@ -13,6 +14,8 @@ import { showWindow, tellWindow } from './window.ts'
 const UNKNOWN_SENDER: Answer = { ok: false, message: 'Only the console may call Nightdesk.' }
 
 async function start(): Promise<void> {
+  // Electron would show an .asar file in someone's folder as a folder. Nightdesk itself is not in one.
+  process.noAsar = true
   // The instance lock lives in this folder, which makes it one instance for each home.
   app.setPath('userData', path.join(homeFolder(), 'desktop'))
   if (!app.requestSingleInstanceLock()) {

@@ -1,11 +1,9 @@
-// What the app does outside its window: keeping the machine awake, notifications and the tray.
-import { Notification, powerSaveBlocker, Menu, type MenuItemConstructorOptions, Tray } from 'electron'
+// What the app does outside its window: keeping the machine awake and the tray.
+import { powerSaveBlocker, Menu, type MenuItemConstructorOptions, Tray } from 'electron'
 import type { Console } from '../api/console.ts'
-import { APP_ICON, showWindow } from './window.ts'
+import { showWindow } from './window.ts'
 import { plural } from '../../shared/text/format.ts'
 import { packagePath } from '../package-paths.ts'
-
-const MAX_CLICKABLE_NOTIFICATIONS = 100
 
 export function stayAwakeWhileWorking(source: Console): void {
   let blocker: number | null = null
@@ -16,23 +14,6 @@ export function stayAwakeWhileWorking(source: Console): void {
       powerSaveBlocker.stop(blocker)
       blocker = null
     }
-  })
-}
-
-/** Some Linux notification servers read a body as markup, and part of it comes from a model. */
-function asPlainText(body: string): string {
-  return process.platform === 'linux' ? body.replaceAll('<', '‹').replaceAll('>', '›') : body
-}
-
-export function notifyOfAlerts(source: Console): void {
-  // A notification that is garbage-collected loses its click handler.
-  const shown: Notification[] = []
-  source.onAlert(({ title, body, route }) => {
-    if (!Notification.isSupported()) return
-    const notification = new Notification({ title, body: asPlainText(body), icon: APP_ICON })
-    notification.on('click', () => showWindow(route))
-    notification.show()
-    if (shown.push(notification) > MAX_CLICKABLE_NOTIFICATIONS) shown.shift()?.close()
   })
 }
 

@@ -49,7 +49,13 @@ export async function openSandboxRuntime({ workspace, home, caps, toolchain }: L
   // Started in the task's folder, the library would leave placeholder files there.
   const helper = fork(WORKER, [runFolder], {
     cwd: at('helper'),
-    env: { PATH: SYSTEM_PATH, HOME: at('helper'), TMPDIR: at('helper'), ELECTRON_RUN_AS_NODE: '1' },
+    env: {
+      PATH: SYSTEM_PATH,
+      HOME: at('helper'),
+      TMPDIR: at('helper'),
+      ELECTRON_RUN_AS_NODE: '1',
+      ELECTRON_NO_ASAR: '1',
+    },
     execArgv: WORKER.endsWith('.ts') ? ['--experimental-strip-types'] : [],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     // Ctrl-C in a terminal is for the host, which then closes the helper in order.
