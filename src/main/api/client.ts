@@ -12,6 +12,7 @@ import { MAINTENANCE_API } from '../../shared/api/maintenance.ts'
 import { PAGING_API } from '../../shared/api/paging.ts'
 import { REVIEW_API, type ChainCheck } from '../../shared/api/review.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
+import { SERVICE_API } from '../../shared/api/service.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import type { RunState } from '../../shared/log/state.ts'
@@ -33,6 +34,7 @@ const FEATURES: [methods: object, load: () => Promise<{ handlersFor(host: Host):
   [TASKS_API, () => import('../tasks/handlers.ts')],
   [PAGING_API, () => import('../paging/handlers.ts')],
   [EVALS_API, () => import('../evals/handlers.ts')],
+  [SERVICE_API, () => import('../service/handlers.ts')],
   [MAINTENANCE_API, () => import('../maintenance/handlers.ts')],
 ]
 

@@ -23,7 +23,10 @@ process.stderr.on('error', () => process.stderr.destroy())
 const answer = (reply: Reply): void => void process.send?.(reply, () => undefined)
 
 async function start(host: Host, { method, input }: Order): Promise<{ run: string }> {
-  if (method === 'resumeInterrupted') throw new Refusal('Not yet.')
+  if (method === 'resumeInterrupted') {
+    const { resumeRun } = await import('../runs/resume.ts')
+    return { run: (await resumeRun(host, input.run, { by: 'service' })).id }
+  }
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the client parses it
   return new Client(host).call(method, input as Input<typeof method>)
 }

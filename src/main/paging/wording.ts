@@ -99,11 +99,22 @@ export function approvalPage(state: RunState, { id, preview, question }: Approva
   return { ...pageOf('approval', summaryOf(state), ' is waiting for you', lines, next), request: id }
 }
 
+const sentencesOf = (text: string): string[] => text.split(/(?<=\.) (?=[A-Z])|\n/)
+
+function runlessPage(title: string, why: string, next: string): Page {
+  const text = fitText([title, ...sentencesOf(why), `Next: nightdesk ${next}`].map(plainLine).join('\n'))
+  return { event: 'missed', title, detail: why, text, summary: null }
+}
+
 export function missedPage(name: string, why: string, webhook?: string): Page {
-  const title = `${clip(name, 80)} did not start`
-  const lines = [title, ...why.split(/(?<=\.) (?=[A-Z])|\n/), 'Next: nightdesk tasks']
-  const text = fitText(lines.map(plainLine).join('\n'))
-  return { event: 'missed', title, detail: why, text, summary: null, webhook }
+  return { ...runlessPage(`${clip(name, 80)} did not start`, why, 'tasks'), webhook }
+}
+
+export const servicePage = (why: string): Page => runlessPage('The service needs you', why, 'service status')
+
+export function notResumedPage(state: RunState, why: string): Page {
+  const summary = summaryOf(state)
+  return pageOf('halted', summary, ' could not be resumed', sentencesOf(why), `resume ${summary.run}`)
 }
 
 export function longRunPage(state: RunState, steps: number): Page {

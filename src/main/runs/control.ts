@@ -6,6 +6,7 @@ import type { Decision } from '../../shared/log/events.ts'
 import { MAX_ANSWER_LENGTH } from '../../shared/views/decisions.ts'
 import type { Approval } from '../../shared/views/summary.ts'
 import type { Host } from './host.ts'
+import { callOffResume } from './interrupted.ts'
 import { STOPPED } from './operator.ts'
 
 type Decider = Exclude<Decision['by'], 'timeout'>
@@ -59,7 +60,9 @@ function settle({ store, reader }: Host, id: string, decisionFor: (request: Appr
 }
 
 export function stopRun({ store, reader, live }: Host, run: string): void {
-  const { ending } = reader.state(run)
+  const state = reader.state(run)
+  if (callOffResume(store, state)) return
+  const { ending } = state
   if (ending) throw new Refusal(`Run ${run} has already ended (${ending.reason}).`)
   const held = live.get(run)
   if (held) held.halt(STOPPED)

@@ -20,6 +20,7 @@ import type { Store } from '../store/store.ts'
 import { Restorer, sweepArrivals } from '../snapshots/restorer.ts'
 import { Scanner } from '../snapshots/scanner.ts'
 import type { Host } from './host.ts'
+import { callOffResume } from './interrupted.ts'
 import { requireFolder, requireStep, settledState, withEndedRun } from './reopen.ts'
 
 export interface Confirmation {
@@ -105,6 +106,7 @@ export function undoRun(host: Host, run: string, request: UndoRequest): Promise<
     if (request.onlyStep && rules && plan.conflicts.some(({ path }) => isTableOf(rules, path)))
       plan.changes = []
     if (request.dryRun) return describe(plan)
+    callOffResume(host.store, state)
     await sweepArrivals(workFolderOf(state), state.changes)
     if (plan.changes.length === 0 && !state.isHalfUndone) return describe(plan)
     requireAsPreviewed(plan, request.binding)

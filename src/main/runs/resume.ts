@@ -1,4 +1,4 @@
-// Only a person resumes a run. Its history and meters carry over, and its breakers start afresh.
+// A resumed run's history and meters carry over. Its breakers start afresh only for a person.
 import { existsSync } from 'node:fs'
 import { Refusal } from '../../shared/text/errors.ts'
 import { type RunState, workFolderOf } from '../../shared/log/state.ts'
@@ -12,6 +12,7 @@ import { BlobWriter } from '../store/blob-writer.ts'
 import { StoredJournal } from '../store/journal.ts'
 import { checkNote } from './control.ts'
 import type { Host, LiveRun } from './host.ts'
+import { awaitsService } from './interrupted.ts'
 import { launch } from './launch.ts'
 import { readReload, reloadEvents, requireAsShown } from './reload.ts'
 import { recordedJob, reopen, requireFolder, settledState } from './reopen.ts'
@@ -24,6 +25,7 @@ export interface ResumeRequest {
   /** Takes the task file as it is now. With a preview's `binding`, only if it is as that showed it. */
   reload?: boolean
   binding?: string
+  by?: 'service'
 }
 
 function parseLimits(given: Record<string, unknown>): NewLimits {
@@ -91,13 +93,15 @@ export async function resumeRun(host: Host, run: string, request: ResumeRequest 
 
     const journal = new StoredJournal(store, state, launching.startClock(state.workedMs))
     store.db.transaction(() => {
+      if (request.by === 'service' && !awaitsService(store, run))
+        throw new Refusal(`Run ${run} is no longer the service's to resume.`)
       // An ending that could not be stored at the time, on a full disk, goes in first.
       if (!state.ending && ended.ending)
         journal.record({ type: 'run.ended', reason: ended.ending.reason, detail: ended.ending.detail })
       store.mailbox.dropStops(run)
       store.runs.setDismissed(run, false)
       for (const event of reloading) journal.record(event)
-      journal.record({ type: 'run.resumed', limits })
+      journal.record({ type: 'run.resumed', limits, by: request.by })
       if (earlier.length > 0) journal.record({ type: 'files.changed', by: 'person', changes: earlier })
       if (copy) journal.record({ type: 'staging.started', folder: copy })
       // With separate items, the conversation about the whole job goes on only for a follow-up.

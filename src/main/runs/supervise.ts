@@ -79,7 +79,11 @@ export function supervise(host: Host, launch: Launch): LiveRun {
     lease.release()
 
     const summary = summaryOf(journal.state)
-    for (const failure of await ports.hooks.onStop(summary)) console.error(showInvisible(failure))
+    for (const failure of await ports.hooks.onStop(summary)) {
+      console.error(showInvisible(failure))
+      // A background run has no terminal.
+      diagnostics.write(`Run ${id}: ${await ports.redactor.redact(failure)}`)
+    }
     await paged
     host.live.delete(id)
     return summary

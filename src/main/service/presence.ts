@@ -10,7 +10,6 @@ import { isLocked, takeLock } from '../store/file-lock.ts'
 /** It holds no value of any variable but PATH. */
 const recordSchema = z.object({
   pid: z.number(),
-  startedAt: z.number(),
   version: z.string(),
   /** The variables that it was started with, without those of service.env. */
   variables: z.array(z.string()),

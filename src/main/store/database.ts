@@ -9,10 +9,12 @@ type Value = string | number | Uint8Array | null
 
 export class Database {
   readonly #sqlite: Sqlite.Database
+  readonly #version: number
   readonly #statements = new Map<string, Sqlite.Statement<Value[]>>()
 
   /** Only a new file takes `pageBytes`. Large pages waste less around rows, and make each commit write more. */
   constructor(file: string, migrations: readonly string[], lockWaitMs = LOCK_WAIT_MS, pageBytes = 4096) {
+    this.#version = migrations.length
     try {
       // SQLite gives its side files the mode of the main one.
       closeSync(openSync(file, 'wx', 0o600))
@@ -101,6 +103,11 @@ export class Database {
     } finally {
       this.#sqlite.exec('PRAGMA synchronous = NORMAL')
     }
+  }
+
+  /** A newer Nightdesk has migrated it since it was opened. */
+  isNewer(): boolean {
+    return Number(this.#sqlite.pragma('user_version', { simple: true })) > this.#version
   }
 
   /** Gives the space of deleted rows back to the disk. */

@@ -57,6 +57,22 @@ export class RunIndex {
     return this.#db.all<{ id: string }>(sql).map(({ id }) => id)
   }
 
+  /** Those whose card says so, and that nobody has dismissed. Oldest first. */
+  interrupted(): string[] {
+    const sql = `SELECT id FROM runs WHERE NOT dismissed AND instr(card, '"reason":"interrupted"') ORDER BY rowid`
+    return this.#db.all<{ id: string }>(sql).map(({ id }) => id)
+  }
+
+  /** It has been dismissed, or its task has since been run again in the same folder. */
+  isPassedOver(run: string): boolean {
+    const sql = `WITH starts AS NOT MATERIALIZED (
+        SELECT id, runs.rowid AS place, dismissed, json_extract(body, '$.taskFile', '$.task.folder') AS job
+        FROM runs CROSS JOIN events ON run = id AND seq = 1)
+      SELECT 1 FROM starts AS own WHERE id = ?
+      AND (dismissed OR EXISTS (SELECT 1 FROM starts WHERE place > own.place AND job = own.job))`
+    return this.#db.all(sql, run).length > 0
+  }
+
   /** Of the latest change to any run. */
   revision(): number {
     return this.#db.all<{ latest: number }>(`SELECT ${NEXT_REVISION} - 1 AS latest`)[0]?.latest ?? 0

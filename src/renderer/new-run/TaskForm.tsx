@@ -3,6 +3,7 @@ import type { Briefing } from '../../shared/api/tasks.ts'
 import { FIRST_ITEMS } from '../../shared/task/checks.ts'
 import { Button } from '../components/Button.tsx'
 import { Panel } from '../components/layout.tsx'
+import { ServiceLacks } from '../components/ServiceLacks.tsx'
 import { Caution, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction, useCall } from '../data/queries.ts'
@@ -117,6 +118,7 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
           </p>
         )}
         {textAt(draft, 'items.files') && <OcrNote files={textAt(draft, 'items.files')} />}
+        {briefing && <ServiceLacks {...input} />}
         {briefing && <BriefingView briefing={briefing} />}
         {problems.map(({ key, message }) => (
           <Problem key={key + message}>{key ? `${labelOf(key)}: ${message}` : message}</Problem>

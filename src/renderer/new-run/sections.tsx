@@ -35,7 +35,11 @@ export function JobSection() {
       <TaskField
         name="schedule"
         placeholder="For example: 0 2 * * *"
-        hint="Optional. Minute, hour, day, month and weekday, as in cron. The saved task starts then, while Nightdesk is open."
+        hint="Optional. Minute, hour, day, month and weekday, as in cron. The saved task starts then, while the service or a console is up."
+      />
+      <TaskFlag
+        name="resume_interrupted"
+        hint="After a crash or a restart, the service resumes it, three times at most."
       />
     </Panel>
   )

@@ -9,6 +9,7 @@ import { OcrSection } from './OcrSection.tsx'
 import { PricesSection } from './PricesSection.tsx'
 import { refreshSettings } from './saving.ts'
 import { CeilingSection, PagingSection, StorageSection } from './sections.tsx'
+import { ServiceSection } from './ServiceSection.tsx'
 import './settings.css'
 
 function Checks({ doctor }: { doctor: Answer<HealthCheck[]> }) {
@@ -50,6 +51,7 @@ export function SettingsScreen() {
         <Checks doctor={doctor} />
       </Panel>
       <ModelsSection settings={view?.settings} />
+      <ServiceSection />
       <OcrSection />
       {view ? (
         <>

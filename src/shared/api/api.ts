@@ -6,6 +6,7 @@ import { MAINTENANCE_API } from './maintenance.ts'
 import { PAGING_API } from './paging.ts'
 import { REVIEW_API } from './review.ts'
 import { RUNS_API } from './runs.ts'
+import { SERVICE_API } from './service.ts'
 import { TASKS_API } from './tasks.ts'
 
 export const API = {
@@ -15,6 +16,7 @@ export const API = {
   ...PAGING_API,
   ...EVALS_API,
   ...MAINTENANCE_API,
+  ...SERVICE_API,
 }
 
 export type Method = keyof typeof API

@@ -177,7 +177,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   }),
   /** The operator has said where the folder is now. `moves` has it, and the task's files that went with it. */
   event('folder.moved', { folder: z.string(), moves: z.array(moveSchema) }),
-  event('run.resumed', { limits: newLimitsSchema }),
+  /** Without `by`, a person resumed it. */
+  event('run.resumed', { limits: newLimitsSchema, by: z.literal('service').optional() }),
   /** The events before this are a copy of another run's. Its meters and approvals stay behind. */
   event('run.forked', { from: z.string(), atStep: z.number(), folder: z.string() }),
   /** From here on the run works on this copy of the task's folder. */

@@ -5,21 +5,30 @@ import { type RunState, initialState, setWindow } from './state.ts'
 import { freshStreaks } from './streaks.ts'
 import { millisecondsOf } from '../text/units.ts'
 
-/** A person has looked at the run, so what its breakers have counted no longer stands against it. */
-function startAfresh(state: RunState): void {
+/** The run is going again, from where it was. */
+function goOn(state: RunState): void {
   Object.assign(state, {
     ending: null,
-    restartedAfter: state.steps.length,
     needs: null,
     isChecked: false,
     isChecking: false,
     isHalfUndone: false,
   })
+  state.flags = state.flags.filter((flag) => !state.doubts.includes(flag))
+  state.doubts = []
+  for (const loop of state.loops.values()) {
+    delete loop.reserved
+    releaseTexts(loop)
+  }
+}
+
+/** A person has looked at the run, so what its breakers have counted no longer stands against it. */
+function startAfresh(state: RunState): void {
+  goOn(state)
+  state.restartedAfter = state.steps.length
   state.boundaryTries = []
   state.remedies.clear()
   state.failedClaims = []
-  state.flags = state.flags.filter((flag) => !state.doubts.includes(flag))
-  state.doubts = []
   state.renames.clear()
   // The server may have been given more room since.
   setWindow(state, state.start.window ?? null)
@@ -30,14 +39,13 @@ function startAfresh(state: RunState): void {
     loop.streaks = freshStreaks(loop.streaks.seen)
     delete loop.blocked
     delete loop.wrapUpFrom
-    delete loop.reserved
-    releaseTexts(loop)
   }
 }
 
-export function resume(state: RunState, { limits: { time, ...totals } }: EventOf<'run.resumed'>): void {
+export function resume(state: RunState, { by, limits: { time, ...totals } }: EventOf<'run.resumed'>): void {
   state.limits = { ...state.limits, ...totals, ...(time && { timeMs: millisecondsOf(time) }) }
-  startAfresh(state)
+  if (by === 'service') goOn(state)
+  else startAfresh(state)
 }
 
 export function startFork(state: RunState, { from, atStep, folder }: EventOf<'run.forked'>): void {

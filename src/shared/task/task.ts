@@ -91,6 +91,7 @@ export const taskSchema = z.strictObject({
   notify: notifySchema.prefault({}),
   redact: listOf(z.enum(PERSONAL_DATA, `must be one of ${PERSONAL_DATA.join(', ')}`)),
   schedule: text.optional(),
+  resume_interrupted: flag.default(false),
 })
 
 /** A task as it stands in its file: no defaults filled in, paths relative. */

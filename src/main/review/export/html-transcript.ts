@@ -115,7 +115,7 @@ function noteMarkup(event: RunEvent): Markup | '' {
       `${changesInWords(event.changes)}\n\nThe instructions:\n${event.system}`,
     )
   if (event.type === 'folder.moved') return note('The folder has moved', event.folder)
-  if (event.type === 'run.resumed') return note('Resumed')
+  if (event.type === 'run.resumed') return note(event.by === 'service' ? 'Resumed by the service' : 'Resumed')
   if (event.type === 'run.forked') return note(`Forked from ${event.from} after step ${event.atStep}`)
   if (event.type === 'staging.applied') return note('The staged changes were applied')
   if (event.type === 'run.ended') return note(`Ended: ${event.reason}`, event.detail)

@@ -81,7 +81,11 @@ function describeChanges({ by, changes }: EventOf<'files.changed'>): string {
   return `${by === 'undo' ? 'An undo' : 'Someone else'} made ${plural(described.length, 'change')}${named}`
 }
 
-function describeResume({ limits: { steps, usd, tokens, time } }: EventOf<'run.resumed'>): string {
+const markOf = (row: EventRow): string =>
+  row.type === 'run.resumed' && row.by === 'service' ? 'Note' : ROW_MARKS[row.type]
+
+function describeResume({ by, limits: { steps, usd, tokens, time } }: EventOf<'run.resumed'>): string {
+  if (by === 'service') return 'The service resumed the run, as its task asks, within the same limits.'
   const totals = [
     steps && plural(steps, 'step'),
     usd && formatUsd(usd),
@@ -189,16 +193,14 @@ function EventBody({ row }: { row: EventRow }) {
     )
   }
   return (
-    <ExactText className={ROW_MARKS[row.type] === 'You' ? 'prose' : 'prose muted'}>
-      {describeNote(row)}
-    </ExactText>
+    <ExactText className={markOf(row) === 'You' ? 'prose' : 'prose muted'}>{describeNote(row)}</ExactText>
   )
 }
 
 export const EventLine = memo(function EventLine({ row }: { row: EventRow }) {
   return (
     <>
-      <span className="line-mark">{ROW_MARKS[row.type]}</span>
+      <span className="line-mark">{markOf(row)}</span>
       <EventBody row={row} />
       {'cost' in row && row.cost.usd > 0 && <span className="line-mark">{formatUsd(row.cost.usd)}</span>}
     </>

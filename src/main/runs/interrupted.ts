@@ -1,0 +1,38 @@
+// Which interrupted runs the service may resume.
+import type { RunEvent } from '../../shared/log/events.ts'
+import { replay } from '../../shared/log/reducer.ts'
+import type { RunState } from '../../shared/log/state.ts'
+import type { Store } from '../store/store.ts'
+
+const MOST_RESUMES = 3
+
+/** After an ending, these show that a person has taken the run in hand. */
+const BY_A_PERSON = new Set<RunEvent['type']>([
+  'restore.started',
+  'version.restored',
+  'correction.started',
+  'item.corrected',
+  'item.accepted',
+])
+
+const asksForResume = ({ start, ending }: RunState): boolean =>
+  ending?.reason === 'interrupted' && start.task.resume_interrupted && !start.trialOf
+
+/** Read from the store itself, so that it holds in the transaction that records the resume. */
+export function awaitsService({ runs, mailbox, log }: Store, run: string): boolean {
+  if (!runs.has(run) || runs.isPassedOver(run)) return false
+  if (mailbox.commands(run).some(({ command }) => command.kind === 'stop')) return false
+  let [isTouched, resumes] = [false, 0]
+  for (const event of log.events(run)) {
+    if (event.type === 'run.forked') resumes = 0
+    if (event.type === 'run.resumed' && event.by === 'service') resumes += 1
+    isTouched = event.type !== 'run.ended' && (isTouched || BY_A_PERSON.has(event.type))
+  }
+  return !isTouched && resumes < MOST_RESUMES && asksForResume(replay(log.events(run)))
+}
+
+/** Keeps the service from resuming it. False if it never would have. */
+export function callOffResume({ mailbox }: Store, state: RunState): boolean {
+  if (asksForResume(state)) mailbox.send(state.start.run, { kind: 'stop' })
+  return asksForResume(state)
+}

@@ -1,0 +1,160 @@
+// What a task needs and the service lacks, judged by what the service has said of its own environment.
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
+import type { Settings } from '../../shared/task/settings.ts'
+import { DEFAULT_MODEL, type Task, isScripted } from '../../shared/task/task.ts'
+import { orProblem } from '../../shared/text/errors.ts'
+import { formatList } from '../../shared/text/format.ts'
+import { SECOND } from '../../shared/text/units.ts'
+import { loadSettings } from '../config/settings-file.ts'
+import { parseCommand } from '../guards/command-rules.ts'
+import { parseRule } from '../guards/rule.ts'
+import { readKeys } from '../models/keychain.ts'
+import { tariffFor } from '../models/prices.ts'
+import { type Provider, originOf, providerNamed } from '../models/providers.ts'
+import { programVariables } from '../sandbox/programs.ts'
+import { projectAbove } from '../sandbox/project.ts'
+import { isInstalled } from './install.ts'
+import { type ServiceRecord, isServiceUp, readRecord } from './presence.ts'
+import { namesSetIn, readVariables, variablesFile } from './variables.ts'
+
+const KEYCHAIN = { waitMs: 2 * SECOND, freshMs: 10 * SECOND }
+/** One with a default is never lacking. */
+const NEEDED_VARIABLE = /(?<=\$\{)[A-Za-z_]\w*(?=\})/g
+/** Such a command finds its programs in a way of its own. */
+const SETS_PATH = /\bPATH=|(^|[\s;&|(])(source|\.)\s/
+
+interface Environment extends Pick<ServiceRecord, 'path' | 'canReadKeychain'> {
+  has(variable: string): boolean
+  /** Where the operator mends it. */
+  file: string
+}
+
+function environmentOf(home: string, record: ServiceRecord): Environment {
+  const given = readVariables(home, record.path)
+  const names = new Set([...record.variables.filter((name) => !(name in given)), ...namesSetIn(given)])
+  return {
+    ...record,
+    path: given.PATH ?? record.path,
+    has: (name) => names.has(name),
+    file: variablesFile(home),
+  }
+}
+
+/** Asking takes a process, and a form or a list of tasks asks many times over. */
+const keychainAnswers = new Map<string, Promise<boolean>>()
+
+function isInKeychain(origin: string): Promise<boolean> {
+  const known = keychainAnswers.get(origin)
+  if (known) return known
+  const answer = readKeys([origin], KEYCHAIN.waitMs).then(({ keys }) => keys.has(origin))
+  keychainAnswers.set(origin, answer)
+  setTimeout(() => keychainAnswers.delete(origin), KEYCHAIN.freshMs).unref()
+  return answer
+}
+
+async function keyLack(provider: Provider, service: Environment): Promise<string[]> {
+  const { writtenKey, isFree, keyVariables } = provider
+  if (writtenKey || isFree || keyVariables.some((name) => service.has(name))) return []
+  const [variable] = keyVariables
+  const cure = variable
+    ? `Add a line ${variable}=… to ${service.file}.`
+    : `Give the provider \`key: \${NAME}\` in the settings, and add a line NAME=… to ${service.file}.`
+  if (!(await isInKeychain(originOf(provider))))
+    return variable ? [`The service has no key for ${provider.provider}. ${cure}`] : []
+  return service.canReadKeychain === false
+    ? [`The key for ${provider.provider} is in the keychain, which the service could not read. ${cure}`]
+    : []
+}
+
+function variableLacks(
+  task: Task,
+  settings: Settings,
+  providers: Provider[],
+  service: Environment,
+): string[] {
+  const written = JSON.stringify([
+    task.commands.env,
+    task.network,
+    task.mcpServers,
+    { ...settings.notify, ...task.notify },
+    providers.map(({ writtenKey }) => writtenKey),
+  ])
+  // Without the address that this process has, the service would ask another server.
+  const addresses = providers.flatMap(({ urlVariable }) => urlVariable ?? [])
+  const names = [...new Set([...(written.match(NEEDED_VARIABLE) ?? []), ...addresses])]
+  return names
+    .filter((name) => !service.has(name))
+    .map((name) => `The service lacks the variable ${name}. Add a line ${name}=… to ${service.file}.`)
+}
+
+function programsOf({ done_when: checks, hooks, mcpServers, permissions }: Task): string[] {
+  const commands = [
+    ...checks.flatMap((check) => ('command' in check && check.command) || []),
+    ...hooks.before_tool,
+    ...hooks.on_stop,
+    ...permissions.allow
+      .map(parseRule)
+      .flatMap((rule) => (rule?.tool === 'run_command' && rule.pattern) || []),
+  ]
+  const named = commands
+    .filter((command) => !SETS_PATH.test(command))
+    .flatMap((command) => parseCommand(command).parts.map(({ words: [program] }) => program))
+  const servers = Object.values(mcpServers).map(({ command }) => command)
+  return [...new Set([...named, ...servers])].flatMap((name) => name?.match(/^\w[\w.+-]*$/) ?? [])
+}
+
+async function programLacks(home: string, task: Task, service: Environment): Promise<string[]> {
+  const programs = programsOf(task)
+  if (programs.length === 0 || process.platform === 'win32') return []
+  const { folder } = task
+  const env = programVariables({ root: folder, folder, above: projectAbove(folder, home) }, service.path)
+  // The shell also knows which words are its own.
+  const script = 'for name; do command -v "$name" >/dev/null || echo "$name"; done'
+  const { stdout } = await promisify(execFile)('/bin/sh', ['-c', script, 'sh', ...programs], { env })
+  const missing = stdout.split('\n').filter(Boolean)
+  if (missing.length === 0) return []
+  return [
+    `The service's PATH has no ${formatList(missing)}. Install what is missing, or add a line PATH=FOLDER:$PATH to ${service.file}.`,
+  ]
+}
+
+/** The task as each model that it asks sees it. */
+function readersOf(task: Task): Task[] {
+  if (isScripted(task)) return []
+  const reader = task.items?.second_reader
+  if (typeof reader !== 'object') return [task]
+  const { provider = task.provider, model = provider === task.provider ? task.model : DEFAULT_MODEL } = reader
+  const isSame = provider === task.provider && model === task.model
+  return isSame ? [task] : [task, { ...task, provider, model, price: undefined }]
+}
+
+/** Nothing for a task that the service would neither start nor resume. */
+export async function lacksOf(home: string, task: Task): Promise<string[]> {
+  if (!task.schedule && !task.resume_interrupted) return []
+  const isUp = isServiceUp(home)
+  const record = isUp || isInstalled(home) ? readRecord(home) : undefined
+  const absence =
+    task.resume_interrupted && !isUp
+      ? [
+          'Only the service resumes an interrupted run, and it is not running. Turn it on under Settings, or with `nightdesk service install`.',
+        ]
+      : []
+  if (!record) return absence
+
+  const { value: found, problem } = orProblem(() => {
+    const settings = loadSettings(home)
+    const providers = readersOf(task).map(({ provider }) => providerNamed(provider, settings))
+    return { settings, providers, service: environmentOf(home, record) }
+  })
+  if (!found) return [...absence, problem ?? []].flat()
+  const { settings, providers, service } = found
+  const lacks = [
+    absence,
+    ...(await Promise.all(providers.map((provider) => keyLack(provider, service)))),
+    variableLacks(task, settings, providers, service),
+    readersOf(task).flatMap((reader) => orProblem(() => tariffFor(reader, settings)).problem ?? []),
+    await programLacks(home, task, service),
+  ]
+  return [...new Set(lacks.flat())]
+}
