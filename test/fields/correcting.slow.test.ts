@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { withEndedRun } from '../../src/main/runs/reopen.ts'
+import { temporaryBeside } from '../../src/main/workspace/atomic-write.ts'
 import { call, write } from '../support/scene.ts'
 import { treeOf } from '../undo/trees.ts'
 import { A, B, ROW_A, ROW_B, enter, job } from './job.ts'
@@ -26,15 +27,18 @@ async function ended(steps, options) {
 
 test('a correction changes the name, the row and the record, and each can be taken back', async () => {
   const s = await ended([A, WRONG[1]])
-  const asRun = [treeOf(s.folder), (await s.summary()).flags]
-  expect(asRun[1]).not.toEqual([])
+  const asRun = [treeOf(s.folder), new Set((await s.summary()).flags)]
+  expect(asRun[1].size).toBe(2)
   await s.correct({ total: '12' })
   expect(s.rows()).toEqual([ROW_A, ROW_B])
   expect(await s.summary()).toMatchObject({ flags: [], values: { corrected: 1 }, undone: false })
   await s.correct({ supplier: 'Keane Ltd' }, 'Keane_12.00.txt')
   expect(await s.takeBack()).toMatchObject({ path: 'Keane_12.00.txt', values: { supplier: 'Keane' } })
   await s.takeBack()
-  expect([s.names(), (await s.summary()).flags]).toEqual([Object.keys(asRun[0]).toSorted(), asRun[1]])
+  expect([s.names(), new Set((await s.summary()).flags)]).toEqual([
+    Object.keys(asRun[0]).toSorted(),
+    asRun[1],
+  ])
   await expect(s.takeBack()).rejects.toThrow(/no correction/)
   await s.correct({ total: '12' })
   await s.undo(s.run)
@@ -106,10 +110,12 @@ test('a correction that a crash cut short is finished by giving it again, with n
   await withEndedRun(s.host, s.run, (journal) => {
     journal.record({ type: 'correction.started', item: 'b.txt', paths: [from, to, 'ledger.csv'] })
     fs.renameSync(path.join(s.folder, from), path.join(s.folder, to))
+    fs.writeFileSync(temporaryBeside(path.join(s.folder, 'ledger.csv')), 'file,supp')
   })
   expect((await s.summary()).items).toMatchObject({ done: 1, left: 1 })
   await s.correct({ supplier: 'Keane', total: '12' })
   expect(s.rows()).toEqual([ROW_A, ROW_B])
+  expect(s.names()).toEqual([to, 'Moran_41.50.txt', 'ledger.csv'])
 })
 
 test('a staged run is corrected in its copy, and applied with the correction', async () => {

@@ -142,3 +142,18 @@ test('a duplicate is kept and pointed out, tonight or later, and is entered only
   await s.call('correct', { run, item: 'again.txt', values: { supplier: 'Keane', total: '12' } })
   expect(s.rows()).toEqual([ROW_A, ROW_B, 'Keane_12.00 (2).txt,Keane,12.00'])
 })
+
+test('an undone run does not go on saying that its items are done', async () => {
+  const s = await job()
+  const { run } = await s.night(A, B)
+  await s.undo(run, { toStep: 2 })
+  expect((await s.call('summary', { run })).detail).toMatch(/and then undone: 1 of 2 items done/)
+})
+
+test("a letter that the table's encoding lacks is refused, naming the table", async () => {
+  const ledger = Buffer.from('file,supplier,total\nx,M\xfcller & S\xf6hne,1.00\n', 'latin1')
+  const s = await job({ files: { 'a.txt': 'Moran 41.50', 'ledger.csv': ledger } })
+  await s.night(record('a.txt', 'Łódź', 41.5))
+  expect(s.resultsOf(1)[0].text).toMatch(/ledger.csv cannot take the row: .*"Ł"/)
+  expect(s.names()).toEqual(['a.txt', 'ledger.csv'])
+})

@@ -18,6 +18,7 @@ import { treeOf } from '../snapshots/manifest.ts'
 import { Scanner } from '../snapshots/scanner.ts'
 import { Tracker } from '../snapshots/tracker.ts'
 import { permissionsFor } from '../tasks/boundary.ts'
+import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 
@@ -61,7 +62,7 @@ export function requireStep({ steps }: RunState, step: number): void {
     throw new Refusal(`There is no step ${step}: the run has ${plural(steps.length, 'step')}.`)
 }
 
-/** The caller holds the lease. Whatever a crash left half recorded is looked up on disk and recorded. The folder is only read. */
+/** The caller holds the lease. Whatever a crash left half recorded is looked up on disk and recorded. None of the user's files is touched. */
 export async function reopen({ store, clock }: Host, run: string): Promise<RunState> {
   const state = replay(store.log.events(run))
   if (!isUnsettled(state)) return state
@@ -82,6 +83,7 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
   }
 
   if (state.correcting) {
+    await sweepTemporaries(workFolderOf(state), state.correcting.paths)
     const scanner = new Scanner(
       workFolderOf(state),
       new BlobWriter(store.blobs, run),

@@ -59,7 +59,10 @@ export function whatWasDone(state: RunState, changes: DescribedChange[]): string
 }
 
 /** An ending's sentence counts the items, and a person may have changed them since. */
-export function endingAsItStands({ ledger }: RunState, { reason, detail }: Ending): string {
+export function endingAsItStands(state: RunState, { reason, detail }: Ending): string {
+  const { ledger } = state
+  if (ledger && isVerifiedNoLonger(state))
+    return `Checked by Nightdesk, and then undone: ${itemsInWords(ledger)}.`
   const corrected = ledger?.items.filter((item) => item.corrected).length ?? 0
   if (!ledger || corrected === 0) return detail
   const news = `a person has corrected ${plural(corrected, 'item')}: ${itemsInWords(ledger)}.`
