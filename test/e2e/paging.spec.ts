@@ -65,3 +65,19 @@ test('an undelivered page waits on the Desk until it is dismissed or retried', a
   await expect.poll(() => webhook.accepted).toBe(1)
   webhook.close()
 })
+
+test('Settings tests the replies topic there and back', async ({ page }) => {
+  let reply = ''
+  const ntfy = await listen((request, response) => {
+    if (request.method === 'GET')
+      response.write(`${JSON.stringify({ id: 'm1', event: 'message', message: reply })}\n`)
+    else request.on('data', (body) => (reply = String(body))).on('end', () => response.end())
+  })
+  const topic = (name: string) => new URL(name, ntfy.address).href
+  await goTo(page, 'Settings')
+  await page.getByLabel('Webhook').fill(topic('/nights'))
+  await page.getByLabel('Replies topic').fill(topic('/answers'))
+  await page.getByRole('button', { name: 'Send a test page' }).click()
+  await expectAccessible(page, 'and a reply came back.')
+  ntfy.close()
+})

@@ -161,11 +161,29 @@ test('a task that could read its own pages is refused', async () => {
     write(s.root, { 'task.json': JSON.stringify(whole) })
     return s.start()
   }
-  for (const address of [url, notify.webhook, `${url}/other,nights/json`, notify.replies])
+  for (const address of [
+    url,
+    url.replace('127.0.0.1', 'localhost'),
+    notify.webhook,
+    `${url}/other,nights/json`,
+    notify.replies,
+  ])
     await expect(start({ network: [{ url: address }] })).rejects.toThrow('could approve its own requests')
   const mcpServers = { push: { command: 'true', env: { SERVER: url } } }
   await expect(start({ mcpServers })).rejects.toThrow('mcpServers.push reaches')
   await expect(start({ network: [{ url: `${url}/other` }] })).resolves.toBeDefined()
+})
+
+test('a run that could read its pages gets no buttons when the settings gain them', async () => {
+  const ntfy = await startNtfy()
+  const task = { network: [{ url: ntfy.url }] }
+  const s = await scene({ files: { a: '', b: '' }, script: [remove('a'), remove('b')], task })
+  await s.start()
+  const { id } = await s.approval()
+  write(s.home, { 'settings.yaml': JSON.stringify({ notify: ntfy.notify }) })
+  decide(s.host, id, 'approve')
+  const page = await until(() => ntfy.pages()[0])
+  expect([JSON.parse(page.message).event, page.actions]).toEqual(['approval', undefined])
 })
 
 test("a task with another service's webhook does not take the settings' buttons there", async () => {

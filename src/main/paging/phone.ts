@@ -1,6 +1,6 @@
 // The pair of ntfy topics through which a phone decides: which pair holds, and who must not reach it.
 import type { Notify, Task } from '../../shared/task/task.ts'
-import { Refusal } from '../../shared/text/errors.ts'
+import { Refusal, orProblem } from '../../shared/text/errors.ts'
 import { expandVariables } from '../config/variables.ts'
 import { type Topic, placeOfTopic, resolveTopic } from './ntfy.ts'
 import { resolveAddress } from './webhook.ts'
@@ -29,30 +29,39 @@ export function phoneFor(own: Notify, settings: Notify = {}): Phone | null {
   return { pages, replies, written }
 }
 
+const hostOf = ({ hostname, port }: URL): string =>
+  `${hostname.replace(/\.$/, '').replace(/^(?:127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/, 'localhost')}:${port}`
+
 /** ntfy reads several topics at once as `/one,two/json`. */
 function leadsTo({ server, name }: Topic, address: string): boolean {
   const url = URL.parse(address)
-  if (url?.hostname !== server.hostname || url.port !== server.port) return false
+  if (!url || hostOf(url) !== hostOf(server)) return false
   return (
     server.pathname.startsWith(url.pathname.replace(/\/?$/, '/')) || url.pathname.split(/[/,]/).includes(name)
   )
 }
 
-/** A model that could read its own pages could press their buttons. */
-export function refuseSelfApproval({ network, mcpServers }: Task, phone: Phone | null): void {
-  if (!phone) return
+/** The task's key through which its model could read its own pages, and so press their buttons. */
+export function wayToTopics({ network, mcpServers }: Task, { pages, replies }: Phone): string | undefined {
   const ways = [
-    ...network.map(({ url }) => ({ key: 'network', texts: [url] })),
+    { key: 'network', texts: network.map(({ url }) => url) },
     ...Object.entries(mcpServers).map(([name, { command = '', url = '', args, env }]) => ({
       key: `mcpServers.${name}`,
-      texts: [command, url, ...args, ...Object.values(env)].map((text) => expandVariables(text)),
+      texts: [command, url, ...args, ...Object.values(env)],
     })),
   ]
-  for (const { key, texts } of ways) {
-    const addresses = texts.flatMap((text) => text.match(/https?:\/\/[^\s"']+/gi) ?? [])
-    if (addresses.some((address) => leadsTo(phone.pages, address) || leadsTo(phone.replies, address)))
-      throw new Refusal(
-        `${key} reaches the ntfy topics that your phone decides through, so the model could approve its own requests. Take ${phone.pages.server.host} out of it, or use another ntfy server for paging.`,
-      )
-  }
+  return ways.find(({ texts }) =>
+    texts
+      .map((text) => orProblem(() => expandVariables(text)).value ?? text)
+      .flatMap((text) => text.match(/https?:\/\/[^\s"']+/gi) ?? [])
+      .some((address) => leadsTo(pages, address) || leadsTo(replies, address)),
+  )?.key
+}
+
+export function refuseSelfApproval(task: Task, phone: Phone | null): void {
+  const key = phone && wayToTopics(task, phone)
+  if (key)
+    throw new Refusal(
+      `${key} reaches the ntfy topics that your phone decides through, so the model could approve its own requests. Take ${phone.pages.server.host} out of it, or use another ntfy server for paging.`,
+    )
 }

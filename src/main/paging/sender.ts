@@ -8,7 +8,7 @@ import { retryAfterMs } from '../guards/retries.ts'
 import type { QueuedPage } from '../store/outbox.ts'
 import type { ReplyListener } from './listener.ts'
 import { type Message, type Topic, publish } from './ntfy.ts'
-import { type Phone, phoneFor } from './phone.ts'
+import { type Phone, phoneFor, wayToTopics } from './phone.ts'
 import { outcomeMessages, requestMessages } from './phone-wording.ts'
 import { ANSWER_WAIT_MS, type Failure, post, resolveAddress } from './webhook.ts'
 import { readableSettings } from '../config/settings-file.ts'
@@ -105,8 +105,11 @@ export class PageSender {
     }
     if (!claim()) return
     const late = now - page.at >= MINUTE ? `\nThis page is ${formatDuration(now - page.at)} late.` : ''
-    const failure = await (request && to.phone
-      ? this.#offer(to.phone, request, waiting.length - 1)
+    const { phone } = to
+    // The settings can have gained `replies` since the run was checked.
+    const hasButtons = request && phone && !wayToTopics(reader.state(request.run).start.task, phone)
+    const failure = await (hasButtons
+      ? this.#offer(phone, request, waiting.length - 1)
       : post(to.url, { ...page, text: page.text + late }))
     if (failure) pages.fail(page, failure.error, nextTryAt(page, clock.now(), failure.retryAfter))
     else pages.close(page)
