@@ -95,3 +95,35 @@ test('says whether an action can be undone by its tool’s own word, also with n
   await card('writes').getByRole('button', { name: 'Approve' }).click()
   await expect.poll(() => app.read('writes/a.txt')).toBe('two\n')
 })
+
+test('a question takes a choice or typed words, and neither approves anything else', async ({
+  page,
+  app,
+}) => {
+  await page.setViewportSize({ width: 400, height: 800 })
+  await visit(page, '/approvals')
+  const choices = ['Moran', 'Another firm, whose name is on the back of the docket and nowhere else']
+  const replies = ['Is "M. & Sons" Moran?', 'What did it weigh?'].map((question) => ({
+    calls: [['ask_operator', { question, choices }]],
+  }))
+  const run = await app.start({
+    name: 'dockets',
+    replies,
+    task: { permissions: { allow: ['ask_operator'] } },
+  })
+  await app.ask('prices')
+  await page.getByLabel('Select all').check()
+  await expect(page.getByRole('button', { name: 'Approve 1 selected' })).toBeVisible()
+  await expect(page.getByRole('button', { name: choices[1] })).toBeInViewport({ ratio: 1 })
+  await page.getByRole('button', { name: 'Moran', exact: true }).click()
+
+  const second = page.getByRole('article').filter({ hasText: 'What did it weigh?' })
+  await second.getByLabel('Or your own answer').pressSequentially('g d 43.8 kg\n')
+  await expect.poll(async () => (await app.call('summary', { run })).reason).toBe('answered')
+  expect(app.read('prices/a.txt')).toBe('one\n')
+  await page.setViewportSize({ width: 1280, height: 800 })
+  await visit(page, `/runs/${run}`)
+  const record = page.getByRole('region', { name: 'Record' })
+  await expect(record.getByText('Answered by a person: Moran')).toBeVisible()
+  await expect(record.getByText('Answered by a person: g d 43.8 kg')).toBeVisible()
+})

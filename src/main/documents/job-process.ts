@@ -2,6 +2,7 @@
 // It is kept between files, because starting it costs many times more than a small picture does.
 import { fork, type ChildProcess } from 'node:child_process'
 import { on } from 'node:events'
+import { after } from '../workspace/awake.ts'
 import { formatBytes, formatDuration } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { ToolFailure } from '../engine/tool.ts'
@@ -62,7 +63,7 @@ export class JobProcess<Jobs extends Record<keyof Jobs, Job>> {
     const child = this.#child?.connected ? this.#child : this.#start()
     const late = new AbortController()
     // The process never keeps the host alive; this timer does, while a file is in hand.
-    const timer = setTimeout(() => late.abort(), this.#caps.timeMs)
+    const cancelTimer = after(this.#caps.timeMs, () => late.abort())
     let cause = `it is damaged, or needs more than ${formatBytes(this.#caps.memoryBytes)} of memory`
     try {
       const replies = on(child, 'message', { signal: AbortSignal.any([stop, late.signal]), close: ['exit'] })
@@ -78,7 +79,7 @@ export class JobProcess<Jobs extends Record<keyof Jobs, Job>> {
       if (!late.signal.aborted) throw error
       cause = `it takes more than ${formatDuration(this.#caps.timeMs)} to decode`
     } finally {
-      clearTimeout(timer)
+      cancelTimer()
     }
     this.#end()
     return { failure: `Cannot ${this.#jobs[job].verb} ${request.name}: ${cause}.` }

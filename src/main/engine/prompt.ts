@@ -8,7 +8,7 @@ import { WRAP_UP_STEPS } from '../guards/stop-rules.ts'
 import { trim } from '../guards/trim.ts'
 
 /** Raise this with any change to what the engine tells the model: scores are only comparable within a version. */
-export const PROMPT_VERSION = 6
+export const PROMPT_VERSION = 7
 
 const SYSTEM = `You are doing a job in one folder for an operator who is away. The files may be their only copy. They will read the record of what you did, not just your summary.
 

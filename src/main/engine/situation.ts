@@ -60,11 +60,22 @@ export function situationFor(task: Task, around: Surroundings): string {
         `At most ${plural(mostUnknown(task.items, around.items ?? 0), 'item')} in all may be unknown.`,
     ),
     task.items?.fields && FIELDS_JOB,
+    around.tools.has('ask_operator') && questionsIn(task),
     strikesIn(task),
     rulesIn(task, limits, around),
     protectionIn(task, around),
   ]
   return `<${SITUATION_TAG}>\n${lines.filter(Boolean).join('\n')}\n</${SITUATION_TAG}>`
+}
+
+/** In one conversation nothing else is done while a question waits, so questions come last. */
+function questionsIn({ items }: Task): string {
+  return lineOf(
+    'Where the files do not settle something that the operator could, call ask_operator instead of guessing, reporting it unknown or giving up. Do not ask what you can look up, or for leave to go on.',
+    items?.separately
+      ? 'The other items go on while you wait.'
+      : 'All work stops until the answer comes, perhaps all night, so first finish everything that does not depend on it.',
+  )
 }
 
 function strikesIn(task: Task): string {

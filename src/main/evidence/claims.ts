@@ -111,7 +111,7 @@ export class Claims {
       const wanted = wantedIn(field, kinds[field] ?? 'text', text)
       const keys = wanted.kind === 'money' ? wanted.keys.map(withCents) : wanted.keys
       const source = wanted.kind === 'text' ? undefined : findIn([this.#sources.shared], keys)
-      return { ...wanted, step, parts: [], source }
+      return { ...wanted, step, parts: [], source: this.#sources.inAnswers(item, wanted) ?? source }
     })
     const earlier = this.#recorded.get(item)
     if (earlier) this.#ofItem.get(item)?.delete(earlier)
@@ -179,7 +179,7 @@ export class Claims {
       path,
       step,
       parts: partsOf(value).map(claim),
-      source: findIn(places, value.keys),
+      source: findIn(places, value.keys) ?? this.#sources.inAnswers(item, wantedFrom(value)),
       isExcused: isExcused(value) || isKeptFrom(item.name, value),
     })
     const entry = { item, values: values.map(claim) }

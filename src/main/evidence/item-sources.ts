@@ -5,7 +5,9 @@ import { outputId } from '../../shared/log/state.ts'
 import { type Call, fieldOf } from '../../shared/log/tool-traits.ts'
 import { isTableOf } from '../../shared/task/checks.ts'
 import { type Folder, wordsIn } from './folder.ts'
-import { type Passage, Readings } from './readings.ts'
+import type { Wanted } from './finding.ts'
+import { placeOfWords } from './slips.ts'
+import { type Passage, Readings, type Sighting, findIn, readingsOf } from './readings.ts'
 import type { Found } from './values.ts'
 
 /** A call's result, its values, and the paths that the call changed. */
@@ -31,6 +33,8 @@ export class ItemSources {
   readonly #madeFrom = new Map<string, Item | null>()
   /** By `outputId`, of the results whose rest may be read later. */
   readonly #trimmed = new Map<string, Subject>()
+  /** What the operator has answered about each item, or about none. */
+  readonly #answers = new Map<Item | undefined, { passage: Passage; text: string }[]>()
   /** Read back, these prove nothing. */
   readonly #written = new Set<string>()
 
@@ -40,6 +44,23 @@ export class ItemSources {
 
   derivedFrom(item: Item): Readings | undefined {
     return this.#derived.get(item)
+  }
+
+  /** Where the operator gave this value, in an answer that was not about another item. */
+  inAnswers(item: Item, { text: wanted, keys, kind }: Wanted): Sighting | undefined {
+    for (const { passage, text } of [item, undefined].flatMap((about) => this.#answers.get(about) ?? [])) {
+      const place = kind === 'text' && placeOfWords(text, wanted)
+      const sighting = place ? { passage, ...place } : findIn([readingsOf(passage, text)], keys)
+      if (sighting) return sighting
+    }
+    return undefined
+  }
+
+  /** An answer is about the items that its question names, or else the one in hand. */
+  hearAnswer(question: string, passage: Passage, text: string, inHand: Item | undefined): void {
+    const { items } = this.#folder.namedIn(question.replace(/[.?!]+(?=\s|$)/g, ''))
+    for (const about of items.length > 0 ? items : [inHand])
+      this.#answers.set(about, [...(this.#answers.get(about) ?? []), { passage, text }])
   }
 
   noteMade(path: string, item: Item): void {

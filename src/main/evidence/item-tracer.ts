@@ -2,7 +2,7 @@
 import type { EventOf } from '../../shared/log/events.ts'
 import type { Item, Ledger } from '../../shared/log/ledger.ts'
 import type { Values } from '../../shared/task/fields.ts'
-import type { Call } from '../../shared/log/tool-traits.ts'
+import { type Call, fieldOf } from '../../shared/log/tool-traits.ts'
 import { type Claim, type Claimed, Claims, type WritingCall } from './claims.ts'
 import type { Folder } from './folder.ts'
 import { type Heard, ItemSources } from './item-sources.ts'
@@ -44,7 +44,10 @@ export class ItemTracer {
   }
 
   hear(use: Call, event: EventOf<'call.finished'>, heard: Heard): void {
-    const read = this.sources.hear(use, event, heard, this.#ownOf(event.loop) ?? this.#inHand)
+    const inHand = this.#ownOf(event.loop) ?? this.#inHand
+    if (use.traits.gives === 'answer' && event.outcome === 'ok')
+      return this.sources.hearAnswer(fieldOf(use.input, 'question'), heard.passage, event.text, inHand)
+    const read = this.sources.hear(use, event, heard, inHand)
     if (read.length === 0 || (heard.changed.length > 0 && this.#isWorkedOn)) return
     if (this.#isWorkedOn) this.#open = new Set()
     this.#isWorkedOn = false

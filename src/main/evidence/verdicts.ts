@@ -14,7 +14,8 @@ export interface Verdict {
   seen?: { paper: Paper; place: Place }
 }
 
-export const FROM_ELSEWHERE = 'It is not in the item, but it is in the task or in another file that was read.'
+export const FROM_ELSEWHERE =
+  'It is not in the item, but it is in the task, in something that you said, or in another file that was read.'
 
 function verdictsOn(value: Claimed, papers: Paper[], gap: string | undefined): Verdict[] {
   for (const paper of papers) {

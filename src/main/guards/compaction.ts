@@ -2,7 +2,7 @@
 import {
   PICTURE_TOKENS,
   boundOf,
-  noteText,
+  operatorTexts,
   resultOverhead,
   utf8Length,
   withoutThinking,
@@ -69,7 +69,7 @@ const boundOfTexts = (texts: string[]): number =>
 function boundAfterCompaction(state: RunState, loop: LoopState): number {
   const opening = loop.firstInput ?? loop.fixedBound + boundOfTexts([loop.opening])
   const summary = roomForSummary(state, loop) + SUMMARY_OVERHEAD + (state.ledger ? STANDING_BYTES : 0)
-  return opening + boundOfTexts(state.notes.map(noteText)) + summary
+  return opening + boundOfTexts(operatorTexts(state)) + summary
 }
 
 /** What the open calls' results can come to, and still be sent: as the history is, or once it is compacted. */

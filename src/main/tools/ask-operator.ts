@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { clip } from '../../shared/text/format.ts'
 import { parseRule } from '../guards/rule.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { defineTool, plainAction } from './define-tool.ts'
@@ -10,9 +11,9 @@ const words = (most: number) => z.string().trim().min(1).max(most)
 
 export const askOperator = defineTool({
   name: 'ask_operator',
-  doing: 'ask you a question',
+  doing: 'put a question to you, and wait for the answer',
   byDefault: 'allow',
-  traits: { verb: 'Ask:', done: 'Asked:', subject: ['{question}'], gives: 'echo' },
+  traits: { verb: 'Ask:', done: 'Asked:', subject: ['{question}'], gives: 'answer' },
   // A question can hold a run up all night, so `*` is not enough.
   isOffered: ({ permissions: { allow } }) => allow.some((rule) => parseRule(rule)?.tool === 'ask_operator'),
   description:
@@ -28,9 +29,9 @@ export const askOperator = defineTool({
   prepare(input) {
     const text = input.question.toWellFormed()
     const choices = [...new Set(input.choices?.map((choice) => choice.toWellFormed()))]
-    const shown = [text, ...choices.map((choice) => `- ${choice}`)].join('\n')
+    const shown = [text, ...choices.map((choice, index) => `#${index + 1} ${choice}`)].join('\n')
     return {
-      ...plainAction('Answer a question', shown, 'changes nothing', () => {
+      ...plainAction(`Question: ${clip(text, 120)}`, shown, 'changes nothing', () => {
         throw new ToolFailure('Only a person can answer a question.')
       }),
       question: { text, choices },

@@ -19,9 +19,10 @@ export function ApprovalsScreen({
   const [pointerInside, pointerHandlers] = usePointerInside()
   const slots = useSteadyList(approvals, { arrivals: false, departures: pointerInside })
   const [ticked, setTicked] = useState<string[]>([])
-  const waitingIds = approvals.map(({ id }) => id)
+  // Each question needs its own answer.
+  const waitingIds = approvals.flatMap(({ id, question }) => (question ? [] : [id]))
   const selected = waitingIds.filter((id) => ticked.includes(id))
-  const allSelected = selected.length > 0 && selected.length === approvals.length
+  const allSelected = selected.length > 0 && selected.length === waitingIds.length
 
   const toggle = (id: string): void =>
     setTicked(selected.includes(id) ? selected.filter((other) => other !== id) : [...selected, id])
@@ -38,7 +39,7 @@ export function ApprovalsScreen({
     >
       {slots.length === 0 ? (
         <Empty title="Nothing to decide">
-          When a run asks before an action, the whole action appears here.
+          When a run asks a question, or asks before an action, all of it appears here.
         </Empty>
       ) : (
         <>
@@ -59,13 +60,15 @@ export function ApprovalsScreen({
                 approval={item}
                 gone={gone}
                 lead={
-                  <input
-                    type="checkbox"
-                    aria-label={`Select ${item.runName}, step ${item.step}`}
-                    disabled={gone}
-                    checked={selected.includes(item.id)}
-                    onChange={() => toggle(item.id)}
-                  />
+                  !item.question && (
+                    <input
+                      type="checkbox"
+                      aria-label={`Select ${item.runName}, step ${item.step}`}
+                      disabled={gone}
+                      checked={selected.includes(item.id)}
+                      onChange={() => toggle(item.id)}
+                    />
+                  )
                 }
               />
             ))}

@@ -15,6 +15,12 @@ import { useAction } from '../data/queries.ts'
 /** A click that was already on its way when a request appeared must not approve it. */
 const ARMING_MS = 600
 
+export function useIsArmed(): boolean {
+  const [armed, setArmed] = useState(false)
+  useInterval(armed ? null : ARMING_MS, () => setArmed(true))
+  return armed
+}
+
 /** One failure does not hold up the others. */
 async function decideAll(ids: string[], decision: Omit<Input<'decide'>, 'id'>): Promise<void> {
   const results = await Promise.allSettled(ids.map((id) => call('decide', { id, ...decision })))
@@ -27,12 +33,15 @@ async function decideAll(ids: string[], decision: Omit<Input<'decide'>, 'id'>): 
 
 interface DenyProps {
   ids: string[]
+  isQuestion?: boolean
   onDenied: () => void
   onClose: () => void
 }
 
-function DenyDialog({ ids, onDenied, onClose }: DenyProps) {
+export function DenyDialog({ ids, isQuestion, onDenied, onClose }: DenyProps) {
   const [why, setWhy] = useState('')
+
+  const denial = ids.length === 1 ? 'Deny this request' : `Deny ${plural(ids.length, 'request')}`
 
   async function deny(): Promise<void> {
     await decideAll(ids, { choice: 'deny', ...(why.trim() && { why: why.trim() }) })
@@ -42,15 +51,15 @@ function DenyDialog({ ids, onDenied, onClose }: DenyProps) {
 
   return (
     <FormDialog
-      title={ids.length === 1 ? 'Deny this request' : `Deny ${plural(ids.length, 'request')}`}
-      verb="Deny"
+      title={isQuestion ? 'Decline to answer' : denial}
+      verb={isQuestion ? 'Decline' : 'Deny'}
       job={deny}
       onClose={onClose}
     >
       <Field
         first
         label="Reason for the model"
-        hint="Optional. The run goes on without this action, and the model reads your reason."
+        hint={`Optional. The run goes on without ${isQuestion ? 'an answer' : 'this action'}, and the model reads your reason.`}
         value={why}
         onChange={setWhy}
       />
@@ -76,8 +85,7 @@ export function Decision({
   gone = false,
   onDecided,
 }: DecisionProps) {
-  const [armed, setArmed] = useState(false)
-  useInterval(armed ? null : ARMING_MS, () => setArmed(true))
+  const armed = useIsArmed()
   const ruleId = useId()
   const action = useAction()
   const [denying, setDenying] = useState<string[] | null>(null)

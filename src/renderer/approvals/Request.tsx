@@ -10,6 +10,7 @@ import { ForItem } from '../components/Exact.tsx'
 import { formatWhen, useNow } from '../components/when.ts'
 import { useDesk } from '../data/desk.ts'
 import { runRoute } from '../data/route.ts'
+import { Answer } from './Answer.tsx'
 import { Decision } from './Decision.tsx'
 import './approvals.css'
 
@@ -22,17 +23,23 @@ interface RequestProps {
 /** What is asked, how long it can wait, and the choices. */
 function Request({ approval, gone, onDecided }: RequestProps) {
   const waitMs = useDesk().value?.runs.find(({ run }) => run === approval.run)?.limits.approvalWaitMs
+  const { id, item, question, preview, like, askedAt } = approval
+  const deadline = typeof waitMs === 'number' && (
+    <p className="muted">
+      With no answer, {question ? 'the run goes on' : 'this is denied'} at {formatWhen(askedAt + waitMs)},{' '}
+      {formatDuration(waitMs)} after it was asked.
+    </p>
+  )
   return (
     <>
-      {approval.item && <ForItem item={approval.item} />}
-      <ActionPreview preview={approval.preview} />
-      {typeof waitMs === 'number' && (
-        <p className="muted">
-          With no answer, this is denied at {formatWhen(approval.askedAt + waitMs)}, {formatDuration(waitMs)}{' '}
-          after it was asked.
-        </p>
+      {item && <ForItem item={item} />}
+      {question ? (
+        <Answer id={id} question={question} gone={gone} onDecided={onDecided} />
+      ) : (
+        <ActionPreview preview={preview} />
       )}
-      <Decision ids={[approval.id]} like={approval.like} gone={gone} onDecided={onDecided} />
+      {deadline}
+      {!question && <Decision ids={[id]} like={like} gone={gone} onDecided={onDecided} />}
     </>
   )
 }

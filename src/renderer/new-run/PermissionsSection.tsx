@@ -11,6 +11,9 @@ const OPTIONS = { default: 'Default', allow: 'Allow', ask: 'Ask', deny: 'Deny' }
 
 const COMMAND_OPTIONS = { off: 'Off', ask: 'Ask', allow: 'Allow', listed: 'Allow only these' }
 
+const QUESTION_TOOL = 'ask_operator'
+const QUESTION_OPTIONS = { default: 'Off', allow: 'Allow' }
+
 function ToolChoice({ tool, ...choices }: { tool: string } & ComponentProps<typeof Choices>) {
   return (
     <div className="row tool-choice">
@@ -72,8 +75,8 @@ export function PermissionsSection() {
   return (
     <Panel title="Tools and permissions">
       <p className="muted">
-        By default, deleting asks first, the other file tools are allowed and commands are off. Commands run
-        in a sandbox, with no network.
+        By default, deleting asks first, the other file tools are allowed and commands and questions are off.
+        Commands run in a sandbox, with no network.
       </p>
       <div className="permissions">
         {fileTools.map(({ name: tool, doing }) => (
@@ -87,6 +90,13 @@ export function PermissionsSection() {
           />
         ))}
         <Commands />
+        <ToolChoice
+          tool={QUESTION_TOOL}
+          label="Ask you questions"
+          value={rulingOf(form.draft, QUESTION_TOOL) === 'allow' ? 'allow' : 'default'}
+          options={QUESTION_OPTIONS}
+          onChange={(ruling) => form.onChange(withRule(form.draft, QUESTION_TOOL, ruling))}
+        />
       </div>
     </Panel>
   )

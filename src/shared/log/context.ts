@@ -49,11 +49,26 @@ function addUserBlock(loop: LoopState, block: UserBlock): void {
 
 export const noteText = (note: string): string => `A note from the operator: ${note}`
 
+/** Of the context. Beyond it the oldest answers are left to the summary, so that they cannot end a run. */
+const ANSWERS_SHARE = 0.25
+
+/** What the operator has said, word for word. An item is told what the others asked, so that it need not ask again. */
+export function operatorTexts({ notes, answers, limits }: RunState): string[] {
+  let room = limits.context * ANSWERS_SHARE
+  const texts = answers.map(
+    ({ question, answer, loop }) =>
+      `The operator was asked${loop ? `, about ${loop}` : ''}: ${JSON.stringify(question)}\nThe operator answered: ${answer}`,
+  )
+  const oldest = texts.findLastIndex((text) => (room -= tokenBound(text)) < 0) + 1
+  return [...notes.map(noteText), ...texts.slice(oldest)]
+}
+
 /** The part of a request's bound that is not its messages. */
 export const fixedBoundOf = ({ system, tools }: { system: string; tools: ToolDefinition[] }): number =>
   REQUEST_OVERHEAD + tokenBound(system) + tokenBound(tools)
 
-export function openLoop({ start, notes, workedMs }: RunState, opening: string): LoopState {
+export function openLoop(state: RunState, opening: string): LoopState {
+  const { start, workedMs } = state
   const inputBound = fixedBoundOf(start)
   const loop: LoopState = {
     opening,
@@ -74,7 +89,7 @@ export function openLoop({ start, notes, workedMs }: RunState, opening: string):
     shown: new Map(),
     hasUnheardNote: false,
   }
-  for (const text of [opening, ...notes.map(noteText)]) addUserBlock(loop, { type: 'text', text })
+  for (const text of [opening, ...operatorTexts(state)]) addUserBlock(loop, { type: 'text', text })
   return loop
 }
 
@@ -186,15 +201,15 @@ export function boundOf(messages: readonly Message[]): number {
   )
 }
 
-/** The task and the operator's notes stay word for word. Without a `cut`, no step is kept. */
+/** The task and the operator's notes and answers stay word for word. Without a `cut`, no step is kept. */
 export function shorten(
-  { notes }: RunState,
+  state: RunState,
   loop: LoopState,
   { cut = Infinity, summary, standing }: { cut?: number; summary: string; standing?: string },
 ): void {
   const texts = [
     loop.opening,
-    ...notes.map(noteText),
+    ...operatorTexts(state),
     `Your earlier steps are no longer shown. This is your own summary of them:\n${summary}`,
     ...(standing ? [standing] : []),
   ]

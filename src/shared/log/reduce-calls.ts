@@ -38,6 +38,9 @@ export function decideApproval(state: RunState, event: EventOf<'approval.decided
   if (use.traits.gives === 'file' && event.decision.approved && approval?.like)
     state.approvedReads.add(approval.like)
   if (approval) approval.decision = event.decision
+  const { answer } = event.decision
+  if (approval?.question && answer)
+    state.answers.push({ question: approval.question.text, answer, loop: event.loop })
   if (event.decision.grant) state.grants.push(event.decision.grant)
 }
 

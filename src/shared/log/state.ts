@@ -229,6 +229,8 @@ export interface RunState {
   restartedAfter: number | null
   /** The operator has asked for more, with no item left to do. It lasts until the checks pass again. */
   isFollowingUp: boolean
+  /** The operator's answers to the model's questions. `loop` is the item that asked. */
+  answers: { question: string; answer: string; loop?: string }[]
   answer: string | null
   ending: (Ending & { at: number }) | null
 }
@@ -298,6 +300,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     correcting: null,
     fork: null,
     notes: [],
+    answers: [],
     restartedAfter: null,
     isFollowingUp: false,
     answer: null,

@@ -11,10 +11,11 @@ export const toolTraitsSchema = z.object({
   /** What a call acts on, in parts such as `→ {to}` or `{path=.}`. A part whose input is missing is left out. */
   subject: z.array(z.string().max(100)).max(10),
   /**
-   * What its result holds: the content of the file at `path`, something else that was read as it stood, or only
+   * What its result holds: the content of the file at `path`, something else that was read as it stood, the operator's
+   * answer, or only
    * what the model had sent. Otherwise it is output, which may quote the call.
    */
-  gives: z.enum(['file', 'reading', 'echo']).optional(),
+  gives: z.enum(['file', 'reading', 'answer', 'echo']).optional(),
   /**
    * What it does to the files that it names. One that is written whole counts as written, even if it is the same.
    * A copy has the inputs `from` and `to`.
