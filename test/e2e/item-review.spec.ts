@@ -142,6 +142,10 @@ test('a name is corrected, and a held or doubled Enter accepts one item', async 
   }
   await expectItem(page, 'docket-d.txt')
   expect((await app.call('desk', {})).runs[0]).toMatchObject({ run, to_review: { doubtful: 1 } })
+
+  await visit(page, `/runs/${run}`)
+  await expect(page.getByText('A person corrected the name of docket-a.txt.')).toBeAttached()
+  await expect(page.getByText('A person accepted docket-c.txt.')).toBeVisible()
 })
 
 test('a live run can be looked at, and says why it cannot be corrected', async ({ page, app }) => {

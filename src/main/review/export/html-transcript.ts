@@ -14,6 +14,7 @@ import { FLAG_TITLES } from '../../../shared/log/flags.ts'
 import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
 import type { Picture } from '../../../shared/log/messages.ts'
 import type { Flag, RunState } from '../../../shared/log/state.ts'
+import { describeReview } from '../../../shared/views/decisions.ts'
 import type { Store } from '../../store/store.ts'
 import { pictureAddress } from '../compare.ts'
 
@@ -116,6 +117,8 @@ function noteMarkup(event: RunEvent): Markup | '' {
     )
   if (event.type === 'folder.moved') return note('The folder has moved', event.folder)
   if (event.type === 'run.resumed') return note(event.by === 'service' ? 'Resumed by the service' : 'Resumed')
+  if (event.type === 'item.corrected' || event.type === 'item.accepted')
+    return note(showInvisible(describeReview(event)))
   if (event.type === 'run.forked') return note(`Forked from ${event.from} after step ${event.atStep}`)
   if (event.type === 'staging.applied') return note('The staged changes were applied')
   if (event.type === 'run.ended') return note(`Ended: ${event.reason}`, event.detail)

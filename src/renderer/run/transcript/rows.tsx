@@ -6,9 +6,10 @@ import { changesInWords } from '../../../shared/task/changes.ts'
 import { withRenames } from '../../../shared/log/files.ts'
 import { clip, formatDuration, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
 import { type ReplyBlock, textOf } from '../../../shared/log/messages.ts'
+import { describeReview } from '../../../shared/views/decisions.ts'
 import { Results, describeRound } from '../checks/Results.tsx'
 import { Badge } from '../../components/Badge.tsx'
-import { Exact, ExactBlock, ExactText } from '../../components/Exact.tsx'
+import { Exact, ExactBlock, ExactText, Sentence } from '../../components/Exact.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
 import { CallLine } from './CallLine.tsx'
 import { type EventRow, ROW_MARKS, type StepRow } from './transcript.ts'
@@ -115,6 +116,9 @@ function describeNote(
       return `You reloaded the task${row.changes.length > 0 ? `, with changes to ${formatList(row.changes.map(({ key }) => key))}` : ''}.`
     case 'folder.moved':
       return `You said that the folder has moved to ${row.folder}.`
+    case 'item.corrected':
+    case 'item.accepted':
+      return describeReview(row)
     case 'run.forked':
       return `This run begins here, in ${row.folder}. The steps above are a copy of another run’s.`
     case 'staging.started':
@@ -164,7 +168,8 @@ function EventBody({ row }: { row: EventRow }) {
   if (row.type === 'run.ended') {
     return (
       <p className="prose">
-        <Badge standing={standingOf({ status: 'ended', reason: row.reason })} /> <Exact>{row.detail}</Exact>
+        <Badge standing={standingOf({ status: 'ended', reason: row.reason })} />{' '}
+        <Sentence>{row.detail}</Sentence>
       </p>
     )
   }

@@ -32,6 +32,8 @@ export const ROW_MARKS = {
   'run.resumed': 'You',
   'task.reloaded': 'You',
   'folder.moved': 'You',
+  'item.corrected': 'You',
+  'item.accepted': 'You',
   'checks.finished': 'Check',
   'second-read.received': 'Check',
   'second-read.failed': 'Check',
@@ -61,9 +63,11 @@ export function itemOf(entry: Row | RunEvent): string {
   return ('loop' in event && event.loop) || MAIN_LOOP
 }
 
-/** An item's own transcript. The operator's notes are in it, because every loop hears them. */
+/** An item's own transcript. The operator's notes are in it, because every loop hears them, and so is its review. */
 export const rowsOfItem = ({ rows }: Transcript, item: string): Row[] =>
-  rows.filter((row) => itemOf(row) === item || row.type === 'note.added')
+  rows.filter(
+    (row) => itemOf(row) === item || row.type === 'note.added' || ('item' in row && row.item === item),
+  )
 
 export function stepRowOf({ rows, stepPlaces }: Transcript, step: number): StepRow | undefined {
   const row = rows[stepPlaces[step - 1] ?? -1]
@@ -95,8 +99,6 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'version.restored':
     case 'correction.started':
     case 'correction.abandoned':
-    case 'item.corrected':
-    case 'item.accepted':
     case 'values.checked':
     case 'wrap-up.started':
     case 'doubts.found':
