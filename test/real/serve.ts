@@ -41,8 +41,11 @@ const answers = (url: string) =>
   )
 
 /** Starts a server on a free port. It inherits no variable, so no key, proxy or setting of the developer's. */
-export async function serve(commandFor: (port: number, home: string) => Command): Promise<Server> {
-  const port = await freePort()
+export async function serve(
+  commandFor: (port: number, home: string) => Command,
+  samePort?: number,
+): Promise<Server> {
+  const port = samePort ?? (await freePort())
   const url = `http://127.0.0.1:${port}`
   const home = fs.mkdtempSync(path.join(tmpdir(), 'nightdesk-peer-'))
   const { program, args, env, ready } = commandFor(port, home)
