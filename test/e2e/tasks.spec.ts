@@ -52,3 +52,25 @@ test('the first five items can be tried from the list', async ({ page, app }) =>
   expect((await request).postDataJSON()).toMatchObject({ tryFirst: 5 })
   await expect(page).toHaveURL(/#\/runs\/\w+/)
 })
+
+test('a start that will be refused shows on the Desk and on its card, until it is mended', async ({
+  page,
+  app,
+}) => {
+  app.write('inbox/a.txt', 'one')
+  const task = { name: 'Letters', folder: 'inbox', prompt: 'Go.', schedule: '0 2 * * *' }
+  const path = app.write('letters.json', JSON.stringify({ ...task, model: 'unheard-of' }))
+  await app.call('addTask', { path })
+  await page.reload()
+  const card = page.getByRole('article', { name: 'Schedule of Letters' })
+  await expect(card).toContainText('There is no price')
+  await expectAccessible(page, 'One thing needs you')
+  await card.getByRole('link', { name: 'Open Tasks' }).click()
+  const letters = page.getByRole('region', { name: 'Letters' })
+  await expect(letters).toContainText('Will be refused')
+  await expect(letters).not.toContainText('02:00')
+
+  app.write('letters.json', JSON.stringify({ ...task, model: `script:${app.write('none.json', '[]')}` }))
+  await page.reload()
+  await expect(letters).toContainText(/Next.*02:00/)
+})

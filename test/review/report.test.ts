@@ -1,11 +1,12 @@
 import * as fc from 'fast-check'
 import { createElement } from 'react'
 import { renderToStaticMarkup } from 'react-dom/server'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { literal, reportMarkdown } from '../../src/main/cli/report-markdown.ts'
 import { startOfPeriod, morningReport } from '../../src/main/review/report.ts'
 import { decide } from '../../src/main/runs/control.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
+import { joinKeepers } from '../../src/main/store/keepers.ts'
 import { flagKey } from '../../src/shared/log/flags.ts'
 import { DAY, HOUR } from '../../src/shared/text/units.ts'
 import { call, fresh, say, scene, times } from '../support/scene.ts'
@@ -77,9 +78,11 @@ test('approvals and staged changes wait until they are dealt with', async () => 
   expect(await kinds(s)).toEqual([])
 })
 
-test('missed starts and undelivered pages need a decision', async () => {
+test('a schedule that nothing keeps, missed starts and undelivered pages need a decision', async () => {
   const s = await scene({ task: { schedule: '0 2 * * *' } })
   const { run } = await s.run()
+  expect(await kinds(s)).toEqual(['schedule'])
+  onTestFinished(joinKeepers(s.home))
   expect(await kinds(s)).toEqual([])
   letPass(s, 2 * DAY)
   const page = JSON.stringify({ event: 'halted', text: 'It halted.' })

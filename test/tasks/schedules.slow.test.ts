@@ -14,7 +14,7 @@ import { openStore } from '../../src/main/store/store.ts'
 import { serve } from '../support/server.ts'
 import { joinKeepers } from '../../src/main/store/keepers.ts'
 import { DAY, HOUR, MINUTE } from '../../src/shared/text/units.ts'
-import { call, fresh, say, scene, times, write } from '../support/scene.ts'
+import { KEY, call, fresh, say, scene, times, write } from '../support/scene.ts'
 
 /** An hourly task, saved on the hour. */
 async function hourly({ task = {}, ...rest } = {}) {
@@ -283,4 +283,20 @@ test('a run that ended on the ceiling holds nothing, and no start is postponed p
   await s.pass(HOUR)
   await s.pass(HOUR / 2)
   expect(s.saved().last.reason).toBe('answered')
+})
+
+test.each([
+  ['no API key', { env: { ANTHROPIC_API_KEY: '' } }],
+  [
+    'UNSET_TOKEN',
+    { task: { network: [{ url: 'http://127.0.0.1:9/', headers: { token: '${UNSET_TOKEN}' } }] } },
+  ],
+])('what the keeper of the schedule lacks is said to every process: %s', async (cause, setting) => {
+  const s = await hourly(setting)
+  await s.pass(MINUTE)
+  vi.stubEnv('ANTHROPIC_API_KEY', KEY)
+  vi.stubEnv('UNSET_TOKEN', 'set-in-this-shell')
+  expect(s.next()).toMatchObject({ kind: 'refused', why: expect.stringContaining(cause) })
+  await s.pass(MINUTE)
+  expect(s.next().kind).toBe('runs')
 })

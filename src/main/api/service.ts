@@ -35,9 +35,14 @@ export function openService() {
 
   const rereading = setInterval(applyVariables, SECOND)
   const stopRounds = startRounds(host)
-  const stopSchedules = keepSchedules(host, (path) => start({ method: 'startTask', input: { path } }), {
-    changed: () => undefined,
-  })
+  const stopSchedules = keepSchedules(
+    host,
+    (path) => start({ method: 'startTask', input: { path } }),
+    {
+      changed: () => undefined,
+    },
+    async (task) => (await import('../service/lacks.ts')).lacksOf(home, task),
+  )
   const stopResuming = keepResuming(host, (run) => start({ method: 'resumeInterrupted', input: { run } }))
 
   return {

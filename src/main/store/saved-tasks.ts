@@ -9,6 +9,8 @@ export interface Timetable extends Pick<SavedTask, 'schedule' | 'missed' | 'refu
   startingAt: number | null
   /** A start that waits for room under the daily ceiling. */
   postponed?: { due: number; until: number }
+  /** A key or a variable that the task needs, and the process that keeps its schedule lacks. */
+  lack?: string
   /** The last page: when it was raised, for what cause, and the latest start that it told of. */
   paged?: { at: number; cause: string; due: number }
 }

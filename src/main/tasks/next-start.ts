@@ -20,6 +20,8 @@ import { nextStart } from './schedule.ts'
 const USEFUL_SHARE = 0.1
 const FIRST_REQUEST = { input: 0, cacheRead: 0, cacheWrite: 20_000, output: SMALLEST_USEFUL_REPLY }
 
+const refused = (why: string): NextStart => ({ kind: 'refused', at: null, why })
+
 function whyHeld({ runs }: Store, { kind, run }: Hold): string {
   const cause =
     kind === 'held'
@@ -46,7 +48,6 @@ function waitForRoom({ home, spend }: Store, task: Task, file: string, at: numbe
 export function outlookOf(records: Records, saved: Saved, all: Saved[], due: number, at = due): NextStart {
   const { store } = records
   const { path, name, task, problem = '' } = saved
-  const refused = (why: string): NextStart => ({ kind: 'refused', at: null, why })
   if (!task) return refused(problem)
   const owner = all.find((other) => other.path === path || (other.task?.schedule && sharesName(other, saved)))
   if (owner && owner.path !== path)
@@ -70,11 +71,12 @@ export function outlookOf(records: Records, saved: Saved, all: Saved[], due: num
 export function nextStartOf(records: Records, saved: Saved, all: Saved[]): NextStart | null {
   const { store, clock } = records
   const now = clock.now()
-  const { schedule, postponed } = store.tasks.timetableOf(saved.path)
+  const { schedule, postponed, lack } = store.tasks.timetableOf(saved.path)
   const due = postponed?.due ?? (schedule && nextStart(schedule, now))
   if (!due) return null
   const outlook = outlookOf(records, saved, all, due, Math.max(due, now))
-  if (outlook.at === null || isAnyKeeperUp(store.home)) return outlook
+  if (outlook.at === null) return outlook
+  if (isAnyKeeperUp(store.home)) return lack ? refused(lack) : outlook
   const why = 'Nothing is up to keep its schedule. Run `nightdesk service install`, or keep the console open.'
   return { kind: 'unkept', at: null, why }
 }

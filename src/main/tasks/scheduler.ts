@@ -9,6 +9,7 @@ import { missedPage } from '../paging/wording.ts'
 import { explainFailure } from '../store/database.ts'
 import { joinKeepers } from '../store/keepers.ts'
 import type { Records } from '../store/reader.ts'
+import { type Explain, foreseeRefusals } from './foresight.ts'
 import { outlookOf } from './next-start.ts'
 import { lookAt, lookAtAll, savedFiles } from './saved.ts'
 import { withAnswer, withLapses, withLapsesPaged, withRefusal, withStartTaken } from './timetable.ts'
@@ -43,6 +44,7 @@ export function keepSchedules(
   records: Records,
   startTask: (file: string) => Promise<unknown>,
   listeners: Pick<Listeners, 'changed'>,
+  explain?: Explain,
 ): () => Promise<void> {
   const { store, clock } = records
   const versions = new Map<string, string>()
@@ -106,9 +108,10 @@ export function keepSchedules(
   }
 
   makeRound()
+  const stopForeseeing = foreseeRefusals(store, explain)
   return async () => {
     cancel()
     leave()
-    await Promise.all(starting)
+    await Promise.all([...starting, stopForeseeing()])
   }
 }

@@ -32,7 +32,7 @@ export function ScheduleCard({ task, gone }: { task: SavedTask; gone: boolean })
         <h2 className="truncate" title={path}>
           {name}
         </h2>
-        {next && <span className="muted push">{nextInWords(next, formatWhen)}</span>}
+        {next?.at && <span className="muted push">{nextInWords(next, formatWhen)}</span>}
       </div>
       {troublesOf(task, formatWhen).map((trouble) => (
         <ExactText key={trouble} className="prose">
