@@ -29,6 +29,7 @@ test.each([
   ['a weight that the task gives', 'm_99.5kg', []],
   ['the weight of the item before', 'm_b_41.5kg', [`${B} 5`]],
   ['its old number as a weight', 'm_61kg', [`${B} 5`]],
+  ['its old number as a bare weight', 'm_61', [`${B} 5`]],
   ['its old number as a total', 'm_61.00', [`${B} 5`]],
   ["another item's number", 'm_40', [`${B} 5`]],
 ])('a name with %s', async (_name, to, flagged) => {
@@ -62,6 +63,21 @@ test.each([
     { 'rates.md': `${filler}Rate 17.25\n${filler}` },
   )
   expect(doubts(await s.run())).toEqual([])
+})
+
+test.each([
+  ['x_41.5kg', 'm_41.5kg', { not_found: 1 }],
+  ['x_41.50', 'm_41.50', { not_found: 1 }],
+  ['x_20260109', 'm_2026-01-09', { not_found: 0, not_checked: 1 }],
+  ['x_20260109', 'm_2026', { not_found: 0, not_checked: 0 }],
+  ['x_v1.2', 'm_v1.2', { not_found: 0, not_checked: 0 }],
+])('%s renamed to %s has %j', async (from, to, counts) => {
+  const s = await scene({
+    files: { [`${from}.txt`]: 'Net 26.8 kg' },
+    task: { items: { files: '*.txt', renamed_to: '^m_' } },
+    script: [move(`${from}.txt`, `${to}.txt`), say()],
+  })
+  expect((await s.run()).values).toMatchObject(counts)
 })
 
 test('what a program works out is a source for the item in hand', async () => {

@@ -21,6 +21,8 @@ export interface Claimed extends Wanted {
   source?: Sighting
   /** It numbers things, was there before or is a program's work, so it needs no source. */
   isExcused?: boolean
+  /** It is a date that the item's first name had. */
+  isOldDate?: boolean
 }
 
 /** Values that are said to come from an item, or from the pictures that a conversation was shown. */
@@ -181,6 +183,7 @@ export class Claims {
       parts: partsOf(value).map(claim),
       source: findIn(places, value.keys) ?? this.#sources.inAnswers(item, wantedFrom(value)),
       isExcused: isExcused(value) || isKeptFrom(item.name, value),
+      isOldDate: wantedFrom(value).kind === 'date' && isKeptFrom(item.name, value),
     })
     const entry = { item, values: values.map(claim) }
     if (values.length === 0) return entry
@@ -206,11 +209,14 @@ export class Claims {
   }
 }
 
-/** The 61 of scan-061 may be kept as a number, but it is no source for 61kg or 61.00. */
+/** The 061 of scan-061 may be kept as it is spelt. An old name is no source for a weight or an amount. */
 function isKeptFrom(name: string, value: Value): boolean {
   const { kind, keys } = wantedFrom(value)
+  if (kind === 'money' || value.hasUnit) return false
   const olds = valuesInName(name).flatMap((old) => [old, ...partsOf(old)])
-  if (kind === 'any' || kind === 'date')
-    return [...olds, ...sourcesIn(name)].some((old) => keys.some((key) => old.keys.includes(key)))
-  return olds.some(({ text, hasUnit }) => text === value.text && hasUnit === value.hasUnit)
+  if (olds.some(({ text, hasUnit }) => text === value.text && !hasUnit)) return true
+  const dates = sourcesIn(name).filter(
+    (old) => old.keys.some((key) => /^\d*-/.test(key)) && old.text.length > 6,
+  )
+  return (kind === 'date' ? olds : dates).some((old) => keys.some((key) => old.keys.includes(key)))
 }

@@ -14,7 +14,8 @@ export interface Verdict {
   seen?: { paper: Paper; place: Place }
 }
 
-export const FROM_ELSEWHERE =
+const FROM_OLD_NAME = 'It is not in the item, but it is in its old name.'
+const FROM_ELSEWHERE =
   'It is not in the item, but it is in the task, in something that you said, or in another file that was read.'
 
 function verdictsOn(value: Claimed, papers: Paper[], gap: string | undefined): Verdict[] {
@@ -23,6 +24,8 @@ function verdictsOn(value: Claimed, papers: Paper[], gap: string | undefined): V
     if (place) return [{ value, state: 'found', seen: { paper, place } }]
   }
   if (value.source && value.field) return [{ value, state: 'not_checked', why: gap ?? FROM_ELSEWHERE }]
+  // The day in a scanner's name for a file is the day of scanning.
+  if (!value.source && value.isOldDate && !gap) return [{ value, state: 'not_checked', why: FROM_OLD_NAME }]
   if (value.source || value.isExcused) return []
   if (value.parts.length > 0) return value.parts.flatMap((part) => verdictsOn(part, papers, gap))
   return [gap ? { value, state: 'not_checked', why: gap } : { value, state: 'not_found' }]
