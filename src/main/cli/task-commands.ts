@@ -19,7 +19,10 @@ function drillText(drill: DrillReport | null): string {
   return [result, ...caveatsOf(drill, when)].join(' ')
 }
 
-function taskText(task: SavedTask): string {
+/** With what it needs and the service lacks. */
+type ListedTask = SavedTask & { lacks: string[] }
+
+function taskText(task: ListedTask): string {
   const { name, path, outline, problem, schedule, next, last } = task
   const lines = [
     problem && problem !== next?.why && `Cannot run: ${problem}`,
@@ -29,12 +32,14 @@ function taskText(task: SavedTask): string {
     schedule && `Schedule  ${schedule}${next ? `. ${nextInWords(next, when)}` : ''}`,
     last && `Last run  ${last.run} ${standingOf(last)}: ${last.detail}`,
     `Drill     ${drillText(task.drill)}`,
-    ...warningsOf(task, when).map((warning) => `! ${warning}`),
+    ...[...warningsOf(task, when), ...task.lacks.filter((lack) => lack !== next?.why)].map(
+      (warning) => `! ${warning}`,
+    ),
   ]
   return [`${name}  (${path})`, ...lines.filter(Boolean).map((line) => `  ${line}`), ''].join('\n')
 }
 
-function taskJson({ outline, nextAt, next, missed, refused, drill, ...task }: SavedTask) {
+function taskJson({ outline, nextAt, next, missed, refused, drill, ...task }: ListedTask) {
   const { timeMs, stepsPerItem, ...limits } = outline?.limits ?? {}
   return {
     ...task,
@@ -57,6 +62,11 @@ function taskJson({ outline, nextAt, next, missed, refused, drill, ...task }: Sa
   }
 }
 
+const withLacks = async (task: SavedTask): Promise<ListedTask> => ({
+  ...task,
+  lacks: await client.call('serviceLacks', { path: task.path }),
+})
+
 function addTasksCommand(program: Command): void {
   const tasks = addCommand(
     program,
@@ -64,10 +74,10 @@ function addTasksCommand(program: Command): void {
     'List the saved tasks and their schedules',
     'A schedule is kept while the service, the console or `serve` is up.',
   )
-  const list = (saved: SavedTask[]): void =>
+  const list = async (saved: SavedTask[]): Promise<void> =>
     printList(
       tasks.opts(),
-      saved,
+      await Promise.all(saved.map(withLacks)),
       taskText,
       'No task is saved. `nightdesk tasks add FILE` saves one.',
       taskJson,
@@ -75,7 +85,7 @@ function addTasksCommand(program: Command): void {
 
   addCommand(tasks, 'add <file>', 'Save a task file, without running it').action(async (typed: string) => {
     const { path: file } = await client.call('addTask', { path: typed })
-    list((await client.call('tasks', {})).filter(({ path }) => path === file))
+    await list((await client.call('tasks', {})).filter(({ path }) => path === file))
   })
   addCommand(
     tasks,

@@ -21,8 +21,6 @@ import { namesSetIn, readVariables, variablesFile } from './variables.ts'
 const KEYCHAIN = { waitMs: 2 * SECOND, freshMs: 10 * SECOND }
 /** One with a default is never lacking. */
 const NEEDED_VARIABLE = /(?<=\$\{)[A-Za-z_]\w*(?=\})/g
-/** Such a command finds its programs in a way of its own. */
-const SETS_PATH = /\bPATH=|(^|[\s;&|(])(source|\.)\s/
 
 interface Environment extends Pick<ServiceRecord, 'path' | 'canReadKeychain'> {
   has(variable: string): boolean
@@ -97,9 +95,11 @@ function programsOf({ done_when: checks, hooks, mcpServers, permissions }: Task)
       .map(parseRule)
       .flatMap((rule) => (rule?.tool === 'run_command' && rule.pattern) || []),
   ]
-  const named = commands
-    .filter((command) => !SETS_PATH.test(command))
-    .flatMap((command) => parseCommand(command).parts.map(({ words: [program] }) => program))
+  const named = commands.flatMap((command) => {
+    const programs = parseCommand(command).parts.map(({ words: [program] }) => program)
+    const setsOwnPath = /\bPATH=/.test(command) || programs.includes('source') || programs.includes('.')
+    return setsOwnPath ? [] : programs
+  })
   const servers = Object.values(mcpServers).map(({ command }) => command)
   return [...new Set([...named, ...servers])].flatMap((name) => name?.match(/^\w[\w.+-]*$/) ?? [])
 }

@@ -6,7 +6,6 @@ import { awaitsService } from '../runs/interrupted.ts'
 import { explainFailure } from '../store/database.ts'
 import type { Records } from '../store/reader.ts'
 
-const LOOK_MS = SECOND
 /** A disk may not be mounted yet, or a key not yet given. The wait doubles each time. */
 const FIRST_RETRY_MS = MINUTE
 
@@ -21,6 +20,7 @@ interface Tried {
 export function keepResuming(
   records: Records,
   resume: (run: string) => Promise<unknown>,
+  lookMs = SECOND,
 ): () => Promise<void> {
   const { store, reader, clock } = records
   const tried = new Map<string, Tried>()
@@ -58,7 +58,7 @@ export function keepResuming(
     }
   }
 
-  const timer = setInterval(() => void Promise.resolve().then(look).catch(reportFailure), LOOK_MS)
+  const timer = setInterval(() => void Promise.resolve().then(look).catch(reportFailure), lookMs)
   return async () => {
     clearInterval(timer)
     await Promise.all(underWay.values())

@@ -5,6 +5,7 @@ import { type SavedTask, clearingOf, warningsOf } from '../../shared/views/saved
 import { ScriptedTag } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { ConfirmDialog } from '../components/Dialog.tsx'
+import { ServiceLacks } from '../components/ServiceLacks.tsx'
 import { Problem, Warning } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
@@ -51,6 +52,7 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
       {warningsOf(task, formatWhen).map((warning) => (
         <Warning key={warning}>{warning}</Warning>
       ))}
+      {next?.kind !== 'refused' && <ServiceLacks path={path} />}
       <TaskFacts task={task} />
       <Problem>{action.error ?? (dialog === 'drill' ? undefined : drilling.error)}</Problem>
       <div className="row wrap">
