@@ -1,5 +1,4 @@
 // One task on a folder of its own, run and resumed until it reaches an ending of its own.
-import type { ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -36,12 +35,15 @@ export interface Job {
   before: string
   api: StandIn
   model: Model
+  vendor: string
   /** The marks that reached the vendor's server. */
   posted: string[]
   /** The head of the log, each time that an ending reported it. */
   heads: string[]
   run?: string
-  child?: ChildProcess
+  /** Of each request, the chance that a kill follows. */
+  killPercent: number
+  kill?: () => void
 }
 
 function layOut(folder: string): void {
@@ -65,7 +67,7 @@ async function startVendor(posted: string[]): Promise<string> {
 }
 
 /** The kinds come in turn, so that a short soak has them all. */
-export async function prepareJob(night: Night, number: number): Promise<Job> {
+export async function prepareJob(night: Night, number: number, keys?: Partial<TaskDraft>): Promise<Job> {
   const name = `job-${number}`
   const dice = new Dice(`${night.seed} ${name}`)
   const [isStaged, hasItems, isCramped] = [number % 2 === 1, number % 3 === 1, number % 3 === 2]
@@ -78,8 +80,8 @@ export async function prepareJob(night: Night, number: number): Promise<Job> {
 
   function onRequest({ tokens }: Turn): void {
     night.check('No cap passed', tokens <= limits.context, `${name} sent a request of ${tokens} tokens`)
-    const { child } = job
-    if (dice.chance(KILL_PERCENT)) setTimeout(() => child?.kill('SIGKILL'), dice.below(KILL_WITHIN_MS))
+    const { kill, killPercent } = job
+    if (dice.chance(killPercent) && kill) setTimeout(kill, dice.below(KILL_WITHIN_MS))
   }
   const api = await startApi((turn) => (onRequest(turn), model.reply(turn)), {
     summaries: (turn) => (onRequest(turn), model.summary(turn)),
@@ -98,6 +100,7 @@ export async function prepareJob(night: Night, number: number): Promise<Job> {
     ...(hasItems
       ? { items: { files: 'in/*', produces: 'out/{stem}.txt', separately: true, parallel: 3 } }
       : { done_when: [{ command: 'test -s out/done.txt' }] }),
+    ...keys,
   }
   while (night.isDiskFull) await sleep(100)
   // From here on nothing is awaited, so the disk cannot fill under these writes.
@@ -116,8 +119,10 @@ export async function prepareJob(night: Night, number: number): Promise<Job> {
     before: treeOf(folder),
     api,
     model,
+    vendor,
     posted,
     heads: [],
+    killPercent: KILL_PERCENT,
   }
   return job
 }
@@ -126,7 +131,7 @@ export async function prepareJob(night: Night, number: number): Promise<Job> {
 async function startOnce(night: Night, job: Job): Promise<boolean> {
   const { ceilingUsd } = night
   const { child, exit } = night.start(job.api, ...(job.run ? ['resume', job.run] : ['run', job.taskFile]))
-  job.child = child
+  job.kill = () => child.kill('SIGKILL')
   const { code, lines, stderr } = await exit
   const started = z.object({ run: z.string() }).safeParse(lines[0]).data?.run
   if (started && job.run) night.count('resumes')

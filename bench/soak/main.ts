@@ -1,4 +1,4 @@
-// npm run soak -- [--time 80s] [--faults 1000] [--only jobs|person] [--seed text] [--processes 3]
+// npm run soak -- [--time 80s] [--faults 1000] [--only jobs|service|person] [--seed text] [--processes 3]
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
@@ -7,6 +7,7 @@ import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Command, Option } from 'commander'
 import { z } from 'zod'
+import { isOnPath } from '../../bin/launcher/programs.js'
 import { SECOND, count, duration, millisecondsOf } from '../../src/shared/text/units.ts'
 import { Dice } from './dice.ts'
 import { canMount, fill, makeRoom, onOwnDisk } from './disk.ts'
@@ -21,9 +22,16 @@ const program = new Command('npm run soak --')
   .description(
     'Runs the built product under faults, then checks its promises. Exits with 3 if one is broken.',
   )
-  .option('--time <time>', 'how long the long jobs meet faults; their checks take half as long again', '80s')
+  .option(
+    '--time <time>',
+    'how long the long jobs, and then the service, meet faults; checks take longer',
+    '80s',
+  )
   .option('--faults <n>', "the least number of faults in the person's nights, a tenth of them kills", '1000')
-  .option('--only <part>', '"jobs" for the long jobs, or "person" for the nights with a person in them')
+  .option(
+    '--only <part>',
+    '"jobs" for the long jobs, "service" for unattended ones, or "person" for nights with a person',
+  )
   .option('--seed <text>', "decides each job's calls and faults, but not how processes interleave", '1')
   .option('--processes <n>', 'runs at once', '3')
   .addOption(new Option('--own-disk <folder>').hideHelp())
@@ -32,13 +40,18 @@ const parsed = z
   .object({
     time: duration,
     faults: count(),
-    only: z.enum(['jobs', 'person']).optional(),
+    only: z.enum(['jobs', 'service', 'person']).optional(),
     seed: z.string(),
     processes: count(),
     ownDisk: z.string().optional(),
   })
   .safeParse(program.opts())
 const options = parsed.data ?? program.error(z.prettifyError(parsed.error))
+const includes = (part: typeof options.only): boolean => (options.only ?? part) === part
+if (includes('service') && !isOnPath('ntfy'))
+  program.error(
+    'The service part needs ntfy on the PATH. Install it from conda-forge, or choose a part with --only.',
+  )
 
 const inParallel = (lane: () => Promise<void>) => Promise.all(Array.from({ length: options.processes }, lane))
 
@@ -110,8 +123,13 @@ async function soakJobs(night: Night): Promise<void> {
 async function soak(root: string): Promise<number> {
   const night = new Night(root, options.seed)
   process.on('exit', () => night.children.forEach((child) => child.kill('SIGKILL')))
-  if (options.only !== 'person') await soakJobs(night)
-  if (options.only !== 'jobs') {
+  if (includes('jobs')) await soakJobs(night)
+  if (includes('service')) {
+    console.error(`Soaking the service for ${options.time}.`)
+    const { soakService } = await import('./service/main.ts')
+    await soakService(night, millisecondsOf(options.time), options.processes)
+  }
+  if (includes('person')) {
     const { faults, processes: lanes, ownDisk } = options
     console.error(`Soaking with a person, for ${faults} faults.`)
     const { soakWithPerson } = await import('./person/nights.ts')

@@ -22,6 +22,10 @@ export const CLAIMS = [
   'A change under a mount stays, with no strike',
   'No summary untrue',
   'A second try finishes the job',
+  'An outage is waited out',
+  'No request decided by a stale token',
+  'At most three automatic resumes',
+  'No schedule started twice',
 ] as const
 export type Claim = (typeof CLAIMS)[number]
 
@@ -83,9 +87,9 @@ export class Night {
   }
 
   /** The bill only grows, so it is highest against each ceiling just before that is raised. */
-  raiseCeiling(): void {
+  raiseCeiling(byUsd = CEILING_STEP_USD): void {
     this.checkCeiling()
-    this.ceilingUsd += CEILING_STEP_USD
+    this.ceilingUsd += byUsd
     const file = path.join(this.home, 'settings.yaml')
     writeFileSync(`${file}.new`, `daily_usd: ${this.ceilingUsd}\n`)
     renameSync(`${file}.new`, file)

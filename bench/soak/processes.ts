@@ -28,6 +28,20 @@ export function processesUnder(root: string): string[] {
     })
 }
 
+/** Kills the background run under `root` that has a file open whose path holds `part`. Returns how many it killed. */
+export function killHolder(root: string, part: string): number {
+  const pids = processesUnder(root).flatMap((line) => /^\d+(?= .*run\.worker)/.exec(line) ?? [])
+  return pids.filter((pid) => {
+    try {
+      const files = readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`))
+      return files.some((file) => file.includes(part)) && process.kill(Number(pid), 'SIGKILL')
+    } catch {
+      // It has gone, or closed a file meanwhile.
+      return false
+    }
+  }).length
+}
+
 /** False as soon as it has died, which is before Node hears of that. */
 export function isRunning({ pid, exitCode, signalCode }: ChildProcess): boolean {
   if (exitCode !== null || signalCode !== null) return false
