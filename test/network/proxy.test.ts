@@ -6,6 +6,10 @@ import { checkNetwork } from '../../src/main/maintenance/network-check.ts'
 import { isBarred, neverConnected } from '../../src/main/network/connection.ts'
 import { sendOnce } from '../../src/main/network/http.ts'
 import { proxyFor } from '../../src/main/network/proxy.ts'
+import { lacksOf } from '../../src/main/service/lacks.ts'
+import { takePost, writeRecord } from '../../src/main/service/presence.ts'
+import { taskSchema } from '../../src/shared/task/task.ts'
+import { scratch } from '../support/scene.ts'
 
 afterEach(() => void vi.unstubAllEnvs())
 
@@ -95,4 +99,15 @@ test.for(['stop', 'limit'])('a %s cuts the connection to a proxy that says nothi
   expect((await failing).message).toMatch(
     cause === 'stop' ? /abort/ : /proxy .* gave no connection \(no answer\)/,
   )
+})
+
+test('a saved task says that the service lacks the proxy', async () => {
+  const home = scratch()
+  onTestFinished(takePost(home))
+  const variables = ['ANTHROPIC_API_KEY', 'no_proxy']
+  writeRecord(home, { pid: 1, startedAt: 0, version: '1', variables, path: '', canReadKeychain: true })
+  vi.stubEnv('HTTPS_PROXY', 'proxy.office.test:3128')
+  vi.stubEnv('NO_PROXY', 'office.test')
+  const task = taskSchema.parse({ folder: home, prompt: 'Tidy.', schedule: '0 2 * * *' })
+  expect(await lacksOf(home, task)).toEqual([expect.stringContaining('lacks the variable HTTPS_PROXY')])
 })

@@ -14,6 +14,9 @@ import { Client, explainFailure } from './client.ts'
 
 const SHUT_DOWN: Ending = { reason: 'interrupted', detail: 'Its process was told to end, as at a shutdown.' }
 
+// The desktop app may start this on Electron, which would take an .asar file for a folder.
+process.noAsar = true
+
 const told = Promise.withResolvers<Ending>()
 process.on('SIGINT', () => told.resolve(STOPPED))
 for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => told.resolve(SHUT_DOWN))

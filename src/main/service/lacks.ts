@@ -12,6 +12,7 @@ import { parseRule } from '../guards/rule.ts'
 import { readKeys } from '../models/keychain.ts'
 import { tariffFor } from '../models/prices.ts'
 import { type Provider, originOf, providerNamed } from '../models/providers.ts'
+import { PROXY_VARIABLES } from '../network/proxy.ts'
 import { programVariables } from '../sandbox/programs.ts'
 import { projectAbove } from '../sandbox/project.ts'
 import { isInstalled } from './install.ts'
@@ -80,7 +81,11 @@ function variableLacks(
   ])
   // Without the address that this process has, the service would ask another server.
   const addresses = providers.flatMap(({ urlVariable }) => urlVariable ?? [])
-  const names = [...new Set([...(written.match(NEEDED_VARIABLE) ?? []), ...addresses])]
+  // Nor would it get out of an office. Either case of a proxy's variable will do.
+  const waysOut = [...PROXY_VARIABLES, 'NODE_EXTRA_CA_CERTS'].filter(
+    (name) => process.env[name] && !service.has(name.toUpperCase()) && !service.has(name.toLowerCase()),
+  )
+  const names = [...new Set([...(written.match(NEEDED_VARIABLE) ?? []), ...addresses, ...waysOut])]
   return names
     .filter((name) => !service.has(name))
     .map((name) => `The service lacks the variable ${name}. Add a line ${name}=… to ${service.file}.`)
