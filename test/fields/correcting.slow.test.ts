@@ -53,6 +53,27 @@ test('accepting an item, or giving it the values that it has, settles its flags'
   expect((await s.summary()).flags).not.toEqual([])
 })
 
+test('an acceptance holds only for the values that were accepted', async () => {
+  const s = await ended([WRONG, B[1], A])
+  await s.correct({ total: '12' })
+  const doubtfulAfter = async (toStep) => {
+    await s.undo(s.run, { toStep })
+    return (await s.summary()).to_review.doubtful
+  }
+  expect([await doubtfulAfter(2), await doubtfulAfter(5)]).toEqual([1, 0])
+  expect(s.itemsOf(s.run)[1].isAccepted).toBe(true)
+})
+
+test('a resumed run cannot record over a correction', async () => {
+  const s = await ended([WRONG], { task: { limits: { steps: 2 } } })
+  await s.correct({ total: '12' })
+  s.plan(WRONG[1], A)
+  await s.call('resume', { run: s.run, limits: { steps: 9 } })
+  expect((await s.host.live.get(s.run).done).reason).toBe('verified')
+  expect(s.resultsOf(3)[0].text).toContain('corrected total to 12.00')
+  expect(s.rows()).toEqual([ROW_B, ROW_A])
+})
+
 test('an unknown item is recorded, counts as done on the next night, and is unknown again if that is undone', async () => {
   const s = await ended([A, UNKNOWN])
   await expect(s.correct({ total: '12' })).rejects.toThrow('supplier is missing.')

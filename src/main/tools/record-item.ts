@@ -103,9 +103,14 @@ function valuesFor({ rules }: Ledger, item: Item, given: unknown): Values {
   if (item.duplicateOf && !item.values)
     throw new ToolFailure(`${item.name} is a duplicate of ${item.duplicateOf}, and is left for the operator.`)
   const read = readValues(rules.fields ?? {}, given)
-  if ('values' in read) return read.values
+  if ('problems' in read)
+    throw new ToolFailure(
+      `${read.problems.join(' ')} Nothing was changed. If the item does not show a value, call report_unknown.`,
+    )
+  const typed = item.corrected?.find((field) => read.values[field] !== item.values?.[field])
+  if (typed === undefined) return read.values
   throw new ToolFailure(
-    `${read.problems.join(' ')} Nothing was changed. If the item does not show a value, call report_unknown.`,
+    `The operator has corrected ${typed} to ${item.values?.[typed]}, and that stands. Nothing was changed.`,
   )
 }
 

@@ -12,13 +12,24 @@ export interface Correcting {
 
 type ReviewEvent = EventOf<'correction.started' | 'correction.abandoned' | 'item.corrected' | 'item.accepted'>
 
+const asItStands = ({ values, checked = [] }: Item): string =>
+  JSON.stringify([values, checked.flatMap(({ field, text }) => (field === undefined ? [text] : []))])
+
+/** Call it when an item's values may have changed. */
+export function followAcceptance(item: Item): void {
+  item.isAccepted = (item.acceptedAs !== undefined && item.acceptedAs === asItStands(item)) || undefined
+}
+
 export function followReview(state: RunState, event: ReviewEvent): void {
   const { ledger, correcting } = state
   state.correcting = null
   const item = event.type === 'correction.abandoned' ? undefined : ledger?.byName.get(event.item)
   if (!ledger || !item) return
   if (event.type === 'correction.started') state.correcting = { paths: event.paths, before: { ...item } }
-  if (event.type === 'item.accepted') item.isAccepted = event.isAccepted || undefined
+  if (event.type === 'item.accepted') {
+    item.acceptedAs = event.isAccepted ? asItStands(item) : undefined
+    followAcceptance(item)
+  }
   if (event.type !== 'item.corrected' || !correcting?.before.path) return
 
   const { why, step, recordings = [], corrected = [] } = correcting.before

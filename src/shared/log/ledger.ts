@@ -46,6 +46,8 @@ export interface Item {
   corrected?: string[]
   /** A person has looked at it and let it stand. */
   isAccepted?: true
+  /** The values that they saw. An acceptance holds for no others. */
+  acceptedAs?: string
   /** The file, an item or not, that has the same bytes and was entered first. */
   duplicateOf?: string
 }
@@ -182,7 +184,7 @@ export function addRecording(
 export function markRecorded(ledger: Ledger, name: string, values: Values, step: number): void {
   const item = ledger.byName.get(name)
   if (!item) return
-  delete item.isAccepted
+  item.isAccepted = item.acceptedAs = undefined
   addRecording(ledger, item, { values, step }, step)
 }
 

@@ -1,6 +1,7 @@
 // The part of the reducer that follows what is known of the items' values, and flags the doubtful ones.
 import { clip } from '../text/format.ts'
 import { someOf } from '../views/account.ts'
+import { followAcceptance } from './corrections.ts'
 import type { EventOf } from './events.ts'
 import { identityOf } from './files.ts'
 import type { Item } from './ledger.ts'
@@ -82,6 +83,7 @@ function settle(state: RunState, rounds: Map<Item, Round>): void {
     item.checked = [...distinct.values()].flatMap(
       (same) => same.find((v) => v.state !== 'found') ?? same[0] ?? [],
     )
+    followAcceptance(item)
     const missing = standing.filter((value) => isWorthAFlag(state, value))
     for (const [step, wrong] of Map.groupBy(missing, (value) => value.step ?? ofStep)) {
       const place = wrong[0]?.path ? ` (written to ${clip(wrong[0].path, 120)})` : ''
