@@ -1,8 +1,11 @@
 import fs from 'node:fs'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { replay } from '../../src/shared/log/reducer.ts'
 import { jobFrom, startRun } from '../../src/main/runs/start.ts'
-import { call, fresh, say, times, write } from '../support/scene.ts'
+import { extendRecord } from '../../src/renderer/run/record.ts'
+import { messagesSentAt } from '../../src/renderer/run/request/history.ts'
+import { startChat } from '../support/chat.ts'
+import { OFFICE_KEY, call, fresh, say, times, write } from '../support/scene.ts'
 import { SHELL, put, read, sh } from '../stopping/steps.ts'
 import { mending } from './mend.ts'
 
@@ -25,6 +28,12 @@ test('new tools, instructions and a new prompt reach the model, and stay through
     removed: ['Do the job.'],
     added: ['Leave proof.'],
   })
+
+  const record = extendRecord(undefined, s.events(run))
+  const seenAt = (step) =>
+    JSON.stringify([record.requests[step - 1].start.system, messagesSentAt(record, step)])
+  expect(seenAt(2)).not.toMatch(/Be brief|Leave proof/)
+  expect(seenAt(3)).toMatch(/Be brief.*Leave proof/)
 
   fs.rmSync(s.taskFile)
   const after = await s.resume(run, {}, [sh('echo again > proof')])
@@ -60,6 +69,29 @@ test.each([
   }
   expect(replay(events).start.tariff.input).toBe(keys.price?.input ?? events[0].tariff.input)
   expect(s.lastRequest().model).toBe(keys.model ?? events[0].task.model)
+})
+
+test('a new provider, second reader and hook all take over', async () => {
+  const entry = call('record_item', { item: 'a', values: { total: 12 } })
+  const office = await startChat(() => entry, {})
+  onTestFinished(() => office.close())
+  const items = { files: 'a', fields: { total: 'number' } }
+  const s = await mending([read('a'), blocked()], {
+    files: { a: 'Total 12' },
+    task: { items },
+    settings: { providers: { office: { api: 'openai', url: office.url, key: '${OFFICE_KEY}' } } },
+    env: { OFFICE_KEY },
+  })
+  const { run } = await s.run()
+  s.edit({
+    provider: 'office',
+    model: 'small-model',
+    items: { ...items, second_reader: true },
+    hooks: { on_stop: 'touch told' },
+  })
+  expect(await s.reload(run)).toMatchObject({ reason: 'verified', provider: 'office', flags: [] })
+  expect(s.events(run).map(({ type }) => type)).toContain('second-read.received')
+  expect([s.api.turns.length, office.rejected, fs.existsSync(`${s.root}/told`)]).toEqual([2, [], true])
 })
 
 test('a flag beats the file, and a raised total stands until the file changes that limit', async () => {
@@ -188,7 +220,7 @@ test('a hook that the run wrote is not taken, nor is an edit of the task by anot
   )
   const own = await (await startRun(t.host, jobFrom(`${t.folder}/inner.json`))).done
   expect(t.read('inner.json')).toBe(inner)
-  await t.clock.advance(1000)
+  t.clock.advance(1000)
   const other = await t.run()
   await expect(t.reload(own.run)).rejects.toThrow(`Run ${other.run} changed`)
 })

@@ -71,6 +71,12 @@ describe.each(ARCHIVES)('%s', (archive) => {
     expect(await nightdesk('verify', idOf('compaction'))).toMatchObject([{ ok: true }])
   })
 
+  onLinux('reloads a run, and finds that its task file has not changed', async () => {
+    const { idOf, nightdesk } = copyOf(archive)
+    const lines = await nightdesk('resume', idOf('compaction'), '--reload')
+    expect([lines[0], lines.at(-1)]).toMatchObject([{ changes: [], kept: [] }, { reason: 'answered' }])
+  })
+
   onLinux('applies the staged run, and undoes every run to the byte', async () => {
     const { root, expected, idOf, nightdesk } = copyOf(archive)
     await nightdesk('apply', idOf('staged'))

@@ -1,15 +1,15 @@
 // What a terminal says about mending a run that has ended.
 import type { ReloadPreview } from '../../shared/api/runs.ts'
-import { changesInWords, keptInWords } from '../../shared/task/changes.ts'
+import { changesInWords } from '../../shared/task/changes.ts'
 import { client } from './command.ts'
 import { type OutputOptions, print, say, warn } from './output.ts'
 import { indent, section } from './wording.ts'
 
-export function showReload({ file, changes, kept }: ReloadPreview, options: OutputOptions): void {
+export function showReload({ file, changes, kept, warnings }: ReloadPreview, options: OutputOptions): void {
   print(options, { event: 'reloaded', changes, kept }, () =>
     changes.length > 0 ? `Reloaded ${file}:\n${indent(changesInWords(changes))}\n` : `Reloaded ${file}.\n`,
   )
-  if (kept.length > 0) warn(`Warning: ${keptInWords(kept)}`)
+  for (const warning of warnings) warn(`Warning: ${warning}`)
 }
 
 export async function showRemedies(run: string, { json }: OutputOptions): Promise<void> {

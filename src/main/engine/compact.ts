@@ -54,7 +54,7 @@ function cannotFit({ limits, window, start }: RunState, refusal?: TooLong): Endi
     return { reason: 'error', detail }
   }
   if (refusal) return { reason: 'error', detail: `${what} in the model's window: ${refusal.tooLong}` }
-  const detail = `${what} in a context of ${formatCount(limits.context)} tokens. Raise limits.context, and start a new run.`
+  const detail = `${what} in a context of ${formatCount(limits.context)} tokens. Raise limits.context, and resume with --reload.`
   return { reason: 'token_limit', detail }
 }
 

@@ -2,13 +2,14 @@
 import type { ReloadPreview } from '../../shared/api/runs.ts'
 import type { EventBody, Tariff } from '../../shared/log/events.ts'
 import { MAIN_LOOP, type RunState } from '../../shared/log/state.ts'
-import { type TaskChange, changesBetween } from '../../shared/task/changes.ts'
+import { type TaskChange, changesBetween, keptInWords } from '../../shared/task/changes.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { secretsOf } from '../config/variables.ts'
 import { NUDGES, adviceIn, openingFor, openingForItem } from '../engine/prompt.ts'
 import { keysInEnvironment } from '../models/providers.ts'
 import { createRedactor } from '../redaction/redactor.ts'
+import { dangersOf } from '../tasks/briefing.ts'
 import { namesFolder } from '../tasks/task-file.ts'
 import { digest } from '../workspace/digest.ts'
 import type { Host } from './host.ts'
@@ -67,7 +68,12 @@ export async function readReload(host: Host, state: RunState): Promise<Reload> {
     ...(namesFolder(taskFile, rulesFolder) ? [] : ['folder']),
     ...changesBetween(wanted, asWritten).map(({ key }) => key),
   ]
-  return { job, file: taskFile, changes, kept, binding: digest(JSON.stringify(written)) }
+  const known = dangersOf(own)
+  const warnings = [
+    ...(kept.length > 0 ? [keptInWords(kept)] : []),
+    ...dangersOf(job.task).filter((danger) => !known.includes(danger)),
+  ]
+  return { job, file: taskFile, changes, kept, warnings, binding: digest(JSON.stringify(written)) }
 }
 
 export function requireAsShown({ binding, file }: ReloadPreview, shown = binding): void {

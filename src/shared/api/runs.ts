@@ -49,6 +49,8 @@ export interface ReloadPreview {
   changes: TaskChange[]
   /** The keys that differ, and cannot change in mid-run. */
   kept: string[]
+  /** Those in words, and any danger that is new. */
+  warnings: string[]
   binding: string
 }
 

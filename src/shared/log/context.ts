@@ -109,6 +109,7 @@ export function addReply(
   loop.calls = callsIn(start.traits, content).map((use, index) => ({ step, index, use, started: false }))
   loop.stop = stop
   loop.replies += 1
+  const wasOnlyPinned = loop.messages.length === 1
   // The API rejects an empty message, so an empty reply stays in the log only.
   const isEmpty = loop.calls.length === 0 && textOf(content).trim() === ''
   loop.streaks.emptyReplies = isEmpty ? loop.streaks.emptyReplies + 1 : 0
@@ -121,7 +122,7 @@ export function addReply(
   // no input gives nothing to build on, so the bound goes on growing by bytes. Such a reply costs its whole
   // reservation, which is then the only bound on hidden thinking.
   const reported = inputTokensOf(usage)
-  if (loop.replies === 1 && reported > 0) loop.firstInput = reported
+  if (wasOnlyPinned && reported > 0) loop.firstInput ??= reported
   loop.lastInput = reported || loop.inputBound
   const overhead = BLOCK_OVERHEAD * (content.length + 1)
   const byBytes = loop.inputBound + usage.output + tokenBound(content)
@@ -260,5 +261,5 @@ export function reword(loop: LoopState, before: Terms, after: Terms, opening?: s
   loop.inputBound = bound(loop.inputBound)
   loop.lastInput = bound(loop.lastInput, Math.max(0, lastReply))
   loop.boundAtReply = bound(loop.boundAtReply, lastReply + 1)
-  loop.firstInput = isSameModel && loop.firstInput ? loop.firstInput + growth : undefined
+  delete loop.firstInput
 }

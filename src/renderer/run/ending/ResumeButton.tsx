@@ -23,7 +23,7 @@ function useCeiling(run: RunCard) {
   return { roomToday, isHeldByCeiling: roomToday < wanted }
 }
 
-const isFinished = ({ reason }: RunCard): boolean => reason === 'verified' || reason === 'answered'
+const isFinished = ({ ok, undone }: RunCard): boolean => ok === true && !undone
 
 function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
   const { roomToday, isHeldByCeiling } = useCeiling(run)

@@ -1,12 +1,12 @@
 import type { ReloadPreview } from '../../../shared/api/runs.ts'
-import { changesInWords, keptInWords } from '../../../shared/task/changes.ts'
+import { changesInWords } from '../../../shared/task/changes.ts'
 import { Exact, Well } from '../../components/Exact.tsx'
 import { Warning } from '../../components/states.tsx'
 
 const TONES: Record<string, string> = { '+': 'green', '-': 'red' }
 
 /** What a reload would take from the task file, and what it would not. */
-export function TaskChanges({ preview: { changes, kept } }: { preview: ReloadPreview }) {
+export function TaskChanges({ preview: { changes, warnings } }: { preview: ReloadPreview }) {
   const lines = changesInWords(changes).split('\n')
   return (
     <>
@@ -19,7 +19,9 @@ export function TaskChanges({ preview: { changes, kept } }: { preview: ReloadPre
           ))}
         </Well>
       )}
-      {kept.length > 0 && <Warning>{keptInWords(kept)}</Warning>}
+      {warnings.map((text) => (
+        <Warning key={text}>{text}</Warning>
+      ))}
     </>
   )
 }
