@@ -60,5 +60,6 @@ export const ENDINGS: Record<Reason, string> = {
   refused: 'The model refused.',
   stopped: 'A person stopped it.',
   interrupted: 'Its process died.',
-  error: 'The API failed for good, the disk was full, or the database stayed locked for 5 seconds.',
+  error:
+    'The API failed for good or for all of `limits.outage`, the disk was full, or the database stayed locked for 5 seconds.',
 }

@@ -22,6 +22,7 @@ export const DESCRIPTIONS: Record<string, string> = {
   'limits.context': 'History is summarised so that no request has more tokens than this.',
   'limits.tool_time': 'The time for one command, request or MCP call.',
   'limits.stall': 'How long a reply may send nothing.',
+  'limits.outage': 'How long a provider that has answered once may stay away.',
   'limits.approval_wait': 'never, or a time after which an unanswered request is denied.',
   permissions: 'Rules, each tool or tool(pattern). Deny beats ask, and ask beats allow.',
   'permissions.allow': 'Calls that run unasked, such as run_command(npm test*).',

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { MAX_ATTEMPTS } from '../../src/main/guards/retries.ts'
+import { FIRST_CONTACT } from '../../src/main/guards/retries.ts'
 import { KEY, call, say, scene, times } from '../support/scene.ts'
 
 const HALF = call('write_file', { path: 'half.txt', content: 'x' })
@@ -28,19 +28,19 @@ test.each([
   [{ status: 404 }, 'error', /model's name/],
   [{ status: 429, code: 'enforced_spend_limit_reached' }, 'error', /429/],
   [{ status: 503, headers: { 'x-should-retry': 'false' } }, 'error', /503/],
-  [{ status: 429, headers: { 'retry-after': '86400' } }, 'time_limit', /wait of 24h/],
+  [{ status: 429, headers: { 'retry-after': '86400' } }, 'error', /wait of 24h/],
 ])('%j ends the run at once', async (reply, reason, detail) => {
   const s = await scene({ script: [{ ...HALF, ...reply }] })
   expect(await s.run()).toMatchObject({ reason, detail: expect.stringMatching(detail), answer: null })
   expect([s.api.turns.length, s.exists('half.txt')]).toEqual([1, false])
 })
 
-test('passing failures are free, wait longer each time, and are given up in the end', async () => {
+test('passing failures are free, wait longer each time, and are soon given up if nothing was ever answered', async () => {
   const s = await scene({ script: ({ n }) => ({ status: [408, 409, 429, 500, 529][n % 5] }) })
   expect(await s.run()).toMatchObject({ reason: 'error', usd: 0 })
-  expect(s.api.turns).toHaveLength(MAX_ATTEMPTS)
+  expect(s.api.turns).toHaveLength(FIRST_CONTACT.tries)
   expect(s.clock.pauses.slice(0, 6)).toEqual(s.clock.pauses.slice(0, 6).toSorted((a, b) => a - b))
-  expect(s.clock.pauses[5]).toBeGreaterThanOrEqual(8000)
+  expect(s.clock.pauses[5]).toBeGreaterThanOrEqual(5000)
 })
 
 test('retry-after is honoured in both units', async () => {

@@ -1,5 +1,6 @@
 import { approvalsOf } from '../../shared/views/summary.ts'
 import { describeNewItems } from '../../shared/views/recurring.ts'
+import { describeOutage, describeSleep } from '../../shared/views/outage.ts'
 import { isScripted } from '../../shared/task/task.ts'
 import { askOnTerminal } from './ask.ts'
 import { client } from './command.ts'
@@ -7,7 +8,7 @@ import { EXIT, type OutputOptions, emit, print, say, warn } from './output.ts'
 import { approvalJson, approvalText, indent, summaryText } from './wording.ts'
 import { describeCall } from '../../shared/log/tool-traits.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
-import { clip, formatDuration, formatUsd } from '../../shared/text/format.ts'
+import { clip, formatUsd } from '../../shared/text/format.ts'
 import { callsOf, textOf } from '../../shared/log/messages.ts'
 import { type RunState, loopOf } from '../../shared/log/state.ts'
 
@@ -40,9 +41,10 @@ function progressLine(state: RunState, event: RunEvent): string | undefined {
       failed.length > 0 ? `✗ Does not hold: ${clip(failed.join('; '), WIDTH)}` : 'The checks passed'
     return at(state.steps.length, event.occasion === 'start' ? `${found}, before the first step` : found)
   }
-  if (event.type === 'attempt.failed' && event.retryInMs !== undefined) {
-    return at(state.steps.length + 1, `${event.error} Trying again in ${formatDuration(event.retryInMs)}.`)
-  }
+  // A long outage gets a line at its first, second, fourth and eighth try, and so on.
+  if (event.type === 'attempt.failed' && state.outage && Number.isInteger(Math.log2(state.outage.tries)))
+    return at(state.steps.length + 1, describeOutage(state.outage))
+  if (event.type === 'machine.slept') return at(state.steps.length, describeSleep(event.ms))
   return undefined
 }
 
@@ -66,7 +68,7 @@ export async function watchInForeground(id: string, options: OutputOptions): Pro
     if (approval && options.json) emit({ event: 'approval', ...approvalJson(approval) })
     else if (approval)
       say(
-        `${approvalText(approval)}\n${indent(`Waiting for: nightdesk approve ${event.id}, or deny ${event.id}`)}`,
+        `${approvalText(approval)}\n${indent(`Waiting for: nightdesk ${approval.question ? `answer ${event.id} TEXT` : `approve ${event.id}`}, or deny ${event.id}`)}`,
       )
   })
   if (isInteractive) askOnTerminal(run)

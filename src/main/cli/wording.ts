@@ -2,6 +2,7 @@
 import { standingOf } from '../../shared/log/endings.ts'
 import { clip, formatDuration, formatTokens, formatUsd, plural, localTime } from '../../shared/text/format.ts'
 import { tallyInWords } from '../../shared/views/item-values.ts'
+import { describeSleep } from '../../shared/views/outage.ts'
 import type { Approval, Summary } from '../../shared/views/summary.ts'
 
 const MAX_LISTED = 20
@@ -41,6 +42,7 @@ export function summaryText(summary: Summary): string {
     `${standingOf(summary)}${reason ? ` (${reason})` : ''}: ${name}`,
     detail,
     `${plural(steps, 'step')} · ${formatTokens(tokens)} tokens · ${spendOf(summary)} · ${formatDuration(summary.worked_ms)}`,
+    ...(summary.slept_ms > 0 ? [describeSleep(summary.slept_ms)] : []),
     '',
     `Done: ${summary.done}`,
     `Left: ${summary.left}`,

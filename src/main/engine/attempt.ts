@@ -1,20 +1,31 @@
 // Gets one usable reply, for a step, a summary or a second read. Every attempt, retries included, is paid for in advance.
 import type { Ending } from '../../shared/log/endings.ts'
 import type { Cost, Tariff } from '../../shared/log/events.ts'
-import { replyRoomIn, reservedOf } from '../../shared/log/state.ts'
-import { formatDuration } from '../../shared/text/format.ts'
-import { USABLE_STOPS, type UsableStop, type Usage } from '../../shared/log/messages.ts'
-import { type Reservation, costOf, reserve, stepLimit } from '../guards/budget.ts'
-import { MAX_ATTEMPTS, MAX_UNUSABLE_REPLIES, backoffMs } from '../guards/retries.ts'
+import { boundOf, fixedBoundOf } from '../../shared/log/context.ts'
+import { USABLE_STOPS, type Message, type UsableStop, type Usage } from '../../shared/log/messages.ts'
+import { type Reservation, costOf } from '../guards/budget.ts'
+import { MAX_UNUSABLE_REPLIES } from '../guards/retries.ts'
 import type { ModelFailure, Reply, Stop } from './model.ts'
+import type { Noted, Trouble } from './outage.ts'
 import type { Loop } from './ports.ts'
+import { type Aside, beginAttempt } from './reservation.ts'
 import { type Ask, stream } from './stream.ts'
 
 const FREE: Cost = { tokens: 0, usd: 0 }
 const NO_USAGE: Usage = { input: 0, cacheWrite: 0, cacheRead: 0, output: 0 }
 /** No current model can be asked for more. */
 const LONGEST_REPLY = 128_000
-const RESERVE_WAIT_MS = 100
+
+/** The fewest that every protocol takes. */
+const PROBE_TOKENS = 16
+const GREETING = { system: 'Reply with one word.', tools: [] }
+const HELLO: Message[] = [{ role: 'user', content: [{ type: 'text', text: 'Are you there?' }] }]
+const PROBE: Ask = {
+  purpose: 'probe',
+  ...GREETING,
+  messages: HELLO,
+  inputBound: fixedBoundOf(GREETING) + boundOf(HELLO),
+}
 
 const FAULTS: Record<Exclude<Stop, UsableStop>, string> = {
   refused: 'The model refused.',
@@ -32,8 +43,7 @@ export interface Question {
   ask(unusable: number): Ask
   /** It doubles after a reply that was cut off. */
   maxTokens: number
-  /** Set if it is no part of the run's conversation: it needs no step, and its model may be another. */
-  aside?: { tariff: Tariff }
+  aside?: Aside & Pick<Trouble, 'hasProviderAnswered'>
   /** Why a reply that is in order will still not do. */
   faultIn?(reply: Reply): string | undefined
   /** A reply that was cut off shows that more room would not help. */
@@ -61,25 +71,45 @@ export async function obtainReply(
   loop: Loop,
   question: Question,
 ): Promise<Ending | TooLong | Unusable | undefined> {
-  const { journal, model, halter, name } = loop
+  const { journal, model, halter, outage, name } = loop
+  const { aside } = question
   const unusable: Stop[] = []
   let wantedTokens = question.maxTokens
-  let failures = 0
-  const { tariff } = question.aside ?? journal.state.start
-  const isWindowSmaller = (tokens?: number): boolean => !question.aside && learnWindow(loop, tokens)
+  const { tariff } = aside ?? journal.state.start
+  const hasProviderAnswered = (): boolean => aside?.hasProviderAnswered() ?? journal.state.hasProviderAnswered
+  const trouble: Trouble = { hasProviderAnswered, relapses: 0, notBefore: 0 }
+  const isWindowSmaller = (tokens?: number): boolean => !aside && learnWindow(loop, tokens)
 
-  while (!halter.ending && !question.isOutgrown()) {
+  /** Returns a reply, or nothing if the question is worth another look. */
+  async function attempt(isRetry: boolean) {
+    if (halter.ending || question.isOutgrown()) return undefined
+    if (isRetry && outage.needsProbe(trouble)) {
+      const probed = await probe(loop, tariff, trouble)
+      if (probed !== 'answered') return probed
+    }
     const wanted = Math.min(wantedTokens, model.longestReply ?? LONGEST_REPLY)
-    const begun = await beginAttempt(loop, question, unusable.length, wanted)
+    const begun = await beginAttempt(loop, () => question.ask(unusable.length), wanted, aside)
     if (!begun || 'reason' in begun) return begun
     const { ask, reservation } = begun
     const result = await stream(loop, ask, reservation.maxTokens)
-    if (result.kind === 'failure') {
-      const outcome = await recover(loop, result, reservation, ++failures)
-      if (outcome && !isWindowSmaller(result.window)) return outcome
-      continue
+    if (result.kind === 'reply' || result.nature !== 'passing') {
+      outage.end()
+      delete trouble.failures
     }
+    if (result.kind === 'reply') return { result, reservation }
+    const forfeit = result.mayBeBilled ? reservation.cost : undefined
+    const ending = recordFailure(loop, result, reservation, () =>
+      outage.note(trouble, result, isRetry, forfeit),
+    )
+    const outcome = result.nature === 'too_long' && !halter.ending ? { tooLong: result.message } : ending
+    return isWindowSmaller(result.window) ? undefined : outcome
+  }
 
+  while (!halter.ending && !question.isOutgrown()) {
+    const tried = await outage.whenDue(trouble, attempt)
+    if (!tried) continue
+    if (!('result' in tried)) return tried
+    const { result, reservation } = tried
     const { usage, stop } = result
     const cost = usage ? costOf(usage, tariff, result.servedInUs) : reservation.cost
     const replyOrFault = judge(result, question)
@@ -98,58 +128,6 @@ export async function obtainReply(
     unusable.push(stop)
   }
   return undefined
-}
-
-type Begun = { ask: Ask; reservation: Reservation } | Ending | undefined
-
-/**
- * Sets aside the most that an attempt can cost, and records the intent. What other attempts hold mostly
- * comes back, so it waits for them rather than end the run or squeeze the reply. Nothing if the run ends.
- */
-async function beginAttempt(
-  loop: Loop,
-  question: Question,
-  unusable: number,
-  wantedTokens: number,
-): Promise<Begun> {
-  const { journal, ceilings, halter, clock, name } = loop
-  while (!halter.ending) {
-    let begun: Begun
-    journal.recordExclusively(() => {
-      // The history is copied here, so that what is sent is exactly what was reserved for.
-      const composed = question.ask(unusable)
-      begun = weigh(loop, question, { ...composed, messages: [...composed.messages] }, wantedTokens)
-      if (!begun || 'reason' in begun) return undefined
-      const { cost, maxTokens } = begun.reservation
-      return { type: 'attempt.started', loop: name, reserved: cost, maxTokens }
-    })
-    if (begun) return begun
-    ceilings.freeAbandoned()
-    await clock.pause(RESERVE_WAIT_MS, halter.signal)
-  }
-  return undefined
-}
-
-function weigh(
-  { journal: { state }, ceilings, model }: Loop,
-  { aside }: Question,
-  ask: Ask,
-  wantedTokens: number,
-): Begun {
-  const held = reservedOf(state)
-  if (!aside && state.steps.length + held.attempts >= state.limits.steps) return stepLimit(state)
-  // Some servers refuse a request whose longest reply would not fit beside it.
-  const window = aside ? model.window : state.window
-  const room = window ? Math.max(replyRoomIn(window), window - ask.inputBound) : Infinity
-  const reservation = reserve(
-    state,
-    held,
-    ceilings.read(),
-    ask.inputBound,
-    Math.min(wantedTokens, room),
-    aside?.tariff,
-  )
-  return reservation && ('reason' in reservation ? reservation : { ask, reservation })
 }
 
 /** The reply, or why it cannot be used. */
@@ -180,34 +158,41 @@ function afterUnusable(
   return { unusable: `${count} replies in a row could not be used. ${error}` }
 }
 
-async function recover(
-  loop: Loop,
-  failure: ModelFailure,
-  reservation: Reservation,
-  count: number,
-): Promise<Ending | TooLong | undefined> {
-  const { journal, clock, timer, halter, name } = loop
-  const waitMs = Math.max(backoffMs(count, Math.random()), failure.retryAfterMs ?? 0)
-  const leftMs = journal.state.limits.timeMs - timer.read()
-  const giveUp = (detail: string): Ending => ({ reason: 'error', detail })
+/** Asks whether the provider is back, for a small part of what a whole try would forfeit. */
+async function probe(loop: Loop, tariff: Tariff, trouble: Trouble): Promise<'answered' | Ending | undefined> {
+  const begun = await beginAttempt(loop, () => PROBE, PROBE_TOKENS, { tariff })
+  if (!begun || 'reason' in begun) return begun
+  const { ask, reservation } = begun
+  const result = await stream(loop, ask, reservation.maxTokens)
+  if (result.kind === 'failure' && result.nature === 'passing')
+    return recordFailure(loop, result, reservation, () => loop.outage.note(trouble, result, true))
+  // A server that turns the probe away is there, and the request itself will show what it makes of that.
+  const {
+    usage,
+    servedInUs = false,
+    mayBeBilled = true,
+  }: Partial<Omit<Reply, 'kind'> & Omit<ModelFailure, 'kind'>> = result
+  const cost = usage ? costOf(usage, tariff, servedInUs) : mayBeBilled ? reservation.cost : FREE
+  loop.journal.record({ type: 'probe.answered', loop: loop.name, usage, cost })
+  return 'answered'
+}
 
-  let ending: Ending | TooLong | undefined = halter.ending
-  if (failure.nature === 'too_long') ending ??= { tooLong: failure.message }
-  if (failure.nature !== 'passing') ending ??= giveUp(failure.message)
-  if (count >= MAX_ATTEMPTS) ending ??= giveUp(`Gave up after ${count} tries. ${failure.message}`)
-  if ((failure.retryAfterMs ?? 0) > leftMs) {
-    ending ??= {
-      reason: 'time_limit',
-      detail: `The API asked for a wait of ${formatDuration(waitMs)}, more than the run's time limit leaves.`,
-    }
-  }
+/** Settles the attempt. Returns the ending, unless it is to be made again. */
+function recordFailure(
+  { journal, halter, name }: Loop,
+  { nature, message, mayBeBilled }: ModelFailure,
+  reservation: Reservation,
+  waitOut: () => Noted,
+): Ending | undefined {
+  const final: Ending | undefined =
+    halter.ending ?? (nature === 'passing' ? undefined : { reason: 'error', detail: message })
+  const { ending, ...retry }: Noted = final ? { ending: final } : waitOut()
   journal.record({
     type: 'attempt.failed',
     loop: name,
-    error: halter.ending ? 'The run ended during the reply.' : failure.message,
-    cost: failure.mayBeBilled ? reservation.cost : FREE,
-    retryInMs: ending ? undefined : waitMs,
+    error: halter.ending ? 'The run ended during the reply.' : message,
+    cost: mayBeBilled ? reservation.cost : FREE,
+    ...retry,
   })
-  if (!ending) await clock.pause(waitMs, halter.signal)
   return ending
 }

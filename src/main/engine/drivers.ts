@@ -8,6 +8,7 @@ import { close } from './closing.ts'
 import { runItems } from './items.ts'
 import { runConversation } from './loop.ts'
 import type { Ports } from './ports.ts'
+import { watchSleep } from './sleep.ts'
 
 /** Returns nothing for a run that is not its own. It may be entered at any point of a log. */
 type Driver = (ports: Ports, state: RunState) => Promise<Ending> | undefined
@@ -23,7 +24,8 @@ export async function runToEnding(ports: Ports): Promise<Ending> {
   const { journal, model } = ports
   if (model.window && model.window !== journal.state.window)
     journal.record({ type: 'window.learnt', tokens: model.window })
-  const stopWatching = watchTime(ports)
+  const watches = [watchTime(ports), watchSleep(ports)]
+  const stopWatching = (): void => watches.forEach((stop) => stop())
   return close(ports, await drive(ports).finally(stopWatching))
 }
 

@@ -12,6 +12,7 @@ import { failedIn, runChecks } from './check-round.ts'
 import { verified } from './finish.ts'
 import { workOnItem } from './item-loop.ts'
 import { runConversation } from './loop.ts'
+import { Outage } from './outage.ts'
 import type { Ports } from './ports.ts'
 import { openingForItem } from './prompt.ts'
 
@@ -66,6 +67,7 @@ async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: 
   const { journal, halter, timer } = ports
   const slots = new Slots(ledger.rules.parallel)
   const folderTurn = pLimit(1)
+  const outage = new Outage(ports)
   const open = new Set<Promise<void>>()
   const errors: unknown[] = []
   let closing: Ending | undefined
@@ -89,7 +91,7 @@ async function workThrough(ports: Ports, ledger: Ledger, items: Item[], isToDo: 
         loop: name,
         opening: openingForItem(journal.state, ledger, item),
       })
-    const loop = { ...ports, name, whileWaiting, folderTurn }
+    const loop = { ...ports, name, whileWaiting, folderTurn, outage }
     const { ended, runEnding } = await workOnItem(loop, item, () => closing)
     closing ??= runEnding
     if (ended) journal.record({ type: 'loop.ended', loop: name, ...ended })

@@ -8,6 +8,7 @@ import { boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { askModel } from './ask-model.ts'
 import { answerCall } from './call-tool.ts'
 import { blockedEnding, judgeClaim, judgeItems } from './finish.ts'
+import { Outage } from './outage.ts'
 import type { Loop, Ports } from './ports.ts'
 import { openingFor } from './prompt.ts'
 import { readAgain } from './second-read.ts'
@@ -16,7 +17,12 @@ export async function runConversation(ports: Ports): Promise<Ending> {
   const { journal, halter, timer } = ports
   if (!journal.state.loops.has(MAIN_LOOP))
     journal.record({ type: 'loop.started', opening: openingFor(journal.state) })
-  const loop: Loop = { ...ports, folderTurn: pLimit(1), whileWaiting: (wait) => timer.whileWaiting(wait) }
+  const loop: Loop = {
+    ...ports,
+    outage: new Outage(ports),
+    folderTurn: pLimit(1),
+    whileWaiting: (wait) => timer.whileWaiting(wait),
+  }
   for (;;) {
     const ending = halter.ending ?? boundaryTries(journal.state) ?? (await advance(loop))
     if (ending) return ending

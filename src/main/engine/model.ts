@@ -8,7 +8,7 @@ export interface ModelRequest {
   maxTokens: number
   /** Which of this conversation's replies is wanted, from 1. */
   turn: number
-  purpose: 'step' | 'summary' | 'second_read'
+  purpose: 'step' | 'summary' | 'second_read' | 'probe'
 }
 
 export interface StreamOptions {

@@ -13,6 +13,7 @@ import type { Subject } from '../guards/subject.ts'
 import type { Clock } from './clock.ts'
 import type { Halter } from './halter.ts'
 import type { Model } from './model.ts'
+import type { Outage } from './outage.ts'
 import type { Tool } from './tool.ts'
 import type { WorkTimer } from './work-timer.ts'
 
@@ -109,6 +110,8 @@ export interface Ports {
 /** One conversation with the model. `name` is absent for a run's only loop, as in its events. */
 export interface Loop extends Ports {
   name?: string
+  /** The run's loops share one. */
+  outage: Outage
   /** A wait for a person, which uses neither working time nor a place among parallel items. */
   whileWaiting<Value>(wait: () => Promise<Value>): Promise<Value>
   /** The run's loops take turns at the folder. */

@@ -4,7 +4,7 @@ import { boundOf, fixedBoundOf } from '../../shared/log/context.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import type { Item } from '../../shared/log/ledger.ts'
 import { type Message, type Picture, type ReplyBlock, callsOf } from '../../shared/log/messages.ts'
-import { type CallState, loopOf } from '../../shared/log/state.ts'
+import { type CallState, type RunState, loopOf } from '../../shared/log/state.ts'
 import { nameOf } from '../../shared/task/checks.ts'
 import { RECORD_ITEM, readValue, recordItemDefinition } from '../../shared/task/field-values.ts'
 import type { Fields, Values } from '../../shared/task/fields.ts'
@@ -57,7 +57,10 @@ async function ask(loop: Loop, item: Item, call: CallState): Promise<Ending | un
   const inputBound = fixedBoundOf(request) + boundOf(request.messages)
   if (inputBound > limits.context) return giveUp('It does not fit in limits.context.')
   const outcome = await obtainReply(loop, {
-    aside: { tariff: start.secondTariff ?? start.tariff },
+    aside: {
+      tariff: start.secondTariff ?? start.tariff,
+      hasProviderAnswered: () => hasAnswered(journal.state),
+    },
     ask: () => ({ purpose: 'second_read', ...request, inputBound }),
     maxTokens: MAX_TOKENS,
     isOutgrown: () => false,
@@ -83,6 +86,13 @@ async function ask(loop: Loop, item: Item, call: CallState): Promise<Ending | un
   return outcome.reason === 'error'
     ? { ...outcome, detail: `The second reader failed: ${outcome.detail}` }
     : outcome
+}
+
+/** Whether the second reader's provider has. The first's has, or nothing would be recorded. */
+function hasAnswered({ start: { task }, ledger }: RunState): boolean {
+  const reader = task.items?.second_reader
+  if (typeof reader !== 'object' || (reader.provider ?? task.provider) === task.provider) return true
+  return ledger?.items.some(({ secondRead }) => secondRead && 'values' in secondRead) ?? false
 }
 
 /** The item as the tool that shows files gives it, under its first name, since its present one holds the answer. */

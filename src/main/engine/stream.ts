@@ -13,7 +13,7 @@ export interface Ask extends Pick<ModelRequest, 'messages' | 'purpose'> {
 
 /** Sends the request, shows the reply as it comes, and gives up on one that goes quiet. */
 export async function stream(loop: Loop, ask: Ask, maxTokens: number): Promise<Reply | ModelFailure> {
-  const { journal, model, clock, operator, halter, name } = loop
+  const { journal, model, clock, operator, halter, timer, name } = loop
   const { start, limits } = journal.state
   const { messages, purpose, system = start.system, tools = start.tools } = ask
   const { replies } = loopOf(journal.state, name)
@@ -40,8 +40,10 @@ export async function stream(loop: Loop, ask: Ask, maxTokens: number): Promise<R
       {
         signal: AbortSignal.any([halter.signal, stalled.signal]),
         onDelta(kind, text) {
+          // A try during an outage is work only as far as something arrives.
+          timer.countIfWaiting(clock.awakeMs() - heardAt)
           heardAt = clock.awakeMs()
-          if (kind === 'other' || purpose === 'second_read') return
+          if (kind === 'other' || purpose === 'second_read' || purpose === 'probe') return
           draft[kind] += text
           operator.showDraft(draft)
         },

@@ -1,4 +1,4 @@
-/** A run's working time. It stands still while the run only waits for a person. */
+/** A run's working time. It stands still while the run only waits for a person or a provider. */
 export class WorkTimer {
   readonly #awakeMs: () => number
   #workedMs: number
@@ -16,6 +16,11 @@ export class WorkTimer {
     if (this.#workingLoops > 0) this.#workedMs += now - this.#lastRead
     this.#lastRead = now
     return this.#workedMs
+  }
+
+  /** For a part of a wait that turns out to have been work. */
+  countIfWaiting(ms: number): void {
+    if (this.#workingLoops <= 0) this.#workedMs += ms
   }
 
   whileWaiting<Result>(wait: () => Promise<Result>): Promise<Result> {

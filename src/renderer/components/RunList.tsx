@@ -54,7 +54,10 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
             </a>
           )}
         </div>
-        <p className="muted truncate">
+        <p
+          className={run.outage ? 'prose toned' : 'muted truncate'}
+          data-tone={run.outage ? 'amber' : undefined}
+        >
           <Doubts run={run} />
           <Exact>{run.detail}</Exact>
         </p>
@@ -68,7 +71,7 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
         reading={{ steps: run.steps, usd: run.usd, tokens: run.tokens, workedMs: run.worked_ms }}
         limits={run.limits}
         simulated={run.simulated}
-        workingSince={run.status === 'running' ? run.at : null}
+        workingSince={run.status === 'running' && !run.outage ? run.at : null}
       />
     </li>
   )

@@ -55,6 +55,7 @@ const LABELS = new Map(
     'limits.time': 'Working time',
     'limits.context': 'Context, in tokens',
     'limits.tool_time': 'Time for one call',
+    'limits.outage': 'Wait for the provider',
     'limits.approval_wait': 'Wait for a decision',
     permissions: 'Rules',
     'permissions.allow': 'Allow rule',

@@ -61,7 +61,7 @@ export function LimitsSection() {
         <TaskField name="limits.tokens" numeric placeholder={formatCount(DEFAULT_LIMITS.tokens)} />
         <TaskField name="limits.time" placeholder={DEFAULT_LIMITS.time} />
       </div>
-      <div className="fields">
+      <div className="fields four">
         <TaskField
           name="limits.tool_time"
           placeholder={DEFAULT_LIMITS.tool_time}
@@ -71,6 +71,11 @@ export function LimitsSection() {
           name="limits.approval_wait"
           placeholder={DEFAULT_LIMITS.approval_wait}
           hint="With a time such as 30m, an unanswered request is denied."
+        />
+        <TaskField
+          name="limits.outage"
+          placeholder={DEFAULT_LIMITS.outage}
+          hint="An outage is waited out for this long, which is not working time."
         />
         <TaskField
           name="limits.context"

@@ -3,10 +3,11 @@ import { standingOf } from '../../shared/log/endings.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { cardOf } from '../../shared/views/summary.ts'
+import { describeOutage } from '../../shared/views/outage.ts'
 import { Badge, FlagsTag, GoAheadTag, ScriptedTag } from '../components/Badge.tsx'
 import { Screen } from '../components/layout.tsx'
 import { Meters } from '../components/Meters.tsx'
-import { Pending, Problem } from '../components/states.tsx'
+import { Caution, Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { navigate, reviewRoute } from '../data/route.ts'
 import { TrialNote } from '../evals/TrialNote.tsx'
@@ -105,6 +106,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
         <TrialNote run={summary.run} of={state.start.trialOf} hasEnded={state.ending !== null} />
       )}
       {hasTrustedEnding && <EndingPanel run={summary} unseen={review.unseen} />}
+      {state.outage && !saved && <Caution>{describeOutage(state.outage)}</Caution>}
       <Reach state={state} />
       <FolderNotes state={state} />
       <Meters
@@ -112,7 +114,9 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
         reading={replayed ?? readingOf(state)}
         limits={{ ...state.limits, steps: state.limits.steps - inheritedSteps(state) }}
         simulated={summary.simulated}
-        workingSince={!replayed && !saved && !error && summary.status === 'running' ? state.at : null}
+        workingSince={
+          !replayed && !saved && !error && summary.status === 'running' && !state.outage ? state.at : null
+        }
       />
       <Timeline state={state} playhead={playhead} review={review} />
       <div className="run-panes">

@@ -269,7 +269,12 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     cost: costSchema,
     usage: usageSchema.optional(),
     retryInMs: z.number().optional(),
+    /** For a failure that may pass. All those of one outage have the same `since`. */
+    outage: z.object({ since: z.number(), tries: z.number(), givesUpAt: z.number() }).optional(),
   }),
+  /** It settles an attempt that only asked whether the provider was back. */
+  event('probe.answered', { loop, cost: costSchema, usage: usageSchema.optional() }),
+  event('machine.slept', { ms: z.number() }),
   event('reply.received', {
     loop,
     step: z.number(),

@@ -43,6 +43,7 @@ export function reload(state: RunState, event: EventOf<'task.reloaded'>): void {
     window: event.window,
   }
   if (state.ledger && task.items) state.ledger.rules = task.items
+  if (task.provider !== before.task.provider) state.hasProviderAnswered = false
   if (hasChanged('done_when')) state.checks = null
   const commandsOf = ({ done_when: checks }: typeof task): string =>
     JSON.stringify(checks.flatMap(({ command }) => command ?? []))

@@ -11,6 +11,7 @@ import { versionKey } from './kept.ts'
 import { recordChanges } from './reduce-files.ts'
 import { followUp, moveFolder, reload } from './reduce-reload.ts'
 import { resume, startFork } from './reduce-restarts.ts'
+import { afterSleep, outageOf } from '../views/outage.ts'
 import { takeSecondRead } from './second-reads.ts'
 import {
   type LoopState,
@@ -68,8 +69,14 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'attempt.started':
       loopOf(state, event.loop).reserved = event.reserved
       return
+    case 'machine.slept':
+      state.sleptMs += event.ms
+      state.outage &&= afterSleep(state.outage, event)
+      return
     case 'attempt.failed':
+    case 'probe.answered':
       settle(state, loopOf(state, event.loop), event.cost, event.usage)
+      if (event.type === 'attempt.failed') state.outage = outageOf(event)
       return releaseTexts(loopOf(state, event.loop))
     case 'reply.received':
       return receiveReply(state, event)
@@ -190,6 +197,7 @@ function add(total: Cost, cost: Cost): void {
 
 function settle(state: RunState, loop: LoopState, cost: Cost, usage?: Usage): void {
   delete loop.reserved
+  state.outage = null
   add(state.spent, cost)
   if (!usage || inputTokensOf(usage) === 0) return add(state.unconfirmed, cost)
   state.inputTokens += inputTokensOf(usage)
@@ -199,6 +207,7 @@ function settle(state: RunState, loop: LoopState, cost: Cost, usage?: Usage): vo
 function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
   const loop = loopOf(state, event.loop)
   settle(state, loop, event.cost, event.usage)
+  state.hasProviderAnswered = true
   addReply(state, loop, event)
   releaseTexts(loop)
   state.answer = loop.calls.length === 0 ? textOf(event.content).trim() || null : null
@@ -225,6 +234,7 @@ function endRun(state: RunState, { reason, detail, steps, sharedCap, at }: Event
   for (const call of [...state.loops.values()].flatMap(openCalls))
     if (call.started) flagCall(state, 'outcome_unknown', call, 'It started and never reported back.')
   if (reason === 'verified') state.isFollowingUp = false
+  state.outage = null
   state.ending = { reason, detail, steps, sharedCap, at }
 }
 

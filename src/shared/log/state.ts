@@ -9,6 +9,7 @@ import type { Message, UsableStop } from './messages.ts'
 import type { ShownFiles } from './shown.ts'
 import type { Streaks } from './streaks.ts'
 import { type Limits, limitsOf } from '../task/task.ts'
+import type { OutageSummary } from '../views/outage.ts'
 import type { Call } from './tool-traits.ts'
 
 export const MAIN_LOOP = ''
@@ -150,6 +151,10 @@ export interface RunState {
   head: string
   at: number
   workedMs: number
+  sleptMs: number
+  /** Only then is an outage waited out. */
+  hasProviderAnswered: boolean
+  outage: OutageSummary | null
   /** `context` is within what the window leaves beside a reply. */
   limits: Limits
   /** The model's, in tokens, as far as it is known. */
@@ -256,6 +261,9 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     head: start.hash,
     at: start.at,
     workedMs: 0,
+    sleptMs: 0,
+    hasProviderAnswered: false,
+    outage: null,
     limits: { ...limits, context: contextIn(start, start.window ?? null) },
     window: start.window ?? null,
     spent: { tokens: 0, usd: 0 },

@@ -37,6 +37,7 @@ export const limitsSchema = z.strictObject({
   context: count(MIN_CONTEXT).default(150_000),
   tool_time: duration.default('10m'),
   stall: duration.default('3m'),
+  outage: duration.default('2h'),
   approval_wait: z
     .union([z.literal('never'), duration], 'must be never, or a time such as 30m')
     .default('never'),
@@ -112,6 +113,7 @@ export function limitsOf(limits: Task['limits'], separateItems = 0) {
     timeMs: millisecondsOf(limits.time),
     toolTimeMs: millisecondsOf(limits.tool_time),
     stallMs: millisecondsOf(limits.stall),
+    outageMs: millisecondsOf(limits.outage),
     approvalWaitMs: approvalWait === 'never' ? null : millisecondsOf(approvalWait),
   }
 }

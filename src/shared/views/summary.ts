@@ -7,6 +7,7 @@ import { netChanges, withRenames } from '../log/files.ts'
 import { takenAway } from '../log/kept.ts'
 import { type Forecast, forecastOf } from './forecast.ts'
 import { type Tally, countConcerns, countValues } from './item-values.ts'
+import { type OutageSummary, describeOutage } from './outage.ts'
 import { clip } from '../text/format.ts'
 import {
   type Flag,
@@ -65,6 +66,10 @@ export interface Summary extends Tally {
   started_at: string
   ended_at: string | null
   worked_ms: number
+  /** How long the machine slept while it ran. */
+  slept_ms: number
+  /** Set while it waits for its provider to come back. */
+  outage: OutageSummary | null
 }
 
 export interface Approval {
@@ -110,7 +115,7 @@ export interface DeskCard extends RunCard {
 }
 
 /** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
-export const CARD_FORMAT = 4
+export const CARD_FORMAT = 5
 
 export const RIBBON_LENGTH = 80
 
@@ -118,6 +123,7 @@ function activityOf(state: RunState): string {
   const [waiting] = waitingCalls(state)
   if (waiting?.approval.question) return `Waiting for an answer: ${clip(waiting.approval.question.text, 160)}`
   if (waiting) return `Waiting for a decision: ${waiting.approval.preview.title}`
+  if (state.outage) return describeOutage(state.outage)
   const calls = [...state.loops.values()].flatMap((loop) => loop.calls)
   const open = calls.find(({ outcome }) => !outcome)
   const last = open ?? calls.findLast(({ outcome }) => outcome === 'ok')
@@ -175,6 +181,8 @@ export function summaryOf(state: RunState): Summary {
     started_at: new Date(start.at).toISOString(),
     ended_at: ending && new Date(ending.at).toISOString(),
     worked_ms: state.workedMs,
+    slept_ms: state.sleptMs,
+    outage: state.outage,
   }
 }
 

@@ -11,6 +11,7 @@ import {
 import { orProblem } from '../../../shared/text/errors.ts'
 import type { EventOf, Outcome, RunEvent } from '../../../shared/log/events.ts'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
+import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
 import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
 import type { Picture } from '../../../shared/log/messages.ts'
 import type { Flag, RunState } from '../../../shared/log/state.ts'
@@ -107,7 +108,8 @@ function noteMarkup(event: RunEvent): Markup | '' {
   if (event.type === 'loop.started') return note(`The task${of}`, event.opening)
   if (event.type === 'loop.ended' && event.setAside) return note(`Set aside${of}`, event.setAside.detail)
   if ('summary' in event) return note(`Earlier steps were replaced by a summary${of}`, event.summary)
-  if (event.type === 'attempt.failed') return note(`A call to the model failed${of}`, event.error)
+  if (event.type === 'attempt.failed') return note(`No reply${of}`, describeFailures(event))
+  if (event.type === 'machine.slept') return note(describeSleep(event.ms))
   if (event.type === 'nudge.added') return note(`Nightdesk told the model${of}`, event.text)
   if (event.type === 'note.added') return note('A note from the operator', event.text)
   if (event.type === 'task.reloaded')
@@ -141,7 +143,14 @@ export function transcriptMarkup(
   const eventsOf = Map.groupBy(events, (event) => ('step' in event ? event.step : 0))
   const flagsOf = Map.groupBy(flags, ({ step }) => step)
   const draw = pictureDrawer(store)
-  return events.map((event) =>
+  // Of an outage, only the latest failure is shown.
+  const latest = new Map(
+    events.flatMap((event) => ('outage' in event && event.outage ? [[event.outage.since, event]] : [])),
+  )
+  const shown = events.filter(
+    (event) => !('outage' in event && event.outage) || latest.get(event.outage.since) === event,
+  )
+  return shown.map((event) =>
     event.type === 'reply.received'
       ? stepMarkup(start.traits, event, eventsOf.get(event.step) ?? [], flagsOf.get(event.step) ?? [], draw)
       : noteMarkup(event),

@@ -66,6 +66,8 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'item.accepted':
     case 'attempt.failed':
     case 'attempt.started':
+    case 'probe.answered':
+    case 'machine.slept':
     case 'call.started':
     case 'checks.abandoned':
     case 'version.restored':

@@ -7,6 +7,7 @@ import { withRenames } from '../../../shared/log/files.ts'
 import { clip, formatDuration, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
 import { type ReplyBlock, textOf } from '../../../shared/log/messages.ts'
 import { describeReview } from '../../../shared/views/decisions.ts'
+import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
 import { Results, describeRound } from '../checks/Results.tsx'
 import { Badge } from '../../components/Badge.tsx'
 import { Exact, ExactBlock, ExactText, Sentence } from '../../components/Exact.tsx'
@@ -133,6 +134,8 @@ function describeNote(
     }
     case 'second-read.failed':
       return `The second reader did not read ${row.item}. ${row.why}`
+    case 'machine.slept':
+      return describeSleep(row.ms)
     case 'window.learnt':
       return `The model’s window is ${plural(row.tokens, 'token')}, so history is kept within that.`
     default:
@@ -189,7 +192,7 @@ function EventBody({ row }: { row: EventRow }) {
     return (
       <div>
         <p className="prose toned" data-tone="red">
-          The call to the model failed: {row.error}
+          {describeFailures(row)}
         </p>
         {row.retryInMs !== undefined && (
           <p className="muted">Next attempt after {formatDuration(row.retryInMs)}.</p>

@@ -27,6 +27,7 @@ export const ROW_MARKS = {
   'context.compacted': 'Recap',
   'context.folded': 'Recap',
   'attempt.failed': '!',
+  'machine.slept': 'Sleep',
   'nudge.added': 'Note',
   'note.added': 'You',
   'run.resumed': 'You',
@@ -87,11 +88,22 @@ function amendCall(
   transcript.rows[place] = { ...row, calls: row.calls.with(call, { ...record, ...change }) }
 }
 
+/** An outage is one row, which tells of its latest failure and of what they have all cost. */
+function addFailure(rows: Row[], event: EventOf<'attempt.failed'>): void {
+  const since = event.outage?.since
+  const place = since ? rows.findLastIndex((row) => 'outage' in row && row.outage?.since === since) : -1
+  const first = rows[place]
+  if (first?.type !== 'attempt.failed') return void rows.push(event)
+  const cost = { usd: first.cost.usd + event.cost.usd, tokens: first.cost.tokens + event.cost.tokens }
+  rows[place] = { ...event, seq: first.seq, loop: first.loop, cost }
+}
+
 export function addToTranscript(transcript: Transcript, { start }: RunState, event: RunEvent): void {
   const { rows, stepPlaces } = transcript
   switch (event.type) {
     case 'run.started':
     case 'attempt.started':
+    case 'probe.answered':
     case 'request.sent':
     case 'restore.started':
     case 'checks.started':
@@ -111,6 +123,8 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
       // The run's own changes are shown with their step.
       if (event.by !== 'run') rows.push(event)
       return
+    case 'attempt.failed':
+      return addFailure(rows, event)
     case 'loop.started':
       if (event.loop) transcript.separateItems.add(event.loop)
       rows.push(event)
