@@ -14,7 +14,7 @@ import { openStore } from '../../src/main/store/store.ts'
 import { serve } from '../support/server.ts'
 import { joinKeepers } from '../../src/main/store/keepers.ts'
 import { DAY, HOUR, MINUTE } from '../../src/shared/text/units.ts'
-import { KEY, call, fresh, say, scene, times, write } from '../support/scene.ts'
+import { KEY, call, fresh, say, scene, times, until, write } from '../support/scene.ts'
 
 /** An hourly task, saved on the hour. */
 async function hourly({ task = {}, ...rest } = {}) {
@@ -299,4 +299,14 @@ test.each([
   expect(s.next()).toMatchObject({ kind: 'refused', why: expect.stringContaining(cause) })
   await s.pass(MINUTE)
   expect(s.next().kind).toBe('runs')
+})
+
+test("a start that is refused for a lack pages in the keeper's words", async () => {
+  const s = await hourly({ env: { ANTHROPIC_API_KEY: '' } })
+  const start = (path) => s.call('startTask', { path })
+  const stop = keepSchedules(s.host, start, { changed() {} }, async () => ['Add it to service.env.'])
+  await until(() => s.saved().next.kind === 'refused')
+  s.clock.advance(HOUR)
+  await stop()
+  expect(s.pages()).toMatchObject([{ text: expect.stringContaining('service.env') }])
 })

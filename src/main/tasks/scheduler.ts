@@ -61,7 +61,12 @@ export function keepSchedules(
       if (!saved) return
       const outlook = outlookOf(records, saved, all, due, now)
       if (outlook.at === null) throw new Refusal(outlook.why)
-      if (outlook.kind === 'runs') await startTask(file)
+      if (outlook.kind === 'runs')
+        await startTask(file).catch((error: unknown) => {
+          // What was foreseen has the cure for this process.
+          const { lack } = store.tasks.timetableOf(file)
+          throw lack ? new Refusal(lack) : error
+        })
       const postponed = outlook.kind === 'postponed' ? { due, until: outlook.at } : undefined
       store.tasks.update(file, (timetable) => withAnswer(timetable, postponed))
     } catch (error) {
