@@ -56,7 +56,12 @@ async function quickChecks() {
 const NEEDS = {
   test: [...SANDBOX, RIPGREP],
   'test:all': [...SANDBOX, RIPGREP, BROWSER],
-  'test:real': [...SANDBOX, { packageName: 'tinyproxy', programs: ['tinyproxy'] }],
+  'test:real': [
+    ...SANDBOX,
+    { packageName: 'tinyproxy', programs: ['tinyproxy'] },
+    { packageName: 'systemd', programs: ['systemd-analyze'] },
+    { packageName: 'python3', programs: ['python3'] },
+  ],
   screenshots: [BROWSER],
   bench: [...SANDBOX, BROWSER],
   soak: SANDBOX,

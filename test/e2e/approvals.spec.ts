@@ -50,7 +50,7 @@ test('a new request moves no button, and a decided one keeps its place under the
 
   const approve = page.getByRole('article', { name: 'first' }).getByRole('button', { name: 'Approve' })
   await approve.click()
-  await expect(page.getByRole('heading', { name: 'Two things need you' })).toBeVisible()
+  await expect(page.getByText('1 waiting, 1 halted')).toBeVisible()
   await expect(approve).toBeDisabled()
   await page.mouse.move(0, 0)
   await expect(approve).toBeHidden()

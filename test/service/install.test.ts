@@ -16,7 +16,9 @@ function textsOf(xml: string, name: string): string[] {
   let text = ''
   parser.on('opentag', () => void (text = ''))
   parser.on('text', (more) => void (text += more))
-  parser.on('closetag', (tag) => void (tag.name === name && texts.push(text)))
+  parser.on('closetag', (tag) => {
+    if (tag.name === name) texts.push(text)
+  })
   parser.write(xml).close()
   return texts
 }

@@ -76,7 +76,7 @@ export function undeliveredWarning({ pages }: Store): string | null {
   const last = undelivered.at(-1)
   if (!last) return null
   const outlook = undelivered.some(({ nextTryAt }) => nextTryAt !== null)
-    ? 'Tries go on while a run or the console is up.'
+    ? 'Tries go on while the service, a run or a console is up.'
     : 'Retry or drop on the Desk.'
   return `${plural(undelivered.length, 'page is', 'pages are')} undelivered, the latest for ${last.run ? `run ${last.run}` : 'a missed start'}. ${last.error} ${outlook}`
 }
