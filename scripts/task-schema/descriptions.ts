@@ -85,4 +85,5 @@ export const DESCRIPTIONS: Record<string, string> = {
   'notify.heartbeat': 'Gets a GET every minute while the run is live.',
   redact: 'Personal data to hide from the model and the log. Secrets are always hidden.',
   schedule: "A cron expression in quotes, such as '0 2 * * *'.",
+  resume_interrupted: 'The service resumes a run that ended interrupted, three times at most.',
 }

@@ -32,7 +32,7 @@ function taskText(task: ListedTask): string {
     schedule && `Schedule  ${schedule}${next ? `. ${nextInWords(next, when)}` : ''}`,
     last && `Last run  ${last.run} ${standingOf(last)}: ${last.detail}`,
     `Drill     ${drillText(task.drill)}`,
-    ...[...warningsOf(task, when), ...task.lacks.filter((lack) => lack !== next?.why)].map(
+    ...[...warningsOf(task, when), ...task.lacks.filter((lack) => !next?.why?.includes(lack))].map(
       (warning) => `! ${warning}`,
     ),
   ]

@@ -85,7 +85,10 @@ function variableLacks(
   const waysOut = [...PROXY_VARIABLES, 'NODE_EXTRA_CA_CERTS'].filter(
     (name) => process.env[name] && !service.has(name.toUpperCase()) && !service.has(name.toLowerCase()),
   )
-  const names = [...new Set([...(written.match(NEEDED_VARIABLE) ?? []), ...addresses, ...waysOut])]
+  const weights = task.items && process.env.NIGHTDESK_OCR_MODELS ? ['NIGHTDESK_OCR_MODELS'] : []
+  const names = [
+    ...new Set([...(written.match(NEEDED_VARIABLE) ?? []), ...addresses, ...waysOut, ...weights]),
+  ]
   return names
     .filter((name) => !service.has(name))
     .map((name) => `The service lacks the variable ${name}. Add a line ${name}=… to ${service.file}.`)

@@ -6,8 +6,8 @@ import { Warning } from './states.tsx'
 /** No notice comes when the service's variables are edited. */
 const WHEN = { delayMs: 200, refetchInterval: 30 * SECOND, refetchOnWindowFocus: true }
 
-/** What would have the service refuse this task in the night. */
-export function ServiceLacks(task: Input<'serviceLacks'>) {
+/** What would have the service refuse this task in the night, beyond what has been `said` already. */
+export function ServiceLacks({ said, ...task }: Input<'serviceLacks'> & { said?: string | null }) {
   const { value: lacks = [] } = useCall('serviceLacks', task, WHEN)
-  return lacks.map((lack) => <Warning key={lack}>{lack}</Warning>)
+  return lacks.filter((lack) => !said?.includes(lack)).map((lack) => <Warning key={lack}>{lack}</Warning>)
 }

@@ -36,6 +36,7 @@ const LABELS = new Map(
     'items.separately': 'Work on each item separately',
     'items.parallel': 'Items at once',
     schedule: 'Schedule',
+    resume_interrupted: 'Resume if interrupted',
     done_when: 'Check',
     'done_when.command': 'Command that must pass',
     'done_when.files': 'Files that must be written',

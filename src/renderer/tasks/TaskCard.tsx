@@ -52,7 +52,7 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
       {warningsOf(task, formatWhen).map((warning) => (
         <Warning key={warning}>{warning}</Warning>
       ))}
-      {next?.kind !== 'refused' && <ServiceLacks path={path} />}
+      <ServiceLacks path={path} said={next?.why} />
       <TaskFacts task={task} />
       <Problem>{action.error ?? (dialog === 'drill' ? undefined : drilling.error)}</Problem>
       <div className="row wrap">
