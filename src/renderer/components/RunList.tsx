@@ -7,7 +7,7 @@ import { type DeskCard, RIBBON_LENGTH } from '../../shared/views/summary.ts'
 import { reviewRoute, runRoute } from '../data/route.ts'
 import { Badge, ScriptedTag } from './Badge.tsx'
 import { Button } from './Button.tsx'
-import { Exact } from './Exact.tsx'
+import { Sentence } from './Exact.tsx'
 import { ItemsMeter, Meters } from './Meters.tsx'
 import { Ribbon } from './Ribbon.tsx'
 import { formatWhen } from './when.ts'
@@ -59,7 +59,7 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
           data-tone={run.outage ? 'amber' : undefined}
         >
           <Doubts run={run} />
-          <Exact>{run.detail}</Exact>
+          <Sentence>{run.detail}</Sentence>
         </p>
       </div>
       <div className="run-row-progress">

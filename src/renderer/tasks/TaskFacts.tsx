@@ -4,7 +4,7 @@ import { standingOf } from '../../shared/log/endings.ts'
 import { ONLY_NEW } from '../../shared/views/recurring.ts'
 import { type SavedTask, limitsInWords, nextInWords } from '../../shared/views/saved-tasks.ts'
 import { Badge, Label } from '../components/Badge.tsx'
-import { Exact, ExactText } from '../components/Exact.tsx'
+import { Exact, ExactText, Sentence } from '../components/Exact.tsx'
 import { formatWhen } from '../components/when.ts'
 import { runRoute } from '../data/route.ts'
 import { DrillVerdict } from './DrillDialog.tsx'
@@ -46,7 +46,11 @@ function LastResult({ last }: Pick<SavedTask, 'last'>) {
       <a className="row wrap" href={`#${runRoute(last.run)}`}>
         <Badge standing={standingOf(last)} /> {formatWhen(last.started_at)}
       </a>
-      {last.reason && <ExactText className="muted">{last.detail}</ExactText>}
+      {last.reason && (
+        <p className="muted">
+          <Sentence>{last.detail}</Sentence>
+        </p>
+      )}
     </>
   )
 }
