@@ -53,7 +53,7 @@ test('nothing of another page comes along, by a shared list, a link or a form', 
     ],
   })
   const { call, read, root } = toolsOn({ 'a.pdf': bytes })
-  await call('copy_file', { from: 'a.pdf', to: 'b.pdf', pages: '2' })
+  await call('copy_file', { from: 'a.pdf', to: 'b.pdf', pages: 2 })
   expect((await read('b.pdf')).text).toMatch(/shared drawing[^]*shared answer/)
   const part = await PDFDocument.load(fs.readFileSync(`${root}/b.pdf`))
   const unpacked = Buffer.from(await part.save({ useObjectStreams: false })).toString('latin1')

@@ -11,7 +11,7 @@ import { indent } from './wording.ts'
 function valuesIn(pairs: string[]): Values {
   const values = new Map<string, string>()
   for (const pair of pairs) {
-    const [, field, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? []
+    const [, field, value] = /^([\p{L}\p{N}][^=]*)=(.*)$/su.exec(pair) ?? []
     if (field === undefined || value === undefined)
       throw new Refusal(`"${pair}" is not FIELD=VALUE. Put quotes around a value that has spaces.`)
     if (values.has(field)) throw new Refusal(`${field} is given twice.`)

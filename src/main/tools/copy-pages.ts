@@ -1,6 +1,7 @@
 // What copy_file does when it is given `pages`.
 import { lstat } from 'node:fs/promises'
 import { z } from 'zod'
+import { orNumber } from '../../shared/task/schema-parts.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { decoder } from '../documents/decoder.ts'
@@ -17,13 +18,15 @@ const spansOf = (pages: string): [number, number][] =>
     return [Number(first), Number(last)]
   })
 
-export const pagesInput = z
-  .string()
-  .trim()
-  .refine(
-    (pages) => pages === '' || spansOf(pages).every(([first, last]) => first >= 1 && last >= first),
-    'must be pages counted from 1, such as "2", "2-3" or "1,3-4"',
-  )
+export const pagesInput = orNumber(
+  z
+    .string()
+    .trim()
+    .refine(
+      (pages) => pages === '' || spansOf(pages).every(([first, last]) => first >= 1 && last >= first),
+      'must be pages counted from 1, such as "2", "2-3" or "1,3-4"',
+    ),
+)
   .optional()
   .describe('Only these pages of a PDF, such as "2-3".')
 
