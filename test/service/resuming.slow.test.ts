@@ -26,6 +26,7 @@ test('the service resumes a run three times, and a person still can', async () =
   await expect(resumeRun(s.host, run, BY_SERVICE)).rejects.toThrow('no longer')
   await interrupt(s, await resumeRun(s.host, run))
   expect(awaitsService(s.host.store, run)).toBe(false)
+  expect(await s.call('summary', { run })).toMatchObject({ resumed_by_service: 3 })
   const resumes = s.events(run).filter(({ type }) => type === 'run.resumed')
   expect(resumes.map(({ by }) => by)).toEqual(['service', 'service', 'service', undefined])
 })

@@ -43,6 +43,9 @@ export function summaryText(summary: Summary): string {
     detail,
     `${plural(steps, 'step')} · ${formatTokens(tokens)} tokens · ${spendOf(summary)} · ${formatDuration(summary.worked_ms)}`,
     ...(summary.slept_ms > 0 ? [describeSleep(summary.slept_ms)] : []),
+    ...(summary.resumed_by_service > 0
+      ? [`The service resumed it ${plural(summary.resumed_by_service, 'time')}.`]
+      : []),
     '',
     `Done: ${summary.done}`,
     `Left: ${summary.left}`,

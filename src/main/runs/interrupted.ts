@@ -15,20 +15,20 @@ const BY_A_PERSON = new Set<RunEvent['type']>([
   'item.accepted',
 ])
 
-const asksForResume = ({ start, ending }: RunState): boolean =>
-  ending?.reason === 'interrupted' && start.task.resume_interrupted && !start.trialOf
+const asksForResume = ({ start, ending, serviceResumes }: RunState): boolean =>
+  ending?.reason === 'interrupted' &&
+  start.task.resume_interrupted &&
+  !start.trialOf &&
+  serviceResumes < MOST_RESUMES
 
 /** Read from the store itself, so that it holds in the transaction that records the resume. */
 export function awaitsService({ runs, mailbox, log }: Store, run: string): boolean {
   if (!runs.has(run) || runs.isPassedOver(run)) return false
   if (mailbox.commands(run).some(({ command }) => command.kind === 'stop')) return false
-  let [isTouched, resumes] = [false, 0]
-  for (const event of log.events(run)) {
-    if (event.type === 'run.forked') resumes = 0
-    if (event.type === 'run.resumed' && event.by === 'service') resumes += 1
-    isTouched = event.type !== 'run.ended' && (isTouched || BY_A_PERSON.has(event.type))
-  }
-  return !isTouched && resumes < MOST_RESUMES && asksForResume(replay(log.events(run)))
+  let isTouched = false
+  for (const { type } of log.events(run))
+    isTouched = type !== 'run.ended' && (isTouched || BY_A_PERSON.has(type))
+  return !isTouched && asksForResume(replay(log.events(run)))
 }
 
 /** Keeps the service from resuming it. False if it never would have. */

@@ -44,13 +44,14 @@ function startAfresh(state: RunState): void {
 
 export function resume(state: RunState, { by, limits: { time, ...totals } }: EventOf<'run.resumed'>): void {
   state.limits = { ...state.limits, ...totals, ...(time && { timeMs: millisecondsOf(time) }) }
-  if (by === 'service') goOn(state)
-  else startAfresh(state)
+  if (by !== 'service') return startAfresh(state)
+  state.serviceResumes += 1
+  goOn(state)
 }
 
 export function startFork(state: RunState, { from, atStep, folder }: EventOf<'run.forked'>): void {
   const { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic, limits } = initialState(state.start)
-  Object.assign(state, { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic })
+  Object.assign(state, { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic, serviceResumes: 0 })
   state.limits = { ...limits, steps: limits.steps + state.steps.length }
   state.approvedReads.clear()
   state.fork = { from, atStep, folder }

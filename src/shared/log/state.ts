@@ -152,6 +152,8 @@ export interface RunState {
   at: number
   workedMs: number
   sleptMs: number
+  /** How often the service has resumed it. */
+  serviceResumes: number
   /** Only then is an outage waited out. */
   hasProviderAnswered: boolean
   outage: OutageSummary | null
@@ -262,6 +264,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     at: start.at,
     workedMs: 0,
     sleptMs: 0,
+    serviceResumes: 0,
     hasProviderAnswered: false,
     outage: null,
     limits: { ...limits, context: contextIn(start, start.window ?? null) },

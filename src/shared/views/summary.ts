@@ -68,6 +68,8 @@ export interface Summary extends Tally {
   worked_ms: number
   /** How long the machine slept while it ran. */
   slept_ms: number
+  /** How many times, after it was interrupted. */
+  resumed_by_service: number
   /** Set while it waits for its provider to come back. */
   outage: OutageSummary | null
 }
@@ -115,7 +117,7 @@ export interface DeskCard extends RunCard {
 }
 
 /** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
-export const CARD_FORMAT = 5
+export const CARD_FORMAT = 6
 
 export const RIBBON_LENGTH = 80
 
@@ -182,6 +184,7 @@ export function summaryOf(state: RunState): Summary {
     ended_at: ending && new Date(ending.at).toISOString(),
     worked_ms: state.workedMs,
     slept_ms: state.sleptMs,
+    resumed_by_service: state.serviceResumes,
     outage: state.outage,
   }
 }
