@@ -154,6 +154,9 @@ export async function soakService(night: Night, ms: number, lanes: number): Prom
   await sleep(8 * SECOND)
   last.child.kill()
   await last.exit
+  // If it did, that run would wait for a phone that has gone.
+  for (const { run } of jobs)
+    if (run && host.store.leases.isHeld(run)) await night.start(gate, 'stop', run).exit
   await until('every run has ended', () => processesUnder(night.root).length === 0, 500).catch(
     () => undefined,
   )
