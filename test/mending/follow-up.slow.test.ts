@@ -69,6 +69,29 @@ test('a moved folder is resumed, forked, remembered and undone where it is now, 
   expect(fs.readdirSync(moved)).toEqual(['a.txt', 'keep.md'])
 })
 
+test('globs that name the folder by any path hold after it has moved', async () => {
+  const names = ['a', 'b', 'c', 'd', 'e']
+  const s = await mending([], { files: Object.fromEntries(names.map((name) => [name, 'Mine'])) })
+  fs.symlinkSync(s.root, `${s.root}/link`)
+  s.edit({
+    protect: ['../folder/a', `${s.root}/link/folder/b`, './c'],
+    append_only: [String.raw`..\folder\d`],
+    permissions: { deny: ['write_file(./../folder/e)'] },
+  })
+  const { run } = await s.run()
+  const moved = `${s.root}/moved`
+  fs.renameSync(s.folder, moved)
+  await s.call('relocate', { run, folder: moved })
+  const steps = [together(...names.map((name) => read(name))), together(...names.map((name) => put(name)))]
+  await s.resume(run, { note: 'Go.' }, steps)
+  await s.reload(run, steps, { note: 'Again.' })
+  expect(names.filter((name) => fs.readFileSync(`${moved}/${name}`, 'utf8') !== 'Mine')).toEqual([])
+
+  s.edit({ protect: ['../elsewhere/a'] })
+  const { warnings } = await s.call('previewReload', { run })
+  expect(warnings).toContain(`The protect pattern ../elsewhere/a matches no file in ${moved}.`)
+})
+
 test('a staged run is applied in its moved folder, and its task file moves with it', async () => {
   const s = await mending([put('b')], {
     beside: { 'one/in/a': 'x', 'one/task.json': '{"folder":"in","prompt":"Do.","staged":true}' },

@@ -10,6 +10,7 @@ import { NUDGES, adviceIn, openingFor, openingForItem } from '../engine/prompt.t
 import { keysInEnvironment } from '../models/providers.ts'
 import { createRedactor } from '../redaction/redactor.ts'
 import { dangersOf } from '../tasks/briefing.ts'
+import { globWarnings } from '../tasks/glob-warnings.ts'
 import { namesFolder } from '../tasks/task-file.ts'
 import { digest } from '../workspace/digest.ts'
 import type { Host } from './host.ts'
@@ -72,6 +73,7 @@ export async function readReload(host: Host, state: RunState): Promise<Reload> {
   const warnings = [
     ...(kept.length > 0 ? [keptInWords(kept)] : []),
     ...dangersOf(job.task).filter((danger) => !known.includes(danger)),
+    ...(changes.length > 0 ? await globWarnings({ ...job.task, folder: rulesFolder }) : []),
   ]
   return { job, file: taskFile, changes, kept, warnings, binding: digest(JSON.stringify(written)) }
 }

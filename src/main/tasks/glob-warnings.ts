@@ -29,13 +29,20 @@ async function unmatched(folder: string, globs: string[]): Promise<string[]> {
   return left.map(({ glob }) => glob)
 }
 
+const globsInRules = ({ permissions, polling }: Task): string[] =>
+  [...Object.values(permissions).flat(), ...polling].flatMap((rule) => globOfRule(rule) ?? [])
+
+export function globsOf(task: Task): string[] {
+  const { protect, append_only: appendOnly, unprotect, done_when: checks, items } = task
+  const checked = checks.flatMap(({ files, unchanged }) => files ?? unchanged ?? [])
+  return [
+    ...new Set([globsInRules(task), protect, appendOnly, unprotect, checked, items?.files ?? []].flat()),
+  ]
+}
+
 export async function globWarnings(task: Task): Promise<string[]> {
-  const rules = [...Object.values(task.permissions).flat(), ...task.polling].flatMap(
-    (rule) => globOfRule(rule) ?? [],
-  )
-  const checked = task.done_when.flatMap(({ files, unchanged }) => files ?? unchanged ?? [])
-  const globs = [...rules, ...task.protect, ...task.unprotect, ...checked, task.items?.files ?? '*']
-  const doubts = [...new Set(globs)].flatMap((glob) => {
+  const rules = [...globsInRules(task), ...task.append_only]
+  const doubts = globsOf(task).flatMap((glob) => {
     const doubt = doubtAbout(glob)
     if (doubt) return `The pattern ${glob} may not match what you mean: ${doubt}.`
     const isOutside = rules.includes(glob) && resolveGlob(task.folder, glob).length === 0
