@@ -1,6 +1,8 @@
 // Gives a run a process of its own, which outlives the console, terminal or service that asked for it.
 import { fork } from 'node:child_process'
 import { on } from 'node:events'
+import { closeSync, openSync, readdirSync } from 'node:fs'
+import { devNull } from 'node:os'
 import path from 'node:path'
 import { text } from 'node:stream/consumers'
 import { z } from 'zod'
@@ -34,6 +36,12 @@ interface Options {
   cancelled?: Promise<void>
 }
 
+/** On Linux a child inherits Chromium's sockets, and would keep its helpers alive. So each gets `nothing` in its place. */
+function coverDescriptors(nothing: number): number[] {
+  if (!process.versions.electron || process.platform !== 'linux') return []
+  return Array.from({ length: Math.max(...readdirSync('/proc/self/fd').map(Number)) }, () => nothing)
+}
+
 /** Answers once the run has started, or throws what the same call would in this process. */
 export function startInBackground<M extends Starter>(
   order: { method: M; input: Input<M> },
@@ -44,13 +52,15 @@ export async function startInBackground(
   order: Order,
   { home = homeFolder(), node = nodeProgram(), cancelled }: Options = {},
 ): Promise<{ run: string }> {
+  const nothing = openSync(devNull, 'r')
   const child = fork(WORKER, {
     execPath: node,
     execArgv: [],
     env: { ...process.env, NIGHTDESK_HOME: home, ELECTRON_RUN_AS_NODE: process.versions.electron && '1' },
     detached: true,
-    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc', ...coverDescriptors(nothing)],
   })
+  closeSync(nothing)
   const complaints = child.stderr ? text(child.stderr).catch(() => '') : ''
   void cancelled?.then(() => child.connected && child.kill('SIGINT'))
   try {
