@@ -117,7 +117,8 @@ function proveUnattended({ night, host, phone }: Office, { name, run, vendor, po
     const subject = subjects.get(event.id)
     const press = [...unused].find((one) => one.subject === subject && one.at <= event.at)
     const isMeant = press?.approved === event.decision.approved && unused.delete(press)
-    night.check('No request decided by a stale token', isMeant, `${name}: ${subject} was decided unmeant`)
+    const failure = `${name}: ${subject} got ${JSON.stringify(event.decision)} after ${press ? 'the other button' : 'no new press'}`
+    night.check('No request decided by a stale token', isMeant, failure)
   }
   for (const mark of posted) {
     const isApproved = phone.presses.some(

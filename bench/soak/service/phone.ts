@@ -80,6 +80,8 @@ export class Phone {
     const approved = new Dice(`${this.#night.seed} ${subject}`).chance(APPROVE_PERCENT)
     this.presses.push({ subject, approved, at: Date.now() })
     await this.#press(approved ? approve : deny, approved ? 'approvals' : 'denials')
+    // ntfy can swap two messages that are milliseconds apart, which no thumb can manage.
+    await sleep(HESITATION_MS)
     await this.#press(approved ? deny : approve, 'second thoughts')
     this.#spent.push(approve, deny)
   }
