@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test'
+import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
 import { expectStanding, goTo } from './journey.ts'
 
@@ -115,6 +116,7 @@ test('a question takes a choice or typed words, and neither approves anything el
   await page.getByLabel('Select all').check()
   await expect(page.getByRole('button', { name: 'Approve 1 selected' })).toBeVisible()
   await expect(page.getByRole('button', { name: choices[1] })).toBeInViewport({ ratio: 1 })
+  await expectAccessible(page, 'Or your own answer')
   await page.getByRole('button', { name: 'Moran', exact: true }).click()
 
   const second = page.getByRole('article').filter({ hasText: 'What did it weigh?' })

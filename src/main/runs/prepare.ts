@@ -1,7 +1,7 @@
 // What can be checked before the folder is copied or any server is started.
 import type { Settings } from '../../shared/task/settings.ts'
 import type { Tariff } from '../../shared/log/events.ts'
-import { DEFAULT_MODEL, SCRIPT_PREFIX, type Task, isScripted } from '../../shared/task/task.ts'
+import { SCRIPT_PREFIX, type Task, isScripted, otherReaderOf } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { refuseBlindChecks } from '../checks/checks.ts'
 import type { Model } from '../engine/model.ts'
@@ -40,7 +40,7 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
   const checks = [...task.done_when, ...(job.trial?.graders ?? [])]
   refuseBlindChecks(checks, folder, (path) => startsProcesses && !permissions.isReadOnly(path))
   const first = await modelFor(host, job, settings)
-  const other = job.model ? undefined : await otherReaderOf(task, settings)
+  const other = job.model ? undefined : await servedReaderOf(task, settings)
   const secondTariff = other && tariffFor(other, settings)
   const second = other ? await modelFor(host, { ...job, task: other }, settings) : first
   return {
@@ -53,17 +53,13 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
   }
 }
 
-/** The task as the second reader's model sees it, if that is not the first's. */
-async function otherReaderOf(task: Task, settings: Settings): Promise<Task | undefined> {
-  const reader = task.items?.second_reader
-  if (typeof reader !== 'object') return undefined
-  const { provider = task.provider, model = provider === task.provider ? task.model : DEFAULT_MODEL } = reader
-  if (provider === task.provider && model === task.model) return undefined
+async function servedReaderOf(task: Task, settings: Settings): Promise<Task | undefined> {
+  const other = otherReaderOf(task)
+  if (!other) return undefined
   // What a scripted run spends counts against no ceiling.
-  if (isScripted(task) || isScripted({ model }))
+  if (isScripted(task) || isScripted(other))
     throw new Refusal('A scripted model can only be its own second reader. Write `second_reader: true`.')
-  const served = await modelServedBy(providerNamed(provider, settings), model)
-  return { ...task, provider, model: served, price: undefined, effort: undefined }
+  return { ...other, model: await modelServedBy(providerNamed(other.provider, settings), other.model) }
 }
 
 async function modelFor(

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import type { Settings } from '../../shared/task/settings.ts'
-import { DEFAULT_MODEL, type Task, isScripted } from '../../shared/task/task.ts'
+import { type Task, readersOf } from '../../shared/task/task.ts'
 import { orProblem } from '../../shared/text/errors.ts'
 import { formatList } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
@@ -125,16 +125,6 @@ async function programLacks(home: string, task: Task, service: Environment): Pro
   return [
     `The service's PATH has no ${formatList(missing)}. Install what is missing, or add a line PATH=FOLDER:$PATH to ${service.file}.`,
   ]
-}
-
-/** The task as each model that it asks sees it. */
-function readersOf(task: Task): Task[] {
-  if (isScripted(task)) return []
-  const reader = task.items?.second_reader
-  if (typeof reader !== 'object') return [task]
-  const { provider = task.provider, model = provider === task.provider ? task.model : DEFAULT_MODEL } = reader
-  const isSame = provider === task.provider && model === task.model
-  return isSame ? [task] : [task, { ...task, provider, model, price: undefined }]
 }
 
 /** Nothing for a task that the service would neither start nor resume. */

@@ -1,5 +1,5 @@
 // Keys and variables are those of the process that keeps the schedules, so it says what it lacks for the others to show.
-import { type Task, isScripted } from '../../shared/task/task.ts'
+import { type Task, readersOf } from '../../shared/task/task.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { MINUTE, SECOND } from '../../shared/text/units.ts'
 import { loadSettings } from '../config/settings-file.ts'
@@ -22,10 +22,7 @@ async function checkEnvironment(home: string, task: Task): Promise<void> {
   expandVariables(
     JSON.stringify([task.commands.env, task.network.map(({ headers }) => headers), task.mcpServers]),
   )
-  if (isScripted(task)) return
-  const reader = task.items?.second_reader
-  const second = (typeof reader === 'object' && reader.provider) || task.provider
-  for (const name of new Set([task.provider, second])) await serverOf(providerNamed(name, settings))
+  for (const { provider } of readersOf(task)) await serverOf(providerNamed(provider, settings))
 }
 
 /** Judges a task when it is saved or changed, and again every minute. Returns the function that stops it. */

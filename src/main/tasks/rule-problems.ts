@@ -53,6 +53,7 @@ export function ruleProblems(task: Task): Problem[] {
     ),
     ...problemsIn('polling', task.polling, problemWithRule),
     ...problemsIn('protect', task.protect, problemWithGlob),
+    ...problemsIn('append_only', task.append_only, problemWithGlob),
     ...problemsIn('unprotect', task.unprotect, problemWithGlob),
     ...problemsIn(
       'done_when',

@@ -132,3 +132,15 @@ export const hasChecks = (task: Pick<Task, 'items' | 'done_when'>): boolean =>
   task.items !== undefined || task.done_when.length > 0
 
 export const isScripted = (task: Pick<Task, 'model'>): boolean => task.model.startsWith(SCRIPT_PREFIX)
+
+/** The task as the second reader's model sees it, if that is not the first's. */
+export function otherReaderOf(task: Task): Task | undefined {
+  const reader = task.items?.second_reader
+  if (typeof reader !== 'object') return undefined
+  const { provider = task.provider, model = provider === task.provider ? task.model : DEFAULT_MODEL } = reader
+  const isSame = provider === task.provider && model === task.model
+  return isSame ? undefined : { ...task, provider, model, price: undefined, effort: undefined }
+}
+
+/** The task as each real model that it asks sees it. */
+export const readersOf = (task: Task): Task[] => (isScripted(task) ? [] : [task, otherReaderOf(task) ?? []].flat())
