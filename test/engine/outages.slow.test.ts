@@ -111,3 +111,16 @@ test('a sleep in mid-outage is told, and brings no limit nearer', async () => {
   const s = await scene({ clock, script })
   expect(await s.run()).toMatchObject({ reason: 'answered', slept_ms: 9 * HOUR, worked_ms: 0 })
 })
+
+test('the log keeps up with the time worked in a long reply, so a crash gives little of it back', async () => {
+  const clock = fakeClock()
+  const logged = []
+  function script() {
+    for (let seconds = 0; seconds < 100; seconds++) clock.advance(1000)
+    logged.push(s.events([...s.host.live.keys()][0]).at(-1).workedMs)
+    return say()
+  }
+  const s = await scene({ clock, script, task: { limits: { time: '10m' } } })
+  expect((await s.run()).worked_ms).toBe(100_000)
+  expect(logged).toEqual([90_000])
+})

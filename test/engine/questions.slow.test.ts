@@ -145,3 +145,13 @@ test('in a trial nobody is asked', async () => {
   expect(await run.done).toMatchObject({ trial: true, ok: false })
   expect(s.resultsOf(1)[0].text).toMatch(/^Nobody is there to answer/)
 })
+
+test('on the command line an answer may start with a dash, and a misspelt flag is no answer', async () => {
+  const s = await scene({ task: { permissions }, script: [ASK] })
+  const run = await s.start()
+  const { id } = await s.approval()
+  expect((await s.cli('answer', id, 'yes', '--jsno')).code).toBe(2)
+  expect((await s.cli('answer', id, '-5 kg', '--json')).code).toBe(0)
+  await run.done
+  expect(s.resultsOf(1)[0].text).toBe('The operator answered: -5 kg')
+})

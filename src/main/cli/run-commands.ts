@@ -1,6 +1,7 @@
 // Starting a run, talking to one that is live, and deciding the calls that wait for a person.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Command, InvalidArgumentError } from 'commander'
+import { Refusal } from '../../shared/text/errors.ts'
 import { count } from '../../shared/text/units.ts'
 import { startInBackground } from '../api/background.ts'
 import { withStopSignal } from '../api/stop-signals.ts'
@@ -142,10 +143,15 @@ export function addRunCommands(program: Command): void {
     'answer <id> <text...>',
     "Answer a model's question",
     'Give one of its choices, or your own words.',
-  ).action(async (id: string, words: string[], options: OutputOptions) => {
-    const { run, question } = await client.call('answer', { id, text: words.join(' ') })
-    print(options, { id, run, answered: true }, () => `Answered: ${question?.text}`)
-  })
+  )
+    .allowUnknownOption()
+    .action(async (id: string, words: string[], options: OutputOptions) => {
+      // An answer may start with a dash, as "-5 kg" does. It cannot be taken back, so a misspelt flag is none.
+      const flag = words.find((word) => /^--[a-z-]+$/.test(word))
+      if (flag) throw new Refusal(`${flag} is no option of answer. Put the whole answer in quotes.`)
+      const { run, question } = await client.call('answer', { id, text: words.join(' ') })
+      print(options, { id, run, answered: true }, () => `Answered: ${question?.text}`)
+    })
 
   addCommand(program, 'stop <run>', 'Stop a live run', 'It works on a run of any process.').action(
     async (name: string, options: OutputOptions) => {

@@ -24,12 +24,13 @@ type ListedTask = SavedTask & { lacks: string[] }
 
 function taskText(task: ListedTask): string {
   const { name, path, outline, problem, schedule, next, last } = task
+  const caveat = next?.at && task.lacks.length > 0 ? ', if the service gets what it lacks' : ''
   const lines = [
     problem && problem !== next?.why && `Cannot run: ${problem}`,
     outline && `Stops at  ${limitsInWords(outline.limits).join(', ')}`,
     outline && `Check     ${outline.checks.join('; ') || 'NONE: nothing checks the result'}`,
     outline?.onlyNew && `Items     ${ONLY_NEW}`,
-    schedule && `Schedule  ${schedule}${next ? `. ${nextInWords(next, when)}` : ''}`,
+    schedule && `Schedule  ${schedule}${next ? `. ${nextInWords(next, when)}${caveat}` : ''}`,
     last && `Last run  ${last.run} ${standingOf(last)}: ${last.detail}`,
     `Drill     ${drillText(task.drill)}`,
     ...[...warningsOf(task, when), ...task.lacks.filter((lack) => !next?.why?.includes(lack))].map(

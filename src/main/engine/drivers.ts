@@ -8,7 +8,7 @@ import { close } from './closing.ts'
 import { runItems } from './items.ts'
 import { runConversation } from './loop.ts'
 import type { Ports } from './ports.ts'
-import { watchSleep } from './sleep.ts'
+import { watchClock } from './watch-clock.ts'
 
 /** Returns nothing for a run that is not its own. It may be entered at any point of a log. */
 type Driver = (ports: Ports, state: RunState) => Promise<Ending> | undefined
@@ -24,7 +24,7 @@ export async function runToEnding(ports: Ports): Promise<Ending> {
   const { journal, model } = ports
   if (model.window && model.window !== journal.state.window)
     journal.record({ type: 'window.learnt', tokens: model.window })
-  const watches = [watchTime(ports), watchSleep(ports)]
+  const watches = [watchTime(ports), watchClock(ports)]
   const stopWatching = (): void => watches.forEach((stop) => stop())
   return close(ports, await drive(ports).finally(stopWatching))
 }

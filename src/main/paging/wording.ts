@@ -50,6 +50,7 @@ function fitSummary(whole: Summary): Summary {
       answer: whole.answer && cut(whole.answer),
       needs: whole.needs && cut(whole.needs),
       unknown: whole.unknown.slice(0, keep).map(({ item, why }) => ({ item: cut(item), why: cut(why) })),
+      set_aside: whole.set_aside.slice(0, keep),
       flags: whole.flags.slice(0, keep),
     }
   }

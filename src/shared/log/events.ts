@@ -275,6 +275,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   /** It settles an attempt that only asked whether the provider was back. */
   event('probe.answered', { loop, cost: costSchema, usage: usageSchema.optional() }),
   event('machine.slept', { ms: z.number() }),
+  /** Only for the `workedMs` that every event has. */
+  event('time.worked', {}),
   event('reply.received', {
     loop,
     step: z.number(),

@@ -69,6 +69,8 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'attempt.started':
       loopOf(state, event.loop).reserved = event.reserved
       return
+    case 'time.worked':
+      return
     case 'machine.slept':
       state.sleptMs += event.ms
       state.outage &&= afterSleep(state.outage, event)

@@ -143,4 +143,5 @@ export function otherReaderOf(task: Task): Task | undefined {
 }
 
 /** The task as each real model that it asks sees it. */
-export const readersOf = (task: Task): Task[] => (isScripted(task) ? [] : [task, otherReaderOf(task) ?? []].flat())
+export const readersOf = (task: Task): Task[] =>
+  isScripted(task) ? [] : [task, otherReaderOf(task) ?? []].flat()

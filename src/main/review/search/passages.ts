@@ -68,6 +68,7 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'attempt.started':
     case 'probe.answered':
     case 'machine.slept':
+    case 'time.worked':
     case 'call.started':
     case 'checks.abandoned':
     case 'version.restored':
