@@ -8,6 +8,7 @@ import {
   plural,
   showInvisible,
 } from '../../shared/text/format.ts'
+import { asksForResume } from '../../shared/log/reduce-restarts.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { type Approval, type Summary, summaryOf } from '../../shared/views/summary.ts'
 import type { Page } from '../store/outbox.ts'
@@ -71,13 +72,22 @@ function pageOf(event: Page['event'], summary: Summary, news: string, lines: str
   }
 }
 
+/** Whoever is woken by the page wants to know whether to get up. */
+function outlookOf(state: RunState): string {
+  if (asksForResume(state)) return 'The service resumes it, if it is running.'
+  return state.ending?.reason === 'interrupted' && state.serviceResumes > 0
+    ? `The service has resumed it ${plural(state.serviceResumes, 'time')}, and will not again.`
+    : ''
+}
+
 /** Null for an ending that needs nobody. */
 export function endingPage(state: RunState): Page | null {
   const summary = summaryOf(state)
   const { run, detail, done, left, needs, flags } = summary
   const account = [done, left, needs ? `The model says it needs: ${needs}` : '']
   const standing = `: ${standingOf(summary).toLowerCase()}`
-  if (isHalt(summary)) return pageOf('halted', summary, standing, [detail, ...account], `show ${run}`)
+  if (isHalt(summary))
+    return pageOf('halted', summary, standing, [detail, outlookOf(state), ...account], `show ${run}`)
 
   const doubts = flags
     .filter(({ kind }) => REVIEWED_FLAGS.includes(kind))

@@ -1,10 +1,9 @@
 // Which interrupted runs the service may resume.
 import type { RunEvent } from '../../shared/log/events.ts'
+import { asksForResume } from '../../shared/log/reduce-restarts.ts'
 import { replay } from '../../shared/log/reducer.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import type { Store } from '../store/store.ts'
-
-const MOST_RESUMES = 3
 
 /** After an ending, these show that a person has taken the run in hand. */
 const BY_A_PERSON = new Set<RunEvent['type']>([
@@ -14,12 +13,6 @@ const BY_A_PERSON = new Set<RunEvent['type']>([
   'item.corrected',
   'item.accepted',
 ])
-
-const asksForResume = ({ start, ending, serviceResumes }: RunState): boolean =>
-  ending?.reason === 'interrupted' &&
-  start.task.resume_interrupted &&
-  !start.trialOf &&
-  serviceResumes < MOST_RESUMES
 
 /** Read from the store itself, so that it holds in the transaction that records the resume. */
 export function awaitsService({ runs, mailbox, log }: Store, run: string): boolean {

@@ -5,6 +5,15 @@ import { type RunState, initialState, setWindow } from './state.ts'
 import { freshStreaks } from './streaks.ts'
 import { millisecondsOf } from '../text/units.ts'
 
+const MOST_RESUMES = 3
+
+/** Whether the service may resume it, as far as its log tells. */
+export const asksForResume = ({ start, ending, serviceResumes }: RunState): boolean =>
+  ending?.reason === 'interrupted' &&
+  start.task.resume_interrupted &&
+  !start.trialOf &&
+  serviceResumes < MOST_RESUMES
+
 /** The run is going again, from where it was. */
 function goOn(state: RunState): void {
   Object.assign(state, {
