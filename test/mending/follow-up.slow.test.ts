@@ -92,6 +92,22 @@ test('globs that name the folder by any path hold after it has moved', async () 
   expect(warnings).toContain(`The protect pattern ../elsewhere/a matches no file in ${moved}.`)
 })
 
+test("a fork keeps its rules and checks when its parent's folder has gone", async () => {
+  const s = await mending([], { files: { a: 'Mine', b: 'Mine', c: 'Mine' } })
+  s.edit({ protect: [`${s.folder}/a`, '../folder/b'], done_when: [{ unchanged: `${s.folder}/c` }] })
+  const { run } = await s.run()
+  const early = await s.fork(run, 1, 'early')
+  fs.rmSync(s.folder, { recursive: true })
+  const steps = [together(...['a', 'b', 'c'].map((name) => put(name)))]
+  const late = await s.fork(run, 0, 'late', steps)
+  const note = { note: 'Go.' }
+  const ends = [late, await s.resume(early.run, note, steps), await s.reload(late.run, steps, note)]
+  for (const { folder, reason } of ends) {
+    expect(['a', 'b'].map((name) => fs.readFileSync(`${folder}/${name}`, 'utf8'))).toEqual(['Mine', 'Mine'])
+    expect(reason).toBe('check_failed')
+  }
+})
+
 test('a staged run is applied in its moved folder, and its task file moves with it', async () => {
   const s = await mending([put('b')], {
     beside: { 'one/in/a': 'x', 'one/task.json': '{"folder":"in","prompt":"Do.","staged":true}' },

@@ -121,41 +121,37 @@ export async function forkRun(
     throw new Refusal(`Step ${atStep} is still running. Fork from the step before it.`)
   }
   // The task is the one that held at that step.
-  const recorded = recordedJob({ ...latest, start: located(latest, then.start) })
-  const rulesFolder = existsSync(recorded.rulesFolder ?? '') ? recorded.rulesFolder : undefined
+  const terms = located(latest, then.start)
+  const origin = { from: parent, atStep, folder: latest.fork?.folder ?? latest.start.task.folder }
   // Stands for as long as the folder is being filled, so that a fork that was killed can be tried again.
   const mark = join(store.home, 'leases', `${digest(parent, String(atStep), resolve(asked))}.fork`)
   const isRetry = existsSync(mark) && existsSync(asked)
-  const folder = isRetry ? realpathSync.native(asked) : makeEmptyFolder(asked, recorded.task.folder)
+  const folder = isRetry ? realpathSync.native(asked) : makeEmptyFolder(asked, terms.task.folder)
   const own = { folder, staged: false }
+  const job = recordedJob({ ...latest, fork: origin, start: { ...terms, task: { ...terms.task, ...own } } })
   const run = newRunId()
 
-  return launch(
-    host,
-    run,
-    { ...recorded, rulesFolder, task: { ...recorded.task, ...own } },
-    async (launching) => {
-      writeFileSync(mark, '')
-      store.blobs.shareUses(parent, run)
-      await materialise(store, run, treeOf(store.blobs, then), folder, workFolderOf(latest))
-      const { redactor } = await launching.openPorts(folder)
-      const text = note?.trim() && (await redactor.redact(note))
-      const first = located(latest, replay(store.log.events(parent), 1).start)
-      const { v: _v, seq: _seq, hash: _hash, at: _at, workedMs: _worked, ...start } = first
+  return launch(host, run, job, async (launching) => {
+    writeFileSync(mark, '')
+    store.blobs.shareUses(parent, run)
+    await materialise(store, run, treeOf(store.blobs, then), folder, workFolderOf(latest))
+    const { redactor } = await launching.openPorts(folder)
+    const text = note?.trim() && (await redactor.redact(note))
+    const first = located(latest, replay(store.log.events(parent), 1).start)
+    const { v: _v, seq: _seq, hash: _hash, at: _at, workedMs: _worked, ...start } = first
 
-      const started = store.db.transaction(() => {
-        const journal = StoredJournal.start(
-          store,
-          { ...start, run, trialOf: undefined, task: { ...start.task, ...own } },
-          launching.startClock(0),
-        )
-        journal.copy(inherited(store.log.events(parent), lastSeq, latest))
-        journal.record({ type: 'run.forked', from: parent, atStep, folder: rulesFolder ?? folder })
-        if (text) journal.record({ type: 'note.added', text })
-        return journal
-      })
-      rmSync(mark)
-      return started
-    },
-  )
+    const started = store.db.transaction(() => {
+      const journal = StoredJournal.start(
+        store,
+        { ...start, run, trialOf: undefined, task: { ...start.task, ...own } },
+        launching.startClock(0),
+      )
+      journal.copy(inherited(store.log.events(parent), lastSeq, latest))
+      journal.record({ type: 'run.forked', ...origin })
+      if (text) journal.record({ type: 'note.added', text })
+      return journal
+    })
+    rmSync(mark)
+    return started
+  })
 }

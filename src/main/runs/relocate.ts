@@ -1,11 +1,9 @@
 // Points a run at the place to which its folder has moved.
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { relative, resolve } from 'node:path'
 import type { RunState } from '../../shared/log/state.ts'
 import { replay } from '../../shared/log/reducer.ts'
 import type { Move } from '../../shared/task/changes.ts'
-import type { Task } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { ifPossible } from '../sandbox/paths.ts'
 import { firstTree, treeOf } from '../snapshots/manifest.ts'
@@ -13,10 +11,9 @@ import { onDisk } from '../snapshots/names.ts'
 import type { Tree } from '../snapshots/scanner.ts'
 import { StoredJournal } from '../store/journal.ts'
 import { governingFiles, permissionsFor } from '../tasks/boundary.ts'
-import { globsOf } from '../tasks/glob-warnings.ts'
 import { catchUp } from '../tasks/handled.ts'
-import { expandHome, holds, relativeTo } from '../workspace/files.ts'
-import { spellingsOf } from '../workspace/resolve-glob.ts'
+import { holds } from '../workspace/files.ts'
+import { folderMoves } from './folder-moves.ts'
 import type { Host } from './host.ts'
 
 const MAX_SAMPLED = 1000
@@ -34,26 +31,13 @@ function holdsMost(folder: string, files: ReturnType<typeof filesIn>): boolean {
   return found.length >= sample.length / 2 && found.filter(Boolean).length >= found.length / 2
 }
 
-/** The ways in which the task's globs name the folder itself, as `../scans` does, or a path through a link. */
-function namesForFolder(task: Task): string[] {
-  const isFolder = (start: string): boolean =>
-    spellingsOf(task.folder, resolve(task.folder, expandHome(start.replaceAll('\\', '/')))).includes('')
-  return globsOf(task).flatMap((glob) => {
-    const starts = [...glob.matchAll(/[/\\]|$/g)].map(({ index }) => glob.slice(0, index))
-    // `.` and `a/..` lead to the folder wherever it is.
-    return starts.find((start) => !/(?:^|[/\\])\.{0,2}$/.test(start) && isFolder(start)) ?? []
-  })
-}
-
 /** The folder, and those of the task's files beside it that have kept their place relative to it. */
 function movesTo(folder: string, { start: { task, taskFile } }: RunState): Move[] {
   const beside = [...governingFiles(task, taskFile), ...task.commands.read]
     .filter((path) => !holds(task.folder, path) && !existsSync(path))
     .map((from) => ({ from, to: resolve(folder, relative(task.folder, from)) }))
     .filter(({ to }) => existsSync(to))
-  const inHome = relativeTo(homedir(), task.folder)
-  const names = new Set([task.folder, ...(inHome ? [`~/${inHome}`] : []), ...namesForFolder(task)])
-  return [...[...names].map((from) => ({ from, to: folder })), ...beside]
+  return [...folderMoves(task, folder), ...beside]
 }
 
 export async function relocateRun(host: Host, run: string, asked: string): Promise<string> {

@@ -19,6 +19,7 @@ import { Scanner } from '../snapshots/scanner.ts'
 import { Tracker } from '../snapshots/tracker.ts'
 import { permissionsFor } from '../tasks/boundary.ts'
 import { sweepTemporaries } from '../workspace/atomic-write.ts'
+import { folderMoves } from './folder-moves.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 
@@ -26,15 +27,23 @@ export function rulesFolderOf({ fork, start }: RunState): string {
   return fork && existsSync(fork.folder) ? fork.folder : start.task.folder
 }
 
+/** Once the folder that a fork's rules were written for has gone, they name the fork's own. */
+function forRulesFolder({ fork, start }: RunState, task: Task): Task {
+  if (!fork || existsSync(fork.folder)) return task
+  const moves = folderMoves({ ...task, folder: fork.folder }, start.task.folder)
+  return afterMoves(task, moves)
+}
+
 /** What the file says now, for the run's folder wherever that is. */
 export function taskInFile(state: RunState): Task {
   const task = loadTask(state.start.taskFile, rulesFolderOf(state))
-  return { ...state.moves.reduce<Task>(afterMoves, task), folder: task.folder }
+  return { ...forRulesFolder(state, state.moves.reduce<Task>(afterMoves, task)), folder: task.folder }
 }
 
 /** The task as it was recorded. Only a secret that stood in the file itself is read from there again. */
 export function recordedJob(state: RunState): Job {
-  const { task, taskFile, checkScripts = [], existingTests } = state.start
+  const { taskFile, checkScripts = [], existingTests } = state.start
+  const task = forRulesFolder(state, state.start.task)
   const job = { task, taskFile, checkScripts, existingTests, rulesFolder: rulesFolderOf(state) }
   const connectionsOf = ({ network, mcpServers, commands }: typeof task): string =>
     JSON.stringify({ network, mcpServers, env: commands.env })
@@ -98,7 +107,7 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
     store,
     journal,
     permissionsFor(
-      { ...task, folder: rulesFolderOf(state) },
+      { ...forRulesFolder(state, task), folder: rulesFolderOf(state) },
       taskFile,
       store.home,
       checkScripts,

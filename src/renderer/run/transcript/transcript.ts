@@ -103,6 +103,7 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
   switch (event.type) {
     case 'run.started':
     case 'attempt.started':
+    case 'time.worked':
     case 'probe.answered':
     case 'request.sent':
     case 'restore.started':
