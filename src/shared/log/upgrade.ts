@@ -33,7 +33,12 @@ export function upgradeEvent(stored: Json & { v: number }): Json {
  */
 function withDefaults(schema: z.core.$ZodType, value: unknown): unknown {
   if (value === undefined) return z.safeParse(schema, undefined).data
-  if (schema instanceof z.ZodPipe) return withDefaults(schema.out, withDefaults(schema.in, value))
+  if (schema instanceof z.ZodPipe) {
+    const filled = withDefaults(schema.in, value)
+    // A default that depends on other keys is given by a transform.
+    const isDerived = schema.out instanceof z.ZodTransform && isObject(filled)
+    return isDerived ? z.parse(schema.out, filled) : withDefaults(schema.out, filled)
+  }
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)
     return withDefaults(schema.unwrap(), value)
   if (schema instanceof z.ZodArray && Array.isArray(value))
