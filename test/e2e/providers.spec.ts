@@ -63,7 +63,7 @@ test('a first start goes from the Desk to a run on a local model, with no key an
   await press(llama, 'Use for new tasks')
   await llama.getByRole('link', { name: 'Start a new run' }).click()
 
-  await expect(page.getByLabel('Provider')).toHaveValue('llama.cpp')
+  await expect(page.getByLabel('Provider', { exact: true })).toHaveValue('llama.cpp')
   await expect(page.getByLabel('Model', { exact: true })).toHaveValue('small-model')
   await expect(page.getByLabel('Input price')).toBeHidden()
   app.write('scans/a.txt', 'one\n')
@@ -165,7 +165,10 @@ test('New run follows the usual model until another is chosen, and a saved task 
 }) => {
   const useModel = (model: string) =>
     app.call('saveSettings', { draft: { new_tasks: { provider: 'ollama', model } } })
-  const [provider, model] = [page.getByLabel('Provider'), page.getByLabel('Model', { exact: true })]
+  const [provider, model] = [
+    page.getByLabel('Provider', { exact: true }),
+    page.getByLabel('Model', { exact: true }),
+  ]
   async function comeBack(): Promise<void> {
     await goTo(page, 'Desk')
     await goTo(page, 'New run')
