@@ -1,4 +1,5 @@
 // A hundred runs in one server, with the Desk open in one tab and a run in another.
+import { readFileSync } from 'node:fs'
 import { verifyChain } from '../../src/main/store/chain.ts'
 import { type Bench, type Figure, type Measure } from '../measure.ts'
 import { startApi } from '../support/api.ts'
@@ -16,6 +17,15 @@ const EVENTS_A_RUN = STEPS * 4 + 5
 
 async function start(bench: Bench, served: Served): Promise<string> {
   return (await served.call('startTask', { path: taskFile(bench, { folder: folderOf(bench, STEPS) }) })).run
+}
+
+/** Of the server and of the process that it has started for its runs, which must still be going. */
+function peakMb({ child: { pid } }: Served): number {
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? []
+  const kilobytes = [pid, ...children].map((id) =>
+    Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${id}/status`, 'utf8'))?.[1] ?? 0),
+  )
+  return (kilobytes.reduce((sum, each) => sum + each) * 1024) / 1e6
 }
 
 /** From the request, which `ask` gives the time of, to the ending in the log. */
@@ -59,18 +69,24 @@ export const measure: Measure = async (bench) => {
   const { store } = served
   const browser = await startBrowser(bench)
   const alone = await stops(bench, served, browser)
-  const aloneMb = (await served.sample()).peakRssMb
 
   const desk = await browser.open(served, '/')
   const runs: string[] = []
+  while (runs.length < 2) runs.push(await start(bench, served))
+  const aloneMb = peakMb(served)
   while (runs.length < RUNS) runs.push(await start(bench, served))
   const among = await stops(bench, served, browser)
   if (!runs.every((run) => store.leases.isHeld(run))) throw new Error('A run ended before the last Stop.')
   const watched = await browser.open(served, `/runs/${runs.at(-1)}`)
-  await until('every run has ended', () => !runs.some((run) => store.leases.isHeld(run)), 500)
+  let peakRssMb = 0
+  const haveEnded = (): boolean => {
+    peakRssMb = Math.max(peakRssMb, peakMb(served))
+    return !runs.some((run) => store.leases.isHeld(run))
+  }
+  await until('every run has ended', haveEnded, 500)
   await watched.getByText(`Ended after ${STEPS + 1} steps`).waitFor()
   await desk.getByRole('heading', { name: 'Running', exact: true }).waitFor({ state: 'detached' })
-  const { peakRssMb, cpuMs } = await served.sample()
+  const { cpuMs } = await served.sample()
   bench.say(`the server took ${Math.round(cpuMs)} ms of CPU`)
 
   const kept = runs.map((run) => verifyChain(store.log.stored(run)).events)
@@ -83,7 +99,7 @@ export const measure: Measure = async (bench) => {
       target: { atMost: 0 },
     },
     {
-      name: "100 runs at once: the engine's peak memory",
+      name: '100 runs at once: peak memory of the server and its runs',
       unit: 'MB',
       value: peakRssMb,
       baseline: { name: '2 runs', value: aloneMb },

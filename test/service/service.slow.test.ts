@@ -5,6 +5,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { createInterface } from 'node:readline'
 import { expect, onTestFinished, test } from 'vitest'
+import { openBackground } from '../../src/main/api/background.ts'
 import { packagePath } from '../../src/main/package-paths.ts'
 import { stopRuns } from '../support/background.ts'
 import { KEY, call, scene, until, write } from '../support/scene.ts'
@@ -123,4 +124,33 @@ test('a service whose store a newer Nightdesk has taken pages, and ends', async 
   expect((await exited)[0]).toBe(2)
   s.host.store.db.run(`PRAGMA user_version = ${version}`)
   expect(String(pager.hits[0].body)).toContain('A newer Nightdesk')
+})
+
+test("a console's runs share a process while they overlap, and outlive it", async () => {
+  const s = await scene({
+    files: { a: '1' },
+    script: ({ results }) => (results.length ? { text: 'Done.' } : WAITS.script[0]),
+  })
+  onTestFinished(() => stopRuns(s.home))
+  const tasks = ['one', 'two', 'three'].map((name) => {
+    write(s.root, { [`${name}/a`]: '1', [`${name}.yaml`]: `{folder: ${name}, prompt: Tidy.}` })
+    return path.join(s.root, `${name}.yaml`)
+  })
+  const { pid } = process
+  const children = () => fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? []
+  const before = children()
+  const added = () => children().filter((child) => !before.includes(child))
+  const background = openBackground({ home: s.home })
+  const start = async (file) => (await background.start({ method: 'startTask', input: { path: file } })).run
+
+  const runs = await Promise.all(tasks.slice(0, 2).map(start))
+  await expect(start(tasks[0])).rejects.toThrow(`in use by run ${runs[0]}`)
+  expect(added()).toHaveLength(1)
+  await stopRuns(s.home)
+  // Each refusal closes its process, so the next order meets one that is on its way out.
+  for (let tries = 0; tries < 3; tries++) await expect(start('missing.yaml')).rejects.toThrow(/missing.yaml/)
+  const last = await start(tasks[2])
+  background.close()
+  await approveToTheEnd(s, last)
+  await until(() => added().length === 0)
 })

@@ -65,7 +65,9 @@ test('the command writes both files, and replaces none that it was not given', a
   expect(fs.readFileSync(`${s.root}/a.csv`, 'utf8').split('\r\n')).toEqual([
     '\ufeffitem,status,path,output,why,step,flags,disputed,not_found,not_checked,found,corrected',
     `"'007","unknown","'007","","'=A1",2,"",0,0,0,0,0`,
-    expect.stringMatching(/^"é, ""b"".txt","done","b_43.8kg.txt","","",1,"43.8 was not found in .*",0,1,0,0,0$/s),
+    expect.stringMatching(
+      /^"é, ""b"".txt","done","b_43.8kg.txt","","",1,"43.8 was not found in .*",0,1,0,0,0$/s,
+    ),
     '',
   ])
   expect((await s.cli('export', run)).code).toBe(0)

@@ -1,7 +1,7 @@
 import { API, type Input, type Method } from '../../shared/api/api.ts'
 import type { Answer, Notice, Alert, Listeners } from '../../shared/api/bridge.ts'
 import { waitingCalls } from '../../shared/log/state.ts'
-import { starterSchema, startInBackground } from './background.ts'
+import { openBackground, starterSchema } from './background.ts'
 import { explainFailure, Client } from './client.ts'
 import { closeHost, openHost } from '../runs/host.ts'
 import { startRounds } from '../paging/rounds.ts'
@@ -26,6 +26,7 @@ export function openConsole(host = openHost()) {
   const { store, reader } = host
   const { home } = store
   const client = new Client(host)
+  const background = openBackground({ home })
   const noticeListeners = new Set<(notice: Notice) => void>()
   const alertListeners = new Set<(alert: Alert) => void>()
   const listeners: Listeners = {
@@ -36,11 +37,7 @@ export function openConsole(host = openHost()) {
   const stopWatchingEvals = watchEvals(host, (ids) => listeners.changed(ids))
   const stopRounds = startRounds(host)
   const stopSchedules = inPlaceOfService(home, () =>
-    keepSchedules(
-      host,
-      (path) => startInBackground({ method: 'startTask', input: { path } }, { home }),
-      listeners,
-    ),
+    keepSchedules(host, (path) => background.start({ method: 'startTask', input: { path } }), listeners),
   )
   const stopIndexing = indexWhenIdle(store)
 
@@ -50,7 +47,7 @@ export function openConsole(host = openHost()) {
       if (!isMethod(method)) return { ok: false, message: 'There is no such method.' }
       const starter = starterSchema.safeParse(method).data
       try {
-        if (starter) return { ok: true, value: await startInBackground({ method: starter, input }, { home }) }
+        if (starter) return { ok: true, value: await background.start({ method: starter, input }) }
         // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the client parses it
         return { ok: true, value: await client.call(method, input as Input<Method>) }
       } catch (error) {
@@ -78,6 +75,7 @@ export function openConsole(host = openHost()) {
       stopWatching()
       stopWatchingEvals()
       await Promise.all([stopSchedules(), stopIndexing()])
+      background.close()
       await Promise.all([
         stopRounds(),
         closeHost(host, { reason: 'stopped', detail: 'The console that was running it was closed.' }),

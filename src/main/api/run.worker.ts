@@ -1,5 +1,4 @@
-// The process of one background run. It is told what to start, answers once, and from then on has only the store.
-import { once } from 'node:events'
+// The process of background runs. It answers each order once, and ends with its last run.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Input } from '../../shared/api/api.ts'
@@ -9,7 +8,7 @@ import { SECOND } from '../../shared/text/units.ts'
 import { type Host, leaveHost, openHost } from '../runs/host.ts'
 import { STOPPED } from '../runs/operator.ts'
 import { pinProgram } from '../service/pin-program.ts'
-import { type Order, type Reply, orderSchema } from './background.ts'
+import { type Order, type Reply, requestSchema } from './background.ts'
 import { Client, explainFailure } from './client.ts'
 
 const SHUT_DOWN: Ending = { reason: 'interrupted', detail: 'Its process was told to end, as at a shutdown.' }
@@ -36,7 +35,7 @@ async function start(host: Host, { method, input }: Order): Promise<{ run: strin
 
 async function seeThrough(host: Host, run: string): Promise<void> {
   const live = host.live.get(run)
-  void told.promise.then((ending) => live?.halt(ending))
+  void told.promise.then((ending) => host.live.get(run)?.halt(ending))
   // With the store deleted, nobody could see this run or stop it.
   const watch = setInterval(
     () => existsSync(join(host.store.home, 'nightdesk.db')) || process.exit(1),
@@ -47,15 +46,25 @@ async function seeThrough(host: Host, run: string): Promise<void> {
 }
 
 let host: Host | undefined
-try {
-  const order = orderSchema.parse((await once(process, 'message'))[0])
-  pinProgram()
-  host = openHost()
-  const started = await start(host, order)
-  answer({ started })
-  await seeThrough(host, started.run)
-} catch (error) {
-  answer({ failure: explainFailure(error), isRefusal: error instanceof Refusal })
-} finally {
+let inHand = 0
+
+async function take(message: unknown): Promise<void> {
+  const { id, order } = requestSchema.parse(message)
+  inHand += 1
+  try {
+    host ??= openHost()
+    const started = await start(host, order)
+    answer({ id, started })
+    await seeThrough(host, started.run)
+  } catch (error) {
+    answer({ id, failure: explainFailure(error), isRefusal: error instanceof Refusal })
+  }
+  if (--inHand > 0) return
+  process.off('message', onMessage)
+  answer({ isClosed: true })
   if (host) await leaveHost(host)
 }
+
+const onMessage = (message: unknown): void => void take(message)
+pinProgram()
+process.on('message', onMessage)
