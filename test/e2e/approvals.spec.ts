@@ -113,7 +113,7 @@ test('a question takes a choice or typed words, and neither approves anything el
     task: { permissions: { allow: ['ask_operator'] } },
   })
   await app.ask('prices')
-  await expect(page.getByText('2 requests waiting')).toBeVisible()
+  await expect(page.getByText('2 requests waiting, oldest first')).toBeVisible()
   await page.getByLabel('Select all').check()
   await expect(page.getByRole('button', { name: 'Approve 1 selected' })).toBeVisible()
   await expect(page.getByRole('button', { name: choices[1] })).toBeInViewport({ ratio: 1 })
