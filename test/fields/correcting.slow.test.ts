@@ -134,6 +134,8 @@ test('a correction that a crash cut short is finished by giving it again, with n
     fs.writeFileSync(temporaryBeside(path.join(s.folder, 'ledger.csv')), 'file,supp')
   })
   expect((await s.summary()).items).toMatchObject({ done: 1, left: 1 })
+  // Looking at a run changes nothing in its folder, not even its own leftovers.
+  expect(s.names()).toHaveLength(4)
   await s.correct({ supplier: 'Keane', total: '12' })
   expect(s.rows()).toEqual([ROW_A, ROW_B])
   expect(s.names()).toEqual([to, 'Moran_41.50.txt', 'ledger.csv'])

@@ -18,6 +18,7 @@ import { wasEntered } from '../tasks/handled.ts'
 import { explained } from '../tools/file-action.ts'
 import { itemCalled } from '../tools/report-unknown.ts'
 import { type Place, confine } from '../workspace/confine.ts'
+import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import type { Host } from './host.ts'
 import { requireFolder, withEndedRun } from './reopen.ts'
 
@@ -94,6 +95,7 @@ function carryOut(host: Host, run: string, name: string, plan: Planner): Promise
     found.push(...(await scanner.scan([to.relative])))
     if (found.length > 0) journal.record({ type: 'files.changed', by: 'person', changes: found })
     const paths = [...new Set([from, to, tablePlace ?? []].flat().map(({ relative }) => relative))]
+    await sweepTemporaries(workFolderOf(journal.state), journal.state.cutWrites)
     journal.record({ type: 'correction.started', item: item.name, paths })
     try {
       await enter(correction, ({ relative }) => {

@@ -18,7 +18,6 @@ import { treeOf } from '../snapshots/manifest.ts'
 import { Scanner } from '../snapshots/scanner.ts'
 import { Tracker } from '../snapshots/tracker.ts'
 import { permissionsFor } from '../tasks/boundary.ts'
-import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { folderMoves } from './folder-moves.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
@@ -92,7 +91,6 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
   }
 
   if (state.correcting) {
-    await sweepTemporaries(workFolderOf(state), state.correcting.paths)
     const scanner = new Scanner(
       workFolderOf(state),
       new BlobWriter(store.blobs, run),

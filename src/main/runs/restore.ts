@@ -13,6 +13,7 @@ import {
 import { takenAway } from '../../shared/log/kept.ts'
 import { type RunState, unappliedChanges, workFolderOf } from '../../shared/log/state.ts'
 import { isTableOf } from '../../shared/task/checks.ts'
+import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { digest } from '../workspace/digest.ts'
 import type { Plan } from '../guards/undo.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
@@ -108,6 +109,7 @@ export function undoRun(host: Host, run: string, request: UndoRequest): Promise<
     if (request.dryRun) return describe(plan)
     callOffResume(host.store, state)
     await sweepArrivals(workFolderOf(state), state.changes)
+    await sweepTemporaries(workFolderOf(state), state.cutWrites)
     if (plan.changes.length === 0 && !state.isHalfUndone) return describe(plan)
     requireAsPreviewed(plan, request.binding)
     journal.record({ type: 'restore.started', purpose: 'undo', changes: plan.changes })

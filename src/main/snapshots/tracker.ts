@@ -147,7 +147,6 @@ export class Tracker implements Snapshots {
   /** Finds what a call that was in flight at a crash had changed. It touches none of the user's files. */
   async recover({ watch, step }: Pick<CallState, 'watch' | 'step'>): Promise<void> {
     if (!watch) return
-    if (watch !== 'folder') await sweepTemporaries(this.#scanner.root, watch)
     const hasServers = Object.keys(this.#journal.state.start.task.mcpServers).length > 0
     const call: Watched = { step, watch, writer: hasServers ? 'anything' : 'command' }
     const aliveUntil = watch === 'folder' ? this.#pulse.aliveUntil() : Infinity
@@ -162,7 +161,8 @@ export class Tracker implements Snapshots {
 
   /** Before a run goes on: finds items that were moved meanwhile, and puts back what it had no right to change. */
   async tidy(): Promise<void> {
-    const { changes, steps, trespasses, ledger } = this.#journal.state
+    const { changes, steps, trespasses, ledger, cutWrites } = this.#journal.state
+    await sweepTemporaries(this.#scanner.root, cutWrites)
     const undone = changes.filter(({ by }) => by === 'undo')
     if (undone.length > 0) await sweepArrivals(this.#scanner.root, undone)
     const folder = workFolderOf(this.#journal.state)

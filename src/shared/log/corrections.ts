@@ -23,6 +23,7 @@ export function followAcceptance(item: Item): void {
 export function followReview(state: RunState, event: ReviewEvent): void {
   const { ledger, correcting } = state
   state.correcting = null
+  if (event.type === 'correction.abandoned') state.cutWrites.push(...(correcting?.paths ?? []))
   const item = event.type === 'correction.abandoned' ? undefined : ledger?.byName.get(event.item)
   if (!ledger || !item) return
   if (event.type === 'correction.started') state.correcting = { paths: event.paths, before: { ...item } }

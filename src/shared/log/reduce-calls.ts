@@ -52,6 +52,7 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
   addResult(loop, call.use, event)
   releaseTexts(loop)
 
+  if (outcome === 'unknown' && Array.isArray(call.watch)) state.cutWrites.push(...call.watch)
   if (outcome === 'denied' || outcome === 'refused') state.blockedCalls += 1
   // The model sees no refusal until its whole reply is answered, so a step is one try.
   if (outcome === 'refused' && !state.boundaryTries.includes(step)) state.boundaryTries.push(step)

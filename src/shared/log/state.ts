@@ -221,6 +221,8 @@ export interface RunState {
   /** An apply or an undo that has begun and not finished. */
   restoring: { purpose: 'apply' | 'undo'; changes: FileChange[] } | null
   correcting: Correcting | null
+  /** Paths that were being written at a crash. A temporary file may lie beside each. */
+  cutWrites: string[]
   /** What every apply and undo set out to do. After a crash nothing else may tell what it replaced. */
   intended: ChangeRecord[]
   /** The last undo was cut short. */
@@ -309,6 +311,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     unapplied: null,
     restoring: null,
     correcting: null,
+    cutWrites: [],
     fork: null,
     notes: [],
     answers: [],
