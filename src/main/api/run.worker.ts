@@ -33,16 +33,16 @@ async function start(host: Host, { method, input }: Order): Promise<{ run: strin
   return new Client(host).call(method, input as Input<typeof method>)
 }
 
-async function seeThrough(host: Host, run: string): Promise<void> {
-  const live = host.live.get(run)
-  void told.promise.then((ending) => host.live.get(run)?.halt(ending))
-  // With the store deleted, nobody could see this run or stop it.
-  const watch = setInterval(
-    () => existsSync(join(host.store.home, 'nightdesk.db')) || process.exit(1),
-    SECOND,
-  )
-  await live?.done
-  clearInterval(watch)
+function openWatchedHost(): Host {
+  const opened = openHost()
+  // With the store deleted, nobody could see these runs or stop them.
+  setInterval(() => existsSync(join(opened.store.home, 'nightdesk.db')) || process.exit(1), SECOND).unref()
+  return opened
+}
+
+async function seeThrough({ live }: Host, run: string): Promise<void> {
+  void told.promise.then((ending) => live.get(run)?.halt(ending))
+  await live.get(run)?.done
 }
 
 let host: Host | undefined
@@ -52,7 +52,7 @@ async function take(message: unknown): Promise<void> {
   const { id, order } = requestSchema.parse(message)
   inHand += 1
   try {
-    host ??= openHost()
+    host ??= openWatchedHost()
     const started = await start(host, order)
     answer({ id, started })
     await seeThrough(host, started.run)
