@@ -2,7 +2,6 @@
 import { type ChildProcess, fork } from 'node:child_process'
 import { closeSync, openSync, readdirSync } from 'node:fs'
 import { devNull } from 'node:os'
-import path from 'node:path'
 import { text } from 'node:stream/consumers'
 import { z } from 'zod'
 import type { Input, Output } from '../../shared/api/api.ts'
@@ -10,8 +9,9 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import { homeFolder } from '../config/home.ts'
 import { nodeProgram } from '../service/program.ts'
+import { workerBeside } from '../package-paths.ts'
 
-const WORKER = path.join(import.meta.dirname, `run.worker${path.extname(import.meta.filename)}`)
+const WORKER = workerBeside(import.meta.filename, 'run')
 
 export const starterSchema = z.enum(['startTask', 'startExample', 'resume', 'fork'])
 type Starter = z.output<typeof starterSchema>

@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs'
 import { Command, CommanderError } from 'commander'
-import { z } from 'zod'
 import { Refusal } from '../../shared/text/errors.ts'
-import { packagePath } from '../package-paths.ts'
+import { programVersion } from '../package-paths.ts'
 import { explainFailure } from '../api/client.ts'
 import { EXIT, warn } from './output.ts'
 import { addCommands } from './all-commands.ts'
@@ -29,10 +27,6 @@ Environment:
   OPENROUTER_API_KEY                      the provider openrouter
   OLLAMA_HOST                             the provider ollama`
 
-const { version } = z
-  .object({ version: z.string() })
-  .parse(JSON.parse(readFileSync(packagePath('package.json'), 'utf8')))
-
 // The desktop app may start the service on Electron, which would take an .asar file for a folder.
 process.noAsar = true
 
@@ -40,7 +34,7 @@ const program = new Command('nightdesk')
   .description(
     'Leave an agent working on a folder, with limits, approvals and a record.\nWith no command, opens the console.',
   )
-  .version(version)
+  .version(programVersion())
   .option('--json', 'print JSON Lines and nothing else')
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('See `nightdesk --help`.')

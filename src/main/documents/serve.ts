@@ -1,4 +1,3 @@
-import path from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import { Worker } from 'node:worker_threads'
 import { z } from 'zod'
@@ -7,8 +6,9 @@ import { clip } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Job } from './job-process.ts'
 import { Unreadable, type Answer } from './messages.ts'
+import { workerBeside } from '../package-paths.ts'
 
-const WATCHDOG = path.join(import.meta.dirname, `watchdog.worker${path.extname(import.meta.filename)}`)
+const WATCHDOG = workerBeside(import.meta.filename, 'watchdog')
 
 const orderSchema = z.object({ job: z.string(), request: z.looseObject({ name: z.string() }) })
 

@@ -1,14 +1,14 @@
 // Keys in the system's keychain, each under the origin that it was entered for. A native call that waits for a
 // password cannot be aborted and keeps its process from exiting, so each is made in a process that can be killed.
 import { fork } from 'node:child_process'
-import path from 'node:path'
 import { z } from 'zod'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import type { KeychainState } from '../../shared/task/providers.ts'
 import { SECOND } from '../../shared/text/units.ts'
+import { workerBeside } from '../package-paths.ts'
 
-const WORKER = path.join(import.meta.dirname, `keychain.worker${path.extname(import.meta.filename)}`)
+const WORKER = workerBeside(import.meta.filename, 'keychain')
 /** A run may be starting at night, with nobody there to type a password. */
 const READ_WAIT_MS = 15 * SECOND
 /** A person has just asked for the change, and may be typing the keychain's password. */

@@ -1,5 +1,4 @@
 // The print on pictures and scanned PDFs, read on this machine.
-import path from 'node:path'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { MINUTE } from '../../shared/text/units.ts'
@@ -11,9 +10,10 @@ import { ToolFailure } from '../engine/tool.ts'
 import { cacheFile, keep, recall } from './cache.ts'
 import { JOBS, type Look, type Reading, type ScanLine } from './messages.ts'
 import { findWeights, NOT_INSTALLED, type Weights } from './weights.ts'
+import { workerBeside } from '../package-paths.ts'
 
 export const MAX_SCAN_PAGES = 20
-const WORKER = path.join(import.meta.dirname, `ocr.worker${path.extname(import.meta.filename)}`)
+const WORKER = workerBeside(import.meta.filename, 'ocr')
 
 /** For one page. */
 const CAPS = { timeMs: 3 * MINUTE, memoryBytes: 2_000_000_000 }

@@ -10,8 +10,9 @@ import type { Adapter, Layout } from './types.ts'
 import os from 'node:os'
 import path from 'node:path'
 import pLimit from 'p-limit'
+import { workerBeside } from '../package-paths.ts'
 
-const WORKER = path.join(import.meta.dirname, `sandbox-runtime.worker${path.extname(import.meta.filename)}`)
+const WORKER = workerBeside(import.meta.filename, 'sandbox-runtime')
 const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin'
 const MACOS_PATHS = [
   '/System/Library',

@@ -12,7 +12,8 @@ import type { Installation, Manager } from './managers/manager.ts'
 import { systemd } from './managers/systemd.ts'
 import { taskScheduler } from './managers/task-scheduler.ts'
 import { isServiceUp, readRecord, serviceFile } from './presence.ts'
-import { LAUNCHER, nodeProgram, programVersion } from './program.ts'
+import { programVersion } from '../package-paths.ts'
+import { LAUNCHER, nodeProgram } from './program.ts'
 import { readVariables, variablesFile } from './variables.ts'
 
 const MANAGERS: Partial<Record<NodeJS.Platform, Manager>> = { darwin: launchd, win32: taskScheduler }

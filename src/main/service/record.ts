@@ -6,7 +6,7 @@ import { readKeys } from '../models/keychain.ts'
 import { originOf, providerNamed, providerNames } from '../models/providers.ts'
 import type { Records } from '../store/reader.ts'
 import { writeRecord } from './presence.ts'
-import { programVersion } from './program.ts'
+import { programVersion } from '../package-paths.ts'
 import { namesSetIn } from './variables.ts'
 
 const KEYCHAIN_WAIT_MS = 5 * SECOND
