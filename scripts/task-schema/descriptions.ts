@@ -59,6 +59,8 @@ export const DESCRIPTIONS: Record<string, string> = {
   commands: 'What commands and checks get beside the folder.',
   'commands.env': 'Their environment variables. Values may hold ${VARIABLE}.',
   'commands.read': 'More folders that they may read, relative to this file.',
+  'commands.hosts':
+    'The hosts that they and sandboxed MCP servers may reach over HTTP and HTTPS, such as pypi.org, *.example.com or localhost:4873. No port means 80 and 443.',
   staged: 'Whether to work on a copy, so that the folder changes only when the run is applied.',
   network: 'The URLs that http_request may reach.',
   'network.url': 'This origin, at or below this path.',

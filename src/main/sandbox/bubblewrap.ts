@@ -4,7 +4,8 @@ import os from 'node:os'
 import { planCovers, type Cover } from './covers.ts'
 import { holds, relativeTo } from '../workspace/files.ts'
 import { removeTree } from '../workspace/tree.ts'
-import { ifPossible, outermost } from './paths.ts'
+import { ifPossible, outermost, systemProgram } from './paths.ts'
+import { DROP_HANDLES, openPrivateNetwork } from './private-network.ts'
 import { narrowIndex } from './repository.ts'
 import { FIRST_SHARED_FD, INPUT_FD, LIFELINE_FD, supervise } from './supervise.ts'
 import { ownFolders, systemPaths, type Toolchain } from './toolchain.ts'
@@ -17,6 +18,8 @@ const O_PATH = 0o10000000
 const DEVICES = ['--proc', '/proc', '--dev', '/dev']
 const ISOLATION = [
   '--unshare-all',
+  // The run's own, which was joined first.
+  '--share-net',
   '--unshare-user',
   '--disable-userns',
   '--cap-drop',
@@ -28,7 +31,8 @@ const ISOLATION = [
   '--as-pid-1',
 ]
 /** Pid 1, whose exit ends every process in the sandbox. It kills in a loop, since the command may not have begun. */
-const INIT = `(trap '' HUP INT TERM; read -r _ <&${LIFELINE_FD}; while :; do kill -9 -1; done) >/dev/null 2>&1 &
+const INIT = `${DROP_HANDLES}
+(trap '' HUP INT TERM; read -r _ <&${LIFELINE_FD}; while :; do kill -9 -1; done) >/dev/null 2>&1 &
 "$@" ${LIFELINE_FD}<&-
 exit $?`
 
@@ -37,6 +41,7 @@ export async function openBubblewrap(layout: Layout): Promise<Adapter> {
   const [bwrap, prlimit] = [systemProgram('bwrap'), systemProgram('prlimit')]
   const scratch = (at: string): string[] => ['--size', String(caps.scratchBytes), '--tmpfs', at]
   const stems = await stemsInTmp(layout)
+  const network = await openPrivateNetwork()
   const index = await ownIndex(layout)
   const surroundings = [
     ...DEVICES,
@@ -56,7 +61,7 @@ export async function openBubblewrap(layout: Layout): Promise<Adapter> {
         shared.push(openUnlinked(source))
         return [
           as === 'pinned' ? '--bind-fd' : '--ro-bind-fd',
-          String(FIRST_SHARED_FD + shared.length - 1),
+          String(FIRST_SHARED_FD + network.handles.length + shared.length - 1),
           target,
         ]
       }
@@ -75,12 +80,17 @@ export async function openBubblewrap(layout: Layout): Promise<Adapter> {
         const limited = [prlimit, `--nproc=${caps.processes}`, '--core=0', '--', ...argv]
         const args = ['--args', String(INPUT_FD), '--', '/bin/sh', '-c', INIT, 'sandbox', ...limited]
         const input = options.map((option) => `${option}\0`).join('')
-        return await supervise({ program: bwrap, args, input, shared }, caps)
+        const joined = network.joining([bwrap, ...args])
+        return await supervise({ ...joined, input, shared: [...network.handles, ...shared] }, caps)
       } finally {
         for (const fd of shared) closeSync(fd)
       }
     },
-    close: index.remove,
+    listen: (address) => network.listen(address),
+    async close() {
+      network.close()
+      await index.remove()
+    },
   }
 }
 
@@ -111,15 +121,6 @@ async function ownIndex({
     mounts: status === 'fulfilled' ? ['--ro-bind-try', copy, repository.index] : [],
     remove: () => removeTree(place),
   }
-}
-
-/** Not looked for on PATH, which may lead into a folder that a command has written to. */
-function systemProgram(name: string): string {
-  const found = ['/usr/bin', '/bin', '/usr/local/bin']
-    .map((folder) => path.join(folder, name))
-    .find(existsSync)
-  if (!found) throw new Error(`${name} is not installed`)
-  return found
 }
 
 /** Binding a descriptor leaves a running process no moment in which to swap the path for a link. */

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs'
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import path from 'node:path'
 import { codeOf } from '../../shared/text/errors.ts'
 import { holds } from '../workspace/files.ts'
@@ -40,4 +40,13 @@ export function smallText(file: string): string {
 export function outermost(paths: Iterable<string>): string[] {
   const unique = [...new Set(paths)]
   return unique.filter((inner) => !unique.some((outer) => outer !== inner && holds(outer, inner)))
+}
+
+/** Not looked for on PATH, which may lead into a folder that a command has written to. */
+export function systemProgram(name: string): string {
+  const found = ['/usr/bin', '/bin', '/usr/local/bin']
+    .map((folder) => path.join(folder, name))
+    .find(existsSync)
+  if (!found) throw new Error(`${name} is not installed`)
+  return found
 }

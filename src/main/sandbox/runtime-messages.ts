@@ -9,6 +9,8 @@ export const wrapRequestSchema = z.object({
   hidden: paths,
   writable: paths,
   readOnly: paths,
+  /** On the machine's loopback. */
+  ports: z.array(z.number()),
 })
 export type WrapRequest = z.output<typeof wrapRequestSchema>
 

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
 import { fileURLToPath } from 'node:url'
 import { planCovers, type Cover } from './covers.ts'
 import { holds } from '../workspace/files.ts'
+import { listenOnMachine, portOf } from './ports.ts'
 import { wrapReplySchema, type WrapRequest } from './runtime-messages.ts'
 import { INPUT_FD, LIFELINE_FD, supervise } from './supervise.ts'
 import { ownFolders, systemPaths } from './toolchain.ts'
@@ -66,6 +67,7 @@ export async function openSandboxRuntime({ workspace, home, caps, toolchain }: L
     helper.once('exit', () => resolve()).on('error', () => resolve()),
   )
   const inTurn = pLimit(1)
+  const ports: number[] = []
 
   return {
     async start(argv, env, tmp) {
@@ -81,12 +83,19 @@ export async function openSandboxRuntime({ workspace, home, caps, toolchain }: L
         hidden: [...secluded, ...covered('hidden'), ...covered('scratch')],
         writable: [root, ...folders],
         readOnly: covered('read-only'),
+        ports,
       }
       const wrapped = inTurn(() => wrap(helper, ended, request))
       const variables = Object.entries({ ...ownFolders(...folders), ...env })
       const exports = variables.map(([name, value]) => `export ${name}=${quote(value)}`)
       const input = [`cd ${quote(root)}`, ...exports].join(' && ')
       return supervise({ program: '/bin/sh', args: ['-c', KEEPER, 'sandbox', await wrapped], input }, caps)
+    },
+    // There is no private network here: the port is the machine's, and is opened to this run's processes.
+    async listen(address) {
+      const server = await listenOnMachine(address)
+      ports.push(portOf(server))
+      return server
     },
     async close() {
       if (helper.connected) helper.disconnect()

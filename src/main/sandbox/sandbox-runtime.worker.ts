@@ -14,12 +14,13 @@ const exactly = (paths: string[]) => paths.map((path) => ({ path, literal: true 
 
 async function wrap(message: unknown): Promise<WrapReply> {
   try {
-    const { command, readable, hidden, writable, readOnly } = wrapRequestSchema.parse(message)
-    initialized ??= SandboxManager.initialize({
-      network: { allowedDomains: [], deniedDomains: [] },
+    const { command, readable, hidden, writable, readOnly, ports } = wrapRequestSchema.parse(message)
+    const config = {
+      network: { allowedDomains: [], deniedDomains: [], allowLocalPorts: ports },
       filesystem: { denyRead: ['/'], allowWrite: [], denyWrite: [] },
-    })
-    await initialized
+    }
+    await (initialized ??= SandboxManager.initialize(config))
+    SandboxManager.updateConfig(config)
     const filesystem = {
       denyRead: ['/', ...exactly(hidden), ...SHARED_FOLDERS],
       allowRead: exactly([...readable, ...writable]),

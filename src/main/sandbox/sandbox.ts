@@ -1,3 +1,4 @@
+import type { Server, Socket } from 'node:net'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import type { PathTest } from '../guards/glob.ts'
 import { holds } from '../workspace/files.ts'
@@ -8,6 +9,7 @@ import { CAPS, type Caps } from './caps.ts'
 import { LastingTmp } from './lasting-tmp.ts'
 import { resolved } from './paths.ts'
 import { isSealed, programVariables } from './programs.ts'
+import { portOf } from './ports.ts'
 import { projectAbove, sharedIn } from './project.ts'
 import { tryWalls } from './proof.ts'
 import { repositoryAt } from './repository.ts'
@@ -153,6 +155,9 @@ function sandboxOn(
   start: (argv: string[], env: Record<string, string>, role: Role) => Promise<SandboxedProcess>,
 ): Sandbox {
   const running = new Set<SandboxedProcess>()
+  const servers: Server[] = []
+  const connections = new Set<Socket>()
+  const starting = new Set<Promise<unknown>>()
   let isClosed = false
   const refuseIfClosed = (): void => {
     if (isClosed) throw new Refusal('The sandbox is closed.')
@@ -167,15 +172,33 @@ function sandboxOn(
       const badName = Object.keys(env).find((name) => !/^[A-Za-z_]\w*$/.test(name))
       if (badName !== undefined)
         throw new Refusal(`"${badName}" cannot be the name of an environment variable.`)
-      const started = await start(argv, env, role)
+      const pending = start(argv, env, role)
+      starting.add(pending)
+      const started = await pending.finally(() => starting.delete(pending))
       if (isClosed) started.kill()
       refuseIfClosed()
       running.add(started)
       void started.exited.then(() => running.delete(started))
       return started
     },
+    async listen(answer, address = { host: '127.0.0.1', port: 0 }) {
+      refuseIfClosed()
+      const server = await adapter.listen(address)
+      if (isClosed) server.close()
+      refuseIfClosed()
+      servers.push(server.unref())
+      server.on('connection', (connection) => {
+        connections.add(connection.on('error', () => connection.destroy()))
+        answer(connection.once('close', () => connections.delete(connection)))
+      })
+      return portOf(server)
+    },
     async close() {
       isClosed = true
+      // What is being started still uses the adapter's descriptors.
+      await Promise.allSettled(starting)
+      for (const server of servers.splice(0)) server.close()
+      for (const connection of connections) connection.destroy()
       for (const each of running) each.kill()
       await Promise.all([...running].map(({ exited }) => exited))
       await adapter.close()

@@ -1,3 +1,4 @@
+import type { Server, Socket } from 'node:net'
 import type { Readable, Writable } from 'node:stream'
 import type { Workspace } from '../workspace/workspace.ts'
 import type { Caps } from './caps.ts'
@@ -27,11 +28,22 @@ export interface SandboxedProcess {
  */
 export type Role = 'command' | 'check' | 'server'
 
+/** On the loopback that a run's processes share. Port 0 is any that is free. */
+export interface Address {
+  host: string
+  port: number
+}
+
 export interface Sandbox {
   /** The path at which a process finds the folder. */
   folder: string
   /** Starts a program in the folder, by default as a server. It gets none of the host's environment. */
   spawn(argv: string[], options?: { env?: Record<string, string>; role?: Role }): Promise<SandboxedProcess>
+  /**
+   * Opens a port, by default on 127.0.0.1, that processes started afterwards can reach and that this process
+   * answers, until the sandbox is closed. Gives the port's number.
+   */
+  listen(answer: (connection: Socket) => void, address?: Address): Promise<number>
   /** Ends whatever is still running. */
   close(): Promise<void>
 }
@@ -54,5 +66,6 @@ export interface Layout {
 export interface Adapter {
   /** Without `tmp`, the process has an empty temporary folder of its own. */
   start(argv: string[], env: Record<string, string>, tmp?: string): Promise<SandboxedProcess>
+  listen(address: Address): Promise<Server>
   close(): Promise<void>
 }

@@ -65,6 +65,7 @@ const LABELS = new Map(
     protect: 'Protected path',
     append_only: 'Path that may only grow',
     'commands.env': 'Command variable',
+    'commands.hosts': 'Host that commands may reach',
     'commands.read': 'Folder that commands may read',
     network: 'Web service',
     url: 'Address',

@@ -1,5 +1,6 @@
 // What a task gives its commands and checks beside the folder.
 import { z } from 'zod'
+import { hostEntrySchema } from './hosts.ts'
 import { listOf, orNumber, text } from './schema-parts.ts'
 
 const name = z.string().regex(/^[A-Za-z_]\w*$/)
@@ -17,4 +18,5 @@ export const commandsSchema = z.strictObject({
     })
     .default({}),
   read: listOf(orNumber(text)),
+  hosts: listOf(hostEntrySchema),
 })
