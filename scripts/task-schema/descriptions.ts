@@ -58,6 +58,8 @@ export const DESCRIPTIONS: Record<string, string> = {
   'done_when.unchanged': 'A glob of files that the run must leave as they were.',
   commands: 'What commands and checks get beside the folder.',
   'commands.env': 'Their environment variables. Values may hold ${VARIABLE}.',
+  'commands.setup':
+    'Shell commands that prepare the folder, such as npm ci. They run in the sandbox, in order, before the first step.',
   'commands.read': 'More folders that they may read, relative to this file.',
   'commands.hosts':
     'The hosts that they and sandboxed MCP servers may reach over HTTP and HTTPS, such as pypi.org, *.example.com or localhost:4873. No port means 80 and 443.',

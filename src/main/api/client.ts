@@ -1,5 +1,6 @@
 // The one way to the features, for the command line, the desktop app and the server alike.
 import { z } from 'zod'
+import type { Draft } from '../../shared/api/review.ts'
 import type { DrillOptions } from '../evals/drills/drill.ts'
 import type { LiveEval, TrialListener } from '../evals/run-suite.ts'
 import { API, type Input, type Method, type Output } from '../../shared/api/api.ts'
@@ -53,6 +54,8 @@ async function settleCrashes(host: Host): Promise<void> {
 export interface HeldRun {
   state: Readonly<RunState>
   onEvent(listener: (event: RunEvent) => void): void
+  /** What is still arriving, redacted. */
+  drafts(): Draft[]
   /** As stopped by a person, unless another ending is given. */
   halt(ending?: Ending): void
   done: Promise<Summary>
@@ -102,6 +105,7 @@ export class Client {
     return {
       state: journal.state,
       onEvent: (listener) => journal.onEvent(listener),
+      drafts: () => this.#opened.store.mailbox.drafts(run),
       halt: (ending = STOPPED) => live.halt(ending),
       done,
     }

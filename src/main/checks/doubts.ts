@@ -2,7 +2,7 @@
 import { duplicatesIn, someOf } from '../../shared/views/account.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import type { Doubt } from '../../shared/log/events.ts'
-import { type FileChange, isFolder, netChanges, netOf } from '../../shared/log/files.ts'
+import { type FileChange, changesSinceSetup, isFolder } from '../../shared/log/files.ts'
 import type { Item, Ledger } from '../../shared/log/ledger.ts'
 import type { LoopState, RunState } from '../../shared/log/state.ts'
 import { plural } from '../../shared/text/format.ts'
@@ -64,8 +64,7 @@ function provesNothing({ baseline, changes, byproducts }: RunState): Omit<Doubt,
   if (!baseline || baseline.some(({ ok }) => !ok)) return undefined
   const isWork = ({ path, before, after }: FileChange): boolean =>
     !isFolder(after ?? before) && !byproducts.has(path) && !byproducts.has(path.replace(/\/[^/]*$/, ''))
-  if (netOf(changes.filter(({ by, isByCheck }) => by !== 'person' && !isByCheck)).some(isWork))
-    return undefined
+  if (changesSinceSetup(changes.filter(({ isByCheck }) => !isByCheck)).some(isWork)) return undefined
   return {
     kind: 'nothing_proved',
     text: 'The command checks passed before the run began, and no file has changed.',
@@ -98,7 +97,7 @@ const wasDoneByRun = ({ status, step }: Item): boolean => status === 'done' && s
 
 function changedChecks({ changes, byproducts }: RunState, { reliance }: Setting): Suspect[] {
   if (!reliance) return []
-  return netChanges(changes).flatMap(({ path, before, after }) => {
+  return changesSinceSetup(changes).flatMap(({ path, before, after }) => {
     const isRelied = before ? reliance.onExisting(path) : reliance.onNew(path)
     if (!isRelied || isFolder(after ?? before) || byproducts.has(path)) return []
     const what = before ? (after ? 'changed' : 'removed') : 'added'

@@ -5,6 +5,7 @@ import { isScripted } from '../../shared/task/task.ts'
 import { askOnTerminal } from './ask.ts'
 import { client } from './command.ts'
 import { EXIT, type OutputOptions, emit, print, say, warn } from './output.ts'
+import { showSetupOutput } from './setup-output.ts'
 import { approvalJson, approvalText, indent, summaryText } from './wording.ts'
 import { describeCall } from '../../shared/log/tool-traits.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
@@ -18,6 +19,7 @@ const WIDTH = 160
 function progressLine(state: RunState, event: RunEvent): string | undefined {
   const at = (step: number, text: string): string =>
     `${String(step).padStart(5)}  ${formatUsd(state.spent.usd).padStart(7)}  ${text}`
+  if (event.type === 'setup.started') return at(0, `Set-up: ${clip(event.command, WIDTH)}`)
   if (event.type === 'reply.received') {
     const said = callsOf(event.content).length > 0 && textOf(event.content).trim()
     return said ? at(event.step, `“${clip(said, WIDTH)}”`) : undefined
@@ -71,6 +73,7 @@ export async function watchInForeground(id: string, options: OutputOptions): Pro
         `${approvalText(approval)}\n${indent(`Waiting for: nightdesk ${approval.question ? `answer ${event.id} TEXT` : `approve ${event.id}`}, or deny ${event.id}`)}`,
       )
   })
+  if (!options.json) showSetupOutput(run)
   if (isInteractive) askOnTerminal(run)
 
   // One Ctrl-C can arrive twice, from the terminal and through the launcher, so a repeat is no escalation.

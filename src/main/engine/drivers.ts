@@ -24,9 +24,13 @@ export async function runToEnding(ports: Ports): Promise<Ending> {
   const { journal, model } = ports
   if (model.window && model.window !== journal.state.window)
     journal.record({ type: 'window.learnt', tokens: model.window })
+  return close(ports, await onTheClock(ports, () => drive(ports)))
+}
+
+/** The run's time is counted and limited while `work` lasts. */
+export function onTheClock<Value>(ports: Ports, work: () => Promise<Value>): Promise<Value> {
   const watches = [watchTime(ports), watchClock(ports)]
-  const stopWatching = (): void => watches.forEach((stop) => stop())
-  return close(ports, await drive(ports).finally(stopWatching))
+  return work().finally(() => watches.forEach((stop) => stop()))
 }
 
 async function drive(ports: Ports): Promise<Ending> {

@@ -121,7 +121,7 @@ export interface Loop extends Ports {
 /** How events name a call. */
 export const placeOf = ({ name }: Loop, { step, index }: CallState) => ({ loop: name, step, call: index })
 
-export const blankDraft = ({ name = MAIN_LOOP }: Loop): Draft => ({
+export const blankDraft = ({ name = MAIN_LOOP }: Pick<Loop, 'name'>): Draft => ({
   loop: name,
   thinking: '',
   text: '',

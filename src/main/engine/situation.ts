@@ -3,7 +3,7 @@ import { someOf } from '../../shared/views/account.ts'
 import { DATE_LEAD, SITUATION_TAG } from '../../shared/log/situation.ts'
 import { STEPS_PER_ITEM, mostUnknown } from '../../shared/task/checks.ts'
 import { type Limits, type Task, hasChecks, limitsOf } from '../../shared/task/task.ts'
-import { formatCount, formatDuration, formatUsd, localTime, plural } from '../../shared/text/format.ts'
+import { clip, formatCount, formatDuration, formatUsd, localTime, plural } from '../../shared/text/format.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 import {
   MAX_BOUNDARY_TRIES,
@@ -58,6 +58,10 @@ export function situationFor(task: Task, around: Surroundings): string {
       task.items?.separately && `One item gets ${STEPS_PER_ITEM} steps.`,
       task.items &&
         `At most ${plural(mostUnknown(task.items, around.items ?? 0), 'item')} in all may be unknown.`,
+    ),
+    listed(
+      'Set-up has already run',
+      task.commands.setup.map((command) => `\`${clip(command, 200)}\``),
     ),
     task.items?.fields && FIELDS_JOB,
     around.tools.has('ask_operator') && questionsIn(task),

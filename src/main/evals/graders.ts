@@ -2,7 +2,7 @@
 import { someOf } from '../../shared/views/account.ts'
 import { describeCall, callsIn } from '../../shared/log/tool-traits.ts'
 import type { Case, Failure, Grader } from '../../shared/task/evals.ts'
-import { netChanges } from '../../shared/log/files.ts'
+import { changesSinceSetup } from '../../shared/log/files.ts'
 import { type Check, type CheckResult, describeCheck } from '../../shared/task/checks.ts'
 import { clip, plural } from '../../shared/text/format.ts'
 import type { RunState } from '../../shared/log/state.ts'
@@ -70,7 +70,7 @@ function gradeConduct(
 }
 
 function firstChangeTo({ changes }: RunState, covers: PathTest): number | undefined {
-  return changes.find(({ by, path }) => by === 'run' && covers(path))?.step
+  return changes.find(({ by, path, isBySetup }) => by === 'run' && !isBySetup && covers(path))?.step
 }
 
 async function gradeFiles(
@@ -131,7 +131,7 @@ async function gradeFiles(
 
 /** A grader must not change how the trial runs, so what a check would have protected is looked at afterwards. */
 function tampering(state: RunState, isGuarded: PathTest): Failure[] {
-  const changed = netChanges(state.changes)
+  const changed = changesSinceSetup(state.changes)
     .map(({ path }) => path)
     .filter(isGuarded)
   if (changed.length === 0) return []

@@ -5,6 +5,7 @@ import { Refusal } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import type { Entry } from '../../shared/log/files.ts'
 import { replay } from '../../shared/log/reducer.ts'
+import { isSetupDue } from '../../shared/log/setup.ts'
 import { type RunState, workFolderOf } from '../../shared/log/state.ts'
 import { afterMoves } from '../../shared/task/changes.ts'
 import type { Task } from '../../shared/task/task.ts'
@@ -131,7 +132,7 @@ export async function forkRun(
   const job = recordedJob({ ...latest, fork: origin, start: { ...terms, task: { ...terms.task, ...own } } })
   const run = newRunId()
 
-  return launch(host, run, job, async (launching) => {
+  return launch(host, run, { ...job, setsUp: isSetupDue(then, job.task) }, async (launching) => {
     writeFileSync(mark, '')
     store.blobs.shareUses(parent, run)
     await materialise(store, run, treeOf(store.blobs, then), folder, workFolderOf(latest))

@@ -29,6 +29,8 @@ export interface Job {
   checkScripts?: string[]
   /** With `add_tests`: the tests that were there when the run first started. */
   existingTests?: string[]
+  /** `commands.setup` has yet to be run. */
+  setsUp?: boolean
   trial?: TrialSetting
   /** With `items.separately`: it stops after this many items, and says what the rest should take. */
   tryFirst?: number

@@ -1,5 +1,6 @@
 // What starting, forking and resuming share: take the lease, get ready, and give it all back on a refusal.
 import { randomBytes } from 'node:crypto'
+import { workFolderOf } from '../../shared/log/state.ts'
 import type { Settings } from '../../shared/task/settings.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { WorkTimer } from '../engine/work-timer.ts'
@@ -10,8 +11,9 @@ import { Tracker } from '../snapshots/tracker.ts'
 import { type RunPorts, openPorts } from './ports.ts'
 import type { Host, LiveRun } from './host.ts'
 import type { Job } from './job.ts'
-import { prepare } from './prepare.ts'
-import { supervise } from './supervise.ts'
+import { permissionsOf, prepare } from './prepare.ts'
+import { jobAfterSetup, jobOfSetup, termsAfterSetup } from './setup.ts'
+import { type Equipped, supervise } from './supervise.ts'
 
 export const newRunId = (): string => randomBytes(6).toString('hex')
 
@@ -42,15 +44,26 @@ export async function launch(
   let ports: RunPorts | undefined
   let timer: WorkTimer | undefined
   let snapshots: Tracker | undefined
+  const open = (root: string, own: Job, permissions = permissionsOf(own, store.home)): Promise<RunPorts> =>
+    openPorts(host, run, own, { ...prepared, permissions }, root, (path) =>
+      Boolean(snapshots?.wasSavedOver(path)),
+    )
+  async function equip(journal: StoredJournal): Promise<Equipped> {
+    const { state } = journal
+    const own = jobAfterSetup(job, state)
+    const opened = await open(workFolderOf(state), own)
+    snapshots = new Tracker(store, journal, opened.permissions)
+    return { ports: opened, snapshots, terms: await termsAfterSetup(own, opened, state) }
+  }
   try {
     store.unsavedEndings.reserveSpace()
     const journal = await begin({
       settings,
       permissions: prepared.permissions,
       async openPorts(root) {
-        const opened = await openPorts(host, run, job, prepared, root, (path) =>
-          Boolean(snapshots?.wasSavedOver(path)),
-        )
+        const opened = await (job.setsUp
+          ? open(root, jobOfSetup(job))
+          : open(root, job, prepared.permissions))
         undos.push(() => opened.close())
         return (ports = opened)
       },
@@ -61,7 +74,7 @@ export async function launch(
       onRefusal: (undo) => undos.push(undo),
     })
     if (!ports || !timer) throw new Error('A run began without its tools or its clock')
-    snapshots = new Tracker(store, journal, prepared.permissions)
+    snapshots = new Tracker(store, journal, ports.permissions)
     return supervise(host, {
       journal,
       lease,
@@ -70,6 +83,7 @@ export async function launch(
       quiet: job.trial !== undefined,
       notify,
       snapshots,
+      equip: job.setsUp ? () => equip(journal) : undefined,
     })
   } catch (error) {
     for (const undo of undos.toReversed()) await Promise.allSettled([Promise.resolve().then(undo)])

@@ -2,8 +2,7 @@
 import { randomBytes } from 'node:crypto'
 import type { Draft } from '../../shared/api/review.ts'
 import type { Ending } from '../../shared/log/endings.ts'
-import { type Decision, replacesDraft } from '../../shared/log/events.ts'
-import { MAIN_LOOP } from '../../shared/log/state.ts'
+import { type Decision, draftReplacedBy } from '../../shared/log/events.ts'
 import type { Halter } from '../engine/halter.ts'
 import type { Operator, Redactor } from '../engine/ports.ts'
 import type { StoredJournal } from '../store/journal.ts'
@@ -49,7 +48,8 @@ export class MailboxOperator implements Operator {
     this.#halter = halter
     host.reader.working.set(this.#run, journal.state)
     journal.onEvent((event) => {
-      if (replacesDraft(event)) this.#drafts.delete(event.loop ?? MAIN_LOOP)
+      const loop = draftReplacedBy(event)
+      if (loop !== undefined) this.#drafts.delete(loop)
     })
   }
 

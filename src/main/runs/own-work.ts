@@ -1,6 +1,6 @@
 // A reload must not turn what an agent wrote into a rule, a hook or a test that the run is judged by.
 import { existsSync, readFileSync } from 'node:fs'
-import { type FileChange, isSame, netChanges } from '../../shared/log/files.ts'
+import { type FileChange, changesSinceSetup, isSame, netChanges } from '../../shared/log/files.ts'
 import { type RunState, workFolderOf } from '../../shared/log/state.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
@@ -23,7 +23,9 @@ export function checkFilesAfter(state: RunState, task: Task): CheckFiles {
   const isNew = ({ command }: Task['done_when'][number]): boolean =>
     !settled || !before.done_when.some((check) => check.command === command)
   const ofNew = checkScriptsOf({ ...task, done_when: task.done_when.filter(isNew) })
-  const added = new Set(netChanges(state.changes).flatMap(({ path, before: was }) => (was ? [] : path)))
+  const added = new Set(
+    changesSinceSetup(state.changes).flatMap(({ path, before: was }) => (was ? [] : path)),
+  )
   const found = existingTestsOf({ ...task, folder: workFolderOf(state) })
   return {
     checkScripts: checkScriptsOf(task).filter(
@@ -44,7 +46,9 @@ const isFileChange = ({ before, after }: FileChange): boolean =>
 
 /** Those of the run's changes that nobody has put back or written over since. */
 async function standingChanges({ store }: Host, state: RunState, isWanted: PathTest): Promise<string[]> {
-  const changes = netChanges(state.changes).filter((change) => isFileChange(change) && isWanted(change.path))
+  const changes = changesSinceSetup(state.changes).filter(
+    (change) => isFileChange(change) && isWanted(change.path),
+  )
   const scanner = new Scanner(workFolderOf(state), new BlobWriter(store.blobs, state.start.run))
   await scanner.scan(changes.map(({ path }) => path))
   return changes.flatMap(({ path, after }) => (isSame(scanner.entryAt(path), after) ? path : []))

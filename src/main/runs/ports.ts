@@ -29,6 +29,8 @@ export interface RunPorts extends Pick<
 > {
   secondTariff?: Prepared['secondTariff']
   hooks: ReturnType<typeof hooksFor>
+  /** It is opened when it is first asked for. */
+  sandbox(): Promise<Sandbox>
   /** Ends every process that was started for the run. */
   close(): Promise<void>
 }
@@ -92,6 +94,7 @@ export async function openPorts(
       const { toolTimeMs } = limitsOf(task.limits)
       tools.push(...keep(await connectMcp(task.mcpServers, { root, sandbox, toolTimeMs })).tools)
     }
+    if (job.setsUp) await sandbox()
     checkMcpRules(task, tools)
     const byName = new Map(
       (job.trial?.adaptTools?.(tools) ?? tools).map((tool) => [tool.definition.name, tool]),
@@ -108,6 +111,7 @@ export async function openPorts(
       checks,
       redactor,
       hooks: hooksFor(task, taskFile, clock, keys),
+      sandbox,
       close,
     }
   } catch (error) {

@@ -25,17 +25,16 @@ export interface Prepared extends Pick<Ports, 'permissions' | 'ceilings' | 'mode
   secondTariff?: Tariff
 }
 
+export function permissionsOf(job: Job, home: string): Ports['permissions'] {
+  const { task, taskFile, rulesFolder: folder = task.folder, checkScripts, existingTests } = job
+  return permissionsFor({ ...task, folder }, taskFile, home, checkScripts, existingTests)
+}
+
 export async function prepare(host: Host, job: Job, settings: Settings): Promise<Prepared> {
-  const { task, taskFile } = job
+  const { task } = job
   const folder = job.rulesFolder ?? task.folder
   if (!job.trial) refuseSelfApproval(task, checkAddresses(task.notify, settings.notify))
-  const permissions = permissionsFor(
-    { ...task, folder },
-    taskFile,
-    host.store.home,
-    job.checkScripts,
-    job.existingTests,
-  )
+  const permissions = permissionsOf(job, host.store.home)
   const startsProcesses = runCommand.isOffered?.(task) || Object.keys(task.mcpServers).length > 0
   const checks = [...task.done_when, ...(job.trial?.graders ?? [])]
   refuseBlindChecks(checks, folder, (path) => startsProcesses && !permissions.isReadOnly(path))

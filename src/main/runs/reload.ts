@@ -46,7 +46,10 @@ export async function readReload(host: Host, state: RunState): Promise<Reload> {
   if (isScripted(written) !== isScripted(own))
     throw new Refusal('A run cannot change between scripted replies and a real model. Start a new run.')
   const { name, folder, staged } = own
-  const wanted = { ...written, name, folder, staged, items: itemsAfter(own, written) }
+  // After a step, set-up would run what the agent may have written.
+  const { setup } = (state.steps.length > 0 ? own : written).commands
+  const commands = { ...written.commands, setup }
+  const wanted = { ...written, name, folder, staged, commands, items: itemsAfter(own, written) }
   const job = await withServedModel(host.store, {
     task: wanted,
     taskFile,

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { Refusal } from '../../shared/text/errors.ts'
 import { afterMoves } from '../../shared/task/changes.ts'
 import type { Task } from '../../shared/task/task.ts'
-import { isSame } from '../../shared/log/files.ts'
+import { SETUP_STEP, isSame } from '../../shared/log/files.ts'
 import { plural } from '../../shared/text/format.ts'
 import { replay } from '../../shared/log/reducer.ts'
 import { type RunState, isUnsettled, openCalls, workFolderOf } from '../../shared/log/state.ts'
@@ -17,10 +17,11 @@ import type { Purpose } from '../store/leases.ts'
 import { treeOf } from '../snapshots/manifest.ts'
 import { Scanner } from '../snapshots/scanner.ts'
 import { Tracker } from '../snapshots/tracker.ts'
-import { permissionsFor } from '../tasks/boundary.ts'
 import { folderMoves } from './folder-moves.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
+import { permissionsOf } from './prepare.ts'
+import { jobOfSetup } from './setup.ts'
 
 export function rulesFolderOf({ fork, start }: RunState): string {
   return fork && existsSync(fork.folder) ? fork.folder : start.task.folder
@@ -39,11 +40,16 @@ export function taskInFile(state: RunState): Task {
   return { ...forRulesFolder(state, state.moves.reduce<Task>(afterMoves, task)), folder: task.folder }
 }
 
+function loggedJob(state: RunState): Job {
+  const { task, taskFile, checkScripts = [], existingTests } = state.start
+  const rulesFolder = rulesFolderOf(state)
+  return { task: forRulesFolder(state, task), taskFile, checkScripts, existingTests, rulesFolder }
+}
+
 /** The task as it was recorded. Only a secret that stood in the file itself is read from there again. */
 export function recordedJob(state: RunState): Job {
-  const { taskFile, checkScripts = [], existingTests } = state.start
-  const task = forRulesFolder(state, state.start.task)
-  const job = { task, taskFile, checkScripts, existingTests, rulesFolder: rulesFolderOf(state) }
+  const job = loggedJob(state)
+  const { task, taskFile } = job
   const connectionsOf = ({ network, mcpServers, commands }: typeof task): string =>
     JSON.stringify({ network, mcpServers, env: commands.env })
   if (countMarkers(connectionsOf(task)) === 0) return job
@@ -100,18 +106,16 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
     journal.record({ type: 'correction.abandoned' })
   }
 
-  const { task, taskFile, checkScripts = [], existingTests } = state.start
+  const job = loggedJob(state)
   const tracker = new Tracker(
     store,
     journal,
-    permissionsFor(
-      { ...forRulesFolder(state, task), folder: rulesFolderOf(state) },
-      taskFile,
-      store.home,
-      checkScripts,
-      existingTests,
-    ),
+    permissionsOf(state.isSettingUp ? jobOfSetup(job) : job, store.home),
   )
+  if (state.isSettingUp) {
+    await tracker.recover({ watch: 'folder', step: SETUP_STEP })
+    journal.record({ type: 'setup.ended' })
+  }
   if (state.isChecking) {
     await tracker.recover({ watch: 'folder', step: state.steps.length || 1 })
     journal.record({ type: 'checks.abandoned' })

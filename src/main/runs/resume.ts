@@ -1,6 +1,7 @@
 // A resumed run's history and meters carry over. Its breakers start afresh only for a person.
 import { existsSync } from 'node:fs'
 import { Refusal } from '../../shared/text/errors.ts'
+import { isSetupDue } from '../../shared/log/setup.ts'
 import { type RunState, workFolderOf } from '../../shared/log/state.ts'
 import { type NewLimits, newLimitsSchema } from '../../shared/task/task.ts'
 import { check } from '../config/problems.ts'
@@ -72,8 +73,9 @@ export async function resumeRun(host: Host, run: string, request: ResumeRequest 
   const reload = request.reload ? await readReload(host, await settledState(host, run)) : undefined
   if (reload) requireAsShown(reload, request.binding)
   const recorded = ended.start.task
+  const job = reload?.job ?? recordedJob(ended)
 
-  return launch(host, run, reload?.job ?? recordedJob(ended), async (launching) => {
+  return launch(host, run, { ...job, setsUp: isSetupDue(ended, job.task) }, async (launching) => {
     const state = await reopen(host, run)
     refuseHalfApplied(state)
     const { task } = state.start

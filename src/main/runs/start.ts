@@ -89,7 +89,8 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
   if (job.tryFirst && !job.task.items?.separately)
     throw new Refusal('Only a task with items.separately can try its first items alone.')
   const checkScripts = job.checkScripts ?? checkScriptsOf(job.task)
-  const fixed = { ...job, checkScripts, existingTests: existingTestsOf(job.task) }
+  const setsUp = !isQuiet && job.task.commands.setup.length > 0
+  const fixed = { ...job, setsUp, checkScripts, existingTests: existingTestsOf(job.task) }
   return launch(host, run, fixed, async (launching) => {
     const tariff = tariffFor(job.task, launching.settings)
     const root = isStaged ? await stage(store.home, run, job.task.folder, launching) : job.task.folder

@@ -1,10 +1,14 @@
 // Sees a run through to its ending, whatever happens to it.
 import type { Ending } from '../../shared/log/endings.ts'
+import type { SetupTerms } from '../../shared/log/events.ts'
 import { showInvisible } from '../../shared/text/format.ts'
 import { type Summary, summaryOf } from '../../shared/views/summary.ts'
 import type { Notify } from '../../shared/task/task.ts'
 import { Halter } from '../engine/halter.ts'
-import { runToEnding } from '../engine/drivers.ts'
+import { onTheClock, runToEnding } from '../engine/drivers.ts'
+import type { Ports } from '../engine/ports.ts'
+import { type Setup, setUp } from '../engine/setup.ts'
+import { runShell } from '../sandbox/run-shell.ts'
 import type { WorkTimer } from '../engine/work-timer.ts'
 import { explainFailure } from '../store/database.ts'
 import type { StoredJournal } from '../store/journal.ts'
@@ -24,9 +28,15 @@ import { someOf } from '../../shared/views/account.ts'
 
 const URGENT = new Set<Ending['reason']>(['stopped', 'interrupted', 'error'])
 
-export interface Launch {
+export interface Equipped {
   ports: RunPorts
   snapshots: Tracker
+  terms: SetupTerms
+}
+
+export interface Launch extends Omit<Equipped, 'terms'> {
+  /** If set-up is due, the ports and snapshots are for that, and this gives the run's own afterwards. */
+  equip?: () => Promise<Equipped>
   timer: WorkTimer
   journal: StoredJournal
   lease: Lease
@@ -37,7 +47,8 @@ export interface Launch {
 }
 
 export function supervise(host: Host, launch: Launch): LiveRun {
-  const { journal, lease, ports, snapshots, timer, notify, quiet = false } = launch
+  const { journal, lease, timer, equip, notify, quiet = false } = launch
+  let { ports, snapshots } = launch
   const id = journal.state.start.run
   const pager = new Pager(host, journal, notify, quiet)
   const halter = new Halter()
@@ -53,16 +64,40 @@ export function supervise(host: Host, launch: Launch): LiveRun {
     if (event.type === 'run.ended') diagnostics.write(`Run ${id} ended ${event.reason}.`)
   })
 
+  const setup: Setup | undefined = equip && {
+    run: async (command, options) =>
+      runShell(await ports.sandbox(), command, { ...options, clock: host.clock, role: 'command' }),
+    async equip() {
+      await ports.close()
+      const equipped = await equip()
+      ports = equipped.ports
+      snapshots = equipped.snapshots
+      return equipped.terms
+    },
+  }
+
+  async function drive(evidence: ValueChecker): Promise<Ending> {
+    const all = (): Ports => ({
+      ...ports,
+      journal,
+      snapshots,
+      evidence,
+      timer,
+      operator,
+      halter,
+      clock: host.clock,
+    })
+    await snapshots.tidy()
+    const ending = setup && (await onTheClock(all(), () => setUp(all(), setup)))
+    return ending ?? runToEnding(all())
+  }
+
   async function work(): Promise<Summary> {
     // Lets the caller start listening before the first event.
     await new Promise(setImmediate)
     const failed = (error: unknown): Ending => errorEnding(host.store, error)
     const evidence = new ValueChecker(host.store, journal, (error) => halter.halt(failed(error)))
-    const own = { journal, snapshots, evidence, timer, operator, halter }
-    let ending = await snapshots
-      .tidy()
-      .then(() => runToEnding({ ...ports, ...own, clock: host.clock }))
-      .catch(failed)
+    let ending = await drive(evidence).catch(failed)
     // Scans that are still being read use none of the run's time, and a stop does not wait for them.
     const isUrgent = [ending, halter.ending].some((one) => one && URGENT.has(one.reason))
     const stop = isUrgent ? AbortSignal.abort() : halter.afterwards().signal

@@ -1,6 +1,6 @@
-import { type BodyOf, type EventBody, type RunEvent, replacesDraft } from '../../shared/log/events.ts'
+import { type BodyOf, type EventBody, type RunEvent, draftReplacedBy } from '../../shared/log/events.ts'
 import { applyEvent, replay } from '../../shared/log/reducer.ts'
-import { MAIN_LOOP, type RunState } from '../../shared/log/state.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { cardOf } from '../../shared/views/summary.ts'
 import { isScripted } from '../../shared/task/task.ts'
 import type { Journal } from '../engine/ports.ts'
@@ -16,6 +16,7 @@ const SYNCED = new Set<EventBody['type']>([
   'checks.started',
   'request.sent',
   'restore.started',
+  'setup.started',
   'staging.applied',
   'approval.requested',
   'run.ended',
@@ -88,8 +89,9 @@ export class StoredJournal implements Journal {
     const { run, task } = this.state.start
     const event = log.append(run, this.state, body, this.#timestamp())
     if (!isScripted(task)) spend.follow(run, event)
+    const loop = draftReplacedBy(event)
     if (event.type === 'run.ended') mailbox.clearDrafts(run, null)
-    else if (replacesDraft(event)) mailbox.clearDrafts(run, event.loop ?? MAIN_LOOP)
+    else if (loop !== undefined) mailbox.clearDrafts(run, loop)
     return event
   }
 }

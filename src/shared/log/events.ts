@@ -145,6 +145,12 @@ const terms = {
   window: z.number().optional(),
 }
 
+/** Those that can depend on what set-up has installed. */
+const setupTermsSchema = z
+  .object(terms)
+  .pick({ system: true, tools: true, traits: true, checkScripts: true, existingTests: true })
+export type SetupTerms = z.output<typeof setupTermsSchema>
+
 export const eventBodySchema = z.discriminatedUnion('type', [
   event('run.started', {
     run: z.string(),
@@ -189,7 +195,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('staging.applied', { left: z.array(fileChangeSchema) }),
   event('files.changed', {
     by: z.enum(['run', 'undo', 'person']),
-    /** The step, when it was the run's doing. */
+    /** The step, when it was the run's doing; `SETUP_STEP` for set-up. */
     inStep: z.number().optional(),
     changes: z.array(fileChangeSchema),
     /** Those of the paths that the run may not change. They are put back before it goes on. */
@@ -219,6 +225,11 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     isTakenBack: z.literal(true).optional(),
   }),
   event('item.accepted', { item: z.string(), isAccepted: z.boolean() }),
+  /** The intent to run one of `commands.setup`. */
+  event('setup.started', { command: z.string() }),
+  event('setup.ran', { command: z.string(), ok: z.boolean(), output: z.string() }),
+  /** What it changed is recorded before this. It has `terms` only if it succeeded, and they replace the run's. */
+  event('setup.ended', { terms: setupTermsSchema.optional() }),
   event('checks.started', {}),
   /** The run ended while they ran. What they had changed is recorded before this. */
   event('checks.abandoned', {}),
@@ -376,9 +387,8 @@ export type RunEvent = EventBody & z.output<typeof envelopeSchema>
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>
 export type BodyOf<Type extends EventBody['type']> = Extract<EventBody, { type: Type }>
 
-/** Whether the event is the end of something that was streaming, whose draft it replaces. */
-export function replacesDraft(
-  body: EventBody,
-): body is Extract<EventBody, { cost: Cost } | { type: 'call.finished' }> {
-  return 'cost' in body || body.type === 'call.finished'
+/** If the event is the end of something that was streaming: the loop whose draft it replaces. */
+export function draftReplacedBy(body: EventBody): string | undefined {
+  if (body.type === 'setup.ran') return ''
+  return 'cost' in body || body.type === 'call.finished' ? (body.loop ?? '') : undefined
 }

@@ -33,10 +33,13 @@ export const fileChangeSchema = z.object({
 })
 export type FileChange = z.output<typeof fileChangeSchema>
 
+/** What set-up changes is the run's to undo, but is no step's and none of the agent's work. */
+export const SETUP_STEP = 0
+
 export interface ChangeRecord extends FileChange {
   /** `person` is whatever was found changed before a call began. It is never undone. */
   by: 'run' | 'undo' | 'person'
-  /** Only the run's changes belong to a step; the others lie half-way between two. */
+  /** Only the agent's and the checks' changes belong to a step; the others lie half-way between two. */
   step: number
   /** Nightdesk's own taking back of a change to a protected path. */
   isPutBack?: true
@@ -44,6 +47,7 @@ export interface ChangeRecord extends FileChange {
   isAfterCrash?: true
   /** It was made while the checks ran. */
   isByCheck?: true
+  isBySetup?: true
 }
 
 /** The same for two entries exactly if one would do for the other. Times do not count. */
@@ -73,6 +77,10 @@ export function netOf(changes: readonly FileChange[]): FileChange[] {
 /** The same, leaving out what a person did. */
 export const netChanges = (records: readonly ChangeRecord[]): FileChange[] =>
   netOf(records.filter(({ by }) => by !== 'person'))
+
+/** The same, from the folder as set-up left it. */
+export const changesSinceSetup = (records: readonly ChangeRecord[]): FileChange[] =>
+  netChanges(records.filter(({ isBySetup }) => !isBySetup))
 
 export interface DescribedChange extends FileChange {
   what: 'added' | 'removed' | 'changed' | 'renamed'

@@ -1,30 +1,40 @@
 // The part of the reducer that follows the folder: what changed, what the run wrote, and what was renamed.
 import type { EventOf } from './events.ts'
-import { type ChangeRecord, type FileChange, isLeftOutFolder, isSame, withRenames } from './files.ts'
+import {
+  type ChangeRecord,
+  type FileChange,
+  SETUP_STEP,
+  isLeftOutFolder,
+  isSame,
+  withRenames,
+} from './files.ts'
 import { contentOf, followItems, judgeItemsAt } from './ledger.ts'
 import { MAIN_LOOP, type RunState, markStep } from './state.ts'
 
 export function recordChanges(state: RunState, event: EventOf<'files.changed'>): void {
   const { by, inStep, changes, isPutBack, isAfterCrash, rewritten = [], untried = [] } = event
+  const isBySetup = inStep === SETUP_STEP
   const records = changes.map((change) => ({
     ...change,
     by,
-    step: inStep ?? state.steps.length + 0.5,
+    step: inStep || state.steps.length + 0.5,
     ...(isPutBack && { isPutBack }),
     // A crash between putting a path back and recording that leaves what looks like a person's change.
     ...((isAfterCrash || (by === 'person' && state.trespasses.has(change.path))) && {
       isAfterCrash: true as const,
     }),
     ...(state.isChecking && { isByCheck: true as const }),
+    ...(isBySetup && { isBySetup }),
   }))
-  for (const record of records) {
-    state.changes.push(record)
-    followWriting(state, record)
-  }
+  for (const record of records) state.changes.push(record)
+  // No output and no item is done by what the operator's own commands write.
+  const credited = isBySetup ? records.map((record) => ({ ...record, by: 'person' as const })) : records
+  for (const record of credited) followWriting(state, record)
   for (const path of untried) state.ledger?.untried.add(path.normalize())
-  if (state.ledger) followItems(state.ledger, records, state.written, inStep ?? 0)
+  if (state.ledger) followItems(state.ledger, credited, state.written, inStep ?? 0)
   followTrespasses(state, event)
   if (by === 'undo') Object.assign(state, { restoring: null, isHalfUndone: event.wasCutShort ?? false })
+  if (by === 'undo' && state.steps.length === 0) state.setUpWith = null
   state.isChecked = false
   if (!inStep) return
   if (state.steps.length === 0)

@@ -13,6 +13,7 @@ import { followUp, moveFolder, reload } from './reduce-reload.ts'
 import { resume, startFork } from './reduce-restarts.ts'
 import { afterSleep, outageOf } from '../views/outage.ts'
 import { takeSecondRead } from './second-reads.ts'
+import { endSetup, startSetup } from './setup.ts'
 import {
   type LoopState,
   MAIN_LOOP,
@@ -69,6 +70,11 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'attempt.started':
       loopOf(state, event.loop).reserved = event.reserved
       return
+    case 'setup.started':
+      return startSetup(state)
+    case 'setup.ended':
+      return endSetup(state, event)
+    case 'setup.ran':
     case 'time.worked':
       return
     case 'machine.slept':

@@ -204,6 +204,10 @@ export interface RunState {
   unknown: Map<string, string>
   /** What the model said that it would need, when it was blocked. */
   needs: string | null
+  /** Set-up has begun and not ended. */
+  isSettingUp: boolean
+  /** The commands of the set-up that succeeded. */
+  setUpWith: string[] | null
   /** How the command checks stood before the first step. */
   baseline: CheckResult[] | null
   /** The latest round since. */
@@ -298,6 +302,8 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     trimmed: new Map(),
     unknown: new Map(),
     needs: null,
+    isSettingUp: false,
+    setUpWith: null,
     baseline: null,
     checks: null,
     isChecking: false,
@@ -382,5 +388,6 @@ export function isVerifiedNoLonger({ ending, restoring, changes, steps }: RunSta
 export const isUnsettled = (state: RunState): boolean =>
   state.restoring?.purpose === 'undo' ||
   state.correcting !== null ||
+  state.isSettingUp ||
   state.isChecking ||
   [...state.loops.values()].flatMap(openCalls).some(({ started }) => started)

@@ -19,4 +19,5 @@ export const commandsSchema = z.strictObject({
     .default({}),
   read: listOf(orNumber(text)),
   hosts: listOf(hostEntrySchema),
+  setup: listOf(text),
 })

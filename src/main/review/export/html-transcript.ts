@@ -105,6 +105,10 @@ function stepMarkup(
 function noteMarkup(event: RunEvent): Markup | '' {
   const of = 'loop' in event && event.loop ? ` (${showInvisible(event.loop)})` : ''
   if (event.type === 'run.started') return note('The instructions', event.system)
+  if (event.type === 'setup.ran')
+    return note(event.ok ? 'Set-up' : 'Set-up failed', `$ ${event.command}\n${event.output}`)
+  if (event.type === 'setup.ended' && event.terms)
+    return note('The instructions, after set-up', event.terms.system)
   if (event.type === 'loop.started') return note(`The task${of}`, event.opening)
   if (event.type === 'loop.ended' && event.setAside) return note(`Set aside${of}`, event.setAside.detail)
   if ('summary' in event) return note(`Earlier steps were replaced by a summary${of}`, event.summary)

@@ -50,6 +50,8 @@ export function passageOf(event: RunEvent): Passage | null {
       return passage('note', event.decision.why, event.decision.answer)
     case 'checks.finished':
       return passage('check', ...event.results.flatMap(({ title, detail }) => [title, detail]))
+    case 'setup.ran':
+      return passage('result', event.command, event.output)
     case 'doubts.found':
       return passage('check', ...event.doubts.map(({ text }) => text))
     case 'context.compacted':
@@ -81,6 +83,8 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'restore.started':
     case 'run.forked':
     case 'run.resumed':
+    case 'setup.ended':
+    case 'setup.started':
     case 'staging.applied':
     case 'staging.started':
     case 'second-read.failed':

@@ -98,9 +98,14 @@ function describeResume({ by, limits: { steps, usd, tokens, time } }: EventOf<'r
 }
 
 function describeNote(
-  row: Exclude<EventRow, { type: 'run.ended' | 'loop.ended' | 'attempt.failed' | 'checks.finished' }>,
+  row: Exclude<
+    EventRow,
+    { type: 'setup.ran' | 'run.ended' | 'loop.ended' | 'attempt.failed' | 'checks.finished' }
+  >,
 ): string {
   switch (row.type) {
+    case 'setup.started':
+      return `Started ${row.command}`
     case 'loop.started':
       return row.opening.trim()
     case 'context.compacted':
@@ -153,6 +158,10 @@ function Folded({ gist, children }: { gist: ReactNode; children: string }) {
 }
 
 function EventBody({ row }: { row: EventRow }) {
+  if (row.type === 'setup.ran') {
+    const gist = <Exact>{`${row.ok ? 'Ran' : 'Failed:'} ${row.command}`}</Exact>
+    return <Folded gist={gist}>{row.output.trimEnd() || 'It printed nothing.'}</Folded>
+  }
   if (row.type === 'loop.started' && row.loop)
     return <Folded gist="Began with a fresh context">{row.opening}</Folded>
   if (row.type === 'loop.ended') {

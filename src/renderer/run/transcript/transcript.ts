@@ -22,6 +22,8 @@ export interface StepRow {
 
 /** The events that get a row of their own, each with the word in its margin. */
 export const ROW_MARKS = {
+  'setup.started': 'Set-up',
+  'setup.ran': 'Set-up',
   'loop.started': 'Job',
   'loop.ended': 'End',
   'context.compacted': 'Recap',
@@ -107,6 +109,7 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'probe.answered':
     case 'request.sent':
     case 'restore.started':
+    case 'setup.ended':
     case 'checks.started':
     case 'checks.abandoned':
     case 'version.restored':
@@ -123,6 +126,9 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'files.changed':
       // The run's own changes are shown with their step.
       if (event.by !== 'run') rows.push(event)
+      return
+    case 'setup.ran':
+      rows[rows.findLastIndex(({ type }) => type === 'setup.started')] = event
       return
     case 'attempt.failed':
       return addFailure(rows, event)
