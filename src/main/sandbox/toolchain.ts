@@ -6,10 +6,16 @@ import { type Places, pythonsBehind } from './programs.ts'
 import os from 'node:os'
 import path from 'node:path'
 
-const FROM_ETC = [
+/** Named one by one, and without the files in which these programs keep passwords. */
+const SYSTEM_SETTINGS = [
   '/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,passwd,group,nsswitch.conf,hosts,localtime,timezone}',
-  '/etc/{os-release,debian_version,mime.types,protocols,services,fonts,terminfo,python3*,java*,perl,R}',
+  '/etc/{os-release,debian_version,mime.types,protocols,services,fonts,terminfo,python3*,perl}',
   '/etc/{ssl/certs,ssl/openssl.cnf,pki/ca-trust,pki/tls/certs,crypto-policies}',
+  '/etc/{ImageMagick*,ghostscript,groff,texmf,papersize,paperspecs,xml,sgml,magic,locale.alias}',
+  '/etc/{java*/!(management),maven/{m2.conf,logging},R/!(Renviron.site)}',
+  '/etc/libreoffice/{sofficerc,psprint.conf,registry/!(*ldap*)}',
+  // What their packages generate from those settings.
+  '/var/{lib/{texmf,ghostscript,libreoffice},cache/fontconfig}',
 ]
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store']
 const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin']
@@ -53,7 +59,7 @@ export interface Toolchain {
 }
 
 export function systemPaths(): string[] {
-  return [...SYSTEM_FOLDERS, ...globSync(FROM_ETC)].filter((each) => existsSync(each))
+  return [...SYSTEM_FOLDERS, ...globSync(SYSTEM_SETTINGS)].filter((each) => existsSync(each))
 }
 
 /** Python's compiled files stay out of the folder: there they could stand in for a test, and undo would leave them. */
