@@ -1,3 +1,5 @@
+import { OTHER_CLIENTS_KEYS } from '../../src/shared/task/mcp-servers.ts'
+
 /** What an editor shows for each key. A list's entries and a map's values add nothing to the path. */
 export const DESCRIPTIONS: Record<string, string> = {
   version: 'The format of this file, which is 1.',
@@ -72,13 +74,26 @@ export const DESCRIPTIONS: Record<string, string> = {
   'network.headers': 'Sent with each request. Values may hold ${VARIABLE}.',
   polling: 'Rules for calls that may rightly repeat.',
   mcpServers: 'MCP servers by name. Each has a command or a url.',
-  'mcpServers.type': 'The transport, which command or url already implies.',
+  'mcpServers.type': 'The transport. Without it, a url is tried as http, then as sse.',
   'mcpServers.command': 'The program of a stdio server.',
   'mcpServers.args': "The program's arguments.",
   'mcpServers.env': "The program's environment. Values may hold ${VARIABLE}.",
+  'mcpServers.cwd': 'Where the program starts, relative to the folder.',
   'mcpServers.sandbox': 'If false, the server runs with all your rights.',
-  'mcpServers.url': 'The address of a streamable HTTP server.',
+  'mcpServers.url': 'The address of a remote server.',
   'mcpServers.headers': 'Sent to that server. Values may hold ${VARIABLE}.',
+  'mcpServers.timeout':
+    'For one call, within limits.tool_time. A bare number is seconds, or milliseconds if over 3600 or a whole thousand.',
+  'mcpServers.disabled': 'If true, the server is not started.',
+  'mcpServers.includeTools': 'The only tools to offer, by their own names.',
+  'mcpServers.excludeTools': 'Tools not to offer.',
+  'mcpServers.autoApprove': 'Allows nothing here. Use permissions.allow.',
+  ...Object.fromEntries(
+    Object.keys(OTHER_CLIENTS_KEYS).map((key) => [
+      `mcpServers.${key}`,
+      "Another client's key. docs/mcp.md says how it is read.",
+    ]),
+  ),
   hooks: 'Your own shell commands. They run outside the sandbox, with JSON on stdin.',
   'hooks.before_tool': 'Run before each call. One that fails blocks the call.',
   'hooks.on_stop': "Run at the ending, with the run's summary.",

@@ -4,7 +4,7 @@ import { onTestFinished } from 'vitest'
 import { OPEN_REACH } from '../../src/main/guards/reach.ts'
 import { connectMcp } from '../../src/main/mcp/connect.ts'
 import { openSandbox } from '../../src/main/sandbox/sandbox.ts'
-import { mcpServerSchema } from '../../src/shared/task/connections.ts'
+import { mcpServerSchema } from '../../src/shared/task/mcp-servers.ts'
 import { fakeClock } from '../support/clock.ts'
 import { scratch } from '../support/scene.ts'
 
@@ -16,7 +16,7 @@ export function folderWithServer() {
   return root
 }
 
-export async function bench(entries, { root = folderWithServer(), toolTimeMs = 60_000 } = {}) {
+export async function bench(entries, { root = folderWithServer(), toolTimeMs = 60_000, seenAt } = {}) {
   const servers = Object.entries(entries).map(([name, entry]) => [name, mcpServerSchema.parse(entry)])
   const home = scratch()
   async function sandbox() {
@@ -24,7 +24,7 @@ export async function bench(entries, { root = folderWithServer(), toolTimeMs = 6
     onTestFinished(() => opened.close())
     return opened
   }
-  const mcp = await connectMcp(Object.fromEntries(servers), { root, sandbox, toolTimeMs })
+  const mcp = await connectMcp(Object.fromEntries(servers), { root, seenAt, sandbox, toolTimeMs })
   onTestFinished(() => mcp.close())
   const clock = fakeClock()
   const prepare = (name, input = {}) =>

@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { packagePath } from '../../src/main/package-paths.ts'
+import { scratch } from '../support/scene.ts'
 import { serve } from '../support/server.ts'
 import { bench, folderWithServer, ODD } from './bench.ts'
 
@@ -144,4 +145,29 @@ test.each([
 ])('an HTTP server that sends junk as %s is refused', async (type, size, why) => {
   const { url } = await serve(() => ({ headers: { 'content-type': type }, body: 'x'.repeat(size) }))
   await expect(bench({ far: { url } })).rejects.toThrow(why)
+})
+
+test.each([ODD, LOOSE])('cwd is a place in the folder, or in its copy', async (entry) => {
+  const [root, seenAt] = [folderWithServer(), scratch()]
+  fs.mkdirSync(`${root}/a b`)
+  for (const cwd of ['a b', '${workspaceFolder}/a b', `${seenAt}/a b`]) {
+    const { call } = await bench({ odd: { ...entry, args: ['../odd-server.cjs'], cwd } }, { root, seenAt })
+    expect(JSON.parse(await call('odd__environment')).cwd).toBe(`${root}/a b`)
+  }
+  await expect(bench({ odd: { ...entry, cwd: 'missing' } })).rejects.toThrow(/cd.*missing/)
+})
+
+test('proxy and certificate variables reach a server outside the sandbox', async () => {
+  const names = ['HTTPS_PROXY', 'all_proxy', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'npm_config_cafile']
+  for (const name of names) setVariable(name, 'given')
+  const seen = JSON.parse(await (await bench({ odd: LOOSE })).call('odd__environment'))
+  expect(names.filter((name) => seen[name] !== 'given')).toEqual([])
+})
+
+test.each([
+  [{ command: 'no-such-program' }, /Install no-such-program on your PATH/],
+  [{ command: 'node', args: [import.meta.filename] }, /commands\.read.*sandbox: false/],
+  [{ ...ODD, env: { A: '${input:key}' } }, /nobody is there to type \$\{input:key\}/],
+])('the refusal of %j gives the cure', async (bad, cure) => {
+  await expect(bench({ bad })).rejects.toThrow(cure)
 })

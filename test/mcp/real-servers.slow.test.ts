@@ -6,7 +6,8 @@ import { packagePath } from '../../src/main/package-paths.ts'
 import { scratch } from '../support/scene.ts'
 import { bench } from './bench.ts'
 
-const script = (name) => packagePath(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`)
+const MODULES = fs.realpathSync(packagePath('node_modules'))
+const script = (name) => `${MODULES}/@modelcontextprotocol/server-${name}/dist/index.js`
 /** The server has no setting for its address, and would listen on every interface. */
 const ON_LOOPBACK = `data:text/javascript,${encodeURIComponent(`
   import { Server } from 'node:net'
@@ -29,7 +30,7 @@ test.each([
   ['stdio', async () => ({ command: 'node', args: [script('everything')] })],
   ['HTTP', async () => (await overHttp()).entry],
 ])('server-everything works over %s', async (_how, entry) => {
-  const { call } = await bench({ all: await entry() }, { root: packagePath('node_modules') })
+  const { call } = await bench({ all: await entry() }, { root: MODULES })
   expect(await call('all__echo', { message: 'héllo' })).toBe('Echo: héllo')
   expect(await call('all__get-tiny-image')).toMatch(/^\[image, image\/png, [\d.]+ kB, attached\]$/m)
   expect(await call('all__get-resource-links', { count: 1 })).toMatch(/^\[link, demo:/m)

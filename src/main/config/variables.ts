@@ -1,9 +1,14 @@
 // `${VARIABLES}` in a task's connections, and the secrets that they carry.
+import { existsSync } from 'node:fs'
+import path from 'node:path'
+import { withTexts } from '../../shared/task/mcp-servers.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { NOTIFY_ADDRESSES, type Notify, type Task } from '../../shared/task/task.ts'
+import { secretSpansIn } from './server-secrets.ts'
 
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g
 const CREDENTIAL_NAME = /auth|cookie|key|token|secret|passw|passphrase|credential|signature/i
+const PLAIN_NAME = /^(?:HOME|USER|USERNAME|LOGNAME|HOSTNAME|PATH|PWD|SHELL|TMPDIR|TZ|LANG|LC_[A-Z]+)$/
 /** The word before the credential in an Authorization header. */
 const SCHEME = /^\s*(?:bearer|basic|token|api-?key)(?:\s+|$)/i
 const MARKER = '[REDACTED:header]'
@@ -24,25 +29,38 @@ export function expandVariables(text: string, user = 'The task'): string {
   })
 }
 
+/** Whether a variable only says who or where. Any other is a secret, whatever it is called. */
+function isPlain(name: string): boolean {
+  const value = valueOf(name) ?? ''
+  const folder = path.dirname(value)
+  const isPlace = path.isAbsolute(value) && (existsSync(value) || (folder !== '/' && existsSync(folder)))
+  return PLAIN_NAME.test(name) || isPlace
+}
+
 /** What the redactor must hide: the values of the task's variables, and credentials written out in it. */
 export function secretsOf({ network, mcpServers, notify, commands }: Task): string[] {
   const servers = Object.values(mcpServers)
+  const ofServers: [text: string, before: string][] = []
+  for (const server of servers)
+    withTexts(server, (text, before) => {
+      ofServers.push([text, before])
+      return text
+    })
   const named = [
     commands.env,
     ...network.map(({ headers }) => headers),
     ...servers.flatMap(({ env, headers }) => [env, headers]),
   ].flatMap((values) => Object.entries(values))
   const addresses = NOTIFY_ADDRESSES.flatMap((key) => notify[key]?.trim() ?? [])
-  const texts = [
-    ...addresses,
-    ...named.map(([, value]) => value),
-    ...servers.flatMap(({ command = '', args, url = '' }) => [command, ...args, url]),
-  ]
+  const texts = [...addresses, ...named.map(([, value]) => value), ...ofServers.map(([text]) => text)]
   const fromEnvironment = texts
     .flatMap((text) => [...text.matchAll(VARIABLE)])
-    .map(([, name = '']) => valueOf(name) ?? '')
+    .map(([, name = '']) => (isPlain(name) ? '' : (valueOf(name) ?? '')))
   const written = [
     ...named.flatMap(([name, value]) => literalSecrets(name, value)),
+    ...ofServers.flatMap(([text, before]) =>
+      secretSpansIn(text, before).map(({ start, end }) => text.slice(start, end)),
+    ),
     ...addresses.filter((address) => maskedAddress(address) !== address),
   ]
   return [...new Set([...fromEnvironment, ...written].map((secret) => secret.trim()))].filter(Boolean)
@@ -52,7 +70,10 @@ export function secretsOf({ network, mcpServers, notify, commands }: Task): stri
 export function withoutLiteralSecrets(task: Task): Task {
   const servers = Object.entries(task.mcpServers).map(
     ([name, server]) =>
-      [name, { ...server, env: masked(server.env), headers: masked(server.headers) }] as const,
+      [
+        name,
+        withTexts({ ...server, env: masked(server.env), headers: masked(server.headers) }, maskedWithin),
+      ] as const,
   )
   return {
     ...task,
@@ -77,6 +98,12 @@ function maskedAddress(address: string): string {
   if (/^\$\{\w+\}$/.test(address) || address.replace(/\/$/, '') === origin) return address
   return `${origin ?? 'https://hidden.invalid'}${ADDRESS_MARKER}`
 }
+
+const maskedWithin = (text: string, before: string): string =>
+  secretSpansIn(text, before).reduceRight(
+    (rest, { start, end }) => rest.slice(0, start) + MARKER + rest.slice(end),
+    text,
+  )
 
 function masked(values: NamedValues): NamedValues {
   return Object.fromEntries(

@@ -1,45 +1,30 @@
-import type { McpServer } from '../../shared/task/connections.ts'
 import type { Preview } from '../../shared/log/events.ts'
+import type { McpServer } from '../../shared/task/mcp-servers.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { clip } from '../../shared/text/format.ts'
-import { SECOND } from '../../shared/text/units.ts'
-import { expandVariables } from '../config/variables.ts'
+import type { Advice } from '../engine/prompt.ts'
 import { ToolFailure, type Tool } from '../engine/tool.ts'
-import type { Sandbox } from '../sandbox/types.ts'
 import { plainPreview } from '../tools/file-action.ts'
-import { httpLink } from './http-link.ts'
-import type { Link, OnBreak } from './link.ts'
+import type { ListedTool } from './connection.ts'
 import { withNames } from './names.ts'
+import { type McpOptions, planFor } from './plan.ts'
 import { outputOf, textOfResult } from './results.ts'
 import { inputSchemaOf } from './schemas.ts'
-import { Session, type ListedTool } from './session.ts'
-import { stdioLink } from './stdio-link.ts'
-import { spawnUnsandboxed } from './unsandboxed.ts'
+import { Session } from './session.ts'
 
-const MIN_START_MS = 10 * SECOND
-const MAX_START_MS = 30 * SECOND
 const MAX_DESCRIPTION_LENGTH = 4000
 
-interface McpOptions {
-  root: string
-  /** Called only for a server that runs inside it. */
-  sandbox: () => Promise<Sandbox>
-  toolTimeMs: number
+export interface Servers {
+  tools: Tool[]
+  /** The names of the tools that the task leaves out. */
+  withheld: string[]
+  /** What each server says about its tools, whole and not yet redacted. */
+  instructions: Advice[]
+  close(): Promise<void>
 }
 
-const expanded = (values: Record<string, string>) =>
-  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expandVariables(value)]))
-
-async function openLink(server: McpServer, { root, sandbox }: McpOptions, onBreak: OnBreak): Promise<Link> {
-  if (!server.command) return httpLink(expandVariables(server.url ?? ''), expanded(server.headers), onBreak)
-  const argv = [server.command, ...server.args].map((word) => expandVariables(word))
-  const env = expanded(server.env)
-  if (server.sandbox) return stdioLink(await (await sandbox()).spawn(argv, { env }), onBreak)
-  return {
-    ...stdioLink(spawnUnsandboxed(argv, root, env), onBreak),
-    beyondSandbox: 'runs outside the sandbox',
-  }
-}
+const offers = ({ includeTools, excludeTools }: McpServer, tool: string) =>
+  (includeTools?.includes(tool) ?? true) && !excludeTools?.includes(tool)
 
 function previewOf({ name, beyondSandbox }: Session, tool: string, input: unknown): Preview {
   const text = [
@@ -68,7 +53,7 @@ function toolOf(name: string, session: Session, listed: ListedTool): Tool {
           : 'by snapshot',
         preview: async () => previewOf(session, listed.name, input),
         async run(context) {
-          const result = await session.call(listed.name, input, context)
+          const result = await session.call(listed, input, context)
           if (result.isError) throw new ToolFailure(textOfResult(result))
           return outputOf(result, context.signal)
         },
@@ -78,26 +63,34 @@ function toolOf(name: string, session: Session, listed: ListedTool): Tool {
 }
 
 /** Starts every server, or none. A `Refusal` quotes what the server printed, so redact it before showing it. */
-export async function connectMcp(
-  servers: Record<string, McpServer>,
-  options: McpOptions,
-): Promise<{ tools: Tool[]; close(): Promise<void> }> {
-  const startMs = Math.max(MIN_START_MS, Math.min(options.toolTimeMs, MAX_START_MS))
-  const sessions = Object.entries(servers).map(([name, server]) => ({ server, session: new Session(name) }))
+export async function connectMcp(servers: Record<string, McpServer>, options: McpOptions): Promise<Servers> {
+  const sessions = Object.entries(servers)
+    .filter(([, { disabled }]) => !disabled)
+    .map(([name, entry]) => ({ entry, session: new Session(name, planFor(entry, options)) }))
   const close = async () => {
     await Promise.all(sessions.map(({ session }) => session.close()))
   }
-  const starts = sessions.map(async ({ server, session }) => {
-    const tools = await session.start((onBreak) => openLink(server, options, onBreak), startMs)
-    return tools.map((listed) => ({ server: session.name, tool: listed.name, session, listed }))
-  })
+  const starts = sessions.map(async (each) => ({ ...each, ...(await each.session.start()) }))
   try {
-    const entries = withNames((await Promise.all(starts)).flat())
-    return { tools: entries.map(({ name, session, listed }) => toolOf(name, session, listed)), close }
+    const started = await Promise.all(starts)
+    const named = withNames(
+      started.flatMap(({ entry, session, tools }) =>
+        tools.map((listed) => ({ server: session.name, tool: listed.name, entry, session, listed })),
+      ),
+    )
+    const { offered = [], withheld = [] } = Object.groupBy(named, ({ entry, tool }) =>
+      offers(entry, tool) ? 'offered' : 'withheld',
+    )
+    return {
+      tools: offered.map(({ name, session, listed }) => toolOf(name, session, listed)),
+      withheld: withheld.map(({ name }) => name),
+      instructions: started.flatMap(({ session, instructions: text }) =>
+        text ? [{ source: session.name, text }] : [],
+      ),
+      close,
+    }
   } catch (error) {
-    // The second close is for a server whose process was still being made during the first.
     await Promise.allSettled([close(), ...starts])
-    await close()
     throw error
   }
 }

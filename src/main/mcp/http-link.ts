@@ -1,40 +1,57 @@
-import { StreamableHTTPClientTransport, type FetchLike } from '@modelcontextprotocol/client'
+import {
+  SSEClientTransport,
+  SdkErrorCode,
+  SdkHttpError,
+  SseError,
+  StreamableHTTPClientTransport,
+  type FetchLike,
+} from '@modelcontextprotocol/client'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { fetchResponse } from '../network/fetch.ts'
+import { SessionGone, denial, quoted, saysSessionIsGone } from './failures.ts'
 import { type Link, MAX_REPLY_BYTES, type OnBreak, waitAtMost } from './link.ts'
 
 const FAREWELL_MS = 1000
 
-/** The client would read a reply of any size, and would go on waiting for one that broke off. */
-function watchedFetch(onBreak: OnBreak): FetchLike {
-  return async (url, init) => {
-    // The stream of messages that nobody asked for is optional, and nothing here listens to it.
-    if (init?.method === 'GET' && !new Headers(init.headers).has('last-event-id')) {
-      return new Response(null, { status: 405 })
-    }
-    const response = await fetchResponse(url, init)
-    if (!response.body) return response
-    const reader = response.body.getReader()
-    let bytes = 0
-    const body = new ReadableStream<Uint8Array>({
-      async pull(controller) {
-        const { done, value } = await reader.read().catch((error: unknown) => {
-          // The client reports an error status by itself, whatever becomes of the body.
-          if (response.ok && !init?.signal?.aborted) onBreak('broke off its reply', { forGood: false })
-          throw error
-        })
-        if (done) return controller.close()
-        bytes += value.length
-        if (bytes <= MAX_REPLY_BYTES) return controller.enqueue(value)
-        onBreak(`sent more than ${formatBytes(MAX_REPLY_BYTES)} at once`, { forGood: false })
-        controller.close()
-        await reader.cancel()
-      },
-      cancel: (reason) => reader.cancel(reason),
-    })
-    return new Response(body, response)
-  }
+const TOO_MUCH = `sent more than ${formatBytes(MAX_REPLY_BYTES)} at once`
+
+/** The client would read a body of any size. `mayTake` is asked for each piece, and a no ends the body. */
+function watched(response: Response, mayTake: (bytes: number) => boolean, onCut?: () => void): Response {
+  if (!response.body) return response
+  const reader = response.body.getReader()
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const { done, value } = await reader.read().catch((error: unknown) => {
+        onCut?.()
+        throw error
+      })
+      if (done) return controller.close()
+      if (mayTake(value.length)) return controller.enqueue(value)
+      controller.close()
+      await reader.cancel()
+    },
+    cancel: (reason) => reader.cancel(reason),
+  })
+  return new Response(body, response)
+}
+
+/** Throws where the server denies access or has lost the session. Any other error comes back with its body read. */
+async function send(
+  [url, init]: Parameters<FetchLike>,
+  { headers, inSession }: { headers: Record<string, string>; inSession: boolean },
+): Promise<Response> {
+  const response = await fetchResponse(url, init)
+  const { status } = response
+  if (status < 400) return response
+  let bytes = 0
+  const body = await watched(response, (more) => (bytes += more) <= MAX_REPLY_BYTES)
+    .text()
+    .catch(() => '')
+  if (status === 401 || status === 403) throw denial(response, body, Object.keys(headers))
+  if (inSession && init?.method === 'POST' && saysSessionIsGone(status, body))
+    throw new SessionGone(`does not know its session (HTTP ${status}) ${quoted(body)}`.trim())
+  return new Response(body, response)
 }
 
 /** The errors of `fetch` would quote the address or the header, and with it a credential. */
@@ -52,10 +69,26 @@ function checked(address: string, headers: Record<string, string>): URL {
 
 export function httpLink(address: string, headers: Record<string, string>, onBreak: OnBreak): Link {
   const url = checked(address, headers)
-  const transport = new StreamableHTTPClientTransport(url, {
+  const transport: StreamableHTTPClientTransport = new StreamableHTTPClientTransport(url, {
     requestInit: { headers },
     redirectPolicy: 'same-origin',
-    fetch: watchedFetch(onBreak),
+    async fetch(target, init) {
+      // The stream of messages that nobody asked for is optional, and nothing here listens to it.
+      if (init?.method === 'GET' && !new Headers(init.headers).has('last-event-id'))
+        return new Response(null, { status: 405 })
+      const response = await send([target, init], { headers, inSession: transport.sessionId !== undefined })
+      if (!response.ok) return response
+      let bytes = 0
+      const mayTake = (more: number) => {
+        bytes += more
+        if (bytes > MAX_REPLY_BYTES) onBreak(TOO_MUCH, { forGood: false })
+        return bytes <= MAX_REPLY_BYTES
+      }
+      // The client would go on waiting for a reply that broke off.
+      return watched(response, mayTake, () => {
+        if (!init?.signal?.aborted) onBreak('broke off its reply', { forGood: false })
+      })
+    },
   })
   return {
     transport,
@@ -66,4 +99,46 @@ export function httpLink(address: string, headers: Record<string, string>, onBre
       await transport.close()
     },
   }
+}
+
+/** The older transport: every reply comes on one stream, and the session ends with it. */
+export function sseLink(address: string, headers: Record<string, string>, onBreak: OnBreak): Link {
+  const url = checked(address, headers)
+  let sinceRequest = 0
+  const mayTake = (more: number) => {
+    sinceRequest += more
+    if (sinceRequest > MAX_REPLY_BYTES) onBreak(TOO_MUCH, { forGood: true })
+    return sinceRequest <= MAX_REPLY_BYTES
+  }
+  /** The client keeps only the words of what stopped the stream from opening. */
+  let failure: unknown
+  const transport = new SSEClientTransport(url, {
+    requestInit: { headers },
+    redirectPolicy: 'same-origin',
+    async fetch(target, init) {
+      sinceRequest = 0
+      try {
+        const response = await send([target, init], { headers, inSession: true })
+        const { status } = response
+        if (status < 400) return watched(response, mayTake)
+        throw new SdkHttpError(SdkErrorCode.ClientHttpNotImplemented, await response.text(), { status })
+      } catch (error) {
+        throw (failure = error)
+      }
+    },
+  })
+  let isOpen = false
+  const start = transport.start.bind(transport)
+  transport.start = async () => {
+    await start().catch((error: unknown) => Promise.reject(failure ?? error))
+    isOpen = true
+  }
+  // oxlint-disable-next-line unicorn/prefer-add-event-listener -- A transport has no listeners.
+  transport.onerror = (error) => {
+    if (!isOpen || !(error instanceof SseError)) return
+    onBreak('closed its event stream', { forGood: true })
+    // Left open, the stream would come back by itself, on a session that has had no handshake.
+    queueMicrotask(() => void transport.close())
+  }
+  return { transport, beyondSandbox: `is remote, at ${url.origin}`, close: () => transport.close() }
 }

@@ -4,7 +4,7 @@ import type { Transport } from '@modelcontextprotocol/client'
 /** The most that a server may send in answer to one request. */
 export const MAX_REPLY_BYTES = 16_000_000
 
-/** One way of reaching a server. */
+/** An open line to a server. */
 export interface Link {
   transport: Transport
   /** Where the server is, as in "runs outside the sandbox". Absent when it is inside. */
@@ -17,6 +17,13 @@ export interface Link {
 
 /** Fails the calls under way. `why` completes "The server …". After `forGood`, no more are sent. */
 export type OnBreak = (why: string, options: { forGood: boolean }) => void
+
+/** One way of reaching a server. */
+export interface Way {
+  open(onBreak: OnBreak): Link | Promise<Link>
+  /** It asks for the server's versions, instead of beginning with `initialize`. */
+  discovers?: boolean
+}
 
 /** Waits until all of `work` has settled, but no longer than `ms`. */
 export const waitAtMost = (ms: number, ...work: Promise<unknown>[]) =>

@@ -1,105 +1,95 @@
-// One server, from its handshake to its end. Its replies are read leniently: one odd tool must not cost the rest.
-import { Client, InsufficientScopeError, ProtocolError, SdkHttpError } from '@modelcontextprotocol/client'
-import { z } from 'zod'
-import { codeOf, messageOf, Refusal } from '../../shared/text/errors.ts'
+// One server for the length of a run: finds the way to it, keeps time, and opens a lost session again.
+import { ProtocolError, SdkHttpError } from '@modelcontextprotocol/client'
+import { Refusal } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import { ToolFailure, UnknownOutcome, type RunContext } from '../engine/tool.ts'
-import { neverConnected } from '../network/connection.ts'
-import { OUTCOME_UNKNOWN, isRefusal } from '../network/send.ts'
-import type { Link, OnBreak } from './link.ts'
-import { resultSchema, type McpResult } from './results.ts'
+import { OUTCOME_UNKNOWN } from '../network/send.ts'
+import { Connection, type ListedTool, untilAborted } from './connection.ts'
+import { Breakdown, OtherVersion, SessionGone, TurnedDown, causeOf, leavesDoubt } from './failures.ts'
+import type { Way } from './link.ts'
+import type { McpResult } from './results.ts'
 
-const MAX_TOOLS = 500
-const MAX_PAGES = 100
-/** The longest timer there is. Time is kept here instead, by the run's clock. */
-const NO_TIMEOUT = 2 ** 31 - 1
+/** How a server answers a greeting of the wrong transport or version. */
+const WRONG_WAY = new Set([400, 404, 405, 406])
+const isWrongWay = (error: unknown) =>
+  error instanceof ProtocolError || (error instanceof SdkHttpError && WRONG_WAY.has(error.status))
 
-const listedToolSchema = z.object({
-  name: z.string(),
-  description: z.string().catch(''),
-  inputSchema: z.unknown().optional(),
-})
-export type ListedTool = z.output<typeof listedToolSchema>
+const REOPENED = '[The server had ended its session, so a new one was opened. What the old one held is gone.]'
 
-const pageSchema = z.object({
-  tools: z.array(listedToolSchema.nullable().catch(null)),
-  nextCursor: z.string().nullish(),
-})
-
-/** Its message completes "The server …". */
-class Breakdown extends Error {}
-
-function causeOf(error: unknown): string {
-  if (error instanceof Breakdown) return error.message
-  const cause =
-    error instanceof Error && error.cause ? ` (${codeOf(error.cause) ?? messageOf(error.cause)})` : ''
-  return `failed: ${messageOf(error).toWellFormed().replace(/\.$/, '')}${cause}`
-}
-
-/** What a proxy answers when the server behind it closed the connection, or took too long. */
-const NO_ANSWER_BEHIND = new Set([-32_000, -32_001])
-
-/** Whether a call that failed so may have taken effect: it has, unless it never left or was turned down. */
-function leavesDoubt(error: unknown): boolean {
-  if (error instanceof ProtocolError) return NO_ANSWER_BEHIND.has(error.code)
-  if (error instanceof SdkHttpError) return !isRefusal(error.status)
-  return !(error instanceof InsufficientScopeError || neverConnected(error))
+export interface Plan {
+  /** Tried in order, for as long as the server answers that it is the wrong one. */
+  ways: Way[]
+  /** A program is not started again. */
+  reopens: boolean
+  startMs: number
+  /** A call's own limit, beside the task's. */
+  callMs: number
+  /** What to try when it does not start, given what it printed. */
+  cure?(printed: string): string
 }
 
 export class Session {
   readonly name: string
-  readonly #client = new Client({ name: 'nightdesk', version: '1' })
-  readonly #underWay = new Set<AbortController>()
-  #link: Link | undefined
-  #death: string | undefined
+  readonly #plan: Plan
+  readonly #closing = new AbortController()
+  readonly #connections = new Set<Connection>()
+  /** The last one that was tried. */
+  #latest: Connection | undefined
+  #live: Connection | undefined
+  #reopening: Promise<Connection> | undefined
+  #isLossUntold = false
 
-  constructor(name: string) {
+  constructor(name: string, plan: Plan) {
     this.name = name
+    this.#plan = plan
   }
 
   get beyondSandbox(): string | undefined {
-    return this.#link?.beyondSandbox
+    return this.#latest?.link?.beyondSandbox
   }
 
-  /** Resolves with the server's tools. */
-  async start(open: (onBreak: OnBreak) => Promise<Link>, timeMs: number): Promise<ListedTool[]> {
-    const late = () => this.#break(`did not answer within ${formatDuration(timeMs)}`, { forGood: true })
-    const timer = setTimeout(late, timeMs)
+  async start(): Promise<{ tools: ListedTool[]; instructions: string }> {
     try {
-      const link = await open(this.#break)
-      this.#link = link
-      return await this.#attempt(new AbortController(), async (signal) => {
-        await this.#client.connect(link.transport, { timeout: NO_TIMEOUT })
-        return this.#listTools(signal)
+      return await this.#inStartTime(async (signal) => {
+        const connection = await this.#connect(signal)
+        return { tools: await connection.listTools(signal), instructions: connection.instructions }
       })
     } catch (error) {
       const cause = error instanceof Refusal ? error.message.replace(/\.$/, '') : `it ${causeOf(error)}`
-      throw new Refusal(`The MCP server ${this.name} did not start: ${cause}.${this.#lastWords()}`, {
-        cause: error,
-      })
-    } finally {
-      clearTimeout(timer)
+      const printed = this.#lastWords()
+      const hasSpoken =
+        this.#live !== undefined || error instanceof ProtocolError || error instanceof OtherVersion
+      const cure = !hasSpoken && !(error instanceof Refusal) && this.#plan.cure?.(printed)
+      throw new Refusal(
+        `The MCP server ${this.name} did not start: ${cause}.${cure ? ` ${cure}` : ''}${printed}`,
+        {
+          cause: error,
+        },
+      )
     }
   }
 
-  async call(tool: string, input: Record<string, unknown>, context: RunContext): Promise<McpResult> {
+  async call(tool: ListedTool, input: Record<string, unknown>, context: RunContext): Promise<McpResult> {
     context.signal.throwIfAborted()
-    if (this.#death) {
-      throw new ToolFailure(
-        `The MCP server ${this.name} ${this.#death} earlier, so its tools no longer work.`,
-      )
-    }
+    const death = this.#live?.death
+    if (death && !this.#plan.reopens)
+      throw new ToolFailure(`The MCP server ${this.name} ${death} earlier, so its tools no longer work.`)
     const call = new AbortController()
     const stop = () => call.abort(new Breakdown('had not answered when the run ended'))
     context.signal.addEventListener('abort', stop)
-    const cancelTimer = context.clock.after(context.toolTimeMs, () =>
-      call.abort(new Breakdown(`did not answer within ${formatDuration(context.toolTimeMs)}`)),
+    const timeMs = Math.min(context.toolTimeMs, this.#plan.callMs)
+    const cancelTimer = context.clock.after(timeMs, () =>
+      call.abort(new Breakdown(`did not answer within ${formatDuration(timeMs)}`)),
     )
+    const send = () => this.#send(tool, input, call.signal)
     try {
-      const request = { method: 'tools/call', params: { name: tool, arguments: input } }
-      return await this.#attempt(call, (signal) =>
-        this.#client.request(request, resultSchema, { signal, timeout: NO_TIMEOUT }),
-      )
+      const result = await send().catch((error: unknown) => {
+        if (error instanceof SessionGone) return send()
+        throw error
+      })
+      if (!this.#isLossUntold) return result
+      this.#isLossUntold = false
+      return { ...result, content: [...result.content, { type: 'text', text: REOPENED }] }
     } catch (error) {
       const failed = `The MCP server ${this.name} ${causeOf(error)}.`
       if (!leavesDoubt(error)) throw new ToolFailure(failed, { cause: error })
@@ -111,49 +101,77 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    this.#break('was closed', { forGood: true })
-    await this.#link?.close()
+    this.#closing.abort(new Breakdown('was closed'))
+    await Promise.all([...this.#connections].map((connection) => connection.close()))
   }
 
   #lastWords(): string {
-    return this.#link?.lastWords?.() ?? ''
+    return this.#latest?.link?.lastWords?.() ?? ''
   }
 
-  readonly #break: OnBreak = (why, { forGood }) => {
-    if (forGood) this.#death ??= why
-    for (const call of this.#underWay) call.abort(new Breakdown(why))
-  }
-
-  /** Ends with the reason of an abort at once, whatever the client is waiting for. */
-  async #attempt<Value>(
-    call: AbortController,
-    work: (signal: AbortSignal) => Promise<Value>,
-  ): Promise<Value> {
-    if (this.#death) throw new Breakdown(this.#death)
-    const { signal } = call
-    const aborted = new Promise<never>((_resolve, reject) => {
-      signal.addEventListener('abort', () => reject(signal.reason))
-    })
-    this.#underWay.add(call)
+  async #send(tool: ListedTool, input: Record<string, unknown>, signal: AbortSignal): Promise<McpResult> {
+    const connection = this.#live && !this.#live.death ? this.#live : await this.#reopened(signal)
     try {
-      return await Promise.race([aborted, work(signal)])
-    } finally {
-      this.#underWay.delete(call)
+      return await connection.call(tool, input, signal)
+    } catch (error) {
+      // It stays open for now, since other calls may still get their answers on it.
+      if (error instanceof SessionGone && this.#live === connection) this.#live = undefined
+      throw error
     }
   }
 
-  async #listTools(signal: AbortSignal): Promise<ListedTool[]> {
-    if (!this.#client.getServerCapabilities()?.tools) return []
-    const tools = new Map<string, ListedTool>()
-    let cursor: string | null | undefined
-    for (let pages = 0; pages < MAX_PAGES; pages += 1) {
-      const request = { method: 'tools/list', params: cursor ? { cursor } : {} }
-      const page = await this.#client.request(request, pageSchema, { signal, timeout: NO_TIMEOUT })
-      for (const tool of page.tools) if (tool && !tools.has(tool.name)) tools.set(tool.name, tool)
-      if (tools.size > MAX_TOOLS) throw new Breakdown(`lists more than ${MAX_TOOLS} tools`)
-      cursor = page.nextCursor
-      if (!cursor) return [...tools.values()]
+  /** Calls that find the session gone share one new one. */
+  async #reopened(signal: AbortSignal): Promise<Connection> {
+    const reopen = async (limit: AbortSignal) => {
+      for (const old of this.#connections) if (old.isIdle) await this.#drop(old)
+      const connection = await this.#connect(limit)
+      this.#isLossUntold = true
+      return connection
     }
-    throw new Breakdown(`lists more than ${MAX_PAGES} pages of tools`)
+    try {
+      return await untilAborted(
+        signal,
+        () => (this.#reopening ??= this.#inStartTime(reopen).finally(() => (this.#reopening = undefined))),
+      )
+    } catch (error) {
+      throw new TurnedDown(`had ended its session, and then ${causeOf(error)}. The call did not run`)
+    }
+  }
+
+  async #connect(signal: AbortSignal): Promise<Connection> {
+    const refusals: unknown[] = []
+    for (const way of this.#plan.ways) {
+      signal.throwIfAborted()
+      const connection = new Connection(way)
+      this.#connections.add((this.#latest = connection))
+      try {
+        await connection.open(signal)
+        return (this.#live = connection)
+      } catch (error) {
+        await this.#drop(connection)
+        if (!isWrongWay(error)) throw signal.aborted ? (refusals[0] ?? error) : error
+        refusals.push(error)
+      }
+    }
+    throw refusals[0]
+  }
+
+  async #drop(connection: Connection): Promise<void> {
+    await connection.close()
+    this.#connections.delete(connection)
+  }
+
+  async #inStartTime<Value>(work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+    const { startMs } = this.#plan
+    const late = new AbortController()
+    const timer = setTimeout(
+      () => late.abort(new Breakdown(`did not answer within ${formatDuration(startMs)}`)),
+      startMs,
+    )
+    try {
+      return await work(AbortSignal.any([late.signal, this.#closing.signal]))
+    } finally {
+      clearTimeout(timer)
+    }
   }
 }

@@ -1,6 +1,7 @@
 // What a task needs and the service lacks, judged by what the service has said of its own environment.
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
+import { serversOf } from '../../shared/task/mcp-servers.ts'
 import type { Settings } from '../../shared/task/settings.ts'
 import { type Task, readersOf } from '../../shared/task/task.ts'
 import { orProblem } from '../../shared/text/errors.ts'
@@ -75,7 +76,7 @@ function variableLacks(
   const written = JSON.stringify([
     task.commands.env,
     task.network,
-    task.mcpServers,
+    serversOf(task),
     { ...settings.notify, ...task.notify },
     providers.map(({ writtenKey }) => writtenKey),
   ])
@@ -94,7 +95,8 @@ function variableLacks(
     .map((name) => `The service lacks the variable ${name}. Add a line ${name}=… to ${service.file}.`)
 }
 
-function programsOf({ done_when: checks, hooks, mcpServers, permissions }: Task): string[] {
+function programsOf(task: Task): string[] {
+  const { done_when: checks, hooks, permissions } = task
   const commands = [
     ...checks.flatMap((check) => ('command' in check && check.command) || []),
     ...hooks.before_tool,
@@ -108,7 +110,7 @@ function programsOf({ done_when: checks, hooks, mcpServers, permissions }: Task)
     const setsOwnPath = /\bPATH=/.test(command) || programs.includes('source') || programs.includes('.')
     return setsOwnPath ? [] : programs
   })
-  const servers = Object.values(mcpServers).map(({ command }) => command)
+  const servers = serversOf(task).map(({ command }) => command)
   return [...new Set([...named, ...servers])].flatMap((name) => name?.match(/^\w[\w.+-]*$/) ?? [])
 }
 

@@ -1,9 +1,11 @@
 // Works out, from the task and the disk, which paths in the folder are off limits.
 import { existsSync, realpathSync } from 'node:fs'
-import { Refusal } from '../../shared/text/errors.ts'
+import { inFolder } from '../../shared/task/mcp-servers.ts'
+import { Refusal, orProblem } from '../../shared/text/errors.ts'
 import { SCRIPT_PREFIX, type Task, isScripted } from '../../shared/task/task.ts'
 import { scriptsRunBy } from '../checks/invocations.ts'
 import { WORK_FOLDER } from '../config/home.ts'
+import { expandVariables } from '../config/variables.ts'
 import { parseCommand } from '../guards/command-rules.ts'
 import { covering, escapeGlob } from '../guards/glob.ts'
 import { Permissions } from '../guards/permissions.ts'
@@ -26,20 +28,24 @@ function scriptsIn(words: string[], base: string): string[] {
     .map(({ file }) => file)
 }
 
+const filledIn = (text: string): string => orProblem(() => expandVariables(text)).value ?? text
+
 /** The files that decide what the agent may do, or that run outside the sandbox. */
 export function governingFiles(task: Task, taskFile: string): string[] {
   const hookWords = [...task.hooks.before_tool, ...task.hooks.on_stop].flatMap((hook) =>
     parseCommand(hook).parts.flatMap(({ words }) => words),
   )
-  const serverWords = Object.values(task.mcpServers).flatMap(({ sandbox, command, args }) =>
-    !sandbox && command ? [command, ...args] : [],
-  )
+  const serverScripts = Object.values(task.mcpServers).flatMap((server) => {
+    const { sandbox, command, args, cwd = '.' } = inFolder(server, task.folder)
+    if (sandbox || !command) return []
+    return scriptsIn([command, ...args].map(filledIn), path.resolve(task.folder, expandHome(filledIn(cwd))))
+  })
   return [
     taskFile,
     ...(isScripted(task) ? [task.model.slice(SCRIPT_PREFIX.length)] : []),
     ...[...task.network, ...task.done_when].flatMap(({ schema }) => schema ?? []),
     ...scriptsIn(hookWords, path.dirname(taskFile)),
-    ...scriptsIn(serverWords, task.folder),
+    ...serverScripts,
   ]
 }
 

@@ -1,4 +1,5 @@
 // Keys and variables are those of the process that keeps the schedules, so it says what it lacks for the others to show.
+import { serversOf } from '../../shared/task/mcp-servers.ts'
 import { type Task, readersOf } from '../../shared/task/task.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { MINUTE, SECOND } from '../../shared/text/units.ts'
@@ -20,7 +21,7 @@ async function checkEnvironment(home: string, task: Task): Promise<void> {
   const settings = loadSettings(home)
   checkAddresses({ ...settings.notify, ...task.notify })
   expandVariables(
-    JSON.stringify([task.commands.env, task.network.map(({ headers }) => headers), task.mcpServers]),
+    JSON.stringify([task.commands.env, task.network.map(({ headers }) => headers), serversOf(task)]),
   )
   for (const { provider } of readersOf(task)) await serverOf(providerNamed(provider, settings))
 }

@@ -1,6 +1,6 @@
 // What a task may talk to beyond its folder.
 import { z } from 'zod'
-import { flag, listOf, namedValues, orNumber, text, webAddress } from './schema-parts.ts'
+import { namedValues, text, webAddress } from './schema-parts.ts'
 import { count } from '../text/units.ts'
 
 export const networkEntrySchema = z.strictObject({
@@ -12,17 +12,3 @@ export const networkEntrySchema = z.strictObject({
   headers: namedValues,
 })
 export type NetworkEntry = z.output<typeof networkEntrySchema>
-
-/** The usual `mcpServers` entry: `command` for stdio, `url` for HTTP. */
-export const mcpServerSchema = z
-  .strictObject({
-    type: z.enum(['stdio', 'http', 'streamable-http'], 'must be stdio or http').optional(),
-    command: text.optional(),
-    args: listOf(orNumber(z.string())),
-    env: namedValues,
-    sandbox: flag.default(true),
-    url: text.optional(),
-    headers: namedValues,
-  })
-  .refine(({ command, url }) => !command !== !url, 'needs either command or url, and not both')
-export type McpServer = z.output<typeof mcpServerSchema>

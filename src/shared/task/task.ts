@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { mcpServerSchema, networkEntrySchema } from './connections.ts'
+import { networkEntrySchema } from './connections.ts'
+import { mcpServerSchema } from './mcp-servers.ts'
 import { flag, listOf, orNumber, text } from './schema-parts.ts'
 import { STEPS_PER_ITEM, checkSchema, itemsSchema } from './checks.ts'
 import { commandsSchema } from './commands.ts'
