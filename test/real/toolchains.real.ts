@@ -37,7 +37,7 @@ test.for([
 
 test('the files in which they keep passwords are not shown', async () => {
   const kept =
-    '/etc/{shadow,npmrc,pip.conf,maven/settings.xml,java*/management,R/Renviron.site,libreoffice/registry/*ldap*}'
+    '/etc/{shadow,npmrc,pip.conf,maven/settings.xml,java*/management/*.password,R/Renviron.site,libreoffice/registry/*ldap*.xcd}'
   const { text } = await (await boxed()).sh(`bash -c 'ls -d /etc/passwd ${kept} 2>/dev/null; true'`)
   expect(text.trim()).toBe('/etc/passwd')
 })

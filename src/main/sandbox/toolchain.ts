@@ -6,16 +6,18 @@ import { type Places, pythonsBehind } from './programs.ts'
 import os from 'node:os'
 import path from 'node:path'
 
-/** Named one by one, and without the files in which these programs keep passwords. */
 const SYSTEM_SETTINGS = [
   '/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,passwd,group,nsswitch.conf,hosts,localtime,timezone}',
-  '/etc/{os-release,debian_version,mime.types,protocols,services,fonts,terminfo,python3*,perl}',
+  '/etc/{os-release,debian_version,mime.types,protocols,services,fonts,terminfo,python3*,java*,perl,R}',
   '/etc/{ssl/certs,ssl/openssl.cnf,pki/ca-trust,pki/tls/certs,crypto-policies}',
-  '/etc/{ImageMagick*,ghostscript,groff,texmf,papersize,paperspecs,xml,sgml,magic,locale.alias}',
-  '/etc/{java*/!(management),maven/{m2.conf,logging},R/!(Renviron.site)}',
-  '/etc/libreoffice/{sofficerc,psprint.conf,registry/!(*ldap*)}',
+  '/etc/{libreoffice,ImageMagick*,ghostscript,groff,texmf,papersize,paperspecs,xml,maven/{m2.conf,logging}}',
   // What their packages generate from those settings.
   '/var/{lib/{texmf,ghostscript,libreoffice},cache/fontconfig}',
+]
+/** Where those programs keep passwords. */
+const SYSTEM_SECRETS = [
+  '/etc/java*/management/{jmxremote.password,snmp.acl}',
+  '/etc/{R/Renviron.site,libreoffice/registry/*ldap*.xcd}',
 ]
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store']
 const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin']
@@ -59,7 +61,20 @@ export interface Toolchain {
 }
 
 export function systemPaths(): string[] {
-  return [...SYSTEM_FOLDERS, ...globSync(SYSTEM_SETTINGS)].filter((each) => existsSync(each))
+  const settings = allBut(globSync(SYSTEM_SECRETS), globSync(SYSTEM_SETTINGS))
+  return [...SYSTEM_FOLDERS, ...settings].filter((each) => existsSync(each))
+}
+
+/** Each path costs every command a mount, so a folder is taken apart only if it holds one that is left out. */
+export function allBut(leftOut: string[], paths: string[]): string[] {
+  return paths.flatMap((each) => {
+    if (!leftOut.some((inner) => holds(each, inner))) return [each]
+    const names = ifPossible(() => readdirSync(each)) ?? []
+    return allBut(
+      leftOut,
+      names.map((name) => path.join(each, name)),
+    )
+  })
 }
 
 /** Python's compiled files stay out of the folder: there they could stand in for a test, and undo would leave them. */
