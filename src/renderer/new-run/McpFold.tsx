@@ -18,7 +18,7 @@ import {
 import { entryForm, labelOf, setValue, useForm } from './form.ts'
 import { serversPasted } from './pasted-servers.ts'
 
-const TRANSPORTS = { stdio: 'A program (stdio)', http: 'An address (HTTP or SSE)' }
+const TRANSPORTS = { stdio: 'A program', http: 'An address' }
 const URL_KEYS = ['httpUrl', 'url', 'serverUrl']
 
 const urlKeyOf = (entry: Draft) => URL_KEYS.find((key) => key in entry)
