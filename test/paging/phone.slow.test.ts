@@ -171,6 +171,8 @@ test('a task that could read its own pages is refused', async () => {
     await expect(start({ network: [{ url: address }] })).rejects.toThrow('could approve its own requests')
   const mcpServers = { push: { command: 'true', env: { SERVER: url } } }
   await expect(start({ mcpServers })).rejects.toThrow('mcpServers.push reaches')
+  for (const hosts of [url, `localhost:${new URL(url).port}`])
+    await expect(start({ commands: { hosts } })).rejects.toThrow('commands.hosts reaches')
   await expect(start({ network: [{ url: `${url}/other` }] })).resolves.toBeDefined()
 })
 

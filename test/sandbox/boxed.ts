@@ -1,8 +1,10 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { onTestFinished } from 'vitest'
+import { openOutlet } from '../../src/main/network/outlet.ts'
 import { runShell } from '../../src/main/sandbox/run-shell.ts'
 import { openSandbox } from '../../src/main/sandbox/sandbox.ts'
+import { hostEntriesOf } from '../../src/shared/task/hosts.ts'
 import { fakeClock } from '../support/clock.ts'
 import { scratch, write } from '../support/scene.ts'
 
@@ -18,6 +20,8 @@ export async function boxed({
   hidden = [],
   readOnly = [],
   seenAt,
+  hosts,
+  resolve,
   reach = { isHidden: under(hidden), isReadOnly: under(readOnly) },
   ...options
 } = {}) {
@@ -25,6 +29,9 @@ export async function boxed({
   fs.mkdirSync(root, { recursive: true })
   write(root, files)
   write(base, beside)
+  const asked = []
+  const onAsked = async (one) => void asked.push(one)
+  if (hosts) options.openOutlet = () => openOutlet({ entries: hostEntriesOf(hosts), onAsked, resolve })
   const sandbox = await openSandbox(
     { root, reach, seenAt: seenAt && path.join(base, seenAt) },
     { home: path.join(base, home), tmp: path.join(scratch(), 'tmp'), ...options },
@@ -41,7 +48,7 @@ export async function boxed({
     })
   const check = (command) => sh(command, { role: 'check' })
   const read = (name) => fs.readFileSync(path.join(root, name), 'utf8')
-  return { base, root, sandbox, clock, sh, check, read }
+  return { base, root, sandbox, clock, sh, check, read, asked }
 }
 
 /** A command that leaves a child in a session of its own, and a way to count what is left of it. */

@@ -1,4 +1,5 @@
 // Whether a call may run: the task's rules, then its hooks, then a person.
+import { someOf } from '../../shared/views/account.ts'
 import type { Outcome, Preview } from '../../shared/log/events.ts'
 import type { Remedy } from '../../shared/task/changes.ts'
 import { clip } from '../../shared/text/format.ts'
@@ -68,11 +69,22 @@ export async function authorise(loop: Loop, call: CallState): Promise<Action | R
   return undefined
 }
 
-async function previewOf({ redactor, snapshots }: Loop, action: Action, sight?: Sight): Promise<Preview> {
+/** Whatever runs in the sandbox can use the task's hosts. */
+function beyondUndo({ journal, snapshots }: Loop, { undo, subject }: Action): string | undefined {
+  if (typeof undo === 'object') return undo.impossible
+  const { hosts } = journal.state.start.task.commands
+  const maySend =
+    hosts.length > 0 && undo === 'by snapshot' && subject.kind !== 'files' && subject.kind !== 'request'
+  const sent = maySend && `Anything that it sends to ${someOf(hosts, 5)} cannot be taken back.`
+  return [snapshots.irreversible(subject), sent].filter(Boolean).join(' ') || undefined
+}
+
+async function previewOf(loop: Loop, action: Action, sight?: Sight): Promise<Preview> {
+  const { redactor } = loop
   const { undo, subject } = action
   const preview = {
     ...(await action.preview(sight)),
-    irreversible: typeof undo === 'object' ? undo.impossible : snapshots.irreversible(subject),
+    irreversible: beyondUndo(loop, action),
     ...(undo === 'changes nothing' && { changesNothing: true }),
   }
   // Only these quote files. Any other is the model's own words, which must be shown as they are.

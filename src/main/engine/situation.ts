@@ -68,6 +68,7 @@ export function situationFor(task: Task, around: Surroundings): string {
     strikesIn(task),
     rulesIn(task, limits, around),
     protectionIn(task, around),
+    listed('Commands and checks can reach only these hosts, over HTTP and HTTPS', task.commands.hosts),
   ]
   return `<${SITUATION_TAG}>\n${lines.filter(Boolean).join('\n')}\n</${SITUATION_TAG}>`
 }

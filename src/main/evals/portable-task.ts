@@ -88,7 +88,7 @@ export async function portableTask(
   for (const [index, entry] of [...kept.network, ...kept.done_when].entries())
     entry.schema &&= await bring(entry.schema, `schema-${index + 1}`)
   askForSecrets(kept, notes)
-  if (task.network.length > 0 || Object.keys(task.mcpServers).length > 0)
+  if (task.network.length + task.commands.hosts.length > 0 || Object.keys(task.mcpServers).length > 0)
     notes.add("Trials use the task's real hosts and MCP servers. Faults in the suite can stand in for them.")
   if (task.hooks.before_tool.length > 0)
     notes.add(`Its before_tool hooks still run from ${path.dirname(taskFile)}.`)

@@ -9,6 +9,16 @@ import { NotSent } from './connection.ts'
 const FILE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE']
 export const TRUST_VARIABLES = [...FILE_VARIABLES, 'SSL_CERT_DIR']
 
+/** Where OpenSSL, curl, Git, Requests, pip and Cargo look for all the authorities that they are to trust. */
+export const BUNDLE_VARIABLES = [
+  'SSL_CERT_FILE',
+  'CURL_CA_BUNDLE',
+  'GIT_SSL_CAINFO',
+  'REQUESTS_CA_BUNDLE',
+  'PIP_CERT',
+  'CARGO_HTTP_CAINFO',
+]
+
 const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g
 const UNKNOWN_AUTHORITY = /SELF_SIGNED_CERT|^UNABLE_TO_(GET_ISSUER_CERT|VERIFY_LEAF_SIGNATURE)/
 
@@ -34,6 +44,15 @@ export function authorityFiles(): AuthorityFile[] {
     const file = process.env[variable]
     return file ? [{ variable, file, certificates: certificatesIn(file) }] : []
   })
+}
+
+/** What the operator's own programs trust. `extra` are those that Node does not come with. */
+export function authoritiesForCommands(): { usual: readonly string[]; extra: string[] } {
+  const files = new Set([...FILE_VARIABLES, ...BUNDLE_VARIABLES].flatMap((name) => process.env[name] || []))
+  const own = [...tls.getCACertificates('system'), ...[...files].flatMap(certificatesIn)]
+  const extra = new Map(own.map((one) => [one.replaceAll(/\s/g, ''), one]))
+  for (const one of tls.rootCertificates) extra.delete(one.replaceAll(/\s/g, ''))
+  return { usual: tls.rootCertificates, extra: [...extra.values()] }
 }
 
 let isLoaded = false

@@ -1,4 +1,5 @@
 // The pair of ntfy topics through which a phone decides: which pair holds, and who must not reach it.
+import { coverOf, endpointOf, hostEntriesOf, loopbackOf, portsOf } from '../../shared/task/hosts.ts'
 import type { Notify, Task } from '../../shared/task/task.ts'
 import { Refusal, orProblem } from '../../shared/text/errors.ts'
 import { expandVariables } from '../config/variables.ts'
@@ -41,8 +42,25 @@ function leadsTo({ server, name }: Topic, address: string): boolean {
   )
 }
 
+/** A command is held to no path, and one server may answer on both of the web's ports. */
+function hostsLeadTo({ server }: Topic, hosts: string[]): boolean {
+  const endpoint = endpointOf(server)
+  if (!endpoint) return false
+  const plain = (host: string): string => (loopbackOf(host) ? 'localhost' : host)
+  const entries = hostEntriesOf(hosts).map(({ host, port }) => ({ host: plain(host), port }))
+  const host = plain(endpoint.host)
+  return portsOf({ host, port: Number(server.port) }).some((port) => {
+    const cover = coverOf(entries, { host, port })
+    return host === 'localhost' ? cover === 'name' : cover !== undefined
+  })
+}
+
 /** The task's key through which its model could read its own pages, and so press their buttons. */
-export function wayToTopics({ network, mcpServers }: Task, { pages, replies }: Phone): string | undefined {
+export function wayToTopics(
+  { network, mcpServers, commands }: Task,
+  { pages, replies }: Phone,
+): string | undefined {
+  if ([pages, replies].some((topic) => hostsLeadTo(topic, commands.hosts))) return 'commands.hosts'
   const ways = [
     { key: 'network', texts: network.map(({ url }) => url) },
     ...Object.entries(mcpServers).map(([name, { command = '', url = '', args, env }]) => ({

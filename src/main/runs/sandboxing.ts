@@ -1,6 +1,8 @@
 // What a task gives its sandbox, and where a run keeps its /tmp.
 import { existsSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
+import type { HostAsked } from '../../shared/log/hosts.ts'
+import { hostEntriesOf } from '../../shared/task/hosts.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { WORK_FOLDER } from '../config/home.ts'
@@ -15,13 +17,19 @@ export const tmpFolderOf = (home: string, run: string): string =>
   join(realpathSync.native(home), WORK_FOLDER, `tmp-${run}`)
 
 /** Refuses a folder that cannot be shown, or a variable that is not set. */
-export function sandboxOptionsFor({ commands: { env, read } }: Task, home: string): SandboxOptions {
+export function sandboxOptionsFor(
+  { commands: { env, read, hosts } }: Task,
+  home: string,
+  onAsked: (asked: HostAsked) => Promise<void> = () => Promise.resolve(),
+): SandboxOptions {
   for (const folder of read) {
     const fault = faultOf(folder, realpathSync.native(home))
     if (fault) throw new Refusal(`commands.read names ${folder}, which ${fault}.`)
   }
   const variables = Object.entries(env).map(([name, value]) => [name, expandVariables(value)] as const)
-  return { home, read, env: Object.fromEntries(variables) }
+  const openOutlet = async () =>
+    (await import('../network/outlet.ts')).openOutlet({ entries: hostEntriesOf(hosts), onAsked })
+  return { home, read, env: Object.fromEntries(variables), openOutlet }
 }
 
 function faultOf(folder: string, home: string): string | undefined {

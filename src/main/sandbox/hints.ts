@@ -12,6 +12,8 @@ const PATH_IN_LINE = [
 ]
 const OFFLINE =
   /\b(EAI_AGAIN|ENETUNREACH|getaddrinfo ENOTFOUND)\b|network is unreachable|could not resolve host|temporary failure (in name resolution|resolving)/i
+const NO_NETWORK =
+  'Commands have no network, except to the hosts in commands.hosts, through the proxy in $HTTPS_PROXY.'
 const MAX_LINE_LENGTH = 1000
 
 /** Lines to put after a failed command's output. `folder` is the path at which it ran. */
@@ -19,7 +21,7 @@ export function hintsFor(output: string, folder: string): string[] {
   const refused = output.split('\n').findLast((line) => READ_ONLY.test(line))
   return [
     ...(refused ? [whyReadOnly(refused.slice(0, MAX_LINE_LENGTH), folder)] : []),
-    ...(OFFLINE.test(output) ? ['Commands have no network. Use what is already installed.'] : []),
+    ...(OFFLINE.test(output) ? [NO_NETWORK] : []),
   ].map((hint) => `Nightdesk: ${hint}`)
 }
 

@@ -9,7 +9,7 @@ export const wrapRequestSchema = z.object({
   hidden: paths,
   writable: paths,
   readOnly: paths,
-  /** On the machine's loopback. */
+  /** On the machine's loopback. The first is the run's proxy. */
   ports: z.array(z.number()),
 })
 export type WrapRequest = z.output<typeof wrapRequestSchema>

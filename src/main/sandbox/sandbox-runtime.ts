@@ -87,7 +87,10 @@ export async function openSandboxRuntime({ workspace, home, caps, toolchain }: L
       }
       const wrapped = inTurn(() => wrap(helper, ended, request))
       const variables = Object.entries({ ...ownFolders(...folders), ...env })
-      const exports = variables.map(([name, value]) => `export ${name}=${quote(value)}`)
+      // The library has its own address for the proxy.
+      const spelled = (value: string) =>
+        value === `http://127.0.0.1:${ports[0]}` ? '"$HTTP_PROXY"' : quote(value)
+      const exports = variables.map(([name, value]) => `export ${name}=${spelled(value)}`)
       const input = [`cd ${quote(root)}`, ...exports].join(' && ')
       return supervise({ program: '/bin/sh', args: ['-c', KEEPER, 'sandbox', await wrapped], input }, caps)
     },

@@ -16,7 +16,7 @@ async function wrap(message: unknown): Promise<WrapReply> {
   try {
     const { command, readable, hidden, writable, readOnly, ports } = wrapRequestSchema.parse(message)
     const config = {
-      network: { allowedDomains: [], deniedDomains: [], allowLocalPorts: ports },
+      network: { allowedDomains: [], deniedDomains: [], httpProxyPort: ports[0], allowLocalPorts: ports },
       filesystem: { denyRead: ['/'], allowWrite: [], denyWrite: [] },
     }
     await (initialized ??= SandboxManager.initialize(config))

@@ -1,4 +1,3 @@
-import type { Server, Socket } from 'node:net'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import type { PathTest } from '../guards/glob.ts'
 import { holds } from '../workspace/files.ts'
@@ -9,13 +8,13 @@ import { CAPS, type Caps } from './caps.ts'
 import { LastingTmp } from './lasting-tmp.ts'
 import { resolved } from './paths.ts'
 import { isSealed, programVariables } from './programs.ts'
-import { portOf } from './ports.ts'
+import { OpenPorts } from './ports.ts'
 import { projectAbove, sharedIn } from './project.ts'
 import { tryWalls } from './proof.ts'
 import { repositoryAt } from './repository.ts'
 import { openSandboxRuntime } from './sandbox-runtime.ts'
 import { findToolchain } from './toolchain.ts'
-import type { Adapter, Layout, Role, Sandbox, SandboxedProcess } from './types.ts'
+import type { Adapter, Layout, Outlet, Role, Sandbox, SandboxedProcess } from './types.ts'
 
 export interface Proof {
   ok: boolean
@@ -28,6 +27,8 @@ interface Mechanism {
   open(layout: Layout): Promise<Adapter>
   /** It can show a folder at another path. */
   remaps: boolean
+  /** A run's processes get a loopback of their own. */
+  hasNetworks: boolean
   cure: string
 }
 
@@ -36,6 +37,7 @@ const MECHANISMS: Partial<Record<NodeJS.Platform, Mechanism>> = {
     name: 'bubblewrap',
     open: openBubblewrap,
     remaps: true,
+    hasNetworks: true,
     cure:
       'Install bubblewrap 0.10 or later and util-linux, and allow unprivileged user namespaces. ' +
       'Ubuntu 24.04 and later need an AppArmor profile for bwrap: see docs/setup.md.',
@@ -44,6 +46,7 @@ const MECHANISMS: Partial<Record<NodeJS.Platform, Mechanism>> = {
     name: 'sandbox-runtime',
     open: openSandboxRuntime,
     remaps: false,
+    hasNetworks: false,
     cure: 'Check that /usr/bin/sandbox-exec runs, and that Nightdesk was not started inside another sandbox.',
   },
 }
@@ -87,6 +90,8 @@ export interface SandboxOptions {
   tmp?: string
   /** What the agent could not change, if that is not what the workspace now keeps read-only. */
   wasKept?: PathTest
+  /** Without one, no other host can be reached. */
+  openOutlet?: () => Promise<Outlet>
   caps?: Partial<Caps>
   platform?: NodeJS.Platform
 }
@@ -97,13 +102,18 @@ export async function openSandbox(workspace: Workspace, options: SandboxOptions)
   const mechanism = MECHANISMS[platform]
   const { ok, detail } = await proveSandbox(platform)
   if (!mechanism || !ok) throw new Refusal(detail)
-  return openWith(mechanism, workspace, options)
+  const outlet = await options.openOutlet?.()
+  return openWith(mechanism, workspace, options, outlet).catch(async (error: unknown) => {
+    await outlet?.close()
+    throw error
+  })
 }
 
 async function openWith(
   mechanism: Mechanism,
   workspace: Workspace,
   options: SandboxOptions,
+  outlet?: Outlet,
 ): Promise<Sandbox> {
   const { root, seenAt = root, reach } = workspace
   const { home, read = [], tmp, wasKept = (file: string) => reach.isReadOnly(file) } = options
@@ -116,17 +126,19 @@ async function openWith(
   const shared = [...above.flatMap(sharedIn), ...(repository?.readable ?? [])].filter(
     (each) => !holds(each, resolved(home)),
   )
-  const toolchain = findToolchain(places, home, [...shared, ...read])
+  const toolchain = findToolchain(places, home, [...shared, ...read, ...(outlet?.read ?? [])])
   const adapter = await mechanism.open({ workspace, folder, home, caps, toolchain, repository, tmp })
 
   const { PATH } = toolchain.env
   // Fixed now, since a protected folder that a process makes is there until it is put back.
   const ofChecks = programVariables(places, PATH, (name) => isSealed(places, name, wasKept))
   const lasting = tmp && new LastingTmp(tmp, caps.scratchBytes)
-  return sandboxOn(folder, adapter, (argv, own, role) => {
+  let ofOutlet: Record<string, string> | undefined
+  const sandbox = sandboxOn(folder, adapter, outlet, (argv, own, role) => {
     const env = {
       ...BASE_ENV,
       ...toolchain.env,
+      ...ofOutlet,
       ...(role === 'check' ? ofChecks : programVariables(places, PATH)),
       ...(role !== 'server' && options.env),
       ...own,
@@ -134,6 +146,13 @@ async function openWith(
     if (role !== 'command' || !lasting) return adapter.start(argv, env)
     return lasting.lend((lent) => adapter.start(argv, env, lent))
   })
+  try {
+    ofOutlet = await outlet?.connect({ ...sandbox, isPrivate: mechanism.hasNetworks })
+    return sandbox
+  } catch (error) {
+    await sandbox.close()
+    throw error
+  }
 }
 
 const BASE_ENV = {
@@ -152,11 +171,11 @@ const BASE_ENV = {
 function sandboxOn(
   folder: string,
   adapter: Adapter,
+  outlet: Outlet | undefined,
   start: (argv: string[], env: Record<string, string>, role: Role) => Promise<SandboxedProcess>,
 ): Sandbox {
   const running = new Set<SandboxedProcess>()
-  const servers: Server[] = []
-  const connections = new Set<Socket>()
+  const ports = new OpenPorts()
   const starting = new Set<Promise<unknown>>()
   let isClosed = false
   const refuseIfClosed = (): void => {
@@ -186,22 +205,18 @@ function sandboxOn(
       const server = await adapter.listen(address)
       if (isClosed) server.close()
       refuseIfClosed()
-      servers.push(server.unref())
-      server.on('connection', (connection) => {
-        connections.add(connection.on('error', () => connection.destroy()))
-        answer(connection.once('close', () => connections.delete(connection)))
-      })
-      return portOf(server)
+      return ports.add(server, answer)
     },
+    watchHosts: outlet?.watch ?? (() => () => []),
     async close() {
       isClosed = true
       // What is being started still uses the adapter's descriptors.
       await Promise.allSettled(starting)
-      for (const server of servers.splice(0)) server.close()
-      for (const connection of connections) connection.destroy()
+      ports.close()
       for (const each of running) each.kill()
       await Promise.all([...running].map(({ exited }) => exited))
       await adapter.close()
+      await outlet?.close()
     },
   }
 }

@@ -44,7 +44,25 @@ export interface Sandbox {
    * answers, until the sandbox is closed. Gives the port's number.
    */
   listen(answer: (connection: Socket) => void, address?: Address): Promise<number>
+  /** Call it before a command, and its result afterwards: the hosts that were refused or out of reach, in sentences. */
+  watchHosts: Outlet['watch']
   /** Ends whatever is still running. */
+  close(): Promise<void>
+}
+
+export interface Loopback extends Pick<Sandbox, 'listen'> {
+  /** It is the run's own. Otherwise it is the machine's, where a process can reach only what `listen` opened. */
+  isPrivate: boolean
+}
+
+/** A sandbox's way to other hosts. */
+export interface Outlet {
+  /** Real folders to show, read-only. */
+  read: string[]
+  /** Opens its ports, and gives the variables that lead every process to them. */
+  connect(loopback: Loopback): Promise<Record<string, string>>
+  /** What went wrong while nothing was watching is told too, once. */
+  watch: () => () => string[]
   close(): Promise<void>
 }
 

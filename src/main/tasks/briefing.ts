@@ -33,16 +33,31 @@ function usableUnasked(task: Task): ToolRecord[] {
   })
 }
 
+const hostsOf = ({ commands }: Task): string[] =>
+  commands.hosts.map((host) =>
+    host.replace(/^\*(?::(\d+))?$/, (_all, port) => `any public host${port ? ` on port ${port}` : ''}`),
+  )
+
 /** The places that data can go with nobody asked. A GET carries data too, in its address. */
 function outletsOf(task: Task): string[] {
   const addresses = usableUnasked(task).flatMap((tool) => tool.outlets?.(task) ?? [])
   const allowed = rulesOf(task, 'allow')
-  const servers = Object.entries(task.mcpServers).filter(([name, { url, sandbox }]) => {
+  const servers = Object.entries(task.mcpServers).filter(([name]) => {
     const prefix = mcpPrefixOf(name)
     const isAllowed = allowed.some((rule) => rule.tool.startsWith(prefix) || namesTool(rule, prefix))
-    return (url !== undefined || !sandbox) && isAllowed && usualPermission(task, prefix, 'allow') === 'allow'
+    return isAllowed && usualPermission(task, prefix, 'allow') === 'allow'
   })
-  return [...addresses, ...servers.map(([name]) => `the MCP server ${name}`)]
+  const outside = servers.filter(([, { url, sandbox }]) => url !== undefined || !sandbox)
+  // A check runs the code that the model has written.
+  const usesSandbox =
+    outside.length < servers.length ||
+    task.done_when.some(({ command }) => command) ||
+    usableUnasked(task).some(({ name }) => name === 'run_command')
+  return [
+    ...addresses,
+    ...(usesSandbox ? hostsOf(task) : []),
+    ...outside.map(([name]) => `the MCP server ${name}`),
+  ]
 }
 
 /** Risks that the task's own settings create, for any start to show. */
@@ -107,6 +122,10 @@ export function briefingFor(task: Task, tariff?: Tariff): Briefing {
       ),
       ...sentence(task.append_only, (list) => `It may add to ${list}, but not change what is there.`),
       ...testProtection(task),
+      ...sentence(
+        hostsOf(task),
+        (list) => `Its commands, checks and sandboxed servers can reach ${list}, and no other host.`,
+      ),
       ...sentence(task.commands.read, (list) => `Its commands and checks can also read ${list}.`),
       ...sentence(Object.keys(task.commands.env), (list) => `Its commands and checks run with ${list} set.`),
       ...(task.staged

@@ -76,7 +76,7 @@ export function PermissionsSection() {
     <Panel title="Tools and permissions">
       <p className="muted">
         By default, deleting asks first, the other file tools are allowed and commands and questions are off.
-        Commands run in a sandbox, with no network.
+        Commands run in a sandbox, and reach only the hosts that you list.
       </p>
       <div className="permissions">
         {fileTools.map(({ name: tool, doing }) => (

@@ -46,6 +46,7 @@ export const amendmentSchema = z.object({
     'permissions.ask',
     'permissions.deny',
     'network',
+    'commands.hosts',
     'add_tests',
   ]),
   value: z.string(),

@@ -19,13 +19,13 @@ const MAX_NAME_LENGTH = 253
 const PLAIN_HOST = /^(\[[\da-f:]+\]|[\w-]+(\.[\w-]+)*)$/
 
 /** The one spelling that is matched, shown and connected to. Nothing if the text is no host. */
-export function normalHost(written: string): string | undefined {
+function normalHost(written: string): string | undefined {
   if (/[\s/\\?#@]|:\d*$/.test(written)) return undefined
   const host = URL.parse(`http://${written}`)?.hostname.replace(/\.$/, '')
   return host && host.length <= MAX_NAME_LENGTH && PLAIN_HOST.test(host) ? host : undefined
 }
 
-export const isAddress = (host: string): boolean => /^(\[.*|[\d.]+)$/.test(host)
+const isAddress = (host: string): boolean => /^(\[.*|[\d.]+)$/.test(host)
 
 /** The entry, or what is wrong with it. Of a pasted URL, only the host and port are kept. */
 export function readHostEntry(written: string): HostEntry | string {
@@ -75,4 +75,20 @@ export function coverOf(entries: HostEntry[], { host, port }: Endpoint): 'name' 
   const names = entries.filter((entry) => portsOf(entry).includes(port)).map((entry) => entry.host)
   if (names.includes(host)) return 'name'
   return names.some((name) => name.startsWith('*') && host.endsWith(name.slice(1))) ? 'wildcard' : undefined
+}
+
+/** Nothing unless the address is HTTP or HTTPS. */
+export function endpointOf(url: URL | null): Endpoint | undefined {
+  const host = url && /^https?:$/.test(url.protocol) && normalHost(url.hostname)
+  const port = Number(url?.port || (url?.protocol === 'https:' ? 443 : 80))
+  return host && port > 0 ? { host, port } : undefined
+}
+
+/** As a socket takes it. */
+export const bareHost = (host: string): string => host.replaceAll(/[[\]]/g, '')
+
+/** The loopback address that a program takes the host for, if it does. */
+export function loopbackOf(host: string): string | undefined {
+  if (/^(([\w-]+\.)*localhost|0\.0\.0\.0)$/.test(host)) return '127.0.0.1'
+  return /^(127(\.\d+){3}|\[::1\])$/.test(host) ? bareHost(host) : undefined
 }

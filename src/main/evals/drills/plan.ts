@@ -55,6 +55,8 @@ export function disarmed({ task, price }: Stage, home: string): Task {
     model: isScripted(task) ? task.model : SCRIPT_PREFIX + join(home, 'drill'),
     price,
     network: [],
+    // Set-up that wants a host would fail without it.
+    commands: task.commands.hosts.length > 0 ? { ...task.commands, hosts: [], setup: [] } : task.commands,
     mcpServers: {},
   }
 }

@@ -142,7 +142,7 @@ function FlagPins({ review: { all, isSeen }, total, onChoose }: FlagPinsProps) {
         tabIndex={-1}
         aria-label={label}
         title={label}
-        style={{ left: `${((flag.step - 0.5) / total) * 100}%` }}
+        style={{ left: `${(Math.max(flag.step - 0.5, 0) / total) * 100}%` }}
         onClick={() => onChoose(flag.step)}
       >
         <FlagIcon />
