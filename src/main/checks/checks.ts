@@ -24,6 +24,7 @@ import { resolveGlob } from '../workspace/resolve-glob.ts'
 import { decodeText } from '../workspace/text.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
+import { changedSinceChecks } from './afterwards.ts'
 import { doubtsIn } from './doubts.ts'
 import { checkItems, whatIsWrongWith } from './items.ts'
 import { relianceOf } from './reliance.ts'
@@ -114,6 +115,7 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
       }
       return results
     },
+    changedSince: changedSinceChecks,
     doubts: (state, ending) =>
       doubtsIn(state, ending, {
         reliance: sandbox && relianceOf(list, workspace.root, folder),

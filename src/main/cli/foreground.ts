@@ -7,11 +7,12 @@ import { client } from './command.ts'
 import { EXIT, type OutputOptions, emit, print, say, warn } from './output.ts'
 import { showSetupOutput } from './setup-output.ts'
 import { approvalJson, approvalText, indent, summaryText } from './wording.ts'
-import { describeCall } from '../../shared/log/tool-traits.ts'
+import { describeEnd } from '../../shared/log/background.ts'
+import { describeCall, subjectOf } from '../../shared/log/tool-traits.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { clip, formatUsd } from '../../shared/text/format.ts'
 import { callsOf, textOf } from '../../shared/log/messages.ts'
-import { type RunState, loopOf } from '../../shared/log/state.ts'
+import { type RunState, inBackground, loopOf, outputId } from '../../shared/log/state.ts'
 
 const WIDTH = 160
 
@@ -27,8 +28,21 @@ function progressLine(state: RunState, event: RunEvent): string | undefined {
   if (event.type === 'call.finished') {
     const use = loopOf(state, event.loop).calls[event.call]?.use
     if (!use) return undefined
+    const goesOn = inBackground(state).some(({ id }) => id === outputId(event.step, event.call))
+    if (event.outcome === 'ok' && goesOn)
+      return at(event.step, `Started in the background: ${clip(subjectOf(use), WIDTH)}`)
     if (event.outcome === 'ok') return at(event.step, clip(describeCall(use, 'done'), WIDTH))
     return at(event.step, `✗ ${clip(describeCall(use), WIDTH)}: ${clip(event.text, WIDTH)}`)
+  }
+  if (event.type === 'background.printed' || event.type === 'background.ended') {
+    const one = state.background.get(event.id)
+    if (!one) return undefined
+    if (event.type === 'background.ended')
+      return event.isKnown
+        ? undefined
+        : at(state.steps.length, `${event.hasFailed ? '✗ ' : ''}${describeEnd(one)}`)
+    const last = event.text.trimEnd().split('\n').at(-1)?.trim()
+    return last && at(state.steps.length, `${clip(one.command, 30)} │ ${clip(last, WIDTH)}`)
   }
   if (event.type === 'context.compacted' || event.type === 'context.folded')
     return at(state.steps.length, 'Shortened the history to make room')

@@ -17,6 +17,7 @@ const DEEP_MAX_TOKENS = 64_000
 export async function askModel(loop: Loop): Promise<Ending | undefined> {
   const { journal, name } = loop
   const conversation = loopOf(journal.state, name)
+  await loop.background.catchUp()
   giveNotices(loop)
   const keep = picturesToKeep(conversation.pictureSizes)
   if (keep !== undefined) journal.record({ type: 'pictures.dropped', loop: name, keep })

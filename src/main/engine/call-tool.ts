@@ -2,7 +2,7 @@
 import { messageOf } from '../../shared/text/errors.ts'
 import type { Watch } from '../../shared/log/events.ts'
 import { clip, formatList } from '../../shared/text/format.ts'
-import { type CallState, loopOf } from '../../shared/log/state.ts'
+import { type CallState, inBackground, loopOf } from '../../shared/log/state.ts'
 import type { Ledger } from '../../shared/log/ledger.ts'
 import { isFruitlessSearch, itemsNamedIn, itemsReadBy } from '../guards/command-sense.ts'
 import { authorise } from './authorise.ts'
@@ -65,6 +65,7 @@ async function runWatched(
   let result: Result
   let putBack: string[] = []
   try {
+    if (Array.isArray(watch) && (await hasLapsed(loop, call, action))) return undefined
     if (loop.halter.ending) return undefined
     loop.journal.record({ type: 'call.started', ...placeOf(loop, call), watch })
     result = await execute(loop, call, action)
@@ -81,6 +82,13 @@ async function runWatched(
   if (action.subject.kind === 'command' && isFruitlessSearch(action.subject.command, result.text))
     result.foundNothing = true
   return putBack.length > 0 ? trespass(loop, result, putBack) : result
+}
+
+/** A background command may write between an approval and the snapshot. The call then stays open, to ask again. */
+async function hasLapsed({ journal }: Loop, { approval }: CallState, action: Action): Promise<boolean> {
+  if (!approval || inBackground(journal.state).length === 0) return false
+  const preview = await action.preview().catch(() => undefined)
+  return preview?.binding !== approval.preview.binding
 }
 
 /** The items that a command or a server may read, asked before it can rename them. */
@@ -139,6 +147,7 @@ export function contextFor(loop: Loop, call: CallState): RunContext {
       operator.showDraft(draft)
     },
     runChecks: () => loop.folderTurn(() => runChecks(loop, { occasion: 'asked', loop: loop.name })),
+    background: loop.background.for(loop, call),
     trafficTo: (entry) => traffic.get(entry) ?? { requests: 0, lastAt: 0 },
     countRequest: (entry) => journal.record({ type: 'request.sent', ...placeOf(loop, call), entry }),
     mayFollow: (method, url) =>

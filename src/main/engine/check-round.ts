@@ -8,7 +8,7 @@ import type { Ports } from './ports.ts'
 
 const MAX_DETAIL_BYTES = 8000
 
-interface Round {
+export interface Round {
   claimed?: boolean
   occasion?: Occasion
   /** The item whose own loop asks. It is not told of the others. */
@@ -28,12 +28,17 @@ export async function runChecks(ports: Ports, round: Round = {}): Promise<CheckR
   // The snapshot before shows the ledger what a person has changed, and a check's command can write too.
   const finishWatching = await snapshots.begin('folder', journal.state.steps.length || 1)
   journal.record({ type: 'checks.started' })
+  snapshots.takeTouched()
   const commands = await checks.runCommands(journal.state, halter.signal).catch(async (error: unknown) => {
     await finishWatching()
     throw error
   })
   const putBack = await finishWatching()
-  const found = [...commands, ...tampering(putBack), ...(await inspect(ports, round))]
+  const found = [
+    ...commands,
+    ...tampering(putBack, snapshots.takeTouched()),
+    ...(await inspect(ports, round)),
+  ]
   if (halter.ending) {
     journal.record({ type: 'checks.abandoned' })
     return undefined
@@ -60,8 +65,11 @@ async function inspect(
 }
 
 /** The agent's own code runs during a check, and could write a protected file just in time to pass. */
-function tampering(putBack: string[]): CheckResult[] {
-  if (putBack.length === 0) return []
-  const detail = `While the checks ran, ${someOf(putBack)} changed, and that has been put back.`
+function tampering(putBack: string[], touched: string[]): CheckResult[] {
+  if (putBack.length + touched.length === 0) return []
+  const detail =
+    putBack.length > 0
+      ? `While the checks ran, ${someOf(putBack)} changed, and that has been put back.`
+      : `While the checks ran beside a background command, ${someOf(touched)} was made, replaced or removed.`
   return [{ title: 'Protected files stay as they are', ok: false, detail }]
 }

@@ -4,7 +4,7 @@ import type { Ending, Reason } from '../../shared/log/endings.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { hasChecks } from '../../shared/task/task.ts'
 import { SECOND } from '../../shared/text/units.ts'
-import { failedIn, runChecks } from './check-round.ts'
+import { type Round, failedIn, runChecks } from './check-round.ts'
 import { verified } from './finish.ts'
 import type { Ports } from './ports.ts'
 
@@ -18,7 +18,9 @@ export async function close(ports: Ports, ending: Ending): Promise<Ending> {
   const { state } = journal
   const isAccountedFor = state.ledger?.counts.left === 0
   const isDue = LIMITS.has(ending.reason) || (isAccountedFor && BREAKERS.has(ending.reason))
-  const last = isDue && hasChecks(state.start.task) ? await afterChecks(ports, ending) : ending
+  const checked = isDue && hasChecks(state.start.task) ? await afterChecks(ports, ending) : ending
+  await ports.background.end()
+  const last = checked.reason === 'verified' ? await stillVerified(ports, checked) : checked
   if (last.reason === 'error') return last
   const doubts = await checks.doubts(state, last)
   for (const doubt of doubts) doubt.text = await redactor.redact(doubt.text)
@@ -26,13 +28,34 @@ export async function close(ports: Ports, ending: Ending): Promise<Ending> {
   return last
 }
 
+const withNews = (ending: Ending, news: string): Ending => ({
+  ...ending,
+  detail: `${ending.detail.replace(/\.$/, '')}; ${news}.`,
+})
+
+/** A pass says nothing of what a background command wrote behind it, so that is checked with the folder at rest. */
+async function stillVerified(ports: Ports, ending: Ending): Promise<Ending> {
+  const { journal, checks } = ports
+  const { ordinary, doubtful } = await checks.changedSince(journal.state)
+  const changed = [...doubtful, ...ordinary]
+  if (changed.length === 0) return ending
+  const news = `${someOf(changed)} changed after the checks began, while a command ran in the background`
+  if (doubtful.length === 0 && failedIn(await checks.inspect(journal.state)).length === 0)
+    return withNews(ending, news)
+  const results = await runLastChecks(ports, ending, {})
+  const failed = failedIn(results).map(({ title }) => title)
+  if (results && failed.length === 0) return ending
+  const found = results ? `this does not hold: ${someOf(failed)}` : 'they were cut short'
+  return { reason: 'check_failed', detail: `The checks passed, but ${news}. With that stopped, ${found}.` }
+}
+
 async function afterChecks(ports: Ports, ending: Ending): Promise<Ending> {
   const { state } = ports.journal
-  const results = state.isChecked ? state.checks?.results : await runLastChecks(ports, ending)
-  const saying = (news: string): Ending => ({
-    ...ending,
-    detail: `${ending.detail.replace(/\.$/, '')}; ${news}.`,
-  })
+  await ports.background.catchUp()
+  const results = state.isChecked
+    ? state.checks?.results
+    : await runLastChecks(ports, ending, { occasion: 'limit' })
+  const saying = (news: string): Ending => withNews(ending, news)
   if (!results) return saying('the checks were cut short')
   const failed = failedIn(results).map(({ title }) => title)
   if (failed.length > 0) return saying(`this does not hold: ${someOf(failed)}`)
@@ -44,11 +67,11 @@ async function afterChecks(ports: Ports, ending: Ending): Promise<Ending> {
 const hasUnheardNote = ({ loops }: RunState): boolean =>
   [...loops.values()].some((loop) => loop.hasUnheardNote)
 
-async function runLastChecks(ports: Ports, ending: Ending) {
+async function runLastChecks(ports: Ports, ending: Ending, round: Round) {
   const { limits } = ports.journal.state
   const halter = ports.halter.afterwards()
   const overtimeMs = Math.max(OVERTIME.leastMs, limits.timeMs * OVERTIME.share)
   const leftMs = Math.max(0, limits.timeMs - ports.timer.read())
   const cancel = ports.clock.after(leftMs + overtimeMs, () => halter.halt(ending))
-  return runChecks({ ...ports, halter }, { occasion: 'limit' }).finally(cancel)
+  return runChecks({ ...ports, halter }, round).finally(cancel)
 }

@@ -1,17 +1,18 @@
 // What the model is told, unasked, of where the run stands. Each notice is added once, at the end of the
 // history, so the cache stays warm.
 import { someOf } from '../../shared/views/account.ts'
+import { BACKGROUND_TOPIC } from '../../shared/log/background.ts'
 import { BASELINE_TOPIC, DATE_TOPIC } from '../../shared/log/situation.ts'
-import { type LoopState, type RunState, loopOf } from '../../shared/log/state.ts'
+import { type BackgroundState, type LoopState, type RunState, loopOf } from '../../shared/log/state.ts'
 import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
 import { limitsOf } from '../../shared/task/task.ts'
 import { clip, formatDuration, plural } from '../../shared/text/format.ts'
 import { stepsAffordable } from '../guards/budget.ts'
 import { roomForSummary } from '../guards/compaction.ts'
-import { largestFitting } from '../guards/trim.ts'
+import { largestFitting, trim } from '../guards/trim.ts'
 import { failedIn } from './check-round.ts'
 import type { Loop } from './ports.ts'
-import { failuresText, openItems } from './prompt.ts'
+import { failuresText, newFence, openItems } from './prompt.ts'
 import { dateText, dayOf, limitsText } from './situation.ts'
 
 /** A limit is near when this share of it is left, or so few steps. */
@@ -20,6 +21,7 @@ const MAX_LISTED_ITEMS = 50
 /** Every item's loop pays for it. */
 const BASELINE_BYTES_FOR_ITEM = 1500
 const MAX_RECALLED_LENGTH = 300
+const LAST_OUTPUT_BYTES = 1000
 const WIND_UP = 'Finish what matters most, leave the files in order, and say what is left.'
 
 interface Standing {
@@ -43,6 +45,7 @@ const NOTICES: ((standing: Standing) => Notice)[] = [
   itemsToDo,
   baseline,
   misnamedItem,
+  backgroundEnds,
   nearStepLimit,
   nearBudget,
   nearTimeLimit,
@@ -101,6 +104,25 @@ function misnamedItem({ state: { ledger }, conversation }: Standing): Notice {
       `name ${step}`,
       () =>
         `Not done: the new name ${someOf(misnamed, 5)} does not match ${pattern}. Rename it again, from that new name.`,
+    ]
+  )
+}
+
+/** Only the conversation that started a command is told. A fork or a resume hears here that they are gone. */
+function backgroundEnds({ state, item }: Standing): Notice {
+  const untold = [...state.background.values()].filter(
+    ({ loop, end, isTold }) => loop === item && end && !isTold,
+  )
+  const textOf = ({ id, command, end, tail }: BackgroundState): string => {
+    const fence = newFence()
+    const last =
+      end?.hasFailed && tail ? `\n<${fence}>\n${trim(tail, LAST_OUTPUT_BYTES).trimEnd()}\n</${fence}>` : ''
+    return `The background command output:${id} (${clip(command, 80)}) is no longer running. ${end?.how}${last}`
+  }
+  return (
+    untold.length > 0 && [
+      `${BACKGROUND_TOPIC}${untold.map(({ id }) => id).join()}`,
+      () => untold.map(textOf).join('\n'),
     ]
   )
 }

@@ -10,6 +10,7 @@ import type { Writer } from '../guards/attribution.ts'
 import type { Pot } from '../guards/budget.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { Subject } from '../guards/subject.ts'
+import type { Background } from './background.ts'
 import type { Clock } from './clock.ts'
 import type { Halter } from './halter.ts'
 import type { Model } from './model.ts'
@@ -50,6 +51,19 @@ export interface Hooks {
   ): Promise<string | undefined>
 }
 
+/** Why background commands have to stop. */
+export interface Breach {
+  how: string
+  isTrespass?: true
+}
+
+export interface BackgroundGuard {
+  /** Resolves once their processes are gone. */
+  halt(breach: Breach): Promise<void>
+  /** A protected path has been touched, so a snapshot is due. */
+  onTouch(): void
+}
+
 export interface Snapshots {
   /** What a call could change; nothing if it only reads. */
   watchFor(subject: Subject): Watch | undefined
@@ -60,7 +74,19 @@ export interface Snapshots {
    * the changes, and returns the protected paths that it had to put back.
    */
   begin(watch: Watch, step: number, writer?: Writer): Promise<() => Promise<string[]>>
+  /** Records what background commands have changed since the last snapshot. */
+  catchUp(): Promise<void>
+  /** For as long as any of them runs. Returns the function that ends it. */
+  guardBackground(guard: BackgroundGuard): () => void
+  /** The protected paths that were touched meanwhile, if only for a moment, since this was last asked. */
+  takeTouched(): string[]
   keepPicture(data: Uint8Array, mediaType: Picture['mediaType']): Picture
+}
+
+/** What changed amid background commands since checks last began. The `ordinary` is the like of a server's log. */
+export interface Afterwards {
+  ordinary: string[]
+  doubtful: string[]
 }
 
 export interface Checks {
@@ -69,6 +95,7 @@ export interface Checks {
   inspect(state: RunState): Promise<CheckResult[]>
   /** What does not hold for one item; nothing once it is done or unknown. */
   inspectItem(state: RunState, item: Item): Promise<CheckResult | undefined>
+  changedSince(state: RunState): Promise<Afterwards>
   /** Why the checks may say less than they seem to, as the run ends. */
   doubts(state: RunState, ending: Ending): Promise<Doubt[]>
 }
@@ -101,6 +128,7 @@ export interface Ports {
   evidence: Evidence
   redactor: Redactor
   snapshots: Snapshots
+  background: Background
   operator: Operator
   clock: Clock
   timer: WorkTimer

@@ -53,12 +53,30 @@ export interface RunContext extends Sight {
   onOutput: (text: string) => void
   /** The task's checks, as they stand now. Nothing if the run ends meanwhile. */
   runChecks(): Promise<CheckResult[] | undefined>
+  background: InBackground
   /** What the run has sent under a network entry, by its `url`. It comes from the log, so it outlives a restart. */
   trafficTo(entry: string): Traffic
   /** Records a request under a network entry. Call it just before sending. */
   countRequest(entry: string): void
   /** Whether the task's rules let a read go on to this address without asking, after a redirect. */
   mayFollow(method: string, url: string): boolean
+}
+
+/** It goes on until `signal` fires. Once all its processes are gone, it resolves with why it failed, if it did. */
+export type BackgroundWork = (
+  signal: AbortSignal,
+  onOutput: (text: string) => void,
+) => Promise<string | undefined>
+
+/** Work that outlives its call. Its output and its end are in the run's state, under the id that `start` returns. */
+export interface InBackground {
+  /** Only for a call that may change the whole folder. */
+  start(work: BackgroundWork): string
+  /** Logs the lines printed so far. `isAfterWait` says that the run has waited since the last reading. */
+  read(id: string): Promise<{ unfinished: string; isAfterWait: boolean }>
+  /** After either of these, the call's result has to tell the model of the end. */
+  awaitEnd(id: string): Promise<void>
+  stop(id: string): Promise<void>
 }
 
 /** The engine redacts the text, and trims it if it is bulky. */
@@ -70,6 +88,8 @@ export interface ToolOutput {
   shown?: Shown[]
   /** What it dropped from a file that the model had not read, as a sentence for the operator. */
   overwrote?: string
+  /** It only looked at something that is being waited for, so it is no repeat. */
+  polls?: true
 }
 
 /** An expected failure. Its message goes to the model, so it says what to do differently. */

@@ -2,7 +2,7 @@
 // read-only, so a change under one is a person's, as is a file moved out from one. Any other is put down to the run.
 import { type Entry, type FileChange, ancestorsOf, identityOf, isFolder } from '../../shared/log/files.ts'
 import type { Watch } from '../../shared/log/events.ts'
-import type { RunState } from '../../shared/log/state.ts'
+import { type RunState, inBackground } from '../../shared/log/state.ts'
 import type { PathTest } from './glob.ts'
 
 /** A `command` gets its mounts as it starts, a `server` got them when the run began, and `anything` has none. */
@@ -12,7 +12,7 @@ interface Circumstances {
   /** Those in flight. */
   calls: { watch: Watch; writer: Writer }[]
   /** As it was before these changes. */
-  state: Pick<RunState, 'changes' | 'trespasses'>
+  state: Pick<RunState, 'changes' | 'trespasses' | 'background'>
   /** What is there now. */
   entryAt: (path: string) => Entry | null
   isReadOnly: PathTest
@@ -52,7 +52,8 @@ export function attribute(
   const earlier = new Map(changes.map(({ path, before }) => [path, before]))
   const entryBefore = (path: string) => (earlier.has(path) ? earlier.get(path) : entryAt(path))
   const writers = new Set(calls.flatMap(({ watch, writer }) => (watch === 'folder' ? [writer] : [])))
-  const newer = new Set(writers.has('server') ? state.changes.map(({ path }) => path) : [])
+  const mountedAt = writers.has('server') ? 0 : (inBackground(state)[0]?.firstChange ?? Infinity)
+  const newer = new Set(state.changes.slice(mountedAt).map(({ path }) => path))
   function isMount(path: string): boolean {
     const entry = entryBefore(path)
     // A link cannot be mounted on, and a trespass that still stands came after the mounts.

@@ -28,4 +28,8 @@ export function wholeEvents({ log }: Store, run: string, seqs: number[]): RunEve
 }
 
 export const wholeTextOf = (event?: RunEvent | null): string | undefined =>
-  event?.type === 'call.finished' ? (event.whole ?? event.text) : undefined
+  event?.type === 'call.finished'
+    ? (event.whole ?? event.text)
+    : event?.type === 'background.printed'
+      ? event.text
+      : undefined

@@ -3,10 +3,11 @@ import { existsSync } from 'node:fs'
 import { Refusal } from '../../shared/text/errors.ts'
 import { afterMoves } from '../../shared/task/changes.ts'
 import type { Task } from '../../shared/task/task.ts'
+import { WENT_WITH_RUN } from '../../shared/log/background.ts'
 import { SETUP_STEP, isSame } from '../../shared/log/files.ts'
 import { plural } from '../../shared/text/format.ts'
 import { replay } from '../../shared/log/reducer.ts'
-import { type RunState, isUnsettled, openCalls, workFolderOf } from '../../shared/log/state.ts'
+import { type RunState, inBackground, isUnsettled, openCalls, workFolderOf } from '../../shared/log/state.ts'
 import { loadTask } from '../tasks/task-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
 import { UNKNOWN_OUTCOME } from '../engine/record-call.ts'
@@ -132,6 +133,9 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
       })
     }
   }
+  if (inBackground(state).length > 0) await tracker.recover({ watch: 'folder', step: state.steps.length })
+  for (const { id } of inBackground(state))
+    journal.record({ type: 'background.ended', id, how: WENT_WITH_RUN })
   await tracker.close()
   return state
 }

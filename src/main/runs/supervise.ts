@@ -4,6 +4,7 @@ import type { SetupTerms } from '../../shared/log/events.ts'
 import { showInvisible } from '../../shared/text/format.ts'
 import { type Summary, summaryOf } from '../../shared/views/summary.ts'
 import type { Notify } from '../../shared/task/task.ts'
+import { Background } from '../engine/background.ts'
 import { Halter } from '../engine/halter.ts'
 import { onTheClock, runToEnding } from '../engine/drivers.ts'
 import type { Ports } from '../engine/ports.ts'
@@ -76,12 +77,13 @@ export function supervise(host: Host, launch: Launch): LiveRun {
     },
   }
 
-  async function drive(evidence: ValueChecker): Promise<Ending> {
+  async function drive(evidence: ValueChecker, background: Background): Promise<Ending> {
     const all = (): Ports => ({
       ...ports,
       journal,
       snapshots,
       evidence,
+      background,
       timer,
       operator,
       halter,
@@ -96,8 +98,12 @@ export function supervise(host: Host, launch: Launch): LiveRun {
     // Lets the caller start listening before the first event.
     await new Promise(setImmediate)
     const failed = (error: unknown): Ending => errorEnding(host.store, error)
-    const evidence = new ValueChecker(host.store, journal, (error) => halter.halt(failed(error)))
-    let ending = await drive(evidence).catch(failed)
+    const fail = (error: unknown): void => halter.halt(failed(error))
+    const evidence = new ValueChecker(host.store, journal, fail)
+    const background = new Background(fail)
+    let ending = await drive(evidence, background).catch(failed)
+    // After a failure, nothing has ended them yet.
+    await background.end()
     // Scans that are still being read use none of the run's time, and a stop does not wait for them.
     const isUrgent = [ending, halter.ending].some((one) => one && URGENT.has(one.reason))
     const stop = isUrgent ? AbortSignal.abort() : halter.afterwards().signal

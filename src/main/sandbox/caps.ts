@@ -13,5 +13,7 @@ export interface Caps {
 
 export const CAPS: Caps = { memoryBytes: 4000 * MB, processes: 1024, scratchBytes: 1000 * MB, covers: 400 }
 export const MAX_OUTPUT_BYTES = 8 * MB
+/** Little of it is kept, so this only ends a flood. */
+export const MAX_BACKGROUND_OUTPUT_BYTES = 500 * MB
 /** Linux takes no single argument over 128 KB. */
 export const MAX_COMMAND_BYTES = 100_000

@@ -13,6 +13,7 @@ const SHELL =
 const STOPPED = 'The command was stopped.'
 /** How long output is waited for after the exit, should something outlive the command and hold the pipe. */
 const DRAIN_MS = 2000
+const END_CHARACTERS = 20_000
 
 export interface ShellOptions {
   signal: AbortSignal
@@ -22,12 +23,16 @@ export interface ShellOptions {
   role?: Role
   onOutput?: (text: string) => void
   maxOutputBytes?: number
+  /** For one whose `onOutput` is the record. */
+  keepsOnlyEnd?: boolean
 }
 
 export interface ShellResult {
   ok: boolean
   /** The output. If it is not `ok`, the last line says why. */
   text: string
+  /** That line. */
+  fault?: string
 }
 
 export async function runShell(
@@ -49,7 +54,7 @@ export async function runShell(
   const { output, fault } = await follow(child, options)
   // After `| tail`, the exit code is the filter's.
   const hints = fault || command.includes('|') ? hintsFor(output, sandbox.folder) : []
-  return { ok: !fault, text: [...hints, ...(fault ? [fault] : [])].reduce(withLine, output) }
+  return { ok: !fault, fault, text: [...hints, ...(fault ? [fault] : [])].reduce(withLine, output) }
 }
 
 async function follow(
@@ -65,14 +70,16 @@ async function follow(
   const stop = (): void => end(STOPPED)
   signal.addEventListener('abort', stop)
   if (signal.aborted) stop()
-  const cancelTimeout = clock.after(timeoutMs, () =>
-    end(`The command timed out after ${formatDuration(timeoutMs)}.`),
-  )
+  const timeOut = (): void => end(`The command timed out after ${formatDuration(timeoutMs)}.`)
+  const cancelTimeout = timeoutMs < Infinity ? clock.after(timeoutMs, timeOut) : undefined
 
   let output = ''
   let room = maxOutputBytes
   const add = (text: string): void => {
     output += text
+    // The line that is cut may hold the end of a secret.
+    if (options.keepsOnlyEnd && output.length > END_CHARACTERS)
+      output = output.slice(-END_CHARACTERS).replace(/^.*/, '…')
     if (text) onOutput?.(text)
   }
   const streams = [child.stdout, child.stderr]
@@ -88,7 +95,7 @@ async function follow(
   })
 
   const exit = await child.exited
-  cancelTimeout()
+  cancelTimeout?.()
   signal.removeEventListener('abort', stop)
   // The immediate lets a busy host read what is already in the pipe.
   const giveUp = setTimeout(() => setImmediate(() => streams.forEach((stream) => stream.destroy())), DRAIN_MS)
@@ -107,4 +114,4 @@ function faultOf({ code, cap }: Exit): string | undefined {
 const withLine = (text: string, line: string): string =>
   text === '' || text.endsWith('\n') ? text + line : `${text}\n${line}`
 
-const failure = (reason: string): ShellResult => ({ ok: false, text: reason })
+const failure = (reason: string): ShellResult => ({ ok: false, text: reason, fault: reason })

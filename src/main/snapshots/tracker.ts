@@ -9,11 +9,11 @@ import {
   UNKEPT_WORDS,
   ancestorsOf,
 } from '../../shared/log/files.ts'
-import { Refusal } from '../../shared/text/errors.ts'
-import { formatList } from '../../shared/text/format.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { clip, formatList } from '../../shared/text/format.ts'
 import type { Picture } from '../../shared/log/messages.ts'
-import { type CallState, workFolderOf } from '../../shared/log/state.ts'
-import type { Journal, Snapshots } from '../engine/ports.ts'
+import { type CallState, inBackground, workFolderOf } from '../../shared/log/state.ts'
+import type { BackgroundGuard, Breach, Journal, Snapshots } from '../engine/ports.ts'
 import { type Writer, attribute } from '../guards/attribution.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { Subject } from '../guards/subject.ts'
@@ -27,12 +27,14 @@ import { onDisk } from './names.ts'
 import { Pulse } from './pulse.ts'
 import { Restorer, sweepArrivals } from './restorer.ts'
 import { Scanner, applyChanges } from './scanner.ts'
+import { Tripwire } from './tripwire.ts'
 
 const MAX_NAMED = 5
+const MAX_TOUCHED = 100
 
 const lackedRoom = (entry: Entry | null): boolean => entry?.kind === 'unkept' && entry.why === 'no_room'
 
-type Limits = Pick<Permissions, 'isPrivate' | 'isReadOnly' | 'isPutBack' | 'isAppendOnly'>
+type Limits = Pick<Permissions, 'isPrivate' | 'isHidden' | 'isReadOnly' | 'isPutBack' | 'isAppendOnly'>
 
 interface Watched {
   step: number
@@ -56,6 +58,9 @@ export class Tracker implements Snapshots {
   readonly #running = new Set<Watched>()
   /** Paths that were saved under a file tool, which then left them alone. */
   readonly #savedOver = new Set<string>()
+  /** Set while commands run in the background. */
+  #guard: BackgroundGuard | undefined
+  readonly #touched = new Set<string>()
   #loaded: Scanner | undefined
   readonly #inTurn = pLimit(1)
 
@@ -122,7 +127,7 @@ export class Tracker implements Snapshots {
       const others = [...this.#running]
       const culprit =
         others.find((other) => other.watch === 'folder') ?? (watch === 'folder' ? others[0] : undefined)
-      if (culprit) await this.#afterCall(watch, culprit.step)
+      if (culprit || this.#hasBackground) await this.#afterCall(watch, culprit?.step ?? step)
       else this.#recordUnwatched(await this.#scanner.scan(watch))
       if (watch === 'folder') this.#requireCopies()
       this.#running.add(call)
@@ -135,12 +140,59 @@ export class Tracker implements Snapshots {
       })
   }
 
+  get #hasBackground(): boolean {
+    return inBackground(this.#journal.state).length > 0
+  }
+
+  get #isFolderWatched(): boolean {
+    return [...this.#running].some(({ watch }) => watch === 'folder')
+  }
+
+  catchUp(): Promise<void> {
+    return this.#inTurn(async () => {
+      // A call in flight that watches the folder has a snapshot coming.
+      if (this.#hasBackground && !this.#isFolderWatched)
+        await this.#afterCall('folder', this.#journal.state.steps.length)
+    })
+  }
+
+  guardBackground(guard: BackgroundGuard): () => void {
+    this.#guard = guard
+    const stopPulse = this.#pulse.start()
+    const tripwire = new Tripwire({
+      root: this.#scanner.root,
+      isCovered: (path) => this.#isCovered(path),
+      isPutBack: this.#permissions.isPutBack,
+      onTouch: (path) => {
+        if (this.#touched.size < MAX_TOUCHED) this.#touched.add(path)
+        guard.onTouch()
+      },
+      onFailure: (error) =>
+        void guard.halt({ how: `It was stopped, since the folder cannot be watched: ${messageOf(error)}.` }),
+    })
+    return () => {
+      this.#guard = undefined
+      stopPulse()
+      tripwire.close()
+    }
+  }
+
+  takeTouched(): string[] {
+    const touched = [...this.#touched]
+    this.#touched.clear()
+    return touched
+  }
+
+  #isCovered(path: string): boolean {
+    return this.#permissions.isReadOnly(path) || this.#permissions.isHidden(path)
+  }
+
   /** Whether a file tool's path now holds a version that the snapshot before the call did not see. */
   wasSavedOver(path: string): boolean {
     const watches = [...this.#running].map(({ watch }) => watch)
     const isWatched = watches.some((watch) => watch !== 'folder' && watch.includes(path))
     if (!isWatched || !this.#scanner.hasUnseenFile(path)) return false
-    if (!watches.includes('folder')) this.#savedOver.add(path)
+    if (!this.#isFolderWatched && !this.#hasBackground) this.#savedOver.add(path)
     return true
   }
 
@@ -217,10 +269,40 @@ export class Tracker implements Snapshots {
   /** Returns the protected paths that had been changed, and have been put back. */
   async #afterCall(watch: Watch, step: number, rewritten?: string[]): Promise<string[]> {
     const isLater = ({ path }: FileChange): boolean => this.#savedOver.has(path)
+    const known = this.#journal.state.changes.length
     const paths = new Set(await this.#record(watch, step, { rewritten, isLater }))
+    const offences = [...paths].filter((path) => !ancestorsOf(path).some((folder) => paths.has(folder)))
     this.#savedOver.clear()
+    const isBackgrounds = this.#hasBackground && !this.#isFolderWatched
+    const breach = this.#guard && this.#breachIn(known, isBackgrounds ? offences : [])
+    if (breach) {
+      // Nothing is put back under a process that is still at it.
+      await this.#guard?.halt(breach)
+      if (!this.#isFolderWatched) await this.#record('folder', step, {})
+    }
     await this.#putBack(step)
-    return [...paths].filter((path) => !ancestorsOf(path).some((folder) => paths.has(folder)))
+    return isBackgrounds ? [] : offences
+  }
+
+  /** Why the background commands cannot go on, given the changes from `known` on. */
+  #breachIn(known: number, offences: string[]): Breach | undefined {
+    const named = (paths: string[]): string => clip(formatList(paths), 300)
+    if (offences.length > 0)
+      return {
+        how: `It was stopped: ${named(offences)} changed while it ran, which may not be changed, and that has been put back.`,
+        isTrespass: true,
+      }
+    // A mount goes when its file is replaced, and a new file never had one.
+    const { changes, trespasses } = this.#journal.state
+    const bare = changes
+      .slice(known)
+      .map(({ path }) => path)
+      .filter((path) => this.#isCovered(path) && !trespasses.has(path))
+      .filter((path) => !['.', ...ancestorsOf(path)].some((folder) => this.#isCovered(folder)))
+    if (bare.length === 0) return undefined
+    return {
+      how: `It was stopped, since its sandbox no longer covered ${named(bare)}, which has changed. Start it again.`,
+    }
   }
 
   /** Records each change as the run's or a person's, and returns the paths that the run had no right to change. */

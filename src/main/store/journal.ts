@@ -13,6 +13,7 @@ export type Timestamp = () => { at: number; workedMs: number }
 const SYNCED = new Set<EventBody['type']>([
   'attempt.started',
   'call.started',
+  'background.started',
   'checks.started',
   'request.sent',
   'restore.started',

@@ -17,6 +17,7 @@ import { reportUnknown } from './report-unknown.ts'
 import { runChecks } from './run-checks.ts'
 import { runCommand } from './run-command.ts'
 import { searchFiles } from './search-files.ts'
+import { stopCommand } from './stop-command.ts'
 import { wait } from './wait.ts'
 import { writeFile } from './write-file.ts'
 import type { Task } from '../../shared/task/task.ts'
@@ -40,6 +41,7 @@ export const BUILT_IN_TOOLS: readonly ToolRecord[] = [
   reportBlocked,
   runChecks,
   runCommand,
+  stopCommand,
   httpRequest,
 ]
 

@@ -1,6 +1,6 @@
 import { withRenames } from '../../shared/log/files.ts'
-import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
-import { formatCount, plural } from '../../shared/text/format.ts'
+import { type RunState, inBackground, unappliedChanges } from '../../shared/log/state.ts'
+import { clip, formatCount, plural } from '../../shared/text/format.ts'
 import { Label } from '../components/Badge.tsx'
 import { ExactCode } from '../components/Exact.tsx'
 import { Caution } from '../components/states.tsx'
@@ -51,6 +51,24 @@ function Staging({ state }: { state: RunState }) {
   )
 }
 
+function InBackground({ state }: { state: RunState }) {
+  const running = state.ending ? [] : inBackground(state)
+  if (running.length === 0) return null
+  return (
+    <p className="grants">
+      <span className="muted">Running in the background:</span>
+      {running.map(({ id, command }) => (
+        <ExactCode key={id} className="rule">
+          {clip(command, 60)}
+        </ExactCode>
+      ))}
+      {!state.staging && (
+        <span className="muted">What you save in the folder meanwhile counts as the run’s work.</span>
+      )}
+    </p>
+  )
+}
+
 /** Where the run's files came from, and whether they have reached the task's folder. */
 export function FolderNotes({ state }: { state: RunState }) {
   const { fork, restoring } = state
@@ -65,6 +83,7 @@ export function FolderNotes({ state }: { state: RunState }) {
         </p>
       )}
       <Staging state={state} />
+      <InBackground state={state} />
       {restoring && (
         <Caution>{`An ${restoring.purpose} has begun and not finished. If it was interrupted, do it again to finish it.`}</Caution>
       )}

@@ -313,6 +313,20 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** What it may change, so that its changes can be found after a crash. */
     watch: watchSchema.optional(),
   }),
+  /** The call's command outlives it. Until its end is recorded, the folder may hold changes that the log lacks. */
+  event('background.started', ofCall),
+  /** `id` is the `outputId` of the call that started it. */
+  event('background.printed', { id: z.string(), text: z.string() }),
+  event('background.ended', {
+    id: z.string(),
+    /** As a sentence. */
+    how: z.string(),
+    hasFailed: z.literal(true).optional(),
+    /** It was stopped for a change to a protected path. */
+    isTrespass: z.literal(true).optional(),
+    /** A call's result tells the model. */
+    isKnown: z.literal(true).optional(),
+  }),
   /** Counts a request against its network entry, before it is sent. */
   event('request.sent', { ...ofCall, entry: z.string() }),
   event('call.finished', {

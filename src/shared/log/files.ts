@@ -47,6 +47,8 @@ export interface ChangeRecord extends FileChange {
   isAfterCrash?: true
   /** It was made while the checks ran. */
   isByCheck?: true
+  /** A command was running in the background, and may have made it. */
+  isAmidBackground?: true
   isBySetup?: true
 }
 

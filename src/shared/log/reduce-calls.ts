@@ -49,6 +49,7 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
   const call = callOf(state, event)
   const { outcome, step, print, polls, foundNothing, report } = event
   Object.assign(call, { outcome, print, polls, foundNothing })
+  if (polls && call.use.traits.isAside) state.waits += 1
   addResult(loop, call.use, event)
   releaseTexts(loop)
 

@@ -9,11 +9,17 @@ import {
   withRenames,
 } from './files.ts'
 import { contentOf, followItems, judgeItemsAt } from './ledger.ts'
-import { MAIN_LOOP, type RunState, markStep } from './state.ts'
+import { MAIN_LOOP, type RunState, inBackground, markStep } from './state.ts'
 
 export function recordChanges(state: RunState, event: EventOf<'files.changed'>): void {
   const { by, inStep, changes, isPutBack, isAfterCrash, rewritten = [], untried = [] } = event
   const isBySetup = inStep === SETUP_STEP
+  const call = inStep
+    ? loopAt(state, inStep)?.calls.find(({ started, outcome }) => started && !outcome)
+    : undefined
+  const isAmidBackground =
+    !Array.isArray(call?.watch) &&
+    (inBackground(state).length > 0 || (state.isChecking && state.round.hadBackground))
   const records = changes.map((change) => ({
     ...change,
     by,
@@ -25,6 +31,7 @@ export function recordChanges(state: RunState, event: EventOf<'files.changed'>):
     }),
     ...(state.isChecking && { isByCheck: true as const }),
     ...(isBySetup && { isBySetup }),
+    ...(isAmidBackground && { isAmidBackground }),
   }))
   for (const record of records) state.changes.push(record)
   // No output and no item is done by what the operator's own commands write.
@@ -43,10 +50,13 @@ export function recordChanges(state: RunState, event: EventOf<'files.changed'>):
   countAsWritten(state, rewritten, inStep)
   countRenames(state, changes, inStep)
   if (changes.length > 0) markStep(state, inStep, 'changed')
-  const call = loopAt(state, inStep)?.calls.find(({ started, outcome }) => started && !outcome)
+  if (isAmidBackground && !call) for (const { path } of changes) state.backgroundFiles.add(path)
   if (Array.isArray(call?.watch)) for (const { path } of changes) state.byproducts.delete(path)
   const isWork = ({ path, after }: FileChange): boolean =>
-    !isLeftOutFolder(after) && !state.trespasses.has(path) && !state.byproducts.has(path)
+    !isLeftOutFolder(after) &&
+    !state.trespasses.has(path) &&
+    !state.byproducts.has(path) &&
+    !(isAmidBackground && state.backgroundFiles.has(path))
   if (call && !isPutBack && !state.isChecking && changes.some(isWork))
     call.hasChangedFiles = state.hasChangedFiles = true
 }

@@ -1,7 +1,7 @@
 // The part of the reducer that takes a run up again: what a resume or a fork keeps, and what starts afresh.
 import { releaseTexts } from './context.ts'
 import type { EventOf } from './events.ts'
-import { type RunState, initialState, setWindow } from './state.ts'
+import { type RunState, inBackground, initialState, setWindow } from './state.ts'
 import { freshStreaks } from './streaks.ts'
 import { millisecondsOf } from '../text/units.ts'
 
@@ -63,6 +63,7 @@ export function startFork(state: RunState, { from, atStep, folder }: EventOf<'ru
   Object.assign(state, { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic, serviceResumes: 0 })
   state.limits = { ...limits, steps: limits.steps + state.steps.length }
   state.approvedReads.clear()
+  for (const one of inBackground(state)) one.end = { how: 'It was left behind when the run was forked.' }
   state.fork = { from, atStep, folder }
   for (const loop of state.loops.values()) for (const call of loop.calls) delete call.approval
   startAfresh(state)

@@ -1,6 +1,7 @@
 // The one place where events become state: the engine, the live view and replay all come through here.
 // It depends on nothing but its arguments. It updates the state in place, since copying it for every
 // event would make opening a long run quadratic.
+import { followBackground, noteTold } from './background.ts'
 import { addReply, dropPictures, noteText, openLoop, releaseTexts, shorten } from './context.ts'
 import { followReview } from './corrections.ts'
 import type { Cost, EventOf, RunEvent } from './events.ts'
@@ -19,6 +20,7 @@ import {
   MAIN_LOOP,
   type RunState,
   type StepMark,
+  inBackground,
   initialState,
   loopOf,
   markStep,
@@ -102,6 +104,10 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'call.started':
       Object.assign(callOf(state, event), { started: true, watch: event.watch })
       return
+    case 'background.started':
+    case 'background.printed':
+    case 'background.ended':
+      return followBackground(state, event)
     case 'request.sent':
       state.traffic.set(event.entry, {
         requests: (state.traffic.get(event.entry)?.requests ?? 0) + 1,
@@ -123,6 +129,7 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     case 'nudge.added':
       if (event.topic) loopOf(state, event.loop).topics.add(event.topic)
+      if (event.topic) noteTold(state, event.topic)
       loopOf(state, event.loop).heldTexts.push(event.text)
       return releaseTexts(loopOf(state, event.loop))
     case 'note.added':
@@ -175,6 +182,8 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'checks.started':
     case 'checks.abandoned':
       state.isChecking = event.type === 'checks.started'
+      if (state.isChecking)
+        state.round = { firstChange: state.changes.length, hadBackground: inBackground(state).length > 0 }
       return
     case 'checks.finished':
       return finishChecks(state, event)

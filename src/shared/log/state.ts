@@ -134,6 +134,21 @@ export interface Traffic {
   lastAt: number
 }
 
+export interface BackgroundState {
+  id: string
+  command: string
+  /** The item whose own loop started it. */
+  loop?: string
+  /** Its sandbox was built before `changes[firstChange]`. */
+  firstChange: number
+  /** The events that hold its output, and the end of that. */
+  printed: number[]
+  tail: string
+  end?: { how: string; hasFailed?: true }
+  /** The model knows of its end. */
+  isTold?: true
+}
+
 export interface CheckRound {
   /** The step after which they ran. */
   step: number
@@ -200,6 +215,12 @@ export interface RunState {
   tryFirst: number | null
   /** The event that holds the whole of each trimmed result, by `outputId`. */
   trimmed: Map<string, number>
+  /** Every command that was started in the background, oldest first, by `outputId`. */
+  background: Map<string, BackgroundState>
+  /** The paths that they changed between calls, such as a server's log. */
+  backgroundFiles: Set<string>
+  /** How many calls have only waited. */
+  waits: number
   /** Why each thing is unknown, where the task has no items. */
   unknown: Map<string, string>
   /** What the model said that it would need, when it was blocked. */
@@ -212,6 +233,8 @@ export interface RunState {
   baseline: CheckResult[] | null
   /** The latest round since. */
   checks: CheckRound | null
+  /** How things stood when checks last began. */
+  round: { firstChange: number; hadBackground: boolean }
   /** Checks have begun and not finished. */
   isChecking: boolean
   /** Nothing that the checks look at has changed since the latest round. */
@@ -300,12 +323,16 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     ledger: start.task.items ? openLedger(start.task.items, start.items ?? [], start.duplicates) : null,
     tryFirst: start.tryFirst ?? null,
     trimmed: new Map(),
+    background: new Map(),
+    backgroundFiles: new Set(),
+    waits: 0,
     unknown: new Map(),
     needs: null,
     isSettingUp: false,
     setUpWith: null,
     baseline: null,
     checks: null,
+    round: { firstChange: 0, hadBackground: false },
     isChecking: false,
     isChecked: false,
     failedClaims: [],
@@ -347,6 +374,10 @@ export function raiseFlag(state: RunState, kind: FlagKind, step: number, text: s
 }
 
 export const openCalls = (loop: LoopState): CallState[] => loop.calls.filter((call) => !call.outcome)
+
+/** Those whose end is not in the log. After a crash they are gone all the same. */
+export const inBackground = ({ background }: Pick<RunState, 'background'>): BackgroundState[] =>
+  [...background.values()].filter(({ end }) => !end)
 
 export function waitingCalls(state: RunState): (CallState & { approval: ApprovalState })[] {
   if (state.ending) return []
@@ -390,4 +421,5 @@ export const isUnsettled = (state: RunState): boolean =>
   state.correcting !== null ||
   state.isSettingUp ||
   state.isChecking ||
+  inBackground(state).length > 0 ||
   [...state.loops.values()].flatMap(openCalls).some(({ started }) => started)

@@ -42,6 +42,8 @@ export function passageOf(event: RunEvent): Passage | null {
       return passage('model', ...event.content.map(textOfBlock))
     case 'call.finished':
       return passage('result', event.whole ?? event.text, event.deadLetter?.problem, event.deadLetter?.body)
+    case 'background.printed':
+      return passage('result', event.text)
     case 'files.changed':
       return passage('files', event.changes.map(({ path }) => path).join('\n'), event.rewritten?.join('\n'))
     case 'note.added':
@@ -71,6 +73,8 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'probe.answered':
     case 'machine.slept':
     case 'time.worked':
+    case 'background.started':
+    case 'background.ended':
     case 'call.started':
     case 'checks.abandoned':
     case 'version.restored':

@@ -31,7 +31,7 @@ function Part({ body, wanted }: { body: string; wanted: RegExp | null }) {
   )
 }
 
-function Parts({ text }: { text: string }) {
+export function Parts({ text }: { text: string }) {
   const [search, setSearch] = useState('')
   const [asked, setAsked] = useState(0)
   const typed = useDeferredValue(search)

@@ -8,6 +8,7 @@ import { subjectOf } from '../../../shared/log/tool-traits.ts'
 import { describeDecision } from '../../../shared/views/decisions.ts'
 
 const LINE_LENGTH = 200
+const OUTPUT = { lines: 10, characters: 4000 }
 
 const OUTCOMES: Record<Outcome, { tone: Tone; word: string }> = {
   ok: { tone: 'plain', word: '' },
@@ -30,9 +31,14 @@ function describeReport(report: Report): string {
 
 /** How a call stands, in a word or a few; no word when it simply worked. */
 export function statusOf(
-  { result, preview, question, decision, started }: CallRecord,
+  { result, preview, question, decision, started, background }: CallRecord,
   ended: boolean,
 ): { tone: Tone; word: string } {
+  if (background && result?.outcome === 'ok') {
+    if (background.end || ended)
+      return { tone: background.end?.hasFailed ? 'red' : 'plain', word: 'Ran in the background' }
+    return { tone: 'blue', word: 'Running in the background' }
+  }
   if (result?.deadLetter) return { tone: 'amber', word: 'Response set aside' }
   if (result?.report) return REPORTS[result.report.kind]
   if (result?.outcome === 'ok' && result.whole !== undefined) return { tone: 'plain', word: 'Trimmed' }
@@ -65,10 +71,23 @@ export function CallTitle({ call }: { call: CallRecord }) {
   )
 }
 
+/** The end of what a command has printed. */
+export function LastLines({ children }: { children: string }) {
+  return (
+    <pre className="well">
+      <Exact>
+        {children.slice(-OUTPUT.characters).trimEnd().split('\n').slice(-OUTPUT.lines).join('\n')}
+      </Exact>
+    </pre>
+  )
+}
+
 export function CallLine({ call, ended, later }: { call: CallRecord; ended: boolean; later: boolean }) {
   const { tone, word } = statusOf(call, ended)
   const { decision, question, result } = call
-  const said = result?.report ? describeReport(result.report) : (result?.deadLetter?.problem ?? result?.text)
+  const { printed, end } = (result?.outcome === 'ok' && call.background) || {}
+  const returned = printed === undefined ? result?.text : end?.how
+  const said = result?.report ? describeReport(result.report) : (result?.deadLetter?.problem ?? returned)
   const gist =
     decision && (question || !decision.approved)
       ? clip(describeDecision(decision, question), LINE_LENGTH)
@@ -81,6 +100,7 @@ export function CallLine({ call, ended, later }: { call: CallRecord; ended: bool
       <p className="truncate toned" data-tone={later ? 'plain' : tone}>
         <Exact>{later ? 'Later than the playhead' : gist}</Exact>
       </p>
+      {printed && !later && <LastLines>{printed}</LastLines>}
       <Pictures of={call} size="thumbnail" />
       {decision?.approved && !question && (decision.grant || decision.by === 'phone') && !later && (
         <ExactText className="prose muted">{describeDecision(decision)}</ExactText>

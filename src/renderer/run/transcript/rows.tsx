@@ -12,13 +12,11 @@ import { Results, describeRound } from '../checks/Results.tsx'
 import { Badge } from '../../components/Badge.tsx'
 import { Exact, ExactBlock, ExactText, Sentence } from '../../components/Exact.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
-import { CallLine } from './CallLine.tsx'
+import { CallLine, LastLines } from './CallLine.tsx'
 import { type EventRow, ROW_MARKS, type StepRow } from './transcript.ts'
 
 /** A row shows this much of the thinking; the inspector has it all. */
 const THINKING_LENGTH = 320
-/** And this much of what a running command has printed. */
-const OUTPUT_LINES = 10
 const PATHS_NAMED = 3
 
 export const thinkingOf = (content: ReplyBlock[]): string =>
@@ -234,11 +232,7 @@ export function DraftLine({ draft }: { draft: Draft }) {
           thinking={thinking.length > THINKING_LENGTH ? `…${thinking.slice(-THINKING_LENGTH)}` : thinking}
           text={text}
         />
-        {output && (
-          <pre className="well">
-            <Exact>{output.trimEnd().split('\n').slice(-OUTPUT_LINES).join('\n')}</Exact>
-          </pre>
-        )}
+        {output && <LastLines>{output}</LastLines>}
       </div>
     </>
   )

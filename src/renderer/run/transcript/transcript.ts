@@ -11,6 +11,8 @@ export interface CallRecord {
   decision?: Decision
   started?: true
   result?: EventOf<'call.finished'>
+  /** For a command that outlived its call. */
+  background?: { printed: string; end?: EventOf<'background.ended'> }
 }
 
 export interface StepRow {
@@ -90,6 +92,16 @@ function amendCall(
   transcript.rows[place] = { ...row, calls: row.calls.with(call, { ...record, ...change }) }
 }
 
+function amendBackground(
+  transcript: Transcript,
+  event: EventOf<'background.printed' | 'background.ended'>,
+): void {
+  const [step = 0, call = 0] = event.id.split('-').map(Number)
+  const { printed = '' } = stepRowOf(transcript, step)?.calls[call]?.background ?? {}
+  const background = 'text' in event ? { printed: printed + event.text } : { printed, end: event }
+  amendCall(transcript, { step, call }, { background })
+}
+
 /** An outage is one row, which tells of its latest failure and of what they have all cost. */
 function addFailure(rows: Row[], event: EventOf<'attempt.failed'>): void {
   const since = event.outage?.since
@@ -159,6 +171,11 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
       return amendCall(transcript, event, { decision: event.decision })
     case 'call.started':
       return amendCall(transcript, event, { started: true })
+    case 'background.started':
+      return amendCall(transcript, event, { background: { printed: '' } })
+    case 'background.printed':
+    case 'background.ended':
+      return amendBackground(transcript, event)
     case 'call.finished':
       return amendCall(transcript, event, { result: event })
     default:
