@@ -9,7 +9,7 @@ const LAYERS = [
   ['service'],
   ['evals'],
   ['runs'],
-  ['maintenance'],
+  ['maintenance', 'branches'],
   ['review'],
   ['tasks'],
   ['paging'],

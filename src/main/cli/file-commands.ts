@@ -3,6 +3,7 @@ import { isAbsolute, relative, sep } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { Restoration } from '../../shared/log/files.ts'
 import { KEPT_WORDS, type KeptVersion } from '../../shared/log/kept.ts'
+import { describeBranch } from '../../shared/text/branch.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes, plural } from '../../shared/text/format.ts'
 import { DONE, changeJson, changeLine, leftOutLine, leftOutOf, restorationText } from './change-wording.ts'
@@ -12,6 +13,7 @@ import { EXIT, type OutputOptions, emit, print, say } from './output.ts'
 import { indent, section } from './wording.ts'
 import type { RunDiff } from '../../shared/api/runs.ts'
 
+type DiffOptions = OutputOptions & { stat?: boolean; all?: boolean }
 type RestoreOptions = OutputOptions & { dryRun?: boolean }
 type UndoOptions = RestoreOptions & { toStep?: number; step?: number; file?: string }
 
@@ -27,16 +29,20 @@ export function pathInFolder(typed: string, folder: string): string {
     path
       .split(sep === '/' ? '/' : /[\\/]/)
       .filter((name) => name !== '' && name !== '.')
-      .join('/') || typed
+      .join('/') ||
+    (typed && '.')
   )
 }
 
-function showDiff({ run, changes, isStaged, ...found }: RunDiff, options: OutputOptions): void {
+function showDiff({ run, isStaged, ...found }: RunDiff, options: DiffOptions): void {
+  const isFolding = !options.json && !options.all
+  const changes = found.changes.filter(({ fold }) => !isFolding || !fold)
+  const folds = isFolding ? found.folds : []
   for (const { compared, ...change } of changes) {
     const diff = compared?.kind === 'text' ? compared.diff : null
     const note = compared?.kind === 'other' ? compared.text : null
     const cells = compared?.kind === 'other' ? compared.grid : undefined
-    print(options, { ...changeJson(change), diff, note, cells }, () =>
+    print(options, { ...changeJson(change), diff, note, cells, ignored: Boolean(change.fold) }, () =>
       [changeLine(change, DONE), diff ?? (note && indent(note))].filter(Boolean).join('\n'),
     )
   }
@@ -49,12 +55,18 @@ function showDiff({ run, changes, isStaged, ...found }: RunDiff, options: Output
   const waiting = isStaged ? ` \`nightdesk apply ${run}\` brings the staged ones over.` : ''
   say(
     [
-      changes.length > 0
+      found.changes.length > 0
         ? `\n${plural(changes.length, 'change')}.${waiting}`
         : 'Nothing differs from the start.',
       ...section(
+        `Folded away, since git ignores them: ${plural(found.changes.length - changes.length, 'more change')}. \`nightdesk diff ${run} PATH\` or --all shows them:`,
+        folds.map(({ path, why }) => `${path}: ${why}`),
+      ),
+      ...section(
         'Snapshots left these out, so changes inside them are not shown and cannot be undone:',
-        leftOut.map(leftOutLine),
+        leftOut
+          .filter(({ path }) => !folds.some((fold) => `${path}/`.startsWith(fold.path)))
+          .map(leftOutLine),
       ),
       ...section(
         `These were taken from protected paths. \`nightdesk kept ${run}\` gives them back:`,
@@ -91,13 +103,17 @@ export function addFileCommands(program: Command): void {
 
   addCommand(
     program,
-    'diff <run>',
+    'diff <run> [paths...]',
     'Show what a run changed',
-    "Text is shown as a unified diff, and a workbook as its changed cells. What has been undone, and a person's own changes, are not listed.",
+    "Text is shown as a unified diff, and a workbook as its changed cells. What has been undone, and a person's own changes, are not listed. What commands made that git ignores is folded into a count, except with --json or when it is named.",
   )
     .option('--stat', 'list the names only')
-    .action(async (name: string, options: OutputOptions & { stat?: boolean }) => {
-      showDiff(await client.call('diff', { run: name, namesOnly: options.stat }), options)
+    .option('--all', 'fold nothing away')
+    .action(async (name: string, typed: string[], options: DiffOptions) => {
+      const { run, folder } = await client.call('summary', { run: name })
+      const paths = typed.map((path) => pathInFolder(path, folder))
+      const fold = !options.json && !options.all
+      showDiff(await client.call('diff', { run, paths, fold, namesOnly: options.stat }), options)
     })
 
   addCommand(
@@ -148,6 +164,19 @@ export function addFileCommands(program: Command): void {
     .option('--dry-run', 'list what would be done, and touch nothing')
     .action(async (name: string, options: RestoreOptions) => {
       report(await client.call('apply', { run: name, unseen: !options.dryRun }), 'apply', options)
+    })
+
+  addCommand(
+    program,
+    'commit <run>',
+    "Make a git branch of a run's changes",
+    "One commit on top of HEAD, without ignored files or anyone else's edits. The work tree, the index and HEAD stay as they are, and no hook runs. If a file's changes cannot be separated, nothing is made and the exit code is 2.",
+  )
+    .requiredOption('--branch <name>', 'a new branch')
+    .action(async (run: string, options: OutputOptions & { branch: string }) => {
+      print(options, await client.call('commit', { run, branch: options.branch }), (made) =>
+        [describeBranch(made), ...made.notes].join('\n'),
+      )
     })
 
   addCommand(

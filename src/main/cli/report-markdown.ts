@@ -91,6 +91,7 @@ function changes(run: ReportedRun): string[] {
     heading(run),
     `${run.staged ? 'Staged, and not yet applied to' : 'In'} ${literal(run.folder)}:`,
     bullets(linesOf(run.changes, (change) => literal(changeInWords(change)), `diff ${run.run} --stat`)),
+    ...(run.ignored ? [`Not listed: ${run.ignored}.`] : []),
   ]
 }
 
@@ -116,7 +117,11 @@ export function reportMarkdown(report: MorningReport): string {
       [...runs.filter(hasDoubts).flatMap(doubts), ...report.still_unknown.flatMap(stillUnknown)],
       'Nothing.',
     ),
-    ...section('What changed', runs.filter((run) => run.changes.total > 0).flatMap(changes), 'No files.'),
+    ...section(
+      'What changed',
+      runs.filter((run) => run.changes.total > 0 || run.ignored).flatMap(changes),
+      'No files.',
+    ),
     ...section('What it cost', [totalCostOf(report), bullets(costs)], ''),
   ].join('\n\n')
 }

@@ -1,6 +1,14 @@
 // Runs and approvals as text for a terminal.
 import { standingOf } from '../../shared/log/endings.ts'
-import { clip, formatDuration, formatTokens, formatUsd, plural, localTime } from '../../shared/text/format.ts'
+import {
+  clip,
+  formatCount,
+  formatDuration,
+  formatTokens,
+  formatUsd,
+  plural,
+  localTime,
+} from '../../shared/text/format.ts'
 import { tallyInWords } from '../../shared/views/item-values.ts'
 import { describeSleep } from '../../shared/views/outage.ts'
 import type { Approval, Summary } from '../../shared/views/summary.ts'
@@ -23,9 +31,10 @@ export function section(title: string, lines: string[]): string[] {
   return ['', title, indent([...lines.slice(0, MAX_LISTED), ...rest].join('\n'))]
 }
 
-function changesText({ run, status, changed, staged }: Summary): string[] {
+function changesText({ run, status, changed, changed_ignored, staged }: Summary): string[] {
   if (changed === 0 && !staged) return []
-  const count = `${plural(changed, 'file or folder', 'files or folders')} changed`
+  const ignored = changed_ignored > 0 ? `, and ${formatCount(changed_ignored)} that git ignores` : ''
+  const count = `${plural(changed - changed_ignored, 'file or folder', 'files or folders')} changed${ignored}`
   const next = staged ? `Apply: nightdesk apply ${run}` : `Undo:  nightdesk undo ${run}`
   return [
     '',

@@ -12,10 +12,11 @@ import {
   isSame,
   withRenames,
 } from '../../shared/log/files.ts'
+import { isBytecodeFolder } from '../../shared/log/ignored.ts'
 
 export interface Disk {
   entryAt(path: string): Entry | null
-  /** The paths directly in a folder. */
+  /** The paths directly in a folder, but for bytecode, which goes with it. */
   childrenOf(path: string): string[]
   /** Whether something that has no snapshot can be fetched from elsewhere. */
   canFetch(path: string): boolean
@@ -147,6 +148,8 @@ class Planner {
   }
 
   #conflict(path: string, wanted: Entry | null, why: string): void {
+    const isSpare = isBytecodeFolder(path, wanted ?? this.#disk.entryAt(path))
+    if (isSpare && (wanted || this.#disk.childrenOf(path).length === 0)) return
     this.#conflicts.set(path, why)
     if (wanted && !(wanted.kind === 'file' && wanted.size === 0)) this.#stranded.set(contentOf(wanted), path)
   }

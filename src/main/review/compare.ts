@@ -1,7 +1,10 @@
 // The two sides of a change, from the snapshots, in a form that a person can read.
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Comparison } from '../../shared/api/review.ts'
 import { Refusal } from '../../shared/text/errors.ts'
-import { type Entry, type FileChange, UNKEPT_WORDS, netChanges, withRenames } from '../../shared/log/files.ts'
+import { type Entry, type FileChange, UNKEPT_WORDS } from '../../shared/log/files.ts'
+import { isAmong, reviewChanges } from '../../shared/log/ignored.ts'
 import { takenAway } from '../../shared/log/kept.ts'
 import { formatBytes, formatCount, formatList } from '../../shared/text/format.ts'
 import { gridText } from '../../shared/text/grid.ts'
@@ -14,7 +17,7 @@ import { usualLineEnd, withLf } from '../workspace/line-ends.ts'
 import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
 import { type DecodedText, decodeText } from '../workspace/text.ts'
 import type { RunDiff } from '../../shared/api/runs.ts'
-import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
+import { type RunState, unappliedChanges, workFolderOf } from '../../shared/log/state.ts'
 
 export const MAX_COMPARED_TEXT_BYTES = 5_000_000
 export const MAX_DIFF_CHARACTERS = 500_000
@@ -122,11 +125,27 @@ async function compareCells({ blobs }: Store, change: FileChange): Promise<Compa
   }
 }
 
-export async function diffOf(store: Store, state: RunState, namesOnly = false): Promise<RunDiff> {
-  const comparing = withRenames(netChanges(state.changes)).map(async (change) => {
+interface DiffRequest {
+  namesOnly?: boolean
+  paths?: string[]
+  fold?: boolean
+}
+
+export async function diffOf(
+  store: Store,
+  state: RunState,
+  { namesOnly, paths = [], fold }: DiffRequest = {},
+): Promise<RunDiff> {
+  const isAsked = isAmong(paths)
+  // A mistyped name must not read as a file that was left alone.
+  const stray = paths.find((place) => !state.changes.some(isAmong([place])))
+  if (stray !== undefined && !existsSync(join(workFolderOf(state), stray)))
+    throw new Refusal(`The run did not change ${stray}, and its folder has nothing of that name.`)
+  const { changes: all, folds } = reviewChanges(state.changes, paths)
+  const comparing = all.map(async (change) => {
     const { what, before, after } = change
     const isPlain = what === 'renamed' || (what !== 'changed' && (after ?? before)?.kind === 'folder')
-    if (namesOnly || isPlain) return { ...change, compared: null }
+    if (namesOnly || isPlain || (fold && change.fold)) return { ...change, compared: null }
     return { ...change, compared: (await compareCells(store, change)) ?? compareAsText(store, change) }
   })
   const changes = await Promise.all(comparing)
@@ -137,8 +156,11 @@ export async function diffOf(store: Store, state: RunState, namesOnly = false): 
   return {
     run: state.start.run,
     changes,
-    leftOut: leftOut.filter(({ entry }) => entry?.kind === 'unkept'),
-    takenAway: takenAway(state).map(({ path }) => path),
+    folds,
+    leftOut: leftOut.filter((one) => one.entry?.kind === 'unkept' && isAsked(one)),
+    takenAway: takenAway(state)
+      .filter(isAsked)
+      .map(({ path }) => path),
     isStaged: unappliedChanges(state).length > 0,
   }
 }

@@ -1,7 +1,7 @@
 // The morning report, from the log and from what the operator has noted beside it.
 import { whatIsLeft } from '../../shared/views/account.ts'
 import { isHalt, standingOf } from '../../shared/log/endings.ts'
-import { isFolder, netChanges, withRenames } from '../../shared/log/files.ts'
+import { filesToList, reviewChanges } from '../../shared/log/ignored.ts'
 import { FLAG_TITLES, unseenFlags } from '../../shared/log/flags.ts'
 import { clip, plural, localTime } from '../../shared/text/format.ts'
 import { applyEvent, replay } from '../../shared/log/reducer.ts'
@@ -117,9 +117,7 @@ async function reportOn(
   if (!state) return null
   const { run, name, done, folder, staged, steps, worked_ms, usd, simulated } = card
   const unseen = unseenFlags(card)
-  const files = withRenames(netChanges(state.changes)).filter(
-    ({ before, after }) => !isFolder(after ?? before),
-  )
+  const { files, ignored } = filesToList(reviewChanges(state.changes).changes)
   return {
     run,
     name,
@@ -136,6 +134,7 @@ async function reportOn(
     seen_flags: card.flags.length - unseen.length,
     folder,
     changes: listed(files.map(({ what, path, from }) => ({ what, path, from }))),
+    ignored,
     staged,
     steps,
     worked_ms,

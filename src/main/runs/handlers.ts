@@ -99,10 +99,10 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
       return { run: (await forkRun(host, runs.find(run), { ...request, folder: typedPath(folder) })).id }
     },
 
-    async diff({ run, namesOnly }) {
+    async diff({ run, ...request }) {
       const { settledState } = await import('./reopen.ts')
       const { diffOf } = await import('../review/compare.ts')
-      return diffOf(store, await settledState(host, runs.find(run)), namesOnly)
+      return diffOf(store, await settledState(host, runs.find(run)), request)
     },
     async undo({ run, ...request }) {
       const { undoRun } = await import('./restore.ts')
@@ -111,6 +111,10 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
     async apply({ run, ...request }) {
       const { applyRun } = await import('./apply.ts')
       return applyRun(host, runs.find(run), acting(request))
+    },
+    async commit({ run, branch }) {
+      const { commitRun } = await import('./commit.ts')
+      return commitRun(host, runs.find(run), branch)
     },
     async correct({ run, item, values }) {
       const { correctItem } = await import('./correct.ts')

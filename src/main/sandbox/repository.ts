@@ -5,6 +5,7 @@ import { cp } from 'node:fs/promises'
 import path from 'node:path'
 import { promisify } from 'node:util'
 import { holds } from '../workspace/files.ts'
+import { QUIET } from '../workspace/git.ts'
 import { realPathOf, resolved, smallText } from './paths.ts'
 import { entriesIn, isNoProject } from './project.ts'
 
@@ -12,8 +13,6 @@ import { entriesIn, isNoProject } from './project.ts'
 const PARTS = ['{HEAD,index,sharedindex.*,objects,refs,packed-refs,reftable,info,shallow,commondir}']
 const CREDENTIALS =
   /https?:\/\/[^/\s]*@|^\s*\[?\s*(\w*(header|password|pass|token|secret|key)\s*=|credential)/im
-/** Git starts none of the repository's own programs. */
-const QUIET = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.splitIndex=false']
 const GIT_TIME_MS = 30_000
 
 export interface Repository {

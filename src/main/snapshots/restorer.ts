@@ -21,6 +21,7 @@ import { type Blobs, syncFile } from '../store/blobs.ts'
 import { isFull } from '../store/database.ts'
 import { orMissing, systemCause } from '../workspace/files.ts'
 import { removeTree } from '../workspace/tree.ts'
+import { isBytecode, removeBytecodeIn } from './bytecode.ts'
 import { copyTree } from './copy.ts'
 import { ARRIVALS, bytesOf, childrenOf, onDisk, parentOf } from './names.ts'
 import type { Scanner } from './scanner.ts'
@@ -72,7 +73,7 @@ export class Restorer {
     await this.#scanner.scan(records.map(({ path }) => path))
     return planUndo(records, {
       entryAt: (path) => this.#scanner.entryAt(path),
-      childrenOf: (path) => childrenOf(this.#root, path),
+      childrenOf: (path) => childrenOf(this.#root, path).filter((child) => !isBytecode(this.#root, child)),
       canFetch: () => this.#fetchFrom !== undefined,
       mayFill,
     })
@@ -280,6 +281,7 @@ export class Restorer {
     if (isFolder(before)) {
       // Only an empty folder can go this way, so there is nothing to look at first.
       await this.#unlock(parentOf(path))
+      removeBytecodeIn(this.#root, path)
       await rmdir(onDisk(this.#root, path))
       this.#modes.delete(path)
     } else {

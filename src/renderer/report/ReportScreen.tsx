@@ -156,6 +156,7 @@ const changes = (run: ReportedRun) => (
     <div className="mono">
       <Lines list={run.changes} render={(change) => <Exact>{changeInWords(change)}</Exact>} />
     </div>
+    {run.ignored && <p className="muted">Not listed: {run.ignored}.</p>}
   </details>
 )
 
@@ -210,7 +211,11 @@ function Sections({ report, reload }: Props & { reload: () => void }) {
             <RunRows runs={runs.filter(hasDoubts)} none="Nothing in this period." render={doubts} />
           </Panel>
           <Panel title="What changed">
-            <RunRows runs={runs.filter((run) => run.changes.total > 0)} none="No files." render={changes} />
+            <RunRows
+              runs={runs.filter((run) => run.changes.total > 0 || run.ignored)}
+              none="No files."
+              render={changes}
+            />
           </Panel>
         </>
       )}

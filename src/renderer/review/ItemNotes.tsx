@@ -1,4 +1,5 @@
 import { useMemo } from 'react'
+import { reviewChanges } from '../../shared/log/ignored.ts'
 import { openFlags } from '../../shared/log/corrections.ts'
 import { FLAG_TITLES } from '../../shared/log/flags.ts'
 import type { Item } from '../../shared/log/ledger.ts'
@@ -6,7 +7,6 @@ import type { RunState } from '../../shared/log/state.ts'
 import { valuesOf } from '../../shared/views/item-values.ts'
 import { Exact, ExactCode } from '../components/Exact.tsx'
 import { Warning } from '../components/states.tsx'
-import { changesAsOf } from '../run/changes/as-of.ts'
 import { ComparisonView } from '../run/changes/ComparisonView.tsx'
 
 interface Props {
@@ -42,7 +42,7 @@ export function ItemNotes({ state, item }: Props) {
 /** The file that a `produces` job made of the item. */
 export function Output({ state: { changes }, item: { output } }: Props) {
   const change = useMemo(
-    () => changesAsOf(changes, null).changes.find(({ path }) => path.normalize() === output),
+    () => reviewChanges(changes).changes.find(({ path }) => path.normalize() === output),
     [changes, output],
   )
   if (!change) return null

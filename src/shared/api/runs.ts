@@ -3,7 +3,8 @@ import { z } from 'zod'
 import { draft, method, note, path, run } from './method.ts'
 import type { Approval, DeskCard, Summary } from '../views/summary.ts'
 import type { Comparison } from './review.ts'
-import type { DescribedChange, Entry, Restoration } from '../log/files.ts'
+import type { Entry, Restoration } from '../log/files.ts'
+import type { Fold, ReviewedChange } from '../log/ignored.ts'
 import type { KeptVersion } from '../log/kept.ts'
 import type { TaskChange } from '../task/changes.ts'
 import { type Values, valuesSchema } from '../task/fields.ts'
@@ -23,15 +24,35 @@ export interface Desk {
   lapsedTasks: number
 }
 
-/** What a run changed. `compared` is null for a rename or a folder, and with `namesOnly`. */
+/** What a run changed. `compared` is null for a rename or a folder, with `namesOnly`, and for what is folded. */
 export interface RunDiff {
   run: string
-  changes: (DescribedChange & { compared: Comparison | null })[]
+  changes: (ReviewedChange & { compared: Comparison | null })[]
+  /** What stands for the changes that have a `fold`. */
+  folds: Fold[]
   /** What snapshots left out, at the start or later. */
   leftOut: { path: string; entry: Entry | null }[]
   isStaged: boolean
   /** The paths of the files that were taken from protected places, and are kept. */
   takenAway: string[]
+}
+
+/** A run's changes as a commit. Paths are from the run's folder. */
+export interface MadeBranch {
+  run: string
+  branch: string
+  commit: string
+  /** Null if the repository had no commit yet. */
+  parent: string | null
+  /** The top of its work tree. */
+  repository: string
+  files: string[]
+  /** The ignored files and dependency folders that the run changed. */
+  left_out: string[]
+  /** For a verified run, where the commit differs from what the checks passed on. */
+  unchecked: string[]
+  /** How the run ended, and what else there is to know of the commit. */
+  notes: string[]
 }
 
 /** An item after a person has corrected it, accepted it or taken a correction back. */
@@ -112,7 +133,13 @@ export const RUNS_API = {
     note: note.optional(),
   }).returns<{ run: string }>(),
 
-  diff: method({ run, namesOnly: z.boolean().optional() }).returns<RunDiff>(),
+  /** `paths` are files or folders, from the run's folder. With `fold`, ignored by-products are not compared. */
+  diff: method({
+    run,
+    namesOnly: z.boolean().optional(),
+    paths: z.array(path).optional(),
+    fold: z.boolean().optional(),
+  }).returns<RunDiff>(),
   /**
    * Puts the folder back as it was after `toStep` (0 by default), or takes back only the change made in
    * `onlyStep`; `file` narrows either to one file.
@@ -125,6 +152,8 @@ export const RUNS_API = {
     ...confirmation,
   }).returns<Restoration>(),
   apply: method({ run, ...confirmation }).returns<Restoration>(),
+  /** Makes a new git branch of the run's changes. The work tree, the index and `HEAD` stay as they are. */
+  commit: method({ run, branch: z.string().max(200) }).returns<MadeBranch>(),
   /**
    * Changes an item's name, row and record. `values` may leave out the fields that stay, unless the item is yet to
    * be recorded. Without fields, the one value is `name`. Values that change nothing accept the item.

@@ -1,6 +1,6 @@
 // What a run has done and what is left, in words, from its record alone.
 import type { Ending } from '../log/endings.ts'
-import { type DescribedChange, isFolder } from '../log/files.ts'
+import { type ReviewedChange, countsOf, filesToList } from '../log/ignored.ts'
 import { clip, formatCount, formatList, plural } from '../text/format.ts'
 import { takenAway } from '../log/kept.ts'
 import type { Item, Ledger } from '../log/ledger.ts'
@@ -34,13 +34,10 @@ function sentence(parts: (string | false | undefined | null)[], otherwise: strin
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`
 }
 
-export function whatWasDone(state: RunState, changes: DescribedChange[]): string {
+export function whatWasDone(state: RunState, changes: ReviewedChange[]): string {
   const { ledger, checks, staging, unapplied, ending } = state
   const isUnsure = ending && isUnsettled(state)
-  const files = changes.filter(({ before, after }) => !isFolder(after ?? before))
-  const counts = [...Map.groupBy(files, ({ what }) => what)].map(
-    ([what, group]) => `${plural(group.length, 'file')} ${what}`,
-  )
+  const { files, ignored } = filesToList(changes)
   const passed = checks?.results.filter(({ ok }) => ok).length ?? 0
   return sentence(
     [
@@ -48,9 +45,10 @@ export function whatWasDone(state: RunState, changes: DescribedChange[]): string
         (ledger.counts.total > 0
           ? `${formatCount(ledger.counts.done)} of ${plural(ledger.counts.total, 'item')} done`
           : 'no new items'),
-      counts.length > 0
-        ? `${formatList(counts)}${staging || unapplied ? ' in the staged copy' : ''}`
-        : !isUnsure && 'no files changed',
+      files.length > 0
+        ? `${countsOf(files)}${staging || unapplied ? ' in the staged copy' : ''}`
+        : !isUnsure && !ignored && 'no files changed',
+      ignored,
       isUnsure && 'what it changed at the end is not known yet',
       passed > 0 && `${plural(passed, 'check')} passed`,
     ],

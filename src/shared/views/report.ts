@@ -50,6 +50,8 @@ export interface ReportedRun extends Tally {
   seen_flags: number
   folder: string
   changes: Listed<Pick<DescribedChange, 'what' | 'path' | 'from'>>
+  /** In words, the changes that are not listed because git ignores them. */
+  ignored: string | null
   staged: boolean
   steps: number
   worked_ms: number

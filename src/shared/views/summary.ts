@@ -3,7 +3,7 @@ import { openFlags } from '../log/corrections.ts'
 import { describeCall } from '../log/tool-traits.ts'
 import type { Reason } from '../log/endings.ts'
 import type { Preview, Question } from '../log/events.ts'
-import { netChanges, withRenames } from '../log/files.ts'
+import { reviewChanges } from '../log/ignored.ts'
 import { takenAway } from '../log/kept.ts'
 import { type Forecast, forecastOf } from './forecast.ts'
 import { type Tally, countConcerns, countValues } from './item-values.ts'
@@ -53,6 +53,8 @@ export interface Summary extends Tally {
   simulated: boolean
   /** How many files and folders differ from the start by the run's doing. */
   changed: number
+  /** How many of those are by-products that git ignores. */
+  changed_ignored: number
   /** Its changes are in a copy, or met conflicts, and wait for `apply`. */
   staged: boolean
   /** An apply or an undo has left the folder between two states. */
@@ -117,7 +119,7 @@ export interface DeskCard extends RunCard {
 }
 
 /** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
-export const CARD_FORMAT = 6
+export const CARD_FORMAT = 7
 
 export const RIBBON_LENGTH = 80
 
@@ -141,7 +143,7 @@ function unknownOf({ ledger, unknown }: RunState): Summary['unknown'] {
 
 export function summaryOf(state: RunState): Summary {
   const { start, ending, ledger } = state
-  const changes = withRenames(netChanges(state.changes))
+  const { changes } = reviewChanges(state.changes)
   const unknown = unknownOf(state)
   const isFinished =
     ending?.reason === 'verified' || (ending?.reason === 'answered' && state.blockedCalls === 0)
@@ -175,6 +177,7 @@ export function summaryOf(state: RunState): Summary {
     model: start.task.model,
     simulated: isScripted(start.task),
     changed: changes.length,
+    changed_ignored: changes.filter(({ fold }) => fold).length,
     staged: unappliedChanges(state).length > 0,
     partly: partlyDone(state),
     undone: isVerifiedNoLonger(state),

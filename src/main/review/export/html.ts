@@ -3,7 +3,7 @@ import { openFlags } from '../../../shared/log/corrections.ts'
 import { createHash } from 'node:crypto'
 import { html, raw } from 'hono/html'
 import { standingOf } from '../../../shared/log/endings.ts'
-import { netChanges, withRenames } from '../../../shared/log/files.ts'
+import { reviewChanges } from '../../../shared/log/ignored.ts'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
 import { formatCount, formatDuration, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
 import type { RunState } from '../../../shared/log/state.ts'
@@ -81,7 +81,9 @@ function sectionsOf(state: RunState): Section[] {
     {
       title: 'Changes',
       columns: ['Change', 'Path', 'Was'],
-      rows: withRenames(netChanges(state.changes)).map(({ what, path, from = '' }) => [what, path, from]),
+      rows: reviewChanges(state.changes)
+        .changes.toSorted((a, b) => Number(Boolean(a.fold)) - Number(Boolean(b.fold)))
+        .map(({ what, path, from = '', fold }) => [fold ? `${what} (ignored)` : what, path, from]),
     },
   ]
   return sections.filter(({ rows }) => rows.length > 0)

@@ -1,9 +1,11 @@
 import { type DescribedChange, MAX_KEPT_BYTES } from '../../../shared/log/files.ts'
 import type { RunState } from '../../../shared/log/state.ts'
 import { formatBytes, formatCount, plural, showInvisible } from '../../../shared/text/format.ts'
+import { someOf } from '../../../shared/views/account.ts'
 import { Empty } from '../../components/states.tsx'
 import { useIsSaved } from '../../sharing/saved.ts'
 import type { ChangesView } from './as-of.ts'
+import { BranchButton } from './BranchButton.tsx'
 import { ChangeList, PathNotes, whyUnkept } from './ChangeList.tsx'
 import { KeptVersions } from './KeptVersions.tsx'
 import { NOT_WHILE_LIVE, UndoButton } from './restoring.tsx'
@@ -26,6 +28,7 @@ function UndoBar({ state, view, step }: ChangesTabProps) {
       {view.wasUndone && (
         <UndoButton state={state} title="Redo everything" scope={{ toStep: state.steps.length }} />
       )}
+      {view.changes.length > 0 && <BranchButton state={state} />}
       {!state.ending && <p className="muted">{NOT_WHILE_LIVE}</p>}
     </div>
   )
@@ -37,7 +40,9 @@ function LeftOut({ state, view }: Omit<ChangesTabProps, 'step'>) {
     before: entry,
     after: entry,
   }))
-  const reasons = new Map([...atStart, ...view.changes].map((change) => [change.path, whyUnkept(change)]))
+  const reasons = new Map(
+    [...atStart, ...view.changes, ...view.folded].map((change) => [change.path, whyUnkept(change)]),
+  )
   const notes = [...reasons].flatMap(([path, why]) => (why ? [{ path, why }] : []))
   return (
     <details>
@@ -47,6 +52,21 @@ function LeftOut({ state, view }: Omit<ChangesTabProps, 'step'>) {
         {formatBytes(MAX_KEPT_BYTES)}, or of what cannot be read. Changes inside them cannot be undone.
       </p>
       {notes.length > 0 && <PathNotes notes={notes} />}
+    </details>
+  )
+}
+
+function Folded({ view: { folded, folds } }: { view: ChangesView }) {
+  if (folded.length === 0) return null
+  const names = someOf(folds.map(({ path }) => showInvisible(path)))
+  return (
+    <details>
+      <summary>
+        {plural(folded.length, 'more change')} that git ignores, in {names}
+      </summary>
+      <p className="muted">Commands made these. Undo takes them back too, and a branch leaves them out.</p>
+      <PathNotes notes={folds} />
+      <ChangeList label="Ignored changes" changes={folded} />
     </details>
   )
 }
@@ -64,12 +84,16 @@ function Meanwhile({ changes }: { changes: DescribedChange[] }) {
 
 export function ChangesTab({ state, view, step }: ChangesTabProps) {
   const isSaved = useIsSaved()
+  const none = view.folded.length > 0 ? 'Only ignored changes' : 'No changes'
   return (
     <div className="changes-tab">
       <UndoBar state={state} view={view} step={step} />
       {view.changes.length === 0 ? (
-        <Empty title={step === null ? 'No changes' : `No changes by step ${formatCount(step)}`}>
-          {step === null && view.wasUndone && 'Everything that the run changed has been undone.'}
+        <Empty title={step === null ? none : `${none} by step ${formatCount(step)}`}>
+          {step === null &&
+            view.wasUndone &&
+            view.folded.length === 0 &&
+            'Everything that the run changed has been undone.'}
         </Empty>
       ) : (
         <ChangeList
@@ -83,6 +107,7 @@ export function ChangesTab({ state, view, step }: ChangesTabProps) {
         />
       )}
       <div className="changes-notes">
+        <Folded view={view} />
         {!isSaved && <KeptVersions state={state} />}
         <Meanwhile changes={view.meanwhile} />
         <LeftOut state={state} view={view} />
@@ -92,7 +117,8 @@ export function ChangesTab({ state, view, step }: ChangesTabProps) {
 }
 
 /** The Changes tab of a trial, whose copy is gone and has nothing to undo. */
-export function TrialChanges({ view: { changes } }: { view: ChangesView }) {
+export function TrialChanges({ view }: { view: ChangesView }) {
+  const changes = [...view.changes, ...view.folded]
   return (
     <div className="changes-tab">
       {changes.length === 0 ? <Empty title="No changes" /> : <ChangeList label="Changes" changes={changes} />}

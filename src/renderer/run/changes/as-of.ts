@@ -4,9 +4,13 @@ import {
   netChanges,
   withRenames,
 } from '../../../shared/log/files.ts'
+import { type Fold, reviewChanges } from '../../../shared/log/ignored.ts'
 
 export interface ChangesView {
   changes: DescribedChange[]
+  /** The by-products that git ignores, which are not among `changes`. */
+  folded: DescribedChange[]
+  folds: Fold[]
   /** What a person changed between the run's calls. */
   meanwhile: DescribedChange[]
   /** At any time, also after the step. */
@@ -18,8 +22,11 @@ export function changesAsOf(records: readonly ChangeRecord[], step: number | nul
   const known = step === null ? records : records.filter((record) => record.step <= step)
   // `netChanges` leaves out a person's records, so these go in under another name.
   const theirs = known.flatMap((record) => (record.by === 'person' ? { ...record, by: 'run' as const } : []))
+  const { changes, folds } = reviewChanges(known)
   return {
-    changes: withRenames(netChanges(known)),
+    changes: changes.filter(({ fold }) => !fold),
+    folded: changes.filter(({ fold }) => fold),
+    folds,
     meanwhile: withRenames(netChanges(theirs)),
     wasUndone: records.some(({ by }) => by === 'undo'),
   }
