@@ -121,6 +121,23 @@ test('a version that is not spoken here is named, with those that are', async ()
   await expect(stock({ before })).rejects.toThrow(/speaks MCP version 2032-02-02, and Nightdesk/)
 })
 
+test('a server that refuses the newest handshake is offered one that it names', async () => {
+  const error = {
+    code: -32_022,
+    message: 'No',
+    data: { supported: ['2025-03-26', '2025-06-18'], requested: 'x' },
+  }
+  const before = (_hit, { id, method, params }) =>
+    method === 'initialize' &&
+    !error.data.supported.includes(params.protocolVersion) && {
+      status: 400,
+      body: JSON.stringify({ jsonrpc: '2.0', id, error }),
+    }
+  const s = await stock({ before })
+  expect(await s.count(1)).toBe('shelf 1')
+  expect(s.hits.at(-1).headers['mcp-protocol-version']).toBe('2025-06-18')
+})
+
 test('a wrong address is reported by its first answer, cut short', async () => {
   const { url } = await serve(() => ({ status: 404, body: 'Not here. '.repeat(9000) }))
   const refusal = await bench({ far: { url } }).catch(String)

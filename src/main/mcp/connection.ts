@@ -1,7 +1,7 @@
 // One link to a server, from its handshake to its end. Replies are read leniently: one odd tool must not cost the rest.
 import { Client, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/client'
 import { z } from 'zod'
-import { Breakdown, OtherVersion, foreignVersionsOf, quoted } from './failures.ts'
+import { Breakdown, OtherVersion, theirVersionsOf, quoted } from './failures.ts'
 import type { Link, OnBreak, Way } from './link.ts'
 import { resultSchema, type McpResult } from './results.ts'
 
@@ -25,6 +25,10 @@ const pageSchema = z.object({
   nextCursor: z.string().nullish(),
 })
 
+/** The newest version with a handshake that both sides speak, if the server's refusal named its own. */
+export const sharedVersionOf = (error: unknown): string | undefined =>
+  SUPPORTED_PROTOCOL_VERSIONS.find((version) => theirVersionsOf(error)?.includes(version))
+
 export class Connection {
   readonly #way: Way
   readonly #client: Client
@@ -37,7 +41,10 @@ export class Connection {
     this.#way = way
     this.#client = new Client(
       { name: 'nightdesk', version: '1' },
-      { versionNegotiation: { mode: way.discovers ? 'auto' : 'legacy' } },
+      {
+        versionNegotiation: { mode: way.discovers ? 'auto' : 'legacy' },
+        ...(way.version && { supportedProtocolVersions: [way.version] }),
+      },
     )
   }
 
@@ -55,7 +62,7 @@ export class Connection {
     try {
       await this.#attempt(signal, () => this.#client.connect(link.transport, { timeout: NO_TIMEOUT }))
     } catch (error) {
-      const theirs = foreignVersionsOf(error)
+      const theirs = theirVersionsOf(error)
       if (theirs === undefined || VERSIONS.some((version) => theirs.includes(version))) throw error
       throw new OtherVersion(
         `speaks MCP version ${quoted(theirs)}, and Nightdesk speaks ${VERSIONS.join(', ')}. Update whichever is older`,

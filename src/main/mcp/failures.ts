@@ -50,12 +50,24 @@ export function denial(response: Response, body: string, sent: string[]): Turned
   )
 }
 
-const supportedSchema = z.object({ supported: z.array(z.string()) })
+const unsupportedSchema = z.object({
+  code: z.literal(UNSUPPORTED_VERSION),
+  data: z.object({ supported: z.array(z.string()) }),
+})
 
-/** The versions that a server named, if none of them is spoken here. */
-export function foreignVersionsOf(error: unknown): string | undefined {
-  if (error instanceof ProtocolError && error.code === UNSUPPORTED_VERSION)
-    return supportedSchema.safeParse(error.data).data?.supported.join(', ')
+/** The client leaves the body of a refused handshake unread. */
+function errorInBody({ data }: SdkHttpError): unknown {
+  try {
+    return z.object({ error: z.unknown() }).parse(JSON.parse(String(data.text))).error
+  } catch {
+    return undefined
+  }
+}
+
+/** The versions that a server named when it did not take the one offered. */
+export function theirVersionsOf(error: unknown): string | undefined {
+  const refusal = unsupportedSchema.safeParse(error instanceof SdkHttpError ? errorInBody(error) : error).data
+  if (refusal) return refusal.data.supported.join(', ')
   // The client has no class for this one.
   return /^Server's protocol version is not supported: (.*)/.exec(messageOf(error))?.[1]
 }

@@ -23,6 +23,8 @@ export interface Way {
   open(onBreak: OnBreak): Link | Promise<Link>
   /** It asks for the server's versions, instead of beginning with `initialize`. */
   discovers?: boolean
+  /** Offered in `initialize` instead of the newest. */
+  version?: string
 }
 
 /** Waits until all of `work` has settled, but no longer than `ms`. */

@@ -4,7 +4,7 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import { ToolFailure, UnknownOutcome, type RunContext } from '../engine/tool.ts'
 import { OUTCOME_UNKNOWN } from '../network/send.ts'
-import { Connection, type ListedTool, untilAborted } from './connection.ts'
+import { Connection, type ListedTool, sharedVersionOf, untilAborted } from './connection.ts'
 import { Breakdown, OtherVersion, SessionGone, TurnedDown, causeOf, leavesDoubt } from './failures.ts'
 import type { Way } from './link.ts'
 import type { McpResult } from './results.ts'
@@ -140,7 +140,8 @@ export class Session {
 
   async #connect(signal: AbortSignal): Promise<Connection> {
     const refusals: unknown[] = []
-    for (const way of this.#plan.ways) {
+    const ways = [...this.#plan.ways]
+    for (let way = ways.shift(); way; way = ways.shift()) {
       signal.throwIfAborted()
       const connection = new Connection(way)
       this.#connections.add((this.#latest = connection))
@@ -151,6 +152,8 @@ export class Session {
         await this.#drop(connection)
         if (!isWrongWay(error)) throw signal.aborted ? (refusals[0] ?? error) : error
         refusals.push(error)
+        const version = sharedVersionOf(error)
+        if (version && !way.version && !way.discovers) ways.unshift({ ...way, version })
       }
     }
     throw refusals[0]
