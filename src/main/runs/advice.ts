@@ -1,4 +1,4 @@
-// What a run is told at its start beside its task: the folder's instructions and the task's notes.
+// What a run is told at its start beside its task: the folder's instructions, the task's notes and its servers' own.
 import { readdir } from 'node:fs/promises'
 import type { Advice } from '../engine/prompt.ts'
 import { ToolFailure } from '../engine/tool.ts'
@@ -13,6 +13,7 @@ import type { RunPorts } from './ports.ts'
 
 const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md']
 export const MAX_ADVICE_CHARACTERS = 20_000
+const MAX_SERVER_CHARACTERS = 4000
 /** Read beyond the cut, so that a secret which straddles it is still recognised. */
 const OVERLAP_CHARACTERS = 20_000
 
@@ -56,13 +57,26 @@ export async function adviceFor(
   const kept = store.notes.list(noteOwnerOf(store, task.name, taskFile)).map(({ text }) => `- ${text}`)
   if (kept.length > 0)
     advice.push({ source: 'notes kept by earlier runs of this task', text: kept.join('\n') })
-  // Compaction never shortens the system prompt, so a small context must not be filled by it.
-  const most = Math.min(MAX_ADVICE_CHARACTERS, Math.floor(task.limits.context / 4))
+  return fitted(advice, roomIn(task), redactor)
+}
+
+/** However many servers there are, they share the room of one piece of advice. */
+export function serverNotesFor(
+  { task }: Job,
+  { serverInstructions: notes, redactor }: Pick<RunPorts, 'serverInstructions' | 'redactor'>,
+): Promise<Advice[]> {
+  return fitted(notes, Math.min(MAX_SERVER_CHARACTERS, roomIn(task) / notes.length), redactor)
+}
+
+/** Compaction never shortens the system prompt, so a small context must not be filled by it. */
+const roomIn = ({ limits }: Job['task']): number => Math.min(MAX_ADVICE_CHARACTERS, limits.context / 4)
+
+function fitted(advice: Advice[], most: number, redactor: RunPorts['redactor']): Promise<Advice[]> {
   return Promise.all(
     advice.map(async ({ source, text: raw }) => {
-      const text = await redactor.redact(raw)
-      const cut = `${text.slice(0, most).toWellFormed()}\n[The rest was cut for length.]`
-      return { source, text: text.length > most ? cut : text }
+      const text = await redactor.redact(raw.slice(0, most + OVERLAP_CHARACTERS))
+      const cut = `${text.slice(0, most)}\n[The rest was cut for length.]`
+      return { source, text: (text.length > most ? cut : text).toWellFormed() }
     }),
   )
 }

@@ -1,13 +1,12 @@
 // Turns a task into the tools, checks and hooks that it runs with, refusing what cannot work.
 import { Refusal } from '../../shared/text/errors.ts'
-import { type Task, limitsOf } from '../../shared/task/task.ts'
-import { MCP_PREFIX } from '../../shared/log/tool-traits.ts'
+import { limitsOf } from '../../shared/task/task.ts'
 import { openChecks } from '../checks/checks.ts'
 import { secretsOf } from '../config/variables.ts'
 import type { Ports } from '../engine/ports.ts'
+import type { Advice } from '../engine/prompt.ts'
 import type { Tool } from '../engine/tool.ts'
 import { createRedactor } from '../redaction/redactor.ts'
-import { namesTool, parseRule } from '../guards/rule.ts'
 import { keysInEnvironment } from '../models/providers.ts'
 import type { Sandbox } from '../sandbox/types.ts'
 import { openSandbox } from '../sandbox/sandbox.ts'
@@ -28,6 +27,8 @@ export interface RunPorts extends Pick<
   'model' | 'secondReader' | 'tools' | 'permissions' | 'redactor' | 'checks' | 'ceilings'
 > {
   secondTariff?: Prepared['secondTariff']
+  /** Whole, and not yet redacted. */
+  serverInstructions: Advice[]
   hooks: ReturnType<typeof hooksFor>
   /** It is opened when it is first asked for. */
   sandbox(): Promise<Sandbox>
@@ -89,13 +90,19 @@ export async function openPorts(
     }
     const tools: Tool[] = []
     for (const tool of toolsOfferedTo(task)) tools.push(await tool.open(context))
+    const serverInstructions: Advice[] = []
     if (Object.keys(task.mcpServers).length > 0) {
       const { connectMcp } = await import('../mcp/connect.ts')
+      const { checkMcpRules } = await import('../mcp/rules.ts')
       const { toolTimeMs } = limitsOf(task.limits)
-      tools.push(...keep(await connectMcp(task.mcpServers, { root, sandbox, toolTimeMs })).tools)
+      const servers = keep(
+        await connectMcp(task.mcpServers, { root, seenAt: workspace.seenAt, sandbox, toolTimeMs }),
+      )
+      checkMcpRules(task, servers)
+      tools.push(...servers.tools)
+      serverInstructions.push(...servers.instructions)
     }
     if (job.setsUp) await sandbox()
-    checkMcpRules(task, tools)
     const byName = new Map(
       (job.trial?.adaptTools?.(tools) ?? tools).map((tool) => [tool.definition.name, tool]),
     )
@@ -108,6 +115,7 @@ export async function openPorts(
     return {
       ...prepared,
       tools: byName,
+      serverInstructions,
       checks,
       redactor,
       hooks: hooksFor(task, taskFile, clock, keys),
@@ -119,14 +127,4 @@ export async function openPorts(
     // It may quote what a server printed.
     throw error instanceof Refusal ? new Refusal(await redactor.redact(error.message)) : error
   }
-}
-
-/** A misspelt deny or ask rule would let the real tool through whenever a wider rule allows it. */
-function checkMcpRules({ permissions: { deny, ask } }: Task, tools: Tool[]): void {
-  const names = tools.map((tool) => tool.definition.name).filter((name) => name.startsWith(MCP_PREFIX))
-  const stray = [...deny, ...ask]
-    .flatMap((text) => parseRule(text) ?? [])
-    .find((rule) => rule.tool.startsWith(MCP_PREFIX) && !names.some((name) => namesTool(rule, name)))
-  if (stray && names.length > 0)
-    throw new Refusal(`The rule "${stray.text}" names no tool. The servers offer ${names.join(', ')}.`)
 }

@@ -4,11 +4,12 @@ import { type Task, isScripted } from '../../shared/task/task.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
 import type { Redactor } from '../engine/ports.ts'
-import { PROMPT_VERSION, systemPromptFor } from '../engine/prompt.ts'
+import { PROMPT_VERSION, serverNotesText, systemPromptFor } from '../engine/prompt.ts'
 import { situationFor } from '../engine/situation.ts'
 import { modelServedBy } from '../models/connect.ts'
 import { providerNamed } from '../models/providers.ts'
 import type { Store } from '../store/store.ts'
+import { serverNotesFor } from './advice.ts'
 import type { Job } from './job.ts'
 import type { RunPorts } from './ports.ts'
 
@@ -43,7 +44,7 @@ export async function termsOf(job: Job, ports: RunPorts, { now, items, advice }:
   return {
     task,
     secondTariff,
-    system: systemPromptFor(task, situation, advice),
+    system: systemPromptFor(task, situation, serverNotesText(await serverNotesFor(job, ports)), advice),
     promptVersion: PROMPT_VERSION,
     tools: [...tools.values()].map((tool) => tool.definition),
     traits: Object.fromEntries([...tools].flatMap(([name, { traits }]) => (traits ? [[name, traits]] : []))),

@@ -2,10 +2,12 @@
 import type { Briefing } from '../../shared/api/tasks.ts'
 import type { Tariff } from '../../shared/log/events.ts'
 import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
+import { serversOf } from '../../shared/task/mcp-servers.ts'
 import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/text/format.ts'
 import { type Task, hasChecks, isScripted, limitsOf } from '../../shared/task/task.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 import { mcpPrefixOf } from '../mcp/names.ts'
+import { idleApprovalsOf } from '../mcp/rules.ts'
 import type { ToolRecord } from '../tools/define-tool.ts'
 import { toolsOfferedTo } from '../tools/built-in.ts'
 
@@ -42,12 +44,12 @@ const hostsOf = ({ commands }: Task): string[] =>
 function outletsOf(task: Task): string[] {
   const addresses = usableUnasked(task).flatMap((tool) => tool.outlets?.(task) ?? [])
   const allowed = rulesOf(task, 'allow')
-  const servers = Object.entries(task.mcpServers).filter(([name]) => {
+  const servers = serversOf(task).filter(({ name }) => {
     const prefix = mcpPrefixOf(name)
     const isAllowed = allowed.some((rule) => rule.tool.startsWith(prefix) || namesTool(rule, prefix))
     return isAllowed && usualPermission(task, prefix, 'allow') === 'allow'
   })
-  const outside = servers.filter(([, { url, sandbox }]) => url !== undefined || !sandbox)
+  const outside = servers.filter(({ url, sandbox }) => url !== undefined || !sandbox)
   // A check runs the code that the model has written.
   const usesSandbox =
     outside.length < servers.length ||
@@ -56,7 +58,7 @@ function outletsOf(task: Task): string[] {
   return [
     ...addresses,
     ...(usesSandbox ? hostsOf(task) : []),
-    ...outside.map(([name]) => `the MCP server ${name}`),
+    ...outside.map(({ name }) => `the MCP server ${name}`),
   ]
 }
 
@@ -67,11 +69,12 @@ export function dangersOf(task: Task): string[] {
   const leak = `It can read the folder and send data out to ${formatList(outlets)} without asking. A file or a response could talk it into that.`
   return [
     ...(canRead && outlets.length > 0 ? [leak] : []),
-    ...Object.entries(task.mcpServers).flatMap(([name, { command, sandbox }]) =>
+    ...serversOf(task).flatMap(({ name, command, sandbox }) =>
       command && !sandbox
         ? [`The MCP server ${name} runs outside the sandbox, with all of your rights.`]
         : [],
     ),
+    ...idleApprovalsOf(task),
   ]
 }
 
@@ -95,8 +98,7 @@ export function briefingFor(task: Task, tariff?: Tariff): Briefing {
     if (tool.doingUnasked) tools.push([tool.name, tool.doingUnasked, 'allow'])
     if (tool.doing) tools.push([tool.name, tool.doing, usualOf(tool)])
   }
-  for (const name of Object.keys(task.mcpServers))
-    tools.push([mcpPrefixOf(name), `use the MCP server ${name}`, 'ask'])
+  for (const { name } of serversOf(task)) tools.push([mcpPrefixOf(name), `use the MCP server ${name}`, 'ask'])
   const doings = (permission: Permission): string[] => [
     ...tools.flatMap(([tool, doing, byDefault]) =>
       usualPermission(task, tool, byDefault) === permission ? [doing] : [],
