@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { packagePath } from '../../src/main/package-paths.ts'
 import { call, say, scene, scratch } from '../support/scene.ts'
 import { installPeer } from './install.ts'
+import { office } from './office.ts'
 import { npmRegistry, pythonIndex } from './package-servers.ts'
 import { freePort } from './serve.ts'
 
@@ -64,6 +65,22 @@ describe('npx -y', () => {
     expect([s.read('a.txt'), s.read('memory.jsonl')]).toEqual(['one', expect.stringContaining('is full')])
     expect(JSON.stringify(s.api.turns[0])).toMatch(/MCP server all.*Everything Server/)
   })
+
+  test.for([true, false])(
+    "it goes through an office's proxy and trusts its authority, with sandbox: %s",
+    async (sandbox) => {
+      const [proxy, registry] = [await office(), 'https://hub.office.test']
+      proxy.servers.hub = (await npmRegistry(registry)).url
+      const memory = { ...npx('memory'), env: { npm_config_registry: registry }, sandbox }
+      const s = await scene({
+        env: { ...proxy.env, HOME: scratch() },
+        task: { mcpServers: { memory }, permissions, commands: { hosts: ['hub.office.test'] } },
+        script: [call('mcp__memory__read_graph'), say()],
+      })
+      expect((await resultsOf(s, 1))[0]).toContain('entities')
+      expect(new Set(proxy.asked())).toEqual(new Set(['CONNECT hub.office.test:443']))
+    },
+  )
 
   test('after commands.setup has installed it, it needs no registry', async () => {
     const { url, hits } = await npmRegistry()

@@ -8,8 +8,8 @@ import { cached } from './install.ts'
 
 const readJson = (...names) => JSON.parse(fs.readFileSync(packagePath(...names), 'utf8'))
 
-/** Serves the packages that this project has installed. */
-export async function npmRegistry() {
+/** Serves the packages that this project has installed. `seenAt` is its address from behind a proxy. */
+export async function npmRegistry(seenAt?: string) {
   const places = Object.keys(readJson('package-lock.json').packages).filter((place) =>
     fs.existsSync(packagePath(place)),
   )
@@ -28,7 +28,7 @@ export async function npmRegistry() {
     const name = decodeURIComponent(url.slice(1))
     const versions = places.flatMap((place, n) =>
       place.endsWith(`node_modules/${name}`)
-        ? [{ ...readJson(place, 'package.json'), dist: { tarball: `${server.url}/${n}.tgz` } }]
+        ? [{ ...readJson(place, 'package.json'), dist: { tarball: `${seenAt ?? server.url}/${n}.tgz` } }]
         : [],
     )
     if (versions.length === 0) return { status: 404 }
