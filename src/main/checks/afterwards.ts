@@ -7,6 +7,8 @@ import type { Afterwards } from '../engine/ports.ts'
 import { losesContent } from '../snapshots/growth.ts'
 
 const BOOKKEEPING = /(^|\/)nohup\.out$|\.(log|pid|pyc|tsbuildinfo|(db|sqlite3?)(-wal|-shm|-journal)?)$/i
+/** Where dev servers keep what they compile for a request. */
+const CACHE = /(^|\/)(\.(next|nuxt|svelte-kit|astro|angular|cache|parcel-cache|turbo)|tmp\/cache)\//
 
 export async function changedSinceChecks(state: RunState): Promise<Afterwards> {
   const { changes, round, byproducts, originals, start } = state
@@ -17,7 +19,7 @@ export async function changedSinceChecks(state: RunState): Promise<Afterwards> {
     const { path } = change
     if (byproducts.has(path)) return true
     if (start.task.done_when.some(({ command }) => command?.includes(nameOf(path)))) return false
-    if (BOOKKEEPING.test(path)) return true
+    if (BOOKKEEPING.test(path) || CACHE.test(path)) return true
     const history = histories.get(path) ?? []
     if (originals.get(path.normalize()) || history.some((record) => !record.isAmidBackground)) return false
     // It is new tonight: a report of the check's own, or something that only grows.

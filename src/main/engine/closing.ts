@@ -1,7 +1,7 @@
 // What is done after the loop has ended: the checks have the last word, and what they cannot see is flagged.
 import { someOf } from '../../shared/views/account.ts'
 import type { Ending, Reason } from '../../shared/log/endings.ts'
-import type { RunState } from '../../shared/log/state.ts'
+import { type RunState, inBackground } from '../../shared/log/state.ts'
 import { hasChecks } from '../../shared/task/task.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { type Round, failedIn, runChecks } from './check-round.ts'
@@ -19,8 +19,8 @@ export async function close(ports: Ports, ending: Ending): Promise<Ending> {
   const isAccountedFor = state.ledger?.counts.left === 0
   const isDue = LIMITS.has(ending.reason) || (isAccountedFor && BREAKERS.has(ending.reason))
   const checked = isDue && hasChecks(state.start.task) ? await afterChecks(ports, ending) : ending
-  await ports.background.end()
   const last = checked.reason === 'verified' ? await stillVerified(ports, checked) : checked
+  await ports.background.end()
   if (last.reason === 'error') return last
   const doubts = await checks.doubts(state, last)
   for (const doubt of doubts) doubt.text = await redactor.redact(doubt.text)
@@ -33,20 +33,37 @@ const withNews = (ending: Ending, news: string): Ending => ({
   detail: `${ending.detail.replace(/\.$/, '')}; ${news}.`,
 })
 
-/** A pass says nothing of what a background command wrote behind it, so that is checked with the folder at rest. */
+/**
+ * A pass says nothing of what a background command wrote behind it. So the checks run again beside it, since they
+ * may need it, and once more without it if it still changes more than its own bookkeeping.
+ */
 async function stillVerified(ports: Ports, ending: Ending): Promise<Ending> {
-  const { journal, checks } = ports
-  const { ordinary, doubtful } = await checks.changedSince(journal.state)
+  const { journal, checks, background } = ports
+  const { state } = journal
+  const newsOf = (paths: string[]): string =>
+    `${someOf(paths)} changed after the checks began, while a command ran in the background`
+  async function objection(paths: string[], lead: string): Promise<Ending | undefined> {
+    const results = await runLastChecks(ports, ending, {})
+    const failed = failedIn(results).map(({ title }) => title)
+    if (results && failed.length === 0) return undefined
+    const found = results ? `this does not hold: ${someOf(failed)}` : 'they were cut short'
+    return { reason: 'check_failed', detail: `The checks passed, but ${newsOf(paths)}. ${lead}, ${found}.` }
+  }
+
+  await background.catchUp()
+  const early = await checks.changedSince(state)
+  const first = [...early.doubtful, ...early.ordinary]
+  const isRepeated = first.length > 0 && inBackground(state).length > 0
+  const failure = isRepeated && (await objection(first, 'On a second run'))
+  if (failure) return failure
+
+  await background.end()
+  const { ordinary, doubtful } = await checks.changedSince(state)
   const changed = [...doubtful, ...ordinary]
   if (changed.length === 0) return ending
-  const news = `${someOf(changed)} changed after the checks began, while a command ran in the background`
-  if (doubtful.length === 0 && failedIn(await checks.inspect(journal.state)).length === 0)
-    return withNews(ending, news)
-  const results = await runLastChecks(ports, ending, {})
-  const failed = failedIn(results).map(({ title }) => title)
-  if (results && failed.length === 0) return ending
-  const found = results ? `this does not hold: ${someOf(failed)}` : 'they were cut short'
-  return { reason: 'check_failed', detail: `The checks passed, but ${news}. With that stopped, ${found}.` }
+  if (isRepeated && doubtful.length === 0 && failedIn(await checks.inspect(state)).length === 0)
+    return withNews(ending, newsOf(changed))
+  return (await objection(changed, 'With that stopped')) ?? ending
 }
 
 async function afterChecks(ports: Ports, ending: Ending): Promise<Ending> {

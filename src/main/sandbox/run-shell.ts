@@ -86,6 +86,8 @@ async function follow(
   const drained = streams.map(async (stream) => {
     const decoder = new TerminalText()
     stream.on('data', (chunk: Buffer) => {
+      // Only the sandbox's own shell writes there, and it says "Killed" of what was ended from here.
+      if (cutShort && stream === child.stderr) return
       add(decoder.write(chunk.subarray(0, Math.max(room, 0))))
       room -= chunk.length
       if (room < 0) end(`The command was ended: its output went over ${formatBytes(maxOutputBytes)}.`)
