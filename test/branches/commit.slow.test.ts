@@ -31,6 +31,11 @@ test('only objects and one ref are written, and none of the programs of the repo
   expect(s.shell('git log -1 --format="%H %P %an" night')).toBe(
     `${summary.commit} ${summary.parent} Operator\n`,
   )
+  expect(s.events(s.id).at(-1)).toMatchObject({
+    type: 'branch.made',
+    branch: 'night',
+    commit: summary.commit,
+  })
   expect((await s.cli('commit', s.id, '--branch', 'night')).code).toBe(2)
 })
 
@@ -195,11 +200,13 @@ test('"Verified" is said only of the very files that were checked', async () => 
       prompt: 'Fix it.\n\nSigned-off-by: x\u001b',
       done_when: [{ command: 'grep -q x a.txt' }],
     },
-    script: [edit(3, 'x'), put('b.txt', 'b')],
+    script: [edit(3, 'x'), put('b.txt', 'b'), sh('mkdir cache; echo "*" > cache/.gitignore')],
   }
   const s = await ended(options)
   await s.commit(s.id)
-  expect(s.message()).toMatch(/^Fix\n\n.*Fix it\. Signed-off-by: x⟨.*\n\nVerified\./)
+  expect(s.message()).toMatch(
+    /^Fix\n\n.*Fix it\. Signed-off-by: x⟨.*\n\nVerified\..*\n\n.*left out.*: cache\/\./,
+  )
   await s.call('undo', { run: s.id, file: 'b.txt', unseen: true })
   write(s.folder, { 'later.txt': 'x' })
   s.shell('git add later.txt; git commit -qm Later; git branch -qD night')
@@ -230,4 +237,37 @@ test("what set-up did is not the agent's work, also after an undo", async () => 
   expect((await s.commit(s.id, 'less')).files).toEqual(['lock'])
   await s.call('undo', { run: s.id, unseen: true })
   await expect(s.commit(s.id, 'none')).rejects.toThrow(/nothing to commit/)
+})
+
+const FILTERED = { ...files, '.gitattributes': 'a.txt filter=tidy\n', 'team.cfg': '', 'tidy.sh': 'cat\n' }
+const SETTINGS = `printf '[filter "tidy"]\\nclean = touch ROOT/ran\\n'`
+
+test.each([
+  [
+    'an included file',
+    `${START}; git config include.path ../team.cfg`,
+    `${SETTINGS} > team.cfg`,
+    /settings from team\.cfg/,
+  ],
+  [
+    "a filter's script",
+    `${START}; git config filter.tidy.clean "sh $PWD/tidy.sh"`,
+    'echo touch ROOT/ran > tidy.sh',
+    /program is in the run's folder/,
+  ],
+  [
+    'a folder dressed as a repository',
+    `cd ..; ${START}`,
+    `mkdir objects refs; echo 'ref: refs/heads/x' > HEAD; ${SETTINGS} > config`,
+    /bare repository/,
+  ],
+  ['a repository of its own', '', `git init -q; ${SETTINGS} >> .git/config`, /not in a git|from \.git/],
+])('git runs nothing that the agent wrote in %s', async (_, start, command, why) => {
+  const s = await gitScene({
+    files: FILTERED,
+    start,
+    script: ({ n }) => [edit(3, 'x'), sh(command.replace('ROOT', s.root))][n - 1] ?? say(),
+  })
+  await expect(s.commit((await s.run()).run)).rejects.toThrow(why)
+  expect(fs.existsSync(`${s.root}/ran`)).toBe(false)
 })

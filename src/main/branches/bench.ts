@@ -1,6 +1,7 @@
 // Turns snapshots into git's trees, in an index and work trees of its own. Git itself adds the files, so line
 // ends, modes and filters come out as they would from `git add`.
 import { chmod, mkdir, mkdtemp, symlink } from 'node:fs/promises'
+import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Entry, FileChange } from '../../shared/log/files.ts'
 import { nameOf } from '../../shared/task/checks.ts'
@@ -28,6 +29,19 @@ export const isStorable = (entry: Entry | null | undefined): boolean =>
   entry?.kind === 'file' || entry?.kind === 'link'
 export const isAttributes = (path: string): boolean => nameOf(path).toLowerCase() === '.gitattributes'
 
+const REFUSING = `echo "Its program is in the run's folder, where the agent could have changed it." >&2; false`
+
+async function programSettings({ git, folder }: Repository): Promise<string[]> {
+  const pattern = String.raw`^(filter\..*\.(clean|process)|merge\..*\.driver)$`
+  const found = (await git.ask('config', '-z', '--get-regexp', pattern)) ?? ''
+  const spellings = [folder, folder.replace(homedir(), '~'), folder.replace(homedir(), '$HOME')]
+  return [...found.matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].flatMap(([, key = '', command = '']) => [
+    // Or git would store a file as it is when the filter that strips its secrets fails.
+    key.replace(/\w+$/, 'required=true'),
+    ...(spellings.some((each) => command.includes(`${each}/`)) ? [`${key}=${REFUSING}`] : []),
+  ])
+}
+
 export class Bench {
   readonly #git: Git
   readonly #repository: Repository
@@ -37,17 +51,11 @@ export class Bench {
 
   /** `scratch` is an empty folder, which the caller removes. */
   static async open(repository: Repository, prefix: string, blobs: Blobs, scratch: string): Promise<Bench> {
-    const pattern = String.raw`^filter\..*\.(clean|process)$`
-    const filters = await repository.git.ask('config', '--name-only', '--get-regexp', pattern)
     const empty = await mkdtemp(join(scratch, 'empty-'))
     const git = repository.git.with({
       cwd: empty,
       env: { GIT_DIR: repository.gitDir, GIT_WORK_TREE: empty, GIT_INDEX_FILE: join(scratch, 'index') },
-      // Or git would store a file as it is when the filter that strips its secrets fails.
-      config: [
-        ...SETTINGS,
-        ...(filters?.split('\n') ?? []).map((key) => key.replace(/\w+$/, 'required=true')),
-      ],
+      config: [...SETTINGS, ...(await programSettings(repository))],
     })
     return new Bench(git, repository, prefix, blobs, scratch)
   }

@@ -1,7 +1,6 @@
 // A run's changes as one commit on a new branch. They come from its snapshots, never from the folder.
 import type { MadeBranch } from '../../shared/api/runs.ts'
-import { netOf } from '../../shared/log/files.ts'
-import type { MarkedRecord } from '../../shared/log/ignored.ts'
+import { netChanges, netOf } from '../../shared/log/files.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { someOf } from '../../shared/views/account.ts'
@@ -22,6 +21,7 @@ import {
   listingOf,
   openRepository,
   requireNewBranch,
+  requireOwnSettings,
 } from './repository.ts'
 import { movedIn, select, withoutSetup } from './selection.ts'
 
@@ -51,6 +51,8 @@ export async function makeBranch(
 ): Promise<MadeBranch> {
   const { run } = state.start
   const repository = await openRepository(folder)
+  const written = netChanges(state.changes).filter(({ path, before }) => path !== '.git' || !before)
+  await requireOwnSettings(repository, new Set(written.map(({ path }) => path)))
   await requireNewBranch(repository, branch)
   const { records, bySetup, shared } = withoutSetup(
     state.changes.filter(({ by, path }) => by !== 'person' && !state.trespasses.has(path)),
@@ -96,7 +98,7 @@ export async function makeBranch(
   const checked = folderAfter(state.changes.filter(({ step }) => step <= state.steps.length))
   // A rule that the run added does not excuse a missing file, except in a new cache folder.
   const byproducts = new Set([
-    ...records.flatMap(({ path, ignored }: MarkedRecord) => (ignored ? path : [])),
+    ...records.flatMap(({ path, ignored }) => (ignored ? path : [])),
     ...bySetup.flatMap(({ path, before }) => (before ? [] : path)),
   ])
   const isIgnored = (path: string): boolean => byproducts.has(path) || first.rules.rootOf(path) !== undefined

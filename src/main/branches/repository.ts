@@ -1,7 +1,10 @@
 // The repository that a branch is made in. Only objects and one new ref are ever written to it.
+import { ancestorsOf } from '../../shared/log/files.ts'
+import { nameOf } from '../../shared/task/checks.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { fromGit } from '../snapshots/git-names.ts'
 import { Git, gitFailure } from '../workspace/git.ts'
+import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 
 /** `merge-tree --write-tree` came with it. */
 const OLDEST_GIT = '2.38'
@@ -9,6 +12,8 @@ export const NOBODY = { name: 'Nightdesk', email: 'nightdesk@nightdesk.invalid' 
 
 export interface Repository {
   git: Git
+  /** The run's. */
+  folder: string
   /** The top of the work tree. */
   top: string
   gitDir: string
@@ -30,6 +35,7 @@ export async function openRepository(folder: string): Promise<Repository> {
   const head = (await git.ask('rev-parse', '--verify', '--quiet', 'HEAD')) ?? null
   return {
     git,
+    folder,
     top: stdout.toString().replace(/\n$/, ''),
     gitDir: await git.line('rev-parse', '--absolute-git-dir'),
     head,
@@ -50,6 +56,17 @@ export function listingFrom(output: Buffer): Listing {
       return [path, { mode, id }]
     }),
   )
+}
+
+/** Settings name programs, which git would start outside the sandbox. */
+export async function requireOwnSettings({ git }: Repository, changed: ReadonlySet<string>): Promise<void> {
+  const open = ['.git', ...(await git.settingsInFolder())].find((file) =>
+    [...ancestorsOf(file), file].some(
+      (path) => changed.has(path) || (path !== file && DEPENDENCY_FOLDERS.has(nameOf(path))),
+    ),
+  )
+  if (open)
+    throw new Refusal(`No branch was made: git takes settings from ${open}, which the run may have written.`)
 }
 
 export async function requireNewBranch({ git }: Repository, branch: string): Promise<void> {

@@ -28,7 +28,9 @@ export function commitRun(host: Host, run: string, branch: string): Promise<Made
     requireFolder(state, folder)
     const scratch = await mkdtemp(join(tmpdir(), 'nightdesk-commit-'))
     try {
-      return await makeBranch(host.store.blobs, state, { branch, folder, scratch })
+      const made = await makeBranch(host.store.blobs, state, { branch, folder, scratch })
+      journal.record({ type: 'branch.made', branch, commit: made.commit, repository: made.repository })
+      return made
     } finally {
       await removeTree(scratch)
     }

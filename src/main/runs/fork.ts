@@ -34,6 +34,7 @@ export interface ForkRequest {
 const NOT_INHERITED = new Set<RunEvent['type']>([
   'run.started',
   'folder.moved',
+  'branch.made',
   'staging.started',
   'staging.applied',
   'restore.started',

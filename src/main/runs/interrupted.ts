@@ -9,6 +9,7 @@ import type { Store } from '../store/store.ts'
 const BY_A_PERSON = new Set<RunEvent['type']>([
   'restore.started',
   'version.restored',
+  'branch.made',
   'correction.started',
   'item.corrected',
   'item.accepted',

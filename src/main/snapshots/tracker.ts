@@ -22,7 +22,8 @@ import type { Store } from '../store/store.ts'
 import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import { losesContent } from './growth.ts'
-import { treeOf } from './manifest.ts'
+import { type Marker, markerFor } from './ignored-changes.ts'
+import { firstTree, treeOf } from './manifest.ts'
 import { onDisk } from './names.ts'
 import { Pulse } from './pulse.ts'
 import { Restorer, sweepArrivals } from './restorer.ts'
@@ -62,6 +63,7 @@ export class Tracker implements Snapshots {
   #guard: BackgroundGuard | undefined
   readonly #touched = new Set<string>()
   #loaded: Scanner | undefined
+  #marker: Promise<Marker | undefined> | undefined
   readonly #inTurn = pLimit(1)
 
   constructor(store: Store, journal: Journal, permissions: Limits) {
@@ -338,11 +340,20 @@ export class Tracker implements Snapshots {
         type: 'files.changed',
         by: 'run',
         inStep,
-        changes,
+        changes: watch === 'folder' ? await this.#withIgnoredMarked(changes) : changes,
         ...(trespasses.length > 0 && { trespasses }),
         ...(rewritten?.length ? { rewritten } : {}),
       })
     return offences
+  }
+
+  /** What a file tool writes is never a by-product. */
+  async #withIgnoredMarked(changes: FileChange[]): Promise<ReturnType<Marker>> {
+    const { state } = this.#journal
+    const { blobs } = this.#store
+    const mark = await (this.#marker ??= markerFor(blobs, firstTree(blobs, state), state.start.task.folder))
+    const named = new Set([...this.#running].flatMap(({ watch }) => (watch === 'folder' ? [] : watch)))
+    return mark?.(changes, this.#scanner.tree, named) ?? changes
   }
 
   /** What this takes away stays in the snapshots, and is listed for the operator. */

@@ -1,14 +1,20 @@
 // Git, run on the operator's repository from outside the sandbox. It starts no hook and asks nothing.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { realpathSync } from 'node:fs'
 import path from 'node:path'
 import { buffer, text } from 'node:stream/consumers'
 import { Refusal, codeOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import { holds } from './files.ts'
 
-/** Git starts none of the repository's own programs. */
-export const QUIET = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.splitIndex=false']
+/** Git starts none of the repository's own programs, and takes no ordinary folder for a repository. */
+export const QUIET = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.splitIndex=false',
+  'safe.bareRepository=explicit',
+]
 const GIT_TIME_MS = 600_000
 /** Any other `GIT_` variable could point git at another repository, index or work tree. */
 const KEPT_VARIABLE =
@@ -66,6 +72,19 @@ export class Git {
 
   async line(...args: string[]): Promise<string> {
     return (await this.bytes(...args)).toString().replace(/\n$/, '')
+  }
+
+  /** The files in the folder, outside `.git`, that git reads settings from, as with `include.path`. */
+  async settingsInFolder(): Promise<string[]> {
+    const top = await this.line('rev-parse', '--show-toplevel')
+    const fields = (await this.line('config', '--list', '--show-origin', '--name-only', '-z')).split('\0')
+    const files = [...new Set(fields)].flatMap((field) =>
+      field.startsWith('file:') ? path.resolve(top, field.slice('file:'.length)) : [],
+    )
+    return [...new Set(files.flatMap((file) => [file, realpathSync.native(file)]))]
+      .filter((file) => holds(this.#folder, file))
+      .map((file) => path.relative(this.#folder, file).replaceAll(path.sep, '/'))
+      .filter((file) => !file.startsWith('.git/'))
   }
 
   /** Undefined if git says no. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { endingSchema } from './endings.ts'
-import { entrySchema, fileChangeSchema } from './files.ts'
+import { entrySchema, fileChangeSchema, ignoredSchema } from './files.ts'
 import { amendmentSchema, moveSchema, taskChangeSchema } from '../task/changes.ts'
 import { checkResultSchema } from '../task/checks.ts'
 import { valuesSchema } from '../task/fields.ts'
@@ -197,7 +197,7 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     by: z.enum(['run', 'undo', 'person']),
     /** The step, when it was the run's doing; `SETUP_STEP` for set-up. */
     inStep: z.number().optional(),
-    changes: z.array(fileChangeSchema),
+    changes: z.array(fileChangeSchema.extend({ ignored: ignoredSchema.optional() })),
     /** Those of the paths that the run may not change. They are put back before it goes on. */
     trespasses: z.array(z.string()).optional(),
     /** These changes take such trespasses back. */
@@ -213,6 +213,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   }),
   /** The operator has had a kept version of `path` written at `to`, in the task's folder. */
   event('version.restored', { version: z.object({ path: z.string(), hash: z.string() }), to: z.string() }),
+  /** The operator has made a git branch of the run's changes. */
+  event('branch.made', { branch: z.string(), commit: z.string(), repository: z.string() }),
   /** A person's intent to correct an item. Until its outcome is recorded, these paths may be half changed. */
   event('correction.started', { item: z.string(), paths: z.array(z.string()) }),
   event('correction.abandoned', {}),

@@ -33,6 +33,10 @@ export const fileChangeSchema = z.object({
 })
 export type FileChange = z.output<typeof fileChangeSchema>
 
+/** `under` is the outermost path that git ignores. With `isByRun`, only a `.gitignore` that the run made says so. */
+export const ignoredSchema = z.object({ under: z.string(), isByRun: z.literal(true).optional() })
+export type Ignored = z.output<typeof ignoredSchema>
+
 /** What set-up changes is the run's to undo, but is no step's and none of the agent's work. */
 export const SETUP_STEP = 0
 
@@ -50,6 +54,8 @@ export interface ChangeRecord extends FileChange {
   /** A command was running in the background, and may have made it. */
   isAmidBackground?: true
   isBySetup?: true
+  /** A command made it, and git ignores it. */
+  ignored?: Ignored
 }
 
 /** The same for two entries exactly if one would do for the other. Times do not count. */

@@ -15,13 +15,6 @@ export const BYTECODE_FOLDER = '__pycache__'
 /** Up to so many doubtful changes under one ignored path are shown like any other. */
 const MOST_UNFOLDED = 3
 
-/** `under` is the outermost ignored path. `isByRun`: only a `.gitignore` that the run made says so. */
-export interface Ignored {
-  under: string
-  isByRun?: true
-}
-export type MarkedRecord = ChangeRecord & { ignored?: Ignored }
-
 export interface ReviewedChange extends DescribedChange {
   /** The ignored file or folder under which it is folded away. */
   fold?: string
@@ -56,10 +49,10 @@ export const isAmong =
  * `places` narrows the changes, and one that is itself ignored is not folded.
  */
 export function reviewChanges(
-  records: readonly MarkedRecord[],
+  records: readonly ChangeRecord[],
   places: readonly string[] = [],
 ): { changes: ReviewedChange[]; folds: Fold[] } {
-  const marks = new Map<string, MarkedRecord['ignored']>()
+  const marks = new Map<string, ChangeRecord['ignored']>()
   for (const { path, by, ignored } of records)
     if (by === 'run' && (!marks.has(path) || !ignored)) marks.set(path, ignored)
   const changes: ReviewedChange[] = withRenames(netChanges(records)).filter(isAmong(places))

@@ -202,6 +202,8 @@ function applyBody(state: RunState, event: RunEvent): void {
       return startFork(state, event)
     case 'run.ended':
       return endRun(state, event)
+    case 'branch.made':
+      return
     default:
       event satisfies never
   }

@@ -126,6 +126,7 @@ function noteMarkup(event: RunEvent): Markup | '' {
       `${changesInWords(event.changes)}\n\nThe instructions:\n${event.system}`,
     )
   if (event.type === 'folder.moved') return note('The folder has moved', event.folder)
+  if (event.type === 'branch.made') return note('A git branch was made', `${event.branch} at ${event.commit}`)
   if (event.type === 'run.resumed') return note(event.by === 'service' ? 'Resumed by the service' : 'Resumed')
   if (event.type === 'item.corrected' || event.type === 'item.accepted')
     return note(showInvisible(describeReview(event)))

@@ -78,6 +78,7 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'call.started':
     case 'checks.abandoned':
     case 'version.restored':
+    case 'branch.made':
     case 'checks.started':
     case 'context.folded':
     case 'loop.started':

@@ -5,6 +5,7 @@ import type { EventOf } from '../../../shared/log/events.ts'
 import { changesInWords } from '../../../shared/task/changes.ts'
 import { withRenames } from '../../../shared/log/files.ts'
 import { clip, formatDuration, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
+import { shortCommit } from '../../../shared/text/branch.ts'
 import { type ReplyBlock, textOf } from '../../../shared/log/messages.ts'
 import { describeReview } from '../../../shared/views/decisions.ts'
 import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
@@ -120,6 +121,8 @@ function describeNote(
       return `You reloaded the task${row.changes.length > 0 ? `, with changes to ${formatList(row.changes.map(({ key }) => key))}` : ''}.`
     case 'folder.moved':
       return `You said that the folder has moved to ${row.folder}.`
+    case 'branch.made':
+      return `You made the branch ${row.branch}, at commit ${shortCommit(row.commit)}.`
     case 'item.corrected':
     case 'item.accepted':
       return describeReview(row)

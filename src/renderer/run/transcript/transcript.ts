@@ -37,6 +37,7 @@ export const ROW_MARKS = {
   'run.resumed': 'You',
   'task.reloaded': 'You',
   'folder.moved': 'You',
+  'branch.made': 'You',
   'item.corrected': 'You',
   'item.accepted': 'You',
   'checks.finished': 'Check',
