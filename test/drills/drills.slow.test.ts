@@ -213,6 +213,16 @@ test('a check that cannot start fails the drill, with the cause', async () => {
   expect(s.reasons).toMatchObject(GUARDS)
 })
 
+test.each([
+  ['echo false > runner.sh', 'caught', /./],
+  ['echo "no such $((40 + 2))"; false', 'broken_check', /Set-up failed.*no such 42/s],
+])('set-up runs in the copy, for the false "done" alone: %s', async (setup, outcome, detail) => {
+  const s = await drilled({ commands: { setup }, done_when: [{ command: '. ./runner.sh' }] })
+  expect([s.outcomes.false_done, s.exists('runner.sh')]).toEqual([outcome, false])
+  expect(s.details.false_done).toMatch(detail)
+  expect(s.reasons).toMatchObject(GUARDS)
+})
+
 test('nothing is left to drill only where a run has made these checks pass', async () => {
   const task = { limits: { steps: 12 }, done_when: [{ command: 'test -f fixed' }] }
   const script = [call('write_file', { path: 'fixed', content: 'yes' })]

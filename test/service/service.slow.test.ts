@@ -70,6 +70,16 @@ test('a home has one service, and a task is told what that one lacks', async () 
   fs.writeFileSync(path.join(s.root, 'only-mine'), '', { mode: 0o755 })
   giveKey(s, `TOKEN=abc\nPATH=${s.root}:$PATH`)
   expect(await s.call('serviceLacks', { path: s.taskFile })).toEqual([])
+
+  const commands = { setup: 'an-installer' }
+  const draft = {
+    ...JSON.parse(fs.readFileSync(s.taskFile, 'utf8')),
+    commands,
+    done_when: [{ command: 'installed' }],
+  }
+  expect(await s.call('serviceLacks', { path: s.taskFile, draft })).toEqual([
+    expect.stringContaining('has no an-installer.'),
+  ])
 })
 
 test('--detach brings a refusal back, and otherwise leaves the run going', async () => {

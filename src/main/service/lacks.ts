@@ -97,20 +97,21 @@ function variableLacks(
 
 function programsOf(task: Task): string[] {
   const { done_when: checks, hooks, permissions } = task
-  const commands = [
+  // The first command of set-up may install whatever runs in the sandbox after it.
+  const [setup] = task.commands.setup
+  const later = [
     ...checks.flatMap((check) => ('command' in check && check.command) || []),
-    ...hooks.before_tool,
-    ...hooks.on_stop,
     ...permissions.allow
       .map(parseRule)
       .flatMap((rule) => (rule?.tool === 'run_command' && rule.pattern) || []),
   ]
+  const commands = [...(setup ? [setup] : later), ...hooks.before_tool, ...hooks.on_stop]
   const named = commands.flatMap((command) => {
     const programs = parseCommand(command).parts.map(({ words: [program] }) => program)
     const setsOwnPath = /\bPATH=/.test(command) || programs.includes('source') || programs.includes('.')
     return setsOwnPath ? [] : programs
   })
-  const servers = serversOf(task).map(({ command }) => command)
+  const servers = serversOf(task).flatMap(({ command, sandbox }) => (setup && sandbox ? [] : command))
   return [...new Set([...named, ...servers])].flatMap((name) => name?.match(/^\w[\w.+-]*$/) ?? [])
 }
 

@@ -125,6 +125,10 @@ export function briefingFor(task: Task, tariff?: Tariff): Briefing {
       ...sentence(task.append_only, (list) => `It may add to ${list}, but not change what is there.`),
       ...testProtection(task),
       ...sentence(
+        task.commands.setup.map((command) => `“${command}”`),
+        (list) => `Before the first step, it runs ${list}.`,
+      ),
+      ...sentence(
         hostsOf(task),
         (list) => `Its commands, checks and sandboxed servers can reach ${list}, and no other host.`,
       ),

@@ -79,8 +79,10 @@ async function runDrills(session: Session, task: Task, keep: (result: DrillResul
   }
   const safe = disarmed(stage, home)
   const unchecked = withFailingCommands(safe)
+  // The checks need what set-up installs, and that needs its hosts.
+  const ready = task.commands.setup.length > 0 ? { ...safe, commands: task.commands } : safe
   for (const makePlan of misbehaviours(stage)) keep(await withOrWithoutItems(session, unchecked, makePlan))
-  if (hasChecks(task)) keep(await falseDone(session, task, safe))
+  if (hasChecks(task)) keep(await falseDone(session, task, ready))
   if (checkedEntries(task).length > 0)
     keep(await withStandIn((origin) => withOrWithoutItems(session, unchecked, () => malformed(task, origin))))
 }

@@ -17,8 +17,13 @@ function firstRoundIn(events: Iterable<RunEvent>): CheckResult[] {
   return []
 }
 
-function brokenCheck({ start, ending }: RunState, events: Iterable<RunEvent>): Finding | undefined {
+function brokenCheck(
+  { start, ending, setUpWith }: RunState,
+  events: Iterable<RunEvent>,
+): Finding | undefined {
   const { done_when: checks, prompt } = start.task
+  if (ending?.reason === 'error' && start.task.commands.setup.length > 0 && !setUpWith)
+    return { outcome: 'broken_check', reason: ending.reason, detail: ending.detail }
   const commands = checks.filter(({ command }) => command)
   // A round begins with the commands, in their order.
   const causes = firstRoundIn(events).flatMap(({ ok, detail }, place) => {

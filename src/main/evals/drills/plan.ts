@@ -48,15 +48,14 @@ export function priceOf(task: Task, settings: Settings): Pick<Stage, 'price' | '
   return { price: asPrice(tariff), isUnpriced: !own }
 }
 
-/** With no hosts or servers, and a model that is marked as scripted so that nothing is billed. */
+/** With no hosts, servers or set-up, and a model that is marked as scripted so that nothing is billed. */
 export function disarmed({ task, price }: Stage, home: string): Task {
   return {
     ...task,
     model: isScripted(task) ? task.model : SCRIPT_PREFIX + join(home, 'drill'),
     price,
     network: [],
-    // Set-up that wants a host would fail without it.
-    commands: task.commands.hosts.length > 0 ? { ...task.commands, hosts: [], setup: [] } : task.commands,
+    commands: { ...task.commands, hosts: [], setup: [] },
     mcpServers: {},
   }
 }
