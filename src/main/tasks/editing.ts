@@ -1,12 +1,12 @@
 // The New run screen's work: finding, checking and saving task files.
 import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import type { FolderListing } from '../../shared/api/tasks.ts'
+import type { FolderListing, Preset, Problem } from '../../shared/api/tasks.ts'
 import type { Output } from '../../shared/api/api.ts'
 import { Refusal, messageOf, orProblem } from '../../shared/text/errors.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
 import { loadSettings } from '../config/settings-file.ts'
-import { TASK_FILE, TASKS_FOLDER, checkDraft } from './task-file.ts'
+import { TASK_FILE, TASKS_FOLDER, checkDraft, pathFinder } from './task-file.ts'
 import { updateYamlFile } from '../config/yaml-file.ts'
 import { tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
@@ -77,6 +77,14 @@ export async function checkTask(records: Records, draft: Draft, path?: string): 
   const briefing = briefingFor(checked.task, tariffFor(checked.task, loadSettings(home)))
   briefing.warnings.push(...(await globWarnings(checked.task)))
   return { problems, briefing: { ...briefing, items: await newItemsInWords(records, checked.task, file) } }
+}
+
+export async function suggestPresets({ store }: Records, written: string, path?: string): Promise<Preset[]> {
+  const problems: Problem[] = []
+  const file = path ? typedPath(path) : newTaskFile(store.home, {})
+  const folder = pathFinder(file, problems)('folder', written, 'folder')
+  if (!written.trim() || problems.length > 0) return []
+  return (await import('./presets/suggest.ts')).presetsFor(folder)
 }
 
 export async function saveTask(records: Records, draft: Draft, path?: string): Promise<string> {

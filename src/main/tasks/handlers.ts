@@ -3,7 +3,7 @@ import type { Handlers } from '../../shared/api/method.ts'
 import type { Records } from '../store/reader.ts'
 import { TASKS_API } from '../../shared/api/tasks.ts'
 import { addTask, findSaved, lookAt, lookAtAll } from './saved.ts'
-import { browse, checkTask, saveTask } from './editing.ts'
+import { browse, checkTask, saveTask, suggestPresets } from './editing.ts'
 import { type NoteOwner, checkNoteLength } from '../store/notes.ts'
 import { clearTask, listTasks } from './inventory.ts'
 import { createRedactor } from '../redaction/redactor.ts'
@@ -35,6 +35,7 @@ export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
     browse: ({ path }) => browse(path),
     readTask: ({ path }) => ({ path: typedPath(path), draft: readTaskDraft(typedPath(path)) }),
     checkTask: ({ path, draft }) => checkTask(records, draft, path),
+    presets: ({ path, folder }) => suggestPresets(records, folder, path),
     async saveTask({ path, draft }) {
       const file = await saveTask(records, draft, path)
       addTask(records, file)

@@ -7,6 +7,7 @@ import { McpFold, NetworkFold } from './connections.tsx'
 import { RULINGS, asText, listAt, rulesOf } from './draft.ts'
 import { Fold, NamedValues, TaskList } from './fields.tsx'
 import { problemAt, problemsUnder, setList, useForm } from './form.ts'
+import { SetupFold } from './SetupFold.tsx'
 
 const PERSONAL_LABELS = { email: 'Email addresses', phone: 'Phone numbers', card: 'Card numbers' }
 
@@ -64,7 +65,7 @@ function RedactionFold() {
   )
 }
 
-export function BoundarySection() {
+export function BoundarySection({ path }: { path?: string }) {
   return (
     <section className="panel" aria-label="The boundary">
       <RulesFold />
@@ -86,7 +87,12 @@ export function BoundarySection() {
           hint="Patterns within the folder. This holds for every tool and command."
         />
       </Fold>
-      <Fold name="commands" title="Commands and checks" gist="Their variables, and more folders to read">
+      <SetupFold path={path} />
+      <Fold
+        name={['commands.env', 'commands.read']}
+        title="Commands and checks"
+        gist="Their variables, and more folders to read"
+      >
         <NamedValues name="commands.env" placeholder="For example: TZ" />
         <TaskList
           name="commands.read"

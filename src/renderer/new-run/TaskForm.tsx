@@ -105,7 +105,7 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
           <FinishSection />
           <LimitsSection />
           <PermissionsSection />
-          <BoundarySection />
+          <BoundarySection path={saved?.path} />
           <WatchSection />
           <ModelSection />
         </CurrentForm>

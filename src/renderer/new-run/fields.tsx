@@ -203,11 +203,11 @@ export function NamedValues({ name, placeholder }: TaskFieldProps) {
 }
 
 interface FoldProps {
-  /** The task's key that the section edits. */
-  name: string
+  /** The task's keys that the section edits. */
+  name: string | string[]
   title: string
   gist: string
-  /** By default, whether the key is set. */
+  /** By default, whether any of them is set. */
   filled?: boolean
   children: ReactNode
 }
@@ -215,7 +215,9 @@ interface FoldProps {
 /** A section that few tasks need. It opens when it gains a value or a problem, and only a person closes it. */
 export function Fold({ name, title, gist, filled, children }: FoldProps) {
   const form = useForm()
-  const reasons = Number(filled ?? valueAt(form.draft, name) !== undefined) + problemsUnder(form, name).length
+  const keys = [name].flat()
+  const isSet = keys.some((key) => valueAt(form.draft, key) !== undefined)
+  const reasons = Number(filled ?? isSet) + keys.flatMap((key) => problemsUnder(form, key)).length
   const [view, setView] = useState({ reasons, open: reasons > 0 })
   if (view.reasons !== reasons) setView({ reasons, open: view.open || reasons > view.reasons })
   return (

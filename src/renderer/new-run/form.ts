@@ -66,6 +66,7 @@ const LABELS = new Map(
     append_only: 'Path that may only grow',
     'commands.env': 'Command variable',
     'commands.hosts': 'Host that commands may reach',
+    'commands.setup': 'Set-up command',
     'commands.read': 'Folder that commands may read',
     network: 'Web service',
     url: 'Address',

@@ -33,6 +33,17 @@ export interface FolderListing {
   entries: { name: string; path: string; kind: 'folder' | 'task' }[]
 }
 
+/** What a package manager needs in `commands`. */
+export interface Preset {
+  name: string
+  /** The file in the folder that suggests it. */
+  file: string
+  setup: string[]
+  hosts: string[]
+  env: Record<string, string>
+  notes: string[]
+}
+
 export const TASKS_API = {
   examples: method({}).returns<Example[]>(),
   /** The tools whose rules name files, for the form. `doing` completes "It may …". */
@@ -45,6 +56,8 @@ export const TASKS_API = {
     problems: Problem[]
     briefing: Briefing | null
   }>(),
+  /** For a draft's `folder`, as it is written; none if there is no such folder. */
+  presets: method({ path: path.optional(), folder: z.string() }).returns<Preset[]>(),
   /** Keeps the comments and layout of an existing file. */
   saveTask: method({ path: path.optional(), draft }).returns<{ path: string }>(),
 
