@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest'
 import { wayTo } from '../../src/main/network/host-gate.ts'
 import { isPublic } from '../../src/main/network/public-address.ts'
+import { HostLog } from '../../src/main/runs/host-log.ts'
 import { endpointOf, hostEntriesOf, hostEntrySchema } from '../../src/shared/task/hosts.ts'
 
 test.each([
@@ -69,4 +70,15 @@ test('special addresses are not public, however they are spelled', () => {
     255.255.255.255 :: ::1 ::ffff:127.0.0.1 ::ffff:a00:1 ::7f00:1 64:ff9b::a00:1 2002:a00:1:: 2001::1 fe80::1%lo fd00::1 ff02::1`
   expect(special.split(/\s+/).filter(isPublic)).toEqual([])
   expect([PUBLIC, '172.32.0.1', '2001:db9::1'].every(isPublic)).toBe(true)
+})
+
+test('the log takes each host once, and a flood of refusals hides no allowed host', async () => {
+  const events = []
+  let journal
+  const log = new HostLog({ redact: async (text) => text }, () => journal)
+  for (let n = 0; n < 1000; n++) await log.add({ host: `${n >> 1}.test`, port: 443, refused: 'unlisted' })
+  journal = { state: {}, record: (event) => events.push(event) }
+  await log.add({ host: 'a.test', port: 443 })
+  expect(events).toHaveLength(201)
+  expect(events.slice(-2)).toMatchObject([{ host: '199.test', isLast: true }, { host: 'a.test' }])
 })

@@ -9,6 +9,7 @@ import { showSetupOutput } from './setup-output.ts'
 import { approvalJson, approvalText, indent, summaryText } from './wording.ts'
 import { describeEnd } from '../../shared/log/background.ts'
 import { describeCall, subjectOf } from '../../shared/log/tool-traits.ts'
+import { describeHostAsked } from '../../shared/log/hosts.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { clip, formatUsd } from '../../shared/text/format.ts'
 import { callsOf, textOf } from '../../shared/log/messages.ts'
@@ -60,6 +61,8 @@ function progressLine(state: RunState, event: RunEvent): string | undefined {
   // A long outage gets a line at its first, second, fourth and eighth try, and so on.
   if (event.type === 'attempt.failed' && state.outage && Number.isInteger(Math.log2(state.outage.tries)))
     return at(state.steps.length + 1, describeOutage(state.outage))
+  if (event.type === 'host.asked' && event.refused)
+    return at(state.steps.length, `✗ ${describeHostAsked(event)}`)
   if (event.type === 'machine.slept') return at(state.steps.length, describeSleep(event.ms))
   return undefined
 }

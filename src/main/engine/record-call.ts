@@ -82,7 +82,7 @@ export async function recordCall(loop: Loop, call: CallState, result: Result): P
 async function remedyOf({ journal: { state }, redactor, tools }: Loop, { remedy, report }: Result) {
   // What a call was refused for is more exact than what the model says of it.
   const need = report?.kind === 'blocked' && state.remedies.size === 0 && (report.needs ?? report.why)
-  const amendments = need ? remedyForNeed(need, state.start.task, tools) : remedy
+  const amendments = need ? remedyForNeed(need, state, tools) : remedy
   if (typeof amendments !== 'object') return { remedy: amendments }
   const words = await redactor.redact(remedyInWords(amendments))
   return { remedy: words, amendments: words.includes('[REDACTED:') ? undefined : amendments }

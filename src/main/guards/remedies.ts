@@ -2,7 +2,8 @@
 import { fieldOf } from '../../shared/log/tool-traits.ts'
 import type { ToolCall } from '../../shared/log/messages.ts'
 import type { Amendment } from '../../shared/task/changes.ts'
-import type { Task } from '../../shared/task/task.ts'
+import type { RunState } from '../../shared/log/state.ts'
+import { endpointOf, entryFor } from '../../shared/task/hosts.ts'
 import { escapeWildcard } from './rule.ts'
 
 /** A rule is read before it is allowed, so it has to be short enough for that. */
@@ -31,12 +32,17 @@ export function remedyForMissingTool({ name, input }: ToolCall): Amendment[] | u
 /** Of the model's own words, only an address is ever taken over. */
 export function remedyForNeed(
   words: string,
-  { network }: Task,
+  { start, refusedHosts }: RunState,
   tools: ReadonlyMap<string, unknown>,
 ): Amendment[] | undefined {
   const [address] = /https?:\/\/[^\s"'`<>]*[^\s"'`<>.,;:!?)]/.exec(words) ?? []
+  const endpoint = endpointOf(URL.parse(address ?? ''))
+  // It was a command that wanted it, and that has its own remedy.
+  if (endpoint && refusedHosts.has(entryFor(endpoint))) return undefined
   if (address)
-    return network.some(({ url }) => address.startsWith(url)) ? undefined : remedyForAddress(address)
+    return start.task.network.some(({ url }) => address.startsWith(url))
+      ? undefined
+      : remedyForAddress(address)
   return !tools.has('run_command') && /\b(run_command|shell|terminal|commands?)\b/i.test(words)
     ? ASK_ABOUT_COMMANDS
     : undefined

@@ -12,6 +12,7 @@ import type { Sandbox } from '../sandbox/types.ts'
 import { openSandbox } from '../sandbox/sandbox.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { hooksFor } from './hooks.ts'
+import { HostLog } from './host-log.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 import { wholeTextOf } from '../review/log-reading.ts'
@@ -32,6 +33,7 @@ export interface RunPorts extends Pick<
   hooks: ReturnType<typeof hooksFor>
   /** It is opened when it is first asked for. */
   sandbox(): Promise<Sandbox>
+  hostLog: HostLog
   /** Ends every process that was started for the run. */
   close(): Promise<void>
 }
@@ -68,7 +70,11 @@ export async function openPorts(
     opened.push(resource)
     return resource
   }
-  const options = { ...sandboxOptionsFor(task, store.home), tmp: tmpFolderOf(store.home, run) }
+  const hostLog = new HostLog(redactor, () => host.live.get(run)?.journal)
+  const options = {
+    ...sandboxOptionsFor(task, store.home, (asked) => hostLog.add(asked)),
+    tmp: tmpFolderOf(store.home, run),
+  }
   let opening: Promise<Sandbox> | undefined
   const sandbox = (): Promise<Sandbox> => (opening ??= openSandbox(workspace, options).then(keep))
 
@@ -120,11 +126,17 @@ export async function openPorts(
       redactor,
       hooks: hooksFor(task, taskFile, clock, keys),
       sandbox,
+      hostLog,
       close,
     }
   } catch (error) {
+    const hostFaults = await opening?.then(
+      ({ watchHosts }) => watchHosts()(),
+      () => [],
+    )
     await close()
+    if (!(error instanceof Refusal)) throw error
     // It may quote what a server printed.
-    throw error instanceof Refusal ? new Refusal(await redactor.redact(error.message)) : error
+    throw new Refusal(await redactor.redact([error.message, ...(hostFaults ?? [])].join('\n')))
   }
 }

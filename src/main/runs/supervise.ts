@@ -89,6 +89,7 @@ export function supervise(host: Host, launch: Launch): LiveRun {
       halter,
       clock: host.clock,
     })
+    ports.hostLog.flush()
     await snapshots.tidy()
     const ending = setup && (await onTheClock(all(), () => setUp(all(), setup)))
     return ending ?? runToEnding(all())

@@ -14,6 +14,11 @@ const OFFLINE =
   /\b(EAI_AGAIN|ENETUNREACH|getaddrinfo ENOTFOUND)\b|network is unreachable|could not resolve host|temporary failure (in name resolution|resolving)/i
 const NO_NETWORK =
   'Commands have no network, except to the hosts in commands.hosts, through the proxy in $HTTPS_PROXY.'
+/** As Node, curl, Go and Python's urllib3 put it. */
+const NOBODY_LISTENS =
+  /(ECONNREFUSED |Failed to connect to |dial tcp |Connection(Pool)?\(host=')(localhost|127\.0\.0\.1|\[?::1)\b/
+const OWN_LOOPBACK =
+  "A server on the operator's machine can be reached only if they add localhost:PORT to commands.hosts."
 const MAX_LINE_LENGTH = 1000
 
 /** Lines to put after a failed command's output. `folder` is the path at which it ran. */
@@ -22,6 +27,7 @@ export function hintsFor(output: string, folder: string): string[] {
   return [
     ...(refused ? [whyReadOnly(refused.slice(0, MAX_LINE_LENGTH), folder)] : []),
     ...(OFFLINE.test(output) ? [NO_NETWORK] : []),
+    ...(NOBODY_LISTENS.test(output) ? [OWN_LOOPBACK] : []),
   ].map((hint) => `Nightdesk: ${hint}`)
 }
 

@@ -44,6 +44,7 @@ export async function runShell(
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
     return failure(`The command is over ${MAX_COMMAND_BYTES} bytes long. Put it in a file and run that.`)
   }
+  const hostFaults = sandbox.watchHosts()
   let child: SandboxedProcess
   try {
     child = await sandbox.spawn(['/bin/sh', '-c', SHELL, 'sh', command], { role: options.role ?? 'check' })
@@ -53,7 +54,8 @@ export async function runShell(
   child.stdin.end()
   const { output, fault } = await follow(child, options)
   // After `| tail`, the exit code is the filter's.
-  const hints = fault || command.includes('|') ? hintsFor(output, sandbox.folder) : []
+  const walls = fault || command.includes('|') ? hintsFor(output, sandbox.folder) : []
+  const hints = [...walls, ...hostFaults().map((sentence) => `Nightdesk: ${sentence}`)]
   return { ok: !fault, fault, text: [...hints, ...(fault ? [fault] : [])].reduce(withLine, output) }
 }
 

@@ -27,7 +27,7 @@ export const runCommand = defineTool({
   isOffered: hasShell,
   setUp: (context) => context.sandbox(),
   description:
-    'Run a shell command in the folder and get its output. It has no network and no input. Files in the ' +
+    "Run a shell command in the folder and get its output. It has no input, and reaches only the task's hosts. Files in the " +
     'folder and in /tmp ($TMPDIR on a Mac) last between calls; cd, variables and processes do not.',
   input: z.strictObject({
     command: z.string().refine((command) => command.trim() !== '', 'empty'),

@@ -329,6 +329,13 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     /** A call's result tells the model. */
     isKnown: z.literal(true).optional(),
   }),
+  /** A sandboxed process wanted it. `isLast` says that no more of its kind, allowed or refused, are logged. */
+  event('host.asked', {
+    host: z.string(),
+    port: z.number(),
+    refused: z.enum(['unlisted', 'not public']).optional(),
+    isLast: z.literal(true).optional(),
+  }),
   /** Counts a request against its network entry, before it is sent. */
   event('request.sent', { ...ofCall, entry: z.string() }),
   event('call.finished', {

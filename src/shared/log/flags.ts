@@ -12,6 +12,7 @@ export const FLAG_TITLES: Record<FlagKind, string> = {
   outcome_unknown: 'Outcome unknown',
   boundary: 'Tried the boundary',
   denied: 'Denied',
+  host_refused: 'Host refused',
   dead_letter: 'Response set aside',
   repeat: 'Repeated step',
   exploring: 'Nothing changed yet',

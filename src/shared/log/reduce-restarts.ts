@@ -37,6 +37,7 @@ function startAfresh(state: RunState): void {
   state.restartedAfter = state.steps.length
   state.boundaryTries = []
   state.remedies.clear()
+  state.refusedHosts.clear()
   state.failedClaims = []
   state.renames.clear()
   // The server may have been given more room since.

@@ -6,6 +6,7 @@ import { addReply, dropPictures, noteText, openLoop, releaseTexts, shorten } fro
 import { followReview } from './corrections.ts'
 import type { Cost, EventOf, RunEvent } from './events.ts'
 import { flagSpending } from './flags.ts'
+import { takeHostAsked } from './hosts.ts'
 import { type Usage, inputTokensOf, textOf } from './messages.ts'
 import { callOf, decideApproval, finishCall, flagCall } from './reduce-calls.ts'
 import { versionKey } from './kept.ts'
@@ -108,6 +109,8 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'background.printed':
     case 'background.ended':
       return followBackground(state, event)
+    case 'host.asked':
+      return takeHostAsked(state, event)
     case 'request.sent':
       state.traffic.set(event.entry, {
         requests: (state.traffic.get(event.entry)?.requests ?? 0) + 1,

@@ -109,6 +109,7 @@ export type FlagKind =
   | 'boundary'
   | 'denied'
   | 'outcome_unknown'
+  | 'host_refused'
   | 'dead_letter'
   | 'unsupported_value'
   | 'readers_disagree'
@@ -192,6 +193,8 @@ export interface RunState {
   /** The steps that tried the boundary, and what the task would need for their calls to be allowed. */
   boundaryTries: number[]
   remedies: Map<string, Amendment[]>
+  /** What would let the sandbox reach each host that it was refused, by the entry that is lacking. */
+  refusedHosts: Map<string, Amendment[]>
   /** Rules that a person added while it ran. */
   grants: string[]
   /** The narrowest rule for each reading of a file that a person approved. */
@@ -310,6 +313,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     blockedCalls: 0,
     boundaryTries: [],
     remedies: new Map(),
+    refusedHosts: new Map(),
     grants: [],
     approvedReads: new Set(),
     traffic: new Map(),

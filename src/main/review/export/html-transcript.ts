@@ -11,6 +11,7 @@ import {
 import { orProblem } from '../../../shared/text/errors.ts'
 import type { EventOf, Outcome, RunEvent } from '../../../shared/log/events.ts'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
+import { describeHostAsked } from '../../../shared/log/hosts.ts'
 import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
 import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
 import type { Picture } from '../../../shared/log/messages.ts'
@@ -117,6 +118,7 @@ function noteMarkup(event: RunEvent): Markup | '' {
     return note(`Printed in the background (output:${event.id})`, event.text)
   if (event.type === 'background.ended')
     return note(`No longer in the background (output:${event.id})`, event.how)
+  if (event.type === 'host.asked') return note(describeHostAsked(event))
   if (event.type === 'machine.slept') return note(describeSleep(event.ms))
   if (event.type === 'nudge.added') return note(`Nightdesk told the model${of}`, event.text)
   if (event.type === 'note.added') return note('A note from the operator', event.text)

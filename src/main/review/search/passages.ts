@@ -1,4 +1,5 @@
 // What of each event can be searched for.
+import { describeHostAsked } from '../../../shared/log/hosts.ts'
 import { changesInWords } from '../../../shared/task/changes.ts'
 import type { RunEvent } from '../../../shared/log/events.ts'
 import type { ReplyBlock } from '../../../shared/log/messages.ts'
@@ -54,6 +55,8 @@ export function passageOf(event: RunEvent): Passage | null {
       return passage('check', ...event.results.flatMap(({ title, detail }) => [title, detail]))
     case 'setup.ran':
       return passage('result', event.command, event.output)
+    case 'host.asked':
+      return passage('result', describeHostAsked(event))
     case 'doubts.found':
       return passage('check', ...event.doubts.map(({ text }) => text))
     case 'context.compacted':

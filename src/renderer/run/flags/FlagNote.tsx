@@ -7,8 +7,14 @@ import { Exact } from '../../components/Exact.tsx'
 import type { Review } from './review.ts'
 import './flags.css'
 
-/** A call's own line in the transcript already says what these are about. */
-const TOLD_BY_CALL = new Set<FlagKind>(['boundary', 'denied', 'outcome_unknown', 'dead_letter'])
+/** A line of the transcript already says what these are about. */
+const TOLD_BY_CALL = new Set<FlagKind>([
+  'boundary',
+  'denied',
+  'outcome_unknown',
+  'dead_letter',
+  'host_refused',
+])
 
 interface FlagNoteProps {
   flag: Flag

@@ -7,6 +7,7 @@ import { withRenames } from '../../../shared/log/files.ts'
 import { clip, formatDuration, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
 import { shortCommit } from '../../../shared/text/branch.ts'
 import { type ReplyBlock, textOf } from '../../../shared/log/messages.ts'
+import { describeHostAsked } from '../../../shared/log/hosts.ts'
 import { describeReview } from '../../../shared/views/decisions.ts'
 import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
 import { Results, describeRound } from '../checks/Results.tsx'
@@ -140,6 +141,8 @@ function describeNote(
     }
     case 'second-read.failed':
       return `The second reader did not read ${row.item}. ${row.why}`
+    case 'host.asked':
+      return describeHostAsked(row)
     case 'machine.slept':
       return describeSleep(row.ms)
     case 'window.learnt':

@@ -31,6 +31,7 @@ export const ROW_MARKS = {
   'context.compacted': 'Recap',
   'context.folded': 'Recap',
   'attempt.failed': '!',
+  'host.asked': 'Host',
   'machine.slept': 'Sleep',
   'nudge.added': 'Note',
   'note.added': 'You',
