@@ -113,3 +113,17 @@ test.each([
   const s = await gitScene({ files: { 'team.cfg': '' }, start, script: [sh(`${command}; echo x > new.py`)] })
   expect(await shown(s, (await s.run()).run)).toContain('new.py')
 })
+
+test("a cache that was there is folded, and set-up's changes are told from the agent's", async () => {
+  const s = await gitScene({
+    after:
+      'mkdir cache other; echo "*" | tee cache/.gitignore other/.gitignore cache/CACHEDIR.TAG cache/a other/a',
+    task: { commands: { setup: ['echo 1 | tee made both'] } },
+    script: [sh('echo 2 | tee cache/a other/a both; touch other/CACHEDIR.TAG')],
+  })
+  const { run } = await s.run()
+  expect(await shown(s, run)).toEqual(['both', 'made', 'other/a'])
+  expect((await s.cli('diff', run, '--stat')).stdout.match(/\w+ \(by set-up\)/g)).toEqual([
+    'made (by set-up)',
+  ])
+})

@@ -42,8 +42,20 @@ function showDiff({ run, isStaged, ...found }: RunDiff, options: DiffOptions): v
     const diff = compared?.kind === 'text' ? compared.diff : null
     const note = compared?.kind === 'other' ? compared.text : null
     const cells = compared?.kind === 'other' ? compared.grid : undefined
-    print(options, { ...changeJson(change), diff, note, cells, ignored: Boolean(change.fold) }, () =>
-      [changeLine(change, DONE), diff ?? (note && indent(note))].filter(Boolean).join('\n'),
+    print(
+      options,
+      {
+        ...changeJson(change),
+        diff,
+        note,
+        cells,
+        ignored: Boolean(change.fold),
+        by_setup: Boolean(change.isBySetup),
+      },
+      () =>
+        [changeLine(change, DONE) + (change.isBySetup ? ' (by set-up)' : ''), diff ?? (note && indent(note))]
+          .filter(Boolean)
+          .join('\n'),
     )
   }
   const leftOut = leftOutOf(found.leftOut)

@@ -15,6 +15,9 @@ export type Marker = (
   spared: ReadonlySet<string>,
 ) => (FileChange & { ignored?: Ignored })[]
 
+/** Pytest, Ruff, mypy and Cargo leave this in their folders. */
+const CACHE_TAG = 'CACHEDIR.TAG'
+
 const isInRepository = (folder: string): boolean =>
   existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isInRepository(dirname(folder)))
 
@@ -44,7 +47,7 @@ export async function markerFor(blobs: Blobs, first: Tree, folder: string): Prom
       if (isTracked(path) || spared.has(path)) return undefined
       const name = isFolder(after ?? before) ? `${path}/` : path
       const root = atStart.rootOf(name)
-      if (root) return { under: root }
+      if (root) return { under: root, ...(first.has(root + CACHE_TAG) && { isCache: true }) }
       const made = present.selfIgnoring(name)
       const isNew = made && !first.has(made.slice(0, -1)) && (name === made || present.rootOf(name))
       return isNew ? { under: made, isByRun: true } : undefined

@@ -33,8 +33,14 @@ export const fileChangeSchema = z.object({
 })
 export type FileChange = z.output<typeof fileChangeSchema>
 
-/** `under` is the outermost path that git ignores. With `isByRun`, only a `.gitignore` that the run made says so. */
-export const ignoredSchema = z.object({ under: z.string(), isByRun: z.literal(true).optional() })
+export const ignoredSchema = z.object({
+  /** The outermost path that git ignores. */
+  under: z.string(),
+  /** Only a `.gitignore` that the run made says so. */
+  isByRun: z.literal(true).optional(),
+  /** That folder was tagged as a cache before the run. */
+  isCache: z.literal(true).optional(),
+})
 export type Ignored = z.output<typeof ignoredSchema>
 
 /** What set-up changes is the run's to undo, but is no step's and none of the agent's work. */

@@ -18,6 +18,8 @@ const MOST_UNFOLDED = 3
 export interface ReviewedChange extends DescribedChange {
   /** The ignored file or folder under which it is folded away. */
   fold?: string
+  /** Set-up made it, and the agent left it so. */
+  isBySetup?: true
 }
 
 export interface Fold {
@@ -44,9 +46,9 @@ export const isAmong =
     )
 
 /**
- * A new file that was ignored from the start is always folded. It is doubtful to change an ignored file that was
- * there, such as `.env`, or to make a folder that ignores itself, so those are folded only in bulk.
- * `places` narrows the changes, and one that is itself ignored is not folded.
+ * A cache, and a new file that was ignored from the start, are always folded. It is doubtful to change an ignored
+ * file that was there, such as `.env`, or to make a folder that ignores itself, so those are folded only in
+ * bulk. `places` narrows the changes, and one that is itself ignored is not folded.
  */
 export function reviewChanges(
   records: readonly ChangeRecord[],
@@ -56,6 +58,14 @@ export function reviewChanges(
   for (const { path, by, ignored } of records)
     if (by === 'run' && (!marks.has(path) || !ignored)) marks.set(path, ignored)
   const changes: ReviewedChange[] = withRenames(netChanges(records)).filter(isAmong(places))
+  const worked = new Set(
+    records.flatMap(({ path, by, isBySetup }) => (by === 'run' && !isBySetup ? path : [])),
+  )
+  const setUp = new Set(
+    records.flatMap(({ path, isBySetup }) => (isBySetup && !worked.has(path) ? path : [])),
+  )
+  for (const change of changes)
+    if (setUp.has(change.path) && setUp.has(change.from ?? change.path)) change.isBySetup = true
   const groups = Map.groupBy(changes, ({ path, from = path, before, after }) => {
     if (isBytecodeFolder(path, after ?? before)) return `${path}/`
     return marks.get(from) && marks.get(path)?.under
@@ -64,6 +74,7 @@ export function reviewChanges(
   const isByRun = ({ path }: ReviewedChange): boolean => marks.get(path)?.isByRun === true
   const isPlain = (change: ReviewedChange): boolean =>
     isBytecodeFolder(change.path, change.after ?? change.before) ||
+    marks.get(change.path)?.isCache === true ||
     (change.what === 'added' && !isByRun(change))
   const ranked = [...groups].flatMap(([path, group]) => {
     if (path === undefined || places.some((place) => isAmong([path.replace(/\/$/, '')])({ path: place })))

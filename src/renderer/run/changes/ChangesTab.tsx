@@ -71,6 +71,12 @@ function Folded({ view: { folded, folds } }: { view: ChangesView }) {
   )
 }
 
+function BySetup({ view }: { view: ChangesView }) {
+  const paths = view.changes.flatMap(({ path, isBySetup }) => (isBySetup ? showInvisible(path) : []))
+  if (paths.length === 0) return null
+  return <p className="muted">By set-up, not by the agent, and so left out of a branch: {someOf(paths)}.</p>
+}
+
 function Meanwhile({ changes }: { changes: DescribedChange[] }) {
   if (changes.length === 0) return null
   return (
@@ -107,6 +113,7 @@ export function ChangesTab({ state, view, step }: ChangesTabProps) {
         />
       )}
       <div className="changes-notes">
+        <BySetup view={view} />
         <Folded view={view} />
         {!isSaved && <KeptVersions state={state} />}
         <Meanwhile changes={view.meanwhile} />

@@ -4,10 +4,10 @@ import {
   netChanges,
   withRenames,
 } from '../../../shared/log/files.ts'
-import { type Fold, reviewChanges } from '../../../shared/log/ignored.ts'
+import { type Fold, type ReviewedChange, reviewChanges } from '../../../shared/log/ignored.ts'
 
 export interface ChangesView {
-  changes: DescribedChange[]
+  changes: ReviewedChange[]
   /** The by-products that git ignores, which are not among `changes`. */
   folded: DescribedChange[]
   folds: Fold[]
