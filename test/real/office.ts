@@ -17,7 +17,10 @@ function makeCertificates(cwd: string) {
     execFileSync('openssl', args.trim().split(' '), { cwd, stdio: 'ignore' })
   }
   make('ca', '')
-  make('site', '-CA ca.pem -CAkey ca.key -addext subjectAltName=DNS:*.office.test')
+  make(
+    'site',
+    '-CA ca.pem -CAkey ca.key -addext subjectAltName=DNS:*.office.test -addext basicConstraints=CA:FALSE',
+  )
   return { key: fs.readFileSync(`${cwd}/site.key`), cert: fs.readFileSync(`${cwd}/site.pem`) }
 }
 
