@@ -138,6 +138,10 @@ test('a server that refuses the newest handshake is offered one that it names', 
   expect(s.hits.at(-1).headers['mcp-protocol-version']).toBe('2025-06-18')
 })
 
+test('a refusal with no words is reported by its status', async () => {
+  await expect(stock({ type: 'sse' })).rejects.toThrow('did not start: it failed (HTTP 404).')
+})
+
 test('a wrong address is reported by its first answer, cut short', async () => {
   const { url } = await serve(() => ({ status: 404, body: 'Not here. '.repeat(9000) }))
   const refusal = await bench({ far: { url } }).catch(String)

@@ -43,6 +43,16 @@ describe('npx -y', () => {
     expect(hits).toEqual([])
   })
 
+  test('a misspelt package is not blamed on the sandbox', async () => {
+    const { url } = await npmRegistry()
+    const all = { ...npx('everthing'), env: { npm_config_registry: url } }
+    const refusal = await refusalOf({
+      task: { mcpServers: { all }, commands: { hosts: [new URL(url).host] } },
+    })
+    expect(refusal).toContain('The registry has no such package')
+    expect(refusal).not.toContain('commands.hosts')
+  })
+
   test('commands.hosts lets everything, filesystem and memory start in the sandbox', async () => {
     const { url } = await npmRegistry()
     const env = { npm_config_registry: url }
@@ -112,6 +122,8 @@ test('uvx is refused with the cures, and then time and git work', async () => {
   const time = uvx('mcp-server-time')
   const { host } = new URL(url)
   expect(await refusalOf({ env, task: { mcpServers: { time } } })).toContain(`Add ${host} to commands.hosts`)
+  const misspelt = { mcpServers: { time: uvx('mcp-server-tim') }, commands: { hosts: [host] } }
+  expect(await refusalOf({ env, task: misspelt })).toContain('The registry has no such package')
 
   const mcpServers = {
     time,

@@ -10,6 +10,9 @@ const REGISTRIES = new Map([
   ['pipx', { ...PYPI, variable: 'PIP_INDEX_URL' }],
 ])
 const NOT_INSTALLED = /failed to execute .*no such file|exec: .*not found/i
+/** As npm and uv put it. */
+const NO_SUCH_PACKAGE =
+  /\b(?:E404|ETARGET)\b|there (?:are no versions|is no version) of|not found in the package\s+registry/
 const LET_OUT = 'or give the server sandbox: false, and with it all of your rights.'
 
 /** Where the server's program downloads its package from, if it is such a program. */
@@ -22,6 +25,8 @@ export function cureFor(server: McpServer, printed: string): string {
     return server.sandbox
       ? `Install ${program} on your PATH, or install it in the folder with commands.setup.`
       : `Install ${program} on your PATH.`
+  if (NO_SUCH_PACKAGE.test(printed))
+    return 'The registry has no such package: check its name and version, and that it is the right registry.'
   if (!server.sandbox) return ''
   const registry = registryOf(server)
   if (!registry)

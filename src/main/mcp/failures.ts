@@ -79,7 +79,8 @@ export function causeOf(error: unknown): string {
     error instanceof SdkHttpError
       ? `HTTP ${error.status}`
       : error instanceof Error && error.cause && (codeOf(error.cause) ?? messageOf(error.cause))
-  return `failed: ${quoted(messageOf(error)).replace(/\.$/, '')}${typeof detail === 'string' ? ` (${detail})` : ''}`
+  const said = quoted(messageOf(error)).replace(/\.$/, '')
+  return `failed${said && `: ${said}`}${typeof detail === 'string' ? ` (${detail})` : ''}`
 }
 
 /** Whether a call that failed so may have taken effect: it has, unless it never left or was turned down. */

@@ -11,7 +11,7 @@ import { ApplyButton } from './changes/restoring.tsx'
 /** Where a run reaches further than its sandbox or its task file would suggest. */
 export function Reach({ state: { start, grants } }: { state: RunState }) {
   const unsandboxed = Object.entries(start.task.mcpServers).filter(
-    ([, { command, sandbox }]) => command && !sandbox,
+    ([, { command, sandbox, disabled }]) => command && !sandbox && !disabled,
   )
   return (
     <>
