@@ -52,7 +52,9 @@ export class Background {
       start: (work) => this.#start(loop, call, work),
       read: (id) => this.#read(id),
       awaitEnd: (id) => this.#awaitEnd(id),
-      stop: async (id) => void (await Promise.all([this.#awaitEnd(id), this.#stop(id, 'It was stopped.')])),
+      stop: async (id) => {
+        await Promise.all([this.#awaitEnd(id), this.#stop(id, 'It was stopped.')])
+      },
     }
   }
 
