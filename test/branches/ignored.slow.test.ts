@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest'
 import { IgnoreRules, NO_OUTER_RULES } from '../../src/main/snapshots/ignore-rules.ts'
 import { firstTree } from '../../src/main/snapshots/manifest.ts'
-import { names, put, sh } from '../undo/trees.ts'
+import { names, put, sh, stagedFor } from '../undo/trees.ts'
 import { START, gitScene } from './repository.ts'
 
 const many = (folder) => `mkdir -p ${folder}; for n in 1 2 3 4 5; do echo bulk$$ $n >> ${folder}/$n; done`
@@ -126,4 +126,17 @@ test("a cache that was there is folded, and set-up's changes are told from the a
   expect((await s.cli('diff', run, '--stat')).stdout.match(/\w+ \(by set-up\)/g)).toEqual([
     'made (by set-up)',
   ])
+})
+
+test('bytecode on both sides is no conflict for an apply', async () => {
+  const compile = (folder) => `mkdir -p ${folder}/__pycache__; echo $$ > ${folder}/__pycache__/a.pyc`
+  const s = await gitScene({
+    files: { 'gone/a.py': 'a\n' },
+    task: stagedFor(1),
+    script: [sh(`rm -r gone; ${compile('.')}; echo b > b.py`)],
+  })
+  const { run } = await s.run()
+  s.shell(`${compile('.')}; ${compile('gone')}`)
+  expect((await s.call('apply', { run, unseen: true })).conflicts).toEqual([])
+  expect(s.shell('LC_ALL=C ls')).toBe('__pycache__\nb.py\n')
 })
