@@ -46,8 +46,13 @@ async function project(server, { files, lock, task, script }) {
   return { ...s, shell, preset: name }
 }
 
-const manifest = (dependencies, test) =>
-  JSON.stringify({ name: 'shop', version: '1.0.0', scripts: { start: 'node server.js', test }, dependencies })
+const manifest = (dependencies, script) =>
+  JSON.stringify({
+    name: 'shop',
+    version: '1.0.0',
+    scripts: { start: 'node server.js', test: script },
+    dependencies,
+  })
 
 test('a project is installed, served, mended and checked, and becomes a branch', async () => {
   const server = await machine()
