@@ -24,8 +24,8 @@ export interface StepRow {
 
 /** The events that get a row of their own, each with the word in its margin. */
 export const ROW_MARKS = {
-  'setup.started': 'Set-up',
-  'setup.ran': 'Set-up',
+  'setup.started': 'Setup',
+  'setup.ran': 'Setup',
   'loop.started': 'Job',
   'loop.ended': 'End',
   'context.compacted': 'Recap',
