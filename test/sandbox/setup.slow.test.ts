@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { call, say, scene, until, write } from '../support/scene.ts'
+import { serve } from '../support/server.ts'
 
 const sh = (command) => call('run_command', { command })
 const SHELL = { allow: ['run_command'] }
@@ -99,6 +100,19 @@ describe('a failure', () => {
     const log = JSON.stringify(s.events(run))
     expect([log.includes('\\n2500\\n'), log.includes('hunter2')]).toEqual([true, false])
     expect([s.api.turns, s.exists('count')]).toEqual([[], false])
+  })
+
+  test('names a refused host, with the key that would allow it', async () => {
+    const [listed, other] = [await serve(), await serve()]
+    const s = await withSetup([`curl -sf ${listed.url}`, `curl -sf --noproxy '' ${other.url}`], {
+      task: { commands: { hosts: [new URL(listed.url).host] } },
+    })
+    const { run, reason, detail } = await s.run()
+    expect([reason, listed.hits.length, other.hits.length]).toEqual(['error', 1, 0])
+    expect(detail.split('\n').slice(1).join()).toContain(new URL(other.url).host)
+    expect(detail).toContain('commands.hosts')
+    const hosts = s.events(run).filter(({ type }) => type.startsWith('host'))
+    expect(JSON.stringify(hosts)).toContain(new URL(listed.url).port)
   })
 
   test.each([
