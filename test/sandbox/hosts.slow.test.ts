@@ -98,7 +98,10 @@ test('a refused host is told and flagged, halts nothing, and can be allowed for 
     remedies: [remedy],
     binding: (await s.call('previewReload', { run })).binding,
   })
-  expect((await s.cli('resume', run, '--reload', '--json')).summary.reason).toBe('verified')
+  expect((await s.cli('resume', run, '--reload', '--json')).summary).toMatchObject({
+    reason: 'verified',
+    flags: [],
+  })
   const asked = s.events(run).filter(({ type }) => type === 'host.asked')
   expect(asked.map(({ refused }) => refused)).toEqual(['unlisted', undefined])
 })

@@ -22,7 +22,12 @@ export function describeHostAsked(asked: HostAsked): string {
 
 /** A refusal is no try at the boundary: many programs call home unasked. */
 export function takeHostAsked(state: RunState, asked: HostAsked): void {
-  if (!asked.refused) return
+  if (!asked.refused) {
+    // The operator has allowed it since.
+    const start = `${asked.host}:${asked.port} `
+    state.flags = state.flags.filter(({ kind, text }) => kind !== 'host_refused' || !text.startsWith(start))
+    return
+  }
   if (!asked.host.includes('[REDACTED:')) state.refusedHosts.set(entryFor(asked), remedyFor(asked))
   const text = describeHostAsked(asked)
   const earlier = state.flags.filter(({ kind }) => kind === 'host_refused')
