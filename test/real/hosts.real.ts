@@ -107,7 +107,7 @@ test("the office's proxy hears of no unlisted host, its refusals are explained, 
   ])
   expect(texts[0]).toContain('add vendor.office.test to commands.hosts')
   expect(texts[1]).toContain('answered 403 when asked for banned.office.test')
-  expect(texts[2]).not.toContain([...PASSWORD].toReversed().join(''))
+  expect(texts[2]).not.toContain(PASSWORD.split('').toReversed().join(''))
   expect(proxy.asked()).toEqual(['CONNECT banned.office.test:443'])
 })
 

@@ -25,7 +25,7 @@ export class HostRefused extends Error {}
 
 /** Throws if there is none. A name that is not listed is never looked up, since that alone would carry data out. */
 export async function wayTo(endpoint: Endpoint, protocol: string, options: GateOptions): Promise<Way> {
-  const { entries, resolve = (name) => lookup(name, { all: true }) } = options
+  const { entries, resolve = (name: string) => lookup(name, { all: true }) } = options
   const refuse = async (refused: HostAsked['refused']): Promise<never> => {
     await options.onAsked({ ...endpoint, refused })
     throw new HostRefused(describeHostAsked({ ...endpoint, refused }))

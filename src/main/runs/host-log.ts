@@ -30,7 +30,8 @@ export class HostLog {
   /** What the store will not take stays waiting, and so fails every later request too. */
   flush(): void {
     const journal = this.#journal()
-    for (let next; journal && !journal.state.ending && (next = this.#waiting[0]); this.#waiting.shift())
+    if (!journal || journal.state.ending) return
+    for (let next; (next = this.#waiting[0]); this.#waiting.shift())
       journal.record({ type: 'host.asked', ...next })
   }
 }
