@@ -173,7 +173,7 @@ test('a task that could read its own pages is refused', async () => {
   await expect(start({ mcpServers })).rejects.toThrow('mcpServers.push reaches')
   for (const hosts of [url, `localhost:${new URL(url).port}`])
     await expect(start({ commands: { hosts } })).rejects.toThrow('commands.hosts reaches')
-  await expect(start({ network: [{ url: `${url}/other` }] })).resolves.toBeDefined()
+  await expect(start({ network: [{ url: `${url}/other` }], commands: {} })).resolves.toBeDefined()
 })
 
 test('a run that could read its pages gets no buttons when the settings gain them', async () => {
