@@ -60,7 +60,7 @@ function pairingFault(messages) {
     )
     const answered = blocks.slice(0, asked.length).map((block) => block.tool_use_id)
     const strays = blocks.slice(asked.length).some((block) => block.type === 'tool_result')
-    if (strays || canonical(asked) !== canonical(answered))
+    if (strays || canonical(asked.toSorted()) !== canonical(answered.toSorted()))
       return `messages.${i}: calls and results do not pair up`
     const nested = blocks.flatMap((block) =>
       block.type === 'tool_result' ? blocksOf(block.content) : [block],
@@ -81,14 +81,17 @@ function thinkingFault(messages, parts) {
   }
   const kept = messages
     .filter(({ role }) => role === 'assistant')
-    .map(({ content }) => content.some(({ type }) => type === 'thinking'))
+    .map(({ content }) => blocksOf(content).some(({ type }) => type === 'thinking'))
   return kept.includes(true) && kept.lastIndexOf(false) > kept.indexOf(true)
     ? 'a thinking block is missing from the middle'
     : undefined
 }
 
-/** Why the API would answer 400, if it would. */
-export function faultOf(body, raw, parts) {
+/** A `system` message may follow the user's, and is no turn of its own. */
+export const turnsOf = (body) => body.messages.filter(({ role }) => role !== 'system')
+
+/** Why the API would answer 400, if it would. `betas` is the request's anthropic-beta header. */
+export function faultOf(body, raw, parts, betas = '') {
   const tools = body.tools ?? []
   const images = parts.flatMap(({ block }) => imagesOf(block))
   const maxSide = images.length > 20 ? 2000 : 8000
@@ -97,7 +100,9 @@ export function faultOf(body, raw, parts) {
       !Number.isInteger(body.max_tokens) || body.max_tokens < 1 || body.max_tokens > 128_000,
     'sampling parameters are not supported': ['temperature', 'top_p', 'top_k'].some((key) => key in body),
     'messages must start and end with the user':
-      body.messages[0]?.role !== 'user' || body.messages.at(-1).role !== 'user',
+      body.messages[0]?.role !== 'user' || turnsOf(body).at(-1).role !== 'user',
+    'context_management needs its beta':
+      'context_management' in body && !betas.includes('context-management'),
     'a tool name is invalid': tools.some((tool) => !/^[a-zA-Z0-9_-]{1,64}$/.test(tool.name)),
     'tool names must be unique': new Set(tools.map((tool) => tool.name)).size < tools.length,
     'input_schema must be a plain object': tools.some(

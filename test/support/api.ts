@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { text as readText } from 'node:stream/consumers'
-import { blocksOf, faultOf, partsOf, sha } from './api-rules.ts'
+import { blocksOf, faultOf, partsOf, sha, turnsOf } from './api-rules.ts'
 
 export const PRICE = { input: 2, output: 10, cache_write: 2.5, cache_read: 0.2 }
 export const SUMMARY = 'Some work has been done.'
@@ -65,12 +65,19 @@ function* blockEvents(block, index, reply) {
   yield { type: 'content_block_stop', index }
 }
 
-function stream(response, { content, stop, usage }, reply) {
+function stream(response, { id, model, content, stop, usage }, reply) {
   const send = (event) => response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
   response.writeHead(200, { 'content-type': 'text/event-stream' })
   send({
     type: 'message_start',
-    message: { role: 'assistant', content: [], usage: reply.noUsage ? null : { ...usage, output_tokens: 1 } },
+    message: {
+      id,
+      type: 'message',
+      model,
+      role: 'assistant',
+      content: [],
+      usage: reply.noUsage ? null : { ...usage, output_tokens: 1 },
+    },
   })
   for (const [index, block] of content.entries())
     for (const event of blockEvents(block, index, reply)) send(event)
@@ -134,11 +141,12 @@ export async function startApi(script, { summaries = [], window = Infinity } = {
       response
         .writeHead(status, { 'content-type': 'application/json', ...headers })
         .end(JSON.stringify({ type: 'error', error: { type, message, details: { error_code: code } } }))
-    if (request.url !== '/v1/messages') return fail({ status: 404, type: 'not_found_error' })
+    if (request.url.replace('?beta=true', '') !== '/v1/messages')
+      return fail({ status: 404, type: 'not_found_error' })
     const raw = await readText(request)
     const body = JSON.parse(raw)
     const parts = partsOf(body)
-    const fault = faultOf(body, raw, parts)
+    const fault = faultOf(body, raw, parts, request.headers['anthropic-beta'])
     if (fault) {
       api.rejected.push(fault)
       return fail({ status: 400, type: 'invalid_request_error', message: fault })
@@ -151,14 +159,14 @@ export async function startApi(script, { summaries = [], window = Infinity } = {
       return fail({ status: 400, type: 'invalid_request_error', message })
     }
 
-    const last = blocksOf(body.messages.at(-1).content)
+    const last = blocksOf(turnsOf(body).at(-1).content)
     const results = last
       .filter((block) => block.type === 'tool_result')
       .map((block) => ({ text: textOf(block.content), isError: block.is_error === true }))
     const [log, replies, text] = last.at(-1).text?.startsWith('<summary-request>')
       ? [api.summaries, summaries, SUMMARY]
       : [api.turns, script, 'Done.']
-    const turn = { n: log.length + 1, url: request.url, body, raw, results, tokens }
+    const turn = { n: log.length + 1, url: request.url, headers: request.headers, body, raw, results, tokens }
     log.push(turn)
     const reply = (typeof replies === 'function' ? await replies(turn) : replies[turn.n - 1]) ?? { text }
     if (reply.status) return fail(reply)
@@ -170,7 +178,7 @@ export async function startApi(script, { summaries = [], window = Infinity } = {
       inference_geo: reply.inUs ? 'us' : 'global',
     }
     bill(usage)
-    return stream(response, { content, stop, usage }, reply)
+    return stream(response, { id: `msg_${ids}`, model: body.model, content, stop, usage }, reply)
   }
 
   const server = createServer((request, response) => {
