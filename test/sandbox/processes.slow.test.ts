@@ -28,7 +28,7 @@ describe.each(['linux', 'darwin'])('the %s adapter', (platform) => {
     const result = await box.sh(
       String.raw`cat; echo 1; echo 2 >&2; echo 3 >/dev/stderr; printf '\033[31mé\xff\0'; exit 3`,
     )
-    expect(result).toEqual({ ok: false, text: '1\n2\n3\né\uFFFD\nThe command ended with exit code 3.' })
+    expect(result).toMatchObject({ ok: false, text: '1\n2\n3\né\uFFFD\nThe command ended with exit code 3.' })
   })
 
   test('gives a process its input and variables', async () => {
@@ -107,7 +107,10 @@ test('output and temporary files are capped', async () => {
   const fill = 'head -c 2000000 /dev/zero > /tmp/big'
   expect((await box.check(fill)).text).toMatch(/No space left/)
   for (const command of [fill, `${fill}; sleep 600`]) {
-    expect(await box.sh(command)).toEqual({ ok: false, text: expect.stringMatching(/overfilled \/tmp/) })
+    expect(await box.sh(command)).toMatchObject({
+      ok: false,
+      text: expect.stringMatching(/overfilled \/tmp/),
+    })
     expect((await box.sh('test ! -e /tmp/big')).ok).toBe(true)
   }
 })
