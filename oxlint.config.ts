@@ -13,7 +13,7 @@ const LAYERS = [
   ['review'],
   ['tasks'],
   ['paging'],
-  ['mcp'],
+  ['mcp', 'guests'],
   ['tools'],
   ['models', 'checks', 'evidence'],
   ['fields'],

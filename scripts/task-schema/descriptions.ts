@@ -10,6 +10,8 @@ export const DESCRIPTIONS: Record<string, string> = {
   provider:
     'Who serves the model: anthropic, openai, openrouter, ollama, llama.cpp, or a name from the settings.',
   model: 'A model id, or script:FILE for scripted replies.',
+  agent: 'Whose loop does the job: builtin, claude-agent-sdk, or {command: "my-agent --yes"}.',
+  'agent.command': 'A program to run in the sandbox, with the prompt in NIGHTDESK_PROMPT.',
   effort: 'How hard the model thinks.',
   price: 'US dollars per million tokens. Needed for a model that is not listed.',
   'price.input': 'For a million input tokens.',

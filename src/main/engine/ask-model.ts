@@ -9,7 +9,7 @@ import type { Loop } from './ports.ts'
 import { NUDGES } from './prompt.ts'
 
 /** Kept modest, since a cut stream forfeits its whole reservation. */
-const USUAL_MAX_TOKENS = 16_000
+export const USUAL_MAX_TOKENS = 16_000
 /** At the highest efforts, thinking alone can pass the usual. */
 const DEEP_MAX_TOKENS = 64_000
 

@@ -75,7 +75,7 @@ export async function obtainReply(
   const { aside } = question
   const unusable: Stop[] = []
   let wantedTokens = question.maxTokens
-  const { tariff } = aside ?? journal.state.start
+  const tariff = aside?.tariff ?? model.tariff ?? journal.state.start.tariff
   const hasProviderAnswered = (): boolean => aside?.hasProviderAnswered() ?? journal.state.hasProviderAnswered
   const trouble: Trouble = { hasProviderAnswered, relapses: 0, notBefore: 0 }
   const isWindowSmaller = (tokens?: number): boolean => !aside && learnWindow(loop, tokens)

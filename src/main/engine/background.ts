@@ -1,7 +1,7 @@
 // The commands that outlive their calls. The log says which are running, and while any is, every change to the
 // folder that no mount rules out is the run's. So one's end is recorded only after the snapshot that follows it.
 import pLimit from 'p-limit'
-import { WENT_WITH_RUN } from '../../shared/log/background.ts'
+import { GUEST_ID, WENT_WITH_RUN } from '../../shared/log/background.ts'
 import { type CallState, inBackground, outputId } from '../../shared/log/state.ts'
 import { clip } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
@@ -65,13 +65,25 @@ export class Background {
     for (const { end, recorded } of this.#running.values()) if (end) await recorded
   }
 
+  /** A guest agent's process, which may change the folder at any time too. Resolves with why it was stopped, if it was. */
+  async host(loop: Loop, name: string, work: BackgroundWork): Promise<Breach | undefined> {
+    // What has changed until now is a person's.
+    await (
+      await loop.snapshots.begin('folder', loop.journal.state.steps.length)
+    )()
+    loop.journal.record({ type: 'guest.started', name })
+    const one = this.#run(loop, GUEST_ID, work)
+    await one.recorded
+    return one.end
+  }
+
   /** For every ending. The last snapshot has been taken when it returns. */
   async end(): Promise<void> {
     await Promise.all([...this.#running.keys()].map((id) => this.#stop(id, WENT_WITH_RUN)))
   }
 
   #start(loop: Loop, call: CallState, work: BackgroundWork): string {
-    const { journal, snapshots, redactor } = loop
+    const { journal } = loop
     if (loop.halter.ending) throw new ToolFailure('The command was stopped.')
     const others = inBackground(journal.state).map(({ id, command }) => `output:${id} (${clip(command, 60)})`)
     if (others.length >= MAX_IN_BACKGROUND)
@@ -80,15 +92,22 @@ export class Background {
       )
     const id = outputId(call.step, call.index)
     journal.record({ type: 'background.started', ...placeOf(loop, call) })
+    this.#run(loop, id, work)
+    return id
+  }
+
+  #run(loop: Loop, id: string, work: BackgroundWork): Running {
+    const { journal, snapshots, redactor } = loop
     const [printout, controller] = [new Printout(redactor), new AbortController()]
     const exited = work(controller.signal, (text) => printout.add(text))
     const recorded = this.#follow(loop, id, printout, exited).catch(this.#fail)
-    this.#running.set(id, { loop, printout, controller, exited, recorded, waits: journal.state.waits })
+    const one = { loop, printout, controller, exited, recorded, waits: journal.state.waits }
+    this.#running.set(id, one)
     this.#stopGuarding ??= snapshots.guardBackground({
       halt: (breach) => this.#halt(breach),
       onTouch: () => this.#lookSoon(loop),
     })
-    return id
+    return one
   }
 
   async #follow(

@@ -17,12 +17,13 @@ type Driver = (ports: Ports, state: RunState) => Promise<Ending> | undefined
 const DRIVERS: Driver[] = [
   (_ports, { ledger, start, isFollowingUp }) =>
     ledger?.items.length === 0 && !isFollowingUp ? Promise.resolve(nothingNew(start)) : undefined,
+  (ports) => ports.driveGuest?.(ports),
   (ports, { ledger }) => (ledger?.rules.separately ? runItems(ports, ledger) : undefined),
 ]
 
 export async function runToEnding(ports: Ports): Promise<Ending> {
   const { journal, model } = ports
-  if (model.window && model.window !== journal.state.window)
+  if (!ports.driveGuest && model.window && model.window !== journal.state.window)
     journal.record({ type: 'window.learnt', tokens: model.window })
   return close(ports, await onTheClock(ports, () => drive(ports)))
 }

@@ -13,16 +13,22 @@ import type { Loop, Ports } from './ports.ts'
 import { openingFor } from './prompt.ts'
 import { readAgain } from './second-read.ts'
 
-export async function runConversation(ports: Ports): Promise<Ending> {
-  const { journal, halter, timer } = ports
+/** The run's own conversation, which is begun if it has not been. */
+export function mainLoop(ports: Ports): Loop {
+  const { journal, timer } = ports
   if (!journal.state.loops.has(MAIN_LOOP))
     journal.record({ type: 'loop.started', opening: openingFor(journal.state) })
-  const loop: Loop = {
+  return {
     ...ports,
     outage: new Outage(ports),
     folderTurn: pLimit(1),
     whileWaiting: (wait) => timer.whileWaiting(wait),
   }
+}
+
+export async function runConversation(ports: Ports): Promise<Ending> {
+  const { journal, halter } = ports
+  const loop = mainLoop(ports)
   for (;;) {
     const ending = halter.ending ?? boundaryTries(journal.state) ?? (await advance(loop))
     if (ending) return ending

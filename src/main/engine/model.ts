@@ -1,4 +1,5 @@
 // What the loop needs of a model. Provider formats stay in the protocols.
+import type { Tariff } from '../../shared/log/events.ts'
 import type { Message, ReplyBlock, ToolDefinition, UsableStop, Usage } from '../../shared/log/messages.ts'
 
 export interface ModelRequest {
@@ -49,6 +50,8 @@ export interface ModelFailure extends Pick<Reply, 'window'> {
 }
 
 export interface Model {
+  /** Its prices, where they may not be the run's. */
+  tariff?: Tariff
   /** The tokens that a request and its reply may come to, if that is known. */
   window?: number
   /** The most tokens that it can be asked for, if that is known. */

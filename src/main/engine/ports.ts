@@ -120,6 +120,8 @@ export interface Ports {
   model: Model
   /** Absent unless the task asks for one. */
   secondReader?: Model
+  /** Drives the run on somebody else's loop, if the task asks for one. */
+  driveGuest?: (ports: Ports) => Promise<Ending>
   tools: ReadonlyMap<string, Tool>
   permissions: Permissions
   hooks: Hooks

@@ -59,7 +59,7 @@ function weigh(
     ceilings.read(),
     ask.inputBound,
     Math.min(wantedTokens, room),
-    aside?.tariff,
+    aside?.tariff ?? model.tariff,
   )
   return reservation && ('reason' in reservation ? reservation : { ask, reservation })
 }

@@ -24,6 +24,10 @@ const CURES: Record<number, string> = {
 
 const REDIRECTED = "A redirect to another server is not followed. Check the provider's address."
 
+/** Some servers quote the key that they reject. It goes first, since a part of it would not be recognised. */
+export const keyless = ({ key = '' }: Server, text: string): string =>
+  key.length < SHORTEST_KEY ? text : text.replaceAll(key, '[the key]')
+
 export function failureOf(
   protocol: Protocol,
   server: Server,
@@ -31,13 +35,10 @@ export function failureOf(
   hadOpened = false,
 ): ModelFailure {
   const answer = protocol.answerIn(error)
-  const { key = '' } = server
-  // Some servers quote the key that they reject. It goes first, since a part of it would not be recognised.
-  const keyless = (text: string) => (key.length < SHORTEST_KEY ? text : text.replaceAll(key, '[the key]'))
   if (answer && (answer.status || hadOpened))
-    return answered({ ...answer, message: keyless(answer.message) }, hadOpened)
+    return answered({ ...answer, message: keyless(server, answer.message) }, hadOpened)
   const cause = rootCauseOf(error)
-  const said = clip(keyless(messageOf(cause)) || (codeOf(cause) ?? ''), 300)
+  const said = clip(keyless(server, messageOf(cause)) || (codeOf(cause) ?? ''), 300)
   return {
     kind: 'failure',
     nature: isBarred(cause) ? 'permanent' : 'passing',

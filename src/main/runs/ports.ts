@@ -6,6 +6,7 @@ import { secretsOf } from '../config/variables.ts'
 import type { Ports } from '../engine/ports.ts'
 import type { Advice } from '../engine/prompt.ts'
 import type { Tool } from '../engine/tool.ts'
+import { kindOf } from '../guests/kinds.ts'
 import { createRedactor } from '../redaction/redactor.ts'
 import { keysInEnvironment } from '../models/providers.ts'
 import type { Sandbox } from '../sandbox/types.ts'
@@ -25,7 +26,7 @@ import { toolsOfferedTo } from '../tools/built-in.ts'
 
 export interface RunPorts extends Pick<
   Ports,
-  'model' | 'secondReader' | 'tools' | 'permissions' | 'redactor' | 'checks' | 'ceilings'
+  'model' | 'secondReader' | 'driveGuest' | 'tools' | 'permissions' | 'redactor' | 'checks' | 'ceilings'
 > {
   secondTariff?: Prepared['secondTariff']
   /** Whole, and not yet redacted. */
@@ -43,7 +44,7 @@ export async function openPorts(
   host: Host,
   run: string,
   job: Job,
-  { keys, ...prepared }: Prepared,
+  { keys, upstream, ...prepared }: Prepared,
   root: string,
   wasSavedOver: Workspace['wasSavedOver'],
 ): Promise<RunPorts> {
@@ -71,8 +72,11 @@ export async function openPorts(
     return resource
   }
   const hostLog = new HostLog(redactor, () => host.live.get(run)?.journal)
+  const kind = upstream && kindOf(task)
+  const given = sandboxOptionsFor(task, store.home, (asked) => hostLog.add(asked))
   const options = {
-    ...sandboxOptionsFor(task, store.home, (asked) => hostLog.add(asked)),
+    ...given,
+    read: [...(given.read ?? []), ...(kind?.read?.(task) ?? [])],
     tmp: tmpFolderOf(store.home, run),
   }
   let opening: Promise<Sandbox> | undefined
@@ -94,8 +98,9 @@ export async function openPorts(
         job.trial ||
         store.notes.add(noteOwnerOf(store, task.name, taskFile), await redactor.redact(note), clock.now()),
     }
-    const tools: Tool[] = []
-    for (const tool of toolsOfferedTo(task)) tools.push(await tool.open(context))
+    const guest = await kind?.open({ ...context, setsUp: job.setsUp })
+    const tools: Tool[] = [...(guest?.tools ?? [])]
+    for (const tool of guest ? [] : toolsOfferedTo(task)) tools.push(await tool.open(context))
     const serverInstructions: Advice[] = []
     if (Object.keys(task.mcpServers).length > 0) {
       const { connectMcp } = await import('../mcp/connect.ts')
@@ -120,6 +125,11 @@ export async function openPorts(
     })
     return {
       ...prepared,
+      driveGuest:
+        guest &&
+        upstream &&
+        (async (ports) =>
+          (await import('../guests/driver.ts')).driveGuest(ports, guest, await sandbox(), upstream)),
       tools: byName,
       serverInstructions,
       checks,

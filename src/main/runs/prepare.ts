@@ -6,6 +6,10 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { refuseBlindChecks } from '../checks/checks.ts'
 import type { Model } from '../engine/model.ts'
 import type { Ports } from '../engine/ports.ts'
+import type { Upstream } from '../guests/desk.ts'
+import { upstreamFor } from '../guests/upstream.ts'
+import type { Target } from '../models/protocol.ts'
+import { hasGuest } from '../../shared/task/agent.ts'
 import { connect, modelServedBy } from '../models/connect.ts'
 import { findTariff, tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
@@ -23,6 +27,8 @@ export interface Prepared extends Pick<Ports, 'permissions' | 'ceilings' | 'mode
   /** The API keys, which the run's redactor has to know. */
   keys: string[]
   secondTariff?: Tariff
+  /** For a guest agent. */
+  upstream?: Upstream
 }
 
 export function permissionsOf(job: Job, home: string): Ports['permissions'] {
@@ -35,7 +41,8 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
   const folder = job.rulesFolder ?? task.folder
   if (!job.trial) refuseSelfApproval(task, checkAddresses(task.notify, settings.notify))
   const permissions = permissionsOf(job, host.store.home)
-  const startsProcesses = runCommand.isOffered?.(task) || Object.keys(task.mcpServers).length > 0
+  const startsProcesses =
+    hasGuest(task) || runCommand.isOffered?.(task) || Object.keys(task.mcpServers).length > 0
   const checks = [...task.done_when, ...(job.trial?.graders ?? [])]
   refuseBlindChecks(checks, folder, (path) => startsProcesses && !permissions.isReadOnly(path))
   const first = await modelFor(host, job, settings)
@@ -48,7 +55,8 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
     model: first.model,
     secondReader: task.items?.second_reader ? second.model : undefined,
     secondTariff,
-    keys: [first.key ?? [], second.key ?? []].flat(),
+    upstream: hasGuest(task) && first.target ? upstreamFor(task, settings, first.target) : undefined,
+    keys: [first.target?.key ?? [], second.target?.key ?? []].flat(),
   }
 }
 
@@ -65,15 +73,14 @@ async function modelFor(
   { store, clock }: Host,
   { task, model }: Job,
   settings: Settings,
-): Promise<{ model: Model; key?: string }> {
+): Promise<{ model: Model; target?: Target }> {
   if (model) return { model }
   if (isScripted(task))
     return { model: scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock) }
-  const connection = await connect(providerNamed(task.provider, settings), {
+  return connect(providerNamed(task.provider, settings), {
     model: task.model,
     effort: task.effort,
     tariff: findTariff(task, settings),
     readPicture: (hash) => store.blobs.read(hash),
   })
-  return { model: connection.model, key: connection.target.key }
 }

@@ -1,5 +1,6 @@
 // What a run's log fixes about its task, at the start and at each reload.
 import { type } from 'node:os'
+import { hasGuest } from '../../shared/task/agent.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
@@ -50,6 +51,6 @@ export async function termsOf(job: Job, ports: RunPorts, { now, items, advice }:
     traits: Object.fromEntries([...tools].flatMap(([name, { traits }]) => (traits ? [[name, traits]] : []))),
     checkScripts,
     existingTests,
-    window: model.window,
+    window: hasGuest(task) ? undefined : model.window,
   }
 }

@@ -21,6 +21,7 @@ export interface ShellOptions {
   timeoutMs: number
   /** By default a check, which is given the least. */
   role?: Role
+  env?: Record<string, string>
   onOutput?: (text: string) => void
   maxOutputBytes?: number
   /** For one whose `onOutput` is the record. */
@@ -47,7 +48,10 @@ export async function runShell(
   const hostFaults = sandbox.watchHosts()
   let child: SandboxedProcess
   try {
-    child = await sandbox.spawn(['/bin/sh', '-c', SHELL, 'sh', command], { role: options.role ?? 'check' })
+    child = await sandbox.spawn(['/bin/sh', '-c', SHELL, 'sh', command], {
+      role: options.role ?? 'check',
+      env: options.env,
+    })
   } catch (error) {
     return failure(`The command could not start: ${messageOf(error)}`)
   }

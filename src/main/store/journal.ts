@@ -14,6 +14,7 @@ const SYNCED = new Set<EventBody['type']>([
   'attempt.started',
   'call.started',
   'background.started',
+  'guest.started',
   'checks.started',
   'request.sent',
   'restore.started',

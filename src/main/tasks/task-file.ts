@@ -8,6 +8,7 @@ import { isScripted, SCRIPT_PREFIX, taskSchema, type Task, type TaskDraft } from
 import { expandHome, holds, isMissing, systemCause } from '../workspace/files.ts'
 import { passesThrough } from '../sandbox/paths.ts'
 import { check } from '../config/problems.ts'
+import { guestProblems } from '../guests/kinds.ts'
 import { ruleProblems } from './rule-problems.ts'
 import { scheduleProblems } from './schedule.ts'
 import { openYamlFile } from '../config/yaml-file.ts'
@@ -44,7 +45,7 @@ export function checkDraft(draft: unknown, file: string): { task: Task } | { pro
   const checked = check(taskSchema, draft)
   if ('problems' in checked) return checked
   const task = { ...checked.value, name: checked.value.name ?? path.parse(file).name }
-  const problems = [...ruleProblems(task), ...scheduleProblems(task.schedule)]
+  const problems = [...ruleProblems(task), ...guestProblems(task), ...scheduleProblems(task.schedule)]
   const find = pathFinder(file, problems)
   task.folder = find('folder', task.folder, 'folder')
   if (isScripted(task))

@@ -9,18 +9,24 @@ const TAIL_CHARACTERS = 2000
 
 /** Of the notice that tells the model of ends. Their ids follow, with commas between. */
 export const BACKGROUND_TOPIC = 'background '
+export const GUEST_ID = 'guest'
 export const WENT_WITH_RUN = 'It ended with the run.'
 
-type Event = EventOf<'background.started' | 'background.printed' | 'background.ended'>
+type Event = EventOf<'guest.started' | 'background.started' | 'background.printed' | 'background.ended'>
 
 export function followBackground(state: RunState, event: Event): void {
-  if (event.type === 'background.started') {
-    const { step, call, loop } = event
-    const id = outputId(step, call)
-    const command = subjectOf(callOf(state, event).use)
-    state.background.set(id, { id, command, loop, firstChange: state.changes.length, printed: [], tail: '' })
-    return
-  }
+  const begin = (id: string, command: string, loop?: string): void =>
+    void state.background.set(id, {
+      id,
+      command,
+      loop,
+      firstChange: state.changes.length,
+      printed: [],
+      tail: '',
+    })
+  if (event.type === 'guest.started') return begin(GUEST_ID, event.name)
+  if (event.type === 'background.started')
+    return begin(outputId(event.step, event.call), subjectOf(callOf(state, event).use), event.loop)
   const one = state.background.get(event.id)
   if (!one) throw new Error(`The log names a background command that never started: ${event.id}`)
   if (event.type === 'background.printed') {
@@ -42,8 +48,8 @@ export function noteTold({ background }: RunState, topic: string): void {
     Object.assign(background.get(id) ?? {}, { isTold: true })
 }
 
-export const describeEnd = ({ command, end }: BackgroundState): string =>
-  `${clip(command, 120)}, in the background: ${end?.how}`
+export const describeEnd = ({ id, command, end }: BackgroundState): string =>
+  `${clip(command, 120)}${id === GUEST_ID ? '' : ', in the background'}: ${end?.how}`
 
 /** In the spellings that a model uses: `output:3-0`, `3-0`, or the step alone if it started only one. */
 export function backgroundCalled({ background }: RunState, given: string): BackgroundState | undefined {

@@ -37,7 +37,7 @@ export function utf8Length(text: string): number {
 export const sentLength = (text: string): number => utf8Length(JSON.stringify(text)) - 2
 
 /** No token is shorter than a byte, so this holds for any text and any tokenizer. */
-const tokenBound = (value: unknown): number => utf8Length(JSON.stringify(value)) + BLOCK_OVERHEAD
+export const tokenBound = (value: unknown): number => utf8Length(JSON.stringify(value)) + BLOCK_OVERHEAD
 
 function addUserBlock(loop: LoopState, block: UserBlock): void {
   const last = loop.messages.at(-1)

@@ -317,6 +317,10 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   }),
   /** The call's command outlives it. Until its end is recorded, the folder may hold changes that the log lacks. */
   event('background.started', ofCall),
+  /** A guest agent's process. It is followed as a command in the background is, under `GUEST_ID`. */
+  event('guest.started', { name: z.string() }),
+  /** The gateway turned a guest's request away. Each reason is logged once. */
+  event('request.refused', { why: z.string() }),
   /** `id` is the `outputId` of the call that started it. */
   event('background.printed', { id: z.string(), text: z.string() }),
   event('background.ended', {

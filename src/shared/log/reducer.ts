@@ -20,6 +20,7 @@ import {
   type LoopState,
   MAIN_LOOP,
   type RunState,
+  SIDE_LOOP,
   type StepMark,
   inBackground,
   initialState,
@@ -78,6 +79,7 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'setup.ended':
       return endSetup(state, event)
     case 'setup.ran':
+    case 'request.refused':
     case 'time.worked':
       return
     case 'machine.slept':
@@ -105,6 +107,7 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'call.started':
       Object.assign(callOf(state, event), { started: true, watch: event.watch })
       return
+    case 'guest.started':
     case 'background.started':
     case 'background.printed':
     case 'background.ended':
@@ -232,7 +235,9 @@ function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
   state.hasProviderAnswered = true
   addReply(state, loop, event)
   releaseTexts(loop)
-  state.answer = loop.calls.length === 0 ? textOf(event.content).trim() || null : null
+  // A guest's title may come after its last word.
+  const isAside = event.loop?.startsWith(SIDE_LOOP) && loopOf(state).replies > 0
+  if (!isAside) state.answer = loop.calls.length === 0 ? textOf(event.content).trim() || null : null
   const mark: StepMark = {
     step: event.step,
     loop: event.loop ?? MAIN_LOOP,

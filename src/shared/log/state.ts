@@ -13,6 +13,8 @@ import type { OutageSummary } from '../views/outage.ts'
 import type { Call } from './tool-traits.ts'
 
 export const MAIN_LOOP = ''
+/** How the names of a guest's other conversations begin. No item's path does. */
+export const SIDE_LOOP = '/side-'
 
 export interface ApprovalState {
   id: string

@@ -32,14 +32,18 @@ export type ToolTraits = z.output<typeof toolTraitsSchema>
 /** A call, with what is known of its tool. */
 export type Call = ToolCall & { traits: ToolTraits }
 
+/** The inputs that say what a guest's tool acts on, as agents usually name them. */
+const USUAL_SUBJECTS = ['{command}', '{cmd}', '{path}', '{file_path}', '{filePath}']
+
 /** `known` is a run's `traits`. A tool that has none, such as an MCP server's, goes by its name. */
 export function withTraits(known: Record<string, ToolTraits>, call: ToolCall): Call {
   const { name } = call
   const label = name.startsWith(MCP_PREFIX) ? name.slice(MCP_PREFIX.length).replace('__', ': ') : name
   const traits = Object.hasOwn(known, name) ? known[name] : undefined
+  const usual = name.startsWith(MCP_PREFIX) ? [] : USUAL_SUBJECTS
   return {
     ...call,
-    traits: traits ?? { verb: 'Call', done: 'Called', subject: [label.replaceAll('{', '(')] },
+    traits: traits ?? { verb: 'Call', done: 'Called', subject: [label.replaceAll('{', '('), ...usual] },
   }
 }
 

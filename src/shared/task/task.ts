@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { BUILT_IN_AGENT, agentSchema } from './agent.ts'
 import { networkEntrySchema } from './connections.ts'
 import { mcpServerSchema } from './mcp-servers.ts'
 import { flag, listOf, orNumber, text } from './schema-parts.ts'
@@ -75,6 +76,7 @@ export const taskSchema = z.strictObject({
   instructions: text.optional(),
   provider: label.default(DEFAULT_PROVIDER),
   model: text.default(DEFAULT_MODEL),
+  agent: agentSchema.default(BUILT_IN_AGENT),
   effort: z.enum(EFFORTS, `must be one of ${EFFORTS.join(', ')}`).optional(),
   price: priceSchema.optional(),
   limits: limitsSchema.prefault({}),

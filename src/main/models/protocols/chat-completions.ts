@@ -1,5 +1,6 @@
 // Chat Completions, as OpenAI and the servers that follow it speak it.
 import { z } from 'zod'
+import type { Tariff } from '../../../shared/log/events.ts'
 import {
   type Message,
   type ReplyBlock,
@@ -24,6 +25,8 @@ import {
 
 /** These refuse `max_tokens`. Every other server is sent it, since some ignore its successor. */
 const OPENAI_REASONERS = /^(gpt-[5-9]|o\d)/
+export const limitFieldOf = (model: string): string =>
+  OPENAI_REASONERS.test(model) ? 'max_completion_tokens' : 'max_tokens'
 
 const STOPS: Record<string, Stop | 'done'> = {
   // Several servers end a reply that has calls with this too.
@@ -61,7 +64,7 @@ function fieldsOf(target: Target, request: ModelRequest): object {
     model,
     stream: true,
     stream_options: { include_usage: true },
-    [OPENAI_REASONERS.test(model) ? 'max_completion_tokens' : 'max_tokens']: request.maxTokens,
+    [limitFieldOf(model)]: request.maxTokens,
     ...functionsOf(request),
     ...(effort && { reasoning_effort: effort }),
     // A slow machine that reads a long prompt in silence would seem to have stalled.
@@ -73,14 +76,16 @@ function fieldsOf(target: Target, request: ModelRequest): object {
 /** OpenRouter chooses among sellers, some dearer than the price that was reserved, and caches Claude only if asked. */
 function routingOf({ model, tariff }: Target): object {
   return {
-    ...(tariff && {
-      provider: {
-        max_price: { prompt: (tariff.long ?? tariff).input, completion: (tariff.long ?? tariff).output },
-      },
-    }),
+    ...(tariff && priceCapOf(tariff)),
     ...(model.includes('anthropic/') && { cache_control: { type: 'ephemeral' } }),
   }
 }
+
+export const priceCapOf = (tariff: Tariff): object => ({
+  provider: {
+    max_price: { prompt: (tariff.long ?? tariff).input, completion: (tariff.long ?? tariff).output },
+  },
+})
 
 function entriesOf(target: Target, message: Message): object[] {
   if (message.role === 'assistant') return [replyEntry(blocksFor(target, message))]

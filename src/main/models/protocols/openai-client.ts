@@ -22,7 +22,7 @@ const errorSchema = z.union([
 ])
 
 /** An address that has a version of its own, such as `/v1beta/openai`, gets no `/v1`. */
-function baseOf(server: Server): string {
+export function baseOf(server: Server): string {
   const root = rootOf(server)
   return /\/v\d/.test(new URL(root).pathname) && !server.url.startsWith(`${root}/v1`) ? root : `${root}/v1`
 }

@@ -55,6 +55,8 @@ export function passageOf(event: RunEvent): Passage | null {
       return passage('check', ...event.results.flatMap(({ title, detail }) => [title, detail]))
     case 'setup.ran':
       return passage('result', event.command, event.output)
+    case 'request.refused':
+      return passage('result', event.why)
     case 'host.asked':
       return passage('result', describeHostAsked(event))
     case 'doubts.found':
@@ -76,6 +78,7 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'probe.answered':
     case 'machine.slept':
     case 'time.worked':
+    case 'guest.started':
     case 'background.started':
     case 'background.ended':
     case 'call.started':

@@ -100,7 +100,9 @@ function describeResume({ by, limits: { steps, usd, tokens, time } }: EventOf<'r
 function describeNote(
   row: Exclude<
     EventRow,
-    { type: 'setup.ran' | 'run.ended' | 'loop.ended' | 'attempt.failed' | 'checks.finished' }
+    {
+      type: 'setup.ran' | 'guest.started' | 'run.ended' | 'loop.ended' | 'attempt.failed' | 'checks.finished'
+    }
   >,
 ): string {
   switch (row.type) {
@@ -141,6 +143,8 @@ function describeNote(
     }
     case 'second-read.failed':
       return `The second reader did not read ${row.item}. ${row.why}`
+    case 'request.refused':
+      return `The gateway turned a request away. ${row.why}`
     case 'host.asked':
       return describeHostAsked(row)
     case 'machine.slept':
@@ -165,6 +169,11 @@ function EventBody({ row }: { row: EventRow }) {
   if (row.type === 'setup.ran') {
     const gist = <Exact>{`${row.ok ? 'Ran' : 'Failed:'} ${row.command}`}</Exact>
     return <Folded gist={gist}>{row.output.trimEnd() || 'It printed nothing.'}</Folded>
+  }
+  if (row.type === 'guest.started') {
+    const gist = <Exact>{`Started ${row.name}`}</Exact>
+    const output = [row.printed.trimEnd() || 'It printed nothing.', row.end?.how]
+    return <Folded gist={gist}>{output.filter(Boolean).join('\n')}</Folded>
   }
   if (row.type === 'loop.started' && row.loop)
     return <Folded gist="Began with a fresh context">{row.opening}</Folded>

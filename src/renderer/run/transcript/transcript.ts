@@ -1,7 +1,8 @@
 // The log as rows to read. It grows an event at a time, and a row is replaced when it changes, so that
 // only that row is drawn again.
 import type { Decision, EventOf, Preview, Question, RunEvent } from '../../../shared/log/events.ts'
-import { MAIN_LOOP, type RunState } from '../../../shared/log/state.ts'
+import { GUEST_ID } from '../../../shared/log/background.ts'
+import { MAIN_LOOP, type RunState, SIDE_LOOP } from '../../../shared/log/state.ts'
 import { type Call, callsIn } from '../../../shared/log/tool-traits.ts'
 
 export interface CallRecord {
@@ -27,6 +28,8 @@ export const ROW_MARKS = {
   'setup.started': 'Setup',
   'setup.ran': 'Setup',
   'loop.started': 'Job',
+  'guest.started': 'Agent',
+  'request.refused': '!',
   'loop.ended': 'End',
   'context.compacted': 'Recap',
   'context.folded': 'Recap',
@@ -53,7 +56,9 @@ export const ROW_MARKS = {
   'run.ended': 'End',
 }
 
-export type EventRow = EventOf<keyof typeof ROW_MARKS>
+export type EventRow =
+  | EventOf<Exclude<keyof typeof ROW_MARKS, 'guest.started'>>
+  | (EventOf<'guest.started'> & CallRecord['background'])
 type Row = StepRow | EventRow
 
 export interface Transcript {
@@ -98,9 +103,16 @@ function amendBackground(
   transcript: Transcript,
   event: EventOf<'background.printed' | 'background.ended'>,
 ): void {
+  const after = (printed = '') =>
+    'text' in event ? { printed: printed + event.text } : { printed, end: event }
+  if (event.id === GUEST_ID) {
+    const place = transcript.rows.findLastIndex(({ type }) => type === 'guest.started')
+    const row = transcript.rows[place]
+    if (row?.type === 'guest.started') transcript.rows[place] = { ...row, ...after(row.printed) }
+    return
+  }
   const [step = 0, call = 0] = event.id.split('-').map(Number)
-  const { printed = '' } = stepRowOf(transcript, step)?.calls[call]?.background ?? {}
-  const background = 'text' in event ? { printed: printed + event.text } : { printed, end: event }
+  const background = after(stepRowOf(transcript, step)?.calls[call]?.background?.printed)
   amendCall(transcript, { step, call }, { background })
 }
 
@@ -147,7 +159,7 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'attempt.failed':
       return addFailure(rows, event)
     case 'loop.started':
-      if (event.loop) transcript.separateItems.add(event.loop)
+      if (event.loop && !event.loop.startsWith(SIDE_LOOP)) transcript.separateItems.add(event.loop)
       rows.push(event)
       return
     case 'loop.ended':
@@ -173,6 +185,9 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
       return amendCall(transcript, event, { decision: event.decision })
     case 'call.started':
       return amendCall(transcript, event, { started: true })
+    case 'guest.started':
+      rows.push({ ...event, printed: '' })
+      return
     case 'background.started':
       return amendCall(transcript, event, { background: { printed: '' } })
     case 'background.printed':

@@ -1,0 +1,70 @@
+// Which of the run's loops a request belongs to. A guest may hold several conversations at once, for a title or a
+// subagent, and each gets a loop of its own, so that it has its own reservation, open calls and breakers.
+import pLimit, { type LimitFunction } from 'p-limit'
+import { type CallState, MAIN_LOOP, SIDE_LOOP, loopOf, openCalls } from '../../shared/log/state.ts'
+import { clip } from '../../shared/text/format.ts'
+import type { Loop } from '../engine/ports.ts'
+import type { GuestRequest } from './dialect.ts'
+
+const OPENING_CHARACTERS = 2000
+
+export class Conversations {
+  readonly #main: Loop
+  /** For each loop that has a request under way. */
+  readonly #turns = new Map<string, { inTurn: LimitFunction; requests: number }>()
+  readonly #waiting = new Set<() => void>()
+
+  constructor(main: Loop) {
+    this.#main = main
+  }
+
+  get all(): Loop[] {
+    return [...this.#main.journal.state.loops.keys()].map((name) => this.#named(name))
+  }
+
+  /** The requests of one conversation take turns. */
+  async within(request: GuestRequest, work: (loop: Loop) => Promise<void>): Promise<void> {
+    const { journal, redactor } = this.#main
+    const opening = clip(await redactor.redact(request.lastText), OPENING_CHARACTERS)
+    const name = this.#continuedBy(request) ?? `${SIDE_LOOP}${journal.state.seq}`
+    if (!journal.state.loops.has(name)) journal.record({ type: 'loop.started', loop: name, opening })
+    const turn = this.#turns.get(name) ?? { inTurn: pLimit(1), requests: 0 }
+    this.#turns.set(name, turn)
+    turn.requests += 1
+    try {
+      await turn.inTurn(() => work(this.#named(name)))
+    } finally {
+      if (--turn.requests === 0) this.#turns.delete(name)
+      if (name !== MAIN_LOOP && turn.requests === 0 && loopOf(journal.state, name).calls.length === 0)
+        journal.record({ type: 'loop.ended', loop: name })
+      for (const wake of this.#waiting) wake()
+      this.#waiting.clear()
+    }
+  }
+
+  async callWithId(id: string): Promise<{ loop: Loop; call: CallState } | undefined> {
+    for (;;) {
+      for (const [name, { calls }] of this.#main.journal.state.loops) {
+        const call = calls.find(({ use }) => use.id === id)
+        if (call) return { loop: this.#named(name), call }
+      }
+      if (this.#turns.size === 0) return undefined
+      await new Promise<void>((resolve) => this.#waiting.add(resolve))
+    }
+  }
+
+  #named(name: string): Loop {
+    return name === MAIN_LOOP ? this.#main : { ...this.#main, name }
+  }
+
+  #continuedBy({ results, hasTools, hasHistory }: GuestRequest): string | undefined {
+    const { state } = this.#main.journal
+    const latest = results.at(-1)?.id
+    // Some servers number the calls of every reply from 0.
+    const answered = [...state.loops].filter(([, { calls }]) => calls.some(({ use }) => use.id === latest))
+    const [name] = answered.findLast(([, loop]) => openCalls(loop).length > 0) ?? answered[0] ?? []
+    if (name !== undefined) return name
+    const isIdle = !this.#turns.has(MAIN_LOOP) && openCalls(loopOf(state)).length === 0
+    return isIdle && (hasTools || hasHistory) ? MAIN_LOOP : undefined
+  }
+}

@@ -1,0 +1,199 @@
+// What is done at each request of a guest's: the last step is closed, the guards are asked, and the reply is
+// obtained and recorded as the built-in loop's are.
+import type { Ending } from '../../shared/log/endings.ts'
+import type { Tariff } from '../../shared/log/events.ts'
+import { type ReplyBlock, callsOf } from '../../shared/log/messages.ts'
+import { loopOf, openCalls } from '../../shared/log/state.ts'
+import { USUAL_MAX_TOKENS } from '../engine/ask-model.ts'
+import { obtainReply } from '../engine/attempt.ts'
+import { blockedEnding } from '../engine/finish.ts'
+import type { Model } from '../engine/model.ts'
+import { type Loop, type Redactor, placeOf } from '../engine/ports.ts'
+import { recordCall } from '../engine/record-call.ts'
+import { stepLimit } from '../guards/budget.ts'
+import { boundaryTries, breakers } from '../guards/stop-rules.ts'
+import { modelOn } from '../models/connect.ts'
+import { PROTOCOLS, type Target } from '../models/protocol.ts'
+import { isRecord } from '../../shared/task/schema-parts.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import type { Conversations } from './conversations.ts'
+import type { CallResult } from './dialect.ts'
+import type { Desk, Exchange } from './gateway.ts'
+import { InputBounds } from './input-bound.ts'
+import type { Guest } from './kind.ts'
+import { Relay } from './relay.ts'
+
+/** In a row. An agent may try several things that are not served before it asks the model. */
+export const MAX_REFUSALS = 20
+const HOUR_CACHE_MULTIPLIER = 2
+
+/** The provider, as a guest reaches it. */
+export interface Upstream {
+  target: Target
+  /** Throws a Refusal for a model that has no price. */
+  termsOf(model: string): { tariff: Tariff; window?: number }
+}
+
+function withHourCache(tariff: Tariff): Tariff {
+  const dearer = ({ input, cacheWrite }: Pick<Tariff, 'input' | 'cacheWrite'>) => ({
+    cacheWrite: Math.max(cacheWrite, input * HOUR_CACHE_MULTIPLIER),
+  })
+  return { ...tariff, ...dearer(tariff), long: tariff.long && { ...tariff.long, ...dearer(tariff.long) } }
+}
+
+export class GuestDesk implements Desk {
+  /** The latest, if no reply has come since. */
+  refusal: string | undefined
+  readonly #main: Loop
+  readonly #guest: Guest
+  readonly #upstream: Upstream
+  readonly #conversations: Conversations
+  readonly #bounds = new InputBounds()
+  readonly #logged = new Set<string>()
+  #refusals = 0
+
+  constructor(main: Loop, guest: Guest, upstream: Upstream, conversations: Conversations) {
+    this.#main = main
+    this.#guest = guest
+    this.#upstream = upstream
+    this.#conversations = conversations
+  }
+
+  async serve(exchange: Exchange): Promise<void> {
+    const { halter } = this.#main
+    const { request } = exchange
+    const terms = this.#upstream.termsOf(request.model)
+    const tariff = request.cachesForAnHour ? withHourCache(terms.tariff) : terms.tariff
+    // The guest gets no answer once the run has ended, since it is about to be ended too.
+    if (halter.ending) return
+    await this.#conversations.within(request, async (loop) => {
+      const ending =
+        (await this.#closeStep(loop, request.results)) ??
+        (await this.#ask(loop, exchange, tariff, terms.window))
+      if (ending) halter.halt(ending)
+    })
+  }
+
+  async onRefusal(said: string): Promise<void> {
+    const { journal, redactor } = this.#main
+    const why = await redactor.redact(said)
+    if (!this.#logged.has(why) && !this.#main.halter.ending) journal.record({ type: 'request.refused', why })
+    this.#logged.add(why)
+    this.#countRefusal(why)
+  }
+
+  onFailure(error: unknown): void {
+    this.#main.halter.halt({ reason: 'error', detail: `The gateway failed: ${messageOf(error)}` })
+  }
+
+  #countRefusal(why: string): void {
+    this.refusal = why
+    if (++this.#refusals < MAX_REFUSALS) return
+    const detail = `${MAX_REFUSALS} of the agent's requests in a row were turned away or dropped. ${why}`
+    this.#main.halter.halt({ reason: 'error', detail })
+  }
+
+  async #closeStep(loop: Loop, results: CallResult[]): Promise<Ending | undefined> {
+    const { journal, background, halter } = loop
+    const { state } = journal
+    const conversation = loopOf(state, loop.name)
+    const own = await this.#guest.beforeRequest?.(loop, results)
+    if (own) return own
+    await background.catchUp()
+    for (const call of openCalls(conversation)) {
+      const result = results.findLast(({ id }) => id === call.use.id)
+      const changes = state.changes.filter(({ step, by }) => step === call.step && by === 'run')
+      await recordCall(loop, call, {
+        outcome: result ? (result.isError ? 'error' : 'ok') : 'unknown',
+        text: result?.text ?? 'The agent went on without a result for this call.',
+        isUntrusted: true,
+        changes,
+        mayHaveRead: call.started ? 'any' : undefined,
+      })
+    }
+    return (
+      halter.ending ??
+      boundaryTries(state) ??
+      blockedEnding(conversation) ??
+      breakers(conversation) ??
+      stepLimit(state)
+    )
+  }
+
+  async #ask(loop: Loop, exchange: Exchange, tariff: Tariff, window?: number): Promise<Ending | undefined> {
+    const { journal, halter, redactor, name } = loop
+    const { dialect, request } = exchange
+    const { protocol } = await PROTOCOLS[dialect.api]()
+    const target = {
+      ...this.#upstream.target,
+      api: dialect.api,
+      model: request.model,
+      effort: undefined,
+      tariff,
+    }
+    const bound = this.#bounds.of(request, window)
+    const wanted = request.maxTokens ?? USUAL_MAX_TOKENS * (exchange.body.reasoning ? 2 : 1)
+    const relay = new Relay(exchange, protocol, target)
+    const model: Model = {
+      tariff,
+      longestReply: wanted,
+      async send(asked, options) {
+        if (asked.purpose === 'probe') return modelOn(protocol, target).send(asked, options)
+        const reply = await relay.send(asked.maxTokens, tariff, options)
+        if (reply.kind === 'failure') return reply
+        if (reply.usage) bound.learn(reply.usage, reply.content)
+        // What to do about any other reply is the guest's affair.
+        const isEnding =
+          (reply.stop === 'refused' && !name) || (reply.stop === 'cut_off' && asked.maxTokens < wanted)
+        const stop = isEnding ? reply.stop : callsOf(reply.content).length > 0 ? 'calls' : 'finished'
+        return {
+          ...reply,
+          stop,
+          content: await Promise.all(reply.content.map((block) => forLog(block, redactor))),
+        }
+      },
+    }
+    const outcome = await obtainReply(
+      { ...loop, model },
+      {
+        ask: () => ({ purpose: 'step', messages: [], inputBound: bound.tokens }),
+        maxTokens: wanted,
+        isOutgrown: () => relay.isSpent,
+        accept: (reply, bill) => {
+          const step = journal.state.steps.length + 1
+          const content = reply.content.map(
+            (block) => (block.type === 'call' && this.#guest.translate?.(block)) || block,
+          )
+          journal.record({ type: 'reply.received', loop: name, step, content, stop: reply.stop, ...bill })
+          this.#refusals = 0
+          this.refusal = undefined
+          if (this.#guest.calls === 'hooks') return
+          for (const call of loopOf(journal.state, name).calls)
+            journal.record({ type: 'call.started', ...placeOf(loop, call) })
+        },
+      },
+    )
+    // A request that the provider turns away is the guest's to mend.
+    const { failure } = relay
+    if (failure && failure.nature !== 'passing') this.#countRefusal(failure.message)
+    else if (outcome && 'reason' in outcome) return outcome
+    if (!halter.ending) relay.finish()
+    return undefined
+  }
+}
+
+/** A guest's model is shown whatever the guest reads, and may quote a secret. Nothing is sent back from the log. */
+async function forLog({ native: _native, ...block }: ReplyBlock, redactor: Redactor): Promise<ReplyBlock> {
+  if (block.type === 'call') return { ...block, input: await redacted(block.input, redactor) }
+  return { ...block, text: await redactor.redact(block.text) }
+}
+
+async function redacted(value: unknown, redactor: Redactor): Promise<unknown> {
+  if (typeof value === 'string') return redactor.redact(value)
+  if (Array.isArray(value)) return Promise.all(value.map((inner) => redacted(inner, redactor)))
+  if (!isRecord(value)) return value
+  const entries = Object.entries(value).map(
+    async ([key, inner]) => [key, await redacted(inner, redactor)] as const,
+  )
+  return Object.fromEntries(await Promise.all(entries))
+}

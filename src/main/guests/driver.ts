@@ -1,0 +1,108 @@
+// Drives a run on somebody else's loop. The guest is started again for as long as there is news for it.
+import { noteText } from '../../shared/log/context.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import { type LoopState, loopOf, openCalls } from '../../shared/log/state.ts'
+import { blockedEnding, judgeClaim } from '../engine/finish.ts'
+import { mainLoop } from '../engine/loop.ts'
+import type { Loop, Ports } from '../engine/ports.ts'
+import { UNKNOWN_OUTCOME, recordCall } from '../engine/record-call.ts'
+import { stepLimit } from '../guards/budget.ts'
+import { MAX_BOUNDARY_TRIES, boundaryTries } from '../guards/stop-rules.ts'
+import { trim } from '../guards/trim.ts'
+import type { Sandbox } from '../sandbox/types.ts'
+import { Conversations } from './conversations.ts'
+import { GuestDesk, type Upstream } from './desk.ts'
+import { openGateway } from './gateway.ts'
+import type { Guest } from './kind.ts'
+
+/** An ending goes into pages and lists. */
+const MAX_DETAIL_BYTES = 2000
+
+export async function driveGuest(
+  ports: Ports,
+  guest: Guest,
+  sandbox: Sandbox,
+  upstream: Upstream,
+): Promise<Ending> {
+  const loop = mainLoop(ports)
+  const { journal, halter, background, operator, redactor } = loop
+  const { state } = journal
+  const conversation = loopOf(state)
+  const conversations = new Conversations(loop)
+  const desk = new GuestDesk(loop, guest, upstream, conversations)
+  const gateway = await openGateway(sandbox, upstream.target, desk)
+  let [notesGiven, breaches] = [0, 0]
+
+  /** Returns what it printed if it failed, or why it was stopped. */
+  async function start() {
+    let fault: string | undefined
+    notesGiven = state.notes.length
+    const breach = await background.host(
+      loop,
+      await redactor.redact(guest.name),
+      async (signal, onOutput) => {
+        fault = await guest.work({
+          signal: AbortSignal.any([signal, halter.signal]),
+          onOutput,
+          env: gateway.env,
+          opening: conversation.opening,
+          news: newsIn(conversation),
+          isFirst: state.steps.length === 0,
+          loop,
+          callWithId: (id) => conversations.callWithId(id),
+          takeNotes: () => state.notes.slice(notesGiven, (notesGiven = state.notes.length)).map(noteText),
+        })
+        return fault?.trimEnd().split('\n').at(-1)
+      },
+    )
+    await gateway.idle()
+    return { fault, breach }
+  }
+
+  async function advance(): Promise<Ending | undefined> {
+    const { fault, breach } = await start()
+    await closeCalls(conversations.all)
+    const ending = halter.ending ?? boundaryTries(state) ?? blockedEnding(conversation)
+    if (ending) return ending
+    if (breach) {
+      const detail = `The agent had to be stopped three times. ${breach.how}`
+      if (++breaches >= MAX_BOUNDARY_TRIES)
+        return { reason: breach.isTrespass ? 'policy_violation' : 'error', detail }
+      journal.record({ type: 'nudge.added', text: `Your last try at this job did not finish. ${breach.how}` })
+      return undefined
+    }
+    if (fault !== undefined) {
+      const refusal = desk.refusal ? ` Its last request failed: ${desk.refusal}` : ''
+      const output = trim(await redactor.redact(fault), MAX_DETAIL_BYTES)
+      return { reason: 'error', detail: `The agent failed.${refusal}\n${output}` }
+    }
+    await operator.collectNotes()
+    return notesGiven < state.notes.length ? undefined : judgeClaim(loop)
+  }
+
+  await closeCalls(conversations.all)
+  for (;;) {
+    await operator.collectNotes()
+    const ending = halter.ending ?? stepLimit(state) ?? (await advance())
+    if (ending) return ending
+  }
+}
+
+/** The process that made them has gone, and its side conversations with it. */
+async function closeCalls(loops: Loop[]): Promise<void> {
+  for (const loop of loops) {
+    for (const call of openCalls(loopOf(loop.journal.state, loop.name)))
+      await recordCall(
+        loop,
+        call,
+        call.started ? UNKNOWN_OUTCOME : { outcome: 'error', text: 'Not run: the agent had ended.' },
+      )
+    if (loop.name) loop.journal.record({ type: 'loop.ended', loop: loop.name })
+  }
+}
+
+function newsIn({ messages, opening }: LoopState): string[] {
+  const last = messages.at(-1)
+  const blocks = last?.role === 'user' ? last.content : []
+  return blocks.flatMap((block) => (block.type === 'text' && block.text !== opening ? [block.text] : []))
+}

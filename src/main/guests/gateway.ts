@@ -1,0 +1,152 @@
+// The HTTP end of the gateway: it takes a guest's model calls and nothing else.
+import { randomBytes } from 'node:crypto'
+import { type IncomingMessage, type ServerResponse, createServer } from 'node:http'
+import { ZodError, prettifyError } from 'zod'
+import { isRecord } from '../../shared/task/schema-parts.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { clip, formatBytes } from '../../shared/text/format.ts'
+import { measureJson } from '../../shared/text/json-size.ts'
+import type { Server } from '../models/protocol.ts'
+import type { Sandbox } from '../sandbox/types.ts'
+import type { Body, Dialect, GuestRequest } from './dialect.ts'
+
+/** As much as the Messages API takes. */
+export const MAX_BODY_BYTES = 32_000_000
+const MAX_DEPTH = 200
+/** Each holds its body in memory. */
+const MAX_REQUESTS = 16
+
+type Dialects = Record<string, () => Promise<{ dialect: Dialect }>>
+const ANTHROPIC: Dialects = { '/v1/messages': () => import('./dialects/messages.ts') }
+const OPENAI: Dialects = {
+  '/v1/chat/completions': () => import('./dialects/chat-completions.ts'),
+  '/v1/responses': () => import('./dialects/responses.ts'),
+}
+
+export interface Exchange {
+  dialect: Dialect
+  body: Body
+  request: GuestRequest
+  incoming: IncomingMessage
+  outgoing: ServerResponse
+}
+
+export interface Desk {
+  /** Answers it, or throws a Refusal. */
+  serve(exchange: Exchange): Promise<void>
+  onRefusal(why: string): Promise<void>
+  onFailure(error: unknown): void
+}
+
+export interface Gateway {
+  env: Record<string, string>
+  /** Resolves once the requests that are under way have been dealt with. */
+  idle(): Promise<unknown>
+}
+
+class TurnedAway extends Refusal {
+  readonly status: number
+
+  constructor(status: number, message: string) {
+    super(message)
+    this.status = status
+  }
+}
+
+/** In a shape that the clients of every protocol read. */
+export function sendError(outgoing: ServerResponse, status: number, message: string): void {
+  if (outgoing.headersSent) return void outgoing.destroy()
+  const error = { type: 'invalid_request_error', message: `Nightdesk: ${message}` }
+  outgoing
+    .writeHead(status, { 'content-type': 'application/json', 'x-should-retry': String(status === 429) })
+    .end(JSON.stringify({ type: 'error', error }))
+}
+
+/** It lasts as long as the sandbox. */
+export async function openGateway(sandbox: Sandbox, { api }: Server, desk: Desk): Promise<Gateway> {
+  const token = `nightdesk-${randomBytes(16).toString('hex')}`
+  const dialects = api === 'anthropic' ? ANTHROPIC : OPENAI
+  const underWay = new Set<Promise<void>>()
+
+  async function take(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+    const { method, url = '', headers } = incoming
+    const [path = ''] = url.split('?')
+    const load = method === 'POST' && Object.hasOwn(dialects, path) && dialects[path]
+    if (!load)
+      throw new TurnedAway(
+        404,
+        `Only POST ${Object.keys(dialects).join(' and ')} is served, not ${method} ${clip(path, 100)}.`,
+      )
+    if (headers['x-api-key'] !== token && headers.authorization !== `Bearer ${token}`)
+      throw new TurnedAway(401, 'The request did not carry the key that the agent was given.')
+    if (underWay.size >= MAX_REQUESTS)
+      throw new TurnedAway(429, `At most ${MAX_REQUESTS} requests are served at once.`)
+    const body = await bodyOf(incoming)
+    if (!body) return
+    const { dialect } = await load()
+    await desk.serve({ dialect, body, request: read(dialect, body), incoming, outgoing })
+  }
+
+  const server = createServer((incoming, outgoing) => {
+    const taken = take(incoming, outgoing)
+      .catch(async (error: unknown) => {
+        if (!(error instanceof Refusal)) throw error
+        await desk.onRefusal(error.message)
+        sendError(outgoing, error instanceof TurnedAway ? error.status : 400, error.message)
+      })
+      .catch((error: unknown) => {
+        desk.onFailure(error)
+        outgoing.destroy()
+      })
+      .finally(() => underWay.delete(taken))
+    underWay.add(taken)
+  })
+  // A client that sends just as an idle connection is closed sees a failure.
+  server.keepAliveTimeout = 0
+  const url = `http://127.0.0.1:${await sandbox.listen((connection) => server.emit('connection', connection))}`
+  return {
+    env:
+      api === 'anthropic'
+        ? { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: token }
+        : { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: token },
+    idle: () => Promise.all(underWay),
+  }
+}
+
+/** Nothing if the guest hangs up first. */
+async function bodyOf(incoming: IncomingMessage): Promise<Body | undefined> {
+  const chunks: Buffer[] = []
+  let bytes = 0
+  const isWhole = await new Promise<boolean>((resolve, reject) => {
+    incoming.on('data', (chunk: Buffer) => {
+      bytes += chunk.length
+      if (bytes <= MAX_BODY_BYTES) chunks.push(chunk)
+      else reject(new TurnedAway(413, `A request can have at most ${formatBytes(MAX_BODY_BYTES)}.`))
+    })
+    incoming.once('end', () => resolve(true)).once('close', () => resolve(false))
+  })
+  if (!isWhole) return undefined
+  const text = Buffer.concat(chunks).toString()
+  if (measureJson(text).depth > MAX_DEPTH)
+    throw new Refusal(`The request is nested more than ${MAX_DEPTH} deep.`)
+  const body = jsonIn(text)
+  if (!isRecord(body)) throw new Refusal('The request is not a JSON object. It may not be compressed.')
+  return body
+}
+
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+function read(dialect: Dialect, body: Body): GuestRequest {
+  try {
+    return dialect.read(body)
+  } catch (error) {
+    if (!(error instanceof ZodError)) throw error
+    throw new Refusal(`The request cannot be read: ${clip(prettifyError(error), 300)}`)
+  }
+}

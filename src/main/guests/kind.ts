@@ -1,0 +1,59 @@
+// What a kind of guest is. The driver, the gateway and the checks stand outside it.
+import type { Problem } from '../../shared/api/tasks.ts'
+import type { Ending } from '../../shared/log/endings.ts'
+import type { ToolCall } from '../../shared/log/messages.ts'
+import type { CallState } from '../../shared/log/state.ts'
+import type { Task } from '../../shared/task/task.ts'
+import type { Loop } from '../engine/ports.ts'
+import type { Tool } from '../engine/tool.ts'
+import type { ToolContext } from '../tools/define-tool.ts'
+import type { CallResult } from './dialect.ts'
+
+export interface GuestKind {
+  /** The task's keys that it could not keep, beside those that no guest can. */
+  problems(task: Task): Problem[]
+  /** It can be given a note while it works. */
+  takesNotes: boolean
+  /** More real folders for the sandbox to show. */
+  read?(task: Task): string[]
+  /** Throws a Refusal if it could not be started. With `setsUp`, set-up has yet to install what it may need. */
+  open(context: ToolContext & { setsUp?: boolean }): Promise<Guest>
+}
+
+export interface Guest {
+  name: string
+  /** `inferred`: all that is known of a call is in the traffic. `hooks`: the guest has the engine answer it. */
+  calls: 'inferred' | 'hooks'
+  /** In place of the built-in ones. */
+  tools?: Tool[]
+  /** A call of the model's as the log is to have it. Its id stays. */
+  translate?(call: ToolCall): ToolCall
+  /** One life of its process. Once that is gone, resolves with why it failed; nothing is its claim to be done. */
+  work(session: Session): Promise<string | undefined>
+  /** Awaited at each request. A call that is still open afterwards is given its result from the traffic. */
+  beforeRequest?(loop: Loop, results: CallResult[]): Promise<Ending | undefined>
+}
+
+export interface Session {
+  /** It has to end when this fires. */
+  signal: AbortSignal
+  onOutput: (text: string) => void
+  /** The gateway's address and the run's token, under the names that the provider's clients read. */
+  env: Record<string, string>
+  /** The job. */
+  opening: string
+  /** What has come up since the model's last reply: failed checks, notes, a resume. */
+  news: string[]
+  /** The run has had no reply yet. */
+  isFirst: boolean
+  /** The main conversation. */
+  loop: Loop
+  /** Waits for the reply that holds the call to be recorded. Nothing if it never is. */
+  callWithId(id: string): Promise<{ loop: Loop; call: CallState } | undefined>
+  /** The operator's notes since the start, or since this was last asked. */
+  takeNotes(): string[]
+}
+
+/** `keys` gives, for each key, something truthy if the task uses it. */
+export const unkept = (keys: Record<string, unknown>, why: string): Problem[] =>
+  Object.entries(keys).flatMap(([key, isUsed]) => (isUsed ? [{ key, message: why }] : []))
