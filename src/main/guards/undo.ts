@@ -22,6 +22,8 @@ export interface Disk {
   canFetch(path: string): boolean
   /** Whether finding nothing at a path means that the way has been cleared, rather than a conflict. */
   mayFill(path: string): boolean
+  /** Whether a dependency folder holds only what the run installed, so that it can go whole. */
+  isInstall(path: string): boolean
 }
 
 export interface Plan {
@@ -57,6 +59,7 @@ class Planner {
   readonly #sheltering = new Set<string>()
   /** Content that was to be restored somewhere and cannot be, with that place. */
   readonly #stranded = new Map<string, string>()
+  readonly #installs = new Set<string>()
 
   constructor(disk: Disk) {
     this.#disk = disk
@@ -67,6 +70,11 @@ class Planner {
     const now = this.#disk.entryAt(path)
     const wanted = history[0]?.before ?? null
     if (isSame(now, wanted)) return
+    if (!wanted && [now, history.at(-1)?.after].every(isLeftOutFolder) && this.#disk.isInstall(path)) {
+      this.#installs.add(path)
+      this.#changes.set(path, { path, before: now, after: null })
+      return
+    }
     // With the file moved aside, the edits that a person made along the way are no longer at stake.
     const isCleared = !now && Boolean(history.at(-1)?.after) && this.#disk.mayFill(path)
     let reached = isCleared ? wanted : now
@@ -116,7 +124,8 @@ class Planner {
 
   #examine(change: FileChange, renames: Set<string>): void {
     const { path, before, after } = change
-    const mustBeEmpty = isFolder(before) && !isFolder(after) && !renames.has(path)
+    const mustBeEmpty =
+      isFolder(before) && !isFolder(after) && !renames.has(path) && !this.#installs.has(path)
     const staying = mustBeEmpty
       ? this.#disk.childrenOf(path).filter((child) => this.#changes.get(child)?.after !== null)
       : []

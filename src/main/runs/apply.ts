@@ -15,6 +15,7 @@ import { type Plan, reversed } from '../guards/undo.ts'
 import { treeOf } from '../snapshots/manifest.ts'
 import { sweepArrivals } from '../snapshots/restorer.ts'
 import { Scanner } from '../snapshots/scanner.ts'
+import { aroundCaches } from '../snapshots/tool-caches.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
@@ -78,7 +79,7 @@ export async function applyStaged(
         : 'This run was not staged: its changes are in the folder already.',
     )
   }
-  const restorer = restorerFor(store, state, folder, copy)
+  const restorer = restorerFor(store, state, folder, { fetchFrom: copy })
   reopenCopy(copy)
   const handEdits = handEditsOf(store, state)
   // A copy's dependency folders are not the real ones, so only a new one is brought over.
@@ -93,7 +94,9 @@ export async function applyStaged(
     ].map(({ path }) => path),
   )
   const plan = withoutEarlyRemovals(
-    await restorer.plan(wanted.map(reversed), (path) => mayBeEmpty.has(path)),
+    await aroundCaches(folder, wanted, (some) =>
+      restorer.plan(some.map(reversed), (path) => mayBeEmpty.has(path)),
+    ),
     wanted,
   )
   if (dryRun) return describe(plan)

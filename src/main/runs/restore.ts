@@ -10,16 +10,21 @@ import {
   netChanges,
   withRenames,
 } from '../../shared/log/files.ts'
+import { isBytecodeFolder } from '../../shared/log/ignored.ts'
 import { takenAway } from '../../shared/log/kept.ts'
 import { type RunState, unappliedChanges, workFolderOf } from '../../shared/log/state.ts'
+import { type WritingTimes, writingTimesOf } from '../../shared/log/writing-times.ts'
 import { isTableOf } from '../../shared/task/checks.ts'
 import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { digest } from '../workspace/digest.ts'
+import type { PathTest } from '../guards/glob.ts'
 import type { Plan } from '../guards/undo.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import type { Store } from '../store/store.ts'
-import { Restorer, sweepArrivals } from '../snapshots/restorer.ts'
+import { isUntouchedInstall } from '../snapshots/installs.ts'
+import { type Means, Restorer, sweepArrivals } from '../snapshots/restorer.ts'
 import { Scanner } from '../snapshots/scanner.ts'
+import { aroundCaches } from '../snapshots/tool-caches.ts'
 import type { Host } from './host.ts'
 import { callOffResume } from './interrupted.ts'
 import { requireFolder, requireStep, settledState, withEndedRun } from './reopen.ts'
@@ -41,9 +46,9 @@ export function describe({ changes, conflicts }: Plan): Restoration {
   return { changes: withRenames(changes), conflicts, binding: digest(JSON.stringify([lines, conflicts])) }
 }
 
-export function restorerFor(store: Store, state: RunState, root: string, fetchFrom?: string): Restorer {
+export function restorerFor(store: Store, state: RunState, root: string, means?: Means): Restorer {
   requireFolder(state, root)
-  return new Restorer(new Scanner(root, new BlobWriter(store.blobs, state.start.run)), store.blobs, fetchFrom)
+  return new Restorer(new Scanner(root, new BlobWriter(store.blobs, state.start.run)), store.blobs, means)
 }
 
 export function requireAsPreviewed(plan: Plan, binding?: string): void {
@@ -87,21 +92,37 @@ function changesToUndo(state: RunState, { toStep, onlyStep, file }: UndoRequest)
   )
 }
 
+function installsOf(store: Store, state: RunState): PathTest {
+  // What has no copy and has left its place may have been moved into one.
+  const hasLoss = netChanges(state.changes).some(
+    ({ path, before }) => before?.kind === 'unkept' && !isBytecodeFolder(path, before),
+  )
+  let times: WritingTimes | undefined
+  return (path) =>
+    !hasLoss &&
+    isUntouchedInstall(
+      workFolderOf(state),
+      path,
+      (times ??= writingTimesOf(store.log.events(state.start.run))),
+    )
+}
+
 export function undoRun(host: Host, run: string, request: UndoRequest): Promise<Restoration> {
   return withEndedRun(host, run, async (journal) => {
     const { state } = journal
     if (state.restoring)
       throw new Refusal(`Applying this run was cut short. Finish it first, with \`nightdesk apply ${run}\`.`)
-    const restorer = restorerFor(host.store, state, workFolderOf(state))
+    // Later steps may have added to what one step installed.
+    const isInstall = request.onlyStep ? undefined : installsOf(host.store, state)
+    const restorer = restorerFor(host.store, state, workFolderOf(state), { isInstall })
     // What an apply had to leave out never reached the folder, so there is nothing of it to take back.
     const neverApplied = new Set(state.unapplied?.changes.map(({ path }) => path))
     const latest = new Map(
       state.changes.flatMap(({ path, after, by }) => (by === 'person' ? [] : [[path, after]])),
     )
-    const plan = await restorer.plan(
-      changesToUndo(state, request).filter(({ path }) => !neverApplied.has(path)),
-      (path) => Boolean(latest.get(path)),
-    )
+    const records = changesToUndo(state, request).filter(({ path }) => !neverApplied.has(path))
+    const planFor = (some: FileChange[]) => restorer.plan(some, (path) => Boolean(latest.get(path)))
+    const plan = await (request.file ? planFor(records) : aroundCaches(workFolderOf(state), records, planFor))
     // A step that recorded an item gave it a name and a row, which go together.
     const rules = state.ledger?.rules
     if (request.onlyStep && rules && plan.conflicts.some(({ path }) => isTableOf(rules, path)))

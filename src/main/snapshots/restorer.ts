@@ -12,6 +12,7 @@ import {
   type FileChange,
   ancestorsOf,
   isFolder,
+  isLeftOutFolder,
   isSame,
   withRenames,
 } from '../../shared/log/files.ts'
@@ -46,10 +47,18 @@ export async function sweepArrivals(root: string, changes: readonly FileChange[]
   for (const folder of reached) await Promise.allSettled([removeTree(onDisk(root, arrivalsIn(folder)))])
 }
 
+export interface Means {
+  /** A folder that has what snapshots leave out, at the same paths. */
+  fetchFrom?: string
+  /** Whether a dependency folder may be removed with all that is in it. */
+  isInstall?: PathTest
+}
+
 export class Restorer {
   readonly #scanner: Scanner
   readonly #blobs: Blobs
   readonly #fetchFrom: string | undefined
+  readonly #isInstall: PathTest
   readonly #root: string
   /** Folders whose mode has to be set at the end, once nothing more is written in them. */
   readonly #modes = new Map<string, number>()
@@ -61,11 +70,11 @@ export class Restorer {
   readonly #emptied = new Set<string>()
   readonly #arrivalFolders = new Set<string>()
 
-  /** `fetchFrom` is a folder that has what snapshots leave out, at the same paths. */
-  constructor(scanner: Scanner, blobs: Blobs, fetchFrom?: string) {
+  constructor(scanner: Scanner, blobs: Blobs, { fetchFrom, isInstall = () => false }: Means = {}) {
     this.#scanner = scanner
     this.#blobs = blobs
     this.#fetchFrom = fetchFrom
+    this.#isInstall = isInstall
     this.#root = scanner.root
   }
 
@@ -76,6 +85,7 @@ export class Restorer {
       childrenOf: (path) => childrenOf(this.#root, path).filter((child) => !isBytecode(this.#root, child)),
       canFetch: () => this.#fetchFrom !== undefined,
       mayFill,
+      isInstall: this.#isInstall,
     })
   }
 
@@ -278,7 +288,17 @@ export class Restorer {
 
   async #remove({ path, before }: FileChange): Promise<void> {
     this.#pendingRemovals.delete(path)
-    if (isFolder(before)) {
+    if (isLeftOutFolder(before) && this.#isInstall(path)) {
+      // It leaves its place in one move, so that a crash cannot leave half an install.
+      const folder = arrivalsIn(parentOf(path))
+      await this.#unlock(parentOf(path))
+      await mkdir(onDisk(this.#root, folder), { recursive: true })
+      const aside = onDisk(this.#root, `${folder}/${randomUUID()}`)
+      renameSync(onDisk(this.#root, path), aside)
+      await removeTree(aside)
+      // Other entries may be waiting there, and then it is cleared with them.
+      await Promise.allSettled([rmdir(onDisk(this.#root, folder))])
+    } else if (isFolder(before)) {
       // Only an empty folder can go this way, so there is nothing to look at first.
       await this.#unlock(parentOf(path))
       removeBytecodeIn(this.#root, path)
