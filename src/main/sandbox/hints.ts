@@ -14,6 +14,9 @@ const OFFLINE =
   /\b(EAI_AGAIN|ENETUNREACH|getaddrinfo ENOTFOUND)\b|network is unreachable|could not resolve host|temporary failure (in name resolution|resolving)/i
 const NO_NETWORK =
   'Commands have no network, except to the hosts in commands.hosts, through the proxy in $HTTPS_PROXY.'
+/** As Node, curl and Git, ssh, and Go put it. */
+const NAME_SOUGHT =
+  /(?:getaddrinfo (?:EAI_AGAIN|ENOTFOUND)|could not resolve host(?:name|:)|dial tcp: lookup) ([\w-]{1,63}(?:\.[\w-]{1,63}){1,9})/i
 /** As Node, curl, Go and Python's urllib3 put it. */
 const NOBODY_LISTENS =
   /(ECONNREFUSED |Failed to connect to |dial tcp |Connection(Pool)?\(host=')(localhost|127\.0\.0\.1|\[?::1)\b/
@@ -26,9 +29,17 @@ export function hintsFor(output: string, folder: string): string[] {
   const refused = output.split('\n').findLast((line) => READ_ONLY.test(line))
   return [
     ...(refused ? [whyReadOnly(refused.slice(0, MAX_LINE_LENGTH), folder)] : []),
-    ...(OFFLINE.test(output) ? [NO_NETWORK] : []),
+    ...(OFFLINE.test(output) ? [whyOffline(output)] : []),
     ...(NOBODY_LISTENS.test(output) ? [OWN_LOOPBACK] : []),
   ].map((hint) => `Nightdesk: ${hint}`)
+}
+
+/** Such a program has passed the proxy by, as Node's `fetch` does until a host is listed. */
+function whyOffline(output: string): string {
+  const host = NAME_SOUGHT.exec(output)?.[1]
+  return host
+    ? `${host} was not reached. ${NO_NETWORK} If it is not listed, the operator can add ${host} to commands.hosts.`
+    : NO_NETWORK
 }
 
 function whyReadOnly(line: string, folder: string): string {
