@@ -31,7 +31,12 @@ export async function boxed({
   write(base, beside)
   const asked = []
   const onAsked = async (one) => void asked.push(one)
-  if (hosts) options.openOutlet = () => openOutlet({ entries: hostEntriesOf(hosts), onAsked, resolve })
+  if (hosts)
+    options.openOutlet = () =>
+      openOutlet(
+        { entries: hostEntriesOf(hosts), onAsked, resolve },
+        path.join(base, home, 'work/authorities'),
+      )
   const sandbox = await openSandbox(
     { root, reach, seenAt: seenAt && path.join(base, seenAt) },
     { home: path.join(base, home), tmp: path.join(scratch(), 'tmp'), ...options },

@@ -22,6 +22,14 @@ describe.each(['linux', 'darwin'])('with the %s adapter', (platform) => {
     )
     expect([other.hits, (await box.sh('true')).text]).toEqual([[], ''])
   })
+
+  test('the authorities can be read and not changed, and are nothing that a run must clear away', async () => {
+    const box = await boxed({ platform, hosts: ['packages.test'] })
+    const { text } = await box.sh(
+      'head -1 "$SSL_CERT_FILE"; test -w "$SSL_CERT_FILE" || echo "$SSL_CERT_FILE"',
+    )
+    expect(text).toContain(`-----BEGIN CERTIFICATE-----\n${box.base}/home/work/authorities/`)
+  })
 })
 
 test('a wildcard does not reach the loopback, by a name or by any spelling of its address', async () => {
@@ -138,6 +146,12 @@ test("a command that looks for an unlisted server of the machine's is told why i
   const server = await serve()
   const box = await boxed({ hosts: [] })
   expect((await box.sh(`curl -sS ${server.url}`)).text).toContain('localhost:PORT to commands.hosts')
+})
+
+test("with no hosts, the one that Node's fetch wanted is named with its key", async () => {
+  const box = await boxed({ hosts: [] })
+  const { text } = await box.sh(`node -e "fetch('http://packages.test/')"`)
+  expect(text).toContain('add packages.test to commands.hosts')
 })
 
 test('an approval says that what a command sends is not undone', async () => {

@@ -1,10 +1,11 @@
 // Fits a sandbox with its way to `commands.hosts`: the proxy, and all that a program needs to use it.
-import { mkdtemp, realpath, rm, writeFile } from 'node:fs/promises'
-import os from 'node:os'
+import { mkdir } from 'node:fs/promises'
 import path from 'node:path'
 import { type Endpoint, type HostEntry, loopbackOf, portsOf } from '../../shared/task/hosts.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import type { Loopback, Outlet } from '../sandbox/types.ts'
+import { writeAtomically } from '../workspace/atomic-write.ts'
+import { digest } from '../workspace/digest.ts'
 import type { GateOptions } from './host-gate.ts'
 import { HostProxy } from './host-proxy.ts'
 import { BUNDLE_VARIABLES, authoritiesForCommands } from './trust.ts'
@@ -21,7 +22,8 @@ const PROXY_NAMES = [
 const OWN_SERVERS = 'localhost,127.0.0.1,::1,0.0.0.0'
 const MAX_FAULTS = 5
 
-export async function openOutlet(options: GateOptions): Promise<Outlet> {
+/** `trustFolder` is a real path, where the authorities that commands trust are kept. */
+export async function openOutlet(options: GateOptions, trustFolder: string): Promise<Outlet> {
   /** The latest, each with its place among all that there have been. */
   const faults = new Map<string, number>()
   let [count, told] = [0, 0]
@@ -34,7 +36,7 @@ export async function openOutlet(options: GateOptions): Promise<Outlet> {
     },
   })
   const hasHosts = options.entries.length > 0
-  const trust = hasHosts ? await writeAuthorities() : undefined
+  const trust = hasHosts ? await writeAuthorities(trustFolder) : undefined
   return {
     read: trust ? [trust.folder] : [],
     async connect(loopback) {
@@ -57,7 +59,6 @@ export async function openOutlet(options: GateOptions): Promise<Outlet> {
         return [...faults].flatMap(([sentence, place]) => (place > since ? [sentence] : []))
       }
     },
-    close: async () => trust && rm(trust.folder, { recursive: true, force: true }),
   }
 }
 
@@ -80,13 +81,18 @@ async function relayLocalServers(loopback: Loopback, entries: HostEntry[], proxy
   }
 }
 
-/** Copies, since the operator's files may lie beside their keys, or hold them. */
-async function writeAuthorities(): Promise<{ folder: string; env: Record<string, string> }> {
-  const folder = await realpath(await mkdtemp(path.join(os.tmpdir(), 'nightdesk-trust-')))
+/**
+ * Copies, since the operator's files may lie beside their keys, or hold them. Runs share them by their content, so
+ * one that is killed leaves nothing of its own behind.
+ */
+async function writeAuthorities(place: string): Promise<{ folder: string; env: Record<string, string> }> {
   const { usual, extra } = authoritiesForCommands()
+  const [all, added] = [[...usual, ...extra].join('\n'), extra.join('\n')]
+  const folder = path.join(place, digest(all, added).slice(0, 16))
   const [allFile, extraFile] = [path.join(folder, 'all.pem'), path.join(folder, 'extra.pem')]
-  await writeFile(allFile, [...usual, ...extra].join('\n'))
-  await writeFile(extraFile, extra.join('\n'))
+  await mkdir(folder, { recursive: true })
+  await writeAtomically(allFile, all)
+  await writeAtomically(extraFile, added)
   const bundles = BUNDLE_VARIABLES.map((name) => [name, allFile] as const)
   return { folder, env: { ...Object.fromEntries(bundles), NODE_EXTRA_CA_CERTS: extraFile } }
 }

@@ -28,7 +28,10 @@ export function sandboxOptionsFor(
   }
   const variables = Object.entries(env).map(([name, value]) => [name, expandVariables(value)] as const)
   const openOutlet = async () =>
-    (await import('../network/outlet.ts')).openOutlet({ entries: hostEntriesOf(hosts), onAsked })
+    (await import('../network/outlet.ts')).openOutlet(
+      { entries: hostEntriesOf(hosts), onAsked },
+      join(realpathSync.native(home), WORK_FOLDER, 'authorities'),
+    )
   return { home, read, env: Object.fromEntries(variables), openOutlet }
 }
 

@@ -102,11 +102,7 @@ export async function openSandbox(workspace: Workspace, options: SandboxOptions)
   const mechanism = MECHANISMS[platform]
   const { ok, detail } = await proveSandbox(platform)
   if (!mechanism || !ok) throw new Refusal(detail)
-  const outlet = await options.openOutlet?.()
-  return openWith(mechanism, workspace, options, outlet).catch(async (error: unknown) => {
-    await outlet?.close()
-    throw error
-  })
+  return openWith(mechanism, workspace, options, await options.openOutlet?.())
 }
 
 async function openWith(
@@ -216,7 +212,6 @@ function sandboxOn(
       for (const each of running) each.kill()
       await Promise.all([...running].map(({ exited }) => exited))
       await adapter.close()
-      await outlet?.close()
     },
   }
 }

@@ -63,7 +63,6 @@ export interface Outlet {
   connect(loopback: Loopback): Promise<Record<string, string>>
   /** What went wrong while nothing was watching is told too, once. */
   watch: () => () => string[]
-  close(): Promise<void>
 }
 
 /** What an adapter is to show, and to hide. */
