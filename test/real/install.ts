@@ -48,6 +48,17 @@ export async function installPeer({ name, version, build = '*' }: Peer): Promise
   return path.join(prefix, 'bin')
 }
 
+/** Resolves to the folder of the package's programs. */
+export async function installFromNpm(spec: string): Promise<string> {
+  const prefix = await cached(spec.replaceAll('/', '+'), async (staging) => {
+    if (
+      !(await succeeds('npm', ['install', '--no-audit', '--no-fund', '--prefix', staging, spec], ON_STDERR))
+    )
+      throw new Error(`npm could not fetch ${spec}: see above.`)
+  })
+  return path.join(prefix, 'node_modules', '.bin')
+}
+
 export async function download(url: string, file: string, sha256: string): Promise<void> {
   const response = await fetch(url)
   if (!response.ok || !response.body) throw new Error(`${url} answered ${response.status}.`)

@@ -68,7 +68,11 @@ async function check(loop: Loop, claimed: boolean): Promise<boolean> {
 
 export function sendBack({ journal, name }: Loop, failed: CheckResult[], triesLeft?: number): void {
   const room = roomForSummary(journal.state, loopOf(journal.state, name))
-  journal.record({ type: 'nudge.added', loop: name, text: checksFailed(failed, room, triesLeft) })
+  journal.record({
+    type: 'nudge.added',
+    loop: name,
+    text: checksFailed(journal.state, failed, room, triesLeft),
+  })
 }
 
 /** `caveat` says what cut the model short. */

@@ -122,13 +122,19 @@ export function failuresText(failed: CheckResult[], room: number): string {
 }
 
 /** `triesLeft` is how many more claims to be done may fail; absent if the model has made none. */
-export function checksFailed(failed: CheckResult[], room: number, triesLeft?: number): string {
+export function checksFailed(
+  { start }: RunState,
+  failed: CheckResult[],
+  room: number,
+  triesLeft?: number,
+): string {
+  const giveUp = start.tools.some(({ name }) => name === 'report_blocked') ? 'call report_blocked' : 'say why'
   return [
     triesLeft === undefined
       ? 'Every item is accounted for, but the job is not done.'
       : 'The job is not done.',
     failuresText(failed, room),
-    'Mend the cause. Do not guess a value or work around a check; if it cannot be mended, call report_blocked.',
+    `Mend the cause. Do not guess a value or work around a check; if it cannot be mended, ${giveUp}.`,
     ...(triesLeft === 1 ? ['If you stop once more and a check fails, the job ends as failed.'] : []),
   ].join('\n')
 }

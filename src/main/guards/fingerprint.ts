@@ -22,6 +22,8 @@ const VOLATILE = new RegExp(
     String.raw`\b0x[\da-f]{6,16}\b|(?<=[a-z;])@[\da-f]{6,8}\b`,
     String.raw`(?<=localhost|127\.0\.0\.1|0\.0\.0\.0|::1?\]?|port)[: =]{1,2}[3-6]\d{4}\b`,
     String.raw`\b(?:pid|node|seed)[: =]{1,2}\d{1,20}\b`,
+    // Codex labels each piece of a command's output.
+    String.raw`\bChunk ID: [\da-f]{6}\b`,
     String.raw`\breq[_-][\da-z]{6,64}\b`,
     String.raw`(?:${ID_KEY})["']?\s{0,3}[:=>]?\s{0,3}["']?[\w+/=.:-]{1,200}`,
     String.raw`(?:${TIME_KEY})(?:[_ -]?(?:in_)?(?:[nmu]?s|sec\w{0,4}|millis))?["']?\s{0,3}[:=>]?\s{0,3}["']?[\d.]{1,30}`,

@@ -1,9 +1,12 @@
 // What is done at each request of a guest's: the last step is closed, the guards are asked, and the reply is
 // obtained and recorded as the built-in loop's are.
+import { GUEST_ID } from '../../shared/log/background.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import type { Tariff } from '../../shared/log/events.ts'
-import { type ReplyBlock, callsOf } from '../../shared/log/messages.ts'
+import { type ReplyBlock, callsOf, textOf } from '../../shared/log/messages.ts'
 import { loopOf, openCalls } from '../../shared/log/state.ts'
+import { countStep, freshStreaks } from '../../shared/log/streaks.ts'
+import { withTraits } from '../../shared/log/tool-traits.ts'
 import { USUAL_MAX_TOKENS } from '../engine/ask-model.ts'
 import { obtainReply } from '../engine/attempt.ts'
 import { blockedEnding } from '../engine/finish.ts'
@@ -11,13 +14,14 @@ import type { Model } from '../engine/model.ts'
 import { type Loop, type Redactor, placeOf } from '../engine/ports.ts'
 import { recordCall } from '../engine/record-call.ts'
 import { stepLimit } from '../guards/budget.ts'
+import { fingerprint } from '../guards/fingerprint.ts'
 import { boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { modelOn } from '../models/connect.ts'
 import { PROTOCOLS, type Target } from '../models/protocol.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import type { Conversations } from './conversations.ts'
-import type { CallResult } from './dialect.ts'
+import type { CallResult, GuestRequest } from './dialect.ts'
 import type { Desk, Exchange } from './gateway.ts'
 import { InputBounds } from './input-bound.ts'
 import type { Guest } from './kind.ts'
@@ -42,7 +46,7 @@ function withHourCache(tariff: Tariff): Tariff {
 }
 
 export class GuestDesk implements Desk {
-  /** The latest, if no reply has come since. */
+  /** Why the latest request failed, if no reply has come since. */
   refusal: string | undefined
   readonly #main: Loop
   readonly #guest: Guest
@@ -51,12 +55,21 @@ export class GuestDesk implements Desk {
   readonly #bounds = new InputBounds()
   readonly #logged = new Set<string>()
   #refusals = 0
+  /** Of the latest replies in a row to requests that offered no tool. */
+  #talk = freshStreaks()
 
   constructor(main: Loop, guest: Guest, upstream: Upstream, conversations: Conversations) {
     this.#main = main
     this.#guest = guest
     this.#upstream = upstream
     this.#conversations = conversations
+  }
+
+  /** For each start of the guest. */
+  reset(): void {
+    this.refusal = undefined
+    this.#refusals = 0
+    this.#talk = freshStreaks()
   }
 
   async serve(exchange: Exchange): Promise<void> {
@@ -93,6 +106,14 @@ export class GuestDesk implements Desk {
     this.#main.halter.halt({ reason: 'error', detail })
   }
 
+  /** An agent that writes its actions as text makes no call for the repeat breaker to count. */
+  #countTalk({ hasTools, lastText }: GuestRequest, step: number, content: ReplyBlock[]): void {
+    if (hasTools) return void (this.#talk = freshStreaks())
+    const use = withTraits({}, { type: 'call', id: '', name: '', input: textOf(content) })
+    const print = fingerprint({ ...use, result: lastText })
+    countStep(this.#talk, step, [{ step, index: 0, use, started: true, outcome: 'ok', print }])
+  }
+
   async #closeStep(loop: Loop, results: CallResult[]): Promise<Ending | undefined> {
     const { journal, background, halter } = loop
     const { state } = journal
@@ -102,7 +123,8 @@ export class GuestDesk implements Desk {
     await background.catchUp()
     for (const call of openCalls(conversation)) {
       const result = results.findLast(({ id }) => id === call.use.id)
-      const changes = state.changes.filter(({ step, by }) => step === call.step && by === 'run')
+      const since = state.changes.findLastIndex(({ step }) => step < call.step) + 1
+      const changes = state.changes.slice(since).filter(({ by }) => by === 'run')
       await recordCall(loop, call, {
         outcome: result ? (result.isError ? 'error' : 'ok') : 'unknown',
         text: result?.text ?? 'The agent went on without a result for this call.',
@@ -116,6 +138,7 @@ export class GuestDesk implements Desk {
       boundaryTries(state) ??
       blockedEnding(conversation) ??
       breakers(conversation) ??
+      breakers({ ...conversation, streaks: this.#talk }) ??
       stepLimit(state)
     )
   }
@@ -158,7 +181,7 @@ export class GuestDesk implements Desk {
       {
         ask: () => ({ purpose: 'step', messages: [], inputBound: bound.tokens }),
         maxTokens: wanted,
-        isOutgrown: () => relay.isSpent,
+        isOutgrown: () => relay.isSpent || journal.state.background.get(GUEST_ID)?.end !== undefined,
         accept: (reply, bill) => {
           const step = journal.state.steps.length + 1
           const content = reply.content.map(
@@ -167,6 +190,7 @@ export class GuestDesk implements Desk {
           journal.record({ type: 'reply.received', loop: name, step, content, stop: reply.stop, ...bill })
           this.#refusals = 0
           this.refusal = undefined
+          this.#countTalk(request, step, content)
           if (this.#guest.calls === 'hooks') return
           for (const call of loopOf(journal.state, name).calls)
             journal.record({ type: 'call.started', ...placeOf(loop, call) })
@@ -175,6 +199,7 @@ export class GuestDesk implements Desk {
     )
     // A request that the provider turns away is the guest's to mend.
     const { failure } = relay
+    if (failure) this.refusal = failure.message
     if (failure && failure.nature !== 'passing') this.#countRefusal(failure.message)
     else if (outcome && 'reason' in outcome) return outcome
     if (!halter.ending) relay.finish()

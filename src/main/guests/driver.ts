@@ -37,6 +37,7 @@ export async function driveGuest(
   async function start() {
     let fault: string | undefined
     notesGiven = state.notes.length
+    desk.reset()
     const breach = await background.host(
       loop,
       await redactor.redact(guest.name),
@@ -60,6 +61,7 @@ export async function driveGuest(
   }
 
   async function advance(): Promise<Ending | undefined> {
+    const stepsBefore = state.steps.length
     const { fault, breach } = await start()
     await closeCalls(conversations.all)
     const ending = halter.ending ?? boundaryTries(state) ?? blockedEnding(conversation)
@@ -71,13 +73,18 @@ export async function driveGuest(
       journal.record({ type: 'nudge.added', text: `Your last try at this job did not finish. ${breach.how}` })
       return undefined
     }
+    const refusal = desk.refusal ? ` Its last request failed: ${desk.refusal}` : ''
     if (fault !== undefined) {
-      const refusal = desk.refusal ? ` Its last request failed: ${desk.refusal}` : ''
       const output = trim(await redactor.redact(fault), MAX_DETAIL_BYTES)
       return { reason: 'error', detail: `The agent failed.${refusal}\n${output}` }
     }
+    // Some agents exit with 0 whatever became of their requests.
+    if (refusal && state.steps.length === stepsBefore)
+      return { reason: 'error', detail: `The agent ended without a reply from the model.${refusal}` }
     await operator.collectNotes()
-    return notesGiven < state.notes.length ? undefined : judgeClaim(loop)
+    if (notesGiven < state.notes.length) return undefined
+    const judged = await judgeClaim(loop)
+    return judged?.reason === 'answered' ? { ...judged, detail: judged.detail + refusal } : judged
   }
 
   await closeCalls(conversations.all)

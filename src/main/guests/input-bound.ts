@@ -8,7 +8,7 @@ import { type GuestRequest, type Part, unpriced } from './dialect.ts'
 const REMEMBERED = 8
 const OVERHEAD = fixedBoundOf({ system: '', tools: [] })
 /** Where the protocols keep what stands for thinking. */
-const SIGNATURES = ['signature', 'data', 'encrypted_content', 'id']
+const SIGNATURES = ['signature', 'data', 'encrypted_content']
 
 interface Counted {
   model: string

@@ -96,10 +96,11 @@ function variableLacks(
 }
 
 function programsOf(task: Task): string[] {
-  const { done_when: checks, hooks, permissions } = task
+  const { agent, done_when: checks, hooks, permissions } = task
   // The first command of set-up may install whatever runs in the sandbox after it.
   const [setup] = task.commands.setup
   const later = [
+    ...(typeof agent === 'object' ? [agent.command] : []),
     ...checks.flatMap((check) => ('command' in check && check.command) || []),
     ...permissions.allow
       .map(parseRule)

@@ -25,6 +25,10 @@ function usualPermission(task: Task, tool: string, byDefault: Permission): Permi
 
 const usualOf = ({ byDefault }: ToolRecord): Permission => (byDefault === 'ask' ? 'ask' : 'allow')
 
+/** A program that brings its own tools can do whatever an allowed command can. */
+const commandOf = ({ agent }: Task): string | undefined =>
+  typeof agent === 'object' ? agent.command : undefined
+
 /** The tools of which some call can run with nobody asked. */
 function usableUnasked(task: Task): ToolRecord[] {
   return toolsOfferedTo(task).filter((tool) => {
@@ -52,6 +56,7 @@ function outletsOf(task: Task): string[] {
   const outside = servers.filter(({ url, sandbox }) => url !== undefined || !sandbox)
   // A check runs the code that the model has written.
   const usesSandbox =
+    commandOf(task) !== undefined ||
     outside.length < servers.length ||
     task.done_when.some(({ command }) => command) ||
     usableUnasked(task).some(({ name }) => name === 'run_command')
@@ -94,7 +99,8 @@ function testProtection({ done_when: checks, unprotect }: Task): string[] {
 
 export function briefingFor(task: Task, tariff?: Tariff): Briefing {
   const tools: [name: string, doing: string, usual: Permission][] = []
-  for (const tool of toolsOfferedTo(task)) {
+  const command = commandOf(task)
+  for (const tool of command ? [] : toolsOfferedTo(task)) {
     if (tool.doingUnasked) tools.push([tool.name, tool.doingUnasked, 'allow'])
     if (tool.doing) tools.push([tool.name, tool.doing, usualOf(tool)])
   }
@@ -117,6 +123,9 @@ export function briefingFor(task: Task, tariff?: Tariff): Briefing {
         task.network.map(({ url }) => url),
         (list) => `Its requests can go only to ${list}.`,
       ),
+      ...(command
+        ? [`The agent is “${command}”. Without asking, it can run commands and change or delete files.`]
+        : []),
       ...sentence(doings('allow'), (list) => `Without asking, it can ${list}.`),
       ...sentence(
         [...doings('deny'), ...task.protect.map((glob) => `change ${glob}`)],

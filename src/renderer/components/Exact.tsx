@@ -1,3 +1,4 @@
+import { SIDE_LOOP } from '../../shared/log/state.ts'
 import type { ReactNode } from 'react'
 import { INVISIBLE, showInvisible } from '../../shared/text/format.ts'
 
@@ -61,6 +62,7 @@ export function ExactBlock({ children }: { children: string }) {
 }
 
 export function ForItem({ item }: { item: string }) {
+  if (item.startsWith(SIDE_LOOP)) return <p className="prose">In a side conversation of the agent’s</p>
   return (
     <p className="prose">
       For the item <ExactCode>{item}</ExactCode>

@@ -1,6 +1,7 @@
 // Drills a task: every misbehaviour in turn, then the record.
 import type { DrillReport, DrillResult } from '../../../shared/views/drills.ts'
 import { Refusal } from '../../../shared/text/errors.ts'
+import { hasGuest } from '../../../shared/task/agent.ts'
 import { type Notify, type Task, hasChecks } from '../../../shared/task/task.ts'
 import { NoItems } from '../../checks/items.ts'
 import { secretsOf } from '../../config/variables.ts'
@@ -45,6 +46,10 @@ async function drill(host: Host, id: string, typed: string, options: DrillOption
   const file = savedPath(typed)
   const digest = digestOfTaskFile(file)
   const task = loadTask(typed)
+  if (hasGuest(task))
+    throw new Refusal(
+      'A drill scripts the built-in loop, so it would prove nothing of a guest agent. Drill the task without `agent`.',
+    )
   const sendPage = options.page ? testPageFor(store.home, task) : undefined
   const session = { host, id, file, props: `drill-${id}`, secrets: secretsOf(task), signal: options.signal }
 
