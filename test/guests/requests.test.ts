@@ -45,7 +45,7 @@ describe('what cannot be priced is refused by name', () => {
     [responses, { input: [{ type: 'item_reference', id: 'i' }] }, 'item_reference'],
     [responses, { input: [{ type: 'reasoning', id: 'rs_1' }] }, 'thinking that is named'],
     [responses, { input: [user({ type: 'input_file', file_url: URL })] }, 'document'],
-  ])('%#: %2$s', (dialect, fields, cause) => {
+  ])('case %#', (dialect, fields, cause) => {
     const base = dialect === responses ? { input: 'Go' } : saying(text('Go'))
     expect(() => dialect.read({ model: 'm', ...base })).not.toThrow()
     expect(() => dialect.read({ model: 'm', ...base, ...fields })).toThrow(cause)

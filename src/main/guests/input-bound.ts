@@ -50,12 +50,11 @@ export class InputBounds {
         return count > 0 ? sum : sum + tokens
       }, known)
     }
+    // However many there are, they share one window.
+    const withDocuments = window && parts.some(({ kind }) => kind === 'document') ? window : Infinity
     const earlier = this.#counted.filter((one) => one.model === model)
     return {
-      tokens: Math.min(
-        ...[{ digests: new Map(), tokens: OVERHEAD }, ...earlier].map(beyond),
-        window ?? Infinity,
-      ),
+      tokens: Math.min(...[{ digests: new Map(), tokens: OVERHEAD }, ...earlier].map(beyond), withDocuments),
       learn: (usage, content) => {
         const digests = new Map<string, number>()
         for (const { digest } of weighed) if (digest) digests.set(digest, (digests.get(digest) ?? 0) + 1)

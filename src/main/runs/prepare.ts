@@ -7,6 +7,7 @@ import { refuseBlindChecks } from '../checks/checks.ts'
 import type { Model } from '../engine/model.ts'
 import type { Ports } from '../engine/ports.ts'
 import type { Upstream } from '../guests/desk.ts'
+import { guestProblems } from '../guests/kinds.ts'
 import { upstreamFor } from '../guests/upstream.ts'
 import type { Target } from '../models/protocol.ts'
 import { hasGuest } from '../../shared/task/agent.ts'
@@ -39,6 +40,9 @@ export function permissionsOf(job: Job, home: string): Ports['permissions'] {
 export async function prepare(host: Host, job: Job, settings: Settings): Promise<Prepared> {
   const { task } = job
   const folder = job.rulesFolder ?? task.folder
+  // A reload keeps the items that the run began with, whatever agent the file names now.
+  const [unkept] = job.model ? [] : guestProblems(task)
+  if (unkept) throw new Refusal(`${unkept.key} ${unkept.message}.`)
   if (!job.trial) refuseSelfApproval(task, checkAddresses(task.notify, settings.notify))
   const permissions = permissionsOf(job, host.store.home)
   const startsProcesses =

@@ -65,17 +65,10 @@ function partsOf(item: Item): Part[] {
   if (type === 'additional_tools' || type === 'tool_search_output')
     return [{ value: head }, ...itemsSchema.parse(tools).flatMap(toolParts)]
   if (type !== 'reasoning') throw unpriced(`an input of the type ${type}`)
-  // Without its content, the server looks it up by its id.
-  return [
-    {
-      value: item,
-      signature:
-        z
-          .string()
-          .nullish()
-          .parse(signature ?? item.id) ?? undefined,
-    },
-  ]
+  if (typeof signature === 'string') return [{ value: item, signature }]
+  // With nothing else to go by, the server looks it up.
+  if (item.id && !content) throw unpriced('thinking that is named by an id, without its encrypted_content')
+  return [{ value: item }]
 }
 
 /** The reader knows only functions. */

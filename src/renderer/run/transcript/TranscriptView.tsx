@@ -2,6 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown } from 'lucide-react'
 import { type UIEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { Button } from '../../components/Button.tsx'
+import { SIDE_LOOP } from '../../../shared/log/state.ts'
 import { Exact, ExactCode } from '../../components/Exact.tsx'
 import type { Feed } from '../feed.ts'
 import { FlagNote } from '../flags/FlagNote.tsx'
@@ -120,7 +121,7 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
                     title="Show only this item"
                     onClick={() => onChooseItem(owner)}
                   >
-                    <Exact>{owner}</Exact>
+                    <Exact>{owner.startsWith(SIDE_LOOP) ? 'Side conversation' : owner}</Exact>
                   </button>
                 )}
                 {row?.type === 'step' && (
