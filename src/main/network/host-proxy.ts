@@ -8,7 +8,7 @@ import { type Endpoint, bareHost, endpointOf } from '../../shared/task/hosts.ts'
 import { codeOf, messageOf } from '../../shared/text/errors.ts'
 import { type GateOptions, HostRefused, type Way, wayTo } from './host-gate.ts'
 import { type Proxy, agentThrough, noWayThrough, refusedBy } from './proxy.ts'
-import { loadAuthorities } from './trust.ts'
+import { trustFor } from './trust.ts'
 
 /** These are about one connection, and are not passed to the next. */
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade|expect)$/i
@@ -126,9 +126,9 @@ const endToEnd = ({ rawHeaders }: IncomingMessage, dropped: RegExp): string[] =>
 
 async function sendOn(request: IncomingMessage, url: URL, { proxy, lookup }: Way, signal: AbortSignal) {
   const isSecure = url.protocol === 'https:'
-  if (isSecure || proxy?.url.protocol === 'https:') loadAuthorities()
   const agent = proxy ? await agentThrough(proxy, isSecure, signal) : false
-  const onward = (isSecure ? https : http).request(url, { method: request.method, agent, lookup, signal })
+  const options = { method: request.method, agent, lookup, signal, ...trustFor(url) }
+  const onward = (isSecure ? https : http).request(url, options)
   // `Host` stays that of the address: another would reach an unlisted site on the same server.
   const headers = endToEnd(request, /^host$/i)
   for (let at = 0; at < headers.length; at += 2) onward.appendHeader(headers[at] ?? '', headers[at + 1] ?? '')
@@ -146,10 +146,9 @@ function tunnelThrough(proxy: Proxy, { host, port }: Endpoint, signal: AbortSign
   const path = `${host}:${port}`
   const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')
   const headers = { host: path, ...(username && { 'proxy-authorization': `Basic ${login}` }) }
-  if (protocol === 'https:') loadAuthorities()
   return new Promise((resolve, reject) => {
     ;(protocol === 'https:' ? https : http)
-      .request(origin, { method: 'CONNECT', path, headers, agent: false, signal })
+      .request(origin, { method: 'CONNECT', path, headers, agent: false, signal, ...trustFor(proxy.url) })
       .on('error', (error) => reject(noWayThrough(proxy, codeOf(error) ?? error.message)))
       .on('connect', ({ statusCode = 0 }, server, head) => {
         server.unshift(head)

@@ -4,7 +4,7 @@ import https from 'node:https'
 import { codeOf, messageOf } from '../../shared/text/errors.ts'
 import { isBarred } from './connection.ts'
 import { type Proxy, agentThrough, noWayThrough, proxyFor, refusedBy } from './proxy.ts'
-import { loadAuthorities, unknownAuthority } from './trust.ts'
+import { trustFor, unknownAuthority } from './trust.ts'
 
 /** As in Node's fetch. A connection is dropped before a server's usual 5 s, so that none closes under a request. */
 const SECURE_POOL = new https.Agent({ keepAlive: true, timeout: 4000 })
@@ -34,7 +34,6 @@ export interface Outgoing {
 export async function sendOnce(outgoing: Outgoing): Promise<IncomingMessage> {
   const isSecure = outgoing.url.protocol === 'https:'
   const proxy = proxyFor(outgoing.url)
-  if (isSecure || proxy?.url.protocol === 'https:') loadAuthorities()
   try {
     if (proxy) return await sendThrough(proxy, outgoing)
     return await transmit(outgoing, isSecure && outgoing.mayReuseConnection ? SECURE_POOL : false)
@@ -71,7 +70,8 @@ function transmit(outgoing: Outgoing, agent: http.Agent | false): Promise<Incomi
   const isSecure = url.protocol === 'https:'
   const length = body?.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0)
   return new Promise((resolve, reject) => {
-    const request = (isSecure ? https : http).request(url, { method, headers, signal, agent }, resolve)
+    const options = { method, headers, signal, agent, ...trustFor(url) }
+    const request = (isSecure ? https : http).request(url, options, resolve)
     // A request that a proxy has not yet given a socket reports nothing when it is destroyed.
     const fail = (error: Error) => {
       stopWaiting()

@@ -2,6 +2,7 @@
 import type { Agent } from 'node:http'
 import { BlockList, isIP } from 'node:net'
 import { NotSent } from './connection.ts'
+import { trustFor } from './trust.ts'
 
 export const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'].flatMap((name) => [
   name,
@@ -63,10 +64,11 @@ const familyOf = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4')
 
 /** For one request, since only `signal` can cut a connection that the proxy has not yet answered. */
 export async function agentThrough({ url }: Proxy, isSecure: boolean, signal: AbortSignal): Promise<Agent> {
+  const options = { signal, ...trustFor(url) }
   // Plain requests are not tunnelled, since most proxies open tunnels only to port 443.
   return isSecure
-    ? new (await import('https-proxy-agent')).HttpsProxyAgent(url, { signal })
-    : new (await import('http-proxy-agent')).HttpProxyAgent(url, { signal })
+    ? new (await import('https-proxy-agent')).HttpsProxyAgent(url, options)
+    : new (await import('http-proxy-agent')).HttpProxyAgent(url, options)
 }
 
 export function refusedBy({ url, variable }: Proxy, status: number, target: URL): NotSent {

@@ -55,16 +55,24 @@ export function authoritiesForCommands(): { usual: readonly string[]; extra: str
   return { usual: tls.rootCertificates, extra: [...extra.values()] }
 }
 
-let isLoaded = false
+let secureContext: tls.SecureContext | undefined
 
-/** Left until the first secure request, since it parses some hundreds of certificates. */
-export function loadAuthorities(): void {
-  if (isLoaded) return
-  const named = authorityFiles().flatMap(({ certificates }) => certificates)
-  tls.setDefaultCACertificates([
-    ...new Set([...tls.getCACertificates('default'), ...tls.getCACertificates('system'), ...named]),
-  ])
-  isLoaded = true
+/**
+ * The options for a connection to this address. Node's own defaults are left alone, since they
+ * may be another program's. It waits for the first secure request, since it parses some hundreds of certificates.
+ */
+export function trustFor({ protocol }: URL): { secureContext?: tls.SecureContext } {
+  if (protocol !== 'https:') return {}
+  secureContext ??= tls.createSecureContext({
+    ca: [
+      ...new Set([
+        ...tls.getCACertificates('default'),
+        ...tls.getCACertificates('system'),
+        ...authorityFiles().flatMap(({ certificates }) => certificates),
+      ]),
+    ],
+  })
+  return { secureContext }
 }
 
 /** The error with its cure, if it is about an authority. */
