@@ -3,6 +3,7 @@ import path from 'node:path'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 import type { Plugin } from 'vite'
+import { declarationsOf } from './scripts/declarations.ts'
 
 /** Emptying the folder first would pull the build from under a scheduled run, so leftovers go afterwards. */
 function replaceInPlace(): Plugin {
@@ -26,11 +27,11 @@ function entryName(file: string): string {
   return name === 'main' ? path.basename(dir) : name
 }
 
-const entries = globSync(['src/main/{cli,desktop}/main.ts', 'src/main/**/*.worker.ts'])
+const entries = globSync(['src/main/{cli,desktop,library}/main.ts', 'src/main/**/*.worker.ts'])
 
 export default defineConfig({
   main: {
-    plugins: [replaceInPlace()],
+    plugins: [replaceInPlace(), declarationsOf('main/library/main')],
     build: {
       // The command line runs on the oldest Node that we support, not on Electron's.
       target: 'node22.19',

@@ -4,8 +4,20 @@ import { fileURLToPath } from 'node:url'
 import { ON_STDERR, say, succeeds } from './programs.js'
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url))
-const BUILT_FROM = ['src', 'electron.vite.config.ts', 'package.json', 'package-lock.json']
-const BUILT = ['out/main/cli.js', 'out/main/desktop.js', 'out/preload/index.cjs', 'out/renderer/index.html']
+const BUILT_FROM = [
+  'src',
+  'electron.vite.config.ts',
+  'scripts/declarations.ts',
+  'package.json',
+  'package-lock.json',
+]
+const BUILT = [
+  'out/main/cli.js',
+  'out/main/desktop.js',
+  'out/main/library.js',
+  'out/preload/index.cjs',
+  'out/renderer/index.html',
+]
 
 /** @param {string} file */
 const inRoot = (file) => path.join(ROOT, file)

@@ -11,6 +11,7 @@ import { type Example, TASKS_API } from '../../shared/api/tasks.ts'
 import { type Host, leaveHost, openHost } from '../runs/host.ts'
 import { MAINTENANCE_API } from '../../shared/api/maintenance.ts'
 import { PAGING_API } from '../../shared/api/paging.ts'
+import type { ProgramOrder } from '../runs/program-job.ts'
 import { REVIEW_API, type ChainCheck } from '../../shared/api/review.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
 import { SERVICE_API } from '../../shared/api/service.ts'
@@ -54,12 +55,16 @@ async function settleCrashes(host: Host): Promise<void> {
 export interface HeldRun {
   state: Readonly<RunState>
   onEvent(listener: (event: RunEvent) => void): void
+  /** From the store, so each is the caller's own copy. */
+  eventsAfter(seq: number): RunEvent[]
   /** What is still arriving, redacted. */
   drafts(): Draft[]
   /** As stopped by a person, unless another ending is given. */
   halt(ending?: Ending): void
   done: Promise<Summary>
 }
+
+export type ProgramReply = { choice: 'approve' | 'deny'; why?: string } | { answer: string }
 
 interface EvalOptions extends Partial<Pick<Suite, 'trials' | 'usd'>> {
   /** Is shown the files that the eval reads, before it starts, and may refuse. */
@@ -105,10 +110,29 @@ export class Client {
     return {
       state: journal.state,
       onEvent: (listener) => journal.onEvent(listener),
+      eventsAfter: (seq) => [...this.#opened.store.log.events(run, seq)],
       drafts: () => this.#opened.store.mailbox.drafts(run),
       halt: (ending = STOPPED) => live.halt(ending),
       done,
     }
+  }
+
+  /** Starts a run for a program that uses the library. What would have been printed goes to `warn`. */
+  async startForProgram(order: ProgramOrder, warn: (text: string) => void): Promise<string> {
+    const { jobOfProgram } = await import('../runs/program-job.ts')
+    const { startWithWarnings } = await import('../runs/start.ts')
+    const job = jobOfProgram(order)
+    this.#opened.store.diagnostics.warn = warn
+    const { run, warnings } = await startWithWarnings(this.#opened, job)
+    for (const warning of warnings) warn(warning)
+    return run
+  }
+
+  /** Like `decide` and `answer`, but the record says that no person did it. */
+  async replyForProgram(id: string, reply: ProgramReply): Promise<void> {
+    const { answerQuestion, decide } = await import('../runs/control.ts')
+    if ('answer' in reply) answerQuestion(this.#opened, id, reply.answer, 'program')
+    else decide(this.#opened, id, reply.choice, reply.why, 'program')
   }
 
   /** A run's log as it is stored, a line an event, however long. */

@@ -36,8 +36,12 @@ const OPTIONS: Options = {
 
 export function loadJsonSchema(file: string): SchemaCheck {
   // Not through readYamlFile, which drops nulls: here `const: null` means something.
-  const { data: schema } = openYamlFile(file)
-  const validate = compile(file, schema)
+  return checkBySchema(file, openYamlFile(file).data)
+}
+
+/** `source` names the schema in a refusal. */
+export function checkBySchema(source: string, schema: unknown): SchemaCheck {
+  const validate = compile(source, schema)
   const names = new Set(propertyNamesIn(schema))
   const check: SchemaCheck = (value) => {
     try {
@@ -58,8 +62,9 @@ export function loadJsonSchema(file: string): SchemaCheck {
     )
 }
 
-function compile(file: string, schema: unknown): ValidateFunction {
-  const refusal = (cause: string) => new Refusal(`${file} is not a usable JSON Schema: ${clip(cause, 300)}.`)
+function compile(source: string, schema: unknown): ValidateFunction {
+  const refusal = (cause: string) =>
+    new Refusal(`${source} is not a usable JSON Schema: ${clip(cause, 300)}.`)
   if (!isRecord(schema)) throw refusal('it must be an object, such as {"type": "object"}')
   // An $async validator answers with a promise, which would pass for a yes.
   const { $schema: dialect, $async: _async, ...rest } = schema

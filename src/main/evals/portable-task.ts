@@ -3,6 +3,7 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync } from 'nod
 import { homedir } from 'node:os'
 import { isDeepStrictEqual } from 'node:util'
 import path from 'node:path'
+import { programToolsOf } from '../../shared/log/program.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { SCRIPT_PREFIX, type Task, isScripted, taskSchema } from '../../shared/task/task.ts'
@@ -50,6 +51,8 @@ export async function portableTask(
   const { task, taskFile } = state.start
   const redactor = createRedactor({ secrets: secretsOf(task), personal: [] })
   const notes = new Set<string>()
+  for (const tool of programToolsOf(state.start))
+    notes.add(`The case lacks the tool ${tool}, which only its program has. Take out any rule that names it.`)
   const brought = new Map<string, string>()
   const governing = [taskFile]
 

@@ -22,7 +22,7 @@ import { digest } from '../workspace/digest.ts'
 import { orMissing } from '../workspace/files.ts'
 import type { Host, LiveRun } from './host.ts'
 import { launch, newRunId } from './launch.ts'
-import { recordedJob, requireStep, settledState } from './reopen.ts'
+import { recordedJob, refuseWithoutProgram, requireStep, settledState } from './reopen.ts'
 
 export interface ForkRequest {
   atStep: number
@@ -122,6 +122,7 @@ export async function forkRun(
   ) {
     throw new Refusal(`Step ${atStep} is still running. Fork from the step before it.`)
   }
+  refuseWithoutProgram(then, 'fork')
   // The task is the one that held at that step.
   const terms = located(latest, then.start)
   const origin = { from: parent, atStep, folder: latest.fork?.folder ?? latest.start.task.folder }

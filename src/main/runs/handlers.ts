@@ -21,12 +21,8 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
   })
 
   async function start(taskFile: string, tryFirst?: number): Promise<Output<'startTask'>> {
-    const { jobFrom, startRun } = await import('./start.ts')
-    const { dangersOf } = await import('../tasks/briefing.ts')
-    const { globWarnings } = await import('../tasks/glob-warnings.ts')
-    const job = { ...jobFrom(taskFile), tryFirst }
-    const warnings = [...dangersOf(job.task), ...(await globWarnings(job.task))]
-    return { warnings, run: (await startRun(host, job)).id }
+    const { jobFrom, startWithWarnings } = await import('./start.ts')
+    return startWithWarnings(host, { ...jobFrom(taskFile), tryFirst })
   }
 
   return {

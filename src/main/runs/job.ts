@@ -17,6 +17,13 @@ export interface TrialSetting {
   adaptTools?: (tools: Tool[]) => Tool[]
 }
 
+/** What a program that uses the library brings to a run. */
+export interface ProgramSetting {
+  tools: Tool[]
+  /** If not, `taskFile` names no file, and only says where the task's paths start. */
+  hasTaskFile: boolean
+}
+
 /** A task, and how this one run of it differs. */
 export interface Job {
   task: Task
@@ -32,6 +39,7 @@ export interface Job {
   /** `commands.setup` has yet to be run. */
   setsUp?: boolean
   trial?: TrialSetting
+  program?: ProgramSetting
   /** With `items.separately`: it stops after this many items, and says what the rest should take. */
   tryFirst?: number
 }

@@ -1,10 +1,12 @@
 // Takes a run's task file as it is now, apart from what cannot change in mid-run.
 import type { ReloadPreview } from '../../shared/api/runs.ts'
 import type { EventBody, Tariff } from '../../shared/log/events.ts'
+import { programToolsOf } from '../../shared/log/program.ts'
 import { MAIN_LOOP, type RunState } from '../../shared/log/state.ts'
 import { type TaskChange, changesBetween, keptInWords } from '../../shared/task/changes.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
+import { formatList } from '../../shared/text/format.ts'
 import { secretsOf } from '../config/variables.ts'
 import { NUDGES, adviceIn, openingFor, openingForItem } from '../engine/prompt.ts'
 import { keysInEnvironment } from '../models/providers.ts'
@@ -73,7 +75,9 @@ export async function readReload(host: Host, state: RunState): Promise<Reload> {
     ...changesBetween(wanted, asWritten).map(({ key }) => key),
   ]
   const known = dangersOf(own)
+  const lost = programToolsOf(state.start)
   const warnings = [
+    ...(lost.length > 0 ? [`It goes on without ${formatList(lost)}, which only its program has.`] : []),
     ...(kept.length > 0 ? [keptInWords(kept)] : []),
     ...dangersOf(job.task).filter((danger) => !known.includes(danger)),
     ...(changes.length > 0 ? await globWarnings({ ...job.task, folder: rulesFolder }) : []),

@@ -5,7 +5,8 @@ import { afterMoves } from '../../shared/task/changes.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { WENT_WITH_RUN } from '../../shared/log/background.ts'
 import { SETUP_STEP, isSame } from '../../shared/log/files.ts'
-import { plural } from '../../shared/text/format.ts'
+import { formatList, plural } from '../../shared/text/format.ts'
+import { programToolsOf } from '../../shared/log/program.ts'
 import { replay } from '../../shared/log/reducer.ts'
 import { type RunState, inBackground, isUnsettled, openCalls, workFolderOf } from '../../shared/log/state.ts'
 import { loadTask } from '../tasks/task-file.ts'
@@ -37,6 +38,10 @@ function forRulesFolder({ fork, start }: RunState, task: Task): Task {
 
 /** What the file says now, for the run's folder wherever that is. */
 export function taskInFile(state: RunState): Task {
+  if (state.start.program?.hasTaskFile === false)
+    throw new Refusal(
+      'This needs the task file, and a program gave this run its task as an object. Run that program again.',
+    )
   const task = loadTask(state.start.taskFile, rulesFolderOf(state))
   return { ...forRulesFolder(state, state.moves.reduce<Task>(afterMoves, task)), folder: task.folder }
 }
@@ -62,6 +67,19 @@ export function recordedJob(state: RunState): Job {
   }
   const commands = { ...task.commands, env: current.commands.env }
   return { ...job, task: { ...task, network: current.network, mcpServers: current.mcpServers, commands } }
+}
+
+/** A conversation cannot go on as it was without the tools that it has been offered. */
+export function refuseWithoutProgram({ start }: RunState, action: 'resume' | 'fork'): void {
+  const tools = programToolsOf(start)
+  if (tools.length === 0) return
+  const without =
+    action === 'resume' && start.program?.hasTaskFile
+      ? `, or go on without its tools: nightdesk resume ${start.run} --reload`
+      : '.'
+  throw new Refusal(
+    `Run ${start.run} needs ${formatList(tools)}, which only the program that started it has. Run that program again${without}`,
+  )
 }
 
 export function requireFolder({ start }: RunState, folder = start.task.folder): void {

@@ -16,7 +16,7 @@ import type { Host, LiveRun } from './host.ts'
 import { awaitsService } from './interrupted.ts'
 import { launch } from './launch.ts'
 import { readReload, reloadEvents, requireAsShown } from './reload.ts'
-import { recordedJob, reopen, requireFolder, settledState } from './reopen.ts'
+import { recordedJob, refuseWithoutProgram, reopen, requireFolder, settledState } from './reopen.ts'
 import { stage } from './staging.ts'
 
 export interface ResumeRequest {
@@ -72,6 +72,7 @@ export async function resumeRun(host: Host, run: string, request: ResumeRequest 
   requireFolder(ended)
   const reload = request.reload ? await readReload(host, await settledState(host, run)) : undefined
   if (reload) requireAsShown(reload, request.binding)
+  else refuseWithoutProgram(ended, 'resume')
   const recorded = ended.start.task
   const job = reload?.job ?? recordedJob(ended)
 

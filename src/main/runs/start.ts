@@ -7,6 +7,8 @@ import { loadTask } from '../tasks/task-file.ts'
 import type { Model } from '../engine/model.ts'
 import { adviceText } from '../engine/prompt.ts'
 import { survey } from '../fields/survey.ts'
+import { dangersOf } from '../tasks/briefing.ts'
+import { globWarnings } from '../tasks/glob-warnings.ts'
 import { handledBy } from '../tasks/handled.ts'
 import { tariffFor } from '../models/prices.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
@@ -28,6 +30,12 @@ import { stage } from './staging.ts'
 import { followTask, noteRun } from '../tasks/saved.ts'
 
 export const jobFrom = (taskFile: string): Job => ({ task: loadTask(taskFile), taskFile: resolve(taskFile) })
+
+/** Starts it, and says what is doubtful in its task. */
+export async function startWithWarnings(host: Host, job: Job): Promise<{ run: string; warnings: string[] }> {
+  const warnings = [...dangersOf(job.task), ...(await globWarnings(job.task))]
+  return { warnings, run: (await startRun(host, job)).id }
+}
 
 async function snapshotOf(store: Store, run: string, root: string, launching: Launching) {
   const blobs = new BlobWriter(store.blobs, run)
@@ -83,6 +91,7 @@ export async function startRun(host: Host, job: Job): Promise<LiveRun> {
 
 async function begin(host: Host, job: Job): Promise<LiveRun> {
   const { store } = host
+  const { program } = job
   const isQuiet = job.model === NO_MODEL
   const isStaged = job.task.staged && !isQuiet
   const run = newRunId()
@@ -127,11 +136,13 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
           duplicates,
           tryFirst: job.tryFirst,
           trialOf: job.trial?.of,
+          program: program && { ...program, tools: program.tools.map(({ definition }) => definition.name) },
         },
         launching.startClock(0),
       )
       if (isStaged) journal.record({ type: 'staging.started', folder: root })
-      if (!job.trial) noteRun(host, run, job.task, job.taskFile)
+      const needsProgram = program && (program.tools.length > 0 || !program.hasTaskFile)
+      if (!job.trial) noteRun(host, run, job.task, job.taskFile, needsProgram)
       return journal
     })
   })

@@ -122,7 +122,7 @@ export function supervise(host: Host, launch: Launch): LiveRun {
 
     const summary = summaryOf(journal.state)
     for (const failure of await ports.hooks.onStop(summary)) {
-      console.error(showInvisible(failure))
+      diagnostics.warn(showInvisible(failure))
       // A background run has no terminal.
       diagnostics.write(`Run ${id}: ${await ports.redactor.redact(failure)}`)
     }

@@ -1,4 +1,5 @@
 // Takes a snapshot before and after every call that can change files, and records the difference.
+import { programToolsOf } from '../../shared/log/program.ts'
 import { existsSync, lstatSync } from 'node:fs'
 import pLimit from 'p-limit'
 import type { Watch } from '../../shared/log/events.ts'
@@ -201,8 +202,9 @@ export class Tracker implements Snapshots {
   /** Finds what a call that was in flight at a crash had changed. It touches none of the user's files. */
   async recover({ watch, step }: Pick<CallState, 'watch' | 'step'>): Promise<void> {
     if (!watch) return
-    const hasServers = Object.keys(this.#journal.state.start.task.mcpServers).length > 0
-    const call: Watched = { step, watch, writer: hasServers ? 'anything' : 'command' }
+    const { start } = this.#journal.state
+    const mayBeUnconfined = Object.keys(start.task.mcpServers).length > 0 || programToolsOf(start).length > 0
+    const call: Watched = { step, watch, writer: mayBeUnconfined ? 'anything' : 'command' }
     const aliveUntil = watch === 'folder' ? this.#pulse.aliveUntil() : Infinity
     const isLater = ({ path, after }: FileChange): boolean =>
       after !== null &&

@@ -12,6 +12,8 @@ const SECRET_VARIABLE = /key|token|secret|passw|credential|webhook/i
 
 export class Diagnostics {
   readonly file: string
+  /** Tells whoever is watching of a failure that ends nothing. */
+  warn = (text: string): void => console.error(text)
   readonly #inTurn = pLimit(1)
 
   constructor(home: string) {
@@ -30,7 +32,7 @@ export class Diagnostics {
     return (error) => {
       if (messageOf(error) === last) return
       last = messageOf(error)
-      console.error(`${cannot}: ${last}`)
+      this.warn(`${cannot}: ${last}`)
       this.write(`${cannot}: ${traceOf(error)}`)
     }
   }

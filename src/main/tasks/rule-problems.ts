@@ -19,14 +19,17 @@ export function globOfRule(text: string): string | undefined {
     : undefined
 }
 
-export function problemWithRule(text: string): string | undefined {
+/** `ownTools` are those of the program that runs the task. */
+export function problemWithRule(text: string, ownTools: string[] = []): string | undefined {
   const rule = parseRule(text)
   if (!rule)
     return `is "${text}", but a rule is tool or tool(pattern); inside [ ], put quotes around a rule that has a comma`
   // A server's tools are not known until it has started.
   if (rule.tool.startsWith(MCP_PREFIX))
     return rule.pattern && `is "${text}", but a rule for an MCP tool takes no pattern`
-  const tools = BUILT_IN_TOOLS.map(({ name }) => name)
+  if (rule.pattern && ownTools.includes(rule.tool))
+    return `is "${text}", but a rule for a program's own tool takes no pattern`
+  const tools = [...BUILT_IN_TOOLS.map(({ name }) => name), ...ownTools]
   if (!tools.some((tool) => namesTool(rule, tool)) && !namesTool(rule, MCP_PREFIX)) {
     return `is "${text}", which names no tool; the tools are ${tools.join(', ')} and mcp__SERVER__TOOL`
   }
@@ -45,13 +48,14 @@ function problemsIn(key: string, entries: string[], check: (entry: string) => st
   })
 }
 
-export function ruleProblems(task: Task): Problem[] {
+export function ruleProblems(task: Task, ownTools: string[] = []): Problem[] {
+  const withRule = (text: string) => problemWithRule(text, ownTools)
   const withItems = task.items && problemWithGlob(task.items.files)
   return [
     ...Object.entries(task.permissions).flatMap(([kind, rules]) =>
-      problemsIn(`permissions.${kind}`, rules, problemWithRule),
+      problemsIn(`permissions.${kind}`, rules, withRule),
     ),
-    ...problemsIn('polling', task.polling, problemWithRule),
+    ...problemsIn('polling', task.polling, withRule),
     ...problemsIn('protect', task.protect, problemWithGlob),
     ...problemsIn('append_only', task.append_only, problemWithGlob),
     ...problemsIn('unprotect', task.unprotect, problemWithGlob),

@@ -134,10 +134,17 @@ export function addTask({ store, clock }: Records, typed: string, task: Task = l
   return file
 }
 
-/** A task that is run is saved, unless it is a scratch copy of an example. */
-export function noteRun(records: Records, run: string, task: Task, taskFile: string): void {
-  if (isScratch(records.store, savedPath(taskFile))) return
-  records.store.tasks.addRun(run, task.name, addTask(records, taskFile, task))
+/** A task that is run is saved, unless it is a scratch copy of an example, or only its own program can start it. */
+export function noteRun(
+  records: Records,
+  run: string,
+  task: Task,
+  taskFile: string,
+  needsProgram = false,
+): void {
+  const file = savedPath(taskFile)
+  if (isScratch(records.store, file)) return
+  records.store.tasks.addRun(run, task.name, needsProgram ? file : addTask(records, file, task))
 }
 
 /** By its file or its name. */

@@ -72,7 +72,8 @@ function callMarkup(use: Call, events: RunEvent[], draw: Drawer): Markup {
   const { decision } = events.findLast((event) => event.type === 'approval.decided') ?? {}
   const line = clip(describeCall(use, result?.outcome === 'ok' ? 'done' : 'verb'), 300)
   const remarks = [
-    decision?.approved && `${decision.answer ? 'Answered' : 'Approved'} by a person`,
+    decision?.approved &&
+      `${decision.answer ? 'Answered' : 'Approved'} by ${decision.by === 'program' ? 'the program' : 'a person'}`,
     decision?.by === 'phone' && 'On the phone',
     decision?.by === 'timeout' ? 'Not answered' : result ? OUTCOMES[result.outcome] : 'No result',
   ].filter(Boolean)

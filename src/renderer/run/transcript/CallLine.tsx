@@ -102,7 +102,7 @@ export function CallLine({ call, ended, later }: { call: CallRecord; ended: bool
       </p>
       {printed && !later && <LastLines>{printed}</LastLines>}
       <Pictures of={call} size="thumbnail" />
-      {decision?.approved && !question && (decision.grant || decision.by === 'phone') && !later && (
+      {decision?.approved && !question && (decision.grant || decision.by !== 'person') && !later && (
         <ExactText className="prose muted">{describeDecision(decision)}</ExactText>
       )}
     </div>

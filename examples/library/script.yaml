@@ -1,0 +1,3 @@
+- calls: [[read_file, { path: order.txt }]]
+- calls: [[stock, { fish: hake }]]
+- text: The order is for 8 crates of hake, and 12 are in stock.
