@@ -37,6 +37,8 @@ export default defineConfig({
       target: 'node22.19',
       rolldownOptions: {
         input: Object.fromEntries(entries.map((file) => [entryName(file), file])),
+        // Writing the declarations is most of the build, which is no news.
+        checks: { bundlerTimings: false },
         // Flat, so that every chunk finds the package root and the workers by the same relative path.
         output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
       },

@@ -3,7 +3,7 @@ import { type OxlintOverride, defineConfig } from 'oxlint'
 
 /** The folders of src/main. Each may import only from the lines below its own. */
 const LAYERS = [
-  ['cli', 'desktop'],
+  ['cli', 'desktop', 'library'],
   ['server'],
   ['api'],
   ['service'],
@@ -26,7 +26,7 @@ const LAYERS = [
   ['guards', 'redaction'],
 ]
 const FOLDERS = LAYERS.flat()
-const WAYS_IN = ['cli', 'desktop', 'server']
+const WAYS_IN = ['cli', 'desktop', 'library', 'server']
 /** The command line writes files of its own, such as an export. */
 const OPEN_TO_WAYS_IN = ['server', 'api', 'workspace']
 

@@ -107,7 +107,7 @@ test('a task given as an object is resumed and forked, but has no file to reload
   const { run, name } = await runTask({ folder, prompt: 'Work.', price: PRICE, limits: { steps: 1 } })
   expect(name).toMatch(/^folder \w{6}$/)
   expect(s.host.store.tasks.list()).toEqual([])
-  await expect(s.call('resume', { run, reload: true })).rejects.toThrow(/as an object/)
+  await expect(s.call('resume', { run, reload: true, limits: {} })).rejects.toThrow(/as an object/)
   await s.call('resume', { run, limits: { steps: 5 } })
   expect((await s.host.live.get(run).done).reason).toBe('answered')
   const fork = await s.call('fork', { run, atStep: 1, folder: path.join(s.root, 'fork') })

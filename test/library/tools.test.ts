@@ -108,6 +108,7 @@ test.each([
   [stock(good.run, { fish: z.string() }), {}, /z\.object\(\)/],
   [stock(good.run), { permissions: { deny: ['stock(hake)'] } }, /takes no pattern/],
   [stock(good.run), { permissions: { deny: ['stok'] } }, /names no tool.*stock/],
+  [stock(good.run), { agent: { command: 'true' } }, /guest agent has its own tools/],
   [stock(good.run), { resume_interrupted: true }, /cannot have resume_interrupted/],
 ])('bad tools %# start nothing', async (tools, task, message) => {
   const s = await hosted({ task })
@@ -120,7 +121,7 @@ test('a run with tools is not resumed or forked without them, unless it is reloa
   const { run, reason } = await s.runTask({ tools: stock(() => '12'), onApproval: () => true })
   expect(reason).toBe('step_limit')
   const folder = path.join(s.root, 'fork')
-  await expect(s.call('resume', { run })).rejects.toThrow(/needs stock.*--reload/)
+  await expect(s.call('resume', { run, limits: {} })).rejects.toThrow(/needs stock.*--reload/)
   await expect(s.call('fork', { run, atStep: 1, folder })).rejects.toThrow(/needs stock/)
   expect(fs.existsSync(folder)).toBe(false)
   expect(s.host.store.tasks.list()).toEqual([])

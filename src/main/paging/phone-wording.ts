@@ -103,7 +103,7 @@ export function requestMessages(
   return compose(`Too long to show whole. ${question ? 'Answer' : 'Read'} it ${atDesk}\n${start}…`, [refusal])
 }
 
-const DECIDERS = { person: 'at the desk', phone: 'from the phone' }
+const DECIDERS = { person: 'at the desk', phone: 'from the phone', program: 'by the program' }
 
 function outcomeOf(decision: Decision | null): string {
   if (!decision) return 'The run ended first'

@@ -28,7 +28,7 @@ const toolSchema = z.object({
 interface Input {
   jsonSchema: Record<string, unknown>
   /** Gives what the function gets, or throws what is wrong. */
-  parse(given: Record<string, unknown>): unknown
+  parse: (given: Record<string, unknown>) => unknown
 }
 
 function inputOf(name: string, schema: Record<string, unknown>): Input {

@@ -19,10 +19,14 @@ export const TASKS_FOLDER = 'tasks'
 
 type Kind = 'folder' | 'file'
 
-/** `folder` takes the place of the one that it names. */
-export function loadTask(file: string, folder?: string): Task {
+/** `folder` takes the place of the one that it names. Its rules may name `ownTools`. */
+export function loadTask(file: string, folder?: string, ownTools?: string[]): Task {
   const opened = openYamlFile(file)
-  const checked = checkDraft(folder && isRecord(opened.data) ? { ...opened.data, folder } : opened.data, file)
+  const checked = checkDraft(
+    folder && isRecord(opened.data) ? { ...opened.data, folder } : opened.data,
+    file,
+    ownTools,
+  )
   if ('problems' in checked) throw opened.refusal(checked.problems)
   return checked.task
 }
@@ -41,11 +45,19 @@ export function readTaskDraft(file: string): TaskDraft {
 }
 
 /** `file` need not exist: it gives the task its default name, and paths their starting point. */
-export function checkDraft(draft: unknown, file: string): { task: Task } | { problems: Problem[] } {
+export function checkDraft(
+  draft: unknown,
+  file: string,
+  ownTools?: string[],
+): { task: Task } | { problems: Problem[] } {
   const checked = check(taskSchema, draft)
   if ('problems' in checked) return checked
   const task = { ...checked.value, name: checked.value.name ?? path.parse(file).name }
-  const problems = [...ruleProblems(task), ...guestProblems(task), ...scheduleProblems(task.schedule)]
+  const problems = [
+    ...ruleProblems(task, ownTools),
+    ...guestProblems(task),
+    ...scheduleProblems(task.schedule),
+  ]
   const find = pathFinder(file, problems)
   task.folder = find('folder', task.folder, 'folder')
   if (isScripted(task))

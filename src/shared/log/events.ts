@@ -72,8 +72,8 @@ export type Question = z.output<typeof questionSchema>
 const decisionSchema = z.object({
   /** For a question: it was answered. */
   approved: z.boolean(),
-  /** `phone` is a person too, who replied to a page. */
-  by: z.enum(['person', 'phone', 'timeout']),
+  /** `phone` is a person too, who replied to a page. `program` is a callback of the library. */
+  by: z.enum(['person', 'phone', 'program', 'timeout']),
   answer: z.string().optional(),
   why: z.string().optional(),
   /** A rule that the person added for the rest of the run. */
@@ -171,6 +171,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     tryFirst: z.number().optional(),
     /** The eval or drill whose trial it is. */
     trialOf: z.string().optional(),
+    /** A program started it through the library, and brought these tools. */
+    program: z.object({ tools: z.array(z.string()), hasTaskFile: z.boolean() }).optional(),
   }),
   /** These take the place of those in `run.started`. It is part of a resume. */
   event('task.reloaded', {
