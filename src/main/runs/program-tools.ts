@@ -31,10 +31,22 @@ interface Input {
   parse: (given: Record<string, unknown>) => unknown
 }
 
+/** An early zod 4 keeps its descriptions where another copy of zod does not look. */
+function keepDescription({
+  zodSchema,
+  jsonSchema,
+}: {
+  zodSchema: object
+  jsonSchema: { description?: string }
+}) {
+  if ('description' in zodSchema && typeof zodSchema.description === 'string')
+    jsonSchema.description ??= zodSchema.description
+}
+
 function inputOf(name: string, schema: Record<string, unknown>): Input {
   if (schema instanceof z.core.$ZodType) {
     return {
-      jsonSchema: z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }),
+      jsonSchema: z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any', override: keepDescription }),
       parse(given) {
         const parsed = z.safeParse(schema, given)
         if (parsed.success) return parsed.data
