@@ -143,10 +143,14 @@ describe('its endings', () => {
     expect((await s.run()).reason).toBe('time_limit')
   })
 
-  test('it can be stopped and resumed with one', async () => {
+  test('it takes no note while it works, but can be stopped and resumed with one', async () => {
     const s = await guestScene({ script: (turn) => [make(turn), never(), say()][turn.n - 1] })
     const live = await s.start()
     await until(() => s.api.turns.length === 2)
+    expect(await s.cli('steer', live.id, 'Hurry.')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('resume'),
+    })
     live.halt({ reason: 'stopped', detail: 'Stopped.' })
     expect((await live.done).reason).toBe('stopped')
     const { summary } = await s.cli('resume', live.id, '--note', 'Use ink.', '--json')
@@ -178,6 +182,16 @@ describe('its endings', () => {
       stderr: expect.stringMatching(/guest agent/),
     })
   })
+})
+
+test('an eval runs it on copies, and refuses a grader that could never fail', async () => {
+  const suite = (graders) => JSON.stringify({ trials: 2, cases: [{ task: 'task.json', graders }] })
+  const s = await guestScene({
+    beside: { 'good.json': suite([{ files: 'cod' }]), 'idle.json': suite([{ never_called: 'delete_file' }]) },
+    script: ({ results }) => (results.length > 0 ? say() : shell('echo 1 > cod')),
+  })
+  expect((await s.cli('eval', 'good.json', '--json')).summary.cases).toMatchObject([{ trials: 2, passed: 2 }])
+  expect([s.exists('cod'), (await s.cli('eval', 'idle.json')).code]).toEqual([false, 2])
 })
 
 test('a program outside the system folders is explained, and starts once its folder is named', async () => {

@@ -73,6 +73,13 @@ describe('the bound on input', () => {
     expect(bounds.of(request({ ...saying(long), model: 'other' })).tokens).toBeGreaterThan(40_000)
   })
 
+  test('learns nothing from a request that the server may have trimmed', () => {
+    const bounds = new InputBounds()
+    const edits = [{ type: 'clear_tool_uses_20250919' }]
+    bounds.of(request({ ...saying(long), context_management: { edits } })).learn(usage(50), [])
+    expect(bounds.of(request(saying(long))).tokens).toBeGreaterThan(40_000)
+  })
+
   test('counts hidden thinking, and a tool that may have been loaded since', () => {
     const bounds = new InputBounds()
     const tools = [{ name: 't', defer_loading: true, description: long.text }]

@@ -22,6 +22,7 @@ const OPENCODE = {
       OPENCODE_DISABLE_AUTOUPDATE: '1',
       OPENCODE_DISABLE_MODELS_FETCH: '1',
       OPENCODE_CONFIG_CONTENT: JSON.stringify({
+        permission: 'allow',
         provider: {
           anthropic: {
             options: { baseURL: '{env:ANTHROPIC_BASE_URL}/v1' },
@@ -72,9 +73,12 @@ describe.each(Object.entries(AGENTS))('%s', (_name, open) => {
     const { s, summary } = await run(
       (shell) =>
         ({ n }) =>
-          [shell('cat stock.txt; env'), say('Done.'), shell('echo cod >> stock.txt'), say('Added cod.')][
-            n - 1
-          ],
+          [
+            shell('cat stock.txt; ls ~; env'),
+            say('Done.'),
+            shell('echo cod >> stock.txt'),
+            say('Added cod.'),
+          ][n - 1],
       { done_when: [{ command: 'grep cod stock.txt' }] },
     )
     expect(summary, summary.detail).toMatchObject({

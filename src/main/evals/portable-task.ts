@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util'
 import path from 'node:path'
 import { programToolsOf } from '../../shared/log/program.ts'
 import type { RunState } from '../../shared/log/state.ts'
-import { isRecord } from '../../shared/task/schema-parts.ts'
+import { isRecord, mapStrings } from '../../shared/task/schema-parts.ts'
 import { SCRIPT_PREFIX, type Task, isScripted, taskSchema } from '../../shared/task/task.ts'
 import { secretsOf } from '../config/variables.ts'
 import { escapeGlob } from '../guards/glob.ts'
@@ -16,14 +16,6 @@ import { decodeText } from '../workspace/text.ts'
 
 export const CASE_FOLDER = 'folder'
 const QUOTED_RELATIVE_PATH = /(?<=['"`])\.\.?\/[^'"`\n]+(?=['"`])/g
-
-async function mapStrings(value: unknown, change: (text: string) => Promise<string>): Promise<unknown> {
-  if (typeof value === 'string') return change(value)
-  if (Array.isArray(value)) return Promise.all(value.map((entry) => mapStrings(entry, change)))
-  if (!isRecord(value)) return value
-  const entries = Object.entries(value).map(async ([key, entry]) => [key, await mapStrings(entry, change)])
-  return Object.fromEntries(await Promise.all(entries))
-}
 
 /** A module and the files that it names by relative path. */
 function withImports(script: string): string[] {

@@ -65,6 +65,13 @@ export function loadSuite(file: string, overrides: Partial<Pick<Suite, 'trials' 
     const job = jobFrom(taskFile)
     if (entry.expect === 'verified' && !hasChecks(job.task))
       throw new Refusal(`${entry.task} has no items or done_when, so it can never end verified.`)
+    if (
+      typeof job.task.agent === 'object' &&
+      (entry.faults.length > 0 || entry.graders.some((one) => one.never_called))
+    )
+      throw new Refusal(
+        `${entry.task} runs a command agent, which has none of Nightdesk's tools, so never_called and faults would prove nothing.`,
+      )
     const name = entry.name ?? job.task.name
     const seen = (names.get(name) ?? 0) + 1
     names.set(name, seen)

@@ -18,7 +18,7 @@ import { fingerprint } from '../guards/fingerprint.ts'
 import { boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { modelOn } from '../models/connect.ts'
 import { PROTOCOLS, type Target } from '../models/protocol.ts'
-import { isRecord } from '../../shared/task/schema-parts.ts'
+import { mapStrings } from '../../shared/task/schema-parts.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import type { Conversations } from './conversations.ts'
 import type { CallResult, GuestRequest } from './dialect.ts'
@@ -209,16 +209,7 @@ export class GuestDesk implements Desk {
 
 /** A guest's model is shown whatever the guest reads, and may quote a secret. Nothing is sent back from the log. */
 async function forLog({ native: _native, ...block }: ReplyBlock, redactor: Redactor): Promise<ReplyBlock> {
-  if (block.type === 'call') return { ...block, input: await redacted(block.input, redactor) }
+  if (block.type === 'call')
+    return { ...block, input: await mapStrings(block.input, (text) => redactor.redact(text)) }
   return { ...block, text: await redactor.redact(block.text) }
-}
-
-async function redacted(value: unknown, redactor: Redactor): Promise<unknown> {
-  if (typeof value === 'string') return redactor.redact(value)
-  if (Array.isArray(value)) return Promise.all(value.map((inner) => redacted(inner, redactor)))
-  if (!isRecord(value)) return value
-  const entries = Object.entries(value).map(
-    async ([key, inner]) => [key, await redacted(inner, redactor)] as const,
-  )
-  return Object.fromEntries(await Promise.all(entries))
 }

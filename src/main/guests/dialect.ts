@@ -33,6 +33,8 @@ export interface GuestRequest {
   hasHistory: boolean
   /** What the user said last. */
   lastText: string
+  /** The server may leave some of it out, and its count then says nothing of the whole. */
+  mayBeTrimmed?: boolean
   /** It writes to a cache that costs twice the input. */
   cachesForAnHour?: boolean
 }

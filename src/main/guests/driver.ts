@@ -5,7 +5,7 @@ import { type LoopState, loopOf, openCalls } from '../../shared/log/state.ts'
 import { blockedEnding, judgeClaim } from '../engine/finish.ts'
 import { mainLoop } from '../engine/loop.ts'
 import type { Loop, Ports } from '../engine/ports.ts'
-import { UNKNOWN_OUTCOME, recordCall } from '../engine/record-call.ts'
+import { recordCall } from '../engine/record-call.ts'
 import { stepLimit } from '../guards/budget.ts'
 import { MAX_BOUNDARY_TRIES, boundaryTries } from '../guards/stop-rules.ts'
 import { trim } from '../guards/trim.ts'
@@ -102,7 +102,9 @@ async function closeCalls(loops: Loop[]): Promise<void> {
       await recordCall(
         loop,
         call,
-        call.started ? UNKNOWN_OUTCOME : { outcome: 'error', text: 'Not run: the agent had ended.' },
+        call.started
+          ? { outcome: 'unknown', text: 'The agent ended without reporting its result.' }
+          : { outcome: 'error', text: 'Not run: the agent had ended.' },
       )
     if (loop.name) loop.journal.record({ type: 'loop.ended', loop: loop.name })
   }

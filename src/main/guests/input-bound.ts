@@ -35,7 +35,7 @@ export class InputBounds {
   readonly #hidden = new Map<string, number>()
 
   /** Nothing but the model's `window` bounds a document. */
-  of({ model, parts }: GuestRequest, window?: number): Bound {
+  of({ model, parts, mayBeTrimmed }: GuestRequest, window?: number): Bound {
     const weighed = parts.map((part) => {
       const text = JSON.stringify(withoutMark(part.value))
       // A deferred tool is billed only from the request on that loads it.
@@ -58,7 +58,7 @@ export class InputBounds {
       learn: (usage, content) => {
         const digests = new Map<string, number>()
         for (const { digest } of weighed) if (digest) digests.set(digest, (digests.get(digest) ?? 0) + 1)
-        this.#counted.unshift({ model, digests, tokens: inputTokensOf(usage) })
+        if (!mayBeTrimmed) this.#counted.unshift({ model, digests, tokens: inputTokensOf(usage) })
         this.#counted.splice(REMEMBERED)
         for (const { native } of content.filter(({ type }) => type === 'thinking'))
           for (const signature of SIGNATURES.map((key) => native?.[key]))

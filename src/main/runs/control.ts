@@ -5,6 +5,7 @@ import { formatCount } from '../../shared/text/format.ts'
 import type { Decision } from '../../shared/log/events.ts'
 import { MAX_ANSWER_LENGTH } from '../../shared/views/decisions.ts'
 import type { Approval } from '../../shared/views/summary.ts'
+import { kindOf } from '../guests/kinds.ts'
 import type { Host } from './host.ts'
 import { callOffResume } from './interrupted.ts'
 import { STOPPED } from './operator.ts'
@@ -75,10 +76,14 @@ export function checkNote(text: string): string {
 }
 
 export function steerRun({ store, reader }: Host, run: string, text: string): void {
-  const { ending } = reader.state(run)
+  const { ending, start } = reader.state(run)
   if (ending)
     throw new Refusal(
       `Run ${run} has ended (${ending.reason}). To go on with a note: \`nightdesk resume ${run} --note …\`.`,
+    )
+  if (kindOf(start.task)?.takesNotes === false)
+    throw new Refusal(
+      `This run's agent cannot be given a note while it works. Stop it, then: \`nightdesk resume ${run} --note …\`.`,
     )
   store.mailbox.send(run, { kind: 'steer', text: checkNote(text) })
 }

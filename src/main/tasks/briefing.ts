@@ -99,8 +99,8 @@ function testProtection({ done_when: checks, unprotect }: Task): string[] {
 
 export function briefingFor(task: Task, tariff?: Tariff): Briefing {
   const tools: [name: string, doing: string, usual: Permission][] = []
-  const command = commandOf(task)
-  for (const tool of command ? [] : toolsOfferedTo(task)) {
+  const agent = commandOf(task)
+  for (const tool of agent ? [] : toolsOfferedTo(task)) {
     if (tool.doingUnasked) tools.push([tool.name, tool.doingUnasked, 'allow'])
     if (tool.doing) tools.push([tool.name, tool.doing, usualOf(tool)])
   }
@@ -123,8 +123,8 @@ export function briefingFor(task: Task, tariff?: Tariff): Briefing {
         task.network.map(({ url }) => url),
         (list) => `Its requests can go only to ${list}.`,
       ),
-      ...(command
-        ? [`The agent is “${command}”. Without asking, it can run commands and change or delete files.`]
+      ...(agent
+        ? [`The agent is “${agent}”. Without asking, it can run commands and change or delete files.`]
         : []),
       ...sentence(doings('allow'), (list) => `Without asking, it can ${list}.`),
       ...sentence(

@@ -36,3 +36,14 @@ export const flag = z.preprocess(
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
+
+export async function mapStrings(
+  value: unknown,
+  change: (text: string) => Promise<string>,
+): Promise<unknown> {
+  if (typeof value === 'string') return change(value)
+  if (Array.isArray(value)) return Promise.all(value.map((entry) => mapStrings(entry, change)))
+  if (!isRecord(value)) return value
+  const entries = Object.entries(value).map(async ([key, entry]) => [key, await mapStrings(entry, change)])
+  return Object.fromEntries(await Promise.all(entries))
+}

@@ -80,8 +80,8 @@ export const dialect: Dialect = {
   read(body) {
     requireKnown(body, FIELDS)
     const { model, max_tokens: maxTokens, system, messages, tools, ...others } = requestSchema.parse(body)
-    for (const { type } of others.context_management?.edits ?? [])
-      if (!type.startsWith('clear_')) throw unpriced(`the context edit ${type}`)
+    const edits = others.context_management?.edits ?? []
+    for (const { type } of edits) if (!type.startsWith('clear_')) throw unpriced(`the context edit ${type}`)
     const blocks = messages.flatMap(({ content }) => content)
     return {
       model,
@@ -102,6 +102,7 @@ export const dialect: Dialect = {
       hasTools: Boolean(tools?.length),
       hasHistory: messages.some(({ role }) => role === 'assistant'),
       lastText: textIn(messages.findLast(({ role }) => role === 'user')?.content),
+      mayBeTrimmed: edits.some(({ keep }) => keep !== 'all'),
       // Inside a text its quotes would be escaped.
       cachesForAnHour: JSON.stringify(body).includes('"ttl":"1h"'),
     }

@@ -46,7 +46,8 @@ const wholeSchema = z.looseObject({ status: z.string().default('completed'), out
 function toolParts(tool: Item): Part[] {
   const { type, tools, execution, ...head } = tool
   if (type === 'namespace') return [{ value: head }, ...itemsSchema.parse(tools).flatMap(toolParts)]
-  if (type === 'function' || type === 'custom' || execution === 'client') return [{ value: tool }]
+  if (type === 'function' || type === 'custom' || (type === 'tool_search' && execution === 'client'))
+    return [{ value: tool }]
   throw unpriced(`the server-side tool ${type}`)
 }
 
@@ -118,6 +119,7 @@ export const dialect: Dialect = {
         .map(({ call_id: id, output }) => ({ id: String(id), text: textIn(contentSchema.parse(output)) })),
       hasTools: Boolean(tools?.length) || input.some(({ type }) => type === 'additional_tools'),
       hasHistory: input.some(({ role, type }) => role === 'assistant' || CALL.test(type)),
+      mayBeTrimmed: body.truncation === 'auto',
       lastText: textIn(contentSchema.parse(said?.content)),
     }
   },

@@ -11,6 +11,7 @@ import {
 import { orProblem } from '../../../shared/text/errors.ts'
 import type { EventOf, Outcome, RunEvent } from '../../../shared/log/events.ts'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
+import { GUEST_ID } from '../../../shared/log/background.ts'
 import { describeHostAsked } from '../../../shared/log/hosts.ts'
 import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
 import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
@@ -115,6 +116,11 @@ function noteMarkup(event: RunEvent): Markup | '' {
   if (event.type === 'loop.ended' && event.setAside) return note(`Set aside${of}`, event.setAside.detail)
   if ('summary' in event) return note(`Earlier steps were replaced by a summary${of}`, event.summary)
   if (event.type === 'attempt.failed') return note(`No reply${of}`, describeFailures(event))
+  if (event.type === 'guest.started') return note('The agent was started', event.name)
+  if (event.type === 'request.refused') return note('The gateway turned a request away', event.why)
+  if (event.type === 'background.printed' && event.id === GUEST_ID)
+    return note('The agent printed', event.text)
+  if (event.type === 'background.ended' && event.id === GUEST_ID) return note('The agent ended', event.how)
   if (event.type === 'background.printed')
     return note(`Printed in the background (output:${event.id})`, event.text)
   if (event.type === 'background.ended')
