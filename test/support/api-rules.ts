@@ -54,7 +54,9 @@ function longestSide(bytes) {
 function pairingFault(messages) {
   for (const [i, message] of messages.entries()) {
     const blocks = blocksOf(message.content)
-    if (blocks.length === 0) return `messages.${i}: content is empty`
+    // A system message may do no more than set the effort.
+    if (blocks.length === 0 && !(message.role === 'system' && message.output_config))
+      return `messages.${i}: content is empty`
     const asked = blocksOf(messages[i - 1]?.content).flatMap((block) =>
       block.type === 'tool_use' ? [block.id] : [],
     )

@@ -22,7 +22,7 @@ export async function askModel(loop: Loop): Promise<Ending | undefined> {
   const keep = picturesToKeep(conversation.pictureSizes)
   if (keep !== undefined) journal.record({ type: 'pictures.dropped', loop: name, keep })
   if (isOverfull(journal.state, conversation)) return compact(loop)
-  const outcome = await obtainReply(loop, nextStep(loop))
+  const outcome = await (loop.obtainStep ?? obtainReply)(loop, nextStep(loop))
   if (!outcome || 'reason' in outcome) return outcome
   if ('tooLong' in outcome) return compact(loop, outcome)
   // One item that the model cannot answer must not end the run for the others.

@@ -10,6 +10,7 @@ import type { Writer } from '../guards/attribution.ts'
 import type { Pot } from '../guards/budget.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { Subject } from '../guards/subject.ts'
+import type { obtainReply } from './attempt.ts'
 import type { Background } from './background.ts'
 import type { Clock } from './clock.ts'
 import type { Halter } from './halter.ts'
@@ -122,6 +123,8 @@ export interface Ports {
   secondReader?: Model
   /** Drives the run on somebody else's loop, if the task asks for one. */
   driveGuest?: (ports: Ports) => Promise<Ending>
+  /** Takes a step in place of `obtainReply`, for a guest that writes the requests and can be held between steps. */
+  obtainStep?: typeof obtainReply
   tools: ReadonlyMap<string, Tool>
   permissions: Permissions
   hooks: Hooks

@@ -2,7 +2,7 @@
 import { operatorTexts } from '../../shared/log/context.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
-import type { Task } from '../../shared/task/task.ts'
+import { type Task, limitsSchema } from '../../shared/task/task.ts'
 import { parseCommand } from '../guards/command-rules.ts'
 import { MAX_BACKGROUND_OUTPUT_BYTES, MAX_COMMAND_BYTES } from '../sandbox/caps.ts'
 import { runShell } from '../sandbox/run-shell.ts'
@@ -42,6 +42,14 @@ function problems(task: Task) {
       { network: network.length, mcpServers: Object.keys(mcpServers).length, 'items.fields': items?.fields },
       cannot("which has none of Nightdesk's tools"),
     ),
+    ...unkept(
+      {
+        'items.separately': items?.separately,
+        'limits.context': task.limits.context !== limitsSchema.parse({}).context,
+      },
+      cannot('which manages its own context'),
+    ),
+    ...unkept({ redact: task.redact.length }, cannot('which sends the model what it reads')),
     ...unkept({ effort }, cannot('which writes its own requests')),
     ...unkept(
       { prompt: Buffer.byteLength(prompt + instructions) > MAX_PROMPT_BYTES },

@@ -7,6 +7,7 @@ import type { Task } from '../../shared/task/task.ts'
 import type { Loop } from '../engine/ports.ts'
 import type { Tool } from '../engine/tool.ts'
 import type { ToolContext } from '../tools/define-tool.ts'
+import type { Upstream } from './desk.ts'
 import type { CallResult } from './dialect.ts'
 
 export interface GuestKind {
@@ -17,8 +18,11 @@ export interface GuestKind {
   /** More real folders for the sandbox to show. */
   read?(task: Task): string[]
   /** Throws a Refusal if it could not be started. With `setsUp`, set-up has yet to install what it may need. */
-  open(context: ToolContext & { setsUp?: boolean }): Promise<Guest>
+  open(context: ToolContext & { setsUp?: boolean; upstream: Upstream }): Promise<Guest | SteppedGuest>
 }
+
+/** It waits after each step, so the engine's own loop goes round it, with the built-in tools and every guard. */
+export type SteppedGuest = Required<Pick<Loop, 'obtainStep'>>
 
 export interface Guest {
   name: string

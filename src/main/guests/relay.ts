@@ -21,12 +21,15 @@ export class Relay {
   readonly #exchange: Exchange
   readonly #protocol: Protocol
   readonly #server: Server
+  readonly #holdsAll: boolean
   readonly #hungUp = new AbortController()
   #head: { status: number; headers: Record<string, string> } | undefined
   #held: Uint8Array[] = []
   #isBroken = false
 
-  constructor(exchange: Exchange, protocol: Protocol, server: Server) {
+  /** With `holdsAll` the guest gets nothing until `finish`, so a try that fails half way can be made again. */
+  constructor(exchange: Exchange, protocol: Protocol, server: Server, { holdsAll = false } = {}) {
+    this.#holdsAll = holdsAll
     this.#exchange = exchange
     this.#protocol = protocol
     this.#server = server
@@ -112,7 +115,7 @@ export class Relay {
     for await (const chunk of chunksOf(response)) {
       this.#held.push(chunk)
       parser.feed(decoder.decode(chunk, { stream: true }))
-      if (!builder.isComplete) this.#pass()
+      if (!builder.isComplete && !this.#holdsAll) this.#pass()
     }
     // Some servers end their last event with the stream alone.
     parser.feed('\n\n')

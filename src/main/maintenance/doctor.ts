@@ -3,6 +3,7 @@ import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { loadSettings } from '../config/settings-file.ts'
+import { findSdk, notInstalled } from '../guests/sdk/install.ts'
 import { ocrStatus } from '../ocr/setup.ts'
 import { proveSandbox } from '../sandbox/sandbox.ts'
 import type { Store } from '../store/store.ts'
@@ -45,6 +46,15 @@ async function checkOcr({ home }: Store): Promise<Finding> {
   return { status: state === 'ready' ? 'ok' : state === 'broken' ? 'failed' : 'warning', detail }
 }
 
+/** Few tasks need it, so its absence is no warning. */
+function checkAgentSdk(): Finding {
+  const sdk = findSdk()
+  return {
+    status: 'ok',
+    detail: sdk ? `Version ${sdk.version} is installed.` : `Not installed. ${notInstalled()}`,
+  }
+}
+
 function checkPaging(store: Store): Finding {
   const { notify } = loadSettings(store.home)
   checkAddresses(notify)
@@ -80,6 +90,7 @@ export async function examine(
     ...MACHINE_CHECKS,
     Network: checkNetwork,
     OCR: checkOcr,
+    'Agent SDK': checkAgentSdk,
   }
   const found = await runChecks(records.store, page ? { ...checks, 'Test page': provePaging } : checks)
   return models ? [...found, ...(await checkModels(records, models))] : found

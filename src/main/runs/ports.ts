@@ -26,7 +26,15 @@ import { toolsOfferedTo } from '../tools/built-in.ts'
 
 export interface RunPorts extends Pick<
   Ports,
-  'model' | 'secondReader' | 'driveGuest' | 'tools' | 'permissions' | 'redactor' | 'checks' | 'ceilings'
+  | 'model'
+  | 'secondReader'
+  | 'driveGuest'
+  | 'obtainStep'
+  | 'tools'
+  | 'permissions'
+  | 'redactor'
+  | 'checks'
+  | 'ceilings'
 > {
   secondTariff?: Prepared['secondTariff']
   /** Whole, and not yet redacted. */
@@ -98,7 +106,8 @@ export async function openPorts(
         job.trial ||
         store.notes.add(noteOwnerOf(store, task.name, taskFile), await redactor.redact(note), clock.now()),
     }
-    const guest = await kind?.open({ ...context, setsUp: job.setsUp })
+    const agent = upstream && (await kind?.open({ ...context, setsUp: job.setsUp, upstream }))
+    const guest = agent && 'work' in agent ? agent : undefined
     const tools: Tool[] = [...(guest?.tools ?? [])]
     for (const tool of guest ? [] : toolsOfferedTo(task)) tools.push(await tool.open(context))
     const serverInstructions: Advice[] = []
@@ -130,6 +139,7 @@ export async function openPorts(
         upstream &&
         (async (ports) =>
           (await import('../guests/driver.ts')).driveGuest(ports, guest, await sandbox(), upstream)),
+      obtainStep: agent && 'obtainStep' in agent ? agent.obtainStep : undefined,
       tools: byName,
       serverInstructions,
       checks,
