@@ -52,7 +52,6 @@ describe('finishing', () => {
       script: [say(), writing('made.txt', 'x'), say()],
     })
     expect(await s.run()).toMatchObject({ reason: 'verified', steps: 3 })
-    fs.writeFileSync('/tmp/scratch/sdk/false.json', s.sent(3))
     expect(s.sent(2)).toMatch(/The job is not done[^]*made\.txt is 42 short/)
   })
 
@@ -111,8 +110,8 @@ describe('halting', () => {
     await s.cli('steer', run, 'Leave the ledger alone')
     write(s.folder, { go: '' })
     await until(() => s.exists('two'))
-    fs.writeFileSync('/tmp/scratch/sdk/note.json', s.sent(2))
-    expect(s.sent(2)).toContain('Leave the ledger alone')
+    const told = s.api.turns[1].body.messages.findLast(({ role }) => role === 'user')
+    expect(told.content.at(-1).text).toContain('Leave the ledger alone')
     await s.cli('stop', run)
     expect(await running).toMatchObject({ reason: 'stopped', steps: 2 })
   })
@@ -175,12 +174,11 @@ describe('the boundary', () => {
       script: [
         bash('cat ../outside.txt; echo x > ../made.txt; echo x > kept.txt; env'),
         together(read('../outside.txt'), call('Grep', { pattern: 'Not', path: '..' })),
-        together(call('Glob', { pattern: '../*' }), writing('kept.txt', 'x')),
+        together(call('Glob', { pattern: '/usr/*' }), writing('kept.txt', 'x')),
         writing('../made.txt', 'x'),
       ],
     })
     const { run, reason } = await s.run()
-    console.log(s.calls(run).map(c=>c.call+c.text.slice(0,200)))
     expect(reason).toBe('policy_violation')
     expect(s.calls(run).map(({ outcome }) => outcome)).toEqual(['ok', ...Array(5).fill('refused')])
     expect(s.sent(4)).not.toMatch(new RegExp(`Not for the agent|ANTHROPIC_API_KEY|${KEY}`))

@@ -1,6 +1,5 @@
 // What a run's log fixes about its task, at the start and at each reload.
 import { type } from 'node:os'
-import { hasGuest } from '../../shared/task/agent.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
@@ -51,6 +50,6 @@ export async function termsOf(job: Job, ports: RunPorts, { now, items, advice }:
     traits: Object.fromEntries([...tools].flatMap(([name, { traits }]) => (traits ? [[name, traits]] : []))),
     checkScripts,
     existingTests,
-    window: hasGuest(task) ? undefined : model.window,
+    window: ports.driveGuest ? undefined : model.window,
   }
 }

@@ -19,6 +19,8 @@ import { SdkProcess } from './process.ts'
 import { SERVER_NAME, serverFor } from './server.ts'
 import { type ReadPicture, beginningOf } from './session.ts'
 
+/** The SDK shows this to the model. */
+const PAUSE = 'Only to pass on the latest message. The job goes on.'
 /** By then the prompt cache is cold, and the process only holds memory. */
 const IDLE_MS = 5 * MINUTE
 
@@ -33,7 +35,11 @@ export interface Setting {
 /** What the SDK does next. `held` takes what the model is to be told, and lets it go on. */
 type Move = { request: Exchange } | { held: (text: string) => void } | { ended: string }
 
-const turnEndSchema = z.object({ type: z.literal('result'), is_error: z.boolean(), result: z.string().optional() })
+const turnEndSchema = z.object({
+  type: z.literal('result'),
+  is_error: z.boolean(),
+  result: z.string().optional(),
+})
 
 const textsIn = (messages: readonly Message[]): TextBlock[] =>
   messages.flatMap((message) =>
@@ -153,7 +159,7 @@ export class Agent {
         const text = await this.#hold()
         // What a hook says would reach the model as a system message, so the turn is ended for one of the user's.
         this.#heldBack = text
-        return text ? { continue: false } : {}
+        return text ? { continue: false, stopReason: PAUSE } : {}
       },
     }
   }

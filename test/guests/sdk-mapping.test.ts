@@ -1,0 +1,137 @@
+import { describe, expect, test } from 'vitest'
+import { SDK_PACKAGE, SDK_VERSION, findSdk, requireSdk } from '../../src/main/guests/sdk/install.ts'
+import { aliasesIn, offerFor, translate } from '../../src/main/guests/sdk/mapping.ts'
+import { beginningOf } from '../../src/main/guests/sdk/session.ts'
+import { toolsOfferedTo } from '../../src/main/tools/built-in.ts'
+import { taskSchema } from '../../src/shared/task/task.ts'
+import { say, scene, scratch, write } from '../support/scene.ts'
+
+function offerWith(permissions) {
+  const task = taskSchema.parse({ folder: '.', prompt: 'Do it.', permissions })
+  return offerFor(task, new Set(toolsOfferedTo(task).map(({ name }) => name)))
+}
+const everything = offerWith({ allow: ['run_command'] })
+const asOurs = (name, input, offer = everything) => translate(offer, { type: 'call', id: 'a', name, input })
+
+describe("the SDK's tools", () => {
+  test.for([
+    [{}, 'Read Glob Grep Write Edit'],
+    [{ ask: ['run_command(npm *)'], deny: ['write_file(a)'] }, 'Read Glob Grep Write Edit Bash'],
+    [{ deny: ['read_file(private/**)'] }, 'Read Write Edit'],
+    [{ ask: ['list_files(private/**)'] }, 'Read Write Edit'],
+    [{ ask: ['*'] }, 'Read Write Edit'],
+  ])('with the rules %j, it is offered %s', ([permissions, names]) => {
+    expect([...offerWith(permissions).keys()].join(' ')).toBe(names)
+  })
+
+  test('all that can change a file is run by our own tool', () => {
+    expect(aliasesIn(everything)).toEqual({ Write: 'write_file', Edit: 'edit_file', Bash: 'run_command' })
+  })
+
+  test.for([
+    ['Read', { file_path: 'a', offset: 0, limit: 5 }, 'read_file', { path: 'a', limit: 5 }],
+    ['Glob', { pattern: '**/*.txt', path: 'in' }, 'list_files', { path: 'in', glob: '**/*.txt' }],
+    ['Glob', { pattern: '/else/*', path: 'in' }, 'list_files', { path: '/else', glob: '*' }],
+    ['Glob', { pattern: '../../*', path: 'in' }, 'list_files', { path: 'in/../..', glob: '*' }],
+    ['Grep', { pattern: 'x', '-i': true, '-A': 2 }, 'search_files', { pattern: 'x', ignore_case: true }],
+    [
+      'Bash',
+      { command: 'ls', timeout: 1500, run_in_background: true, dangerouslyDisableSandbox: true },
+      'run_command',
+      { command: 'ls', timeout: 1.5, background: true },
+    ],
+    ['Write', 'no object', 'write_file', {}],
+  ])('%s %j is logged as ours, with the original beside it', ([name, input, ours, mapped]) => {
+    expect(asOurs(name, input)).toEqual({
+      type: 'call',
+      id: 'a',
+      name: ours,
+      input: mapped,
+      native: { name, input },
+    })
+  })
+
+  test.for(['WebFetch', 'Agent', 'Bash', 'constructor', 'record_item'])('%s keeps its name', (name) => {
+    expect(asOurs(name, { a: 1 }, offerWith({}))).toEqual({ type: 'call', id: 'a', name, input: { a: 1 } })
+  })
+
+  test('our tools take what is mapped, under our rules', async () => {
+    const calls = [
+      ['Write', { file_path: 'new.txt', content: 'one  \n' }],
+      ['Edit', { file_path: 'a.txt', old_string: 'x', new_string: '', replace_all: true }],
+      ['Read', { file_path: 'a.txt', offset: 2, limit: 1 }],
+      ['Glob', { pattern: '*.txt' }],
+      ['Grep', { pattern: 'ONE', '-i': true }],
+      ['Write', { file_path: 'kept.txt', content: '' }],
+      ['Glob', { pattern: '../*' }],
+    ].map(([name, input]) => asOurs(name, input))
+    const s = await scene({
+      files: { 'a.txt': 'x\r\nxy\r\n', 'kept.txt': 'kept' },
+      task: { protect: ['kept.txt'] },
+      script: [{ calls: calls.map(({ name, input }) => [name, input]) }, say()],
+    })
+    await s.run()
+    expect(s.resultsOf(1).map(({ isError }) => isError)).toEqual([...Array(5).fill(false), true, true])
+    expect(['new.txt', 'a.txt', 'kept.txt'].map(s.read)).toEqual(['one  \n', '\r\ny\r\n', 'kept'])
+  })
+})
+
+describe('its session', () => {
+  const text = (words) => ({ type: 'text', text: words })
+  const begin = (messages) =>
+    beginningOf(messages, { folder: '/job', model: 'm' }, (hash) => Buffer.from(hash))
+  const opening = { role: 'user', content: [text('Do it.'), text('Soon.')] }
+
+  test('is empty before the first reply', () => {
+    expect(begin([opening])).toEqual({ history: '', prompt: 'Do it.\nSoon.' })
+  })
+
+  test("has the model's own calls and the logged results, and no thinking", () => {
+    const picture = { type: 'picture', hash: 'abc', mediaType: 'image/png', bytes: 3 }
+    const { history, prompt } = begin([
+      opening,
+      { role: 'assistant', content: [{ type: 'thinking', text: 'Hm.' }, asOurs('Read', { file_path: 'a' })] },
+      { role: 'user', content: [{ type: 'result', callId: 'a', content: [picture] }, text('A note.')] },
+    ])
+    const entries = history
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line))
+    expect(entries.map(({ parentUuid }) => parentUuid)).toEqual([null, entries[0].uuid, entries[1].uuid])
+    expect(entries.slice(1).map(({ message }) => message.content)).toMatchObject([
+      [{ type: 'tool_use', name: 'Read', input: { file_path: 'a' } }],
+      [{ tool_use_id: 'a', content: [{ source: { data: btoa('abc') } }] }],
+    ])
+    expect(prompt).toBe('A note.')
+  })
+})
+
+describe('its install', () => {
+  const program = `node_modules/${SDK_PACKAGE}-${process.platform}-${process.arch}/claude`
+  function installed(version, more = { [program]: '' }) {
+    const root = scratch()
+    const own = `node_modules/${SDK_PACKAGE}`
+    write(root, { [`${own}/package.json`]: JSON.stringify({ version }), [`${own}/index.js`]: '', ...more })
+    return root
+  }
+
+  test('a clone and a global install are each told their own command', () => {
+    const root = scratch()
+    expect(() => requireSdk(root)).toThrow(`npm install --no-save ${SDK_PACKAGE}@${SDK_VERSION}\` in ${root}`)
+    expect(() => requireSdk(`${root}/node_modules/nightdesk`)).toThrow(`npm install --global ${SDK_PACKAGE}@`)
+  })
+
+  test('it is found in a clone, and beside a global install', () => {
+    const root = installed('0.3.1000')
+    for (const from of [root, `${root}/node_modules/nightdesk`])
+      expect(findSdk(from)).toMatchObject({ version: '0.3.1000', program: `${root}/${program}` })
+  })
+
+  test.for(['0.3.9', '0.4.400', 'next'])('version %s is refused', (version) => {
+    expect(() => findSdk(installed(version))).toThrow(`cannot use version ${version}`)
+  })
+
+  test('one without its program is refused', () => {
+    expect(() => findSdk(installed(SDK_VERSION, {}))).toThrow('without its program')
+  })
+})
