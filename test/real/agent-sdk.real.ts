@@ -4,6 +4,7 @@ import path from 'node:path'
 import { chromium } from '@playwright/test'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { dockets, record } from '../../resources/examples/dockets.mjs'
+import { packagePath } from '../../src/main/package-paths.ts'
 import { loadTask } from '../../src/main/tasks/task-file.ts'
 import { launchOptions } from '../e2e/chromium.ts'
 import { serve } from '../e2e/serve.ts'
@@ -73,6 +74,75 @@ describe('finishing', () => {
         results.length > 0 ? say() : writing(`out/${/item only: (\w)/.exec(raw)[1]}.md`, 'done'),
     })
     expect(await s.run()).toMatchObject({ reason: 'verified', steps: 6, items: { done: 3 } })
+  })
+})
+
+describe('what the built-in loop has', () => {
+  test('a value is traced to what Read showed, and a second reader is asked', async () => {
+    const recording = (item, total) => call('record_item', { item, values: { total } })
+    const steps = [
+      together(read('a.txt'), read('b.txt')),
+      together(recording('a.txt', 41.5), recording('b.txt', 2)),
+    ]
+    const s = await sdkScene({
+      files: { 'a.txt': 'Total 41.50\n', 'b.txt': 'Thank you\nTotal 77.25\n' },
+      task: { items: { files: '*.txt', fields: { total: 'money' }, second_reader: true } },
+      script: ({ n, raw }) =>
+        steps[n - 1] ?? (raw.includes('77.25') ? recording('b.txt', 77.25) : recording('a.txt', 41.5)),
+    })
+    const { reason, flags } = await s.run()
+    expect([reason, s.api.turns.length]).toEqual(['verified', 4])
+    expect(flags.map(({ kind }) => kind).toSorted()).toEqual(['readers_disagree', 'unsupported_value'])
+    expect(JSON.stringify(flags)).not.toContain('a.txt')
+  })
+
+  test("it calls a task's MCP server, works on a staged copy, and is forked", async () => {
+    const args = [packagePath('node_modules/@modelcontextprotocol/server-everything/dist/index.js')]
+    const s = await sdkScene({
+      task: {
+        staged: true,
+        mcpServers: { all: { command: process.execPath, args, sandbox: false } },
+        permissions: { allow: ['mcp__all__echo'] },
+      },
+      script: [
+        together(call('mcp__all__echo', { message: 'hello' }), writing('a.txt', 'staged')),
+        read('a.txt'),
+      ],
+    })
+    const { run, reason } = await s.run()
+    expect([reason, s.exists('a.txt')]).toEqual(['answered', false])
+    expect([s.resultsOf(1)[0].text, s.resultsOf(2)[0].text]).toEqual([
+      expect.stringContaining('Echo: hello'),
+      expect.stringContaining('1\tstaged'),
+    ])
+    const fork = await s.cli(
+      'fork',
+      run,
+      '--at-step',
+      '1',
+      '--folder',
+      'other',
+      '--note',
+      'Try again',
+      '--json',
+    )
+    expect([fork.summary.reason, s.api.rejected]).toEqual(['answered', []])
+    expect(s.sent(4)).toMatch(/Echo: hello[^]*Try again/)
+  })
+
+  test('a read that is approved after its process was let go is still answered', async () => {
+    const s = await sdkScene({
+      files: { 'a.txt': 'the words' },
+      task: {
+        items: { files: '*.txt', produces: '{stem}.md', separately: true },
+        permissions: { ask: ['read_file'] },
+      },
+      script: [together(read('a.txt'), writing('a.md', 'done'))],
+    })
+    const running = s.run()
+    await s.cli('approve', (await s.approval()).id)
+    expect(await running).toMatchObject({ reason: 'verified', steps: 2 })
+    expect(s.sent(2)).toContain('the words')
   })
 })
 

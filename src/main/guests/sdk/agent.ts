@@ -174,7 +174,7 @@ export class Agent {
       this.end(messageOf(error))
       throw error
     }
-    const hooks = Object.entries(this.#hooks()).map(([name, hook]) => [
+    const hooks = Object.entries(this.#hooks()).map(([name, hook]): [string, object] => [
       name,
       [
         {
