@@ -125,3 +125,8 @@ test('ordinary arguments are logged as they are', () => {
   const task = taskWith({ command: 'npx', args: args.split(' '), env: { A: 'Bearer ${UNSET_ONE}' } })
   expect([secretsOf(task), withoutLiteralSecrets(task)]).toEqual([[], task])
 })
+
+test("a README's example is read with its fence", () => {
+  const servers = { a: { command: 'node' } }
+  expect(serversPasted(`\`\`\`json\n${JSON.stringify({ mcpServers: servers })}\n\`\`\`\n`)).toEqual(servers)
+})

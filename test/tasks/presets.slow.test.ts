@@ -76,3 +76,12 @@ test('an index from the environment loses its login and its query, and a broken 
     notes: [expect.stringContaining('was not copied')],
   })
 })
+
+test('requirements are read as PowerShell saves them, and empty ones install nothing', async () => {
+  const own = await newHost()
+  const [pip] = await presets({
+    'requirements.txt': Buffer.from(`\ufeff-i http://${own}/simple\r\n`, 'utf16le'),
+  })
+  expect(pip?.hosts).toContain(own)
+  expect((await presets({ 'requirements.txt': '' }))[0]?.setup.join()).not.toContain('pip install')
+})

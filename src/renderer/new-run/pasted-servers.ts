@@ -4,9 +4,11 @@ import { type Draft, mapOf } from './draft.ts'
 /** Strings are matched too, so that the `//` of an address is not taken for a comment. */
 const COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[^]*?\*\//g
 const LAST_COMMA = /("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g
+/** What a README puts around its example. */
+const FENCE = /^\s*```\w*/gm
 
 function jsonIn(text: string): unknown {
-  const bare = text.replace(COMMENT, '$1').trim()
+  const bare = text.replace(FENCE, '').replace(COMMENT, '$1').trim()
   try {
     // A piece cut from the middle of a file has no braces of its own.
     return JSON.parse((bare.startsWith('{') ? bare : `{${bare}}`).replace(LAST_COMMA, '$1'))

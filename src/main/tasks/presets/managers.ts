@@ -90,7 +90,7 @@ async function planPip(recipe: Recipe): Promise<string[]> {
   })
   for (const file of files) recipe.reach(...recipe.named(file, /^(?:-i|--(?:extra-)?index-url)[ =]+(\S+)/gm))
   const install = ['.venv/bin/python -m pip install', ...files.map((file) => `-r ${file}`)].join(' ')
-  return ['test -d .venv || python3 -m venv .venv', install]
+  return ['test -d .venv || python3 -m venv .venv', ...(files.length > 0 ? [install] : [])]
 }
 
 function planUv(recipe: Recipe): string[] {

@@ -4,6 +4,7 @@ import path from 'node:path'
 import type { Preset } from '../../../shared/api/tasks.ts'
 import { hostEntrySchema } from '../../../shared/task/hosts.ts'
 import { ifPossible } from '../../sandbox/paths.ts'
+import { decodeText } from '../../workspace/text.ts'
 
 const MAX_FILE_BYTES = 20_000_000
 /** Some registries take their token as a part of the path. */
@@ -26,7 +27,7 @@ export class Recipe {
     const file = path.join(this.folder, name)
     const stats = ifPossible(() => statSync(file))
     const isPlain = stats?.isFile() && stats.size <= MAX_FILE_BYTES
-    return (isPlain && ifPossible(() => readFileSync(file, 'utf8'))) || ''
+    return (isPlain && ifPossible(() => decodeText(readFileSync(file))?.text)) || ''
   }
 
   /** What the pattern's first group finds in one of the project's files. */
