@@ -34,3 +34,18 @@ test('folds ignored files away, and makes a branch of the rest', async ({ page, 
   await page.getByRole('tab', { name: 'Transcript' }).click()
   await expect(page.getByText('You made the branch night')).toBeVisible()
 })
+
+test('offers a branch only once the folder is in git', async ({ page, app }) => {
+  const replies = [{ calls: [['write_file', { path: 'a.txt', content: 'a' }]] }]
+  const run = await app.start({ name: 'job', replies })
+  const asked = page.waitForResponse(/hasRepository/)
+  await visit(page, `/runs/${run}`)
+  await page.getByRole('tab', { name: 'Changes 1' }).click()
+  await asked
+  const button = page.getByRole('button', { name: 'Make a git branch' })
+  await expect(page.getByRole('button', { name: 'Undo everything' })).toBeEnabled()
+  await expect(button).toHaveCount(0)
+  execSync('git init -q', { cwd: app.path('job') })
+  await page.evaluate(() => dispatchEvent(new Event('focus')))
+  await expect(button).toBeVisible()
+})

@@ -7,6 +7,7 @@ import type { RunState } from '../../shared/log/state.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { partlyDone } from '../../shared/views/account.ts'
 import { makeBranch } from '../branches/make-branch.ts'
+import { isInRepository } from '../workspace/git.ts'
 import { removeTree } from '../workspace/tree.ts'
 import type { Host } from './host.ts'
 import { requireFolder, withEndedRun } from './reopen.ts'
@@ -15,6 +16,8 @@ import { requireFolder, withEndedRun } from './reopen.ts'
 function folderOf({ start: { task }, fork }: RunState): string {
   return fork && !existsSync(join(task.folder, '.git')) && existsSync(fork.folder) ? fork.folder : task.folder
 }
+
+export const hasRepository = (state: RunState): boolean => isInRepository(folderOf(state))
 
 export function commitRun(host: Host, run: string, branch: string): Promise<MadeBranch> {
   if (!host.reader.state(run).ending)

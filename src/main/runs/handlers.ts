@@ -108,6 +108,10 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
       const { applyRun } = await import('./apply.ts')
       return applyRun(host, runs.find(run), acting(request))
     },
+    async hasRepository({ run }) {
+      const { hasRepository } = await import('./commit.ts')
+      return hasRepository(reader.state(runs.find(run)))
+    },
     async commit({ run, branch }) {
       const { commitRun } = await import('./commit.ts')
       return commitRun(host, runs.find(run), branch)

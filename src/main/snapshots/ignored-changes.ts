@@ -1,10 +1,10 @@
 // Marks what a command has changed that git ignores. The rules are those at the start, which the agent cannot add to.
 import { existsSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { type FileChange, type Ignored, isFolder } from '../../shared/log/files.ts'
 import { nameOf } from '../../shared/task/checks.ts'
 import type { Blobs } from '../store/blobs.ts'
-import { Git } from '../workspace/git.ts'
+import { Git, isInRepository } from '../workspace/git.ts'
 import { fromGit } from './git-names.ts'
 import type { Tree } from './scanner.ts'
 
@@ -17,9 +17,6 @@ export type Marker = (
 
 /** Pytest, Ruff, mypy and Cargo leave this in their folders. */
 const CACHE_TAG = 'CACHEDIR.TAG'
-
-const isInRepository = (folder: string): boolean =>
-  existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isInRepository(dirname(folder)))
 
 /** Undefined for a folder that has nothing to do with git. */
 export async function markerFor(blobs: Blobs, first: Tree, folder: string): Promise<Marker | undefined> {

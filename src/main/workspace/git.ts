@@ -1,7 +1,7 @@
 // Git, run on the operator's repository from outside the sandbox. It starts no hook and asks nothing.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { realpathSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import path from 'node:path'
 import { buffer, text } from 'node:stream/consumers'
 import { Refusal, codeOf } from '../../shared/text/errors.ts'
@@ -19,6 +19,10 @@ const GIT_TIME_MS = 600_000
 /** Any other `GIT_` variable could point git at another repository, index or work tree. */
 const KEPT_VARIABLE =
   /^(?!GIT_)|^GIT_((AUTHOR|COMMITTER)_(NAME|EMAIL)|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)$/i
+
+export const isInRepository = (folder: string): boolean =>
+  existsSync(path.join(folder, '.git')) ||
+  (path.dirname(folder) !== folder && isInRepository(path.dirname(folder)))
 
 export interface GitOptions {
   cwd?: string

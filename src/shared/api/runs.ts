@@ -152,6 +152,8 @@ export const RUNS_API = {
     ...confirmation,
   }).returns<Restoration>(),
   apply: method({ run, ...confirmation }).returns<Restoration>(),
+  /** Whether there is a git repository to make the run's branch in. */
+  hasRepository: method({ run }).returns<boolean>(),
   /** Makes a new git branch of the run's changes. The work tree, the index and `HEAD` stay as they are. */
   commit: method({ run, branch: z.string().max(200) }).returns<MadeBranch>(),
   /**

@@ -7,6 +7,7 @@ import { Dialog, FormDialog } from '../../components/Dialog.tsx'
 import { Exact } from '../../components/Exact.tsx'
 import { Field } from '../../components/Field.tsx'
 import { call } from '../../data/api.ts'
+import { useCall } from '../../data/queries.ts'
 
 const TITLE = 'Make a git branch'
 
@@ -51,6 +52,8 @@ function BranchDialog({ run, onClose }: { run: string; onClose: () => void }) {
 
 export function BranchButton({ state: { start, ending } }: { state: RunState }) {
   const [isOpen, setOpen] = useState(false)
+  const options = { dependsOn: start.task.folder, refetchOnWindowFocus: true }
+  if (!useCall('hasRepository', { run: start.run }, options).value) return null
   return (
     <>
       <Button disabled={!ending} onClick={() => setOpen(true)}>
