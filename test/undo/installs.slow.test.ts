@@ -36,6 +36,9 @@ describe('what a run installed', () => {
       touch node_modules/.vite/results.json api/.venv/lib/__pycache__/a.pyc`)
     expect(await s.undo({ toStep: 1 })).toEqual([])
     expect(s.exists('node_modules/lib/a.js')).toBe(true)
+    expect((await s.cli('undo', s.id, '--dry-run')).stdout).toContain(
+      'node_modules/ (whole, with no copy kept)',
+    )
     expect(await s.undo()).toEqual([])
     expect(s.tree()).toEqual(s.before)
   })
@@ -96,6 +99,17 @@ describe('what a run installed', () => {
     await s.call('apply', { run: s.id, unseen: true })
     expect(await s.undo()).toEqual(['node_modules'])
     expect([s.exists('api'), s.read('node_modules/lib/a.js')]).toEqual([false, 'lib\npatched\n'])
+  })
+
+  test('is asked for by a resume or a fork once it has gone, before anything is spent', async () => {
+    const s = await installed({ script: () => say() })
+    await s.undo()
+    const fork = (step) => s.cli('fork', s.id, '--at-step', step, '--folder', `${s.root}/fork`)
+    for (const { code, stderr } of [await s.cli('resume', s.id), await fork('1')])
+      expect([code, stderr]).toEqual([2, expect.stringContaining('which set-up had installed')])
+    expect([s.api.turns.length, (await fork('0')).code]).toEqual([1, 0])
+    s.shell('mkdir -p node_modules api/.venv')
+    expect((await s.cli('resume', s.id)).code).toBe(0)
   })
 
   test('goes if a background command made it', async () => {

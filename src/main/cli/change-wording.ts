@@ -5,6 +5,8 @@ import {
   type Restoration,
   UNKEPT_WORDS,
   type UnkeptReason,
+  isFolder,
+  isLeftOutFolder,
 } from '../../shared/log/files.ts'
 import { plural } from '../../shared/text/format.ts'
 
@@ -22,7 +24,7 @@ const VERBS = {
 const VERB_WIDTH = 10
 
 export function changeLine({ what, path, from, before, after }: DescribedChange, verbs: Verbs): string {
-  const slash = (after ?? before)?.kind === 'folder' ? '/' : ''
+  const slash = isFolder(after ?? before) ? '/' : ''
   return `${verbs[what].padEnd(VERB_WIDTH)}${from === undefined ? '' : `${from} → `}${path}${slash}`
 }
 
@@ -48,6 +50,8 @@ export function leftOutOf(entries: { path: string; entry: Entry | null }[]): Lef
 
 export const leftOutLine = ({ path, why }: LeftOut): string => `${path}: ${UNKEPT_WORDS[why]}`
 
+const isUninstall = ({ before, after }: DescribedChange): boolean => isLeftOutFolder(before) && !after
+
 export function restorationText(
   { changes, conflicts }: Restoration,
   purpose: keyof typeof VERBS,
@@ -58,7 +62,9 @@ export function restorationText(
   const made = plural(changes.length, 'change')
   const left = conflicts.length > 0 ? `, ${plural(conflicts.length, 'conflict')} left alone` : ''
   return [
-    ...changes.map((change) => changeLine(change, verbs)),
+    ...changes.map(
+      (change) => changeLine(change, verbs) + (isUninstall(change) ? ' (whole, with no copy kept)' : ''),
+    ),
     ...conflicts.map(
       ({ path, why }) =>
         `${'conflict'.padEnd(VERB_WIDTH)}${path} ${isPreview ? 'would be' : 'was'} left alone, because ${why}`,

@@ -23,6 +23,7 @@ import { orMissing } from '../workspace/files.ts'
 import type { Host, LiveRun } from './host.ts'
 import { launch, newRunId } from './launch.ts'
 import { recordedJob, refuseWithoutProgram, requireStep, settledState } from './reopen.ts'
+import { requireInstalled } from './setup.ts'
 
 export interface ForkRequest {
   atStep: number
@@ -125,6 +126,8 @@ export async function forkRun(
   refuseWithoutProgram(then, 'fork')
   // The task is the one that held at that step.
   const terms = located(latest, then.start)
+  const setsUp = isSetupDue(then, terms.task)
+  if (!setsUp) requireInstalled(latest)
   const origin = { from: parent, atStep, folder: latest.fork?.folder ?? latest.start.task.folder }
   // Stands for as long as the folder is being filled, so that a fork that was killed can be tried again.
   const mark = join(store.home, 'leases', `${digest(parent, String(atStep), resolve(asked))}.fork`)
@@ -134,7 +137,7 @@ export async function forkRun(
   const job = recordedJob({ ...latest, fork: origin, start: { ...terms, task: { ...terms.task, ...own } } })
   const run = newRunId()
 
-  return launch(host, run, { ...job, setsUp: isSetupDue(then, job.task) }, async (launching) => {
+  return launch(host, run, { ...job, setsUp }, async (launching) => {
     writeFileSync(mark, '')
     store.blobs.shareUses(parent, run)
     await materialise(store, run, treeOf(store.blobs, then), folder, workFolderOf(latest))

@@ -17,6 +17,7 @@ import { awaitsService } from './interrupted.ts'
 import { launch } from './launch.ts'
 import { readReload, reloadEvents, requireAsShown } from './reload.ts'
 import { recordedJob, refuseWithoutProgram, reopen, requireFolder, settledState } from './reopen.ts'
+import { requireInstalled } from './setup.ts'
 import { stage } from './staging.ts'
 
 export interface ResumeRequest {
@@ -75,8 +76,10 @@ export async function resumeRun(host: Host, run: string, request: ResumeRequest 
   else refuseWithoutProgram(ended, 'resume')
   const recorded = ended.start.task
   const job = reload?.job ?? recordedJob(ended)
+  const setsUp = isSetupDue(ended, job.task)
+  if (!setsUp) requireInstalled(ended)
 
-  return launch(host, run, { ...job, setsUp: isSetupDue(ended, job.task) }, async (launching) => {
+  return launch(host, run, { ...job, setsUp }, async (launching) => {
     const state = await reopen(host, run)
     refuseHalfApplied(state)
     const { task } = state.start

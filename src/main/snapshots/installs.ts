@@ -3,7 +3,6 @@ import { type Stats, lstatSync } from 'node:fs'
 import { ancestorsOf } from '../../shared/log/files.ts'
 import type { Span, WritingTimes } from '../../shared/log/writing-times.ts'
 import { nameOf } from '../../shared/task/checks.ts'
-import { ifPossible } from '../sandbox/paths.ts'
 import { isBytecode } from './bytecode.ts'
 import { childrenOf, onDisk } from './names.ts'
 
@@ -31,8 +30,10 @@ export function isUntouchedInstall(root: string, folder: string, times: WritingT
     return stats.isDirectory() ? childrenOf(root, path).every(isSpare) : isRunsOwn(stats, times)
   }
   const isReal = (path: string): boolean => lstatSync(onDisk(root, path)).isDirectory()
-  return (
-    INSTALLS.has(nameOf(folder)) &&
-    ifPossible(() => [...ancestorsOf(folder), folder].every(isReal) && isSpare(folder)) === true
-  )
+  try {
+    return INSTALLS.has(nameOf(folder)) && [...ancestorsOf(folder), folder].every(isReal) && isSpare(folder)
+  } catch {
+    // What cannot be looked at, or changes meanwhile, is not known to be the run's.
+    return false
+  }
 }

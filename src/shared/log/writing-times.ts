@@ -1,11 +1,12 @@
 // When a run's own processes could write in its folder, by the clock that also dates files.
+import { GUEST_ID } from './background.ts'
 import type { RunEvent } from './events.ts'
 import { outputId } from './state.ts'
 
 export type Span = [fromMs: number, toMs: number]
 
 export interface WritingTimes {
-  /** While a command, a check, set-up or a file tool was at work. */
+  /** While a command, a check, set-up, a guest or a file tool was at work. */
   working: Span[]
   /** While a staged copy was being brought over. */
   applying: Span[]
@@ -25,6 +26,7 @@ function follow(open: Set<string>, event: RunEvent): void {
   if (type === 'call.started' && event.watch) open.add(`call ${outputId(event.step, event.call)}`)
   if (type === 'call.finished') open.delete(`call ${outputId(event.step, event.call)}`)
   if (type === 'background.started') open.add(outputId(event.step, event.call))
+  if (type === 'guest.started') open.add(GUEST_ID)
   if (type === 'background.ended') open.delete(event.id)
 }
 
