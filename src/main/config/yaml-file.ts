@@ -75,12 +75,16 @@ function readText(file: string): DecodedText {
   }
 }
 
+/** Throws for a value that contains itself. Infinity must not turn into null, the default. */
+export function plainData(data: unknown): unknown {
+  const finite = (_key: string, value: unknown) =>
+    typeof value === 'number' && !Number.isFinite(value) ? String(value) : value
+  return JSON.parse(JSON.stringify(data, finite))
+}
+
 function dataOf(file: string, document: Document): unknown {
   try {
-    // The round trip refuses an alias that contains itself. Infinity must not turn into null, the default.
-    const finite = (_key: string, value: unknown) =>
-      typeof value === 'number' && !Number.isFinite(value) ? String(value) : value
-    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES }) ?? {}, finite))
+    return plainData(document.toJS({ maxAliasCount: MAX_ALIASES }) ?? {})
   } catch (error) {
     throw new Refusal(
       `${file} has aliases that cannot be expanded (${messageOf(error).split('\n')[0]}). Write the values out.`,

@@ -6,6 +6,7 @@ import { isRecord } from '../../shared/task/schema-parts.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { refusalOf } from '../config/problems.ts'
+import { plainData } from '../config/yaml-file.ts'
 import { checkDraft, loadTask } from '../tasks/task-file.ts'
 import { digest } from '../workspace/digest.ts'
 import { typedPath } from '../workspace/files.ts'
@@ -22,12 +23,9 @@ export interface ProgramOrder {
 const NO_FILE = '(given by a program)'
 const NAME_HASH_LENGTH = 6
 
-/** As a file would hold it. Infinity must not turn into null, the default. */
 function asData(given: unknown): unknown {
-  const finite = (_key: string, value: unknown) =>
-    typeof value === 'number' && !Number.isFinite(value) ? String(value) : value
   try {
-    return JSON.parse(JSON.stringify(given, finite))
+    return plainData(given)
   } catch (error) {
     throw new Refusal(`The task must be plain data: ${messageOf(error).split('\n')[0]}.`)
   }

@@ -89,9 +89,11 @@ export function RunActions({ state, card }: { state: RunState; card: RunCard }) 
               <SaveAsEval run={card.run} />
             </>
           )}
-          <a className="button" href={`#${taskRoute(state.start.taskFile)}`}>
-            Open the task
-          </a>
+          {state.start.program?.hasTaskFile !== false && (
+            <a className="button" href={`#${taskRoute(state.start.taskFile)}`}>
+              Open the task
+            </a>
+          )}
           {!card.trial && <Button onClick={() => setDeleting(true)}>Delete…</Button>}
         </>
       ) : (
