@@ -26,7 +26,13 @@ fs.writeFileSync(prefix + '/conda-meta/nodejs-24.1.0-0.json', '{}')
 `
 
 const lock = (version) => JSON.stringify({ packages: { '': {}, 'node_modules/zod': { version } } })
-const OUTPUTS = ['out/main/cli.js', 'out/main/desktop.js', 'out/preload/index.cjs', 'out/renderer/index.html']
+const OUTPUTS = [
+  'out/main/cli.js',
+  'out/main/desktop.js',
+  'out/main/library.js',
+  'out/preload/index.cjs',
+  'out/renderer/index.html',
+]
 
 /** The real launcher in a tiny checkout, on a machine whose only programs are those that a test adds. */
 function machine(variables = {}) {
@@ -71,13 +77,14 @@ function machine(variables = {}) {
     write('calls', '')
     return lines
   }
-
+  write('electron.vite.config.ts', '')
+  write('scripts/declarations.ts', '')
   fs.cpSync('bin', at('bin'), { recursive: true })
   write('calls', '')
   write('package.json', '{"type":"module"}')
   write('package-lock.json', lock('1.0.0'))
   write('node_modules/.package-lock.json', lock('1.0.0'))
-  write('electron.vite.config.ts', '')
+  write('electron.vite.config.ts', 'scripts/declarations.ts', '')
   write('src/cli.js', CLI)
   for (const file of OUTPUTS) write(file, CLI)
   write('programs/bwrap', '#!/bin/sh', 0o755)
