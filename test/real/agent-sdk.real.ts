@@ -1,6 +1,9 @@
 // The real Claude Agent SDK, in whole runs of the command line, against the stand-in API.
+import { execFile } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { promisify } from 'node:util'
 import { chromium } from '@playwright/test'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { dockets, record } from '../../resources/examples/dockets.mjs'
@@ -128,6 +131,29 @@ describe('what the built-in loop has', () => {
     )
     expect([fork.summary.reason, s.api.rejected]).toEqual(['answered', []])
     expect(s.sent(4)).toMatch(/Echo: hello[^]*Try again/)
+  })
+
+  test("it calls a program's tool through the library", async () => {
+    const s = await sdkScene({ task: { permissions: { allow: ['stock'] } }, script: [call('stock')] })
+    const library = JSON.stringify(pathToFileURL(packagePath('out/main/library.js')))
+    const program = `const { runTask } = await import(${library})
+      const stock = { description: 'Look up stock', input: { type: 'object' }, run: () => '12 crates' }
+      console.log((await runTask(process.argv[1], { tools: { stock } })).reason)`
+    const args = ['--input-type=module', '-e', program, s.taskFile]
+    expect((await promisify(execFile)(process.execPath, args)).stdout).toBe('answered\n')
+    expect(s.resultsOf(1)[0].text).toContain('12 crates')
+  })
+
+  test("an eval's fault takes the place of its Read", async () => {
+    const cases = [{ task: 'task.json', faults: [{ tool: 'read_file', result: 'Other words' }] }]
+    const s = await sdkScene({
+      files: { 'a.txt': 'the words' },
+      beside: { 'suite.json': JSON.stringify({ trials: 1, cases }) },
+      script: [read('a.txt')],
+    })
+    expect((await s.cli('eval', 'suite.json', '--json')).summary.cases).toMatchObject([{ passed: 1 }])
+    expect(s.sent(2)).toContain('Other words')
+    expect(s.sent(2)).not.toMatch(/the words|"is_error":true/)
   })
 
   test('a read that is approved after its process was let go is still answered', async () => {

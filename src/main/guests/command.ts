@@ -19,7 +19,7 @@ export const commandKind = (command: string): GuestKind => ({
   async open(context) {
     const sandbox = await context.sandbox()
     if (!context.setsUp) await requireProgram(sandbox, command)
-    return { name: command, calls: 'inferred', work: (session) => work(sandbox, command, session) }
+    return { name: command, work: (session) => work(sandbox, command, session) }
   },
 })
 

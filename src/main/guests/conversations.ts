@@ -1,7 +1,7 @@
 // Which of the run's loops a request belongs to. A guest may hold several conversations at once, for a title or a
 // subagent, and each gets a loop of its own, so that it has its own reservation, open calls and breakers.
 import pLimit, { type LimitFunction } from 'p-limit'
-import { type CallState, MAIN_LOOP, SIDE_LOOP, loopOf, openCalls } from '../../shared/log/state.ts'
+import { MAIN_LOOP, SIDE_LOOP, loopOf, openCalls } from '../../shared/log/state.ts'
 import { clip } from '../../shared/text/format.ts'
 import type { Loop } from '../engine/ports.ts'
 import type { GuestRequest } from './dialect.ts'
@@ -12,7 +12,6 @@ export class Conversations {
   readonly #main: Loop
   /** For each loop that has a request under way. */
   readonly #turns = new Map<string, { inTurn: LimitFunction; requests: number }>()
-  readonly #waiting = new Set<() => void>()
 
   constructor(main: Loop) {
     this.#main = main
@@ -37,19 +36,6 @@ export class Conversations {
       if (--turn.requests === 0) this.#turns.delete(name)
       if (name !== MAIN_LOOP && turn.requests === 0 && loopOf(journal.state, name).calls.length === 0)
         journal.record({ type: 'loop.ended', loop: name })
-      for (const wake of this.#waiting) wake()
-      this.#waiting.clear()
-    }
-  }
-
-  async callWithId(id: string): Promise<{ loop: Loop; call: CallState } | undefined> {
-    for (;;) {
-      for (const [name, { calls }] of this.#main.journal.state.loops) {
-        const call = calls.find(({ use }) => use.id === id)
-        if (call) return { loop: this.#named(name), call }
-      }
-      if (this.#turns.size === 0) return undefined
-      await new Promise<void>((resolve) => this.#waiting.add(resolve))
     }
   }
 

@@ -24,7 +24,6 @@ import type { Conversations } from './conversations.ts'
 import type { CallResult, GuestRequest } from './dialect.ts'
 import type { Desk, Exchange } from './gateway.ts'
 import { InputBounds } from './input-bound.ts'
-import type { Guest } from './kind.ts'
 import { Relay } from './relay.ts'
 
 /** In a row. An agent may try several things that are not served before it asks the model. */
@@ -49,7 +48,6 @@ export class GuestDesk implements Desk {
   /** Why the latest request failed, if no reply has come since. */
   refusal: string | undefined
   readonly #main: Loop
-  readonly #guest: Guest
   readonly #upstream: Upstream
   readonly #conversations: Conversations
   readonly #bounds = new InputBounds()
@@ -58,9 +56,8 @@ export class GuestDesk implements Desk {
   /** Of the latest replies in a row to requests that offered no tool. */
   #talk = freshStreaks()
 
-  constructor(main: Loop, guest: Guest, upstream: Upstream, conversations: Conversations) {
+  constructor(main: Loop, upstream: Upstream, conversations: Conversations) {
     this.#main = main
-    this.#guest = guest
     this.#upstream = upstream
     this.#conversations = conversations
   }
@@ -118,8 +115,6 @@ export class GuestDesk implements Desk {
     const { journal, background, halter } = loop
     const { state } = journal
     const conversation = loopOf(state, loop.name)
-    const own = await this.#guest.beforeRequest?.(loop, results)
-    if (own) return own
     await background.catchUp()
     for (const call of openCalls(conversation)) {
       const result = results.findLast(({ id }) => id === call.use.id)
@@ -182,16 +177,12 @@ export class GuestDesk implements Desk {
         ask: () => ({ purpose: 'step', messages: [], inputBound: bound.tokens }),
         maxTokens: wanted,
         isOutgrown: () => relay.isSpent || journal.state.background.get(GUEST_ID)?.end !== undefined,
-        accept: (reply, bill) => {
+        accept: ({ content, stop }, bill) => {
           const step = journal.state.steps.length + 1
-          const content = reply.content.map(
-            (block) => (block.type === 'call' && this.#guest.translate?.(block)) || block,
-          )
-          journal.record({ type: 'reply.received', loop: name, step, content, stop: reply.stop, ...bill })
+          journal.record({ type: 'reply.received', loop: name, step, content, stop, ...bill })
           this.#refusals = 0
           this.refusal = undefined
           this.#countTalk(request, step, content)
-          if (this.#guest.calls === 'hooks') return
           for (const call of loopOf(journal.state, name).calls)
             journal.record({ type: 'call.started', ...placeOf(loop, call) })
         },

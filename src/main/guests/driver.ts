@@ -1,5 +1,4 @@
 // Drives a run on somebody else's loop. The guest is started again for as long as there is news for it.
-import { noteText } from '../../shared/log/context.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import { type LoopState, loopOf, openCalls } from '../../shared/log/state.ts'
 import { blockedEnding, judgeClaim } from '../engine/finish.ts'
@@ -29,7 +28,7 @@ export async function driveGuest(
   const { state } = journal
   const conversation = loopOf(state)
   const conversations = new Conversations(loop)
-  const desk = new GuestDesk(loop, guest, upstream, conversations)
+  const desk = new GuestDesk(loop, upstream, conversations)
   const gateway = await openGateway(sandbox, upstream.target, desk)
   let [notesGiven, breaches] = [0, 0]
 
@@ -50,8 +49,6 @@ export async function driveGuest(
           news: newsIn(conversation),
           isFirst: state.steps.length === 0,
           loop,
-          callWithId: (id) => conversations.callWithId(id),
-          takeNotes: () => state.notes.slice(notesGiven, (notesGiven = state.notes.length)).map(noteText),
         })
         return fault?.trimEnd().split('\n').at(-1)
       },

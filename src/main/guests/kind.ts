@@ -1,14 +1,9 @@
 // What a kind of guest is. The driver, the gateway and the checks stand outside it.
 import type { Problem } from '../../shared/api/tasks.ts'
-import type { Ending } from '../../shared/log/endings.ts'
-import type { ToolCall } from '../../shared/log/messages.ts'
-import type { CallState } from '../../shared/log/state.ts'
 import type { Task } from '../../shared/task/task.ts'
 import type { Loop } from '../engine/ports.ts'
-import type { Tool } from '../engine/tool.ts'
 import type { ToolContext } from '../tools/define-tool.ts'
 import type { Upstream } from './desk.ts'
-import type { CallResult } from './dialect.ts'
 
 export interface GuestKind {
   /** The task's keys that it could not keep, beside those that no guest can. */
@@ -24,18 +19,11 @@ export interface GuestKind {
 /** It waits after each step, so the engine's own loop goes round it, with the built-in tools and every guard. */
 export type SteppedGuest = Required<Pick<Loop, 'obtainStep'>>
 
+/** It runs its own tools, and all that is known of a call is in the traffic. */
 export interface Guest {
   name: string
-  /** `inferred`: all that is known of a call is in the traffic. `hooks`: the guest has the engine answer it. */
-  calls: 'inferred' | 'hooks'
-  /** In place of the built-in ones. */
-  tools?: Tool[]
-  /** A call of the model's as the log is to have it. Its id stays. */
-  translate?(call: ToolCall): ToolCall
   /** One life of its process. Once that is gone, resolves with why it failed; nothing is its claim to be done. */
   work(session: Session): Promise<string | undefined>
-  /** Awaited at each request. A call that is still open afterwards is given its result from the traffic. */
-  beforeRequest?(loop: Loop, results: CallResult[]): Promise<Ending | undefined>
 }
 
 export interface Session {
@@ -52,10 +40,6 @@ export interface Session {
   isFirst: boolean
   /** The main conversation. */
   loop: Loop
-  /** Waits for the reply that holds the call to be recorded. Nothing if it never is. */
-  callWithId(id: string): Promise<{ loop: Loop; call: CallState } | undefined>
-  /** The operator's notes since the start, or since this was last asked. */
-  takeNotes(): string[]
 }
 
 /** `keys` gives, for each key, something truthy if the task uses it. */

@@ -108,7 +108,7 @@ export async function openPorts(
     }
     const agent = upstream && (await kind?.open({ ...context, setsUp: job.setsUp, upstream }))
     const guest = agent && 'work' in agent ? agent : undefined
-    const tools: Tool[] = [...(guest?.tools ?? [])]
+    const tools: Tool[] = []
     for (const tool of guest ? [] : toolsOfferedTo(task)) tools.push(await tool.open(context))
     const serverInstructions: Advice[] = []
     if (Object.keys(task.mcpServers).length > 0) {

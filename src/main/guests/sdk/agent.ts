@@ -117,7 +117,8 @@ export class Agent {
     return logged.every((result) => {
       if (result.isError || picturesOf(result).length > 0) return true
       const [tag = ''] = textOf(result.content).split('\n', 1)
-      return results.findLast(({ id }) => id === result.callId)?.text.includes(tag)
+      const sent = results.findLast(({ id }) => id === result.callId)
+      return sent && !sent.isError && sent.text.includes(tag)
     })
   }
 

@@ -143,9 +143,11 @@ export class Calls {
       prepare: async (input) => {
         const action = await ours.prepare(input)
         const workspace = this.#workspace
-        // An approval may come long after the SDK's process was let go.
+        // An approval may come long after the SDK's process was let go, and an eval's fault reads nothing.
         const run: Action['run'] = (context) =>
-          this.#isClosed ? action.run(context) : reader.read({ input, workspace, context, release })
+          this.#isClosed || action.isInert
+            ? action.run(context)
+            : reader.read({ input, workspace, context, release })
         return { ...action, run }
       },
     }

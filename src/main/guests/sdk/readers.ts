@@ -58,6 +58,8 @@ const read: Reader = {
     const place = await locate(workspace, fieldOf(input, 'path'))
     const name = place.relative
     const unshown = (why: string) => new ToolFailure(`Read cannot show ${name}: ${why}. Use read_file.`)
+    // The SDK would take these for the name of another file than the one that the rules allowed.
+    if (/^[\s~]|\s$/.test(fieldOf(input, 'path'))) throw unshown('its name has a ~ or a space at an end')
     const kind = kindOf(await explained(`read ${name}`, () => readStart(place, HEAD_BYTES)))
     if (kind && kind !== 'JPEG' && kind !== 'PNG') throw unshown(`it is ${describeKind(kind)}`)
     const version = kind ? undefined : await versionAt(place)
