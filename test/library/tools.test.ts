@@ -108,7 +108,7 @@ test.each([
   [stock(good.run, { fish: z.string() }), {}, /z\.object\(\)/],
   [stock(good.run), { permissions: { deny: ['stock(hake)'] } }, /takes no pattern/],
   [stock(good.run), { permissions: { deny: ['stok'] } }, /names no tool.*stock/],
-  [stock(good.run), { agent: { command: 'true' } }, /guest agent has its own tools/],
+  [stock(good.run), { agent: { command: 'true' } }, /command agent has its own tools/],
   [stock(good.run), { resume_interrupted: true }, /cannot have resume_interrupted/],
 ])('bad tools %# start nothing', async (tools, task, message) => {
   const s = await hosted({ task })

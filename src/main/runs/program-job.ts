@@ -1,7 +1,6 @@
 // The job that a program asks for through the library.
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
@@ -47,9 +46,9 @@ function refuseUnkept(task: Task, { tools, hasTaskFile }: NonNullable<Job['progr
   if (task.schedule && !hasTaskFile)
     throw new Refusal('Only a task in a file can have a schedule. Remove it, or save the task as a file.')
   if (tools.length === 0) return
-  if (task.agent !== BUILT_IN_AGENT)
+  if (typeof task.agent === 'object')
     throw new Refusal(
-      "A guest agent has its own tools, and cannot be given a program's. Remove one or the other.",
+      "A command agent has its own tools, and cannot be given a program's. Remove one or the other.",
     )
   const key = (['schedule', 'resume_interrupted'] as const).find((one) => task[one])
   if (key)
