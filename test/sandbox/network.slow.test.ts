@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { boxed } from './boxed.ts'
+import { until } from '../support/scene.ts'
+import { boxed, lingerer } from './boxed.ts'
 
 const serving = (port) =>
   `require('http').createServer((_, response) => response.end('dev server')).listen(${port}, () => console.log('up'))`
@@ -33,3 +34,17 @@ test('joining the network leaves a command no handle on it, no capability and no
   expect(text).not.toMatch(/(net|user):\[/)
   expect(text).toMatch(/CapEff:\s0+\n.*unshare failed/)
 })
+
+test.each(['linux', 'darwin'])(
+  'the %s adapter runs commands beside a lasting one, and ends it whole',
+  async (platform) => {
+    const [box, child, stop] = [await boxed({ platform }), lingerer(), new AbortController()]
+    const options = { signal: stop.signal, timeoutMs: Infinity }
+    const lasting = box.sh(`${child.command} > up; sleep 600`, options)
+    expect((await box.sh('until [ -s up ]; do sleep 0.05; done')).ok).toBe(true)
+    expect(child.left()).toBeGreaterThan(0)
+    stop.abort()
+    expect((await lasting).fault).toBe('The command was stopped.')
+    await until(() => child.left() === 0)
+  },
+)
