@@ -110,7 +110,7 @@ const occasionSchema = z.enum(['start', 'asked', 'limit'])
 export type Occasion = z.output<typeof occasionSchema>
 
 const doubtSchema = z.object({
-  kind: z.enum(['nothing_proved', 'check_changed', 'doubtful_item']),
+  kind: z.enum(['nothing_proved', 'stale_server', 'check_changed', 'doubtful_item']),
   step: z.number(),
   text: z.string(),
   item: z.string().optional(),

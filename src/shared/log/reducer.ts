@@ -188,8 +188,7 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'checks.started':
     case 'checks.abandoned':
       state.isChecking = event.type === 'checks.started'
-      if (state.isChecking)
-        state.round = { firstChange: state.changes.length, hadBackground: inBackground(state).length > 0 }
+      if (state.isChecking) state.round = { firstChange: state.changes.length, beside: inBackground(state) }
       return
     case 'checks.finished':
       return finishChecks(state, event)

@@ -116,6 +116,7 @@ export type FlagKind =
   | 'unsupported_value'
   | 'readers_disagree'
   | 'nothing_proved'
+  | 'stale_server'
   | 'check_changed'
   | 'doubtful_item'
   | 'overwrote_unread'
@@ -239,7 +240,7 @@ export interface RunState {
   /** The latest round since. */
   checks: CheckRound | null
   /** How things stood when checks last began. */
-  round: { firstChange: number; hadBackground: boolean }
+  round: { firstChange: number; beside: BackgroundState[] }
   /** Checks have begun and not finished. */
   isChecking: boolean
   /** Nothing that the checks look at has changed since the latest round. */
@@ -338,7 +339,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     setUpWith: null,
     baseline: null,
     checks: null,
-    round: { firstChange: 0, hadBackground: false },
+    round: { firstChange: 0, beside: [] },
     isChecking: false,
     isChecked: false,
     failedClaims: [],
