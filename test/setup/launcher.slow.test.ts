@@ -77,14 +77,14 @@ function machine(variables = {}) {
     write('calls', '')
     return lines
   }
-  write('electron.vite.config.ts', '')
-  write('scripts/declarations.ts', '')
+
   fs.cpSync('bin', at('bin'), { recursive: true })
   write('calls', '')
   write('package.json', '{"type":"module"}')
   write('package-lock.json', lock('1.0.0'))
   write('node_modules/.package-lock.json', lock('1.0.0'))
-  write('electron.vite.config.ts', 'scripts/declarations.ts', '')
+  write('electron.vite.config.ts', '')
+  write('scripts/declarations.ts', '')
   write('src/cli.js', CLI)
   for (const file of OUTPUTS) write(file, CLI)
   write('programs/bwrap', '#!/bin/sh', 0o755)
