@@ -44,17 +44,10 @@ export async function launch(
   let ports: RunPorts | undefined
   let timer: WorkTimer | undefined
   let snapshots: Tracker | undefined
-  async function open(
-    root: string,
-    own: Job,
-    permissions = permissionsOf(own, store.home),
-  ): Promise<RunPorts> {
-    const opened = await openPorts(host, run, own, { ...prepared, permissions }, root, (path) =>
+  const open = (root: string, own: Job, permissions = permissionsOf(own, store.home)): Promise<RunPorts> =>
+    openPorts(host, run, own, { ...prepared, permissions }, root, (path) =>
       Boolean(snapshots?.wasSavedOver(path)),
     )
-    const brought = (job.program?.tools ?? []).map((tool) => [tool.definition.name, tool] as const)
-    return { ...opened, tools: new Map([...opened.tools, ...brought]) }
-  }
   async function equip(journal: StoredJournal): Promise<Equipped> {
     const { state } = journal
     const own = jobAfterSetup(job, state)

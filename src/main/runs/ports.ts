@@ -110,6 +110,7 @@ export async function openPorts(
     const guest = agent && 'work' in agent ? agent : undefined
     const tools: Tool[] = []
     for (const tool of guest ? [] : toolsOfferedTo(task)) tools.push(await tool.open(context))
+    tools.push(...(job.program?.tools ?? []))
     const serverInstructions: Advice[] = []
     if (Object.keys(task.mcpServers).length > 0) {
       const { connectMcp } = await import('../mcp/connect.ts')
