@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { MAX_REFUSALS } from '../../src/main/guests/desk.ts'
 import { startResponses } from '../support/responses.ts'
-import { KEY, OFFICE_KEY, call, say } from '../support/scene.ts'
+import { KEY, OFFICE_KEY, call, say, until, write } from '../support/scene.ts'
 import { serve } from '../support/server.ts'
 import { guestScene, shell } from './guest.ts'
 
@@ -25,6 +25,25 @@ describe('the cap', () => {
     expect(s.api.usd).toBeGreaterThan(0.2)
     expect(s.api.usd).toBeLessThanOrEqual(usd + 1e-9)
     expect(usd).toBeLessThanOrEqual(0.3)
+  })
+
+  test('a request that is given up while it waits for money costs nothing', async () => {
+    const s = await guestScene({
+      program: `
+        const first = ask({ tools, max_tokens: 128000 })
+        while (!fs.existsSync('asked')) await new Promise((resolve) => setTimeout(resolve, 20))
+        await post('/v1/messages', { messages: [user('Title?')] }, { signal: AbortSignal.timeout(1000) }).catch(() => {})
+        fs.writeFileSync('gave-up', '')
+        await first
+        await ask()`,
+      task: { limits: { usd: 0.3 } },
+      async script() {
+        write(s.folder, { asked: '' })
+        await until(() => s.exists('gave-up'))
+        await new Promise((resolve) => setTimeout(resolve, 200))
+      },
+    })
+    expect((await s.run()).usd).toBeCloseTo(s.api.usd, 6)
   })
 
   test('a reply that the cap cuts short is not taken for the end of the job', async () => {
@@ -111,12 +130,12 @@ describe('failures', () => {
 })
 
 describe("OpenAI's protocols", () => {
-  test('a Chat Completions stream is given a limit, and asked for its bill', async () => {
+  test('a Chat Completions stream is given a limit, and asked for a bill that the guest is spared', async () => {
     const s = await guestScene({
       chat: {},
       program: `
         const messages = [user('Go')]
-        await (await post('/chat/completions', { stream: true, messages })).text()
+        fs.writeFileSync('got', await (await post('/chat/completions', { stream: true, messages })).text())
         const made = { id: 'call_1_0', type: 'function', function: { name: 'look', arguments: '{}' } }
         messages.push({ role: 'assistant', tool_calls: [made] }, { role: 'tool', tool_call_id: made.id, content: 'a boat' })
         await (await post('/chat/completions', { stream: true, messages })).text()`,
@@ -128,6 +147,7 @@ describe("OpenAI's protocols", () => {
       body: { max_tokens: 16_000 },
       headers: { authorization: `Bearer ${OFFICE_KEY}` },
     })
+    expect(s.read('got')).toMatch(/"finish_reason":"tool_calls"}]}\n\ndata: \[DONE]\n\n$/)
     expect(ofType(s, summary, 'call.finished')).toMatchObject([{ step: 1, text: 'a boat' }])
   })
 

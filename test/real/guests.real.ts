@@ -55,6 +55,8 @@ const AGENTS = {
     return scene({
       files: { 'stock.txt': 'hake\n' },
       task: { ...OPENCODE, ...task },
+      // It writes its titles with this, and the stand-in has one price for all.
+      settings: { prices: { 'claude-haiku-5-5': PRICE } },
       script: ({ body }) => (body.tools ? replies({ n: ++n }) : say('A title')),
       env: onPath(programs),
     })

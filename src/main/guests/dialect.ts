@@ -45,6 +45,8 @@ export interface Dialect {
   read(body: Body): GuestRequest
   /** The body as it is sent on: held to `maxTokens`, and sure to be answered with its bill. */
   limited(body: Body, maxTokens: number, server: Server, tariff: Tariff): Body
+  /** The end of a reply, without what `limited` asked for and the guest did not. */
+  asAsked?(end: Buffer, body: Body): Buffer
   address(server: Server): string
   /** Those of the guest's that are sent on. */
   headers: string[]

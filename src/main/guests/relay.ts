@@ -14,6 +14,7 @@ import { type Exchange, jsonIn, sendError } from './gateway.ts'
 /** A stream spends some hundred bytes on each token. */
 const MAX_REPLY_BYTES = 64_000_000
 const PASSED_BACK = ['content-type', 'request-id', 'x-request-id', 'x-should-retry']
+const NEVER_SENT: ModelFailure = { kind: 'failure', nature: 'permanent', message: '', mayBeBilled: false }
 
 export class Relay {
   /** The latest try's, if it failed. */
@@ -44,7 +45,8 @@ export class Relay {
   }
 
   async send(maxTokens: number, tariff: Tariff, options: StreamOptions): Promise<Reply | ModelFailure> {
-    const result = await this.#try(maxTokens, tariff, options)
+    // It may have given up while the request waited for others to be settled.
+    const result = this.isSpent ? NEVER_SENT : await this.#try(maxTokens, tariff, options)
     if (result.kind === 'reply') this.failure = undefined
     else if (!this.#hungUp.signal.aborted) this.failure = { ...result, window: undefined }
     else
@@ -58,9 +60,10 @@ export class Relay {
 
   /** Gives the guest what is left of the latest try. */
   finish(): void {
-    const { outgoing } = this.#exchange
+    const { outgoing, dialect, body } = this.#exchange
     if (this.#isBroken || !this.#head)
       return sendError(outgoing, 502, this.failure?.message ?? 'There was no reply.')
+    if (dialect.asAsked) this.#held = [dialect.asAsked(Buffer.concat(this.#held), body)]
     this.#pass()
     outgoing.end()
   }

@@ -26,6 +26,8 @@ const FIELDS: Fields = {
   n: [1],
   modalities: [['text']],
 }
+/** It has no choices, which breaks a client that did not expect it. */
+const USAGE_CHUNK = /^data:.*"choices": ?\[\].*\s*/gm
 
 const requestSchema = z.looseObject({
   model: modelName,
@@ -82,6 +84,11 @@ export const dialect: Dialect = {
     ...tierFor(server, body),
     ...(server.provider === 'openrouter' && priceCapOf(tariff)),
   }),
+  asAsked(end, { stream_options: options }) {
+    if (isRecord(options) && options.include_usage) return end
+    // As single bytes, since it may begin in the middle of a character.
+    return Buffer.from(end.toString('latin1').replace(USAGE_CHUNK, ''), 'latin1')
+  },
   address: (server) => `${baseOf(server)}/chat/completions`,
   eventsOf(data, isWhole) {
     if (!isWhole) return [data]
