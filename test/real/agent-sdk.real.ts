@@ -311,6 +311,22 @@ describe('the boundary', () => {
     expect(s.sent(6)).toContain('Thinking about request 1,')
   })
 
+  test('a long read or search says that there is more', async () => {
+    const s = await sdkScene({
+      files: { 'long.txt': 'some words on a line\n'.repeat(2500), 'empty.txt': '' },
+      script: [
+        read('long.txt'),
+        call('Grep', { pattern: 'words', output_mode: 'content', head_limit: 0 }),
+        read('empty.txt'),
+      ],
+    })
+    await s.run()
+    expect(s.resultsOf(1)[0].text).toMatch(/\n(\d+)\t\[There is more. Continue with offset \1\.\]/)
+    expect(s.resultsOf(2)[0].text).toMatch(/^<untrusted[^]*long\.txt:400:[^]*There may be more/)
+    expect(s.resultsOf(3)[0].text).toContain('empty.txt has no line 1')
+    expect(s.sent(4)).toContain('Thinking about request 1,')
+  })
+
   test('a tool that cannot be held to the rules is not offered, and is refused', async () => {
     const s = await sdkScene({
       files: { 'private/a.txt': 'Not for the agent' },

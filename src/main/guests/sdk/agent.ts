@@ -116,7 +116,7 @@ export class Agent {
     const logged = last?.role === 'user' && last !== this.#startedAt ? resultsOf(last.content) : []
     return logged.every((result) => {
       if (result.isError || picturesOf(result).length > 0) return true
-      const [tag = ''] = textOf(result.content).split('\n', 1)
+      const tag = textOf(result.content).split('\n').at(-1) ?? ''
       const sent = results.findLast(({ id }) => id === result.callId)
       return sent && !sent.isError && sent.text.includes(tag)
     })

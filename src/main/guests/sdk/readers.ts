@@ -52,6 +52,8 @@ const foundSchema = z.object({
 
 /** Kept for the note on how to go on. */
 const NOTE_BYTES = 100
+/** Of a search that finds much more, the SDK shows the model only the start. */
+const FOUND_CHARACTERS = 16_000
 
 const read: Reader = {
   async read({ input, workspace, context, release }) {
@@ -72,6 +74,8 @@ const read: Reader = {
     const { content, totalLines, notText } = data.file
     if (notText) throw unshown('it is not UTF-8')
     const first = Math.max(1, data.file.startLine)
+    if (content === '')
+      return { text: `[${name} has no line ${first}.]`, shown: [afterRead(context, name, version, [1, 0])] }
     const lines = content.split('\n')
     const textOf = (count: number): string => lines.slice(0, count).join('\n')
     const fits = (count: number): boolean =>
@@ -95,8 +99,13 @@ const read: Reader = {
 
 async function found({ release }: Reading): Promise<ToolOutput> {
   const { filenames, content, truncated, timedOut, appliedLimit } = foundSchema.parse(await release())
-  const rest = truncated || timedOut || appliedLimit ? '\n[There may be more. Narrow the search.]' : ''
-  return { text: (content || filenames.join('\n') || '[No matches.]') + rest }
+  const text = content || filenames.join('\n') || '[No matches.]'
+  // A line is kept whole or not at all, or half of a secret could get past the redactor.
+  const kept =
+    text.length > FOUND_CHARACTERS ? text.slice(0, text.lastIndexOf('\n', FOUND_CHARACTERS) + 1) : text
+  const rest =
+    kept !== text || truncated || timedOut || appliedLimit ? '\n[There may be more. Narrow the search.]' : ''
+  return { text: kept + rest }
 }
 
 export const READERS: Record<string, Reader> = {
