@@ -1,6 +1,6 @@
 // What the reference says of each key and ending. A task's keys are in ../task-schema/descriptions.ts.
 import type { Reason } from '../../src/shared/log/endings.ts'
-import { MAX_CASES, MAX_TRIALS, MAX_TRIALS_IN_ALL } from '../../src/shared/task/evals.ts'
+import { MAX_CASES, MAX_CONTENDERS, MAX_TRIALS, MAX_TRIALS_IN_ALL } from '../../src/shared/task/evals.ts'
 
 /** Keys that a task has too. The task's table describes them. */
 const asInTask = (parent: string, ...keys: string[]) =>
@@ -29,6 +29,21 @@ export const SUITE_KEYS: Record<string, string | null> = {
   usd: "The cap for the whole suite. Each task's limits also hold.",
   min_pass_rate: 'What each case must reach.',
   parallel: 'Trials at once, at most 32.',
+  compare: `Runs every case once with each entry, at most ${MAX_CONTENDERS}. An entry's \`agent\`, \`provider\`, \`model\`, \`effort\` and \`price\` take the place of the task's.`,
+  'compare.name': 'What the results call it; its other keys by default.',
+  ...asInTask(
+    'compare',
+    'agent',
+    'agent.command',
+    'provider',
+    'model',
+    'effort',
+    'price',
+    'price.input',
+    'price.output',
+    'price.cache_read',
+    'price.cache_write',
+  ),
   cases: `At most ${MAX_CASES}.`,
   'cases.task': 'A task file, relative to the suite.',
   'cases.name': 'What the results call it.',

@@ -1,8 +1,17 @@
 // An eval's results, as text for a terminal and as JSON.
 import type { CaseRecord, EvalRecord, Failure, Trial } from '../../shared/task/evals.ts'
 import { clip, formatUsd, plural } from '../../shared/text/format.ts'
-import { allPass, progressOf, scoreOf, spentOn, trialsOf } from '../../shared/views/scores.ts'
+import {
+  allPass,
+  comparisonsOf,
+  describeRivalry,
+  progressOf,
+  scoreOf,
+  spentOn,
+  trialsOf,
+} from '../../shared/views/scores.ts'
 import { indent } from './wording.ts'
+import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 
 const IN_A_ROW = 5
 const MAX_NAME = 40
@@ -18,11 +27,15 @@ export function failureText({ run }: Trial, { title, detail, step }: Failure): s
   return `${title} (run ${run}${step ? `, step ${step}` : ''})\n${indent(detail)}`
 }
 
-export function trialLine(record: EvalRecord, { name }: CaseRecord, trial: Trial): string {
+/** Each part is cut by itself, so that a long case leaves its contenders apart. */
+const shortName = ({ name, compared }: CaseRecord): string =>
+  (compared ? [compared.case, compared.contender] : [name]).map((part) => clip(part, MAX_NAME)).join(' · ')
+
+export function trialLine(record: EvalRecord, result: CaseRecord, trial: Trial): string {
   const { ended, planned } = progressOf(record)
   const count = `${ended}/${planned}`.padStart(String(planned).length * 2 + 1)
   const outcome = trial.outcome.replace('api_error', 'API error').replace('_', ' ').padEnd(9)
-  return `${count}  ${outcome}  ${trial.run}  ${clip(name, MAX_NAME)} · ${plural(trial.steps, 'step')} · ${formatUsd(trial.usd)}`
+  return `${count}  ${outcome}  ${trial.run}  ${shortName(result)} · ${plural(trial.steps, 'step')} · ${formatUsd(trial.usd)}`
 }
 
 function table(rows: string[][]): string[] {
@@ -39,7 +52,7 @@ function rowOf(record: EvalRecord, result: CaseRecord): string[] {
   const score = scoreOf(result, record.minPassRate)
   const { passed, trials, rate, interval, meanUsd, meanSteps } = score
   return [
-    clip(result.name, MAX_NAME),
+    shortName(result),
     score.verdict,
     `${passed}/${trials}`,
     rate === null ? '-' : `${percent(rate)} (${Math.round(interval.low * 100)}-${percent(interval.high)})`,
@@ -82,6 +95,9 @@ export function evalText(record: EvalRecord): string {
     '',
     ...table([[...heads, 'Cut off', 'API errors'], ...cases.map((result) => rowOf(record, result))]),
     'Cost and steps are means for a trial. Trials cut off or failed by the API are not scored.',
+    ...comparisonsOf(record).flatMap(([name, [first, ...others]]) =>
+      first ? others.map((other) => `${name}: ${describeRivalry(first, other)}`) : [],
+    ),
     ...cases.flatMap((result) => [
       ...firstOf(result, 'failed', 'first failure'),
       ...firstOf(result, 'api_error', 'first API error'),
@@ -93,7 +109,16 @@ export function evalText(record: EvalRecord): string {
 }
 
 function caseJson(record: EvalRecord, result: CaseRecord) {
-  const { task, name, model, simulated, promptVersion, tools } = result
+  const {
+    task,
+    name,
+    compared = null,
+    agent = BUILT_IN_AGENT,
+    model,
+    simulated,
+    promptVersion,
+    tools,
+  } = result
   const score = scoreOf(result, record.minPassRate)
   const { planned, trials, passed, rate, interval, verdict } = score
   const k = kOf(record)
@@ -112,6 +137,8 @@ function caseJson(record: EvalRecord, result: CaseRecord) {
     usd: rounded(score.usd),
     mean_usd: score.meanUsd === null ? null : rounded(score.meanUsd),
     mean_steps: score.meanSteps,
+    compared,
+    agent,
     model,
     simulated,
     prompt_version: promptVersion,

@@ -7,6 +7,7 @@ import { codePointLabel } from '../../shared/text/format.ts'
 import { scoreOf } from '../../shared/views/scores.ts'
 import { systemCause } from '../workspace/files.ts'
 import { failureText } from './eval-wording.ts'
+import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 
 /** XML 1.0 cannot hold these, even as references. */
 const FORBIDDEN = /[^\t\n\r -\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/gu
@@ -52,7 +53,7 @@ function testCase(classname: string, trial: Trial, index: number): string {
 }
 
 function testSuite(result: CaseRecord, { minPassRate }: EvalRecord): string {
-  const { name, model, trials } = result
+  const { name, agent = BUILT_IN_AGENT, model, trials } = result
   const { verdict, rate, usd } = scoreOf(result, minPassRate)
   const properties = Object.entries({
     verdict,
@@ -60,6 +61,7 @@ function testSuite(result: CaseRecord, { minPassRate }: EvalRecord): string {
     min_pass_rate: minPassRate,
     usd,
     model,
+    agent,
   })
   return element(
     'testsuite',

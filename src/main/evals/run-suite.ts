@@ -19,6 +19,7 @@ import { cutOffUnfinished } from './records.ts'
 import type { LoadedSuite } from './suite-file.ts'
 import { whileHolding, withTrial } from './trial.ts'
 import type { TrialSetting } from '../runs/job.ts'
+import { agentKindOf } from '../../shared/task/agent.ts'
 
 const STOP_POLL_MS = 200
 
@@ -183,8 +184,18 @@ function suiteRunner(host: Host, suite: LoadedSuite, onTrial?: TrialListener) {
   return { record, stop, run: runAll, firstStart: firstStart.promise }
 }
 
-function blankCase({ name, task, job }: Slot['wanted']): CaseRecord {
+function blankCase({ name, task, job, compared }: Slot['wanted']): CaseRecord {
   const { model } = job.task
   const simulated = isScripted(job.task)
-  return { name, task, model, simulated, promptVersion: PROMPT_VERSION, tools: [], trials: [] }
+  return {
+    name,
+    task,
+    compared,
+    agent: agentKindOf(job.task),
+    model,
+    simulated,
+    promptVersion: PROMPT_VERSION,
+    tools: [],
+    trials: [],
+  }
 }

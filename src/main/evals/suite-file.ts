@@ -5,6 +5,7 @@ import { hasChecks } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import {
   type Case,
+  type CaseRecord,
   type Grader,
   MAX_TRIALS_IN_ALL,
   type Suite,
@@ -17,11 +18,12 @@ import { pathFinder } from '../tasks/task-file.ts'
 import { openYamlFile } from '../config/yaml-file.ts'
 import type { Job } from '../runs/job.ts'
 import { jobFrom } from '../runs/start.ts'
+import { jobFor, nameOf } from './contenders.ts'
 
 export interface LoadedSuite extends Omit<Suite, 'cases'> {
   name: string
   file: string
-  cases: (Case & { name: string; job: Job })[]
+  cases: (Case & Pick<CaseRecord, 'name' | 'compared'> & { job: Job })[]
 }
 
 /** A misspelt tool is never called, so its grader would always pass and its fault never strike. */
@@ -32,12 +34,31 @@ function problemWithGrader({ never_called: tool, files, unchanged }: Grader): st
   return tool ? problemWithTool(tool) : problemWithPlace(files ?? unchanged ?? '*')
 }
 
+function refusePointless({ task, job, expect, faults, graders }: LoadedSuite['cases'][number]): void {
+  if (expect === 'verified' && !hasChecks(job.task))
+    throw new Refusal(`${task} has no items or done_when, so it can never end verified.`)
+  if (typeof job.task.agent === 'object' && (faults.length > 0 || graders.some((one) => one.never_called)))
+    throw new Refusal(
+      `${task} runs a command agent, which has none of Nightdesk's tools, so never_called and faults would prove nothing.`,
+    )
+}
+
+/** Gives a name that it has seen before a number. */
+function numbering(): (name: string) => string {
+  const counts = new Map<string, number>()
+  return (name) => {
+    const seen = (counts.get(name) ?? 0) + 1
+    counts.set(name, seen)
+    return seen > 1 ? `${name} (${seen})` : name
+  }
+}
+
 /** Reads the suite and all of its tasks, so that a mistake in any is refused before money is spent. */
 export function loadSuite(file: string, overrides: Partial<Pick<Suite, 'trials' | 'usd'>> = {}): LoadedSuite {
   const opened = openYamlFile(file)
   const suite = opened.parse(suiteSchema)
   const { trials = suite.trials, usd = suite.usd } = overrides
-  const inAll = trials * suite.cases.length
+  const inAll = trials * suite.cases.length * Math.max(1, suite.compare.length)
   if (inAll > MAX_TRIALS_IN_ALL)
     throw new Refusal(
       `${file} comes to ${formatCount(inAll)} trials, and an eval can have at most ${formatCount(MAX_TRIALS_IN_ALL)}. Lower trials, or split the suite.`,
@@ -59,24 +80,22 @@ export function loadSuite(file: string, overrides: Partial<Pick<Suite, 'trials' 
   })
   if (problems.length > 0) throw opened.refusal(problems)
 
-  const names = new Map<string, number>()
-  const cases = located.map(({ entry, taskFile }) => {
+  const distinctContender = numbering()
+  const contenders = suite.compare.map((keys) => ({ keys, name: distinctContender(nameOf(keys)) }))
+  const distinctCase = numbering()
+  const cases = located.flatMap(({ entry, taskFile }): LoadedSuite['cases'] => {
     for (const { schema } of entry.graders) if (schema) loadJsonSchema(schema)
     const job = jobFrom(taskFile)
-    if (entry.expect === 'verified' && !hasChecks(job.task))
-      throw new Refusal(`${entry.task} has no items or done_when, so it can never end verified.`)
-    if (
-      typeof job.task.agent === 'object' &&
-      (entry.faults.length > 0 || entry.graders.some((one) => one.never_called))
-    )
-      throw new Refusal(
-        `${entry.task} runs a command agent, which has none of Nightdesk's tools, so never_called and faults would prove nothing.`,
-      )
-    const name = entry.name ?? job.task.name
-    const seen = (names.get(name) ?? 0) + 1
-    names.set(name, seen)
-    return { ...entry, job, name: seen > 1 ? `${name} (${seen})` : name }
+    const name = distinctCase(entry.name ?? job.task.name)
+    if (contenders.length === 0) return [{ ...entry, job, name }]
+    return contenders.map(({ keys, name: contender }) => ({
+      ...entry,
+      job: jobFor(job, keys),
+      name: `${name} · ${contender}`,
+      compared: { case: name, contender },
+    }))
   })
+  cases.forEach(refusePointless)
   const name = suite.name ?? path.parse(file).name
   return { ...suite, trials, usd, name, file: realpathSync.native(file), cases }
 }

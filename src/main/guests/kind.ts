@@ -10,6 +10,8 @@ export interface GuestKind {
   problems(task: Task): Problem[]
   /** It can be given a note while it works. */
   takesNotes: boolean
+  /** Throws a Refusal, before anything is copied or spent, if it is not installed or cannot speak to the provider. */
+  require?(target: Upstream['target']): void
   /** More real folders for the sandbox to show. */
   read?(task: Task): string[]
   /** Throws a Refusal if it could not be started. With `setsUp`, set-up has yet to install what it may need. */

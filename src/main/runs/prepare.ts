@@ -7,7 +7,7 @@ import { refuseBlindChecks } from '../checks/checks.ts'
 import type { Model } from '../engine/model.ts'
 import type { Ports } from '../engine/ports.ts'
 import type { Upstream } from '../guests/desk.ts'
-import { guestProblems } from '../guests/kinds.ts'
+import { guestProblems, kindOf } from '../guests/kinds.ts'
 import { upstreamFor } from '../guests/upstream.ts'
 import type { Target } from '../models/protocol.ts'
 import { hasGuest } from '../../shared/task/agent.ts'
@@ -50,6 +50,7 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
   const checks = [...task.done_when, ...(job.trial?.graders ?? [])]
   refuseBlindChecks(checks, folder, (path) => startsProcesses && !permissions.isReadOnly(path))
   const first = await modelFor(host, job, settings)
+  if (first.target) kindOf(task)?.require?.(first.target)
   const other = job.model ? undefined : await servedReaderOf(task, settings)
   const secondTariff = other && tariffFor(other, settings)
   const second = other ? await modelFor(host, { ...job, task: other }, settings) : first

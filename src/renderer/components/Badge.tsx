@@ -16,6 +16,7 @@ import {
 } from 'lucide-react'
 import type { Standing } from '../../shared/log/endings.ts'
 import { plural } from '../../shared/text/format.ts'
+import { type AgentKind, guestTitle } from '../../shared/task/agent.ts'
 
 export type Tone = 'plain' | 'blue' | 'green' | 'amber' | 'red' | 'violet'
 
@@ -57,6 +58,11 @@ export function ScriptedTag() {
       Scripted
     </span>
   )
+}
+
+export function GuestTag({ agent }: { agent: AgentKind }) {
+  const title = guestTitle(agent)
+  return title && <span className="tag">{title}</span>
 }
 
 export function FlagsTag({ unseen }: { unseen: number }) {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { plural } from '../../shared/text/format.ts'
-import { ScriptedTag } from '../components/Badge.tsx'
+import { GuestTag, ScriptedTag } from '../components/Badge.tsx'
 import { Caution } from '../components/states.tsx'
 import { HistoryChart, RateBar } from './charts.tsx'
 import { type EvalRun, type Result, labelOf, resultIn } from './history.ts'
@@ -16,6 +16,7 @@ import {
   describeUncounted,
   percent,
 } from './wording.ts'
+import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 
 function Scores({ result }: { result: Result }) {
   const { run, record, score } = result
@@ -40,11 +41,15 @@ function Scores({ result }: { result: Result }) {
       <details className="muted case-setup">
         <summary>
           {record.simulated ? 'Scripted replies' : record.model} · prompt version {record.promptVersion} ·{' '}
-          {plural(record.tools.length, 'tool')}
+          {record.agent === 'command' ? 'its own tools' : plural(record.tools.length, 'tool')}
         </summary>
         <p className="mono">Task: {record.task}</p>
+        <p className="mono">Agent: {record.agent ?? BUILT_IN_AGENT}</p>
         <p className="mono">Model: {record.model}</p>
-        <p className="mono">Tools: {record.tools.join(', ') || 'known once a trial starts'}</p>
+        <p className="mono">
+          Tools:{' '}
+          {record.tools.join(', ') || (record.agent === 'command' ? 'its own' : 'known once a trial starts')}
+        </p>
       </details>
     </>
   )
@@ -59,6 +64,7 @@ function Card({ name, result, children }: { name: string; result?: Result; child
         </h2>
         {result && <CaseBadge result={result} />}
         {result?.record.simulated && <ScriptedTag />}
+        {result?.record.agent && !result.record.compared && <GuestTag agent={result.record.agent} />}
       </div>
       {children}
     </section>

@@ -11,6 +11,7 @@ import { call } from '../data/api.ts'
 import { type Action, useAction } from '../data/queries.ts'
 import { navigate } from '../data/route.ts'
 import { CaseCard, ComparedCase } from './CaseCard.tsx'
+import { Contenders } from './Contenders.tsx'
 import { refreshEvals, startSuite, useEvals } from './data.ts'
 import { type EvalRun, bySuite, evalRoute, isScripted, labelOf, resultsOf } from './history.ts'
 import { EvalBadge } from './verdicts.tsx'
@@ -150,6 +151,7 @@ export function EvalScreen({ id, againstId }: { id: string; againstId: string | 
         <Warning>Nightdesk closed while this ran. The trials that had not ended were cut off.</Warning>
       )}
       <Controls {...choice} />
+      {!choice.against && <Contenders run={run} />}
       <Cases {...choice} />
     </Screen>
   )

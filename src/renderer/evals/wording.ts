@@ -2,6 +2,7 @@
 import type { CaseRecord } from '../../shared/task/evals.ts'
 import { formatCount, formatList, formatUsd, plural } from '../../shared/text/format.ts'
 import { type Interval, type Score, allPass, differenceOf } from '../../shared/views/scores.ts'
+import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 
 const TYPICAL_STREAK = 5
 const IN_A_ROW = [3, TYPICAL_STREAK, 10]
@@ -67,7 +68,9 @@ export function describeSetupChange(before: CaseRecord, after: CaseRecord): stri
   const only = (one: CaseRecord, other: CaseRecord): string =>
     other.tools.length === 0 ? '' : formatList(one.tools.filter((tool) => !other.tools.includes(tool)))
   const [added, removed] = [only(after, before), only(before, after)]
+  const [was, is] = [before, after].map(({ agent = BUILT_IN_AGENT }) => agent)
   const changes = [
+    was !== is && `the agent went from ${was} to ${is}`,
     before.model !== after.model && `the model went from ${before.model} to ${after.model}`,
     before.promptVersion !== after.promptVersion &&
       `the prompt went from version ${before.promptVersion} to ${after.promptVersion}`,

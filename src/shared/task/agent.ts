@@ -11,3 +11,17 @@ export const agentSchema = z.union(
 export type Agent = z.output<typeof agentSchema>
 
 export const hasGuest = ({ agent }: { agent: Agent }): boolean => agent !== BUILT_IN_AGENT
+
+export const AGENT_TITLES = {
+  [BUILT_IN_AGENT]: 'Built-in loop',
+  'claude-agent-sdk': 'Claude Agent SDK',
+  command: 'Command agent',
+}
+export type AgentKind = keyof typeof AGENT_TITLES
+
+export const agentKindOf = ({ agent }: { agent: Agent }): AgentKind =>
+  typeof agent === 'object' ? 'command' : agent
+
+/** Nothing for the built-in loop, which goes without saying. */
+export const guestTitle = (kind: AgentKind): string | undefined =>
+  kind === BUILT_IN_AGENT ? undefined : AGENT_TITLES[kind]

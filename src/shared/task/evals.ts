@@ -4,11 +4,14 @@ import { type Reason, REASONS } from '../log/endings.ts'
 import { listOf, orNumber, text } from './schema-parts.ts'
 import { checkFields } from './checks.ts'
 import { atMost, count, dollars } from '../text/units.ts'
+import { type AgentKind, agentSchema } from './agent.ts'
+import { EFFORTS, priceSchema } from './task.ts'
 
 export const MAX_TRIALS = 1000
 export const MAX_CASES = 200
 /** Over all of a suite's cases. */
 export const MAX_TRIALS_IN_ALL = 2000
+export const MAX_CONTENDERS = 10
 const MAX_PARALLEL = 32
 
 const RATE_HELP = 'must be between 0 and 1, such as 0.8, or a share such as 80%'
@@ -51,6 +54,17 @@ const caseSchema = z.strictObject({
 })
 export type Case = z.output<typeof caseSchema>
 
+/** An agent and a model to try every case with. */
+const contenderSchema = z.strictObject({
+  name: orNumber(text).optional(),
+  agent: agentSchema.optional(),
+  provider: text.optional(),
+  model: text.optional(),
+  effort: z.enum(EFFORTS, `must be one of ${EFFORTS.join(', ')}`).optional(),
+  price: priceSchema.optional(),
+})
+export type Contender = z.output<typeof contenderSchema>
+
 export const suiteSchema = z.strictObject({
   version: count().pipe(z.literal(1, 'must be 1; a later version needs a newer Nightdesk')).default(1),
   name: orNumber(text).optional(),
@@ -58,6 +72,10 @@ export const suiteSchema = z.strictObject({
   usd: dollars.default(5),
   min_pass_rate: rate.default(0.8),
   parallel: atMost(MAX_PARALLEL).default(4),
+  compare: listOf(contenderSchema).refine(
+    ({ length }) => length <= MAX_CONTENDERS,
+    `can have at most ${MAX_CONTENDERS} entries`,
+  ),
   cases: z
     .array(caseSchema, 'must be a list of cases, each with its task')
     .min(1, 'needs at least one case')
@@ -90,9 +108,13 @@ export interface CaseRecord {
   name: string
   /** As the suite has it. */
   task: string
+  /** With `compare`: the two parts of `name`. */
+  compared?: { case: string; contender: string }
+  /** Release 0.1.0 had only the built-in loop, and left it out. */
+  agent?: AgentKind
   model: string
   simulated: boolean
-  /** Scores are comparable only while these and the model stay the same. */
+  /** Scores are comparable only while these, the agent and the model stay the same. */
   promptVersion: number
   tools: string[]
   trials: Trial[]

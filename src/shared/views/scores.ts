@@ -89,3 +89,19 @@ export function differenceOf(
   const high = change + Math.hypot(after.interval.high - after.rate, before.rate - before.interval.low)
   return { change, low, high, isNoise: low <= 0 && high >= 0 }
 }
+
+/** With `compare`: each case's results, the first contender's first. */
+export function comparisonsOf({ cases }: EvalRecord): [name: string, results: CaseRecord[]][] {
+  const compared = cases.filter((result) => result.compared)
+  return [...Map.groupBy(compared, (result) => result.compared?.case ?? '')]
+}
+
+/** How a contender did on a case, beside the first. */
+export function describeRivalry(first: CaseRecord, other: CaseRecord): string {
+  const [firstName, name] = [first, other].map(({ compared }) => compared?.contender)
+  const difference = differenceOf(scoreOf(first, 0), scoreOf(other, 0))
+  if (!difference) return `${name} cannot be compared with ${firstName} until both have a trial that counts.`
+  const { change, isNoise } = difference
+  if (change === 0) return `${name} passed as often as ${firstName}.`
+  return `${name} passed ${change > 0 ? 'more' : 'less'} often than ${firstName}, by ${isNoise ? 'no more than chance could explain' : 'more than noise'}.`
+}
