@@ -14,6 +14,7 @@ import type { RunEvent } from '../../shared/log/events.ts'
 import { clip, formatUsd } from '../../shared/text/format.ts'
 import { callsOf, textOf } from '../../shared/log/messages.ts'
 import { type RunState, inBackground, loopOf, outputId } from '../../shared/log/state.ts'
+import { agentKindOf, guestTitle } from '../../shared/task/agent.ts'
 
 const WIDTH = 160
 
@@ -61,6 +62,8 @@ function progressLine(state: RunState, event: RunEvent): string | undefined {
   // A long outage gets a line at its first, second, fourth and eighth try, and so on.
   if (event.type === 'attempt.failed' && state.outage && Number.isInteger(Math.log2(state.outage.tries)))
     return at(state.steps.length + 1, describeOutage(state.outage))
+  if (event.type === 'request.refused')
+    return at(state.steps.length, `✗ The gateway turned a request away. ${clip(event.why, 2 * WIDTH)}`)
   if (event.type === 'host.asked' && event.refused)
     return at(state.steps.length, `✗ ${describeHostAsked(event)}`)
   if (event.type === 'machine.slept') return at(state.steps.length, describeSleep(event.ms))
@@ -76,7 +79,8 @@ export async function watchInForeground(id: string, options: OutputOptions): Pro
   print(options, { event: 'started', run: id }, () => {
     const model = isScripted(task) ? 'scripted replies, simulated spend' : `${task.model} on ${task.provider}`
     const news = skipped && items.length > 0 ? `${describeNewItems(items.length, skipped)}\n` : ''
-    return `${task.name} (${model}) in ${task.folder}\n${news}Run ${id}. Ctrl-C stops it.\n`
+    const worker = [guestTitle(agentKindOf(task)), model].filter(Boolean).join(', ')
+    return `${task.name} (${worker}) in ${task.folder}\n${news}Run ${id}. Ctrl-C stops it.\n`
   })
 
   run.onEvent((event) => {

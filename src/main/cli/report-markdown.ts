@@ -14,6 +14,7 @@ import {
   restOf,
   totalCostOf,
 } from '../../shared/views/report.ts'
+import { guestTitle } from '../../shared/task/agent.ts'
 
 /** An underscore inside a word is not markup, and file names are full of them. */
 const MARKUP = /[\\`*[\]<>&|~#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu
@@ -46,10 +47,12 @@ const linesOf = <Entry>(list: Listed<Entry>, inWords: (entry: Entry) => string, 
 const heading = ({ name, run }: ReportedRun): string => `### ${literal(name)} (${run})`
 
 function ending(run: ReportedRun): string[] {
+  const guest = guestTitle(run.agent)
   return [
     heading(run),
     `**${run.standing}.** ${literal(run.ending)}`,
     bullets([
+      ...(guest ? [`Agent: ${guest}`] : []),
       `Done: ${literal(run.done)}`,
       `Left: ${literal(run.left)}`,
       ...tallyInWords(run).map((line) => line.join(': ')),

@@ -12,6 +12,7 @@ import {
 import { tallyInWords } from '../../shared/views/item-values.ts'
 import { describeSleep } from '../../shared/views/outage.ts'
 import type { Approval, Summary } from '../../shared/views/summary.ts'
+import { guestTitle } from '../../shared/task/agent.ts'
 
 const MAX_LISTED = 20
 
@@ -19,10 +20,13 @@ export const indent = (text: string): string => text.trimEnd().replace(/^/gm, ' 
 
 const spendOf = ({ usd, simulated }: Summary): string => `${formatUsd(usd)}${simulated ? ' (simulated)' : ''}`
 
+/** To follow a line's other facts. */
+const guestOf = ({ agent }: Summary): string => (guestTitle(agent) ? ` · ${guestTitle(agent)}` : '')
+
 export function runLine(summary: Summary): string {
   const { run, name, steps } = summary
   const started = localTime(summary.started_at)
-  return `${run}  ${started}  ${standingOf(summary).padEnd(11)}  ${clip(name, 40)} · ${plural(steps, 'step')} · ${spendOf(summary)}`
+  return `${run}  ${started}  ${standingOf(summary).padEnd(11)}  ${clip(name, 40)} · ${plural(steps, 'step')} · ${spendOf(summary)}${guestOf(summary)}`
 }
 
 export function section(title: string, lines: string[]): string[] {
@@ -50,7 +54,7 @@ export function summaryText(summary: Summary): string {
   return [
     `${standingOf(summary)}${reason ? ` (${reason})` : ''}: ${name}`,
     detail,
-    `${plural(steps, 'step')} · ${formatTokens(tokens)} tokens · ${spendOf(summary)} · ${formatDuration(summary.worked_ms)}`,
+    `${plural(steps, 'step')} · ${formatTokens(tokens)} tokens · ${spendOf(summary)} · ${formatDuration(summary.worked_ms)}${guestOf(summary)}`,
     ...(summary.slept_ms > 0 ? [describeSleep(summary.slept_ms)] : []),
     ...(summary.resumed_by_service > 0
       ? [`The service resumed it ${plural(summary.resumed_by_service, 'time')}.`]

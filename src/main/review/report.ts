@@ -121,6 +121,7 @@ async function reportOn(
   return {
     run,
     name,
+    agent: card.agent,
     standing: standingOf(card),
     ending: endingOf(card),
     done,

@@ -97,6 +97,15 @@ function testProtection({ done_when: checks, unprotect }: Task): string[] {
   ]
 }
 
+function guestInWords({ agent }: Task): string[] {
+  if (agent === 'claude-agent-sdk') return ['The agent is the Claude Agent SDK, in the sandbox.']
+  if (typeof agent !== 'object') return []
+  return [
+    `The agent is “${agent.command}”, in the sandbox. Without asking, it can run commands and read, change or delete files.`,
+    'The model is sent whatever the agent reads, secrets included.',
+  ]
+}
+
 export function briefingFor(task: Task, tariff?: Tariff): Briefing {
   const tools: [name: string, doing: string, usual: Permission][] = []
   const agent = commandOf(task)
@@ -123,9 +132,7 @@ export function briefingFor(task: Task, tariff?: Tariff): Briefing {
         task.network.map(({ url }) => url),
         (list) => `Its requests can go only to ${list}.`,
       ),
-      ...(agent
-        ? [`The agent is “${agent}”. Without asking, it can run commands and change or delete files.`]
-        : []),
+      ...guestInWords(task),
       ...sentence(doings('allow'), (list) => `Without asking, it can ${list}.`),
       ...sentence(
         [...doings('deny'), ...task.protect.map((glob) => `change ${glob}`)],
@@ -149,7 +156,7 @@ export function briefingFor(task: Task, tariff?: Tariff): Briefing {
     ],
     asks: [
       ...doings('ask').map((doing) => `It asks before it may ${doing}.`),
-      ...(approvalWaitMs === null
+      ...(approvalWaitMs === null || agent
         ? []
         : [`A request that nobody answers within ${formatDuration(approvalWaitMs)} is denied.`]),
     ],
@@ -162,7 +169,9 @@ export function briefingFor(task: Task, tariff?: Tariff): Briefing {
       ...dangersOf(task),
       ...(hasChecks(task)
         ? []
-        : ['Nothing checks the result: the run ends when the model says that it is done.']),
+        : [
+            `Nothing checks the result: the run ends when ${agent ? 'the agent exits' : 'the model says that it is done'}.`,
+          ]),
     ],
   }
 }

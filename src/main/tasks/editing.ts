@@ -16,6 +16,7 @@ import { globWarnings } from './glob-warnings.ts'
 import { newItemsInWords } from './new-items.ts'
 import type { Records } from '../store/reader.ts'
 import { typedPath } from '../workspace/files.ts'
+import { requireMessagesApi } from '../guests/sdk/kind.ts'
 
 type Draft = Record<string, unknown>
 
@@ -63,6 +64,9 @@ export async function checkTask(records: Records, draft: Draft, path?: string): 
   if ('problems' in checked) return { problems: checked.problems, briefing: null }
   const checks: Record<string, (task: Task) => unknown> = {
     provider: (task) => isScripted(task) || providerNamed(task.provider, loadSettings(home)),
+    agent: ({ agent, provider }) =>
+      agent === 'claude-agent-sdk' &&
+      requireMessagesApi(provider, providerNamed(provider, loadSettings(home)).api),
     model: (task) => tariffFor(task, loadSettings(home)),
     folder: (task) => permissionsFor(task, file, home),
   }

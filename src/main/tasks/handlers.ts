@@ -11,6 +11,7 @@ import { listExamples } from './examples.ts'
 import { retryItems } from './new-items.ts'
 import { loadTask, readTaskDraft } from './task-file.ts'
 import { typedPath } from '../workspace/files.ts'
+import { requireSdk } from '../guests/sdk/install.ts'
 
 export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
   const { store } = records
@@ -32,6 +33,7 @@ export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
     examples: listExamples,
     fileTools: () =>
       BUILT_IN_TOOLS.flatMap(({ name, doing, governs }) => (doing && governs ? [{ name, doing }] : [])),
+    agentSdk: () => ({ version: requireSdk().version }),
     browse: ({ path }) => browse(path),
     readTask: ({ path }) => ({ path: typedPath(path), draft: readTaskDraft(typedPath(path)) }),
     checkTask: ({ path, draft }) => checkTask(records, draft, path),

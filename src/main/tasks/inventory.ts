@@ -10,6 +10,7 @@ import { nextStartOf } from './next-start.ts'
 import { lookAtAll, sharesName } from './saved.ts'
 import { withLapses } from './timetable.ts'
 import type { Records } from '../store/reader.ts'
+import { agentKindOf } from '../../shared/task/agent.ts'
 
 function outlineOf(task: Task): TaskOutline {
   const separately = task.items?.separately ?? false
@@ -25,6 +26,7 @@ function outlineOf(task: Task): TaskOutline {
     separately,
     onlyNew: task.items?.only_new ?? false,
     scripted: isScripted(task),
+    agent: agentKindOf(task),
   }
 }
 

@@ -5,7 +5,7 @@ import { formatCount, plural } from '../../shared/text/format.ts'
 import { countToReview, valuesInWords } from '../../shared/views/item-values.ts'
 import { type DeskCard, RIBBON_LENGTH } from '../../shared/views/summary.ts'
 import { reviewRoute, runRoute } from '../data/route.ts'
-import { Badge, ScriptedTag } from './Badge.tsx'
+import { Badge, GuestTag, ScriptedTag } from './Badge.tsx'
 import { Button } from './Button.tsx'
 import { Sentence } from './Exact.tsx'
 import { ItemsMeter, Meters } from './Meters.tsx'
@@ -45,6 +45,7 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
             {run.name}
           </a>
           {run.simulated && <ScriptedTag />}
+          <GuestTag agent={run.agent} />
           {(run.partly || run.staged) && (
             <span className="tag">{run.partly ? `Not wholly ${run.partly}` : 'Not applied'}</span>
           )}

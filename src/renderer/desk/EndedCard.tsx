@@ -3,7 +3,7 @@ import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatDuration, formatUsd, plural } from '../../shared/text/format.ts'
 import { countToReview } from '../../shared/views/item-values.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
-import { Badge, FlagsTag, GoAheadTag, LOOKS, ScriptedTag } from '../components/Badge.tsx'
+import { Badge, FlagsTag, GoAheadTag, GuestTag, LOOKS, ScriptedTag } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
@@ -39,6 +39,7 @@ export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
         )}
         <h2 className="truncate">{run.name}</h2>
         {run.simulated && <ScriptedTag />}
+        <GuestTag agent={run.agent} />
         <FlagsTag unseen={unseen.length} />
       </div>
       <Account run={run} />

@@ -70,6 +70,7 @@ export function ModelSection() {
           onChange={(effort) => setValue(form, 'effort', effort === UNSET ? undefined : effort)}
         />
       </div>
+      <Problem>{problemAt(form, 'effort')}</Problem>
     </Panel>
   )
 }

@@ -3,7 +3,7 @@ import { Choices } from '../components/Field.tsx'
 import { Panel } from '../components/layout.tsx'
 import { useCall } from '../data/queries.ts'
 import { COMMAND_TOOL, commandModeOf, commandsOf, withCommandMode, withCommands } from './commands.ts'
-import { rulesOf, rulingOf, withRule } from './draft.ts'
+import { hasCommandAgent, rulesOf, rulingOf, withRule } from './draft.ts'
 import { ListField } from './fields.tsx'
 import { problemAt, useForm } from './form.ts'
 
@@ -72,6 +72,15 @@ function Commands() {
 export function PermissionsSection() {
   const form = useForm()
   const fileTools = useCall('fileTools', {}).value ?? []
+  if (hasCommandAgent(form.draft))
+    return (
+      <Panel title="Tools and permissions">
+        <p className="muted">
+          A command agent runs its own tools, and asks you nothing. Protected files stay protected, and it
+          reaches only the hosts that you list.
+        </p>
+      </Panel>
+    )
   return (
     <Panel title="Tools and permissions">
       <p className="muted">

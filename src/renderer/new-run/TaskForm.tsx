@@ -8,6 +8,7 @@ import { Caution, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction, useCall } from '../data/queries.ts'
 import { showRun } from '../data/route.ts'
+import { AgentSection } from './AgentSection.tsx'
 import { BoundarySection } from './BoundarySection.tsx'
 import { type Draft, isOn, textAt, valueAt } from './draft.ts'
 import { FinishSection } from './FinishSection.tsx'
@@ -102,6 +103,7 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
       <div className="stack">
         <CurrentForm value={{ draft, problems, onChange }}>
           <JobSection />
+          <AgentSection />
           <FinishSection />
           <LimitsSection />
           <PermissionsSection />

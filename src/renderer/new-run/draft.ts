@@ -18,6 +18,8 @@ export const isOn = (draft: Draft, key: string): boolean => flag.safeParse(value
 export const mapOf = (value: unknown): Draft => (isRecord(value) ? value : {})
 export const mapAt = (draft: Draft, key: string): Draft => mapOf(valueAt(draft, key))
 
+export const hasCommandAgent = (draft: Draft): boolean => isRecord(draft.agent)
+
 /** One entry may have been written without its brackets. */
 export const listAt = (draft: Draft, key: string): unknown[] => [valueAt(draft, key) ?? []].flat()
 

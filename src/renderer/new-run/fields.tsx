@@ -49,11 +49,17 @@ export function TaskFlag({
   const form = useForm()
   const checked = valueAt(form.draft, name) === undefined ? usual : isOn(form.draft, name)
   return (
-    <Checkbox checked={checked} onChange={() => setValue(form, name, checked === usual ? !usual : undefined)}>
-      <span>
-        {labelOf(name)} <span className="muted">· {hint}</span>
-      </span>
-    </Checkbox>
+    <>
+      <Checkbox
+        checked={checked}
+        onChange={() => setValue(form, name, checked === usual ? !usual : undefined)}
+      >
+        <span>
+          {labelOf(name)} <span className="muted">· {hint}</span>
+        </span>
+      </Checkbox>
+      <Problem>{problemAt(form, name)}</Problem>
+    </>
   )
 }
 

@@ -5,7 +5,7 @@ import { Panel } from '../components/layout.tsx'
 import { NOTIFY_FIELDS } from '../components/notify.ts'
 import { TestPage } from '../components/TestPage.tsx'
 import { ChooseButton } from './Chooser.tsx'
-import { isOn, textAt } from './draft.ts'
+import { hasCommandAgent, isOn, textAt } from './draft.ts'
 import { Fold, TaskField, TaskFlag, TaskList } from './fields.tsx'
 import { setValue, useForm } from './form.ts'
 
@@ -81,7 +81,11 @@ export function LimitsSection() {
           name="limits.context"
           numeric
           placeholder={formatCount(DEFAULT_LIMITS.context)}
-          hint="Older steps are summarised to stay under this."
+          hint={
+            hasCommandAgent(form.draft)
+              ? 'A command agent manages its own.'
+              : 'Older steps are summarised to stay under this.'
+          }
         />
       </div>
     </Panel>

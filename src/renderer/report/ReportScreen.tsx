@@ -15,7 +15,7 @@ import {
   restOf,
   totalCostOf,
 } from '../../shared/views/report.ts'
-import { Badge, Label } from '../components/Badge.tsx'
+import { Badge, GuestTag, Label } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { Exact, ExactText } from '../components/Exact.tsx'
 import { Choices } from '../components/Field.tsx'
@@ -94,7 +94,7 @@ function Decisions({ report: { decisions } }: Props) {
 const ending = ({ standing, ending: sentence, done, left, said, ...run }: ReportedRun) => (
   <>
     <p>
-      <Badge standing={standing} /> <Exact>{sentence}</Exact>
+      <Badge standing={standing} /> <GuestTag agent={run.agent} /> <Exact>{sentence}</Exact>
     </p>
     <ExactText className="muted">{`${done} Left: ${left}`}</ExactText>
     {tallyInWords(run).map((line) => (

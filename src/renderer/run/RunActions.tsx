@@ -98,7 +98,9 @@ export function RunActions({ state, card }: { state: RunState; card: RunCard }) 
         </>
       ) : (
         <>
-          {!card.trial && <Button onClick={() => setSteering(true)}>Steer…</Button>}
+          {!card.trial && card.agent !== 'command' && (
+            <Button onClick={() => setSteering(true)}>Steer…</Button>
+          )}
           <Button tone="red" disabled={action.busy} onClick={stop}>
             <Square /> Stop
           </Button>

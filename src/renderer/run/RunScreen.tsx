@@ -4,7 +4,7 @@ import { formatCount } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { cardOf } from '../../shared/views/summary.ts'
 import { describeOutage } from '../../shared/views/outage.ts'
-import { Badge, FlagsTag, GoAheadTag, ScriptedTag } from '../components/Badge.tsx'
+import { Badge, FlagsTag, GoAheadTag, GuestTag, ScriptedTag } from '../components/Badge.tsx'
 import { Screen } from '../components/layout.tsx'
 import { Meters } from '../components/Meters.tsx'
 import { Caution, Pending, Problem } from '../components/states.tsx'
@@ -85,6 +85,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
           <FlagsTag unseen={review.unseen.length} />
           {summary.awaitsGoAhead && !saved && !summary.trial && <GoAheadTag />}
           {summary.simulated && <ScriptedTag />}
+          <GuestTag agent={summary.agent} />
         </>
       }
       subtitle={

@@ -1,3 +1,4 @@
+import { GUEST_ID } from '../../shared/log/background.ts'
 import { withRenames } from '../../shared/log/files.ts'
 import { type RunState, inBackground, unappliedChanges } from '../../shared/log/state.ts'
 import { clip, formatCount, plural } from '../../shared/text/format.ts'
@@ -56,7 +57,9 @@ function InBackground({ state }: { state: RunState }) {
   if (running.length === 0) return null
   return (
     <p className="grants">
-      <span className="muted">Running in the background:</span>
+      <span className="muted">
+        {running[0]?.id === GUEST_ID ? 'The agent is running:' : 'Running in the background:'}
+      </span>
       {running.map(({ id, command }) => (
         <ExactCode key={id} className="rule">
           {clip(command, 60)}

@@ -2,7 +2,7 @@ import { useState } from 'react'
 import { FIRST_ITEMS } from '../../shared/task/checks.ts'
 import type { DrillReport } from '../../shared/views/drills.ts'
 import { type SavedTask, clearingOf, warningsOf } from '../../shared/views/saved-tasks.ts'
-import { ScriptedTag } from '../components/Badge.tsx'
+import { GuestTag, ScriptedTag } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { ConfirmDialog } from '../components/Dialog.tsx'
 import { ServiceLacks } from '../components/ServiceLacks.tsx'
@@ -14,6 +14,7 @@ import { showRun, taskRoute } from '../data/route.ts'
 import { DrillDialog } from './DrillDialog.tsx'
 import { NotesDialog } from './NotesDialog.tsx'
 import { TaskFacts } from './TaskFacts.tsx'
+import { guestTitle } from '../../shared/task/agent.ts'
 
 export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => void }) {
   const { path, name, outline, last, problem, next } = task
@@ -44,6 +45,7 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
       <div className="row">
         <h2 className="task-name truncate">{name}</h2>
         {outline?.scripted && <ScriptedTag />}
+        {outline && <GuestTag agent={outline.agent} />}
         <span className="task-path muted truncate" title={path}>
           {path}
         </span>
@@ -64,9 +66,11 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
             Try the first five
           </Button>
         )}
-        <Button disabled={!outline} onClick={drill}>
-          {drilling.busy ? 'Drilling…' : 'Drill'}
-        </Button>
+        {!(outline && guestTitle(outline.agent)) && (
+          <Button disabled={!outline} onClick={drill}>
+            {drilling.busy ? 'Drilling…' : 'Drill'}
+          </Button>
+        )}
         {report && !drilling.busy && <Button onClick={() => setDialog('drill')}>Drill results</Button>}
         {clearing && (
           <Button disabled={action.busy} onClick={clear}>

@@ -48,6 +48,8 @@ export const TASKS_API = {
   examples: method({}).returns<Example[]>(),
   /** The tools whose rules name files, for the form. `doing` completes "It may …". */
   fileTools: method({}).returns<{ name: string; doing: string }[]>(),
+  /** The installed version of the Claude Agent SDK. It is refused, with how to install one, if none can be used. */
+  agentSdk: method({}).returns<{ version: string }>(),
   /** Sub-folders and task files; the home folder by default. */
   browse: method({ path: path.optional() }).returns<FolderListing>(),
   readTask: method({ path }).returns<{ path: string; draft: TaskDraft }>(),

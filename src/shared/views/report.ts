@@ -4,6 +4,7 @@ import type { DescribedChange } from '../log/files.ts'
 import { formatCount, formatDuration, formatUsd, plural } from '../text/format.ts'
 import type { Flag } from '../log/state.ts'
 import type { Tally } from './item-values.ts'
+import type { AgentKind } from '../task/agent.ts'
 
 /** The most entries in any one list about a run. */
 export const MAX_LISTED = 20
@@ -37,6 +38,7 @@ export const DECISION_TITLES: Record<PendingDecision['kind'], string> = {
 export interface ReportedRun extends Tally {
   run: string
   name: string
+  agent: AgentKind
   standing: Standing
   /** One sentence on how it ended, or on what it is doing. */
   ending: string

@@ -2,6 +2,7 @@ import type { DrillReport } from './drills.ts'
 import { formatCount, formatDuration, formatTokens, formatUsd } from '../text/format.ts'
 import type { RunCard } from './summary.ts'
 import type { Limits } from '../task/task.ts'
+import type { AgentKind } from '../task/agent.ts'
 
 /** Scheduled starts that did not happen, since a person last cleared them. */
 export interface Lapses {
@@ -31,6 +32,7 @@ export interface TaskOutline {
   separately: boolean
   onlyNew: boolean
   scripted: boolean
+  agent: AgentKind
 }
 
 export interface SavedTask {

@@ -20,6 +20,7 @@ import {
   waitingCalls,
 } from '../log/state.ts'
 import { type Limits, hasChecks, isScripted } from '../task/task.ts'
+import { type AgentKind, agentKindOf } from '../task/agent.ts'
 
 /** The public form of a run: the last `--json` line, and what `runs` and `show` print. */
 export interface Summary extends Tally {
@@ -47,6 +48,7 @@ export interface Summary extends Tally {
   /** The task has `items` or `done_when`. */
   checked: boolean
   folder: string
+  agent: AgentKind
   provider: string
   model: string
   /** The replies came from a script, so `usd` was never spent. */
@@ -119,7 +121,7 @@ export interface DeskCard extends RunCard {
 }
 
 /** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
-export const CARD_FORMAT = 7
+export const CARD_FORMAT = 8
 
 export const RIBBON_LENGTH = 80
 
@@ -173,6 +175,7 @@ export function summaryOf(state: RunState): Summary {
     needs: state.needs,
     checked: hasChecks(start.task),
     folder: start.task.folder,
+    agent: agentKindOf(start.task),
     provider: start.task.provider,
     model: start.task.model,
     simulated: isScripted(start.task),

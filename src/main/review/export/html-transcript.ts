@@ -16,7 +16,7 @@ import { describeHostAsked } from '../../../shared/log/hosts.ts'
 import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
 import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
 import type { Picture } from '../../../shared/log/messages.ts'
-import type { Flag, RunState } from '../../../shared/log/state.ts'
+import { type Flag, type RunState, SIDE_LOOP } from '../../../shared/log/state.ts'
 import { describeReview } from '../../../shared/views/decisions.ts'
 import type { Store } from '../../store/store.ts'
 import { pictureAddress } from '../compare.ts'
@@ -82,6 +82,9 @@ function callMarkup(use: Call, events: RunEvent[], draw: Drawer): Markup {
     ${block(inputOf(use, line))}${block(result?.text)}${result?.pictures?.map(draw)}`
 }
 
+const loopInWords = (loop: string): string =>
+  loop.startsWith(SIDE_LOOP) ? 'side conversation' : showInvisible(loop)
+
 function stepMarkup(
   traits: Record<string, ToolTraits>,
   reply: EventOf<'reply.received'>,
@@ -91,9 +94,7 @@ function stepMarkup(
 ): Markup {
   const { step, loop, cost, content } = reply
   const byCall = Map.groupBy(events, (event) => ('call' in event ? event.call : -1))
-  const heading = [`Step ${step}`, loop && showInvisible(loop), formatUsd(cost.usd)]
-    .filter(Boolean)
-    .join(' · ')
+  const heading = [`Step ${step}`, loop && loopInWords(loop), formatUsd(cost.usd)].filter(Boolean).join(' · ')
   const words = content.map((part) => {
     if (part.type === 'thinking') return html`<p class="said dim">${part.text}</p>`
     return part.type === 'text' ? html`<p class="said">${part.text}</p>` : ''
@@ -106,7 +107,9 @@ function stepMarkup(
 }
 
 function noteMarkup(event: RunEvent): Markup | '' {
-  const of = 'loop' in event && event.loop ? ` (${showInvisible(event.loop)})` : ''
+  const of = 'loop' in event && event.loop ? ` (${loopInWords(event.loop)})` : ''
+  if (event.type === 'loop.started' && event.loop?.startsWith(SIDE_LOOP))
+    return note('The agent began a side conversation', event.opening)
   if (event.type === 'run.started') return note('The instructions', event.system)
   if (event.type === 'setup.ran')
     return note(event.ok ? 'Set-up' : 'Set-up failed', `$ ${event.command}\n${event.output}`)

@@ -13,6 +13,7 @@ import type { Store } from '../../store/store.ts'
 import { itemRowsOf } from './item-rows.ts'
 import { PAGE_STYLE } from './html-style.ts'
 import { type Markup, transcriptMarkup } from './html-transcript.ts'
+import { guestTitle } from '../../../shared/task/agent.ts'
 
 const POLICY = [
   "default-src 'none'",
@@ -44,6 +45,7 @@ function factsOf(summary: Summary): [string, Cell | null][] {
     ['Started', utc(summary.started_at)],
     ['Ended', summary.ended_at && utc(summary.ended_at)],
     ['Folder', summary.folder],
+    ['Agent', guestTitle(summary.agent) ?? null],
     ['Model', summary.simulated ? summary.model : `${summary.model} on ${summary.provider}`],
     ['Run', html`<code>${summary.run}</code>`],
     ['Head hash', html`<code>${summary.head}</code>`],

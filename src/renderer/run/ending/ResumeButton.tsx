@@ -62,8 +62,10 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
   const totals = (
     <>
       <p className="muted">
-        It goes on from where it ended. These limits are totals for the whole run, and include what is already
-        used.
+        {run.agent === 'command'
+          ? 'The agent is started again, with the files and your notes, and none of its conversation.'
+          : 'It goes on from where it ended.'}{' '}
+        These limits are totals for the whole run, and include what is already used.
       </p>
       <div className="new-totals">
         {fields.map(({ key, label, text, problem, used, limit, expected, isReached, format }) => (

@@ -26,6 +26,7 @@ import { stepRowOf } from '../transcript/transcript.ts'
 import { useWhole } from '../whole.tsx'
 import { StepDetail } from './StepDetail.tsx'
 import { WholeOutput } from './WholeOutput.tsx'
+import { agentKindOf } from '../../../shared/task/agent.ts'
 
 interface InspectorProps {
   record: RunRecord
@@ -66,8 +67,11 @@ function ForkDialog({ state: { start }, step, onClose }: ForkDialogProps) {
       onClose={onClose}
     >
       <p className="muted">
-        A new run starts with the history and the files as they were after this step. It has the task’s limits
-        afresh, and asks again for anything that you approved. This run and its folder stay as they are.
+        {agentKindOf(start.task) === 'command'
+          ? 'A new run starts the agent again on the files as they were after this step, with none of its conversation.'
+          : 'A new run starts with the history and the files as they were after this step.'}{' '}
+        It has the task’s limits afresh, and asks again for anything that you approved. This run and its
+        folder stay as they are.
       </p>
       <Field label="New folder" value={folder} onChange={setFolder} hint="Nightdesk creates it." />
       <NoteField value={note} onChange={setNote} hint="Optional." />

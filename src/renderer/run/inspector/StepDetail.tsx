@@ -1,11 +1,10 @@
-import { memo, useState } from 'react'
+import { memo } from 'react'
 import type { EventOf } from '../../../shared/log/events.ts'
 import { inputTokensOf, textOf } from '../../../shared/log/messages.ts'
 import { fieldOf } from '../../../shared/log/tool-traits.ts'
 import { formatCount, formatUsd } from '../../../shared/text/format.ts'
 import { ActionPreview } from '../../components/ActionPreview.tsx'
 import { Button } from '../../components/Button.tsx'
-import { Dialog } from '../../components/Dialog.tsx'
 import { Exact, ExactBlock, ExactText, ForItem, Well } from '../../components/Exact.tsx'
 import { Facts, Section } from '../../components/layout.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
@@ -14,11 +13,11 @@ import { formatWhen } from '../../components/when.ts'
 import { Pictures } from '../Pictures.tsx'
 import { cachedShareOf } from '../timeline/series.ts'
 import { describeDecision } from '../../../shared/views/decisions.ts'
-import { CallTitle, LastLines, statusOf } from '../transcript/CallLine.tsx'
+import { CallTitle, statusOf } from '../transcript/CallLine.tsx'
 import { thinkingOf } from '../transcript/rows.tsx'
 import type { CallRecord, StepRow } from '../transcript/transcript.ts'
 import { ResultText } from '../whole.tsx'
-import { Parts } from './WholeOutput.tsx'
+import { Printed } from './Printed.tsx'
 
 function CallInput({ input }: { input: unknown }) {
   if (typeof input !== 'object' || input === null)
@@ -40,29 +39,6 @@ function CallInput({ input }: { input: unknown }) {
         ))}
       </dl>
     </Well>
-  )
-}
-
-function Printed({ printed, end }: NonNullable<CallRecord['background']>) {
-  const [isOpen, setOpen] = useState(false)
-  return (
-    <>
-      <div className="row wrap">
-        <h3 className="caption">{printed ? 'What it printed' : 'It printed nothing'}</h3>
-        {printed && (
-          <Button className="push" onClick={() => setOpen(true)}>
-            Show all its output
-          </Button>
-        )}
-      </div>
-      {printed && <LastLines>{printed}</LastLines>}
-      {end && <ExactText className="prose muted">{end.how}</ExactText>}
-      {isOpen && (
-        <Dialog title="The background command’s output" onClose={() => setOpen(false)}>
-          <Parts text={printed} />
-        </Dialog>
-      )}
-    </>
   )
 }
 
@@ -96,7 +72,7 @@ function CallDetail({ run, call, ended, onShowWhole }: DetailProps & { call: Cal
         </div>
       )}
       {result && <ResultText run={run} result={result} />}
-      {call.background && <Printed {...call.background} />}
+      {call.background && <Printed title="The background command’s output" {...call.background} />}
       <Pictures of={call} size="full" />
       {result?.deadLetter && (
         <>

@@ -81,10 +81,16 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
       {item !== null && (
         <div className="row transcript-scope">
           <p className="truncate">
-            The transcript of <ExactCode>{item}</ExactCode>
+            {item.startsWith(SIDE_LOOP) ? (
+              'A side conversation of the agent’s'
+            ) : (
+              <>
+                The transcript of <ExactCode>{item}</ExactCode>
+              </>
+            )}
           </p>
           <Button className="push" onClick={() => onChooseItem(null)}>
-            Show every item
+            {item.startsWith(SIDE_LOOP) ? 'Show the whole run' : 'Show every item'}
           </Button>
         </div>
       )}
@@ -118,7 +124,7 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
                   <button
                     type="button"
                     className="line-item truncate"
-                    title="Show only this item"
+                    title={`Show only this ${owner.startsWith(SIDE_LOOP) ? 'conversation' : 'item'}`}
                     onClick={() => onChooseItem(owner)}
                   >
                     <Exact>{owner.startsWith(SIDE_LOOP) ? 'Side conversation' : owner}</Exact>

@@ -16,6 +16,7 @@ import { Exact, ExactBlock, ExactText, Sentence } from '../../components/Exact.t
 import { Markdown } from '../../components/Markdown.tsx'
 import { CallLine, LastLines } from './CallLine.tsx'
 import { type EventRow, ROW_MARKS, type StepRow } from './transcript.ts'
+import { Printed } from '../inspector/Printed.tsx'
 
 /** A row shows this much of the thinking; the inspector has it all. */
 const THINKING_LENGTH = 320
@@ -171,9 +172,12 @@ function EventBody({ row }: { row: EventRow }) {
     return <Folded gist={gist}>{row.output.trimEnd() || 'It printed nothing.'}</Folded>
   }
   if (row.type === 'guest.started') {
-    const gist = <Exact>{`Started ${row.name}`}</Exact>
-    const output = [row.printed.trimEnd() || 'It printed nothing.', row.end?.how]
-    return <Folded gist={gist}>{output.filter(Boolean).join('\n')}</Folded>
+    return (
+      <div className="line-body">
+        <Folded gist={<Exact>{`Started ${row.name}`}</Exact>}>{row.name}</Folded>
+        <Printed title="The agent’s output" printed={row.printed} end={row.end} />
+      </div>
+    )
   }
   if (row.type === 'loop.started' && row.loop)
     return <Folded gist="Began with a fresh context">{row.opening}</Folded>
