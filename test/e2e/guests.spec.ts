@@ -35,7 +35,7 @@ test('a command agent is chosen, briefed and followed, and is offered only what 
 }) => {
   const task = app.write(
     'task.yaml',
-    'folder: shop\nprompt: Count.\neffort: low\ndone_when: [{files: cod.txt}]\n',
+    'folder: shop\nprompt: Count.\nredact: [email]\ndone_when: [{files: cod.txt}]\n',
   )
   await visit(page, `/new?path=${encodeURIComponent(task)}`)
   const agent = page.getByRole('region', { name: 'The agent' })
@@ -48,19 +48,21 @@ test('a command agent is chosen, briefed and followed, and is offered only what 
 
   await agent.getByRole('radio', { name: 'Command agent' }).click()
   await page.getByLabel('The agent’s command').fill('node agent.mjs')
-  await expect(page.getByRole('region', { name: 'The model' }).getByRole('alert')).toContainText(
+  await expect(page.getByRole('group', { name: 'Redaction' }).getByRole('alert')).toContainText(
     'cannot be kept',
   )
   await expect(start).toBeDisabled()
   await expect(page.getByRole('radiogroup', { name: 'Edit files' })).toBeHidden()
-  await page.getByRole('radiogroup', { name: 'Effort' }).getByRole('radio', { name: 'default' }).click()
+  await page.getByLabel('Email addresses').uncheck()
   await expectAccessible(page, 'The model is sent whatever the agent reads')
   await start.click()
 
   await expect(page.getByText('<b>counting</b> crates').first()).toBeVisible()
   await expect(page.getByText('Command agent', { exact: true })).toBeVisible()
   await expect(page.getByRole('button', { name: 'Steer…' })).toBeHidden()
-  await expectAccessible(page, 'The agent is running:')
+  await expectAccessible(page, 'The agent is running.')
+  await expect(page.getByRole('tab', { name: 'What the model saw' })).toBeHidden()
+  await expect(page.getByText('of 150K')).toBeHidden()
   app.write('shop/go', '')
   await expectStanding(page, 'Verified')
   await page.getByRole('button', { name: 'Show all its output' }).click()
@@ -69,6 +71,10 @@ test('a command agent is chosen, briefed and followed, and is offered only what 
   await page.getByRole('button', { name: 'Side conversation' }).first().click()
   await expect(page.locator('.transcript')).toContainText('Cod count')
   await expect(page.locator('.transcript')).not.toContainText('Sixteen crates.')
+
+  await page.setViewportSize({ width: 400, height: 800 })
+  await expect(page.getByRole('button', { name: 'Delete…' })).toBeInViewport({ ratio: 1 })
+  await page.setViewportSize({ width: 1280, height: 800 })
 
   await goTo(page, 'Desk')
   await expect(page.getByText('Command agent', { exact: true })).toBeVisible()

@@ -67,7 +67,7 @@ export function HistoryChart({ history, shown }: { history: Result[]; shown: Res
       </div>
       <figcaption className="muted">
         Pass rate by run, with its interval. Dashed: the {percent(minPassRate)} needed. A * marks a change of
-        model, prompt or tools.
+        agent, model, prompt or tools.
       </figcaption>
     </figure>
   )

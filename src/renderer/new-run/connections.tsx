@@ -2,9 +2,10 @@ import { Plus } from 'lucide-react'
 import { networkEntrySchema } from '../../shared/task/connections.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { Button } from '../components/Button.tsx'
+import { Problem } from '../components/states.tsx'
 import { listAt } from './draft.ts'
 import { Entry, type EntryProps, Fold, NamedValues, TaskField, entriesAt } from './fields.tsx'
-import { setList, useForm } from './form.ts'
+import { problemAt, setList, useForm } from './form.ts'
 
 function WebService(props: EntryProps) {
   return (
@@ -39,6 +40,7 @@ export function NetworkFold() {
       {entriesAt(form, 'network').map((entry, place) => (
         <WebService key={place} {...entry} />
       ))}
+      <Problem>{problemAt(form, 'network')}</Problem>
       <div className="row wrap">
         <Button onClick={() => setList(form, 'network', [...listAt(form.draft, 'network'), {}])}>
           <Plus /> Add a web service

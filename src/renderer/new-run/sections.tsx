@@ -65,7 +65,7 @@ export function LimitsSection() {
         <TaskField
           name="limits.tool_time"
           placeholder={DEFAULT_LIMITS.tool_time}
-          hint="A command, request or MCP call is cut off after this."
+          hint={`${hasCommandAgent(form.draft) ? 'A check or a set-up command' : 'A command, request or MCP call'} is cut off after this.`}
         />
         <TaskField
           name="limits.approval_wait"

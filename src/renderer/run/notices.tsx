@@ -52,22 +52,23 @@ function Staging({ state }: { state: RunState }) {
   )
 }
 
+const MEANWHILE = 'What you save in the folder meanwhile counts as the run’s work.'
+
 function InBackground({ state }: { state: RunState }) {
   const running = state.ending ? [] : inBackground(state)
   if (running.length === 0) return null
+  // The transcript has a guest's command and its output.
+  if (running[0]?.id === GUEST_ID)
+    return !state.staging && <p className="muted">The agent is running. {MEANWHILE}</p>
   return (
     <p className="grants">
-      <span className="muted">
-        {running[0]?.id === GUEST_ID ? 'The agent is running:' : 'Running in the background:'}
-      </span>
+      <span className="muted">Running in the background:</span>
       {running.map(({ id, command }) => (
         <ExactCode key={id} className="rule">
           {clip(command, 60)}
         </ExactCode>
       ))}
-      {!state.staging && (
-        <span className="muted">What you save in the folder meanwhile counts as the run’s work.</span>
-      )}
+      {!state.staging && <span className="muted">{MEANWHILE}</span>}
     </p>
   )
 }

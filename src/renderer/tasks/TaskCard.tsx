@@ -80,7 +80,9 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
         <a className="button push" href={`#${taskRoute(path)}`}>
           Edit
         </a>
-        <Button onClick={() => setDialog('notes')}>Notes{task.notes > 0 && ` (${task.notes})`}</Button>
+        {outline?.agent !== 'command' && (
+          <Button onClick={() => setDialog('notes')}>Notes{task.notes > 0 && ` (${task.notes})`}</Button>
+        )}
         <Button onClick={() => setDialog('forget')}>Forget…</Button>
       </div>
       {dialog === 'drill' && <DrillDialog task={name} report={report} drilling={drilling} onClose={close} />}

@@ -1,4 +1,5 @@
 // The transcript of an exported page. `html` escapes everything that is put into it.
+import { agentKindOf } from '../../../shared/task/agent.ts'
 import { changesInWords } from '../../../shared/task/changes.ts'
 import { html } from 'hono/html'
 import {
@@ -168,8 +169,12 @@ export function transcriptMarkup(
   const latest = new Map(
     events.flatMap((event) => ('outage' in event && event.outage ? [[event.outage.since, event]] : [])),
   )
+  // A command agent is never sent Nightdesk's instructions.
+  const isUnsent = ({ type }: RunEvent): boolean =>
+    agentKindOf(start.task) === 'command' && (type === 'run.started' || type === 'setup.ended')
   const shown = events.filter(
-    (event) => !('outage' in event && event.outage) || latest.get(event.outage.since) === event,
+    (event) =>
+      !isUnsent(event) && (!('outage' in event && event.outage) || latest.get(event.outage.since) === event),
   )
   return shown.map((event) =>
     event.type === 'reply.received'

@@ -26,7 +26,7 @@ import { stepRowOf } from '../transcript/transcript.ts'
 import { useWhole } from '../whole.tsx'
 import { StepDetail } from './StepDetail.tsx'
 import { WholeOutput } from './WholeOutput.tsx'
-import { agentKindOf } from '../../../shared/task/agent.ts'
+import { agentKindOf, hasGuest } from '../../../shared/task/agent.ts'
 
 interface InspectorProps {
   record: RunRecord
@@ -138,7 +138,16 @@ export function Inspector({ record, step, review }: InspectorProps & { review: R
       label="Inspector"
       tabs={[
         { id: 'step', label: row ? `Step ${formatCount(step)}` : 'Step', content: detail },
-        { id: 'request', label: 'What the model saw', content: <RequestTab record={record} step={step} /> },
+        // A guest writes its own requests, which are not kept.
+        ...(hasGuest(state.start.task)
+          ? []
+          : [
+              {
+                id: 'request',
+                label: 'What the model saw',
+                content: <RequestTab record={record} step={step} />,
+              },
+            ]),
         { id: 'raw', label: 'Raw', content: <RawEvents record={record} step={step} /> },
       ]}
     />

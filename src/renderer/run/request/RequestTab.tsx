@@ -1,6 +1,5 @@
 import { useDeferredValue, useMemo, useState } from 'react'
 import type { Message } from '../../../shared/log/messages.ts'
-import { hasGuest } from '../../../shared/task/agent.ts'
 import { formatCount, plural } from '../../../shared/text/format.ts'
 import { Button } from '../../components/Button.tsx'
 import { ExactBlock, ForItem } from '../../components/Exact.tsx'
@@ -79,7 +78,7 @@ function MessageList({ messages }: { messages: Message[] }) {
 
 export function RequestTab({ record, step }: { record: RunRecord; step: number }) {
   const [side, setSide] = useState('after')
-  const { system, tools, task } = record.requests[step - 1]?.start ?? record.state.start
+  const { system, tools } = record.requests[step - 1]?.start ?? record.state.start
   const mark = record.state.steps[step - 1]
   const isBefore = side === 'before' && mark?.compacted === true
   const messagesAt = isBefore ? messagesBeforeCompaction : messagesSentAt
@@ -91,12 +90,6 @@ export function RequestTab({ record, step }: { record: RunRecord; step: number }
     [isWhole, messagesAt, record, step, sofar],
   )
   if (!mark) return <Empty title="No request has been answered" />
-  if (hasGuest(task))
-    return (
-      <Empty
-        title={`A guest agent wrote this request, of ${plural(mark.context, 'token')}. It is not kept.`}
-      />
-    )
   return (
     <div className="request padded">
       {mark.loop && <ForItem item={mark.loop} />}

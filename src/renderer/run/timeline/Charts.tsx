@@ -14,7 +14,7 @@ const CONTEXT = [
 interface ChartsProps {
   steps: StepMark[]
   count: number
-  contextLimit: number
+  contextLimit: number | undefined
 }
 
 /** `steps` grows in place, so `count` is what says that there is more to draw. */

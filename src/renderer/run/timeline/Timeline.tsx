@@ -22,6 +22,7 @@ import type { Playhead } from '../playhead.ts'
 import { useKeys } from '../use-keys.ts'
 import { Charts } from './Charts.tsx'
 import { cachedShareOf } from './series.ts'
+import { agentKindOf } from '../../../shared/task/agent.ts'
 import './timeline.css'
 
 const MOST_MARKS = 240
@@ -159,12 +160,13 @@ export function Timeline({ state, playhead, review }: TimelineProps) {
   const mark = state.steps[playhead.shown - 1]
   const compactions = state.steps.filter(({ compacted }) => compacted)
   const seams = new Set(compactions.map(({ step }) => Math.round(((step - 1) / total) * MOST_MARKS)))
+  const contextLimit = agentKindOf(state.start.task) === 'command' ? undefined : state.limits.context
   const labels = {
     Spend: formatUsd(mark?.totalUsd ?? 0),
     Context: (
       <>
         {formatTokens(mark?.context ?? 0)}{' '}
-        <span className="muted">of {formatTokens(state.limits.context)}</span>
+        {contextLimit && <span className="muted">of {formatTokens(contextLimit)}</span>}
       </>
     ),
     Cached: cachedShareOf(mark ?? { context: 0, cached: 0 }),
@@ -176,7 +178,7 @@ export function Timeline({ state, playhead, review }: TimelineProps) {
       <Controls state={state} playhead={playhead} review={review} />
       <Facts className="timeline-labels" facts={labels} />
       <div className="timeline-track">
-        <Charts steps={state.steps} count={charted} contextLimit={state.limits.context} />
+        <Charts steps={state.steps} count={charted} contextLimit={contextLimit} />
         {[...seams].map((seam) => (
           <div key={seam} className="seam" style={{ left: `${(seam / MOST_MARKS) * 100}%` }} />
         ))}

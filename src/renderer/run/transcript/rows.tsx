@@ -7,6 +7,7 @@ import { withRenames } from '../../../shared/log/files.ts'
 import { clip, formatDuration, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
 import { shortCommit } from '../../../shared/text/branch.ts'
 import { type ReplyBlock, textOf } from '../../../shared/log/messages.ts'
+import { SIDE_LOOP } from '../../../shared/log/state.ts'
 import { describeHostAsked } from '../../../shared/log/hosts.ts'
 import { describeReview } from '../../../shared/views/decisions.ts'
 import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
@@ -180,7 +181,19 @@ function EventBody({ row }: { row: EventRow }) {
     )
   }
   if (row.type === 'loop.started' && row.loop)
-    return <Folded gist="Began with a fresh context">{row.opening}</Folded>
+    return (
+      <Folded
+        gist={
+          row.loop.startsWith(SIDE_LOOP) ? (
+            <Exact>{`The agent asked: ${clip(row.opening, THINKING_LENGTH)}`}</Exact>
+          ) : (
+            'Began with a fresh context'
+          )
+        }
+      >
+        {row.opening}
+      </Folded>
+    )
   if (row.type === 'loop.ended') {
     return (
       <p className="prose toned" data-tone="red">
