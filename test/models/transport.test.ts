@@ -37,12 +37,15 @@ async function postFromNewProcess(url, env) {
 
 async function secureEcho() {
   const cwd = scratch()
-  const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1`
+  const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:api.office.test`
   execFileSync('openssl', args.split(' '), { cwd, stdio: 'ignore' })
   const [key, cert] = ['key', 'cert'].map((name) => readFileSync(`${cwd}/${name}`))
+  execFileSync('openssl', 'x509 -in cert -outform der -out der'.split(' '), { cwd })
   return {
+    identity: { key, cert },
     host: await listen(https.createServer({ key, cert }, (...both) => void echo(...both))),
-    trust: { NODE_EXTRA_CA_CERTS: `${cwd}/cert` },
+    // Node does not read this form by itself.
+    trust: { NODE_EXTRA_CA_CERTS: `${cwd}/der` },
   }
 }
 
@@ -60,6 +63,24 @@ test('refuses an unknown certificate, and accepts one that was added', async () 
   await expect(post(`https://${host}`)).rejects.toThrow(/unknown authority.*NODE_EXTRA_CA_CERTS/)
   expect(await postFromNewProcess(`https://${host}`, trust)).toBe(ECHOED)
 })
+
+test.each(['https', 'http'])(
+  'trusts it in a secure proxy too, and in an %s server behind that',
+  async (scheme) => {
+    const { host, trust, identity } = await secureEcho()
+    const proxy = https.createServer(identity, (...both) => void echo(...both))
+    proxy.on('connect', (_request, socket) => {
+      const onward = net.connect(Number(host.split(':')[1]), '127.0.0.1')
+      for (const end of [socket, onward]) end.on('error', () => end.destroy())
+      socket.write('HTTP/1.1 200 OK\r\n\r\n')
+      socket.pipe(onward).pipe(socket)
+    })
+    const env = { [`${scheme}_proxy`]: `https://${await listen(proxy)}` }
+    const url = `${scheme}://api.office.test`
+    await expect(postFromNewProcess(url, env)).rejects.toThrow(/certificate|SELF_SIGNED/)
+    expect(await postFromNewProcess(url, { ...env, ...trust })).toBe(ECHOED)
+  },
+)
 
 test('follows a redirect with the body', async () => {
   const server = http.createServer((request, response) => {
