@@ -30,6 +30,30 @@ describe('its claim', () => {
     expect([reason, detail]).toEqual(['error', expect.stringContaining('no price for the model "mystery"')])
   })
 
+  test('nor is it once its own conversation has been cut short, unless the checks pass', async () => {
+    const options = {
+      program: `
+        const [{ id, ...call }] = await ask({ tools })
+        fs.writeFileSync('cod', 'caught')
+        const answer = user([{ type: 'tool_result', tool_use_id: id, content: 'ok' }])
+        const messages = [user(NIGHTDESK_PROMPT), { role: 'assistant', content: [{ id, ...call }] }, answer]
+        await ask({ tools, messages }).catch(() => {})`,
+      script: [shell('ls'), { status: 400, message: 'Your credit balance is too low' }],
+    }
+    const { reason, detail } = await (await guestScene(options)).run()
+    expect([reason, detail]).toEqual(['error', expect.stringContaining('credit balance')])
+    const checked = await guestScene({ ...options, task: { done_when: [{ files: 'cod' }] } })
+    expect((await checked.run()).reason).toBe('verified')
+  })
+
+  test('a child that it leaves behind is gone before the checks', async () => {
+    const s = await guestScene({
+      program: `execSync("(trap '' TERM HUP; while :; do touch alive; done) >/dev/null 2>&1 &")`,
+      task: { done_when: [{ command: 'rm -f alive; sleep 0.3; test ! -e alive' }] },
+    })
+    expect((await s.run()).reason).toBe('verified')
+  })
+
   test('items are counted, and a value that it never read is flagged', async () => {
     const s = await guestScene({
       files: { 'a.dat': 'weight 417', 'b.dat': 'weight 523' },
@@ -81,6 +105,15 @@ describe('its files', () => {
     expect([s.read('a.key'), s.read('log.csv')]).toEqual(['kept', 'one\n'])
   })
 
+  test('a variable that would hold the key holds the token', async () => {
+    const s = await guestScene({
+      program: 'fs.writeFileSync("seen", process.env.MY_KEY.replace(ANTHROPIC_API_KEY, "token"))',
+      task: { commands: { env: { MY_KEY: 'Bearer ${ANTHROPIC_API_KEY}' } } },
+    })
+    expect((await s.run()).detail).toContain('never asked the model')
+    expect(s.read('seen')).toBe('Bearer token')
+  })
+
   test('a secret that it reads, repeats or prints is not in the log', async () => {
     const s = await guestScene({
       files: { '.env': KEY },
@@ -123,6 +156,45 @@ describe('its conversations', () => {
   test('one that has no tools is halted for repeating too', async () => {
     const s = await guestScene({ program: 'for (;;) await ask()' })
     expect(await s.run()).toMatchObject({ reason: 'repeating', steps: 3 })
+  })
+
+  test.each([
+    ['starts over', 'for (;;) await ask({ tools })', shell('ls'), 3],
+    [
+      'urges the model on',
+      `for (const messages = [user('Go')]; ; messages.push({ role: 'assistant', content: 'Done.' }, user('Go on')))
+        await ask({ tools, messages })`,
+      say(),
+      4,
+    ],
+  ])('so is one that %s', async (_name, program, reply, steps) => {
+    const s = await guestScene({ program, script: () => reply })
+    expect(await s.run()).toMatchObject({ reason: 'repeating', steps })
+  })
+
+  test.each([
+    ['system prompt', '{ system: `Letter ${n}` }'],
+    ['earlier message', "{ messages: [user(`Letter ${n}`), user('What is it?')] }"],
+    [
+      'picture',
+      "{ messages: [user([{ type: 'image', source: { type: 'base64', media_type: 'image/png', data: PNG + 'AAAA'.repeat(n) } }])] }",
+    ],
+  ])('the same answer about another %s is no repeat', async (_name, body) => {
+    const s = await guestScene({
+      program: `const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ'; for (let n = 0; n < 5; n++) await ask(${body})`,
+      script: () => say('A bill.'),
+    })
+    expect(await s.run()).toMatchObject({ reason: 'answered', steps: 5 })
+  })
+
+  test("a task's polling covers its commands, and what it cannot use is left alone", async () => {
+    const task = {
+      polling: ['run_command(ls*)'],
+      permissions: { allow: ['run_command', 'mcp__files__*'] },
+      mcpServers: { files: { command: 'no-such-server' } },
+    }
+    const script = ['ls', 'ls', 'ls', 'ls', 'pwd', 'pwd', 'pwd'].map(shell)
+    expect(await (await guestScene({ task, script })).run()).toMatchObject({ reason: 'repeating', steps: 7 })
   })
 })
 

@@ -1,5 +1,7 @@
+import { realpathSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { MAX_REFUSALS } from '../../src/main/guests/desk.ts'
+import { packagePath } from '../../src/main/package-paths.ts'
 import { startResponses } from '../support/responses.ts'
 import { KEY, OFFICE_KEY, call, say, until, write } from '../support/scene.ts'
 import { serve } from '../support/server.ts'
@@ -25,6 +27,14 @@ describe('the cap', () => {
     expect(s.api.usd).toBeGreaterThan(0.2)
     expect(s.api.usd).toBeLessThanOrEqual(usd + 1e-9)
     expect(usd).toBeLessThanOrEqual(0.3)
+  })
+
+  test('more requests than are served at once wait their turn', async () => {
+    const s = await guestScene({
+      program:
+        'await Promise.all(Array.from({ length: 60 }, (_, n) => ask({ messages: [user(`Part ${n}`)] })))',
+    })
+    expect(await s.run()).toMatchObject({ reason: 'answered', steps: 60, tokens: s.api.tokens })
   })
 
   test('a request that is given up while it waits for money costs nothing', async () => {
@@ -108,6 +118,31 @@ describe('failures', () => {
     expect(s.read('said')).toContain('Bad key [the key]')
   })
 
+  test.each([
+    ['a stream', 'text/event-stream', (json) => `event: error\ndata: ${json}\n\n`],
+    ['a whole reply', 'application/json', (json) => json],
+  ])('an error inside %s is named, not retried, and has no key in it', async (_name, type, frame) => {
+    const error = { type: 'invalid_request_error', message: `No credit for ${KEY}` }
+    const body = frame(JSON.stringify({ type: 'error', error }))
+    const { url, hits } = await serve(() => ({ headers: { 'content-type': type }, body }))
+    const s = await guestScene({
+      program: 'await ask().catch(({ message }) => fs.writeFileSync("said", message))',
+      env: { ANTHROPIC_BASE_URL: url },
+    })
+    expect(await s.run()).toMatchObject({ reason: 'error', detail: expect.stringContaining('No credit') })
+    expect(s.read('said')).toContain('No credit for [the key]')
+    expect(hits.filter(({ method }) => method === 'POST')).toHaveLength(1)
+  })
+
+  test('a stream that goes quiet is put down to limits.stall', async () => {
+    const s = await guestScene({
+      program: 'await ask()',
+      task: { limits: { stall: '1s' } },
+      script: [{ fault: 'stall' }],
+    })
+    expect((await s.run()).detail).toContain('limits.stall')
+  })
+
   test('nothing but a model call with the token is sent on', async () => {
     const s = await guestScene({
       program: `
@@ -188,5 +223,58 @@ describe("OpenAI's protocols", () => {
       { name: 'apply_patch', input: { input: '*** Begin' } },
     ])
     expect(ofType(s, summary, 'call.finished')).toMatchObject([{ outcome: 'ok', text: 'Patched' }])
+  })
+})
+
+describe("the makers' own clients, with their ordinary fields", () => {
+  const modules = realpathSync(packagePath('node_modules'))
+  const task = { commands: { read: [modules] } }
+
+  test("Anthropic's", async () => {
+    const s = await guestScene({
+      task,
+      program: `
+        const { Anthropic } = await import('${modules}/@anthropic-ai/sdk/index.mjs')
+        const { messages, beta } = new Anthropic()
+        const body = {
+          model: NIGHTDESK_MODEL, max_tokens: 900, tools, messages: [user('Go')], system: 'Be brief.',
+          stop_sequences: ['End'], metadata: { user_id: 'u' }, tool_choice: { type: 'auto' }, service_tier: 'auto',
+          cache_control: { type: 'ephemeral' }, thinking: { type: 'adaptive' }, output_config: { effort: 'low' },
+        }
+        const replies = [await messages.stream(body).finalMessage(), await beta.messages.stream(body).finalMessage()]
+        fs.writeFileSync('got', replies.map(({ content }) => content.at(-1).text).join())`,
+      script: [say('One'), say('Two')],
+    })
+    expect((await s.run()).usd).toBeCloseTo(s.api.usd, 9)
+    expect(s.read('got')).toBe('One,Two')
+  })
+
+  test("OpenAI's", async () => {
+    const fields = {
+      temperature: 0.2,
+      top_p: 1,
+      stop: ['End'],
+      seed: 1,
+      n: 1,
+      user: 'u',
+      metadata: { a: 'b' },
+      store: false,
+      response_format: { type: 'text' },
+      tool_choice: 'auto',
+      parallel_tool_calls: false,
+      prompt_cache_options: { mode: 'implicit' },
+      repetition_penalty: 1.1,
+    }
+    const s = await guestScene({
+      chat: {},
+      task,
+      program: `
+        const { OpenAI } = await import('${modules}/openai/index.mjs')
+        const body = { ...${JSON.stringify(fields)}, model: NIGHTDESK_MODEL, messages: [user('Go')] }
+        fs.writeFileSync('got', await new OpenAI().chat.completions.stream(body).finalContent())`,
+      script: [say('One')],
+    })
+    expect((await s.run()).usd).toBeCloseTo(s.api.usd, 9)
+    expect([s.read('got'), s.api.turns[0].body]).toMatchObject(['One', fields])
   })
 })

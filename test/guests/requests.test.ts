@@ -3,6 +3,7 @@ import { dialect as chat } from '../../src/main/guests/dialects/chat-completions
 import { dialect as messages } from '../../src/main/guests/dialects/messages.ts'
 import { dialect as responses } from '../../src/main/guests/dialects/responses.ts'
 import { InputBounds } from '../../src/main/guests/input-bound.ts'
+import { dangersOf } from '../../src/main/tasks/briefing.ts'
 import { checkDraft } from '../../src/main/tasks/task-file.ts'
 import { PICTURE_TOKENS } from '../../src/shared/log/context.ts'
 import { scratch } from '../support/scene.ts'
@@ -105,19 +106,29 @@ describe('the bound on input', () => {
 test.each([
   ['permissions.ask', { permissions: { ask: ['write_file'] } }],
   ['permissions.deny', { permissions: { deny: ['read_file(secret/**)'] } }],
-  ['permissions.allow', { permissions: { allow: ['run_command(ls)'] } }],
   ['hooks.before_tool', { hooks: { before_tool: ['true'] } }],
-  ['polling', { polling: ['read_file'] }],
-  ['network', { network: [{ url: URL }] }],
-  ['mcpServers', { mcpServers: { files: { command: 'node' } } }],
   ['items.fields', { items: { files: '*', fields: { total: 'money' } } }],
   ['items.separately', { items: { files: '*', separately: true } }],
-  ['limits.context', { limits: { context: 9000 } }],
   ['redact', { redact: ['email'] }],
-  ['effort', { effort: 'low' }],
   ['prompt', { prompt: 'x'.repeat(70_000) }],
   ['agent', { agent: 'codex' }],
 ])('a command guest cannot have %s', (key, keys) => {
   const draft = { folder: scratch(), prompt: 'Go', agent: { command: 'agent' }, ...keys }
   expect(checkDraft(draft, 'task.yaml').problems).toMatchObject([{ key }])
+})
+
+test.each([
+  ['permissions.allow', { permissions: { allow: ['run_command(ls)'] } }],
+  ['polling', { polling: ['read_file'] }],
+  ['network', { network: [{ url: URL }] }],
+  ['mcpServers', { mcpServers: { files: { command: 'node', sandbox: false } } }],
+  ['limits.context', { limits: { context: 9000 } }],
+  ['limits.tool_time', { limits: { tool_time: '1m' } }],
+  ['effort', { effort: 'low' }],
+])('a command guest is only warned of %s', (key, keys) => {
+  const { task } = checkDraft(
+    { folder: scratch(), prompt: 'Go', agent: { command: 'agent' }, ...keys },
+    'a.yaml',
+  )
+  expect(dangersOf(task)).toEqual([expect.stringContaining(`${key} has no effect`)])
 })

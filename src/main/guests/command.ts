@@ -1,61 +1,43 @@
 // Any program as a guest. Nothing is asked of it but to read two variables, so its calls cannot be stopped.
 import { operatorTexts } from '../../shared/log/context.ts'
 import { Refusal } from '../../shared/text/errors.ts'
-import { formatBytes } from '../../shared/text/format.ts'
-import { type Task, limitsSchema } from '../../shared/task/task.ts'
+import { expandVariables } from '../config/variables.ts'
 import { parseCommand } from '../guards/command-rules.ts'
+import { keyless } from '../models/failures.ts'
+import type { Server } from '../models/protocol.ts'
 import { MAX_BACKGROUND_OUTPUT_BYTES, MAX_COMMAND_BYTES } from '../sandbox/caps.ts'
 import { runShell } from '../sandbox/run-shell.ts'
 import type { Sandbox } from '../sandbox/types.ts'
 import { trim } from '../guards/trim.ts'
-import { type GuestKind, type Session, unkept } from './kind.ts'
-
-/** The prompt is one variable, which leaves the rest of what the system takes for news. */
-const MAX_PROMPT_BYTES = 60_000
+import { problems, unused } from './command-keys.ts'
+import type { GuestKind, Session } from './kind.ts'
 
 export const commandKind = (command: string): GuestKind => ({
   problems,
+  unused,
   takesNotes: false,
   async open(context) {
     const sandbox = await context.sandbox()
     if (!context.setsUp) await requireProgram(sandbox, command)
-    return { name: command, work: (session) => work(sandbox, command, session) }
+    return {
+      name: command,
+      work(session) {
+        const own = withToken(context.task.commands.env, context.upstream.target, session.token)
+        return work(sandbox, command, { ...session, env: { ...own, ...session.env } })
+      },
+    }
   },
 })
 
-function problems(task: Task) {
-  const { permissions, hooks, network, mcpServers, polling, items, effort, prompt, instructions = '' } = task
-  const cannot = (because: string): string =>
-    `cannot be kept for a command agent, ${because}; take it out, or use another agent`
-  return [
-    ...unkept(
-      {
-        'permissions.ask': permissions.ask.length,
-        'permissions.deny': permissions.deny.length,
-        'permissions.allow': permissions.allow.length,
-        'hooks.before_tool': hooks.before_tool.length,
-        polling: polling.length,
-      },
-      cannot('which runs its own tools without asking'),
-    ),
-    ...unkept(
-      { network: network.length, mcpServers: Object.keys(mcpServers).length, 'items.fields': items?.fields },
-      cannot("which has none of Nightdesk's tools"),
-    ),
-    ...unkept(
-      {
-        'items.separately': items?.separately,
-        'limits.context': task.limits.context !== limitsSchema.parse({}).context,
-      },
-      cannot('which manages its own context'),
-    ),
-    ...unkept({ redact: task.redact.length }, cannot('which sends the model what it reads')),
-    ...unkept({ effort }, cannot('which writes its own requests')),
-    ...unkept(
-      { prompt: Buffer.byteLength(prompt + instructions) > MAX_PROMPT_BYTES },
-      `is over ${formatBytes(MAX_PROMPT_BYTES)}, too long for a command agent; put the rest in a file in the folder`,
-    ),
-  ]
+/** An agent may want its key under a name of its own, and the task would then hand it the real one. */
+function withToken(env: Record<string, string>, server: Server, token: string): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(env).flatMap(([name, written]) => {
+      const value = expandVariables(written)
+      const safe = keyless(server, value, token)
+      return safe === value ? [] : [[name, safe]]
+    }),
+  )
 }
 
 /** Only a plain first word is looked for. The shell says what else is missing. */

@@ -3,10 +3,9 @@
 import { GUEST_ID } from '../../shared/log/background.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import type { Tariff } from '../../shared/log/events.ts'
-import { type ReplyBlock, callsOf, textOf } from '../../shared/log/messages.ts'
+import { type ReplyBlock, callsOf } from '../../shared/log/messages.ts'
 import { loopOf, openCalls } from '../../shared/log/state.ts'
-import { countStep, freshStreaks } from '../../shared/log/streaks.ts'
-import { withTraits } from '../../shared/log/tool-traits.ts'
+import { fieldOf } from '../../shared/log/tool-traits.ts'
 import { USUAL_MAX_TOKENS } from '../engine/ask-model.ts'
 import { obtainReply } from '../engine/attempt.ts'
 import { blockedEnding } from '../engine/finish.ts'
@@ -14,34 +13,32 @@ import type { Model } from '../engine/model.ts'
 import { type Loop, type Redactor, placeOf } from '../engine/ports.ts'
 import { recordCall } from '../engine/record-call.ts'
 import { stepLimit } from '../guards/budget.ts'
-import { fingerprint } from '../guards/fingerprint.ts'
 import { boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { modelOn } from '../models/connect.ts'
 import { PROTOCOLS, type Target } from '../models/protocol.ts'
 import { mapStrings } from '../../shared/task/schema-parts.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import type { Conversations } from './conversations.ts'
-import type { CallResult, GuestRequest } from './dialect.ts'
+import { COMMAND_TOOL } from './command-keys.ts'
+import type { CallResult } from './dialect.ts'
 import type { Desk, Exchange } from './gateway.ts'
 import { InputBounds } from './input-bound.ts'
 import { Relay } from './relay.ts'
+import { Talk } from './talk.ts'
 
 /** In a row. An agent may try several things that are not served before it asks the model. */
 export const MAX_REFUSALS = 20
-const HOUR_CACHE_MULTIPLIER = 2
+
+interface Terms {
+  tariff: Tariff
+  window?: number
+}
 
 /** The provider, as a guest reaches it. */
 export interface Upstream {
   target: Target
   /** Throws a Refusal for a model that has no price. */
-  termsOf(model: string): { tariff: Tariff; window?: number }
-}
-
-function withHourCache(tariff: Tariff): Tariff {
-  const dearer = ({ input, cacheWrite }: Pick<Tariff, 'input' | 'cacheWrite'>) => ({
-    cacheWrite: Math.max(cacheWrite, input * HOUR_CACHE_MULTIPLIER),
-  })
-  return { ...tariff, ...dearer(tariff), long: tariff.long && { ...tariff.long, ...dearer(tariff.long) } }
+  termsOf(model: string, cachesForAnHour?: boolean): Terms
 }
 
 export class GuestDesk implements Desk {
@@ -53,8 +50,7 @@ export class GuestDesk implements Desk {
   readonly #bounds = new InputBounds()
   readonly #logged = new Set<string>()
   #refusals = 0
-  /** Of the latest replies in a row to requests that offered no tool. */
-  #talk = freshStreaks()
+  readonly #talk = new Talk()
 
   constructor(main: Loop, upstream: Upstream, conversations: Conversations) {
     this.#main = main
@@ -66,20 +62,26 @@ export class GuestDesk implements Desk {
   reset(): void {
     this.refusal = undefined
     this.#refusals = 0
-    this.#talk = freshStreaks()
+    this.#talk.reset()
   }
 
   async serve(exchange: Exchange): Promise<void> {
     const { halter } = this.#main
     const { request } = exchange
-    const terms = this.#upstream.termsOf(request.model)
-    const tariff = request.cachesForAnHour ? withHourCache(terms.tariff) : terms.tariff
+    const terms = this.#upstream.termsOf(request.model, request.cachesForAnHour)
     // The guest gets no answer once the run has ended, since it is about to be ended too.
     if (halter.ending) return
     await this.#conversations.within(request, async (loop) => {
+      const conversation = loopOf(loop.journal.state, loop.name)
+      const isTalk = !openCalls(conversation).some(({ use }) =>
+        request.results.some(({ id }) => id === use.id),
+      )
+      if (!isTalk) this.#talk.reset()
       const ending =
         (await this.#closeStep(loop, request.results)) ??
-        (await this.#ask(loop, exchange, tariff, terms.window))
+        this.#talk.ending(conversation) ??
+        stepLimit(loop.journal.state) ??
+        (await this.#ask(loop, exchange, terms, isTalk))
       if (ending) halter.halt(ending)
     })
   }
@@ -103,14 +105,6 @@ export class GuestDesk implements Desk {
     this.#main.halter.halt({ reason: 'error', detail })
   }
 
-  /** An agent that writes its actions as text makes no call for the repeat breaker to count. */
-  #countTalk({ hasTools, lastText }: GuestRequest, step: number, content: ReplyBlock[]): void {
-    if (hasTools) return void (this.#talk = freshStreaks())
-    const use = withTraits({}, { type: 'call', id: '', name: '', input: textOf(content) })
-    const print = fingerprint({ ...use, result: lastText })
-    countStep(this.#talk, step, [{ step, index: 0, use, started: true, outcome: 'ok', print }])
-  }
-
   async #closeStep(loop: Loop, results: CallResult[]): Promise<Ending | undefined> {
     const { journal, background, halter } = loop
     const { state } = journal
@@ -125,20 +119,19 @@ export class GuestDesk implements Desk {
         text: result?.text ?? 'The agent went on without a result for this call.',
         isUntrusted: true,
         changes,
+        polls: isPolling(loop, call.use.input) || undefined,
         mayHaveRead: call.started ? 'any' : undefined,
       })
     }
-    return (
-      halter.ending ??
-      boundaryTries(state) ??
-      blockedEnding(conversation) ??
-      breakers(conversation) ??
-      breakers({ ...conversation, streaks: this.#talk }) ??
-      stepLimit(state)
-    )
+    return halter.ending ?? boundaryTries(state) ?? blockedEnding(conversation) ?? breakers(conversation)
   }
 
-  async #ask(loop: Loop, exchange: Exchange, tariff: Tariff, window?: number): Promise<Ending | undefined> {
+  async #ask(
+    loop: Loop,
+    exchange: Exchange,
+    { tariff, window }: Terms,
+    isTalk: boolean,
+  ): Promise<Ending | undefined> {
     const { journal, halter, redactor, name } = loop
     const { dialect, request } = exchange
     const { protocol } = await PROTOCOLS[dialect.api]()
@@ -182,7 +175,7 @@ export class GuestDesk implements Desk {
           journal.record({ type: 'reply.received', loop: name, step, content, stop, ...bill })
           this.#refusals = 0
           this.refusal = undefined
-          this.#countTalk(request, step, content)
+          if (isTalk) this.#talk.count(request, step, content)
           for (const call of loopOf(journal.state, name).calls)
             journal.record({ type: 'call.started', ...placeOf(loop, call) })
         },
@@ -196,6 +189,12 @@ export class GuestDesk implements Desk {
     if (!halter.ending) relay.finish()
     return undefined
   }
+}
+
+/** Whatever a guest calls its shell, this is where agents put the command. */
+function isPolling({ permissions }: Loop, input: unknown): boolean {
+  const command = fieldOf(input, 'command') || fieldOf(input, 'cmd')
+  return command !== '' && permissions.isPolling(COMMAND_TOOL, { kind: 'command', command })
 }
 
 /** A guest's model is shown whatever the guest reads, and may quote a secret. Nothing is sent back from the log. */

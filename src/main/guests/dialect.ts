@@ -54,6 +54,8 @@ export interface Dialect {
   eventsOf(data: unknown, isWhole: boolean): unknown[]
   /** An answer that is no reply, as the protocol's client would throw it. */
   errorOf(status: number, body: Body, headers: Headers): Error
+  /** The same for one that comes after a 200. */
+  errorWithin(error: Body): Error
 }
 
 export const tokenLimit = z.int().positive().nullish()

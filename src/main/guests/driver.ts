@@ -1,6 +1,7 @@
 // Drives a run on somebody else's loop. The guest is started again for as long as there is news for it.
 import type { Ending } from '../../shared/log/endings.ts'
 import { type LoopState, loopOf, openCalls } from '../../shared/log/state.ts'
+import { hasChecks } from '../../shared/task/task.ts'
 import { blockedEnding, judgeClaim } from '../engine/finish.ts'
 import { mainLoop } from '../engine/loop.ts'
 import type { Loop, Ports } from '../engine/ports.ts'
@@ -45,6 +46,7 @@ export async function driveGuest(
           signal: AbortSignal.any([signal, halter.signal]),
           onOutput,
           env: gateway.env,
+          token: gateway.token,
           opening: conversation.opening,
           news: newsIn(conversation),
           isFirst: state.steps.length === 0,
@@ -76,12 +78,15 @@ export async function driveGuest(
       return { reason: 'error', detail: `The agent failed.${refusal}\n${output}` }
     }
     // Some agents exit with 0 whatever became of their requests.
-    if (refusal && state.steps.length === stepsBefore)
+    const isCutShort = conversation.messages.at(-1)?.role === 'user' && !hasChecks(state.start.task)
+    if (refusal && (isCutShort || state.steps.length === stepsBefore))
       return { reason: 'error', detail: `The agent ended without a reply from the model.${refusal}` }
     await operator.collectNotes()
     if (notesGiven < state.notes.length) return undefined
     const judged = await judgeClaim(loop)
-    return judged?.reason === 'answered' ? { ...judged, detail: judged.detail + refusal } : judged
+    if (judged?.reason !== 'answered') return judged
+    const unasked = 'The agent exited with 0 and never asked the model; the task has no check.'
+    return { ...judged, detail: state.steps.length === 0 ? unasked : judged.detail + refusal }
   }
 
   await closeCalls(conversations.all)

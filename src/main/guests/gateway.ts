@@ -1,6 +1,7 @@
 // The HTTP end of the gateway: it takes a guest's model calls and nothing else.
 import { randomBytes } from 'node:crypto'
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http'
+import pLimit from 'p-limit'
 import { ZodError, prettifyError } from 'zod'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { Refusal } from '../../shared/text/errors.ts'
@@ -13,7 +14,7 @@ import type { Body, Dialect, GuestRequest } from './dialect.ts'
 /** As much as the Messages API takes. */
 export const MAX_BODY_BYTES = 32_000_000
 const MAX_DEPTH = 200
-/** Each holds its body in memory. */
+/** Each holds its body in memory, so any more wait their turn unread. */
 const MAX_REQUESTS = 16
 
 type Dialects = Record<string, () => Promise<{ dialect: Dialect }>>
@@ -40,6 +41,7 @@ export interface Desk {
 
 export interface Gateway {
   env: Record<string, string>
+  token: string
   /** Resolves once the requests that are under way have been dealt with. */
   idle(): Promise<unknown>
 }
@@ -58,7 +60,7 @@ export function sendError(outgoing: ServerResponse, status: number, message: str
   if (outgoing.headersSent) return void outgoing.destroy()
   const error = { type: 'invalid_request_error', message: `Nightdesk: ${message}` }
   outgoing
-    .writeHead(status, { 'content-type': 'application/json', 'x-should-retry': String(status === 429) })
+    .writeHead(status, { 'content-type': 'application/json', 'x-should-retry': 'false' })
     .end(JSON.stringify({ type: 'error', error }))
 }
 
@@ -67,11 +69,14 @@ export async function openGateway(sandbox: Sandbox, { api }: Server, desk: Desk)
   const token = `nightdesk-${randomBytes(16).toString('hex')}`
   const dialects = api === 'anthropic' ? ANTHROPIC : OPENAI
   const underWay = new Set<Promise<void>>()
+  const inTurn = pLimit(MAX_REQUESTS)
 
   async function take(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
     const { method, url = '', headers } = incoming
     const [path = ''] = url.split('?')
-    const load = method === 'POST' && Object.hasOwn(dialects, path) && dialects[path]
+    // Some clients take the address that they are given to end in `/v1`.
+    const route = path.startsWith('/v1/') ? path : `/v1${path}`
+    const load = method === 'POST' && Object.hasOwn(dialects, route) && dialects[route]
     if (!load)
       throw new TurnedAway(
         404,
@@ -79,12 +84,12 @@ export async function openGateway(sandbox: Sandbox, { api }: Server, desk: Desk)
       )
     if (headers['x-api-key'] !== token && headers.authorization !== `Bearer ${token}`)
       throw new TurnedAway(401, 'The request did not carry the key that the agent was given.')
-    if (underWay.size >= MAX_REQUESTS)
-      throw new TurnedAway(429, `At most ${MAX_REQUESTS} requests are served at once.`)
-    const body = await bodyOf(incoming)
-    if (!body) return
-    const { dialect } = await load()
-    await desk.serve({ dialect, body, request: read(dialect, body), incoming, outgoing })
+    await inTurn(async () => {
+      const body = await bodyOf(incoming)
+      if (!body) return
+      const { dialect } = await load()
+      await desk.serve({ dialect, body, request: read(dialect, body), incoming, outgoing })
+    })
   }
 
   const server = createServer((incoming, outgoing) => {
@@ -109,12 +114,14 @@ export async function openGateway(sandbox: Sandbox, { api }: Server, desk: Desk)
       api === 'anthropic'
         ? { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: token }
         : { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: token },
+    token,
     idle: () => Promise.all(underWay),
   }
 }
 
 /** Nothing if the guest hangs up first. */
 async function bodyOf(incoming: IncomingMessage): Promise<Body | undefined> {
+  if (incoming.destroyed) return undefined
   const chunks: Buffer[] = []
   let bytes = 0
   const isWhole = await new Promise<boolean>((resolve, reject) => {

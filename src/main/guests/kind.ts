@@ -8,6 +8,8 @@ import type { Upstream } from './desk.ts'
 export interface GuestKind {
   /** The task's keys that it could not keep, beside those that no guest can. */
   problems(task: Task): Problem[]
+  /** Those that do nothing for it, and promise nothing. */
+  unused?(task: Task): Problem[]
   /** It can be given a note while it works. */
   takesNotes: boolean
   /** Throws a Refusal, before anything is copied or spent, if it is not installed or cannot speak to the provider. */
@@ -34,6 +36,7 @@ export interface Session {
   onOutput: (text: string) => void
   /** The gateway's address and the run's token, under the names that the provider's clients read. */
   env: Record<string, string>
+  token: string
   /** The job. */
   opening: string
   /** What has come up since the model's last reply: failed checks, notes, a resume. */

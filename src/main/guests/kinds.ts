@@ -19,3 +19,6 @@ export function guestProblems(task: Task): Problem[] {
     ...unkept({ model: isScripted(task) }, 'cannot be a script for a guest agent, which needs a provider'),
   ]
 }
+
+export const guestWarnings = (task: Task): string[] =>
+  (kindOf(task)?.unused?.(task) ?? []).map(({ key, message }) => `${key} ${message}.`)

@@ -14,6 +14,9 @@ import { type Exchange, jsonIn, sendError } from './gateway.ts'
 /** A stream spends some hundred bytes on each token. */
 const MAX_REPLY_BYTES = 64_000_000
 const PASSED_BACK = ['content-type', 'request-id', 'x-request-id', 'x-should-retry']
+const HUNG_UP = 'The agent hung up before the reply was whole.'
+/** The engine gives up on a reply for nothing else, short of the run's end. */
+const STALLED = 'The reply sent nothing for as long as limits.stall allows.'
 const NEVER_SENT: ModelFailure = { kind: 'failure', nature: 'permanent', message: '', mayBeBilled: false }
 
 export class Relay {
@@ -48,13 +51,8 @@ export class Relay {
     // It may have given up while the request waited for others to be settled.
     const result = this.isSpent ? NEVER_SENT : await this.#try(maxTokens, tariff, options)
     if (result.kind === 'reply') this.failure = undefined
-    else if (!this.#hungUp.signal.aborted) this.failure = { ...result, window: undefined }
-    else
-      this.failure = {
-        ...result,
-        nature: 'permanent',
-        message: 'The agent hung up before the reply was whole.',
-      }
+    else if (this.#hungUp.signal.aborted) this.failure = { ...result, nature: 'permanent', message: HUNG_UP }
+    else this.failure = { ...result, window: undefined, ...(options.signal.aborted && { message: STALLED }) }
     return this.failure ?? result
   }
 
@@ -96,6 +94,8 @@ export class Relay {
       await (response.ok ? this.#readReply(response, builder) : this.#readError(response))
     } catch (error) {
       this.#isBroken = !builder.isComplete && !this.#protocol.answerIn(error)
+      // An error may quote the key. As single bytes, since what is held may begin in the middle of a character.
+      this.#held = [Buffer.from(keyless(server, Buffer.concat(this.#held).toString('latin1')), 'latin1')]
       if (!builder.isComplete) return failureOf(this.#protocol, server, error, hasOpened)
     }
     return builder.finish({ tools: [] })
@@ -105,7 +105,9 @@ export class Relay {
     const { dialect } = this.#exchange
     const read = this.#protocol.reader(builder)
     const take = (text: string, isWhole: boolean): void => {
-      for (const event of dialect.eventsOf(JSON.parse(text), isWhole)) read(event)
+      const data: unknown = JSON.parse(text)
+      if (isRecord(data) && isRecord(data.error)) throw dialect.errorWithin(data.error)
+      for (const event of dialect.eventsOf(data, isWhole)) read(event)
     }
     if (!response.headers.get('content-type')?.includes('text/event-stream'))
       return take(await this.#readWhole(response), true)
@@ -126,7 +128,6 @@ export class Relay {
 
   async #readError(response: Response): Promise<never> {
     const text = keyless(this.#server, await this.#readWhole(response))
-    this.#held = [Buffer.from(text)]
     const json = jsonIn(text)
     const body = isRecord(json) ? json : { error: { message: clip(text, 400) } }
     throw this.#exchange.dialect.errorOf(response.status, body, response.headers)

@@ -25,8 +25,8 @@ const CURES: Record<number, string> = {
 const REDIRECTED = "A redirect to another server is not followed. Check the provider's address."
 
 /** Some servers quote the key that they reject. It goes first, since a part of it would not be recognised. */
-export const keyless = ({ key = '' }: Server, text: string): string =>
-  key.length < SHORTEST_KEY ? text : text.replaceAll(key, '[the key]')
+export const keyless = ({ key = '' }: Server, text: string, instead = '[the key]'): string =>
+  key.length < SHORTEST_KEY ? text : text.replaceAll(key, instead)
 
 export function failureOf(
   protocol: Protocol,

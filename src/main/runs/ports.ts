@@ -112,7 +112,7 @@ export async function openPorts(
     for (const tool of guest ? [] : toolsOfferedTo(task)) tools.push(await tool.open(context))
     tools.push(...(job.program?.tools ?? []))
     const serverInstructions: Advice[] = []
-    if (Object.keys(task.mcpServers).length > 0) {
+    if (!guest && Object.keys(task.mcpServers).length > 0) {
       const { connectMcp } = await import('../mcp/connect.ts')
       const { checkMcpRules } = await import('../mcp/rules.ts')
       const { toolTimeMs } = limitsOf(task.limits)

@@ -6,6 +6,7 @@ import { serversOf } from '../../shared/task/mcp-servers.ts'
 import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/text/format.ts'
 import { type Task, hasChecks, isScripted, limitsOf } from '../../shared/task/task.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
+import { guestWarnings } from '../guests/kinds.ts'
 import { mcpPrefixOf } from '../mcp/names.ts'
 import { idleApprovalsOf } from '../mcp/rules.ts'
 import type { ToolRecord } from '../tools/define-tool.ts'
@@ -28,6 +29,8 @@ const usualOf = ({ byDefault }: ToolRecord): Permission => (byDefault === 'ask' 
 /** A program that brings its own tools can do whatever an allowed command can. */
 const commandOf = ({ agent }: Task): string | undefined =>
   typeof agent === 'object' ? agent.command : undefined
+
+const inEffect = (task: Task): Task => (commandOf(task) ? { ...task, network: [], mcpServers: {} } : task)
 
 /** The tools of which some call can run with nobody asked. */
 function usableUnasked(task: Task): ToolRecord[] {
@@ -68,7 +71,8 @@ function outletsOf(task: Task): string[] {
 }
 
 /** Risks that the task's own settings create, for any start to show. */
-export function dangersOf(task: Task): string[] {
+export function dangersOf(written: Task): string[] {
+  const task = inEffect(written)
   const canRead = usableUnasked(task).some(({ readsFiles }) => readsFiles)
   const outlets = outletsOf(task)
   const leak = `It can read the folder and send data out to ${formatList(outlets)} without asking. A file or a response could talk it into that.`
@@ -80,6 +84,7 @@ export function dangersOf(task: Task): string[] {
         : [],
     ),
     ...idleApprovalsOf(task),
+    ...guestWarnings(written),
   ]
 }
 
@@ -106,7 +111,8 @@ function guestInWords({ agent }: Task): string[] {
   ]
 }
 
-export function briefingFor(task: Task, tariff?: Tariff): Briefing {
+export function briefingFor(written: Task, tariff?: Tariff): Briefing {
+  const task = inEffect(written)
   const tools: [name: string, doing: string, usual: Permission][] = []
   const agent = commandOf(task)
   for (const tool of agent ? [] : toolsOfferedTo(task)) {
@@ -166,7 +172,7 @@ export function briefingFor(task: Task, tariff?: Tariff): Briefing {
         ? `Nothing: ${task.model} on ${task.provider} is free. ${stops}`
         : `At most ${formatUsd(usd)}. ${stops}`,
     warnings: [
-      ...dangersOf(task),
+      ...dangersOf(written),
       ...(hasChecks(task)
         ? []
         : [

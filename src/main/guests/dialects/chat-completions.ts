@@ -22,7 +22,10 @@ import { OPENAI_FIELDS, onOpenAi, tierFor } from './openai.ts'
 const FIELDS: Fields = {
   ...OPENAI_FIELDS,
   ...anyValue(`messages max_tokens max_completion_tokens stop seed response_format reasoning_effort verbosity
-    frequency_penalty presence_penalty logit_bias logprobs top_k min_p usage chat_template_kwargs`),
+    frequency_penalty presence_penalty logit_bias logprobs`),
+  // Those of compatible servers.
+  ...anyValue(`top_k top_a min_p typical_p repetition_penalty repeat_penalty usage chat_template_kwargs thinking
+    enable_thinking include_reasoning cache_control cache_prompt keep_alive session_id`),
   n: [1],
   modalities: [['text']],
 }

@@ -40,6 +40,7 @@ const requestSchema = z.looseObject({
     .looseObject({ edits: z.array(z.looseObject({ type: z.string() })).nullish() })
     .nullish(),
 })
+const errorTypeSchema = z.custom<APIError['type']>()
 const budgetSchema = z.looseObject({ budget_tokens: z.number() })
 const wholeSchema = z.looseObject({ content: z.array(z.looseObject({})), usage: z.unknown().optional() })
 
@@ -126,4 +127,6 @@ export const dialect: Dialect = {
     ]
   },
   errorOf: (status, body, headers) => APIError.generate(status, body, undefined, headers),
+  errorWithin: (error) =>
+    new APIError(undefined, { error }, undefined, undefined, errorTypeSchema.parse(error.type)),
 }

@@ -19,7 +19,7 @@ import { OPENAI_FIELDS, onOpenAi, tierFor } from './openai.ts'
 
 const FIELDS: Fields = {
   ...OPENAI_FIELDS,
-  ...anyValue('input instructions max_output_tokens include text truncation client_metadata'),
+  ...anyValue('input instructions max_output_tokens include text truncation client_metadata max_tool_calls'),
   background: [false],
 }
 const TEXT = /^(text|input_text|output_text|refusal)$/
