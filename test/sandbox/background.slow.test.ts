@@ -1,11 +1,9 @@
-import { execSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { systemClock } from '../../src/main/runs/clock.ts'
 import { STOPPED } from '../../src/main/runs/operator.ts'
-import { START } from '../branches/repository.ts'
 import { call, say, scene, times, until, write } from '../support/scene.ts'
 
 const sh = (command: string) => call('run_command', { command })
@@ -273,19 +271,6 @@ describe('a check beside it', () => {
     const { reason, detail, flags } = await s.run()
     expect([reason, flags]).toEqual(['verified', []])
     expect(detail).toContain('requests changed after the checks began')
-  })
-
-  test.each([
-    [[], ['stale_server']],
-    [[call('stop_command', { id: '1-0' }), bg('node server.cjs')], []],
-  ])('is doubted if the server is older than its code (%#)', async (restart, kinds) => {
-    const script = [bg('node server.cjs'), sh(`${FETCH}; echo >> server.cjs`), ...restart, sh(FETCH)]
-    const s = await checked('curl -sf http://127.0.0.1:4811', script, { 'server.cjs': SERVER })
-    execSync(START, { cwd: s.folder })
-    const { run, reason, flags } = await s.run()
-    expect([reason, flags.map(({ kind }) => kind)]).toEqual(['verified', kinds])
-    const { notes } = await s.call('commit', { run, branch: 'night' })
-    expect(notes[0]?.includes('started before server.cjs changed')).toBe(kinds.length > 0)
   })
 
   test('does not stand if its subject is spoilt behind it', async () => {

@@ -30,8 +30,6 @@ function endingOf(state: RunState, { unchecked, ofSetup, prefix }: Findings): st
     return `${standingOf(summary)} (${summary.reason}). ${clip(summary.detail, MAX_PARAGRAPH)}`
   if (unchecked.length > 0)
     return `Not checked as it is. The run's checks passed on a folder that differs from this commit in ${someOf(unchecked, MOST_NAMED)}.`
-  const stale = summary.flags.find(({ kind }) => kind === 'stale_server')
-  if (stale) return `Perhaps not checked as it is. ${stale.text}`
   const what = prefix ? `the files that this commit has in ${prefix}` : "this commit's files"
   return `Verified. The run's checks passed on ${what}, beside any that git ignores${ofSetup.length > 0 ? ' or set-up made' : ''}.`
 }

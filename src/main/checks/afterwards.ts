@@ -1,12 +1,8 @@
 // A background command goes on writing while the checks run, and after they have passed. Most of that is a
 // server's own bookkeeping; anything else may be what the checks looked at.
-import { GUEST_ID } from '../../shared/log/background.ts'
-import type { Doubt } from '../../shared/log/events.ts'
 import { type FileChange, isFolder, netOf } from '../../shared/log/files.ts'
 import { type RunState, workFolderOf } from '../../shared/log/state.ts'
 import { nameOf } from '../../shared/task/checks.ts'
-import { clip } from '../../shared/text/format.ts'
-import { someOf } from '../../shared/views/account.ts'
 import type { Afterwards } from '../engine/ports.ts'
 import { losesContent } from '../snapshots/growth.ts'
 
@@ -35,26 +31,4 @@ export async function changedSinceChecks(state: RunState): Promise<Afterwards> {
     if (!isFolder(change.after ?? change.before))
       found[(await isOrdinary(change)) ? 'ordinary' : 'doubtful'].push(change.path)
   return found
-}
-
-/** A server goes on answering from the code that it loaded, whatever has become of the files. */
-export function staleServer(state: RunState): Omit<Doubt, 'step'> | undefined {
-  const { changes, round, byproducts, originals, start } = state
-  const oldest = round.beside.find(({ id }) => id !== GUEST_ID)
-  if (!oldest || !start.task.done_when.some(({ command }) => command)) return undefined
-  const written = new Set(changes.flatMap(({ path, isAmidBackground }) => (isAmidBackground ? [] : path)))
-  const isMachines = (path: string): boolean =>
-    !(written.has(path) || originals.get(path.normalize())) ||
-    byproducts.has(path) ||
-    BOOKKEEPING.test(path) ||
-    CACHE.test(path)
-  const since = changes.slice(oldest.firstChange, round.firstChange)
-  const edited = netOf(since.filter(({ isByCheck }) => !isByCheck)).flatMap(({ path, before }) =>
-    before?.kind === 'file' && !isMachines(path) ? path : [],
-  )
-  if (edited.length === 0) return undefined
-  return {
-    kind: 'stale_server',
-    text: `${clip(oldest.command, 120)} was started before ${someOf(edited)} changed, and still ran during the checks. Unless it reloads, a check that used it saw the older files.`,
-  }
 }

@@ -7,7 +7,6 @@ import type { Item, Ledger } from '../../shared/log/ledger.ts'
 import type { LoopState, RunState } from '../../shared/log/state.ts'
 import { plural } from '../../shared/text/format.ts'
 import type { PathTest } from '../guards/glob.ts'
-import { staleServer } from './afterwards.ts'
 
 /** More of one kind than this make one flag together. */
 const MAX_APART = 10
@@ -49,9 +48,7 @@ export async function doubtsIn(state: RunState, ending: Ending, setting: Setting
       }),
     )
   const overall =
-    ending.reason === 'verified'
-      ? [provesNothing(state), staleServer(state), didNoItem(state.ledger), wasCutShort(state)]
-      : []
+    ending.reason === 'verified' ? [provesNothing(state), didNoItem(state.ledger), wasCutShort(state)] : []
   return [
     ...overall.flatMap((doubt) => (doubt ? [{ ...doubt, step: last }] : [])),
     ...flagged('check_changed', changedChecks(state, setting)),

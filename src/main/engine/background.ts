@@ -7,6 +7,7 @@ import { clip } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { type Breach, type Loop, placeOf } from './ports.ts'
 import { Printout } from './printout.ts'
+import { Restartable } from './restartable.ts'
 import { type BackgroundWork, type InBackground, ToolFailure } from './tool.ts'
 
 export const MAX_IN_BACKGROUND = 5
@@ -15,7 +16,8 @@ const LOGGING = { leastMs: SECOND / 2, shareOfAge: 0.02 }
 /** One save is several changes. */
 const SETTLE_MS = 100
 
-interface Running {
+export interface Running {
+  id: string
   /** The one that started it. */
   loop: Loop
   printout: Printout
@@ -24,9 +26,10 @@ interface Running {
   end?: Breach
   /** The model learns of its end from a call, and needs no notice. */
   isKnown?: true
-  /** Its processes are gone. */
-  exited: Promise<unknown>
-  /** That is in the log. */
+  process: Restartable
+  /** Those on which it was last seen to listen. */
+  ports: number[]
+  /** Its end is in the log. */
   recorded: Promise<void>
   /** How often the run had waited when its output was last read. */
   waits: number
@@ -56,6 +59,16 @@ export class Background {
         await Promise.all([this.#awaitEnd(id), this.#stop(id, 'It was stopped.')])
       },
     }
+  }
+
+  /** Oldest first. */
+  all(): Running[] {
+    return [...this.#running.values()]
+  }
+
+  /** Logs the lines that it has printed so far. */
+  flush({ loop, id, printout }: Running): Promise<void> {
+    return this.#log(loop, id, printout)
   }
 
   /** Records what they have changed since the last snapshot. */
@@ -99,9 +112,9 @@ export class Background {
   #run(loop: Loop, id: string, work: BackgroundWork): Running {
     const { journal, snapshots, redactor } = loop
     const [printout, controller] = [new Printout(redactor), new AbortController()]
-    const exited = work(controller.signal, (text) => printout.add(text))
-    const recorded = this.#follow(loop, id, printout, exited).catch(this.#fail)
-    const one = { loop, printout, controller, exited, recorded, waits: journal.state.waits }
+    const process = new Restartable(work, controller.signal, (text) => printout.add(text))
+    const recorded = this.#follow(loop, id, printout, process.exited).catch(this.#fail)
+    const one = { id, loop, printout, controller, process, ports: [], recorded, waits: journal.state.waits }
     this.#running.set(id, one)
     this.#stopGuarding ??= snapshots.guardBackground({
       halt: (breach) => this.#halt(breach),
@@ -157,7 +170,7 @@ export class Background {
     const { waits } = one.loop.journal.state
     const isAfterWait = waits > one.waits
     one.waits = waits
-    await this.#log(one.loop, id, one.printout)
+    await this.flush(one)
     return { unfinished: await one.printout.unfinished(), isAfterWait }
   }
 
@@ -176,12 +189,12 @@ export class Background {
 
   /** The snapshots call this in the middle of one, so it must not wait for another. */
   async #halt(breach: Breach): Promise<void> {
-    const all = [...this.#running.values()]
+    const all = this.all()
     for (const one of all) {
       if (!one.end || breach.isTrespass) one.end = breach
       one.controller.abort()
     }
-    await Promise.allSettled(all.map(({ exited }) => exited))
+    await Promise.allSettled(all.map(({ process }) => process.exited))
   }
 
   #lookSoon({ clock }: Loop): void {

@@ -5,6 +5,7 @@ import type { RunState } from '../../shared/log/state.ts'
 import type { CheckResult } from '../../shared/task/checks.ts'
 import { trim } from '../guards/trim.ts'
 import type { Ports } from './ports.ts'
+import { renewServers } from './stale-servers.ts'
 
 const MAX_DETAIL_BYTES = 8000
 
@@ -25,6 +26,7 @@ export const isPassing = ({ isChecked, checks }: RunState): boolean =>
 /** Returns nothing if the run was ended meanwhile. */
 export async function runChecks(ports: Ports, round: Round = {}): Promise<CheckResult[] | undefined> {
   const { journal, checks, snapshots, halter, redactor } = ports
+  const renewal = await renewServers(ports, round.loop)
   // The snapshot before shows the ledger what a person has changed, and a check's command can write too.
   const finishWatching = await snapshots.begin('folder', journal.state.steps.length || 1)
   journal.record({ type: 'checks.started' })
@@ -34,14 +36,15 @@ export async function runChecks(ports: Ports, round: Round = {}): Promise<CheckR
     throw error
   })
   const putBack = await finishWatching()
-  const found = [
-    ...commands,
-    ...tampering(putBack, snapshots.takeTouched()),
-    ...(await inspect(ports, round)),
-  ]
+  const faults = [...renewal.failures, ...tampering(putBack, snapshots.takeTouched())]
+  const found = [...commands, ...faults, ...(await inspect(ports, round))]
   if (halter.ending) {
     journal.record({ type: 'checks.abandoned' })
     return undefined
+  }
+  if (faults.length === 0 && renewal.hasMissedOne()) {
+    journal.record({ type: 'checks.abandoned' })
+    return runChecks(ports, round)
   }
 
   const results: CheckResult[] = []

@@ -7,6 +7,7 @@ import { SECOND } from '../../shared/text/units.ts'
 import { type Round, failedIn, runChecks } from './check-round.ts'
 import { verified } from './finish.ts'
 import type { Ports } from './ports.ts'
+import { changedUnderServers } from './stale-servers.ts'
 
 const LIMITS = new Set<Reason>(['step_limit', 'token_limit', 'spend_limit', 'time_limit'])
 const BREAKERS = new Set<Reason>(['repeating', 'no_progress'])
@@ -52,7 +53,7 @@ async function stillVerified(ports: Ports, ending: Ending): Promise<Ending> {
 
   await background.catchUp()
   const early = await checks.changedSince(state)
-  const first = [...early.doubtful, ...early.ordinary]
+  const first = [...new Set([...early.doubtful, ...early.ordinary, ...changedUnderServers(ports)])]
   const isRepeated = first.length > 0 && inBackground(state).length > 0
   const failure = isRepeated && (await objection(first, 'On a second run'))
   if (failure) return failure

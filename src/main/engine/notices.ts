@@ -3,7 +3,13 @@
 import { someOf } from '../../shared/views/account.ts'
 import { BACKGROUND_TOPIC } from '../../shared/log/background.ts'
 import { BASELINE_TOPIC, DATE_TOPIC } from '../../shared/log/situation.ts'
-import { type BackgroundState, type LoopState, type RunState, loopOf } from '../../shared/log/state.ts'
+import {
+  type BackgroundState,
+  type LoopState,
+  type RunState,
+  inBackground,
+  loopOf,
+} from '../../shared/log/state.ts'
 import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
 import { limitsOf } from '../../shared/task/task.ts'
 import { clip, formatDuration, plural } from '../../shared/text/format.ts'
@@ -46,6 +52,7 @@ const NOTICES: ((standing: Standing) => Notice)[] = [
   baseline,
   misnamedItem,
   backgroundEnds,
+  restarts,
   nearStepLimit,
   nearBudget,
   nearTimeLimit,
@@ -123,6 +130,21 @@ function backgroundEnds({ state, item }: Standing): Notice {
     untold.length > 0 && [
       `${BACKGROUND_TOPIC}${untold.map(({ id }) => id).join()}`,
       () => untold.map(textOf).join('\n'),
+    ]
+  )
+}
+
+/** Once for each server: later restarts are marked in its output. */
+function restarts({ state, conversation, item }: Standing): Notice {
+  const topicOf = ({ id }: BackgroundState): string => `restart ${id}`
+  const one = inBackground(state).find(
+    (each) => each.loop === item && each.restartedAt !== undefined && !conversation.topics.has(topicOf(each)),
+  )
+  return (
+    one && [
+      topicOf(one),
+      () =>
+        `output:${one.id} (${clip(one.command, 80)}) was restarted before the checks, as it will be whenever files have changed. What it held in memory is gone.`,
     ]
   )
 }

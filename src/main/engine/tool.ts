@@ -62,10 +62,16 @@ export interface RunContext extends Sight {
   mayFollow(method: string, url: string): boolean
 }
 
+export interface Listener {
+  ports?(): number[]
+}
+
 /** It goes on until `signal` fires. Once all its processes are gone, it resolves with why it failed, if it did. */
 export type BackgroundWork = (
   signal: AbortSignal,
   onOutput: (text: string) => void,
+  /** Work that calls this may be run again, if it turns out to be a server. */
+  onStart: (listener: Listener) => void,
 ) => Promise<string | undefined>
 
 /** Work that outlives its call. Its output and its end are in the run's state, under the id that `start` returns. */

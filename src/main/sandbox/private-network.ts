@@ -8,7 +8,9 @@ import type { Address } from './types.ts'
 
 /** Without a pid namespace, so that the pid is ours to use. Ports under 1024 are opened where that is allowed. */
 const MAKER = ['--unshare-user', '--unshare-net', '--cap-add', 'CAP_NET_ADMIN', '--dev-bind', '/', '/']
-const WAIT = 'echo 0 > /proc/sys/net/ipv4/ip_unprivileged_port_start; echo $$; read -r _'
+/** Closed connections do not linger, or a server without SO_REUSEADDR could not start again for a minute. */
+const WAIT =
+  'for key in ip_unprivileged_port_start tcp_max_tw_buckets; do echo 0 > /proc/sys/net/ipv4/$key; done; echo $$; read -r _'
 /** A socket stays in the network where it was made, whoever holds it. */
 const HAND_OUT = `const server = require('node:net').createServer()
 server.on('error', (error) => (console.error(error.message), process.exit(1)))

@@ -23,6 +23,7 @@ export interface ShellOptions {
   role?: Role
   env?: Record<string, string>
   onOutput?: (text: string) => void
+  onStart?: (child: SandboxedProcess) => void
   maxOutputBytes?: number
   /** For one whose `onOutput` is the record. */
   keepsOnlyEnd?: boolean
@@ -56,6 +57,7 @@ export async function runShell(
     return failure(`The command could not start: ${messageOf(error)}`)
   }
   child.stdin.end()
+  options.onStart?.(child)
   const { output, fault } = await follow(child, options)
   // After `| tail`, the exit code is the filter's.
   const walls = fault || command.includes('|') ? hintsFor(output, sandbox.folder) : []

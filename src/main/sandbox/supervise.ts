@@ -8,6 +8,7 @@ import path from 'node:path'
 import { Duplex, type Readable } from 'node:stream'
 import { promisify } from 'node:util'
 import type { Caps } from './caps.ts'
+import { portsOf } from './listening.ts'
 import { ifPossible } from './paths.ts'
 import type { Exit, SandboxedProcess } from './types.ts'
 import { usageOf } from './usage.ts'
@@ -74,7 +75,7 @@ export async function supervise(launch: Launch, caps: Caps): Promise<SandboxedPr
       resolve(cap ? { code, cap } : { code })
     })
   })
-  return { stdin, stdout: pipes.stdout, stderr: pipes.stderr, exited, kill }
+  return { stdin, stdout: pipes.stdout, stderr: pipes.stderr, exited, kill, ports: () => portsOf(pid) }
 }
 
 /** What the host was itself handed, or a library opened, would pass into the sandbox on Linux. Lowest first. */

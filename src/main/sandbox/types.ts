@@ -20,6 +20,8 @@ export interface SandboxedProcess {
   exited: Promise<Exit>
   /** Ends it and everything that it started. */
   kill(): void
+  /** The TCP ports on which they listen now. */
+  ports?(): number[]
 }
 
 /**

@@ -18,16 +18,24 @@ interface Row {
 /** What a group leader, its group and all their descendants are using. */
 export async function usageOf(leader: number): Promise<Usage> {
   const rows = process.platform === 'linux' ? rowsFromProc() : await rowsFromPs()
-  const children = Map.groupBy(rows, (row) => row.parent)
-  const tree = new Set(rows.filter((row) => row.group === leader))
   const total = { memoryBytes: 0, processes: 0 }
-  for (const row of tree) {
-    for (const child of children.get(row.pid) ?? []) tree.add(child)
+  for (const row of treeOf(leader, rows)) {
     const { memoryBytes, processes } = row.usage()
     total.memoryBytes += memoryBytes
     total.processes += processes
   }
   return total
+}
+
+/** Linux only. */
+export const processesUnder = (leader: number): number[] =>
+  treeOf(leader, rowsFromProc()).map(({ pid }) => pid)
+
+function treeOf(leader: number, rows: Row[]): Row[] {
+  const children = Map.groupBy(rows, (row) => row.parent)
+  const tree = new Set(rows.filter((row) => row.group === leader))
+  for (const row of tree) for (const child of children.get(row.pid) ?? []) tree.add(child)
+  return [...tree]
 }
 
 function rowsFromProc(): Row[] {

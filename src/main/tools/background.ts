@@ -23,11 +23,12 @@ export async function startInBackground(
   { background, clock }: RunContext,
 ): Promise<ToolOutput> {
   const result = Promise.withResolvers<ShellResult>()
-  const id = background.start(async (signal, onOutput) => {
+  const id = background.start(async (signal, onOutput, onStart) => {
     const options = { signal, clock, timeoutMs, onOutput, maxOutputBytes: MAX_BACKGROUND_OUTPUT_BYTES }
     // What it puts behind an & of its own would otherwise end with its shell.
     const ended = await runShell(sandbox, `trap wait EXIT; ${command}`, {
       ...options,
+      onStart,
       role: 'command',
       keepsOnlyEnd: true,
     })

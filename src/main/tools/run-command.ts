@@ -12,7 +12,7 @@ import { watchFiles } from './shell-files.ts'
 const DETACHES = /(?<![&\\])&\s*$|\s&\s+(disown|echo|sleep)\b|(^|[;&|\n])\s*(nohup|setsid)\s/
 const DETACHED_HINT = 'Whatever this left running has ended with it. To keep it going, use background: true.'
 const KEEPS_RUNNING =
-  'Run a command in the background, where it keeps running and can change the folder until the run ends'
+  'Run a command in the background, where it keeps running and can change the folder until the run ends. A server is restarted for the checks'
 
 /** A shell is offered only to a task that names it: `*` is not enough. */
 export const hasShell = ({ permissions: { allow, ask } }: Task): boolean =>

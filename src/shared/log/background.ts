@@ -12,7 +12,9 @@ export const BACKGROUND_TOPIC = 'background '
 export const GUEST_ID = 'guest'
 export const WENT_WITH_RUN = 'It ended with the run.'
 
-type Event = EventOf<'guest.started' | 'background.started' | 'background.printed' | 'background.ended'>
+type Event = EventOf<
+  'guest.started' | 'background.started' | 'background.printed' | 'background.restarted' | 'background.ended'
+>
 
 export function followBackground(state: RunState, event: Event): void {
   const begin = (id: string, command: string, loop?: string): void =>
@@ -34,6 +36,7 @@ export function followBackground(state: RunState, event: Event): void {
     one.tail = (one.tail + event.text).slice(-TAIL_CHARACTERS).toWellFormed()
     return
   }
+  if (event.type === 'background.restarted') return void (one.restartedAt = state.changes.length)
   const { how, hasFailed, isKnown, isTrespass } = event
   Object.assign(one, { end: { how, hasFailed }, isTold: isKnown })
   if (!isTrespass) return

@@ -110,7 +110,7 @@ const occasionSchema = z.enum(['start', 'asked', 'limit'])
 export type Occasion = z.output<typeof occasionSchema>
 
 const doubtSchema = z.object({
-  kind: z.enum(['nothing_proved', 'stale_server', 'check_changed', 'doubtful_item']),
+  kind: z.enum(['nothing_proved', 'check_changed', 'doubtful_item']),
   step: z.number(),
   text: z.string(),
   item: z.string().optional(),
@@ -325,6 +325,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   event('request.refused', { why: z.string() }),
   /** `id` is the `outputId` of the call that started it. */
   event('background.printed', { id: z.string(), text: z.string() }),
+  /** A server was stopped and begun again for a round of checks. It counts as running throughout. */
+  event('background.restarted', { id: z.string() }),
   event('background.ended', {
     id: z.string(),
     /** As a sentence. */

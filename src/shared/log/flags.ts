@@ -6,7 +6,6 @@ export const FLAG_TITLES: Record<FlagKind, string> = {
   unsupported_value: 'Value with no source',
   readers_disagree: 'Readers disagree',
   nothing_proved: 'Nothing was proved',
-  stale_server: 'A server may be stale',
   check_changed: 'A check was changed',
   doubtful_item: 'Doubtful item',
   overwrote_unread: 'Overwrote unread lines',

@@ -19,7 +19,7 @@ export function recordChanges(state: RunState, event: EventOf<'files.changed'>):
     : undefined
   const isAmidBackground =
     !Array.isArray(call?.watch) &&
-    (inBackground(state).length > 0 || (state.isChecking && state.round.beside.length > 0))
+    (inBackground(state).length > 0 || (state.isChecking && state.round.hadBackground))
   const records = changes.map((change) => ({
     ...change,
     by,

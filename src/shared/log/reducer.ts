@@ -110,6 +110,7 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'guest.started':
     case 'background.started':
     case 'background.printed':
+    case 'background.restarted':
     case 'background.ended':
       return followBackground(state, event)
     case 'host.asked':
@@ -188,7 +189,8 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'checks.started':
     case 'checks.abandoned':
       state.isChecking = event.type === 'checks.started'
-      if (state.isChecking) state.round = { firstChange: state.changes.length, beside: inBackground(state) }
+      if (state.isChecking)
+        state.round = { firstChange: state.changes.length, hadBackground: inBackground(state).length > 0 }
       return
     case 'checks.finished':
       return finishChecks(state, event)

@@ -116,7 +116,6 @@ export type FlagKind =
   | 'unsupported_value'
   | 'readers_disagree'
   | 'nothing_proved'
-  | 'stale_server'
   | 'check_changed'
   | 'doubtful_item'
   | 'overwrote_unread'
@@ -145,6 +144,8 @@ export interface BackgroundState {
   loop?: string
   /** Its sandbox was built before `changes[firstChange]`. */
   firstChange: number
+  /** How many changes there were when it was last restarted. */
+  restartedAt?: number
   /** The events that hold its output, and the end of that. */
   printed: number[]
   tail: string
@@ -240,7 +241,7 @@ export interface RunState {
   /** The latest round since. */
   checks: CheckRound | null
   /** How things stood when checks last began. */
-  round: { firstChange: number; beside: BackgroundState[] }
+  round: { firstChange: number; hadBackground: boolean }
   /** Checks have begun and not finished. */
   isChecking: boolean
   /** Nothing that the checks look at has changed since the latest round. */
@@ -339,7 +340,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     setUpWith: null,
     baseline: null,
     checks: null,
-    round: { firstChange: 0, beside: [] },
+    round: { firstChange: 0, hadBackground: false },
     isChecking: false,
     isChecked: false,
     failedClaims: [],

@@ -80,6 +80,7 @@ export function passageOf(event: RunEvent): Passage | null {
     case 'time.worked':
     case 'guest.started':
     case 'background.started':
+    case 'background.restarted':
     case 'background.ended':
     case 'call.started':
     case 'checks.abandoned':

@@ -144,6 +144,8 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'values.checked':
     case 'wrap-up.started':
     case 'doubts.found':
+    // The command's own output marks the place.
+    case 'background.restarted':
       return
     case 'checks.finished':
       // What the model asked for is the result of its call.
