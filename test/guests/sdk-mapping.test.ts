@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { SDK_PACKAGE, SDK_VERSION, findSdk, requireSdk } from '../../src/main/guests/sdk/install.ts'
 import { aliasesIn, offerFor, translate } from '../../src/main/guests/sdk/mapping.ts'
+import { withLoggedResults } from '../../src/main/guests/sdk/results.ts'
 import { beginningOf } from '../../src/main/guests/sdk/session.ts'
 import { toolsOfferedTo } from '../../src/main/tools/built-in.ts'
 import { taskSchema } from '../../src/shared/task/task.ts'
@@ -31,14 +32,22 @@ describe("the SDK's tools", () => {
   test.for([
     ['Read', { file_path: 'a', offset: 0, limit: 5 }, 'read_file', { path: 'a', limit: 5 }],
     ['Glob', { pattern: '**/*.txt', path: 'in' }, 'list_files', { path: 'in', glob: '**/*.txt' }],
-    ['Glob', { pattern: '/else/*', path: 'in' }, 'list_files', { path: '/else', glob: '*' }],
-    ['Glob', { pattern: '../../*', path: 'in' }, 'list_files', { path: 'in/../..', glob: '*' }],
+    ['Glob', { pattern: '/else/*', path: 'in' }, 'list_files', { path: '/else/', glob: '*' }],
+    ['Glob', { pattern: '/A (b) [1]/*/c' }, 'list_files', { path: '/A (b) [1]/', glob: '*/c' }],
+    ['Glob', { pattern: '../../*', path: 'in' }, 'list_files', { path: 'in/../../', glob: '*' }],
     ['Grep', { pattern: 'x', '-i': true, '-A': 2 }, 'search_files', { pattern: 'x', ignore_case: true }],
     [
       'Bash',
       { command: 'ls', timeout: 1500, run_in_background: true, dangerouslyDisableSandbox: true },
       'run_command',
       { command: 'ls', timeout: 1.5, background: true },
+    ],
+    ['Read', { file_path: 'a', pages: '2-4' }, 'read_file', { path: 'a', offset: 2, limit: 3 }],
+    [
+      'Write',
+      { file_path: 'a', content: 'b', append: true },
+      'write_file',
+      { path: 'a', content: 'b', append: true },
     ],
     ['Write', 'no object', 'write_file', {}],
   ])('%s %j is logged as ours, with the original beside it', ([name, input, ours, mapped]) => {
@@ -78,8 +87,13 @@ describe("the SDK's tools", () => {
 
 describe('its session', () => {
   const text = (words) => ({ type: 'text', text: words })
-  const begin = (messages) =>
-    beginningOf(messages, { folder: '/job', model: 'm' }, (hash) => Buffer.from(hash))
+  const target = {
+    provider: 'p',
+    api: 'anthropic',
+    model: 'claude-sonnet-5-6',
+    readPicture: (hash) => Buffer.from(hash),
+  }
+  const begin = (messages) => beginningOf(messages, '/job', target)
   const opening = { role: 'user', content: [text('Do it.'), text('Soon.')] }
 
   test('is empty before the first reply', () => {
@@ -90,7 +104,11 @@ describe('its session', () => {
     const picture = { type: 'picture', hash: 'abc', mediaType: 'image/png', bytes: 3 }
     const { history, prompt } = begin([
       opening,
-      { role: 'assistant', content: [{ type: 'thinking', text: 'Hm.' }, asOurs('Read', { file_path: 'a' })] },
+      {
+        role: 'assistant',
+
+        content: [{ type: 'thinking', text: 'Hm.' }, asOurs('Read', { file_path: 'a' })],
+      },
       { role: 'user', content: [{ type: 'result', callId: 'a', content: [picture] }, text('A note.')] },
     ])
     const entries = history
@@ -103,6 +121,21 @@ describe('its session', () => {
       [{ tool_use_id: 'a', content: [{ source: { data: btoa('abc') } }] }],
     ])
     expect(prompt).toBe('A note.')
+  })
+
+  test("a request goes out with the log's results, or not at all", () => {
+    const result = (callId, words, isError) => ({ type: 'result', callId, content: [text(words)], isError })
+    const logged = [{ role: 'user', content: [result('a', 'one\n7\ttwo'), result('b', 'Failed', true)] }]
+    const own = (id, content, more) => ({ type: 'tool_result', tool_use_id: id, content, ...more })
+    const mark = { cache_control: { type: 'ephemeral' } }
+    const numbered = '1\tone\n2\t7\ttwo'
+    const sent = (...content) => withLoggedResults({ messages: [{ role: 'user', content }] }, logged, target)
+    expect(sent(own('b', 'A secret'), own('a', numbered, mark), text('A note.')).messages[0].content).toEqual(
+      [own('a', [text(numbered)]), own('b', [text('Failed')], { is_error: true, ...mark }), text('A note.')],
+    )
+    expect(sent(own('a', ''))).toBeUndefined()
+    expect(sent(own('a', ''), own('b', ''), own('c', ''))).toBeUndefined()
+    expect(sent(text('Nothing'))).toBeUndefined()
   })
 })
 

@@ -287,7 +287,7 @@ describe('the boundary', () => {
       task: shell,
       script: [
         together(read('a.txt'), read('old.txt'), read('missing.txt'), call('Read', {})),
-        call('Grep', { pattern: 'key', output_mode: 'content', '-A': 1 }),
+        call('Grep', { pattern: 'ummy\\S+', output_mode: 'content', '-A': 1, '-o': true }),
         together(call('Glob', { pattern: '*.txt' }), bash('cat a.txt; false')),
         together(call('Edit', { file_path: 'a.txt', old_string: 'third', new_string: '' }), read('old.txt')),
         together(read('a.txt'), call('read_file', { path: 'old.txt' })),
@@ -300,15 +300,77 @@ describe('the boundary', () => {
         .map(({ text }) => text)
         .join('\n')
     expect(told(1)).toMatch(/1\tfirst\n2\tkey \[REDACTED/)
-    expect(told(1)).toContain('it is not UTF-8. Use read_file.')
+    expect(told(1)).toContain('café')
     expect(told(2)).toMatch(/a\.txt:2:key \[REDACTED.*\na\.txt-3-third/)
     expect(told(3)).toContain('old.txt')
     expect(told(5)).toContain('café')
-    expect(s.api.turns.filter(({ raw }) => raw.includes(KEY))).toEqual([])
+    expect(s.api.turns.filter(({ raw }) => raw.includes(KEY.slice(1)))).toEqual([])
     expect(s.read('a.txt')).toBe(`first\nkey ${KEY}\n\n`)
     expect(s.calls(run)).toHaveLength(11)
     // One process did it all, or its first thinking would have gone.
     expect(s.sent(6)).toContain('Thinking about request 1,')
+  })
+
+  test('Read shows the very file that was allowed, in any format', async () => {
+    const s = await sdkScene({
+      files: {
+        'a.txt': 'outer',
+        'in/a.txt': 'inner',
+        'in/deep/b.txt': '',
+        'cafe\u0301.txt': 'accent',
+        'private/a.txt': 'asked for',
+      },
+      task: { permissions: { ask: ['read_file(private/**)'] } },
+      script: [
+        together(read('link/../a.txt'), read('caf\u00e9.txt'), read('private/a.txt')),
+        call('edit_sheet', { path: 'b.xlsx', cells: { A1: 'before' } }),
+        together(
+          read('b.xlsx'),
+          call('edit_sheet', { path: 'b.xlsx', cells: { A1: 'after' } }),
+          read('b.xlsx'),
+        ),
+      ],
+    })
+    fs.symlinkSync('in/deep', path.join(s.folder, 'link'))
+    const running = s.run()
+    await s.cli('approve', (await s.approval()).id)
+    await running
+    expect([...s.resultsOf(1), ...s.resultsOf(3)]).toEqual(
+      ['inner', 'accent', 'asked for', 'before', 'b.xlsx', 'after'].map((words) => ({
+        isError: false,
+        text: expect.stringContaining(words),
+      })),
+    )
+    expect(s.sent(4)).toContain('Thinking about request 1,')
+  })
+
+  test('a long failure reaches the model as it was logged, with a note after it', async () => {
+    const s = await sdkScene({
+      task: shell,
+      script: [bash('seq 4000; touch one; until test -e go; do sleep 0.1; done; false')],
+    })
+    const running = s.run()
+    await until(() => s.exists('one'))
+    await s.cli('steer', (await s.call('desk')).runs[0].run, 'Leave the ledger alone')
+    write(s.folder, { go: '' })
+    const [{ text }] = s.calls((await running).run)
+    expect(text).toContain('\n2000\n')
+    expect(s.resultsOf(1)).toEqual([{ isError: true, text: expect.stringContaining(text) }])
+    expect(s.sent(2)).toContain('Leave the ledger alone')
+  })
+
+  test('what Grep showed counts as read', async () => {
+    const s = await sdkScene({
+      files: { 'a.txt': `Total 41.50\n${KEY} at 12:30:00\n` },
+      task: { items: { files: '*.txt', fields: { total: 'money' } } },
+      script: [
+        call('Grep', { pattern: 'Total', output_mode: 'content', '-A': 1, '-n': false }),
+        call('record_item', { item: 'a.txt', values: { total: 41.5 } }),
+      ],
+    })
+    const { run, reason, flags } = await s.run()
+    expect([reason, flags]).toEqual(['verified', []])
+    expect(JSON.stringify(s.events(run))).not.toContain(KEY)
   })
 
   test('a long read or search says that there is more', async () => {
@@ -323,7 +385,7 @@ describe('the boundary', () => {
     await s.run()
     expect(s.resultsOf(1)[0].text).toMatch(/\n(\d+)\t\[There is more. Continue with offset \1\.\]/)
     expect(s.resultsOf(2)[0].text).toMatch(/^<untrusted[^]*long\.txt:400:[^]*There may be more/)
-    expect(s.resultsOf(3)[0].text).toContain('empty.txt has no line 1')
+    expect(s.resultsOf(3)[0].text).toContain('The file is empty')
     expect(s.sent(4)).toContain('Thinking about request 1,')
   })
 

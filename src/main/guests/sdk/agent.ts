@@ -2,14 +2,14 @@
 // wants another. It can be ended at any time, since the next one starts from the log.
 import { PassThrough } from 'node:stream'
 import { z } from 'zod'
-import { type Message, type TextBlock, picturesOf, resultsOf, textOf } from '../../../shared/log/messages.ts'
+import { type Message, type TextBlock, textOf } from '../../../shared/log/messages.ts'
 import { type LoopState, loopOf } from '../../../shared/log/state.ts'
 import { messageOf } from '../../../shared/text/errors.ts'
 import { MINUTE, SECOND } from '../../../shared/text/units.ts'
 import type { Loop } from '../../engine/ports.ts'
+import type { Target } from '../../models/protocol.ts'
 import type { Sandbox } from '../../sandbox/types.ts'
 import type { Workspace } from '../../workspace/workspace.ts'
-import type { GuestRequest } from '../dialect.ts'
 import type { Exchange } from '../gateway.ts'
 import { Calls } from './calls.ts'
 import { type Offer, offerFor } from './mapping.ts'
@@ -17,7 +17,7 @@ import { NEVER_MS, optionsFor } from './options.ts'
 import type { Sdk, Spawning } from './package.ts'
 import { SdkProcess } from './process.ts'
 import { SERVER_NAME, serverFor } from './server.ts'
-import { type ReadPicture, beginningOf } from './session.ts'
+import { beginningOf } from './session.ts'
 
 /** The SDK shows this to the model. */
 const PAUSE = 'Only to pass on the latest message. The job goes on.'
@@ -29,7 +29,7 @@ export interface Setting {
   program: string
   sandbox: Sandbox
   workspace: Workspace
-  readPicture: ReadPicture
+  target: Target
 }
 
 /** What the SDK does next. `held` takes what the model is to be told, and lets it go on. */
@@ -51,7 +51,6 @@ export class Agent {
   readonly #conversation: LoopState
   /** A summary or dropped pictures put a new list in this one's place. */
   readonly #messages: readonly Message[]
-  readonly #startedAt: Message | undefined
   readonly #told: WeakSet<TextBlock>
   readonly #calls: Calls
   readonly #ended = Promise.withResolvers<Move>()
@@ -66,12 +65,11 @@ export class Agent {
     this.offer = offerFor(start.task, loop.tools)
     this.#conversation = loopOf(loop.journal.state, loop.name)
     this.#messages = this.#conversation.messages
-    this.#startedAt = this.#messages.at(-1)
     this.#told = new WeakSet(textsIn(this.#messages))
     // Hundreds of items may wait for a person at once, so theirs are let go without delay.
     const whileWaiting: Loop['whileWaiting'] = (wait) =>
       loop.whileWaiting(wait).finally(loop.clock.after(loop.name ? 0 : IDLE_MS, () => this.end()))
-    this.#calls = new Calls({ ...loop, whileWaiting }, setting.workspace)
+    this.#calls = new Calls({ ...loop, whileWaiting }, setting.workspace, setting.sandbox.folder)
     const end = (): void => this.end()
     loop.halter.signal.addEventListener('abort', end)
     void this.#run(setting, loop, env)
@@ -110,18 +108,6 @@ export class Agent {
     return 'ended' in move ? move.ended : 'It stopped without asking the model.'
   }
 
-  /** Whether it is about to send the latest results as they were logged, and not as its own tools read them. */
-  isFaithful({ results }: GuestRequest): boolean {
-    const last = this.#messages.at(-1)
-    const logged = last?.role === 'user' && last !== this.#startedAt ? resultsOf(last.content) : []
-    return logged.every((result) => {
-      if (result.isError || picturesOf(result).length > 0) return true
-      const tag = textOf(result.content).split('\n').at(-1) ?? ''
-      const sent = results.findLast(({ id }) => id === result.callId)
-      return sent && !sent.isError && sent.text.includes(tag)
-    })
-  }
-
   /** Resolves once it has done with the reply. A call that it has left open is then the engine's. */
   async finishStep(): Promise<void> {
     const move = await this.#move()
@@ -155,8 +141,8 @@ export class Agent {
       PreToolUse: (event) => calls.before(event),
       PostToolUse: (event) => calls.after(event),
       PostToolUseFailure: (event) => calls.after(event),
-      PostToolBatch: async (event) => {
-        await calls.afterAll(event)
+      PostToolBatch: async () => {
+        await calls.afterAll()
         const text = await this.#hold()
         // What a hook says would reach the model as a system message, so the turn is ended for one of the user's.
         this.#heldBack = text
@@ -166,10 +152,10 @@ export class Agent {
   }
 
   async #run(setting: Setting, loop: Loop, env: Record<string, string>): Promise<void> {
-    const { sdk, program, sandbox, readPicture } = setting
+    const { sdk, program, sandbox, target } = setting
     const { start } = loop.journal.state
     const { folder } = sandbox
-    const { history, prompt } = beginningOf(this.#messages, { folder, model: start.task.model }, readPicture)
+    const { history, prompt } = beginningOf(this.#messages, folder, target)
     // After a hook that fails, nothing more of this process is sent on.
     const failed = (error: unknown): never => {
       this.end(messageOf(error))
@@ -185,13 +171,12 @@ export class Agent {
         },
       ],
     ])
-    const server = serverFor(sdk, loop.tools.values(), (id) => this.#calls.resultOf(id), readPicture)
     const options = {
       ...optionsFor(start, this.offer, env),
       cwd: folder,
       pathToClaudeCodeExecutable: program,
       hooks: Object.fromEntries(hooks),
-      mcpServers: { [SERVER_NAME]: server },
+      mcpServers: { [SERVER_NAME]: serverFor(sdk, loop.tools.values()) },
       spawnClaudeCodeProcess: (spawning: Spawning) => {
         this.#process = new SdkProcess(sandbox, spawning, history)
         if (this.#isEnded) this.#process.kill()

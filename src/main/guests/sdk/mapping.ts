@@ -1,5 +1,4 @@
 // The SDK's tools as ours, so that a call meets the same rules and reads the same in the log whoever made it.
-import picomatch from 'picomatch'
 import { z } from 'zod'
 import type { ToolCall } from '../../../shared/log/messages.ts'
 import type { Task } from '../../../shared/task/task.ts'
@@ -16,7 +15,7 @@ interface Mapping {
   runBy: 'sdk' | 'nightdesk'
   /** It comes upon files that it does not name, so a rule about some of them could not be kept. */
   roams?: true
-  /** Nothing is checked here: our tool does that. */
+  /** Nothing is checked here: our tool does that. One that changes files gets every field, such as `append`. */
   inputOf(input: Input): Input
 }
 
@@ -25,7 +24,12 @@ const MAPPINGS = new Map<string, Mapping>(
     Read: {
       ours: 'read_file',
       runBy: 'sdk',
-      inputOf: ({ file_path, offset, limit }) => ({ path: file_path, offset: offset || undefined, limit }),
+      inputOf: ({ file_path, offset, limit, pages }) => ({
+        path: file_path,
+        offset: offset || undefined,
+        limit,
+        ...pagesInput(pages),
+      }),
     },
     Glob: { ours: 'list_files', runBy: 'sdk', roams: true, inputOf: globInput },
     Grep: {
@@ -37,36 +41,50 @@ const MAPPINGS = new Map<string, Mapping>(
     Write: {
       ours: 'write_file',
       runBy: 'nightdesk',
-      inputOf: ({ file_path, content }) => ({ path: file_path, content }),
+      inputOf: ({ file_path, ...rest }) => ({ path: file_path, ...rest }),
     },
     Edit: {
       ours: 'edit_file',
       runBy: 'nightdesk',
-      inputOf: ({ file_path, old_string, new_string, replace_all }) => ({
+      inputOf: ({ file_path, old_string, new_string, replace_all, ...rest }) => ({
         path: file_path,
         old: old_string,
         new: new_string,
         all: replace_all,
+        ...rest,
       }),
     },
     Bash: {
       ours: 'run_command',
       runBy: 'nightdesk',
-      inputOf: ({ command, timeout, run_in_background }) => ({
-        command,
-        timeout: typeof timeout === 'number' ? timeout / 1000 : timeout,
+      inputOf: ({
+        timeout,
+        run_in_background,
+        description: _said,
+        dangerouslyDisableSandbox: _never,
+        ...rest
+      }) => ({
+        timeout: typeof timeout === 'number' ? timeout / 1000 || undefined : timeout,
         background: run_in_background,
+        ...rest,
       }),
     },
   } satisfies Record<string, Mapping>),
 )
 
+/** `3` or `2-5`, of a PDF. */
+function pagesInput(pages: unknown): Input {
+  const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(String(pages)) ?? []
+  return first ? { offset: Number(first), limit: Number(last) - Number(first) + 1 } : {}
+}
+
 /** A pattern can lead out of the folder by itself, so its fixed start is judged as the path. */
 function globInput({ pattern, path }: Input): Input {
-  if (typeof pattern !== 'string' || !/^[/~]|(^|\/)\.\.(\/|$)/.test(pattern)) return { path, glob: pattern }
-  const { base, glob } = picomatch.scan(pattern)
+  if (typeof pattern !== 'string' || !/^[/~]|(^|\/)\.\.\//.test(pattern)) return { path, glob: pattern }
+  // Brackets there are more likely a folder's name, such as `Dropbox (Work)`.
+  const [base = ''] = /^[^*?{]*\//.exec(pattern) ?? []
   const isWhole = typeof path !== 'string' || /^[/~]/.test(base)
-  return { path: isWhole ? base : `${path}/${base}`, glob }
+  return { path: isWhole ? base : `${path}/${base}`, glob: pattern.slice(base.length) }
 }
 
 function limitsReading({ permissions: { ask, deny } }: Task): boolean {

@@ -29,7 +29,6 @@ const VARIABLES = {
   // Our tools keep the names that rules and prompts know them by, and are all shown from the start.
   CLAUDE_AGENT_SDK_MCP_NO_PREFIX: '1',
   ENABLE_TOOL_SEARCH: 'false',
-  MAX_MCP_OUTPUT_TOKENS: '1000000',
   CLAUDE_CODE_MAX_RETRIES: '0',
   // It hears nothing of a reply until that is whole, which an outage may put off for hours.
   API_TIMEOUT_MS: String(NEVER_MS),

@@ -1,29 +1,31 @@
-// The tools that the SDK runs itself: what each found, as our result, and that result as the SDK's again.
+// The tools that the SDK runs itself: what each is let loose on, and what it found as our result.
+import { existsSync } from 'node:fs'
+import path from 'node:path'
 import { z } from 'zod'
 import { fieldOf } from '../../../shared/log/tool-traits.ts'
 import { pictureSchema } from '../../../shared/log/messages.ts'
-import { type RunContext, ToolFailure, type ToolOutput } from '../../engine/tool.ts'
+import type { RunContext, ToolOutput } from '../../engine/tool.ts'
 import { largestFitting } from '../../guards/trim.ts'
-import { explained, locate } from '../../tools/file-action.ts'
+import { locate } from '../../tools/file-action.ts'
 import { afterRead, versionAt } from '../../tools/known.ts'
-import { HEAD_BYTES, describeKind, kindOf } from '../../workspace/file-kind.ts'
+import type { Place } from '../../workspace/confine.ts'
+import { HEAD_BYTES, kindOf } from '../../workspace/file-kind.ts'
 import { readStart } from '../../workspace/read.ts'
 import type { Workspace } from '../../workspace/workspace.ts'
 
-interface Reading {
+export interface Reading {
   /** As our tool takes it. */
   input: unknown
   workspace: Workspace
+  /** The folder's path in the sandbox. */
+  folder: string
   context: RunContext
-  /** Lets the SDK run the call, and gives what its tool returned. Throws what its tool failed with. */
-  release: () => Promise<unknown>
+  /** Lets the SDK run the call with these changes, and gives what its tool returned. Throws what that failed with. */
+  release: (changes: object) => Promise<unknown>
 }
 
-export interface Reader {
-  read(reading: Reading): Promise<ToolOutput>
-  /** What the tool would have returned, had it found `text`. That begins with a line that is our own tag. */
-  responseWith(text: string, response: unknown): object
-}
+/** Nothing leaves the call to our own tool. */
+export type Reader = (reading: Reading) => Promise<ToolOutput | undefined>
 
 const textSchema = z.object({
   type: z.literal('text'),
@@ -52,70 +54,86 @@ const foundSchema = z.object({
 
 /** Kept for the note on how to go on. */
 const NOTE_BYTES = 100
-/** Of a search that finds much more, the SDK shows the model only the start. */
-const FOUND_CHARACTERS = 16_000
 
-const read: Reader = {
-  async read({ input, workspace, context, release }) {
-    const place = await locate(workspace, fieldOf(input, 'path'))
-    const name = place.relative
-    const unshown = (why: string) => new ToolFailure(`Read cannot show ${name}: ${why}. Use read_file.`)
-    // The SDK would take these for the name of another file than the one that the rules allowed.
-    if (/^[\s~]|\s$/.test(fieldOf(input, 'path'))) throw unshown('its name has a ~ or a space at an end')
-    const kind = kindOf(await explained(`read ${name}`, () => readStart(place, HEAD_BYTES)))
-    if (kind && kind !== 'JPEG' && kind !== 'PNG') throw unshown(`it is ${describeKind(kind)}`)
-    const version = kind ? undefined : await versionAt(place)
-    const { data } = readSchema.safeParse(await release())
-    if (!data) throw unshown('it is neither plain text nor a picture')
-    if (data.type === 'image') {
-      const pictures = [{ data: Buffer.from(data.file.base64, 'base64'), mediaType: data.file.type }]
-      return { text: `A picture: ${name}`, pictures, shown: [{ path: name }] }
-    }
-    const { content, totalLines, notText } = data.file
-    if (notText) throw unshown('it is not UTF-8')
-    const first = Math.max(1, data.file.startLine)
-    if (content === '')
-      return { text: `[${name} has no line ${first}.]`, shown: [afterRead(context, name, version, [1, 0])] }
-    const lines = content.split('\n')
-    const textOf = (count: number): string => lines.slice(0, count).join('\n')
-    const fits = (count: number): boolean =>
-      Buffer.byteLength(JSON.stringify(textOf(count))) <= context.resultBytes - NOTE_BYTES
-    const count = largestFitting(lines.length, fits)
-    if (count === 0) throw unshown(`line ${first} is too long`)
-    const next = first + count
-    return {
-      text: textOf(count) + (next <= totalLines ? `\n[There is more. Continue with offset ${next}.]` : ''),
-      shown: [afterRead(context, name, version, [first, next - 1])],
-    }
-  },
-  responseWith(text, response) {
-    const { filePath = '', startLine = 1 } = textSchema.safeParse(response).data?.file ?? {}
-    const numLines = text.split('\n').length
-    // The tag takes the number before the first line's, so that the file's lines keep their own.
-    const file = { filePath, content: text, startLine: Math.max(0, startLine - 1), numLines }
-    return { type: 'text', file: { ...file, totalLines: file.startLine + numLines } }
-  },
+/** A line is kept whole or not at all, or half of a secret could get past the redactor. */
+function fitting(lines: string[], { resultBytes }: RunContext): string[] {
+  const fits = (count: number): boolean =>
+    Buffer.byteLength(JSON.stringify(lines.slice(0, count).join('\n'))) <= resultBytes - NOTE_BYTES
+  return lines.slice(0, largestFitting(lines.length, fits))
 }
 
-async function found({ release }: Reading): Promise<ToolOutput> {
-  const { filenames, content, truncated, timedOut, appliedLimit } = foundSchema.parse(await release())
-  const text = content || filenames.join('\n') || '[No matches.]'
-  // A line is kept whole or not at all, or half of a secret could get past the redactor.
-  const kept =
-    text.length > FOUND_CHARACTERS ? text.slice(0, text.lastIndexOf('\n', FOUND_CHARACTERS) + 1) : text
-  const rest =
-    kept !== text || truncated || timedOut || appliedLimit ? '\n[There may be more. Narrow the search.]' : ''
-  return { text: kept + rest }
+/** The SDK is given the very place that the rules allowed, since it has its own way with `..`, `~` and accents. */
+async function placeOf({
+  input,
+  workspace,
+  folder,
+}: Reading): Promise<(Place & { seen: string }) | undefined> {
+  const place = await locate(workspace, fieldOf(input, 'path'))
+  const seen = path.join(folder, place.relative)
+  // It trims a path, and its sandbox hides a file that a rule asks about.
+  return seen !== seen.trim() || workspace.reach.isHidden(place.relative) ? undefined : { ...place, seen }
+}
+
+/** Our tool has the documents and the other encodings, pages a large file, and says best why a read failed. */
+const read: Reader = (reading) => readPlain(reading).catch(() => undefined)
+
+async function readPlain(reading: Reading): Promise<ToolOutput | undefined> {
+  const { context, release } = reading
+  const place = await placeOf(reading)
+  if (!place) return undefined
+  const name = place.relative
+  const kind = kindOf(await readStart(place, HEAD_BYTES))
+  if (kind && kind !== 'JPEG' && kind !== 'PNG') return undefined
+  const version = kind ? undefined : await versionAt(place)
+  const { type, file } = readSchema.parse(await release({ file_path: place.seen }))
+  if (type === 'image') {
+    const pictures = [{ data: Buffer.from(file.base64, 'base64'), mediaType: file.type }]
+    return { text: `A picture: ${name}`, pictures, shown: [{ path: name }] }
+  }
+  const lines = fitting(file.content.split('\n'), context)
+  const text = lines.join('\n')
+  if (file.notText || text === '') return undefined
+  const first = Math.max(1, file.startLine)
+  const next = first + lines.length
+  return {
+    text: text + (next <= file.totalLines ? `\n[There is more. Continue with offset ${next}.]` : ''),
+    shown: [afterRead(context, name, version, [first, next - 1])],
+  }
+}
+
+/** What Read would have returned had it found `text`, for the SDK to number. Nothing for any other response. */
+export function readResponseWith(text: string, response: unknown): object | undefined {
+  const { data } = textSchema.safeParse(response)
+  if (!data) return undefined
+  const numLines = text.split('\n').length
+  // Our tag takes the number before the first line's, so that the file's lines keep their own.
+  const startLine = Math.max(0, data.file.startLine - 1)
+  const file = { ...data.file, content: text, startLine, numLines, totalLines: startLine + numLines }
+  return { type: 'text', file }
+}
+
+async function find(reading: Reading, changes: object): Promise<ToolOutput | undefined> {
+  const place = await placeOf(reading)
+  if (!place) return undefined
+  const response = await reading.release({ ...changes, path: place.seen })
+  const { filenames, content, truncated, timedOut, appliedLimit } = foundSchema.parse(response)
+  const all = (content || filenames.join('\n') || '[No matches.]').split('\n')
+  const lines = fitting(all, reading.context)
+  const hasMore = lines.length < all.length || truncated || timedOut || appliedLimit
+  // Of one file, it gives the lines without the name. What only looks like a name must not be logged unredacted.
+  const names = lines.flatMap((line) =>
+    /^\d+:/.test(line) ? place.relative : (/^(.+?):\d+:/.exec(line)?.[1] ?? []),
+  )
+  const shown = [...new Set(names)].filter((name) => existsSync(path.join(reading.workspace.root, name)))
+  return {
+    text: lines.join('\n') + (hasMore ? '\n[There may be more. Narrow the search.]' : ''),
+    shown: shown.map((name) => ({ path: name })),
+  }
 }
 
 export const READERS: Record<string, Reader> = {
   Read: read,
-  Glob: {
-    read: found,
-    responseWith: (text) => ({ filenames: [text], numFiles: 1, truncated: false, durationMs: 0 }),
-  },
-  Grep: {
-    read: found,
-    responseWith: (content) => ({ mode: 'content', content, filenames: [], numFiles: 0 }),
-  },
+  Glob: (reading) => find(reading, { pattern: fieldOf(reading.input, 'glob') }),
+  // The redactor needs whole lines, and only a line's number shows where the file's name ends.
+  Grep: (reading) => find(reading, { '-o': false, '-n': true }),
 }

@@ -1,16 +1,11 @@
 // The SDK's session, written afresh from the log whenever its process starts. So it cannot fall behind what
 // was done, whenever a process died, and nothing of it is kept in the folder.
 import { randomUUID } from 'node:crypto'
-import {
-  type Message,
-  type ResultBlock,
-  type UserBlock,
-  resultsOf,
-  textOf,
-} from '../../../shared/log/messages.ts'
+import { withoutThinking } from '../../../shared/log/context.ts'
+import { type Message, resultsOf, textOf } from '../../../shared/log/messages.ts'
 import { NUDGES } from '../../engine/prompt.ts'
-
-export type ReadPicture = (hash: string) => Buffer
+import { type Target, authorOf } from '../../models/protocol.ts'
+import { entryOf } from '../../models/protocols/anthropic.ts'
 
 export interface Beginning {
   /** In the SDK's format, one entry a line. Empty before the first reply. */
@@ -18,38 +13,8 @@ export interface Beginning {
   prompt: string
 }
 
-function partOf(part: ResultBlock['content'][number], readPicture: ReadPicture): object {
-  if (part.type === 'text') return part
-  const data = readPicture(part.hash).toString('base64')
-  return { type: 'image', source: { type: 'base64', media_type: part.mediaType, data } }
-}
-
-function contentOf(message: Message, readPicture: ReadPicture): object[] {
-  const userBlock = (block: UserBlock): object =>
-    block.type === 'text'
-      ? block
-      : {
-          type: 'tool_result',
-          tool_use_id: block.callId,
-          content: block.content.map((part) => partOf(part, readPicture)),
-          is_error: block.isError,
-        }
-  if (message.role === 'user') return message.content.map(userBlock)
-  // Thinking is signed with all that went before it, and the SDK words that anew.
-  return message.content.flatMap((block): object[] => {
-    if (block.type === 'thinking') return []
-    if (block.type === 'text') return [{ type: 'text', text: block.text }]
-    const { id, name, input, native } = block
-    return [{ type: 'tool_use', id, name, input, ...native }]
-  })
-}
-
 /** What the model has not been told yet is the prompt. */
-export function beginningOf(
-  messages: readonly Message[],
-  { folder, model }: { folder: string; model: string },
-  readPicture: ReadPicture,
-): Beginning {
+export function beginningOf(messages: readonly Message[], folder: string, target: Target): Beginning {
   const last = messages.at(-1)
   const untold = last?.role === 'user' ? last.content : []
   const results = resultsOf(untold)
@@ -58,15 +23,17 @@ export function beginningOf(
 
   const shared = { sessionId: randomUUID(), cwd: folder, isSidechain: false, timestamp: new Date() }
   const ids = told.map(() => randomUUID())
-  const lines = told.map((message, index) => {
+  const lines = told.map((logged, index) => {
+    // Thinking is signed with all that went before it, and the SDK words that anew. Calls go as they were made.
+    const message = { ...withoutThinking(logged), author: authorOf(target) }
     const { role } = message
-    const reply = role === 'assistant' && { id: `msg_${index}`, type: 'message', model }
+    const reply = role === 'assistant' && { id: `msg_${index}`, type: 'message', model: target.model }
     return JSON.stringify({
       ...shared,
       type: role,
       uuid: ids[index],
       parentUuid: ids[index - 1] ?? null,
-      message: { ...reply, role, content: contentOf(message, readPicture) },
+      message: { ...reply, ...entryOf(target, message, false) },
     })
   })
   return { history: lines.map((line) => `${line}\n`).join(''), prompt: textOf(untold) || NUDGES.paused }

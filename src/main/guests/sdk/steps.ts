@@ -1,6 +1,6 @@
 // A step on the SDK: it writes the request and starts the calls, and the engine pays for the one and answers the others.
 import { randomUUID } from 'node:crypto'
-import { MAIN_LOOP } from '../../../shared/log/state.ts'
+import { MAIN_LOOP, loopOf } from '../../../shared/log/state.ts'
 import { messageOf } from '../../../shared/text/errors.ts'
 import { clip } from '../../../shared/text/format.ts'
 import { type Question, obtainReply } from '../../engine/attempt.ts'
@@ -19,6 +19,7 @@ import { Agent } from './agent.ts'
 import type { Installed } from './install.ts'
 import { translate } from './mapping.ts'
 import { loadSdk } from './package.ts'
+import { withLoggedResults } from './results.ts'
 
 /** Says which of the run's processes a request is from. */
 const AGENT_HEADER = 'x-nightdesk-agent'
@@ -32,8 +33,7 @@ export async function openSteps(
 ): Promise<SteppedGuest> {
   const { target } = upstream
   const sdk = await loadSdk(installed)
-  const readPicture = (hash: string): Buffer => target.readPicture(hash)
-  const setting = { sdk, program: installed.program, sandbox, workspace, readPicture }
+  const setting = { sdk, program: installed.program, sandbox, workspace, target }
   /** By conversation. */
   const agents = new Map<string, { id: string; agent: Agent }>()
   const bounds = new InputBounds()
@@ -51,10 +51,10 @@ export async function openSteps(
     onFailure: (error) => void (refusal = messageOf(error)),
   })
 
-  function agentFor(loop: Loop): Agent {
+  function agentFor(loop: Loop): { agent: Agent; isNew: boolean } {
     const { journal, name = MAIN_LOOP } = loop
     for (const [other, { agent }] of agents) {
-      if (other === name && agent.goOn()) return agent
+      if (other === name && agent.goOn()) return { agent, isNew: false }
       if (other !== name && journal.state.loops.has(other)) continue
       agent.end()
       agents.delete(other)
@@ -65,7 +65,7 @@ export async function openSteps(
       ANTHROPIC_CUSTOM_HEADERS: `${AGENT_HEADER}: ${id}`,
     })
     agents.set(name, { id, agent })
-    return agent
+    return { agent, isNew: true }
   }
 
   async function ask(loop: Loop, question: Question, agent: Agent, exchange: Exchange) {
@@ -106,14 +106,16 @@ export async function openSteps(
   return {
     async obtainStep(loop, question) {
       if (loop.halter.ending) return undefined
-      const agent = agentFor(loop)
+      const { agent, isNew } = agentFor(loop)
       const asked = await agent.request()
-      if (typeof asked !== 'string' && agent.isFaithful(asked.request))
-        return ask(loop, question, agent, asked)
+      const { messages } = loopOf(loop.journal.state, loop.name)
+      const body = typeof asked !== 'string' && withLoggedResults(asked.body, messages, target)
+      if (body) return ask(loop, question, agent, { ...asked, body, request: asked.dialect.read(body) })
       agent.end()
-      // The next one is handed the log's results.
-      if (typeof asked !== 'string') return undefined
-      const why = clip(await loop.redactor.redact(refusal || asked), MAX_DETAIL_CHARACTERS)
+      // Whatever has become of this one, the next starts from the log.
+      if (!isNew) return undefined
+      const failure = typeof asked === 'string' ? refusal || asked : 'It did not take up the history.'
+      const why = clip(await loop.redactor.redact(failure), MAX_DETAIL_CHARACTERS)
       return loop.halter.ending ?? { reason: 'error', detail: `The Claude Agent SDK failed. ${why}`.trim() }
     },
   }

@@ -130,7 +130,11 @@ function fieldsOf(
   }
 }
 
-function entryOf(target: Target, message: Message, isMarked: boolean): object {
+export function entryOf(
+  target: Target,
+  message: Message,
+  isMarked: boolean,
+): { role: string; content: object[] } {
   if (message.role === 'assistant')
     return { role: 'assistant', content: blocksFor(target, message).map(replyParam) }
   const image = (picture: Picture): Anthropic.ImageBlockParam => ({
