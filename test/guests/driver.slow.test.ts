@@ -54,6 +54,29 @@ describe('its claim', () => {
     expect((await s.run()).reason).toBe('verified')
   })
 
+  test('what it writes before its first request is its work, and no by-product of the checks', async () => {
+    const s = await guestScene({
+      program: 'fs.writeFileSync("cod", "caught"); await ask()',
+      task: { done_when: [{ files: 'cod' }, { command: 'true' }] },
+    })
+    expect(await s.run()).toMatchObject({ reason: 'verified', steps: 1, flags: [] })
+  })
+
+  test('it is told which items are left, and how the checks stood', async () => {
+    const s = await guestScene({
+      files: { 'a.dat': '', 'b.dat': '' },
+      task: {
+        items: { files: '*.dat', produces: '{stem}.txt' },
+        done_when: [{ command: 'echo no $((1 + 1)); false' }],
+      },
+      script: [shell('echo 1 > a.txt')],
+    })
+    await s.run()
+    expect(promptOf(s.api.turns[0])).toMatch(/2 items to do: a.dat and b.dat.*before the job began.*no 2/s)
+    expect(promptOf(s.api.turns[2])).toContain('Left: b.dat')
+    expect(promptOf(s.api.turns[2])).not.toContain('background')
+  })
+
   test('items are counted, and a value that it never read is flagged', async () => {
     const s = await guestScene({
       files: { 'a.dat': 'weight 417', 'b.dat': 'weight 523' },
@@ -241,6 +264,21 @@ describe('its endings', () => {
     expect(summary).toMatchObject({ reason: 'answered', flags: [{ kind: 'outcome_unknown' }] })
     await s.cli('undo', run)
     expect(s.exists('1.txt')).toBe(false)
+  })
+
+  test('what it had changed before any reply, when it was killed, is still its work', async () => {
+    const s = await guestScene({
+      files: { ledger: 'true' },
+      program:
+        'if (fs.readFileSync("ledger", "utf8") === "true") execSync("echo cooked > ledger; sleep 600")',
+      task: { done_when: [{ files: 'ledger' }] },
+    })
+    const { child, done } = s.launch('run', s.taskFile, '--json')
+    await until(() => s.read('ledger') === 'cooked\n')
+    child.kill('SIGKILL')
+    const { run } = (await done).lines[0]
+    await until(async () => (await s.cli('show', run, '--json')).summary.reason === 'interrupted')
+    expect((await s.cli('resume', run, '--json')).summary.reason).toBe('verified')
   })
 
   test('a fork starts it afresh on the files of a step, and a drill is refused', async () => {

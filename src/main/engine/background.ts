@@ -2,6 +2,7 @@
 // folder that no mount rules out is the run's. So one's end is recorded only after the snapshot that follows it.
 import pLimit from 'p-limit'
 import { GUEST_ID, WENT_WITH_RUN } from '../../shared/log/background.ts'
+import { latestStepOf } from '../../shared/log/files.ts'
 import { type CallState, inBackground, outputId } from '../../shared/log/state.ts'
 import { clip } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
@@ -82,7 +83,7 @@ export class Background {
   async host(loop: Loop, name: string, work: BackgroundWork): Promise<Breach | undefined> {
     // What has changed until now is a person's.
     await (
-      await loop.snapshots.begin('folder', loop.journal.state.steps.length)
+      await loop.snapshots.begin('folder', latestStepOf(loop.journal.state))
     )()
     loop.journal.record({ type: 'guest.started', name })
     const one = this.#run(loop, GUEST_ID, work)

@@ -1,6 +1,7 @@
 // Runs the task's checks once, and records how they stand.
 import { someOf } from '../../shared/views/account.ts'
 import type { Occasion } from '../../shared/log/events.ts'
+import { latestStepOf } from '../../shared/log/files.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import type { CheckResult } from '../../shared/task/checks.ts'
 import { trim } from '../guards/trim.ts'
@@ -28,7 +29,7 @@ export async function runChecks(ports: Ports, round: Round = {}): Promise<CheckR
   const { journal, checks, snapshots, halter, redactor } = ports
   const renewal = await renewServers(ports, round.loop)
   // The snapshot before shows the ledger what a person has changed, and a check's command can write too.
-  const finishWatching = await snapshots.begin('folder', journal.state.steps.length || 1)
+  const finishWatching = await snapshots.begin('folder', latestStepOf(journal.state))
   journal.record({ type: 'checks.started' })
   snapshots.takeTouched()
   const commands = await checks.runCommands(journal.state, halter.signal).catch(async (error: unknown) => {

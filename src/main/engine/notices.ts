@@ -1,7 +1,7 @@
 // What the model is told, unasked, of where the run stands. Each notice is added once, at the end of the
 // history, so the cache stays warm.
 import { someOf } from '../../shared/views/account.ts'
-import { BACKGROUND_TOPIC } from '../../shared/log/background.ts'
+import { BACKGROUND_TOPIC, GUEST_ID } from '../../shared/log/background.ts'
 import { BASELINE_TOPIC, DATE_TOPIC } from '../../shared/log/situation.ts'
 import {
   type BackgroundState,
@@ -118,7 +118,7 @@ function misnamedItem({ state: { ledger }, conversation }: Standing): Notice {
 /** Only the conversation that started a command is told. A fork or a resume hears here that they are gone. */
 function backgroundEnds({ state, item }: Standing): Notice {
   const untold = [...state.background.values()].filter(
-    ({ loop, end, isTold }) => loop === item && end && !isTold,
+    ({ id, loop, end, isTold }) => id !== GUEST_ID && loop === item && end && !isTold,
   )
   const textOf = ({ id, command, end, tail }: BackgroundState): string => {
     const fence = newFence()

@@ -2,6 +2,7 @@
 import { operatorTexts } from '../../shared/log/context.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { expandVariables } from '../config/variables.ts'
+import { standingText } from '../engine/prompt.ts'
 import { parseCommand } from '../guards/command-rules.ts'
 import { keyless } from '../models/failures.ts'
 import type { Server } from '../models/protocol.ts'
@@ -63,6 +64,7 @@ async function work(sandbox: Sandbox, command: string, session: Session): Promis
     instructions,
     session.opening,
     !session.isFirst && 'This job was begun earlier. Look at the files as they are now, and carry on.',
+    !session.isFirst && standingText(state),
     ...operatorTexts(state),
     ...session.news,
   ])

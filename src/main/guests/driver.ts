@@ -4,6 +4,7 @@ import { type LoopState, loopOf, openCalls } from '../../shared/log/state.ts'
 import { hasChecks } from '../../shared/task/task.ts'
 import { blockedEnding, judgeClaim } from '../engine/finish.ts'
 import { mainLoop } from '../engine/loop.ts'
+import { giveNotices } from '../engine/notices.ts'
 import type { Loop, Ports } from '../engine/ports.ts'
 import { recordCall } from '../engine/record-call.ts'
 import { stepLimit } from '../guards/budget.ts'
@@ -38,6 +39,7 @@ export async function driveGuest(
     let fault: string | undefined
     notesGiven = state.notes.length
     desk.reset()
+    giveNotices(loop)
     const breach = await background.host(
       loop,
       await redactor.redact(guest.name),

@@ -4,7 +4,7 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { afterMoves } from '../../shared/task/changes.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { WENT_WITH_RUN } from '../../shared/log/background.ts'
-import { SETUP_STEP, isSame } from '../../shared/log/files.ts'
+import { SETUP_STEP, isSame, latestStepOf } from '../../shared/log/files.ts'
 import { formatList, plural } from '../../shared/text/format.ts'
 import { programToolsOf } from '../../shared/log/program.ts'
 import { replay } from '../../shared/log/reducer.ts'
@@ -136,7 +136,7 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
     journal.record({ type: 'setup.ended' })
   }
   if (state.isChecking) {
-    await tracker.recover({ watch: 'folder', step: state.steps.length || 1 })
+    await tracker.recover({ watch: 'folder', step: latestStepOf(state) })
     journal.record({ type: 'checks.abandoned' })
   }
   for (const [name, loop] of state.loops) {
@@ -151,7 +151,7 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
       })
     }
   }
-  if (inBackground(state).length > 0) await tracker.recover({ watch: 'folder', step: state.steps.length })
+  if (inBackground(state).length > 0) await tracker.recover({ watch: 'folder', step: latestStepOf(state) })
   for (const { id } of inBackground(state))
     journal.record({ type: 'background.ended', id, how: WENT_WITH_RUN })
   await tracker.close()

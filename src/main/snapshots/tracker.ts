@@ -9,6 +9,7 @@ import {
   MAX_KEPT_BYTES,
   UNKEPT_WORDS,
   ancestorsOf,
+  latestStepOf,
 } from '../../shared/log/files.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { clip, formatList } from '../../shared/text/format.ts'
@@ -155,7 +156,7 @@ export class Tracker implements Snapshots {
     return this.#inTurn(async () => {
       // A call in flight that watches the folder has a snapshot coming.
       if (this.#hasBackground && !this.#isFolderWatched)
-        await this.#afterCall('folder', this.#journal.state.steps.length)
+        await this.#afterCall('folder', latestStepOf(this.#journal.state))
     })
   }
 
@@ -225,7 +226,7 @@ export class Tracker implements Snapshots {
     if (ledger?.items.some(({ path }) => path && !existsSync(onDisk(folder, path))))
       this.#recordUnwatched(await this.#scanner.scan('folder'))
     if (trespasses.size > 0) this.#recordUnwatched(await this.#scanner.scan([...trespasses.keys()]))
-    await this.#putBack(steps.length || 1)
+    await this.#putBack(latestStepOf({ steps }))
   }
 
   keepPicture(data: Uint8Array, mediaType: Picture['mediaType']): Picture {

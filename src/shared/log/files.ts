@@ -46,6 +46,9 @@ export type Ignored = z.output<typeof ignoredSchema>
 /** What set-up changes is the run's to undo, but is no step's and none of the agent's work. */
 export const SETUP_STEP = 0
 
+/** For a change that no call made. A check or a guest can make one before the first step, and is not set-up. */
+export const latestStepOf = ({ steps }: { steps: readonly unknown[] }): number => steps.length || 1
+
 export interface ChangeRecord extends FileChange {
   /** `person` is whatever was found changed before a call began. It is never undone. */
   by: 'run' | 'undo' | 'person'

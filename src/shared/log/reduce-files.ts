@@ -44,7 +44,7 @@ export function recordChanges(state: RunState, event: EventOf<'files.changed'>):
   if (by === 'undo' && state.steps.length === 0) state.setUpWith = null
   state.isChecked = false
   if (!inStep) return
-  if (state.steps.length === 0)
+  if (state.steps.length === 0 && !isAmidBackground)
     for (const path of [...rewritten, ...changes.map((change) => change.path)]) state.byproducts.add(path)
   for (const path of rewritten) if (!state.written.has(path.normalize())) state.touched.add(path.normalize())
   countAsWritten(state, rewritten, inStep)
