@@ -62,6 +62,14 @@ describe('its claim', () => {
     expect(await s.run()).toMatchObject({ reason: 'verified', steps: 1, flags: [] })
   })
 
+  test('an output that it writes again, the same to the byte, is its work too', async () => {
+    const options = { files: { cod: 'caught\n' }, task: { done_when: [{ files: 'cod' }] } }
+    const s = await guestScene({ ...options, script: [shell('echo caught > cod')] })
+    expect(await s.run()).toMatchObject({ reason: 'verified', steps: 2 })
+    const idle = await guestScene({ ...options, script: [shell('cat cod')] })
+    expect((await idle.run()).reason).toBe('check_failed')
+  })
+
   test('it is told which items are left, and how the checks stood', async () => {
     const s = await guestScene({
       files: { 'a.dat': '', 'b.dat': '' },

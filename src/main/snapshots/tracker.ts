@@ -2,6 +2,7 @@
 import { programToolsOf } from '../../shared/log/program.ts'
 import { existsSync, lstatSync } from 'node:fs'
 import pLimit from 'p-limit'
+import { GUEST_ID } from '../../shared/log/background.ts'
 import type { Watch } from '../../shared/log/events.ts'
 import {
   type Entry,
@@ -155,8 +156,11 @@ export class Tracker implements Snapshots {
   catchUp(): Promise<void> {
     return this.#inTurn(async () => {
       // A call in flight that watches the folder has a snapshot coming.
-      if (this.#hasBackground && !this.#isFolderWatched)
-        await this.#afterCall('folder', latestStepOf(this.#journal.state))
+      if (!this.#hasBackground || this.#isFolderWatched) return
+      const { state } = this.#journal
+      // A guest's work is all done this way, so a file that it writes again counts as a call's would.
+      const isGuests = inBackground(state).some(({ id }) => id === GUEST_ID)
+      await this.#afterCall('folder', latestStepOf(state), isGuests ? [] : undefined)
     })
   }
 
