@@ -42,10 +42,11 @@ async function onBuild(file) {
 
 async function quickChecks() {
   await step('oxfmt', '--check')
-  await step('oxlint', '--type-aware')
   await step('tsc')
   await step('tsc', '--project', 'scripts')
+  // The library's example is linted against the types that the build writes.
   await buildIfStale()
+  await step('oxlint', '--type-aware')
   await step('vitest', 'run', '--project', 'quick')
 }
 
