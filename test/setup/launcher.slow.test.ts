@@ -187,12 +187,12 @@ describe('installing and building', () => {
   test('npm test stops at the first check that fails', async () => {
     const { program, run, calls } = machine()
     program('node_modules/.bin/oxfmt')
-    program('node_modules/.bin/oxlint', 'process.exit(1)')
+    program('node_modules/.bin/tsc', 'process.exit(1)')
     expect((await run('24.6.0', 'npm-script', 'test')).code).toBe(1)
-    expect(calls()).toEqual(['oxfmt --check', 'oxlint --type-aware'])
+    expect(calls()).toEqual(['oxfmt --check', 'tsc'])
   })
 
-  const CHECKS = ['oxfmt --check', 'oxlint --type-aware', 'tsc', 'tsc --project scripts']
+  const CHECKS = ['oxfmt --check', 'tsc', 'tsc --project scripts', 'oxlint --type-aware']
   const QUICK = [...CHECKS, 'vitest run --project quick']
   const SLOW = [expect.stringMatching(/^vitest run --project slow/), 'playwright test']
 
