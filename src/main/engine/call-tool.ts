@@ -7,7 +7,7 @@ import type { Ledger } from '../../shared/log/ledger.ts'
 import { isFruitlessSearch, itemsNamedIn, itemsReadBy } from '../guards/command-sense.ts'
 import { authorise } from './authorise.ts'
 import { runChecks } from './check-round.ts'
-import { type Loop, blankDraft, placeOf } from './ports.ts'
+import { type Loop, liveOutput, placeOf } from './ports.ts'
 import { NUDGES } from './prompt.ts'
 import { type Result, UNKNOWN_OUTCOME, recordCall, roomFor } from './record-call.ts'
 import {
@@ -23,7 +23,6 @@ import {
 /** How long a tool gets to wind up after a stop before the run ends without it. */
 const GRACE_MS = 3000
 const MAX_UNSUPPORTED = 100
-const LIVE_OUTPUT_CHARACTERS = 40_000
 
 /** Leaves the call open, to be taken up on resume, if the run ends before it starts. */
 export async function answerCall(loop: Loop, call: CallState): Promise<void> {
@@ -130,9 +129,8 @@ async function execute(loop: Loop, call: CallState, action: Action): Promise<Res
 }
 
 export function contextFor(loop: Loop, call: CallState): RunContext {
-  const { journal, clock, halter, operator, permissions } = loop
+  const { journal, clock, halter, permissions } = loop
   const { start, limits, traffic, grants } = journal.state
-  const draft = blankDraft(loop)
   return {
     signal: halter.signal,
     clock,
@@ -142,10 +140,7 @@ export function contextFor(loop: Loop, call: CallState): RunContext {
     resultBytes: roomFor(loop).pageBytes,
     toolTimeMs: limits.toolTimeMs,
     callId: `${start.run}-${call.step}-${call.index}`,
-    onOutput(text) {
-      draft.output = (draft.output + text).slice(-LIVE_OUTPUT_CHARACTERS)
-      operator.showDraft(draft)
-    },
+    onOutput: liveOutput(loop),
     runChecks: () => loop.folderTurn(() => runChecks(loop, { occasion: 'asked', loop: loop.name })),
     background: loop.background.for(loop, call),
     trafficTo: (entry) => traffic.get(entry) ?? { requests: 0, lastAt: 0 },

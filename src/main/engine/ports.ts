@@ -154,9 +154,20 @@ export interface Loop extends Ports {
 /** How events name a call. */
 export const placeOf = ({ name }: Loop, { step, index }: CallState) => ({ loop: name, step, call: index })
 
+const LIVE_OUTPUT_CHARACTERS = 40_000
+
 export const blankDraft = ({ name = MAIN_LOOP }: Pick<Loop, 'name'>): Draft => ({
   loop: name,
   thinking: '',
   text: '',
   output: '',
 })
+
+/** Takes a command's output piece by piece, and shows the end of it while it runs. */
+export function liveOutput(loop: Pick<Loop, 'name' | 'operator'>): (text: string) => void {
+  const draft = blankDraft(loop)
+  return (text) => {
+    draft.output = (draft.output + text).slice(-LIVE_OUTPUT_CHARACTERS)
+    loop.operator.showDraft(draft)
+  }
+}

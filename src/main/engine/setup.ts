@@ -6,12 +6,11 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import { someOf } from '../../shared/views/account.ts'
 import { trim } from '../guards/trim.ts'
-import { type Ports, blankDraft } from './ports.ts'
+import { type Ports, liveOutput } from './ports.ts'
 
 const MAX_LOGGED_BYTES = 200_000
 /** An ending goes into pages and lists. */
 const MAX_DETAIL_BYTES = 2000
-const LIVE_CHARACTERS = 40_000
 
 export interface Setup {
   run(
@@ -57,19 +56,15 @@ function unlessRefused(error: unknown): Ending {
 }
 
 async function runCommands(ports: Ports, setup: Setup): Promise<Ending | undefined> {
-  const { journal, halter, operator, redactor } = ports
+  const { journal, halter, redactor } = ports
   for (const written of journal.state.start.task.commands.setup) {
     if (halter.ending) return halter.ending
     const command = await redactor.redact(written)
-    const draft = blankDraft({})
     journal.record({ type: 'setup.started', command })
     const { ok, text } = await setup.run(written, {
       signal: halter.signal,
       timeoutMs: journal.state.limits.toolTimeMs,
-      onOutput(more) {
-        draft.output = (draft.output + more).slice(-LIVE_CHARACTERS)
-        operator.showDraft(draft)
-      },
+      onOutput: liveOutput(ports),
     })
     const output = await redactor.redact(text)
     journal.record({ type: 'setup.ran', command, ok, output: trim(output, MAX_LOGGED_BYTES) })

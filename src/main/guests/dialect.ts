@@ -98,3 +98,6 @@ export function inline(address: unknown, kind: NonNullable<Part['kind']>): Part 
   if (typeof address === 'string' && address.startsWith('data:')) return { value: address, kind }
   throw unpriced(`a ${kind} that is named by an address or an id`)
 }
+
+/** Inside a text its quotes would be escaped. */
+export const asksForHourCache = (body: Body): boolean => JSON.stringify(body).includes('"ttl":"1h"')

@@ -13,10 +13,10 @@ import {
   latestStepOf,
 } from '../../shared/log/files.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
-import { clip, formatList } from '../../shared/text/format.ts'
+import { formatList } from '../../shared/text/format.ts'
 import type { Picture } from '../../shared/log/messages.ts'
 import { type CallState, inBackground, workFolderOf } from '../../shared/log/state.ts'
-import type { BackgroundGuard, Breach, Journal, Snapshots } from '../engine/ports.ts'
+import type { BackgroundGuard, Journal, Snapshots } from '../engine/ports.ts'
 import { type Writer, attribute } from '../guards/attribution.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { Subject } from '../guards/subject.ts'
@@ -24,6 +24,7 @@ import { BlobWriter } from '../store/blob-writer.ts'
 import type { Store } from '../store/store.ts'
 import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
+import { breachIn } from './breach.ts'
 import { losesContent } from './growth.ts'
 import { type Marker, markerFor } from './ignored-changes.ts'
 import { firstTree, treeOf } from './manifest.ts'
@@ -169,7 +170,7 @@ export class Tracker implements Snapshots {
     const stopPulse = this.#pulse.start()
     const tripwire = new Tripwire({
       root: this.#scanner.root,
-      isCovered: (path) => this.#isCovered(path),
+      isCovered: this.#isCovered,
       isPutBack: this.#permissions.isPutBack,
       onTouch: (path) => {
         if (this.#touched.size < MAX_TOUCHED) this.#touched.add(path)
@@ -191,9 +192,8 @@ export class Tracker implements Snapshots {
     return touched
   }
 
-  #isCovered(path: string): boolean {
-    return this.#permissions.isReadOnly(path) || this.#permissions.isHidden(path)
-  }
+  readonly #isCovered = (path: string): boolean =>
+    this.#permissions.isReadOnly(path) || this.#permissions.isHidden(path)
 
   /** Whether a file tool's path now holds a version that the snapshot before the call did not see. */
   wasSavedOver(path: string): boolean {
@@ -283,7 +283,8 @@ export class Tracker implements Snapshots {
     const offences = [...paths].filter((path) => !ancestorsOf(path).some((folder) => paths.has(folder)))
     this.#savedOver.clear()
     const isBackgrounds = this.#hasBackground && !this.#isFolderWatched
-    const breach = this.#guard && this.#breachIn(known, isBackgrounds ? offences : [])
+    const breach =
+      this.#guard && breachIn(this.#journal.state, known, isBackgrounds ? offences : [], this.#isCovered)
     if (breach) {
       // Nothing is put back under a process that is still at it.
       await this.#guard?.halt(breach)
@@ -291,27 +292,6 @@ export class Tracker implements Snapshots {
     }
     await this.#putBack(step)
     return isBackgrounds ? [] : offences
-  }
-
-  /** Why the background commands cannot go on, given the changes from `known` on. */
-  #breachIn(known: number, offences: string[]): Breach | undefined {
-    const named = (paths: string[]): string => clip(formatList(paths), 300)
-    if (offences.length > 0)
-      return {
-        how: `It was stopped: ${named(offences)} changed while it ran, which may not be changed, and that has been put back.`,
-        isTrespass: true,
-      }
-    // A mount goes when its file is replaced, and a new file never had one.
-    const { changes, trespasses } = this.#journal.state
-    const bare = changes
-      .slice(known)
-      .map(({ path }) => path)
-      .filter((path) => this.#isCovered(path) && !trespasses.has(path))
-      .filter((path) => !['.', ...ancestorsOf(path)].some((folder) => this.#isCovered(folder)))
-    if (bare.length === 0) return undefined
-    return {
-      how: `It was stopped, since its sandbox no longer covered ${named(bare)}, which has changed. Start it again.`,
-    }
   }
 
   /** Records each change as the run's or a person's, and returns the paths that the run had no right to change. */

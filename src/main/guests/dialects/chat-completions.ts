@@ -9,6 +9,7 @@ import {
   type Fields,
   type Part,
   anyValue,
+  asksForHourCache,
   contentSchema,
   inline,
   modelName,
@@ -75,7 +76,7 @@ export const dialect: Dialect = {
       hasTools: Boolean(tools?.length),
       hasHistory: messages.some(({ role }) => role === 'assistant'),
       lastText: textIn(messages.findLast(({ role }) => role === 'user')?.content),
-      cachesForAnHour: JSON.stringify(body).includes('"ttl":"1h"'),
+      cachesForAnHour: asksForHourCache(body),
     }
   },
   limited: (body, maxTokens, server, tariff) => ({

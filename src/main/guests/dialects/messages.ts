@@ -9,6 +9,7 @@ import {
   type Fields,
   type Part,
   anyValue,
+  asksForHourCache,
   contentSchema,
   modelName,
   requireKnown,
@@ -104,8 +105,7 @@ export const dialect: Dialect = {
       hasHistory: messages.some(({ role }) => role === 'assistant'),
       lastText: textIn(messages.findLast(({ role }) => role === 'user')?.content),
       mayBeTrimmed: edits.some(({ keep }) => keep !== 'all'),
-      // Inside a text its quotes would be escaped.
-      cachesForAnHour: JSON.stringify(body).includes('"ttl":"1h"'),
+      cachesForAnHour: asksForHourCache(body),
     }
   },
   limited(body, maxTokens) {
