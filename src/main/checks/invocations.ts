@@ -5,7 +5,7 @@ import { z } from 'zod'
 import type { Check } from '../../shared/task/checks.ts'
 import { inputsOf } from '../guards/command-sense.ts'
 import { parseCommand } from '../guards/command-rules.ts'
-import { ifPossible } from '../sandbox/paths.ts'
+import { ifPossible } from '../workspace/real-paths.ts'
 import { decodeText } from '../workspace/text.ts'
 
 const SHELL = /^\w{0,2}sh$/

@@ -4,7 +4,7 @@ import { existsSync, globSync, mkdirSync } from 'node:fs'
 import path from 'node:path'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { ifPossible, resolved } from './paths.ts'
+import { ifPossible, resolved } from '../workspace/real-paths.ts'
 
 const PROGRAMS_BY_CACHE = {
   '.vite': ['vite', 'vitest'],

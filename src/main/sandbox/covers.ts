@@ -5,7 +5,7 @@ import { codeOf, Refusal } from '../../shared/text/errors.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { holds } from '../workspace/files.ts'
-import { realPathOf } from './paths.ts'
+import { realPathOf } from '../workspace/real-paths.ts'
 import path from 'node:path'
 
 const CACHE_FOLDERS = new Set(['.cache', '.vite', '.vite-temp', '.tmp'])

@@ -1,6 +1,6 @@
 // Which ports a sandboxed process and its descendants listen on. Linux only: elsewhere they cannot listen.
 import { readFileSync, readdirSync, readlinkSync } from 'node:fs'
-import { ifPossible } from './paths.ts'
+import { ifPossible } from '../workspace/real-paths.ts'
 import { processesUnder } from './usage.ts'
 
 const LISTENING = '0A'

@@ -3,7 +3,8 @@ import { existsSync, globSync, readdirSync, readlinkSync } from 'node:fs'
 import path from 'node:path'
 import type { PathTest } from '../guards/glob.ts'
 import { relativeTo } from '../workspace/files.ts'
-import { ifPossible, resolved, smallText } from './paths.ts'
+import { smallText } from './paths.ts'
+import { ifPossible, resolved } from '../workspace/real-paths.ts'
 
 const VENV_PROGRAMS = ['.venv/bin', 'venv/bin']
 const NODE_PROGRAMS = 'node_modules/.bin'

@@ -3,7 +3,7 @@ import { existsSync, globSync, lstatSync } from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { holds } from '../workspace/files.ts'
-import { ifPossible, resolved } from './paths.ts'
+import { ifPossible, resolved } from '../workspace/real-paths.ts'
 
 const MARKS = ['.git', 'node_modules', 'package.json', 'pnpm-workspace.yaml', 'pyproject.toml']
 /** Named one by one, because secrets live beside them, as `.env` and `.npmrc` do. */

@@ -6,7 +6,8 @@ import path from 'node:path'
 import { promisify } from 'node:util'
 import { holds } from '../workspace/files.ts'
 import { QUIET } from '../workspace/git.ts'
-import { realPathOf, resolved, smallText } from './paths.ts'
+import { smallText } from './paths.ts'
+import { realPathOf, resolved } from '../workspace/real-paths.ts'
 import { entriesIn, isNoProject } from './project.ts'
 
 /** What status, diff and log read. Hooks, reflogs and other worktrees are not among them. */

@@ -9,7 +9,7 @@ import { Duplex, type Readable } from 'node:stream'
 import { promisify } from 'node:util'
 import type { Caps } from './caps.ts'
 import { portsOf } from './listening.ts'
-import { ifPossible } from './paths.ts'
+import { ifPossible } from '../workspace/real-paths.ts'
 import type { Exit, SandboxedProcess } from './types.ts'
 import { usageOf } from './usage.ts'
 

@@ -1,7 +1,8 @@
 // Works out from PATH what a sandboxed process must be able to read for the user's tools to run.
 import { existsSync, globSync, readdirSync, statSync } from 'node:fs'
 import { holds } from '../workspace/files.ts'
-import { ifPossible, outermost, passesThrough, realPathOf, resolved } from './paths.ts'
+import { outermost } from './paths.ts'
+import { ifPossible, passesThrough, realPathOf, resolved } from '../workspace/real-paths.ts'
 import { type Places, pythonsBehind } from './programs.ts'
 import os from 'node:os'
 import path from 'node:path'

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { promisify } from 'node:util'
-import { ifPossible } from './paths.ts'
+import { ifPossible } from '../workspace/real-paths.ts'
 
 export interface Usage {
   memoryBytes: number

@@ -7,6 +7,7 @@ import { buffer, text } from 'node:stream/consumers'
 import { Refusal, codeOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import { holds } from './files.ts'
+import { searchPathOutside } from './real-paths.ts'
 
 /** Git starts none of the repository's own programs, and takes no ordinary folder for a repository. */
 export const QUIET = [
@@ -102,13 +103,9 @@ export const gitFailure = (command: string | undefined, stderr: string): Refusal
   new Refusal(`git ${command} failed: ${clip(stderr.trim(), 1000) || 'it was stopped'}`)
 
 function environmentFor(folder: string): NodeJS.ProcessEnv {
-  // The agent could have left a program called git in its folder.
-  const places = (process.env.PATH ?? '')
-    .split(path.delimiter)
-    .filter((place) => path.isAbsolute(place) && !holds(folder, place))
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => KEPT_VARIABLE.test(name))),
-    PATH: places.join(path.delimiter),
+    PATH: searchPathOutside(folder),
     LC_ALL: 'C',
     GIT_TERMINAL_PROMPT: '0',
     GIT_NO_LAZY_FETCH: '1',

@@ -7,7 +7,8 @@ import { promisify } from 'node:util'
 import { parse as parseToml } from 'smol-toml'
 import { z } from 'zod'
 import { SECOND } from '../../../shared/text/units.ts'
-import { passesThrough, smallText } from '../../sandbox/paths.ts'
+import { smallText } from '../../sandbox/paths.ts'
+import { searchPathOutside } from '../../workspace/real-paths.ts'
 import { removeTree } from '../../workspace/tree.ts'
 
 const ANSWER_MS = 10 * SECOND
@@ -18,10 +19,7 @@ type Settings = Record<string, string | undefined>
 
 /** Empty if the program is missing or fails. It runs in an empty folder, since a project's settings can name code. */
 async function ask(folder: string, program: string, ...args: string[]): Promise<string> {
-  const PATH = (process.env.PATH ?? '')
-    .split(path.delimiter)
-    .filter((entry) => path.isAbsolute(entry) && !passesThrough(folder, entry))
-    .join(path.delimiter)
+  const PATH = searchPathOutside(folder)
   const cwd = await mkdtemp(path.join(os.tmpdir(), 'nightdesk-ask-'))
   const options = { cwd, env: { ...process.env, ...OFFLINE, PATH }, timeout: ANSWER_MS }
   const { stdout } = await promisify(execFile)(program, args, options).catch(() => ({ stdout: '' }))

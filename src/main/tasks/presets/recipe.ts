@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs'
 import path from 'node:path'
 import type { Preset } from '../../../shared/api/tasks.ts'
 import { hostEntrySchema } from '../../../shared/task/hosts.ts'
-import { ifPossible } from '../../sandbox/paths.ts'
+import { ifPossible } from '../../workspace/real-paths.ts'
 import { decodeText } from '../../workspace/text.ts'
 
 const MAX_FILE_BYTES = 20_000_000
