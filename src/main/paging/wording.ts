@@ -1,5 +1,4 @@
 // What a page says.
-import { isHalt, standingOf } from '../../shared/log/endings.ts'
 import {
   clip,
   formatCount,
@@ -85,8 +84,9 @@ export function endingPage(state: RunState): Page | null {
   const summary = summaryOf(state)
   const { run, detail, done, left, needs, flags } = summary
   const account = [done, left, needs ? `The model says it needs: ${needs}` : '']
-  const standing = `: ${standingOf(summary).toLowerCase()}`
-  if (isHalt(summary))
+  const standing = `: ${summary.standing.toLowerCase()}`
+  // A webhook is promised every ending that is no success, so it also hears of one after a person's denial.
+  if (summary.ok === false && summary.reason !== 'stopped')
     return pageOf('halted', summary, standing, [detail, outlookOf(state), ...account], `show ${run}`)
 
   const doubts = flags

@@ -1,7 +1,6 @@
 // The morning report, from the log and from what the operator has noted beside it.
 import { whatIsLeft } from '../../shared/views/account.ts'
-import { isHalt, standingOf } from '../../shared/log/endings.ts'
-import { filesToList, reviewChanges } from '../../shared/log/ignored.ts'
+import { folderOf } from '../../shared/views/folder.ts'
 import { FLAG_TITLES, unseenFlags } from '../../shared/log/flags.ts'
 import { clip, plural, localTime } from '../../shared/text/format.ts'
 import { applyEvent, replay } from '../../shared/log/reducer.ts'
@@ -49,7 +48,7 @@ function decisionsOn(card: DeskCard): PendingDecision[] {
   })
   const needs = folderNeeds(card)
   return [
-    isHalt(card) && decision('halt', endingOf(card), 'show'),
+    card.halted && decision('halt', endingOf(card), 'show'),
     card.awaitsGoAhead && decision('trial', card.detail, 'resume'),
     needs === 'apply' &&
       decision('staged', card.partly ? card.left : 'Its changes wait to be applied to the folder.', 'diff'),
@@ -117,15 +116,16 @@ async function reportOn(
   if (!state) return null
   const { run, name, done, folder, staged, steps, worked_ms, usd, simulated } = card
   const unseen = unseenFlags(card)
-  const { files, ignored } = filesToList(reviewChanges(state.changes).changes)
+  const now = folderOf(state)
+  const { files, ignored } = now
   return {
     run,
     name,
     agent: card.agent,
-    standing: standingOf(card),
+    standing: card.standing,
     ending: endingOf(card),
     done,
-    left: whatIsLeft({ ...state, needs: null }, card.unknown),
+    left: whatIsLeft({ ...state, needs: null }, card.unknown, now).left,
     values: card.values,
     to_review: card.to_review,
     said: accountOf(card, state),

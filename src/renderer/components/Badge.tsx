@@ -41,6 +41,7 @@ export const LOOKS: Record<Standing, { tone: Tone; Icon: LucideIcon }> = {
   Verified: { tone: 'green', Icon: Check },
   Unchecked: { tone: 'plain', Icon: CircleDashed },
   Undone: { tone: 'plain', Icon: Undo2 },
+  'Partly undone': { tone: 'plain', Icon: Undo2 },
   Blocked: { tone: 'amber', Icon: Hand },
   Halted: { tone: 'red', Icon: OctagonAlert },
   Stopped: { tone: 'plain', Icon: Square },

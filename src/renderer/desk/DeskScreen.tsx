@@ -1,5 +1,4 @@
 import type { Desk } from '../../shared/api/runs.ts'
-import { isHalt } from '../../shared/log/endings.ts'
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatCount, formatUsd } from '../../shared/text/format.ts'
 import { type SavedTask, troublesOf } from '../../shared/views/saved-tasks.ts'
@@ -33,7 +32,7 @@ const awaitsReview = (run: DeskCard): boolean =>
   run.status === 'ended' && (folderNeeds(run) !== undefined || unseenFlags(run).length > 0)
 
 const needsAttention = (run: DeskCard): boolean =>
-  (isHalt(run) || run.awaitsGoAhead || awaitsReview(run)) && !run.dismissed
+  (run.halted || run.awaitsGoAhead || awaitsReview(run)) && !run.dismissed
 
 const isTroubled = ({ next, missed, refused }: SavedTask): boolean =>
   next?.at === null || missed !== null || refused !== null
@@ -47,7 +46,7 @@ function tally(runs: DeskCard[]): string {
   const counts = { running: 0, waiting: 0, halted: 0, 'to review': 0, finished: 0 }
   for (const run of runs) {
     if (run.status !== 'ended') counts[run.status] += 1
-    else if (needsAttention(run)) counts[isHalt(run) ? 'halted' : 'to review'] += 1
+    else if (needsAttention(run)) counts[run.halted ? 'halted' : 'to review'] += 1
     else counts.finished += 1
   }
   return Object.entries(counts)
@@ -72,7 +71,7 @@ export function DeskScreen({ desk }: { desk: Desk }) {
     ...approvals.map((approval) => ({ id: approval.id, approval })),
     ...runs
       .filter(needsAttention)
-      .toSorted((a, b) => Number(isHalt(b)) - Number(isHalt(a)))
+      .toSorted((a, b) => Number(b.halted) - Number(a.halted))
       .map((ended) => ({ id: ended.run, ended })),
     ...tasks.filter(isTroubled).map((task) => ({ id: task.path, task })),
     ...(undelivered.length > 0 ? [{ id: 'undelivered', pages: undelivered }] : []),

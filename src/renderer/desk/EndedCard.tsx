@@ -1,4 +1,3 @@
-import { isHalt, standingOf } from '../../shared/log/endings.ts'
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatDuration, formatUsd, plural } from '../../shared/text/format.ts'
 import { countToReview } from '../../shared/views/item-values.ts'
@@ -21,13 +20,13 @@ import { mostPressing } from '../run/flags/review.ts'
 /** A run that halted, that has tried its first items, or that has flags to look at or changes to apply. */
 export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
   const action = useAction()
-  const standing = standingOf(run)
-  const tone = isHalt(run) ? LOOKS[standing].tone : 'amber'
+  const standing = run.standing
+  const tone = run.halted ? LOOKS[standing].tone : 'amber'
   const unseen = unseenFlags(run)
   // The last flag of a halted run is the nearest to its halt.
-  const flag = isHalt(run) ? unseen.at(-1) : mostPressing(unseen)
-  const step = isHalt(run) ? (run.citedSteps[0] ?? flag?.step) : (flag?.step ?? run.citedSteps[0])
-  const isReviewAdvised = countToReview(run) > 0 && !isHalt(run) && !run.staged
+  const flag = run.halted ? unseen.at(-1) : mostPressing(unseen)
+  const step = run.halted ? (run.citedSteps[0] ?? flag?.step) : (flag?.step ?? run.citedSteps[0])
+  const isReviewAdvised = countToReview(run) > 0 && !run.halted && !run.staged
   const dismiss = (): void => action.run(() => call('dismiss', { run: run.run }).then(refreshDesk))
   return (
     <article className="attention panel padded stack" data-tone={gone ? 'plain' : tone} aria-label={run.name}>
@@ -56,14 +55,14 @@ export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
         <ReviewLink run={run} primary={isReviewAdvised} />
         <a
           className={
-            (run.staged && !isHalt(run)) || run.awaitsGoAhead || isReviewAdvised ? 'button' : 'button primary'
+            (run.staged && !run.halted) || run.awaitsGoAhead || isReviewAdvised ? 'button' : 'button primary'
           }
           href={`#${runRoute(run.run, step)}`}
         >
           {step ? `Open step ${step}` : 'Open the run'}
         </a>
-        {run.staged && !gone && <ApplyButton run={run.run} name={run.name} isAdvised={!isHalt(run)} />}
-        {(isHalt(run) || run.awaitsGoAhead) && <ResumeButton run={run} disabled={gone} />}
+        {run.staged && !gone && <ApplyButton run={run.run} name={run.name} isAdvised={!run.halted} />}
+        {(run.halted || run.awaitsGoAhead) && <ResumeButton run={run} disabled={gone} />}
         <Button className="push" disabled={gone || action.busy} onClick={dismiss}>
           {gone && !run.staged ? 'Dismissed' : 'Dismiss'}
         </Button>

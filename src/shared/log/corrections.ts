@@ -2,7 +2,7 @@
 import type { EventOf } from './events.ts'
 import { type Item, addRecording } from './ledger.ts'
 import { standing } from './recordings.ts'
-import type { Flag, RunState } from './state.ts'
+import { type Flag, type RunState, markStep } from './state.ts'
 
 /** A correction that has begun and not finished, with its item as it was. */
 export interface Correcting {
@@ -49,4 +49,10 @@ export function openFlags({ flags, ledger }: Pick<RunState, 'flags' | 'ledger'>)
     const item = flag.item === undefined ? undefined : ledger?.byName.get(flag.item)
     return !item?.isAccepted && !item?.corrected
   })
+}
+
+/** Call it when a person has reviewed an item. */
+export function markOpenFlags(state: RunState): void {
+  const open = new Set(openFlags(state).map(({ step }) => step))
+  for (const { step } of state.flags) markStep(state, step, 'flagged', open.has(step))
 }

@@ -37,6 +37,7 @@ export type Standing =
   | 'Verified'
   | 'Unchecked'
   | 'Undone'
+  | 'Partly undone'
   | 'Blocked'
   | 'Halted'
   | 'Stopped'
@@ -52,21 +53,9 @@ const STANDINGS: Partial<Record<Reason, Standing>> = {
   error: 'Failed',
 }
 
-export function standingOf(run: {
-  status: string
-  reason: Reason | null
-  ok?: boolean | null
-  undone?: boolean
-}): Standing {
-  const { status, reason, ok, undone } = run
+export function standingOf(run: { status: string; reason: Reason | null; standing?: Standing }): Standing {
+  const { status, reason, standing } = run
+  if (standing) return standing
   if (reason === null) return status === 'waiting' ? 'Waiting' : 'Running'
-  if (undone) return 'Undone'
-  // Its checks passed in a copy that was not brought over whole.
-  if (reason === 'verified' && ok === false) return 'Halted'
   return STANDINGS[reason] ?? 'Halted'
-}
-
-/** Whether an ending is one that a person should hear of. */
-export function isHalt({ ok, reason }: { ok: boolean | null; reason: Reason | null }): boolean {
-  return ok === false && reason !== 'stopped'
 }

@@ -23,7 +23,7 @@ export const flagKey = ({ kind, step }: Flag): string => `${kind} ${step}`
 
 export function unseenFlags({ flags, seenFlags }: { flags: Flag[]; seenFlags: string[] }): Flag[] {
   const seen = new Set(seenFlags)
-  return flags.filter((flag) => !seen.has(flagKey(flag)))
+  return flags.filter((flag) => !flag.by && !seen.has(flagKey(flag)))
 }
 
 const SPIKE_FACTOR = 5

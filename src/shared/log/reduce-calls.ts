@@ -8,6 +8,7 @@ import { type Ledger, markRecorded, markUnknown } from './ledger.ts'
 import { countAsWritten } from './reduce-files.ts'
 import {
   type CallState,
+  type Flag,
   type FlagKind,
   type LoopState,
   type RunState,
@@ -44,6 +45,11 @@ export function decideApproval(state: RunState, event: EventOf<'approval.decided
   if (event.decision.grant) state.grants.push(event.decision.grant)
 }
 
+function isDeniedByPerson({ approval }: CallState): boolean {
+  const { approved, by } = approval?.decision ?? {}
+  return approved === false && (by === 'person' || by === 'phone')
+}
+
 export function finishCall(state: RunState, event: EventOf<'call.finished'>): void {
   const loop = loopOf(state, event.loop)
   const call = callOf(state, event)
@@ -55,6 +61,8 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
 
   if (outcome === 'unknown' && Array.isArray(call.watch)) state.cutWrites.push(...call.watch)
   if (outcome === 'denied' || outcome === 'refused') state.blockedCalls += 1
+  const isOwnDenial = outcome === 'denied' && isDeniedByPerson(call)
+  if (isOwnDenial) state.deniedByPerson += 1
   // The model sees no refusal until its whole reply is answered, so a step is one try.
   if (outcome === 'refused' && !state.boundaryTries.includes(step)) state.boundaryTries.push(step)
   if (event.remedy) state.remedies.set(event.remedy, event.amendments ?? [])
@@ -63,7 +71,8 @@ export function finishCall(state: RunState, event: EventOf<'call.finished'>): vo
   if (outcome === 'error') markStep(state, step, 'failed')
   // A call that is settled after the ending was flagged at the ending.
   const flag = state.ending ? undefined : FLAG_FOR[outcome]
-  if (flag) flagCall(state, flag, call, event.text)
+  const raised = flag && flagCall(state, flag, call, event.text)
+  if (raised && isOwnDenial) raised.by = 'person'
   if (event.whole !== undefined) state.trimmed.set(outputId(step, event.call), event.seq)
   if (event.shown) noteShown(loop.shown, event.shown)
   if (event.overwrote) raiseFlag(state, 'overwrote_unread', step, event.overwrote)
@@ -108,8 +117,8 @@ function noteItemsRead(ledger: Ledger, use: Call, event: EventOf<'call.finished'
   if (mayHaveRead === 'any' && !loop) ledger.mayAllBeRead = true
 }
 
-export function flagCall(state: RunState, kind: FlagKind, { step, use }: CallState, text: string): void {
-  raiseFlag(state, kind, step, `${clip(describeCall(use), 120)}: ${clip(text, 200)}`)
+export function flagCall(state: RunState, kind: FlagKind, { step, use }: CallState, text: string): Flag {
+  return raiseFlag(state, kind, step, `${clip(describeCall(use), 120)}: ${clip(text, 200)}`)
 }
 
 function takeReport(state: RunState, loop: LoopState, report: Report, step: number): void {

@@ -1,7 +1,7 @@
 // The part of the reducer that takes a run up again: what a resume or a fork keeps, and what starts afresh.
 import { releaseTexts } from './context.ts'
 import type { EventOf } from './events.ts'
-import { type RunState, inBackground, initialState, setWindow } from './state.ts'
+import { type RunState, dropFlags, inBackground, initialState, setWindow } from './state.ts'
 import { freshStreaks } from './streaks.ts'
 import { millisecondsOf } from '../text/units.ts'
 
@@ -23,7 +23,7 @@ function goOn(state: RunState): void {
     isChecking: false,
     isHalfUndone: false,
   })
-  state.flags = state.flags.filter((flag) => !state.doubts.includes(flag))
+  dropFlags(state, (flag) => state.doubts.includes(flag))
   state.doubts = []
   for (const loop of state.loops.values()) {
     delete loop.reserved

@@ -6,7 +6,7 @@ import type { EventOf } from './events.ts'
 import { identityOf } from './files.ts'
 import type { Item } from './ledger.ts'
 import { flagDisputes } from './second-reads.ts'
-import { type Flag, type RunState, raiseFlag } from './state.ts'
+import { type Flag, type RunState, dropFlags, raiseFlag } from './state.ts'
 import type { Round, ValueCheck } from './values.ts'
 
 export function takeChecks(state: RunState, { item: name, ofStep, values }: EventOf<'values.checked'>): void {
@@ -15,7 +15,8 @@ export function takeChecks(state: RunState, { item: name, ofStep, values }: Even
     const missing = values.filter((value) => value.state === 'not_found')
     if (missing.length === 0) return
     const text = `${listed(missing)} not found in what the model read, or by OCR in its pictures.`
-    return raiseFlag(state, 'unsupported_value', ofStep, text)
+    raiseFlag(state, 'unsupported_value', ofStep, text)
+    return
   }
   const round = { ofStep, values: values.map((value) => ({ ...value })) }
   item.rounds = [...(item.rounds ?? []).filter((earlier) => earlier.ofStep !== ofStep), round]
@@ -91,14 +92,6 @@ function settle(state: RunState, rounds: Map<Item, Round>): void {
       raiseFlag(state, 'unsupported_value', step, text, item.name)
     }
   }
-}
-
-/** A step that wrote a value, and has no flag left, goes back to being one that changed something. */
-function dropFlags(state: RunState, isStale: (flag: Flag) => boolean): void {
-  const steps = new Set(state.flags.filter(isStale).map(({ step }) => step))
-  state.flags = state.flags.filter((flag) => !isStale(flag))
-  for (const { step } of state.flags) steps.delete(step)
-  for (const mark of [...steps].flatMap((step) => state.steps[step - 1] ?? [])) mark.kind = 'changed'
 }
 
 function listed(values: ValueCheck[]): string {

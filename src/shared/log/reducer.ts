@@ -3,7 +3,7 @@
 // event would make opening a long run quadratic.
 import { followBackground, noteTold } from './background.ts'
 import { addReply, dropPictures, noteText, openLoop, releaseTexts, shorten } from './context.ts'
-import { followReview } from './corrections.ts'
+import { followReview, markOpenFlags } from './corrections.ts'
 import type { Cost, EventOf, RunEvent } from './events.ts'
 import { flagSpending } from './flags.ts'
 import { takeHostAsked } from './hosts.ts'
@@ -174,6 +174,7 @@ function applyBody(state: RunState, event: RunEvent): void {
       // What was not brought over is not in the folder to be put back.
       state.trespasses.clear()
       state.staging = state.restoring = null
+      if (state.ending && !state.unapplied) state.ending.isAppliedSince = true
       return
     }
     case 'version.restored':
@@ -181,11 +182,14 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     case 'correction.started':
     case 'correction.abandoned':
-    case 'item.accepted':
       return followReview(state, event)
+    case 'item.accepted':
+      followReview(state, event)
+      return markOpenFlags(state)
     case 'item.corrected':
       followReview(state, event)
-      return followCorrection(state, event)
+      followCorrection(state, event)
+      return markOpenFlags(state)
     case 'checks.started':
     case 'checks.abandoned':
       state.isChecking = event.type === 'checks.started'
@@ -243,6 +247,7 @@ function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
     step: event.step,
     loop: event.loop ?? MAIN_LOOP,
     kind: loop.calls.length === 0 ? 'said' : 'read',
+    called: loop.calls.length > 0,
     at: event.at,
     usd: event.cost.usd,
     totalUsd: state.spent.usd,

@@ -3,7 +3,7 @@ import type { Values } from '../task/fields.ts'
 import { clip } from '../text/format.ts'
 import type { Item } from './ledger.ts'
 import { standing } from './recordings.ts'
-import { type RunState, raiseFlag } from './state.ts'
+import { type RunState, dropFlags, raiseFlag } from './state.ts'
 
 const wordsOf = (text: string): string[] =>
   text
@@ -35,8 +35,7 @@ export function disputesOf({ values = {}, secondRead }: Item): Values {
 /** Call it when either reader has spoken, or the values that stand have changed. The flag is on the step that recorded the item. */
 export function flagDisputes(state: RunState, item: Item): void {
   if (!item.secondRead) return
-  const earlier = state.flags.findIndex((flag) => flag.kind === 'readers_disagree' && flag.item === item.name)
-  if (earlier >= 0) state.flags.splice(earlier, 1)
+  dropFlags(state, (flag) => flag.kind === 'readers_disagree' && flag.item === item.name)
   const sentences = Object.entries(disputesOf(item)).map(([field, other]) => {
     const reading = other ? `gave ${clip(other, 80)}` : 'could not read it'
     return `${field} was recorded as ${clip(item.values?.[field] ?? '', 80)}, but the second reader ${reading}`

@@ -93,7 +93,13 @@ export type StepKind = (typeof STEP_KINDS)[number]
 export interface StepMark {
   step: number
   loop: string
+  /** The most telling of the facts below, each of which holds by itself. */
   kind: StepKind
+  called?: boolean
+  changed?: boolean
+  failed?: boolean
+  /** It has a flag that still stands. */
+  flagged?: boolean
   at: number
   usd: number
   /** The run's spend once this reply was paid for. */
@@ -129,6 +135,8 @@ export interface Flag {
   text: string
   /** The item that it is about, by its first name. */
   item?: string
+  /** It records a person's own decision, so it is no news to them. */
+  by?: 'person'
 }
 
 export interface Traffic {
@@ -194,6 +202,8 @@ export interface RunState {
   isFlaggedExploring: boolean
   /** Calls that were denied or refused. */
   blockedCalls: number
+  /** Those of them that a person chose to deny. */
+  deniedByPerson: number
   /** The steps that tried the boundary, and what the task would need for their calls to be allowed. */
   boundaryTries: number[]
   remedies: Map<string, Amendment[]>
@@ -275,7 +285,8 @@ export interface RunState {
   /** The operator's answers to the model's questions. `loop` is the item that asked. */
   answers: { question: string; answer: string; loop?: string }[]
   answer: string | null
-  ending: (Ending & { at: number }) | null
+  /** `isAppliedSince`: what was still staged at the ending has all been brought over. */
+  ending: (Ending & { at: number; isAppliedSince?: true }) | null
 }
 
 /** What a window keeps free for the reply. */
@@ -315,6 +326,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     doubts: [],
     isFlaggedExploring: false,
     blockedCalls: 0,
+    deniedByPerson: 0,
     boundaryTries: [],
     remedies: new Map(),
     refusedHosts: new Map(),
@@ -371,14 +383,32 @@ export function loopOf(state: RunState, name: string = MAIN_LOOP): LoopState {
 
 export const outputId = (step: number, call: number): string => `${step}-${call}`
 
-export function markStep(state: RunState, step: number, kind: StepKind): void {
+export function markStep(
+  state: RunState,
+  step: number,
+  fact: 'changed' | 'failed' | 'flagged',
+  holds = true,
+): void {
   const mark = state.steps[step - 1]
-  if (mark && STEP_KINDS.indexOf(kind) > STEP_KINDS.indexOf(mark.kind)) mark.kind = kind
+  if (!mark) return
+  mark[fact] = holds
+  mark.kind =
+    (['flagged', 'failed', 'changed'] as const).find((one) => mark[one]) ?? (mark.called ? 'read' : 'said')
 }
 
-export function raiseFlag(state: RunState, kind: FlagKind, step: number, text: string, item?: string): void {
-  state.flags.push({ kind, step, text, ...(item !== undefined && { item }) })
+export function raiseFlag(state: RunState, kind: FlagKind, step: number, text: string, item?: string): Flag {
+  const flag = { kind, step, text, ...(item !== undefined && { item }) }
+  state.flags.push(flag)
   markStep(state, step, 'flagged')
+  return flag
+}
+
+export function dropFlags(state: RunState, isStale: (flag: Flag) => boolean): void {
+  const steps = new Set(state.flags.filter(isStale).map(({ step }) => step))
+  if (steps.size === 0) return
+  state.flags = state.flags.filter((flag) => !isStale(flag))
+  for (const { step } of state.flags) steps.delete(step)
+  for (const step of steps) markStep(state, step, 'flagged', false)
 }
 
 export const openCalls = (loop: LoopState): CallState[] => loop.calls.filter((call) => !call.outcome)
@@ -416,10 +446,12 @@ export function unappliedChanges({ staging, unapplied, changes, trespasses }: Ru
   return netOf(changes.slice(staging.firstChange)).filter(({ path }) => !trespasses.has(path))
 }
 
-/** Its checks passed, and an undo has changed the folder since. */
-export function isVerifiedNoLonger({ ending, restoring, changes, steps }: RunState): boolean {
-  if (ending?.reason !== 'verified') return false
-  const undone = changes.filter(({ by, step }) => by === 'undo' && step > steps.length)
+/** It has ended, and an undo has changed its files since its last step and its last checks. */
+export function isUndone({ ending, restoring, changes, steps, round }: RunState): boolean {
+  if (!ending) return false
+  const undone = changes
+    .slice(round.firstChange)
+    .filter(({ by, step }) => by === 'undo' && step > steps.length)
   return restoring?.purpose === 'undo' || netOf(undone).length > 0
 }
 

@@ -15,9 +15,11 @@ export function formatUsd(usd: number): string {
 export function formatDuration(ms: number): string {
   if (ms > 0 && ms < SECOND) return `${Math.round(ms)}ms`
   if (ms < MINUTE) return `${Math.floor(ms / SECOND)}s`
-  if (ms < HOUR) return `${Math.floor(ms / MINUTE)}m`
-  const minutes = Math.floor((ms % HOUR) / MINUTE)
-  return `${Math.floor(ms / HOUR)}h${minutes ? ` ${minutes}m` : ''}`
+  const [whole, rest] =
+    ms < HOUR
+      ? [`${Math.floor(ms / MINUTE)}m`, `${Math.floor((ms % MINUTE) / SECOND)}s`]
+      : [`${Math.floor(ms / HOUR)}h`, `${Math.floor((ms % HOUR) / MINUTE)}m`]
+  return rest.startsWith('0') ? whole : `${whole} ${rest}`
 }
 
 /** Such as `2026-03-05 22:00`. */

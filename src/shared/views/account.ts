@@ -1,11 +1,12 @@
 // What a run has done and what is left, in words, from its record alone.
 import type { Ending } from '../log/endings.ts'
-import { type ReviewedChange, countsOf, filesToList } from '../log/ignored.ts'
+import { countsOf } from '../log/ignored.ts'
 import { clip, formatCount, formatList, plural } from '../text/format.ts'
 import { takenAway } from '../log/kept.ts'
 import type { Item, Ledger } from '../log/ledger.ts'
-import { type RunState, isUnsettled, isVerifiedNoLonger, openCalls, unappliedChanges } from '../log/state.ts'
+import { type RunState, isUndone, isUnsettled, openCalls } from '../log/state.ts'
 import { hasChecks } from '../task/task.ts'
+import { type Folder, partlyDone } from './folder.ts'
 
 const MAX_NAMED = 3
 
@@ -29,69 +30,114 @@ export function itemsInWords({ items, counts: { total, done, unknown } }: Ledger
   return parts.filter(Boolean).join(', ')
 }
 
-function sentence(parts: (string | false | undefined | null)[], otherwise: string): string {
+type Clause = string | false | undefined | null
+
+function sentence(parts: Clause[], otherwise = ''): string {
   const text = parts.filter(Boolean).join('; ') || otherwise
-  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`
+  return text && `${text.charAt(0).toUpperCase()}${text.slice(1)}.`
 }
 
-export function whatWasDone(state: RunState, changes: ReviewedChange[]): string {
-  const { ledger, checks, staging, unapplied, ending } = state
+/** Follows a count of files, where they are not simply in the folder. */
+function placeOf({ restoring }: RunState, { isWaiting, onDisk }: Folder): string {
+  if (!isWaiting) return ''
+  if (onDisk === 0 || restoring) return ' in the staged copy'
+  return `, of which ${formatCount(onDisk)} ${onDisk === 1 ? 'is' : 'are'} in the folder`
+}
+
+export function whatWasDone(state: RunState, folder: Folder): string {
+  const { ledger, checks, ending } = state
+  const { files, ignored } = folder
   const isUnsure = ending && isUnsettled(state)
-  const { files, ignored } = filesToList(changes)
-  const passed = checks?.results.filter(({ ok }) => ok).length ?? 0
-  return sentence(
-    [
-      ledger &&
-        (ledger.counts.total > 0
-          ? `${formatCount(ledger.counts.done)} of ${plural(ledger.counts.total, 'item')} done`
-          : 'no new items'),
-      files.length > 0
-        ? `${countsOf(files)}${staging || unapplied ? ' in the staged copy' : ''}`
-        : !isUnsure && !ignored && 'no files changed',
-      ignored,
-      isUnsure && 'what it changed at the end is not known yet',
-      passed > 0 && `${plural(passed, 'check')} passed`,
-    ],
-    '',
-  )
+  const passed = isUndone(state) ? 0 : (checks?.results.filter(({ ok }) => ok).length ?? 0)
+  return sentence([
+    ledger &&
+      (ledger.counts.total > 0
+        ? `${formatCount(ledger.counts.done)} of ${plural(ledger.counts.total, 'item')} done${folder.state === 'partly_applied' ? ' in the staged copy' : ''}`
+        : 'no new items'),
+    files.length > 0 ? countsOf(files) + placeOf(state, folder) : !isUnsure && !ignored && 'no files changed',
+    ignored,
+    isUnsure && 'what it changed at the end is not known yet',
+    passed > 0 && `${plural(passed, 'check')} passed`,
+  ])
 }
 
-/** An ending's sentence counts the items, and a person may have changed them since. */
-export function endingAsItStands(state: RunState, { reason, detail }: Ending): string {
+/** Where the run's work is now, in one sentence. */
+export function whereItIs(state: RunState, folder: Folder): string {
+  const { files, onDisk, waiting } = folder
+  const changed = plural(files.length, 'changed file')
+  if (state.restoring || state.isHalfUndone)
+    return `An ${state.restoring?.purpose ?? 'undo'} has begun and not finished, so the folder is half ${partlyDone(state)}.`
+  if (folder.isWaiting) {
+    const named = waiting.length > 0 ? someOf(waiting) : 'the rest'
+    if (onDisk > 0)
+      return `${formatCount(onDisk)} of ${plural(onDisk + waiting.length, 'changed file')} ${onDisk === 1 ? 'is' : 'are'} in the folder; ${named} ${waiting.length > 1 ? 'are' : 'is'} not.`
+    if (waiting.length === 0) return 'Its changes are staged, and not yet in the folder.'
+    return `${plural(waiting.length, 'changed file is', 'changed files are')} staged, and not yet in the folder.`
+  }
+  if (folder.state === 'undone') return 'Its changes have been undone.'
+  if (folder.state === 'partly_undone')
+    return `Some of its changes have been undone, which leaves ${changed} in the folder.`
+  if (state.ending && isUnsettled(state)) return 'What it changed at the end is not known yet.'
+  if (files.length === 0) return folder.ignored ? sentence([folder.ignored]) : 'No files changed.'
+  return `${changed} ${files.length === 1 ? 'is' : 'are'} in the folder.`
+}
+
+/** The recorded sentence was true at the ending. A person may have undone, applied or corrected the work since. */
+export function endingAsItStands(
+  state: RunState,
+  ending: Ending & { isAppliedSince?: true },
+  folder: Folder,
+): string {
   const { ledger } = state
-  if (ledger && isVerifiedNoLonger(state))
-    return `Checked by Nightdesk, and then undone: ${itemsInWords(ledger)}.`
+  const { reason, detail } = ending
   const corrected = ledger?.items.filter((item) => item.corrected).length ?? 0
-  if (!ledger || corrected === 0) return detail
-  const news = `a person has corrected ${plural(corrected, 'item')}: ${itemsInWords(ledger)}.`
-  return reason === 'verified' ? `Checked by Nightdesk, and then ${news}` : `${detail} Since then ${news}`
+  const count = ledger ? `: ${itemsInWords(ledger)}` : ''
+  if (isUndone(state)) {
+    const undone = folder.files.length > 0 ? 'partly undone' : 'undone'
+    if (reason === 'verified') return `Checked by Nightdesk, and then ${undone}${count}.`
+    if (reason === 'answered') return `The model said it was done, and then its work was ${undone}.`
+    return `${detail} Since then its work has been ${undone}${count}.`
+  }
+  const news = [
+    ending.isAppliedSince && 'the staged changes have all been applied',
+    corrected > 0 && `a person has corrected ${plural(corrected, 'item')}${count}`,
+  ].filter(Boolean)
+  if (reason === 'verified' && folder.isWaiting)
+    return state.unapplied && news.length === 0 && !state.restoring
+      ? detail
+      : 'The checks passed in the staged copy.'
+  if (news.length === 0) return detail
+  return `${reason === 'verified' ? 'Checked by Nightdesk, and then' : `${detail} Since then`} ${news.join(', and ')}.`
 }
 
-/** An apply or an undo that has left the folder between two states. */
-export function partlyDone({ restoring, unapplied, isHalfUndone }: RunState): 'applied' | 'undone' | null {
-  if (restoring?.purpose === 'apply' || unapplied) return 'applied'
-  return restoring || isHalfUndone ? 'undone' : null
-}
-
-function leftInFolder(state: RunState): (string | false)[] {
+function leftInFolder(state: RunState, { isWaiting, waiting }: Folder): Clause[] {
   const { restoring, unapplied, trespasses } = state
   const pathsOf = (all: { path: string }[]): string => someOf(all.map(({ path }) => path))
   const taken = takenAway(state)
-  const staged = unapplied
-    ? `${plural(unapplied.changes.length, 'staged change')} not applied (${pathsOf(unapplied.changes)})`
-    : unappliedChanges(state).length > 0 && 'the staged changes are not applied'
+  const staged =
+    unapplied && waiting.length > 0
+      ? `${plural(waiting.length, 'staged change')} not applied (${someOf(waiting)})`
+      : isWaiting && 'the staged changes are not applied'
   return [
     restoring?.purpose === 'apply' ? 'the folder is half applied, and `apply` finishes that' : staged,
     partlyDone(state) === 'undone' && 'the folder is half undone, and `undo` finishes that',
-    isVerifiedNoLonger(state) && 'work has been undone since the checks passed',
     trespasses.size > 0 && `protected paths not yet put back (${pathsOf([...trespasses.values()])})`,
     taken.length > 0 &&
       `${plural(taken.length, 'file')} taken from protected paths, and kept (${pathsOf(taken)})`,
   ]
 }
 
-export function whatIsLeft(state: RunState, unknown: { item: string }[]): string {
-  const { ledger, checks, ending, start } = state
+/** Why the job cannot be called finished, where no item and no failing check shows it. */
+function shortfallOf(state: RunState): Clause {
+  const { ending, isChecked, start } = state
+  if (ending?.reason === 'verified' || ending?.reason === 'answered') return null
+  if (!hasChecks(start.task))
+    return 'the model had not finished, and the task has no check to say what is left'
+  return isChecked ? 'the checks passed, but the run had not finished' : 'the checks have yet to pass'
+}
+
+function workLeft(state: RunState, unknown: { item: string }[]): Clause[] {
+  const { ledger, checks, ending } = state
   const left = ledger?.items.filter(({ status }) => status === 'left').map(({ name }) => name) ?? []
   const { reported = [], duplicates = [] } = Object.groupBy(
     unknown.map(({ item }) => item),
@@ -99,27 +145,36 @@ export function whatIsLeft(state: RunState, unknown: { item: string }[]): string
   )
   const failing = checks?.results.filter(({ ok }) => !ok).map(({ title }) => title) ?? []
   const unrun = [...state.loops.values()].flatMap(openCalls).filter(({ started }) => !started).length
-  const isFinished = ending?.reason === 'verified' || ending?.reason === 'answered'
-  const hasPassed = state.isChecked && failing.length === 0
-  const unfinished = hasPassed
-    ? 'the checks passed, but the run had not finished'
-    : 'the checks have yet to pass'
-  const otherwise = hasChecks(start.task)
-    ? isFinished
-      ? 'nothing'
-      : unfinished
-    : `not known, since the task has no check${isFinished ? '' : ' and the model had not finished'}`
-  return sentence(
-    [
-      left.length > 0 && `${plural(left.length, 'item')} not done (${someOf(left)})`,
-      reported.length > 0 && `${formatCount(reported.length)} reported unknown (${someOf(reported)})`,
-      duplicates.length > 0 &&
-        `${plural(duplicates.length, 'duplicate')} not entered (${someOf(duplicates)})`,
-      failing.length > 0 && `${plural(failing.length, 'check')} failing (${someOf(failing)})`,
-      ending && unrun > 0 && `${plural(unrun, 'call')} not yet run`,
-      ...leftInFolder(state),
-      state.needs && `the model needs: ${clip(state.needs, 300).replace(/\.$/, '')}`,
-    ],
-    otherwise,
-  )
+  return [
+    left.length > 0 && `${plural(left.length, 'item')} not done (${someOf(left)})`,
+    reported.length > 0 && `${formatCount(reported.length)} reported unknown (${someOf(reported)})`,
+    duplicates.length > 0 && `${plural(duplicates.length, 'duplicate')} not entered (${someOf(duplicates)})`,
+    failing.length > 0 && `${plural(failing.length, 'check')} failing (${someOf(failing)})`,
+    ending && unrun > 0 && `${plural(unrun, 'call')} not yet run`,
+    left.length + failing.length === 0 && shortfallOf(state),
+    isUndone(state) &&
+      `work has been undone since ${ending?.reason === 'verified' ? 'the checks passed' : 'it ended'}`,
+  ]
+}
+
+/** `unfinished` is the part about the job itself, which applying the run would not change. */
+export function whatIsLeft(
+  state: RunState,
+  unknown: { item: string }[],
+  folder: Folder,
+): { left: string; unfinished: string | null } {
+  const work = workLeft(state, unknown)
+  const rest = [
+    ...leftInFolder(state, folder),
+    state.needs && `the model needs: ${clip(state.needs, 300).replace(/\.$/, '')}`,
+  ]
+  const isUnchecked = !hasChecks(state.start.task)
+  const isOpenEnded = isUnchecked && state.ending?.reason === 'answered' && [...work, ...rest].some(Boolean)
+  return {
+    left: sentence(
+      [...work, ...rest, isOpenEnded && 'perhaps more, since the task has no check'],
+      isUnchecked ? 'not known, since the task has no check' : 'nothing',
+    ),
+    unfinished: sentence(work) || null,
+  }
 }

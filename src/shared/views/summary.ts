@@ -1,9 +1,9 @@
-import { endingAsItStands, partlyDone, whatIsLeft, whatWasDone } from './account.ts'
+import { endingAsItStands, whatIsLeft, whatWasDone, whereItIs } from './account.ts'
 import { openFlags } from '../log/corrections.ts'
 import { describeCall } from '../log/tool-traits.ts'
-import type { Reason } from '../log/endings.ts'
+import { type Reason, type Standing, standingOf } from '../log/endings.ts'
 import type { Preview, Question } from '../log/events.ts'
-import { reviewChanges } from '../log/ignored.ts'
+import { type Folder, type FolderState, folderOf, partlyDone } from './folder.ts'
 import { takenAway } from '../log/kept.ts'
 import { type Forecast, forecastOf } from './forecast.ts'
 import { type Tally, countConcerns, countValues } from './item-values.ts'
@@ -14,23 +14,32 @@ import {
   type RunState,
   STEP_KINDS,
   type StepKind,
+  isUndone,
   isUnsettled,
-  isVerifiedNoLonger,
-  unappliedChanges,
   waitingCalls,
 } from '../log/state.ts'
 import { type Limits, hasChecks, isScripted } from '../task/task.ts'
 import { type AgentKind, agentKindOf } from '../task/agent.ts'
 
-/** The public form of a run: the last `--json` line, and what `runs` and `show` print. */
+/**
+ * What is true of a run now. Every screen, page, export and command shows this and works nothing out for itself.
+ * It is public: the last `--json` line, and what `runs` and `show` print.
+ */
 export interface Summary extends Tally {
   run: string
   name: string
   status: 'running' | 'waiting' | 'ended'
   reason: Reason | null
   ok: boolean | null
+  /** `reason` is how it ended; this also follows what has happened to its work since. */
+  standing: Standing
+  /** It ended in a way that nobody chose, and that a person should hear of. */
+  halted: boolean
   detail: string
+  /** With those that a fork inherited. The money, tokens and time are its own. */
   steps: number
+  inherited_steps: number
+  forked_from: string | null
   tokens: number
   usd: number
   answer: string | null
@@ -43,6 +52,13 @@ export interface Summary extends Tally {
   /** What was done and what is left, a sentence each, from the record and not from the model. */
   done: string
   left: string
+  /** The part of `left` that is about the job, and not about where its files are. */
+  unfinished: string | null
+  folder_state: FolderState
+  /** One sentence on where its work is. */
+  folder_detail: string
+  /** The count of changes that is shown: a rename is one, and folders and what git ignores are none. */
+  files: { changed: number; on_disk: number; waiting: number }
   /** What a blocked model said that it would need. */
   needs: string | null
   /** The task has `items` or `done_when`. */
@@ -121,7 +137,7 @@ export interface DeskCard extends RunCard {
 }
 
 /** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
-export const CARD_FORMAT = 8
+export const CARD_FORMAT = 9
 
 export const RIBBON_LENGTH = 80
 
@@ -143,21 +159,43 @@ function unknownOf({ ledger, unknown }: RunState): Summary['unknown'] {
   )
 }
 
+function standingNow(state: RunState, status: Summary['status'], { files }: Folder): Standing {
+  const reason = state.ending?.reason ?? null
+  if ((reason === 'verified' || reason === 'answered') && isUndone(state))
+    return files.length > 0 ? 'Partly undone' : 'Undone'
+  // Its checks passed in a copy that was not brought over whole.
+  if (reason === 'verified' && state.unapplied) return 'Halted'
+  return standingOf({ status, reason })
+}
+
+/** A stop or a denial is a person's own choice. */
+function isHalted({ ending, unapplied, blockedCalls, deniedByPerson }: RunState): boolean {
+  if (!ending || ending.reason === 'stopped') return false
+  if (ending.reason === 'verified') return unapplied !== null
+  return ending.reason !== 'answered' || blockedCalls > deniedByPerson
+}
+
 export function summaryOf(state: RunState): Summary {
   const { start, ending, ledger } = state
-  const { changes } = reviewChanges(state.changes)
+  const folder = folderOf(state)
+  const { changes } = folder
   const unknown = unknownOf(state)
   const isFinished =
     ending?.reason === 'verified' || (ending?.reason === 'answered' && state.blockedCalls === 0)
   const liveStatus = waitingCalls(state).length > 0 ? 'waiting' : 'running'
+  const status = ending ? 'ended' : liveStatus
   return {
     run: start.run,
     name: start.task.name,
-    status: ending ? 'ended' : liveStatus,
+    status,
     reason: ending?.reason ?? null,
     ok: ending && isFinished && !state.unapplied,
-    detail: ending ? endingAsItStands(state, ending) : activityOf(state),
+    standing: standingNow(state, status, folder),
+    halted: isHalted(state),
+    detail: ending ? endingAsItStands(state, ending, folder) : activityOf(state),
     steps: state.steps.length,
+    inherited_steps: state.fork?.atStep ?? 0,
+    forked_from: state.fork?.from ?? null,
     tokens: state.spent.tokens,
     usd: Number(state.spent.usd.toFixed(8)),
     answer: ending ? state.answer : null,
@@ -170,8 +208,11 @@ export function summaryOf(state: RunState): Summary {
       setAside ? [{ item: name, reason: setAside.reason, why: setAside.detail }] : [],
     ),
     flags: openFlags(state),
-    done: whatWasDone(state, changes),
-    left: whatIsLeft(state, unknown),
+    done: whatWasDone(state, folder),
+    ...whatIsLeft(state, unknown, folder),
+    folder_state: folder.state,
+    folder_detail: whereItIs(state, folder),
+    files: { changed: folder.files.length, on_disk: folder.onDisk, waiting: folder.waiting.length },
     needs: state.needs,
     checked: hasChecks(start.task),
     folder: start.task.folder,
@@ -181,9 +222,9 @@ export function summaryOf(state: RunState): Summary {
     simulated: isScripted(start.task),
     changed: changes.length,
     changed_ignored: changes.filter(({ fold }) => fold).length,
-    staged: unappliedChanges(state).length > 0,
+    staged: folder.isWaiting,
     partly: partlyDone(state),
-    undone: isVerifiedNoLonger(state),
+    undone: ending?.reason === 'verified' && isUndone(state),
     taken_away: takenAway(state).length,
     trial: start.trialOf !== undefined,
     started_at: new Date(start.at).toISOString(),
