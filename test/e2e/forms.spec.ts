@@ -48,7 +48,42 @@ test('New run keeps the comments and the keys that it has no field for', async (
   await page.getByLabel('Steps').fill('30')
   await page.getByRole('button', { name: 'Save only' }).click()
   await expect(page.getByRole('alert')).toContainText('has changed since you opened it')
-  expect(app.read('task.yaml')).toContain('stall: 2m')
+  expect(app.read('task.yaml')).toBe(text.replace('1m', '2m'))
+  await page.getByRole('button', { name: 'Save only' }).click()
+  await expect(page.getByText('Saved in')).toBeVisible()
+  expect(app.read('task.yaml')).toBe(text.replace('1m', '2m').replace('10', '30'))
+})
+
+test('edits outlive the screen, a misspelt key is mended, and a second job gets its own file', async ({
+  page,
+  app,
+}) => {
+  app.write('scans/a.txt', 'one\n')
+  const saveOnly = page.getByRole('button', { name: 'Save only' })
+  for (const prompt of ['First.', 'Second.']) {
+    await visit(page, '/new')
+    await expect(page.getByLabel('What to do')).toHaveValue('')
+    await page.getByLabel('Folder', { exact: true }).fill(app.path('scans'))
+    await page.getByLabel('What to do').fill(prompt)
+    await page.reload()
+    await saveOnly.click()
+    await expect(page.getByText('Saved in')).toBeVisible()
+  }
+  expect(app.read('home/tasks/task.yaml')).toContain('First.')
+  expect(app.read('home/tasks/task-2.yaml')).toContain('Second.')
+
+  const file = app.write('task.yaml', 'folder: scans\nprompt: Tidy up.\nlimits: {stesp: 7, colour: red}\n')
+  const route = `/new?path=${encodeURIComponent(file)}`
+  await visit(page, route)
+  await page.getByRole('button', { name: 'Change it to steps' }).click()
+  await page.getByRole('button', { name: 'Remove colour' }).click()
+  await goTo(page, 'Settings')
+  await page.reload()
+  await visit(page, route)
+  await expect(page.getByText('Changes are not yet saved')).toBeVisible()
+  await saveOnly.click()
+  await expect(page.getByText('Saved in')).toBeVisible()
+  expect(app.read('task.yaml')).toContain('limits: {steps: 7}')
 })
 
 test('Settings saves a price, and keeps the listed ones folded', async ({ page, app }) => {

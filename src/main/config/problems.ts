@@ -42,8 +42,9 @@ function problemsOf(error: z.ZodError, schema: z.ZodType): Problem[] {
     const path = issue.path.map(String)
     if (issue.code === 'unrecognized_keys') {
       for (const key of issue.keys.slice(0, MAX_UNKNOWN_KEYS)) {
-        const message = `is not a known key${hint(key, path, schema)}`
-        unknown.push({ key: [...path, key].join('.'), message })
+        const { words, meant } = hint(key, path, schema)
+        const stray = { path: [...path, key], meant }
+        unknown.push({ key: stray.path.join('.'), message: `is not a known key${words}`, stray })
       }
     } else {
       const isMissing = issue.code === 'invalid_type' && 'input' in issue && issue.input === undefined
@@ -55,16 +56,23 @@ function problemsOf(error: z.ZodError, schema: z.ZodType): Problem[] {
   return [...unknown, ...others]
 }
 
-function hint(key: string, path: string[], schema: z.ZodType): string {
+function hint(key: string, path: string[], schema: z.ZodType): { words: string; meant?: string[] } {
   const known = keysAt(schema, path)
-  if (known.length === 0) return '; remove it'
+  if (known.length === 0) return { words: '; remove it' }
   const typed = key.slice(0, MAX_KEY_LENGTH).toLowerCase()
   const section = known.find((name) => keysAt(schema, [...path, name]).includes(typed))
-  if (section) return `; did you mean ${section}.${typed}? Indent it under "${section}:"`
-  if (path.length > 0 && keysAt(schema, []).includes(typed)) return ' here; remove its indentation'
+  if (section)
+    return {
+      words: `; did you mean ${section}.${typed}? Indent it under "${section}:"`,
+      meant: [...path, section, typed],
+    }
+  if (path.length > 0 && keysAt(schema, []).includes(typed))
+    return { words: ' here; remove its indentation', meant: [typed] }
   const nearest = closest(typed, known)
   const guess = distance(typed, nearest) <= 2 ? nearest : known.find((name) => typed.includes(name))
-  return guess ? `; did you mean ${guess}?` : `; the keys here are ${known.join(', ')}`
+  return guess
+    ? { words: `; did you mean ${guess}?`, meant: [...path, guess] }
+    : { words: `; the keys here are ${known.join(', ')}` }
 }
 
 function keysAt(schema: unknown, path: string[]): string[] {

@@ -1,12 +1,14 @@
 // The New run screen's work: finding, checking and saving task files.
-import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { FolderListing, Preset, Problem } from '../../shared/api/tasks.ts'
 import type { Output } from '../../shared/api/api.ts'
 import { Refusal, messageOf, orProblem } from '../../shared/text/errors.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
+import { isSameData } from '../../shared/task/merge.ts'
+import { inTurn } from '../config/in-turn.ts'
 import { loadSettings } from '../config/settings-file.ts'
-import { TASK_FILE, TASKS_FOLDER, checkDraft, pathFinder } from './task-file.ts'
+import { TASK_FILE, TASKS_FOLDER, checkDraft, pathFinder, readTaskDraft } from './task-file.ts'
 import { updateYamlFile } from '../config/yaml-file.ts'
 import { tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
@@ -91,12 +93,14 @@ export async function suggestPresets({ store }: Records, written: string, path?:
   return (await import('./presets/suggest.ts')).presetsFor(folder)
 }
 
-export async function saveTask(records: Records, draft: Draft, path?: string): Promise<string> {
+/** Saves take turns, so that two of them cannot both find a name free, or a file unchanged. */
+export const saveTask = inTurn(async (records: Records, draft: Draft, path?: string, base?: Draft) => {
   const file = path ? typedPath(path) : newTaskFile(records.store.home, draft)
   if (!TASK_FILE.test(file)) throw new Refusal(`A task file's name ends in .yaml or .json; ${file} does not.`)
   const [problem] = (await checkTask(records, draft, file)).problems
   if (problem) throw new Refusal(`${problem.key} ${problem.message}`.trim())
-  mkdirSync(dirname(file), { recursive: true })
+  if (existsSync(file) && (!path || (base && !isSameData(readTaskDraft(file), base))))
+    throw new Refusal(`${file} has changed since you opened it, so it was not replaced. Save again.`)
   await updateYamlFile(file, draft)
   return file
-}
+})

@@ -38,8 +38,8 @@ export function handlersFor(records: Records): Handlers<typeof TASKS_API> {
     readTask: ({ path }) => ({ path: typedPath(path), draft: readTaskDraft(typedPath(path)) }),
     checkTask: ({ path, draft }) => checkTask(records, draft, path),
     presets: ({ path, folder }) => suggestPresets(records, folder, path),
-    async saveTask({ path, draft }) {
-      const file = await saveTask(records, draft, path)
+    async saveTask({ path, draft, base }) {
+      const file = await saveTask(records, draft, path, base)
       addTask(records, file)
       return { path: file }
     },

@@ -1,4 +1,3 @@
-import { useState } from 'react'
 import type { Briefing } from '../../shared/api/tasks.ts'
 import { FIRST_ITEMS } from '../../shared/task/checks.ts'
 import { Button } from '../components/Button.tsx'
@@ -10,22 +9,18 @@ import { useAction, useCall } from '../data/queries.ts'
 import { showRun } from '../data/route.ts'
 import { AgentSection } from './AgentSection.tsx'
 import { BoundarySection } from './BoundarySection.tsx'
-import { type Draft, isOn, textAt, valueAt } from './draft.ts'
+import { isOn, textAt, valueAt } from './draft.ts'
+import { type EditorProps, useTaskEditor } from './editor.ts'
 import { FinishSection } from './FinishSection.tsx'
-import { CurrentForm, labelOf } from './form.ts'
+import { CurrentForm } from './form.ts'
 import { ModelSection } from './ModelSection.tsx'
 import { OcrNote } from './OcrNote.tsx'
 import { PermissionsSection } from './PermissionsSection.tsx'
+import { Problems, SaveStatus } from './saving.tsx'
 import { JobSection, LimitsSection, WatchSection } from './sections.tsx'
-import { type ModelChoice, keepUnsaved, unsaved, unsavedWith } from './unsaved.ts'
 
 const CHECK_DELAY_MS = 200
 const REQUIRED = ['folder', 'prompt']
-
-const CHANGED_ELSEWHERE =
-  'The task file has changed since you opened it. Saving again replaces it with this form.'
-
-const isSame = (one: Draft, other: Draft): boolean => JSON.stringify(one) === JSON.stringify(other)
 
 function BriefingView({ briefing }: { briefing: Briefing }) {
   const parts = {
@@ -53,47 +48,22 @@ function BriefingView({ briefing }: { briefing: Briefing }) {
   )
 }
 
-interface TaskFormProps {
-  file?: { path: string; draft: Draft }
-  /** What a new task starts with. */
-  usualModel?: ModelChoice
-}
-
-export function TaskForm({ file, usualModel }: TaskFormProps) {
-  const [saved, setSaved] = useState(file)
-  const [draft, setDraft] = useState<Draft>(file?.draft ?? unsavedWith(usualModel))
+export function TaskForm(props: EditorProps) {
+  const editor = useTaskEditor(props)
+  const { path, draft, isSaved, onChange, save } = editor
   const action = useAction()
-  const input = { ...(saved && { path: saved.path }), draft }
+  const input = { path, draft }
   const check = useCall('checkTask', input, { delayMs: CHECK_DELAY_MS })
 
   // What has not been filled in yet is asked for, not marked as a mistake.
   const missing = REQUIRED.filter((key) => valueAt(draft, key) === undefined)
   const found = check.value?.problems.filter(({ key }) => !missing.includes(key)) ?? []
   // A field's own problem says more than that of the entry around it.
-  const problems = found.filter(({ key }) => !found.some((inner) => inner.key.startsWith(`${key}.`)))
+  const problems = found.filter(
+    ({ key, stray }) => stray || !found.some((inner) => inner.key.startsWith(`${key}.`)),
+  )
   const briefing = check.value?.briefing
-  const isSaved = saved !== undefined && isSame(saved.draft, draft)
   const canStart = !check.stale && !check.error && Boolean(briefing) && problems.length === 0 && !action.busy
-
-  function onChange(changed: Draft): void {
-    setDraft(changed)
-    if (!saved) keepUnsaved(changed, usualModel)
-  }
-
-  /** Leaves the file saying what the form says, so that a run is the task that was briefed. */
-  async function save(): Promise<string> {
-    if (saved) {
-      const onDisk = await call('readTask', { path: saved.path })
-      setSaved(onDisk)
-      if (isSame(onDisk.draft, draft)) return saved.path
-      if (!isSame(onDisk.draft, saved.draft)) throw new Error(CHANGED_ELSEWHERE)
-    }
-    const written = await call('readTask', await call('saveTask', input))
-    if (!saved) unsaved.set({})
-    setSaved(written)
-    setDraft((current) => (current === draft ? written.draft : current))
-    return written.path
-  }
 
   const start = (tryFirst?: number): void =>
     action.run(async () => showRun(await call('startTask', { path: await save(), tryFirst })))
@@ -107,7 +77,7 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
           <FinishSection />
           <LimitsSection />
           <PermissionsSection />
-          <BoundarySection path={saved?.path} />
+          <BoundarySection path={path} />
           <WatchSection />
           <ModelSection />
         </CurrentForm>
@@ -122,9 +92,7 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
         {textAt(draft, 'items.files') && <OcrNote files={textAt(draft, 'items.files')} />}
         {briefing && <ServiceLacks {...input} />}
         {briefing && <BriefingView briefing={briefing} />}
-        {problems.map(({ key, message }) => (
-          <Problem key={key + message}>{key ? `${labelOf(key)}: ${message}` : message}</Problem>
-        ))}
+        <Problems draft={draft} problems={problems} onChange={onChange} />
         <Problem>{action.error ?? check.error}</Problem>
         <div className="row wrap">
           <Button primary disabled={!canStart} onClick={() => start()}>
@@ -143,13 +111,7 @@ export function TaskForm({ file, usualModel }: TaskFormProps) {
             Save only
           </Button>
         </div>
-        <output className="muted prose">
-          {saved && (
-            <>
-              {isSaved ? 'Saved in' : 'Changes are not yet saved to'} <code>{saved.path}</code>
-            </>
-          )}
-        </output>
+        <SaveStatus editor={editor} />
       </Panel>
     </div>
   )

@@ -1,10 +1,17 @@
+import { z } from 'zod'
+import { draft as draftSchema } from '../../shared/api/method.ts'
 import type { Settings } from '../../shared/task/settings.ts'
+import { kept } from '../data/kept.ts'
 import { navigate } from '../data/route.ts'
 import { createStore } from '../data/store.ts'
 import { type Draft, without } from './draft.ts'
 
-/** A new task outlives its form, so that a visit to Settings or to an approval loses nothing. */
-export const unsaved = createStore<Draft>({})
+/** The new task, which has no file yet. */
+export const unsaved = kept('new-task', draftSchema)
+
+/** `base` is what the file said when the edits were made. */
+export const editsOf = (path: string) =>
+  kept(`task:${path}`, z.object({ base: draftSchema, draft: draftSchema }))
 
 export type ModelChoice = Settings['new_tasks']
 
@@ -15,7 +22,7 @@ export function keepUnsaved(draft: Draft, usual: ModelChoice): void {
 }
 
 export function unsavedWith(usual: ModelChoice): Draft {
-  const draft = unsaved.get()
+  const draft = unsaved.get() ?? {}
   return 'provider' in draft || 'model' in draft ? draft : { ...draft, ...usual }
 }
 

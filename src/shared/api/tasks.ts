@@ -15,6 +15,8 @@ export interface Problem {
   /** The key's path, such as `limits.usd`; empty for the file as a whole. */
   key: string
   message: string
+  /** For a key that is not known: the way to it, and to the key that was probably meant. */
+  stray?: { path: string[]; meant?: string[] }
 }
 
 /** What a task may do, in sentences, for reading before the start. */
@@ -60,8 +62,8 @@ export const TASKS_API = {
   }>(),
   /** For a draft's `folder`, as it is written; none if there is no such folder. */
   presets: method({ path: path.optional(), folder: z.string() }).returns<Preset[]>(),
-  /** Keeps the comments and layout of an existing file. */
-  saveTask: method({ path: path.optional(), draft }).returns<{ path: string }>(),
+  /** Keeps an existing file's comments. With `base`, the draft as it was read, a file that has changed is refused. */
+  saveTask: method({ path: path.optional(), draft, base: draft.optional() }).returns<{ path: string }>(),
 
   tasks: method({}).returns<SavedTask[]>(),
   /** A saved task, by its name or its file. */
