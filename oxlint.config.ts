@@ -10,7 +10,7 @@ const LAYERS = [
   ['evals'],
   ['runs'],
   ['maintenance', 'branches'],
-  ['review'],
+  ['review', 'preview'],
   ['tasks'],
   ['paging'],
   ['mcp', 'guests'],

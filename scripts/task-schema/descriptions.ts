@@ -37,7 +37,8 @@ export const DESCRIPTIONS: Record<string, string> = {
   unprotect: 'Globs to leave out of what a command check protects.',
   items: 'The input files to count in and out.',
   'items.files': 'A glob of the inputs. *.jpg is the top of the folder; **/*.jpg is every depth.',
-  'items.renamed_to': 'A regular expression. An item is done when its name or path matches.',
+  'items.renamed_to':
+    'A regular expression. An item is done when its name or path matches. To build names from values, use rename.',
   'items.produces': 'A path such as out/{stem}.json. An item is done when the run has written it.',
   'items.fields': 'The values to read from each item, each with its kind: text, date, money or number.',
   'items.rename':
@@ -59,6 +60,8 @@ export const DESCRIPTIONS: Record<string, string> = {
   'done_when.files': 'A glob of files that the run must have written.',
   'done_when.count': 'Exactly how many such files; at least one by default.',
   'done_when.schema': 'A JSON Schema file that each of them must fit.',
+  'done_when.columns':
+    'Names that every record in them must have. For CSV, TSV, JSON and JSON Lines; a file with no record fails.',
   'done_when.unchanged': 'A glob of files that the run must leave as they were.',
   commands: 'What commands and checks get beside the folder.',
   'commands.env': 'Their environment variables. Values may hold ${VARIABLE}.',

@@ -11,6 +11,7 @@ import { type Example, TASKS_API } from '../../shared/api/tasks.ts'
 import { type Host, leaveHost, openHost } from '../runs/host.ts'
 import { MAINTENANCE_API } from '../../shared/api/maintenance.ts'
 import { PAGING_API } from '../../shared/api/paging.ts'
+import { PREVIEW_API } from '../../shared/api/preview.ts'
 import type { ProgramOrder } from '../runs/program-job.ts'
 import { REVIEW_API, type ChainCheck } from '../../shared/api/review.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
@@ -34,6 +35,7 @@ const FEATURES: [methods: object, load: () => Promise<{ handlersFor(host: Host):
   [RUNS_API, () => import('../runs/handlers.ts')],
   [REVIEW_API, () => import('../review/handlers.ts')],
   [TASKS_API, () => import('../tasks/handlers.ts')],
+  [PREVIEW_API, () => import('../preview/handlers.ts')],
   [PAGING_API, () => import('../paging/handlers.ts')],
   [EVALS_API, () => import('../evals/handlers.ts')],
   [SERVICE_API, () => import('../service/handlers.ts')],

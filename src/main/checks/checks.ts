@@ -11,7 +11,7 @@ import {
 } from '../../shared/task/checks.ts'
 import { plural } from '../../shared/text/format.ts'
 import type { RunState } from '../../shared/log/state.ts'
-import { type SchemaCheck, loadJsonSchema } from '../config/json-schema.ts'
+import { loadJsonSchema } from '../config/json-schema.ts'
 import type { Clock } from '../engine/clock.ts'
 import type { Checks } from '../engine/ports.ts'
 import { checkTable } from '../fields/survey.ts'
@@ -27,6 +27,7 @@ import type { Workspace } from '../workspace/workspace.ts'
 import { changedSinceChecks } from './afterwards.ts'
 import { doubtsIn } from './doubts.ts'
 import { checkItems, whatIsWrongWith } from './items.ts'
+import { documentsIn, faultInRecords } from './records.ts'
 import { relianceOf } from './reliance.ts'
 
 /** Python would otherwise run compiled files from the folder in place of the protected tests. */
@@ -73,6 +74,15 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
   const schemas = new Map(list.flatMap(({ schema }) => (schema ? [[schema, loadJsonSchema(schema)]] : [])))
   const sandbox = list.some(({ command }) => command) ? await setting.sandbox() : undefined
 
+  /** What is wrong with the content of a file that `check` counts. */
+  async function misfit({ schema = '', columns = [] }: Check, path: string): Promise<string | undefined> {
+    const fits = schemas.get(schema)
+    if (!fits && columns.length === 0) return undefined
+    const bytes = await readWhole(await confine(workspace, path), undefined, 'checked')
+    const [first, ...others] = fits ? documentsIn(path, bytes) : []
+    return fits?.(first, others) ?? (columns.length > 0 ? faultInRecords(path, bytes, columns) : undefined)
+  }
+
   return {
     async runCommands({ limits }, signal) {
       const results: CheckResult[] = []
@@ -89,11 +99,16 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
       if (item.status === 'left')
         return { title: describeItems(ledger.rules), ok: false, detail: `Not done: ${whatIsWrongWith(item)}` }
       for (const check of list) {
-        const fits = schemas.get(check.schema ?? '')
         const path = item.output ?? item.path
-        if (!fits || !path || !matching(resolveGlob(folder, check.files ?? ''))(path)) continue
-        const problem = await misfit(workspace, path, fits).catch(messageOf)
-        if (problem) return { title: `${path} fits its schema`, ok: false, detail: problem }
+        const isOfContent = check.schema ?? check.columns
+        if (!isOfContent || !path || !matching(resolveGlob(folder, check.files ?? ''))(path)) continue
+        const problem = await misfit(check, path).catch(messageOf)
+        if (problem)
+          return {
+            title: `${path} ${check.schema ? 'fits its schema' : 'has its columns'}`,
+            ok: false,
+            detail: problem,
+          }
       }
       return undefined
     },
@@ -110,7 +125,7 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
         const paths = [...state.written.keys()].filter(matching(resolveGlob(folder, check.files)))
         results.push({
           title,
-          ...(await outputs(workspace, paths, check.count, schemas.get(check.schema ?? ''))),
+          ...(await outputs(paths, check.count, (path) => misfit(check, path))),
         })
       }
       return results
@@ -141,27 +156,16 @@ function changesTo({ changes }: RunState, globs: string[]): Finding {
 }
 
 async function outputs(
-  workspace: Workspace,
   paths: string[],
-  count?: number,
-  fits?: SchemaCheck,
+  count: number | undefined,
+  misfit: (path: string) => Promise<string | undefined>,
 ): Promise<Finding> {
   const tally = `This run wrote ${plural(paths.length, 'such file')}${paths.length > 0 ? `: ${someOf(paths, MAX_NAMED)}` : ''}.`
   const problems: string[] = []
-  if (fits) {
-    for (const path of paths) {
-      const problem = await misfit(workspace, path, fits).catch(messageOf)
-      if (problem && problems.push(`${path}: ${problem}`) === MAX_NAMED) break
-    }
+  for (const path of paths) {
+    const problem = await misfit(path).catch(messageOf)
+    if (problem && problems.push(`${path}: ${problem}`) === MAX_NAMED) break
   }
   const isCounted = count === undefined ? paths.length > 0 : paths.length === count
   return { ok: isCounted && problems.length === 0, detail: [tally, ...problems].join('\n') }
-}
-
-async function misfit(workspace: Workspace, path: string, fits: SchemaCheck): Promise<string | undefined> {
-  const text = decodeText(await readWhole(await confine(workspace, path), undefined, 'checked'))?.text
-  if (text === undefined) return 'it is not text'
-  const documents = /\.(jsonl|ndjson)$/i.test(path) ? text.trim().split(/\s*\n/) : [text]
-  const [first, ...others] = documents.map((document): unknown => JSON.parse(document))
-  return fits(first, others)
 }

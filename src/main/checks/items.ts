@@ -22,7 +22,7 @@ import { isLeftOutFolder } from '../../shared/log/files.ts'
 
 const MAX_NAMED = 30
 /** What file managers and office programs leave lying about. Only a glob that names them takes them in. */
-const LITTER = /^(\.|~\$|thumbs\.db$|desktop\.ini$)/i
+export const LITTER = /^(\.|~\$|thumbs\.db$|desktop\.ini$)/i
 const inOrder = new Intl.Collator('en', { numeric: true })
 
 const tooSlowOn = (path: string): string =>

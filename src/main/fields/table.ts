@@ -69,6 +69,13 @@ export class Table {
     return this.#layout.missing.length > 0
   }
 
+  /** As they will be once a row has been written. */
+  get headings(): string[] {
+    const { headingRow, missing } = this.#layout
+    const own = this.#rows.list.lines.find(({ row }) => row === headingRow)?.cells ?? []
+    return [...own.filter((cell) => cell.trim()), ...missing]
+  }
+
   rowOf(file: string): Row | undefined {
     return this.#byFile.get(keyOf(file))
   }

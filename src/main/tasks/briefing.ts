@@ -11,6 +11,7 @@ import { mcpPrefixOf } from '../mcp/names.ts'
 import { idleApprovalsOf } from '../mcp/rules.ts'
 import type { ToolRecord } from '../tools/define-tool.ts'
 import { toolsOfferedTo } from '../tools/built-in.ts'
+import { nameWarnings } from './name-advice.ts'
 
 type Permission = keyof Task['permissions']
 
@@ -85,6 +86,7 @@ export function dangersOf(written: Task): string[] {
     ),
     ...idleApprovalsOf(task),
     ...guestWarnings(written),
+    ...nameWarnings(task),
   ]
 }
 

@@ -4,6 +4,7 @@ import type { z } from 'zod'
 import { EVALS_API } from './evals.ts'
 import { MAINTENANCE_API } from './maintenance.ts'
 import { PAGING_API } from './paging.ts'
+import { PREVIEW_API } from './preview.ts'
 import { REVIEW_API } from './review.ts'
 import { RUNS_API } from './runs.ts'
 import { SERVICE_API } from './service.ts'
@@ -13,6 +14,7 @@ export const API = {
   ...RUNS_API,
   ...REVIEW_API,
   ...TASKS_API,
+  ...PREVIEW_API,
   ...PAGING_API,
   ...EVALS_API,
   ...MAINTENANCE_API,

@@ -1,7 +1,7 @@
 // How a task says what "done" means.
 import { z } from 'zod'
 import { LEAVES_FOLDER, clashesAmong, fieldKeys } from './fields.ts'
-import { flag, orNumber, text } from './schema-parts.ts'
+import { flag, listOf, orNumber, text } from './schema-parts.ts'
 import { formatList } from '../text/format.ts'
 import { atMost, count } from '../text/units.ts'
 
@@ -108,7 +108,11 @@ export const checkFields = {
 }
 
 export const checkSchema = z
-  .strictObject({ ...checkFields, add_tests: flag.optional() })
+  .strictObject({
+    ...checkFields,
+    columns: listOf(orNumber(text)).unwrap().optional(),
+    add_tests: flag.optional(),
+  })
   .refine(
     ({ command, files, unchanged }) =>
       [command, files, unchanged].filter((field) => field !== undefined).length === 1,
@@ -118,6 +122,7 @@ export const checkSchema = z
     (check) => check.files !== undefined || (check.count === undefined && check.schema === undefined),
     'can have count and schema only with files',
   )
+  .refine((check) => check.files !== undefined || !check.columns, 'can have columns only with files')
   .refine((check) => check.command !== undefined || !check.add_tests, 'can have add_tests only with command')
 export type Check = z.output<typeof checkSchema>
 
@@ -130,11 +135,12 @@ export const checkResultSchema = z.object({
 })
 export type CheckResult = z.output<typeof checkResultSchema>
 
-export function describeCheck({ command, files, count: wanted, schema, unchanged }: Check): string {
+export function describeCheck({ command, files, count: wanted, schema, columns, unchanged }: Check): string {
   if (command) return `\`${command}\` passes`
   if (unchanged) return `${unchanged} is unchanged`
   const written = `The run wrote ${wanted ?? 'at least one'} of ${files}`
-  return schema ? `${written}, each fitting ${nameOf(schema)}` : written
+  const fitting = schema ? `, each fitting ${nameOf(schema)}` : ''
+  return written + fitting + (columns?.length ? `, with records that all have ${formatList(columns)}` : '')
 }
 
 export function describeItems({ files, renamed_to: renamedTo, produces, fields }: ItemRules): string {

@@ -1,6 +1,6 @@
 // The name that an item's values give it: one that every system takes, and that no other file has.
 import { nameOf, stemOf } from './checks.ts'
-import { FIELD_PLACEHOLDER, type Values } from './fields.ts'
+import { FIELD_PLACEHOLDER, type FieldKind, type Fields, type Values } from './fields.ts'
 
 /** Of 255, which leaves room for a number and for a program's lock file. */
 export const MAX_NAME_BYTES = 200
@@ -47,4 +47,12 @@ export function* pathsFor(template: string, values: Values, path: string): Gener
   const stem = stemFrom(bare, values, MAX_NAME_BYTES - bytesOf(extension))
   yield folder + stem + extension
   for (let number = 2; ; number++) yield `${folder}${stem} (${number})${extension}`
+}
+
+const SAMPLES: Record<FieldKind, string> = { text: 'Acme', date: '2026-03-04', money: '41.50', number: '12' }
+
+/** With made-up values. */
+export function sampleName(template: string, fields: Fields, path: string): string {
+  const values = Object.fromEntries(Object.entries(fields).map(([name, kind]) => [name, SAMPLES[kind]]))
+  return pathsFor(template, values, path).next().value
 }

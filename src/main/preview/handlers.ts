@@ -1,0 +1,82 @@
+import { join } from 'node:path'
+import { stringify } from 'yaml'
+import type { Handlers } from '../../shared/api/method.ts'
+import type { PREVIEW_API, Preview } from '../../shared/api/preview.ts'
+import type { Problem } from '../../shared/api/tasks.ts'
+import { type Task, isScripted } from '../../shared/task/task.ts'
+import { orProblem } from '../../shared/text/errors.ts'
+import { formatUsd } from '../../shared/text/format.ts'
+import { DAY } from '../../shared/text/units.ts'
+import { secretSpansIn } from '../config/server-secrets.ts'
+import { loadSettings } from '../config/settings-file.ts'
+import { findTariff } from '../models/prices.ts'
+import { sitesOf } from '../network/sites.ts'
+import type { Records } from '../store/reader.ts'
+import { startsAfter } from '../tasks/schedule.ts'
+import { TASKS_FOLDER, checkDraft, pathFinder } from '../tasks/task-file.ts'
+import { typedPath } from '../workspace/files.ts'
+import { checksPreview } from './checked.ts'
+import { factsOf, lookThrough } from './folder.ts'
+import { itemsPreview, tablePreview } from './items.ts'
+
+const STARTS_SHOWN = 3
+
+/** Worded here, since a browser may be in another zone than the machine that keeps the schedule. */
+function startsOf(schedule: string, now: number): Preview['starts'] {
+  const format = new Intl.DateTimeFormat('en-GB', { dateStyle: 'full', timeStyle: 'short' })
+  const times: string[] = []
+  for (const at of startsAfter(schedule, now)) if (times.push(format.format(at)) === STARTS_SHOWN) break
+  return { zone: format.resolvedOptions().timeZone, times }
+}
+
+function ceilingInWords({ store, clock }: Records, task: Task): string | undefined {
+  const settings = loadSettings(store.home)
+  const tariff = orProblem(() => findTariff(task, settings)).value
+  if (isScripted(task) || (tariff && tariff.input + tariff.output === 0)) return undefined
+  const cap = settings.daily_usd
+  if (cap === undefined)
+    return 'There is no daily ceiling for all runs together. You can set one in Settings.'
+  const left = Math.max(0, cap - store.spend.since(clock.now() - DAY).spent)
+  const sooner = left < task.limits.usd ? ', so a run that starts now stops there' : ''
+  return `${formatUsd(left)} of the daily ceiling of ${formatUsd(cap)} is left${sooner}.`
+}
+
+function connectionObstacles({ network }: Task): string[] {
+  const keyed = network.some(({ url }) => secretSpansIn(URL.parse(url)?.search ?? '', '').length > 0)
+  return [
+    orProblem(() => sitesOf(network)).problem ?? [],
+    keyed ? 'The address seems to hold a key, which the task file would keep. Send it in a header.' : [],
+  ].flat()
+}
+
+async function previewOf(records: Records, task: Task): Promise<Preview> {
+  const { items: rules, folder, schedule } = task
+  const items = rules && itemsPreview(rules, folder, await lookThrough(folder))
+  const table = rules && (await tablePreview(rules, folder))
+  return {
+    files: items?.files ?? [],
+    sample: items?.sample,
+    table: table?.table,
+    starts: schedule ? startsOf(schedule, records.clock.now()) : undefined,
+    ...checksPreview(task),
+    ceiling: ceilingInWords(records, task),
+    obstacles: [...(items?.obstacles ?? []), ...(table?.obstacles ?? []), ...connectionObstacles(task)],
+  }
+}
+
+export function handlersFor(records: Records): Handlers<typeof PREVIEW_API> {
+  const fileAt = (path?: string): string =>
+    path ? typedPath(path) : join(records.store.home, TASKS_FOLDER, 'task.yaml')
+  return {
+    folderFacts({ path, folder: written }) {
+      const problems: Problem[] = []
+      const folder = pathFinder(fileAt(path), problems)('folder', written, 'folder')
+      return written.trim() && problems.length === 0 ? factsOf(folder) : null
+    },
+    previewTask({ path, draft }) {
+      const checked = checkDraft(draft, fileAt(path))
+      return 'task' in checked ? previewOf(records, checked.task) : null
+    },
+    taskText: ({ draft }) => stringify(draft),
+  }
+}
