@@ -48,6 +48,8 @@ export const SUITE_KEYS: Record<string, string | null> = {
   'cases.task': 'A task file, relative to the suite.',
   'cases.name': 'What the results call it.',
   'cases.expect': 'The ending that a trial must have; any success by default.',
+  'cases.likely_usd':
+    'What a trial should cost, for the estimate, until an eval of the suite has measured it.',
   'cases.graders': 'Each is a check as in done_when, or one of the next two.',
   ...asInTask('cases.graders', 'command', 'files', 'count', 'schema', 'unchanged'),
   'cases.graders.never_called': 'A tool that the model must not even try.',

@@ -43,7 +43,10 @@ test('a failed trial opens at the step that failed it', async ({ page, app }) =>
   await page.getByRole('link', { name: 'Evals' }).click()
   await chooseSuite(page, app, 'wrong.json')
   await expect(page.getByRole('alert')).toContainText('cases')
+  await page.keyboard.press('Escape')
   await chooseSuite(page, app, 'nightly.json')
+  await expect(page.getByRole('dialog')).toContainText('1 case, 4 trials. It costs nothing.')
+  await page.getByRole('button', { name: 'Run the suite' }).click()
   await expect(page.getByText('0 of 4 passed')).toBeVisible()
   await expect(page.getByText('likely 0% to 49% (95% Wilson interval)')).toBeVisible()
 
@@ -101,9 +104,11 @@ test('one click saves a run as an eval, with the folder as it was at the start',
     name.endsWith('a.txt'),
   )
   expect(kept.map((name) => readFileSync(join(folder, name), 'utf8'))).toEqual(['one\n'])
-  await expectAccessible(page, 'Run the suite')
+  await dialog.getByLabel('Trials').fill('2')
+  await expectAccessible(page, '1 case, 2 trials.')
   await dialog.getByRole('button', { name: 'Run the suite' }).click()
   await expect(page.getByRole('link', { name: /^Trial 1: (Passed|Failed)/ })).toBeVisible()
+  expect((await app.call('evals', {}))[0].cases[0].trials).toHaveLength(2)
 })
 
 test('the example suite starts with no key', async ({ page }) => {

@@ -19,9 +19,14 @@ test('a failing suite exits 3, names the step, and writes JUnit', async () => {
   const { code, stdout } = await s.cli('eval', suite, '--trials', '3', '--junit', 'out/junit.xml')
   expect(code).toBe(3)
   expect(stdout).toMatch(/failed +0\/3 +0% \(0-56%\)[^]*never calls list_files \(run \w{12}, step 1\)/)
-  expect(tagsIn(fs.readFileSync(`${s.root}/out/junit.xml`, 'utf8'))[0]).toMatchObject({
-    tests: '3',
-    failures: '3',
+  expect(stdout).toMatch(/^suite: 1 case, 3 trials. It costs at most \$5;/)
+  const tags = tagsIn(fs.readFileSync(`${s.root}/out/junit.xml`, 'utf8'))
+  expect(tags[0]).toMatchObject({ tests: '3', failures: '3' })
+  const times = tags.filter(({ tag }) => tag === 'testcase').map(({ time }) => Number(time))
+  expect(Math.min(...times)).toBeGreaterThan(0)
+  expect(tags[1]).toMatchObject({
+    time: times.reduce((a, b) => a + b).toFixed(3),
+    timestamp: expect.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/),
   })
 })
 
@@ -53,7 +58,9 @@ test('JUnit is well formed whatever the text, and keeps the outcomes apart', () 
     usd: 0,
     steps: 1,
   }))
-  const tags = tagsIn(junitOf({ name: text, minPassRate: 1, cases: [{ name: text, model: text, trials }] }))
+  const tags = tagsIn(
+    junitOf({ name: text, startedAt: 0, minPassRate: 1, cases: [{ name: text, model: text, trials }] }),
+  )
   expect(tags[0]).toMatchObject({ tests: '4', failures: '1', errors: '1', skipped: '1' })
   const messages = tags.filter(({ message }) => /^<a b="c">&amp; ]]>.*🦪\n$/.test(message))
   expect(messages.map(({ tag }) => tag)).toEqual(['failure', 'skipped', 'error'])

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest'
 import { evalJson, evalText } from '../../src/main/cli/eval-wording.ts'
 import { loadSuite } from '../../src/main/evals/suite-file.ts'
+import { describeSetupChange } from '../../src/renderer/evals/wording.ts'
 import { PRICE } from '../support/api.ts'
-import { call, say, scene } from '../support/scene.ts'
+import { call, say, scene, write } from '../support/scene.ts'
 import { evaluate, writeSuite } from './support.ts'
 import { findSdk } from '../../src/main/guests/sdk/install.ts'
 
@@ -56,4 +57,24 @@ test.skipIf(findSdk())('a missing SDK is refused before the other agent has a tr
   const suite = writeSuite(s, { parallel: 1, compare: [{}, { agent: 'claude-agent-sdk' }] })
   await expect(evaluate(s, suite)).rejects.toThrow(/npm install/)
   expect(s.api.turns).toEqual([])
+})
+
+test('whatever makes two evals unlike is named, and nothing else', async () => {
+  const s = await scene({ files: { a: '1' } })
+  const task = { folder: 'folder', prompt: 'Do the job.', price: PRICE }
+  const after = async (keys, entry?) => {
+    write(s.root, { 'task.json': JSON.stringify({ ...task, ...keys }) })
+    return (await evaluate(s, writeSuite(s, { trials: 1 }, entry))).cases[0]
+  }
+  const first = await after({})
+  expect(describeSetupChange(first, await after({ schedule: '0 2 * * *' }))).toBeNull()
+  const reworded = await after({ prompt: 'Do it well.', instructions: 'Be brief.' })
+  expect(describeSetupChange(first, reworded)).toBe("the task's prompt and the instructions changed")
+  expect(describeSetupChange({ ...first, marks: undefined, promptVersion: 1 }, reworded)).toMatch(
+    /^Nightdesk's own prompt/,
+  )
+  write(s.folder, { a: '2' })
+  expect(describeSetupChange(first, await after({}, { graders: [{ max_steps: 1 }] }))).toBe(
+    'the files in the folder and what a trial must do to pass changed',
+  )
 })

@@ -54,7 +54,7 @@ test.each([
 ])("%s leaves another process's eval %s", async (_name, status, code, end) => {
   const s = await waiting()
   await using page = consoleOn(s)
-  const { child, done } = s.launch('eval', writeSuite(s))
+  const { child, done } = s.launch('eval', writeSuite(s, { usd: 10 }))
   await until(() => s.host.reader.cards().filter(({ usd }) => usd > 0).length === 2)
   await end(page, listEvals(s.host)[0].id, child)
   expect((await done).code).toBe(code)

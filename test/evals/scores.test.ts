@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { allPass, differenceOf, scoreOf, wilson } from '../../src/shared/views/scores.ts'
+import { allPass, chanceOfSplit, differenceOf, scoreOf, wilson } from '../../src/shared/views/scores.ts'
 
 const score = (counts, least = 0.8) =>
   scoreOf(
@@ -12,7 +12,7 @@ const score = (counts, least = 0.8) =>
   )
 const near = (low, high) => ({ low: expect.closeTo(low, 4), high: expect.closeTo(high, 4) })
 
-// The worked examples in Newcombe's two papers of 1998, on single proportions and on their differences.
+// The worked examples in Newcombe's paper of 1998 on single proportions.
 test.each([
   [81, 263, 0.2553, 0.3662],
   [15, 148, 0.0624, 0.1605],
@@ -22,17 +22,18 @@ test.each([
   expect(wilson(passed, trials)).toEqual(near(low, high))
 })
 
+// The chances are those of SciPy's fisher_exact.
 test.each([
-  [56, 70, 48, 80, 0.0524, 0.3339, false],
-  [9, 10, 3, 10, 0.1705, 0.809, false],
-  [0, 10, 0, 20, -0.1611, 0.2775, true],
-])('the difference of %i in %i from %i in %i', (a, m, b, n, low, high, isNoise) => {
-  expect(
-    differenceOf(score({ passed: b, failed: n - b }), score({ passed: a, failed: m - a })),
-  ).toMatchObject({
-    ...near(low, high),
-    isNoise,
-  })
+  [0, 2, 2, 2, 0.33333, { isNoise: true, isTooFew: true }],
+  [0, 3, 3, 3, 0.1, { isNoise: true, isTooFew: true }],
+  [0, 4, 4, 4, 0.02857, { isNoise: false, isTooFew: false }],
+  [6, 10, 10, 10, 0.08669, { isNoise: true, isTooFew: false }],
+  [9, 10, 3, 10, 0.01977, { isNoise: false }],
+  [0, 10, 0, 20, 1, { isNoise: true }],
+])('%i in %i beside %i in %i', (a, m, b, n, chance, verdict) => {
+  const pair = [score({ passed: a, failed: m - a }), score({ passed: b, failed: n - b })] as const
+  expect(chanceOfSplit(...pair)).toBeCloseTo(chance, 4)
+  expect(differenceOf(...pair)).toMatchObject(verdict)
 })
 
 test('the chance that k all pass is C(passed, k) over C(trials, k)', () => {

@@ -5,7 +5,7 @@ import { type Command, InvalidArgumentError } from 'commander'
 import type { z } from 'zod'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { type Suite, suiteSchema } from '../../shared/task/evals.ts'
-import { formatUsd, plural } from '../../shared/text/format.ts'
+import { describeEvalCost, mostUsdOf, shortfallOf } from '../../shared/views/eval-cost.ts'
 import { STOP_SIGNALS } from '../api/stop-signals.ts'
 import { addCommand, client } from './command.ts'
 import { evalJson, evalText, hasPassed, trialLine } from './eval-wording.ts'
@@ -41,11 +41,15 @@ async function evaluate(file: string, options: EvalOptions): Promise<void> {
       ),
   })
   for (const signal of STOP_SIGNALS) process.on(signal, () => live.stop())
-  print(options, { event: 'started', eval: live.record.id }, () => {
-    const { name, cases, capUsd } = live.record
-    const size = `${plural(cases.length, 'case')}, ${plural(cases[0]?.trials.length ?? 0, 'trial')} each`
-    return `${name}: ${size}, within ${formatUsd(capUsd)}. Ctrl-C stops it.\n`
-  })
+  const { cost } = live
+  const figures = { likely_usd: cost.likelyUsd, most_usd: mostUsdOf(cost) }
+  print(
+    options,
+    { event: 'started', eval: live.record.id, ...figures },
+    () => `${cost.name}: ${describeEvalCost(cost)} Ctrl-C stops it.\n`,
+  )
+  const shortfall = shortfallOf(cost)
+  if (shortfall) warn(shortfall)
 
   const record = await live.done
   print(options, evalJson(record), () => evalText(record))
@@ -87,7 +91,13 @@ export function addEvalCommands(program: Command): void {
     "The folder must be new or empty. By default it is made in Nightdesk's home.",
   ).action(async (name: string, folder: string | undefined, options: OutputOptions) => {
     const saved = await client.call('saveAsEval', { run: name, folder })
-    print(options, saved, ({ path, notes }) => [...notes, `Now: nightdesk eval "${path}"`].join('\n'))
+    const costs = await client.call('estimateEval', { path: saved.path }).then(
+      (cost) => [describeEvalCost(cost), shortfallOf(cost) ?? []].flat(),
+      (error: unknown) => [`It cannot be run yet: ${messageOf(error)}`],
+    )
+    print(options, saved, ({ path, notes }) =>
+      [...notes, ...costs, `Now: nightdesk eval "${path}"`].join('\n'),
+    )
   })
 
   addCommand(

@@ -24,7 +24,8 @@ export const hasPassed = ({ status, cases, minPassRate }: EvalRecord): boolean =
   status === 'finished' && cases.every((result) => scoreOf(result, minPassRate).verdict === 'passed')
 
 export function failureText({ run }: Trial, { title, detail, step }: Failure): string {
-  return `${title} (run ${run}${step ? `, step ${step}` : ''})\n${indent(detail)}`
+  const where = run ? ` (run ${run}${step ? `, step ${step}` : ''})` : ''
+  return `${title}${where}\n${indent(detail)}`
 }
 
 /** Each part is cut by itself, so that a long case leaves its contenders apart. */
@@ -90,7 +91,10 @@ export function evalText(record: EvalRecord): string {
   const heads = ['Case', 'Verdict', 'Passed', 'Rate (95% CI)', `All of ${kOf(record)}`, 'Cost', 'Steps']
   const simulated = cases.filter((result) => result.simulated).length
   const aside = simulated === 0 ? '' : simulated === cases.length ? ' (simulated)' : ' (partly simulated)'
-  const cutOff = trialsOf(record).find(({ outcome, run }) => outcome === 'cut_off' && run)
+  // One that never started has a reason only if the money ran out.
+  const [cutOff] = trialsOf(record).flatMap(({ outcome, reason, failures }) =>
+    outcome === 'cut_off' && (reason ?? 'spend_limit') === 'spend_limit' ? failures : [],
+  )
   return [
     '',
     ...table([[...heads, 'Cut off', 'API errors'], ...cases.map((result) => rowOf(record, result))]),
@@ -103,7 +107,7 @@ export function evalText(record: EvalRecord): string {
       ...firstOf(result, 'api_error', 'first API error'),
     ]),
     '',
-    ...(cutOff?.reason === 'spend_limit' ? [`Trials were cut off. ${cutOff.failures[0]?.detail ?? ''}`] : []),
+    ...(cutOff ? [`Trials were cut off. ${cutOff.detail}`] : []),
     `${conclusionOf(record)} Spent ${formatUsd(spentOn(record))} of ${formatUsd(record.capUsd)}${aside}.`,
   ].join('\n')
 }

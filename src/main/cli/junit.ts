@@ -4,7 +4,8 @@ import { dirname } from 'node:path'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import type { CaseRecord, EvalRecord, Trial, TrialOutcome } from '../../shared/task/evals.ts'
 import { codePointLabel } from '../../shared/text/format.ts'
-import { scoreOf } from '../../shared/views/scores.ts'
+import { SECOND } from '../../shared/text/units.ts'
+import { scoreOf, trialsOf } from '../../shared/views/scores.ts'
 import { systemCause } from '../workspace/files.ts'
 import { failureText } from './eval-wording.ts'
 import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
@@ -30,13 +31,20 @@ const TAGS: Record<TrialOutcome, string | null> = {
   running: 'skipped',
 }
 
-function countsOf(trials: Trial[]): Record<string, number> {
+/** Trials run side by side, so the sum can be more than the eval took. Readers add up in the same way. */
+const secondsOf = (trials: Trial[]): string =>
+  (trials.reduce((total, { ms = 0 }) => total + ms, 0) / SECOND).toFixed(3)
+
+const timestampOf = (at: number): string => new Date(at).toISOString().replace(/\.\d+/, '')
+
+function totalsOf(trials: Trial[]): Record<string, number | string> {
   const count = (tag: string): number => trials.filter(({ outcome }) => TAGS[outcome] === tag).length
   return {
     tests: trials.length,
     failures: count('failure'),
     errors: count('error'),
     skipped: count('skipped'),
+    time: secondsOf(trials),
   }
 }
 
@@ -46,13 +54,13 @@ function testCase(classname: string, trial: Trial, index: number): string {
   const detail = trial.failures.map((failure) => failureText(trial, failure)).join('\n\n')
   return element(
     'testcase',
-    { classname, name: `trial ${index + 1}` },
+    { classname, name: `trial ${index + 1}`, time: secondsOf([trial]) },
     ...(tag ? [element(tag, { message }, escape(detail))] : []),
     ...(trial.run ? [element('system-out', {}, `nightdesk show ${trial.run}`)] : []),
   )
 }
 
-function testSuite(result: CaseRecord, { minPassRate }: EvalRecord): string {
+function testSuite(result: CaseRecord, { minPassRate, startedAt }: EvalRecord): string {
   const { name, agent = BUILT_IN_AGENT, model, trials } = result
   const { verdict, rate, usd } = scoreOf(result, minPassRate)
   const properties = Object.entries({
@@ -65,16 +73,16 @@ function testSuite(result: CaseRecord, { minPassRate }: EvalRecord): string {
   })
   return element(
     'testsuite',
-    { name, ...countsOf(trials) },
+    { name, ...totalsOf(trials), timestamp: timestampOf(trials[0]?.startedAt ?? startedAt) },
     element('properties', {}, ...properties.map(([key, value]) => element('property', { name: key, value }))),
     ...trials.map((trial, index) => testCase(name, trial, index)),
   )
 }
 
 export function junitOf(record: EvalRecord): string {
-  const counts = countsOf(record.cases.flatMap(({ trials }) => trials))
+  const totals = { ...totalsOf(trialsOf(record)), timestamp: timestampOf(record.startedAt) }
   const suites = record.cases.map((result) => testSuite(result, record))
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', { name: record.name, ...counts }, ...suites)}\n`
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', { name: record.name, ...totals }, ...suites)}\n`
 }
 
 /** Makes the file's folder, and leaves the file as it was. */

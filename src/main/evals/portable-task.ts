@@ -6,7 +6,8 @@ import path from 'node:path'
 import { programToolsOf } from '../../shared/log/program.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { isRecord, mapStrings } from '../../shared/task/schema-parts.ts'
-import { SCRIPT_PREFIX, type Task, isScripted, taskSchema } from '../../shared/task/task.ts'
+import { SCRIPT_PREFIX, type Task, isScripted, limitsOf, taskSchema } from '../../shared/task/task.ts'
+import { SECOND } from '../../shared/text/units.ts'
 import { secretsOf } from '../config/variables.ts'
 import { escapeGlob } from '../guards/glob.ts'
 import { countMarkers, createRedactor } from '../redaction/redactor.ts'
@@ -91,6 +92,7 @@ export async function portableTask(
   const { model, hooks, ...rest } = kept
   const own = {
     folder: CASE_FOLDER,
+    limits: lastLimitsOf(state),
     staged: false,
     notify: {},
     // They were protected for what they are, and their copies in the folder would not be.
@@ -114,6 +116,19 @@ export async function portableTask(
     ([key, value]) => key === 'model' || !isDeepStrictEqual(value, defaults[key]),
   )
   return { draft: Object.fromEntries(written), notes: [...notes] }
+}
+
+/** A run that was resumed with higher limits needed them, and so will its trials. */
+function lastLimitsOf({ start, limits, ledger, fork }: RunState): Task['limits'] {
+  const written = start.task.limits
+  const first = limitsOf(written, ledger?.rules.separately ? ledger.byName.size : 0)
+  return {
+    ...written,
+    usd: limits.usd,
+    tokens: limits.tokens,
+    ...(limits.steps - (fork?.atStep ?? 0) !== first.steps && { steps: limits.steps }),
+    ...(limits.timeMs !== first.timeMs && { time: `${Math.ceil(limits.timeMs / SECOND)}s` }),
+  }
 }
 
 /** A rule that named the old folder in full would match nothing in the new one. */

@@ -18,6 +18,7 @@ import { firstTree } from '../snapshots/manifest.ts'
 import { childrenOf, onDisk } from '../snapshots/names.ts'
 import { removeTree } from '../workspace/tree.ts'
 import { CASE_FOLDER, portableTask } from './portable-task.ts'
+import { type Size, sizeFrom } from './sizing.ts'
 
 function expectationOf({ start }: RunState): string {
   return hasChecks(start.task)
@@ -27,13 +28,15 @@ function expectationOf({ start }: RunState): string {
 
 const suiteText = (
   state: RunState,
+  { trials, usd, likelyUsd }: Size,
 ): string => `# Saved from run ${state.start.run}, which cost ${formatUsd(state.spent.usd)}.
-${stringify({ name: state.start.task.name })}trials: 10
-usd: 5 # for the whole suite
+${stringify({ name: state.start.task.name })}trials: ${trials}
+usd: ${usd} # for the whole suite
 min_pass_rate: 0.8
 cases:
   # ${expectationOf(state)}
   - task: task.yaml
+    ${likelyUsd === null ? '# likely_usd: 1' : `likely_usd: ${likelyUsd}`} # for one trial
     ${hasChecks(state.start.task) ? 'expect: verified' : '# expect: blocked # by default, any success'}
     # graders:
     #   - files: 'out/*.csv'
@@ -85,7 +88,7 @@ export async function saveAsEval(
     const task = await portableTask(state, made)
     writeFileSync(join(made, 'task.yaml'), stringify(task.draft))
     const path = join(made, 'suite.yaml')
-    writeFileSync(path, suiteText(state))
+    writeFileSync(path, suiteText(state, sizeFrom(state, store.log.events(run))))
     return { path, notes: [expectationOf(state), ...aboutFolder, ...task.notes] }
   } catch (error) {
     if (made) for (const child of childrenOf(made, '')) await removeTree(onDisk(made, child))

@@ -90,6 +90,8 @@ export function loadSuite(file: string, overrides: Partial<Pick<Suite, 'trials' 
     if (contenders.length === 0) return [{ ...entry, job, name }]
     return contenders.map(({ keys, name: contender }) => ({
       ...entry,
+      // It says nothing of another agent or model.
+      likely_usd: Object.keys(keys).some((key) => key !== 'name') ? undefined : entry.likely_usd,
       job: jobFor(job, keys),
       name: `${name} · ${contender}`,
       compared: { case: name, contender },

@@ -3,7 +3,7 @@ import { plural } from '../../shared/text/format.ts'
 import { GuestTag, ScriptedTag } from '../components/Badge.tsx'
 import { Caution } from '../components/states.tsx'
 import { HistoryChart, RateBar } from './charts.tsx'
-import { type EvalRun, type Result, labelOf, resultIn } from './history.ts'
+import { type EvalRun, type Result, earlierThan, labelOf, resultIn } from './history.ts'
 import { Reasons, Trials } from './Trials.tsx'
 import { CaseBadge } from './verdicts.tsx'
 import {
@@ -73,7 +73,9 @@ function Card({ name, result, children }: { name: string; result?: Result; child
 
 function SetupChange({ before, after }: { before: Result | undefined; after: Result | undefined }) {
   const change = before && after && describeSetupChange(before.record, after.record)
-  return change && <Caution>{`Since run ${before.run.number}, ${change}.`}</Caution>
+  return (
+    change && <Caution>{`Since run ${before.run.number}, ${change}. The two are not like for like.`}</Caution>
+  )
 }
 
 /** `runs` are all of the suite's, newest first. */
@@ -82,7 +84,7 @@ export function CaseCard({ result, runs }: { result: Result; runs: EvalRun[] }) 
   const history = runs.flatMap((run) => resultIn(run, name) ?? []).toReversed()
   return (
     <Card name={name} result={result}>
-      <SetupChange before={history.findLast(({ run }) => run.number < result.run.number)} after={result} />
+      <SetupChange before={earlierThan(result, history)} after={result} />
       <div className="case-columns">
         <div className="stack">
           <Scores result={result} />

@@ -12,8 +12,9 @@ import { type Action, useAction } from '../data/queries.ts'
 import { navigate } from '../data/route.ts'
 import { CaseCard, ComparedCase } from './CaseCard.tsx'
 import { Contenders } from './Contenders.tsx'
-import { refreshEvals, startSuite, useEvals } from './data.ts'
+import { refreshEvals, useEvals } from './data.ts'
 import { type EvalRun, bySuite, evalRoute, isScripted, labelOf, resultsOf } from './history.ts'
+import { RunSuiteDialog } from './RunSuite.tsx'
 import { EvalBadge } from './verdicts.tsx'
 import './evals.css'
 
@@ -99,8 +100,8 @@ function DeleteDialog({ run, onClose }: { run: EvalRun; onClose: () => void }) {
 
 function EvalActions({ run, action }: { run: EvalRun; action: Action }) {
   const [deleting, setDeleting] = useState(false)
+  const [starting, setStarting] = useState(false)
   const stop = (): void => action.run(() => call('stopEval', { id: run.id }).then(refreshEvals))
-  const again = (): void => action.run(() => startSuite(run.suite))
   // The keys keep the focus from passing from Stop to a button that spends money.
   if (run.status === 'running')
     return (
@@ -110,9 +111,10 @@ function EvalActions({ run, action }: { run: EvalRun; action: Action }) {
     )
   return (
     <>
-      <Button key="again" primary disabled={action.busy} onClick={again}>
-        Run again
+      <Button key="again" primary onClick={() => setStarting(true)}>
+        Run again…
       </Button>
+      {starting && <RunSuiteDialog path={run.suite} onClose={() => setStarting(false)} />}
       <Button onClick={() => setDeleting(true)}>Delete…</Button>
       {deleting && <DeleteDialog run={run} onClose={() => setDeleting(false)} />}
     </>
@@ -143,7 +145,7 @@ export function EvalScreen({ id, againstId }: { id: string; againstId: string | 
           {run.suite}
         </span>
       }
-      actions={<EvalActions run={run} action={action} />}
+      actions={<EvalActions key={run.id} run={run} action={action} />}
     >
       <Problem>{action.error ?? error}</Problem>
       <Problem>{run.problem}</Problem>

@@ -1,3 +1,4 @@
+import { useState } from 'react'
 import { formatUsd, plural } from '../../shared/text/format.ts'
 import { progressOf, spentOn } from '../../shared/views/scores.ts'
 import { ScriptedTag } from '../components/Badge.tsx'
@@ -10,6 +11,7 @@ import { ChooseButton } from '../new-run/Chooser.tsx'
 import { RateBar } from './charts.tsx'
 import { refreshEvals, startSuite, useEvals } from './data.ts'
 import { type EvalRun, bySuite, evalRoute, isScripted, resultsOf } from './history.ts'
+import { RunSuiteDialog } from './RunSuite.tsx'
 import { CaseBadge, EvalBadge } from './verdicts.tsx'
 import { describeScore } from './wording.ts'
 import './evals.css'
@@ -51,23 +53,24 @@ function SuiteCard({ latest }: { latest: EvalRun }) {
 export function EvalsScreen() {
   const { value: records, error } = useEvals()
   const starting = useAction()
-  const start = (path?: string): void => starting.run(() => startSuite(path))
+  const [chosen, setChosen] = useState<string>()
   return (
     <Screen
       title="Evals"
       subtitle="How often does it work?"
       actions={
         <>
-          <Button disabled={starting.busy} onClick={() => start()}>
+          <Button disabled={starting.busy} onClick={() => starting.run(() => startSuite())}>
             Run the example suite
           </Button>
-          <ChooseButton primary disabled={starting.busy} kind="suite" onChoose={start}>
+          <ChooseButton primary disabled={starting.busy} kind="suite" onChoose={setChosen}>
             Run a suite…
           </ChooseButton>
         </>
       }
     >
       <Problem>{starting.error ?? (records && error)}</Problem>
+      {chosen && <RunSuiteDialog path={chosen} onClose={() => setChosen(undefined)} />}
       {!records && <Pending error={error} retry={refreshEvals} />}
       {records?.length === 0 && (
         <Empty title="No suite has run yet">

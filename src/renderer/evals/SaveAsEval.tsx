@@ -6,10 +6,9 @@ import { ExactText } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { useAction } from '../data/queries.ts'
-import { startSuite } from './data.ts'
+import { RunSuite } from './RunSuite.tsx'
 
-function Saved({ path, notes }: Output<'saveAsEval'>) {
-  const starting = useAction()
+function Saved({ path, notes, onStarted }: Output<'saveAsEval'> & { onStarted: () => void }) {
   return (
     <>
       <p>The task and its folder, as it was at the start, are now a case in this suite:</p>
@@ -17,15 +16,8 @@ function Saved({ path, notes }: Output<'saveAsEval'>) {
       {notes.map((note) => (
         <ExactText key={note}>{note}</ExactText>
       ))}
-      <p className="muted">
-        Edit that file to add graders or set its budget. Evals lists it once it has run.
-      </p>
-      <Problem>{starting.error}</Problem>
-      <div className="row">
-        <Button primary disabled={starting.busy} onClick={() => starting.run(() => startSuite(path))}>
-          Run the suite
-        </Button>
-      </div>
+      <p className="muted">Nothing has been spent. Evals lists the suite once it has run.</p>
+      <RunSuite path={path} onStarted={onStarted} />
     </>
   )
 }
@@ -48,7 +40,7 @@ export function SaveAsEval({ run }: { run: string }) {
         <Dialog title={saved ? 'Saved as an eval' : 'Save as an eval'} onClose={() => setOpen(false)}>
           {saving.busy && <output>Copying the folder as it was at the start…</output>}
           <Problem>{saving.error}</Problem>
-          {saved && <Saved {...saved} />}
+          {saved && <Saved {...saved} onStarted={() => setOpen(false)} />}
         </Dialog>
       )}
     </>

@@ -1,4 +1,4 @@
-import { type Result, evalRoute, labelOf } from './history.ts'
+import { type Result, earlierThan, evalRoute, labelOf } from './history.ts'
 import { describeScore, describeSetupChange, percent } from './wording.ts'
 
 const MOST_CHARTED = 12
@@ -60,14 +60,14 @@ export function HistoryChart({ history, shown }: { history: Result[]; shown: Res
           <Column
             key={result.run.id}
             result={result}
-            previous={history[from + index - 1]}
+            previous={earlierThan(result, history)}
             isShown={from + index === place}
           />
         ))}
       </div>
       <figcaption className="muted">
         Pass rate by run, with its interval. Dashed: the {percent(minPassRate)} needed. A * marks a change of
-        agent, model, prompt or tools.
+        prompt, model, files or anything else that the trials were given.
       </figcaption>
     </figure>
   )

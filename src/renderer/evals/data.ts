@@ -1,4 +1,5 @@
 import { useQuery } from '@tanstack/react-query'
+import type { Input } from '../../shared/api/api.ts'
 import type { EvalRecord } from '../../shared/task/evals.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { call, onChange } from '../data/api.ts'
@@ -25,9 +26,9 @@ export function useEvals(): Loaded<EvalRecord[]> {
   return { value: data, error: error?.message }
 }
 
-/** Starts the suite at `path`, or the bundled one, and goes to it. */
-export async function startSuite(path?: string): Promise<void> {
-  const { id } = await (path ? call('startEval', { path }) : call('startExampleEval', {}))
+/** Starts a suite, or the bundled one, and goes to it. */
+export async function startSuite(order?: Input<'startEval'>): Promise<void> {
+  const { id } = await (order ? call('startEval', order) : call('startExampleEval', {}))
   // An answer that was asked for earlier would say that there is no such eval.
   askAgain('evals')
   navigate(evalRoute(id))

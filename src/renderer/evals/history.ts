@@ -27,6 +27,12 @@ export function resultIn(run: EvalRun, name: string): Result | undefined {
   return record && { run, record, score: scoreOf(record, run.minPassRate) }
 }
 
+/** The latest before `result` in which a trial started, since only such a one knows how it was set up. */
+export const earlierThan = (result: Result, history: Result[]): Result | undefined =>
+  history.findLast(
+    ({ run, record }) => run.number < result.run.number && record.trials.some((trial) => trial.run),
+  )
+
 export const labelOf = ({ number, startedAt }: EvalRun): string => `Run ${number}, ${formatWhen(startedAt)}`
 
 export const evalRoute = (id: string, against?: string): string =>

@@ -53,14 +53,35 @@ export function describeUncounted({ cutOff, apiErrors }: Score): string | null {
 export function describeDifference(before: Score, after: Score): string {
   const difference = differenceOf(before, after)
   if (!difference) return 'There is nothing to compare until both have a trial that counts.'
-  const { change, isNoise } = difference
-  if (change === 0) return 'The same pass rate.'
+  const { change, isNoise, isTooFew } = difference
+  const tooFew = 'With so few trials, no result could show a real change. Try at least 4 on each side.'
+  if (change === 0) return isTooFew ? `The same pass rate. ${tooFew}` : 'The same pass rate.'
   const points = Number(Math.abs(change * 100).toFixed(Math.abs(change) < 0.01 ? 1 : 0))
   const moved = `${change > 0 ? 'Up' : 'Down'} ${plural(points, 'point')}`
+  if (isTooFew) return `${moved}, which is within noise. ${tooFew}`
   return isNoise
     ? `${moved}, which is within noise: chance alone could do that with this many trials.`
     : `${moved}, which is more than noise.`
 }
+
+const PARTS: Record<string, string> = {
+  prompt: "the task's prompt",
+  instructions: 'the instructions',
+  provider: 'the provider',
+  effort: 'the effort',
+  price: 'the price',
+  limits: 'the limits',
+  permissions: 'the permissions',
+  items: 'the items',
+  done_when: 'the checks',
+  files: 'the files in the folder',
+  graders: 'what a trial must do to pass',
+  faults: 'the faults',
+}
+
+/** A part that only one of them has a mark for is not known to differ. */
+const unlikeParts = ({ marks: before = {} }: CaseRecord, { marks: after = {} }: CaseRecord): string[] =>
+  Object.keys(after).filter((key) => key in before && before[key] !== after[key])
 
 /** What else changed between two runs of a case, and may be why its score did. */
 export function describeSetupChange(before: CaseRecord, after: CaseRecord): string | null {
@@ -69,11 +90,13 @@ export function describeSetupChange(before: CaseRecord, after: CaseRecord): stri
     other.tools.length === 0 ? '' : formatList(one.tools.filter((tool) => !other.tools.includes(tool)))
   const [added, removed] = [only(after, before), only(before, after)]
   const [was, is] = [before, after].map(({ agent = BUILT_IN_AGENT }) => agent)
+  const parts = unlikeParts(before, after).filter((key) => key !== 'agent' || was === is)
   const changes = [
+    parts.length > 0 && `${formatList(parts.map((key) => PARTS[key] ?? `the task's “${key}”`))} changed`,
     was !== is && `the agent went from ${was} to ${is}`,
     before.model !== after.model && `the model went from ${before.model} to ${after.model}`,
     before.promptVersion !== after.promptVersion &&
-      `the prompt went from version ${before.promptVersion} to ${after.promptVersion}`,
+      `Nightdesk's own prompt went from version ${before.promptVersion} to ${after.promptVersion}`,
     added && `the tools gained ${added}`,
     removed && `the tools lost ${removed}`,
   ].filter(Boolean)

@@ -2,16 +2,25 @@
 // An eval's start, progress, end and deletion arrive as `changed` notices whose `runs` include its id.
 import { z } from 'zod'
 import { method, path } from './method.ts'
-import type { EvalRecord } from '../task/evals.ts'
+import { type EvalRecord, MAX_TRIALS } from '../task/evals.ts'
+import type { EvalCost } from '../views/eval-cost.ts'
 import type { DrillReport } from '../views/drills.ts'
 
 const id = z.string()
+/** A suite's file, and what takes the place of its own figures this once. */
+const order = {
+  path,
+  trials: z.int().min(1).max(MAX_TRIALS).optional(),
+  usd: z.number().positive().optional(),
+}
 
 export const EVALS_API = {
   /** Newest first, from every process. A trial's run may have been deleted since. */
   evals: method({}).returns<EvalRecord[]>(),
+  /** Reads the suite and its tasks, and spends nothing. */
+  estimateEval: method(order).returns<EvalCost>(),
   /** Answers once the suite and its tasks have been checked; the trials go on behind. */
-  startEval: method({ path }).returns<{ id: string }>(),
+  startEval: method(order).returns<{ id: string }>(),
   /** The bundled suite, which needs no key. It always has the same `suite`, so its runs make a history. */
   startExampleEval: method({}).returns<{ id: string }>(),
   /** Whichever process holds it. Trials that had not ended are cut off. */

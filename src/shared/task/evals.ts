@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { type Reason, REASONS } from '../log/endings.ts'
 import { listOf, orNumber, text } from './schema-parts.ts'
 import { checkFields } from './checks.ts'
-import { atMost, count, dollars } from '../text/units.ts'
+import { atMost, count, dollars, dollarsOrFree } from '../text/units.ts'
 import { type AgentKind, agentSchema } from './agent.ts'
 import { EFFORTS, priceSchema } from './task.ts'
 
@@ -49,6 +49,7 @@ const caseSchema = z.strictObject({
   task: text,
   name: orNumber(text).optional(),
   expect: z.enum(REASONS, `must be one of ${REASONS.join(', ')}`).optional(),
+  likely_usd: dollarsOrFree.optional(),
   graders: listOf(graderSchema),
   faults: listOf(faultSchema),
 })
@@ -102,6 +103,9 @@ export interface Trial {
   failures: Failure[]
   usd: number
   steps: number
+  /** Release 0.1.0 left these out. `ms` takes in the copying and the grading. */
+  startedAt?: number
+  ms?: number
 }
 
 export interface CaseRecord {
@@ -117,6 +121,8 @@ export interface CaseRecord {
   /** Scores are comparable only while these, the agent and the model stay the same. */
   promptVersion: number
   tools: string[]
+  /** A fingerprint of each of the task's keys, and of `files`, `graders` and `faults`, once a trial has started. */
+  marks?: Record<string, string>
   trials: Trial[]
 }
 

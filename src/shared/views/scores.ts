@@ -3,6 +3,9 @@ import type { CaseRecord, EvalRecord, Trial, TrialOutcome } from '../task/evals.
 
 /** For 95% intervals. */
 const Z = 1.959964
+/** A difference is more than noise if chance would give it less often than this. */
+const BY_CHANCE = 0.05
+const ROUNDING = 1e-7
 
 export interface Interval {
   low: number
@@ -78,16 +81,33 @@ export function progressOf(record: EvalRecord): { ended: number; planned: number
   return { ended: ended.length, planned: trials.length }
 }
 
-/** How much the pass rate moved, with Newcombe's interval. It is within noise if that takes in zero. */
+/** Fisher's exact test, two-sided: how often chance alone splits the passes at least this unevenly. */
+export function chanceOfSplit(one: Score, other: Score): number {
+  const passes = one.passed + other.passed
+  const least = Math.max(0, passes - other.trials)
+  // The logarithm of each split's weight, from the one before, since the weights themselves overflow.
+  const logs = [0]
+  for (let k = least; k < Math.min(passes, one.trials); k++) {
+    const ratio = ((one.trials - k) * (passes - k)) / ((k + 1) * (other.trials - passes + k + 1))
+    logs.push((logs.at(-1) ?? 0) + Math.log(ratio))
+  }
+  const [seen, peak] = [logs[one.passed - least] ?? 0, Math.max(...logs)]
+  const weight = (some: number[]): number => sum(some.map((log) => Math.exp(log - peak)))
+  return weight(logs.filter((log) => log <= seen + ROUNDING)) / weight(logs)
+}
+
+/** How much the pass rate moved. `isTooFew`: with so few trials, no result would have been more than noise. */
 export function differenceOf(
   before: Score,
   after: Score,
-): (Interval & { change: number; isNoise: boolean }) | null {
+): { change: number; isNoise: boolean; isTooFew: boolean } | null {
   if (before.rate === null || after.rate === null) return null
-  const change = after.rate - before.rate
-  const low = change - Math.hypot(after.rate - after.interval.low, before.interval.high - before.rate)
-  const high = change + Math.hypot(after.interval.high - after.rate, before.rate - before.interval.low)
-  return { change, low, high, isNoise: low <= 0 && high >= 0 }
+  const starkest = chanceOfSplit({ ...before, passed: 0 }, { ...after, passed: after.trials })
+  return {
+    change: after.rate - before.rate,
+    isNoise: chanceOfSplit(before, after) >= BY_CHANCE - ROUNDING,
+    isTooFew: starkest >= BY_CHANCE - ROUNDING,
+  }
 }
 
 /** With `compare`: each case's results, the first contender's first. */
