@@ -60,6 +60,7 @@ test('an export is saved byte for byte, and a saved log opens from the menu or b
     })
   }, log)
   await page.evaluate((id) => (location.hash = `/runs/${id}`), run)
+  await page.getByRole('button', { name: 'More actions' }).click()
   await page.getByRole('button', { name: 'Export…' }).click()
   await page.getByRole('button', { name: 'The log' }).click()
   await expect.poll(() => fs.existsSync(log) && fs.readFileSync(log, 'utf8')).toBe(text)

@@ -65,6 +65,7 @@ test('a staged run waits on the Desk, applies around a conflict, and warns befor
 
   await visit(page, `/runs/${run}`)
   await expect(page.getByText('1 change met a conflict')).toBeVisible()
+  await press(page, 'More actions')
   await press(page, 'Delete…')
   await expectAccessible(page, '1 unapplied change will be lost')
   await press(page, 'Delete the run')
@@ -89,6 +90,7 @@ test('a run whose apply was cut short is not deleted, and the dialog says why', 
   await app.open(page)
 
   await visit(page, `/runs/${run}`)
+  await press(page, 'More actions')
   await press(page, 'Delete…')
   await expect(page.getByRole('dialog')).toContainText('the folder is half changed')
   await press(page, 'Delete the run')

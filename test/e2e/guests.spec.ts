@@ -73,6 +73,7 @@ test('a command agent is chosen, briefed and followed, and is offered only what 
   await expect(page.locator('.transcript')).not.toContainText('Sixteen crates.')
 
   await page.setViewportSize({ width: 400, height: 800 })
+  await page.getByRole('button', { name: 'More actions' }).click()
   await expect(page.getByRole('button', { name: 'Delete…' })).toBeInViewport({ ratio: 1 })
   await page.setViewportSize({ width: 1280, height: 800 })
 

@@ -46,6 +46,7 @@ test('a trial waits on the Desk, and one button does the rest', async ({ page, a
 
 test('a trial whose forecast passes a limit offers a higher one', async ({ page, app }) => {
   await tryFirstFive(page, app, { steps: 18 })
+  await page.getByRole('button', { name: 'Details' }).click()
   await expect(page.getByText('too little room for that: steps.')).toBeVisible()
   await page.getByRole('button', { name: 'Go on with higher limits…' }).click()
   await expect(page.getByRole('dialog').getByLabel('Steps')).toHaveValue('36')
@@ -80,8 +81,8 @@ test('each item has its standing and its own transcript', async ({ page, app }) 
     /Renamed/,
   ])
   await expect(page.getByRole('region', { name: 'Inspector' })).toContainText('For the item a.txt')
-  await expectAccessible(page, 'The transcript of')
-  await page.getByRole('button', { name: 'Show every item' }).click()
+  await expectAccessible(page, 'Show: a.txt')
+  await page.getByRole('button', { name: 'Show everything' }).click()
   await transcript.getByRole('button', { name: 'stuck.txt' }).last().click()
   await expect(transcript.getByRole('listitem')).toHaveText([/fresh context/, /Blocked/, /Set aside/])
 })
@@ -101,7 +102,7 @@ test('compactions are marked, and a trimmed result can be read whole', async ({ 
   await expectStanding(page, 'Unchecked')
   await expect(page.getByRole('region', { name: 'The ending' }).getByText('has no check')).toHaveCount(1)
   await expect(page.getByRole('region', { name: 'Timeline' })).toContainText(
-    /of 16KCached\d+%.*\d compaction/,
+    /\d compaction.*of 16KCached\d+%/,
   )
   await page.getByRole('button', { name: 'Next compaction' }).click()
   const recap = page.getByRole('listitem').filter({ hasText: 'Compacted' }).first()

@@ -116,6 +116,7 @@ test('shows what the model saw before and after a compaction', async ({ page, ap
 test('exports a run, and replays its log with nothing that acts', async ({ page, app }) => {
   await visit(page, `/runs/${await weigh(app)}`)
   await expectStanding(page, 'Verified')
+  await page.getByRole('button', { name: 'More actions' }).click()
   await page.getByRole('button', { name: 'Export…' }).click()
   await expectAccessible(page, 'Export this run')
   expect(String(await exported(page, 'The run as HTML'))).toMatch(/<html.*43\.8/s)

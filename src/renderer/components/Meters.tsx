@@ -69,7 +69,7 @@ export function ItemsMeter({ items: { done, unknown, total } }: { items: ItemCou
 }
 
 interface MetersProps {
-  size: 'small' | 'large'
+  size: 'small' | 'wide'
   reading: Reading
   limits: Limits
   simulated: boolean

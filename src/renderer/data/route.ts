@@ -41,8 +41,11 @@ export function useRoute(): Route {
   return { screen, id: id || undefined, query: new URLSearchParams(query.join('?')) }
 }
 
-export const runRoute = (run: string, step?: number | null): string =>
-  `/runs/${run}${step ? `?step=${step}` : ''}`
+/** `show` is the transcript's filter. */
+export function runRoute(run: string, step?: number | null, show?: string): string {
+  const query = new URLSearchParams({ ...(step && { step: String(step) }), ...(show && { show }) })
+  return `/runs/${run}${query.size > 0 ? `?${query}` : ''}`
+}
 
 export const reviewRoute = (run: string, item?: string): string =>
   `/review/${run}${item === undefined ? '' : `?${new URLSearchParams({ item })}`}`

@@ -8,6 +8,7 @@ import { ApprovalDialog } from '../approvals/Request.tsx'
 import { Button } from '../components/Button.tsx'
 import { ConfirmDialog, FormDialog } from '../components/Dialog.tsx'
 import { NoteField } from '../components/Field.tsx'
+import { Menu } from '../components/Menu.tsx'
 import { Caution, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
@@ -15,7 +16,6 @@ import { useAction } from '../data/queries.ts'
 import { navigate, taskRoute } from '../data/route.ts'
 import { SaveAsEval } from '../evals/SaveAsEval.tsx'
 import { ExportDialog } from '../sharing/ExportDialog.tsx'
-import { ResumeButton } from './ending/ResumeButton.tsx'
 
 function SteerDialog({ run, onClose }: { run: string; onClose: () => void }) {
   const [text, setText] = useState('')
@@ -62,7 +62,7 @@ function DeleteDialog({ state, onClose }: { state: RunState; onClose: () => void
   )
 }
 
-/** Always about the run as it is now, wherever the playhead stands. */
+/** Always about the run as it is now, wherever the playhead stands. Nothing takes the place of Stop. */
 export function RunActions({ state, card }: { state: RunState; card: RunCard }) {
   const waiting = approvalsOf(state)
   const [next] = waiting
@@ -80,32 +80,30 @@ export function RunActions({ state, card }: { state: RunState; card: RunCard }) 
           <Hourglass /> Review {plural(waiting.length, 'waiting request')}
         </Button>
       )}
-      <Button onClick={() => setExporting(true)}>Export…</Button>
-      {state.ending ? (
-        <>
-          {!card.trial && (
-            <>
-              <ResumeButton run={card} />
-              <SaveAsEval run={card.run} />
-            </>
-          )}
-          {state.start.program?.hasTaskFile !== false && (
-            <a className="button" href={`#${taskRoute(state.start.taskFile)}`}>
-              Open the task
-            </a>
-          )}
-          {!card.trial && <Button onClick={() => setDeleting(true)}>Delete…</Button>}
-        </>
-      ) : (
-        <>
-          {!card.trial && card.agent !== 'command' && (
-            <Button onClick={() => setSteering(true)}>Steer…</Button>
-          )}
-          <Button tone="red" disabled={action.busy} onClick={stop}>
-            <Square /> Stop
-          </Button>
-        </>
+      {!state.ending && !card.trial && card.agent !== 'command' && (
+        <Button onClick={() => setSteering(true)}>Steer…</Button>
       )}
+      {!state.ending && (
+        <Button tone="red" disabled={action.busy} onClick={stop}>
+          <Square /> Stop
+        </Button>
+      )}
+      <Menu label="More actions">
+        <Button onClick={() => setExporting(true)}>Export…</Button>
+        {state.start.program?.hasTaskFile !== false && (
+          <a className="button" href={`#${taskRoute(state.start.taskFile)}`}>
+            Open the task
+          </a>
+        )}
+        {state.ending && !card.trial && (
+          <>
+            <SaveAsEval run={card.run} />
+            <Button tone="red" onClick={() => setDeleting(true)}>
+              Delete…
+            </Button>
+          </>
+        )}
+      </Menu>
       {exporting && <ExportDialog run={card} onClose={() => setExporting(false)} />}
       {steering && <SteerDialog run={card.run} onClose={() => setSteering(false)} />}
       {deleting && <DeleteDialog state={state} onClose={() => setDeleting(false)} />}

@@ -4,28 +4,32 @@ import { formatCount } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { cardOf } from '../../shared/views/summary.ts'
 import { describeOutage } from '../../shared/views/outage.ts'
-import { Badge, FlagsTag, GoAheadTag, GuestTag, ScriptedTag } from '../components/Badge.tsx'
+import { Badge, FlagsTag, GoAheadTag, GuestTag, Label, ScriptedTag } from '../components/Badge.tsx'
 import { Screen } from '../components/layout.tsx'
 import { Meters } from '../components/Meters.tsx'
 import { Caution, Pending, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { navigate, reviewRoute } from '../data/route.ts'
+import { navigate, replaceRoute, reviewRoute, runRoute } from '../data/route.ts'
 import { TrialNote } from '../evals/TrialNote.tsx'
 import { ReviewLink } from '../review/ReviewLink.tsx'
 import { ChainBanner } from '../sharing/ChainBanner.tsx'
 import { IsSaved } from '../sharing/saved.ts'
 import { changesAsOf } from './changes/as-of.ts'
 import { ChangesTab, TrialChanges } from './changes/ChangesTab.tsx'
+import { ApplyButton } from './changes/restoring.tsx'
 import { ChecksTab } from './checks/ChecksTab.tsx'
-import { EndingPanel } from './ending/Ending.tsx'
+import { EndingPanel } from './ending/EndingPanel.tsx'
+import { ResumeButton } from './ending/ResumeButton.tsx'
 import { type Feed, useFeed } from './feed.ts'
+import { byItem, parseFilter, stepsUnder } from './filter/filter.ts'
+import { FilterMenu } from './filter/FilterMenu.tsx'
 import { FlagsTab } from './flags/FlagsTab.tsx'
 import { useReview } from './flags/review.ts'
 import { Inspector } from './inspector/Inspector.tsx'
 import { ItemsTab } from './items/ItemsTab.tsx'
 import { FolderNotes, Reach } from './notices.tsx'
 import { usePlayhead } from './playhead.ts'
-import { inheritedSteps, readingOf } from './record.ts'
+import { readingOf } from './record.ts'
 import { RunActions } from './RunActions.tsx'
 import { TabbedPane } from './TabbedPane.tsx'
 import { Timeline } from './timeline/Timeline.tsx'
@@ -52,25 +56,32 @@ function useEarlyTracing({ record, saved }: Feed): void {
   }, [record, isStored])
 }
 
-function RunView({ feed, step, error }: { feed: Feed; step: number; error: string | undefined }) {
+interface RunViewProps {
+  feed: Feed
+  step: number
+  filter: string
+  error: string | undefined
+}
+
+function RunView({ feed, step, filter, error }: RunViewProps) {
   const { record, saved } = feed
   const { state } = record
   const summary = useMemo(() => cardOf(feed.record.state), [feed])
-  const playhead = usePlayhead(summary.run, step, summary.steps)
+  const among = useMemo(() => stepsUnder(feed.record, filter), [feed, filter])
+  const playhead = usePlayhead({ run: summary.run, asked: step, total: state.steps.length, filter, among })
   const replayed = playhead.step === null ? undefined : record.readings[playhead.step - 1]
+  const reading = replayed ?? readingOf(state)
   const view = useMemo(() => changesAsOf(feed.record.state.changes, playhead.step), [feed, playhead.step])
   const [tab, setTab] = useState('transcript')
-  const [item, setItem] = useState<string | null>(null)
-  const latestOfItem = item === null ? undefined : state.steps.findLast(({ loop }) => loop === item)?.step
-  const inspected = playhead.step ?? latestOfItem ?? playhead.shown
+  const inspected = playhead.step ?? among?.at(-1) ?? playhead.shown
   const hasTrustedEnding = state.ending !== null && saved?.chain.ok !== false
   const review = useReview(summary)
   useEarlyTracing(feed)
   const openReview = state.ledger ? () => navigate(reviewRoute(summary.run)) : undefined
   useKeys({ m: () => review.mark?.(review.at(inspected), true), s: openReview })
 
-  function openItem(name: string): void {
-    setItem(name)
+  function setFilter(chosen: string): void {
+    replaceRoute(runRoute(summary.run, playhead.step, chosen))
     setTab('transcript')
   }
 
@@ -82,6 +93,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
         <>
           {saved && <span className="tag">Saved log, read-only</span>}
           {(!saved || hasTrustedEnding) && <Badge standing={standingOf(summary)} />}
+          {summary.staged && !saved && <Label tone={state.ending ? 'amber' : 'blue'} label="Staged" />}
           <FlagsTag unseen={review.unseen.length} />
           {summary.awaitsGoAhead && !saved && !summary.trial && <GoAheadTag />}
           {summary.simulated && <ScriptedTag />}
@@ -96,7 +108,7 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
       }
       actions={
         <>
-          <ReviewLink run={summary} />
+          {!hasTrustedEnding && <ReviewLink run={summary} />}
           {!saved && <RunActions state={state} card={summary} />}
         </>
       }
@@ -106,37 +118,51 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
       {state.start.trialOf && !saved && (
         <TrialNote run={summary.run} of={state.start.trialOf} hasEnded={state.ending !== null} />
       )}
-      {hasTrustedEnding && <EndingPanel run={summary} unseen={review.unseen} />}
+      {hasTrustedEnding && (
+        <EndingPanel run={summary} unseen={review.unseen}>
+          <ReviewLink run={summary} />
+          {summary.staged && (
+            <ApplyButton run={summary.run} name={summary.name} isAdvised={!summary.halted} />
+          )}
+          {!saved && !summary.trial && <ResumeButton run={summary} />}
+        </EndingPanel>
+      )}
       {state.outage && !saved && <Caution>{describeOutage(state.outage)}</Caution>}
       <Reach state={state} />
       <FolderNotes state={state} />
       <Meters
-        size="large"
-        reading={replayed ?? readingOf(state)}
-        limits={{ ...state.limits, steps: state.limits.steps - inheritedSteps(state) }}
+        size="wide"
+        reading={reading}
+        limits={reading.limits}
         simulated={summary.simulated}
         workingSince={
           !replayed && !saved && !error && summary.status === 'running' && !state.outage ? state.at : null
         }
       />
-      <Timeline state={state} playhead={playhead} review={review} />
+      <Timeline state={state} contextLimit={reading.limits.context} playhead={playhead} review={review} />
       <div className="run-panes">
         <TabbedPane
           label="Record"
           chosen={tab}
           onChoose={setTab}
+          aside={
+            (tab === 'transcript' || among) && (
+              <FilterMenu record={record} filter={filter} count={among?.length} onChoose={setFilter} />
+            )
+          }
           tabs={[
             {
               id: 'transcript',
               label: 'Transcript',
               content: (
                 <TranscriptView
-                  key={item}
+                  key={filter}
                   feed={feed}
                   playhead={playhead}
                   review={review}
-                  item={item}
-                  onChooseItem={setItem}
+                  filter={filter}
+                  steps={among}
+                  onFilter={setFilter}
                 />
               ),
             },
@@ -145,7 +171,9 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
                   {
                     id: 'items',
                     label: 'Items',
-                    content: <ItemsTab feed={feed} step={playhead.step} onOpen={openItem} />,
+                    content: (
+                      <ItemsTab feed={feed} step={playhead.step} onOpen={(item) => setFilter(byItem(item))} />
+                    ),
                   },
                 ]
               : []),
@@ -173,12 +201,12 @@ function RunView({ feed, step, error }: { feed: Feed; step: number; error: strin
 }
 
 /** `step` is where the route puts the playhead; anything under 1 follows the run. */
-export function RunScreen({ run, step }: { run: string; step: number }) {
+export function RunScreen({ run, step, show }: { run: string; step: number; show: string | null }) {
   const { value, error, retry } = useFeed(run)
   if (!value) return <Pending error={error} retry={retry} />
   return (
     <IsSaved value={value.saved !== undefined}>
-      <RunView feed={value} step={step} error={error} />
+      <RunView feed={value} step={step} filter={parseFilter(show)} error={error} />
     </IsSaved>
   )
 }

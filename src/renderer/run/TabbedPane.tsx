@@ -10,23 +10,28 @@ interface Tab {
 interface TabbedPaneProps {
   label: string
   tabs: Tab[]
+  /** Goes beside the tabs. */
+  aside?: ReactNode
   footer?: ReactNode
   /** Without these, the pane keeps the choice of tab itself. */
   chosen?: string
   onChoose?: (id: string) => void
 }
 
-export function TabbedPane({ label, tabs, footer, chosen, onChoose }: TabbedPaneProps) {
+export function TabbedPane({ label, tabs, aside, footer, chosen, onChoose }: TabbedPaneProps) {
   return (
     <Tabs.Root asChild defaultValue={tabs[0]?.id} value={chosen} onValueChange={onChoose}>
       <section className="pane panel" aria-label={label}>
-        <Tabs.List className="pane-tabs" aria-label={label}>
-          {tabs.map((tab) => (
-            <Tabs.Trigger key={tab.id} value={tab.id}>
-              {tab.label}
-            </Tabs.Trigger>
-          ))}
-        </Tabs.List>
+        <div className="pane-header">
+          <Tabs.List className="pane-tabs" aria-label={label}>
+            {tabs.map((tab) => (
+              <Tabs.Trigger key={tab.id} value={tab.id}>
+                {tab.label}
+              </Tabs.Trigger>
+            ))}
+          </Tabs.List>
+          {aside}
+        </div>
         {tabs.map(({ id, content }) => (
           <Tabs.Content key={id} value={id} className="pane-content">
             {content}

@@ -1,13 +1,10 @@
 import { GUEST_ID } from '../../shared/log/background.ts'
-import { withRenames } from '../../shared/log/files.ts'
-import { type RunState, inBackground, unappliedChanges } from '../../shared/log/state.ts'
-import { clip, formatCount, plural } from '../../shared/text/format.ts'
-import { Label } from '../components/Badge.tsx'
+import { type RunState, inBackground } from '../../shared/log/state.ts'
+import { clip, formatCount } from '../../shared/text/format.ts'
 import { ExactCode } from '../components/Exact.tsx'
 import { Caution } from '../components/states.tsx'
 import { runRoute } from '../data/route.ts'
 import { useIsSaved } from '../sharing/saved.ts'
-import { ApplyButton } from './changes/restoring.tsx'
 
 /** Where a run reaches further than its sandbox or its task file would suggest. */
 export function Reach({ state: { start, grants } }: { state: RunState }) {
@@ -35,21 +32,10 @@ export function Reach({ state: { start, grants } }: { state: RunState }) {
   )
 }
 
-function Staging({ state }: { state: RunState }) {
-  const { staging, ending, start } = state
-  const waiting = ending ? withRenames(unappliedChanges(state)).length : 0
-  if (!staging && waiting === 0) return null
-  return (
-    <div className="row staging-note">
-      <Label tone={waiting > 0 ? 'amber' : 'blue'} label="Staged" />
-      <p>
-        {staging
-          ? `This run ${ending ? 'worked' : 'works'} on a copy. Your folder changes only when its work is applied.`
-          : `${plural(waiting, 'change')} met a conflict and could not be applied.`}
-      </p>
-      {waiting > 0 && <ApplyButton run={start.run} name={start.task.name} />}
-    </div>
-  )
+/** Once it has ended, the ending says where its work is. */
+function Staging({ state: { staging, ending } }: { state: RunState }) {
+  if (!staging || ending) return null
+  return <p className="muted">This run works on a copy. Your folder changes only when its work is applied.</p>
 }
 
 const MEANWHILE = 'What you save in the folder meanwhile counts as the run’s work.'

@@ -1,11 +1,12 @@
 import type { RunEvent } from '../../shared/log/events.ts'
 import { applyEvent, replay } from '../../shared/log/reducer.ts'
 import type { CheckRound, RunState } from '../../shared/log/state.ts'
+import { type StepIndex, indexStep } from './filter/step-index.ts'
 import { type History, newHistory, noteOutline, noteRequest } from './request/history.ts'
 import { type Transcript, addToTranscript, itemOf } from './transcript/transcript.ts'
 
 /** Everything that the Run screen holds of a log. It is updated in place, like the state in it. */
-export interface RunRecord extends Transcript, History {
+export interface RunRecord extends Transcript, History, StepIndex {
   state: RunState
   /** Some may be in outline, until `useWhole` fills them in. */
   events: RunEvent[]
@@ -17,14 +18,15 @@ export interface RunRecord extends Transcript, History {
 }
 
 /** The steps before a fork, which count against none of its limits. */
-export const inheritedSteps = ({ fork }: RunState): number => fork?.atStep ?? 0
+const inheritedSteps = ({ fork }: RunState): number => fork?.atStep ?? 0
 
 export function readingOf(state: RunState) {
-  const { steps, spent, unconfirmed, workedMs, inputTokens, cachedTokens } = state
+  const { steps, limits, spent, unconfirmed, workedMs, inputTokens, cachedTokens } = state
   return {
     steps: steps.length - inheritedSteps(state),
     ...spent,
     workedMs,
+    limits: { ...limits, steps: limits.steps - inheritedSteps(state) },
     items: state.ledger && { ...state.ledger.counts },
     unconfirmedUsd: unconfirmed.usd,
     cachedShare: inputTokens > 0 ? cachedTokens / inputTokens : undefined,
@@ -33,12 +35,14 @@ export function readingOf(state: RunState) {
 
 export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): RunRecord {
   const first = events.slice(0, 1)
-  const record = known ?? {
+  const record: RunRecord = known ?? {
     state: replay(first),
     events: first,
     rows: [],
     stepPlaces: [],
     separateItems: new Set<string>(),
+    stepsByTool: new Map(),
+    stepsByItem: new Map(),
     readings: [],
     rounds: [],
     ...newHistory(),
@@ -49,6 +53,7 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
     applyEvent(record.state, event)
     noteOutline(record, record.state, event)
     addToTranscript(record, record.state, event)
+    indexStep(record, record.state, event)
     record.events.push(event)
     if (event.type === 'checks.finished' && !event.loop)
       record.rounds.push({ ...event, step: record.state.steps.length })

@@ -63,7 +63,7 @@ function RoutedScreen({ route: { screen, id, query } }: { route: Route }) {
     case 'approvals':
       return <WithDesk render={(desk) => <ApprovalsScreen approvals={desk.approvals} openId={id} />} />
     case 'runs':
-      if (id) return <RunScreen key={id} run={id} step={Number(query.get('step'))} />
+      if (id) return <RunScreen key={id} run={id} step={Number(query.get('step'))} show={query.get('show')} />
       return <WithDesk render={(desk) => <RunsScreen runs={desk.runs} />} />
     case 'review':
       return <ReviewScreen key={id} run={id ?? ''} item={query.get('item')} />

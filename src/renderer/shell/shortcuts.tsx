@@ -50,7 +50,7 @@ const GROUPS = {
     { keys: 'Esc', does: 'Close a dialog' },
   ],
   'In a run': [
-    { keys: '← →', does: 'Previous or next step' },
+    { keys: '← →', does: 'Previous or next step shown' },
     { keys: 'P', does: 'Play or pause' },
     { keys: 'L', does: 'Back to live' },
     { keys: 'F', does: 'Next flag' },

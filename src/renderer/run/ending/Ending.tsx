@@ -1,16 +1,8 @@
-import { standingOf } from '../../../shared/log/endings.ts'
-import type { Flag } from '../../../shared/log/state.ts'
 import { formatCount, formatList, formatTokens, plural } from '../../../shared/text/format.ts'
 import { tallyInWords } from '../../../shared/views/item-values.ts'
 import { type RunCard, folderNeeds } from '../../../shared/views/summary.ts'
-import { LOOKS } from '../../components/Badge.tsx'
 import { Exact, ExactBlock, Sentence } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
-import { ItemLink } from '../../review/ReviewLink.tsx'
-import { useIsSaved } from '../../sharing/saved.ts'
-import { FlagNote } from '../flags/FlagNote.tsx'
-import { mostPressing } from '../flags/review.ts'
-import { MissingFolder } from '../MissingFolder.tsx'
 import { isTooLow, totalsOf } from './totals.ts'
 import './ending.css'
 
@@ -44,14 +36,16 @@ function describeRest(run: RunCard): string | false {
   return `About ${formatTokens(tokens)} tokens and ${plural(steps, 'step')} more. ${outlook}`
 }
 
+/** The detail of an unchecked ending already says that nobody knows what is left. */
+export const isLeftSaid = (run: RunCard): boolean =>
+  run.reason === 'answered' && !folderNeeds(run) && run.unknown.length === 0
+
 /** Why a run ended, what was done and what is left. */
 export function Account({ run }: { run: RunCard }) {
   const cited = [...new Set(run.citedSteps)].slice(0, MOST_CITED)
-  // The detail of an unchecked ending already says that nobody knows what is left.
-  const isLeftSaid = run.reason === 'answered' && !folderNeeds(run) && run.unknown.length === 0
   const parts = {
     Done: <Exact>{run.done}</Exact>,
-    Left: !isLeftSaid && <Sentence>{run.left}</Sentence>,
+    Left: !isLeftSaid(run) && <Sentence>{run.left}</Sentence>,
     ...Object.fromEntries(tallyInWords(run)),
     Expect: describeRest(run),
     // What is left names the need too, unless it is long.
@@ -83,33 +77,5 @@ export function Account({ run }: { run: RunCard }) {
         )}
       </dl>
     </>
-  )
-}
-
-/** Stays during a replay, so that its links do not move the timeline. */
-export function EndingPanel({ run, unseen }: { run: RunCard; unseen: Flag[] }) {
-  const isSaved = useIsSaved()
-  const doubt = run.ok ? mostPressing(unseen) : undefined
-  const { tone, Icon } = LOOKS[standingOf(run)]
-  return (
-    <section
-      className="ending panel"
-      aria-label="The ending"
-      data-tone={run.awaitsGoAhead || doubt ? 'amber' : tone}
-      data-reason={run.reason}
-      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it.
-      tabIndex={0}
-    >
-      <Icon className="toned" />
-      <div className="stack">
-        <Account run={run} />
-        {!isSaved && <MissingFolder run={run.run} folder={run.folder} />}
-        {doubt && (
-          <FlagNote flag={doubt} isSeen={false}>
-            (<StepLink run={run.run} step={doubt.step} />) <ItemLink run={run.run} item={doubt.item} />
-          </FlagNote>
-        )}
-      </div>
-    </section>
   )
 }

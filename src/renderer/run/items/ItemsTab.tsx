@@ -59,7 +59,7 @@ function namesOf({ name, path, output, status }: Item): string {
 interface ItemRowProps {
   run: string
   view: ItemView
-  /** Opens the item's own transcript, if it has one. */
+  /** Shows the item's steps, if it has any. */
   onOpen: ((item: string) => void) | undefined
 }
 
@@ -97,7 +97,7 @@ interface ItemsTabProps {
 }
 
 export function ItemsTab({ feed, step, onOpen }: ItemsTabProps) {
-  const { state, separateItems } = feed.record
+  const { state, stepsByItem } = feed.record
   const [status, setStatus] = useState(ALL)
   const [search, setSearch] = useState('')
   // Going back replays the log, which must not hold up the playhead.
@@ -143,7 +143,7 @@ export function ItemsTab({ feed, step, onOpen }: ItemsTabProps) {
             <ItemRow
               run={state.start.run}
               view={view}
-              onOpen={separateItems.has(view.item.name) ? onOpen : undefined}
+              onOpen={stepsByItem.has(view.item.name) ? onOpen : undefined}
             />
           )}
         />

@@ -7,7 +7,7 @@ import {
   Pause,
   Play,
 } from 'lucide-react'
-import { useDeferredValue } from 'react'
+import { type ReactNode, useDeferredValue } from 'react'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
 import type { RunState, StepMark } from '../../../shared/log/state.ts'
 import { formatCount, formatTokens, formatUsd, plural } from '../../../shared/text/format.ts'
@@ -29,13 +29,13 @@ const MOST_MARKS = 240
 /** Below this, marks are wide, and a thin gap is enough to part them. */
 const FEW_MARKS = 40
 
-interface TimelineProps {
+interface ControlsProps {
   state: RunState
   playhead: Playhead
   review: Review
 }
 
-function Position({ state: { steps, ending }, playhead: { step } }: Omit<TimelineProps, 'review'>) {
+function Position({ state: { steps, ending }, playhead: { step } }: Omit<ControlsProps, 'review'>) {
   const isSaved = useIsSaved()
   const mark = step === null ? undefined : steps[step - 1]
   if (!mark && ending)
@@ -65,7 +65,7 @@ function Position({ state: { steps, ending }, playhead: { step } }: Omit<Timelin
   )
 }
 
-function Controls({ state, playhead, review }: TimelineProps) {
+function Controls({ state, playhead, review, children }: ControlsProps & { children: ReactNode }) {
   const isOver = useIsSaved() || state.ending !== null
   const { shown, playing } = playhead
   const total = state.steps.length
@@ -77,7 +77,7 @@ function Controls({ state, playhead, review }: TimelineProps) {
   useKeys({ f: goToFlag })
   const jumps = [
     { label: 'Next compaction', Icon: FoldHorizontal, to: nextWhere(({ compacted }) => compacted) },
-    { label: 'Next failed step', Icon: CircleX, to: nextWhere(({ kind }) => kind === 'failed') },
+    { label: 'Next failed step', Icon: CircleX, to: nextWhere(({ failed }) => failed) },
   ]
   const transport = [
     { label: 'Previous step', key: '←', Icon: ChevronLeft, act: () => playhead.move(-1) },
@@ -97,6 +97,7 @@ function Controls({ state, playhead, review }: TimelineProps) {
         />
       ))}
       <Position state={state} playhead={playhead} />
+      <div className="timeline-legend">{children}</div>
       <div className="row push">
         {jumps.map(
           ({ label, Icon, to }) =>
@@ -152,7 +153,12 @@ function FlagPins({ review: { all, isSeen }, total, onChoose }: FlagPinsProps) {
   })
 }
 
-export function Timeline({ state, playhead, review }: TimelineProps) {
+interface TimelineProps extends ControlsProps {
+  /** As it was at the playhead. */
+  contextLimit: number
+}
+
+export function Timeline({ state, playhead, review, contextLimit: limit }: TimelineProps) {
   const total = state.steps.length
   // The charts are the slowest thing on the screen, so they give way to keys and clicks.
   const charted = useDeferredValue(total)
@@ -160,7 +166,7 @@ export function Timeline({ state, playhead, review }: TimelineProps) {
   const mark = state.steps[playhead.shown - 1]
   const compactions = state.steps.filter(({ compacted }) => compacted)
   const seams = new Set(compactions.map(({ step }) => Math.round(((step - 1) / total) * MOST_MARKS)))
-  const contextLimit = agentKindOf(state.start.task) === 'command' ? undefined : state.limits.context
+  const contextLimit = agentKindOf(state.start.task) === 'command' ? undefined : limit
   const labels = {
     Spend: formatUsd(mark?.totalUsd ?? 0),
     Context: (
@@ -170,12 +176,19 @@ export function Timeline({ state, playhead, review }: TimelineProps) {
       </>
     ),
     Cached: cachedShareOf(mark ?? { context: 0, cached: 0 }),
-    Step: formatCount(playhead.shown),
   }
 
   return (
     <section className="timeline panel" aria-label="Timeline">
-      <Controls state={state} playhead={playhead} review={review} />
+      <Controls state={state} playhead={playhead} review={review}>
+        <RibbonLegend>
+          {compactions.length > 0 && (
+            <li>
+              <span className="seam-key" /> {plural(compactions.length, 'compaction')}
+            </li>
+          )}
+        </RibbonLegend>
+      </Controls>
       <Facts className="timeline-labels" facts={labels} />
       <div className="timeline-track">
         <Charts steps={state.steps} count={charted} contextLimit={contextLimit} />
@@ -203,13 +216,6 @@ export function Timeline({ state, playhead, review }: TimelineProps) {
         )}
         <FlagPins review={review} total={total} onChoose={playhead.goTo} />
       </div>
-      <RibbonLegend>
-        {compactions.length > 0 && (
-          <li>
-            <span className="seam-key" /> {plural(compactions.length, 'compaction')}
-          </li>
-        )}
-      </RibbonLegend>
     </section>
   )
 }

@@ -86,7 +86,10 @@ export function CallLine({ call, ended, later }: { call: CallRecord; ended: bool
   const { tone, word } = statusOf(call, ended)
   const { decision, question, result } = call
   const { printed, end } = (result?.outcome === 'ok' && call.background) || {}
-  const returned = printed === undefined ? result?.text : end?.how
+  // The title of a move already has both names.
+  const isEcho =
+    result?.outcome === 'ok' && call.use.traits.changes === 'names' && call.use.traits.gives === 'echo'
+  const returned = printed === undefined ? (isEcho ? '' : result?.text) : end?.how
   const said = result?.report ? describeReport(result.report) : (result?.deadLetter?.problem ?? returned)
   const gist =
     decision && (question || !decision.approved)
@@ -94,14 +97,16 @@ export function CallLine({ call, ended, later }: { call: CallRecord; ended: bool
       : [word, clip(said ?? '', LINE_LENGTH)].filter(Boolean).join(': ')
   return (
     <div>
-      <p className="truncate">
-        <CallTitle call={call} />
-      </p>
-      <p className="truncate toned" data-tone={later ? 'plain' : tone}>
-        <Exact>{later ? 'Later than the playhead' : gist}</Exact>
-      </p>
+      <div className="call-line">
+        <p className="truncate">
+          <CallTitle call={call} />
+        </p>
+        <p className="truncate toned" data-tone={later ? 'plain' : tone}>
+          <Exact>{later ? 'Later than the playhead' : gist}</Exact>
+        </p>
+        <Pictures of={call} size="thumbnail" />
+      </div>
       {printed && !later && <LastLines>{printed}</LastLines>}
-      <Pictures of={call} size="thumbnail" />
       {decision?.approved && !question && (decision.grant || decision.by !== 'person') && !later && (
         <ExactText className="prose muted">{describeDecision(decision)}</ExactText>
       )}

@@ -3,16 +3,18 @@ import { ArrowDown } from 'lucide-react'
 import { type UIEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { Button } from '../../components/Button.tsx'
 import { SIDE_LOOP } from '../../../shared/log/state.ts'
-import { Exact, ExactCode } from '../../components/Exact.tsx'
+import { Exact } from '../../components/Exact.tsx'
+import { Empty } from '../../components/states.tsx'
 import type { Feed } from '../feed.ts'
+import { EVERYTHING, byItem, itemIn, labelOf, rowsUnder } from '../filter/filter.ts'
 import { FlagNote } from '../flags/FlagNote.tsx'
 import type { Review } from '../flags/review.ts'
 import type { Playhead } from '../playhead.ts'
 import { DraftLine, EventLine, StepLine } from './rows.tsx'
-import { itemOf, rowsOfItem, stepRowOf } from './transcript.ts'
+import { itemOf, stepRowOf } from './transcript.ts'
 import './transcript.css'
 
-const ROW_ESTIMATE_PX = 60
+const ROW_ESTIMATE_PX = 34
 /** Within this of the end counts as being at it. */
 const TAIL_PX = 24
 
@@ -20,19 +22,20 @@ interface TranscriptProps {
   feed: Feed
   playhead: Playhead
   review: Review
-  /** Shows this item's own transcript alone. Key the view by it. */
-  item: string | null
-  onChooseItem: (item: string | null) => void
+  /** Key the view by it. */
+  filter: string
+  /** The steps that it leaves. */
+  steps: number[] | null
+  onFilter: (filter: string) => void
 }
 
-export function TranscriptView({ feed, playhead, review, item, onChooseItem }: TranscriptProps) {
+export function TranscriptView({ feed, playhead, review, filter, steps, onFilter }: TranscriptProps) {
   const { record, drafts } = feed
   const { state } = record
-  const rows = useMemo(() => (item === null ? feed.record.rows : rowsOfItem(feed.record, item)), [feed, item])
+  const item = itemIn(filter)
+  const rows = useMemo(() => rowsUnder(feed.record, filter, steps), [feed, filter, steps])
   const streaming = drafts
-    .filter(
-      ({ loop, thinking, text, output }) => (item === null || loop === item) && (thinking || text || output),
-    )
+    .filter(({ loop, thinking, text, output }) => (!steps || loop === item) && (thinking || text || output))
     .toSorted((one, other) => one.loop.localeCompare(other.loop))
   const scroller = useRef<HTMLDivElement>(null)
   const lastTop = useRef(0)
@@ -54,6 +57,13 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
   const viewportHeight = virtualizer.scrollRect?.height
   const chosenRow = stepRowOf(record, playhead.step ?? 0)
   const chosenPlace = chosenRow ? rows.indexOf(chosenRow) : -1
+  // A filter may leave the playhead's step out, and the view then goes to where it would be.
+  const nearPlace = chosenRow
+    ? Math.max(
+        0,
+        rows.findLastIndex(({ seq }) => seq <= chosenRow.seq),
+      )
+    : -1
   const lastSeq = playhead.step === null ? Infinity : (state.steps[playhead.step - 1]?.lastSeq ?? 0)
 
   useLayoutEffect(() => {
@@ -61,11 +71,11 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
   }, [following, height, viewportHeight])
 
   useLayoutEffect(() => {
-    if (chosenPlace < 0) return
+    if (nearPlace < 0) return
     const { startIndex = 0, endIndex = -1 } = virtualizer.range ?? {}
-    const isNear = chosenPlace >= startIndex && chosenPlace <= endIndex
-    virtualizer.scrollToIndex(chosenPlace, { align: isNear ? 'auto' : 'center' })
-  }, [chosenPlace, virtualizer])
+    const isNear = nearPlace >= startIndex && nearPlace <= endIndex
+    virtualizer.scrollToIndex(nearPlace, { align: isNear ? 'auto' : 'center' })
+  }, [nearPlace, virtualizer])
 
   function onScroll({
     currentTarget: { scrollTop, scrollHeight, clientHeight },
@@ -78,21 +88,13 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
 
   return (
     <div className="transcript-tab">
-      {item !== null && (
-        <div className="row transcript-scope">
-          <p className="truncate">
-            {item.startsWith(SIDE_LOOP) ? (
-              'A side conversation of the agent’s'
-            ) : (
-              <>
-                The transcript of <ExactCode>{item}</ExactCode>
-              </>
-            )}
+      {steps && count === 0 && (
+        <Empty title={state.ending || feed.saved ? 'No such step' : 'No such step yet'}>
+          <p>
+            Nothing in this run comes under “<Exact>{labelOf(filter)}</Exact>”.
           </p>
-          <Button className="push" onClick={() => onChooseItem(null)}>
-            {item.startsWith(SIDE_LOOP) ? 'Show the whole run' : 'Show every item'}
-          </Button>
-        </div>
+          <Button onClick={() => onFilter(EVERYTHING)}>Show the whole run</Button>
+        </Empty>
       )}
       <div
         ref={scroller}
@@ -107,7 +109,7 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
             const row = rows[index]
             const draft = streaming[index - rows.length]
             const later = (row?.seq ?? Number.MAX_VALUE) > lastSeq
-            const owner = item === null && (row ? itemOf(row) : draft?.loop)
+            const owner = !item && (row ? itemOf(row) : draft?.loop)
             return (
               <li
                 key={index}
@@ -125,7 +127,7 @@ export function TranscriptView({ feed, playhead, review, item, onChooseItem }: T
                     type="button"
                     className="line-item truncate"
                     title={`Show only this ${owner.startsWith(SIDE_LOOP) ? 'conversation' : 'item'}`}
-                    onClick={() => onChooseItem(owner)}
+                    onClick={() => onFilter(byItem(owner))}
                   >
                     <Exact>{owner.startsWith(SIDE_LOOP) ? 'Side conversation' : owner}</Exact>
                   </button>

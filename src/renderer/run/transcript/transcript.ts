@@ -59,7 +59,7 @@ export const ROW_MARKS = {
 export type EventRow =
   | EventOf<Exclude<keyof typeof ROW_MARKS, 'guest.started'>>
   | (EventOf<'guest.started'> & CallRecord['background'])
-type Row = StepRow | EventRow
+export type Row = StepRow | EventRow
 
 export interface Transcript {
   rows: Row[]
@@ -74,12 +74,6 @@ export function itemOf(entry: Row | RunEvent): string {
   const event = entry.type === 'step' ? entry.reply : entry
   return ('loop' in event && event.loop) || MAIN_LOOP
 }
-
-/** An item's own transcript. The operator's notes are in it, because every loop hears them, and so is its review. */
-export const rowsOfItem = ({ rows }: Transcript, item: string): Row[] =>
-  rows.filter(
-    (row) => itemOf(row) === item || row.type === 'note.added' || ('item' in row && row.item === item),
-  )
 
 export function stepRowOf({ rows, stepPlaces }: Transcript, step: number): StepRow | undefined {
   const row = rows[stepPlaces[step - 1] ?? -1]
