@@ -9,9 +9,12 @@ import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { queries } from './data/queries.ts'
 import { App } from './shell/App.tsx'
+import { guardSecondPresses } from './shell/second-press.ts'
 
 const root = document.getElementById('root')
 if (!root) throw new Error('index.html has no root element')
+
+guardSecondPresses()
 
 createRoot(root).render(
   <StrictMode>

@@ -196,7 +196,7 @@ export function ItemPane({ record, rules, entry, typed, locked, isBusy, ...on }:
                 {isTyped ? 'Save' : untyped} <kbd aria-hidden>Enter</kbd>
               </Button>
             )}
-            <Button disabled={!on.onSkip} onClick={on.onSkip}>
+            <Button data-repeats disabled={!on.onSkip} onClick={on.onSkip}>
               {locked ? 'Next' : 'Skip'} <kbd aria-hidden>PgDn</kbd>
             </Button>
           </div>
