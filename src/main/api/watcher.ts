@@ -32,9 +32,10 @@ export function watchStore({ store, reader }: Host, listeners: Listeners): () =>
   }
 
   function alertToPages(): void {
-    for (const { id, run, event, title, detail } of store.pages.after(lastPage)) {
+    for (const { id, run, event, title, detail, summary } of store.pages.after(lastPage)) {
       lastPage = id
-      if (event !== 'approval')
+      const isOwnDoing = event === 'halted' && summary?.halted === false && summary.reason === 'answered'
+      if (event !== 'approval' && !isOwnDoing)
         listeners.alert({ title, body: detail, route: run ? `/runs/${run}` : '/tasks' })
     }
   }

@@ -1,5 +1,4 @@
 // What a commit says of its run. The model's own account is a claim, and is left out.
-import { standingOf } from '../../shared/log/endings.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { clip, plural, showInvisible } from '../../shared/text/format.ts'
 import { someOf } from '../../shared/views/account.ts'
@@ -26,10 +25,11 @@ const oneLine = (text: string): string => showInvisible(text.replace(/\s+/g, ' '
 
 function endingOf(state: RunState, { unchecked, ofSetup, prefix }: Findings): string {
   const summary = summaryOf(state)
-  if (summary.reason !== 'verified')
-    return `${standingOf(summary)} (${summary.reason}). ${clip(summary.detail, MAX_PARAGRAPH)}`
+  const detail = clip(summary.detail, MAX_PARAGRAPH)
+  if (summary.reason !== 'verified') return `${summary.standing} (${summary.reason}). ${detail}`
   if (unchecked.length > 0)
     return `Not checked as it is. The run's checks passed on a folder that differs from this commit in ${someOf(unchecked, MOST_NAMED)}.`
+  if (summary.undone) return `${summary.standing}. ${detail}`
   const what = prefix ? `the files that this commit has in ${prefix}` : "this commit's files"
   return `Verified. The run's checks passed on ${what}, beside any that git ignores${ofSetup.length > 0 ? ' or set-up made' : ''}.`
 }

@@ -8,6 +8,7 @@ import {
   isFolder,
   isLeftOutFolder,
 } from '../../shared/log/files.ts'
+import { countChanges } from '../../shared/log/ignored.ts'
 import { plural } from '../../shared/text/format.ts'
 
 type Verbs = Record<DescribedChange['what'], string>
@@ -59,7 +60,7 @@ export function restorationText(
 ): string {
   if (changes.length + conflicts.length === 0) return `There is nothing to ${purpose}.`
   const verbs = VERBS[purpose][isPreview ? 'planned' : 'done']
-  const made = plural(changes.length, 'change')
+  const made = plural(countChanges(changes), 'change')
   const left = conflicts.length > 0 ? `, ${plural(conflicts.length, 'conflict')} left alone` : ''
   return [
     ...changes.map(

@@ -2,6 +2,7 @@
 import { isAbsolute, relative, sep } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { Restoration } from '../../shared/log/files.ts'
+import { countChanges } from '../../shared/log/ignored.ts'
 import { KEPT_WORDS, type KeptVersion } from '../../shared/log/kept.ts'
 import { describeBranch } from '../../shared/text/branch.ts'
 import { Refusal } from '../../shared/text/errors.ts'
@@ -10,7 +11,7 @@ import { DONE, changeJson, changeLine, leftOutLine, leftOutOf, restorationText }
 import { addCommand, client } from './command.ts'
 import { watchInForeground } from './foreground.ts'
 import { EXIT, type OutputOptions, emit, print, say } from './output.ts'
-import { indent, section } from './wording.ts'
+import { indent, section, standingText } from './wording.ts'
 import type { RunDiff } from '../../shared/api/runs.ts'
 
 type DiffOptions = OutputOptions & { stat?: boolean; all?: boolean }
@@ -68,10 +69,10 @@ function showDiff({ run, isStaged, ...found }: RunDiff, options: DiffOptions): v
   say(
     [
       found.changes.length > 0
-        ? `\n${plural(changes.length, 'change')}.${waiting}`
+        ? `\n${plural(countChanges(changes), 'change')}.${waiting}`
         : 'Nothing differs from the start.',
       ...section(
-        `Folded away, since git ignores them: ${plural(found.changes.length - changes.length, 'more change')}. \`nightdesk diff ${run} PATH\` or --all shows them:`,
+        `Folded away, since git ignores them: ${plural(countChanges(found.changes.filter(({ fold }) => fold)), 'more change')}. \`nightdesk diff ${run} PATH\` or --all shows them:`,
         folds.map(({ path, why }) => `${path}: ${why}`),
       ),
       ...section(
@@ -97,16 +98,18 @@ function listKept(versions: KeptVersion[], options: OutputOptions): void {
   }
 }
 
-function report(
+async function report(
+  run: string,
   restoration: Restoration,
   purpose: 'undo' | 'apply',
   { json, dryRun = false }: RestoreOptions,
-): void {
+): Promise<void> {
   const { changes, conflicts } = restoration
   if (json) {
     for (const change of changes) emit({ ...changeJson(change), dry_run: dryRun })
     for (const conflict of conflicts) emit({ what: 'conflict', ...conflict, dry_run: dryRun })
   } else say(restorationText(restoration, purpose, dryRun))
+  if (!json && !dryRun) say(`\n${standingText(await client.call('summary', { run }))}`)
   if (conflicts.length > 0) process.exitCode = EXIT.unsuccessful
 }
 
@@ -150,7 +153,12 @@ export function addFileCommands(program: Command): void {
       const { run, folder } = await client.call('summary', { run: name })
       const { toStep, step: onlyStep, dryRun } = options
       const file = options.file === undefined ? undefined : pathInFolder(options.file, folder)
-      report(await client.call('undo', { run, toStep, onlyStep, file, unseen: !dryRun }), 'undo', options)
+      await report(
+        run,
+        await client.call('undo', { run, toStep, onlyStep, file, unseen: !dryRun }),
+        'undo',
+        options,
+      )
     })
 
   addCommand(
@@ -175,7 +183,7 @@ export function addFileCommands(program: Command): void {
   )
     .option('--dry-run', 'list what would be done, and touch nothing')
     .action(async (name: string, options: RestoreOptions) => {
-      report(await client.call('apply', { run: name, unseen: !options.dryRun }), 'apply', options)
+      await report(name, await client.call('apply', { run: name, unseen: !options.dryRun }), 'apply', options)
     })
 
   addCommand(

@@ -9,8 +9,11 @@ import {
   type StillUnknown,
   changeInWords,
   costOf,
+  hasChanges,
   hasDoubts,
   headlineOf,
+  marksOf,
+  otherCostOf,
   restOf,
   totalCostOf,
 } from '../../shared/views/report.ts'
@@ -44,7 +47,8 @@ const linesOf = <Entry>(list: Listed<Entry>, inWords: (entry: Entry) => string, 
   ...(restOf(list) ? [`${restOf(list)}: ${code(`nightdesk ${whole}`)}`] : []),
 ]
 
-const heading = ({ name, run }: ReportedRun): string => `### ${literal(name)} (${run})`
+const titleOf = (run: ReportedRun): string => `${literal(run.name)} (${run.run}), ${marksOf(run, localTime)}`
+const heading = (run: ReportedRun): string => `### ${titleOf(run)}`
 
 function ending(run: ReportedRun): string[] {
   const guest = guestTitle(run.agent)
@@ -92,7 +96,7 @@ function stillUnknown({ name, unknown }: StillUnknown): string[] {
 function changes(run: ReportedRun): string[] {
   return [
     heading(run),
-    `${run.staged ? 'Staged, and not yet applied to' : 'In'} ${literal(run.folder)}:`,
+    `${literal(run.folder)}: ${literal(run.folder_detail)}`,
     bullets(linesOf(run.changes, (change) => literal(changeInWords(change)), `diff ${run.run} --stat`)),
     ...(run.ignored ? [`Not listed: ${run.ignored}.`] : []),
   ]
@@ -109,7 +113,10 @@ export function reportMarkdown(report: MorningReport): string {
     ({ kind, name, text, command }) =>
       `**${DECISION_TITLES[kind]}**, ${literal(name)}: ${literal(text)} See ${code(command)}.`,
   )
-  const costs = runs.map((run) => `${literal(run.name)} (${run.run}): ${costOf(run)}`)
+  const costs = [
+    ...runs.map((run) => `${titleOf(run)}: ${costOf(run)}`),
+    ...report.other_costs.map((cost) => `${literal(cost.name)}, ${localTime(cost.at)}: ${otherCostOf(cost)}`),
+  ]
   return [
     '# Morning report',
     `${localTime(report.since)} to ${localTime(report.until)}: ${headlineOf(report)}`,
@@ -120,11 +127,7 @@ export function reportMarkdown(report: MorningReport): string {
       [...runs.filter(hasDoubts).flatMap(doubts), ...report.still_unknown.flatMap(stillUnknown)],
       'Nothing.',
     ),
-    ...section(
-      'What changed',
-      runs.filter((run) => run.changes.total > 0 || run.ignored).flatMap(changes),
-      'No files.',
-    ),
+    ...section('What changed', runs.filter(hasChanges).flatMap(changes), 'No files.'),
     ...section('What it cost', [totalCostOf(report), bullets(costs)], ''),
   ].join('\n\n')
 }

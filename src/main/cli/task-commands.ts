@@ -2,7 +2,6 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { type DrillReport, caveatsOf, tallyOf } from '../../shared/views/drills.ts'
 import { someOf } from '../../shared/views/account.ts'
-import { standingOf } from '../../shared/log/endings.ts'
 import { ONLY_NEW } from '../../shared/views/recurring.ts'
 import { type SavedTask, limitsInWords, nextInWords, warningsOf } from '../../shared/views/saved-tasks.ts'
 import { addCommand, client } from './command.ts'
@@ -31,7 +30,7 @@ function taskText(task: ListedTask): string {
     outline && `Check     ${outline.checks.join('; ') || 'NONE: nothing checks the result'}`,
     outline?.onlyNew && `Items     ${ONLY_NEW}`,
     schedule && `Schedule  ${schedule}${next ? `. ${nextInWords(next, when)}${caveat}` : ''}`,
-    last && `Last run  ${last.run} ${standingOf(last)}: ${last.detail}`,
+    last && `Last run  ${last.run} ${last.standing}: ${last.detail}`,
     `Drill     ${drillText(task.drill)}`,
     ...[...warningsOf(task, when), ...task.lacks.filter((lack) => !next?.why?.includes(lack))].map(
       (warning) => `! ${warning}`,

@@ -1,32 +1,22 @@
 // Runs and approvals as text for a terminal.
-import { standingOf } from '../../shared/log/endings.ts'
-import {
-  clip,
-  formatCount,
-  formatDuration,
-  formatTokens,
-  formatUsd,
-  plural,
-  localTime,
-} from '../../shared/text/format.ts'
+import { clip, formatTokens, plural, localTime } from '../../shared/text/format.ts'
 import { tallyInWords } from '../../shared/views/item-values.ts'
 import { describeSleep } from '../../shared/views/outage.ts'
 import type { Approval, Summary } from '../../shared/views/summary.ts'
+import { spendInWords, stepsInWords, usageInWords } from '../../shared/views/usage.ts'
 import { guestTitle } from '../../shared/task/agent.ts'
 
 const MAX_LISTED = 20
 
 export const indent = (text: string): string => text.trimEnd().replace(/^/gm, '    ')
 
-const spendOf = ({ usd, simulated }: Summary): string => `${formatUsd(usd)}${simulated ? ' (simulated)' : ''}`
-
 /** To follow a line's other facts. */
 const guestOf = ({ agent }: Summary): string => (guestTitle(agent) ? ` · ${guestTitle(agent)}` : '')
 
 export function runLine(summary: Summary): string {
-  const { run, name, steps } = summary
+  const { run, name, standing } = summary
   const started = localTime(summary.started_at)
-  return `${run}  ${started}  ${standingOf(summary).padEnd(11)}  ${clip(name, 40)} · ${plural(steps, 'step')} · ${spendOf(summary)}${guestOf(summary)}`
+  return `${run}  ${started}  ${standing.padEnd(13)}  ${clip(name, 40)} · ${stepsInWords(summary)} · ${spendInWords(summary)}${guestOf(summary)}`
 }
 
 export function section(title: string, lines: string[]): string[] {
@@ -35,26 +25,29 @@ export function section(title: string, lines: string[]): string[] {
   return ['', title, indent([...lines.slice(0, MAX_LISTED), ...rest].join('\n'))]
 }
 
-function changesText({ run, status, changed, changed_ignored, staged }: Summary): string[] {
+function changesText({ run, status, changed, staged, folder_detail }: Summary): string[] {
   if (changed === 0 && !staged) return []
-  const ignored = changed_ignored > 0 ? `, and ${formatCount(changed_ignored)} that git ignores` : ''
-  const count = `${plural(changed - changed_ignored, 'file or folder', 'files or folders')} changed${ignored}`
   const next = staged ? `Apply: nightdesk apply ${run}` : `Undo:  nightdesk undo ${run}`
   return [
     '',
-    staged ? `${count}, staged and not yet applied.` : `${count}.`,
+    folder_detail,
     indent([`See:   nightdesk diff ${run}`, ...(status === 'ended' ? [next] : [])].join('\n')),
   ]
 }
 
+/** After an undo or an apply. */
+export const standingText = ({ standing, detail, folder_detail, left }: Summary): string =>
+  [`${standing}. ${detail}`, folder_detail, `Left: ${left}`].join('\n')
+
 const itemLine = ({ item, why }: { item: string; why: string }): string => `${item}: ${clip(why, 200)}`
 
 export function summaryText(summary: Summary): string {
-  const { name, reason, detail, steps, tokens, answer, flags } = summary
+  const { name, standing, reason, detail, tokens, answer, flags } = summary
+  const wasOvertaken = reason === 'verified' && standing !== 'Verified'
   return [
-    `${standingOf(summary)}${reason ? ` (${reason})` : ''}: ${name}`,
+    `${standing}${reason && !wasOvertaken ? ` (${reason})` : ''}: ${name}`,
     detail,
-    `${plural(steps, 'step')} · ${formatTokens(tokens)} tokens · ${spendOf(summary)} · ${formatDuration(summary.worked_ms)}${guestOf(summary)}`,
+    `${usageInWords(summary)} · ${formatTokens(tokens)} tokens${guestOf(summary)}`,
     ...(summary.slept_ms > 0 ? [describeSleep(summary.slept_ms)] : []),
     ...(summary.resumed_by_service > 0
       ? [`The service resumed it ${plural(summary.resumed_by_service, 'time')}.`]

@@ -1,15 +1,9 @@
 // What a page says.
-import {
-  clip,
-  formatCount,
-  formatDuration,
-  formatUsd,
-  plural,
-  showInvisible,
-} from '../../shared/text/format.ts'
+import { clip, formatCount, plural, showInvisible } from '../../shared/text/format.ts'
 import { asksForResume } from '../../shared/log/reduce-restarts.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { type Approval, type Summary, summaryOf } from '../../shared/views/summary.ts'
+import { usageInWords } from '../../shared/views/usage.ts'
 import type { Page } from '../store/outbox.ts'
 
 /** ntfy takes no message over 4,096 bytes, and older servers no JSON over 32 KiB. */
@@ -47,6 +41,8 @@ function fitSummary(whole: Summary): Summary {
       detail: cut(whole.detail),
       done: cut(whole.done),
       left: cut(whole.left),
+      unfinished: whole.unfinished && cut(whole.unfinished),
+      folder_detail: cut(whole.folder_detail),
       answer: whole.answer && cut(whole.answer),
       needs: whole.needs && cut(whole.needs),
       unknown: whole.unknown.slice(0, keep).map(({ item, why }) => ({ item: cut(item), why: cut(why) })),
@@ -58,10 +54,10 @@ function fitSummary(whole: Summary): Summary {
 }
 
 function pageOf(event: Page['event'], summary: Summary, news: string, lines: string[], next: string): Page {
-  const { name, steps, usd, simulated, worked_ms: workedMs } = summary
-  const title = `${clip(name, 80)}${news}`
-  const meters = `${plural(steps, 'step')}, ${formatUsd(usd)}${simulated ? ' simulated' : ''}, ${formatDuration(workedMs)}.`
-  const text = [title, ...lines, `${meters} Next: nightdesk ${next}`].filter(Boolean).map(plainLine)
+  const title = `${clip(summary.name, 80)}${news}`
+  const text = [title, ...lines, `${usageInWords(summary)}. Next: nightdesk ${next}`]
+    .filter(Boolean)
+    .map(plainLine)
   return {
     event,
     title,
@@ -85,9 +81,18 @@ export function endingPage(state: RunState): Page | null {
   const { run, detail, done, left, needs, flags } = summary
   const account = [done, left, needs ? `The model says it needs: ${needs}` : '']
   const standing = `: ${summary.standing.toLowerCase()}`
-  // A webhook is promised every ending that is no success, so it also hears of one after a person's denial.
-  if (summary.ok === false && summary.reason !== 'stopped')
+  if (summary.halted)
     return pageOf('halted', summary, standing, [detail, outlookOf(state), ...account], `show ${run}`)
+
+  // A webhook is promised this event for every ending that is no success. It is no news to whoever denied the call.
+  if (summary.ok === false && summary.reason !== 'stopped')
+    return pageOf(
+      'halted',
+      summary,
+      ': finished without what you denied',
+      [detail, ...account],
+      `show ${run}`,
+    )
 
   const doubts = flags
     .filter(({ kind }) => REVIEWED_FLAGS.includes(kind))

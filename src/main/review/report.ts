@@ -1,5 +1,6 @@
 // The morning report, from the log and from what the operator has noted beside it.
-import { whatIsLeft } from '../../shared/views/account.ts'
+import { endingAsItStands, whatIsLeft } from '../../shared/views/account.ts'
+import { type Need, byEnd, needsOf } from '../../shared/views/attention.ts'
 import { folderOf } from '../../shared/views/folder.ts'
 import { FLAG_TITLES, unseenFlags } from '../../shared/log/flags.ts'
 import { clip, plural, localTime } from '../../shared/text/format.ts'
@@ -9,12 +10,14 @@ import {
   MAX_LISTED,
   type MorningReport,
   type PendingDecision,
+  REPORTED,
   type ReportedRun,
   type StillUnknown,
 } from '../../shared/views/report.ts'
 import { troublesOf } from '../../shared/views/saved-tasks.ts'
 import type { RunState } from '../../shared/log/state.ts'
-import { type DeskCard, folderNeeds } from '../../shared/views/summary.ts'
+import type { DeskCard } from '../../shared/views/summary.ts'
+import { otherCosts } from './other-costs.ts'
 import { Pace } from '../workspace/pace.ts'
 import { listTasks } from '../tasks/inventory.ts'
 import { skippedUnknown } from '../tasks/new-items.ts'
@@ -27,8 +30,7 @@ const MAX_QUOTED = 600
 const GRAVEST_FIRST = Object.keys(FLAG_TITLES)
 
 /** A blocked run's detail is in the model's words, which belong in a quotation. */
-const endingOf = ({ reason, detail }: DeskCard): string =>
-  reason === 'blocked' ? 'The model reported that it could not go on.' : detail
+const BLOCKED = 'The model reported that it could not go on.'
 
 function accountOf({ reason, detail, answer, needs }: DeskCard, state: RunState): string | null {
   const why = [...state.loops.values()].find(({ blocked }) => blocked)?.blocked?.why ?? detail
@@ -36,24 +38,24 @@ function accountOf({ reason, detail, answer, needs }: DeskCard, state: RunState)
   return said ? clip(said, MAX_QUOTED) : null
 }
 
+/** Flags have a section of their own. */
 function decisionsOn(card: DeskCard): PendingDecision[] {
-  const { run, name } = card
-  if (card.status !== 'ended' || card.dismissed) return []
-  const decision = (kind: PendingDecision['kind'], text: string, verb: string): PendingDecision => ({
-    kind,
-    name,
-    text,
-    route: `/runs/${run}`,
-    command: `nightdesk ${verb} ${run}`,
+  const { run, name, detail, left } = card
+  const decisions: Record<
+    Exclude<Need, 'flags'>,
+    [kind: PendingDecision['kind'], text: string, verb: string]
+  > = {
+    halt: ['halt', card.reason === 'blocked' ? BLOCKED : detail, 'show'],
+    trial: ['trial', detail, 'resume'],
+    apply: ['staged', card.folder_detail + (card.unfinished ? ` Left: ${card.unfinished}` : ''), 'diff'],
+    undo: ['folder', left, 'undo'],
+    kept: ['folder', left, 'kept'],
+  }
+  return needsOf(card).flatMap((need) => {
+    if (need === 'flags') return []
+    const [kind, text, verb] = decisions[need]
+    return { kind, name, text, route: `/runs/${run}`, command: `nightdesk ${verb} ${run}` }
   })
-  const needs = folderNeeds(card)
-  return [
-    card.halted && decision('halt', endingOf(card), 'show'),
-    card.awaitsGoAhead && decision('trial', card.detail, 'resume'),
-    needs === 'apply' &&
-      decision('staged', card.partly ? card.left : 'Its changes wait to be applied to the folder.', 'diff'),
-    (needs === 'undo' || needs === 'kept') && decision('folder', card.left, needs),
-  ].filter((found) => found !== false)
 }
 
 function pendingDecisions(records: Records, cards: DeskCard[]): PendingDecision[] {
@@ -97,11 +99,16 @@ const reasons = (all: { item: string; why: string }[], most?: number): ReportedR
     most,
   )
 
+function pick<Whole, Key extends keyof Whole>(whole: Whole, keys: readonly Key[]): Pick<Whole, Key> {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `fromEntries` forgets its keys.
+  return Object.fromEntries(keys.map((key) => [key, whole[key]])) as Pick<Whole, Key>
+}
+
 /** Null if the run has been deleted meanwhile. */
 async function reportOn(
   { store }: Records,
   card: DeskCard,
-  since: number,
+  { since, spent }: { since: number; spent: number },
   pace: Pace,
 ): Promise<ReportedRun | null> {
   let state: RunState | undefined
@@ -114,34 +121,26 @@ async function reportOn(
     if (pace.isDue()) await pace.rest()
   }
   if (!state) return null
-  const { run, name, done, folder, staged, steps, worked_ms, usd, simulated } = card
+  const { ending } = state
   const unseen = unseenFlags(card)
   const now = folderOf(state)
   const { files, ignored } = now
   return {
-    run,
-    name,
-    agent: card.agent,
-    standing: card.standing,
-    ending: endingOf(card),
-    done,
+    ...pick(card, REPORTED),
+    ending:
+      ending?.reason === 'blocked'
+        ? endingAsItStands(state, { ...ending, detail: BLOCKED }, now)
+        : card.detail,
     left: whatIsLeft({ ...state, needs: null }, card.unknown, now).left,
-    values: card.values,
-    to_review: card.to_review,
     said: accountOf(card, state),
     unknown: reasons(card.unknown),
     set_aside: reasons(card.set_aside),
     flags: listed(unseen.toSorted((a, b) => GRAVEST_FIRST.indexOf(a.kind) - GRAVEST_FIRST.indexOf(b.kind))),
     seen_flags: card.flags.length - unseen.length,
-    folder,
     changes: listed(files.map(({ what, path, from }) => ({ what, path, from }))),
     ignored,
-    staged,
-    steps,
-    worked_ms,
-    usd,
-    usd_in_period: Math.max(0, Number((usd - usdBefore).toFixed(8))),
-    simulated,
+    // The store's ledger, which the total comes from, has no simulated spending.
+    usd_in_period: Math.max(0, Number((card.simulated ? card.usd - usdBefore : spent).toFixed(8))),
   }
 }
 
@@ -180,18 +179,24 @@ export function startOfPeriod(text: string, now: number): number {
   return at
 }
 
-/** `period` is a duration or a date. Trials count only towards `usd`. */
+/** `period` is a duration or a date. Trials are among the other costs. */
 export async function morningReport(records: Records, period: string): Promise<MorningReport> {
   const now = records.clock.now()
   const since = startOfPeriod(period, now)
-  const cards = records.reader.cards().filter(({ trial }) => !trial)
+  const spent = records.store.spend.byRunSince(since - 1)
+  const usd = Number([...spent.values()].reduce((sum, part) => sum + part.usd, 0).toFixed(8))
+  const { cards = [], trials = [] } = Object.groupBy(records.reader.cards().toSorted(byEnd), ({ trial }) =>
+    trial ? 'trials' : 'cards',
+  )
+  const isInPeriod = ({ status, at }: DeskCard): boolean => status !== 'ended' || at >= since
   const decisions = pendingDecisions(records, cards)
-  const usd = Number(records.store.spend.since(since - 1).spent.toFixed(8))
   const pace = new Pace()
   const runs: ReportedRun[] = []
-  for (const card of cards.filter(({ status, at }) => status !== 'ended' || at >= since)) {
-    const reported = await reportOn(records, card, since, pace)
-    if (reported) runs.push(reported)
+  for (const card of cards.filter(isInPeriod)) {
+    const reported = await reportOn(records, card, { since, spent: spent.get(card.run)?.usd ?? 0 }, pace)
+    if (!reported) continue
+    runs.push(reported)
+    spent.delete(card.run)
   }
   return {
     since: new Date(since).toISOString(),
@@ -199,6 +204,7 @@ export async function morningReport(records: Records, period: string): Promise<M
     decisions,
     runs,
     still_unknown: await stillUnknown(records, runs),
+    other_costs: otherCosts(records.store, spent, trials.filter(isInPeriod)),
     usd,
   }
 }

@@ -4,6 +4,18 @@ import { MAIN_LOOP } from '../../shared/log/state.ts'
 import { DAY } from '../../shared/text/units.ts'
 import type { Database } from './database.ts'
 
+const CHARGE = 'charge-'
+
+/** Whether the money under this name was spent outside any run. */
+export const isCharge = (run: string): boolean => run.startsWith(CHARGE)
+
+export interface Spent {
+  run: string
+  usd: number
+  /** When the last of it was. */
+  at: number
+}
+
 /** Real spending across all runs, written in the same transaction as the events that it follows. */
 export class SpendLedger {
   readonly #db: Database
@@ -27,7 +39,7 @@ export class SpendLedger {
 
   /** Money spent outside any run. Returns what settles it, since until then it counts at `mostUsd`. */
   charge(mostUsd: number, at: number): (usd: number) => void {
-    const id = randomUUID()
+    const id = CHARGE + randomUUID()
     this.#db.run(`INSERT INTO spend (run, loop, at, usd, settled) VALUES (?, '', ?, ?, 1)`, id, at, mostUsd)
     return (usd) => this.#db.run('UPDATE spend SET usd = ? WHERE run = ? AND at = ?', usd, id, at)
   }
@@ -41,6 +53,12 @@ export class SpendLedger {
       usd,
     )
     return last ? last.at + DAY : at
+  }
+
+  byRunSince(at: number): Map<string, Spent> {
+    const sql =
+      'SELECT run, total(usd) AS usd, max(at) AS at FROM spend WHERE settled AND at > ? GROUP BY run'
+    return new Map(this.#db.all<Spent>(sql, at).map((spent) => [spent.run, spent]))
   }
 
   since(at: number): { spent: number; reserved: number } {

@@ -1,5 +1,4 @@
 // What a task's last run has left for a person to decide. Its schedule starts nothing meanwhile.
-import { standingOf } from '../../shared/log/endings.ts'
 import { type RunCard, cardOf } from '../../shared/views/summary.ts'
 import type { Records } from '../store/reader.ts'
 import type { Hold } from '../store/saved-tasks.ts'
@@ -8,7 +7,7 @@ function holdAfter({ reader }: Records, card: RunCard): Hold['kind'] | undefined
   if (card.ok !== false) return undefined
   const { ending, tryFirst } = reader.state(card.run)
   // The ceiling says nothing against this task, and the next start waits for room by itself.
-  if (standingOf(card) === 'Halted' && ending?.sharedCap !== 'daily') return 'held'
+  if (card.standing === 'Halted' && ending?.sharedCap !== 'daily') return 'held'
   // Also if they were cut short, since nobody has yet agreed to the rest.
   return tryFirst ? 'waits' : undefined
 }

@@ -56,8 +56,10 @@ export function listTasks(records: Records): SavedTask[] {
               run: card.run,
               status: card.status,
               reason: card.reason,
+              standing: card.standing,
               detail: card.detail,
               started_at: card.started_at,
+              ended_at: card.ended_at,
             }
           : null,
         drill: lastDrillOf(store, path),

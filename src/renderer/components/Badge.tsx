@@ -17,6 +17,8 @@ import {
 import type { Standing } from '../../shared/log/endings.ts'
 import { plural } from '../../shared/text/format.ts'
 import { type AgentKind, guestTitle } from '../../shared/task/agent.ts'
+import type { Summary } from '../../shared/views/summary.ts'
+import { inheritedInWords } from '../../shared/views/usage.ts'
 
 export type Tone = 'plain' | 'blue' | 'green' | 'amber' | 'red' | 'violet'
 
@@ -64,6 +66,11 @@ export function ScriptedTag() {
 export function GuestTag({ agent }: { agent: AgentKind }) {
   const title = guestTitle(agent)
   return title && <span className="tag">{title}</span>
+}
+
+export function ForkTag({ run }: { run: Pick<Summary, 'forked_from' | 'inherited_steps'> }) {
+  if (!run.forked_from) return null
+  return <span className="tag">Fork {inheritedInWords(run.inherited_steps)}</span>
 }
 
 export function FlagsTag({ unseen }: { unseen: number }) {

@@ -1,11 +1,11 @@
 import { memo, useState } from 'react'
-import { standingOf } from '../../shared/log/endings.ts'
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
+import { timeOf } from '../../shared/views/attention.ts'
 import { countToReview, valuesInWords } from '../../shared/views/item-values.ts'
 import { type DeskCard, RIBBON_LENGTH } from '../../shared/views/summary.ts'
 import { reviewRoute, runRoute } from '../data/route.ts'
-import { Badge, GuestTag, ScriptedTag } from './Badge.tsx'
+import { Badge, ForkTag, GuestTag, ScriptedTag } from './Badge.tsx'
 import { Button } from './Button.tsx'
 import { Sentence } from './Exact.tsx'
 import { ItemsMeter, Meters } from './Meters.tsx'
@@ -36,7 +36,7 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
   return (
     <li className="run-row" data-ended={run.status === 'ended'}>
       <div className="run-row-standing">
-        <Badge standing={standingOf(run)} />
+        <Badge standing={run.standing} />
         <time className="muted">{when}</time>
       </div>
       <div>
@@ -46,8 +46,11 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
           </a>
           {run.simulated && <ScriptedTag />}
           <GuestTag agent={run.agent} />
+          <ForkTag run={run} />
           {(run.partly || run.staged) && (
-            <span className="tag">{run.partly ? `Not wholly ${run.partly}` : 'Not applied'}</span>
+            <span className="tag" title={run.folder_detail}>
+              {run.partly ? `Not wholly ${run.partly}` : 'Not applied'}
+            </span>
           )}
           {countToReview(run) > 0 && (
             <a className="run-row-review" href={`#${reviewRoute(run.run)}`}>
@@ -69,8 +72,13 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
       </div>
       <Meters
         size="small"
-        reading={{ steps: run.steps, usd: run.usd, tokens: run.tokens, workedMs: run.worked_ms }}
-        limits={run.limits}
+        reading={{
+          steps: run.steps - run.inherited_steps,
+          usd: run.usd,
+          tokens: run.tokens,
+          workedMs: run.worked_ms,
+        }}
+        limits={{ ...run.limits, steps: run.limits.steps - run.inherited_steps }}
         simulated={run.simulated}
         workingSince={run.status === 'running' && !run.outage ? run.at : null}
       />
@@ -84,7 +92,7 @@ export function RunList({ runs }: { runs: DeskCard[] }) {
     <>
       <ul className="run-list panel">
         {runs.slice(0, shown).map((run) => (
-          <RunRow key={run.run} run={run} when={formatWhen(run.ended_at ?? run.started_at)} />
+          <RunRow key={run.run} run={run} when={formatWhen(timeOf(run))} />
         ))}
       </ul>
       {runs.length > shown && <Button onClick={() => setShown(shown + ROWS_AT_ONCE)}>Show older runs</Button>}

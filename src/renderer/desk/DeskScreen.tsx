@@ -1,8 +1,8 @@
 import type { Desk } from '../../shared/api/runs.ts'
-import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatCount, formatUsd } from '../../shared/text/format.ts'
+import { byEnd, needsOf } from '../../shared/views/attention.ts'
 import { type SavedTask, troublesOf } from '../../shared/views/saved-tasks.ts'
-import { type DeskCard, folderNeeds } from '../../shared/views/summary.ts'
+import type { DeskCard } from '../../shared/views/summary.ts'
 import { ApprovalCard } from '../approvals/Request.tsx'
 import { usePointerInside, useSteadyList } from '../approvals/steady.ts'
 import { Button } from '../components/Button.tsx'
@@ -28,11 +28,7 @@ const NEW_RUN = (
 
 const NUMBERS = ['No', 'One', 'Two', 'Three', 'Four', 'Five', 'Six', 'Seven', 'Eight', 'Nine']
 
-const awaitsReview = (run: DeskCard): boolean =>
-  run.status === 'ended' && (folderNeeds(run) !== undefined || unseenFlags(run).length > 0)
-
-const needsAttention = (run: DeskCard): boolean =>
-  (run.halted || run.awaitsGoAhead || awaitsReview(run)) && !run.dismissed
+const needsAttention = (run: DeskCard): boolean => needsOf(run).length > 0
 
 const isTroubled = ({ next, missed, refused }: SavedTask): boolean =>
   next?.at === null || missed !== null || refused !== null
@@ -62,7 +58,8 @@ function Ceiling({ desk: { spentToday, dailyUsd } }: { desk: Desk }) {
 }
 
 export function DeskScreen({ desk }: { desk: Desk }) {
-  const { runs, approvals, undelivered } = desk
+  const { approvals, undelivered } = desk
+  const runs = desk.runs.toSorted(byEnd)
   const tasks = useTasks(desk).value ?? []
   const postponed = tasks.filter((task) => task.next?.kind === 'postponed' && !isTroubled(task))
   const [overCards, cardHandlers] = usePointerInside()

@@ -1,9 +1,10 @@
 import { unseenFlags } from '../../shared/log/flags.ts'
-import { formatDuration, formatUsd, plural } from '../../shared/text/format.ts'
 import { countToReview } from '../../shared/views/item-values.ts'
-import type { DeskCard } from '../../shared/views/summary.ts'
+import { type DeskCard, folderNeeds } from '../../shared/views/summary.ts'
+import { usageInWords } from '../../shared/views/usage.ts'
 import { Badge, FlagsTag, GoAheadTag, GuestTag, LOOKS, ScriptedTag } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
+import { Sentence } from '../components/Exact.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
@@ -12,8 +13,8 @@ import { useAction } from '../data/queries.ts'
 import { runRoute } from '../data/route.ts'
 import { ReviewLink } from '../review/ReviewLink.tsx'
 import { ApplyButton } from '../run/changes/restoring.tsx'
-import { Account } from '../run/ending/Ending.tsx'
 import { ResumeButton } from '../run/ending/ResumeButton.tsx'
+import { describeRest } from '../run/ending/totals.ts'
 import { FlagNote } from '../run/flags/FlagNote.tsx'
 import { mostPressing } from '../run/flags/review.ts'
 
@@ -39,17 +40,19 @@ export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
         <h2 className="truncate">{run.name}</h2>
         {run.simulated && <ScriptedTag />}
         <GuestTag agent={run.agent} />
-        <FlagsTag unseen={unseen.length} />
+        {unseen.length > 1 && <FlagsTag unseen={unseen.length} />}
+        <span className="muted push">{usageInWords(run)}</span>
       </div>
-      <Account run={run} />
+      <p className="prose">
+        <Sentence>{run.detail}</Sentence> {describeRest(run)}
+      </p>
       {flag && (
         <FlagNote flag={flag} isSeen={false}>
           (step {flag.step})
         </FlagNote>
       )}
-      <p className="muted">
-        It took {plural(run.steps, 'step')} in {formatDuration(run.worked_ms)} and cost {formatUsd(run.usd)}
-        {run.simulated && ' (simulated)'}.
+      <p className="muted prose">
+        <Sentence>{`${run.done}${run.unfinished || folderNeeds(run) || run.needs ? ` Left: ${run.left}` : ''}`}</Sentence>
       </p>
       <div className="row wrap">
         <ReviewLink run={run} primary={isReviewAdvised} />

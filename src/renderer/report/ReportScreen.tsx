@@ -10,8 +10,11 @@ import {
   type StillUnknown,
   changeInWords,
   costOf,
+  hasChanges,
   hasDoubts,
   headlineOf,
+  marksOf,
+  otherCostOf,
   restOf,
   totalCostOf,
 } from '../../shared/views/report.ts'
@@ -35,12 +38,20 @@ interface Props {
   report: MorningReport
 }
 
-function Row({ name, route, children }: { name: string; route: string; children: ReactNode }) {
+function Row(props: { name: string; route: string | null; marks?: string; children: ReactNode }) {
+  const { name, route, marks, children } = props
   return (
     <li className="report-row">
-      <a href={`#${route}`}>
-        <Exact>{name}</Exact>
-      </a>
+      <p className="report-name">
+        {route ? (
+          <a href={`#${route}`}>
+            <Exact>{name}</Exact>
+          </a>
+        ) : (
+          <Exact>{name}</Exact>
+        )}
+        {marks && <small className="muted">{marks}</small>}
+      </p>
       <div>{children}</div>
     </li>
   )
@@ -52,7 +63,7 @@ function RunRows(props: { runs: ReportedRun[]; none?: string; render: (run: Repo
   return (
     <ul className="report-rows">
       {runs.map((run) => (
-        <Row key={run.run} name={run.name} route={runRoute(run.run)}>
+        <Row key={run.run} name={run.name} route={runRoute(run.run)} marks={marksOf(run, formatWhen)}>
           {render(run)}
         </Row>
       ))}
@@ -150,9 +161,9 @@ const doubts = (run: ReportedRun) => (
 const changes = (run: ReportedRun) => (
   <details>
     <summary>
-      {plural(run.changes.total, 'file')} {run.staged ? 'staged, and not yet applied to' : 'in'}{' '}
-      <Exact>{run.folder}</Exact>
+      <Exact>{run.folder_detail}</Exact>
     </summary>
+    <ExactText className="muted">{run.folder}</ExactText>
     <div className="mono">
       <Lines list={run.changes} render={(change) => <Exact>{changeInWords(change)}</Exact>} />
     </div>
@@ -211,17 +222,22 @@ function Sections({ report, reload }: Props & { reload: () => void }) {
             <RunRows runs={runs.filter(hasDoubts)} none="Nothing in this period." render={doubts} />
           </Panel>
           <Panel title="What changed">
-            <RunRows
-              runs={runs.filter((run) => run.changes.total > 0 || run.ignored)}
-              none="No files."
-              render={changes}
-            />
+            <RunRows runs={runs.filter(hasChanges)} none="No files." render={changes} />
           </Panel>
         </>
       )}
       <Panel title="What it cost">
         <p>{totalCostOf(report)}</p>
         <RunRows runs={runs} render={costOf} />
+        {report.other_costs.length > 0 && (
+          <ul className="report-rows">
+            {report.other_costs.map((cost, index) => (
+              <Row key={index} name={cost.name} route={cost.route} marks={formatWhen(cost.at)}>
+                {otherCostOf(cost)}
+              </Row>
+            ))}
+          </ul>
+        )}
       </Panel>
     </>
   )

@@ -1,6 +1,6 @@
 import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { standingOf } from '../../shared/log/endings.ts'
+import { timeOf } from '../../shared/views/attention.ts'
 import { ONLY_NEW } from '../../shared/views/recurring.ts'
 import { type SavedTask, limitsInWords, nextInWords } from '../../shared/views/saved-tasks.ts'
 import { Badge, Label } from '../components/Badge.tsx'
@@ -44,7 +44,7 @@ function LastResult({ last }: Pick<SavedTask, 'last'>) {
   return (
     <>
       <a className="row wrap" href={`#${runRoute(last.run)}`}>
-        <Badge standing={standingOf(last)} /> {formatWhen(last.started_at)}
+        <Badge standing={last.standing} /> {formatWhen(timeOf(last))}
       </a>
       {last.reason && (
         <p className="muted">

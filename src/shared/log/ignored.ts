@@ -89,6 +89,10 @@ export function reviewChanges(
   return { changes, folds }
 }
 
+/** Changes are counted by the file. The folders that hold them count only where there is no file. */
+export const countChanges = (changes: readonly DescribedChange[]): number =>
+  changes.filter(isOfFile).length || changes.length
+
 export function countsOf(changes: DescribedChange[], noun = 'file'): string {
   const files = changes.filter(isOfFile)
   if (files.length === 0) return `a folder ${changes[0]?.what}`

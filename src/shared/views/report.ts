@@ -1,10 +1,9 @@
 // The morning report, for the console and for Markdown alike.
-import type { Standing } from '../log/endings.ts'
 import type { DescribedChange } from '../log/files.ts'
-import { formatCount, formatDuration, formatUsd, plural } from '../text/format.ts'
+import { formatCount, formatUsd, plural } from '../text/format.ts'
 import type { Flag } from '../log/state.ts'
-import type { Tally } from './item-values.ts'
-import type { AgentKind } from '../task/agent.ts'
+import type { Summary } from './summary.ts'
+import { usageInWords } from './usage.ts'
 
 /** The most entries in any one list about a run. */
 export const MAX_LISTED = 20
@@ -34,15 +33,34 @@ export const DECISION_TITLES: Record<PendingDecision['kind'], string> = {
   schedule: 'Schedule',
 }
 
+/** What the report takes from a run's summary as it is. */
+export const REPORTED = [
+  'run',
+  'name',
+  'agent',
+  'standing',
+  'started_at',
+  'ended_at',
+  'forked_from',
+  'done',
+  'values',
+  'to_review',
+  'folder',
+  'folder_state',
+  'folder_detail',
+  'files',
+  'staged',
+  'steps',
+  'inherited_steps',
+  'worked_ms',
+  'usd',
+  'simulated',
+] as const satisfies (keyof Summary)[]
+
 /** The model's own words are in `said` and in `unknown` only. */
-export interface ReportedRun extends Tally {
-  run: string
-  name: string
-  agent: AgentKind
-  standing: Standing
+export interface ReportedRun extends Pick<Summary, (typeof REPORTED)[number]> {
   /** One sentence on how it ended, or on what it is doing. */
   ending: string
-  done: string
   left: string
   said: string | null
   unknown: Listed<{ item: string; why: string }>
@@ -50,17 +68,11 @@ export interface ReportedRun extends Tally {
   /** Those not marked as seen, the gravest first. */
   flags: Listed<Flag>
   seen_flags: number
-  folder: string
   changes: Listed<Pick<DescribedChange, 'what' | 'path' | 'from'>>
   /** In words, the changes that are not listed because git ignores them. */
   ignored: string | null
-  staged: boolean
-  steps: number
-  worked_ms: number
-  usd: number
   /** The part of `usd` that falls in the report's period. */
   usd_in_period: number
-  simulated: boolean
 }
 
 /** Files that a task's earlier runs reported unknown, and that `items.only_new` still skips. */
@@ -71,16 +83,28 @@ export interface StillUnknown {
   unknown: ReportedRun['unknown']
 }
 
+/** What was spent in the period by something that is not among its runs. */
+export interface OtherCost {
+  kind: 'eval' | 'drills' | 'model_tests' | 'deleted'
+  name: string
+  /** Where it is in the console. */
+  route: string | null
+  usd: number
+  /** When the last of it was spent. */
+  at: string
+}
+
 export interface MorningReport {
   since: string
   until: string
   /** All that still waits, however old. */
   decisions: PendingDecision[]
-  /** Newest first. */
+  /** Those still going, and then the latest to end. */
   runs: ReportedRun[]
   /** However old, apart from those that `runs` has. */
   still_unknown: StillUnknown[]
-  /** Real spending in the period, by deleted runs too. */
+  other_costs: OtherCost[]
+  /** Real spending in the period: the sum of `other_costs` and of the `runs` that are not simulated. */
   usd: number
 }
 
@@ -99,11 +123,26 @@ export function headlineOf({ decisions, runs, still_unknown, usd }: MorningRepor
   ].join(' · ')
 }
 
-export function costOf({ usd, usd_in_period, simulated, steps, worked_ms }: ReportedRun): string {
-  const [all, part] = [formatUsd(usd), formatUsd(usd_in_period)]
-  const money = all === part ? all : `${part} in this period, of ${all}`
-  return `${money}${simulated ? ' (simulated)' : ''} · ${plural(steps, 'step')} · ${formatDuration(worked_ms)}`
+export function costOf(run: ReportedRun): string {
+  const part = formatUsd(run.usd_in_period)
+  return usageInWords(run) + (part === formatUsd(run.usd) ? '' : ` · ${part} of it in this period`)
 }
+
+export const otherCostOf = ({ kind, usd }: OtherCost): string =>
+  kind === 'drills' ? 'Nothing: they are scripted' : formatUsd(usd)
+
+/** Tells one run of a task from another. */
+export function marksOf(
+  { started_at, ended_at, forked_from }: ReportedRun,
+  when: (at: string) => string,
+): string {
+  return (
+    (ended_at ? `ended ${when(ended_at)}` : `started ${when(started_at)}`) + (forked_from ? ' · a fork' : '')
+  )
+}
+
+export const hasChanges = ({ changes, ignored, folder_state }: ReportedRun): boolean =>
+  changes.total > 0 || ignored !== null || folder_state === 'undone'
 
 export function totalCostOf({ usd, runs }: MorningReport): string {
   const scripted = runs.some(({ simulated }) => simulated) ? ' Scripted runs cost nothing.' : ''

@@ -47,7 +47,7 @@ export interface SavedTask {
   next: NextStart | null
   missed: Lapses | null
   refused: (Lapses & { why: string }) | null
-  last: Pick<RunCard, 'run' | 'status' | 'reason' | 'detail' | 'started_at'> | null
+  last: Pick<RunCard, 'run' | 'status' | 'reason' | 'standing' | 'detail' | 'started_at' | 'ended_at'> | null
   drill: DrillReport | null
   /** Its schedule waits for a person: a guard halted its last run, or that tried only the first items. */
   held: boolean

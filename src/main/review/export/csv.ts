@@ -3,7 +3,17 @@ import type { RunState } from '../../../shared/log/state.ts'
 import { VALUE_STATES } from '../../../shared/views/item-values.ts'
 import { itemRowsOf } from './item-rows.ts'
 
-const COLUMNS = ['item', 'status', 'path', 'output', 'why', 'step', 'flags', ...VALUE_STATES] as const
+const COLUMNS = [
+  'item',
+  'status',
+  'path',
+  'output',
+  'why',
+  'step',
+  'flags',
+  ...VALUE_STATES,
+  'applied',
+] as const
 /** Without it, Excel reads the file in the system's legacy encoding. */
 const BOM = '\ufeff'
 

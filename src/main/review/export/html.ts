@@ -2,13 +2,13 @@
 import { openFlags } from '../../../shared/log/corrections.ts'
 import { createHash } from 'node:crypto'
 import { html, raw } from 'hono/html'
-import { standingOf } from '../../../shared/log/endings.ts'
-import { reviewChanges } from '../../../shared/log/ignored.ts'
+import { countChanges, reviewChanges } from '../../../shared/log/ignored.ts'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
-import { formatCount, formatDuration, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
+import { formatCount, plural, showInvisible } from '../../../shared/text/format.ts'
 import type { RunState } from '../../../shared/log/state.ts'
 import { tallyInWords, valuesInWords } from '../../../shared/views/item-values.ts'
 import { type Summary, summaryOf } from '../../../shared/views/summary.ts'
+import { usageInWords } from '../../../shared/views/usage.ts'
 import type { Store } from '../../store/store.ts'
 import { itemRowsOf } from './item-rows.ts'
 import { PAGE_STYLE } from './html-style.ts'
@@ -28,23 +28,25 @@ interface Section {
   title: string
   columns: string[]
   rows: Cell[][]
+  /** Where it is not the number of rows. */
+  count?: number
 }
 
 const stepLink = (step: number | undefined): Cell => (step ? html`<a href="#step-${step}">${step}</a>` : '')
 const utc = (iso: string): string => `${iso.slice(0, 16).replace('T', ' ')} UTC`
 
 function factsOf(summary: Summary): [string, Cell | null][] {
-  const { steps, tokens, usd, simulated, worked_ms: workedMs } = summary
-  const cost = `${formatUsd(usd)}${simulated ? ' (scripted, so nothing was spent)' : ''}`
   return [
     ['Done', summary.done],
     ['Left', summary.left],
+    ['Files', summary.folder_detail],
     ...tallyInWords(summary),
     ['The model said', summary.answer && html`<q class="said">${summary.answer}</q>`],
-    ['Used', [plural(steps, 'step'), plural(tokens, 'token'), formatDuration(workedMs), cost].join(' · ')],
+    ['Used', `${usageInWords(summary)} · ${plural(summary.tokens, 'token')}`],
     ['Started', utc(summary.started_at)],
     ['Ended', summary.ended_at && utc(summary.ended_at)],
     ['Folder', summary.folder],
+    ['Forked from', summary.forked_from],
     ['Agent', guestTitle(summary.agent) ?? null],
     ['Model', summary.simulated ? summary.model : `${summary.model} on ${summary.provider}`],
     ['Run', html`<code>${summary.run}</code>`],
@@ -53,7 +55,8 @@ function factsOf(summary: Summary): [string, Cell | null][] {
 }
 
 /** Changes are named and not shown: snapshots are not redacted, and this file is for sending. */
-function sectionsOf(state: RunState): Section[] {
+function sectionsOf(state: RunState, summary: Summary): Section[] {
+  const { changes } = reviewChanges(state.changes)
   const sections: Section[] = [
     {
       title: 'Flags',
@@ -67,14 +70,14 @@ function sectionsOf(state: RunState): Section[] {
     {
       title: 'Unknown',
       columns: ['Item', 'Why'],
-      rows: summaryOf(state).unknown.map(({ item, why }) => [item, why]),
+      rows: summary.unknown.map(({ item, why }) => [item, why]),
     },
     {
       title: 'Items',
       columns: ['Item', 'Status', 'Result', 'Values', 'Step'],
-      rows: itemRowsOf(state).map(({ item, status, path, output, why, step, flags, counts }) => [
+      rows: itemRowsOf(state).map(({ item, status, applied, path, output, why, step, flags, counts }) => [
         item,
-        flags.length > 0 ? html`${status}, <b>flagged</b>` : status,
+        html`${status}${applied === 'no' ? ', not applied' : ''}${flags.length > 0 ? html`, <b>flagged</b>` : ''}`,
         why || output || (path === item ? '' : path),
         valuesInWords(counts),
         stepLink(step),
@@ -83,8 +86,9 @@ function sectionsOf(state: RunState): Section[] {
     {
       title: 'Changes',
       columns: ['Change', 'Path', 'Was'],
-      rows: reviewChanges(state.changes)
-        .changes.toSorted((a, b) => Number(Boolean(a.fold)) - Number(Boolean(b.fold)))
+      count: countChanges(changes.filter(({ fold }) => !fold)),
+      rows: changes
+        .toSorted((a, b) => Number(Boolean(a.fold)) - Number(Boolean(b.fold)))
         .map(({ what, path, from = '', fold }) => [fold ? `${what} (ignored)` : what, path, from]),
     },
   ]
@@ -94,8 +98,8 @@ function sectionsOf(state: RunState): Section[] {
 const cellMarkup = (cell: Cell): Markup =>
   html`<td>${typeof cell === 'string' ? showInvisible(cell) : cell}</td>`
 
-function sectionMarkup({ title, columns, rows }: Section): Markup {
-  return html`<h2 id="${title}">${title} <span class="dim">${formatCount(rows.length)}</span></h2>
+function sectionMarkup({ title, columns, rows, count = rows.length }: Section): Markup {
+  return html`<h2 id="${title}">${title} <span class="dim">${formatCount(count)}</span></h2>
     <table>
       <thead>
         <tr>
@@ -115,7 +119,7 @@ function sectionMarkup({ title, columns, rows }: Section): Markup {
 
 export async function runAsHtml(store: Store, state: RunState): Promise<string> {
   const summary = summaryOf(state)
-  const sections = sectionsOf(state)
+  const sections = sectionsOf(state, summary)
   // A live run may have gone on, and the page must match its head hash.
   const events = [...store.log.events(summary.run)].slice(0, state.seq)
   const links = [...sections.map(({ title }) => title), 'Transcript']
@@ -131,7 +135,7 @@ export async function runAsHtml(store: Store, state: RunState): Promise<string> 
       <body>
         <main>
           <h1>${summary.name}</h1>
-          <p><b>${standingOf(summary)}.</b> ${summary.detail}</p>
+          <p><b>${summary.standing}.</b> ${summary.detail}</p>
           <dl>
             ${factsOf(summary).map(([label, fact]) =>
               fact

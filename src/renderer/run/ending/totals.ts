@@ -1,6 +1,13 @@
 // The new totals that Resume offers, and what it makes of those that were typed.
 import type { Reason } from '../../../shared/log/endings.ts'
-import { formatCount, formatDuration, formatUsd } from '../../../shared/text/format.ts'
+import {
+  formatCount,
+  formatDuration,
+  formatList,
+  formatTokens,
+  formatUsd,
+  plural,
+} from '../../../shared/text/format.ts'
 import type { RunCard } from '../../../shared/views/summary.ts'
 import { type NewLimits, newLimitsSchema } from '../../../shared/task/task.ts'
 import { HOUR, MINUTE, SECOND, millisecondsOf } from '../../../shared/text/units.ts'
@@ -43,7 +50,8 @@ export function totalsOf(run: RunCard, isHeldByCeiling: boolean): Total[] {
   return [
     {
       key: 'steps',
-      label: 'Steps',
+      label:
+        run.inherited_steps > 0 ? `Steps, with the ${formatCount(run.inherited_steps)} inherited` : 'Steps',
       expected: steps,
       ...measure(run.steps, limits.steps, 'step_limit'),
       ...counted,
@@ -89,4 +97,18 @@ export function problemWith({ key, used, format }: Total, typed: string): string
   if (data === undefined) return error?.issues[0]?.message
   const value = typeof data === 'string' ? millisecondsOf(data) : data
   return value > used ? undefined : `must be more than the ${format(used)} already used`
+}
+
+/** The cost and the time are in the ending's own detail. */
+export function describeRest(run: RunCard): string | false {
+  if (!run.awaitsGoAhead || !run.forecast) return false
+  const { steps, tokens } = run.forecast
+  const tight = totalsOf(run, false)
+    .filter(isTooLow)
+    .map(({ key }) => (key === 'usd' ? 'spend' : key))
+  const outlook =
+    tight.length > 0
+      ? `The limits leave too little room for that: ${formatList(tight)}.`
+      : 'That fits the run’s limits.'
+  return `About ${formatTokens(tokens)} tokens and ${plural(steps, 'step')} more. ${outlook}`
 }
