@@ -147,7 +147,7 @@ test('an undone run does not go on saying that its items are done', async () => 
   const s = await job()
   const { run } = await s.night(A, B)
   await s.undo(run, { toStep: 2 })
-  expect((await s.call('summary', { run })).detail).toMatch(/and then undone: 1 of 2 items done/)
+  expect((await s.call('summary', { run })).detail).toMatch(/and then partly undone: 1 of 2 items done/)
 })
 
 test("a letter that the table's encoding lacks is refused, naming the table", async () => {

@@ -50,7 +50,9 @@ test.each([false, true])('a value from the wrong line is disputed (separately: %
   const { run } = summary
   const after = async (method, request) => {
     await s.call(method, { run, ...request })
-    return disputes(await s.call('summary', { run }))
+    const open = disputes(await s.call('summary', { run }))
+    expect(s.host.reader.state(run).steps[1].flagged).toBe(open.length > 0)
+    return open
   }
   expect(await after('undo', { toStep: 0, unseen: true })).toEqual([])
   expect(await after('undo', { toStep: 4, unseen: true })).toEqual(disputes(summary))

@@ -63,10 +63,10 @@ test('the command writes both files, and replaces none that it was not given', a
   const { lines } = await s.cli('export', run, '--html', 'a.html', '--csv', 'a.csv', '--json')
   expect(lines.map(({ file }) => fs.existsSync(file))).toEqual([true, true])
   expect(fs.readFileSync(`${s.root}/a.csv`, 'utf8').split('\r\n')).toEqual([
-    '\ufeffitem,status,path,output,why,step,flags,disputed,not_found,not_checked,found,corrected',
-    `"'007","unknown","'007","","'=A1",2,"",0,0,0,0,0`,
+    '\ufeffitem,status,path,output,why,step,flags,disputed,not_found,not_checked,found,corrected,applied',
+    `"'007","unknown","'007","","'=A1",2,"",0,0,0,0,0,""`,
     expect.stringMatching(
-      /^"é, ""b"".txt","done","b_43.8kg.txt","","",1,"43.8 was not found in .*",0,1,0,0,0$/s,
+      /^"é, ""b"".txt","done","b_43.8kg.txt","","",1,"43.8 was not found in .*",0,1,0,0,0,"yes"$/s,
     ),
     '',
   ])

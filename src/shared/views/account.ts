@@ -168,13 +168,9 @@ export function whatIsLeft(
     ...leftInFolder(state, folder),
     state.needs && `the model needs: ${clip(state.needs, 300).replace(/\.$/, '')}`,
   ]
-  const isUnchecked = !hasChecks(state.start.task)
-  const isOpenEnded = isUnchecked && state.ending?.reason === 'answered' && [...work, ...rest].some(Boolean)
+  const otherwise = hasChecks(state.start.task) ? 'nothing' : 'not known, since the task has no check'
   return {
-    left: sentence(
-      [...work, ...rest, isOpenEnded && 'perhaps more, since the task has no check'],
-      isUnchecked ? 'not known, since the task has no check' : 'nothing',
-    ),
+    left: sentence([...work, ...rest], otherwise),
     unfinished: sentence(work) || null,
   }
 }
