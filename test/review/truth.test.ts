@@ -131,8 +131,8 @@ test('the report orders runs by their end, marks a fork, and its rows add up to 
   const rows = [...report.runs.map((run) => run.usd_in_period), ...report.other_costs.map(({ usd }) => usd)]
   expect(report.usd).toBeCloseTo(s.api.usd + 0.25, 6)
   expect(rows.reduce((sum, usd) => sum + usd)).toBeCloseTo(report.usd, 6)
-  expect(reportMarkdown(report)).toMatch(/ended \S+ \S+ · a fork: 1 step after 1 inherited/)
-  expect(summaryText(fork)).toContain('1 step after 1 inherited')
+  expect(reportMarkdown(report)).toMatch(/ended \S+ \S+ · a fork: 1 step \(\+1 inherited\)/)
+  expect(summaryText(fork)).toContain('1 step (+1 inherited)')
 })
 
 test('a duration keeps its second unit', () => {

@@ -18,7 +18,7 @@ import type { Standing } from '../../shared/log/endings.ts'
 import { plural } from '../../shared/text/format.ts'
 import { type AgentKind, guestTitle } from '../../shared/task/agent.ts'
 import type { Summary } from '../../shared/views/summary.ts'
-import { inheritedInWords } from '../../shared/views/usage.ts'
+import { stepsInWords } from '../../shared/views/usage.ts'
 
 export type Tone = 'plain' | 'blue' | 'green' | 'amber' | 'red' | 'violet'
 
@@ -68,9 +68,13 @@ export function GuestTag({ agent }: { agent: AgentKind }) {
   return title && <span className="tag">{title}</span>
 }
 
-export function ForkTag({ run }: { run: Pick<Summary, 'forked_from' | 'inherited_steps'> }) {
+export function ForkTag({ run }: { run: Pick<Summary, 'forked_from' | 'steps' | 'inherited_steps'> }) {
   if (!run.forked_from) return null
-  return <span className="tag">Fork {inheritedInWords(run.inherited_steps)}</span>
+  return (
+    <span className="tag" title={stepsInWords(run)}>
+      Fork
+    </span>
+  )
 }
 
 export function FlagsTag({ unseen }: { unseen: number }) {

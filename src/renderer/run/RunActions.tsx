@@ -1,6 +1,7 @@
 import { Hourglass, Square } from 'lucide-react'
 import { useState } from 'react'
 import { withRenames } from '../../shared/log/files.ts'
+import { countChanges } from '../../shared/log/ignored.ts'
 import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
 import { plural } from '../../shared/text/format.ts'
 import { type RunCard, approvalsOf } from '../../shared/views/summary.ts'
@@ -38,7 +39,7 @@ function SteerDialog({ run, onClose }: { run: string; onClose: () => void }) {
 }
 
 function DeleteDialog({ state, onClose }: { state: RunState; onClose: () => void }) {
-  const unapplied = withRenames(unappliedChanges(state)).length
+  const unapplied = countChanges(withRenames(unappliedChanges(state)))
 
   async function remove(): Promise<void> {
     // The dialog warns of unapplied changes, which is consent. A half-changed folder is never forced.

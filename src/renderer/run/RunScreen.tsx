@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'react'
-import { standingOf } from '../../shared/log/endings.ts'
+import { countChanges } from '../../shared/log/ignored.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { cardOf } from '../../shared/views/summary.ts'
@@ -92,8 +92,13 @@ function RunView({ feed, step, filter, error }: RunViewProps) {
       labels={
         <>
           {saved && <span className="tag">Saved log, read-only</span>}
-          {(!saved || hasTrustedEnding) && <Badge standing={standingOf(summary)} />}
-          {summary.staged && !saved && <Label tone={state.ending ? 'amber' : 'blue'} label="Staged" />}
+          {(!saved || hasTrustedEnding) && <Badge standing={summary.standing} />}
+          {summary.staged && !saved && (
+            <Label
+              tone={state.ending ? 'amber' : 'blue'}
+              label={summary.partly ? 'Partly applied' : 'Staged'}
+            />
+          )}
           <FlagsTag unseen={review.unseen.length} />
           {summary.awaitsGoAhead && !saved && !summary.trial && <GoAheadTag />}
           {summary.simulated && <ScriptedTag />}
@@ -139,7 +144,13 @@ function RunView({ feed, step, filter, error }: RunViewProps) {
           !replayed && !saved && !error && summary.status === 'running' && !state.outage ? state.at : null
         }
       />
-      <Timeline state={state} contextLimit={reading.limits.context} playhead={playhead} review={review} />
+      <Timeline
+        state={state}
+        usd={reading.usd}
+        contextLimit={reading.limits.context}
+        playhead={playhead}
+        review={review}
+      />
       <div className="run-panes">
         <TabbedPane
           label="Record"
@@ -179,7 +190,7 @@ function RunView({ feed, step, filter, error }: RunViewProps) {
               : []),
             {
               id: 'changes',
-              label: `Changes ${formatCount(view.changes.length)}`,
+              label: `Changes ${formatCount(countChanges(view.changes))}`,
               content: summary.trial ? (
                 <TrialChanges view={view} />
               ) : (

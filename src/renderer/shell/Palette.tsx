@@ -3,7 +3,6 @@ import { FileClock, FileText, History, Inbox, Keyboard, Play, ScanSearch, Search
 import { type ReactNode, useState } from 'react'
 import type { Desk } from '../../shared/api/runs.ts'
 import type { Example } from '../../shared/api/tasks.ts'
-import { standingOf } from '../../shared/log/endings.ts'
 import { plural } from '../../shared/text/format.ts'
 import { countToReview } from '../../shared/views/item-values.ts'
 import type { SavedTask } from '../../shared/views/saved-tasks.ts'
@@ -93,7 +92,7 @@ function entriesFor(typed: string, { desk, tasks = [], examples = [] }: Sources)
       icon: <History />,
       aside: (
         <>
-          {formatWhen(run.started_at)} <Badge standing={standingOf(run)} />
+          {formatWhen(run.started_at)} <Badge standing={run.standing} />
         </>
       ),
     }),

@@ -63,6 +63,7 @@ export function startFork(state: RunState, { from, atStep, folder }: EventOf<'ru
   const { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic, limits } = initialState(state.start)
   Object.assign(state, { spent, unconfirmed, inputTokens, cachedTokens, grants, traffic, serviceResumes: 0 })
   state.limits = { ...limits, steps: limits.steps + state.steps.length }
+  for (const mark of state.steps) mark.totalUsd = 0
   state.approvedReads.clear()
   for (const one of inBackground(state)) one.end = { how: 'It was left behind when the run was forked.' }
   state.fork = { from, atStep, folder }

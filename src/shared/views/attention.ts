@@ -23,3 +23,7 @@ export const timeOf = (run: Pick<Summary, 'started_at' | 'ended_at'>): string =>
 /** Those that are still going, and then the latest to end. */
 export const byEnd = (a: Summary, b: Summary): number =>
   Number(b.ended_at === null) - Number(a.ended_at === null) || Date.parse(timeOf(b)) - Date.parse(timeOf(a))
+
+/** Whether `left` names anything, and does not only say "nothing" or "not known". */
+export const isAnythingLeft = (run: Summary): boolean =>
+  Boolean(run.unfinished ?? folderNeeds(run) ?? run.needs)

@@ -5,12 +5,10 @@ import type { Summary } from './summary.ts'
 type Steps = Pick<Summary, 'steps' | 'inherited_steps'>
 type Spend = Pick<Summary, 'usd' | 'simulated'>
 
-export const inheritedInWords = (inherited: number): string =>
-  inherited > 0 ? `after ${formatCount(inherited)} inherited` : ''
-
-/** Such as "3 steps", or for a fork "3 steps after 5 inherited". */
+/** Such as "3 steps", or for a fork "3 steps (+5 inherited)". */
 export const stepsInWords = ({ steps, inherited_steps }: Steps): string =>
-  `${plural(steps - inherited_steps, 'step')} ${inheritedInWords(inherited_steps)}`.trim()
+  plural(steps - inherited_steps, 'step') +
+  (inherited_steps > 0 ? ` (+${formatCount(inherited_steps)} inherited)` : '')
 
 export const spendInWords = ({ usd, simulated }: Spend): string =>
   `${formatUsd(usd)}${simulated ? ' (simulated)' : ''}`

@@ -145,7 +145,7 @@ function noteMarkup(event: RunEvent): Markup | '' {
     return note(showInvisible(describeReview(event)))
   if (event.type === 'run.forked') return note(`Forked from ${event.from} after step ${event.atStep}`)
   if (event.type === 'staging.applied') return note('The staged changes were applied')
-  if (event.type === 'run.ended') return note(`Ended: ${event.reason}`, event.detail)
+  if (event.type === 'run.ended') return note('When it ended', event.detail)
   if (event.type === 'files.changed' && event.by !== 'run') {
     const title = `${event.by === 'undo' ? 'An undo' : 'Someone else'} changed ${plural(event.changes.length, 'path')}`
     return note(title, event.changes.map(({ path }) => showInvisible(path)).join('\n'))

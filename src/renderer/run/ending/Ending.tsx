@@ -1,9 +1,10 @@
-import { formatCount, formatList, formatTokens, plural } from '../../../shared/text/format.ts'
+import { formatCount } from '../../../shared/text/format.ts'
 import { tallyInWords } from '../../../shared/views/item-values.ts'
-import { type RunCard, folderNeeds } from '../../../shared/views/summary.ts'
+import { isAnythingLeft } from '../../../shared/views/attention.ts'
+import type { RunCard } from '../../../shared/views/summary.ts'
 import { Exact, ExactBlock, Sentence } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
-import { isTooLow, totalsOf } from './totals.ts'
+import { describeRest } from './totals.ts'
 import './ending.css'
 
 const MOST_CITED = 12
@@ -22,23 +23,8 @@ function Reasons({ of, whose }: { of: RunCard['unknown']; whose: string }) {
   )
 }
 
-/** The cost and the time are in the ending's own detail. */
-function describeRest(run: RunCard): string | false {
-  if (!run.awaitsGoAhead || !run.forecast) return false
-  const { steps, tokens } = run.forecast
-  const tight = totalsOf(run, false)
-    .filter(isTooLow)
-    .map(({ key }) => (key === 'usd' ? 'spend' : key))
-  const outlook =
-    tight.length > 0
-      ? `The limits leave too little room for that: ${formatList(tight)}.`
-      : 'That fits the run’s limits.'
-  return `About ${formatTokens(tokens)} tokens and ${plural(steps, 'step')} more. ${outlook}`
-}
-
 /** The detail of an unchecked ending already says that nobody knows what is left. */
-export const isLeftSaid = (run: RunCard): boolean =>
-  run.reason === 'answered' && !folderNeeds(run) && run.unknown.length === 0
+export const isLeftSaid = (run: RunCard): boolean => run.reason === 'answered' && !isAnythingLeft(run)
 
 /** Why a run ended, what was done and what is left. */
 export function Account({ run }: { run: RunCard }) {

@@ -1,6 +1,5 @@
 import { ChevronDown, ChevronUp, Flag as FlagIcon } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { standingOf } from '../../../shared/log/endings.ts'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
 import type { Flag } from '../../../shared/log/state.ts'
 import type { RunCard } from '../../../shared/views/summary.ts'
@@ -65,14 +64,15 @@ export function EndingPanel({
 }) {
   const isSaved = useIsSaved()
   const [isOpen, setOpen] = useState(false)
-  const doubt = run.ok ? mostPressing(unseen) : unseen.at(-1)
-  const { tone, Icon } = LOOKS[standingOf(run)]
+  const doubt = run.halted ? unseen.at(-1) : mostPressing(unseen)
+  const gist = run.folder_state === 'partly_applied' ? `${run.folder_detail} ${run.detail}` : run.detail
+  const { tone, Icon } = LOOKS[run.standing]
   return (
     <section
       className="ending panel"
       aria-label="The ending"
       data-tone={run.awaitsGoAhead || (run.ok && doubt) ? 'amber' : tone}
-      data-reason={run.reason}
+      data-standing={run.standing}
     >
       <Icon className="toned" />
       {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it. */}
@@ -80,8 +80,8 @@ export function EndingPanel({
         {isOpen ? (
           <Whole run={run} doubt={doubt} />
         ) : (
-          <p className="ending-gist" title={run.detail}>
-            <Sentence>{run.detail}</Sentence>
+          <p className="ending-gist" title={gist}>
+            <Sentence>{gist}</Sentence>
           </p>
         )}
         {!isSaved && <MissingFolder run={run.run} folder={run.folder} />}

@@ -12,6 +12,7 @@ import { FLAG_TITLES } from '../../../shared/log/flags.ts'
 import type { RunState, StepMark } from '../../../shared/log/state.ts'
 import { formatCount, formatTokens, formatUsd, plural } from '../../../shared/text/format.ts'
 import { ribbonOf } from '../../../shared/views/summary.ts'
+import { stepsInWords } from '../../../shared/views/usage.ts'
 import { Button, IconButton } from '../../components/Button.tsx'
 import { Ribbon, RibbonLegend } from '../../components/Ribbon.tsx'
 import { Facts } from '../../components/layout.tsx'
@@ -35,17 +36,17 @@ interface ControlsProps {
   review: Review
 }
 
-function Position({ state: { steps, ending }, playhead: { step } }: Omit<ControlsProps, 'review'>) {
+function Position({ state: { steps, ending, fork }, playhead: { step } }: Omit<ControlsProps, 'review'>) {
   const isSaved = useIsSaved()
   const mark = step === null ? undefined : steps[step - 1]
+  const taken = stepsInWords({ steps: steps.length, inherited_steps: fork?.atStep ?? 0 })
   if (!mark && ending)
     return (
       <p className="truncate">
-        Ended after {plural(steps.length, 'step')}, {formatWhen(ending.at)}
+        Ended after {taken}, {formatWhen(ending.at)}
       </p>
     )
-  if (!mark && isSaved)
-    return <p className="truncate">The log stops after {plural(steps.length, 'step')}, with no ending</p>
+  if (!mark && isSaved) return <p className="truncate">The log stops after {taken}, with no ending</p>
   if (!mark)
     return (
       <p className="truncate">
@@ -154,11 +155,13 @@ function FlagPins({ review: { all, isSeen }, total, onChoose }: FlagPinsProps) {
 }
 
 interface TimelineProps extends ControlsProps {
+  /** As the meter has it. */
+  usd: number
   /** As it was at the playhead. */
   contextLimit: number
 }
 
-export function Timeline({ state, playhead, review, contextLimit: limit }: TimelineProps) {
+export function Timeline({ state, playhead, review, usd, contextLimit: limit }: TimelineProps) {
   const total = state.steps.length
   // The charts are the slowest thing on the screen, so they give way to keys and clicks.
   const charted = useDeferredValue(total)
@@ -168,7 +171,7 @@ export function Timeline({ state, playhead, review, contextLimit: limit }: Timel
   const seams = new Set(compactions.map(({ step }) => Math.round(((step - 1) / total) * MOST_MARKS)))
   const contextLimit = agentKindOf(state.start.task) === 'command' ? undefined : limit
   const labels = {
-    Spend: formatUsd(mark?.totalUsd ?? 0),
+    Spend: formatUsd(usd),
     Context: (
       <>
         {formatTokens(mark?.context ?? 0)}{' '}

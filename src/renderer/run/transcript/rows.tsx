@@ -1,6 +1,5 @@
 import { type ReactNode, memo } from 'react'
 import type { Draft } from '../../../shared/api/review.ts'
-import { standingOf } from '../../../shared/log/endings.ts'
 import type { EventOf } from '../../../shared/log/events.ts'
 import { changesInWords } from '../../../shared/task/changes.ts'
 import { withRenames } from '../../../shared/log/files.ts'
@@ -12,7 +11,6 @@ import { describeHostAsked } from '../../../shared/log/hosts.ts'
 import { describeReview } from '../../../shared/views/decisions.ts'
 import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
 import { Results, describeRound } from '../checks/Results.tsx'
-import { Badge } from '../../components/Badge.tsx'
 import { Exact, ExactBlock, ExactText, Sentence } from '../../components/Exact.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
 import { CallLine, LastLines } from './CallLine.tsx'
@@ -210,8 +208,7 @@ function EventBody({ row }: { row: EventRow }) {
   if (row.type === 'run.ended') {
     return (
       <p className="prose">
-        <Badge standing={standingOf({ status: 'ended', reason: row.reason })} />{' '}
-        <Sentence>{row.detail}</Sentence>
+        <span className="muted">When it ended:</span> <Sentence>{row.detail}</Sentence>
       </p>
     )
   }
