@@ -110,8 +110,8 @@ function section(title: string, blocks: string[], otherwise: string): string[] {
 export function reportMarkdown(report: MorningReport): string {
   const { decisions, runs } = report
   const waiting = decisions.map(
-    ({ kind, name, text, command }) =>
-      `**${DECISION_TITLES[kind]}**, ${literal(name)}: ${literal(text)} See ${code(command)}.`,
+    ({ kind, name, text, of, command }) =>
+      `**${DECISION_TITLES[kind]}**, ${literal(name)}${of ? `, ${marksOf(of, localTime)}` : ''}: ${literal(text)} See ${code(command)}.`,
   )
   const costs = [
     ...runs.map((run) => `${titleOf(run)}: ${costOf(run)}`),

@@ -41,6 +41,7 @@ function accountOf({ reason, detail, answer, needs }: DeskCard, state: RunState)
 /** Flags have a section of their own. */
 function decisionsOn(card: DeskCard): PendingDecision[] {
   const { run, name, detail, left } = card
+  const of = pick(card, ['started_at', 'ended_at', 'forked_from'])
   const decisions: Record<
     Exclude<Need, 'flags'>,
     [kind: PendingDecision['kind'], text: string, verb: string]
@@ -54,7 +55,7 @@ function decisionsOn(card: DeskCard): PendingDecision[] {
   return needsOf(card).flatMap((need) => {
     if (need === 'flags') return []
     const [kind, text, verb] = decisions[need]
-    return { kind, name, text, route: `/runs/${run}`, command: `nightdesk ${verb} ${run}` }
+    return { kind, name, text, of, route: `/runs/${run}`, command: `nightdesk ${verb} ${run}` }
   })
 }
 

@@ -2,6 +2,7 @@ import type { ItemCounts } from '../../shared/log/ledger.ts'
 import type { Limits } from '../../shared/task/task.ts'
 import { formatCount, formatDuration, formatTokens, formatUsd } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
+import { inheritedInWords } from '../../shared/views/usage.ts'
 import { useNow } from './when.ts'
 import './meters.css'
 
@@ -9,7 +10,9 @@ import './meters.css'
 export const NEAR_LIMIT = 0.85
 
 interface Reading {
+  /** Its own. */
   steps: number
+  inheritedSteps: number
   usd: number
   tokens: number
   workedMs: number
@@ -85,7 +88,13 @@ export function Meters({ size, reading, limits, simulated, workingSince }: Meter
   return (
     <div className={`meters ${size}`}>
       {reading.items && <ItemsMeter items={reading.items} />}
-      <Meter label="Steps" value={reading.steps} limit={limits.steps} format={formatCount} />
+      <Meter
+        label="Steps"
+        value={reading.steps}
+        limit={limits.steps}
+        format={formatCount}
+        note={inheritedInWords(reading.inheritedSteps)}
+      />
       <Meter
         label="Spend"
         value={reading.usd}

@@ -1,7 +1,7 @@
 import { memo, useState } from 'react'
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
-import { timeOf } from '../../shared/views/attention.ts'
+import { folderMark, timeOf } from '../../shared/views/attention.ts'
 import { countToReview, valuesInWords } from '../../shared/views/item-values.ts'
 import { type DeskCard, RIBBON_LENGTH } from '../../shared/views/summary.ts'
 import { reviewRoute, runRoute } from '../data/route.ts'
@@ -47,9 +47,9 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
           {run.simulated && <ScriptedTag />}
           <GuestTag agent={run.agent} />
           <ForkTag run={run} />
-          {(run.partly || run.staged) && (
+          {folderMark(run) && (
             <span className="tag" title={run.folder_detail}>
-              {run.partly ? `Not wholly ${run.partly}` : 'Not applied'}
+              {folderMark(run)}
             </span>
           )}
           {countToReview(run) > 0 && (
@@ -74,6 +74,7 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
         size="small"
         reading={{
           steps: run.steps - run.inherited_steps,
+          inheritedSteps: run.inherited_steps,
           usd: run.usd,
           tokens: run.tokens,
           workedMs: run.worked_ms,

@@ -89,8 +89,8 @@ function Decisions({ report: { decisions } }: Props) {
         <p className="muted">Nothing waits for you.</p>
       ) : (
         <ul className="report-rows">
-          {decisions.map(({ kind, name, text, route }, index) => (
-            <Row key={index} name={name} route={route}>
+          {decisions.map(({ kind, name, text, of, route }, index) => (
+            <Row key={index} name={name} route={route} marks={of && marksOf(of, formatWhen)}>
               <p>
                 <Label tone="amber" label={DECISION_TITLES[kind]} /> <Exact>{text}</Exact>
               </p>

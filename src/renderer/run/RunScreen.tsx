@@ -2,6 +2,7 @@ import { useEffect, useMemo, useState } from 'react'
 import { countChanges } from '../../shared/log/ignored.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
+import { folderMark } from '../../shared/views/attention.ts'
 import { cardOf } from '../../shared/views/summary.ts'
 import { describeOutage } from '../../shared/views/outage.ts'
 import { Badge, FlagsTag, GoAheadTag, GuestTag, Label, ScriptedTag } from '../components/Badge.tsx'
@@ -75,6 +76,7 @@ function RunView({ feed, step, filter, error }: RunViewProps) {
   const [tab, setTab] = useState('transcript')
   const inspected = playhead.step ?? among?.at(-1) ?? playhead.shown
   const hasTrustedEnding = state.ending !== null && saved?.chain.ok !== false
+  const mark = folderMark(summary)
   const review = useReview(summary)
   useEarlyTracing(feed)
   const openReview = state.ledger ? () => navigate(reviewRoute(summary.run)) : undefined
@@ -93,12 +95,7 @@ function RunView({ feed, step, filter, error }: RunViewProps) {
         <>
           {saved && <span className="tag">Saved log, read-only</span>}
           {(!saved || hasTrustedEnding) && <Badge standing={summary.standing} />}
-          {summary.staged && !saved && (
-            <Label
-              tone={state.ending ? 'amber' : 'blue'}
-              label={summary.partly ? 'Partly applied' : 'Staged'}
-            />
-          )}
+          {mark && !saved && <Label tone={state.ending ? 'amber' : 'blue'} label={mark} />}
           <FlagsTag unseen={review.unseen.length} />
           {summary.awaitsGoAhead && !saved && !summary.trial && <GoAheadTag />}
           {summary.simulated && <ScriptedTag />}

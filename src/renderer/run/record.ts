@@ -24,6 +24,7 @@ export function readingOf(state: RunState) {
   const { steps, limits, spent, unconfirmed, workedMs, inputTokens, cachedTokens } = state
   return {
     steps: steps.length - inheritedSteps(state),
+    inheritedSteps: inheritedSteps(state),
     ...spent,
     workedMs,
     limits: { ...limits, steps: limits.steps - inheritedSteps(state) },

@@ -27,3 +27,9 @@ export const byEnd = (a: Summary, b: Summary): number =>
 /** Whether `left` names anything, and does not only say "nothing" or "not known". */
 export const isAnythingLeft = (run: Summary): boolean =>
   Boolean(run.unfinished ?? folderNeeds(run) ?? run.needs)
+
+/** A word or two beside the standing, for a folder that is not as the standing would have one expect. */
+export function folderMark({ partly, staged }: Summary): string | null {
+  if (partly) return partly === 'applied' ? 'Partly applied' : 'Half undone'
+  return staged ? 'Staged' : null
+}

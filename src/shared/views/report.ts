@@ -13,11 +13,15 @@ export interface Listed<Entry> {
   total: number
 }
 
+type Marks = Pick<Summary, 'started_at' | 'ended_at' | 'forked_from'>
+
 export interface PendingDecision {
   kind: 'approval' | 'halt' | 'trial' | 'staged' | 'folder' | 'page' | 'schedule'
   /** The task's name. */
   name: string
   text: string
+  /** Where it is about an ended run. */
+  of?: Marks
   /** Where it is dealt with, in the console and on the command line. */
   route: string
   command: string
@@ -132,10 +136,7 @@ export const otherCostOf = ({ kind, usd }: OtherCost): string =>
   kind === 'drills' ? 'Nothing: they are scripted' : formatUsd(usd)
 
 /** Tells one run of a task from another. */
-export function marksOf(
-  { started_at, ended_at, forked_from }: ReportedRun,
-  when: (at: string) => string,
-): string {
+export function marksOf({ started_at, ended_at, forked_from }: Marks, when: (at: string) => string): string {
   return (
     (ended_at ? `ended ${when(ended_at)}` : `started ${when(started_at)}`) + (forked_from ? ' · a fork' : '')
   )

@@ -5,10 +5,14 @@ import type { Summary } from './summary.ts'
 type Steps = Pick<Summary, 'steps' | 'inherited_steps'>
 type Spend = Pick<Summary, 'usd' | 'simulated'>
 
+export const inheritedInWords = (steps: number): string | false =>
+  steps > 0 && `+${formatCount(steps)} inherited`
+
 /** Such as "3 steps", or for a fork "3 steps (+5 inherited)". */
-export const stepsInWords = ({ steps, inherited_steps }: Steps): string =>
-  plural(steps - inherited_steps, 'step') +
-  (inherited_steps > 0 ? ` (+${formatCount(inherited_steps)} inherited)` : '')
+export function stepsInWords({ steps, inherited_steps }: Steps): string {
+  const inherited = inheritedInWords(inherited_steps)
+  return plural(steps - inherited_steps, 'step') + (inherited ? ` (${inherited})` : '')
+}
 
 export const spendInWords = ({ usd, simulated }: Spend): string =>
   `${formatUsd(usd)}${simulated ? ' (simulated)' : ''}`
