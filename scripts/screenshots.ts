@@ -1,11 +1,11 @@
 // Spends a night as the operator, on the bundled examples, and takes the pictures in docs/images on the way.
-// Given a folder, it also saves every screen there in both themes.
+// Given a folder, it also saves every screen there, on a laptop and on a phone, in both themes.
 import { spawnSync } from 'node:child_process'
 import { mkdirSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { type Page, chromium, expect } from '@playwright/test'
+import { type Page, type ViewportSize, chromium, expect } from '@playwright/test'
 import { launchOptions } from '../test/e2e/chromium.ts'
 import { expectStanding, goTo, openRun, startExample } from '../test/e2e/journey.ts'
 import { BIN, serve } from '../test/e2e/serve.ts'
@@ -22,21 +22,43 @@ const EXAMPLES = [
   'hostile-note',
   'price-list',
 ]
+const FOR_THE_MANUAL = { width: 1440, height: 900 }
+const SIZES = [
+  { width: 1280, height: 800 },
+  { width: 400, height: 800 },
+]
 const PATIENT = { timeout: 300_000 }
 /** Long enough for a chart to be drawn. */
 const SETTLE_MS = 800
 
 const everyScreenTo = process.argv[2] && resolve(process.env.INIT_CWD ?? '.', process.argv[2])
 
+async function shoot(
+  page: Page,
+  path: string,
+  size: ViewportSize,
+  colorScheme: 'light' | 'dark',
+): Promise<void> {
+  await page.setViewportSize(size)
+  await page.emulateMedia({ colorScheme })
+  await page.waitForTimeout(SETTLE_MS)
+  await page.screenshot({ path })
+}
+
 async function capture(page: Page, name: string): Promise<void> {
   await page.mouse.move(0, 0)
-  for (const colorScheme of ['light', 'dark'] as const) {
-    await page.emulateMedia({ colorScheme })
-    await page.waitForTimeout(SETTLE_MS)
-    if (everyScreenTo) await page.screenshot({ path: join(everyScreenTo, `${name}-${colorScheme}.png`) })
-  }
   if (IN_THE_MANUAL.has(name))
-    await page.screenshot({ path: fileURLToPath(new URL(`../docs/images/${name}.png`, import.meta.url)) })
+    await shoot(
+      page,
+      fileURLToPath(new URL(`../docs/images/${name}.png`, import.meta.url)),
+      FOR_THE_MANUAL,
+      'dark',
+    )
+  if (!everyScreenTo) return
+  for (const size of SIZES)
+    for (const theme of ['light', 'dark'] as const)
+      await shoot(page, join(everyScreenTo, `${name}-${size.width}-${theme}.png`), size, theme)
+  await page.setViewportSize(FOR_THE_MANUAL)
 }
 
 async function runTheExamples(page: Page): Promise<void> {
@@ -78,6 +100,8 @@ async function visitTheRest(page: Page, home: string): Promise<void> {
     await goTo(page, screen)
     await capture(page, screen.toLowerCase().replace(' ', '-'))
   }
+  await page.getByRole('main').getByRole('link').first().click()
+  await capture(page, 'eval')
 }
 
 // A fixed name, since the pictures show it.
@@ -87,7 +111,7 @@ mkdirSync(root)
 const browser = await chromium.launch(launchOptions)
 const served = await serve(home)
 try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
+  const page = await browser.newPage({ viewport: FOR_THE_MANUAL })
   await page.goto(served.url)
   await runTheExamples(page)
   await findTheInventedWeight(page)

@@ -9,6 +9,7 @@ import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { queries } from './data/queries.ts'
 import { App } from './shell/App.tsx'
+import { Door } from './shell/Door.tsx'
 import { guardSecondPresses } from './shell/second-press.ts'
 
 const root = document.getElementById('root')
@@ -19,7 +20,9 @@ guardSecondPresses()
 createRoot(root).render(
   <StrictMode>
     <QueryClientProvider client={queries}>
-      <App />
+      <Door>
+        <App />
+      </Door>
     </QueryClientProvider>
   </StrictMode>,
 )

@@ -97,6 +97,7 @@ test('one click saves a run as an eval, with the folder as it was at the start',
     task: { permissions: { allow: ['delete_file'] } },
   })
   await visit(page, `/runs/${run}`)
+  await page.getByRole('button', { name: 'More actions' }).click()
   await page.getByRole('button', { name: 'Save as an eval' }).click()
   const dialog = page.getByRole('dialog', { name: 'Saved as an eval' })
   const folder = dirname(await dialog.locator('code').innerText())

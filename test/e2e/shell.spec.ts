@@ -1,7 +1,8 @@
-import { type Page, expect } from '@playwright/test'
+import { type Locator, type Page, expect } from '@playwright/test'
 import { SCREENS } from '../../src/shared/api/screens.ts'
 import { drop } from './drop.ts'
 import { test, visit } from './fixture.ts'
+import { serve } from './serve.ts'
 
 async function choose(page: Page, typed: string, option: string | RegExp) {
   await page.keyboard.press('Control+k')
@@ -98,5 +99,38 @@ test('nothing scrolls sideways at 900 px, nor Approvals at 400 px', async ({ pag
       .locator('html, .screen')
       .evaluateAll((boxes) => boxes.map((box) => box.scrollWidth - box.clientWidth))
     expect(overflows, `/${screen} at ${width} px`).toEqual([0, 0])
+  }
+})
+
+test('a new tab has the token, unless another site opened it, and a tab without one says what to do', async ({
+  page,
+  context,
+  app,
+}) => {
+  const { origin } = new URL(app.served.url)
+  const opened = async (link: Locator) =>
+    (await Promise.all([context.waitForEvent('page'), link.click({ button: 'middle' })]))[0]
+  const locked = { name: 'This tab is not connected to Nightdesk' }
+  await expect(page.getByText('Start dockets').first()).toBeVisible()
+  const second = await opened(page.getByRole('link', { name: 'Runs' }))
+  await expect(second.getByText('Nothing has run yet')).toBeVisible()
+  await expect(second.getByRole('button', { name: 'Open a saved log' })).toBeVisible()
+  expect([second.url(), await context.cookies()]).toEqual([`${origin}/#/runs`, []])
+
+  const other = await serve(app.path('other'))
+  try {
+    const elsewhere = await context.newPage()
+    await elsewhere.goto(new URL('/', other.url).href)
+    await expect(elsewhere.getByRole('heading', locked)).toBeVisible()
+    await elsewhere.evaluate((address) => location.assign(address), `${origin}/#/approvals`)
+    await elsewhere.waitForURL(`${origin}/#/approvals`)
+    await expect(elsewhere.getByRole('heading', locked)).toBeVisible()
+
+    await elsewhere.goto(new URL('/?token=stale#/runs', other.url).href)
+    await expect(elsewhere.getByRole('heading', locked)).toBeVisible()
+    await second.goto(other.url)
+    await expect(elsewhere.getByText('Nothing has run yet')).toBeVisible()
+  } finally {
+    await other.stop()
   }
 })

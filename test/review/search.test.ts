@@ -6,6 +6,7 @@ import { openHost } from '../../src/main/runs/host.ts'
 import { catchUp } from '../../src/main/review/search/indexing.ts'
 import { search } from '../../src/main/review/search/search.ts'
 import { openStore } from '../../src/main/store/store.ts'
+import { evaluate, writeSuite } from '../evals/support.ts'
 import { call, fresh, say, scene, times, until } from '../support/scene.ts'
 
 const find = (s, text, more = {}) => search(s.host.store, { text, limit: 100, wait: true, ...more })
@@ -162,4 +163,15 @@ test('an idle console catches the index up', async () => {
   expect(s.host.store.search.behind()).toHaveLength(1)
   await until(() => s.host.store.search.behind().length === 0)
   await desk.close()
+})
+
+test('trials that are left out use up none of the limit', async () => {
+  const s = await scene({ script: () => say('Haddock.') })
+  const { run } = await s.run()
+  await evaluate(s, writeSuite(s))
+  expect(await find(s, 'haddock', { limit: 1, trials: false })).toMatchObject({
+    matches: [{ run }],
+    more: false,
+  })
+  expect((await find(s, 'haddock')).matches).toHaveLength(3)
 })

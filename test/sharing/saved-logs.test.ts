@@ -1,6 +1,8 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { MAX_HELD_LOGS, handlersFor } from '../../src/main/review/handlers.ts'
+import { savedEventsIn } from '../../src/main/review/saved-log.ts'
+import { verifySaved } from '../../src/main/review/verify.ts'
 import { extendRecord } from '../../src/renderer/run/record.ts'
 import { call, scene } from '../support/scene.ts'
 
@@ -46,6 +48,52 @@ test('whichever line is missing or cut, the page can replay what it is given', a
       expect([log.chain.first_bad_event, replayed(log).seq]).toEqual([at + 1, log.shown])
     }
   }
+})
+
+test('a log whose tail is cut off is never called whole', async () => {
+  const s = await saved()
+  const { run } = s.summary
+  const lines = s.text.trim().split('\n')
+  const alone = (content) => verifySaved(savedEventsIn(Buffer.from(content)), undefined)
+  expect(s.open(s.text).chain.known).toContain('the same as run')
+  expect(alone(s.text)).toMatchObject({
+    ended: true,
+    warnings: [],
+    known: expect.stringContaining('Only a head'),
+  })
+  for (let kept = 1; kept < lines.length; kept++) {
+    const cut = lines.slice(0, kept).join('\n')
+    expect(alone(cut)).toMatchObject({
+      ok: true,
+      ended: false,
+      warnings: [expect.stringContaining('stops before')],
+    })
+    expect(s.open(cut).warnings[1]).toContain(`only the first ${kept} of the ${lines.length} events`)
+  }
+  const bytes = Buffer.from(s.text)
+  for (const end of [bytes.length - 9, bytes.indexOf('é') + 1])
+    expect(alone(bytes.subarray(0, end))).toMatchObject({
+      ok: false,
+      problem: expect.stringContaining('cut off'),
+    })
+
+  await s.call('undo', { run, unseen: true })
+  expect(s.open(s.text).chain).toMatchObject({
+    ended: true,
+    warnings: [expect.stringContaining('only the first')],
+  })
+  fs.writeFileSync(`${s.root}/early.jsonl`, s.text)
+  expect(await s.cli('verify', 'early.jsonl')).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/^Warning: It has only/),
+  })
+})
+
+test('a live run is not taken for one that was cut off', async () => {
+  const s = await scene({ task: { permissions: { ask: ['list_files'] } }, script: [call('list_files')] })
+  const { id: run } = await s.start()
+  await s.approval()
+  expect(await s.call('verify', { run })).toMatchObject({ ok: true, ended: false, warnings: [] })
 })
 
 test('the replay stops before an event that makes no sense', async () => {

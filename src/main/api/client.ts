@@ -1,4 +1,5 @@
 // The one way to the features, for the command line, the desktop app and the server alike.
+import { existsSync } from 'node:fs'
 import { z } from 'zod'
 import type { Draft } from '../../shared/api/review.ts'
 import type { DrillOptions } from '../evals/drills/drill.ts'
@@ -13,16 +14,17 @@ import { MAINTENANCE_API } from '../../shared/api/maintenance.ts'
 import { PAGING_API } from '../../shared/api/paging.ts'
 import { PREVIEW_API } from '../../shared/api/preview.ts'
 import type { ProgramOrder } from '../runs/program-job.ts'
-import { REVIEW_API, type ChainCheck } from '../../shared/api/review.ts'
+import { REVIEW_API, type LogCheck } from '../../shared/api/review.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
 import { SERVICE_API } from '../../shared/api/service.ts'
-import { Refusal } from '../../shared/text/errors.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { STOPPED } from '../runs/operator.ts'
 import type { Suite } from '../../shared/task/evals.ts'
 import type { Summary } from '../../shared/views/summary.ts'
-import { lineOf, verifyChain } from '../store/chain.ts'
+import { lineOf } from '../store/chain.ts'
+import { homePath } from '../config/home.ts'
 import { traceOf } from '../store/diagnostics.ts'
 
 export type { LiveEval }
@@ -144,16 +146,25 @@ export class Client {
     for (const event of store.log.stored(store.runs.find(run))) yield lineOf(event)
   }
 
-  async verifyFile(file: string, head?: string): Promise<ChainCheck> {
+  /** It makes no store where there is none, and goes on without one that cannot be opened. */
+  async verifyFile(file: string, head?: string): Promise<LogCheck> {
     const { readSavedLog } = await import('../review/saved-log.ts')
-    return verifyChain(readSavedLog(file), head)
+    const { verifySaved } = await import('../review/verify.ts')
+    const events = readSavedLog(file)
+    try {
+      return verifySaved(events, this.#host || existsSync(homePath()) ? this.#opened.store : undefined, head)
+    } catch (error) {
+      const alone = verifySaved(events, undefined, head)
+      alone.warnings.push(`It could not be compared with this machine's runs. ${messageOf(error)}`)
+      return alone
+    }
   }
 
   async examples(): Promise<Example[]> {
     return (await import('../tasks/examples.ts')).listExamples()
   }
 
-  /** Returns the copy's task file. Like the two above, it needs no store. */
+  /** Returns the copy's task file. Like the one above, it needs no store. */
   async copyExample(name: string, folder: string): Promise<string> {
     return (await import('../tasks/examples.ts')).copyExample(name, folder)
   }

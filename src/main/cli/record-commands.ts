@@ -6,7 +6,7 @@ import type { Command } from 'commander'
 import { Refusal, codeOf, messageOf } from '../../shared/text/errors.ts'
 import { clip, formatCount, plural, formatBytes } from '../../shared/text/format.ts'
 import { MAX_MATCHES, type Match } from '../../shared/views/search.ts'
-import type { ChainCheck } from '../../shared/api/review.ts'
+import type { LogCheck } from '../../shared/api/review.ts'
 import { addCommand, client } from './command.ts'
 import { showRemedies } from './mending.ts'
 import { EXIT, type OutputOptions, print, printList, warn } from './output.ts'
@@ -30,8 +30,14 @@ function parseLimit(text: string): number {
 const matchText = ({ run, name, step, excerpt }: Match): string =>
   `${run}  ${clip(name, 40)}, ${step > 0 ? `step ${step}` : 'at the start'}\n${indent(excerpt)}`
 
-const chainText = (chain: ChainCheck): string =>
-  chain.ok ? `The chain is intact: ${plural(chain.events, 'event')}, head ${chain.head}.` : chain.problem
+function chainText(chain: LogCheck): string {
+  if (!chain.ok) return chain.problem
+  const { events, head, warnings, known } = chain
+  const reach = warnings.length > 0 ? ' as far as it goes' : ''
+  return [`The chain is intact${reach}: ${plural(events, 'event')}, head ${head}.`, known ?? []]
+    .flat()
+    .join('\n')
+}
 
 const FORMATS = ['html', 'csv'] as const
 type ExportOptions = OutputOptions & Partial<Record<(typeof FORMATS)[number], string>>
@@ -129,6 +135,7 @@ export function addRecordCommands(program: Command): void {
         ? client.verifyFile(target, head)
         : client.call('verify', { run: target, head }))
       print(options, chain, chainText)
+      for (const warning of chain.warnings) warn(`Warning: ${warning}`)
       if (!chain.ok) process.exitCode = EXIT.unsuccessful
     })
 

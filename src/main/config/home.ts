@@ -6,9 +6,11 @@ import { expandHome, systemCause } from '../workspace/files.ts'
 
 const OWNER_ONLY = 0o700
 
+export const homePath = (): string => path.resolve(expandHome(process.env.NIGHTDESK_HOME || platformFolder()))
+
 /** Where everything is stored. It is created if need be, and only its owner can read it. */
 export function homeFolder(): string {
-  const home = path.resolve(expandHome(process.env.NIGHTDESK_HOME || platformFolder()))
+  const home = homePath()
   try {
     mkdirSync(home, { recursive: true, mode: OWNER_ONLY })
     if (statSync(home).mode & 0o077) chmodSync(home, OWNER_ONLY)

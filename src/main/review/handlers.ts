@@ -19,7 +19,7 @@ import { asSeen, eventsAfter, wholeEvents, wholeTextOf } from './log-reading.ts'
 import { compare, pictureAddress } from './compare.ts'
 import { scansIn } from './scan.ts'
 import { search } from './search/search.ts'
-import { verifyChain } from '../store/chain.ts'
+import { verifyStored } from './verify.ts'
 
 export const MAX_HELD_LOGS = 4
 
@@ -63,11 +63,11 @@ export function handlersFor(records: Records): Handlers<typeof REVIEW_API> {
     report: async ({ since }) => (await import('./report.ts')).morningReport(records, since),
     compare: ({ change }) => compare(store, change),
     picture: ({ hash }) => pictureAddress(store, hash),
-    verify: ({ run, head }) => verifyChain(store.log.stored(runs.find(run)), head),
+    verify: ({ run, head }) => verifyStored(store, runs.find(run), head),
 
     exportRun: ({ run, format }) => exportRun(records, runs.find(run), format),
     openLog(input) {
-      const log = openLog(...contentOf(input))
+      const log = openLog(store, ...contentOf(input))
       hold(log)
       return log.about
     },

@@ -8,7 +8,8 @@ import { SAVED_PREFIX, type SavedLog } from '../../shared/api/review.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { cardOf } from '../../shared/views/summary.ts'
 import { SECOND } from '../../shared/text/units.ts'
-import { verifyChain } from '../store/chain.ts'
+import type { Store } from '../store/store.ts'
+import { verifySaved } from './verify.ts'
 import { within } from '../workspace/time-limit.ts'
 import { savedEventsIn } from './saved-log.ts'
 import { type Readable, parseLog } from './parse-log.ts'
@@ -62,7 +63,7 @@ function disown(events: RunEvent[], run: string): void {
   }
 }
 
-export function openLog(name: string, bytes: Buffer): OpenedLog {
+export function openLog(store: Store, name: string, bytes: Buffer): OpenedLog {
   const run = `${SAVED_PREFIX}${createHash('sha256').update(bytes).digest('hex').slice(0, 16)}`
   const lines = savedEventsIn(bytes)
   const parsed = inTime(MAX_PARSING_MS, 'read', () => parseLog(lines))
@@ -71,15 +72,16 @@ export function openLog(name: string, bytes: Buffer): OpenedLog {
     throw new Refusal(`${name} is not a log from \`nightdesk log\`: its first line ${fault}.`)
   }
   disown(parsed.events, run)
-  const { events, problem, state, card } = inTime(MAX_REPLAY_MS, 'replay', () => {
+  const { events, problem, card } = inTime(MAX_REPLAY_MS, 'replay', () => {
     const replayed = replayable(parsed)
     return { ...replayed, card: cardOf(replayed.state) }
   })
+  const chain = verifySaved(lines, store)
   const warnings = [
     ...(problem ? [`Event ${events.length + 1} ${problem}, so the replay stops before it.`] : []),
-    ...(problem || state.ending ? [] : ['The log stops before the run ended.']),
+    ...chain.warnings,
   ]
-  const about = { run, name, chain: verifyChain(lines), shown: events.length, warnings }
+  const about = { run, name, chain, shown: events.length, warnings }
   return {
     about: { ...about, card: { ...card, dismissed: false, seenFlags: [] } },
     events,

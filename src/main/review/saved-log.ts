@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { readFileSync, statSync } from 'node:fs'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
@@ -16,7 +17,9 @@ export function readLogFile(file: string, mostBytes: number): Buffer {
 
 /** A saved log, also as a Windows shell or an editor leaves it: with a BOM, as UTF-16 or with CRLF. */
 export function savedEventsIn(bytes: Buffer): Iterable<StoredEvent> {
-  const text = decodeText(bytes)?.text ?? bytes.toString()
+  // The last line may be cut in the middle of a character, which must not pass for another encoding.
+  const isPlain = isUtf8(bytes.subarray(0, bytes.lastIndexOf('\n')))
+  const text = (isPlain ? undefined : decodeText(bytes)?.text) ?? bytes.toString()
   return {
     *[Symbol.iterator]() {
       for (const [line] of text.matchAll(/\S[^\n]*/g)) yield eventOfLine(line.trimEnd())

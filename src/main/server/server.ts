@@ -8,7 +8,7 @@ import { Refusal, codeOf, messageOf } from '../../shared/text/errors.ts'
 import { MAX_SENT_LOG_BYTES } from '../../shared/api/review.ts'
 import type { Console } from '../api/console.ts'
 import { staticFiles } from './static-files.ts'
-import type { Answer } from '../../shared/api/bridge.ts'
+import { type Answer, OPENED_FROM_ELSEWHERE } from '../../shared/api/bridge.ts'
 import { SECOND } from '../../shared/text/units.ts'
 
 const LOOPBACK = '127.0.0.1'
@@ -35,6 +35,13 @@ const ownPageOnly: MiddlewareHandler = async (context, next) => {
   if (origin !== undefined && origin !== `http://${host}`) {
     return refuse(403, 'The console answers only its own page.')
   }
+  return next()
+}
+
+/** Such a page does not borrow the token of the console's other tabs. Another port is `same-site`. */
+const markForeignLinks: MiddlewareHandler = (context, next) => {
+  if (context.req.header('Sec-Fetch-Site')?.endsWith('-site'))
+    context.header('Server-Timing', OPENED_FROM_ELSEWHERE)
   return next()
 }
 
@@ -120,6 +127,7 @@ function routes(served: Served, token: string) {
       }
       return Response.json(await served.call(method, input))
     })
+    .use(markForeignLinks)
     .route('/', staticFiles())
 }
 

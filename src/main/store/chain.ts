@@ -2,7 +2,7 @@
 // A line of a saved log is the stored JSON with `"hash"` added as its last member. This never changes.
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
-import type { Verdict } from '../../shared/api/review.ts'
+import type { ChainCheck } from '../../shared/api/review.ts'
 
 export interface StoredEvent {
   body: string
@@ -30,7 +30,7 @@ export function eventOfLine(line: string): StoredEvent {
 }
 
 /** A forged line could parse into any amount of memory, so a longer one is not looked into. */
-const MAX_EXPLAINED_LENGTH = 1_000_000
+export const MAX_EXPLAINED_LENGTH = 1_000_000
 
 function problemWith({ body, hash }: StoredEvent, place: number): string {
   if (!hash) return 'is not a whole event with a hash'
@@ -44,7 +44,7 @@ function problemWith({ body, hash }: StoredEvent, place: number): string {
 }
 
 /** `head` is a hash that the chain must contain: without one, a log cut short still verifies. */
-export function verifyChain(events: Iterable<StoredEvent>, head?: string): Verdict {
+export function verifyChain(events: Iterable<StoredEvent>, head?: string): ChainCheck {
   let previous = ''
   let count = 0
   let hasHead = head === undefined

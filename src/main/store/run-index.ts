@@ -93,6 +93,12 @@ export class RunIndex {
     return this.#db.all<{ name: string }>(sql, run)[0]?.name ?? run
   }
 
+  /** Of an eval or a drill. */
+  isTrial(run: string): boolean {
+    const sql = `SELECT 1 FROM events WHERE run = ? AND seq = 1 AND body ->> '$.trialOf' IS NOT NULL`
+    return this.#db.all(sql, run).length > 0
+  }
+
   /** The one run whose id begins with `prefix`. */
   find(prefix: string): string {
     const start = prefix.trim().toLowerCase()

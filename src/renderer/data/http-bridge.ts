@@ -1,32 +1,21 @@
 import { z } from 'zod'
 import type { Answer, Bridge, Notice } from '../../shared/api/bridge.ts'
 import { sleep } from './pacing.ts'
+import { keepToken, takeToken, tokenAfter } from './token.ts'
 
 /** `refused`: the server is there but does not know our token. */
 export type Connection = 'connecting' | 'connected' | 'lost' | 'refused'
 
-const TOKEN_KEY = 'nightdesk-token'
 const RECONNECT_MS = 1500
 const UNREACHABLE = 'Nightdesk is not answering. Check that it is still running.'
-export const TOKEN_REFUSED = 'This tab has no valid access token. Open the address that Nightdesk printed.'
+export const TOKEN_REFUSED =
+  'Nightdesk has been started again, so this tab is out of date. Open the new address that it printed, and this tab will carry on.'
 
 const answerSchema = z.union([
   z.object({ ok: z.literal(true), value: z.unknown().default(null) }),
   z.object({ ok: z.literal(false), message: z.string() }),
 ])
 const noticeSchema = z.custom<Notice>()
-
-/** Moves the token out of the address, where history and screenshots would keep it. */
-function takeToken(): string {
-  const address = new URL(location.href)
-  const given = address.searchParams.get('token')
-  if (given) {
-    sessionStorage.setItem(TOKEN_KEY, given)
-    address.searchParams.delete('token')
-    history.replaceState(null, '', address)
-  }
-  return encodeURIComponent(sessionStorage.getItem(TOKEN_KEY) ?? '')
-}
 
 const isRefusal = ({ status }: Response): boolean => status === 401 || status === 403
 
@@ -41,12 +30,13 @@ async function* linesOf(body: NonNullable<Response['body']>): AsyncGenerator<str
 }
 
 export function createHttpBridge(onConnection: (connection: Connection) => void): Bridge {
-  const headers = { Authorization: `Bearer ${takeToken()}` }
+  let token = takeToken()
+  const authorised = () => ({ Authorization: `Bearer ${encodeURIComponent(token)}` })
 
   async function call(method: string, input: unknown): Promise<Answer> {
     const response = await fetch(`/api/${method}`, {
       method: 'POST',
-      headers: { ...headers, 'Content-Type': 'application/json' },
+      headers: { ...authorised(), 'Content-Type': 'application/json' },
       body: JSON.stringify(input),
     }).catch(() => null)
     if (!response) return { ok: false, message: UNREACHABLE }
@@ -56,9 +46,10 @@ export function createHttpBridge(onConnection: (connection: Connection) => void)
   }
 
   async function listen(listener: (notice: Notice) => void, signal: AbortSignal): Promise<Connection> {
-    const response = await fetch('/api/notices', { headers, signal })
+    const response = await fetch('/api/notices', { headers: authorised(), signal })
     if (isRefusal(response)) return 'refused'
     if (!response.ok || !response.body) return 'lost'
+    keepToken(token)
     onConnection('connected')
     for await (const line of linesOf(response.body)) listener(noticeSchema.parse(JSON.parse(line)))
     return 'lost'
@@ -68,8 +59,8 @@ export function createHttpBridge(onConnection: (connection: Connection) => void)
     while (!signal.aborted) {
       const outcome = await listen(listener, signal).catch(() => 'lost' as const)
       onConnection(outcome)
-      if (outcome === 'refused') return
-      await sleep(RECONNECT_MS)
+      if (outcome === 'refused') token = await tokenAfter(token)
+      else await sleep(RECONNECT_MS)
     }
   }
 

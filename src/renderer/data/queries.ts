@@ -46,7 +46,7 @@ export interface Answer<Value> extends Loaded<Value> {
 
 /** An answer that is one component's own, so that no screen opens on what another was told earlier. */
 export function useAnswer<Value>(options: UseQueryOptions<Value>): Answer<Value> {
-  const queryKey = [...options.queryKey, useId(), useStore(connection) === 'lost']
+  const queryKey = [...options.queryKey, useId(), ['lost', 'refused'].includes(useStore(connection))]
   const { data, error, isFetching } = useQuery({ ...options, queryKey })
   const [last, setLast] = useState(data)
   if (data !== undefined && data !== last) setLast(data)

@@ -2,10 +2,12 @@ import { standingOf } from '../../shared/log/endings.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { LOOKS } from '../components/Badge.tsx'
+import { Button } from '../components/Button.tsx'
 import { Checkbox, Choices } from '../components/Field.tsx'
 import { Screen } from '../components/layout.tsx'
 import { RunList } from '../components/RunList.tsx'
 import { Empty } from '../components/states.tsx'
+import { overlay } from '../data/overlay.ts'
 import { replaceRoute, useRoute } from '../data/route.ts'
 import { SearchResults } from './SearchResults.tsx'
 import './runs.css'
@@ -54,7 +56,11 @@ export function RunsScreen({ runs }: { runs: DeskCard[] }) {
   const filters = JSON.stringify([standing, task, flagged])
 
   return (
-    <Screen title="Runs" subtitle={`${plural(runs.length, 'run')}, newest first`}>
+    <Screen
+      title="Runs"
+      subtitle={`${plural(runs.length, 'run')}, newest first`}
+      actions={<Button onClick={() => overlay.set('open-log')}>Open a saved log…</Button>}
+    >
       {runs.length > 0 && (
         <search className="stack">
           <input

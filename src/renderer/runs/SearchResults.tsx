@@ -101,7 +101,11 @@ export function SearchResults(props: { text: string; runs: DeskCard[]; isFiltere
   const { text, runs, isFiltered } = props
   const [limit, setLimit] = useState(MATCHES_AT_ONCE)
   const only = isFiltered ? runs.map(({ run }) => run) : undefined
-  const found = useCall('search', { text, limit, perRun: MATCHES_A_RUN, runs: only }, { delayMs: TYPING_MS })
+  const found = useCall(
+    'search',
+    { text, limit, perRun: MATCHES_A_RUN, runs: only, trials: false },
+    { delayMs: TYPING_MS },
+  )
   const { value, error, stale, reload } = found
 
   // It asks again while the index is behind, and when the runs have moved on.
@@ -114,7 +118,10 @@ export function SearchResults(props: { text: string; runs: DeskCard[]; isFiltere
   })
 
   if (!value || error) return <Pending error={error} retry={reload} />
-  const { matches, more, moreIn, behind } = value
+  const { more, moreIn, behind } = value
+  // The answer can be older than the list of runs, or newer.
+  const listed = new Set(runs.map(({ run }) => run))
+  const matches = value.matches.filter(({ run }) => listed.has(run))
   const byRun = Map.groupBy(matches, ({ run }) => run)
   if (matches.length === 0 && behind === 0)
     return (

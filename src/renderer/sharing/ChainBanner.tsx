@@ -1,4 +1,4 @@
-import { ShieldCheck, ShieldX } from 'lucide-react'
+import { ShieldAlert, ShieldCheck, ShieldX } from 'lucide-react'
 import { formatCount, plural } from '../../shared/text/format.ts'
 import type { SavedLog } from '../../shared/api/review.ts'
 import { ExactCode, ExactText } from '../components/Exact.tsx'
@@ -9,10 +9,13 @@ function ChainFinding({ chain }: Pick<SavedLog, 'chain'>) {
   if (chain.ok)
     return (
       <>
-        <h2 className="toned">The chain holds through all {plural(chain.events, 'event')}</h2>
+        <h2 className="toned">
+          The chain holds through {chain.warnings.length > 0 ? 'these' : 'all'}{' '}
+          {plural(chain.events, 'event')}
+          {chain.warnings.length > 0 && ', but this may not be the whole run'}
+        </h2>
         <p className="prose">
-          Whoever rewrites a log can rewrite its chain, so compare its head with one that you trust:{' '}
-          <ExactCode>{chain.head}</ExactCode>
+          {chain.known} Its head is <ExactCode>{chain.head}</ExactCode>
         </p>
       </>
     )
@@ -29,9 +32,11 @@ function ChainFinding({ chain }: Pick<SavedLog, 'chain'>) {
 }
 
 export function ChainBanner({ log: { chain, warnings } }: { log: SavedLog }) {
-  const Icon = chain.ok ? ShieldCheck : ShieldX
+  const sound =
+    warnings.length > 0 ? { Icon: ShieldAlert, tone: 'amber' } : { Icon: ShieldCheck, tone: 'green' }
+  const { Icon, tone } = chain.ok ? sound : { Icon: ShieldX, tone: 'red' }
   return (
-    <section className="chain panel row" aria-label="The chain" data-tone={chain.ok ? 'green' : 'red'}>
+    <section className="chain panel row" aria-label="The chain" data-tone={tone}>
       <Icon className="toned" />
       <div>
         <ChainFinding chain={chain} />

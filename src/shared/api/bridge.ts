@@ -54,3 +54,6 @@ export interface DesktopBridge extends Bridge {
   /** Where a dropped file or folder is. Empty if it is not on disk. */
   pathOf(file: File): string
 }
+
+/** A `Server-Timing` name, which is the one header of its own document that a page can read. */
+export const OPENED_FROM_ELSEWHERE = 'opened-from-elsewhere'

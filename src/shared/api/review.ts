@@ -33,8 +33,15 @@ export type ChainCheck =
   /** `events` counts those before the break. */
   | { ok: false; events: number; problem: string; first_bad_event: number | null }
 
-/** The name under which `store/chain.ts` imports it. */
-export type Verdict = ChainCheck
+/** A chain's check, and what can be said of whether the log is whole. Doubts of that leave `ok` as it is. */
+export type LogCheck = ChainCheck & {
+  /** Its chain holds, and it shows the run as ended. */
+  ended: boolean
+  /** Signs that it is not whole, as sentences. */
+  warnings: string[]
+  /** How far the check goes. */
+  known: string | null
+}
 
 /** Someone's log, held in memory for reading. It has no pictures or file contents, only their hashes. */
 export interface SavedLog {
@@ -42,7 +49,7 @@ export interface SavedLog {
   run: string
   /** The file's name. */
   name: string
-  chain: ChainCheck
+  chain: LogCheck
   /** How many events can be replayed. They may go on past a break in the chain. */
   shown: number
   /** Sentences for the reader, such as why the rest is not shown. */
@@ -96,6 +103,8 @@ export const REVIEW_API = {
     /** The most matches from any one run. */
     perRun: z.int().min(1).optional(),
     runs: z.array(run).optional(),
+    /** False leaves out the trials of evals and drills. */
+    trials: z.boolean().optional(),
     wait: z.boolean().optional(),
   }).returns<Found>(),
   /** `since` is a duration or a date. */
@@ -104,7 +113,7 @@ export const REVIEW_API = {
   /** A picture that the model was shown, as a `data:` address. */
   picture: method({ hash: z.string() }).returns<string>(),
   /** Checks the hash chain. `head` is a hash that it must contain. */
-  verify: method({ run, head: z.string().optional() }).returns<ChainCheck>(),
+  verify: method({ run, head: z.string().optional() }).returns<LogCheck>(),
 
   /** Of a stored run. `csv` is refused if the task has no items. */
   exportRun: method({ run, format: z.enum(EXPORT_FORMATS) }).returns<ExportedFile>(),

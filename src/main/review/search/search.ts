@@ -30,7 +30,7 @@ async function tryToCatchUp(store: Store, patienceMs: number): Promise<number> {
 }
 
 export async function search(store: Store, request: Input<'search'>): Promise<Found> {
-  const { text, limit, perRun = Infinity, wait } = request
+  const { text, limit, perRun = Infinity, trials = true, wait } = request
   const wanted = request.runs && new Set(request.runs.map((run) => store.runs.find(run)))
   if (text.length > MAX_QUERY_LENGTH)
     throw new Refusal(`A search takes at most ${MAX_QUERY_LENGTH} characters. Search for a part of it.`)
@@ -42,7 +42,7 @@ export async function search(store: Store, request: Input<'search'>): Promise<Fo
   const pace = new Pace()
 
   for (const { run, seqs } of store.search.candidates(gramsOfTerms(terms))) {
-    if (wanted && !wanted.has(run)) continue
+    if ((wanted && !wanted.has(run)) || (!trials && store.runs.isTrial(run))) continue
     const byStep = new Map<number, Match>()
     let name: string | undefined
     for (const seq of seqs) {
