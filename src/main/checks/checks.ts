@@ -122,7 +122,8 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
         if (check.unchanged)
           results.push({ title, ...changesTo(state, resolveGlob(folder, check.unchanged)) })
         if (!check.files) continue
-        const paths = [...state.written.keys()].filter(matching(resolveGlob(folder, check.files)))
+        const written = new Set([...(state.start.skipped?.written ?? []), ...state.written.keys()])
+        const paths = [...written].filter(matching(resolveGlob(folder, check.files)))
         results.push({
           title,
           ...(await outputs(paths, check.count, (path) => misfit(check, path))),

@@ -83,8 +83,9 @@ export function addRunCommands(program: Command): void {
     .option('--time <t>', 'the new limit on working time, such as 3h')
     .option('--note <text>', 'something for the model to know, or more for it to do')
     .option('--reload', 'take the task file as it is now; the folder and the items stay')
-    .action(async (name: string, options: ResumeOptions & { reload?: boolean }) => {
-      const { steps, tokens, usd, time, note, reload } = options
+    .option('--anyway', 'go on although the work that it had left has been done since')
+    .action(async (name: string, options: ResumeOptions & { reload?: boolean; anyway?: boolean }) => {
+      const { steps, tokens, usd, time, note, reload, anyway } = options
       const preview = reload ? await client.call('previewReload', { run: name }) : undefined
       const limits = { steps, tokens, usd, time }
       const { run } = await client.call('resume', {
@@ -92,6 +93,7 @@ export function addRunCommands(program: Command): void {
         limits,
         note,
         reload,
+        anyway,
         binding: preview?.binding,
       })
       if (preview) showReload(preview, options)

@@ -18,6 +18,7 @@ import { launch } from './launch.ts'
 import { readReload, reloadEvents, requireAsShown } from './reload.ts'
 import { recordedJob, refuseWithoutProgram, reopen, requireFolder, settledState } from './reopen.ts'
 import { requireInstalled } from './setup.ts'
+import { refuseStale } from './stale.ts'
 import { stage } from './staging.ts'
 
 export interface ResumeRequest {
@@ -27,6 +28,8 @@ export interface ResumeRequest {
   /** Takes the task file as it is now. With a preview's `binding`, only if it is as that showed it. */
   reload?: boolean
   binding?: string
+  /** Also if the work that it had left has been done since. */
+  anyway?: boolean
   by?: 'service'
 }
 
@@ -85,6 +88,7 @@ export async function resumeRun(host: Host, run: string, request: ResumeRequest 
     const { task } = state.start
     if (JSON.stringify(task) !== JSON.stringify(recorded))
       throw new Refusal(`Run ${run} was reloaded or moved just now. Try again.`)
+    if (!request.anyway) await refuseStale(host, state, launching.permissions)
     const tariff = reload && tariffFor(reload.job.task, launching.settings)
     const copy =
       task.staged && !state.staging ? await stage(store.home, run, task.folder, launching) : undefined

@@ -27,6 +27,7 @@ import { settledState } from './reopen.ts'
 import { sortFolder, sortSnapshot } from '../tasks/new-items.ts'
 import { termsOf, withServedModel } from './terms.ts'
 import { stage } from './staging.ts'
+import { afterTrial, settleTrial } from '../tasks/trial.ts'
 import { followTask, noteRun } from '../tasks/saved.ts'
 
 export const jobFrom = (taskFile: string): Job => ({ task: loadTask(taskFile), taskFile: resolve(taskFile) })
@@ -57,7 +58,11 @@ const isRecurring = ({ task, trial }: Job): boolean => !trial && task.items?.onl
 async function itemsOf(host: Host, job: Job, tree: Tree): Promise<{ items?: string[]; skipped?: Skipped }> {
   const { task, taskFile, rulesFolder = task.folder } = job
   if (!task.items) return {}
-  if (!isRecurring(job)) return { items: listItems(task.items, rulesFolder, tree) }
+  if (!isRecurring(job)) {
+    const items = listItems(task.items, rulesFolder, tree)
+    // Whoever tries the first items again means the same ones.
+    return job.trial || job.tryFirst ? { items } : afterTrial(host, task, taskFile, items, tree)
+  }
   const { fresh, skipped } = await sortSnapshot(host, task, taskFile, task.items, tree)
   return { items: asItems(task.items, fresh), skipped }
 }
@@ -142,6 +147,7 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
       )
       if (isStaged) journal.record({ type: 'staging.started', folder: root })
       const needsProgram = program && (program.tools.length > 0 || !program.hasTaskFile)
+      if (!job.trial) settleTrial(host, job.taskFile)
       if (!job.trial) noteRun(host, run, job.task, job.taskFile, needsProgram)
       return journal
     })

@@ -137,6 +137,12 @@ export class SavedTasks {
     return this.#db.all<{ run: string }>(sql, file).map(({ run }) => run)
   }
 
+  /** The runs of this run's task, itself included, newest first. */
+  runsBeside(run: string): string[] {
+    const [own] = this.#db.all<{ file: string }>('SELECT file FROM task_runs WHERE run = ?', run)
+    return own ? this.runsOf(own.file) : []
+  }
+
   lastRunOf(file: string): TaskRun | undefined {
     const sql =
       'SELECT run, cleared_seq AS clearedSeq FROM task_runs WHERE file = ? ORDER BY rowid DESC LIMIT 1'

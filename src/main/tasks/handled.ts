@@ -34,7 +34,7 @@ function faultedItems({ checks, ledger }: RunState): Set<Item> {
   return new Set(faulted.length >= MAX_NAMED ? done : faulted)
 }
 
-function handledIn(state: RunState, blobs: Blobs): Handled[] {
+export function handledIn(state: RunState, blobs: Blobs): Handled[] {
   const { ledger, changes, steps, start } = state
   if (!ledger || ledger.counts.left === ledger.counts.total) return []
   const first = firstTree(blobs, state)

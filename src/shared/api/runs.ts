@@ -115,6 +115,8 @@ export const RUNS_API = {
     note: note.optional(),
     /** Takes the task file as it is now. With a `binding`, only if it is still as that preview showed it. */
     reload: z.boolean().optional(),
+    /** Without it, a run is refused if the work that it had left has been done since. */
+    anyway: z.boolean().optional(),
     binding: z.string().optional(),
   }).returns<{ run: string }>(),
   previewReload: method({ run }).returns<ReloadPreview>(),

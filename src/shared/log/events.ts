@@ -98,7 +98,13 @@ const watchSchema = z.union([z.literal('folder'), z.array(z.string())])
 export type Watch = z.output<typeof watchSchema>
 
 /** How many files `items.only_new` left out. `withoutOutput` are those of the done whose output has gone. */
-const skippedSchema = z.object({ done: z.number(), unknown: z.number(), withoutOutput: z.number() })
+const skippedSchema = z.object({
+  done: z.number(),
+  unknown: z.number(),
+  withoutOutput: z.number(),
+  /** After a trial of the first items: what that wrote, which the checks count with this run's own. */
+  written: z.array(z.string()).optional(),
+})
 export type Skipped = z.output<typeof skippedSchema>
 
 /** An item with the very bytes of another item, or of a file that an earlier run entered. */
