@@ -34,11 +34,9 @@ test('a trial waits on the Desk, and one button does the rest', async ({ page, a
   await tryFirstFive(page, app, {})
   await expectAccessible(page, 'Trial: awaits your decision')
   await visit(page, '/')
-  await expectAccessible(page, 'Two things need you')
-  await expect(page.getByRole('article')).toContainText([
-    '9 steps more. That fits the run’s limits.',
-    'Its schedule waits.',
-  ])
+  await expectAccessible(page, 'Its schedule waits until you decide.')
+  await expect(page.getByRole('heading', { name: 'One thing needs you' })).toBeVisible()
+  await expect(page.getByRole('article')).toContainText('9 steps more. That fits the run’s limits.')
   await page.getByRole('button', { name: 'Go on with the 3 items left' }).click()
   await expectStanding(page, 'Verified')
   expect(app.read('scans/done-h.txt')).toBe('h')

@@ -64,13 +64,17 @@ export function DeskScreen({ desk }: { desk: Desk }) {
   const postponed = tasks.filter((task) => task.next?.kind === 'postponed' && !isTroubled(task))
   const [overCards, cardHandlers] = usePointerInside()
   const [overRuns, runHandlers] = usePointerInside()
+  // A schedule that waits for the decision on its first items is part of that run's card.
+  const waitingOn = (run: DeskCard): SavedTask | undefined =>
+    tasks.find(({ next, last }) => next?.kind === 'waits' && last?.run === run.run)
+  const merged = new Set(runs.filter(needsAttention).map(waitingOn))
   const needs = [
     ...approvals.map((approval) => ({ id: approval.id, approval })),
     ...runs
       .filter(needsAttention)
       .toSorted((a, b) => Number(b.halted) - Number(a.halted))
       .map((ended) => ({ id: ended.run, ended })),
-    ...tasks.filter(isTroubled).map((task) => ({ id: task.path, task })),
+    ...tasks.filter((task) => isTroubled(task) && !merged.has(task)).map((task) => ({ id: task.path, task })),
     ...(undelivered.length > 0 ? [{ id: 'undelivered', pages: undelivered }] : []),
   ]
   // A new card would push the lists down, so it waits while the pointer is on them.
@@ -111,7 +115,7 @@ export function DeskScreen({ desk }: { desk: Desk }) {
           ) : 'pages' in item ? (
             <PagesCard key={item.id} pages={item.pages} gone={gone} />
           ) : (
-            <EndedCard key={item.id} run={item.ended} gone={gone} />
+            <EndedCard key={item.id} run={item.ended} task={waitingOn(item.ended)} gone={gone} />
           ),
         )}
       </div>

@@ -1,5 +1,6 @@
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { countToReview } from '../../shared/views/item-values.ts'
+import type { SavedTask } from '../../shared/views/saved-tasks.ts'
 import { type DeskCard, folderNeeds } from '../../shared/views/summary.ts'
 import { usageInWords } from '../../shared/views/usage.ts'
 import { Badge, FlagsTag, GoAheadTag, GuestTag, LOOKS, ScriptedTag } from '../components/Badge.tsx'
@@ -17,9 +18,10 @@ import { ResumeButton } from '../run/ending/ResumeButton.tsx'
 import { describeRest } from '../run/ending/totals.ts'
 import { FlagNote } from '../run/flags/FlagNote.tsx'
 import { mostPressing } from '../run/flags/review.ts'
+import { WaitingSchedule } from './ScheduleCard.tsx'
 
 /** A run that halted, that has tried its first items, or that has flags to look at or changes to apply. */
-export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
+export function EndedCard({ run, task, gone }: { run: DeskCard; task?: SavedTask; gone: boolean }) {
   const action = useAction()
   const standing = run.standing
   const tone = run.halted ? LOOKS[standing].tone : 'amber'
@@ -70,6 +72,7 @@ export function EndedCard({ run, gone }: { run: DeskCard; gone: boolean }) {
           {gone && !run.staged ? 'Dismissed' : 'Dismiss'}
         </Button>
       </div>
+      {task && <WaitingSchedule task={task} gone={gone} />}
       <Problem>{action.error}</Problem>
     </article>
   )

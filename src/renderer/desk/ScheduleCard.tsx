@@ -1,5 +1,11 @@
 import { CalendarX } from 'lucide-react'
-import { type SavedTask, clearingOf, nextInWords, troublesOf } from '../../shared/views/saved-tasks.ts'
+import {
+  type SavedTask,
+  clearingOf,
+  lapsesInWords,
+  nextInWords,
+  troublesOf,
+} from '../../shared/views/saved-tasks.ts'
 import { Label } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { ExactText } from '../components/Exact.tsx'
@@ -9,17 +15,35 @@ import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
 import { askAgain, useAction } from '../data/queries.ts'
 
+async function clear({ path }: SavedTask): Promise<void> {
+  await call('clearTask', { path })
+  askAgain('tasks')
+  refreshDesk()
+}
+
+/** On the card of the run whose first items the schedule waits for. */
+export function WaitingSchedule({ task, gone }: { task: SavedTask; gone: boolean }) {
+  const action = useAction()
+  return (
+    <>
+      <div className="row wrap">
+        <p className="prose">
+          {['Its schedule waits until you decide.', ...lapsesInWords(task, formatWhen)].join(' ')}
+        </p>
+        <Button disabled={gone || action.busy} onClick={() => action.run(() => clear(task))}>
+          {clearingOf(task)}
+        </Button>
+      </div>
+      <Problem>{action.error}</Problem>
+    </>
+  )
+}
+
 export function ScheduleCard({ task, gone }: { task: SavedTask; gone: boolean }) {
   const { path, name, next, missed, refused } = task
   const action = useAction()
   const tone = gone ? 'plain' : 'amber'
   const clearing = clearingOf(task)
-
-  async function clear(): Promise<void> {
-    await call('clearTask', { path })
-    askAgain('tasks')
-    refreshDesk()
-  }
 
   return (
     <article className="attention panel padded stack" data-tone={tone} aria-label={`Schedule of ${name}`}>
@@ -44,7 +68,11 @@ export function ScheduleCard({ task, gone }: { task: SavedTask; gone: boolean })
           Open Tasks
         </a>
         {clearing && (
-          <Button className="push" disabled={gone || action.busy} onClick={() => action.run(clear)}>
+          <Button
+            className="push"
+            disabled={gone || action.busy}
+            onClick={() => action.run(() => clear(task))}
+          >
             {clearing}
           </Button>
         )}
