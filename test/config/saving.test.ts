@@ -83,3 +83,66 @@ test('the home folder is made for its owner only', () => {
   vi.stubEnv('NIGHTDESK_HOME', at('file'))
   expect(homeFolder).toThrow(/NIGHTDESK_HOME/)
 })
+
+const LISTED = `protect:
+  # about first
+  - first/** # beside first
+  # about second
+  - second/** # beside second
+  # about third
+  - third/** # beside third
+`
+const entry = (name, path = `${name}/**`) => `  # about ${name}\n  - ${path} # beside ${name}\n`
+
+test.each([
+  ['reordered', ['third/**', 'first/**', 'second/**'], entry('third') + entry('first') + entry('second')],
+  [
+    'added to',
+    ['new', 'first/**', 'second/**', 'third/**'],
+    `  - new\n${entry('first')}${entry('second')}${entry('third')}`,
+  ],
+  ['edited', ['first/**', 'x', 'third/**'], entry('first') + entry('second', 'x') + entry('third')],
+  [
+    'shortened and edited at once',
+    ['second/*.txt', 'third/**'],
+    `${entry('second', 'second/*.txt')}${entry('third')}\n# Comments on entries that were removed:\n# about first\n# beside first\n`,
+  ],
+])('each comment stays with its entry when a list is %s', async (_, protect, expected) => {
+  const folder = folderWith({ 't.yaml': LISTED })
+  await updateYamlFile(folder.at('t.yaml'), { protect })
+  expect(folder.text('t.yaml')).toBe(`protect:\n${expected}`)
+})
+
+test.each([
+  [
+    'a lone entry gains another',
+    'done_when:\n  # the suite\n  command: npm test # slow\n',
+    { done_when: [{ command: 'npm t' }, { files: 'a' }] },
+    'done_when:\n  - # the suite\n    command: npm t # slow\n  - files: a\n',
+  ],
+  [
+    'a key is respelt',
+    '# cap\nstesp: 5 # few\nusd: 1\n',
+    { usd: 1, steps: 5 },
+    '# cap\nsteps: 5 # few\nusd: 1\n',
+  ],
+  [
+    'a list has its own',
+    'a: # all\n  # x\n  - x\n  - y\n',
+    { a: ['y', 'x'] },
+    'a:\n  # all\n  - y\n  # x\n  - x\n',
+  ],
+  ['a value is an alias', 'a: &x 1\nb: *x # same\n', { a: 2, b: 1 }, 'a: 2\nb: 1 # same\n'],
+])('comments stay where %s', async (_, before, draft, after) => {
+  const folder = folderWith({ 't.yaml': before })
+  await updateYamlFile(folder.at('t.yaml'), draft)
+  expect(folder.text('t.yaml')).toBe(after)
+})
+
+test('a file that is saved by something else in mid-save is left as that saved it', async () => {
+  const folder = folderWith({ 't.yaml': 'a: 1\n' })
+  const saving = updateYamlFile(folder.at('t.yaml'), { a: 2 })
+  fs.writeFileSync(folder.at('t.yaml'), 'a: 3\n')
+  await expect(saving).rejects.toThrow(/not replaced/)
+  expect(folder.text('t.yaml')).toBe('a: 3\n')
+})

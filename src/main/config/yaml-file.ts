@@ -1,17 +1,17 @@
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
-import { Document, isMap, isNode, isScalar, isSeq, visit } from 'yaml'
+import { Document, isMap, isNode, isSeq } from 'yaml'
 import type { z } from 'zod'
 import type { Problem } from '../../shared/api/tasks.ts'
-import { isRecord } from '../../shared/task/schema-parts.ts'
 import { messageOf, Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { writeAtomically } from '../workspace/atomic-write.ts'
 import { systemCause, withParents } from '../workspace/files.ts'
-import { usualLineEnd } from '../workspace/line-ends.ts'
+import { usualLineEnd, withLf } from '../workspace/line-ends.ts'
 import { decodeText, encodeText, PLAIN_UTF8, UnencodableText, type DecodedText } from '../workspace/text.ts'
 import { check, refusalOf } from './problems.ts'
 import { MAX_ALIASES } from './yaml-doubts.ts'
+import { merged, rewrite } from './yaml-merge.ts'
 import { parseYaml, quoteDoubtfulText, type YamlSource } from './yaml-source.ts'
 
 const MAX_FILE_BYTES = 1_000_000
@@ -35,17 +35,24 @@ export function openYamlFile(file: string) {
 /** Makes the file hold `draft`. An existing file keeps its comments, key order, encoding and line ends. */
 export async function updateYamlFile(file: string, draft: unknown): Promise<void> {
   const wanted: unknown = JSON.parse(JSON.stringify(draft))
-  const { text, form } = existsSync(file) ? readText(file) : { text: '', form: PLAIN_UTF8 }
-  const document = text.trim() === '' ? new Document() : parseYaml(file, text).document
+  const read = (): DecodedText => (existsSync(file) ? readText(file) : { text: '', form: PLAIN_UTF8 })
+  const { text, form } = read()
+  const source = text.trim() === '' ? { document: new Document(), lineAt: () => 1 } : parseYaml(file, text)
+  const { document } = source
   if (text !== '' && isDeepStrictEqual(dataOf(file, document), wanted)) return
   const isJson = /\.json$/i.test(file) || /^\s*\{\s*"/.test(text)
   const indent = /^[ \t]+(?=[^\s#])/m.exec(text)?.[0] ?? '  '
-  const updated = isJson ? asJson(document, wanted, indent) : asYaml(document, wanted, indent)
+  const updated = isJson ? asJson(document, wanted, indent) : asYaml(source, text, wanted, indent)
   try {
     if (text.includes('\ufffd')) throw new UnencodableText(`it has bytes that are not valid ${form.encoding}`)
     const bytes = encodeText(updated.replaceAll('\n', usualLineEnd(text) ?? '\n'), form)
     if (bytes.length > MAX_FILE_BYTES) throw tooLarge(file)
-    await withParents(file, () => writeAtomically(file, bytes))
+    await withParents(file, () =>
+      writeAtomically(file, bytes, () => {
+        if (read().text !== text)
+          throw new Refusal(`Something else saved ${file} just now, so it was not replaced. Save again.`)
+      }),
+    )
   } catch (error) {
     const cause =
       error instanceof UnencodableText ? `${error.message}; save it as UTF-8 first` : systemCause(error)
@@ -114,40 +121,11 @@ function asJson(document: Document, wanted: unknown, indent: string): string {
   return `${JSON.stringify(document.toJS(), null, indent)}\n`
 }
 
-function asYaml(document: Document, wanted: unknown, indent: string): string {
-  // Otherwise a change to an anchored value would also change every alias of it.
-  visit(document, { Alias: (_key, alias) => document.createNode(alias.toJS(document)) })
-  document.contents = merged(document, document.contents, wanted)
+function asYaml(source: YamlSource, text: string, wanted: unknown, indent: string): string {
+  const { document } = source
+  const lines = withLf(text).split('\n')
+  rewrite(document, wanted, (offset) => /:\s+#/.test(lines[source.lineAt(offset) - 1] ?? ''))
   quoteDoubtfulText(document)
   const layout = { indent: Math.max(2, indent.length), lineWidth: 0, flowCollectionPadding: false }
   return document.toString({ ...layout, doubleQuotedAsJSON: true })
-}
-
-/** The node for `wanted`, made of as much of `node` as still applies. */
-function merged(document: Document, node: unknown, wanted: unknown): NonNullable<Document['contents']> {
-  if (isScalar(node) && node.value === wanted) return node
-  if (isMap(node) && isRecord(wanted)) {
-    node.items = node.items.filter(({ key }) => Object.hasOwn(wanted, String(key)))
-    for (const [key, value] of Object.entries(wanted)) {
-      const pair = node.items.find((item) => String(item.key) === key)
-      if (pair) pair.value = merged(document, pair.value, value)
-      else node.items.push(document.createPair(key, value))
-    }
-    return node
-  }
-  if (isSeq(node) && Array.isArray(wanted)) {
-    const unused = [...node.items]
-    const same = wanted.map((value: unknown) => {
-      const index = unused.findIndex((item) => isNode(item) && isDeepStrictEqual(item.toJS(document), value))
-      return index < 0 ? undefined : unused.splice(index, 1)[0]
-    })
-    // An entry that was edited in its place keeps its comments.
-    const edited = node.items.map((item) => (unused.includes(item) ? item : undefined))
-    node.items = wanted.map((value: unknown, place) => same[place] ?? merged(document, edited[place], value))
-    return node
-  }
-  const fresh = document.createNode(wanted)
-  return isNode(node)
-    ? Object.assign(fresh, { comment: node.comment, commentBefore: node.commentBefore })
-    : fresh
 }
