@@ -96,7 +96,13 @@ test('Settings saves a price, and keeps the listed ones folded', async ({ page, 
   for (const [label, value] of Object.entries({ Model: 'local-model', Input: '0.125', Output: '2' })) {
     await prices.getByLabel(label, { exact: true }).fill(value)
   }
+  await page.reload()
+  await expect(prices).toContainText('Not saved yet')
+  await app.call('changeSettings', {
+    changes: [{ key: ['prices', 'other'], value: { input: 1, output: 1 } }],
+  })
   await page.getByRole('button', { name: 'Save price' }).click()
+  await page.getByRole('button', { name: 'Remove the price of other' }).click()
   await expect(page.getByRole('row', { name: 'local-model' })).toContainText('$0.125')
   await page.getByRole('button', { name: 'Remove the price of local-model' }).click()
   await expect(page.getByRole('row', { name: 'local-model' })).toBeHidden()

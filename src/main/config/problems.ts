@@ -34,11 +34,18 @@ function withoutNulls(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, withoutNulls(entry)]))
 }
 
+/** Where no choice of a union fits, a misspelt key in one of them may be why. */
+function withStrayKeys(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  const inner = issue.code === 'invalid_union' ? issue.errors.flat() : []
+  const strays = inner.filter(({ code }) => code === 'unrecognized_keys')
+  return [...strays.map((stray) => ({ ...stray, path: [...issue.path, ...stray.path] })), issue]
+}
+
 /** An unknown key comes with the key that was probably meant. */
 function problemsOf(error: z.ZodError, schema: z.ZodType): Problem[] {
   const unknown: Problem[] = []
   const others: Problem[] = []
-  for (const issue of error.issues) {
+  for (const issue of error.issues.flatMap(withStrayKeys)) {
     const path = issue.path.map(String)
     if (issue.code === 'unrecognized_keys') {
       for (const key of issue.keys.slice(0, MAX_UNKNOWN_KEYS)) {
@@ -80,6 +87,7 @@ function keysAt(schema: unknown, path: string[]): string[] {
   if (schema instanceof z.ZodObject)
     return key === undefined ? Object.keys(schema.shape) : keysAt(schema.shape[key], rest)
   if (schema instanceof z.ZodPipe) return [...keysAt(schema.in, path), ...keysAt(schema.out, path)]
+  if (schema instanceof z.ZodUnion) return schema.options.flatMap((option) => keysAt(option, path))
   if (schema instanceof z.ZodArray) return key === undefined ? [] : keysAt(schema.element, rest)
   if (schema instanceof z.ZodRecord) return key === undefined ? [] : keysAt(schema.valueType, rest)
   const isWrapper =

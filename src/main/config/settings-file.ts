@@ -1,11 +1,16 @@
 import { statSync } from 'node:fs'
 import path from 'node:path'
+import type { SettingChange } from '../../shared/api/maintenance.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { settingsSchema, type Settings } from '../../shared/task/settings.ts'
+import { inTurn } from './in-turn.ts'
 import { check, refusalOf } from './problems.ts'
 import { openYamlFile, readYamlFile, updateYamlFile } from './yaml-file.ts'
 
+type Section = Record<string, unknown>
+
+const sectionOf = (value: unknown): Section => (isRecord(value) ? value : {})
 const settingsFile = (home: string) => path.join(home, 'settings.yaml')
 const exists = (file: string) => statSync(file, { throwIfNoEntry: false }) !== undefined
 
@@ -24,14 +29,20 @@ export function readableSettings(home: string): { settings: Settings; problem: s
 }
 
 /** `change` is given the file as it is written, right or wrong. What could not be loaded again is refused. */
-export async function changeSettings(
-  home: string,
-  change: (written: Record<string, unknown>) => object,
-): Promise<void> {
-  const file = settingsFile(home)
-  const written = exists(file) ? openYamlFile(file).data : {}
-  const draft: unknown = JSON.parse(JSON.stringify(change(isRecord(written) ? written : {})))
-  const checked = check(settingsSchema, draft)
-  if ('problems' in checked) throw refusalOf('Settings', checked.problems)
-  await updateYamlFile(file, draft)
+export const changeSettings = inTurn(
+  async (home: string, change: (written: Section) => object): Promise<void> => {
+    const file = settingsFile(home)
+    const written = exists(file) ? openYamlFile(file).data : {}
+    const draft: unknown = JSON.parse(JSON.stringify(change(sectionOf(written))))
+    const checked = check(settingsSchema, draft)
+    if ('problems' in checked) throw refusalOf('Settings', checked.problems)
+    await updateYamlFile(file, draft)
+  },
+)
+
+/** Without a value the key goes, with any section that this leaves empty. Nothing else is touched. */
+export function withSetting(section: Section, { key: [name = '', ...rest], value }: SettingChange): Section {
+  const inner = rest.length > 0 && withSetting(sectionOf(section[name]), { key: rest, value })
+  const isEmpty = inner && Object.values(inner).every((entry) => entry === undefined)
+  return { ...section, [name]: isEmpty ? undefined : inner || value }
 }

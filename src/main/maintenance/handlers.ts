@@ -3,7 +3,7 @@ import type { Handlers } from '../../shared/api/method.ts'
 import { MAINTENANCE_API } from '../../shared/api/maintenance.ts'
 import { type Provider, checkedKey, originOf, providerNamed, serverOf } from '../models/providers.ts'
 import type { Records } from '../store/reader.ts'
-import { changeSettings, loadSettings, readableSettings } from '../config/settings-file.ts'
+import { changeSettings, loadSettings, readableSettings, withSetting } from '../config/settings-file.ts'
 import { collect, storageOf } from './storage.ts'
 import { deleteKey, storeKey } from '../models/keychain.ts'
 import { examine, readiness } from './doctor.ts'
@@ -26,9 +26,10 @@ export function handlersFor(records: Records): Handlers<typeof MAINTENANCE_API> 
     doctor: (wanted) => examine(records, wanted),
 
     settings: ({ withKey }) => settingsView(home, withKey),
+    changeSettings: ({ changes }) => changeSettings(home, (written) => changes.reduce(withSetting, written)),
     saveSettings: ({ draft }) => changeSettings(home, ({ providers }) => ({ providers, ...draft })),
     providers: ({ withKeys = false }) => providerViews(readableSettings(home).settings, withKeys),
-    saveProvider: ({ name, draft }) => setProvider(home, name, draft),
+    saveProvider: ({ name, draft, base }) => setProvider(home, name, draft, base),
     removeProvider: ({ name }) => setProvider(home, name),
     async models({ provider }) {
       const settings = loadSettings(home)

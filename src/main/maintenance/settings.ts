@@ -4,8 +4,9 @@ import type { Output } from '../../shared/api/api.ts'
 import type { SettingsView } from '../../shared/api/maintenance.ts'
 import { Refusal, orProblem } from '../../shared/text/errors.ts'
 import { DEFAULT_PROVIDER, type ProviderSettings, type ProviderView } from '../../shared/task/providers.ts'
+import { mergeEdits } from '../../shared/task/merge.ts'
 import type { Settings } from '../../shared/task/settings.ts'
-import { changeSettings, loadSettings, readableSettings } from '../config/settings-file.ts'
+import { changeSettings, loadSettings, readableSettings, withSetting } from '../config/settings-file.ts'
 import { type KeychainReading, readKeys } from '../models/keychain.ts'
 import { PRICE_LIST, SUPPLEMENT, SUPPLEMENT_DATE, listedPrices } from '../models/prices.ts'
 import {
@@ -79,23 +80,32 @@ export async function settingsView(home: string, withKey = true): Promise<Settin
   }
 }
 
-/** Without an `entry`, the provider is taken out. */
-export function setProvider(home: string, name: string, entry?: Record<string, unknown>): Promise<void> {
-  const settings = loadSettings(home)
-  const before = entryOf(settings, name)
-  const { [name]: _replaced, ...others } = settings.providers
-  if (entry && !isBuiltIn(name) && !(entry.api && entry.url))
-    throw new Refusal('A provider of your own needs an address and a protocol.')
-  const keptKey =
-    before?.key && !VARIABLE_ONLY.test(before.key) && before.url === entry?.url ? before.key : undefined
-  const providers = entry
-    ? { ...settings.providers, [name]: { ...entry, key: entry.key ?? keptKey } }
-    : others
-  const isGone = !entry && !isBuiltIn(name)
-  return changeSettings(home, (written) => ({
-    ...written,
-    providers: Object.keys(providers).length > 0 ? providers : undefined,
-    ...(name === DEFAULT_PROVIDER && { endpoint: undefined }),
-    ...(isGone && settings.new_tasks?.provider === name && { new_tasks: undefined }),
-  }))
+type Entry = Record<string, unknown>
+
+/** The form's changes to `base`, made to the entry as it is now. */
+function caughtUp(name: string, settings: Settings, typed: Entry, base: Entry | null): Entry {
+  const { saved } = viewOf(name, settings)
+  if (saved && !base)
+    throw new Refusal(`The provider ${name} has just been saved elsewhere. Close this and look at it first.`)
+  return saved ? mergeEdits(base ?? {}, typed, saved).merged : typed
+}
+
+/** Without `typed`, the provider is taken out. */
+export function setProvider(home: string, name: string, typed?: Entry, base?: Entry | null): Promise<void> {
+  return changeSettings(home, (written) => {
+    const settings = loadSettings(home)
+    const before = entryOf(settings, name)
+    const entry = typed && base !== undefined ? caughtUp(name, settings, typed, base) : typed
+    if (entry && !isBuiltIn(name) && !(entry.api && entry.url))
+      throw new Refusal('A provider of your own needs an address and a protocol.')
+    const keptKey =
+      before?.key && !VARIABLE_ONLY.test(before.key) && before.url === entry?.url ? before.key : undefined
+    const value = entry && { ...entry, key: entry.key ?? keptKey }
+    const isGone = !entry && !isBuiltIn(name)
+    return {
+      ...withSetting(written, { key: ['providers', name], value }),
+      ...(name === DEFAULT_PROVIDER && { endpoint: undefined }),
+      ...(isGone && settings.new_tasks?.provider === name && { new_tasks: undefined }),
+    }
+  })
 }

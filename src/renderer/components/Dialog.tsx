@@ -1,6 +1,6 @@
 import { X } from 'lucide-react'
 import { Dialog as Radix } from 'radix-ui'
-import { type ReactNode, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { useAction } from '../data/queries.ts'
 import { Button } from './Button.tsx'
 import { submitting } from './Field.tsx'
@@ -9,13 +9,34 @@ import { Problem } from './states.tsx'
 interface DialogProps {
   title: string
   onClose: () => void
+  /** Closing would lose something. A dialog knows that by itself of what is typed in a text area. */
+  isEdited?: boolean
   children: ReactNode
 }
 
 /** Opens with the focus on its `data-first` field or on itself, so that a stray key presses no button. */
-export function Dialog({ title, onClose, children }: DialogProps) {
+export function Dialog({ title, onClose, isEdited, children }: DialogProps) {
   const content = useRef<HTMLDivElement>(null)
   const [opener] = useState(() => document.activeElement)
+
+  const written = useRef(new Set<HTMLTextAreaElement>())
+  const [isAsking, setAsking] = useState(false)
+  const wouldLose = (): boolean =>
+    isEdited || [...written.current].some((area) => area.isConnected && area.value.trim() !== '')
+
+  // A browser asks before the page goes. The desktop app would refuse to close, and say nothing.
+  const onUnload = useEffectEvent(
+    (event: Event) => !window.nightdesk && wouldLose() && event.preventDefault(),
+  )
+  useEffect(() => {
+    const listener = (event: Event): unknown => onUnload(event)
+    addEventListener('beforeunload', listener)
+    return () => removeEventListener('beforeunload', listener)
+  }, [])
+
+  function onInput({ target }: { target: EventTarget }): void {
+    if (target instanceof HTMLTextAreaElement) written.current.add(target)
+  }
 
   function takeFocus(event: Event): void {
     event.preventDefault()
@@ -30,13 +51,14 @@ export function Dialog({ title, onClose, children }: DialogProps) {
   }
 
   return (
-    <Radix.Root open onOpenChange={onClose}>
+    <Radix.Root open onOpenChange={() => (wouldLose() ? setAsking(true) : onClose())}>
       <Radix.Portal>
         <Radix.Overlay className="scrim" />
         <Radix.Content
           ref={content}
           className="dialog panel padded stack"
           aria-describedby={undefined}
+          onInput={onInput}
           onOpenAutoFocus={takeFocus}
           onCloseAutoFocus={returnFocus}
         >
@@ -47,6 +69,16 @@ export function Dialog({ title, onClose, children }: DialogProps) {
             </Radix.Close>
           </div>
           {children}
+          {isAsking && (
+            <ConfirmDialog
+              title="Discard what you typed?"
+              verb="Discard it"
+              job={async () => onClose()}
+              onClose={() => setAsking(false)}
+            >
+              <p>It has not been saved or sent.</p>
+            </ConfirmDialog>
+          )}
         </Radix.Content>
       </Radix.Portal>
     </Radix.Root>

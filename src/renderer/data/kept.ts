@@ -1,5 +1,6 @@
 // What a person has typed and not saved. It outlives its screen, a reload and the window.
-import type { z } from 'zod'
+import { useState } from 'react'
+import { z } from 'zod'
 
 /** Stands in where the browser's storage is full or switched off. */
 const unstored = new Map<string, string | null>()
@@ -26,4 +27,17 @@ export function kept<Value>(name: string, schema: z.ZodType<Value>) {
       }
     },
   }
+}
+
+type Typed = Record<string, string>
+
+/** A small form's fields, by name. Set it to nothing once they are saved. */
+export function useTyped(name: string): [Typed, (typed: Typed) => void] {
+  const store = kept(name, z.record(z.string(), z.string()))
+  const [typed, setTyped] = useState(() => store.get() ?? {})
+  function change(changed: Typed): void {
+    store.set(Object.keys(changed).length > 0 ? changed : undefined)
+    setTyped(changed)
+  }
+  return [typed, change]
 }

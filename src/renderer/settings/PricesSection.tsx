@@ -7,8 +7,10 @@ import { Button } from '../components/Button.tsx'
 import { Field } from '../components/Field.tsx'
 import { Panel } from '../components/layout.tsx'
 import { Problem } from '../components/states.tsx'
-import { numberOrText, without } from '../new-run/draft.ts'
+import { useTyped } from '../data/kept.ts'
+import { numberOrText } from '../new-run/draft.ts'
 import { hasWords } from './ModelField.tsx'
+import { NotSaved } from './NotSaved.tsx'
 import { useSaver } from './saving.ts'
 
 const COLUMNS = [
@@ -118,20 +120,18 @@ function ListedPrices({ view: { settings, listedPrices } }: { view: SettingsView
 
 export function PricesSection({ view }: { view: SettingsView }) {
   const { settings, listedPrices } = view
-  const [model, setModel] = useState('')
-  const [rates, setRates] = useState<Record<string, string>>({})
+  const [typed, setTyped] = useTyped('settings:price')
+  const { model = '', ...rates } = typed
   const saver = useSaver()
 
   async function add(): Promise<void> {
     const given = Object.entries(rates).filter(([, rate]) => rate.trim() !== '')
     const price = Object.fromEntries(given.map(([name, rate]) => [name, numberOrText(rate.trim())]))
-    await saver.save({ prices: { ...settings.prices, [model.trim()]: price } })
-    setModel('')
-    setRates({})
+    await saver.save({ key: ['prices', model.trim()], value: price })
+    setTyped({})
   }
 
-  const remove = (name: string): void =>
-    saver.run(() => saver.save({ prices: without(settings.prices, name) }))
+  const remove = (name: string): void => saver.run(() => saver.save({ key: ['prices', name] }))
 
   return (
     <Panel title="Prices">
@@ -148,19 +148,20 @@ export function PricesSection({ view }: { view: SettingsView }) {
         />
       )}
       <form className="price-form" onSubmit={saver.submit(add)}>
-        <Field label="Model" value={model} onChange={setModel} />
+        <Field label="Model" value={model} onChange={(text) => setTyped({ ...typed, model: text })} />
         {COLUMNS.map(([name, label]) => (
           <Field
             key={name}
             label={label}
             value={rates[name] ?? ''}
-            onChange={(rate) => setRates({ ...rates, [name]: rate })}
+            onChange={(rate) => setTyped({ ...typed, [name]: rate })}
           />
         ))}
         <Button type="submit" disabled={saver.busy || model.trim() === ''}>
           Save price
         </Button>
       </form>
+      {Object.values(typed).some(Boolean) && <NotSaved onDiscard={() => setTyped({})} />}
       <Problem>{saver.error}</Problem>
       <ListedPrices view={view} />
     </Panel>

@@ -5,6 +5,7 @@ import {
   providerNameSchema,
   providerSettingsSchema,
 } from '../../shared/task/providers.ts'
+import { isSameData } from '../../shared/task/merge.ts'
 import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
 import { Choices, Field, submitting } from '../components/Field.tsx'
@@ -38,15 +39,16 @@ function keyHint(provider: ProviderView | undefined): string {
 }
 
 export function ProviderDialog({ provider, taken = [], onAdded, onClose }: ProviderDialogProps) {
-  const saved = provider?.saved
+  const [saved] = useState(provider?.saved)
   const isBuiltIn = provider?.isBuiltIn ?? false
-  const [typed, setTyped] = useState({
+  const [shown] = useState({
     name: provider?.name ?? '',
     api: saved?.api ?? (isBuiltIn ? '' : 'openai'),
     url: saved?.url ?? '',
     key: saved?.key ?? '',
     window: String(saved?.window ?? ''),
   })
+  const [typed, setTyped] = useState(shown)
   const [problems, setProblems] = useState<Record<string, string | undefined>>({})
   const action = useAction()
 
@@ -75,7 +77,7 @@ export function ProviderDialog({ provider, taken = [], onAdded, onClose }: Provi
     setProblems(Object.fromEntries(found))
     if (!entry.success || found.size > 0) return
     action.run(async () => {
-      await call('saveProvider', { name, draft: entry.data })
+      await call('saveProvider', { name, draft: entry.data, base: saved ?? null })
       onClose()
       refreshSettings()
       onAdded?.(name)
@@ -83,7 +85,11 @@ export function ProviderDialog({ provider, taken = [], onAdded, onClose }: Provi
   }
 
   return (
-    <Dialog title={provider ? `Change ${provider.name}` : 'Add a provider'} onClose={onClose}>
+    <Dialog
+      title={provider ? `Change ${provider.name}` : 'Add a provider'}
+      isEdited={!isSameData(typed, shown)}
+      onClose={onClose}
+    >
       <form className="stack" onSubmit={submitting(save)}>
         {!provider && (
           <Field {...field('name')} label="Name" hint="Tasks name it by this, such as office." first />

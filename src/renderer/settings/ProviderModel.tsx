@@ -40,7 +40,9 @@ export function ProviderModel({ provider: { name, isFree }, priced, usualModel }
         </Button>
         <Button
           disabled={model === '' || isUsual || saver.busy}
-          onClick={() => saver.run(() => saver.save({ new_tasks: { provider: name, model } }))}
+          onClick={() =>
+            saver.run(() => saver.save({ key: ['new_tasks'], value: { provider: name, model } }))
+          }
         >
           Use for new tasks
         </Button>

@@ -1,4 +1,5 @@
 import type { SubmitEvent } from 'react'
+import type { SettingChange } from '../../shared/api/maintenance.ts'
 import { submitting } from '../components/Field.tsx'
 import { call } from '../data/api.ts'
 import { refreshDesk } from '../data/desk.ts'
@@ -14,7 +15,7 @@ interface Saver extends Action {
   /** A form's submit handler that runs `job`. */
   submit: (job: () => Promise<unknown>) => (event: SubmitEvent) => void
   /** Saves these settings and keeps the rest. */
-  save: (changes: Record<string, unknown>) => Promise<unknown>
+  save: (...changes: SettingChange[]) => Promise<unknown>
 }
 
 /** An action after which the screen is read again. */
@@ -25,14 +26,6 @@ export function useSaver(): Saver {
     ...action,
     run,
     submit: (job) => submitting(() => run(job)),
-    async save(changes) {
-      // Read again, since another window or an editor may have changed the file.
-      const { settings, problem } = await call('settings', { withKey: false })
-      if (problem) throw new Error(`Mend the settings file first, so that saving loses nothing. ${problem}`)
-      const entries = Object.entries<unknown>({ ...settings, ...changes })
-      return call('saveSettings', {
-        draft: Object.fromEntries(entries.filter(([, value]) => value !== undefined)),
-      })
-    },
+    save: (...changes) => call('changeSettings', { changes }),
   }
 }

@@ -8,17 +8,21 @@ import { NOTIFY_FIELDS } from '../components/notify.ts'
 import { Pending, Problem } from '../components/states.tsx'
 import { TestPage } from '../components/TestPage.tsx'
 import { call } from '../data/api.ts'
+import { useTyped } from '../data/kept.ts'
 import { useAction, useCall } from '../data/queries.ts'
 import { numberOrText } from '../new-run/draft.ts'
+import { NotSaved } from './NotSaved.tsx'
 import { useSaver } from './saving.ts'
 
 const valueOf = (typed: string) => (typed.trim() === '' ? undefined : numberOrText(typed.trim()))
 
 export function CeilingSection({ view }: { view: SettingsView }) {
   const ceiling = view.settings.daily_usd
-  const [typed, setTyped] = useState<string | null>(null)
+  const [typed, setTyped] = useTyped('settings:ceiling')
   const saver = useSaver()
-  const text = typed ?? String(ceiling ?? '')
+  const text = typed.usd ?? String(ceiling ?? '')
+  const isSaved = valueOf(text) === ceiling
+  const forget = (): void => setTyped({})
   return (
     <Panel title="Daily ceiling">
       <p>
@@ -26,19 +30,22 @@ export function CeilingSection({ view }: { view: SettingsView }) {
           ? 'There is no ceiling. Each run has only its own limit.'
           : `All runs together may spend ${formatUsd(ceiling)} in any 24 hours.`}
       </p>
-      <form onSubmit={saver.submit(() => saver.save({ daily_usd: valueOf(text) }))}>
+      <form
+        onSubmit={saver.submit(() => saver.save({ key: ['daily_usd'], value: valueOf(text) }).then(forget))}
+      >
         <Field
           label="US dollars in 24 hours"
           hint="Leave it empty for no ceiling."
           value={text}
-          onChange={setTyped}
+          onChange={(usd) => setTyped({ usd })}
           beside={
-            <Button type="submit" disabled={saver.busy || valueOf(text) === ceiling}>
+            <Button type="submit" disabled={saver.busy || isSaved}>
               Save ceiling
             </Button>
           }
         />
       </form>
+      {!isSaved && <NotSaved onDiscard={forget} />}
       <Problem>{saver.error}</Problem>
     </Panel>
   )
@@ -46,20 +53,21 @@ export function CeilingSection({ view }: { view: SettingsView }) {
 
 export function PagingSection({ view }: { view: SettingsView }) {
   const saved = view.settings.notify
-  const [typed, setTyped] = useState<Record<string, string>>({})
+  const [typed, setTyped] = useTyped('settings:paging')
   const saver = useSaver()
   const fields = NOTIFY_FIELDS.map((field) => {
     const text = typed[field.key] ?? String(saved[field.key] ?? '')
     return { ...field, text, value: valueOf(text) }
   })
-  const notify = Object.fromEntries(
-    fields.flatMap(({ key, value }) => (value === undefined ? [] : [[key, value]])),
+  const changes = fields.flatMap(({ key, value }) =>
+    value === saved[key] ? [] : { key: ['notify', key], value },
   )
-  const isSaved = fields.every(({ key, value }) => value === saved[key])
+  const isSaved = changes.length === 0
+  const forget = (): void => setTyped({})
   return (
     <Panel title="Paging">
       <p>For every task that does not set its own.</p>
-      <form className="stack" onSubmit={saver.submit(() => saver.save({ notify }))}>
+      <form className="stack" onSubmit={saver.submit(() => saver.save(...changes).then(forget))}>
         {fields.map(({ key, label, hint, text }) => (
           <Field
             key={key}
@@ -69,6 +77,7 @@ export function PagingSection({ view }: { view: SettingsView }) {
             onChange={(value) => setTyped({ ...typed, [key]: value })}
           />
         ))}
+        {!isSaved && <NotSaved onDiscard={forget} />}
         <Problem>{saver.error}</Problem>
         <div className="row">
           <Button type="submit" disabled={saver.busy || isSaved}>

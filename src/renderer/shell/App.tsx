@@ -72,7 +72,7 @@ function RoutedScreen({ route: { screen, id, query } }: { route: Route }) {
     case 'tasks':
       return <WithDesk render={(desk) => <TasksScreen desk={desk} />} />
     case 'new':
-      return <NewRunScreen key={query.get('path')} path={query.get('path')} />
+      return <NewRunScreen path={query.get('path')} />
     case 'evals':
       return id ? <EvalScreen id={id} againstId={query.get('against')} /> : <EvalsScreen />
     case 'settings':

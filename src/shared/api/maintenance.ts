@@ -57,13 +57,22 @@ export interface OcrStatus {
 
 const provider = z.string().trim().min(1).max(200)
 
+/** `key` is a path, such as prices and a model's name. Without `value` it is removed. */
+const settingChange = z.strictObject({
+  key: z.array(z.string()).min(1).max(8),
+  value: z.unknown().optional(),
+})
+export type SettingChange = z.output<typeof settingChange>
+
 export const MAINTENANCE_API = {
   storage: method({}).returns<Storage>(),
   collect: method({}).returns<{ freedBytes: number }>(),
 
   /** Without `withKey: false` it asks the keychain, for up to a second. */
   settings: method({ withKey: z.boolean().optional() }).returns<SettingsView>(),
-  /** A draft without `providers` leaves them as they are. */
+  /** Whatever these do not name stays as the file has it now. */
+  changeSettings: method({ changes: z.array(settingChange).max(100) }).returns(),
+  /** Replaces them all, except that a draft without `providers` leaves those as they are. */
   saveSettings: method({ draft }).returns(),
   /** Built-in ones first. Without `withKeys` the keychain is not asked, and its keys do not show. */
   providers: method({ withKeys: z.boolean().optional() }).returns<{
@@ -71,7 +80,12 @@ export const MAINTENANCE_API = {
     keychain: KeychainState | null
   }>(),
   /** Adds or replaces its entry in the settings. A key that is written out there stays while the address does. */
-  saveProvider: method({ name: provider, draft }).returns(),
+  saveProvider: method({
+    name: provider,
+    draft,
+    /** The entry as it was shown, so that only what differs from it changes. Null if there was none. */
+    base: draft.nullable().optional(),
+  }).returns(),
   /** A built-in one goes back to how it came. */
   removeProvider: method({ name: provider }).returns(),
   /** Asks the provider. Fails with the cause if it cannot be reached. */
