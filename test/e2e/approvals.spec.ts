@@ -49,12 +49,33 @@ test('a new request moves no button, and a decided one keeps its place under the
   expect(await dismiss.boundingBox()).toEqual(place)
   await expect(dismiss).toBeFocused()
 
-  const approve = page.getByRole('article', { name: 'first' }).getByRole('button', { name: 'Approve' })
-  await approve.click()
+  const card = page.getByRole('article', { name: 'first' })
+  const size = await card.boundingBox()
+  await card.getByRole('button', { name: 'Approve' }).click()
   await expect(page.getByText('1 waiting, 1 halted')).toBeVisible()
-  await expect(approve).toBeDisabled()
+  await expect(card).toContainText('It was done.')
+  await expect(card).not.toContainText('Waiting')
+  expect(await card.boundingBox()).toEqual(size)
   await page.mouse.move(0, 0)
-  await expect(approve).toBeHidden()
+  await expect(card).toBeHidden()
+})
+
+test('a dialog names its run, and stays to say that a changed file was asked about again', async ({
+  page,
+  app,
+}) => {
+  const run = await app.ask('prices')
+  await page.getByRole('link', { name: 'Open as a dialog' }).click()
+  const dialog = page.getByRole('dialog')
+  await expect(dialog).toContainText(new RegExp(`Run ${run}, started .*, in ${app.path('prices')}`))
+  app.write('prices/a.txt', 'mine\n')
+  await dialog.getByRole('button', { name: 'Approve' }).click()
+  await expect(dialog).toContainText('Not done, because what it showed had changed.')
+  await dialog.getByRole('button', { name: 'Read the new request' }).click()
+  await expect(dialog.getByRole('deletion')).toHaveText('-mine')
+  await dialog.getByRole('button', { name: 'Approve' }).click()
+  await expect(dialog).toBeHidden()
+  await expect.poll(() => app.read('prices/a.txt')).toBe('two\n')
 })
 
 test('typing cannot approve, and a new request does not replace the open one', async ({ page, app }) => {

@@ -28,7 +28,7 @@ test('a button decides its own request once, and its token is kept nowhere', asy
   const run = await s.start()
   const first = await s.ntfy.page(1)
   expect([first.title, first.message, labelsOf(first)]).toEqual([
-    'task needs approval',
+    `task needs approval · run ${run.id} in folder`,
     'Delete a',
     ['Approve', 'Deny'],
   ])

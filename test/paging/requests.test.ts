@@ -7,7 +7,14 @@ import { labelsOf } from '../support/ntfy.ts'
 import { times } from '../support/scene.ts'
 
 function shown(text, { question, replies = 'https://ann:s3cret@ntfy.example/answers' } = {}) {
-  const request = { id: 'a1', runName: 'task', preview: { title: 'Run a command', text }, question }
+  const request = {
+    id: 'a1',
+    run: 'r1',
+    runName: 'task',
+    folder: '/prices',
+    preview: { title: 'Run a command', text },
+    question,
+  }
   return requestMessages(request, 0, resolveTopic(replies, 'replies')).messages[0]
 }
 

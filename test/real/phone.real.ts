@@ -83,7 +83,11 @@ describe.each<Login>(['none', 'password', 'token'])('with the login %s', (login)
 
     const command = await ntfy.page('printf')
     expect(command.message.split('\n').at(-1)).toBe(COMMAND)
-    expect([command.title, ...labelsOf(command)]).toEqual(['task needs approval', 'Approve', 'Deny'])
+    expect([command.title, ...labelsOf(command)]).toEqual([
+      expect.stringMatching(/^task needs approval · run \w+ in /),
+      'Approve',
+      'Deny',
+    ])
     expect(await press(command, 'Approve')).toBe(200)
 
     const removal = await ntfy.page('second')

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { steadyOrder } from '../../src/renderer/approvals/steady.ts'
-import { diffBlocks } from '../../src/renderer/components/diff.ts'
+import { diffBlocks, withoutFileNames } from '../../src/renderer/components/diff.ts'
 
 const itemsOf = (ids: string) => ids.split('').map((id) => ({ id }))
 
@@ -11,6 +11,13 @@ test.each([
 ])('a steady list reads "$order" once a has left and c has come', ({ order, ...hold }) => {
   const slots = steadyOrder(itemsOf('ab'), itemsOf('cb'), hold)
   expect(slots.map(({ item, gone }) => (gone ? `(${item.id})` : item.id)).join(' ')).toBe(order)
+})
+
+test('a diff loses the lines that name its file only where the title names it', () => {
+  const hunk = '@@ -1 +1 @@\n--- old\n+++ new\n'
+  const diff = `--- a/x.csv\n+++ b/x.csv\n${hunk}`
+  expect(withoutFileNames(diff, 'Change 1 line of x.csv')).toBe(hunk)
+  expect(withoutFileNames(diff, 'Change 1 line of y.csv')).toBe(diff)
 })
 
 test('a changed line that looks like a file header is still shown as a change', () => {

@@ -14,6 +14,7 @@ import { MAINTENANCE_API } from '../../shared/api/maintenance.ts'
 import { PAGING_API } from '../../shared/api/paging.ts'
 import { PREVIEW_API } from '../../shared/api/preview.ts'
 import type { ProgramOrder } from '../runs/program-job.ts'
+import { REQUESTS_API } from '../../shared/api/requests.ts'
 import { REVIEW_API, type LogCheck } from '../../shared/api/review.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
 import { SERVICE_API } from '../../shared/api/service.ts'
@@ -35,6 +36,7 @@ type Handlers = Record<string, (input: never) => unknown>
 /** Each is loaded at the first call of one of its methods. */
 const FEATURES: [methods: object, load: () => Promise<{ handlersFor(host: Host): Handlers }>][] = [
   [RUNS_API, () => import('../runs/handlers.ts')],
+  [REQUESTS_API, () => import('../runs/request-handlers.ts')],
   [REVIEW_API, () => import('../review/handlers.ts')],
   [TASKS_API, () => import('../tasks/handlers.ts')],
   [PREVIEW_API, () => import('../preview/handlers.ts')],

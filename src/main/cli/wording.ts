@@ -1,5 +1,6 @@
 // Runs and approvals as text for a terminal.
 import { clip, formatTokens, plural, localTime } from '../../shared/text/format.ts'
+import { ASKED_AGAIN, LEFT_WAITING, describeDeadline, describeOrigin } from '../../shared/views/decisions.ts'
 import { tallyInWords } from '../../shared/views/item-values.ts'
 import { describeSleep } from '../../shared/views/outage.ts'
 import type { Approval, Summary } from '../../shared/views/summary.ts'
@@ -70,17 +71,23 @@ export function summaryText(summary: Summary): string {
   ].join('\n')
 }
 
-export function approvalText({ id, runName, step, preview, like, question }: Approval): string {
-  if (question) return `${id}  ${runName}, step ${step}, asks:\n${indent(preview.text)}`
-  return [
-    `${id}  ${runName}, step ${step}: ${preview.title}`,
-    indent(preview.text),
-    indent(preview.irreversible ?? (preview.changesNothing ? 'It changes nothing.' : 'It can be undone.')),
-    ...(like ? [indent(`Allowing its like for this run adds to the rules: ${like}`)] : []),
-  ].join('\n')
+export function approvalText(request: Approval): string {
+  const { id, run, runName, step, preview, like, question } = request
+  const undo = preview.irreversible ?? (preview.changesNothing ? 'It changes nothing.' : 'It can be undone.')
+  const lines = [
+    describeOrigin(request, localTime),
+    request.isAskedAgain && ASKED_AGAIN,
+    preview.text,
+    !question && undo,
+    like && `Allowing its like for this run adds to the rules: ${like}`,
+    describeDeadline(request, localTime),
+    request.isInterrupted && `${LEFT_WAITING} To resume it: nightdesk resume ${run}`,
+  ]
+  const heading = `${id}  ${runName}, step ${step}${question ? ', asks:' : `: ${preview.title}`}`
+  return [heading, ...lines.flatMap((line) => (line ? [indent(line)] : []))].join('\n')
 }
 
-export const approvalJson = ({ id, run, tool, input, step, preview, like, question }: Approval) => ({
+export const approvalJson = ({ id, run, tool, input, step, preview, like, question, ...more }: Approval) => ({
   id,
   run,
   tool,
@@ -91,4 +98,9 @@ export const approvalJson = ({ id, run, tool, input, step, preview, like, questi
   like: like ?? null,
   question: question ?? null,
   can_undo: preview.irreversible === undefined,
+  name: more.runName,
+  folder: more.folder,
+  deadline: more.deadline === null ? null : new Date(more.deadline).toISOString(),
+  asked_again: more.isAskedAgain,
+  interrupted: more.isInterrupted,
 })

@@ -15,13 +15,18 @@ export function askPerson(
 }
 
 /** Records the answer, unless the run ends first. */
-export async function awaitAnswer(loop: Loop, call: CallState, { id }: ApprovalState): Promise<void> {
+export async function awaitAnswer(
+  loop: Loop,
+  call: CallState,
+  { id, waitsFrom }: ApprovalState,
+): Promise<void> {
   const { journal, operator, clock, halter, redactor } = loop
   const { approvalWaitMs } = journal.state.limits
-  const expire = (ms: number): void =>
-    operator.expire(id, `Nobody was there to answer within ${formatDuration(ms)}.`)
-  const cancel =
-    approvalWaitMs === null ? undefined : clock.after(approvalWaitMs, () => expire(approvalWaitMs))
+  const expireAfter = (ms: number) =>
+    clock.after(Math.max(0, Math.min(ms, waitsFrom + ms - clock.now())), () =>
+      operator.expire(id, `Nobody was there to answer within ${formatDuration(ms)}.`),
+    )
+  const cancel = approvalWaitMs === null ? undefined : expireAfter(approvalWaitMs)
   // It is recorded before the item waits for its turn again, or the run would go on reading as unanswered.
   await loop.whileWaiting(async () => {
     const decision = await operator.awaitDecision(id, halter.signal).finally(cancel)

@@ -1,4 +1,5 @@
 // What a phone shows of a request, and which buttons that earns.
+import { basename } from 'node:path'
 import type { Decision, Question } from '../../shared/log/events.ts'
 import { clip, codePointLabel, formatCount, showInvisible } from '../../shared/text/format.ts'
 import type { Approval } from '../../shared/views/summary.ts'
@@ -11,6 +12,8 @@ const SCREEN = { characters: 500, lines: 12 }
 const PUSH_BYTES = 3100
 const BUTTONS_A_MESSAGE = 3
 const LABEL_LENGTH = 24
+/** A title takes its room from the action's. */
+const NAME_LENGTH = 80
 const PRIORITY = { silent: 2, high: 4 }
 
 export interface Offer {
@@ -73,9 +76,10 @@ export function requestMessages(
   others: number,
   replies: Topic,
 ): { messages: Message[]; offers: Offer[] } {
-  const { id, runName, question } = request
-  const news = question ? 'has a question' : 'needs approval'
-  const title = `${line(runName, 40)} ${news}${others > 0 ? ` (${formatCount(others)} more waiting)` : ''}`
+  const { id, run, runName, folder, question, isAskedAgain } = request
+  const news = question ? 'has a question' : isAskedAgain ? 'asks again, after a change' : 'needs approval'
+  const more = others > 0 ? ` (${formatCount(others)} more waiting)` : ''
+  const title = `${line(runName, NAME_LENGTH)} ${news}${more} · run ${run} in ${line(basename(folder), NAME_LENGTH)}`
 
   function compose(message: string, offers: Offer[]) {
     const ids = sequenceIds(request).slice(0, Math.ceil(offers.length / BUTTONS_A_MESSAGE))
@@ -116,7 +120,7 @@ function outcomeOf(decision: Decision | null): string {
 export function outcomeMessages(request: Approval, decision: Decision | null): Message[] {
   const { runName, question, preview } = request
   return sequenceIds(request).map((sequence) => ({
-    title: `${line(runName, 40)}: ${outcomeOf(decision).toLowerCase()}`,
+    title: `${line(runName, NAME_LENGTH)}: ${outcomeOf(decision).toLowerCase()}`,
     message: line(question?.text ?? preview.title, 200),
     priority: PRIORITY.silent,
     sequence_id: sequence,

@@ -1,7 +1,8 @@
 // What a page says.
-import { clip, formatCount, plural, showInvisible } from '../../shared/text/format.ts'
+import { clip, formatCount, localTime, plural, showInvisible } from '../../shared/text/format.ts'
 import { asksForResume } from '../../shared/log/reduce-restarts.ts'
 import type { RunState } from '../../shared/log/state.ts'
+import { ASKED_AGAIN, describeDeadline, describeOrigin } from '../../shared/views/decisions.ts'
 import { type Approval, type Summary, summaryOf } from '../../shared/views/summary.ts'
 import { usageInWords } from '../../shared/views/usage.ts'
 import type { Page } from '../store/outbox.ts'
@@ -105,10 +106,14 @@ export function endingPage(state: RunState): Page | null {
   return pageOf('review', summary, `${standing}, and needs a look`, [...lines, ...account], `show ${run}`)
 }
 
-export function approvalPage(state: RunState, { id, preview, question }: Approval, others: number): Page {
+export function approvalPage(state: RunState, request: Approval, others: number): Page {
+  const { id, preview, question } = request
   const lines = [
     question?.text ?? preview.title,
     question?.choices.join(' / ') ?? preview.irreversible ?? '',
+    request.isAskedAgain ? ASKED_AGAIN : '',
+    describeOrigin(request, localTime),
+    describeDeadline(request, localTime) ?? '',
     others > 0 ? `${plural(others, 'other request is', 'other requests are')} waiting.` : '',
   ]
   const next = question ? `answer ${id} TEXT` : `approvals, then approve or deny ${id}`

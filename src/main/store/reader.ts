@@ -6,6 +6,7 @@ import {
   type Approval,
   type DeskCard,
   type RunCard,
+  approvalsLeftBy,
   approvalsOf,
   cardOf,
 } from '../../shared/views/summary.ts'
@@ -39,6 +40,8 @@ export class RunReader {
   readonly #clock: Clock
   /** Runs that were live when last read, so that following one costs only its new events. */
   readonly #followed = new Map<string, RunState>()
+  /** What each interrupted run left undecided, so that its log is replayed once and not at every look. */
+  readonly #leftWaiting = new Map<string, { seq: number; approvals: Approval[] }>()
   readonly #onAbandoned: (state: RunState, hadNoEnding: boolean) => void
 
   /** `onAbandoned` is called in the transaction that closes a run whose process has gone. */
@@ -62,13 +65,15 @@ export class RunReader {
       .map(({ id, card, ...noted }) => ({ ...(card ?? this.#makeCard(id)), ...noted }))
   }
 
-  /** What still waits for a decision, oldest first. */
+  /** What still waits for a decision, oldest first. An interrupted run's requests do, until it is passed over. */
   approvals(): Approval[] {
     const { leases, runs, mailbox } = this.#store
-    return leases
+    const live = leases
       .runs()
-      .filter((run) => this.working.has(run) || (runs.has(run) && leases.isHeld(run)))
+      .filter((run) => this.working.has(run) || runs.has(run))
       .flatMap((run) => approvalsOf(this.state(run)))
+    const left = runs.interrupted().flatMap((run) => this.#leftBy(run))
+    return [...live, ...left]
       .filter(({ id }) => !mailbox.decisionOn(id))
       .toSorted((a, b) => a.askedAt - b.askedAt)
   }
@@ -76,6 +81,17 @@ export class RunReader {
   /** Gives an ending to every run whose process has gone. */
   sweep(): void {
     for (const run of this.#store.leases.abandoned()) this.#tryToClose(run)
+  }
+
+  #leftBy(run: string): Approval[] {
+    const { runs } = this.#store
+    const seq = runs.lastSeq(run)
+    let left = this.#leftWaiting.get(run)
+    if (left?.seq !== seq) {
+      left = { seq, approvals: approvalsLeftBy(this.state(run)) }
+      this.#leftWaiting.set(run, left)
+    }
+    return left.approvals.length > 0 && runs.isPassedOver(run) ? [] : left.approvals
   }
 
   /** An ended run that nobody holds has lost its card to an upgrade, and would be replayed at every look. */

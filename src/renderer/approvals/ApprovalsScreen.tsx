@@ -17,7 +17,7 @@ export function ApprovalsScreen({
   openId: string | undefined
 }) {
   const [pointerInside, pointerHandlers] = usePointerInside()
-  const slots = useSteadyList(approvals, { arrivals: false, departures: pointerInside })
+  const slots = useSteadyList(approvals, { arrivals: false, departures: pointerInside }, () => true)
   const [ticked, setTicked] = useState<string[]>([])
   // Each question needs its own answer.
   const waitingIds = approvals.flatMap(({ id, question }) => (question ? [] : [id]))
@@ -48,7 +48,7 @@ export function ApprovalsScreen({
               Select all
             </Checkbox>
             <Decision
-              ids={selected}
+              requests={approvals.filter(({ id }) => selected.includes(id))}
               approveLabel={selected.length > 0 ? `Approve ${selected.length} selected` : 'Approve selected'}
               onDecided={() => setTicked([])}
             />
@@ -63,7 +63,7 @@ export function ApprovalsScreen({
                   !item.question && (
                     <input
                       type="checkbox"
-                      aria-label={`Select ${item.runName}, step ${item.step}`}
+                      aria-label={`Select ${item.runName}, run ${item.run}, step ${item.step}`}
                       disabled={gone}
                       checked={selected.includes(item.id)}
                       onChange={() => toggle(item.id)}

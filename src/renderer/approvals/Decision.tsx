@@ -2,10 +2,12 @@ import { useId, useState } from 'react'
 import type { Input } from '../../shared/api/api.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { plural } from '../../shared/text/format.ts'
+import type { Approval } from '../../shared/views/summary.ts'
 import { Button } from '../components/Button.tsx'
 import { FormDialog } from '../components/Dialog.tsx'
-import { ExactCode } from '../components/Exact.tsx'
+import { Exact, ExactCode } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
+import { Origin } from '../components/Origin.tsx'
 import { Problem } from '../components/states.tsx'
 import { useInterval } from '../components/when.ts'
 import { call } from '../data/api.ts'
@@ -22,8 +24,8 @@ export function useIsArmed(): boolean {
 }
 
 /** One failure does not hold up the others. */
-async function decideAll(ids: string[], decision: Omit<Input<'decide'>, 'id'>): Promise<void> {
-  const results = await Promise.allSettled(ids.map((id) => call('decide', { id, ...decision })))
+async function decideAll(requests: Approval[], decision: Omit<Input<'decide'>, 'id'>): Promise<void> {
+  const results = await Promise.allSettled(requests.map(({ id }) => call('decide', { id, ...decision })))
   refreshDesk()
   const failures = results.flatMap((result) =>
     result.status === 'rejected' ? [messageOf(result.reason)] : [],
@@ -32,19 +34,18 @@ async function decideAll(ids: string[], decision: Omit<Input<'decide'>, 'id'>): 
 }
 
 interface DenyProps {
-  ids: string[]
-  isQuestion?: boolean
+  requests: Approval[]
   onDenied: () => void
   onClose: () => void
 }
 
-export function DenyDialog({ ids, isQuestion, onDenied, onClose }: DenyProps) {
+export function DenyDialog({ requests, onDenied, onClose }: DenyProps) {
   const [why, setWhy] = useState('')
-
-  const denial = ids.length === 1 ? 'Deny this request' : `Deny ${plural(ids.length, 'request')}`
+  const isQuestion = requests.some(({ question }) => question)
+  const denial = requests.length === 1 ? 'Deny this request' : `Deny ${plural(requests.length, 'request')}`
 
   async function deny(): Promise<void> {
-    await decideAll(ids, { choice: 'deny', ...(why.trim() && { why: why.trim() }) })
+    await decideAll(requests, { choice: 'deny', ...(why.trim() && { why: why.trim() }) })
     onClose()
     onDenied()
   }
@@ -56,6 +57,15 @@ export function DenyDialog({ ids, isQuestion, onDenied, onClose }: DenyProps) {
       job={deny}
       onClose={onClose}
     >
+      {requests.map((request) => (
+        <div key={request.id}>
+          <p className="prose">
+            <strong>{request.runName}</strong>:{' '}
+            <Exact>{request.question?.text ?? request.preview.title}</Exact>
+          </p>
+          <Origin {...request} />
+        </div>
+      ))}
       <Field
         first
         label="Reason for the model"
@@ -68,56 +78,42 @@ export function DenyDialog({ ids, isQuestion, onDenied, onClose }: DenyProps) {
 }
 
 interface DecisionProps {
-  ids: string[]
+  requests: Approval[]
   approveLabel?: string
   /** The rule that "Allow the like" adds; without one, that is not offered. */
   like?: string
-  /** It was decided elsewhere, or its run has ended. */
-  gone?: boolean
   onDecided?: () => void
 }
 
 /** Approve and Deny, for one request or several. */
-export function Decision({
-  ids,
-  approveLabel = 'Approve this action',
-  like,
-  gone = false,
-  onDecided,
-}: DecisionProps) {
+export function Decision({ requests, approveLabel = 'Approve this action', like, onDecided }: DecisionProps) {
   const armed = useIsArmed()
   const ruleId = useId()
   const action = useAction()
-  const [denying, setDenying] = useState<string[] | null>(null)
-  const [last, setLast] = useState<{ ids: string[]; word: string } | null>(null)
-  const word = last && ids.length > 0 && ids.every((id) => last.ids.includes(id)) ? last.word : null
-  const closed = gone || word !== null || action.busy || ids.length === 0
+  const [denying, setDenying] = useState<Approval[] | null>(null)
+  const [sent, setSent] = useState<Approval[]>([])
+  const closed = action.busy || requests.every(({ id }) => sent.some((other) => other.id === id))
 
-  function record(decided: string[], as: string): void {
-    setLast({ ids: decided, word: as })
+  function record(decided: Approval[]): void {
+    setSent(decided)
     onDecided?.()
   }
 
   const approve = (choice: 'approve' | 'allow_like'): void =>
     action.run(async () => {
-      await decideAll(ids, { choice })
-      record(ids, 'Approved.')
+      await decideAll(requests, { choice })
+      record(requests)
     })
 
   return (
     <div className="stack decision">
-      <div className="row">
+      <div className="row wrap">
         <Button primary data-approves disabled={closed || !armed} onClick={() => approve('approve')}>
           {approveLabel}
         </Button>
-        <output className="muted truncate">{word ?? (gone && 'No longer waiting.')}</output>
-        <Button className="push" disabled={closed} onClick={() => setDenying(ids)}>
-          Deny…
-        </Button>
-      </div>
-      {like && (
-        <div className="row wrap">
+        {like && (
           <Button
+            className="allow-like"
             aria-describedby={ruleId}
             data-approves
             disabled={closed || !armed}
@@ -125,18 +121,19 @@ export function Decision({
           >
             Allow the like for this run
           </Button>
-          <p id={ruleId} className="muted like">
-            Adds to the rules: <ExactCode className="rule">{like}</ExactCode>
-          </p>
-        </div>
+        )}
+        <Button className="push" disabled={closed} onClick={() => setDenying(requests)}>
+          Deny…
+        </Button>
+      </div>
+      {like && (
+        <p id={ruleId} className="muted small-print">
+          “The like” adds to the rules: <ExactCode className="rule">{like}</ExactCode>
+        </p>
       )}
       <Problem>{action.error}</Problem>
       {denying && (
-        <DenyDialog
-          ids={denying}
-          onDenied={() => record(denying, 'Denied.')}
-          onClose={() => setDenying(null)}
-        />
+        <DenyDialog requests={denying} onDenied={() => record(denying)} onClose={() => setDenying(null)} />
       )}
     </div>
   )

@@ -1,51 +1,72 @@
 import { Maximize2 } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import { formatDuration } from '../../shared/text/format.ts'
 import { MINUTE } from '../../shared/text/units.ts'
+import { ASKED_AGAIN, LEFT_WAITING, describeDeadline } from '../../shared/views/decisions.ts'
+import type { Fate } from '../../shared/views/fate.ts'
 import type { Approval } from '../../shared/views/summary.ts'
 import { ActionPreview } from '../components/ActionPreview.tsx'
 import { Badge } from '../components/Badge.tsx'
+import { Button } from '../components/Button.tsx'
 import { Dialog } from '../components/Dialog.tsx'
-import { ForItem } from '../components/Exact.tsx'
+import { ExactText, ForItem } from '../components/Exact.tsx'
+import { Origin } from '../components/Origin.tsx'
+import { Warning } from '../components/states.tsx'
 import { formatWhen, useNow } from '../components/when.ts'
 import { useDesk } from '../data/desk.ts'
 import { runRoute } from '../data/route.ts'
+import { ResumeButton } from '../run/ending/ResumeButton.tsx'
 import { Answer } from './Answer.tsx'
 import { Decision } from './Decision.tsx'
+import { Choices, FateBadge, useFate } from './Outcome.tsx'
 import './approvals.css'
+
+function Interruption({ run }: { run: string }) {
+  const card = useDesk().value?.runs.find((other) => other.run === run)
+  return (
+    <div className="row">
+      <p className="muted">{LEFT_WAITING}</p>
+      {card && <ResumeButton run={card} disabled={card.status !== 'ended'} />}
+    </div>
+  )
+}
 
 interface RequestProps {
   approval: Approval
-  gone: boolean
+  fate: Fate | undefined
   onDecided?: () => void
 }
 
-/** What is asked, how long it can wait, and the choices. */
-function Request({ approval, gone, onDecided }: RequestProps) {
-  const waitMs = useDesk().value?.runs.find(({ run }) => run === approval.run)?.limits.approvalWaitMs
-  const { id, item, question, preview, like, askedAt } = approval
-  const deadline = typeof waitMs === 'number' && (
-    <p className="muted">
-      With no answer, {question ? 'the run goes on' : 'this is denied'} at {formatWhen(askedAt + waitMs)},{' '}
-      {formatDuration(waitMs)} after it was asked.
-    </p>
-  )
+/** Who asks and what, how long it can wait, and the choices. */
+function Request({ approval, fate, onDecided }: RequestProps) {
+  const { run, item, question, preview, like } = approval
+  const deadline = describeDeadline(approval, formatWhen)
   return (
     <>
+      <Origin {...approval} />
+      {approval.isAskedAgain && <Warning>{ASKED_AGAIN}</Warning>}
       {item && <ForItem item={item} />}
       {question ? (
-        <Answer id={id} question={question} gone={gone} onDecided={onDecided} />
+        <ExactText className="prose question">{question.text}</ExactText>
       ) : (
         <ActionPreview preview={preview} />
       )}
-      {deadline}
-      {!question && <Decision ids={[id]} like={like} gone={gone} onDecided={onDecided} />}
+      <Choices fate={fate}>
+        {question ? (
+          <Answer approval={approval} question={question} onDecided={onDecided} />
+        ) : (
+          <Decision requests={[approval]} like={like} onDecided={onDecided} />
+        )}
+        {deadline && <p className="muted small-print">{deadline}</p>}
+      </Choices>
+      {approval.isInterrupted && <Interruption run={run} />}
     </>
   )
 }
 
 interface ApprovalCardProps {
   approval: Approval
+  /** It was decided, here or elsewhere, or its run has ended. */
   gone: boolean
   /** A control at the start of the heading. */
   lead?: ReactNode
@@ -53,16 +74,26 @@ interface ApprovalCardProps {
 
 export function ApprovalCard({ approval, gone, lead }: ApprovalCardProps) {
   const waitedMs = useNow(MINUTE / 4) - approval.askedAt
+  const fate = useFate(approval, gone)
+  const waited = waitedMs >= MINUTE ? formatDuration(waitedMs - (waitedMs % MINUTE)) : undefined
   return (
     <article
-      className="attention panel padded stack"
+      className="attention request panel padded stack"
       data-tone={gone ? 'plain' : 'amber'}
       aria-label={approval.runName}
     >
-      <div className="row">
+      <div className="row request-heading">
         {lead}
-        <Badge standing="Waiting" note={waitedMs >= MINUTE ? formatDuration(waitedMs) : undefined} />
-        <h2 className="truncate">{approval.runName}</h2>
+        <span className="request-standing">
+          {fate ? (
+            <FateBadge fate={fate} />
+          ) : approval.isInterrupted ? (
+            <Badge standing="Interrupted" />
+          ) : (
+            <Badge standing="Waiting" note={waited} />
+          )}
+        </span>
+        <h2>{approval.runName}</h2>
         <a className="muted push attention-link" href={`#${runRoute(approval.run, approval.step)}`}>
           step {approval.step}
         </a>
@@ -75,8 +106,36 @@ export function ApprovalCard({ approval, gone, lead }: ApprovalCardProps) {
           <Maximize2 />
         </a>
       </div>
-      <Request approval={approval} gone={gone} />
+      <Request approval={approval} fate={fate} />
     </article>
+  )
+}
+
+interface OpenRequestProps {
+  approval: Approval
+  gone: boolean
+  onNext: (id: string) => void
+  onClose: () => void
+}
+
+/** It closes by itself only once a decision that was made in it has been acted on. */
+function OpenRequest({ approval, gone, onNext, onClose }: OpenRequestProps) {
+  const [isDecidedHere, setIsDecidedHere] = useState(false)
+  const fate = useFate(approval, gone)
+  const isOver = isDecidedHere && (fate?.stage === 'running' || fate?.stage === 'done')
+  useEffect(() => {
+    if (isOver) onClose()
+  }, [isOver, onClose])
+  const next = fate?.next
+  return (
+    <Dialog title={`${approval.runName} asks, at step ${approval.step}`} onClose={onClose}>
+      <Request approval={approval} fate={fate} onDecided={() => setIsDecidedHere(true)} />
+      {next && (
+        <div className="row">
+          <Button onClick={() => onNext(next)}>Read the new request</Button>
+        </div>
+      )}
+    </Dialog>
   )
 }
 
@@ -88,9 +147,10 @@ interface ApprovalDialogProps {
 
 /** Shows one request for as long as it is open, whatever happens to the queue. Key it by `id`. */
 export function ApprovalDialog({ id, waiting, onClose }: ApprovalDialogProps) {
-  const current = waiting.find((approval) => approval.id === id)
+  const [wanted, setWanted] = useState(id)
+  const current = waiting.find((approval) => approval.id === wanted)
   const [shown, setShown] = useState(current)
-  if (current && !shown) setShown(current)
+  if (current && current.id !== shown?.id) setShown(current)
 
   if (!shown) {
     return (
@@ -100,8 +160,12 @@ export function ApprovalDialog({ id, waiting, onClose }: ApprovalDialogProps) {
     )
   }
   return (
-    <Dialog title={`${shown.runName} asks, at step ${shown.step}`} onClose={onClose}>
-      <Request approval={shown} gone={!current} onDecided={onClose} />
-    </Dialog>
+    <OpenRequest
+      key={shown.id}
+      approval={current ?? shown}
+      gone={!current}
+      onNext={setWanted}
+      onClose={onClose}
+    />
   )
 }

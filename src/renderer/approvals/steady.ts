@@ -1,4 +1,8 @@
 import { useState } from 'react'
+import { useInterval } from '../components/when.ts'
+
+/** Long enough to read what became of a request. */
+const LINGER_MS = 4000
 
 interface Slot<Item> {
   item: Item
@@ -28,9 +32,24 @@ export function steadyOrder<Item extends { id: string }>(
   return slots
 }
 
-export function useSteadyList<Item extends { id: string }>(items: Item[], hold: Holds): Slot<Item>[] {
+/**
+ * What `lingers` stays a moment longer than it is held. On a touch screen it stays for good, since nothing tells
+ * where a finger is about to land, and the next request would slide under it.
+ */
+export function useSteadyList<Item extends { id: string }>(
+  items: Item[],
+  hold: Holds,
+  lingers: (item: Item) => boolean = () => false,
+): Slot<Item>[] {
   const [shown, setShown] = useState(items)
-  const slots = steadyOrder(shown, items, hold)
+  const all = steadyOrder(shown, items, { ...hold, departures: true })
+  const lingering = all.filter(({ item, gone }) => gone && lingers(item)).length
+  const slots = lingering > 0 ? all : steadyOrder(shown, items, hold)
+  const isLeaving = lingering > 0 && !hold.departures && !matchMedia('(any-pointer: coarse)').matches
+  // The count changes the delay, so that each departure starts it afresh.
+  useInterval(isLeaving ? LINGER_MS + lingering : null, () =>
+    setShown(slots.flatMap(({ item, gone }) => (gone ? [] : [item]))),
+  )
   if (slots.length !== shown.length || slots.some(({ item }, place) => item.id !== shown[place]?.id)) {
     setShown(slots.map(({ item }) => item))
   }

@@ -2,7 +2,7 @@ import { memo } from 'react'
 import type { Preview } from '../../shared/log/events.ts'
 import { plural } from '../../shared/text/format.ts'
 import { CellGrid } from './CellGrid.tsx'
-import { diffBlocks } from './diff.ts'
+import { diffBlocks, withoutFileNames } from './diff.ts'
 import { Exact, ExactBlock, Well } from './Exact.tsx'
 import { Warning } from './states.tsx'
 
@@ -40,9 +40,9 @@ export const Diff = memo(function Diff({ text }: { text: string }) {
   )
 })
 
-function Body({ preview: { grid, format, text } }: { preview: Preview }) {
+function Body({ preview: { grid, format, text, title } }: { preview: Preview }) {
   if (grid) return <CellGrid grid={grid} />
-  return format === 'diff' ? <Diff text={text} /> : <ExactBlock>{text}</ExactBlock>
+  return format === 'diff' ? <Diff text={withoutFileNames(text, title)} /> : <ExactBlock>{text}</ExactBlock>
 }
 
 /** The whole of an action, and whether it can be undone. */

@@ -10,6 +10,12 @@ const KINDS: Record<string, DiffBlock['kind']> = {
   '\\': 'header',
 }
 
+/** The two lines that only name the file are left out where `title` names it. */
+export function withoutFileNames(diff: string, title: string): string {
+  const [names = '', name] = /^--- .*\n\+\+\+ (?:b\/)?(.*)\n(?=@@)/.exec(diff) ?? []
+  return name && title.includes(name) ? diff.slice(names.length) : diff
+}
+
 /** A unified diff as runs of like lines, which keeps a long one light. Every character is kept. */
 export function diffBlocks(diff: string): DiffBlock[] {
   const blocks: DiffBlock[] = []

@@ -4,7 +4,7 @@ import { withRenames } from '../../shared/log/files.ts'
 import { countChanges } from '../../shared/log/ignored.ts'
 import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
 import { plural } from '../../shared/text/format.ts'
-import { type RunCard, approvalsOf } from '../../shared/views/summary.ts'
+import type { RunCard } from '../../shared/views/summary.ts'
 import { ApprovalDialog } from '../approvals/Request.tsx'
 import { Button } from '../components/Button.tsx'
 import { ConfirmDialog, FormDialog } from '../components/Dialog.tsx'
@@ -12,7 +12,7 @@ import { NoteField } from '../components/Field.tsx'
 import { Menu } from '../components/Menu.tsx'
 import { Caution, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
-import { refreshDesk } from '../data/desk.ts'
+import { refreshDesk, useDesk } from '../data/desk.ts'
 import { useAction } from '../data/queries.ts'
 import { navigate, taskRoute } from '../data/route.ts'
 import { SaveAsEval } from '../evals/SaveAsEval.tsx'
@@ -65,7 +65,7 @@ function DeleteDialog({ state, onClose }: { state: RunState; onClose: () => void
 
 /** Always about the run as it is now, wherever the playhead stands. Nothing takes the place of Stop. */
 export function RunActions({ state, card }: { state: RunState; card: RunCard }) {
-  const waiting = approvalsOf(state)
+  const waiting = useDesk().value?.approvals.filter(({ run }) => run === card.run) ?? []
   const [next] = waiting
   const [openId, setOpenId] = useState<string | null>(null)
   const [deleting, setDeleting] = useState(false)

@@ -5,6 +5,7 @@ import { EVALS_API } from './evals.ts'
 import { MAINTENANCE_API } from './maintenance.ts'
 import { PAGING_API } from './paging.ts'
 import { PREVIEW_API } from './preview.ts'
+import { REQUESTS_API } from './requests.ts'
 import { REVIEW_API } from './review.ts'
 import { RUNS_API } from './runs.ts'
 import { SERVICE_API } from './service.ts'
@@ -12,6 +13,7 @@ import { TASKS_API } from './tasks.ts'
 
 export const API = {
   ...RUNS_API,
+  ...REQUESTS_API,
   ...REVIEW_API,
   ...TASKS_API,
   ...PREVIEW_API,

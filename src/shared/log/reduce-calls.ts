@@ -17,6 +17,7 @@ import {
   openCalls,
   outputId,
   raiseFlag,
+  undecidedCalls,
 } from './state.ts'
 import { flagDisputes } from './second-reads.ts'
 import { noteShown } from './shown.ts'
@@ -32,6 +33,18 @@ export function callOf(state: RunState, event: { loop?: string; step: number; ca
   const call = loopOf(state, event.loop).calls[event.call]
   if (call?.step !== event.step) throw new Error(`The log names a call that step ${event.step} never made`)
   return call
+}
+
+export function requestApproval(state: RunState, event: EventOf<'approval.requested'>): void {
+  const call = callOf(state, event)
+  const { id, preview, like, question, at, seq } = event
+  const isAskedAgain = call.approval !== undefined
+  call.approval = { id, preview, like, question, askedAt: at, seq, waitsFrom: at, isAskedAgain }
+}
+
+/** The last `ms` before `at` were no time in which anyone kept the run waiting. */
+export function putOffDeadlines(state: RunState, at: number, ms: number): void {
+  for (const { approval } of undecidedCalls(state)) approval.waitsFrom = Math.min(at, approval.waitsFrom + ms)
 }
 
 export function decideApproval(state: RunState, event: EventOf<'approval.decided'>): void {

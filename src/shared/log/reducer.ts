@@ -8,7 +8,14 @@ import type { Cost, EventOf, RunEvent } from './events.ts'
 import { flagSpending } from './flags.ts'
 import { takeHostAsked } from './hosts.ts'
 import { type Usage, inputTokensOf, textOf } from './messages.ts'
-import { callOf, decideApproval, finishCall, flagCall } from './reduce-calls.ts'
+import {
+  callOf,
+  decideApproval,
+  finishCall,
+  flagCall,
+  putOffDeadlines,
+  requestApproval,
+} from './reduce-calls.ts'
 import { versionKey } from './kept.ts'
 import { recordChanges } from './reduce-files.ts'
 import { followUp, moveFolder, reload } from './reduce-reload.ts'
@@ -84,6 +91,7 @@ function applyBody(state: RunState, event: RunEvent): void {
       return
     case 'machine.slept':
       state.sleptMs += event.ms
+      putOffDeadlines(state, event.at, event.ms)
       state.outage &&= afterSleep(state.outage, event)
       return
     case 'attempt.failed':
@@ -94,14 +102,7 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'reply.received':
       return receiveReply(state, event)
     case 'approval.requested':
-      callOf(state, event).approval = {
-        id: event.id,
-        preview: event.preview,
-        like: event.like,
-        question: event.question,
-        askedAt: event.at,
-      }
-      return
+      return requestApproval(state, event)
     case 'approval.decided':
       return decideApproval(state, event)
     case 'call.started':
@@ -208,6 +209,7 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'folder.moved':
       return moveFolder(state, event)
     case 'run.resumed':
+      putOffDeadlines(state, event.at, Infinity)
       return resume(state, event)
     case 'run.forked':
       return startFork(state, event)

@@ -22,6 +22,12 @@ export interface ApprovalState {
   like?: string
   question?: Question
   askedAt: number
+  /** Of the event that asked. */
+  seq: number
+  /** Where `approval_wait` counts from. A resume starts it afresh, and the machine's sleep does not count. */
+  waitsFrom: number
+  /** An approval of the same call has lapsed. */
+  isAskedAgain: boolean
   decision?: Decision
 }
 
@@ -417,8 +423,10 @@ export const openCalls = (loop: LoopState): CallState[] => loop.calls.filter((ca
 export const inBackground = ({ background }: Pick<RunState, 'background'>): BackgroundState[] =>
   [...background.values()].filter(({ end }) => !end)
 
-export function waitingCalls(state: RunState): (CallState & { approval: ApprovalState })[] {
-  if (state.ending) return []
+export const waitingCalls = (state: RunState) => (state.ending ? [] : undecidedCalls(state))
+
+/** They outlast an ending, and wait again after a resume. */
+export function undecidedCalls(state: RunState): (CallState & { approval: ApprovalState })[] {
   return [...state.loops.values()]
     .flatMap(openCalls)
     .flatMap(({ approval, ...call }) => (approval && !approval.decision ? [{ ...call, approval }] : []))

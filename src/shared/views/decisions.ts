@@ -1,4 +1,5 @@
 import type { Decision, EventOf, Question } from '../log/events.ts'
+import type { Approval } from './summary.ts'
 
 export const MAX_ANSWER_LENGTH = 2000
 
@@ -25,4 +26,24 @@ export function describeReview(event: EventOf<'item.corrected' | 'item.accepted'
   if (isTakenBack) return `A person took back a correction of ${item}.`
   if (!values) return `A person corrected the name of ${item}.`
   return `A person corrected ${item}: ${fields.map((field) => `${field} ${values[field]}`).join(', ')}.`
+}
+
+export const ASKED_AGAIN = 'It asks again, because what was approved has changed since.'
+
+export const LEFT_WAITING = 'Its run was interrupted. A decision is kept, and counts once the run is resumed.'
+
+/** What tells two runs of one task apart. */
+export function describeOrigin(
+  { run, runStartedAt, folder }: Pick<Approval, 'run' | 'runStartedAt' | 'folder'>,
+  when: (at: number) => string,
+): string {
+  return `Run ${run}, started ${when(runStartedAt)}, in ${folder}`
+}
+
+export function describeDeadline(
+  { deadline, question }: Approval,
+  when: (at: number) => string,
+): string | null {
+  if (deadline === null) return null
+  return `With no answer, ${question ? 'the run goes on' : 'this is denied'} at ${when(deadline)}.`
 }

@@ -16,6 +16,7 @@ import {
   type StepKind,
   isUndone,
   isUnsettled,
+  undecidedCalls,
   waitingCalls,
 } from '../log/state.ts'
 import { type Limits, hasChecks, isScripted } from '../task/task.ts'
@@ -98,6 +99,8 @@ export interface Approval {
   id: string
   run: string
   runName: string
+  runStartedAt: number
+  folder: string
   step: number
   /** The item whose own loop asks. */
   item?: string
@@ -109,6 +112,14 @@ export interface Approval {
   /** It wants an answer, not an approval. */
   question?: Question
   askedAt: number
+  /** Of the event that asked. */
+  seq: number
+  /** When silence denies it. No clock runs for an interrupted run. */
+  deadline: number | null
+  /** An approval of the same call has lapsed. */
+  isAskedAgain: boolean
+  /** Its run was interrupted, and takes a decision up when it is resumed. */
+  isInterrupted: boolean
 }
 
 /** A run as a row on the Desk. */
@@ -271,11 +282,19 @@ export function cardOf(state: RunState): RunCard {
   }
 }
 
-export function approvalsOf(state: RunState): Approval[] {
-  return waitingCalls(state).map(({ approval, step, use }) => ({
+export const approvalsOf = (state: RunState): Approval[] => (state.ending ? [] : undecidedOf(state))
+
+export const approvalsLeftBy = (state: RunState): Approval[] =>
+  state.ending?.reason === 'interrupted' ? undecidedOf(state) : []
+
+function undecidedOf(state: RunState): Approval[] {
+  const waitMs = state.ending ? null : state.limits.approvalWaitMs
+  return undecidedCalls(state).map(({ approval, step, use }) => ({
     id: approval.id,
     run: state.start.run,
     runName: state.start.task.name,
+    runStartedAt: state.start.at,
+    folder: state.start.task.folder,
     step,
     item: state.steps[step - 1]?.loop || undefined,
     tool: use.name,
@@ -284,6 +303,10 @@ export function approvalsOf(state: RunState): Approval[] {
     like: approval.like,
     question: approval.question,
     askedAt: approval.askedAt,
+    seq: approval.seq,
+    deadline: waitMs === null ? null : approval.waitsFrom + waitMs,
+    isAskedAgain: approval.isAskedAgain,
+    isInterrupted: state.ending !== null,
   }))
 }
 
