@@ -64,7 +64,7 @@ test('a staged run waits on the Desk, applies around a conflict, and warns befor
   expect(['a', 'c', 'new'].map((name) => app.read(`job/${name}.txt`))).toEqual(['two\n', 'bee\n', 'mine\n'])
 
   await visit(page, `/runs/${run}`)
-  await expect(page.getByText('1 change met a conflict')).toBeVisible()
+  await expect(page.getByRole('region', { name: 'The ending' })).toContainText('1 staged change not applied')
   await press(page, 'More actions')
   await press(page, 'Delete…')
   await expectAccessible(page, '1 unapplied change will be lost')

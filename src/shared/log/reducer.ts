@@ -79,7 +79,7 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'window.learnt':
       return setWindow(state, event.tokens)
     case 'attempt.started':
-      loopOf(state, event.loop).reserved = event.reserved
+      Object.assign(loopOf(state, event.loop), { reserved: event.reserved, askedSeq: event.seq })
       return
     case 'setup.started':
       return startSetup(state)
@@ -142,6 +142,7 @@ function applyBody(state: RunState, event: RunEvent): void {
       return releaseTexts(loopOf(state, event.loop))
     case 'note.added':
       state.notes.push(event.text)
+      state.noteSeqs.push(event.seq)
       if (state.restartedAfter === state.steps.length) followUp(state)
       for (const loop of state.loops.values()) {
         loop.heldTexts.push(noteText(event.text))
@@ -256,6 +257,7 @@ function receiveReply(state: RunState, event: EventOf<'reply.received'>): void {
     context: inputTokensOf(event.usage),
     cached: event.usage.cacheRead,
     compacted: loop.isJustCompacted,
+    askedSeq: loop.askedSeq ?? event.seq,
     lastSeq: event.seq,
   }
   state.steps.push(mark)

@@ -72,6 +72,8 @@ export interface LoopState {
   summary?: string
   /** The run's working time when it began. */
   startedMs: number
+  /** The event that began its latest attempt. */
+  askedSeq?: number
   /** What the attempt in flight has reserved. */
   reserved?: Cost
   /** The size in bytes of each picture in `messages`, oldest first. */
@@ -115,6 +117,8 @@ export interface StepMark {
   cached: number
   /** The history was shortened just before it. */
   compacted?: true
+  /** The event that began its request, which held what had been said before then. */
+  askedSeq: number
   /** The step's last event: replaying up to it gives the run as it was after this step. */
   lastSeq: number
 }
@@ -284,6 +288,8 @@ export interface RunState {
   fork: { from: string; atStep: number; folder: string } | null
   /** What the operator has told the model since the start. */
   notes: string[]
+  /** The event that added each. */
+  noteSeqs: number[]
   /** How many steps it had when it was last resumed or forked. */
   restartedAfter: number | null
   /** The operator has asked for more, with no item left to do. It lasts until the checks pass again. */
@@ -373,6 +379,7 @@ export function initialState(start: EventOf<'run.started'>): RunState {
     cutWrites: [],
     fork: null,
     notes: [],
+    noteSeqs: [],
     answers: [],
     restartedAfter: null,
     isFollowingUp: false,

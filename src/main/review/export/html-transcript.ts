@@ -19,6 +19,7 @@ import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../sh
 import type { Picture } from '../../../shared/log/messages.ts'
 import { type Flag, type RunState, SIDE_LOOP } from '../../../shared/log/state.ts'
 import { describeReview } from '../../../shared/views/decisions.ts'
+import { deliveryOf, describeDelivery } from '../../../shared/views/delivery.ts'
 import type { Store } from '../../store/store.ts'
 import { pictureAddress } from '../compare.ts'
 
@@ -107,7 +108,7 @@ function stepMarkup(
   </article>`
 }
 
-function noteMarkup(event: RunEvent): Markup | '' {
+function noteMarkup(event: RunEvent, state: RunState): Markup | '' {
   const of = 'loop' in event && event.loop ? ` (${loopInWords(event.loop)})` : ''
   if (event.type === 'loop.started' && event.loop?.startsWith(SIDE_LOOP))
     return note('The agent began a side conversation', event.opening)
@@ -131,8 +132,8 @@ function noteMarkup(event: RunEvent): Markup | '' {
     return note(`No longer in the background (output:${event.id})`, event.how)
   if (event.type === 'host.asked') return note(describeHostAsked(event))
   if (event.type === 'machine.slept') return note(describeSleep(event.ms))
-  if (event.type === 'nudge.added') return note(`Nightdesk told the model${of}`, event.text)
-  if (event.type === 'note.added') return note('A note from the operator', event.text)
+  if (event.type === 'nudge.added' || event.type === 'note.added')
+    return note(describeDelivery(event, deliveryOf(state, event)) + of, event.text)
   if (event.type === 'task.reloaded')
     return note(
       'The task was reloaded',
@@ -157,11 +158,8 @@ function noteMarkup(event: RunEvent): Markup | '' {
   return note(event.occasion === 'start' ? 'Checks, before the first step' : 'Checks', lines.join('\n\n'))
 }
 
-export function transcriptMarkup(
-  store: Store,
-  events: RunEvent[],
-  { start, flags }: RunState,
-): (Markup | '')[] {
+export function transcriptMarkup(store: Store, events: RunEvent[], state: RunState): (Markup | '')[] {
+  const { start, flags } = state
   const eventsOf = Map.groupBy(events, (event) => ('step' in event ? event.step : 0))
   const flagsOf = Map.groupBy(flags, ({ step }) => step)
   const draw = pictureDrawer(store)
@@ -179,6 +177,6 @@ export function transcriptMarkup(
   return shown.map((event) =>
     event.type === 'reply.received'
       ? stepMarkup(start.traits, event, eventsOf.get(event.step) ?? [], flagsOf.get(event.step) ?? [], draw)
-      : noteMarkup(event),
+      : noteMarkup(event, state),
   )
 }

@@ -3,6 +3,7 @@ import { ArrowDown } from 'lucide-react'
 import { type UIEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { Button } from '../../components/Button.tsx'
 import { SIDE_LOOP } from '../../../shared/log/state.ts'
+import { deliveryOf } from '../../../shared/views/delivery.ts'
 import { Exact } from '../../components/Exact.tsx'
 import { Empty } from '../../components/states.tsx'
 import type { Feed } from '../feed.ts'
@@ -10,8 +11,8 @@ import { EVERYTHING, byItem, itemIn, labelOf, rowsUnder } from '../filter/filter
 import { FlagNote } from '../flags/FlagNote.tsx'
 import type { Review } from '../flags/review.ts'
 import type { Playhead } from '../playhead.ts'
-import { DraftLine, EventLine, StepLine } from './rows.tsx'
-import { itemOf, stepRowOf } from './transcript.ts'
+import { DraftLine, EventLine, NoteLine, StepLine } from './rows.tsx'
+import { isNote, itemOf, stepRowOf } from './transcript.ts'
 import './transcript.css'
 
 const ROW_ESTIMATE_PX = 34
@@ -141,7 +142,10 @@ export function TranscriptView({ feed, playhead, review, filter, steps, onFilter
                     .map((flag, place) => (
                       <FlagNote key={place} flag={flag} isSeen={review.isSeen(flag)} isUnderCall />
                     ))}
-                {row && row.type !== 'step' && <EventLine row={row} />}
+                {row && isNote(row) && (
+                  <NoteLine row={row} delivery={deliveryOf(state, row, later ? undefined : playhead.shown)} />
+                )}
+                {row && row.type !== 'step' && !isNote(row) && <EventLine row={row} />}
                 {draft && <DraftLine draft={draft} />}
               </li>
             )

@@ -9,12 +9,13 @@ import { type ReplyBlock, textOf } from '../../../shared/log/messages.ts'
 import { SIDE_LOOP } from '../../../shared/log/state.ts'
 import { describeHostAsked } from '../../../shared/log/hosts.ts'
 import { describeReview } from '../../../shared/views/decisions.ts'
+import { type Delivery, describeDelivery } from '../../../shared/views/delivery.ts'
 import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
 import { Results, describeRound } from '../checks/Results.tsx'
 import { Exact, ExactBlock, ExactText, Sentence } from '../../components/Exact.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
 import { CallLine, LastLines } from './CallLine.tsx'
-import { type EventRow, ROW_MARKS, type StepRow } from './transcript.ts'
+import { type EventRow, type NoteRow, ROW_MARKS, type StepRow } from './transcript.ts'
 import { Printed } from '../inspector/Printed.tsx'
 
 /** A row shows this much of the thinking; the inspector has it all. */
@@ -101,7 +102,14 @@ function describeNote(
   row: Exclude<
     EventRow,
     {
-      type: 'setup.ran' | 'guest.started' | 'run.ended' | 'loop.ended' | 'attempt.failed' | 'checks.finished'
+      type:
+        | 'setup.ran'
+        | 'guest.started'
+        | 'run.ended'
+        | 'loop.ended'
+        | 'attempt.failed'
+        | 'checks.finished'
+        | NoteRow['type']
     }
   >,
 ): string {
@@ -114,10 +122,6 @@ function describeNote(
       return 'Compacted: the model’s summary took the place of its earlier steps.'
     case 'context.folded':
       return 'Compacted: the earlier steps were too large to summarise, so extracts took their place.'
-    case 'nudge.added':
-      return `Nightdesk told the model: ${row.text}`
-    case 'note.added':
-      return `You told the model: ${row.text}`
     case 'run.resumed':
       return describeResume(row)
     case 'task.reloaded':
@@ -165,7 +169,7 @@ function Folded({ gist, children }: { gist: ReactNode; children: string }) {
   )
 }
 
-function EventBody({ row }: { row: EventRow }) {
+function EventBody({ row }: { row: Exclude<EventRow, NoteRow> }) {
   if (row.type === 'setup.ran') {
     const gist = <Exact>{`${row.ok ? 'Ran' : 'Failed:'} ${row.command}`}</Exact>
     return <Folded gist={gist}>{row.output.trimEnd() || 'It printed nothing.'}</Folded>
@@ -220,10 +224,6 @@ function EventBody({ row }: { row: EventRow }) {
       </div>
     )
   }
-  if (row.type === 'nudge.added' && row.text.trim().includes('\n')) {
-    const gist = describeNote({ ...row, text: row.text.trim().replace(/\n.*/s, '') })
-    return <Folded gist={<Exact>{gist}</Exact>}>{row.text}</Folded>
-  }
   if (row.type === 'attempt.failed') {
     return (
       <div>
@@ -241,7 +241,7 @@ function EventBody({ row }: { row: EventRow }) {
   )
 }
 
-export const EventLine = memo(function EventLine({ row }: { row: EventRow }) {
+export const EventLine = memo(function EventLine({ row }: { row: Exclude<EventRow, NoteRow> }) {
   return (
     <>
       <span className="line-mark">{markOf(row)}</span>
@@ -250,6 +250,27 @@ export const EventLine = memo(function EventLine({ row }: { row: EventRow }) {
     </>
   )
 })
+
+export function NoteLine({ row, delivery }: { row: NoteRow; delivery: Delivery }) {
+  const lead = describeDelivery(row, delivery)
+  const [first, ...more] = row.text.trim().split('\n')
+  const isOwn = row.type === 'note.added'
+  return (
+    <>
+      <span className="line-mark">{markOf(row)}</span>
+      {!isOwn && more.length > 0 ? (
+        <Folded gist={<Exact>{`${lead}: ${first}`}</Exact>}>{row.text}</Folded>
+      ) : (
+        <p className={isOwn ? 'prose' : 'prose muted'}>
+          <span className={isOwn && delivery !== 'told' ? 'toned' : undefined} data-tone="amber">
+            {lead}:
+          </span>{' '}
+          <Exact>{row.text}</Exact>
+        </p>
+      )}
+    </>
+  )
+}
 
 export function DraftLine({ draft }: { draft: Draft }) {
   const { thinking, text, output } = draft

@@ -59,6 +59,7 @@ export const ROW_MARKS = {
 export type EventRow =
   | EventOf<Exclude<keyof typeof ROW_MARKS, 'guest.started'>>
   | (EventOf<'guest.started'> & CallRecord['background'])
+export type NoteRow = EventOf<'note.added' | 'nudge.added'>
 export type Row = StepRow | EventRow
 
 export interface Transcript {
@@ -74,6 +75,8 @@ export function itemOf(entry: Row | RunEvent): string {
   const event = entry.type === 'step' ? entry.reply : entry
   return ('loop' in event && event.loop) || MAIN_LOOP
 }
+
+export const isNote = (row: Row): row is NoteRow => row.type === 'note.added' || row.type === 'nudge.added'
 
 export function stepRowOf({ rows, stepPlaces }: Transcript, step: number): StepRow | undefined {
   const row = rows[stepPlaces[step - 1] ?? -1]
