@@ -10,9 +10,12 @@ import { watchInForeground } from './foreground.ts'
 import { showReload, showRemedies } from './mending.ts'
 import { type OutputOptions, print, warn, printList } from './output.ts'
 import type { Input } from '../../shared/api/api.ts'
+import type { Fate } from '../../shared/views/fate.ts'
+import type { Approval } from '../../shared/views/summary.ts'
 import { approvalJson, approvalText, summaryText } from './wording.ts'
 
 const STOP_WAIT_MS = 5000
+const FATE_WAIT_MS = 2000
 
 type ResumeOptions = OutputOptions & Partial<Record<'steps' | 'tokens' | 'usd' | 'time' | 'note', string>>
 
@@ -29,17 +32,33 @@ async function decide(
   choice: Input<'decide'>['choice'],
   options: DecisionOptions,
 ): Promise<void> {
-  const { run, preview, like, question } = await client.call('decide', { id, choice, why: options.why })
+  const request = await client.call('decide', { id, choice, why: options.why })
+  const { run, preview, like, question } = request
+  const { stage, label, text, next } = await awaitFate(request)
   const said = {
     approve: 'Approved',
     deny: question ? 'Declined' : 'Denied',
     allow_like: `Approved, and allowed ${like} for this run`,
   }
-  print(
-    options,
-    { id, run, approved: choice !== 'deny' },
-    () => `${said[choice]}: ${question?.text ?? preview.title}`,
+  const lines = [
+    `${stage === 'otherwise' ? label : said[choice]}: ${question?.text ?? preview.title}`,
+    stage !== 'done' && text,
+    next && `The new request is ${next}. To read it: nightdesk approvals`,
+    stage === 'kept' && `To resume it: nightdesk resume ${run}`,
+  ]
+  print(options, { id, run, approved: choice !== 'deny', outcome: text, asked_again: next ?? null }, () =>
+    lines.filter(Boolean).join('\n'),
   )
+}
+
+/** A run hears of a decision within a moment, and only then looks whether it still holds. */
+async function awaitFate({ run, seq }: Approval): Promise<Fate> {
+  const deadline = Date.now() + FATE_WAIT_MS
+  for (;;) {
+    const fate = await client.call('fate', { run, seq })
+    if (fate.stage !== 'open' || Date.now() >= deadline) return fate
+    await sleep(50)
+  }
 }
 
 export function addRunCommands(program: Command): void {
@@ -151,8 +170,9 @@ export function addRunCommands(program: Command): void {
       // An answer may start with a dash, as "-5 kg" does. It cannot be taken back, so a misspelt flag is none.
       const flag = words.find((word) => /^--[a-z-]+$/.test(word))
       if (flag) throw new Refusal(`${flag} is no option of answer. Put the whole answer in quotes.`)
-      const { run, question } = await client.call('answer', { id, text: words.join(' ') })
-      print(options, { id, run, answered: true }, () => `Answered: ${question?.text}`)
+      const { run, question, isInterrupted } = await client.call('answer', { id, text: words.join(' ') })
+      const next = isInterrupted ? `\nIts run was interrupted. To resume it: nightdesk resume ${run}` : ''
+      print(options, { id, run, answered: true }, () => `Answered: ${question?.text}${next}`)
     })
 
   addCommand(program, 'stop <run>', 'Stop a live run', 'It works on a run of any process.').action(

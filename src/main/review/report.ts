@@ -1,6 +1,7 @@
 // The morning report, from the log and from what the operator has noted beside it.
 import { endingAsItStands, whatIsLeft } from '../../shared/views/account.ts'
 import { type Need, byEnd, needsOf } from '../../shared/views/attention.ts'
+import { LEFT_WAITING, describeDeadline, describeOrigin } from '../../shared/views/decisions.ts'
 import { folderOf } from '../../shared/views/folder.ts'
 import { FLAG_TITLES, unseenFlags } from '../../shared/log/flags.ts'
 import { clip, plural, localTime } from '../../shared/text/format.ts'
@@ -16,7 +17,7 @@ import {
 } from '../../shared/views/report.ts'
 import { troublesOf } from '../../shared/views/saved-tasks.ts'
 import type { RunState } from '../../shared/log/state.ts'
-import type { DeskCard } from '../../shared/views/summary.ts'
+import type { Approval, DeskCard } from '../../shared/views/summary.ts'
 import { otherCosts } from './other-costs.ts'
 import { Pace } from '../workspace/pace.ts'
 import { listTasks } from '../tasks/inventory.ts'
@@ -59,14 +60,21 @@ function decisionsOn(card: DeskCard): PendingDecision[] {
   })
 }
 
+function describeRequest(request: Approval): string {
+  const { question, preview, isInterrupted } = request
+  const outlook = isInterrupted ? LEFT_WAITING : describeDeadline(request, localTime)
+  const asked = question ? clip(question.text, MAX_QUOTED) : `${preview.title}.`
+  return [asked, `${describeOrigin(request, localTime)}.`, outlook].filter(Boolean).join(' ')
+}
+
 function pendingDecisions(records: Records, cards: DeskCard[]): PendingDecision[] {
   const { reader, store } = records
   return [
-    ...reader.approvals().map(({ id, runName, preview }): PendingDecision => ({
+    ...reader.approvals().map((request): PendingDecision => ({
       kind: 'approval',
-      name: runName,
-      text: preview.title,
-      route: `/approvals/${id}`,
+      name: request.runName,
+      text: describeRequest(request),
+      route: `/approvals/${request.id}`,
       command: 'nightdesk approvals',
     })),
     ...cards.flatMap(decisionsOn),

@@ -78,7 +78,11 @@ export function DeskScreen({ desk }: { desk: Desk }) {
     ...(undelivered.length > 0 ? [{ id: 'undelivered', pages: undelivered }] : []),
   ]
   // A new card would push the lists down, so it waits while the pointer is on them.
-  const slots = useSteadyList(needs, { arrivals: overRuns, departures: overCards || overRuns })
+  const slots = useSteadyList(
+    needs,
+    { arrivals: overRuns, departures: overCards || overRuns },
+    (need) => 'approval' in need,
+  )
   const heldBack = needs.length - slots.filter(({ gone }) => !gone).length
   const live = runs.filter((run) => run.status !== 'ended')
   const finished = runs.filter((run) => run.status === 'ended' && !needsAttention(run))

@@ -6,6 +6,7 @@ import { usageInWords } from '../../shared/views/usage.ts'
 import { Badge, FlagsTag, GoAheadTag, GuestTag, LOOKS, ScriptedTag } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { Sentence } from '../components/Exact.tsx'
+import { Origin } from '../components/Origin.tsx'
 import { Problem } from '../components/states.tsx'
 import { formatWhen } from '../components/when.ts'
 import { call } from '../data/api.ts'
@@ -39,12 +40,13 @@ export function EndedCard({ run, task, gone }: { run: DeskCard; task?: SavedTask
         ) : (
           <Badge standing={standing} note={formatWhen(run.ended_at ?? run.at)} />
         )}
-        <h2 className="truncate">{run.name}</h2>
+        <h2>{run.name}</h2>
         {run.simulated && <ScriptedTag />}
         <GuestTag agent={run.agent} />
         {unseen.length > 1 && <FlagsTag unseen={unseen.length} />}
         <span className="muted push">{usageInWords(run)}</span>
       </div>
+      <Origin run={run.run} runStartedAt={Date.parse(run.started_at)} folder={run.folder} />
       <p className="prose">
         <Sentence>{run.detail}</Sentence> {describeRest(run)}
       </p>
