@@ -70,6 +70,13 @@ test.each([
   expect(s.itemsOf(await s.runNow(stems))).toEqual(stems.split('').map((stem) => `${stem}.txt`))
 })
 
+test('a staged trial is applied before another run does the rest', async () => {
+  const s = await tried('outputs', { staged: true })
+  await expect(s.runNow('abcd')).rejects.toThrow(/first items on a copy/)
+  await s.call('apply', { run: s.trial, unseen: true })
+  expect(s.itemsOf(await s.runNow('cd'))).toEqual(['c.txt', 'd.txt'])
+})
+
 test('a trial goes on once the other run is undone, and going on twice costs nothing', async () => {
   const s = await tried()
   await s.call('undo', { run: (await s.runNow('cd')).run, unseen: true })

@@ -27,7 +27,7 @@ import { settledState } from './reopen.ts'
 import { sortFolder, sortSnapshot } from '../tasks/new-items.ts'
 import { termsOf, withServedModel } from './terms.ts'
 import { stage } from './staging.ts'
-import { afterTrial, settleTrial } from '../tasks/trial.ts'
+import { afterTrial, refuseOverStagedTrial, settleTrial } from '../tasks/trial.ts'
 import { followTask, noteRun } from '../tasks/saved.ts'
 
 export const jobFrom = (taskFile: string): Job => ({ task: loadTask(taskFile), taskFile: resolve(taskFile) })
@@ -83,6 +83,7 @@ class NeedsModel extends Error {}
 /** Throws a Refusal, with nothing recorded or spent, if the job cannot start. */
 export async function startRun(host: Host, job: Job): Promise<LiveRun> {
   if (!job.trial) followTask(host, job.task, job.taskFile)
+  if (!job.trial && !job.tryFirst && job.task.items) refuseOverStagedTrial(host, job.taskFile)
   if (isRecurring(job) && (await looksQuiet(host, job))) {
     try {
       return await begin(host, { ...job, model: NO_MODEL })

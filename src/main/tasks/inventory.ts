@@ -9,6 +9,7 @@ import { lastRunOf } from './holds.ts'
 import { nextStartOf } from './next-start.ts'
 import { lookAtAll, sharesName } from './saved.ts'
 import { withLapses } from './timetable.ts'
+import { settleTrial } from './trial.ts'
 import type { Records } from '../store/reader.ts'
 import { agentKindOf } from '../../shared/task/agent.ts'
 
@@ -74,6 +75,7 @@ export function listTasks(records: Records): SavedTask[] {
 /** A person has seen its hold and the starts that did not happen. */
 export function clearTask(records: Records, file: string): void {
   const { tasks } = records.store
+  settleTrial(records, file)
   tasks.settle(file)
   tasks.update(file, (timetable) => ({
     ...withLapses(timetable, records.clock.now()),

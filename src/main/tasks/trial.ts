@@ -4,10 +4,12 @@ import { unseenFlags } from '../../shared/log/flags.ts'
 import { contentOf } from '../../shared/log/ledger.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import type { Task } from '../../shared/task/task.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { folderNeeds } from '../../shared/views/summary.ts'
 import type { Tree } from '../snapshots/scanner.ts'
 import type { Records } from '../store/reader.ts'
 import { handledIn } from './handled.ts'
+import { lastRunOf } from './holds.ts'
 import { savedPath } from './saved.ts'
 
 const goalOf = ({ folder, items }: Task): string =>
@@ -46,11 +48,21 @@ export function afterTrial(
   return { items: rest, skipped: { done: items.length - rest.length, unknown: 0, withoutOutput: 0, written } }
 }
 
-/** Starting the task again is the decision that its last trial waited for. Flags and changes still need a look. */
+/** The next run would not find a staged trial's work in the folder, and would pay for it again. */
+export function refuseOverStagedTrial(records: Records, taskFile: string): void {
+  const { card, hold } = lastRunOf(records, savedPath(taskFile))
+  if (hold?.kind !== 'waits' || !card?.awaitsGoAhead || !card.staged) return
+  throw new Refusal(
+    `Run ${card.run} did the first items on a copy, so a new run would do them again. Go on with that run, or first apply or undo its changes.`,
+  )
+}
+
+/** Starting the task again, or leaving it to its schedule, is the decision that its last trial waited for. */
 export function settleTrial({ store, reader }: Records, taskFile: string): void {
   const run = store.tasks.lastRunOf(savedPath(taskFile))?.run
   if (!run || store.runs.cardOf(run)?.awaitsGoAhead === false) return
   const card = reader.cards().find((one) => one.run === run)
+  // Its flags and changes still need a look.
   if (card?.awaitsGoAhead && !folderNeeds(card) && unseenFlags(card).length === 0)
     store.runs.setDismissed(run, true)
 }
