@@ -1,6 +1,5 @@
 // The one way to the features, for the command line, the desktop app and the server alike.
 import { existsSync } from 'node:fs'
-import { z } from 'zod'
 import type { Draft } from '../../shared/api/review.ts'
 import type { DrillOptions } from '../evals/drills/drill.ts'
 import type { LiveEval, TrialListener } from '../evals/run-suite.ts'
@@ -19,6 +18,7 @@ import { REVIEW_API, type LogCheck } from '../../shared/api/review.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
 import { SERVICE_API } from '../../shared/api/service.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { issuesInWords } from '../../shared/text/issues.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { STOPPED } from '../runs/operator.ts'
@@ -95,7 +95,7 @@ export class Client {
   /** Throws a Refusal for bad input. Any other failure goes in the diagnostic log too. */
   async call<M extends Method>(method: M, input: Input<M>): Promise<Output<M>> {
     const parsed = API[method].input.safeParse(input)
-    if (!parsed.success) throw new Refusal(z.prettifyError(parsed.error))
+    if (!parsed.success) throw new Refusal(issuesInWords(parsed.error.issues))
     const host = this.#opened
     try {
       if (TELL_OF_FOLDERS.has(method)) await settleCrashes(host)

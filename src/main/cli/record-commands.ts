@@ -12,6 +12,7 @@ import { showRemedies } from './mending.ts'
 import { EXIT, type OutputOptions, print, printList, warn } from './output.ts'
 import { reportMarkdown } from './report-markdown.ts'
 import { indent, runLine, summaryText, section } from './wording.ts'
+import { systemCause } from '../workspace/files.ts'
 import { writeAtomically } from '../workspace/atomic-write.ts'
 import { totalBytes } from '../../shared/api/maintenance.ts'
 
@@ -46,7 +47,8 @@ async function save(file: string, text: string): Promise<void> {
   try {
     await writeAtomically(file, text)
   } catch (error) {
-    const cause = codeOf(error) === 'ENOENT' ? 'its folder does not exist' : messageOf(error)
+    const cause =
+      codeOf(error) === 'ENOENT' ? 'its folder does not exist' : (systemCause(error) ?? messageOf(error))
     throw new Refusal(`${file} cannot be written: ${cause}.`)
   }
 }

@@ -4,26 +4,17 @@ import type { Problem } from '../../shared/api/tasks.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { clip, showInvisible } from '../../shared/text/format.ts'
+import { issueInWords } from '../../shared/text/issues.ts'
 
 const MAX_PROBLEMS_SHOWN = 10
 const MAX_UNKNOWN_KEYS = 100
 const MAX_KEY_LENGTH = 80
-const KINDS: Record<string, string> = {
-  object: 'a section of "key: value" lines',
-  record: 'a section of "key: value" lines',
-  array: 'a list',
-  string: 'text',
-}
 
 type Checked<Value> = { value: Value } | { problems: Problem[] }
 
 /** Parses what a person wrote. A key with nothing after it stands for its default. */
 export function check<Schema extends z.ZodType>(schema: Schema, data: unknown): Checked<z.output<Schema>> {
-  const parsed = schema.safeParse(withoutNulls(data), {
-    reportInput: true,
-    error: (issue) =>
-      issue.code === 'invalid_type' ? `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}` : undefined,
-  })
+  const parsed = schema.safeParse(withoutNulls(data), { reportInput: true })
   return parsed.success ? { value: parsed.data } : { problems: problemsOf(parsed.error, schema) }
 }
 
@@ -55,7 +46,7 @@ function problemsOf(error: z.ZodError, schema: z.ZodType): Problem[] {
       }
     } else {
       const isMissing = issue.code === 'invalid_type' && 'input' in issue && issue.input === undefined
-      const message = isMissing ? 'is required; give it a value' : issue.message
+      const message = isMissing ? 'is required; give it a value' : issueInWords(issue)
       others.push({ key: path.join('.'), message })
     }
   }

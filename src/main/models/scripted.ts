@@ -1,5 +1,5 @@
 // A model whose replies come from a script. Its usage is simulated, prompt cache included.
-import { z } from 'zod'
+import type { z } from 'zod'
 import { utf8Length } from '../../shared/log/context.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { plural } from '../../shared/text/format.ts'
@@ -29,8 +29,7 @@ export function scriptedModel(script: Script, clock: Clock): Model {
         const written = request.purpose === 'summary' ? summaryOf(turn) : await script.reply(turn)
         reply = compose(scriptedReplySchema.parse(written), request)
       } catch (error) {
-        const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)
-        return failure(`The script failed: ${cause}`)
+        return failure(`The script failed: ${messageOf(error)}`)
       }
       await play(reply.content, script.paceMs, clock, options)
       return options.signal.aborted ? failure('The reply was cut off.') : reply

@@ -37,7 +37,7 @@ export function browse(typed = '~'): FolderListing {
         entries.push({ name: entry.name, path: full, kind: isFolder ? 'folder' : 'task' })
     }
   } catch (error) {
-    throw new Refusal(`Cannot list ${path}: ${messageOf(error)}`)
+    throw new Refusal(messageOf(error))
   }
   entries.sort(
     (a, b) => a.kind.localeCompare(b.kind) || a.name.localeCompare(b.name, 'en', { numeric: true }),

@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs'
 import { mkdir, rmdir } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import path from 'node:path'
-import { codeOf } from '../../shared/text/errors.ts'
+import { SYSTEM_ERRORS, codeOf } from '../../shared/text/errors.ts'
 
 export function expandHome(file: string): string {
   return file.replace(/^~(?=$|[\\/])/, () => homedir())
@@ -55,25 +55,6 @@ export async function withParents(file: string, create: () => Promise<void>): Pr
     }
     throw error
   }
-}
-
-const SYSTEM_ERRORS: Record<string, string> = {
-  ENOENT: 'there is no such file or folder',
-  ENOTDIR: 'a part of the path is a file, not a folder',
-  EEXIST: 'a file is in the way',
-  EISDIR: 'it is a folder',
-  ENOTEMPTY: 'the folder is not empty',
-  EACCES: 'permission denied; it is read-only or belongs to someone else',
-  EPERM: 'the system does not permit it; the file may be locked',
-  EBUSY: 'another program is using it',
-  EROFS: 'the disk is read-only',
-  ENOSPC: 'the disk is full',
-  EDQUOT: 'the disk quota is used up',
-  EFBIG: 'the file would be larger than the system allows',
-  ENAMETOOLONG: 'the name is too long',
-  ELOOP: 'it is a link that cannot be followed',
-  EXDEV: 'the two places are on different disks',
-  EIO: 'the disk reported a fault',
 }
 
 /** A system error in plain words and without its absolute path; undefined for any other error. */
