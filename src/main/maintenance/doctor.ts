@@ -51,7 +51,9 @@ function checkAgentSdk(): Finding {
   const sdk = findSdk()
   return {
     status: 'ok',
-    detail: sdk ? `Version ${sdk.version} is installed.` : `Not installed. ${notInstalled()}`,
+    detail: sdk
+      ? `Version ${sdk.version} is installed.`
+      : `Not installed, and most tasks do without it. ${notInstalled()}`,
   }
 }
 

@@ -67,7 +67,7 @@ export function RunsScreen({ runs }: { runs: DeskCard[] }) {
             className="input"
             type="search"
             aria-label="Search every run"
-            placeholder="Search every run for a word, or any part of a file name"
+            placeholder="Search for a word, or part of a file name"
             spellCheck={false}
             // oxlint-disable-next-line jsx-a11y/no-autofocus -- Only where the person came here to search.
             autoFocus={isSearching}

@@ -12,6 +12,10 @@ import { CeilingSection, PagingSection, StorageSection } from './sections.tsx'
 import { ServiceSection } from './ServiceSection.tsx'
 import './settings.css'
 
+/** `doctor` writes for a terminal, with its commands between backticks. */
+const withCode = (text: string) =>
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))
+
 function Checks({ doctor }: { doctor: Answer<HealthCheck[]> }) {
   if (!doctor.value || doctor.error) return <Pending error={doctor.error} retry={doctor.reload} />
   return (
@@ -20,7 +24,7 @@ function Checks({ doctor }: { doctor: Answer<HealthCheck[]> }) {
         <li key={name}>
           <Label {...HEALTH_LOOKS[status]} />
           <strong>{name}</strong>
-          <span className="muted prose">{detail}</span>
+          <span className="muted prose">{withCode(detail)}</span>
         </li>
       ))}
     </ul>

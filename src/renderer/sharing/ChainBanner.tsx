@@ -15,7 +15,7 @@ function ChainFinding({ chain }: Pick<SavedLog, 'chain'>) {
           {chain.warnings.length > 0 && ', but this may not be the whole run'}
         </h2>
         <p className="prose">
-          {chain.known} Its head is <ExactCode>{chain.head}</ExactCode>
+          {chain.known && `${chain.known} `}Its head is <ExactCode>{chain.head}</ExactCode>
         </p>
       </>
     )

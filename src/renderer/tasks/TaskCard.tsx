@@ -41,7 +41,7 @@ export function TaskCard({ task, onChange }: { task: SavedTask; onChange: () => 
   const forget = () => call('forgetTask', { path }).then(close)
 
   return (
-    <section className="panel padded stack" aria-label={name}>
+    <section className="panel padded stack task" aria-label={name}>
       <div className="row">
         <h2 className="task-name truncate">{name}</h2>
         {outline?.scripted && <ScriptedTag />}
