@@ -7,6 +7,19 @@ export async function goTo(page: Page, screen: string): Promise<void> {
   await page.getByRole('navigation').getByRole('link', { name: screen }).click()
 }
 
+export async function newRun(page: Page, job = 'Anything else'): Promise<void> {
+  await goTo(page, 'New run')
+  await page.getByRole('radio', { name: job }).click()
+}
+
+/** Opens these folds of the task's form, if they are closed. */
+export async function unfold(page: Page, ...titles: string[]): Promise<void> {
+  for (const title of titles) {
+    const fold = page.locator(`details[aria-label="${title}"]`)
+    if ((await fold.getAttribute('open')) === null) await fold.locator('summary').first().click()
+  }
+}
+
 export async function startExample(page: Page, name: string): Promise<void> {
   await goTo(page, 'New run')
   await page.getByRole('button', { name: `Start ${name}`, exact: true }).click()

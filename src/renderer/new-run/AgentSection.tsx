@@ -1,9 +1,9 @@
 import { AGENT_TITLES, BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 import { Choices, Field } from '../components/Field.tsx'
-import { Panel } from '../components/layout.tsx'
 import { Caution, Problem } from '../components/states.tsx'
 import { useCall } from '../data/queries.ts'
 import { hasCommandAgent, textAt } from './draft.ts'
+import { Fold } from './fields.tsx'
 import { labelOf, problemAt, problemsUnder, setValue, useForm } from './form.ts'
 
 function SdkState() {
@@ -12,14 +12,14 @@ function SdkState() {
   return (
     value && (
       <p className="muted">
-        Version {value.version} is installed. Every limit, rule and check below holds for it. It needs an API
-        key, and never uses a subscription.
+        Version {value.version} is installed. Every limit, rule and check holds for it. It needs an API key,
+        and never uses a subscription.
       </p>
     )
   )
 }
 
-export function AgentSection() {
+export function AgentFold() {
   const form = useForm()
   const kind = hasCommandAgent(form.draft) ? 'command' : textAt(form.draft, 'agent') || BUILT_IN_AGENT
   const setCommand = (command: string): void => setValue(form, 'agent', { command })
@@ -28,7 +28,7 @@ export function AgentSection() {
       ? setCommand('')
       : setValue(form, 'agent', chosen === BUILT_IN_AGENT ? undefined : chosen)
   return (
-    <Panel title="The agent">
+    <Fold name="agent" title="The agent" gist="Whose loop does the job">
       <div className="row wrap">
         <Choices label={labelOf('agent')} value={kind} options={AGENT_TITLES} onChange={choose} />
       </div>
@@ -46,6 +46,6 @@ export function AgentSection() {
       ) : (
         <Problem>{problemAt(form, 'agent')}</Problem>
       )}
-    </Panel>
+    </Fold>
   )
 }

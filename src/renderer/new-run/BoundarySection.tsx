@@ -65,9 +65,9 @@ function RedactionFold() {
   )
 }
 
-export function BoundarySection({ path }: { path?: string }) {
+export function BoundaryFolds({ path }: { path?: string }) {
   return (
-    <section className="panel" aria-label="The boundary">
+    <>
       <RulesFold />
       <Fold name="protect" title="Protected files" gist="Can be read, never changed">
         <TaskList
@@ -114,6 +114,6 @@ export function BoundarySection({ path }: { path?: string }) {
         <TaskList name="hooks.on_stop" example="./tell-me.sh" />
       </Fold>
       <RedactionFold />
-    </section>
+    </>
   )
 }

@@ -2,10 +2,9 @@ import { Plus } from 'lucide-react'
 import { itemsSchema } from '../../shared/task/checks.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { Button } from '../components/Button.tsx'
-import { Panel } from '../components/layout.tsx'
 import { Caution, Problem } from '../components/states.tsx'
 import { isOn, listAt, mapOf, valueAt } from './draft.ts'
-import { Entry, type EntryProps, TaskField, TaskFlag, TaskList, entriesAt } from './fields.tsx'
+import { Entry, type EntryProps, Fold, TaskField, TaskFlag, TaskList, entriesAt } from './fields.tsx'
 import { type Form, labelOf, problemAt, setList, useForm } from './form.ts'
 import { FieldList, FieldUses } from './ItemFields.tsx'
 
@@ -50,6 +49,13 @@ function CheckEntry(props: EntryProps) {
           <TaskField name="schema" hint="Optional. Each file must fit this JSON Schema." />
         </div>
       )}
+      {['files', 'columns'].some((key) => key in form.draft) && (
+        <TaskList
+          name="columns"
+          example="id"
+          hint="Optional. Every record of a CSV or JSON file must have these."
+        />
+      )}
     </Entry>
   )
 }
@@ -71,7 +77,10 @@ function Items() {
           <div className="fields">
             {(!has('fields') || has('renamed_to', 'produces')) && (
               <>
-                <TaskField name="items.renamed_to" hint="Without fields. A regular expression." />
+                <TaskField
+                  name="items.renamed_to"
+                  hint="A regular expression, such as ^done-. If it is empty, any name counts. To name files after their values, add fields instead."
+                />
                 <TaskField name="items.produces" hint="Without fields. Such as out/{stem}.json." />
               </>
             )}
@@ -98,11 +107,17 @@ function Items() {
   )
 }
 
-export function FinishSection() {
+/** `isAsked`: the job's own questions cover the usual part of it. */
+export function FinishFold({ isAsked }: { isAsked: boolean }) {
   const form = useForm()
   const checks = listAt(form.draft, 'done_when')
   return (
-    <Panel title="The finish">
+    <Fold
+      name={['items', 'done_when', 'unprotect']}
+      title="The finish"
+      gist="Items to work through, and every check"
+      filled={isAsked ? 'unprotect' in form.draft : undefined}
+    >
       {checks.length === 0 && valueAt(form.draft, 'items') === undefined ? (
         <Caution>No check. Without items or a check, you have only the model’s word that it is done.</Caution>
       ) : (
@@ -128,6 +143,6 @@ export function FinishSection() {
           hint="A command check protects tests and runner settings. The agent may still change these."
         />
       )}
-    </Panel>
+    </Fold>
   )
 }

@@ -1,7 +1,7 @@
 // The keys of a job that reads values out of its items.
 import { X } from 'lucide-react'
 import { FIELD_KINDS, type FieldKind, fieldsSchema } from '../../shared/task/fields.ts'
-import { pathsFor } from '../../shared/task/names.ts'
+import { sampleName } from '../../shared/task/names.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { Button, IconButton } from '../components/Button.tsx'
 import { Checkbox, Choices, Field } from '../components/Field.tsx'
@@ -10,7 +10,6 @@ import { type Draft, asText, isOn, mapAt, textAt, valueAt, withValue, without } 
 import { NameAdder, TaskField } from './fields.tsx'
 import { CurrentForm, labelOf, problemAt, setValue, useForm } from './form.ts'
 
-const SAMPLES: Record<FieldKind, string> = { text: 'Acme', date: '2026-03-04', money: '41.50', number: '12' }
 const KIND_LABELS = Object.fromEntries(FIELD_KINDS.map((kind) => [kind, kind]))
 const READER = 'items.second_reader'
 
@@ -20,15 +19,14 @@ function likelyKind(name: string): FieldKind {
   return /weight|quantity|count\b/i.test(name) && !/account/i.test(name) ? 'number' : 'text'
 }
 
-function sampleName(draft: Draft): string | undefined {
+function sampleOf(draft: Draft): string | undefined {
   const [fields, template] = [
     fieldsSchema.safeParse(valueAt(draft, 'items.fields')).data,
     textAt(draft, 'items.rename'),
   ]
   if (!fields || !template) return undefined
-  const values = Object.fromEntries(Object.entries(fields).map(([name, kind]) => [name, SAMPLES[kind]]))
   const extension = /\.\w+$/.exec(textAt(draft, 'items.files'))?.[0] ?? '.jpg'
-  return pathsFor(template, values, `scan${extension}`).next().value
+  return sampleName(template, fields, `scan${extension}`)
 }
 
 export function FieldList() {
@@ -61,7 +59,7 @@ export function FieldList() {
         <NameAdder
           name="items.fields"
           valueFor={likelyKind}
-          placeholder="For example: supplier, then date, then total"
+          placeholder="For example: invoice number"
           hint="The model reads each field from every item, and Nightdesk checks it against that item."
         />
       </CurrentForm>
@@ -69,7 +67,7 @@ export function FieldList() {
   )
 }
 
-function SecondReader() {
+export function SecondReader() {
   const form = useForm()
   const isAsked = isOn(form.draft, READER) || isRecord(valueAt(form.draft, READER))
   function change(key: string, text: string): void {
@@ -105,10 +103,10 @@ function SecondReader() {
   )
 }
 
-export function FieldUses() {
+export function NameTemplate() {
   const form = useForm()
   const template = textAt(form.draft, 'items.rename')
-  const sample = sampleName(form.draft)
+  const sample = sampleOf(form.draft)
   const unused = Object.keys(mapAt(form.draft, 'items.fields'))
     .map((name) => `{${name}}`)
     .filter((placeholder) => !template.includes(placeholder))
@@ -133,6 +131,14 @@ export function FieldUses() {
           ))}
         </div>
       )}
+    </>
+  )
+}
+
+export function FieldUses() {
+  return (
+    <>
+      <NameTemplate />
       <TaskField
         name="items.table"
         placeholder="For example: ledger.xlsx"

@@ -1,27 +1,33 @@
 import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
 import { DEFAULT_MODEL, EFFORTS } from '../../shared/task/task.ts'
 import { Choices, Field } from '../components/Field.tsx'
-import { Panel } from '../components/layout.tsx'
 import { Problem } from '../components/states.tsx'
 import { useCall } from '../data/queries.ts'
 import { ModelField } from '../settings/ModelField.tsx'
 import { textAt, valueAt, without } from './draft.ts'
-import { TaskField } from './fields.tsx'
+import { Fold, TaskField } from './fields.tsx'
 import { labelOf, problemAt, setValue, useForm } from './form.ts'
 
 const UNSET = 'default'
 
-export function ModelSection() {
+export function ModelFold() {
   const form = useForm()
   const { value, error } = useCall('providers', {})
   const providers = value?.providers ?? []
   const chosen = textAt(form.draft, 'provider') || DEFAULT_PROVIDER
   const isFree = providers.find(({ name }) => name === chosen)?.isFree
+  const model =
+    textAt(form.draft, 'model') || (chosen === DEFAULT_PROVIDER ? DEFAULT_MODEL : 'Its only model')
   // A model and its price belong to the provider that they were chosen for.
   const choose = (provider: string): void =>
     form.onChange({ ...without(without(form.draft, 'model'), 'price'), provider })
   return (
-    <Panel title="The model">
+    <Fold
+      name={['provider', 'model', 'price', 'effort']}
+      title="The model"
+      gist={`${model}, from ${chosen}`}
+      filled={false}
+    >
       <div className="fields">
         <Field
           label={labelOf('provider')}
@@ -43,7 +49,7 @@ export function ModelSection() {
                   : undefined
             }
             problem={problemAt(form, 'model')}
-            onChange={(model) => setValue(form, 'model', model || undefined)}
+            onChange={(typed) => setValue(form, 'model', typed || undefined)}
           />
         </div>
       </div>
@@ -71,6 +77,6 @@ export function ModelSection() {
         />
       </div>
       <Problem>{problemAt(form, 'effort')}</Problem>
-    </Panel>
+    </Fold>
   )
 }

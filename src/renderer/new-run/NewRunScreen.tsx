@@ -45,7 +45,7 @@ export function NewRunScreen({ path }: { path: string | null }) {
     <Screen
       className="new-run"
       title="New run"
-      subtitle="This form reads and writes a task file, which the command line can run too."
+      subtitle={path ? 'Change the job, or start it.' : 'What kind of job is it?'}
       actions={<Button onClick={() => overlay.set('open-task')}>Open a task file…</Button>}
     >
       {form.opened ? (

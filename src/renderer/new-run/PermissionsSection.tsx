@@ -1,10 +1,9 @@
 import { type ComponentProps, useState } from 'react'
 import { Choices } from '../components/Field.tsx'
-import { Panel } from '../components/layout.tsx'
 import { useCall } from '../data/queries.ts'
 import { COMMAND_TOOL, commandModeOf, commandsOf, withCommandMode, withCommands } from './commands.ts'
 import { hasCommandAgent, rulesOf, rulingOf, withRule } from './draft.ts'
-import { ListField } from './fields.tsx'
+import { Fold, ListField } from './fields.tsx'
 import { problemAt, useForm } from './form.ts'
 
 const OPTIONS = { default: 'Default', allow: 'Allow', ask: 'Ask', deny: 'Deny' }
@@ -69,20 +68,18 @@ function Commands() {
   )
 }
 
-export function PermissionsSection() {
+function Permissions() {
   const form = useForm()
   const fileTools = useCall('fileTools', {}).value ?? []
   if (hasCommandAgent(form.draft))
     return (
-      <Panel title="Tools and permissions">
-        <p className="muted">
-          A command agent runs its own tools, and asks you nothing. Protected files stay protected, and it
-          reaches only the hosts that you list.
-        </p>
-      </Panel>
+      <p className="muted">
+        A command agent runs its own tools, and asks you nothing. Protected files stay protected, and it
+        reaches only the hosts that you list.
+      </p>
     )
   return (
-    <Panel title="Tools and permissions">
+    <>
       <p className="muted">
         By default, deleting asks first, the other file tools are allowed and commands and questions are off.
         Commands run in a sandbox, and reach only the hosts that you list.
@@ -107,6 +104,14 @@ export function PermissionsSection() {
           onChange={(ruling) => form.onChange(withRule(form.draft, QUESTION_TOOL, ruling))}
         />
       </div>
-    </Panel>
+    </>
+  )
+}
+
+export function PermissionsFold() {
+  return (
+    <Fold name="permissions" title="Tools and permissions" gist="What it may do, and what asks you first">
+      <Permissions />
+    </Fold>
   )
 }

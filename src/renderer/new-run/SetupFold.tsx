@@ -43,28 +43,34 @@ function Suggestion({ preset, isStale }: { preset: Preset; isStale: boolean }) {
 }
 
 /** `path` is the task file's, which the folder may be relative to. */
-export function SetupFold({ path }: { path?: string }) {
-  const { draft } = useForm()
-  const { value: presets = [], stale } = useCall(
-    'presets',
-    { path, folder: textAt(draft, 'folder') },
-    { delayMs: TYPING_MS },
+export function usePresets(path?: string) {
+  const folder = textAt(useForm().draft, 'folder')
+  const { value: presets = [], stale } = useCall('presets', { path, folder }, { delayMs: TYPING_MS })
+  return { presets, stale }
+}
+
+export function Presets({ presets, stale }: ReturnType<typeof usePresets>) {
+  if (presets.length === 0) return null
+  return (
+    <>
+      {presets.map((preset) => (
+        <Suggestion key={preset.name} preset={preset} isStale={stale} />
+      ))}
+      <p className="muted">A preset takes its registries from this machine’s settings, and never a login.</p>
+    </>
   )
+}
+
+export function SetupFold({ path }: { path?: string }) {
+  const offered = usePresets(path)
   return (
     <Fold
       name={['commands.setup', 'commands.hosts']}
       title="Set-up and hosts"
       gist="Install dependencies before the first step"
-      filled={presets.length > 0 || undefined}
+      filled={offered.presets.length > 0 || undefined}
     >
-      {presets.map((preset) => (
-        <Suggestion key={preset.name} preset={preset} isStale={stale} />
-      ))}
-      {presets.length > 0 && (
-        <p className="muted">
-          A preset takes its registries from this machine’s settings, and never a login.
-        </p>
-      )}
+      <Presets {...offered} />
       <TaskList
         name="commands.setup"
         example="npm ci"

@@ -43,6 +43,7 @@ const LABELS = new Map(
     'done_when.unchanged': 'Files that must stay unchanged',
     add_tests: 'May add tests',
     count: 'How many',
+    columns: 'Column',
     unprotect: 'Unprotected path',
     polling: 'Polling rule',
     ...Object.fromEntries(NOTIFY_FIELDS.map(({ key, label }) => [`notify.${key}`, label])),

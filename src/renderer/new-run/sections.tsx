@@ -1,57 +1,25 @@
 import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
 import { limitsOf, limitsSchema } from '../../shared/task/task.ts'
-import { formatCount } from '../../shared/text/format.ts'
-import { Panel } from '../components/layout.tsx'
+import { formatCount, formatUsd } from '../../shared/text/format.ts'
 import { NOTIFY_FIELDS } from '../components/notify.ts'
 import { TestPage } from '../components/TestPage.tsx'
-import { ChooseButton } from './Chooser.tsx'
 import { hasCommandAgent, isOn, textAt } from './draft.ts'
-import { Fold, TaskField, TaskFlag, TaskList } from './fields.tsx'
-import { setValue, useForm } from './form.ts'
+import { Fold, TaskField, TaskList } from './fields.tsx'
+import { useForm } from './form.ts'
 
 const DEFAULT_LIMITS = limitsSchema.parse({})
 
-export function JobSection() {
-  const form = useForm()
-  return (
-    <Panel title="The job">
-      <div className="fields">
-        <TaskField name="name" placeholder="Rename dockets" />
-        <div className="wide">
-          <TaskField
-            name="folder"
-            hint="The agent can change nothing outside it."
-            beside={
-              <ChooseButton kind="folder" onChoose={(path) => setValue(form, 'folder', path)}>
-                Choose…
-              </ChooseButton>
-            }
-          />
-        </div>
-      </div>
-      <TaskField name="prompt" rows={4} placeholder="Say what to do, and what finished looks like." />
-      <TaskField name="instructions" rows={2} hint="Optional house rules, added to the system prompt." />
-      <TaskFlag name="staged" hint="Staged: your folder changes only when the run’s work is applied." />
-      <TaskField
-        name="schedule"
-        placeholder="For example: 0 2 * * *"
-        hint="Optional. Minute, hour, day, month and weekday, as in cron. The saved task starts then, while the service or a console is up."
-      />
-      <TaskFlag
-        name="resume_interrupted"
-        hint="After a crash or a restart, the service resumes it, three times at most."
-      />
-    </Panel>
-  )
-}
-
-export function LimitsSection() {
+export function LimitsFold() {
   const form = useForm()
   const steps = isOn(form.draft, 'items.separately')
     ? `${STEPS_PER_ITEM} an item`
     : formatCount(limitsOf(DEFAULT_LIMITS).steps)
+  const { data: set } = limitsSchema.safeParse(form.draft.limits ?? {})
+  const gist = set
+    ? `Stops at ${formatUsd(set.usd)}, or after ${set.time} of work`
+    : 'Money, time, steps and tokens'
   return (
-    <Panel title="Limits">
+    <Fold name="limits" title="Limits" gist={gist} filled={false}>
       <p className="muted">
         The run ends at the first limit that it reaches. An empty field keeps the figure shown.
       </p>
@@ -88,14 +56,14 @@ export function LimitsSection() {
           }
         />
       </div>
-    </Panel>
+    </Fold>
   )
 }
 
-export function WatchSection() {
+export function WatchFolds() {
   const form = useForm()
   return (
-    <section className="panel" aria-label="While it runs">
+    <>
       <Fold name="notify" title="Paging" gist="How this task reaches you">
         <p className="muted">An empty field keeps what Settings says.</p>
         {NOTIFY_FIELDS.map(({ key, hint }) => (
@@ -114,6 +82,6 @@ export function WatchSection() {
           hint="Written like a rule. It allows nothing, and the limits still hold."
         />
       </Fold>
-    </section>
+    </>
   )
 }
