@@ -149,7 +149,7 @@ prompt: Read {item}.
 schedule: '0 3 1 * *' # monthly
 items:
   files: in/*.jpg
-  fields: { weight: number }
+  fields: {weight: number}
   rename: '{weight}kg'
 `
   await visit(page, `/new?path=${encodeURIComponent(app.write('task.yaml', text))}`)
