@@ -23,6 +23,7 @@ test('a folder and a task file open from the picker or by a drop', async ({ desk
   const task = write('task.yaml', 'folder: scans\nprompt: Tidy up.\n')
   const folder = page.getByLabel('Folder', { exact: true })
   await page.getByRole('navigation').getByRole('link', { name: 'New run' }).click()
+  await page.getByRole('radio', { name: 'Anything else' }).click()
   await page.getByLabel('What to do').fill('Half written')
 
   await willPick(app, [])

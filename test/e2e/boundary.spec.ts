@@ -3,7 +3,7 @@ import { expect } from '@playwright/test'
 import { parse } from 'yaml'
 import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
-import { expectStanding, goTo, startExample } from './journey.ts'
+import { expectStanding, goTo, startExample, unfold } from './journey.ts'
 import { listen } from './loopback.ts'
 
 const calling = (tool: string, input: unknown) => ({ calls: [[tool, input]] })
@@ -14,10 +14,18 @@ test('New run writes every part of the boundary, and points at what is wrong', a
   const path = app.write('task.yaml', 'folder: scans\nprompt: Tidy up.\nprotect: originals/**\n')
   await visit(page, `/new?path=${encodeURIComponent(path)}`)
   const field = (label: string) => page.getByRole('textbox', { name: label, exact: true })
-  const unfold = (title: string) => page.locator('summary').getByText(title, { exact: true }).click()
   await expect(field('Protected path')).toHaveValue('originals/**')
   await expect(field('Deny rule')).toBeHidden()
-  for (const title of ['Rules', 'Web services', 'MCP servers', 'Hooks', 'Redaction']) await unfold(title)
+  await unfold(
+    page,
+    'Limits',
+    'Tools and permissions',
+    'Rules',
+    'Web services',
+    'MCP servers',
+    'Hooks',
+    'Redaction',
+  )
 
   await page.getByRole('radio', { name: 'Allow only these' }).click()
   await field('Allowed command').pressSequentially('npm test*')

@@ -3,7 +3,7 @@ import { findSdk } from '../../src/main/guests/sdk/install.ts'
 import { PRICE, startApi } from '../support/api.ts'
 import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
-import { expectStanding, goTo } from './journey.ts'
+import { expectStanding, goTo, unfold } from './journey.ts'
 
 /** Asks for a title and then for the job, and waits for the file `go` before it finishes. */
 const AGENT = `
@@ -38,7 +38,8 @@ test('a command agent is chosen, briefed and followed, and is offered only what 
     'folder: shop\nprompt: Count.\nredact: [email]\ndone_when: [{files: cod.txt}]\n',
   )
   await visit(page, `/new?path=${encodeURIComponent(task)}`)
-  const agent = page.getByRole('region', { name: 'The agent' })
+  await unfold(page, 'The model', 'The agent', 'Tools and permissions')
+  const agent = page.getByRole('group', { name: 'The agent' })
   const start = page.getByRole('button', { name: 'Save and start' })
   await agent.getByRole('radio', { name: 'Claude Agent SDK' }).click()
   await expect(agent).toContainText(findSdk() ? 'is installed' : 'npm install')

@@ -3,7 +3,6 @@ import { type Page, expect } from '@playwright/test'
 import { drawReceipt, weightsIn } from '../support/ocr.ts'
 import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
-import { goTo } from './journey.ts'
 
 const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true })
 const field = (page: Page, name: string) => region(page, 'Item').getByRole('textbox', { name })
@@ -154,35 +153,4 @@ test('a live run can be looked at, and says why it cannot be corrected', async (
   await expect(field(page, 'Name')).not.toBeEditable()
   await page.keyboard.press('PageDown')
   await expect(region(page, 'Scan')).toContainText('41,5')
-})
-
-test('the form makes a job of fields, with a fresh loop for each item', async ({ page, app }) => {
-  app.write('scans/a.png', drawReceipt(['Total 1.00']).toBuffer('image/png'))
-  await goTo(page, 'New run')
-  await page.getByLabel('Name', { exact: true }).fill('Receipts')
-  await page.getByLabel('Folder', { exact: true }).fill(app.path('scans'))
-  await page.getByLabel('What to do').fill('Record each receipt.')
-  await page.getByLabel('Items to work through').fill('*.png')
-  for (const name of ['supplier', 'total']) {
-    await page.getByLabel('Field to add').fill(name)
-    await page.keyboard.press('Enter')
-    await page.getByRole('button', { name: `{${name}}` }).click()
-  }
-  await page.getByLabel('Table').fill('ledger.xlsx')
-  await page.getByRole('checkbox', { name: 'Second reader' }).check()
-  await page.getByRole('checkbox', { name: 'Only what is new' }).uncheck()
-  await expectAccessible(page, 'Acme_41.50.png')
-  await expect(page.getByText('regular expression')).toHaveCount(0)
-  await expect(region(page, 'Before you start')).toContainText(/OCR/)
-  await page.getByRole('button', { name: 'Save only' }).click()
-  await expect(page.getByText('Saved in')).toBeVisible()
-  expect((await app.call('readTask', { path: app.path('home/tasks/receipts.yaml') })).draft.items).toEqual({
-    files: '*.png',
-    fields: { supplier: 'text', total: 'money' },
-    separately: true,
-    rename: '{supplier}_{total}',
-    table: 'ledger.xlsx',
-    second_reader: true,
-    only_new: false,
-  })
 })

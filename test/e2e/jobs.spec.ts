@@ -47,6 +47,9 @@ test('documents are read into names and a table, from ticks alone', async ({ pag
   await page.getByLabel('Field to add').fill('weight')
   await page.keyboard.press('Enter')
   await tick(page, 'weight')
+  await tick(page, 'Second reader')
+  await expectPreview(page, 'if a second reading differs')
+  await tick(page, 'Second reader')
   await page.getByRole('radio', { name: 'Every few hours' }).click()
   await page.getByLabel('One start is at').fill('14:30')
 

@@ -2,6 +2,7 @@ import { expect } from '@playwright/test'
 import { parse } from 'yaml'
 import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
+import { unfold } from './journey.ts'
 
 const url = 'https://tools.example/sse'
 const PASTED = JSON.stringify({
@@ -15,7 +16,7 @@ test("another client's servers are pasted in, and allow nothing", async ({ page,
   app.write('scans/a.txt', 'one\n')
   const path = app.write('task.yaml', 'folder: scans\nprompt: Tidy up.\n')
   await visit(page, `/new?path=${encodeURIComponent(path)}`)
-  await page.locator('summary').getByText('MCP servers', { exact: true }).click()
+  await unfold(page, 'More settings', 'MCP servers')
   const pasted = page.getByRole('textbox', { name: 'Settings from another client' })
   await pasted.fill('npx -y stock')
   await expect(pasted).toHaveAccessibleDescription(/not JSON/)
@@ -26,7 +27,6 @@ test("another client's servers are pasted in, and allow nothing", async ({ page,
   await expect(crm.getByRole('textbox', { name: 'Address' })).toHaveValue(url)
   await expect(crm.getByLabel('Switched off')).toBeChecked()
   await page.getByRole('group', { name: 'MCP server stock' }).getByLabel('Starts in').fill('tools')
-  //SHOTS
   await expectAccessible(page, 'Switched off')
   await pasted.fill(PASTED)
   await expect(pasted).toHaveAccessibleDescription(/already has/)

@@ -5,7 +5,7 @@ import { parse } from 'yaml'
 import { startChat } from '../support/chat.ts'
 import { expectAccessible } from './axe.ts'
 import { test as base, visit } from './fixture.ts'
-import { expectStanding, goTo } from './journey.ts'
+import { expectStanding, goTo, newRun, unfold } from './journey.ts'
 import { listen } from './loopback.ts'
 
 const RIGHT_CALL = { calls: [['record_crates', { count: 41 }]] }
@@ -62,6 +62,8 @@ test('a first start goes from the Desk to a run on a local model, with no key an
   await expectAccessible(page, 'small-model made a tool call')
   await press(llama, 'Use for new tasks')
   await llama.getByRole('link', { name: 'Start a new run' }).click()
+  await page.getByRole('radio', { name: 'Anything else' }).click()
+  await unfold(page, 'The model')
 
   await expect(page.getByLabel('Provider', { exact: true })).toHaveValue('llama.cpp')
   await expect(page.getByLabel('Model', { exact: true })).toHaveValue('small-model')
@@ -146,6 +148,8 @@ test('a provider is contacted only when asked, and a model can be typed', async 
   await llama.getByLabel('Model', { exact: true }).fill('typed-model')
   await press(llama, 'Use for new tasks')
   await llama.getByRole('link', { name: 'Start a new run' }).click()
+  await page.getByRole('radio', { name: 'Anything else' }).click()
+  await unfold(page, 'The model')
   await page.getByLabel('Folder', { exact: true }).fill(app.path('scans'))
   await page.getByLabel('What to do').fill('Tidy up.')
   await expect(page.getByRole('button', { name: 'Save and start' })).toBeEnabled()
@@ -155,7 +159,7 @@ test('a provider is contacted only when asked, and a model can be typed', async 
   await expect(page.getByText('It lists no models')).toBeVisible()
   server.status = 401
   await press(page, 'List models')
-  await expect(page.getByRole('region', { name: 'The model' }).getByRole('alert')).toBeVisible()
+  await expect(page.getByRole('group', { name: 'The model' }).getByRole('alert')).toBeVisible()
   close()
 })
 
@@ -171,7 +175,8 @@ test('New run follows the usual model until another is chosen, and a saved task 
   ]
   async function comeBack(): Promise<void> {
     await goTo(page, 'Desk')
-    await goTo(page, 'New run')
+    await newRun(page)
+    await unfold(page, 'The model')
   }
   app.write('scans/a.txt', 'one\n')
   await useModel('first')

@@ -2,6 +2,7 @@ import { type Locator, type Page, expect } from '@playwright/test'
 import { SCREENS } from '../../src/shared/api/screens.ts'
 import { drop } from './drop.ts'
 import { test, visit } from './fixture.ts'
+import { newRun } from './journey.ts'
 import { serve } from './serve.ts'
 
 async function choose(page: Page, typed: string, option: string | RegExp) {
@@ -39,7 +40,7 @@ test('G and a letter opens each screen, but not from a field', async ({ page }) 
   await page.keyboard.press('?')
   await expect(page.getByRole('dialog')).toContainText('Next flag')
   await page.keyboard.press('Escape')
-  await visit(page, '/new')
+  await newRun(page)
   await page.getByLabel('What to do').pressSequentially('gd?')
   await expect(page.getByLabel('What to do')).toHaveValue('gd?')
 })

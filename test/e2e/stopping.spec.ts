@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test'
 import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
-import { expectStanding, reading } from './journey.ts'
+import { expectStanding, reading, unfold } from './journey.ts'
 
 const call = (tool: string, input: object) => ({ calls: [[tool, input]] })
 const readAndRename = (path: string) => ({
@@ -125,7 +125,8 @@ test('New run shows a missing check, and writes the finish, paging and polling',
   app.write('scans/a.txt', 'one\n')
   const text = '{"folder": "scans", "prompt": "Tidy up.", "limits": {"stall": "1m"}}'
   await visit(page, `/new?path=${encodeURIComponent(app.write('task.json', text))}`)
-  const finish = page.getByRole('region', { name: 'The finish' })
+  await unfold(page, 'More settings', 'The finish')
+  const finish = page.getByRole('group', { name: 'The finish' })
   await expect(finish.getByRole('note')).toContainText('No check')
   await page.getByLabel('Items to work through').fill('*.txt')
   await expect(finish.getByRole('note')).toBeHidden()

@@ -1,6 +1,6 @@
 // What "Verified" would prove of a task, and what it would not.
 import type { Preview } from '../../shared/api/preview.ts'
-import { type ItemRules, describeCheck, describeItems } from '../../shared/task/checks.ts'
+import { type Check, type ItemRules, describeCheck, describeItems } from '../../shared/task/checks.ts'
 import { filesInWords } from '../../shared/task/file-kinds.ts'
 import { type Task, hasChecks } from '../../shared/task/task.ts'
 import { formatList } from '../../shared/text/format.ts'
@@ -15,8 +15,14 @@ function ofItems(rules: ItemRules): string[] {
     unknown,
     ...(rename ? ['Nightdesk makes each name from those values, so no other name counts.'] : []),
     ...(table ? [`Each recorded file has its row in ${table}.`] : []),
-    `A value is flagged for you if it is not found in its own file${isReadTwice ? ', or if a second reading differs' : ''}.`,
+    `A value is flagged for you if it is not found in its own file${isReadTwice ? ', or if a second reading differs' : ''}. In a picture, that takes OCR.`,
   ]
+}
+
+/** A pattern with no wildcard is one file, and reads better as that. */
+function ofCheck(check: Check): string {
+  const isOneFile = !/[*?[{]/.test(check.files ?? '*')
+  return `${isOneFile ? describeCheck(check).replace('at least one of ', '') : describeCheck(check)}.`
 }
 
 function leftOpen(task: Task): (string | false | undefined)[] {
@@ -39,10 +45,7 @@ function leftOpen(task: Task): (string | false | undefined)[] {
 
 export function checksPreview(task: Task): Pick<Preview, 'checked' | 'unchecked'> {
   return {
-    checked: [
-      ...(task.items ? ofItems(task.items) : []),
-      ...task.done_when.map((check) => `${describeCheck(check)}.`),
-    ],
+    checked: [...(task.items ? ofItems(task.items) : []), ...task.done_when.map(ofCheck)],
     unchecked: [...new Set(leftOpen(task).flatMap((sentence) => sentence || []))],
   }
 }

@@ -131,6 +131,7 @@ export function briefingFor(written: Task, tariff?: Tariff): Briefing {
     ),
   ]
   const { usd, steps, tokens, timeMs, approvalWaitMs } = limitsOf(task.limits)
+  const mayAsk = doings('ask').length > 0 || toolsOfferedTo(task).some(({ name }) => name === 'ask_operator')
   const isPerItem = task.items?.separately && task.limits.steps === undefined
   const stops = `It also stops after ${isPerItem ? `${STEPS_PER_ITEM} steps an item` : `${formatCount(steps)} steps`}, ${formatCount(tokens)} tokens or ${formatDuration(timeMs)} of work.`
   return {
@@ -164,7 +165,7 @@ export function briefingFor(written: Task, tariff?: Tariff): Briefing {
     ],
     asks: [
       ...doings('ask').map((doing) => `It asks before it may ${doing}.`),
-      ...(approvalWaitMs === null || agent
+      ...(approvalWaitMs === null || agent || !mayAsk
         ? []
         : [`A request that nobody answers within ${formatDuration(approvalWaitMs)} is denied.`]),
     ],

@@ -13,9 +13,10 @@ const PERSONAL_LABELS = { email: 'Email addresses', phone: 'Phone numbers', card
 
 function RulesFold() {
   const form = useForm()
-  const fileTools = useCall('fileTools', {}).value ?? []
+  const fileTools = useCall('fileTools', {}).value
   const listsCommands = commandModeOf(form.draft) === 'listed'
   const isAmongChoices = (ruling: string, rule: string): boolean =>
+    !fileTools ||
     fileTools.some(({ name }) => name === rule) ||
     rule === COMMAND_TOOL ||
     (listsCommands && ruling === 'allow' && commandIn(rule) !== undefined)

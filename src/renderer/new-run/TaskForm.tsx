@@ -35,7 +35,8 @@ function JobForm({ kind, editor }: { kind: JobKind; editor: TaskEditor }) {
     editor.onChange(followed(job, draft, changed, { isNew: !path, facts }))
 
   // What has not been filled in yet is asked for, not marked as a mistake.
-  const missing = unanswered(job, draft)
+  // A saved task may be made into any other, so its job needs nothing more of it.
+  const missing = unanswered(path ? JOBS.other : job, draft)
   const missingKeys = missing.map(([key]) => key)
   const found = check.value?.problems.filter(({ key, stray }) => stray || !isAmong(missingKeys, key)) ?? []
   // A field's own problem says more than that of the entry around it.

@@ -48,10 +48,10 @@ function Details({ choice, onChange }: DetailsProps) {
   return (
     <>
       {repeat === 'days' && (
-        <div className="row wrap">
+        <div className="ticks">
           {[...WEEK].map(([day, name]) => (
             <Checkbox key={day} checked={days.includes(day)} onChange={() => toggle(day)}>
-              {name}
+              {name.slice(0, 3)}
             </Checkbox>
           ))}
         </div>

@@ -28,8 +28,9 @@ function KindTicks({ facts, choice }: QuestionsProps & { choice: KindChoice }) {
   const deep = extensions.length > 0 ? inSubfolders : isDeep
   const [opened] = useState(extensions)
   const readable = facts?.kinds.filter(({ extension }) => kindName(extension)) ?? []
-  const unreadable = facts?.kinds.filter(({ extension }) => !kindName(extension)) ?? []
-  const found = readable.length > 0 ? readable.map(({ extension }) => extension) : USUAL_KINDS
+  const inReach = facts?.kinds.filter(({ here }) => deep || here > 0).map(({ extension }) => extension) ?? []
+  const unreadable = inReach.filter((extension) => !kindName(extension))
+  const found = inReach.length > unreadable.length ? inReach.filter(kindName) : USUAL_KINDS
   const below = readable.reduce((sum, kind) => sum + kind.below, 0)
 
   function change(changed: Partial<KindChoice>): void {
@@ -40,8 +41,8 @@ function KindTicks({ facts, choice }: QuestionsProps & { choice: KindChoice }) {
 
   function countOf(wanted: string): string {
     const { here = 0, below: deeper = 0 } = facts?.kinds.find(({ extension }) => extension === wanted) ?? {}
-    if (deep || here > 0) return formatCount(here + (deep ? deeper : 0))
-    return deeper > 0 ? 'only in subfolders' : 'none yet'
+    const count = here + (deep ? deeper : 0)
+    return count > 0 ? formatCount(count) : 'none yet'
   }
 
   if (!facts && extensions.length === 0) return <p className="muted">Choose a folder to see what it holds.</p>
@@ -63,13 +64,15 @@ function KindTicks({ facts, choice }: QuestionsProps & { choice: KindChoice }) {
       </div>
       {(below > 0 || deep) && (
         <Checkbox checked={deep} onChange={() => change({ inSubfolders: !deep })}>
-          Also those in subfolders
+          <span>
+            Look in subfolders too <span className="muted">· {plural(below, 'more file')}</span>
+          </span>
         </Checkbox>
       )}
       {unreadable.length > 0 && (
         <p className="muted">
           Not offered, since they may not be readable:{' '}
-          {unreadable.map(({ extension }) => `.${extension}`).join(', ')}
+          {unreadable.map((extension) => `.${extension}`).join(', ')}
         </p>
       )}
       {facts?.partial && <p className="muted">{facts.partial}</p>}
@@ -121,7 +124,7 @@ function NewName() {
     setValue(form, 'items.rename', templateOf({ ...parts, ...changed }))
   return (
     <Question title="What goes in each file’s new name, in the order that you tick it">
-      <div className="row wrap">
+      <div className="ticks">
         {Object.keys(mapAt(form.draft, 'items.fields')).map((field) => (
           <Checkbox
             key={field}

@@ -113,7 +113,7 @@ export function JobPanel({
       />
       {hasOwnPrompt && <Prompt />}
       <Questions {...props} />
-      <TaskFlag name="staged" hint="Your folder changes only when the checks pass, or when you say so." />
+      <TaskFlag name="staged" hint="It is applied when the checks pass, or when you say so." />
       <TaskField name="name" hint="What the Desk and Tasks call this job." />
     </Panel>
   )

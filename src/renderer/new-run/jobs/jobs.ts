@@ -32,6 +32,11 @@ const PLAIN_COMMAND = /^[\w@%+:./-][\w@%+=:,./ -]*$/
 /** These grow at their end, so their old records can be kept from the model. */
 const GROWS = /\.(csv|tsv|jsonl|ndjson)$/i
 
+/** What a new task takes along when it becomes another kind of job. */
+const SHARED = ['folder', 'provider', 'model', 'price', 'effort', 'schedule']
+/** A new file begins with these, in whatever order they were answered. */
+const LEADING = ['name', 'folder', 'prompt']
+
 /** The first entry of the list that has `key`. */
 export const placeWith = (draft: Draft, list: string, key: string): number =>
   listAt(draft, list).findIndex((entry) => key in mapOf(entry))
@@ -143,14 +148,11 @@ export function kindOf(draft: Draft): JobKind | undefined {
   if (draft.items !== undefined) return 'other'
   if (services === 1 && checks('files')) return 'pull'
   if (services === 0 && checks('command')) return 'check'
-  return draft.prompt === undefined ? undefined : 'other'
+  return Object.keys(draft).every((key) => SHARED.includes(key)) ? undefined : 'other'
 }
 
 export const withValues = (draft: Draft, values: Draft): Draft =>
   Object.entries(values).reduce((result, [key, value]) => withValue(result, key, value), draft)
-
-/** What a new task takes along when it becomes another kind of job. */
-const SHARED = ['folder', 'provider', 'model', 'price', 'effort', 'schedule']
 
 export interface Setting {
   isNew: boolean
@@ -170,20 +172,16 @@ export function followed(job: Job, before: Draft, after: Draft, setting: Setting
   const changed = Object.entries(is).filter(
     ([key, value]) => isUntouched(key) && !isSameData(value, was[key]),
   )
-  return withValues(after, Object.fromEntries(changed))
+  const result = withValues(after, Object.fromEntries(changed))
+  const leading = LEADING.flatMap((key) => (setting.isNew && key in result ? [[key, result[key]]] : []))
+  return { ...Object.fromEntries(leading), ...result }
 }
 
 /** `earlier` is what was last answered for this job. */
 export function startedAs(job: Job, from: Draft, earlier?: Draft): Draft {
   const setting = { isNew: true }
   const first = earlier ?? withValues(job.starter, followersOf(job, job.starter, setting))
-  // A person who opens the file reads these first.
-  const ordered = { name: undefined, folder: undefined, prompt: undefined, ...first }
-  const shared = withValues(ordered, {
-    name: first.name,
-    prompt: first.prompt,
-    ...Object.fromEntries(SHARED.map((key) => [key, from[key]])),
-  })
+  const shared = withValues(first, Object.fromEntries(SHARED.map((key) => [key, from[key]])))
   return followed(job, first, shared, setting)
 }
 

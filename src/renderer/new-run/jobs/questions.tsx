@@ -25,7 +25,7 @@ export function entryWith(form: Form, list: string, key: string): Form {
 
 export function Question({ title, children }: { title: string; children: ReactNode }) {
   return (
-    <fieldset className="question">
+    <fieldset className="job-question">
       <legend>{title}</legend>
       <div className="stack">{children}</div>
     </fieldset>
