@@ -1,12 +1,12 @@
 import { expect } from '@playwright/test'
 import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
-import { expectStanding, goTo } from './journey.ts'
+import { expectStanding, goTo, newRun, unfold } from './journey.ts'
 
 test('New run checks a task, briefs it and starts it', async ({ page, app }) => {
   app.write('scans/a.txt', 'one\n')
   const script = app.write('script.json', '[{"text": "All tidy."}]')
-  await goTo(page, 'New run')
+  await newRun(page)
   await page.getByLabel('Name', { exact: true }).fill('Tidy scans')
   await page.getByRole('button', { name: 'Choose…' }).click()
   await page.getByLabel('Look in').fill(app.root)
@@ -17,6 +17,7 @@ test('New run checks a task, briefs it and starts it', async ({ page, app }) => 
   await goTo(page, 'Desk')
   await goTo(page, 'New run')
 
+  await unfold(page, 'The model', 'Limits', 'More settings', 'Tools and permissions')
   const spend = page.getByLabel('Spend, in US dollars')
   const start = page.getByRole('button', { name: 'Save and start' })
   await spend.fill('lots')
@@ -39,6 +40,7 @@ test('New run keeps the comments and the keys that it has no field for', async (
   const text = '# Runs every night\nfolder: scans\nprompt: Tidy up.\nlimits:\n  stall: 1m\n  steps: 10\n'
   await visit(page, `/new?path=${encodeURIComponent(app.write('task.yaml', text))}`)
   await expect(page.getByLabel('What to do')).toHaveValue('Tidy up.')
+  await unfold(page, 'Limits')
   await page.getByLabel('Steps').fill('25')
   await page.getByRole('button', { name: 'Save only' }).click()
   await expect(page.getByText('Saved in')).toBeVisible()
@@ -61,7 +63,7 @@ test('edits outlive the screen, a misspelt key is mended, and a second job gets 
   app.write('scans/a.txt', 'one\n')
   const saveOnly = page.getByRole('button', { name: 'Save only' })
   for (const prompt of ['First.', 'Second.']) {
-    await visit(page, '/new')
+    await newRun(page)
     await expect(page.getByLabel('What to do')).toHaveValue('')
     await page.getByLabel('Folder', { exact: true }).fill(app.path('scans'))
     await page.getByLabel('What to do').fill(prompt)

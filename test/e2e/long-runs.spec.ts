@@ -1,7 +1,7 @@
 import { type Page, expect } from '@playwright/test'
 import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
-import { expectStanding } from './journey.ts'
+import { expectStanding, unfold } from './journey.ts'
 
 const CLERK = `export default ({ prompt, n }) => {
   const path = /item only: (.+)/.exec(prompt)[1]
@@ -17,10 +17,11 @@ async function tryFirstFive(page: Page, app, limits: object) {
   const task = { name: 'scans', folder: 'scans', prompt: 'Rename it.', model, limits }
   const path = app.write('scans.json', JSON.stringify({ ...task, items: { ...items, separately: false } }))
   await visit(page, `/new?path=${encodeURIComponent(path)}`)
+  await unfold(page, 'Limits', 'Other schedules, and crashes')
   await page.getByRole('checkbox', { name: 'Work on each item separately' }).check()
   await page.getByLabel('Items at once').fill('2')
   await page.getByLabel('Context, in tokens').fill('50000')
-  await page.getByLabel('Schedule').fill('0 2 29 2 *')
+  await page.getByLabel('Schedule', { exact: true }).fill('0 2 29 2 *')
   await expect(page.getByLabel('Steps', { exact: true })).toHaveAttribute('placeholder', '20 an item')
   await expectAccessible(page, 'Try the first five')
   await page.getByRole('button', { name: 'Try the first five' }).click()

@@ -1,6 +1,7 @@
 import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { timeOf } from '../../shared/views/attention.ts'
+import { scheduleInWords } from '../../shared/task/schedule-choice.ts'
 import { ONLY_NEW } from '../../shared/views/recurring.ts'
 import { type SavedTask, limitsInWords, nextInWords } from '../../shared/views/saved-tasks.ts'
 import { Badge, Label } from '../components/Badge.tsx'
@@ -34,7 +35,7 @@ function Schedule({ task: { schedule, next } }: { task: SavedTask }) {
   return (
     <>
       <p>{next && nextInWords(next, formatWhen)}</p>
-      <code className="muted">{schedule}</code>
+      <p className="muted">{scheduleInWords(schedule)}</p>
     </>
   )
 }
