@@ -17,7 +17,7 @@ test('by-products become a count, which a path or --all opens, and undo takes th
   const { run, done, changed } = await s.run()
   expect([done, changed]).toEqual(['1 file changed; 6 ignored files added.', 8])
   const text = async (...args) => (await s.cli('diff', run, ...args)).stdout
-  expect(await text()).toMatch(/\+new\n\n+1 change\.[^]*7 more changes[^]*htmlcov\/: 5 files added/)
+  expect(await text()).toMatch(/\+new\n\n+1 change\.[^]*6 more changes[^]*htmlcov\/: 5 files added/)
   expect(await text()).not.toContain('bulk')
   expect(await text('--all')).toContain('+bulk')
   expect((await text('./htmlcov/2', 'b.c')).match(/^\+\w+/gm)).toEqual([expect.stringContaining('+bulk')])

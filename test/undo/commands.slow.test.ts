@@ -14,7 +14,7 @@ test('the summary, diff and undo tell the same story', async () => {
   })
   const { run } = await s.run()
   expect((await s.cli('show', run)).stdout).toMatch(
-    /4 files or folders changed[^]*nightdesk diff[^]*nightdesk undo/,
+    /4 changed files are in the folder[^]*nightdesk diff[^]*nightdesk undo/,
   )
   const { stdout } = await s.cli('diff', run)
   expect(stdout).toMatch(/-old\n\+new\n/)
@@ -36,7 +36,9 @@ test('the summary, diff and undo tell the same story', async () => {
   )
   expect(await s.cli('undo', run)).toMatchObject({
     code: 3,
-    stdout: expect.stringMatching(/restored +gone\.txt[^]*a\.txt was left alone/),
+    stdout: expect.stringMatching(
+      /restored +gone\.txt[^]*a\.txt was left alone[^]*Partly undone\.[^]*leaves 1 changed file/,
+    ),
   })
 })
 

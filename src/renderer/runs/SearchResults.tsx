@@ -1,5 +1,4 @@
 import { Fragment, useState } from 'react'
-import { standingOf } from '../../shared/log/endings.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
 import { MAX_MATCHES, type Match, type Source } from '../../shared/views/search.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
@@ -79,7 +78,7 @@ function RunMatches(props: { text: string; card: DeskCard; matches: Match[]; has
   return (
     <section className="panel run-matches">
       <header className="row">
-        <Badge standing={standingOf(card)} />
+        <Badge standing={card.standing} />
         <h2 className="truncate">
           <a href={`#${runRoute(card.run)}`}>{card.name}</a>
         </h2>

@@ -134,7 +134,7 @@ function describeNote(
     case 'item.accepted':
       return describeReview(row)
     case 'run.forked':
-      return `This run begins here, in ${row.folder}. The steps above are a copy of another run’s.`
+      return `This run begins here. The steps above are a copy of another run’s, which worked in ${row.folder}.`
     case 'staging.started':
       return 'From here on the run works on a copy of the folder.'
     case 'staging.applied':
