@@ -51,7 +51,7 @@ test('the report leads to what needs reading', async ({ page, app }) => {
     await page.getByRole('button', { name: 'Refresh' }).click()
     await expect(page.getByRole('main')).toContainText(/2 decisions waiting.*Flawless/, { timeout: 500 })
   }).toPass()
-  await page.getByText('1 file in').click()
+  await page.getByText('1 changed file is in the folder').click()
   await expectAccessible(page, 'renamed a.txt → moran_43.8kg.txt')
   const doubts = page.getByRole('region', { name: 'Unknown or flagged' })
   await doubts
