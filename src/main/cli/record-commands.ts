@@ -128,7 +128,7 @@ export function addRecordCommands(program: Command): void {
     program,
     'verify <run|file>',
     'Check the hash chain of a run or a saved log',
-    'Exits 3 and names the first bad event if it is broken. Only --head can show that the end was cut off.',
+    'Exits 3 and names the first bad event if it is broken. It warns of a log that looks cut off, but only --head can prove that one is whole.',
   )
     .option('--head <hash>', 'a hash that the log must contain, from a summary kept elsewhere', parseHead)
     .action(async (target: string, { head, ...options }: OutputOptions & { head?: string }) => {
