@@ -13,6 +13,25 @@ import {
   withRenames,
 } from '../../shared/log/files.ts'
 import { isBytecodeFolder } from '../../shared/log/ignored.ts'
+import { type Lineage, traceOf } from './lineage.ts'
+
+/** What the record says about the paths, beyond the changes that are to be taken back. */
+export interface Past {
+  /** Whether finding nothing at a path means that the way has been cleared, rather than a conflict. */
+  mayFill(path: string): boolean
+  namesOf: Lineage
+  /** Where a person has put the file that was at a path. */
+  movedTo(path: string): string | undefined
+  /** Whether it was the run itself, or an undo, that took the file away. */
+  wasTaken(path: string): boolean
+}
+
+export const NO_PAST: Past = {
+  mayFill: () => false,
+  namesOf: (path) => new Set([path]),
+  movedTo: () => undefined,
+  wasTaken: () => false,
+}
 
 export interface Disk {
   entryAt(path: string): Entry | null
@@ -20,8 +39,6 @@ export interface Disk {
   childrenOf(path: string): string[]
   /** Whether something that has no snapshot can be fetched from elsewhere. */
   canFetch(path: string): boolean
-  /** Whether finding nothing at a path means that the way has been cleared, rather than a conflict. */
-  mayFill(path: string): boolean
   /** Whether a dependency folder holds only what the run installed, so that it can go whole. */
   isInstall(path: string): boolean
 }
@@ -30,6 +47,8 @@ export interface Plan {
   /** From what is on disk to what is wanted, parents first. */
   changes: FileChange[]
   conflicts: Conflict[]
+  /** Paths that stay as they are for another's conflict: a file's other names, and the folders that it is in. */
+  held?: string[]
 }
 
 const NEW_FOLDER: Entry = { kind: 'folder', mode: 0o755 }
@@ -45,38 +64,45 @@ export const reversed = ({ path, before, after }: FileChange): FileChange => ({
 const contentOf = (entry: Entry | null): string => (entry?.kind === 'file' ? entry.hash : identityOf(entry))
 
 /** `records` are the changes to take back, oldest first. */
-export function planUndo(records: readonly FileChange[], disk: Disk): Plan {
-  const planner = new Planner(disk)
+export function planUndo(records: readonly FileChange[], disk: Disk, past: Past): Plan {
+  const planner = new Planner(disk, past)
   for (const [path, history] of Map.groupBy(records, (record) => record.path)) planner.rewind(path, history)
   return planner.finish()
 }
 
 class Planner {
   readonly #disk: Disk
+  readonly #past: Past
   readonly #changes = new Map<string, FileChange>()
   readonly #conflicts = new Map<string, string>()
-  /** Folders that stay only for a conflict inside them, which is reported in their place. */
-  readonly #sheltering = new Set<string>()
+  /** What stays only for a conflict elsewhere, which is reported in its place. */
+  readonly #held = new Set<string>()
+  /** Files that were due to go from their place, and are not there. */
+  readonly #missing: string[] = []
   /** Content that was to be restored somewhere and cannot be, with that place. */
   readonly #stranded = new Map<string, string>()
   readonly #installs = new Set<string>()
 
-  constructor(disk: Disk) {
+  constructor(disk: Disk, past: Past) {
     this.#disk = disk
+    this.#past = past
   }
 
   /** Goes back through a path's changes for as long as each left what the next one found. */
   rewind(path: string, history: FileChange[]): void {
     const now = this.#disk.entryAt(path)
     const wanted = history[0]?.before ?? null
+    const expected = history.at(-1)?.after ?? null
+    // With the file moved aside, the edits that a person made along the way are no longer at stake.
+    const isCleared = !now && expected !== null && this.#past.mayFill(path)
+    const isMissing = !now && !isCleared && traceOf(expected) !== undefined
+    if (isMissing && !wanted) this.#missing.push(path)
     if (isSame(now, wanted)) return
-    if (!wanted && [now, history.at(-1)?.after].every(isLeftOutFolder) && this.#disk.isInstall(path)) {
+    if (!wanted && [now, expected].every(isLeftOutFolder) && this.#disk.isInstall(path)) {
       this.#installs.add(path)
       this.#changes.set(path, { path, before: now, after: null })
       return
     }
-    // With the file moved aside, the edits that a person made along the way are no longer at stake.
-    const isCleared = !now && Boolean(history.at(-1)?.after) && this.#disk.mayFill(path)
     let reached = isCleared ? wanted : now
     for (const { before, after } of isCleared ? [] : history.toReversed()) {
       if (!isSame(reached, after)) break
@@ -84,13 +110,36 @@ class Planner {
     }
     if (!isSame(reached, now)) this.#changes.set(path, { path, before: now, after: reached })
     if (isSame(reached, wanted) || (isFolder(reached) && isFolder(wanted))) return
-    this.#conflict(path, wanted, isLeftOutFolder(reached) ? LEFT_OUT : CHANGED)
+    this.#conflict(path, wanted, isLeftOutFolder(reached) ? LEFT_OUT : now ? CHANGED : this.#whyGone(path))
+  }
+
+  #whyGone(path: string): string {
+    const place = this.#past.movedTo(path)
+    if (place) return `someone has renamed or moved it to ${place}`
+    return this.#past.wasTaken(path)
+      ? 'a later step or an undo has moved or removed it'
+      : 'someone has deleted it, or moved it away'
+  }
+
+  /** A file that has gone is no conflict, unless it lives on under a new name or would come back under an old one. */
+  #examineMissing(path: string): void {
+    const names = this.#past.namesOf(path)
+    const place = this.#past.movedTo(path)
+    if ((place && !names.has(place)) || [...names].some((name) => this.#changes.get(name)?.after))
+      this.#conflict(path, null, this.#whyGone(path))
+  }
+
+  #holdOtherNames(): void {
+    for (const names of new Set([...this.#conflicts.keys()].map(this.#past.namesOf)))
+      for (const name of names.size > 1 ? names : []) if (this.#changes.delete(name)) this.#held.add(name)
   }
 
   finish(): Plan {
+    for (const path of this.#missing) this.#examineMissing(path)
     // Leaving one thing alone can mean leaving another, such as the folder that it is in.
     for (let count = -1; count !== this.#changes.size;) {
       count = this.#changes.size
+      this.#holdOtherNames()
       const renames = this.#renames()
       for (const change of this.#changes.values()) this.#examine(change, renames)
     }
@@ -108,6 +157,7 @@ class Planner {
     return {
       changes: changes.toSorted((a, b) => (a.path < b.path ? -1 : 1)),
       conflicts: [...this.#conflicts].map(([path, why]) => ({ path, why })),
+      held: [...this.#held],
     }
   }
 
@@ -133,8 +183,8 @@ class Planner {
     const why = staying.length > 0 ? occupied : this.#obstacle(change, renames.has(path))
     if (!why) return
     this.#changes.delete(path)
-    const isReported = (child: string): boolean => this.#conflicts.has(child) || this.#sheltering.has(child)
-    if (!after && staying.length > 0 && staying.every(isReported)) this.#sheltering.add(path)
+    const isReported = (child: string): boolean => this.#conflicts.has(child) || this.#held.has(child)
+    if (!after && staying.length > 0 && staying.every(isReported)) this.#held.add(path)
     else this.#conflict(path, after, why)
   }
 

@@ -1,6 +1,7 @@
 // Brings a staged copy's changes over to the task's folder. Everything is written before anything is touched.
 import { existsSync, renameSync } from 'node:fs'
 import {
+  type Applying,
   type FileChange,
   type Restoration,
   ancestorsOf,
@@ -10,9 +11,13 @@ import {
   withRenames,
 } from '../../shared/log/files.ts'
 import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
+import { summaryOf } from '../../shared/views/summary.ts'
 import { Refusal } from '../../shared/text/errors.ts'
-import { type Plan, reversed } from '../guards/undo.ts'
-import { treeOf } from '../snapshots/manifest.ts'
+import { lineageIn } from '../guards/lineage.ts'
+import { NO_PAST, type Past, type Plan, reversed } from '../guards/undo.ts'
+import { firstTree, treeOf } from '../snapshots/manifest.ts'
+import { findMoved } from '../snapshots/moved.ts'
+import { onDisk } from '../snapshots/names.ts'
 import { sweepArrivals } from '../snapshots/restorer.ts'
 import { Scanner } from '../snapshots/scanner.ts'
 import { aroundCaches } from '../snapshots/tool-caches.ts'
@@ -20,23 +25,42 @@ import { BlobWriter } from '../store/blob-writer.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
 import { removeTree } from '../workspace/tree.ts'
+import { countsInCopy, noteHandEdits } from './hand-edits.ts'
 import type { Host } from './host.ts'
 import { withEndedRun } from './reopen.ts'
 import { type Confirmation, describe, requireAsPreviewed, restorerFor } from './restore.ts'
 
-/**
- * Each call gives what a person has changed in the copy, wherever it now is, since it was last looked at. A copy may be cleared away
- * by accident, so what is gone from it counts only if the run had made it.
- */
+/** Each call gives what a person has changed in the copy, wherever it now is, since it was last looked at. */
 function handEditsOf({ blobs }: Store, state: RunState): (copy: string) => Promise<FileChange[]> {
   const { start, changes, unapplied } = state
-  const made = new Set(unappliedChanges(state).flatMap(({ path, before }) => (before ? [] : path)))
+  const counts = countsInCopy(state)
   const tree = treeOf(blobs, { start, changes: changes.slice(0, unapplied?.recordsInCopy) })
   const writer = new BlobWriter(blobs, start.run)
   return async (copy) =>
     (existsSync(copy) ? await new Scanner(copy, writer, tree).scan('folder') : []).filter(
-      ({ path, after }) => after !== null || made.has(path),
+      counts,
     )
+}
+
+async function pastOf({ blobs }: Store, state: RunState, wanted: FileChange[]): Promise<Past> {
+  const { folder } = state.start.task
+  const gone = wanted.filter(({ path, before }) => before && !existsSync(onDisk(folder, path)))
+  const known = gone.length > 0 ? firstTree(blobs, state) : undefined
+  const due = new Set(wanted.map(({ path }) => path))
+  const moved = await findMoved(folder, gone, (path) => due.has(path) || Boolean(known?.has(path)))
+  // A path is empty on its way to another kind, and once a person has moved a reported conflict aside.
+  const mayBeEmpty = new Set(
+    [
+      ...(state.restoring?.changes.filter(({ before, after }) => before?.kind !== after?.kind) ?? []),
+      ...(state.unapplied?.changes.filter(({ path }) => !moved.has(path)) ?? []),
+    ].map(({ path }) => path),
+  )
+  return {
+    ...NO_PAST,
+    namesOf: lineageIn(state.changes.slice(state.staging?.firstChange), wanted),
+    movedTo: (path) => moved.get(path),
+    mayFill: (path) => mayBeEmpty.has(path),
+  }
 }
 
 /** What is due to go may be the input of a file that cannot be written, so it stays, unless it is in the way. */
@@ -86,19 +110,9 @@ export async function applyStaged(
   const wanted = netOf([...unappliedChanges(state), ...(await handEdits(copy))]).filter(
     ({ before }) => !isLeftOutFolder(before),
   )
-  // A path is empty on its way to another kind, and once a person has moved a reported conflict aside.
-  const mayBeEmpty = new Set(
-    [
-      ...(state.restoring?.changes.filter(({ before, after }) => before?.kind !== after?.kind) ?? []),
-      ...(state.unapplied?.changes ?? []),
-    ].map(({ path }) => path),
-  )
-  const plan = withoutEarlyRemovals(
-    await aroundCaches(folder, wanted, (some) =>
-      restorer.plan(some.map(reversed), (path) => mayBeEmpty.has(path)),
-    ),
-    wanted,
-  )
+  const past = await pastOf(store, state, wanted)
+  const planned = await aroundCaches(folder, wanted, (some) => restorer.plan(some.map(reversed), past))
+  const plan = withoutEarlyRemovals(planned, wanted)
   if (dryRun) return describe(plan)
 
   requireAsPreviewed(plan, binding)
@@ -107,7 +121,10 @@ export async function applyStaged(
   journal.record({ type: 'restore.started', purpose: 'apply', changes: plan.changes })
   const made = await restorer.carryOut(plan.changes)
   const conflicts = [...plan.conflicts, ...made.conflicts]
-  const failed = new Set(conflicts.map(({ path }) => path))
+  const done = new Set(made.changes.map(({ path }) => path))
+  // A path can be left out for another's sake, with no conflict of its own.
+  const skipped = made.conflicts.length > 0 ? plan.changes.filter(({ path }) => !done.has(path)) : []
+  const failed = new Set([...[...conflicts, ...skipped].map(({ path }) => path), ...(planned.held ?? [])])
   const isClosing = conflicts.length === 0 && existsSync(copy)
   if (isClosing) renameSync(copy, closing(copy))
   try {
@@ -124,6 +141,12 @@ export async function applyStaged(
   return describe({ changes: made.changes, conflicts })
 }
 
-export function applyRun(host: Host, run: string, confirmation: Confirmation): Promise<Restoration> {
-  return withEndedRun(host, run, (journal) => applyStaged(host.store, journal, confirmation))
+export function applyRun(host: Host, run: string, confirmation: Confirmation): Promise<Applying> {
+  return withEndedRun(host, run, async (journal) => {
+    await noteHandEdits(host.store, journal)
+    const { unfinished } = summaryOf(journal.state)
+    const restoration = await applyStaged(host.store, journal, confirmation)
+    if (!confirmation.dryRun) await noteHandEdits(host.store, journal)
+    return { ...restoration, unfinished }
+  })
 }

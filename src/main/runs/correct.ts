@@ -1,6 +1,7 @@
 // A person's review of an ended run's items. Like undo, a correction records its intent, then acts.
 import { existsSync } from 'node:fs'
 import type { ReviewedItem } from '../../shared/api/runs.ts'
+import { changedByHand } from '../../shared/log/by-hand.ts'
 import { type Item, type Ledger, contentOf } from '../../shared/log/ledger.ts'
 import { type RunState, workFolderOf } from '../../shared/log/state.ts'
 import type { Values } from '../../shared/task/fields.ts'
@@ -19,6 +20,7 @@ import { explained } from '../tools/file-action.ts'
 import { itemCalled } from '../tools/report-unknown.ts'
 import { type Place, confine } from '../workspace/confine.ts'
 import { sweepTemporaries } from '../workspace/atomic-write.ts'
+import { noteHandEdits } from './hand-edits.ts'
 import type { Host } from './host.ts'
 import { requireFolder, withEndedRun } from './reopen.ts'
 
@@ -34,7 +36,10 @@ function withItem(
     const { ledger } = journal.state
     if (!ledger) throw new Refusal("This run's task has no items.")
     try {
-      const item = itemCalled(ledger, name)
+      // An item is also known by the name that it had until a person changed that.
+      const known = ledger.byPath.get(name)
+      await noteHandEdits(host.store, journal)
+      const item = itemCalled(ledger, known && known.path !== name ? known.name : name)
       await explained(`correct ${name}`, async () => work(journal, ledger, item))
       return { run, item: item.name, path: item.path, values: item.values ?? null }
     } catch (error) {
@@ -54,11 +59,22 @@ function requireWhole(state: RunState): void {
   requireFolder(state, workFolderOf(state))
 }
 
+const notTheSame = (path: string): Refusal =>
+  new Refusal(`${path} has been edited or replaced since the run, so its values may be others.`)
+
+function requireUntouched(state: RunState, { path: now, recordings = [] }: Item): void {
+  const { from, path, before, after } = changedByHand(state).find((change) => change.path === now) ?? {}
+  if (path && before && contentOf(before) !== contentOf(after ?? null)) throw notTheSame(path)
+  if (from && recordings.some((recording) => recording.values && recording.path === from))
+    throw new Refusal(`${from} is no longer there: someone has renamed or moved it to ${path}. Put it back first.`)
+}
+
 function carryOut(host: Host, run: string, name: string, plan: Planner): Promise<ReviewedItem> {
   return withItem(host, run, name, async (journal, ledger, item) => {
     const { state } = journal
     const { task, taskFile } = state.start
     requireWhole(state)
+    requireUntouched(state, item)
     const folder = { root: workFolderOf(state) }
     const from = await placeOfItem(folder, item)
     const scanner = new Scanner(
@@ -74,9 +90,7 @@ function carryOut(host: Host, run: string, name: string, plan: Planner): Promise
         ({ path, before, after }) => path === from.relative && contentOf(before) !== contentOf(after),
       )
     )
-      throw new Refusal(
-        `${from.relative} has been edited or replaced since the run, so its values may be others.`,
-      )
+      throw notTheSame(from.relative)
 
     const table = tableName ? await readTable(folder, tableName, fields) : undefined
     const naming = {

@@ -10,21 +10,25 @@ import {
   netChanges,
   withRenames,
 } from '../../shared/log/files.ts'
+import { wasEditedByHand } from '../../shared/log/by-hand.ts'
 import { isBytecodeFolder } from '../../shared/log/ignored.ts'
 import { takenAway } from '../../shared/log/kept.ts'
+import { redoOf } from '../../shared/log/redo.ts'
 import { type RunState, unappliedChanges, workFolderOf } from '../../shared/log/state.ts'
 import { type WritingTimes, writingTimesOf } from '../../shared/log/writing-times.ts'
 import { isTableOf } from '../../shared/task/checks.ts'
 import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { digest } from '../workspace/digest.ts'
 import type { PathTest } from '../guards/glob.ts'
-import type { Plan } from '../guards/undo.ts'
+import { lineageIn, traceOf } from '../guards/lineage.ts'
+import type { Past, Plan } from '../guards/undo.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import type { Store } from '../store/store.ts'
 import { isUntouchedInstall } from '../snapshots/installs.ts'
 import { type Means, Restorer, sweepArrivals } from '../snapshots/restorer.ts'
 import { Scanner } from '../snapshots/scanner.ts'
 import { aroundCaches } from '../snapshots/tool-caches.ts'
+import { noteHandEdits } from './hand-edits.ts'
 import type { Host } from './host.ts'
 import { callOffResume } from './interrupted.ts'
 import { requireFolder, requireStep, settledState, withEndedRun } from './reopen.ts'
@@ -39,6 +43,8 @@ export interface UndoRequest extends Confirmation {
   toStep?: number
   onlyStep?: number
   file?: string
+  /** Takes back the undos instead. */
+  redo?: boolean
 }
 
 export function describe({ changes, conflicts }: Plan): Restoration {
@@ -73,10 +79,45 @@ function namesOf(file: string, records: ChangeRecord[], root: string): (path: st
   for (const { from, path } of [...renames, ...renames.toReversed()]) {
     if (from && (names.has(from) || names.has(path))) names.add(from).add(path)
   }
+  const lineage = lineageIn(records)
+  for (const others of new Set([...names].map(lineage))) for (const name of others) names.add(name)
   return (path) => names.has(path)
 }
 
-function changesToUndo(state: RunState, { toStep, onlyStep, file }: UndoRequest): FileChange[] {
+function changesToRedo(state: RunState): FileChange[] {
+  const { records, overtaken } = redoOf(state)
+  if (overtaken)
+    throw new Refusal(
+      `${overtaken.why} To put the folder back as it was after step ${overtaken.step}: nightdesk undo ${state.start.run} --to-step ${overtaken.step}`,
+    )
+  return records
+}
+
+/** A file that is asked for by name comes back although someone has deleted it. */
+function pastOf({ changes }: RunState, isByName: boolean): Past {
+  const histories = Map.groupBy(changes, ({ path }) => path)
+  const latest = [...histories.values()].flatMap((history) => history.at(-1) ?? [])
+  const placed = new Map(latest.flatMap(({ by, path, after }) => (by === 'person' ? [[traceOf(after), path]] : [])))
+  placed.delete(undefined)
+  const movedTo = (path: string): string | undefined => {
+    const last = histories.get(path)?.at(-1)
+    return last?.by === 'person' ? placed.get(traceOf(last.before)) : undefined
+  }
+  return {
+    namesOf: lineageIn(changes.filter(({ by }) => by !== 'person')),
+    movedTo,
+    wasTaken: (path) => histories.get(path)?.at(-1)?.by !== 'person',
+    mayFill(path) {
+      const history = histories.get(path) ?? []
+      const left = history.findLast(({ by }) => by !== 'person')?.after ?? null
+      if (!traceOf(left)) return left !== null
+      return wasEditedByHand(history) || (isByName && !movedTo(path))
+    },
+  }
+}
+
+function changesToUndo(state: RunState, { toStep, onlyStep, file, redo }: UndoRequest): FileChange[] {
+  if (redo) return changesToRedo(state)
   const step = onlyStep ?? toStep ?? 0
   if (toStep !== undefined && onlyStep !== undefined)
     throw new Refusal('Undo either to a step or one step alone, not both.')
@@ -115,13 +156,12 @@ export function undoRun(host: Host, run: string, request: UndoRequest): Promise<
     // Later steps may have added to what one step installed.
     const isInstall = request.onlyStep ? undefined : installsOf(host.store, state)
     const restorer = restorerFor(host.store, state, workFolderOf(state), { isInstall })
+    await noteHandEdits(host.store, journal)
     // What an apply had to leave out never reached the folder, so there is nothing of it to take back.
     const neverApplied = new Set(state.unapplied?.changes.map(({ path }) => path))
-    const latest = new Map(
-      state.changes.flatMap(({ path, after, by }) => (by === 'person' ? [] : [[path, after]])),
-    )
+    const past = pastOf(state, request.file !== undefined)
     const records = changesToUndo(state, request).filter(({ path }) => !neverApplied.has(path))
-    const planFor = (some: FileChange[]) => restorer.plan(some, (path) => Boolean(latest.get(path)))
+    const planFor = (some: FileChange[]) => restorer.plan(some, past)
     const plan = await (request.file ? planFor(records) : aroundCaches(workFolderOf(state), records, planFor))
     // A step that recorded an item gave it a name and a row, which go together.
     const rules = state.ledger?.rules

@@ -17,7 +17,7 @@ import {
   withRenames,
 } from '../../shared/log/files.ts'
 import type { PathTest } from '../guards/glob.ts'
-import { type Plan, planUndo } from '../guards/undo.ts'
+import { NO_PAST, type Plan, planUndo } from '../guards/undo.ts'
 import { type Blobs, syncFile } from '../store/blobs.ts'
 import { isFull } from '../store/database.ts'
 import { orMissing, systemCause } from '../workspace/files.ts'
@@ -78,15 +78,14 @@ export class Restorer {
     this.#root = scanner.root
   }
 
-  async plan(records: readonly FileChange[], mayFill: PathTest = () => false): Promise<Plan> {
+  async plan(records: readonly FileChange[], past = NO_PAST): Promise<Plan> {
     await this.#scanner.scan(records.map(({ path }) => path))
     return planUndo(records, {
       entryAt: (path) => this.#scanner.entryAt(path),
       childrenOf: (path) => childrenOf(this.#root, path).filter((child) => !isBytecode(this.#root, child)),
       canFetch: () => this.#fetchFrom !== undefined,
-      mayFill,
       isInstall: this.#isInstall,
-    })
+    }, past)
   }
 
   /** Writes every new entry beside its place. If one cannot be written, it throws with the folder as it was. */

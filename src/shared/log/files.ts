@@ -63,6 +63,8 @@ export interface ChangeRecord extends FileChange {
   /** A command was running in the background, and may have made it. */
   isAmidBackground?: true
   isBySetup?: true
+  /** A person's, found while the run stood ended. */
+  isAfterEnd?: true
   /** A command made it, and git ignores it. */
   ignored?: Ignored
 }
@@ -143,6 +145,11 @@ export interface Restoration {
   conflicts: Conflict[]
   /** A digest of the above. Passed back, it makes sure that only what was previewed is done. */
   binding: string
+}
+
+export interface Applying extends Restoration {
+  /** What the staged work lacks, in a sentence: items left or unknown, or checks that have not passed. */
+  unfinished: string | null
 }
 
 export const UNKEPT_WORDS: Record<UnkeptReason, string> = {

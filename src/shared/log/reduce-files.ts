@@ -29,6 +29,7 @@ export function recordChanges(state: RunState, event: EventOf<'files.changed'>):
     ...((isAfterCrash || (by === 'person' && state.trespasses.has(change.path))) && {
       isAfterCrash: true as const,
     }),
+    ...(state.ending && by === 'person' && { isAfterEnd: true as const }),
     ...(state.isChecking && { isByCheck: true as const }),
     ...(isBySetup && { isBySetup }),
     ...(isAmidBackground && { isAmidBackground }),

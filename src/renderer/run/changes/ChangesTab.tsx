@@ -8,7 +8,7 @@ import type { ChangesView } from './as-of.ts'
 import { BranchButton } from './BranchButton.tsx'
 import { ChangeList, PathNotes, whyUnkept } from './ChangeList.tsx'
 import { KeptVersions } from './KeptVersions.tsx'
-import { NOT_WHILE_LIVE, UndoButton } from './restoring.tsx'
+import { NOT_WHILE_LIVE, Redo, UndoButton } from './restoring.tsx'
 
 interface ChangesTabProps {
   state: RunState
@@ -25,10 +25,8 @@ function UndoBar({ state, view, step }: ChangesTabProps) {
       {step !== null && (
         <UndoButton state={state} title={`Put back to step ${formatCount(step)}`} scope={{ toStep: step }} />
       )}
-      {view.wasUndone && (
-        <UndoButton state={state} title="Redo everything" scope={{ toStep: state.steps.length }} />
-      )}
       {view.changes.length > 0 && <BranchButton state={state} />}
+      {view.wasUndone && <Redo state={state} />}
       {!state.ending && <p className="muted">{NOT_WHILE_LIVE}</p>}
     </div>
   )

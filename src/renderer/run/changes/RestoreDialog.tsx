@@ -1,8 +1,8 @@
 // An undo and an apply are both done in two calls: a preview, and then exactly what was previewed.
 import { useState } from 'react'
 import type { Input } from '../../../shared/api/api.ts'
-import type { Restoration } from '../../../shared/log/files.ts'
-import { formatList, plural } from '../../../shared/text/format.ts'
+import type { Applying, Restoration } from '../../../shared/log/files.ts'
+import { formatList, plural, showInvisible } from '../../../shared/text/format.ts'
 import { Button } from '../../components/Button.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
 import { Caution, Pending, Problem } from '../../components/states.tsx'
@@ -12,17 +12,19 @@ import { ChangeList, type ChangeWords, PathNotes } from './ChangeList.tsx'
 
 export interface RestoreRequest {
   title: string
-  method: 'undo' | 'apply'
+  method: 'undo' | 'redo' | 'apply'
   input: Omit<Input<'undo'>, 'binding'>
 }
 
 const WORDS: Record<RestoreRequest['method'], ChangeWords> = {
   undo: { added: 'Restore', changed: 'Restore', renamed: 'Rename', removed: 'Remove' },
+  redo: { added: 'Restore', changed: 'Restore', renamed: 'Rename', removed: 'Remove' },
   apply: { added: 'Add', changed: 'Change', renamed: 'Rename', removed: 'Remove' },
 }
 
-function describePlan({ changes }: Restoration, words: ChangeWords): string {
-  if (changes.length === 0) return 'There is nothing to change.'
+function describePlan({ changes, conflicts }: Restoration, words: ChangeWords): string {
+  if (changes.length === 0)
+    return conflicts.length > 0 ? 'Nothing can be changed as the folder is now.' : 'There is nothing to change.'
   const counts = new Map<string, number>()
   for (const { what } of changes) counts.set(words[what], (counts.get(words[what]) ?? 0) + 1)
   const parts = [...counts].map(([verb, count]) => `${verb.toLowerCase()} ${plural(count, 'item')}`)
@@ -35,8 +37,17 @@ function Conflicts({ of: { conflicts }, lead }: { of: Restoration; lead: string 
     <>
       <Caution>{`${lead}: ${plural(conflicts.length, 'conflict')}`}</Caution>
       <PathNotes notes={conflicts} />
+      <p className="muted">
+        Your own changes are never overwritten, and no second copy is made. To include a file, put it back as
+        it was and try again.
+      </p>
     </>
   )
+}
+
+function Unfinished({ plan }: { plan: Restoration | Applying }) {
+  if (!('unfinished' in plan) || !plan.unfinished) return null
+  return <Caution>{`This work is not finished. ${showInvisible(plan.unfinished)}`}</Caution>
 }
 
 function Outcome({ done, onClose }: { done: Restoration; onClose: () => void }) {
@@ -78,6 +89,7 @@ export function RestoreDialog({ request, onClose }: { request: RestoreRequest; o
       {!done && !plan && <Pending error={preview.stale ? undefined : preview.error} retry={preview.reload} />}
       {!done && plan && (
         <>
+          <Unfinished plan={plan} />
           <p>{describePlan(plan, WORDS[method])}</p>
           {plan.changes.length > 0 && (
             <ChangeList label="What will happen" changes={plan.changes} words={WORDS[method]} />

@@ -1,6 +1,8 @@
 // The dialog belongs to the window, since what it does often removes the button that opened it.
 import type { ReactNode } from 'react'
+import { redoOf } from '../../../shared/log/redo.ts'
 import type { RunState } from '../../../shared/log/state.ts'
+import { formatCount } from '../../../shared/text/format.ts'
 import { Button } from '../../components/Button.tsx'
 import { createStore, useStore } from '../../data/store.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
@@ -36,6 +38,26 @@ export function UndoButton({ state: { start, ending }, title, scope, children }:
     >
       {children ?? title}
     </Button>
+  )
+}
+
+export function Redo({ state }: { state: RunState }) {
+  if (!state.ending) return null
+  const { records, overtaken } = redoOf(state)
+  const title = 'Redo everything'
+  if (records.length > 0)
+    return (
+      <Button onClick={() => asked.set({ title, method: 'redo', input: { run: state.start.run } })}>
+        {title}
+      </Button>
+    )
+  if (!overtaken) return null
+  const { why, step } = overtaken
+  return (
+    <>
+      <UndoButton state={state} title={`Go back to before the undo (step ${formatCount(step)})`} scope={{ toStep: step }} />
+      <p className="muted">{why}</p>
+    </>
   )
 }
 

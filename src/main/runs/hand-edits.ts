@@ -1,0 +1,54 @@
+// Nothing watches an ended run's folder. Whatever is about to work there looks first, and records what a person has done.
+import { existsSync, lstatSync } from 'node:fs'
+import { type Entry, isFolder, isLeftOutFolder } from '../../shared/log/files.ts'
+import { pathsOfWork } from '../../shared/log/by-hand.ts'
+import { type RunState, unappliedChanges, workFolderOf } from '../../shared/log/state.ts'
+import { treeOf } from '../snapshots/manifest.ts'
+import { findMoved } from '../snapshots/moved.ts'
+import { onDisk } from '../snapshots/names.ts'
+import { Scanner } from '../snapshots/scanner.ts'
+import { BlobWriter } from '../store/blob-writer.ts'
+import type { StoredJournal } from '../store/journal.ts'
+import type { Store } from '../store/store.ts'
+
+/** A copy may be cleared away by accident, so what is gone from it counts only if the run had made it. */
+export function countsInCopy(state: RunState): (change: { path: string; after: Entry | null }) => boolean {
+  const made = new Set(unappliedChanges(state).flatMap(({ path, before }) => (before ? [] : path)))
+  return ({ path, after }) => after !== null || made.has(path)
+}
+
+/** Spares each correction from reading every item again. What is about to be replaced is read in any case. */
+function looksAsItWas(file: string | Buffer, entry: Entry | null): boolean {
+  try {
+    const stats = lstatSync(file, { throwIfNoEntry: false })
+    if (!stats || entry?.kind !== 'file') return !stats && !entry
+    return (
+      stats.size === entry.size &&
+      Math.abs(stats.mtimeMs - entry.mtimeMs) < 0.01 &&
+      (stats.mode & 0o7777) === entry.mode
+    )
+  } catch {
+    // A closer look meets the same failure, and knows what it means.
+    return false
+  }
+}
+
+/** The caller holds the lease. Only the run's own files and items are looked at, wherever they have been moved. */
+export async function noteHandEdits({ blobs }: Store, journal: StoredJournal): Promise<void> {
+  const { state } = journal
+  const root = workFolderOf(state)
+  if (state.restoring || !existsSync(root)) return
+  const scanner = new Scanner(root, new BlobWriter(blobs, state.start.run), treeOf(blobs, state))
+  // The record has what an apply left out as it is in the copy, and a trespass is settled by putting it back.
+  const apart = new Set([...(state.unapplied?.changes ?? []), ...state.trespasses.values()].map(({ path }) => path))
+  const paths = [...pathsOfWork(state)].filter((path) => {
+    const entry = scanner.entryAt(path)
+    return !apart.has(path) && !isFolder(entry) && !looksAsItWas(onDisk(root, path), entry)
+  })
+  const found = await scanner.scan(paths)
+  const moved = await findMoved(root, found, (path) => scanner.tree.has(path) || apart.has(path))
+  const changes = [...found, ...(await scanner.scan([...moved.values()]))]
+    .filter(({ path, before, after }) => !apart.has(path) && ![before, after].some(isLeftOutFolder))
+    .filter(state.staging ? countsInCopy(state) : () => true)
+  if (changes.length > 0) journal.record({ type: 'files.changed', by: 'person', changes })
+}
