@@ -61,7 +61,7 @@ export const SUITE_KEYS: Record<string, string | null> = {
 
 export const ENDINGS: Record<Reason, string> = {
   verified:
-    "The task's checks passed. This is a success, unless staged changes could not all be applied. After an undo it is shown as Undone or Partly undone.",
+    "The task's checks passed. This is a success, unless staged changes could not all be applied. After an undo it is shown as Undone or Partly undone, and after a change by hand as Changed since.",
   answered:
     'The model says it is done, and the task has no check. This is a success unless a call was denied or refused.',
   blocked: 'The model called `report_blocked`.',

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, renameSync } from 'node:fs'
 import { type Page, expect } from '@playwright/test'
 import { leaveHost, openHost } from '../../src/main/runs/host.ts'
 import { withEndedRun } from '../../src/main/runs/reopen.ts'
@@ -50,6 +50,19 @@ test('undoes one step, one file and everything, goes forward again, and spares a
   expect(app.read('job/new.txt')).toBe('new\n')
   await confirm(page, 'Make 2 changes')
   expect(app.read('job/a.txt') + app.read('job/b.txt')).toBe('mine\nbee\n')
+})
+
+test('names a file that was renamed by hand, and makes no second copy', async ({ page, app }) => {
+  const run = await app.start({ name: 'job', files, replies })
+  await visit(page, `/runs/${run}`)
+  await expectStanding(page, 'Unchecked')
+  renameSync(app.path('job/c.txt'), app.path('job/mine.txt'))
+  await page.getByRole('tab', { name: 'Changes 3' }).click()
+  await press(page, 'Undo everything')
+  await expectAccessible(page, 'c.txt: someone has renamed or moved it to mine.txt')
+  await confirm(page, 'Make 2 changes')
+  expect(existsSync(app.path('job/b.txt'))).toBe(false)
+  await expect(page.getByRole('button', { name: 'Redo everything' })).toBeVisible()
 })
 
 test('a staged run waits on the Desk, applies around a conflict, and warns before it is deleted', async ({

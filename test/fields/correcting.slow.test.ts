@@ -110,12 +110,12 @@ test.each([
   ],
   ['row removed', (at) => fs.writeFileSync(at('ledger.csv'), 'file,supplier,total'), /no longer has a row/],
   ['table open', (at) => fs.writeFileSync(at('~$ledger.csv'), ''), /open in Excel/],
-])('%s by hand: a correction is refused and changes nothing', async (_what, meddle, message) => {
+])('%s by hand: a correction is refused and changes nothing', async (what, meddle, message) => {
   const s = await ended([A, WRONG])
   meddle((name) => path.join(s.folder, name))
   const meddled = treeOf(s.folder)
   await expect(s.correct({ total: '12' })).rejects.toThrow(message)
-  expect([treeOf(s.folder), (await s.summary()).items.done]).toEqual([meddled, 2])
+  expect([treeOf(s.folder), (await s.summary()).items.done]).toEqual([meddled, what === 'renamed' ? 1 : 2])
 })
 
 test('what was typed in the other cells of a row stays', async () => {

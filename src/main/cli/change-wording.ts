@@ -15,13 +15,11 @@ type Verbs = Record<DescribedChange['what'], string>
 
 export const DONE: Verbs = { added: 'added', removed: 'removed', changed: 'changed', renamed: 'renamed' }
 const PLANNED: Verbs = { added: 'add', removed: 'remove', changed: 'change', renamed: 'rename' }
-const VERBS = {
-  apply: { done: DONE, planned: PLANNED },
-  undo: {
-    done: { ...DONE, added: 'restored', changed: 'restored' },
-    planned: { ...PLANNED, added: 'restore', changed: 'restore' },
-  },
+const RESTORING = {
+  done: { ...DONE, added: 'restored', changed: 'restored' },
+  planned: { ...PLANNED, added: 'restore', changed: 'restore' },
 }
+const VERBS = { apply: { done: DONE, planned: PLANNED }, undo: RESTORING, redo: RESTORING }
 const VERB_WIDTH = 10
 
 export function changeLine({ what, path, from, before, after }: DescribedChange, verbs: Verbs): string {

@@ -1,7 +1,7 @@
 // What a run did to its folder: seeing it, taking it back, applying it and branching from it.
 import { isAbsolute, relative, sep } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import type { Restoration } from '../../shared/log/files.ts'
+import type { Applying, Restoration } from '../../shared/log/files.ts'
 import { countChanges } from '../../shared/log/ignored.ts'
 import { KEPT_WORDS, type KeptVersion } from '../../shared/log/kept.ts'
 import { describeBranch } from '../../shared/text/branch.ts'
@@ -10,7 +10,7 @@ import { formatBytes, plural } from '../../shared/text/format.ts'
 import { DONE, changeJson, changeLine, leftOutLine, leftOutOf, restorationText } from './change-wording.ts'
 import { addCommand, client } from './command.ts'
 import { watchInForeground } from './foreground.ts'
-import { EXIT, type OutputOptions, emit, print, say } from './output.ts'
+import { EXIT, type OutputOptions, emit, print, say, warn } from './output.ts'
 import { indent, section, standingText } from './wording.ts'
 import type { RunDiff } from '../../shared/api/runs.ts'
 
@@ -100,11 +100,13 @@ function listKept(versions: KeptVersion[], options: OutputOptions): void {
 
 async function report(
   run: string,
-  restoration: Restoration,
-  purpose: 'undo' | 'apply',
+  restoration: Restoration | Applying,
+  purpose: 'undo' | 'redo' | 'apply',
   { json, dryRun = false }: RestoreOptions,
 ): Promise<void> {
   const { changes, conflicts } = restoration
+  if ('unfinished' in restoration && restoration.unfinished)
+    warn(`Warning: this work is not finished. ${restoration.unfinished}`)
   if (json) {
     for (const change of changes) emit({ ...changeJson(change), dry_run: dryRun })
     for (const conflict of conflicts) emit({ what: 'conflict', ...conflict, dry_run: dryRun })
@@ -135,7 +137,7 @@ export function addFileCommands(program: Command): void {
     program,
     'undo <run>',
     "Take back a run's changes",
-    'A later --to-step brings them back. A file that has changed since is left alone, and the exit code is then 3.',
+    '`redo` brings them back. A file that has been edited, moved or deleted since is left alone, and the exit code is then 3.',
   )
     .option(
       '--to-step <n>',
@@ -157,6 +159,22 @@ export function addFileCommands(program: Command): void {
         run,
         await client.call('undo', { run, toStep, onlyStep, file, unseen: !dryRun }),
         'undo',
+        options,
+      )
+    })
+
+  addCommand(
+    program,
+    'redo <run>',
+    'Bring back what was undone',
+    "It takes back every undo since the run's last step or correction. Conflicts are left alone as by `undo`.",
+  )
+    .option('--dry-run', 'list what would be done, and touch nothing')
+    .action(async (run: string, options: RestoreOptions) => {
+      await report(
+        run,
+        await client.call('undo', { run, redo: true, unseen: !options.dryRun }),
+        'redo',
         options,
       )
     })

@@ -63,10 +63,31 @@ export const reversed = ({ path, before, after }: FileChange): FileChange => ({
 
 const contentOf = (entry: Entry | null): string => (entry?.kind === 'file' ? entry.hash : identityOf(entry))
 
+/** Changes that brought a path back to where it began leave nothing to take back, whatever a person did next. */
+function sinceLastReturn(history: FileChange[]): FileChange[] {
+  let first = 0
+  for (const [i, { before, after }] of history.entries()) {
+    if (i > first && !isSame(before, history[i - 1]?.after ?? null)) break
+    if (isSame(after, history[first]?.before ?? null)) first = i + 1
+  }
+  return history.slice(first)
+}
+
+/** Goes back through a path's changes for as long as each left what the next one found. */
+function rewound(now: Entry | null, history: FileChange[]): Entry | null {
+  let reached = now
+  for (const { before, after } of history.toReversed()) {
+    if (!isSame(reached, after)) break
+    reached = before
+  }
+  return reached
+}
+
 /** `records` are the changes to take back, oldest first. */
 export function planUndo(records: readonly FileChange[], disk: Disk, past: Past): Plan {
   const planner = new Planner(disk, past)
-  for (const [path, history] of Map.groupBy(records, (record) => record.path)) planner.rewind(path, history)
+  for (const [path, history] of Map.groupBy(records, (record) => record.path))
+    planner.rewind(path, sinceLastReturn(history))
   return planner.finish()
 }
 
@@ -77,8 +98,8 @@ class Planner {
   readonly #conflicts = new Map<string, string>()
   /** What stays only for a conflict elsewhere, which is reported in its place. */
   readonly #held = new Set<string>()
-  /** Files that were due to go from their place, and are not there. */
-  readonly #missing: string[] = []
+  /** Paths that are as wanted, but not by way of the changes that are being taken back, with the reason. */
+  readonly #bypassed = new Map<string, string>()
   /** Content that was to be restored somewhere and cannot be, with that place. */
   readonly #stranded = new Map<string, string>()
   readonly #installs = new Set<string>()
@@ -88,29 +109,28 @@ class Planner {
     this.#past = past
   }
 
-  /** Goes back through a path's changes for as long as each left what the next one found. */
   rewind(path: string, history: FileChange[]): void {
+    if (history.length === 0) return
     const now = this.#disk.entryAt(path)
     const wanted = history[0]?.before ?? null
     const expected = history.at(-1)?.after ?? null
     // With the file moved aside, the edits that a person made along the way are no longer at stake.
     const isCleared = !now && expected !== null && this.#past.mayFill(path)
+    const reached = isCleared ? wanted : rewound(now, history)
     const isMissing = !now && !isCleared && traceOf(expected) !== undefined
-    if (isMissing && !wanted) this.#missing.push(path)
-    if (isSame(now, wanted)) return
+    const why = isMissing ? this.#whyGone(path) : CHANGED
+    if (isSame(now, wanted)) {
+      if (isMissing || !isSame(reached, wanted)) this.#bypassed.set(path, why)
+      return
+    }
     if (!wanted && [now, expected].every(isLeftOutFolder) && this.#disk.isInstall(path)) {
       this.#installs.add(path)
       this.#changes.set(path, { path, before: now, after: null })
       return
     }
-    let reached = isCleared ? wanted : now
-    for (const { before, after } of isCleared ? [] : history.toReversed()) {
-      if (!isSame(reached, after)) break
-      reached = before
-    }
     if (!isSame(reached, now)) this.#changes.set(path, { path, before: now, after: reached })
     if (isSame(reached, wanted) || (isFolder(reached) && isFolder(wanted))) return
-    this.#conflict(path, wanted, isLeftOutFolder(reached) ? LEFT_OUT : now ? CHANGED : this.#whyGone(path))
+    this.#conflict(path, wanted, isLeftOutFolder(reached) ? LEFT_OUT : why)
   }
 
   #whyGone(path: string): string {
@@ -121,12 +141,12 @@ class Planner {
       : 'someone has deleted it, or moved it away'
   }
 
-  /** A file that has gone is no conflict, unless it lives on under a new name or would come back under an old one. */
-  #examineMissing(path: string): void {
+  /** That is no conflict, unless the file lives on under a new name or would come back under another. */
+  #examineBypassed(path: string, why: string): void {
     const names = this.#past.namesOf(path)
     const place = this.#past.movedTo(path)
     if ((place && !names.has(place)) || [...names].some((name) => this.#changes.get(name)?.after))
-      this.#conflict(path, null, this.#whyGone(path))
+      this.#conflict(path, null, why)
   }
 
   #holdOtherNames(): void {
@@ -135,7 +155,7 @@ class Planner {
   }
 
   finish(): Plan {
-    for (const path of this.#missing) this.#examineMissing(path)
+    for (const [path, why] of this.#bypassed) this.#examineBypassed(path, why)
     // Leaving one thing alone can mean leaving another, such as the folder that it is in.
     for (let count = -1; count !== this.#changes.size;) {
       count = this.#changes.size

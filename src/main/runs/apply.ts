@@ -37,9 +37,7 @@ function handEditsOf({ blobs }: Store, state: RunState): (copy: string) => Promi
   const tree = treeOf(blobs, { start, changes: changes.slice(0, unapplied?.recordsInCopy) })
   const writer = new BlobWriter(blobs, start.run)
   return async (copy) =>
-    (existsSync(copy) ? await new Scanner(copy, writer, tree).scan('folder') : []).filter(
-      counts,
-    )
+    (existsSync(copy) ? await new Scanner(copy, writer, tree).scan('folder') : []).filter(counts)
 }
 
 async function pastOf({ blobs }: Store, state: RunState, wanted: FileChange[]): Promise<Past> {

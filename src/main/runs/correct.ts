@@ -66,7 +66,9 @@ function requireUntouched(state: RunState, { path: now, recordings = [] }: Item)
   const { from, path, before, after } = changedByHand(state).find((change) => change.path === now) ?? {}
   if (path && before && contentOf(before) !== contentOf(after ?? null)) throw notTheSame(path)
   if (from && recordings.some((recording) => recording.values && recording.path === from))
-    throw new Refusal(`${from} is no longer there: someone has renamed or moved it to ${path}. Put it back first.`)
+    throw new Refusal(
+      `${from} is no longer there: someone has renamed or moved it to ${path}. Put it back first.`,
+    )
 }
 
 function carryOut(host: Host, run: string, name: string, plan: Planner): Promise<ReviewedItem> {

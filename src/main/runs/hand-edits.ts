@@ -40,7 +40,9 @@ export async function noteHandEdits({ blobs }: Store, journal: StoredJournal): P
   if (state.restoring || !existsSync(root)) return
   const scanner = new Scanner(root, new BlobWriter(blobs, state.start.run), treeOf(blobs, state))
   // The record has what an apply left out as it is in the copy, and a trespass is settled by putting it back.
-  const apart = new Set([...(state.unapplied?.changes ?? []), ...state.trespasses.values()].map(({ path }) => path))
+  const apart = new Set(
+    [...(state.unapplied?.changes ?? []), ...state.trespasses.values()].map(({ path }) => path),
+  )
   const paths = [...pathsOfWork(state)].filter((path) => {
     const entry = scanner.entryAt(path)
     return !apart.has(path) && !isFolder(entry) && !looksAsItWas(onDisk(root, path), entry)

@@ -10,7 +10,6 @@ import {
   netChanges,
   withRenames,
 } from '../../shared/log/files.ts'
-import { wasEditedByHand } from '../../shared/log/by-hand.ts'
 import { isBytecodeFolder } from '../../shared/log/ignored.ts'
 import { takenAway } from '../../shared/log/kept.ts'
 import { redoOf } from '../../shared/log/redo.ts'
@@ -20,8 +19,9 @@ import { isTableOf } from '../../shared/task/checks.ts'
 import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { digest } from '../workspace/digest.ts'
 import type { PathTest } from '../guards/glob.ts'
-import { lineageIn, traceOf } from '../guards/lineage.ts'
-import type { Past, Plan } from '../guards/undo.ts'
+import { lineageIn } from '../guards/lineage.ts'
+import { pastOf, sincePersons } from '../guards/past.ts'
+import type { Plan } from '../guards/undo.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import type { Store } from '../store/store.ts'
 import { isUntouchedInstall } from '../snapshots/installs.ts'
@@ -84,7 +84,7 @@ function namesOf(file: string, records: ChangeRecord[], root: string): (path: st
   return (path) => names.has(path)
 }
 
-function changesToRedo(state: RunState): FileChange[] {
+function changesToRedo(state: RunState): ChangeRecord[] {
   const { records, overtaken } = redoOf(state)
   if (overtaken)
     throw new Refusal(
@@ -93,30 +93,9 @@ function changesToRedo(state: RunState): FileChange[] {
   return records
 }
 
-/** A file that is asked for by name comes back although someone has deleted it. */
-function pastOf({ changes }: RunState, isByName: boolean): Past {
-  const histories = Map.groupBy(changes, ({ path }) => path)
-  const latest = [...histories.values()].flatMap((history) => history.at(-1) ?? [])
-  const placed = new Map(latest.flatMap(({ by, path, after }) => (by === 'person' ? [[traceOf(after), path]] : [])))
-  placed.delete(undefined)
-  const movedTo = (path: string): string | undefined => {
-    const last = histories.get(path)?.at(-1)
-    return last?.by === 'person' ? placed.get(traceOf(last.before)) : undefined
-  }
-  return {
-    namesOf: lineageIn(changes.filter(({ by }) => by !== 'person')),
-    movedTo,
-    wasTaken: (path) => histories.get(path)?.at(-1)?.by !== 'person',
-    mayFill(path) {
-      const history = histories.get(path) ?? []
-      const left = history.findLast(({ by }) => by !== 'person')?.after ?? null
-      if (!traceOf(left)) return left !== null
-      return wasEditedByHand(history) || (isByName && !movedTo(path))
-    },
-  }
-}
-
-function changesToUndo(state: RunState, { toStep, onlyStep, file, redo }: UndoRequest): FileChange[] {
+function changesToUndo(state: RunState, { toStep, onlyStep, file, redo }: UndoRequest): ChangeRecord[] {
+  if (redo && (toStep ?? onlyStep ?? file) !== undefined)
+    throw new Refusal('A redo takes no step and no file.')
   if (redo) return changesToRedo(state)
   const step = onlyStep ?? toStep ?? 0
   if (toStep !== undefined && onlyStep !== undefined)
@@ -157,12 +136,15 @@ export function undoRun(host: Host, run: string, request: UndoRequest): Promise<
     const isInstall = request.onlyStep ? undefined : installsOf(host.store, state)
     const restorer = restorerFor(host.store, state, workFolderOf(state), { isInstall })
     await noteHandEdits(host.store, journal)
+    const past = pastOf(state.changes, request.file !== undefined)
     // What an apply had to leave out never reached the folder, so there is nothing of it to take back.
-    const neverApplied = new Set(state.unapplied?.changes.map(({ path }) => path))
-    const past = pastOf(state, request.file !== undefined)
-    const records = changesToUndo(state, request).filter(({ path }) => !neverApplied.has(path))
+    const neverApplied = new Set(state.unapplied?.changes.flatMap(({ path }) => [...past.namesOf(path)]))
+    const wanted = changesToUndo(state, request).filter(({ path }) => !neverApplied.has(path))
+    const { records, conflicts: interrupted } = sincePersons(wanted, state.changes, past.namesOf)
     const planFor = (some: FileChange[]) => restorer.plan(some, past)
     const plan = await (request.file ? planFor(records) : aroundCaches(workFolderOf(state), records, planFor))
+    const named = new Set(plan.conflicts.map(({ path }) => past.namesOf(path)))
+    plan.conflicts.push(...interrupted.filter(({ path }) => !named.has(past.namesOf(path))))
     // A step that recorded an item gave it a name and a row, which go together.
     const rules = state.ledger?.rules
     if (request.onlyStep && rules && plan.conflicts.some(({ path }) => isTableOf(rules, path)))

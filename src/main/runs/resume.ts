@@ -12,6 +12,7 @@ import { Scanner } from '../snapshots/scanner.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import { StoredJournal } from '../store/journal.ts'
 import { checkNote } from './control.ts'
+import { noteHandEdits } from './hand-edits.ts'
 import type { Host, LiveRun } from './host.ts'
 import { awaitsService } from './interrupted.ts'
 import { launch } from './launch.ts'
@@ -89,6 +90,10 @@ export async function resumeRun(host: Host, run: string, request: ResumeRequest 
     if (JSON.stringify(task) !== JSON.stringify(recorded))
       throw new Refusal(`Run ${run} was reloaded or moved just now. Try again.`)
     if (!request.anyway) await refuseStale(host, state, launching.permissions)
+    await noteHandEdits(
+      store,
+      new StoredJournal(store, state, () => ({ at: host.clock.now(), workedMs: state.workedMs })),
+    )
     const tariff = reload && tariffFor(reload.job.task, launching.settings)
     const copy =
       task.staged && !state.staging ? await stage(store.home, run, task.folder, launching) : undefined

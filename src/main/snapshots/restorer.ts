@@ -80,12 +80,16 @@ export class Restorer {
 
   async plan(records: readonly FileChange[], past = NO_PAST): Promise<Plan> {
     await this.#scanner.scan(records.map(({ path }) => path))
-    return planUndo(records, {
-      entryAt: (path) => this.#scanner.entryAt(path),
-      childrenOf: (path) => childrenOf(this.#root, path).filter((child) => !isBytecode(this.#root, child)),
-      canFetch: () => this.#fetchFrom !== undefined,
-      isInstall: this.#isInstall,
-    }, past)
+    return planUndo(
+      records,
+      {
+        entryAt: (path) => this.#scanner.entryAt(path),
+        childrenOf: (path) => childrenOf(this.#root, path).filter((child) => !isBytecode(this.#root, child)),
+        canFetch: () => this.#fetchFrom !== undefined,
+        isInstall: this.#isInstall,
+      },
+      past,
+    )
   }
 
   /** Writes every new entry beside its place. If one cannot be written, it throws with the folder as it was. */

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { draft, method, note, path, run } from './method.ts'
 import type { Approval, DeskCard, Summary } from '../views/summary.ts'
 import type { Comparison } from './review.ts'
-import type { Entry, Restoration } from '../log/files.ts'
+import type { Applying, Entry, Restoration } from '../log/files.ts'
 import type { Fold, ReviewedChange } from '../log/ignored.ts'
 import type { KeptVersion } from '../log/kept.ts'
 import type { TaskChange } from '../task/changes.ts'
@@ -151,9 +151,11 @@ export const RUNS_API = {
     toStep: z.int().min(0).optional(),
     onlyStep: z.int().min(1).optional(),
     file: z.string().optional(),
+    /** Takes back the undos since the run's last step or correction instead. */
+    redo: z.boolean().optional(),
     ...confirmation,
   }).returns<Restoration>(),
-  apply: method({ run, ...confirmation }).returns<Restoration>(),
+  apply: method({ run, ...confirmation }).returns<Applying>(),
   /** Whether there is a git repository to make the run's branch in. */
   hasRepository: method({ run }).returns<boolean>(),
   /** Makes a new git branch of the run's changes. The work tree, the index and `HEAD` stay as they are. */

@@ -19,7 +19,9 @@ export function pathsOfWork({ changes, ledger }: RunState): Set<string> {
 export function changedByHand(state: RunState): DescribedChange[] {
   const { ending, changes, round, steps } = state
   if (!ending) return []
-  const edits = changes.slice(round.firstChange).filter(({ isAfterEnd, step }) => isAfterEnd && step > steps.length)
+  const edits = changes
+    .slice(round.firstChange)
+    .filter(({ isAfterEnd, step }) => isAfterEnd && step > steps.length)
   if (edits.length === 0) return []
   const work = pathsOfWork(state)
   for (const { path, ignored } of changes) if (ignored) work.delete(path)

@@ -38,6 +38,7 @@ export type Standing =
   | 'Unchecked'
   | 'Undone'
   | 'Partly undone'
+  | 'Changed since'
   | 'Blocked'
   | 'Halted'
   | 'Stopped'

@@ -93,9 +93,16 @@ export function netOf(changes: readonly FileChange[]): FileChange[] {
   return [...net.values()].filter(({ before, after }) => !isSame(before, after))
 }
 
-/** The same, leaving out what a person did. */
-export const netChanges = (records: readonly ChangeRecord[]): FileChange[] =>
-  netOf(records.filter(({ by }) => by !== 'person'))
+/** The same, leaving out what a person did. A path that is as it was starts afresh from what they make of it. */
+export function netChanges(records: readonly ChangeRecord[]): FileChange[] {
+  const net = new Map<string, FileChange>()
+  for (const { path, before, after, by } of records) {
+    const known = net.get(path)
+    if (by !== 'person') net.set(path, { path, before: known ? known.before : before, after })
+    else if (known && isSame(known.before, known.after)) net.delete(path)
+  }
+  return [...net.values()].filter(({ before, after }) => !isSame(before, after))
+}
 
 /** The same, from the folder as set-up left it. */
 export const changesSinceSetup = (records: readonly ChangeRecord[]): FileChange[] =>

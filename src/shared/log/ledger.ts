@@ -216,6 +216,21 @@ function find(ledger: Ledger, path: string, content: string, touched: Set<Item>)
   touched.add(item)
 }
 
+/** An item that went after a person had edited it comes back from an undo with its earlier content. */
+function findRestored(ledger: Ledger, { path, after }: FileChange, touched: Set<Item>): void {
+  const item = ledger.byName.get(path)
+  if (item?.path !== null || !contentOf(after) || ledger.byPath.has(path)) return
+  for (const [content, twins] of ledger.missing)
+    if (twins.includes(item))
+      ledger.missing.set(
+        content,
+        twins.filter((twin) => twin !== item),
+      )
+  item.path = path
+  ledger.byPath.set(path, item)
+  touched.add(item)
+}
+
 /** Follows items by their content, so a move by any means counts, and one that lands on another loses that one. */
 export function followItems(ledger: Ledger, changes: ChangeRecord[], written: Written, step: number): void {
   const touched = new Set<Item>()
@@ -227,6 +242,7 @@ export function followItems(ledger: Ledger, changes: ChangeRecord[], written: Wr
     lose(ledger, change, touched)
     find(ledger, change.path, content, touched)
   }
+  for (const change of changes) if (change.by === 'undo') findRestored(ledger, change, touched)
   // A copy that was made in an earlier step becomes the item when the original goes.
   if ([...touched].some(({ path }) => path === null)) {
     for (const [path, content] of written) {

@@ -48,7 +48,8 @@ export function whatWasDone(state: RunState, folder: Folder): string {
   const { ledger, checks, ending } = state
   const { files, ignored } = folder
   const isUnsure = ending && isUnsettled(state)
-  const passed = isUndone(state) ? 0 : (checks?.results.filter(({ ok }) => ok).length ?? 0)
+  const passed =
+    isUndone(state) || folder.byHand.length > 0 ? 0 : (checks?.results.filter(({ ok }) => ok).length ?? 0)
   return sentence([
     ledger &&
       (ledger.counts.total > 0
@@ -61,9 +62,12 @@ export function whatWasDone(state: RunState, folder: Folder): string {
   ])
 }
 
+const wereChangedByHand = (paths: string[]): string =>
+  `${someOf(paths)} ${paths.length === 1 ? 'was' : 'were'} changed by hand`
+
 /** Where the run's work is now, in one sentence. */
 export function whereItIs(state: RunState, folder: Folder): string {
-  const { files, onDisk, waiting } = folder
+  const { files, onDisk, waiting, altered } = folder
   const changed = plural(files.length, 'changed file')
   if (state.restoring || state.isHalfUndone)
     return `An ${state.restoring?.purpose ?? 'undo'} has begun and not finished, so the folder is half ${partlyDone(state)}.`
@@ -75,6 +79,8 @@ export function whereItIs(state: RunState, folder: Folder): string {
     return `${plural(waiting.length, 'changed file is', 'changed files are')} staged, and not yet in the folder.`
   }
   if (folder.state === 'undone') return 'Its changes have been undone.'
+  if (altered.length > 0)
+    return `${onDisk === 0 ? 'None' : formatCount(onDisk)} of ${changed} ${onDisk > 1 ? 'are' : 'is'} in the folder as the run left ${onDisk > 1 ? 'them' : 'it'}; ${wereChangedByHand(altered)}.`
   if (folder.state === 'partly_undone')
     return `Some of its changes have been undone, which leaves ${changed} in the folder.`
   if (state.ending && isUnsettled(state)) return 'What it changed at the end is not known yet.'
@@ -100,14 +106,15 @@ export function endingAsItStands(
   }
   const news = [
     ending.isAppliedSince && 'the staged changes have all been applied',
-    corrected > 0 && `a person has corrected ${plural(corrected, 'item')}${count}`,
+    corrected > 0 && `a person has corrected ${plural(corrected, 'item')}`,
+    folder.byHand.length > 0 && wereChangedByHand(folder.byHand),
   ].filter(Boolean)
   if (reason === 'verified' && folder.isWaiting)
     return state.unapplied && news.length === 0 && !state.restoring
       ? detail
       : 'The checks passed in the staged copy.'
   if (news.length === 0) return detail
-  return `${reason === 'verified' ? 'Checked by Nightdesk, and then' : `${detail} Since then`} ${news.join(', and ')}.`
+  return `${reason === 'verified' ? 'Checked by Nightdesk, and then' : `${detail} Since then`} ${news.join(', and ')}${corrected + folder.byHand.length > 0 ? count : ''}.`
 }
 
 function leftInFolder(state: RunState, { isWaiting, waiting }: Folder): Clause[] {
@@ -166,6 +173,9 @@ export function whatIsLeft(
   const work = workLeft(state, unknown)
   const rest = [
     ...leftInFolder(state, folder),
+    state.ending?.reason === 'verified' &&
+      folder.byHand.length > 0 &&
+      'what was changed by hand is not checked',
     state.needs && `the model needs: ${clip(state.needs, 300).replace(/\.$/, '')}`,
   ]
   const otherwise = hasChecks(state.start.task) ? 'nothing' : 'not known, since the task has no check'

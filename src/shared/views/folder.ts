@@ -1,5 +1,6 @@
 // How much of a run's work is in the task's folder now.
-import { isFolder, withRenames } from '../log/files.ts'
+import { changedByHand } from '../log/by-hand.ts'
+import { isFolder, isSame, withRenames } from '../log/files.ts'
 import { type ReviewedChange, filesToList, reviewChanges } from '../log/ignored.ts'
 import { type RunState, isUndone, unappliedChanges } from '../log/state.ts'
 
@@ -13,8 +14,12 @@ export interface Folder {
   files: ReviewedChange[]
   /** In words, the files that git ignores. */
   ignored: string | null
-  /** How many of `files` are in the task's folder. */
+  /** How many of `files` are in the task's folder as the run left them. */
   onDisk: number
+  /** Those of `files` that were there, and that a person has been seen to edit, move or delete. */
+  altered: string[]
+  /** The run's files and items that a person has been seen to change since it ended, by the names that they had. */
+  byHand: string[]
   /** Something waits for `apply`, if only a folder or a by-product. */
   isWaiting: boolean
   /** The files among that. A person's edits to the copy are too. */
@@ -35,17 +40,29 @@ function stateOf(run: RunState, { changes, files, isWaiting }: Omit<Folder, 'sta
   return changes.length > 0 ? 'changed' : 'unchanged'
 }
 
+function alteredAmong(files: ReviewedChange[], { changes }: RunState): string[] {
+  if (!changes.some(({ by }) => by === 'person')) return []
+  const now = new Map(changes.map(({ path, after }) => [path, after]))
+  return files.flatMap(({ path, from, after }) =>
+    isSame(now.get(path) ?? null, after) && !(from && now.get(from)) ? [] : path,
+  )
+}
+
 export function folderOf(run: RunState): Folder {
   const { changes } = reviewChanges(run.changes)
   const { files, ignored } = filesToList(changes)
   const unapplied = unappliedChanges(run)
   const held = new Set(unapplied.map(({ path }) => path))
   const folded = new Set(held.size > 0 ? changes.flatMap(({ path, fold }) => (fold ? path : [])) : [])
+  const brought = files.filter(({ path, from = path }) => !held.has(path) && !held.has(from))
+  const altered = alteredAmong(brought, run)
   const folder = {
     changes,
     files,
     ignored,
-    onDisk: files.filter(({ path, from = path }) => !held.has(path) && !held.has(from)).length,
+    onDisk: brought.length - altered.length,
+    altered,
+    byHand: changedByHand(run).map(({ path, from = path }) => from),
     isWaiting: held.size > 0,
     waiting: withRenames(unapplied).flatMap(({ path, before, after }) =>
       isFolder(after ?? before) || folded.has(path) ? [] : path,

@@ -148,7 +148,7 @@ export interface DeskCard extends RunCard {
 }
 
 /** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
-export const CARD_FORMAT = 9
+export const CARD_FORMAT = 10
 
 export const RIBBON_LENGTH = 80
 
@@ -170,12 +170,13 @@ function unknownOf({ ledger, unknown }: RunState): Summary['unknown'] {
   )
 }
 
-function standingNow(state: RunState, status: Summary['status'], { files }: Folder): Standing {
+function standingNow(state: RunState, status: Summary['status'], { files, byHand }: Folder): Standing {
   const reason = state.ending?.reason ?? null
   if ((reason === 'verified' || reason === 'answered') && isUndone(state))
     return files.length > 0 ? 'Partly undone' : 'Undone'
   // Its checks passed in a copy that was not brought over whole.
   if (reason === 'verified' && state.unapplied) return 'Halted'
+  if (reason === 'verified' && byHand.length > 0) return 'Changed since'
   return standingOf({ status, reason })
 }
 

@@ -12,19 +12,20 @@ import { ChangeList, type ChangeWords, PathNotes } from './ChangeList.tsx'
 
 export interface RestoreRequest {
   title: string
-  method: 'undo' | 'redo' | 'apply'
+  method: 'undo' | 'apply'
   input: Omit<Input<'undo'>, 'binding'>
 }
 
 const WORDS: Record<RestoreRequest['method'], ChangeWords> = {
   undo: { added: 'Restore', changed: 'Restore', renamed: 'Rename', removed: 'Remove' },
-  redo: { added: 'Restore', changed: 'Restore', renamed: 'Rename', removed: 'Remove' },
   apply: { added: 'Add', changed: 'Change', renamed: 'Rename', removed: 'Remove' },
 }
 
 function describePlan({ changes, conflicts }: Restoration, words: ChangeWords): string {
   if (changes.length === 0)
-    return conflicts.length > 0 ? 'Nothing can be changed as the folder is now.' : 'There is nothing to change.'
+    return conflicts.length > 0
+      ? 'Nothing can be changed as the folder is now.'
+      : 'There is nothing to change.'
   const counts = new Map<string, number>()
   for (const { what } of changes) counts.set(words[what], (counts.get(words[what]) ?? 0) + 1)
   const parts = [...counts].map(([verb, count]) => `${verb.toLowerCase()} ${plural(count, 'item')}`)

@@ -44,18 +44,16 @@ export function UndoButton({ state: { start, ending }, title, scope, children }:
 export function Redo({ state }: { state: RunState }) {
   if (!state.ending) return null
   const { records, overtaken } = redoOf(state)
-  const title = 'Redo everything'
-  if (records.length > 0)
-    return (
-      <Button onClick={() => asked.set({ title, method: 'redo', input: { run: state.start.run } })}>
-        {title}
-      </Button>
-    )
+  if (records.length > 0) return <UndoButton state={state} title="Redo everything" scope={{ redo: true }} />
   if (!overtaken) return null
   const { why, step } = overtaken
   return (
     <>
-      <UndoButton state={state} title={`Go back to before the undo (step ${formatCount(step)})`} scope={{ toStep: step }} />
+      <UndoButton
+        state={state}
+        title={`Go back to before the undo (step ${formatCount(step)})`}
+        scope={{ toStep: step }}
+      />
       <p className="muted">{why}</p>
     </>
   )
