@@ -41,7 +41,7 @@ async function decide(
     allow_like: `Approved, and allowed ${like} for this run`,
   }
   const lines = [
-    `${stage === 'otherwise' ? label : said[choice]}: ${question?.text ?? preview.title}`,
+    `${stage === 'otherwise' || stage === 'failed' ? label : said[choice]}: ${question?.text ?? preview.title}`,
     stage !== 'done' && text,
     next && `The new request is ${next}. To read it: nightdesk approvals`,
     stage === 'kept' && `To resume it: nightdesk resume ${run}`,

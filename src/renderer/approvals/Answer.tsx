@@ -54,7 +54,7 @@ export function Answer({ approval, question, onDecided }: AnswerProps) {
           ))}
         </div>
       )}
-      <form className="stack" onSubmit={submitting(() => answer(typed))}>
+      <form className="row wrap own-answer" onSubmit={submitting(() => answer(typed))}>
         <Field
           label={question.choices.length > 0 ? 'Or your own answer' : 'Your answer'}
           value={typed}

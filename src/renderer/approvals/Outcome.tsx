@@ -28,6 +28,7 @@ const LOOKS: Record<Fate['stage'], Omit<Look, 'label'>> = {
   kept: { tone: 'violet', Icon: Hourglass },
   running: { tone: 'blue', Icon: Check },
   done: { tone: 'plain', Icon: Info },
+  failed: { tone: 'red', Icon: TriangleAlert },
   otherwise: { tone: 'amber', Icon: TriangleAlert },
 }
 
@@ -35,12 +36,21 @@ export function FateBadge({ fate: { stage, label } }: { fate: Fate }) {
   return <Label {...LOOKS[stage]} label={label} />
 }
 
+interface ChoicesProps {
+  fate: Fate | undefined
+  /** The way to the request that has taken its place. */
+  next: ReactNode
+  children: ReactNode
+}
+
 /** The outcome lies over the choices, which keep their room so that nothing beneath them moves. */
-export function Choices({ fate, children }: { fate: Fate | undefined; children: ReactNode }) {
+export function Choices({ fate, next, children }: ChoicesProps) {
   return (
     <div className="request-choices" data-closed={fate && ''}>
       <div className="stack">{children}</div>
-      <output className="prose">{fate && <Exact>{fate.text}</Exact>}</output>
+      <output className="prose">
+        {fate && <Exact>{fate.text}</Exact>} {next}
+      </output>
     </div>
   )
 }

@@ -14,17 +14,18 @@ import { Origin } from '../components/Origin.tsx'
 import { Warning } from '../components/states.tsx'
 import { formatWhen, useNow } from '../components/when.ts'
 import { useDesk } from '../data/desk.ts'
-import { runRoute } from '../data/route.ts'
+import { navigate, runRoute } from '../data/route.ts'
 import { ResumeButton } from '../run/ending/ResumeButton.tsx'
 import { Answer } from './Answer.tsx'
 import { Decision } from './Decision.tsx'
 import { Choices, FateBadge, useFate } from './Outcome.tsx'
 import './approvals.css'
 
-function Interruption({ run }: { run: string }) {
+/** Once it is over it only keeps its room. */
+function Interruption({ run, isOver }: { run: string; isOver: boolean }) {
   const card = useDesk().value?.runs.find((other) => other.run === run)
   return (
-    <div className="row">
+    <div className="row" style={isOver ? { visibility: 'hidden' } : undefined}>
       <p className="muted">{LEFT_WAITING}</p>
       {card && <ResumeButton run={card} disabled={card.status !== 'ended'} />}
     </div>
@@ -35,11 +36,13 @@ interface RequestProps {
   approval: Approval
   fate: Fate | undefined
   onDecided?: () => void
+  onNext: (id: string) => void
 }
 
 /** Who asks and what, how long it can wait, and the choices. */
-function Request({ approval, fate, onDecided }: RequestProps) {
+function Request({ approval, fate, onDecided, onNext }: RequestProps) {
   const { run, item, question, preview, like } = approval
+  const next = fate?.next
   const deadline = describeDeadline(approval, formatWhen)
   return (
     <>
@@ -51,7 +54,7 @@ function Request({ approval, fate, onDecided }: RequestProps) {
       ) : (
         <ActionPreview preview={preview} />
       )}
-      <Choices fate={fate}>
+      <Choices fate={fate} next={next && <Button onClick={() => onNext(next)}>Read the new request</Button>}>
         {question ? (
           <Answer approval={approval} question={question} onDecided={onDecided} />
         ) : (
@@ -59,7 +62,7 @@ function Request({ approval, fate, onDecided }: RequestProps) {
         )}
         {deadline && <p className="muted small-print">{deadline}</p>}
       </Choices>
-      {approval.isInterrupted && <Interruption run={run} />}
+      {approval.isInterrupted && <Interruption run={run} isOver={!!fate && fate.stage !== 'kept'} />}
     </>
   )
 }
@@ -72,7 +75,10 @@ interface ApprovalCardProps {
   lead?: ReactNode
 }
 
-export function ApprovalCard({ approval, gone, lead }: ApprovalCardProps) {
+export function ApprovalCard({ approval: listed, gone, lead }: ApprovalCardProps) {
+  // A list keeps what is gone as it first came, and its run may have been interrupted since.
+  const [approval, setApproval] = useState(listed)
+  if (!gone && listed !== approval) setApproval(listed)
   const waitedMs = useNow(MINUTE / 4) - approval.askedAt
   const fate = useFate(approval, gone)
   const waited = waitedMs >= MINUTE ? formatDuration(waitedMs - (waitedMs % MINUTE)) : undefined
@@ -106,7 +112,7 @@ export function ApprovalCard({ approval, gone, lead }: ApprovalCardProps) {
           <Maximize2 />
         </a>
       </div>
-      <Request approval={approval} fate={fate} />
+      <Request approval={approval} fate={fate} onNext={(id) => navigate(`/approvals/${id}`)} />
     </article>
   )
 }
@@ -122,19 +128,13 @@ interface OpenRequestProps {
 function OpenRequest({ approval, gone, onNext, onClose }: OpenRequestProps) {
   const [isDecidedHere, setIsDecidedHere] = useState(false)
   const fate = useFate(approval, gone)
-  const isOver = isDecidedHere && (fate?.stage === 'running' || fate?.stage === 'done')
+  const isOver = isDecidedHere && fate !== undefined && ['running', 'done', 'failed'].includes(fate.stage)
   useEffect(() => {
     if (isOver) onClose()
   }, [isOver, onClose])
-  const next = fate?.next
   return (
     <Dialog title={`${approval.runName} asks, at step ${approval.step}`} onClose={onClose}>
-      <Request approval={approval} fate={fate} onDecided={() => setIsDecidedHere(true)} />
-      {next && (
-        <div className="row">
-          <Button onClick={() => onNext(next)}>Read the new request</Button>
-        </div>
-      )}
+      <Request approval={approval} fate={fate} onDecided={() => setIsDecidedHere(true)} onNext={onNext} />
     </Dialog>
   )
 }
@@ -150,7 +150,7 @@ export function ApprovalDialog({ id, waiting, onClose }: ApprovalDialogProps) {
   const [wanted, setWanted] = useState(id)
   const current = waiting.find((approval) => approval.id === wanted)
   const [shown, setShown] = useState(current)
-  if (current && current.id !== shown?.id) setShown(current)
+  if (current && current !== shown) setShown(current)
 
   if (!shown) {
     return (
@@ -159,13 +159,5 @@ export function ApprovalDialog({ id, waiting, onClose }: ApprovalDialogProps) {
       </Dialog>
     )
   }
-  return (
-    <OpenRequest
-      key={shown.id}
-      approval={current ?? shown}
-      gone={!current}
-      onNext={setWanted}
-      onClose={onClose}
-    />
-  )
+  return <OpenRequest key={shown.id} approval={shown} gone={!current} onNext={setWanted} onClose={onClose} />
 }

@@ -47,9 +47,11 @@ export function useSteadyList<Item extends { id: string }>(
   const slots = lingering > 0 ? all : steadyOrder(shown, items, hold)
   const isLeaving = lingering > 0 && !hold.departures && !matchMedia('(any-pointer: coarse)').matches
   // The count changes the delay, so that each departure starts it afresh.
-  useInterval(isLeaving ? LINGER_MS + lingering : null, () =>
-    setShown(slots.flatMap(({ item, gone }) => (gone ? [] : [item]))),
-  )
+  useInterval(isLeaving ? LINGER_MS + lingering : null, () => {
+    // An open dialog may belong to a card, and would go with it.
+    if (!document.querySelector('[role=dialog]'))
+      setShown(slots.flatMap(({ item, gone }) => (gone ? [] : [item])))
+  })
   if (slots.length !== shown.length || slots.some(({ item }, place) => item.id !== shown[place]?.id)) {
     setShown(slots.map(({ item }) => item))
   }

@@ -9,9 +9,9 @@ export interface Fate {
   text: string
   /**
    * `open`: the run has yet to take it up. `kept`: it will when it is resumed. `running`: the action has begun.
-   * `done`: it went as it was decided. `otherwise`: it did not.
+   * `done`: it went as it was decided. `failed`: it was tried. `otherwise`: it came to nothing.
    */
-  stage: 'open' | 'kept' | 'running' | 'done' | 'otherwise'
+  stage: 'open' | 'kept' | 'running' | 'done' | 'failed' | 'otherwise'
   /** The request that has taken its place. */
   next?: string
 }
@@ -52,10 +52,8 @@ export function fateOf(request: Request, later: Iterable<RunEvent>, sent: Decisi
     if (event.outcome === 'ok') return asDecided(request, decision, 'done', 'It was done.')
     const why = clip(event.text, 200)
     if (!isStarted) return otherwise('Not done', `It was approved, and then could not be done: ${why}`)
-    return otherwise(
-      event.outcome === 'unknown' ? 'Outcome unknown' : 'Failed',
-      `It was approved and tried: ${why}`,
-    )
+    const label = event.outcome === 'unknown' ? 'Outcome unknown' : 'Failed'
+    return { label, text: `It was approved and tried: ${why}`, stage: 'failed' }
   }
 
   if (ending && isStarted) return otherwise('Outcome unknown', 'The run ended while it was being done.')
