@@ -49,7 +49,7 @@ test('a new request moves no button, and a decided one keeps its place under the
   expect(await dismiss.boundingBox()).toEqual(place)
   await expect(dismiss).toBeFocused()
 
-  const card = page.getByRole('article', { name: 'first' })
+  const card = page.getByRole('article', { name: 'first' }).filter({ hasText: 'Change 1 line' })
   const size = await card.boundingBox()
   await card.getByRole('button', { name: 'Approve' }).click()
   await expect(page.getByText('1 waiting, 1 halted')).toBeVisible()

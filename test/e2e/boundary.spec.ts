@@ -79,7 +79,7 @@ test('a command is shown whole, allowed for the run by its rule, and streams', a
   })
   const card = page.getByRole('article', { name: 'build' })
   await expect(card.locator('.well')).toContainText('sh slow.sh')
-  await expect(card).toContainText(/denied at .+, 30m after/)
+  await expect(card).toContainText(/this is denied at .*\d\d:\d\d/)
   const rule = await card.locator('.rule').innerText()
   expect(rule).toContain('run_command(sh slow.sh')
   await card.getByRole('button', { name: 'Allow the like for this run' }).click()

@@ -109,6 +109,13 @@ test('quick clicks on a control that stays all count', async ({ page, app }) => 
   await expect(box).toBeChecked()
   await box.dblclick()
   await expect(box).toBeChecked()
+
+  const replies = ['b', 'c', 'd', 'e'].map((path) => ({ calls: [['write_file', { path, content: path }]] }))
+  const run = await app.start({ name: 'writes', replies })
+  await expect.poll(async () => (await app.call('summary', { run })).status).toBe('ended')
+  await visit(page, `/runs/${run}?step=1`)
+  await page.getByRole('button', { name: 'Next step' }).click({ clickCount: 3, delay: 40 })
+  await expect(page).toHaveURL(/step=4/)
 })
 
 test.describe('on a phone', () => {

@@ -90,6 +90,7 @@ function Controls({ state, playhead, review, children }: ControlsProps & { child
       {transport.map(({ label, key, Icon, act }) => (
         <IconButton
           key={key}
+          data-repeats
           label={label}
           title={`${label} (${key})`}
           Icon={Icon}
