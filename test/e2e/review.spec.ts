@@ -39,6 +39,7 @@ test('a doubtful success asks for a look until it is seen', async ({ page, app }
   const evidence = region(page, 'Evidence')
   await expect(evidence.getByRole('listitem')).toHaveText(['2026-03-07 Found', '43.8 Not found'])
   await expect(region(page, 'The ending')).toContainText('Value with no source')
+  await page.getByRole('button', { name: 'Details' }).click()
   await expectAccessible(page, '3 found, 1 not found')
   await evidence.getByRole('link', { name: 'Review this item' }).click()
   await expect(region(page, 'Scan')).toContainText('Gross 143.8')

@@ -31,10 +31,12 @@ test('a halted run with a long account leaves the transcript the room', async ({
   await expect(ending).toContainText('19 of 30 items done')
   await button(page, 'Details').click()
 
-  await page.getByRole('tab', { name: /^Changes/ }).click()
+  await page.keyboard.press('l')
+  await page.getByRole('tab', { name: 'Changes 19' }).click()
   const before = await heightOf(page, '.changes-tab > .change-list')
   await page.getByText('What undo leaves out').click()
   expect(await heightOf(page, '.changes-tab > .change-list')).toBeGreaterThanOrEqual(before - 1)
+  await expect(page.getByText('No copy is kept of')).toBeInViewport()
 
   for (const width of [900, 400]) {
     await page.setViewportSize({ width, height: 800 })

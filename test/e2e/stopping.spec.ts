@@ -116,6 +116,7 @@ test('a note reaches a live run', async ({ page, app }) => {
   await expectAccessible(page, 'Steer the run')
   await page.getByLabel('Note for the model').fill('Leave the header alone.')
   await page.getByRole('button', { name: 'Send the note' }).click()
+  await expect(page.getByText('Your note is waiting to be delivered: Leave the header')).toBeVisible()
   await page.getByRole('button', { name: /^Review/ }).click()
   await page.getByRole('dialog').getByRole('button', { name: 'Approve' }).click()
   await expect(page.getByText('You told the model: Leave the header alone.')).toBeVisible()

@@ -1,8 +1,9 @@
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { decide, stopRun } from '../../src/main/runs/control.ts'
+import { decide, steerRun, stopRun } from '../../src/main/runs/control.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
+import { deliveryOf } from '../../src/shared/views/delivery.ts'
 import { call, fresh, say, scene, times, until } from '../support/scene.ts'
 import { SHELL, move, put, read, sh, told } from './steps.ts'
 
@@ -123,6 +124,32 @@ test('a note from another process reaches the next step, even one that was to be
     expect.stringContaining('Note 2.'),
   ])
   expect((await s.cli('steer', run, 'Too late.')).code).toBe(2)
+})
+
+test('a note counts as told only once the model has answered a request that held it', async () => {
+  const s = await scene({
+    task: { limits: { steps: 1 } },
+    async script({ n }) {
+      if (n > 1) return say()
+      const [run] = s.host.live.keys()
+      steerRun(s.host, run, 'Mind the dates.')
+      await until(() => s.host.reader.state(run).notes.length > 0)
+      live = (await s.call('summary', { run })).left
+      return put('a')
+    },
+  })
+  let live = ''
+  const { run, left } = await s.run()
+  const exported = async () => (await s.call('exportRun', { run, format: 'html' })).text
+  expect(live).toContain('1 note of yours not yet delivered')
+  expect(left).toContain('1 note of yours never delivered')
+  expect(await exported()).toContain('Your note was never delivered')
+
+  expect((await resumed(s, run, { steps: 5 })).left).not.toContain('note')
+  expect(told(s, 2)).toContain('Mind the dates.')
+  expect(await exported()).toContain('You told the model')
+  const state = s.host.reader.state(run)
+  expect(deliveryOf(state, { type: 'note.added', seq: state.noteSeqs[0] }, 1)).toBe('waiting')
 })
 
 test('daily_usd holds over processes that run at once', async () => {

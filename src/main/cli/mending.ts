@@ -17,4 +17,9 @@ export async function showRemedies(run: string, { json }: OutputOptions): Promis
   const { remedies } = await client.call('obstacles', { run })
   const lines = section('To allow what the model asked for, in the task file:', remedies)
   if (lines.length > 0) say([...lines, `Then: nightdesk resume ${run} --reload`].join('\n'))
+  const { raises, ceiling } = await client.call('resumeRoom', { run })
+  const flags = Object.entries(raises).map(([key, total]) => `--${key} ${total.replaceAll(',', '')}`)
+  if (flags.length > 0)
+    say(`\nTo go on, with room for more steps: nightdesk resume ${run} ${flags.join(' ')}`)
+  if (ceiling) say(`\n${ceiling}`)
 }

@@ -21,6 +21,9 @@ function ratesFor(tariff: Tariff, inputTokens: number): Rates {
   return tariff.long && inputTokens > tariff.long.above ? tariff.long : tariff
 }
 
+const dearestInput = ({ input, cacheWrite, cacheRead }: Rates): number =>
+  Math.max(input, cacheWrite, cacheRead)
+
 export function costOf(usage: Usage, tariff: Tariff, servedInUs: boolean): Cost {
   const input = inputTokensOf(usage)
   const rates = ratesFor(tariff, input)
@@ -53,7 +56,7 @@ export function reserve(
 ): Reservation | Ending | undefined {
   const rates = ratesFor(tariff, inputBound)
   const perToken = tariff.usMultiplier / MILLION
-  const inputUsd = inputBound * Math.max(rates.input, rates.cacheWrite, rates.cacheRead) * perToken
+  const inputUsd = inputBound * dearestInput(rates) * perToken
   const outputUsd = rates.output * perToken
   const affordable = (usd: number): number =>
     usd < inputUsd ? 0 : outputUsd === 0 ? Infinity : Math.floor((usd - inputUsd) / outputUsd)
@@ -82,12 +85,25 @@ export function reserve(
   }
 }
 
-/** How many more steps like the recent ones would be begun. The last needs its whole reservation. */
-export function stepsAffordable({ limits, spent, start, steps }: RunState, inputBound: number): number {
+/** What `reserve` needs room for, if the reply is squeezed as far as it may be. */
+export function smallestReservation(inputBound: number, tariff: Tariff): Cost {
+  const rates = ratesFor(tariff, inputBound)
+  const microUsd = inputBound * dearestInput(rates) + SMALLEST_USEFUL_REPLY * rates.output
+  return { tokens: inputBound + SMALLEST_USEFUL_REPLY, usd: (microUsd * tariff.usMultiplier) / MILLION }
+}
+
+/** The middle one of the latest steps, by cost. */
+export function usualStep({ steps }: RunState): Cost | undefined {
   const recent = steps.slice(-3).toSorted((a, b) => a.usd - b.usd)
-  const { usd = 0, context = 0 } = recent[(recent.length - 1) >> 1] ?? {}
-  const worst = { input: 0, cacheRead: 0, cacheWrite: inputBound, output: SMALLEST_USEFUL_REPLY }
-  const last = costOf(worst, start.tariff, true)
+  const step = recent[(recent.length - 1) >> 1]
+  return step && { usd: step.usd, tokens: step.context }
+}
+
+/** How many more steps like the recent ones would be begun. The last needs its whole reservation. */
+export function stepsAffordable(state: RunState, inputBound: number): number {
+  const { limits, spent, start } = state
+  const { usd = 0, tokens: context = 0 } = usualStep(state) ?? {}
+  const last = smallestReservation(inputBound, start.tariff)
   const byMoney = usd > 0 ? (limits.usd - spent.usd - last.usd) / usd : Infinity
   const byTokens = (limits.tokens - spent.tokens - last.tokens) / (context || inputBound)
   return Math.floor(Math.min(byMoney, byTokens)) + 1

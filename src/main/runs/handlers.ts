@@ -81,6 +81,10 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
         isFolderMissing: !trialOf && !existsSync(task.folder),
       }
     },
+    async resumeRoom({ run }) {
+      const { adviseResume } = await import('./room.ts')
+      return adviseResume(host, reader.state(runs.find(run)))
+    },
     async allow({ run, remedies, binding }) {
       const { allowRemedies } = await import('./allow.ts')
       return { binding: await allowRemedies(host, runs.find(run), remedies, binding) }

@@ -1,5 +1,5 @@
 import { Tabs } from 'radix-ui'
-import type { ReactNode } from 'react'
+import type { ReactNode, SyntheticEvent } from 'react'
 
 interface Tab {
   id: string
@@ -18,6 +18,12 @@ interface TabbedPaneProps {
   onChoose?: (id: string) => void
 }
 
+/** A fold may open past the edge of its pane. */
+function reveal({ target }: SyntheticEvent): void {
+  const fold = target instanceof Element ? target.closest('summary')?.closest('details') : null
+  if (fold && !fold.open) requestAnimationFrame(() => fold.scrollIntoView({ block: 'nearest' }))
+}
+
 export function TabbedPane({ label, tabs, aside, footer, chosen, onChoose }: TabbedPaneProps) {
   return (
     <Tabs.Root asChild defaultValue={tabs[0]?.id} value={chosen} onValueChange={onChoose}>
@@ -33,7 +39,7 @@ export function TabbedPane({ label, tabs, aside, footer, chosen, onChoose }: Tab
           {aside}
         </div>
         {tabs.map(({ id, content }) => (
-          <Tabs.Content key={id} value={id} className="pane-content">
+          <Tabs.Content key={id} value={id} className="pane-content" onClick={reveal}>
             {content}
           </Tabs.Content>
         ))}

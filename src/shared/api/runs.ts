@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { draft, method, note, path, run } from './method.ts'
 import type { Approval, DeskCard, Summary } from '../views/summary.ts'
+import type { Room } from '../views/totals.ts'
 import type { Comparison } from './review.ts'
 import type { Applying, Entry, Restoration } from '../log/files.ts'
 import type { Fold, ReviewedChange } from '../log/ignored.ts'
@@ -122,6 +123,12 @@ export const RUNS_API = {
   previewReload: method({ run }).returns<ReloadPreview>(),
   /** What stands in an ended run's way. Each remedy completes "To allow it, …". */
   obstacles: method({ run }).returns<{ remedies: string[]; isFolderMissing: boolean }>(),
+  /** What a resume would need. `raises` and `ceiling` are the advice for a run that was halted. */
+  resumeRoom: method({ run }).returns<{
+    room: Room
+    raises: Record<string, string>
+    ceiling: string | null
+  }>(),
   /** Writes some of those remedies into the task file, and gives the `binding` to resume with. */
   allow: method({ run, remedies: z.array(z.string()).min(1), binding: z.string() }).returns<{
     binding: string

@@ -6,6 +6,7 @@ import { takenAway } from '../log/kept.ts'
 import type { Item, Ledger } from '../log/ledger.ts'
 import { type RunState, isUndone, isUnsettled, openCalls } from '../log/state.ts'
 import { hasChecks } from '../task/task.ts'
+import { countUntoldNotes } from './delivery.ts'
 import { type Folder, partlyDone } from './folder.ts'
 
 const MAX_NAMED = 3
@@ -171,11 +172,14 @@ export function whatIsLeft(
   folder: Folder,
 ): { left: string; unfinished: string | null } {
   const work = workLeft(state, unknown)
+  const untold = countUntoldNotes(state)
   const rest = [
     ...leftInFolder(state, folder),
     state.ending?.reason === 'verified' &&
       folder.byHand.length > 0 &&
       'what was changed by hand is not checked',
+    untold > 0 &&
+      `${plural(untold, 'note')} of yours ${state.ending ? 'never' : 'not yet'} delivered to the model`,
     state.needs && `the model needs: ${clip(state.needs, 300).replace(/\.$/, '')}`,
   ]
   const otherwise = hasChecks(state.start.task) ? 'nothing' : 'not known, since the task has no check'

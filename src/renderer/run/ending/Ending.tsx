@@ -2,9 +2,9 @@ import { formatCount } from '../../../shared/text/format.ts'
 import { tallyInWords } from '../../../shared/views/item-values.ts'
 import { isAnythingLeft } from '../../../shared/views/attention.ts'
 import type { RunCard } from '../../../shared/views/summary.ts'
+import { describeRest } from '../../../shared/views/totals.ts'
 import { Exact, ExactBlock, Sentence } from '../../components/Exact.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
-import { describeRest } from './totals.ts'
 import './ending.css'
 
 const MOST_CITED = 12

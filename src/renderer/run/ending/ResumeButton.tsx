@@ -1,32 +1,37 @@
 import { useState } from 'react'
-import { formatUsd, plural } from '../../../shared/text/format.ts'
+import { plural } from '../../../shared/text/format.ts'
+import { newLimitsSchema } from '../../../shared/task/task.ts'
 import type { RunCard } from '../../../shared/views/summary.ts'
+import {
+  describeCeiling,
+  describeUse,
+  isTooLow,
+  problemWith,
+  suggest,
+  totalsOf,
+} from '../../../shared/views/totals.ts'
 import { Button } from '../../components/Button.tsx'
 import { FormDialog } from '../../components/Dialog.tsx'
 import { ExactText } from '../../components/Exact.tsx'
 import { Checkbox, Field, NoteField } from '../../components/Field.tsx'
 import { Caution, Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
-import { useDesk } from '../../data/desk.ts'
 import { useAction, useCall } from '../../data/queries.ts'
 import { showRun } from '../../data/route.ts'
 import { AllowButton } from './AllowButton.tsx'
 import { TaskChanges } from './TaskChanges.tsx'
-import { isTooLow, problemWith, suggest, totalsOf } from './totals.ts'
 import './ending.css'
 
-/** What the daily ceiling leaves, and whether that is less than the run could use. */
-function useCeiling(run: RunCard) {
-  const desk = useDesk().value
-  const roomToday = run.simulated ? Infinity : (desk?.dailyUsd ?? Infinity) - (desk?.spentToday ?? 0)
-  const wanted = Math.max(run.limits.usd - run.usd, (run.awaitsGoAhead && run.forecast?.usd) || 0)
-  return { roomToday, isHeldByCeiling: roomToday < wanted }
-}
+/** Other runs spend from the daily ceiling too, so it is asked for afresh. */
+const useRoom = ({ run, head }: RunCard) =>
+  useCall('resumeRoom', { run }, { dependsOn: head, refetchOnWindowFocus: true })
+
+const PRICED_BY = /^(model|provider|price)\b/
 
 const isFinished = ({ ok, undone }: RunCard): boolean => ok === true && !undone
 
 function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
-  const { roomToday, isHeldByCeiling } = useCeiling(run)
+  const { value: measured, error: roomError } = useRoom(run)
   const [typed, setTyped] = useState<Record<string, string>>({})
   const [note, setNote] = useState('')
   const { value: preview, error } = useCall('previewReload', { run: run.run }, { refetchOnWindowFocus: true })
@@ -37,12 +42,17 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
 
   const isFromFile = (limit: string): boolean =>
     reload && preview.changes.some(({ key }) => key === `limits.${limit}`)
-  const fields = totalsOf(run, isHeldByCeiling)
+  // Another model's steps have another price.
+  const room = reload && preview.changes.some(({ key }) => PRICED_BY.test(key)) ? undefined : measured?.room
+  const fields = totalsOf(run, room)
     .filter(({ key }) => !isFromFile(key))
     .map((total) => {
       const text = typed[total.key] ?? suggest(total)
-      return { ...total, text, problem: problemWith(total, text) }
+      return { ...total, text, problem: problemWith(total, text), hint: describeUse(total) }
     })
+  const usd = newLimitsSchema.shape.usd.safeParse(fields.find(({ key }) => key === 'usd')?.text).data
+  const wantedUsd = Math.max((usd ?? run.limits.usd) - run.usd, (run.awaitsGoAhead && run.forecast?.usd) || 0)
+  const ceiling = room && describeCeiling(room, wantedUsd)
 
   async function resume(): Promise<void> {
     const changed = fields.filter(({ text, limit, write }) => text !== write(limit))
@@ -61,20 +71,15 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
 
   const totals = (
     <>
-      <p className="muted">
-        {run.agent === 'command'
-          ? 'The agent is started again, with the files and your notes, and none of its conversation.'
-          : 'It goes on from where it ended.'}{' '}
-        These limits are totals for the whole run, and include what is already used.
-      </p>
+      <p className="muted">These limits are totals for the whole run, and include what is already used.</p>
       <div className="new-totals">
-        {fields.map(({ key, label, text, problem, used, limit, expected, isReached, format }) => (
+        {fields.map(({ key, label, text, problem, hint }) => (
           <Field
             key={key}
             label={label}
             value={text}
             problem={problem}
-            hint={`${format(used)} of ${format(limit)} used${isReached ? ': this limit was reached' : ''}.${expected > 0 ? ` The rest should take about ${format(expected)}.` : ''}`}
+            hint={hint}
             onChange={(value) => setTyped({ ...typed, [key]: value })}
           />
         ))}
@@ -87,9 +92,18 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
       title={`${isFollowUp ? 'Follow up on' : 'Resume'} ${run.name}`}
       verb={isFollowUp ? 'Send the follow-up' : 'Resume the run'}
       job={resume}
-      disabled={fields.some(({ problem }) => problem) || (isFollowUp && !reload && !note.trim())}
+      disabled={
+        !(measured ?? roomError) ||
+        fields.some(({ problem }) => problem) ||
+        (isFollowUp && !reload && !note.trim())
+      }
       onClose={onClose}
     >
+      {run.agent === 'command' && (
+        <p className="muted">
+          The agent is started again, with the files and your notes, and none of its conversation.
+        </p>
+      )}
       {isFollowUp ? (
         <>
           <NoteField
@@ -111,9 +125,7 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
           <NoteField value={note} onChange={setNote} hint="Optional. Say what has changed, or what to try." />
         </>
       )}
-      {isHeldByCeiling && (
-        <Caution>{`The daily ceiling leaves ${formatUsd(Math.max(0, roomToday))} for all runs, whatever this one’s limit. You can raise it in Settings.`}</Caution>
-      )}
+      {ceiling && <Caution>{ceiling}</Caution>}
       {canReload && (
         <>
           <Checkbox checked={wantsReload} onChange={() => setWantsReload(!wantsReload)}>
@@ -130,14 +142,15 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
 /** Goes on at once if the forecast fits the limits, and otherwise offers higher ones first. */
 function GoOnButton({ run, disabled, onOpen }: { run: RunCard; disabled?: boolean; onOpen: () => void }) {
   const action = useAction()
-  const { roomToday } = useCeiling(run)
+  const { value, error } = useRoom(run)
+  const room = value?.room
   const { items = 0, usd = 0 } = run.forecast ?? {}
-  const isTight = totalsOf(run, false).some(isTooLow)
-  const fits = !isTight && usd <= roomToday
+  const isTight = totalsOf(run, room).some(isTooLow)
+  const fits = !isTight && !(room && describeCeiling(room, usd))
   const goOn = (): void => action.run(() => call('resume', { run: run.run, limits: {} }).then(showRun))
   return (
     <>
-      <Button primary disabled={disabled || action.busy} onClick={fits ? goOn : onOpen}>
+      <Button primary disabled={disabled || action.busy || !(room ?? error)} onClick={fits ? goOn : onOpen}>
         {isTight
           ? 'Go on with higher limits…'
           : `Go on with the ${plural(items, 'item')} left${fits ? '' : '…'}`}

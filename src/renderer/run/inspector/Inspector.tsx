@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import type { EventOf } from '../../../shared/log/events.ts'
 import type { RunState } from '../../../shared/log/state.ts'
-import { formatCount } from '../../../shared/text/format.ts'
+import { formatCount, formatUsd } from '../../../shared/text/format.ts'
 import { valuesOf } from '../../../shared/views/item-values.ts'
 import { Button } from '../../components/Button.tsx'
 import { FormDialog } from '../../components/Dialog.tsx'
@@ -70,8 +70,8 @@ function ForkDialog({ state: { start }, step, onClose }: ForkDialogProps) {
         {agentKindOf(start.task) === 'command'
           ? 'A new run starts the agent again on the files as they were after this step, with none of its conversation.'
           : 'A new run starts with the history and the files as they were after this step.'}{' '}
-        It has the task’s limits afresh, and asks again for anything that you approved. This run and its
-        folder stay as they are.
+        It has the task’s limits afresh, so it may spend {formatUsd(start.task.limits.usd)}, and asks again
+        for anything that you approved. This run and its folder stay as they are.
       </p>
       <Field label="New folder" value={folder} onChange={setFolder} hint="Nightdesk creates it." />
       <NoteField value={note} onChange={setNote} hint="Optional." />
