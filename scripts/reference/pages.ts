@@ -6,7 +6,7 @@ import { z } from 'zod'
 import { addCommands } from '../../src/main/cli/all-commands.ts'
 import { packagePath } from '../../src/main/package-paths.ts'
 import { BUILT_IN_TOOLS } from '../../src/main/tools/built-in.ts'
-import { REASONS, standingOf } from '../../src/shared/log/endings.ts'
+import { REASONS, standingAfter } from '../../src/shared/log/endings.ts'
 import { suiteSchema } from '../../src/shared/task/evals.ts'
 import { settingsSchema } from '../../src/shared/task/settings.ts'
 import { taskSchema } from '../../src/shared/task/task.ts'
@@ -113,11 +113,7 @@ function tools(): string {
 }
 
 function endings(): string {
-  const rows = REASONS.map((reason) => [
-    code(reason),
-    standingOf({ status: 'ended', reason }),
-    ENDINGS[reason],
-  ])
+  const rows = REASONS.map((reason) => [code(reason), standingAfter(reason), ENDINGS[reason]])
   return table(['Reason', 'Shown as', 'When'], rows)
 }
 

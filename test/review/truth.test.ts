@@ -93,7 +93,7 @@ test.each([
   expect(unfinished).toMatch(words)
 })
 
-test('a person who denies a call is not told of a halt, but one who was away is', async () => {
+test('a person who denies a call is not told of a halt, but a refusal by a rule is one', async () => {
   const task = { permissions: { ask: ['write_file'], deny: ['read_file'] } }
   const s = await scene({ task, script: [fresh({ n: 1 }), say(), call('read_file', { path: 'a' }), say()] })
   const live = await s.start()
@@ -133,6 +133,7 @@ test('the report orders runs by their end, marks a fork, and its rows add up to 
   expect(rows.reduce((sum, usd) => sum + usd)).toBeCloseTo(report.usd, 6)
   expect(reportMarkdown(report)).toMatch(/ended \S+ \S+ · a fork: 1 step \(\+1 inherited\)/)
   expect(summaryText(fork)).toContain('1 step (+1 inherited)')
+  expect(fork.detail).toContain('its limit of 1 step ')
 })
 
 test('a duration keeps its second unit', () => {

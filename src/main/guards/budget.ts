@@ -120,11 +120,11 @@ function tokenLimit({ tokens }: Limits): Ending {
   }
 }
 
-export function stepLimit({ steps, limits }: RunState): Ending | undefined {
+export function stepLimit({ steps, limits, fork }: RunState): Ending | undefined {
   if (steps.length < limits.steps) return undefined
   return {
     reason: 'step_limit',
-    detail: `It used its limit of ${plural(limits.steps, 'step')} without finishing.`,
+    detail: `It used its limit of ${plural(limits.steps - (fork?.atStep ?? 0), 'step')} without finishing.`,
   }
 }
 

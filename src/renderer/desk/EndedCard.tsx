@@ -1,10 +1,11 @@
 import { unseenFlags } from '../../shared/log/flags.ts'
+import { isAnythingLeft } from '../../shared/views/attention.ts'
 import { countToReview } from '../../shared/views/item-values.ts'
 import type { SavedTask } from '../../shared/views/saved-tasks.ts'
-import { type DeskCard, folderNeeds } from '../../shared/views/summary.ts'
+import type { DeskCard } from '../../shared/views/summary.ts'
 import { describeRest } from '../../shared/views/totals.ts'
-import { usageInWords } from '../../shared/views/usage.ts'
-import { Badge, FlagsTag, GoAheadTag, GuestTag, LOOKS, ScriptedTag } from '../components/Badge.tsx'
+import { spendInWords } from '../../shared/views/usage.ts'
+import { Badge, FlagsTag, ForkTag, GoAheadTag, GuestTag, LOOKS, ScriptedTag } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
 import { Sentence } from '../components/Exact.tsx'
 import { Origin } from '../components/Origin.tsx'
@@ -24,7 +25,7 @@ import { WaitingSchedule } from './ScheduleCard.tsx'
 /** A run that halted, that has tried its first items, or that has flags to look at or changes to apply. */
 export function EndedCard({ run, task, gone }: { run: DeskCard; task?: SavedTask; gone: boolean }) {
   const action = useAction()
-  const standing = run.standing
+  const { standing } = run
   const tone = run.halted ? LOOKS[standing].tone : 'amber'
   const unseen = unseenFlags(run)
   // The last flag of a halted run is the nearest to its halt.
@@ -43,8 +44,8 @@ export function EndedCard({ run, task, gone }: { run: DeskCard; task?: SavedTask
         <h2>{run.name}</h2>
         {run.simulated && <ScriptedTag />}
         <GuestTag agent={run.agent} />
-        {unseen.length > 1 && <FlagsTag unseen={unseen.length} />}
-        <span className="muted push">{usageInWords(run)}</span>
+        <ForkTag run={run} />
+        <FlagsTag unseen={unseen.length} />
       </div>
       <Origin run={run.run} runStartedAt={Date.parse(run.started_at)} folder={run.folder} />
       <p className="prose">
@@ -56,7 +57,7 @@ export function EndedCard({ run, task, gone }: { run: DeskCard; task?: SavedTask
         </FlagNote>
       )}
       <p className="muted prose">
-        <Sentence>{`${run.done}${run.unfinished || folderNeeds(run) || run.needs ? ` Left: ${run.left}` : ''}`}</Sentence>
+        <Sentence>{`${run.done}${isAnythingLeft(run) ? ` Left: ${run.left}` : ''} It cost ${spendInWords(run)}.`}</Sentence>
       </p>
       <div className="row wrap">
         <ReviewLink run={run} primary={isReviewAdvised} />

@@ -1,4 +1,3 @@
-import { standingOf } from '../../shared/log/endings.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { LOOKS } from '../components/Badge.tsx'
@@ -47,7 +46,10 @@ function History({ runs, hasAny }: { runs: DeskCard[]; hasAny: boolean }) {
 export function RunsScreen({ runs }: { runs: DeskCard[] }) {
   const { isSearching, text, standing, task, flagged, set } = useFilters()
   const fitting = runs.filter((run) => (!task || run.name === task) && (!flagged || run.flags.length > 0))
-  const byStanding = new Map<string, DeskCard[]>([[ALL, fitting], ...Map.groupBy(fitting, standingOf)])
+  const byStanding = new Map<string, DeskCard[]>([
+    [ALL, fitting],
+    ...Map.groupBy(fitting, (run) => run.standing),
+  ])
   const options = [ALL, ...Object.keys(LOOKS)]
     .filter((value) => byStanding.has(value) || value === standing)
     .map((value) => [value, `${value} ${formatCount(byStanding.get(value)?.length ?? 0)}`] as const)

@@ -54,9 +54,5 @@ const STANDINGS: Partial<Record<Reason, Standing>> = {
   error: 'Failed',
 }
 
-export function standingOf(run: { status: string; reason: Reason | null; standing?: Standing }): Standing {
-  const { status, reason, standing } = run
-  if (standing) return standing
-  if (reason === null) return status === 'waiting' ? 'Waiting' : 'Running'
-  return STANDINGS[reason] ?? 'Halted'
-}
+/** As a run stands at its ending. A summary's `standing` also follows what has happened since. */
+export const standingAfter = (reason: Reason): Standing => STANDINGS[reason] ?? 'Halted'

@@ -139,8 +139,7 @@ function leftInFolder(state: RunState, { isWaiting, waiting }: Folder): Clause[]
 function shortfallOf(state: RunState): Clause {
   const { ending, isChecked, start } = state
   if (ending?.reason === 'verified' || ending?.reason === 'answered') return null
-  if (!hasChecks(start.task))
-    return 'the model had not finished, and the task has no check to say what is left'
+  if (!hasChecks(start.task)) return 'the model had not finished'
   return isChecked ? 'the checks passed, but the run had not finished' : 'the checks have yet to pass'
 }
 

@@ -1,7 +1,7 @@
 import { endingAsItStands, whatIsLeft, whatWasDone, whereItIs } from './account.ts'
 import { openFlags } from '../log/corrections.ts'
 import { describeCall } from '../log/tool-traits.ts'
-import { type Reason, type Standing, standingOf } from '../log/endings.ts'
+import { type Reason, type Standing, standingAfter } from '../log/endings.ts'
 import type { Preview, Question } from '../log/events.ts'
 import { type Folder, type FolderState, folderOf, partlyDone } from './folder.ts'
 import { takenAway } from '../log/kept.ts'
@@ -177,7 +177,8 @@ function standingNow(state: RunState, status: Summary['status'], { files, byHand
   // Its checks passed in a copy that was not brought over whole.
   if (reason === 'verified' && state.unapplied) return 'Halted'
   if (reason === 'verified' && byHand.length > 0) return 'Changed since'
-  return standingOf({ status, reason })
+  if (reason) return standingAfter(reason)
+  return status === 'waiting' ? 'Waiting' : 'Running'
 }
 
 /** A stop or a denial is a person's own choice. */

@@ -2,6 +2,7 @@
 import { useState } from 'react'
 import type { Input } from '../../../shared/api/api.ts'
 import type { Applying, Restoration } from '../../../shared/log/files.ts'
+import { countChanges } from '../../../shared/log/ignored.ts'
 import { formatList, plural, showInvisible } from '../../../shared/text/format.ts'
 import { Button } from '../../components/Button.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
@@ -54,7 +55,7 @@ function Unfinished({ plan }: { plan: Restoration | Applying }) {
 function Outcome({ done, onClose }: { done: Restoration; onClose: () => void }) {
   return (
     <>
-      <output>Made {plural(done.changes.length, 'change')}.</output>
+      <output>Made {plural(countChanges(done.changes), 'change')}.</output>
       <Conflicts of={done} lead="Left alone" />
       <div className="row">
         <Button primary onClick={onClose}>
@@ -98,7 +99,7 @@ export function RestoreDialog({ request, onClose }: { request: RestoreRequest; o
           <Conflicts of={plan} lead="Will be left alone" />
           <div className="row">
             <Button primary disabled={action.busy || plan.changes.length === 0} onClick={() => confirm(plan)}>
-              {method === 'apply' ? 'Apply' : 'Make'} {plural(plan.changes.length, 'change')}
+              {method === 'apply' ? 'Apply' : 'Make'} {plural(countChanges(plan.changes), 'change')}
             </Button>
             <Button disabled={action.busy} onClick={onClose}>
               Cancel
