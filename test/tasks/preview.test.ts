@@ -191,8 +191,8 @@ describe('a check on columns', () => {
     ['o.tsv', 'id\ttotal\n', 'it has no records'],
     ['o.csv', 'id,total\n1,2\nTry later\n', 'row 3 has too few cells'],
     ['o.csv', '<html>Try later</html>', 'its headings lack id and total'],
-  ])('%s with %j: %s', async (name, text, fault) =>
-    expect(await faultInRecords(name, Buffer.from(text), ['id', 'total'])).toBe(fault),
+  ])('%s with %j: %s', (name, text, fault) =>
+    expect(faultInRecords(name, Buffer.from(text), ['id', 'total'])).toBe(fault),
   )
 
   test('sends a saved error back to the model', async () => {

@@ -27,8 +27,8 @@ function faultInList(records: unknown[], columns: string[]): string | undefined 
   return records.length === 0 ? NO_RECORDS : undefined
 }
 
-async function faultInTable(path: string, bytes: Buffer, columns: string[]): Promise<string | undefined> {
-  const { lines } = (await csvRows(path, bytes, columns)).list
+function faultInTable(path: string, bytes: Buffer, columns: string[]): string | undefined {
+  const { lines } = csvRows(path, bytes, columns).list
   const found = headingsIn(lines, columns)
   const missing = columns.filter((column) => !found?.columns.has(column))
   if (!found || missing.length > 0) return `its headings lack ${formatList(missing)}`
@@ -39,11 +39,7 @@ async function faultInTable(path: string, bytes: Buffer, columns: string[]): Pro
   return rows.length === 0 ? NO_RECORDS : undefined
 }
 
-export async function faultInRecords(
-  path: string,
-  bytes: Buffer,
-  columns: string[],
-): Promise<string | undefined> {
+export function faultInRecords(path: string, bytes: Buffer, columns: string[]): string | undefined {
   if (/\.[ct]sv$/i.test(path)) return faultInTable(path, bytes, columns)
   const documents = documentsIn(path, bytes)
   const [whole] = documents

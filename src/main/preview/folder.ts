@@ -19,7 +19,7 @@ const MAX_MANIFEST_BYTES = 1_000_000
 const SCRIPTS = ['test', 'lint', 'typecheck', 'check', 'build']
 const RUNNERS = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn' }
 /** The first of each list that the folder has. */
-const CHECKS = [
+const CHECKS: Record<string, string>[] = [
   {
     'uv.lock': 'uv run pytest',
     'poetry.lock': 'poetry run pytest',
@@ -66,7 +66,7 @@ async function scriptsIn(manifest: string): Promise<string[]> {
 }
 
 async function commandsFor(folder: string): Promise<string[]> {
-  const firstOf = (byFile: object): string | undefined =>
+  const firstOf = (byFile: Record<string, string>): string | undefined =>
     Object.entries(byFile).find(([file]) => existsSync(join(folder, file)))?.[1]
   const runner = firstOf(RUNNERS) ?? 'npm'
   // A manifest that is missing or broken suggests nothing.

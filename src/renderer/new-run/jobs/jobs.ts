@@ -173,7 +173,9 @@ export function followed(job: Job, before: Draft, after: Draft, setting: Setting
     ([key, value]) => isUntouched(key) && !isSameData(value, was[key]),
   )
   const result = withValues(after, Object.fromEntries(changed))
-  const leading = LEADING.flatMap((key) => (setting.isNew && key in result ? [[key, result[key]]] : []))
+  const leading = LEADING.filter((key) => setting.isNew && key in result).map(
+    (key) => [key, result[key]] as const,
+  )
   return { ...Object.fromEntries(leading), ...result }
 }
 
