@@ -89,7 +89,7 @@ test('a check is made to pass, and its tests stay as they are', async ({ page, a
   await newRun(page, 'Make a check pass')
   await page.getByLabel('Folder', { exact: true }).fill(app.path('shop'))
   await press(page, 'Use npm test')
-  await expectPreview(page, '`npm test` passes', 'cannot change the usual test files', 'within 10m is denied')
+  await expectPreview(page, '“npm test” passes', 'cannot change the usual test files', 'within 10m is denied')
   await expectAccessible(page, 'Install with npm')
   await press(page, 'Save and start')
   await expectStanding(page, 'Verified')

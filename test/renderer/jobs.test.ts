@@ -13,7 +13,7 @@ import {
 } from '../../src/renderer/new-run/jobs/jobs.ts'
 import { partsOf, templateOf } from '../../src/renderer/new-run/jobs/name-parts.ts'
 import { headersOf, signInOf, variableFor } from '../../src/renderer/new-run/jobs/sign-in.ts'
-import { scratch } from '../support/scene.ts'
+import { call, say, scene, scratch } from '../support/scene.ts'
 
 const ADDRESS = 'https://vendor.example/api/orders'
 const ANSWERS = {
@@ -82,6 +82,18 @@ test('a pull keeps the rows of a file that can grow', () => {
   const draft = complete('pull')
   expect(draft).toMatchObject({ staged: true, append_only: ['orders.csv'] })
   expect(answered('pull', draft, { done_when: [{ files: 'orders.json' }] }).append_only).toBeUndefined()
+})
+
+test('a pull with nothing new is verified, and one that drops a row is refused', async () => {
+  const rows = 'id,total\n1,5\n2,7\n'
+  const put = (content) => call('write_file', { path: 'orders.csv', content })
+  const { folder: _folder, network: _network, ...task } = complete('pull')
+  const script = [call('read_file', { path: 'orders.csv' }), put('id,total\n2,7\n'), put(rows), say()]
+  const s = await scene({ files: { 'orders.csv': rows }, task, script })
+  const summary = await s.run()
+  expect(summary.reason).toBe('verified')
+  expect(JSON.stringify(s.events(summary.run))).toContain('orders.csv is append-only')
+  expect(s.read('orders.csv')).toBe(rows)
 })
 
 test('a name or a sign-in reads back, and one that says more is left as it is', () => {

@@ -8,19 +8,21 @@ import { idleNameOf } from '../tasks/name-advice.ts'
 
 function ofItems(rules: ItemRules): string[] {
   const { files, fields, rename, table, max_unknown: most, second_reader: isReadTwice } = rules
-  const unknown = `At most ${most} of the files may be reported unknown.`
+  const unknown = `At most ${most} of the files${typeof most === 'string' ? ', rounded up,' : ''} may be reported unknown.`
   if (!fields) return [`${describeItems(rules)}.`, unknown]
   return [
     `Each ${filesInWords(files)} has its ${formatList(Object.keys(fields))} recorded, or is reported unknown.`,
     unknown,
     ...(rename ? ['Nightdesk makes each name from those values, so no other name counts.'] : []),
     ...(table ? [`Each recorded file has its row in ${table}.`] : []),
-    `A value is flagged for you if it is not found in its own file${isReadTwice ? ', or if a second reading differs' : ''}. In a picture, that takes OCR.`,
+    'A date or a number is flagged for you if it is not found in its own file. In a picture, that takes OCR.',
+    ...(isReadTwice ? ['Any value is flagged if a second reading differs.'] : []),
   ]
 }
 
 /** A pattern with no wildcard is one file, and reads better as that. */
 function ofCheck(check: Check): string {
+  if (check.command) return `The command “${check.command}” passes.`
   const isOneFile = !/[*?[{]/.test(check.files ?? '*')
   return `${isOneFile ? describeCheck(check).replace('at least one of ', '') : describeCheck(check)}.`
 }

@@ -41,9 +41,8 @@ export function FieldList() {
     <>
       {Object.entries(fields).map(([name, kind]) => (
         <div key={name}>
-          <div className="row">
+          <div className="row item-field">
             <strong className="truncate">{name}</strong>
-            <span className="push" />
             <Choices
               label={`Kind of ${name}`}
               value={asText(kind)}

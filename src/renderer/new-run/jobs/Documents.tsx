@@ -178,10 +178,11 @@ export function DocumentsQuestions({ path, facts }: QuestionsProps) {
         name="items.table"
         label="Table to enter them in"
         placeholder="No table"
-        hint="A new file, or your own ledger, whose other rows are kept. End the name in .csv, or .xlsx for Excel."
+        hint="A .csv or Excel .xlsx file. If it is your own ledger, its other rows are kept."
       />
       <Offers
-        offers={facts?.tables.filter((each) => each !== table) ?? []}
+        offers={facts?.tables}
+        chosen={table}
         onChoose={(chosen) => setValue(form, 'items.table', chosen)}
       />
       <SecondReader />

@@ -42,7 +42,8 @@ function CheckQuestions({ path, facts }: QuestionsProps) {
           hint="Nightdesk runs it itself. The agent cannot change the tests, or what runs them."
         />
         <Offers
-          offers={facts?.commands.filter((each) => each !== command) ?? []}
+          offers={facts?.commands}
+          chosen={command}
           onChoose={(chosen) => setValue(check, 'command', chosen)}
         />
         <TaskFlag name="add_tests" hint="Those that exist stay protected." />

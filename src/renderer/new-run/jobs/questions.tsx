@@ -1,4 +1,5 @@
 // What the questions of several jobs have in common.
+import { Check } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { FolderFacts } from '../../../shared/api/preview.ts'
 import { Button } from '../../components/Button.tsx'
@@ -32,14 +33,21 @@ export function Question({ title, children }: { title: string; children: ReactNo
   )
 }
 
-export function Offers({ offers, onChoose }: { offers: string[]; onChoose: (offer: string) => void }) {
+interface OffersProps {
+  offers?: string[]
+  chosen: string
+  onChoose: (offer: string) => void
+}
+
+/** The chosen one stays in its place, so that a second click does not land on the next. */
+export function Offers({ offers = [], chosen, onChoose }: OffersProps) {
   if (offers.length === 0) return null
   return (
     <div className="row wrap offers">
       <span className="muted">In this folder</span>
       {offers.map((offer) => (
         <Button key={offer} onClick={() => onChoose(offer)}>
-          <span className="truncate">Use {offer}</span>
+          {offer === chosen && <Check />} <span className="truncate">Use {offer}</span>
         </Button>
       ))}
     </div>
