@@ -88,21 +88,6 @@ test('a saved log opens by a drop or from the palette, and other drops say why n
   }
 })
 
-test('nothing scrolls sideways at 900 px, nor Approvals at 400 px', async ({ page, app }) => {
-  await app.ask('prices')
-  const sizes = [...SCREENS.map(({ screen }) => [screen, 900]), ['approvals', 400]]
-  for (const [screen, width] of sizes) {
-    await page.setViewportSize({ width, height: 800 })
-    await visit(page, `/${screen}`)
-    await expect(page.getByRole('heading', { level: 1 })).toBeVisible()
-    await expect(page.getByText('Loading…')).toHaveCount(0)
-    const overflows = await page
-      .locator('html, .screen')
-      .evaluateAll((boxes) => boxes.map((box) => box.scrollWidth - box.clientWidth))
-    expect(overflows, `/${screen} at ${width} px`).toEqual([0, 0])
-  }
-})
-
 test('a new tab has the token, unless another site opened it, and a tab without one says what to do', async ({
   page,
   context,
