@@ -133,7 +133,6 @@ test('the report orders runs by their end, marks a fork, and its rows add up to 
   expect(rows.reduce((sum, usd) => sum + usd)).toBeCloseTo(report.usd, 6)
   expect(reportMarkdown(report)).toMatch(/ended \S+ \S+ · a fork: 1 step \(\+1 inherited\)/)
   expect(summaryText(fork)).toContain('1 step (+1 inherited)')
-  expect(fork.detail).toContain('its limit of 1 step ')
 })
 
 test('a duration keeps its second unit', () => {
@@ -146,4 +145,10 @@ test('a duration keeps its second unit', () => {
     '1h',
     '1h 30m',
   ])
+})
+
+test('a fork that runs out of steps names its own limit', async () => {
+  const s = await scene({ task: { limits: { steps: 1 } }, script: times(2, (n) => fresh({ n })) })
+  const fork = await forkRun(s.host, (await s.run()).run, { atStep: 1, folder: `${s.root}/fork` })
+  expect(await fork.done).toMatchObject({ steps: 2, detail: expect.stringContaining('its limit of 1 step ') })
 })
