@@ -42,6 +42,22 @@ test('the summary, diff and undo tell the same story', async () => {
   })
 })
 
+test('apply warns of unfinished work, and redo names a file that was renamed by hand', async () => {
+  const s = await freeScene({
+    files: { 'a.txt': 'a', 'b.txt': 'b' },
+    task: { staged: true, limits: { steps: 1 }, items: { files: '*.txt', renamed_to: '^done-' } },
+    script: [call('move_file', { from: 'a.txt', to: 'done-a.txt' })],
+  })
+  const { run } = await s.run()
+  expect((await s.cli('apply', run)).stderr).toMatch(/not finished\. 1 item not done \(b\.txt\)/)
+  await s.call('undo', { run, unseen: true })
+  s.shell('mv a.txt mine.txt')
+  expect(await s.cli('redo', run)).toMatchObject({
+    code: 3,
+    stdout: expect.stringMatching(/a\.txt was left alone, because .* to mine\.txt/),
+  })
+})
+
 test('a bad call is refused with its cause', async () => {
   const s = await freeScene({ script: [put('a.txt', 'a')] })
   const { run } = await s.run()

@@ -80,10 +80,13 @@ export function whereItIs(state: RunState, folder: Folder): string {
     return `${plural(waiting.length, 'changed file is', 'changed files are')} staged, and not yet in the folder.`
   }
   if (folder.state === 'undone') return 'Its changes have been undone.'
-  if (altered.length > 0)
-    return `${onDisk === 0 ? 'None' : formatCount(onDisk)} of ${changed} ${onDisk > 1 ? 'are' : 'is'} in the folder as the run left ${onDisk > 1 ? 'them' : 'it'}; ${wereChangedByHand(altered)}.`
   if (folder.state === 'partly_undone')
-    return `Some of its changes have been undone, which leaves ${changed} in the folder.`
+    return `Some of its changes have been undone, which leaves ${changed}${altered.length > 0 ? `; ${wereChangedByHand(altered)}` : ' in the folder'}.`
+  if (altered.length > 0) {
+    const [are, them] = onDisk > 1 ? ['are', 'them'] : ['is', 'it']
+    const some = onDisk === 0 ? 'No changed file' : `${formatCount(onDisk)} of ${changed}`
+    return `${some} ${are} in the folder as the run left ${them}; ${wereChangedByHand(altered)}.`
+  }
   if (state.ending && isUnsettled(state)) return 'What it changed at the end is not known yet.'
   if (files.length === 0) return folder.ignored ? sentence([folder.ignored]) : 'No files changed.'
   return `${changed} ${files.length === 1 ? 'is' : 'are'} in the folder.`

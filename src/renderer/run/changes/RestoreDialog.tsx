@@ -40,8 +40,7 @@ function Conflicts({ of: { conflicts }, lead }: { of: Restoration; lead: string 
       <Caution>{`${lead}: ${plural(conflicts.length, 'conflict')}`}</Caution>
       <PathNotes notes={conflicts} />
       <p className="muted">
-        Your own changes are never overwritten, and no second copy is made. To include a file, put it back as
-        it was and try again.
+        To include a file that you changed yourself, put it back as it was and try again.
       </p>
     </>
   )
