@@ -47,7 +47,8 @@ test('an apply that does not fit changes nothing, and works once there is room',
     ok: false,
     detail: expect.stringMatching(/out\/z .*full.*Nothing was changed/),
   })
-  expect(rest).toEqual(['.cache', 'b', 'in', 'old', 'folder/b', 'folder/out'])
+  const warning = expect.stringContaining('not finished')
+  expect(rest).toEqual(['.cache', 'b', 'in', 'old', warning, 'folder/b', 'folder/out'])
 })
 
 test.for([
