@@ -2,8 +2,8 @@ import path from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { lookThrough } from '../../src/main/preview/folder.ts'
 import { itemsPreview } from '../../src/main/preview/items.ts'
-import { jobFrom } from '../../src/main/runs/start.ts'
 import { dangersOf } from '../../src/main/tasks/briefing.ts'
+import { nameProblems } from '../../src/main/tasks/name-advice.ts'
 import { startsAfter } from '../../src/main/tasks/schedule.ts'
 import { checkDraft } from '../../src/main/tasks/task-file.ts'
 import { itemsSchema } from '../../src/shared/task/checks.ts'
@@ -138,7 +138,9 @@ describe('a pattern for names', () => {
     const root = scratch()
     const draft = { folder: root, prompt, items: { files: '*.jpg', renamed_to: renamedTo } }
     const checked = checkDraft(draft, path.join(root, 'task.yaml'))
-    return 'problems' in checked ? 'refused' : dangersOf(checked.task).join()
+    return 'problems' in checked || nameProblems(checked.task).length > 0
+      ? 'refused'
+      : dangersOf(checked.task).join()
   }
 
   test.each([
@@ -171,12 +173,22 @@ describe('a pattern for names', () => {
     expect(adviceOn(undefined, 'Mend the spelling in each file.')).toBe('')
   })
 
-  test('that describes names costs nothing in a file written by hand', async () => {
+  test('that describes names is refused when typed, and only warned of in a file that has it', async () => {
     const s = await scene({
-      files: SCANS,
-      task: { items: { files: '*.jpg', renamed_to: 'supplier_date_weight' } },
+      files: named('a.txt'),
+      task: { items: { files: '*.txt', renamed_to: 'client_total' } },
+      script: [call('move_file', { from: 'a.txt', to: 'client_total_1.txt' }), say()],
     })
-    expect(() => jobFrom(s.taskFile)).toThrow(/items\.renamed_to.*items\.fields and items\.rename/)
+    const { draft } = await s.call('readTask', { path: s.taskFile })
+    const typed = { ...draft, items: { files: '*.txt', renamed_to: 'supplier_date_weight' } }
+    await expect(s.call('saveTask', { path: s.taskFile, draft: typed })).rejects.toThrow(
+      /items\.renamed_to.*items\.fields and items\.rename/,
+    )
+    await s.call('saveTask', { path: s.taskFile, draft: { ...draft, prompt: 'Do it well.' } })
+    const { run, warnings } = await s.call('startTask', { path: s.taskFile })
+    expect(warnings.join()).toContain('the very text “client_total”')
+    await s.host.live.get(run)?.done
+    expect((await s.call('summary', { run })).reason).toBe('verified')
   })
 })
 

@@ -6,6 +6,7 @@ import type { Output } from '../../shared/api/api.ts'
 import { Refusal, messageOf, orProblem } from '../../shared/text/errors.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
 import { isSameData } from '../../shared/task/merge.ts'
+import { isRecord } from '../../shared/task/schema-parts.ts'
 import { inTurn } from '../config/in-turn.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { TASK_FILE, TASKS_FOLDER, checkDraft, pathFinder, readTaskDraft } from './task-file.ts'
@@ -15,6 +16,7 @@ import { providerNamed } from '../models/providers.ts'
 import { permissionsFor } from './boundary.ts'
 import { briefingFor } from './briefing.ts'
 import { globWarnings } from './glob-warnings.ts'
+import { nameProblems } from './name-advice.ts'
 import { newItemsInWords } from './new-items.ts'
 import type { Records } from '../store/reader.ts'
 import { typedPath } from '../workspace/files.ts'
@@ -59,6 +61,12 @@ function newTaskFile(home: string, { name }: Draft): string {
   }
 }
 
+/** Whether the file has this pattern for names already. */
+function hasPattern(file: string, { items }: Task): boolean {
+  const written = orProblem(() => readTaskDraft(file)).value?.items
+  return isRecord(written) && written.renamed_to === items?.renamed_to
+}
+
 export async function checkTask(records: Records, draft: Draft, path?: string): Promise<Output<'checkTask'>> {
   const { home } = records.store
   const file = path ? typedPath(path) : newTaskFile(home, draft)
@@ -76,6 +84,7 @@ export async function checkTask(records: Records, draft: Draft, path?: string): 
     const { problem } = orProblem(() => check(checked.task))
     return problem === null ? [] : [{ key, message: problem }]
   })
+  if (!hasPattern(file, checked.task)) problems.push(...nameProblems(checked.task))
   const [first] = problems
   // An unknown provider has no prices either.
   const distinct = problems.filter((each) => each === first || each.message !== first?.message)

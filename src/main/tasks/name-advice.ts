@@ -20,7 +20,10 @@ function wordsOf(pattern: string): string[] {
   return /^[\p{L} _-]*\p{L}$/u.test(bare) ? bare.split(/[ _-]+/).filter(Boolean) : []
 }
 
-/** A pattern that describes the names, where it has to match them, would halt a perfect run at none done. */
+/**
+ * A pattern that describes the names, where it has to match them, would halt a perfect run at none done.
+ * Only the form refuses one. In a file it may be meant, and has always been run, so there it is a warning.
+ */
 export function nameProblems({ items }: Task): Problem[] {
   const pattern = items?.renamed_to ?? ''
   const standsForValues =
@@ -43,7 +46,7 @@ export function idleNameOf({ items }: Task): string | undefined {
 export function nameWarnings(task: Task): string[] {
   const pattern = task.items?.renamed_to ?? ''
   const words = wordsOf(pattern)
-  if (words.length > 2 || words.some((word) => VALUE_WORD.test(word)))
+  if (PLACEHOLDER.test(pattern) || words.length > 2 || words.some((word) => VALUE_WORD.test(word)))
     return [`Only a name that holds the very text “${clip(pattern, 80)}” counts as done. ${USE_FIELDS}.`]
   const asks = ASKS_FOR_NAMES.test(task.prompt) && !task.done_when.some(({ command }) => command)
   const name = asks && idleNameOf(task)

@@ -9,7 +9,6 @@ import { expandHome, holds, isMissing, systemCause } from '../workspace/files.ts
 import { passesThrough } from '../workspace/real-paths.ts'
 import { check } from '../config/problems.ts'
 import { guestProblems } from '../guests/kinds.ts'
-import { nameProblems } from './name-advice.ts'
 import { ruleProblems } from './rule-problems.ts'
 import { scheduleProblems } from './schedule.ts'
 import { openYamlFile } from '../config/yaml-file.ts'
@@ -57,7 +56,6 @@ export function checkDraft(
   const problems = [
     ...ruleProblems(task, ownTools),
     ...guestProblems(task),
-    ...nameProblems(task),
     ...scheduleProblems(task.schedule),
   ]
   const find = pathFinder(file, problems)
