@@ -47,6 +47,7 @@ test.each(Object.keys(KINDS))(
     expect([rest.reason, s.itemsOf(rest)]).toEqual(['verified', ['c.txt', 'd.txt']])
     expect((await s.call('desk')).runs.find(({ run }) => run === s.trial).dismissed).toBe(true)
     const asked = s.api.turns.length
+    expect((await s.call('whyStale', { run: s.trial })).why).toContain(`Run ${rest.run} has since done`)
     await expect(s.goOn('cd')).rejects.toThrow(`Run ${rest.run} has since done 2 of the 2 items`)
     await s.call('deleteRun', { run: rest.run, force: true })
     await expect(s.goOn('cd')).rejects.toThrow(/The folder has changed.*c\./)
@@ -88,7 +89,10 @@ test('a trial goes on once the other run is undone, and going on twice costs not
 
 test('an output that a person wrote meanwhile is replaced only if they insist', async () => {
   const s = await tried()
+  const why = async () => (await s.call('whyStale', { run: s.trial, inFolder: true })).why
+  expect(await why()).toBeNull()
   write(s.folder, { 'out/c.json': 'mine' })
+  expect(await why()).toContain('out/c.json')
   await expect(s.goOn('cd')).rejects.toThrow(/out\/c\.json.*--anyway/)
   expect(s.read('out/c.json')).toBe('mine')
   expect((await s.goOn('cd', { anyway: true })).steps).toBeGreaterThan(6)

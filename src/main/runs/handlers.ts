@@ -6,6 +6,7 @@ import type { Host } from './host.ts'
 import type { Output } from '../../shared/api/api.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
 import { keptVersions } from '../../shared/log/kept.ts'
+import { workFolderOf } from '../../shared/log/state.ts'
 import { answerQuestion, decide, steerRun, stopRun } from './control.ts'
 import { readableSettings } from '../config/settings-file.ts'
 import { summaryOf, summaryOfCard } from '../../shared/views/summary.ts'
@@ -66,6 +67,14 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
     async resume({ run, ...request }) {
       const { resumeRun } = await import('./resume.ts')
       return { run: (await resumeRun(host, runs.find(run), request)).id }
+    },
+    async whyStale({ run, inFolder }) {
+      const { overtaken, whyStale } = await import('./stale.ts')
+      const state = reader.state(runs.find(run))
+      if (!inFolder || !existsSync(workFolderOf(state))) return { why: overtaken(host, state) ?? null }
+      const { loggedJob } = await import('./reopen.ts')
+      const { permissionsOf } = await import('./prepare.ts')
+      return { why: (await whyStale(host, state, permissionsOf(loggedJob(state), home))) ?? null }
     },
     async previewReload({ run }) {
       const { settledState } = await import('./reopen.ts')

@@ -46,7 +46,7 @@ export function taskInFile(state: RunState): Task {
   return { ...forRulesFolder(state, state.moves.reduce<Task>(afterMoves, task)), folder: task.folder }
 }
 
-function loggedJob(state: RunState): Job {
+export function loggedJob(state: RunState): Job {
   const { task, taskFile, checkScripts = [], existingTests } = state.start
   const rulesFolder = rulesFolderOf(state)
   return { task: forRulesFolder(state, task), taskFile, checkScripts, existingTests, rulesFolder }

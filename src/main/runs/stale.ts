@@ -30,7 +30,8 @@ function* rivalsOf({ store, reader }: Records, { start }: RunState) {
   }
 }
 
-function overtaken(records: Records, state: RunState): string | undefined {
+/** Asks only the other runs' logs, so it is cheap. */
+export function overtaken(records: Records, state: RunState): string | undefined {
   const left = state.ledger && new Set(leftIn(state.ledger).map(({ path }) => path))
   if (left ? left.size === 0 : isFinished(state)) return undefined
   for (const { run, other, isSince } of rivalsOf(records, state)) {
@@ -65,13 +66,21 @@ async function doneInFolder({ store }: Records, state: RunState, { isPrivate }: 
     : undefined
 }
 
+export async function whyStale(
+  records: Records,
+  state: RunState,
+  permissions: Permissions,
+): Promise<string | undefined> {
+  return overtaken(records, state) ?? (await doneInFolder(records, state, permissions))
+}
+
 /** The caller holds the folder's lease, so no other run can get in between. */
 export async function refuseStale(
   records: Records,
   state: RunState,
   permissions: Permissions,
 ): Promise<void> {
-  const why = overtaken(records, state) ?? (await doneInFolder(records, state, permissions))
+  const why = await whyStale(records, state, permissions)
   if (!why) return
   throw new Refusal(
     `${why} Going on could pay for that work again and write over it, so nothing was started. If there is more to do, run the task again. To go on regardless: nightdesk resume ${state.start.run} --anyway`,

@@ -120,6 +120,8 @@ export const RUNS_API = {
     anyway: z.boolean().optional(),
     binding: z.string().optional(),
   }).returns<{ run: string }>(),
+  /** Why a resume would need `anyway`. Without `inFolder`, only what other runs have done is looked at. */
+  whyStale: method({ run, inFolder: z.boolean().optional() }).returns<{ why: string | null }>(),
   previewReload: method({ run }).returns<ReloadPreview>(),
   /** What stands in an ended run's way. Each remedy completes "To allow it, …". */
   obstacles: method({ run }).returns<{ remedies: string[]; isFolderMissing: boolean }>(),

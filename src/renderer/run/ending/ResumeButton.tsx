@@ -10,6 +10,7 @@ import {
   suggest,
   totalsOf,
 } from '../../../shared/views/totals.ts'
+import { GoAheadTag } from '../../components/Badge.tsx'
 import { Button } from '../../components/Button.tsx'
 import { FormDialog } from '../../components/Dialog.tsx'
 import { ExactText } from '../../components/Exact.tsx'
@@ -26,6 +27,10 @@ import './ending.css'
 const useRoom = ({ run, head }: RunCard) =>
   useCall('resumeRoom', { run }, { dependsOn: head, refetchOnWindowFocus: true })
 
+/** Why there is nothing left to go on with, if another run has done it. */
+const useOvertaken = ({ run, head }: RunCard) =>
+  useCall('whyStale', { run }, { dependsOn: head, refetchOnWindowFocus: true })
+
 const PRICED_BY = /^(model|provider|price)\b/
 
 const isFinished = ({ ok, undone }: RunCard): boolean => ok === true && !undone
@@ -39,6 +44,9 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
   const canReload = preview !== undefined && !error && preview.changes.length > 0
   const reload = canReload && wantsReload
   const isFollowUp = isFinished(run)
+  const looked = useCall('whyStale', { run: run.run, inFolder: true }, { refetchOnWindowFocus: true })
+  const stale = looked.value?.why
+  const [insists, setInsists] = useState(false)
 
   const isFromFile = (limit: string): boolean =>
     reload && preview.changes.some(({ key }) => key === `limits.${limit}`)
@@ -63,8 +71,9 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
       limits,
       note: note.trim() || undefined,
       reload,
+      anyway: Boolean(stale) && insists,
       binding: preview?.binding,
-    })
+    }).finally(looked.reload)
     onClose()
     showRun(run)
   }
@@ -94,11 +103,21 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
       job={resume}
       disabled={
         !(measured ?? roomError) ||
+        !(looked.value ?? looked.error) ||
+        (Boolean(stale) && !insists) ||
         fields.some(({ problem }) => problem) ||
         (isFollowUp && !reload && !note.trim())
       }
       onClose={onClose}
     >
+      {stale && (
+        <>
+          <Caution>{`${stale} Going on could pay for that work again and write over it. If there is more to do, use Run now under Tasks.`}</Caution>
+          <Checkbox checked={insists} onChange={() => setInsists(!insists)}>
+            Go on all the same
+          </Checkbox>
+        </>
+      )}
       {run.agent === 'command' && (
         <p className="muted">
           The agent is started again, with the files and your notes, and none of its conversation.
@@ -147,10 +166,29 @@ function GoOnButton({ run, disabled, onOpen }: { run: RunCard; disabled?: boolea
   const { items = 0, usd = 0 } = run.forecast ?? {}
   const isTight = totalsOf(run, room).some(isTooLow)
   const fits = !isTight && !(room && describeCeiling(room, usd))
-  const goOn = (): void => action.run(() => call('resume', { run: run.run, limits: {} }).then(showRun))
+  const overtaken = useOvertaken(run)
+  const isKnown = Boolean((room ?? error) && (overtaken.value ?? overtaken.error))
+  const goOn = (): void =>
+    action.run(async () => {
+      try {
+        showRun(await call('resume', { run: run.run, limits: {} }))
+      } catch (refusal) {
+        if (!(await call('whyStale', { run: run.run, inFolder: true })).why) throw refusal
+        onOpen()
+      }
+    })
+  if (overtaken.value?.why)
+    return (
+      <>
+        <span className="muted prose">{overtaken.value.why}</span>
+        <Button disabled={disabled} onClick={onOpen}>
+          Resume…
+        </Button>
+      </>
+    )
   return (
     <>
-      <Button primary disabled={disabled || action.busy || !(room ?? error)} onClick={fits ? goOn : onOpen}>
+      <Button primary disabled={disabled || action.busy || !isKnown} onClick={fits ? goOn : onOpen}>
         {isTight
           ? 'Go on with higher limits…'
           : `Go on with the ${plural(items, 'item')} left${fits ? '' : '…'}`}
@@ -158,6 +196,12 @@ function GoOnButton({ run, disabled, onOpen }: { run: RunCard; disabled?: boolea
       <Problem>{action.error}</Problem>
     </>
   )
+}
+
+/** A trial whose items another run has done awaits nothing. */
+export function OpenTrialTag({ run }: { run: RunCard }) {
+  const { value, error } = useOvertaken(run)
+  return error || value?.why === null ? <GoAheadTag /> : null
 }
 
 export function ResumeButton({ run, disabled }: { run: RunCard; disabled?: boolean }) {
