@@ -9,6 +9,8 @@ import { promisify } from 'node:util'
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { installPrograms } from '../../bin/launcher/system.js'
 import { deleteKey, readKeys, storeKey } from '../../src/main/models/keychain.ts'
+import { listen } from '../e2e/loopback.ts'
+import { call, say, scene } from '../support/scene.ts'
 
 const ORIGIN = 'https://models.example'
 const OTHER = 'http://127.0.0.1:8080'
@@ -96,6 +98,44 @@ describe.runIf(process.platform === 'linux')('gnome-keyring', { timeout: 120_000
     await deleteKey(ORIGIN)
     await deleteKey(ORIGIN)
     expect(await readKeys([ORIGIN])).toEqual({ state: 'ready', keys: new Map() })
+  })
+
+  test('a service’s secret is sent to its own origin, and is in nothing that is stored or shown', async () => {
+    await startKeyring(scratchHome(), 'password')
+    const secret = 'plainwordsthatlooklikenokey'
+    const sent: unknown[] = []
+    const vendor = await listen(({ headers }, response) => {
+      sent.push(headers.authorization)
+      response.end(`You sent ${secret}`)
+    })
+    const other = await listen((_request, response) => response.end())
+    onTestFinished(() => [vendor, other].forEach(({ close }) => close()))
+    const [url, variable] = [`${vendor.address}/orders`, 'SECRET_VENDOR']
+    const network = [{ url, headers: { Authorization: `Bearer \${${variable}}` } }]
+    const s = await scene({ task: { network }, script: [call('http_request', { url }), say()] })
+    const { draft } = await s.call('readTask', { path: s.taskFile })
+    const obstacles = async (changed = {}) =>
+      (await s.call('previewTask', { path: s.taskFile, draft: { ...draft, ...changed } })).obstacles.join()
+
+    // A provider's key for the same origin is not the service's.
+    await storeKey(vendor.address, KEY)
+    await expect(s.start()).rejects.toThrow(/no secret for.*SECRET_VENDOR/)
+    expect(await s.call('serviceSecret', { url, variable })).toBe('ready')
+    await s.call('saveServiceSecret', { url, variable, key: secret })
+    expect(await s.call('serviceSecret', { url, variable })).toBe('saved')
+    expect(await obstacles()).toBe('')
+    expect(await obstacles({ network: [{ ...network[0], url: other.address }] })).toContain('no secret for')
+
+    const { run: id } = await s.run()
+    expect(sent).toEqual([`Bearer ${secret}`])
+    expect(JSON.stringify(s.events(id))).toContain('You sent')
+    expect(JSON.stringify([s.events(id), s.api.turns.map(({ raw }) => raw)])).not.toContain(secret)
+
+    await s.call('forgetServiceSecret', { url, variable })
+    expect(await obstacles()).toContain('no secret for')
+    await s.call('saveServiceSecret', { url, variable, key: secret })
+    await lock()
+    await expect(s.start()).rejects.toThrow(/keychain is locked/)
   })
 
   test('a key that 0.1.0 stored still opens', async () => {

@@ -20,14 +20,21 @@ type NamedValues = Record<string, string>
 const valueOf = (name: string) => (Object.hasOwn(process.env, name) ? process.env[name] : undefined)
 
 /** Fills in `${VAR}` and `${VAR:-default}`. As in a shell, the default also stands in for an empty value. */
-export function expandVariables(text: string, user = 'The task'): string {
+export function expandVariables(text: string, user = 'The task', ifUnset?: (name: string) => string): string {
   return text.replaceAll(VARIABLE, (_whole, name: string, fallback: string | undefined) => {
     const value = valueOf(name)
     if (fallback !== undefined) return value || fallback
     if (value !== undefined) return value
+    if (ifUnset) return ifUnset(name)
     throw new Refusal(`${user} uses \${${name}}, which is not set. Set ${name} in Nightdesk's environment.`)
   })
 }
+
+/** Those that have no default either. */
+export const unsetVariablesIn = (text: string): string[] =>
+  [...text.matchAll(VARIABLE)].flatMap(([, name = '', fallback]) =>
+    (fallback ?? valueOf(name)) === undefined ? name : [],
+  )
 
 /** Whether a variable only says who or where. Any other is a secret, whatever it is called. */
 function isPlain(name: string): boolean {

@@ -5,7 +5,8 @@ import { type Provider, checkedKey, originOf, providerNamed, serverOf } from '..
 import type { Records } from '../store/reader.ts'
 import { changeSettings, loadSettings, readableSettings, withSetting } from '../config/settings-file.ts'
 import { collect, storageOf } from './storage.ts'
-import { deleteKey, storeKey } from '../models/keychain.ts'
+import { deleteKey, readKeys, storeKey } from '../models/keychain.ts'
+import { secretNameOf } from '../network/sites.ts'
 import { examine, readiness } from './doctor.ts'
 import { findTariff } from '../models/prices.ts'
 import { listModels } from '../models/connect.ts'
@@ -42,5 +43,12 @@ export function handlersFor(records: Records): Handlers<typeof MAINTENANCE_API> 
     testModel: ({ provider, model }) => healthCheck(provider, () => testModel(records, provider, model)),
     saveKey: ({ key, provider }) => storeKey(originOf(named(provider)), checkedKey(key)),
     forgetKey: ({ provider }) => deleteKey(originOf(named(provider))),
+    async serviceSecret({ url, variable }) {
+      if (Object.hasOwn(process.env, variable)) return 'environment'
+      const { state, keys } = await readKeys([secretNameOf(url, variable)])
+      return keys.size > 0 ? 'saved' : state
+    },
+    saveServiceSecret: ({ url, variable, key }) => storeKey(secretNameOf(url, variable), checkedKey(key)),
+    forgetServiceSecret: ({ url, variable }) => deleteKey(secretNameOf(url, variable)),
   }
 }

@@ -13,6 +13,7 @@ const WORKER = workerBeside(import.meta.filename, 'keychain')
 const READ_WAIT_MS = 15 * SECOND
 /** A person has just asked for the change, and may be typing the keychain's password. */
 const CHANGE_WAIT_MS = 45 * SECOND
+const GLANCE = { waitMs: 2 * SECOND, freshMs: 10 * SECOND }
 
 export const requestSchema = z.discriminatedUnion('action', [
   z.object({ action: z.literal('read'), origins: z.array(z.string()) }),
@@ -73,8 +74,24 @@ export async function readKeys(origins: string[], waitMs = READ_WAIT_MS): Promis
   return { state: reply.state, keys: new Map(reply.state === 'ready' ? reply.keys : []) }
 }
 
+/** Asking takes a process, and a form or a list of tasks asks many times over. */
+const glances = new Map<string, Promise<boolean | undefined>>()
+
+/** Whether it has a key under this name, as of some seconds ago. Undefined if it did not say at once. */
+export function glanceAtKey(origin: string): Promise<boolean | undefined> {
+  const known = glances.get(origin)
+  if (known) return known
+  const answer = readKeys([origin], GLANCE.waitMs).then(({ state, keys }) =>
+    state === 'locked' ? undefined : keys.has(origin),
+  )
+  glances.set(origin, answer)
+  setTimeout(() => glances.delete(origin), GLANCE.freshMs).unref()
+  return answer
+}
+
 async function change(request: KeychainRequest, waitMs: number): Promise<void> {
   const reply = await ask(request, waitMs)
+  glances.clear()
   if (reply.state !== 'ready') throw new Refusal(`${REFUSALS[reply.state]} (${reply.cause})`)
 }
 

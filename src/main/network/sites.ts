@@ -18,14 +18,19 @@ export interface Site {
   check: SchemaCheck | undefined
 }
 
-export function sitesOf(entries: NetworkEntry[]): Site[] {
+/** From the keychain, by `secretNameOf`. */
+export type SavedSecrets = ReadonlyMap<string, string>
+
+export const secretNameOf = (url: string, variable: string): string => `${new URL(url).origin} (${variable})`
+
+export function sitesOf(entries: NetworkEntry[], saved?: SavedSecrets): Site[] {
   const places = new Set<string>()
   return entries.map((entry) => {
     const base = baseOf(entry)
     const place = placeOf(base)
     if (places.has(place)) throw new Refusal(`network lists ${place} twice. Keep one entry for it.`)
     places.add(place)
-    const headers = Object.entries(entry.headers).map(([name, value]) => headerOf(place, name, value))
+    const headers = Object.entries(entry.headers).map(([name, value]) => headerOf(place, name, value, saved))
     const check = entry.schema === undefined ? undefined : loadJsonSchema(entry.schema)
     return { entry, base, headers: Object.fromEntries(headers), check }
   })
@@ -48,10 +53,17 @@ function baseOf({ url }: NetworkEntry): URL {
   throw new Refusal(`The network url ${clip(url, 200)} is not a plain http or https address.`)
 }
 
-function headerOf(place: string, name: string, written: string): [string, string] {
+function headerOf(place: string, name: string, written: string, saved?: SavedSecrets): [string, string] {
   const refusal = (cause: string) => new Refusal(`The header "${clip(name, 60)}" for ${place} ${cause}.`)
   if (OWN_HEADERS.has(name.toLowerCase())) throw refusal('is set by Nightdesk. Remove it')
-  const value = expandVariables(written).trim()
+  function secretFor(variable: string): string {
+    const secret = saved?.get(secretNameOf(place, variable))
+    if (secret) return secret
+    throw new Refusal(
+      `There is no secret for ${new URL(place).host} yet. Save it in the task's form, or set the variable ${variable} where Nightdesk is started.`,
+    )
+  }
+  const value = expandVariables(written, undefined, secretFor).trim()
   try {
     validateHeaderName(name)
     validateHeaderValue(name, value)

@@ -13,6 +13,7 @@ import { findTariff } from '../models/prices.ts'
 import { sitesOf } from '../network/sites.ts'
 import type { Records } from '../store/reader.ts'
 import { startsAfter } from '../tasks/schedule.ts'
+import { placeholdersFor } from '../tasks/service-secrets.ts'
 import { TASKS_FOLDER, checkDraft, pathFinder } from '../tasks/task-file.ts'
 import { typedPath } from '../workspace/files.ts'
 import { checksPreview } from './checked.ts'
@@ -41,10 +42,11 @@ function ceilingInWords({ store, clock }: Records, task: Task): string | undefin
   return `${formatUsd(left)} of the daily ceiling of ${formatUsd(cap)} is left${sooner}.`
 }
 
-function connectionObstacles({ network }: Task): string[] {
+async function connectionObstacles({ network }: Task): Promise<string[]> {
+  const saved = await placeholdersFor(network)
   const keyed = network.some(({ url }) => secretSpansIn(URL.parse(url)?.search ?? '', '').length > 0)
   return [
-    orProblem(() => sitesOf(network)).problem ?? [],
+    orProblem(() => sitesOf(network, saved)).problem ?? [],
     keyed ? 'The address seems to hold a key, which the task file would keep. Send it in a header.' : [],
   ].flat()
 }
@@ -60,7 +62,11 @@ async function previewOf(records: Records, task: Task): Promise<Preview> {
     starts: schedule ? startsOf(schedule, records.clock.now()) : undefined,
     ...checksPreview(task),
     ceiling: ceilingInWords(records, task),
-    obstacles: [...(items?.obstacles ?? []), ...(table?.obstacles ?? []), ...connectionObstacles(task)],
+    obstacles: [
+      ...(items?.obstacles ?? []),
+      ...(table?.obstacles ?? []),
+      ...(await connectionObstacles(task)),
+    ],
   }
 }
 

@@ -52,14 +52,20 @@ export async function openPorts(
   host: Host,
   run: string,
   job: Job,
-  { keys, upstream, ...prepared }: Prepared,
+  { keys, savedSecrets, upstream, ...prepared }: Prepared,
   root: string,
   wasSavedOver: Workspace['wasSavedOver'],
 ): Promise<RunPorts> {
   const { store, clock } = host
   const { task, taskFile, rulesFolder } = job
   const redactor = createRedactor({
-    secrets: [...secretsOf(task), ...(job.trial?.secrets ?? []), ...keysInEnvironment(), ...keys],
+    secrets: [
+      ...secretsOf(task),
+      ...(job.trial?.secrets ?? []),
+      ...keysInEnvironment(),
+      ...keys,
+      ...savedSecrets.values(),
+    ],
     personal: task.redact,
   })
   const workspace: Workspace = {
@@ -93,6 +99,7 @@ export async function openPorts(
   try {
     const context: ToolContext = {
       task,
+      savedSecrets,
       workspace,
       sandbox,
       ledger() {

@@ -16,6 +16,8 @@ import { findTariff, tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
 import { loadScript } from '../models/script.ts'
 import { scriptedModel } from '../models/scripted.ts'
+import type { SavedSecrets } from '../network/sites.ts'
+import { savedSecretsOf } from '../tasks/service-secrets.ts'
 import { permissionsFor } from '../tasks/boundary.ts'
 import { ceilingsFor } from './ceilings.ts'
 import type { Host } from './host.ts'
@@ -27,6 +29,7 @@ import { runCommand } from '../tools/run-command.ts'
 export interface Prepared extends Pick<Ports, 'permissions' | 'ceilings' | 'model' | 'secondReader'> {
   /** The API keys, which the run's redactor has to know. */
   keys: string[]
+  savedSecrets: SavedSecrets
   secondTariff?: Tariff
   /** For a guest agent. */
   upstream?: Upstream
@@ -62,6 +65,7 @@ export async function prepare(host: Host, job: Job, settings: Settings): Promise
     secondTariff,
     upstream: hasGuest(task) && first.target ? upstreamFor(task, settings, first.target) : undefined,
     keys: [first.target?.key ?? [], second.target?.key ?? []].flat(),
+    savedSecrets: await savedSecretsOf(task.network),
   }
 }
 

@@ -6,21 +6,20 @@ import type { Settings } from '../../shared/task/settings.ts'
 import { type Task, readersOf } from '../../shared/task/task.ts'
 import { orProblem } from '../../shared/text/errors.ts'
 import { formatList } from '../../shared/text/format.ts'
-import { SECOND } from '../../shared/text/units.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { parseCommand } from '../guards/command-rules.ts'
 import { parseRule } from '../guards/rule.ts'
-import { readKeys } from '../models/keychain.ts'
+import { glanceAtKey } from '../models/keychain.ts'
 import { tariffFor } from '../models/prices.ts'
 import { type Provider, originOf, providerNamed } from '../models/providers.ts'
 import { PROXY_VARIABLES } from '../network/proxy.ts'
+import { secretNameOf } from '../network/sites.ts'
 import { programVariables } from '../sandbox/programs.ts'
 import { projectAbove } from '../sandbox/project.ts'
 import { isInstalled } from './install.ts'
 import { type ServiceRecord, isServiceUp, readRecord } from './presence.ts'
 import { namesSetIn, readVariables, variablesFile } from './variables.ts'
 
-const KEYCHAIN = { waitMs: 2 * SECOND, freshMs: 10 * SECOND }
 /** One with a default is never lacking. */
 const NEEDED_VARIABLE = /(?<=\$\{)[A-Za-z_]\w*(?=\})/g
 
@@ -41,16 +40,15 @@ function environmentOf(home: string, record: ServiceRecord): Environment {
   }
 }
 
-/** Asking takes a process, and a form or a list of tasks asks many times over. */
-const keychainAnswers = new Map<string, Promise<boolean>>()
-
-function isInKeychain(origin: string): Promise<boolean> {
-  const known = keychainAnswers.get(origin)
-  if (known) return known
-  const answer = readKeys([origin], KEYCHAIN.waitMs).then(({ keys }) => keys.has(origin))
-  keychainAnswers.set(origin, answer)
-  setTimeout(() => keychainAnswers.delete(origin), KEYCHAIN.freshMs).unref()
-  return answer
+/** The variables in a service's headers, without those that the service will find in the keychain. */
+async function headerVariablesOf({ network }: Task, service: Environment): Promise<string[]> {
+  const names: string[] = []
+  for (const { url, headers } of network)
+    for (const name of JSON.stringify(headers).match(NEEDED_VARIABLE) ?? []) {
+      const mayBeSaved = !service.has(name) && service.canReadKeychain !== false && URL.canParse(url)
+      if (!mayBeSaved || !(await glanceAtKey(secretNameOf(url, name)))) names.push(name)
+    }
+  return names
 }
 
 async function keyLack(provider: Provider, service: Environment): Promise<string[]> {
@@ -60,22 +58,21 @@ async function keyLack(provider: Provider, service: Environment): Promise<string
   const cure = variable
     ? `Add a line ${variable}=… to ${service.file}.`
     : `Give the provider \`key: \${NAME}\` in the settings, and add a line NAME=… to ${service.file}.`
-  if (!(await isInKeychain(originOf(provider))))
+  if (!(await glanceAtKey(originOf(provider))))
     return variable ? [`The service has no key for ${provider.provider}. ${cure}`] : []
   return service.canReadKeychain === false
     ? [`The key for ${provider.provider} is in the keychain, which the service could not read. ${cure}`]
     : []
 }
 
-function variableLacks(
+async function variableLacks(
   task: Task,
   settings: Settings,
   providers: Provider[],
   service: Environment,
-): string[] {
+): Promise<string[]> {
   const written = JSON.stringify([
     task.commands.env,
-    task.network,
     serversOf(task),
     { ...settings.notify, ...task.notify },
     providers.map(({ writtenKey }) => writtenKey),
@@ -87,8 +84,15 @@ function variableLacks(
     (name) => process.env[name] && !service.has(name.toUpperCase()) && !service.has(name.toLowerCase()),
   )
   const weights = task.items && process.env.NIGHTDESK_OCR_MODELS ? ['NIGHTDESK_OCR_MODELS'] : []
+  const inHeaders = await headerVariablesOf(task, service)
   const names = [
-    ...new Set([...(written.match(NEEDED_VARIABLE) ?? []), ...addresses, ...waysOut, ...weights]),
+    ...new Set([
+      ...(written.match(NEEDED_VARIABLE) ?? []),
+      ...inHeaders,
+      ...addresses,
+      ...waysOut,
+      ...weights,
+    ]),
   ]
   return names
     .filter((name) => !service.has(name))
@@ -154,7 +158,7 @@ export async function lacksOf(home: string, task: Task): Promise<string[]> {
   const lacks = [
     absence,
     ...(await Promise.all(providers.map((provider) => keyLack(provider, service)))),
-    variableLacks(task, settings, providers, service),
+    await variableLacks(task, settings, providers, service),
     readersOf(task).flatMap((reader) => orProblem(() => tariffFor(reader, settings)).problem ?? []),
     await programLacks(home, task, service),
   ]

@@ -8,6 +8,7 @@ import type { Task } from '../../shared/task/task.ts'
 import type { ToolRules } from '../guards/permissions.ts'
 import type { ToolTraits } from '../../shared/log/tool-traits.ts'
 import type { Workspace } from '../workspace/workspace.ts'
+import type { SavedSecrets } from '../network/sites.ts'
 import type { Sandbox } from '../sandbox/types.ts'
 
 const MAX_PROBLEMS = 3
@@ -15,6 +16,7 @@ const MAX_PROBLEMS = 3
 /** What a run gives its tools. */
 export interface ToolContext {
   task: Task
+  savedSecrets?: SavedSecrets
   workspace: Workspace
   /** The run's items as they stand, for a task that has some. */
   ledger: () => Ledger

@@ -49,7 +49,7 @@ export const httpRequest = defineTool({
   traits: { verb: 'Send', done: 'Sent', subject: ['{method=GET}', '{url}', '→ {save_to}'], changes: 'whole' },
   isOffered: ({ network }) => network.length > 0,
   outlets: ({ network }) => network.map(({ url }) => url),
-  setUp: ({ task }) => ({ sites: sitesOf(task.network), pacer: new Pacer() }),
+  setUp: ({ task, savedSecrets }) => ({ sites: sitesOf(task.network, savedSecrets), pacer: new Pacer() }),
   description: ({ sites }) =>
     `Sends one HTTP request. Credentials are added and requests are spaced for you. Use save_to for large or binary responses. Only these URLs, and what is below them, can be reached: ${listed(sites)}`,
   input,

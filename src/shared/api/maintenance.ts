@@ -56,6 +56,9 @@ export interface OcrStatus {
 }
 
 const provider = z.string().trim().min(1).max(200)
+const key = z.string().trim().min(1).max(4096)
+/** A service's address, and the variable that its headers name. */
+const secret = { url: z.url({ protocol: /^https?$/ }).max(2000), variable: z.string().regex(/^\w{1,300}$/) }
 
 /** `key` is a path, such as prices and a model's name. Without `value` it is removed. */
 const settingChange = z.strictObject({
@@ -93,8 +96,12 @@ export const MAINTENANCE_API = {
   /** Makes one real tool call, which is paid for. */
   testModel: method({ provider, model: z.string().trim().min(1).max(200) }).returns<HealthCheck>(),
   /** `provider` is `anthropic` by default. */
-  saveKey: method({ key: z.string().trim().min(1).max(4096), provider: provider.optional() }).returns(),
+  saveKey: method({ key, provider: provider.optional() }).returns(),
   forgetKey: method({ provider: provider.optional() }).returns(),
+  /** Where a web service's secret would come from, or else the keychain's state. It is never given out. */
+  serviceSecret: method(secret).returns<'environment' | 'saved' | KeychainState>(),
+  saveServiceSecret: method({ ...secret, key }).returns(),
+  forgetServiceSecret: method(secret).returns(),
 
   /** It contacts nothing. */
   ocr: method({}).returns<OcrStatus>(),

@@ -5,12 +5,14 @@ import { asText, listAt, mapAt, textAt, withValue } from '../draft.ts'
 import { TaskField } from '../fields.tsx'
 import { CurrentForm, type Form, problemAt, problemsUnder, setList, setValue, useForm } from '../form.ts'
 import { Advice, Question, entryWith } from './questions.tsx'
+import { Secret } from './Secret.tsx'
 import { type SignIn, headersOf, signInOf, variableFor } from './sign-in.ts'
 
 const WAYS = { none: 'Nothing', token: 'A token', key: 'An API key' }
 
 function SignInQuestion({ service }: { service: Form }) {
-  const signIn = signInOf(mapAt(service.draft, 'headers'), textAt(service.draft, 'url'))
+  const url = textAt(service.draft, 'url')
+  const signIn = signInOf(mapAt(service.draft, 'headers'), url)
   if (!signIn) return <p className="muted">Its headers are under More settings, in Web services.</p>
   const change = (changed: Partial<SignIn>): void =>
     setValue(service, 'headers', headersOf({ ...signIn, ...changed }))
@@ -25,13 +27,18 @@ function SignInQuestion({ service }: { service: Form }) {
           onChange={(header) => change({ header })}
         />
       )}
-      {signIn.way !== 'none' && (
-        <p className="muted prose">
-          The secret stays out of the task file, and the model never sees it. Start Nightdesk with the
-          environment variable <code>{signIn.variable}</code> set to it. The background service reads it from{' '}
-          <code>service.env</code>, which Settings shows.
-        </p>
-      )}
+      {signIn.way !== 'none' &&
+        (/^https?:\/\//i.test(url) && URL.canParse(url) ? (
+          // What was typed or said for one service is not the next one's.
+          <Secret
+            key={new URL(url).origin}
+            url={new URL(url).origin}
+            variable={signIn.variable}
+            label={signIn.way === 'key' ? 'The key' : 'The token'}
+          />
+        ) : (
+          <p className="muted">Give the address first. The secret is kept for that service alone.</p>
+        ))}
       <Problem>{problemsUnder(service, 'headers')[0]?.message}</Problem>
     </Question>
   )
