@@ -53,6 +53,26 @@ test('a trial whose forecast passes a limit offers a higher one', async ({ page,
   await expectStanding(page, 'Verified')
 })
 
+test('a trial that another run has overtaken says so, and goes on only if a person insists', async ({
+  page,
+  app,
+}) => {
+  await tryFirstFive(page, app, {})
+  const trial = page.url()
+  const { run } = await app.call('startTask', { path: app.path('scans.json') })
+  await visit(page, `/runs/${run}`)
+  await expectStanding(page, 'Verified')
+  await page.goto(trial)
+  await expect(page.getByText(`Run ${run} has since done 3 of the 3 items`)).toBeVisible()
+  await expect(page.getByRole('button', { name: 'Go on' })).toHaveCount(0)
+  await page.getByRole('button', { name: 'Resume…' }).click()
+  await expectAccessible(page, 'could pay for that work again')
+  await expect(page.getByRole('button', { name: 'Resume the run' })).toBeDisabled()
+  await page.getByRole('checkbox', { name: 'Go on all the same' }).check()
+  await page.getByRole('button', { name: 'Resume the run' }).click()
+  await expect(page.getByRole('dialog')).toBeHidden()
+})
+
 test('each item has its standing and its own transcript', async ({ page, app }) => {
   const model = `script:${app.write('clerk.mjs', CLERK)}`
   const run = await app.start({

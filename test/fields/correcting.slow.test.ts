@@ -25,6 +25,19 @@ async function ended(steps, options) {
   }
 }
 
+test('a correction is said to follow only the ending that it followed', async () => {
+  const s = await ended([A, WRONG[1]])
+  await s.correct({ total: '12' })
+  expect((await s.summary()).detail).toContain('and then a person has corrected 1 item')
+  await s.call('resume', { run: s.run, limits: {}, note: 'Look again.' })
+  await s.host.live.get(s.run)?.done
+  expect(await s.summary()).toMatchObject({
+    reason: 'verified',
+    detail: expect.not.stringContaining('corrected'),
+    values: { corrected: 1 },
+  })
+})
+
 test('a correction changes the name, the row and the record, and each can be taken back', async () => {
   const s = await ended([A, WRONG[1]])
   const asRun = [treeOf(s.folder), new Set((await s.summary()).flags)]

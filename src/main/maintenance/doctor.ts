@@ -3,7 +3,7 @@ import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { loadSettings } from '../config/settings-file.ts'
-import { findSdk, notInstalled } from '../guests/sdk/install.ts'
+import { findSdk } from '../guests/sdk/install.ts'
 import { ocrStatus } from '../ocr/setup.ts'
 import { proveSandbox } from '../sandbox/sandbox.ts'
 import type { Store } from '../store/store.ts'
@@ -53,7 +53,7 @@ function checkAgentSdk(): Finding {
     status: 'ok',
     detail: sdk
       ? `Version ${sdk.version} is installed.`
-      : `Not installed, and most tasks do without it. ${notInstalled()}`,
+      : 'Not installed, and most tasks do without it. One that needs it says how to install it.',
   }
 }
 
@@ -64,11 +64,14 @@ function checkPaging(store: Store): Finding {
   if (warning) return { status: 'warning', detail: warning }
   if (!notify.webhook) {
     const detail =
-      'No webhook is set, so only a task with its own can page you. Set one in Settings, or as notify.webhook in settings.yaml.'
+      'No webhook is set, so you get no message when a run halts or waits for you, unless its task has its own. Set one under Paging in Settings (notify.webhook in settings.yaml).'
     return { status: 'warning', detail }
   }
   const { host } = resolveAddress(notify.webhook, 'webhook')
-  return { status: 'ok', detail: `Pages go to ${host}. \`nightdesk doctor --page\` sends a test.` }
+  return {
+    status: 'ok',
+    detail: `Pages go to ${host}. Send a test page from Settings, or with \`nightdesk doctor --page\`.`,
+  }
 }
 
 async function provePaging({ home }: Store): Promise<Finding> {

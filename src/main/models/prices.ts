@@ -141,7 +141,7 @@ export function tariffFor(task: Priced, settings: Settings): Tariff {
   const tariff = findTariff(task, settings)
   if (tariff) return tariff
   throw new Refusal(
-    `There is no price for the model "${task.model}" on ${task.provider}, so its spending could not be capped. Check the name, or add ` +
-      '`price: {input: 2, output: 10}` (US dollars per million tokens; 0 for a free model) to the task or to `prices` in the settings.',
+    `There is no price for the model "${task.model}" on ${task.provider}, so its spending could not be capped. Check the name, or give its price under Prices in Settings, ` +
+      'or in the task file as `price: {input: 2, output: 10}` (US dollars per million tokens; 0 for a free model).',
   )
 }

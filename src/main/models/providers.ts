@@ -143,9 +143,8 @@ export function keyIn({ keys }: KeychainReading, provider: Provider): FoundKey |
 export function whyNoKey({ provider, keyVariables: [name] }: Provider, state: KeychainState): string {
   if (state === 'locked')
     return `The keychain is locked or does not answer, so a key for ${provider} cannot be read from it. Unlock it, or set ${name}.`
-  const cure =
-    state === 'ready' ? ', or enter one under Settings in the console' : ' where Nightdesk is started'
-  return `There is no API key for ${provider}. Set ${name}${cure}. A model on this machine needs none: use \`provider: ollama\` or \`provider: llama.cpp\`.`
+  const cure = state === 'ready' ? 'Enter one under Models in Settings, or set' : 'Set'
+  return `There is no API key for ${provider}. ${cure} ${name} where Nightdesk is started. A model on this machine needs none: choose ollama or llama.cpp as the provider.`
 }
 
 export function checkedKey(key: string): string {

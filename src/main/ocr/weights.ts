@@ -8,7 +8,7 @@ import { orMissing, systemCause, typedPath } from '../workspace/files.ts'
 import { filesIn } from './weight-files.ts'
 
 export const NOT_INSTALLED =
-  'Pictures are not checked, because OCR is not installed. To turn it on, run `nightdesk ocr install` or press Install OCR in Settings.'
+  'Pictures are not checked, because OCR is not installed. To turn it on, press Install OCR in Settings, or run `nightdesk ocr install`.'
 
 export interface Weights {
   folder: string

@@ -11,7 +11,7 @@ import { inTurn } from '../config/in-turn.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { TASK_FILE, TASKS_FOLDER, checkDraft, pathFinder, readTaskDraft } from './task-file.ts'
 import { updateYamlFile } from '../config/yaml-file.ts'
-import { tariffFor } from '../models/prices.ts'
+import { findTariff, tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
 import { permissionsFor } from './boundary.ts'
 import { briefingFor } from './briefing.ts'
@@ -77,7 +77,12 @@ export async function checkTask(records: Records, draft: Draft, path?: string): 
     agent: ({ agent, provider }) =>
       agent === 'claude-agent-sdk' &&
       requireMessagesApi(provider, providerNamed(provider, loadSettings(home)).api),
-    model: (task) => tariffFor(task, loadSettings(home)),
+    model(task) {
+      if (findTariff(task, loadSettings(home))) return
+      throw new Refusal(
+        `There is no price for ${task.model}, so its spending could not be capped. Check the name, or fill in Input price and Output price (0 for a free model).`,
+      )
+    },
     folder: (task) => permissionsFor(task, file, home),
   }
   const problems = Object.entries(checks).flatMap(([key, check]) => {

@@ -28,7 +28,7 @@ function whyHeld({ runs }: Store, { kind, run }: Hold): string {
       ? `Run ${run} was halted, and nobody has cleared it.`
       : `Run ${run} tried the first items, and nobody has decided about the rest.`
   const cure = runs.has(run) ? 'Resume that run, run' : 'That run has been deleted. Run'
-  return `${cause} ${cure} the task by hand, or clear the hold.`
+  return `${cause} ${cure} the task by hand, or ${kind === 'held' ? 'clear the hold' : 'let the schedule do the rest'}.`
 }
 
 /** Throws what would refuse the run. Null if the daily ceiling has room at `at`. */

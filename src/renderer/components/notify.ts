@@ -5,7 +5,7 @@ export const NOTIFY_FIELDS: { key: keyof Notify; label: string; hint: string }[]
   {
     key: 'webhook',
     label: 'Webhook',
-    hint: 'Told of a halt or a waiting request. An ntfy, Slack, Discord or Teams address, or ${VARIABLE} to keep it out of the file.',
+    hint: 'Where to send you a message when a run halts or waits for you. An ntfy, Slack, Discord or Teams address, or ${VARIABLE} to keep it out of the file.',
   },
   {
     key: 'replies',

@@ -55,6 +55,12 @@ export function FieldsEditor({
   const { field: here = '', other: offered } = rows[place]?.value ?? {}
   useChords({ '=': !readOnly && !!offered && (() => onType(here, offered)) })
 
+  // One cause, such as no OCR, often holds for every value, and is said under the first.
+  const unchecked = rows.flatMap(({ value, draft }) =>
+    value?.state === 'not_checked' && value.other !== '' && draft === undefined ? value : [],
+  )
+  const repeated = unchecked.filter((value) => unchecked.find(({ why }) => why === value.why) !== value)
+
   return rows.map(({ field, kind, value, draft }, index) => (
     <ValueField
       key={field}
@@ -76,7 +82,7 @@ export function FieldsEditor({
           It was <ExactCode>{value.text}</ExactCode>.
         </p>
       )}
-      {value && draft === undefined && <Remark value={value} />}
+      {value && draft === undefined && !repeated.includes(value) && <Remark value={value} />}
       {value?.other && value.other !== draft && (
         <div className="row">
           <p className="prose">

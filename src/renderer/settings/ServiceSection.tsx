@@ -24,8 +24,8 @@ export function ServiceSection() {
           <Problem>{action.error}</Problem>
           {!action.busy && status.problems.map((problem) => <Warning key={problem}>{problem}</Warning>)}
           <p className="muted prose">
-            It does not have your terminal’s variables. Give it keys in <code>{status.variablesFile}</code>, a
-            line each, as <code>NAME=value</code>.
+            It looks in the keychain for the keys that you save here. Any that you give as variables go in{' '}
+            <code>{status.variablesFile}</code>, a line each, as <code>NAME=value</code>.
           </p>
         </>
       )}

@@ -41,6 +41,7 @@ export function followReview(state: RunState, event: ReviewEvent): void {
     ? replaces?.correction?.replaces
     : { values: event.values, correction: { fields, from, why, replaces } }
   addRecording(ledger, item, { ...recording, step }, state.steps.length + 0.5)
+  if (state.ending) (state.ending.correctedSince ??= []).push(item.name)
 }
 
 /** All but those of the items that a person has corrected or accepted. */

@@ -180,6 +180,13 @@ export interface CheckRound {
   results: CheckResult[]
 }
 
+export interface SinceEnding {
+  /** What was still staged at the ending has all been brought over. */
+  isAppliedSince?: true
+  /** The items that a person has corrected, by their first names. */
+  correctedSince?: string[]
+}
+
 export interface RunState {
   /** With the task as it was last reloaded, and the folder where it is now. */
   start: EventOf<'run.started'>
@@ -297,8 +304,7 @@ export interface RunState {
   /** The operator's answers to the model's questions. `loop` is the item that asked. */
   answers: { question: string; answer: string; loop?: string }[]
   answer: string | null
-  /** `isAppliedSince`: what was still staged at the ending has all been brought over. */
-  ending: (Ending & { at: number; isAppliedSince?: true }) | null
+  ending: (Ending & SinceEnding & { at: number }) | null
 }
 
 /** What a window keeps free for the reply. */

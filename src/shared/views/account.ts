@@ -4,7 +4,7 @@ import { countsOf } from '../log/ignored.ts'
 import { clip, formatCount, formatList, plural } from '../text/format.ts'
 import { takenAway } from '../log/kept.ts'
 import type { Item, Ledger } from '../log/ledger.ts'
-import { type RunState, isUndone, isUnsettled, openCalls } from '../log/state.ts'
+import { type RunState, type SinceEnding, isUndone, isUnsettled, openCalls } from '../log/state.ts'
 import { hasChecks } from '../task/task.ts'
 import { countUntoldNotes } from './delivery.ts'
 import { type Folder, partlyDone } from './folder.ts'
@@ -93,14 +93,12 @@ export function whereItIs(state: RunState, folder: Folder): string {
 }
 
 /** The recorded sentence was true at the ending. A person may have undone, applied or corrected the work since. */
-export function endingAsItStands(
-  state: RunState,
-  ending: Ending & { isAppliedSince?: true },
-  folder: Folder,
-): string {
+export function endingAsItStands(state: RunState, ending: Ending & SinceEnding, folder: Folder): string {
   const { ledger } = state
   const { reason, detail } = ending
-  const corrected = ledger?.items.filter((item) => item.corrected).length ?? 0
+  const corrected = [...new Set(ending.correctedSince)].filter(
+    (name) => ledger?.byName.get(name)?.corrected,
+  ).length
   const count = ledger ? `: ${itemsInWords(ledger)}` : ''
   if (isUndone(state)) {
     const undone = folder.files.length > 0 ? 'partly undone' : 'undone'

@@ -58,7 +58,7 @@ export function findSdk(root = packagePath()): Installed | undefined {
   return { version, module, program }
 }
 
-export const notInstalled = (root?: string): string =>
+const notInstalled = (root?: string): string =>
   `\`agent: claude-agent-sdk\` needs the Claude Agent SDK, a download of over 300 MB under Anthropic's own licence. ${howToInstall(root)}`
 
 export function requireSdk(root?: string): Installed {
