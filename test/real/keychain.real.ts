@@ -9,6 +9,8 @@ import { promisify } from 'node:util'
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { installPrograms } from '../../bin/launcher/system.js'
 import { deleteKey, readKeys, storeKey } from '../../src/main/models/keychain.ts'
+import { foreseeRefusals } from '../../src/main/tasks/foresight.ts'
+import { addTask } from '../../src/main/tasks/saved.ts'
 import { listen } from '../e2e/loopback.ts'
 import { call, say, scene } from '../support/scene.ts'
 
@@ -112,18 +114,29 @@ describe.runIf(process.platform === 'linux')('gnome-keyring', { timeout: 120_000
     onTestFinished(() => [vendor, other].forEach(({ close }) => close()))
     const [url, variable] = [`${vendor.address}/orders`, 'SECRET_VENDOR']
     const network = [{ url, headers: { Authorization: `Bearer \${${variable}}` } }]
-    const s = await scene({ task: { network }, script: [call('http_request', { url }), say()] })
+    const s = await scene({
+      task: { network, schedule: '0 2 * * *' },
+      script: [call('http_request', { url }), say()],
+    })
     const { draft } = await s.call('readTask', { path: s.taskFile })
     const obstacles = async (changed = {}) =>
       (await s.call('previewTask', { path: s.taskFile, draft: { ...draft, ...changed } })).obstacles.join()
+
+    async function foreseen(): Promise<string | undefined> {
+      const file = addTask(s.host, s.taskFile)
+      await foreseeRefusals(s.host.store)()
+      return s.host.store.tasks.timetableOf(file).lack
+    }
 
     // A provider's key for the same origin is not the service's.
     await storeKey(vendor.address, KEY)
     await expect(s.start()).rejects.toThrow(/no secret for.*SECRET_VENDOR/)
     expect(await s.call('serviceSecret', { url, variable })).toBe('ready')
+    expect(await foreseen()).toContain('no secret for')
     await s.call('saveServiceSecret', { url, variable, key: secret })
     expect(await s.call('serviceSecret', { url, variable })).toBe('saved')
     expect(await obstacles()).toBe('')
+    expect(await foreseen()).toBeUndefined()
     expect(await obstacles({ network: [{ ...network[0], url: other.address }] })).toContain('no secret for')
 
     const { run: id } = await s.run()

@@ -6,10 +6,12 @@ import { MINUTE, SECOND } from '../../shared/text/units.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { expandVariables } from '../config/variables.ts'
 import { providerNamed, serverOf } from '../models/providers.ts'
+import { sitesOf } from '../network/sites.ts'
 import { checkAddresses } from '../paging/routes.ts'
 import type { Store } from '../store/store.ts'
 import { digestOfTaskFile } from './last-drill.ts'
 import { readSaved } from './saved.ts'
+import { savedSecretsOf } from './service-secrets.ts'
 
 const LOOK_MS = 2 * SECOND
 
@@ -20,9 +22,8 @@ export type Explain = (task: Task) => Promise<string[]>
 async function checkEnvironment(home: string, task: Task): Promise<void> {
   const settings = loadSettings(home)
   checkAddresses({ ...settings.notify, ...task.notify })
-  expandVariables(
-    JSON.stringify([task.commands.env, task.network.map(({ headers }) => headers), serversOf(task)]),
-  )
+  expandVariables(JSON.stringify([task.commands.env, serversOf(task)]))
+  sitesOf(task.network, await savedSecretsOf(task.network))
   for (const { provider } of readersOf(task)) await serverOf(providerNamed(provider, settings))
 }
 
