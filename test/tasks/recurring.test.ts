@@ -278,3 +278,37 @@ test('the briefing counts what is new and what is skipped', async () => {
   await s.night([produce('a'), HALT])
   expect(await briefed()).toBe('1 file is new, and it skips 1 file (1 finished earlier).')
 })
+
+const TABLE = { files: '*.txt', fields: { word: 'text' }, table: 'words.csv' }
+const record = (stem) => call('record_item', { item: `${stem}.txt`, values: { word: stem } })
+
+test.each([
+  ['outputs', PRODUCE, produce, 'out', { file: 'out/a.json', unseen: false }],
+  ['a table', TABLE, record, 'words.csv', { unseen: false }],
+])(
+  '%s filed away are not paid for again because a preview saw that',
+  async (_, items, work, name, request) => {
+    const s = await nights(items)
+    const first = await s.night([work('a'), work('b')])
+    fs.renameSync(path.join(s.folder, name), path.join(s.root, name))
+    await s.undo(first, request)
+    expect(await s.call('summary', { run: first.run })).toMatchObject({ standing: 'Changed since' })
+    expect(await s.next()).toEqual([])
+  },
+)
+
+test('correcting one item after the table was filed away does not reopen the others', async () => {
+  const s = await nights(TABLE)
+  const { run } = await s.night([record('a'), record('b')])
+  fs.renameSync(path.join(s.folder, 'words.csv'), path.join(s.root, 'words.csv'))
+  await s.call('correct', { run, item: 'a.txt', values: { word: 'one' } })
+  expect(await s.next()).toEqual([])
+})
+
+test('undoing everything reopens an item whose output a person had already deleted', async () => {
+  const s = await nights(PRODUCE)
+  const first = await s.night([produce('a'), produce('b')])
+  fs.rmSync(path.join(s.folder, 'out/a.json'))
+  await s.undo(first)
+  expect(await s.next()).toEqual(['a.txt', 'b.txt'])
+})

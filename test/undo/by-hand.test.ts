@@ -193,3 +193,18 @@ test('an undo brings back no name of a file that an apply had to leave out', asy
   await s.act('undo', { toStep: 1 })
   expect(s.files()).toEqual(['a.txt', 'b.txt'])
 })
+
+test.each([
+  ['rm out/report.md', 'Undone', 0],
+  ['rm -r out', 'Undone', 0],
+  ['mv done-a.txt a.txt', 'Undone', 0],
+  ['mv out/report.md mine.md', 'Partly undone', 1],
+  ['rm done-a.txt', 'Partly undone', 1],
+])('after `%s` and a full undo the run is %s', async (edit, standing, changed) => {
+  const s = await ended([put('out/report.md', 'All filed.'), ...RENAMES])
+  s.shell(edit)
+  await s.act('undo')
+  const summary = await s.summary()
+  expect(summary).toMatchObject({ standing, files: { changed } })
+  if (changed === 0) expect([summary.changed, Object.keys(s.tree())]).toEqual([0, ['a.txt', 'b.txt']])
+})

@@ -21,7 +21,8 @@ export function countsInCopy(state: RunState): (change: { path: string; after: E
 function looksAsItWas(file: string | Buffer, entry: Entry | null): boolean {
   try {
     const stats = lstatSync(file, { throwIfNoEntry: false })
-    if (!stats || entry?.kind !== 'file') return !stats && !entry
+    if (!stats || !entry) return !stats && !entry
+    if (entry.kind !== 'file') return isFolder(entry)
     return (
       stats.size === entry.size &&
       Math.abs(stats.mtimeMs - entry.mtimeMs) < 0.01 &&
@@ -43,10 +44,9 @@ export async function noteHandEdits({ blobs }: Store, journal: StoredJournal): P
   const apart = new Set(
     [...(state.unapplied?.changes ?? []), ...state.trespasses.values()].map(({ path }) => path),
   )
-  const paths = [...pathsOfWork(state)].filter((path) => {
-    const entry = scanner.entryAt(path)
-    return !apart.has(path) && !isFolder(entry) && !looksAsItWas(onDisk(root, path), entry)
-  })
+  const paths = [...pathsOfWork(state)].filter(
+    (path) => !apart.has(path) && !looksAsItWas(onDisk(root, path), scanner.entryAt(path)),
+  )
   const found = await scanner.scan(paths)
   const moved = await findMoved(root, found, (path) => scanner.tree.has(path) || apart.has(path))
   const changes = [...found, ...(await scanner.scan([...moved.values()]))]

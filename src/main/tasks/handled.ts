@@ -2,13 +2,16 @@
 import { existsSync } from 'node:fs'
 import { type Entry, isSame, netChanges, netOf } from '../../shared/log/files.ts'
 import { type Item, contentOf } from '../../shared/log/ledger.ts'
+import { applyEvent, replay } from '../../shared/log/reducer.ts'
 import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
 import type { Task } from '../../shared/task/task.ts'
+import { folderOf } from '../../shared/views/folder.ts'
 import { MAX_NAMED } from '../checks/checks.ts'
 import { firstTree } from '../snapshots/manifest.ts'
 import type { Blobs } from '../store/blobs.ts'
 import type { Handled, HandledBy } from '../store/handled-items.ts'
 import type { Records } from '../store/reader.ts'
+import type { Store } from '../store/store.ts'
 import { Pace } from '../workspace/pace.ts'
 import { keptUnder } from './identity.ts'
 import { savedPath } from './saved.ts'
@@ -68,6 +71,28 @@ export function handledIn(state: RunState, blobs: Blobs): Handled[] {
   })
 }
 
+/**
+ * Filing the outputs or the table away undoes nothing, whether or not a preview has since seen it. So the log is
+ * read without what a person did in the folder after the ending.
+ */
+function handledWhateverWasSeen({ log, blobs }: Store, state: RunState): Handled[] {
+  const asSeen = handledIn(state, blobs)
+  const { ending, changes, ledger, start } = state
+  if (!ending || !changes.some(({ isAfterEnd }) => isAfterEnd) || folderOf(state).state === 'undone')
+    return asSeen
+  const events = [...log.events(start.run)]
+  const afterEnd = events.splice(events.findLastIndex(({ type }) => type === 'run.ended') + 1 || Infinity)
+  const unseen = replay(events)
+  for (const event of afterEnd)
+    if (event.type !== 'files.changed' || event.by !== 'person' || unseen.staging) applyEvent(unseen, event)
+  // A correction starts from where a person has put the item.
+  const corrected = new Set(
+    ledger?.items.flatMap(({ path, recordings }) => (recordings?.at(-1)?.correction ? path : [])),
+  )
+  const all = [...handledIn(unseen, blobs), ...asSeen.filter(({ path }) => corrected.has(path))]
+  return [...new Map(all.map((item) => [item.path, item])).values()]
+}
+
 /** Reads only the logs that have gone on since the last time: a new run, a resume, an apply or an undo. */
 export async function catchUp(
   { store, reader }: Records,
@@ -80,7 +105,7 @@ export async function catchUp(
     store.handled.keep(
       row,
       state?.seq ?? store.runs.lastSeq(row.run),
-      state ? handledIn(state, store.blobs) : [],
+      state ? handledWhateverWasSeen(store, state) : [],
     )
     if (pace.isDue()) await pace.rest()
   }

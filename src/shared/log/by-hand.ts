@@ -1,5 +1,14 @@
 // What a person has done to a run's work, as far as Nightdesk has seen.
-import { type ChangeRecord, type DescribedChange, isFolder, netOf, withRenames } from './files.ts'
+import {
+  type ChangeRecord,
+  type DescribedChange,
+  type FileChange,
+  isFolder,
+  isSame,
+  netChanges,
+  netOf,
+  withRenames,
+} from './files.ts'
 import { contentOf } from './ledger.ts'
 import type { RunState } from './state.ts'
 
@@ -34,4 +43,20 @@ export function changedByHand(state: RunState): DescribedChange[] {
 export function wasEditedByHand(history: readonly ChangeRecord[]): boolean {
   const first = history.findIndex(({ by }) => by !== 'person')
   return history.slice(first + 1).some(({ by, before, after }) => by === 'person' && before && after)
+}
+
+/** The run's net changes. After an undo, what a person had already put back is undone with the rest. */
+export function standingChanges(records: readonly ChangeRecord[]): FileChange[] {
+  const net = netChanges(records)
+  if (records.findLast(({ by }) => by !== 'person')?.by !== 'undo') return net
+  const now = new Map(records.map(({ path, after }) => [path, after]))
+  const differing = netOf(records)
+  const arrived = new Set(differing.map(({ after }) => contentOf(after)))
+  const gone = new Set(differing.map(({ before }) => contentOf(before)))
+  // A file that they have moved on, or deleted under the name that the run gave it, is not put back.
+  const isElsewhere = (content?: string): boolean =>
+    content !== undefined && (arrived.has(content) || gone.has(content))
+  return net.filter(
+    ({ path, before, after }) => !isSame(now.get(path) ?? null, before) || isElsewhere(contentOf(after)),
+  )
 }

@@ -1,13 +1,13 @@
 // Which of a run's changes are folded away in review, as the by-products of its commands.
 import { nameOf } from '../task/checks.ts'
 import { formatList, plural } from '../text/format.ts'
+import { standingChanges } from './by-hand.ts'
 import {
   type ChangeRecord,
   type DescribedChange,
   type Entry,
   isFolder,
   isLeftOutFolder,
-  netChanges,
   withRenames,
 } from './files.ts'
 
@@ -57,7 +57,7 @@ export function reviewChanges(
   const marks = new Map<string, ChangeRecord['ignored']>()
   for (const { path, by, ignored } of records)
     if (by === 'run' && (!marks.has(path) || !ignored)) marks.set(path, ignored)
-  const changes: ReviewedChange[] = withRenames(netChanges(records)).filter(isAmong(places))
+  const changes: ReviewedChange[] = withRenames(standingChanges(records)).filter(isAmong(places))
   const worked = new Set(
     records.flatMap(({ path, by, isBySetup }) => (by === 'run' && !isBySetup ? path : [])),
   )
