@@ -56,3 +56,16 @@ test('trials that are far dearer than expected finish oldest first', async () =>
   expect(tally(record).scored).toBeGreaterThanOrEqual(2)
   expect(s.api.usd).toBeLessThanOrEqual(5)
 })
+
+test('with money for them all, trials run side by side', async () => {
+  const together = Promise.withResolvers()
+  const s = await scene({
+    async script({ n }) {
+      if (n === 3) together.resolve()
+      await together.promise
+      return { text: 'Done.' }
+    },
+  })
+  const record = await evaluate(s, writeSuite(s, { trials: 3, parallel: 3, usd: 3 }, { likely_usd: 0.1 }))
+  expect(tally(record)).toEqual({ scored: 3, halves: 0 })
+})

@@ -121,6 +121,22 @@ describe('what is paged', () => {
     expect(Buffer.byteLength(s.pager.hits[0].body)).toBeLessThan(32_768)
   })
 
+  test("a person's own denial raises no system notification, and a halt after it does", async () => {
+    const s = await paged({
+      files: { a: '' },
+      script: [remove('a'), { text: 'Done.' }, call('report_blocked', { why: 'No.' })],
+    })
+    const run = await s.start()
+    const { id } = await s.approval()
+    decide(s.host, id, 'deny')
+    const { alerts } = alertsOf(s.host)
+    expect(await run.done).toMatchObject({ reason: 'answered', ok: false, halted: false })
+    expect(s.sent().at(-1)).toBe('halted')
+    const blocked = await s.run()
+    await until(() => alerts.length)
+    expect(alerts.map(({ route }) => route)).toEqual([`/runs/${blocked.run}`])
+  })
+
   test('a trial has no page, heartbeat or alert', async () => {
     const monitor = await serve()
     const s = await paged({ ...HALTS, notify: { heartbeat: monitor.url } })

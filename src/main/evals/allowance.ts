@@ -2,7 +2,7 @@
 import type { Ending } from '../../shared/log/endings.ts'
 import { type RunState, reservedOf } from '../../shared/log/state.ts'
 import { formatUsd } from '../../shared/text/format.ts'
-import { type Pot, SMALLEST_USEFUL_REPLY, costOf } from '../guards/budget.ts'
+import { type Pot, smallestReservation } from '../guards/budget.ts'
 
 /** How much dearer than the dearest so far a trial is allowed for. */
 export const MARGIN = 1.5
@@ -33,10 +33,8 @@ const spentBy = ({ state }: Seat): number => state?.spent.usd ?? 0
 const heldBy = ({ state }: Seat): number => (state ? reservedOf(state).usd : 0)
 
 /** The least that must be left for the last step to be begun. */
-function lastReserveOf({ steps, start }: RunState): number {
-  const cacheWrite = steps.at(-1)?.context ?? 0
-  return costOf({ input: 0, cacheRead: 0, cacheWrite, output: SMALLEST_USEFUL_REPLY }, start.tariff, true).usd
-}
+const lastReserveOf = ({ steps, start }: RunState): number =>
+  smallestReservation(steps.at(-1)?.context ?? 0, start.tariff).usd
 
 export class Allowance {
   readonly #ending: Ending

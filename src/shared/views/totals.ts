@@ -24,7 +24,7 @@ const NOTHING = { usd: 0, tokens: 0 }
 const UNMEASURED: Room = { least: NOTHING, ample: NOTHING, leftToday: null, wasHaltedByCeiling: false }
 
 /** No limit of the run's own would buy it a step. */
-export const isShutOut = ({ leftToday, least }: Room): boolean => leftToday !== null && leftToday < least.usd
+const isShutOut = ({ leftToday, least }: Room): boolean => leftToday !== null && leftToday < least.usd
 
 interface Total {
   key: keyof NewLimits
