@@ -3,6 +3,7 @@ import type { Input } from '../../shared/api/api.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import type { Decision } from '../../shared/log/events.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { MAX_ANSWER_LENGTH } from '../../shared/views/decisions.ts'
 import type { Approval } from '../../shared/views/summary.ts'
 import { kindOf } from '../guests/kinds.ts'
@@ -76,7 +77,17 @@ export function checkNote(text: string): string {
 }
 
 export function steerRun({ store, reader }: Host, run: string, text: string): void {
-  const { ending, start } = reader.state(run)
+  // A long log is replayed here, and not while every other writer waits.
+  refuseNote(reader.state(run))
+  // In one transaction, so that the run cannot end between the look and the note.
+  store.db.transaction(() => {
+    refuseNote(reader.state(run))
+    store.mailbox.send(run, { kind: 'steer', text: checkNote(text) })
+  })
+}
+
+function refuseNote({ ending, start }: RunState): void {
+  const { run } = start
   if (ending)
     throw new Refusal(
       `Run ${run} has ended (${ending.reason}). To go on with a note: \`nightdesk resume ${run} --note …\`.`,
@@ -85,5 +96,4 @@ export function steerRun({ store, reader }: Host, run: string, text: string): vo
     throw new Refusal(
       `This run's agent cannot be given a note while it works. Stop it, then: \`nightdesk resume ${run} --note …\`.`,
     )
-  store.mailbox.send(run, { kind: 'steer', text: checkNote(text) })
 }

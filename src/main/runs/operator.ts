@@ -57,6 +57,17 @@ export class MailboxOperator implements Operator {
     return this.#inTurn(() => this.#obeyCommands())
   }
 
+  /** Ends the log with no note left outside it, where nobody would see that it was never delivered. */
+  async recordEnding(ending: Ending): Promise<void> {
+    const { mailbox } = this.#host.store
+    while (!this.#journal.state.ending) {
+      await this.collectNotes()
+      this.#journal.recordExclusively(() =>
+        mailbox.commands(this.#run).length > 0 ? undefined : { type: 'run.ended', ...ending },
+      )
+    }
+  }
+
   async #obeyCommands(): Promise<void> {
     const { mailbox } = this.#host.store
     for (const { id, command } of mailbox.commands(this.#run)) {
@@ -66,8 +77,8 @@ export class MailboxOperator implements Operator {
         continue
       }
       const text = await this.#redactor.redact(command.text)
-      // A note that comes too late stays in the mailbox, for a resume.
-      if (this.#halter.ending) return
+      // The run may by now be another process's, and a resume finds the note.
+      if (this.#journal.state.ending) return
       this.#journal.recordExclusively(() => {
         mailbox.remove(id)
         return { type: 'note.added', text }

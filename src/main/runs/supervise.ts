@@ -114,7 +114,7 @@ export function supervise(host: Host, launch: Launch): LiveRun {
     await ports.close()
     if (ending.reason === 'verified' && journal.state.staging)
       ending = await applyVerified(host, journal, ending)
-    const paged = pager.finish(recordEnding(host, journal, ending))
+    const paged = pager.finish(await recordEnding(host, journal, operator, ending))
     // A run that was cut short may be resumed, and keeps its /tmp until it is deleted.
     const isOver = summaryOf(journal.state).ok || journal.state.start.trialOf
     await Promise.allSettled([snapshots.close(), isOver && removeTree(tmpFolderOf(host.store.home, id))])
@@ -137,11 +137,16 @@ export function supervise(host: Host, launch: Launch): LiveRun {
 }
 
 /** False if the store would not take the ending's page. Whoever finds the lease later finishes the job. */
-function recordEnding({ store, clock }: Host, journal: StoredJournal, ending: Ending): boolean {
+async function recordEnding(
+  { store, clock }: Host,
+  journal: StoredJournal,
+  operator: MailboxOperator,
+  ending: Ending,
+): Promise<boolean> {
   const { state } = journal
   let isQueued = false
   try {
-    journal.record({ type: 'run.ended', ...ending })
+    await operator.recordEnding(ending)
     queueEnding(store, state, clock.now())
     isQueued = true
     journal.keepCard()
