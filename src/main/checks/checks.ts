@@ -122,8 +122,7 @@ export async function openChecks(list: Check[], setting: Setting): Promise<Check
         if (check.unchanged)
           results.push({ title, ...changesTo(state, resolveGlob(folder, check.unchanged)) })
         if (!check.files) continue
-        const written = new Set([...(state.start.skipped?.written ?? []), ...state.written.keys()])
-        const paths = [...written].filter(matching(resolveGlob(folder, check.files)))
+        const paths = writtenAmong(state, matching(resolveGlob(folder, check.files)))
         results.push({
           title,
           ...(await outputs(paths, check.count, (path) => misfit(check, path))),
@@ -154,6 +153,15 @@ function changesTo({ changes }: RunState, globs: string[]): Finding {
     ok: changed.length === 0,
     detail: changed.length > 0 ? `Changed: ${someOf(changed, MAX_NAMED)}.` : '',
   }
+}
+
+/** What a trial of the first items wrote, and is still there, adds to the run's own. It cannot stand in for them. */
+function writtenAmong({ written, changes, start }: RunState, isWanted: (path: string) => boolean): string[] {
+  const own = [...written.keys()].filter(isWanted)
+  if (own.length === 0 || !start.skipped?.written) return own
+  const now = new Map(changes.map(({ path, after }) => [path.normalize(), after]))
+  const earlier = start.skipped.written.filter((path) => isWanted(path) && now.get(path) !== null)
+  return [...new Set([...earlier, ...own])]
 }
 
 async function outputs(

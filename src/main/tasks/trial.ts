@@ -3,6 +3,7 @@ import type { Skipped } from '../../shared/log/events.ts'
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { contentOf } from '../../shared/log/ledger.ts'
 import type { RunState } from '../../shared/log/state.ts'
+import { isTableOf } from '../../shared/task/checks.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { folderNeeds } from '../../shared/views/summary.ts'
@@ -37,6 +38,9 @@ export function afterTrial(
   const trial = openTrialOf(records, taskFile)
   if (!trial || goalOf(trial.start.task) !== goalOf(task)) return { items }
   const isThere = (path: string): boolean => tree.has(path) || tree.has(path.normalize('NFD'))
+  const rules = task.items
+  // Without the table, their rows are gone.
+  if (rules?.table && ![...tree.keys()].some((path) => isTableOf(rules, path))) return { items }
   const finished = handledIn(trial, records.store.blobs).filter(
     ({ path, content, output, why }) =>
       why === null && contentOf(tree.get(path)?.entry ?? null) === content && (!output || isThere(output)),
