@@ -2,10 +2,14 @@
 import { useState } from 'react'
 import { z } from 'zod'
 
-/** Stands in where the browser's storage is full or switched off. */
+/** For secrets, and where the browser's storage is full or switched off. */
 const unstored = new Map<string, string | null>()
 
-export function kept<Value>(name: string, schema: z.ZodType<Value>) {
+/**
+ * A secret outlives only its screen. The browser's storage belongs to a loopback port, and whichever program next
+ * serves a page there can read it.
+ */
+export function kept<Value>(name: string, schema: z.ZodType<Value>, { isSecret = false } = {}) {
   const key = `unsaved:${name}`
   return {
     get(): Value | undefined {
@@ -18,12 +22,14 @@ export function kept<Value>(name: string, schema: z.ZodType<Value>) {
     },
     set(value: Value | undefined): void {
       const text = value === undefined ? null : JSON.stringify(value)
+      unstored.set(key, text)
+      if (isSecret) return
       try {
         if (text === null) localStorage.removeItem(key)
         else localStorage.setItem(key, text)
         unstored.delete(key)
       } catch {
-        unstored.set(key, text)
+        // It stays in `unstored`.
       }
     },
   }
@@ -32,8 +38,8 @@ export function kept<Value>(name: string, schema: z.ZodType<Value>) {
 type Typed = Record<string, string>
 
 /** A small form's fields, by name. Set it to nothing once they are saved. */
-export function useTyped(name: string): [Typed, (typed: Typed) => void] {
-  const store = kept(name, z.record(z.string(), z.string()))
+export function useTyped(name: string, options?: { isSecret: boolean }): [Typed, (typed: Typed) => void] {
+  const store = kept(name, z.record(z.string(), z.string()), options)
   const [typed, setTyped] = useState(() => store.get() ?? {})
   function change(changed: Typed): void {
     store.set(Object.keys(changed).length > 0 ? changed : undefined)

@@ -2,12 +2,9 @@
 import { useState } from 'react'
 import { z } from 'zod'
 import { type Values, valuesSchema } from '../../shared/task/fields.ts'
+import { kept } from '../data/kept.ts'
 
 const storedSchema = z.array(z.tuple([z.string(), valuesSchema]))
-
-function load(key: string): Map<string, Values> {
-  return new Map(storedSchema.safeParse(JSON.parse(localStorage.getItem(key) ?? '[]')).data)
-}
 
 export interface Typed {
   /** By the item's first name, and then by field. */
@@ -18,15 +15,15 @@ export interface Typed {
 }
 
 export function useTyped(run: string): Typed {
-  const key = `typed ${run}`
-  const [all, setAll] = useState(() => load(key))
+  const store = kept(`review:${run}`, storedSchema)
+  const load = (): Map<string, Values> => new Map(store.get())
+  const [all, setAll] = useState(load)
   function set(item: string, values: Values): void {
-    const changed = load(key)
+    const changed = load()
     if (Object.keys(values).length > 0) changed.set(item, values)
     else changed.delete(item)
-    if (changed.size > 0) localStorage.setItem(key, JSON.stringify([...changed]))
-    else localStorage.removeItem(key)
+    store.set(changed.size > 0 ? [...changed] : undefined)
     setAll(changed)
   }
-  return { all, now: (item) => load(key).get(item) ?? {}, set }
+  return { all, now: (item) => load().get(item) ?? {}, set }
 }

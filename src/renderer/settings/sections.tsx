@@ -53,7 +53,7 @@ export function CeilingSection({ view }: { view: SettingsView }) {
 
 export function PagingSection({ view }: { view: SettingsView }) {
   const saved = view.settings.notify
-  const [typed, setTyped] = useTyped('settings:paging')
+  const [typed, setTyped] = useTyped('settings:paging', { isSecret: true })
   const saver = useSaver()
   const fields = NOTIFY_FIELDS.map((field) => {
     const text = typed[field.key] ?? String(saved[field.key] ?? '')
