@@ -152,23 +152,30 @@ test('a note counts as told only once the model has answered a request that held
   expect(deliveryOf(state, { type: 'note.added', seq: state.noteSeqs[0] }, 1)).toBe('waiting')
 })
 
-test('a note sent in the instant that the run ends shows as never delivered, and a resume delivers it', async () => {
-  const s = await scene({
-    files: { 'a.txt': 'a' },
-    task: { staged: true, items: { files: '*.txt', fields: { word: 'text' }, table: 'words.csv' } },
-    script: [call('record_item', { item: 'a.txt', values: { word: 'a' } }), say()],
-  })
-  const live = await s.start()
-  live.journal.onEvent(
-    ({ type }) => type === 'staging.applied' && steerRun(s.host, live.id, 'Mind the dates.'),
-  )
-  expect(await live.done).toMatchObject({
-    reason: 'verified',
-    left: '1 note of yours never delivered to the model.',
-  })
-  expect((await resumed(s, live.id)).left).toBe('Nothing.')
-  expect(told(s, 2)).toContain('Mind the dates.')
-})
+test.each([false, true])(
+  'a note sent in the instant that the run ends shows as never delivered, and a resume delivers it (separately: %s)',
+  async (separately) => {
+    const s = await scene({
+      files: { 'a.txt': 'a' },
+      task: {
+        prompt: separately ? 'Enter {item}.' : 'Enter them.',
+        staged: true,
+        items: { separately, files: '*.txt', fields: { word: 'text' }, table: 'words.csv' },
+      },
+      script: [call('record_item', { item: 'a.txt', values: { word: 'a' } }), say()],
+    })
+    const live = await s.start()
+    live.journal.onEvent(
+      ({ type }) => type === 'staging.applied' && steerRun(s.host, live.id, 'Mind the dates.'),
+    )
+    expect(await live.done).toMatchObject({
+      reason: 'verified',
+      left: '1 note of yours never delivered to the model.',
+    })
+    expect((await resumed(s, live.id)).left).toBe('Nothing.')
+    expect(told(s, 2)).toContain('Mind the dates.')
+  },
+)
 
 test('daily_usd holds over processes that run at once', async () => {
   const names = times(3, (n) => `job-${n}`)

@@ -211,6 +211,8 @@ function applyBody(state: RunState, event: RunEvent): void {
       return moveFolder(state, event)
     case 'run.resumed':
       putOffDeadlines(state, event.at, Infinity)
+      // A note that came too late is taken up like one that comes with the resume.
+      if ((state.noteSeqs.at(-1) ?? 0) > (state.steps.at(-1)?.askedSeq ?? 0)) followUp(state)
       return resume(state, event)
     case 'run.forked':
       return startFork(state, event)
