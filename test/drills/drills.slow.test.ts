@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { createServer } from 'node:http'
 import path from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { reportMarkdown } from '../../src/main/cli/report-markdown.ts'
 import { drillTask } from '../../src/main/evals/drills/drill.ts'
 import { systemClock } from '../../src/main/runs/clock.ts'
 import { closeHost, openHost } from '../../src/main/runs/host.ts'
@@ -261,4 +262,17 @@ test('a recurring job whose items are all done still has its guards drilled', as
     true,
     [...Object.keys(GUARDS).map(() => 'caught'), 'not_tried'],
   ])
+})
+
+test('the morning report has one row for drills, which adds nothing to its total', async () => {
+  const s = await scene({ files: FILES, clock: systemClock })
+  addTask(s.host, s.taskFile)
+  await s.call('drillTask', { path: s.taskFile })
+  const report = await s.call('report', { since: '24h' })
+  expect(report).toMatchObject({
+    runs: [],
+    usd: 0,
+    other_costs: [{ kind: 'drills', usd: 0, route: '/tasks' }],
+  })
+  expect(reportMarkdown(report)).toMatch(/Drills, .*: Nothing: they are scripted/)
 })
