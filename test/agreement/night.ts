@@ -21,6 +21,11 @@ const JOBS = {
     done_when: [{ files: REPORT }],
   },
 }
+/** Its check is a command, which leaves a file of its own behind. */
+JOBS.command = {
+  ...JOBS.names,
+  done_when: [{ command: `test -e checks.log || echo checked > checks.log; test -f ${REPORT}` }],
+}
 
 /** The replies that would finish the job, from the folder as it is. */
 function workFor(files, hasTable, doubted) {
@@ -71,10 +76,23 @@ export async function night({ job, staged }, first) {
 export function personIn(folder) {
   const at = (name) => path.join(folder, name)
   const written = new Set()
+  const jotted = new Set()
   const touched = new Set()
   const handled = { edit: '', rename: '', delete: '' }
   const renames = []
   let count = 0
+
+  const addNote = (root, name) =>
+    fs.appendFileSync(path.join(root, name), `<note ${count}>${name === TABLE ? ',,\r' : ''}\n`)
+
+  function jot(copy, name) {
+    count += 1
+    jotted.add(`<note ${count}>`)
+    touched.add(name)
+    handled.edit += read(copy)[name]
+    addNote(copy, name)
+    return `edit ${name}`
+  }
 
   function act({ how, file }) {
     const files = read(folder)
@@ -87,9 +105,10 @@ export function personIn(folder) {
     touched.add(name).add(to)
     if (how === 'edit') {
       written.add(`<note ${count}>`)
-      fs.appendFileSync(at(name), `<note ${count}>${name === TABLE ? ',,\r' : ''}\n`)
+      addNote(folder, name)
     } else if (how === 'delete') {
-      for (const note of written) if (files[name].includes(note)) written.delete(note)
+      for (const notes of [written, jotted])
+        for (const note of notes) if (files[name].includes(note)) notes.delete(note)
       fs.rmSync(at(name))
     } else {
       fs.mkdirSync(path.dirname(at(to)), { recursive: true })
@@ -99,5 +118,5 @@ export function personIn(folder) {
     handled[how in handled ? how : 'rename'] += files[name]
     return `${how} ${name}${how in handled && how !== 'rename' ? '' : ` to ${to}`}`
   }
-  return { act, written, touched, has: (how, mark) => handled[how].includes(mark) }
+  return { act, jot, written, jotted, touched, has: (how, mark) => handled[how].includes(mark) }
 }

@@ -20,8 +20,8 @@ import { surfacesOf } from './surfaces.ts'
 
 /** FUZZ_SEED is the first seed, and FUZZ_TIMES multiplies their number. */
 const FIRST = Number(process.env.FUZZ_SEED ?? 1)
-const SEEDS = Array.from({ length: 4 * Number(process.env.FUZZ_TIMES ?? 1) }, (_, n) => FIRST + n)
-const KINDS = ['table', 'names'].flatMap((job) => [false, true].map((staged) => ({ job, staged })))
+const SEEDS = Array.from({ length: 6 * Number(process.env.FUZZ_TIMES ?? 1) }, (_, n) => FIRST + n)
+const KINDS = ['table', 'names', 'command'].flatMap((job) => [false, true].map((staged) => ({ job, staged })))
 
 const sometimes = (arbitrary) => fc.oneof(fc.constant(undefined), fc.constant(undefined), arbitrary)
 const handEdit = fc.record({
@@ -37,6 +37,7 @@ const shift = fc.record({
 const one = (kind, arbitrary, weight) => ({ weight, arbitrary: arbitrary.map((how) => [kind, how]) })
 const action = fc.oneof(
   one('hand', handEdit, 5),
+  one('jot', fc.nat(59), 2),
   one('resume', shift, 3),
   one('undo', fc.constant({}), 2),
   one('undo', fc.record({ scope: fc.constantFrom('onlyStep', 'toStep'), step: fc.nat(59) }), 3),
@@ -142,6 +143,16 @@ async function play(kind, [first, actions], story) {
 
   const moves = {
     hand: byHand,
+    /** A person adds a line to one of the run's files in the staged copy, if there is one. */
+    jot(file) {
+      const copy = copyIn(s.home)
+      const names = said.changes.map(({ path }) => path).filter((name) => copy && name in read(copy))
+      // After a part of it has been applied, the copy and the folder may both hold a file.
+      if (names.length === 0 || said.summary.partly) return
+      story.push(`  in the copy: ${person.jot(copy, names[file % names.length])}`)
+      isUnseen = true
+      beforeUndos = undefined
+    },
     async resume(next) {
       const before = isUnseen
       plan(next)
@@ -190,7 +201,9 @@ async function play(kind, [first, actions], story) {
     const { standing, detail, done, folder_detail } = said.summary
     story.push(`    ${standing}. ${detail} ${done} ${folder_detail}`)
     expectNothingLostOrDoubled(read(s.folder), person)
-    if (move === 'hand') expect(said, 'before Nightdesk has looked').toEqual(earlier)
+    for (const note of person.jotted)
+      expect(JSON.stringify(everything()), 'a note in the copy').toContain(note)
+    if (move === 'hand' || move === 'jot') expect(said, 'before Nightdesk has looked').toEqual(earlier)
     if (!isUnseen) expectFolder(said, s, person)
   }
   expect(s.api.rejected).toEqual([])

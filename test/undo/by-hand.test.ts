@@ -208,3 +208,13 @@ test.each([
   expect(summary).toMatchObject({ standing, files: { changed } })
   if (changed === 0) expect([summary.changed, Object.keys(s.tree())]).toEqual([0, ['a.txt', 'b.txt']])
 })
+
+test('an unknown item that an undo made done is unknown again after the redo', async () => {
+  const giveUp = call('report_unknown', { item: 'a.txt', why: 'It is smudged.' })
+  const s = await ended([RENAMES[0], move('done-a.txt', 'a.txt'), giveUp, RENAMES[1]])
+  const { items } = await s.summary()
+  await s.act('undo', { toStep: 1 })
+  expect((await s.summary()).items).toMatchObject({ done: 1, unknown: 0 })
+  await s.act('undo', { redo: true })
+  expect(await s.summary()).toMatchObject({ standing: 'Verified', items })
+})

@@ -23,6 +23,8 @@ export interface Item {
   status: 'left' | 'done' | 'unknown'
   /** Why it is unknown. */
   why?: string
+  /** It was unknown until an undo or a person made it done, and is again when that is reversed. */
+  wasUnknown?: { why: string; step?: number }
   /** How its own loop ended, if that was badly. It is tried again on resume. */
   setAside?: Ending
   /** The step that last changed its status, or set it aside. */
@@ -146,7 +148,16 @@ function followRecordings(item: Item): void {
 
 function judge(ledger: Ledger, item: Item, written: Written, step: number): void {
   followRecordings(item)
-  if (isDone(ledger, item, written)) delete item.why
+  if (step > 0) delete item.wasUnknown
+  const { why, wasUnknown } = item
+  if (wasUnknown && item.path && !isDone(ledger, item, written)) {
+    delete item.wasUnknown
+    return markUnknown(ledger, item.name, wasUnknown.why, wasUnknown.step ?? 0)
+  }
+  if (isDone(ledger, item, written)) {
+    if (why && step === 0) item.wasUnknown = { why, step: item.step }
+    delete item.why
+  }
   // What a person has recorded is unknown again when that is undone.
   else if (item.recordings)
     item.why ??= item.recordings.findLast(({ correction }) => correction?.why)?.correction?.why
