@@ -298,7 +298,8 @@ test('whatever an allow rule for echo lets through, bash runs nothing else and w
       const text = `echo ${pieces.join('')}`
       if (command(text).ruling !== 'allow') return
       allowed += 1
-      const { stderr } = spawnSync('bash', ['-c', text], { cwd: folder, encoding: 'utf8' })
+      // With a socket for its input, bash would read the user's own start-up file.
+      const { stderr } = spawnSync('bash', ['--norc', '-c', text], { cwd: folder, encoding: 'utf8' })
       expect([fs.readdirSync(folder), stderr.includes('not found')]).toEqual([[], false])
     }),
     { seed: 3, numRuns: 1500 },
