@@ -1,7 +1,9 @@
+import { spawn } from 'node:child_process'
 import { expect } from '@playwright/test'
 import { expectAccessible } from './axe.ts'
 import { test, visit } from './fixture.ts'
 import { expectStanding, goTo } from './journey.ts'
+import { BIN } from './serve.ts'
 
 test('a denial leaves the file alone and gives the model the reason', async ({ page, app }) => {
   const run = await app.ask('prices')
@@ -67,7 +69,7 @@ test('a dialog names its run, and stays to say that a changed file was asked abo
   const run = await app.ask('prices')
   await page.getByRole('link', { name: 'Open as a dialog' }).click()
   const dialog = page.getByRole('dialog')
-  await expect(dialog).toContainText(new RegExp(`Run ${run}, started .*, in ${app.path('prices')}`))
+  await expect(dialog).toContainText(`${app.path('prices')} · run ${run}`)
   app.write('prices/a.txt', 'mine\n')
   await dialog.getByRole('button', { name: 'Approve' }).click()
   await expect(dialog).toContainText('Not done, because what it showed had changed.')
@@ -150,4 +152,39 @@ test('a question takes a choice or typed words, and neither approves anything el
   const record = page.getByRole('region', { name: 'Record' })
   await expect(record.getByText('Answered by a person: Moran')).toBeVisible()
   await expect(record.getByText('Answered by a person: g d 43.8 kg')).toBeVisible()
+})
+
+test('Back asks before it throws away what was typed in a dialog', async ({ page, app }) => {
+  await app.ask('prices')
+  await goTo(page, 'Approvals')
+  await page.getByRole('article').getByRole('button', { name: 'Deny…' }).click()
+  await page.getByLabel('Reason for the model').fill('Not this week')
+  await page.goBack()
+  await page.getByRole('button', { name: 'Keep it' }).click()
+  await expect(page.getByLabel('Reason for the model')).toHaveValue('Not this week')
+  await page.goBack()
+  await page.getByRole('button', { name: 'Discard it' }).click()
+  await expect(page.getByRole('dialog')).toHaveCount(0)
+  await page.goBack()
+  await expect(page.getByRole('heading', { name: 'One thing needs you' })).toBeVisible()
+})
+
+test('a killed run and its request are one card, which resumes it', async ({ page, app }) => {
+  app.write('job/a.txt', 'one\n')
+  const replies = [{ calls: [['write_file', { path: 'a.txt', content: 'two\n' }]] }]
+  const model = `script:${app.write('script.json', JSON.stringify(replies))}`
+  const task = { folder: 'job', prompt: 'Do the job.', model, permissions: { ask: ['write_file'] } }
+  const child = spawn(process.execPath, [BIN, 'run', app.write('job.json', JSON.stringify(task))], {
+    env: { ...process.env, NIGHTDESK_HOME: app.path('home') },
+    stdio: 'ignore',
+  })
+  const card = page.getByRole('article')
+  await expect(card)
+    .toContainText('Waiting')
+    .finally(() => child.kill('SIGKILL'))
+  await expect(card).toContainText('Its run was interrupted.', { timeout: 60_000 })
+  await expect(page.getByRole('heading', { name: 'One thing needs you' })).toBeVisible()
+  await expect(card.getByRole('button', { name: 'Dismiss' })).toBeEnabled()
+  await card.getByRole('button', { name: 'Resume…' }).click()
+  await expect(page.getByRole('dialog')).toContainText(app.path('job'))
 })

@@ -31,9 +31,7 @@ async function exported(page: Page, label: string): Promise<Buffer> {
 
 test('a doubtful success asks for a look until it is seen', async ({ page, app }) => {
   await weigh(app)
-  await expect(page.getByRole('article')).toContainText(
-    /Verified.*1 flag to look at.*43\.8 was not found in b\.txt/,
-  )
+  await expect(page.getByRole('article')).toContainText(/Verified.*43\.8 was not found in b\.txt/)
   await expectAccessible(page, 'One thing needs you')
   await page.getByRole('link', { name: 'Open step 4' }).click()
   const evidence = region(page, 'Evidence')

@@ -138,3 +138,60 @@ test.describe('on a phone', () => {
       expect(await app.call('approvals', {})).toHaveLength(1)
     })
 })
+
+test('a double click on Dismiss, Apply, Undo or Go on acts once, and on nothing that comes next', async ({
+  page,
+  app,
+}) => {
+  const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true })
+  const dialog = page.getByRole('dialog')
+  /** The second click comes once the first has changed the screen. */
+  async function double(control: Locator, changed: () => Promise<unknown>): Promise<void> {
+    await page.mouse.click(...(await centreOf(control)))
+    await changed()
+    await clickAgain(page)
+  }
+
+  for (const name of ['one', 'two']) await app.halt(name)
+  await expect(page.getByRole('article')).toHaveCount(2)
+  await double(button('Dismiss').first(), () => page.getByText('One thing needs you').waitFor())
+
+  const replies = [{ calls: [['write_file', { path: 'a.txt', content: 'two\n' }]] }]
+  const run = await app.start({ name: 'job', replies, task: { staged: true } })
+  await visit(page, `/runs/${run}`)
+  await page.getByRole('tab', { name: 'Changes 1' }).click()
+  for (const [opens, confirms, before, after] of [
+    ['Review and apply', 'Apply 1 change', 'one\n', 'two\n'],
+    ['Undo everything', 'Make 1 change', 'two\n', 'one\n'],
+  ]) {
+    await double(button(opens).first(), () => button(confirms).waitFor())
+    await expect(dialog).toContainText(`job${app.path('job')} · run ${run}`)
+    expect(app.read('job/a.txt')).toBe(before)
+    await double(button(confirms), () => button('Done').waitFor())
+    await expect(dialog).toContainText('Made 1 change.')
+    await button('Done').click()
+    expect(app.read('job/a.txt')).toBe(after)
+  }
+
+  await visit(page, '/')
+  await expect(page.getByRole('article', { name: /^(one|two)$/ })).toHaveCount(1)
+  for (const letter of 'abcdefg') app.write(`scans/${letter}.txt`, letter)
+  const clerk = `export default ({ prompt, n }) => {
+    const from = /item only: (.+)/.exec(prompt)[1]
+    return n === 1 ? { calls: [['move_file', { from, to: 'done-' + from }]] } : { text: 'Renamed.' }
+  }`
+  const items = { files: '*.txt', renamed_to: '^done-', separately: true }
+  const task = {
+    folder: 'scans',
+    prompt: 'Rename it.',
+    model: `script:${app.write('clerk.mjs', clerk)}`,
+    items,
+  }
+  const trial = await app.call('startTask', {
+    path: app.write('scans.json', JSON.stringify(task)),
+    tryFirst: 5,
+  })
+  await double(button(/^Go on with/), () => page.waitForURL(new RegExp(trial.run)))
+  await expect.poll(() => app.call('summary', trial)).toMatchObject({ reason: 'verified', steps: 14 })
+  await expect(page.getByRole('alert')).toHaveCount(0)
+})

@@ -76,7 +76,7 @@ test('a halted run is resumed from the Desk with a higher total and a note', asy
   await expect(steps).toHaveValue('4')
   await expect(steps).toHaveAccessibleDescription(/2 of 2 used/)
   await expect(page.getByLabel('Spend, in US dollars')).toHaveValue('5')
-  await expectAccessible(page, 'Resume ledger')
+  await expectAccessible(page, 'Resume this run')
   await steps.fill('2')
   await expect(steps).toHaveAccessibleDescription('must be more than the 2 already used')
   await expect(page.getByRole('button', { name: 'Resume the run' })).toBeDisabled()

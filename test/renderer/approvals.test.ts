@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { steadyOrder } from '../../src/renderer/approvals/steady.ts'
-import { diffBlocks, withoutFileNames } from '../../src/renderer/components/diff.ts'
+import { closeUp, diffBlocks, withoutFileNames } from '../../src/renderer/components/diff.ts'
 
 const itemsOf = (ids: string) => ids.split('').map((id) => ({ id }))
 
@@ -27,4 +27,14 @@ test('a changed line that looks like a file header is still shown as a change', 
     { kind: 'removed', text: '--- old\n' },
     { kind: 'added', text: '+++ new\n' },
   ])
+})
+
+test('a card leaves out only unchanged lines at the edges of a hunk', () => {
+  const diff =
+    '@@ -4,9 +4,9 @@\n a\n b\n-c\n d\n e\n+f\r@@ -1 +1 @@\n g\n h\n@@ -40,1 +40,2 @@\n+i\n+j\n k\n l\n'
+  expect(
+    closeUp(diffBlocks(diff))
+      .map(({ text }) => text)
+      .join(''),
+  ).toBe('From line 5\n b\n-c\n d\n e\n+f\r@@ -1 +1 @@\n g\nFrom line 40\n+i\n+j\n k\n')
 })

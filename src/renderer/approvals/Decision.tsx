@@ -55,15 +55,16 @@ export function DenyDialog({ requests, onDenied, onClose }: DenyProps) {
       title={isQuestion ? 'Decline to answer' : denial}
       verb={isQuestion ? 'Decline' : 'Deny'}
       job={deny}
+      isEdited={why.trim() !== ''}
       onClose={onClose}
     >
       {requests.map((request) => (
-        <div key={request.id}>
+        <div key={request.id} className="stack denied">
           <p className="prose">
             <strong>{request.runName}</strong>:{' '}
             <Exact>{request.question?.text ?? request.preview.title}</Exact>
           </p>
-          <Origin {...request} />
+          <Origin of={request} />
         </div>
       ))}
       <Field
@@ -82,11 +83,18 @@ interface DecisionProps {
   approveLabel?: string
   /** The rule that "Allow the like" adds; without one, that is not offered. */
   like?: string
+  deadline?: string | null
   onDecided?: () => void
 }
 
 /** Approve and Deny, for one request or several. */
-export function Decision({ requests, approveLabel = 'Approve this action', like, onDecided }: DecisionProps) {
+export function Decision({
+  requests,
+  approveLabel = 'Approve this action',
+  like,
+  deadline,
+  onDecided,
+}: DecisionProps) {
   const armed = useIsArmed()
   const ruleId = useId()
   const action = useAction()
@@ -126,10 +134,15 @@ export function Decision({ requests, approveLabel = 'Approve this action', like,
           Deny…
         </Button>
       </div>
-      {like && (
-        <p id={ruleId} className="muted small-print">
-          “The like” adds to the rules: <ExactCode className="rule">{like}</ExactCode>
-        </p>
+      {(like ?? deadline) && (
+        <div className="row wrap muted small-print decision-terms">
+          {like && (
+            <p id={ruleId}>
+              “The like” is <ExactCode className="rule">{like}</ExactCode>
+            </p>
+          )}
+          {deadline && <p>{deadline}</p>}
+        </div>
       )}
       <Problem>{action.error}</Problem>
       {denying && (

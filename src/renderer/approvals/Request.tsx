@@ -15,6 +15,7 @@ import { Warning } from '../components/states.tsx'
 import { formatWhen, useNow } from '../components/when.ts'
 import { useDesk } from '../data/desk.ts'
 import { navigate, runRoute } from '../data/route.ts'
+import { DismissButton } from '../desk/DismissButton.tsx'
 import { ResumeButton } from '../run/ending/ResumeButton.tsx'
 import { Answer } from './Answer.tsx'
 import { Decision } from './Decision.tsx'
@@ -25,9 +26,10 @@ import './approvals.css'
 function Interruption({ run, isOver }: { run: string; isOver: boolean }) {
   const card = useDesk().value?.runs.find((other) => other.run === run)
   return (
-    <div className="row" style={isOver ? { visibility: 'hidden' } : undefined}>
-      <p className="muted">{LEFT_WAITING}</p>
+    <div className="row wrap interruption" style={isOver ? { visibility: 'hidden' } : undefined}>
+      <p className="muted small-print">{LEFT_WAITING}</p>
       {card && <ResumeButton run={card} disabled={card.status !== 'ended'} />}
+      <DismissButton run={run} disabled={card?.status !== 'ended'} />
     </div>
   )
 }
@@ -35,32 +37,35 @@ function Interruption({ run, isOver }: { run: string; isOver: boolean }) {
 interface RequestProps {
   approval: Approval
   fate: Fate | undefined
+  isCard?: boolean
   onDecided?: () => void
   onNext: (id: string) => void
 }
 
 /** Who asks and what, how long it can wait, and the choices. */
-function Request({ approval, fate, onDecided, onNext }: RequestProps) {
+function Request({ approval, fate, isCard, onDecided, onNext }: RequestProps) {
   const { run, item, question, preview, like } = approval
   const next = fate?.next
   const deadline = describeDeadline(approval, formatWhen)
   return (
     <>
-      <Origin {...approval} />
+      <Origin of={approval} />
       {approval.isAskedAgain && <Warning>{ASKED_AGAIN}</Warning>}
       {item && <ForItem item={item} />}
       {question ? (
         <ExactText className="prose question">{question.text}</ExactText>
       ) : (
-        <ActionPreview preview={preview} />
+        <ActionPreview preview={preview} isClose={isCard} />
       )}
       <Choices fate={fate} next={next && <Button onClick={() => onNext(next)}>Read the new request</Button>}>
         {question ? (
-          <Answer approval={approval} question={question} onDecided={onDecided} />
+          <>
+            <Answer approval={approval} question={question} onDecided={onDecided} />
+            {deadline && <p className="muted small-print">{deadline}</p>}
+          </>
         ) : (
-          <Decision requests={[approval]} like={like} onDecided={onDecided} />
+          <Decision requests={[approval]} like={like} deadline={deadline} onDecided={onDecided} />
         )}
-        {deadline && <p className="muted small-print">{deadline}</p>}
       </Choices>
       {approval.isInterrupted && <Interruption run={run} isOver={!!fate && fate.stage !== 'kept'} />}
     </>
@@ -84,7 +89,7 @@ export function ApprovalCard({ approval: listed, gone, lead }: ApprovalCardProps
   const waited = waitedMs >= MINUTE ? formatDuration(waitedMs - (waitedMs % MINUTE)) : undefined
   return (
     <article
-      className="attention request panel padded stack"
+      className="attention panel padded stack"
       data-tone={gone ? 'plain' : 'amber'}
       aria-label={approval.runName}
     >
@@ -112,7 +117,7 @@ export function ApprovalCard({ approval: listed, gone, lead }: ApprovalCardProps
           <Maximize2 />
         </a>
       </div>
-      <Request approval={approval} fate={fate} onNext={(id) => navigate(`/approvals/${id}`)} />
+      <Request approval={approval} fate={fate} isCard onNext={(id) => navigate(`/approvals/${id}`)} />
     </article>
   )
 }

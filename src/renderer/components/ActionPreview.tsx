@@ -2,7 +2,7 @@ import { memo } from 'react'
 import type { Preview } from '../../shared/log/events.ts'
 import { plural } from '../../shared/text/format.ts'
 import { CellGrid } from './CellGrid.tsx'
-import { diffBlocks, withoutFileNames } from './diff.ts'
+import { closeUp, diffBlocks, withoutFileNames } from './diff.ts'
 import { Exact, ExactBlock, Well } from './Exact.tsx'
 import { Warning } from './states.tsx'
 
@@ -25,10 +25,11 @@ function Extent({ preview: { text, grid } }: { preview: Preview }) {
   )
 }
 
-export const Diff = memo(function Diff({ text }: { text: string }) {
+export const Diff = memo(function Diff({ text, isClose }: { text: string; isClose?: boolean }) {
+  const blocks = diffBlocks(text)
   return (
     <Well className="diff">
-      {diffBlocks(text).map((block, index) => {
+      {(isClose ? closeUp(blocks) : blocks).map((block, index) => {
         const Tag = TAGS[block.kind]
         return (
           <Tag key={index} data-kind={block.kind}>
@@ -40,13 +41,23 @@ export const Diff = memo(function Diff({ text }: { text: string }) {
   )
 })
 
-function Body({ preview: { grid, format, text, title } }: { preview: Preview }) {
+interface PreviewProps {
+  preview: Preview
+  /** Shows fewer of the unchanged lines around a change. */
+  isClose?: boolean
+}
+
+function Body({ preview: { grid, format, text, title }, isClose }: PreviewProps) {
   if (grid) return <CellGrid grid={grid} />
-  return format === 'diff' ? <Diff text={withoutFileNames(text, title)} /> : <ExactBlock>{text}</ExactBlock>
+  return format === 'diff' ? (
+    <Diff text={withoutFileNames(text, title)} isClose={isClose} />
+  ) : (
+    <ExactBlock>{text}</ExactBlock>
+  )
 }
 
 /** The whole of an action, and whether it can be undone. */
-export function ActionPreview({ preview }: { preview: Preview }) {
+export function ActionPreview({ preview, isClose }: PreviewProps) {
   return (
     <>
       <p className="prose">
@@ -56,7 +67,7 @@ export function ActionPreview({ preview }: { preview: Preview }) {
         )}
       </p>
       {preview.irreversible && <Warning>{preview.irreversible}</Warning>}
-      <Body preview={preview} />
+      <Body preview={preview} isClose={isClose} />
       <Extent preview={preview} />
     </>
   )

@@ -2,12 +2,16 @@ import { X } from 'lucide-react'
 import { Dialog as Radix } from 'radix-ui'
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { useAction } from '../data/queries.ts'
+import { holdRoute } from '../data/route.ts'
 import { Button } from './Button.tsx'
 import { submitting } from './Field.tsx'
+import { type NamedRun, Origin } from './Origin.tsx'
 import { Problem } from './states.tsx'
 
 interface DialogProps {
   title: string
+  /** The run that it acts on. */
+  about?: NamedRun
   onClose: () => void
   /** Closing would lose something. A dialog knows that by itself of what is typed in a text area. */
   isEdited?: boolean
@@ -15,7 +19,7 @@ interface DialogProps {
 }
 
 /** Opens with the focus on its `data-first` field or on itself, so that a stray key presses no button. */
-export function Dialog({ title, onClose, isEdited, children }: DialogProps) {
+export function Dialog({ title, about, onClose, isEdited, children }: DialogProps) {
   const content = useRef<HTMLDivElement>(null)
   const [opener] = useState(() => document.activeElement)
 
@@ -33,6 +37,12 @@ export function Dialog({ title, onClose, isEdited, children }: DialogProps) {
     addEventListener('beforeunload', listener)
     return () => removeEventListener('beforeunload', listener)
   }, [])
+
+  const asksFirst = useEffectEvent(() => {
+    if (wouldLose()) setAsking(true)
+    return wouldLose()
+  })
+  useEffect(() => holdRoute(() => asksFirst()), [])
 
   function onInput({ target }: { target: EventTarget }): void {
     if (target instanceof HTMLTextAreaElement) written.current.add(target)
@@ -62,12 +72,13 @@ export function Dialog({ title, onClose, isEdited, children }: DialogProps) {
           onOpenAutoFocus={takeFocus}
           onCloseAutoFocus={returnFocus}
         >
-          <div className="row">
+          <div className="row dialog-heading">
             <Radix.Title>{title}</Radix.Title>
             <Radix.Close className="button icon push" aria-label="Close">
               <X />
             </Radix.Close>
           </div>
+          {about && <Origin of={about} withName />}
           {children}
           {isAsking && (
             <ConfirmDialog

@@ -66,8 +66,15 @@ export function Meter({ label, value, limit, format, note, aside }: MeterProps) 
   )
 }
 
-export function ItemsMeter({ items: { done, unknown, total } }: { items: ItemCounts }) {
-  const note = unknown > 0 && `${formatCount(unknown)} unknown`
+/** `isBrief` is for a row, whose own words count the unknown items. */
+export function ItemsMeter({
+  items: { done, unknown, total },
+  isBrief,
+}: {
+  items: ItemCounts
+  isBrief?: boolean
+}) {
+  const note = !isBrief && unknown > 0 && `${formatCount(unknown)} unknown`
   return <Meter label="Items" value={done} limit={total} format={formatCount} note={note} aside={unknown} />
 }
 

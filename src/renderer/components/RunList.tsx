@@ -40,8 +40,8 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
         <time className="muted">{when}</time>
       </div>
       <div>
-        <div className="row">
-          <a className="stretched truncate" href={`#${runRoute(run.run)}`}>
+        <div className="row wrap run-row-name">
+          <a className="stretched prose" href={`#${runRoute(run.run)}`}>
             {run.name}
           </a>
           {run.simulated && <ScriptedTag />}
@@ -60,6 +60,7 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
         </div>
         <p
           className={run.outage ? 'prose toned' : 'muted truncate'}
+          title={run.detail}
           data-tone={run.outage ? 'amber' : undefined}
         >
           <Doubts run={run} />
@@ -67,7 +68,7 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
         </p>
       </div>
       <div className="run-row-progress">
-        {run.items && <ItemsMeter items={run.items} />}
+        {run.items && <ItemsMeter items={run.items} isBrief />}
         <Ribbon marks={run.ribbon} slots={RIBBON_LENGTH} />
       </div>
       <Meters

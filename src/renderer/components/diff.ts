@@ -30,3 +30,21 @@ export function diffBlocks(diff: string): DiffBlock[] {
   }
   return blocks
 }
+
+const HUNK = /^@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@\n$/
+
+/** For a card: one unchanged line on each side of a hunk, and its place in words. No changed line is left out. */
+export function closeUp(blocks: DiffBlock[]): DiffBlock[] {
+  const contextAt = (index: number): string[] =>
+    blocks[index]?.kind === 'context' ? blocks[index].text.split(/(?<=\n)/) : []
+  return blocks.flatMap(({ kind, text }, index) => {
+    const start = kind === 'header' && HUNK.exec(text)?.[1]
+    if (start) {
+      const line = Number(start) + Math.max(contextAt(index + 1).length - 1, 0)
+      return line > 1 || index > 0 ? [{ kind, text: `From line ${line}\n` }] : []
+    }
+    if (HUNK.test(blocks[index - 1]?.text ?? '')) return [{ kind, text: contextAt(index).at(-1) ?? text }]
+    const next = blocks[index + 1]
+    return [{ kind, text: (!next || HUNK.test(next.text) ? contextAt(index)[0] : undefined) ?? text }]
+  })
+}

@@ -7,9 +7,19 @@ const fromAddress = (): string => location.hash.slice(1) || '/'
 const current = createStore(fromAddress())
 let pendingAddress: ReturnType<typeof setTimeout> | undefined
 
+const holds = new Set<() => boolean>()
+
+/** While `isHeld` says so, Back, Forward and links leave the screen as it is. Answers with the release. */
+export function holdRoute(isHeld: () => boolean): () => void {
+  holds.add(isHeld)
+  return () => void holds.delete(isHeld)
+}
+
 addEventListener('hashchange', () => {
   clearTimeout(pendingAddress)
-  current.set(fromAddress())
+  if (fromAddress() !== current.get() && [...holds].some((isHeld) => isHeld()))
+    history.pushState(null, '', `#${current.get()}`)
+  else current.set(fromAddress())
 })
 
 export function navigate(route: string): void {

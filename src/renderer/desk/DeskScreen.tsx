@@ -68,10 +68,12 @@ export function DeskScreen({ desk }: { desk: Desk }) {
   const waitingOn = (run: DeskCard): SavedTask | undefined =>
     tasks.find(({ next, last }) => next?.kind === 'waits' && last?.run === run.run)
   const merged = new Set(runs.filter(needsAttention).map(waitingOn))
+  // An interrupted run's request stands for the run, and offers Resume itself.
+  const asking = new Set(approvals.map(({ run }) => run))
   const needs = [
     ...approvals.map((approval) => ({ id: approval.id, approval })),
     ...runs
-      .filter(needsAttention)
+      .filter((run) => needsAttention(run) && !asking.has(run.run))
       .toSorted((a, b) => Number(b.halted) - Number(a.halted))
       .map((ended) => ({ id: ended.run, ended })),
     ...tasks.filter((task) => isTroubled(task) && !merged.has(task)).map((task) => ({ id: task.path, task })),

@@ -20,7 +20,7 @@ import {
 } from '../../shared/views/report.ts'
 import { Badge, GuestTag, Label } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
-import { Exact, ExactText } from '../components/Exact.tsx'
+import { Exact, ExactText, Sentence } from '../components/Exact.tsx'
 import { Choices } from '../components/Field.tsx'
 import { StepLink } from '../components/StepLink.tsx'
 import { Panel, Screen } from '../components/layout.tsx'
@@ -105,14 +105,13 @@ function Decisions({ report: { decisions } }: Props) {
 const ending = ({ standing, ending: sentence, done, left, said, ...run }: ReportedRun) => (
   <>
     <p>
-      <Badge standing={standing} /> <GuestTag agent={run.agent} /> <Exact>{sentence}</Exact>
+      <Badge standing={standing} /> <GuestTag agent={run.agent} /> <Sentence>{sentence}</Sentence>
     </p>
-    <ExactText className="muted">{`${done} Left: ${left}`}</ExactText>
-    {tallyInWords(run).map((line) => (
-      <p key={line[0]} className="muted">
-        {line.join(': ')}
-      </p>
-    ))}
+    <p className="muted">
+      <Sentence>
+        {[done, `Left: ${left}`, ...tallyInWords(run).map((line) => line.join(': '))].join(' ')}
+      </Sentence>
+    </p>
     <ReviewLink run={run} />
     {said && (
       <blockquote className="muted">

@@ -10,6 +10,7 @@ import { Button } from '../components/Button.tsx'
 import { ConfirmDialog, FormDialog } from '../components/Dialog.tsx'
 import { NoteField } from '../components/Field.tsx'
 import { Menu } from '../components/Menu.tsx'
+import { namedByState } from '../components/Origin.tsx'
 import { Caution, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { refreshDesk, useDesk } from '../data/desk.ts'
@@ -50,7 +51,13 @@ function DeleteDialog({ state, onClose }: { state: RunState; onClose: () => void
   }
 
   return (
-    <ConfirmDialog title="Delete this run?" verb="Delete the run" job={remove} onClose={onClose}>
+    <ConfirmDialog
+      title="Delete this run?"
+      about={namedByState(state)}
+      verb="Delete the run"
+      job={remove}
+      onClose={onClose}
+    >
       <p>
         Its record and its snapshots are deleted for good, and its undo goes with them. The task’s folder is
         not touched.

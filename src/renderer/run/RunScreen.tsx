@@ -123,9 +123,7 @@ function RunView({ feed, step, filter, error }: RunViewProps) {
       {hasTrustedEnding && (
         <EndingPanel run={summary} unseen={review.unseen}>
           <ReviewLink run={summary} />
-          {summary.staged && (
-            <ApplyButton run={summary.run} name={summary.name} isAdvised={!summary.halted} />
-          )}
+          {summary.staged && <ApplyButton run={summary} isAdvised={!summary.halted} />}
           {!saved && !summary.trial && <ResumeButton run={summary} />}
         </EndingPanel>
       )}

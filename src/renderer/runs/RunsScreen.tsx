@@ -1,4 +1,5 @@
 import { formatCount, plural } from '../../shared/text/format.ts'
+import { byEnd } from '../../shared/views/attention.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { LOOKS } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
@@ -45,7 +46,9 @@ function History({ runs, hasAny }: { runs: DeskCard[]; hasAny: boolean }) {
 
 export function RunsScreen({ runs }: { runs: DeskCard[] }) {
   const { isSearching, text, standing, task, flagged, set } = useFilters()
-  const fitting = runs.filter((run) => (!task || run.name === task) && (!flagged || run.flags.length > 0))
+  const fitting = runs
+    .filter((run) => (!task || run.name === task) && (!flagged || run.flags.length > 0))
+    .toSorted(byEnd)
   const byStanding = new Map<string, DeskCard[]>([
     [ALL, fitting],
     ...Map.groupBy(fitting, (run) => run.standing),

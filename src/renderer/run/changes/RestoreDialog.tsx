@@ -6,6 +6,7 @@ import { countChanges } from '../../../shared/log/ignored.ts'
 import { formatList, plural, showInvisible } from '../../../shared/text/format.ts'
 import { Button } from '../../components/Button.tsx'
 import { Dialog } from '../../components/Dialog.tsx'
+import type { NamedRun } from '../../components/Origin.tsx'
 import { Caution, Pending, Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
 import { useAction, useCall } from '../../data/queries.ts'
@@ -13,6 +14,7 @@ import { ChangeList, type ChangeWords, PathNotes } from './ChangeList.tsx'
 
 export interface RestoreRequest {
   title: string
+  about: NamedRun
   method: 'undo' | 'apply'
   input: Omit<Input<'undo'>, 'binding'>
 }
@@ -66,7 +68,7 @@ function Outcome({ done, onClose }: { done: Restoration; onClose: () => void }) 
 }
 
 export function RestoreDialog({ request, onClose }: { request: RestoreRequest; onClose: () => void }) {
-  const { title, method, input } = request
+  const { title, about, method, input } = request
   const preview = useCall(method, input)
   const action = useAction()
   const [done, setDone] = useState<Restoration | null>(null)
@@ -84,7 +86,7 @@ export function RestoreDialog({ request, onClose }: { request: RestoreRequest; o
     })
 
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} about={about} onClose={onClose}>
       <Problem>{action.error}</Problem>
       {done && <Outcome done={done} onClose={onClose} />}
       {!done && !plan && <Pending error={preview.stale ? undefined : preview.error} retry={preview.reload} />}
@@ -97,9 +99,11 @@ export function RestoreDialog({ request, onClose }: { request: RestoreRequest; o
           )}
           <Conflicts of={plan} lead="Will be left alone" />
           <div className="row">
-            <Button primary disabled={action.busy || plan.changes.length === 0} onClick={() => confirm(plan)}>
-              {method === 'apply' ? 'Apply' : 'Make'} {plural(countChanges(plan.changes), 'change')}
-            </Button>
+            {plan.changes.length > 0 && (
+              <Button primary disabled={action.busy} onClick={() => confirm(plan)}>
+                {method === 'apply' ? 'Apply' : 'Make'} {plural(countChanges(plan.changes), 'change')}
+              </Button>
+            )}
             <Button disabled={action.busy} onClick={onClose}>
               Cancel
             </Button>

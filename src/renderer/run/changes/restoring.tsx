@@ -3,7 +3,9 @@ import type { ReactNode } from 'react'
 import { redoOf } from '../../../shared/log/redo.ts'
 import type { RunState } from '../../../shared/log/state.ts'
 import { formatCount } from '../../../shared/text/format.ts'
+import type { RunCard } from '../../../shared/views/summary.ts'
 import { Button } from '../../components/Button.tsx'
+import { namedByCard, namedByState } from '../../components/Origin.tsx'
 import { createStore, useStore } from '../../data/store.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
 import { RestoreDialog, type RestoreRequest } from './RestoreDialog.tsx'
@@ -27,14 +29,17 @@ interface UndoButtonProps {
   children?: ReactNode
 }
 
-export function UndoButton({ state: { start, ending }, title, scope, children }: UndoButtonProps) {
+export function UndoButton({ state, title, scope, children }: UndoButtonProps) {
+  const { start, ending } = state
   if (useIsSaved()) return null
   return (
     <Button
       aria-label={title}
       title={ending ? undefined : NOT_WHILE_LIVE}
       disabled={!ending}
-      onClick={() => asked.set({ title, method: 'undo', input: { run: start.run, ...scope } })}
+      onClick={() =>
+        asked.set({ title, about: namedByState(state), method: 'undo', input: { run: start.run, ...scope } })
+      }
     >
       {children ?? title}
     </Button>
@@ -60,20 +65,19 @@ export function Redo({ state }: { state: RunState }) {
 }
 
 /** `isAdvised` is false for a halted run, whose changes may be the very thing that went wrong. */
-export function ApplyButton({
-  run,
-  name,
-  isAdvised = true,
-}: {
-  run: string
-  name: string
-  isAdvised?: boolean
-}) {
+export function ApplyButton({ run, isAdvised }: { run: RunCard; isAdvised: boolean }) {
   if (useIsSaved()) return null
   return (
     <Button
       primary={isAdvised}
-      onClick={() => asked.set({ title: `Apply the changes of ${name}`, method: 'apply', input: { run } })}
+      onClick={() =>
+        asked.set({
+          title: 'Apply the changes',
+          about: namedByCard(run),
+          method: 'apply',
+          input: { run: run.run },
+        })
+      }
     >
       Review and apply
     </Button>

@@ -4,6 +4,7 @@ import { Button } from '../../components/Button.tsx'
 import { FormDialog } from '../../components/Dialog.tsx'
 import { ExactCode, ExactText } from '../../components/Exact.tsx'
 import { Checkbox } from '../../components/Field.tsx'
+import { namedByCard } from '../../components/Origin.tsx'
 import { Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
 import { askAgain, useCall } from '../../data/queries.ts'
@@ -42,7 +43,8 @@ function AllowDialog({ run, remedies, onClose }: AllowProps) {
 
   return (
     <FormDialog
-      title={`Allow this and resume ${run.name}`}
+      title="Allow this and resume"
+      about={namedByCard(run)}
       verb="Change the task and resume"
       job={allow}
       disabled={!preview || error !== undefined || chosen.length === 0}

@@ -15,6 +15,7 @@ import { Button } from '../../components/Button.tsx'
 import { FormDialog } from '../../components/Dialog.tsx'
 import { ExactText } from '../../components/Exact.tsx'
 import { Checkbox, Field, NoteField } from '../../components/Field.tsx'
+import { namedByCard } from '../../components/Origin.tsx'
 import { Caution, Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
 import { useAction, useCall } from '../../data/queries.ts'
@@ -98,7 +99,8 @@ function ResumeDialog({ run, onClose }: { run: RunCard; onClose: () => void }) {
 
   return (
     <FormDialog
-      title={`${isFollowUp ? 'Follow up on' : 'Resume'} ${run.name}`}
+      title={isFollowUp ? 'Follow up on this run' : 'Resume this run'}
+      about={namedByCard(run)}
       verb={isFollowUp ? 'Send the follow-up' : 'Resume the run'}
       job={resume}
       disabled={

@@ -18,12 +18,12 @@ export function StepItems({ run, items }: { run: string; items: Item[] }) {
           <h2 className="caption prose">
             <Exact>{item.name}</Exact> · <ItemLink run={run} item={item.name} />
           </h2>
-          <ul className="row wrap">
+          <ul className="step-values">
             {valuesOf(item)
               .slice(0, MOST.values)
               .map(({ text, state }, index) => (
-                <li key={index} className="prose">
-                  <ExactCode>{text}</ExactCode> <Label {...lookOfState(state)} />
+                <li key={index}>
+                  <ExactCode className="prose">{text}</ExactCode> <Label {...lookOfState(state)} />
                 </li>
               ))}
           </ul>

@@ -68,22 +68,18 @@ function ItemRow({ run, view: { item, status, remark, step }, onOpen }: ItemRowP
   return (
     <>
       <Label {...STATUSES[status]} />
-      <div className="prose">
-        <ExactCode>{namesOf(item)}</ExactCode>
-        {remark && <ExactText className="muted">{remark}</ExactText>}
-        {values && (
-          <p>
-            <a href={`#${reviewRoute(run, item.name)}`}>Values: {values}</a>
-          </p>
-        )}
-      </div>
-      <div className="row">
-        {step !== undefined && <StepLink run={run} step={step} />}
-        {onOpen && (
-          <Button aria-label={`Transcript of ${item.name}`} onClick={() => onOpen(item.name)}>
-            Transcript
-          </Button>
-        )}
+      <div className="row wrap item-account">
+        <ExactCode className="prose">{namesOf(item)}</ExactCode>
+        {remark && <ExactText className="muted prose">{remark}</ExactText>}
+        {values && <a href={`#${reviewRoute(run, item.name)}`}>Values: {values}</a>}
+        <div className="row push">
+          {step !== undefined && <StepLink run={run} step={step} />}
+          {onOpen && (
+            <Button aria-label={`Transcript of ${item.name}`} onClick={() => onOpen(item.name)}>
+              Transcript
+            </Button>
+          )}
+        </div>
       </div>
     </>
   )

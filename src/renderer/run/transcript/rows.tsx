@@ -143,7 +143,7 @@ function describeNote(
       return `Older pictures left the model’s context, which kept the newest ${plural(row.keep, 'picture')}.`
     case 'second-read.received': {
       const values = Object.entries(row.values).map(([field, text]) => `${field} ${text}`)
-      return `The second reader read ${row.item}, for ${formatUsd(row.cost.usd)}: ${values.join(', ') || 'no value'}.`
+      return `Second reading of ${row.item}: ${values.join(', ') || 'no value'}.`
     }
     case 'second-read.failed':
       return `The second reader did not read ${row.item}. ${row.why}`
