@@ -192,6 +192,8 @@ test('a double click on Dismiss, Apply, Undo or Go on acts once, and on nothing 
     tryFirst: 5,
   })
   await double(button(/^Go on with/), () => page.waitForURL(new RegExp(trial.run)))
-  await expect.poll(() => app.call('summary', trial)).toMatchObject({ reason: 'verified', steps: 14 })
+  await expect
+    .poll(() => app.call('summary', { run: trial.run }))
+    .toMatchObject({ reason: 'verified', steps: 14 })
   await expect(page.getByRole('alert')).toHaveCount(0)
 })
