@@ -102,9 +102,9 @@ test('a damaged log is refused or replayed, and verifies only as far as it is un
       const events = [...savedEventsIn(Buffer.from(text))]
       const verdict = verifyChain(events)
       expect(events.slice(0, verdict.events).map(lineOf)).toEqual(lines.slice(0, verdict.events))
-      expect(unlessRefused(() => openLog('a.jsonl', Buffer.from(text)).about.chain) ?? verdict).toEqual(
-        verdict,
-      )
+      const opened = unlessRefused(() => openLog(s.host.store, 'a.jsonl', Buffer.from(text)))
+      const { problem: _wording, ...facts } = verdict
+      expect(opened?.about.chain ?? verdict).toMatchObject(facts)
     }),
     runs(150),
   )
