@@ -62,7 +62,7 @@ test('edits outlive the screen, a misspelt key is mended, and a second job gets 
 }) => {
   app.write('scans/a.txt', 'one\n')
   const saveOnly = page.getByRole('button', { name: 'Save only' })
-  for (const prompt of ['First.', 'Second.']) {
+  for (const prompt of ['Tidy.', 'Tidy!']) {
     await newRun(page)
     await expect(page.getByLabel('What to do')).toHaveValue('')
     await page.getByLabel('Folder', { exact: true }).fill(app.path('scans'))
@@ -71,8 +71,8 @@ test('edits outlive the screen, a misspelt key is mended, and a second job gets 
     await saveOnly.click()
     await expect(page.getByText('Saved in')).toBeVisible()
   }
-  expect(app.read('home/tasks/task.yaml')).toContain('First.')
-  expect(app.read('home/tasks/task-2.yaml')).toContain('Second.')
+  expect(app.read('home/tasks/tidy-in-scans.yaml')).toContain('Tidy.')
+  expect(app.read('home/tasks/tidy-in-scans-2.yaml')).toContain('Tidy!')
 
   const file = app.write('task.yaml', 'folder: scans\nprompt: Tidy up.\nlimits: {stesp: 7, colour: red}\n')
   const route = `/new?path=${encodeURIComponent(file)}`

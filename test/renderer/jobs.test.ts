@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
+import { briefingFor } from '../../src/main/tasks/briefing.ts'
 import { checkDraft } from '../../src/main/tasks/task-file.ts'
 import {
   JOBS,
@@ -47,6 +48,13 @@ test.each([
 ])('the example %s opens as %s', (name, kind) => {
   const file = new URL(`../../resources/examples/${name}/task.yaml`, import.meta.url)
   expect(kindOf(parse(fs.readFileSync(file, 'utf8')))).toBe(kind)
+})
+
+test('a job in one’s own words is named after them, and a check’s rule is said in words', () => {
+  expect(complete('other').name).toBe('Tidy up in may')
+  const folder = scratch()
+  const { task } = checkDraft({ ...complete('check'), folder }, path.join(folder, 'task.yaml'))
+  expect(briefingFor(task).reach.join()).toContain('run commands that begin with “npm test”')
 })
 
 test('limits are sized to the files until a person sets them, or saves', () => {

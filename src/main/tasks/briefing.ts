@@ -113,6 +113,12 @@ function guestInWords({ agent }: Task): string[] {
   ]
 }
 
+/** The rule that New run writes for a check is the one that a person did not write, and may not read. */
+function ruleInWords(text: string, tool: string, pattern = ''): string {
+  const [, start] = (tool === 'run_command' && /^([^*]+)\*$/.exec(pattern)) || []
+  return start ? `run commands that begin with “${start}”` : `call ${text}`
+}
+
 export function briefingFor(written: Task, tariff?: Tariff): Briefing {
   const task = inEffect(written)
   const tools: [name: string, doing: string, usual: Permission][] = []
@@ -127,7 +133,7 @@ export function briefingFor(written: Task, tariff?: Tariff): Briefing {
       usualPermission(task, tool, byDefault) === permission ? [doing] : [],
     ),
     ...rulesOf(task, permission).flatMap(({ text, tool, pattern }) =>
-      pattern || /^mcp__.+__[^*]/.test(tool) ? [`call ${text}`] : [],
+      pattern || /^mcp__.+__[^*]/.test(tool) ? [ruleInWords(text, tool, pattern)] : [],
     ),
   ]
   const { usd, steps, tokens, timeMs, approvalWaitMs } = limitsOf(task.limits)

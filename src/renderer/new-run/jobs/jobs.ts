@@ -25,6 +25,8 @@ export interface Job {
 /** Room for a long document on a slow model. A scan usually takes a fraction. */
 const PER_FILE = { usd: 0.05, minutes: 1, tokens: 40_000 }
 const LEAST = { usd: 2, hours: 1, tokens: limitsSchema.parse({}).tokens }
+/** So many of a prompt's first words name its job. */
+const NAME_WORDS = 8
 /** Nobody is there to answer at night. */
 const APPROVAL_WAIT = '10m'
 /** A rule covers one plain command, and not a pipe or a sequence. */
@@ -136,7 +138,14 @@ export const JOBS: Record<JobKind, Job> = {
     needs: { prompt: 'say what to do' },
     asks: [],
     writes: () => ({}),
-    suggests: () => ({}),
+    suggests(draft) {
+      const words = answerAt(draft, 'prompt')
+        .split(/\s+/, NAME_WORDS)
+        .join(' ')
+        .slice(0, 60)
+        .replace(/[.,:;]$/, '')
+      return { name: words ? namedAfterFolder(words, draft) : undefined }
+    },
   },
 }
 
