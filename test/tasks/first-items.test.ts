@@ -21,10 +21,11 @@ async function tried(kind = 'outputs', more = {}) {
   const items = { files: '*.txt', separately: true, parallel: 1, ...goal }
   const task = { prompt: 'Do {item}.', items, ...more }
   const s = await scene({ files: FILES, task, script: () => replies.shift() ?? say() })
-  async function go(method, input, stems = '') {
+  async function go(method, input, stems = '', first = []) {
     replies = stems
       .split('')
       .flatMap((stem) => [call('read_file', { path: `${stem}.txt` }), work(stem), say()])
+    replies.unshift(...first)
     const { run } = await s.call(method, input)
     await s.host.live.get(run)?.done
     return s.call('summary', { run })
@@ -33,7 +34,7 @@ async function tried(kind = 'outputs', more = {}) {
   return {
     ...s,
     trial: run,
-    runNow: (stems) => go('startTask', { path: s.taskFile }, stems),
+    runNow: (stems, first?) => go('startTask', { path: s.taskFile }, stems, first),
     goOn: (stems, request = {}) => go('resume', { run, limits: {}, ...request }, stems),
     itemsOf: (summary) => s.events(summary.run)[0].items,
   }
@@ -69,6 +70,32 @@ test.each([
   const s = await tried()
   await change(s)
   expect(s.itemsOf(await s.runNow(stems))).toEqual(stems.split('').map((stem) => `${stem}.txt`))
+})
+
+test.each([
+  ['has deleted', { files: 'out/*.json', count: 4 }, [call('delete_file', { path: 'out/a.json' })]],
+  ['never wrote', { files: 'out/a.json' }, []],
+])('a file of the trial’s that the next run %s passes no check for it', async (_, check, more) => {
+  const s = await tried('outputs', { done_when: [check], permissions: { allow: ['delete_file'] } })
+  expect((await s.runNow('cd', more)).reason).toBe('check_failed')
+})
+
+test('the trial’s items are entered again if their table has gone', async () => {
+  const record = (stem) => call('record_item', { item: `${stem}.txt`, values: { word: stem } })
+  const script = [...'ababcd'].map(record)
+  const items = {
+    files: '*.txt',
+    separately: true,
+    parallel: 1,
+    fields: { word: 'text' },
+    table: 'words.csv',
+    only_new: false,
+  }
+  const s = await scene({ files: FILES, task: { prompt: 'Do {item}.', items }, script: () => script.shift() })
+  const { run } = await s.call('startTask', { path: s.taskFile, tryFirst: 2 })
+  await s.host.live.get(run)?.done
+  fs.rmSync(path.join(s.folder, 'words.csv'))
+  expect((await s.run()).items).toMatchObject({ total: 4, done: 4 })
 })
 
 test('a staged trial is applied before another run does the rest', async () => {
