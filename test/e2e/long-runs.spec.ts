@@ -65,6 +65,7 @@ test('a trial that another run has overtaken says so, and goes on only if a pers
   await page.goto(trial)
   await expect(page.getByText(`Run ${run} has since done 3 of the 3 items`)).toBeVisible()
   await expect(page.getByRole('button', { name: 'Go on' })).toHaveCount(0)
+  await expect(page.getByText('awaits your decision')).toHaveCount(0)
   await page.getByRole('button', { name: 'Resume…' }).click()
   await expectAccessible(page, 'could pay for that work again')
   await expect(page.getByRole('button', { name: 'Resume the run' })).toBeDisabled()

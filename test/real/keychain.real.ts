@@ -60,8 +60,8 @@ async function startSession(home: string, command: string, input = '') {
   return { pid: Number(pid), end }
 }
 
-async function callBus(destination: string, ...call: string[]): Promise<string> {
-  return (await run('dbus-send', ['--session', '--print-reply', `--dest=${destination}`, ...call])).stdout
+async function callBus(destination: string, ...message: string[]): Promise<string> {
+  return (await run('dbus-send', ['--session', '--print-reply', `--dest=${destination}`, ...message])).stdout
 }
 
 /** With the password, the login keyring is made or unlocked. Without it, one that exists stays locked. */

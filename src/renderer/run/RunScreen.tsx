@@ -5,7 +5,7 @@ import { SECOND } from '../../shared/text/units.ts'
 import { folderMark } from '../../shared/views/attention.ts'
 import { cardOf } from '../../shared/views/summary.ts'
 import { describeOutage } from '../../shared/views/outage.ts'
-import { Badge, FlagsTag, GoAheadTag, GuestTag, Label, ScriptedTag } from '../components/Badge.tsx'
+import { Badge, FlagsTag, GuestTag, Label, ScriptedTag } from '../components/Badge.tsx'
 import { Screen } from '../components/layout.tsx'
 import { Meters } from '../components/Meters.tsx'
 import { Caution, Pending, Problem } from '../components/states.tsx'
@@ -20,7 +20,7 @@ import { ChangesTab, TrialChanges } from './changes/ChangesTab.tsx'
 import { ApplyButton } from './changes/restoring.tsx'
 import { ChecksTab } from './checks/ChecksTab.tsx'
 import { EndingPanel } from './ending/EndingPanel.tsx'
-import { ResumeButton } from './ending/ResumeButton.tsx'
+import { OpenTrialTag, ResumeButton } from './ending/ResumeButton.tsx'
 import { type Feed, useFeed } from './feed.ts'
 import { byItem, parseFilter, stepsUnder } from './filter/filter.ts'
 import { FilterMenu } from './filter/FilterMenu.tsx'
@@ -97,7 +97,7 @@ function RunView({ feed, step, filter, error }: RunViewProps) {
           {(!saved || hasTrustedEnding) && <Badge standing={summary.standing} />}
           {mark && !saved && <Label tone={state.ending ? 'amber' : 'blue'} label={mark} />}
           <FlagsTag unseen={review.unseen.length} />
-          {summary.awaitsGoAhead && !saved && !summary.trial && <GoAheadTag />}
+          {summary.awaitsGoAhead && !saved && !summary.trial && <OpenTrialTag run={summary} />}
           {summary.simulated && <ScriptedTag />}
           <GuestTag agent={summary.agent} />
         </>
