@@ -1,4 +1,4 @@
-import { existsSync, renameSync } from 'node:fs'
+import { existsSync, renameSync, rmSync } from 'node:fs'
 import { type Page, expect } from '@playwright/test'
 import { leaveHost, openHost } from '../../src/main/runs/host.ts'
 import { withEndedRun } from '../../src/main/runs/reopen.ts'
@@ -63,6 +63,16 @@ test('names a file that was renamed by hand, and makes no second copy', async ({
   await confirm(page, 'Make 2 changes')
   expect(existsSync(app.path('job/b.txt'))).toBe(false)
   await expect(page.getByRole('button', { name: 'Redo everything' })).toBeVisible()
+})
+
+test('opening a verified run says that its work has gone since', async ({ page, app }) => {
+  const run = await app.start({ name: 'job', files, replies, task: { done_when: [{ files: 'new.txt' }] } })
+  await visit(page, `/runs/${run}`)
+  await expectStanding(page, 'Verified')
+  await visit(page, '/runs')
+  rmSync(app.path('job/new.txt'))
+  await visit(page, `/runs/${run}`)
+  await expectStanding(page, 'Changed since')
 })
 
 test('a staged run waits on the Desk, applies around a conflict, and warns before it is deleted', async ({

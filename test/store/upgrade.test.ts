@@ -73,5 +73,5 @@ test('a kept card of an older format is made again, once', async () => {
 
   // A card that gains or loses a field needs a new CARD_FORMAT, or older runs would go on without it.
   const fields = [...Object.keys(store.runs.cardOf(run)), ...Object.keys(card.limits)]
-  expect([CARD_FORMAT, fields.length]).toEqual([12, 64])
+  expect([CARD_FORMAT, fields.length]).toEqual([13, 64])
 })

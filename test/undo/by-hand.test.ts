@@ -18,6 +18,7 @@ async function ended(script = RENAMES, task = {}) {
   return {
     ...s,
     run,
+    runAgain: s.run,
     act: (method, input = {}) => s.call(method, { run, unseen: true, ...input }),
     summary: () => s.call('summary', { run }),
     files: () =>
@@ -127,14 +128,32 @@ test('a run is not called verified once a hand edit has been seen, until that is
   await s.act('undo', { unseen: false })
   expect(await s.summary()).toMatchObject({
     standing: 'Changed since',
-    detail: 'Checked by Nightdesk, and then done-a.txt was changed by hand: 1 of 2 items done.',
+    detail: 'Checked by Nightdesk, and then done-a.txt was changed outside this run: 1 of 2 items done.',
     folder_detail:
-      '1 of 2 changed files is in the folder as the run left it; done-a.txt was changed by hand.',
+      '1 of 2 changed files is in the folder as the run left it; done-a.txt was changed outside this run.',
   })
   s.shell('mv mine.txt done-a.txt')
   write(s.folder, { 'unrelated.md': 'mine' })
   await s.act('undo', { unseen: false })
   expect(await s.summary()).toMatchObject({ standing: 'Verified', files: { on_disk: 2 } })
+})
+
+test('opening a run finds what was done to its files, and adds nothing to the log otherwise', async () => {
+  const s = await ended()
+  const opened = () => s.call('lookAgain', { run: s.run }).then(s.summary)
+  const { head } = await s.summary()
+  s.shell('touch unrelated.md')
+  expect(await opened()).toMatchObject({ standing: 'Verified', head })
+  s.shell('rm done-a.txt')
+  expect(await opened()).toMatchObject({ standing: 'Changed since', items: { done: 1 } })
+})
+
+test('opening a run does not hold a later run against it', async () => {
+  const s = await ended()
+  await s.runAgain()
+  s.shell('rm done-a.txt')
+  await s.call('lookAgain', { run: s.run })
+  expect((await s.summary()).standing).toBe('Verified')
 })
 
 test('a redo brings back a correction with the rest', async () => {

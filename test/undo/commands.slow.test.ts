@@ -37,7 +37,7 @@ test('the summary, diff and undo tell the same story', async () => {
   expect(await s.cli('undo', run)).toMatchObject({
     code: 3,
     stdout: expect.stringMatching(
-      /restored +gone\.txt[^]*a\.txt was left alone[^]*Partly undone\.[^]*a\.txt was changed by hand/,
+      /restored +gone\.txt[^]*a\.txt was left alone[^]*Partly undone\.[^]*a\.txt was changed outside this run/,
     ),
   })
 })

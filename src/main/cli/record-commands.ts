@@ -69,6 +69,7 @@ export function addRecordCommands(program: Command): void {
 
   addCommand(program, 'show <run>', "Show a run's summary, also while it runs").action(
     async (name: string, options: OutputOptions) => {
+      await client.call('lookAgain', { run: name })
       const summary = await client.call('summary', { run: name })
       print(options, summary, summaryText)
       await showRemedies(summary.run, options)

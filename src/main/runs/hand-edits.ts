@@ -1,4 +1,4 @@
-// Nothing watches an ended run's folder. Whatever is about to work there looks first, and records what a person has done.
+// Nothing watches an ended run's folder. Whatever opens the run or is about to work there looks first, and records what a person has done.
 import { existsSync, lstatSync } from 'node:fs'
 import { type Entry, isFolder, isLeftOutFolder } from '../../shared/log/files.ts'
 import { pathsOfWork } from '../../shared/log/by-hand.ts'
@@ -10,6 +10,8 @@ import { Scanner } from '../snapshots/scanner.ts'
 import { BlobWriter } from '../store/blob-writer.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
+import type { Host } from './host.ts'
+import { withEndedRun } from './reopen.ts'
 
 /** A copy may be cleared away by accident, so what is gone from it counts only if the run had made it. */
 export function countsInCopy(state: RunState): (change: { path: string; after: Entry | null }) => boolean {
@@ -34,11 +36,9 @@ function looksAsItWas(file: string | Buffer, entry: Entry | null): boolean {
   }
 }
 
-/** The caller holds the lease. Only the run's own files and items are looked at, wherever they have been moved. */
-export async function noteHandEdits({ blobs }: Store, journal: StoredJournal): Promise<void> {
-  const { state } = journal
+function firstLook({ blobs }: Store, state: RunState) {
   const root = workFolderOf(state)
-  if (state.restoring || !existsSync(root)) return
+  if (state.restoring || !existsSync(root)) return undefined
   const scanner = new Scanner(root, new BlobWriter(blobs, state.start.run), treeOf(blobs, state))
   // The record has what an apply left out as it is in the copy, and a trespass is settled by putting it back.
   const apart = new Set(
@@ -47,10 +47,32 @@ export async function noteHandEdits({ blobs }: Store, journal: StoredJournal): P
   const paths = [...pathsOfWork(state)].filter(
     (path) => !apart.has(path) && !looksAsItWas(onDisk(root, path), scanner.entryAt(path)),
   )
+  return paths.length > 0 ? { root, scanner, apart, paths } : undefined
+}
+
+/** The caller holds the lease. Only the run's own files and items are looked at, wherever they have been moved. */
+export async function noteHandEdits(store: Store, journal: StoredJournal): Promise<void> {
+  const { state } = journal
+  const look = firstLook(store, state)
+  if (!look) return
+  const { root, scanner, apart, paths } = look
   const found = await scanner.scan(paths)
   const moved = await findMoved(root, found, (path) => scanner.tree.has(path) || apart.has(path))
   const changes = [...found, ...(await scanner.scan([...moved.values()]))]
     .filter(({ path, before, after }) => !apart.has(path) && ![before, after].some(isLeftOutFolder))
     .filter(state.staging ? countsInCopy(state) : () => true)
   if (changes.length > 0) journal.record({ type: 'files.changed', by: 'person', changes })
+}
+
+/**
+ * For a person who opens the run. Once another run has worked in the folder, this one is history: a nightly job's
+ * table would otherwise make every earlier night "Changed since".
+ */
+export async function lookAgain(host: Host, run: string): Promise<void> {
+  const { store, reader } = host
+  if (store.runs.isTrial(run) || store.runs.isFollowed(run) || store.leases.isHeld(run)) return
+  const state = reader.state(run)
+  if (!state.ending || !firstLook(store, state)) return
+  // Reading must still work while the folder is in use or the disk is full.
+  await Promise.allSettled([withEndedRun(host, run, (journal) => noteHandEdits(store, journal), 'reading')])
 }

@@ -48,6 +48,10 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
     }),
     runs: () => reader.cards().map(summaryOfCard),
     summary: ({ run }) => summaryOf(reader.state(runs.find(run))),
+    async lookAgain({ run }) {
+      const { lookAgain } = await import('./hand-edits.ts')
+      await lookAgain(host, runs.find(run))
+    },
     approvals: () => reader.approvals(),
     decide: ({ id, choice, why }) => decide(host, id, choice, why),
     answer: ({ id, text }) => answerQuestion(host, id, text),

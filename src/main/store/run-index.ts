@@ -73,6 +73,16 @@ export class RunIndex {
     return this.#db.all(sql, run).length > 0
   }
 
+  /** Another run has since been started on the same folder. */
+  isFollowed(run: string): boolean {
+    const sql = `WITH starts AS NOT MATERIALIZED (
+        SELECT id, runs.rowid AS place, body ->> '$.task.folder' AS folder
+        FROM runs CROSS JOIN events ON run = id AND seq = 1)
+      SELECT 1 FROM starts AS own WHERE id = ?
+      AND EXISTS (SELECT 1 FROM starts WHERE place > own.place AND folder = own.folder)`
+    return this.#db.all(sql, run).length > 0
+  }
+
   /** Of the latest change to any run. */
   revision(): number {
     return this.#db.all<{ latest: number }>(`SELECT ${NEXT_REVISION} - 1 AS latest`)[0]?.latest ?? 0

@@ -56,7 +56,7 @@ export function useAnswer<Value>(options: UseQueryOptions<Value>): Answer<Value>
 
 interface CallOptions<Value> extends Pick<
   UseQueryOptions<Value>,
-  'refetchInterval' | 'refetchOnWindowFocus'
+  'enabled' | 'refetchInterval' | 'refetchOnWindowFocus'
 > {
   /** How long the input must stay the same before it is sent. */
   delayMs?: number

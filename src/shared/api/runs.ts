@@ -91,6 +91,8 @@ export const RUNS_API = {
   /** Newest first, trials included. */
   runs: method({}).returns<Summary[]>(),
   summary: method({ run }).returns<Summary>(),
+  /** Records what has been done to an ended run's files since, so that every surface says so. */
+  lookAgain: method({ run }).returns(),
   /** Oldest first. */
   approvals: method({}).returns<Approval[]>(),
   decide: method({

@@ -63,8 +63,9 @@ export function whatWasDone(state: RunState, folder: Folder): string {
   ])
 }
 
-const wereChangedByHand = (paths: string[]): string =>
-  `${someOf(paths)} ${paths.length === 1 ? 'was' : 'were'} changed by hand`
+/** Not "by hand": it may have been a program, or another run. */
+const wereChangedOutside = (paths: string[]): string =>
+  `${someOf(paths)} ${paths.length === 1 ? 'was' : 'were'} changed outside this run`
 
 /** Where the run's work is now, in one sentence. */
 export function whereItIs(state: RunState, folder: Folder): string {
@@ -81,11 +82,11 @@ export function whereItIs(state: RunState, folder: Folder): string {
   }
   if (folder.state === 'undone') return 'Its changes have been undone.'
   if (folder.state === 'partly_undone')
-    return `Some of its changes have been undone, which leaves ${changed}${altered.length > 0 ? `; ${wereChangedByHand(altered)}` : ' in the folder'}.`
+    return `Some of its changes have been undone, which leaves ${changed}${altered.length > 0 ? `; ${wereChangedOutside(altered)}` : ' in the folder'}.`
   if (altered.length > 0) {
     const [are, them] = onDisk > 1 ? ['are', 'them'] : ['is', 'it']
     const some = onDisk === 0 ? 'No changed file' : `${formatCount(onDisk)} of ${changed}`
-    return `${some} ${are} in the folder as the run left ${them}; ${wereChangedByHand(altered)}.`
+    return `${some} ${are} in the folder as the run left ${them}; ${wereChangedOutside(altered)}.`
   }
   if (state.ending && isUnsettled(state)) return 'What it changed at the end is not known yet.'
   if (files.length === 0) return folder.ignored ? sentence([folder.ignored]) : 'No files changed.'
@@ -109,7 +110,7 @@ export function endingAsItStands(state: RunState, ending: Ending & SinceEnding, 
   const news = [
     ending.isAppliedSince && 'the staged changes have all been applied',
     corrected > 0 && `a person has corrected ${plural(corrected, 'item')}`,
-    folder.byHand.length > 0 && wereChangedByHand(folder.byHand),
+    folder.byHand.length > 0 && wereChangedOutside(folder.byHand),
   ].filter(Boolean)
   if (reason === 'verified' && folder.isWaiting)
     return state.unapplied && news.length === 0 && !state.restoring
@@ -177,7 +178,7 @@ export function whatIsLeft(
     ...leftInFolder(state, folder),
     state.ending?.reason === 'verified' &&
       folder.byHand.length > 0 &&
-      'what was changed by hand is not checked',
+      'what was changed outside this run is not checked',
     untold > 0 &&
       `${plural(untold, 'note')} of yours ${state.ending ? 'never' : 'not yet'} delivered to the model`,
     state.needs && `the model needs: ${clip(state.needs, 300).replace(/\.$/, '')}`,

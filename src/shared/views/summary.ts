@@ -148,7 +148,7 @@ export interface DeskCard extends RunCard {
 }
 
 /** Raise it with any change to what a card holds. A kept card of another format is made again from the log. */
-export const CARD_FORMAT = 12
+export const CARD_FORMAT = 13
 
 export const RIBBON_LENGTH = 80
 

@@ -10,6 +10,7 @@ import { ItemLink } from '../../review/ReviewLink.tsx'
 import { useIsSaved } from '../../sharing/saved.ts'
 import { FlagNote } from '../flags/FlagNote.tsx'
 import { mostPressing } from '../flags/review.ts'
+import { useCall } from '../../data/queries.ts'
 import { MissingFolder } from '../MissingFolder.tsx'
 import { Account, isLeftSaid } from './Ending.tsx'
 import './ending.css'
@@ -63,6 +64,7 @@ export function EndingPanel({
   children: ReactNode
 }) {
   const isSaved = useIsSaved()
+  useCall('lookAgain', { run: run.run }, { enabled: !isSaved, refetchOnWindowFocus: true })
   const [isOpen, setOpen] = useState(false)
   const doubt = run.halted ? unseen.at(-1) : mostPressing(unseen)
   const gist = run.folder_state === 'partly_applied' ? `${run.folder_detail} ${run.detail}` : run.detail
