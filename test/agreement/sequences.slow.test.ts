@@ -38,6 +38,7 @@ const one = (kind, arbitrary, weight) => ({ weight, arbitrary: arbitrary.map((ho
 const action = fc.oneof(
   one('hand', handEdit, 5),
   one('jot', fc.nat(59), 2),
+  one('open', fc.constant({}), 3),
   one('resume', shift, 3),
   one('undo', fc.constant({}), 2),
   one('undo', fc.record({ scope: fc.constantFrom('onlyStep', 'toStep'), step: fc.nat(59) }), 3),
@@ -152,6 +153,12 @@ async function play(kind, [first, actions], story) {
       story.push(`  in the copy: ${person.jot(copy, names[file % names.length])}`)
       isUnseen = true
       beforeUndos = undefined
+    },
+    async open() {
+      const before = everything()
+      await s.call('lookAgain', { run })
+      expect(everything(), 'after opening the run').toEqual(before)
+      looked()
     },
     async resume(next) {
       const before = isUnseen
