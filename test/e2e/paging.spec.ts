@@ -39,11 +39,11 @@ test('Settings saves the ceiling and paging, each keeping the rest of the file',
   await page.getByLabel('US dollars in 24 hours').fill('0')
   await page.keyboard.press('Enter')
   await expect(page.getByText('may spend $0 in')).toBeVisible()
-  const broken = 'daily_usd: lots\nnotify: {after_steps: 5}\n'
+  const broken = 'daily_usd: 0\nnotify: {after_steps: lots}\n'
   app.write('home/settings.yaml', broken)
   await page.getByLabel('US dollars in 24 hours').fill('20')
   await page.keyboard.press('Enter')
-  await expect(page.getByText('Mend the settings file first')).toBeVisible()
+  await expect(page.getByRole('alert').filter({ hasText: 'after_steps' }).first()).toBeVisible()
   expect(app.read('home/settings.yaml')).toBe(broken)
   webhook.close()
 })

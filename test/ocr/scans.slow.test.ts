@@ -93,6 +93,7 @@ test('a stop ends its own reading, and not that of another who wants the same sc
   setTimeout(() => stop.abort(new Error('stopped')), 50)
   await expect(stopped).rejects.toThrow('stopped')
   expect(textOf((await other).pages[0])).toBe(WHOLE)
+  await expect(read(RECEIPT, { signal: stop.signal })).rejects.toThrow('stopped')
 })
 
 test.each<[string, (file: (name: string) => string) => void, RegExp]>([

@@ -130,7 +130,8 @@ export async function scene({
     },
     launch,
     cli: (...args) => launch(...args).done,
-    approval: () => until(() => host.reader.approvals()[0]),
+    /** One that a live run is waiting on. */
+    approval: () => until(() => host.reader.approvals().find(({ isInterrupted }) => !isInterrupted)),
     events: (run) => [...host.store.log.events(run)],
     read: (name) => fs.readFileSync(path.join(folder, name), 'utf8'),
     exists: (name) => fs.existsSync(path.join(folder, name)),

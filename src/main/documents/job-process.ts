@@ -113,6 +113,7 @@ export class JobProcess<Jobs extends Record<keyof Jobs, Job>> {
 export function unlessStopped<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
   return new Promise((resolve, reject) => {
     const leave = () => reject(signal.reason)
+    if (signal.aborted) leave()
     signal.addEventListener('abort', leave)
     void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', leave))
   })

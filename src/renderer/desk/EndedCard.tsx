@@ -1,7 +1,7 @@
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { plural } from '../../shared/text/format.ts'
 import { folderMark, isAnythingLeft } from '../../shared/views/attention.ts'
-import { countToReview } from '../../shared/views/item-values.ts'
+import { countToReview, tallyInWords } from '../../shared/views/item-values.ts'
 import type { SavedTask } from '../../shared/views/saved-tasks.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { describeRest } from '../../shared/views/totals.ts'
@@ -18,6 +18,14 @@ import { FlagNote } from '../run/flags/FlagNote.tsx'
 import { mostPressing } from '../run/flags/review.ts'
 import { DismissButton } from './DismissButton.tsx'
 import { WaitingSchedule } from './ScheduleCard.tsx'
+
+const smallPrintOf = (run: DeskCard): string =>
+  [
+    run.done,
+    ...(isAnythingLeft(run) ? [`Left: ${run.left}`] : []),
+    ...tallyInWords(run).map((line) => line.join(': ')),
+    `It cost ${spendInWords(run)}.`,
+  ].join(' ')
 
 /** A run that halted, that has tried its first items, or that has flags to look at or changes to apply. */
 export function EndedCard({ run, task, gone }: { run: DeskCard; task?: SavedTask; gone: boolean }) {
@@ -56,7 +64,7 @@ export function EndedCard({ run, task, gone }: { run: DeskCard; task?: SavedTask
         </FlagNote>
       )}
       <p className="muted prose small-print">
-        <Sentence>{`${run.done}${isAnythingLeft(run) ? ` Left: ${run.left}` : ''} It cost ${spendInWords(run)}.`}</Sentence>
+        <Sentence>{smallPrintOf(run)}</Sentence>
       </p>
       <div className="row wrap">
         <ReviewLink run={run} primary={isReviewAdvised} />
