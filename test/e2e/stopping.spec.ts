@@ -23,11 +23,11 @@ test('items and checks follow the playhead', async ({ page, app }) => {
       readAndRename('c.txt'),
     ],
   })
-  await expect(page.getByRole('meter', { name: 'Items' })).toHaveAttribute(
-    'aria-valuetext',
-    '2 of 3 1 unknown',
-  )
+  const meter = page.getByRole('meter', { name: 'Items' })
+  await expect(meter).toHaveAttribute('aria-valuetext', '2 of 3')
+  await expect(page.getByRole('main')).toContainText('1 unknown ·')
   await visit(page, `/runs/${run}`)
+  await expect(meter).toHaveAttribute('aria-valuetext', '2 of 3 1 unknown')
   await expectStanding(page, 'Verified')
   const ending = page.getByRole('region', { name: 'The ending' })
   await expect(ending).toContainText('Checked by Nightdesk')
@@ -101,12 +101,22 @@ test('a halt says what the model needs, and links the steps that show why', asyn
   await app.start({ name: 'sheet', replies })
   const blocked = page.getByRole('article', { name: 'sheet' })
   await expect(blocked).toContainText('a login for the sheet')
-  await blocked.getByText('with the model’s reasons').click()
-  await expect(blocked.getByText('March: No figures.')).toBeVisible()
+  await expect(blocked).toContainText('1 reported unknown (March)')
+  await blocked.getByRole('link', { name: /^Open/ }).click()
+  await page.getByRole('button', { name: 'Details' }).click()
+  await page.getByText('with the model’s reasons').click()
+  await expect(page.getByText('March: No figures.', { exact: true })).toBeVisible()
 
+  await visit(page, '/')
   await app.start({ name: 'loop', replies: Array(5).fill(call('read_file', { path: 'missing.txt' })) })
   await expectAccessible(page, 'Two things need you')
-  await page.getByRole('article', { name: 'loop' }).getByRole('link', { name: 'step 2', exact: true }).click()
+  await page.getByRole('article', { name: 'loop' }).getByRole('link', { name: 'Open step 1' }).click()
+  await page.getByRole('button', { name: 'Details' }).click()
+  await page
+    .getByRole('region', { name: 'The ending' })
+    .getByRole('link', { name: 'step 2', exact: true })
+    .first()
+    .click()
   await expect(page.getByText('Replaying step 2,')).toBeVisible()
 })
 

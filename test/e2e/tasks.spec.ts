@@ -71,7 +71,7 @@ test('a start that will be refused shows on the Desk and on its card, until it i
   await card.getByRole('link', { name: 'Open Tasks' }).click()
   const letters = page.getByRole('region', { name: 'Letters' })
   await expect(letters).toContainText('Will be refused')
-  await expect(letters).not.toContainText('02:00')
+  await expect(letters).not.toContainText(/Next.*02:00/)
 
   app.write('letters.json', JSON.stringify({ ...task, model: `script:${app.write('none.json', '[]')}` }))
   await page.reload()
