@@ -15,6 +15,7 @@ import path from 'node:path'
 
 const KILL_PERCENT = 6
 const KILL_WITHIN_MS = 300
+const FULL_DISK = /disk is full|no space/i
 const MAX_STARTS = 15
 
 export const summarySchema = z.object({
@@ -127,6 +128,16 @@ export async function prepareJob(night: Night, number: number, keys?: Partial<Ta
   return job
 }
 
+/** A fault struck while a verified run applied itself. True if another one struck now. */
+async function finishApply(night: Night, { name, api, run = '' }: Job): Promise<boolean> {
+  while (night.isDiskFull) await sleep(100)
+  const { code, lines, stderr } = await night.start(api, 'apply', run).exit
+  const isFullDisk = FULL_DISK.test(JSON.stringify([lines, stderr]))
+  night.check('No crash, hang or bad request', code === 0 || isFullDisk, `${name} was not applied: ${stderr}`)
+  night.count('applies finished by hand', Number(code === 0))
+  return isFullDisk
+}
+
 /** False once the job has reached an ending that no fault caused. */
 async function startOnce(night: Night, job: Job): Promise<boolean> {
   const { ceilingUsd } = night
@@ -144,7 +155,8 @@ async function startOnce(night: Night, job: Job): Promise<boolean> {
   const summary = summarySchema.safeParse(lines.at(-1)).data
   if (summary) job.heads.push(summary.head)
   const cause = summary?.detail ?? stderr
-  const isFullDisk = /disk is full|no space/i.test(cause)
+  if (cause.includes('Finish with `nightdesk apply')) return finishApply(night, job)
+  const isFullDisk = FULL_DISK.test(cause)
   const isAtCeiling = /daily ceiling/.test(cause)
   if (isFullDisk) night.count(summary ? 'runs ended by a full disk' : 'starts refused for a full disk')
   else if (isAtCeiling) night.count('runs ended by the daily ceiling')

@@ -74,6 +74,23 @@ test.each(HAND_EDITS)(
   },
 )
 
+test('an apply takes the place of an edit that was moved aside, although a backup has the old content', async () => {
+  const s = await ended([call('write_file', { path: 'a.txt', content: 'new' }), HALT], { staged: true })
+  s.shell('cp a.txt a.txt~; echo mine >> a.txt')
+  expect((await s.act('apply')).conflicts).toHaveLength(1)
+  s.shell('mv a.txt mine.md')
+  expect((await s.act('apply')).conflicts).toEqual([])
+  expect([s.read('a.txt'), s.read('mine.md')]).toEqual(['new', 'paper amine\n'])
+})
+
+test('a file that a person has saved from a staged deletion is named once, and then kept', async () => {
+  const s = await ended([call('delete_file', { path: 'a.txt' }), HALT], { staged: true })
+  s.shell('mv a.txt mine.txt')
+  expect((await s.act('apply')).conflicts).toHaveLength(1)
+  expect((await s.act('apply')).conflicts).toEqual([])
+  expect([s.files(), (await s.summary()).staged]).toEqual([['b.txt', 'mine.txt'], false])
+})
+
 test('a renamed file stays in conflict for an apply until it has its name back', async () => {
   const s = await ended([...RENAMES, HALT], { staged: true })
   s.shell('mv a.txt mine.txt')

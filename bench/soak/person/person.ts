@@ -90,8 +90,14 @@ export class Person {
 
   /** Does as a conflict advises. */
   moveAside(conflicts: Conflict[]): void {
-    for (const { path: name } of conflicts) {
+    for (const { path: name, why } of conflicts) {
       const file = path.join(this.#folder, name)
+      const newName = /renamed or moved it to (.+)/.exec(why)?.[1]
+      if (newName) {
+        renameSync(path.join(this.#folder, newName), file)
+        for (const touched of [name, newName]) this.#remember(this.#folder, touched)
+        continue
+      }
       // What waits only for another file is not in the way.
       if (TAKEN.includes(name) || !lstatSync(file, { throwIfNoEntry: false })?.isFile()) continue
       renameSync(file, `${file}.aside-${this.#movedAside++}`)

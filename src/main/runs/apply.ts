@@ -46,16 +46,21 @@ async function pastOf({ blobs }: Store, state: RunState, wanted: FileChange[]): 
   const known = gone.length > 0 ? firstTree(blobs, state) : undefined
   const due = new Set(wanted.map(({ path }) => path))
   const moved = await findMoved(folder, gone, (path) => due.has(path) || Boolean(known?.has(path)))
+  const namesOf = lineageIn(state.changes.slice(state.staging?.firstChange), wanted)
+  const written = new Set(wanted.flatMap(({ path, after }) => (after ? path : [])))
+  const inTheWay = new Set(state.unapplied?.inTheWay)
+  const wouldDouble = (path: string): boolean =>
+    moved.has(path) && !inTheWay.has(path) && [...namesOf(path)].some((name) => written.has(name))
   // A path is empty on its way to another kind, and once a person has moved a reported conflict aside.
   const mayBeEmpty = new Set(
     [
       ...(state.restoring?.changes.filter(({ before, after }) => before?.kind !== after?.kind) ?? []),
-      ...(state.unapplied?.changes.filter(({ path }) => !moved.has(path)) ?? []),
+      ...(state.unapplied?.changes.filter(({ path }) => !wouldDouble(path)) ?? []),
     ].map(({ path }) => path),
   )
   return {
     ...NO_PAST,
-    namesOf: lineageIn(state.changes.slice(state.staging?.firstChange), wanted),
+    namesOf,
     movedTo: (path) => moved.get(path),
     mayFill: (path) => mayBeEmpty.has(path),
   }
@@ -130,7 +135,8 @@ export async function applyStaged(
     if (late.length > 0) reopenCopy(copy)
     conflicts.push(...late.map(({ path }) => ({ path, why: 'it was edited in the staged copy just now' })))
     const left = netOf([...wanted.filter(({ path }) => failed.has(path)), ...late])
-    journal.record({ type: 'staging.applied', left })
+    const inTheWay = planned.conflicts.flatMap(({ path }) => (existsSync(onDisk(folder, path)) ? path : []))
+    journal.record({ type: 'staging.applied', left, ...(inTheWay.length > 0 && { inTheWay }) })
   } catch (error) {
     reopenCopy(copy)
     throw error

@@ -200,7 +200,11 @@ export const eventBodySchema = z.discriminatedUnion('type', [
   /** The intent to apply or to undo. Until its outcome is recorded, these changes may be half made. */
   event('restore.started', { purpose: z.enum(['apply', 'undo']), changes: z.array(fileChangeSchema) }),
   /** `left` are the changes that met a conflict and can be applied later. */
-  event('staging.applied', { left: z.array(fileChangeSchema) }),
+  event('staging.applied', {
+    left: z.array(fileChangeSchema),
+    /** The conflicts where a file stood, which a person may move aside. */
+    inTheWay: z.array(z.string()).optional(),
+  }),
   event('files.changed', {
     by: z.enum(['run', 'undo', 'person']),
     /** The step, when it was the run's doing; `SETUP_STEP` for set-up. */

@@ -171,8 +171,8 @@ function applyBody(state: RunState, event: RunEvent): void {
     case 'staging.applied': {
       const folder = (state.staging ?? state.unapplied)?.folder
       const recordsInCopy = state.unapplied?.recordsInCopy ?? state.changes.length
-      state.unapplied =
-        folder && event.left.length > 0 ? { folder, changes: event.left, recordsInCopy } : null
+      const { left: changes, inTheWay = [] } = event
+      state.unapplied = folder && changes.length > 0 ? { folder, changes, recordsInCopy, inTheWay } : null
       // What was not brought over is not in the folder to be put back.
       state.trespasses.clear()
       state.staging = state.restoring = null
