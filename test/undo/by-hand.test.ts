@@ -91,6 +91,21 @@ test('a file that a person has saved from a staged deletion is named once, and t
   expect([s.files(), (await s.summary()).staged]).toEqual([['b.txt', 'mine.txt'], false])
 })
 
+test('an edit to the copy is brought over once, however many applies it takes to finish', async () => {
+  const s = await ended([call('write_file', { path: 'a.txt', content: 'new' }), HALT], { staged: true })
+  const copy = s.host.reader.state(s.run).staging.folder
+  s.shell('echo mine >> a.txt')
+  await s.act('apply')
+  for (const text of ['first', 'second']) {
+    write(copy, { 'b.txt': text })
+    expect((await s.act('apply')).conflicts.map(({ path }) => path)).toEqual(['a.txt'])
+    expect(s.read('b.txt')).toBe(text)
+  }
+  s.shell('echo third > b.txt; mv a.txt mine.md')
+  expect((await s.act('apply')).conflicts).toEqual([])
+  expect([s.read('a.txt'), s.read('b.txt')]).toEqual(['new', 'third\n'])
+})
+
 test('a renamed file stays in conflict for an apply until it has its name back', async () => {
   const s = await ended([...RENAMES, HALT], { staged: true })
   s.shell('mv a.txt mine.txt')

@@ -134,7 +134,9 @@ export class Shift {
     for (let tries = 0; tries < 2 && desk.awaitsApply(run); tries++) {
       const { conflicts } = await desk.client.call('apply', { run, unseen: true })
       desk.person.moveAside(conflicts)
-      desk.story.push(`Applied again, and moved aside: ${conflicts.map((each) => each.path).join(', ')}`)
+      desk.story.push(
+        `Applied again, and moved aside: ${conflicts.map((each) => `${each.path} (${each.why})`).join(', ')}`,
+      )
     }
     desk.person.copy = desk.copyOf(run)
     desk.check(FINISHED, !desk.awaitsApply(run), 'apply still has conflicts, with the way cleared')

@@ -34,7 +34,7 @@ import { type Confirmation, describe, requireAsPreviewed, restorerFor } from './
 function handEditsOf({ blobs }: Store, state: RunState): (copy: string) => Promise<FileChange[]> {
   const { start, changes, unapplied } = state
   const counts = countsInCopy(state)
-  const tree = treeOf(blobs, { start, changes: changes.slice(0, unapplied?.recordsInCopy) })
+  const tree = treeOf(blobs, { start, changes: unapplied?.inCopy ?? changes })
   const writer = new BlobWriter(blobs, start.run)
   return async (copy) =>
     (existsSync(copy) ? await new Scanner(copy, writer, tree).scan('folder') : []).filter(counts)
@@ -109,8 +109,9 @@ export async function applyStaged(
   const restorer = restorerFor(store, state, folder, { fetchFrom: copy })
   reopenCopy(copy)
   const handEdits = handEditsOf(store, state)
+  const early = await handEdits(copy)
   // A copy's dependency folders are not the real ones, so only a new one is brought over.
-  const wanted = netOf([...unappliedChanges(state), ...(await handEdits(copy))]).filter(
+  const wanted = netOf([...unappliedChanges(state), ...early]).filter(
     ({ before }) => !isLeftOutFolder(before),
   )
   const past = await pastOf(store, state, wanted)
@@ -136,7 +137,8 @@ export async function applyStaged(
     conflicts.push(...late.map(({ path }) => ({ path, why: 'it was edited in the staged copy just now' })))
     const left = netOf([...wanted.filter(({ path }) => failed.has(path)), ...late])
     const inTheWay = planned.conflicts.flatMap(({ path }) => (existsSync(onDisk(folder, path)) ? path : []))
-    journal.record({ type: 'staging.applied', left, ...(inTheWay.length > 0 && { inTheWay }) })
+    const forNextTime = left.length > 0 && { inTheWay, editedInCopy: [...early, ...late] }
+    journal.record({ type: 'staging.applied', left, ...forNextTime })
   } catch (error) {
     reopenCopy(copy)
     throw error

@@ -2,6 +2,7 @@
 import { promisify } from 'node:util'
 import { gunzipSync, gzip } from 'node:zlib'
 import type { BodyOf } from '../../shared/log/events.ts'
+import type { FileChange } from '../../shared/log/files.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import type { BlobWriter } from '../store/blob-writer.ts'
 import type { Blobs } from '../store/blobs.ts'
@@ -33,6 +34,6 @@ export function firstTree(blobs: Blobs, { start }: Pick<RunState, 'start'>): Tre
 }
 
 /** The folder as it was last seen at this point of the log. */
-export function treeOf(blobs: Blobs, state: Pick<RunState, 'start' | 'changes'>): Tree {
+export function treeOf(blobs: Blobs, state: Pick<RunState, 'start'> & { changes: FileChange[] }): Tree {
   return applyChanges(firstTree(blobs, state), state.changes)
 }

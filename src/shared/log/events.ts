@@ -204,6 +204,8 @@ export const eventBodySchema = z.discriminatedUnion('type', [
     left: z.array(fileChangeSchema),
     /** The conflicts where a file stood, which a person may move aside. */
     inTheWay: z.array(z.string()).optional(),
+    /** A person's edits to the copy that this apply found. Each has been brought over, or is in `left`. */
+    editedInCopy: z.array(fileChangeSchema).optional(),
   }),
   event('files.changed', {
     by: z.enum(['run', 'undo', 'person']),

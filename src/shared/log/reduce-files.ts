@@ -62,6 +62,17 @@ export function recordChanges(state: RunState, event: EventOf<'files.changed'>):
     call.hasChangedFiles = state.hasChangedFiles = true
 }
 
+export function finishApply(state: RunState, event: EventOf<'staging.applied'>): void {
+  const { left: changes, inTheWay = [], editedInCopy = [] } = event
+  const folder = (state.staging ?? state.unapplied)?.folder
+  const inCopy = [...(state.unapplied?.inCopy ?? state.changes), ...editedInCopy]
+  state.unapplied = folder && changes.length > 0 ? { folder, changes, inCopy, inTheWay } : null
+  // What was not brought over is not in the folder to be put back.
+  state.trespasses.clear()
+  state.staging = state.restoring = null
+  if (state.ending && !state.unapplied) state.ending.isAppliedSince = true
+}
+
 /** One stands until its path is as it was, or a person has made the path their own. */
 function followTrespasses({ trespasses }: RunState, event: EventOf<'files.changed'>): void {
   const named = new Set(event.trespasses)

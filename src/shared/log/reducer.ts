@@ -17,7 +17,7 @@ import {
   requestApproval,
 } from './reduce-calls.ts'
 import { versionKey } from './kept.ts'
-import { recordChanges } from './reduce-files.ts'
+import { finishApply, recordChanges } from './reduce-files.ts'
 import { followUp, moveFolder, reload } from './reduce-reload.ts'
 import { resume, startFork } from './reduce-restarts.ts'
 import { afterSleep, outageOf } from '../views/outage.ts'
@@ -168,17 +168,8 @@ function applyBody(state: RunState, event: RunEvent): void {
           step: state.steps.length,
         })
       return
-    case 'staging.applied': {
-      const folder = (state.staging ?? state.unapplied)?.folder
-      const recordsInCopy = state.unapplied?.recordsInCopy ?? state.changes.length
-      const { left: changes, inTheWay = [] } = event
-      state.unapplied = folder && changes.length > 0 ? { folder, changes, recordsInCopy, inTheWay } : null
-      // What was not brought over is not in the folder to be put back.
-      state.trespasses.clear()
-      state.staging = state.restoring = null
-      if (state.ending && !state.unapplied) state.ending.isAppliedSince = true
-      return
-    }
+    case 'staging.applied':
+      return finishApply(state, event)
     case 'version.restored':
       state.restored.add(versionKey(event.version))
       return

@@ -278,7 +278,13 @@ export interface RunState {
   /** Set while the run's changes are in a copy; they begin at `changes[firstChange]`. */
   staging: { folder: string; firstChange: number } | null
   /** Staged changes that met a conflict when they were applied, and the copy that they were made in. */
-  unapplied: { folder: string; changes: FileChange[]; recordsInCopy: number; inTheWay: string[] } | null
+  unapplied: {
+    folder: string
+    changes: FileChange[]
+    /** All that is known to have happened in the copy. */
+    inCopy: FileChange[]
+    inTheWay: string[]
+  } | null
   /** An apply or an undo that has begun and not finished. */
   restoring: { purpose: 'apply' | 'undo'; changes: FileChange[] } | null
   correcting: Correcting | null

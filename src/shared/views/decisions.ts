@@ -1,4 +1,6 @@
 import type { Decision, EventOf, Question } from '../log/events.ts'
+import { withRenames } from '../log/files.ts'
+import { plural } from '../text/format.ts'
 import type { Approval } from './summary.ts'
 
 export const MAX_ANSWER_LENGTH = 2000
@@ -26,6 +28,11 @@ export function describeReview(event: EventOf<'item.corrected' | 'item.accepted'
   if (isTakenBack) return `A person took back a correction of ${item}.`
   if (!values) return `A person corrected the name of ${item}.`
   return `A person corrected ${item}: ${fields.map((field) => `${field} ${values[field]}`).join(', ')}.`
+}
+
+export function describeApplied({ left }: EventOf<'staging.applied'>): string {
+  const except = left.length > 0 ? `, except ${plural(withRenames(left).length, 'conflict')}` : ''
+  return `The changes were applied to the folder${except}.`
 }
 
 export const ASKED_AGAIN = 'It asks again, because what was approved has changed since.'

@@ -18,7 +18,7 @@ import { describeFailures, describeSleep } from '../../../shared/views/outage.ts
 import { clip, formatBytes, formatUsd, plural, showInvisible } from '../../../shared/text/format.ts'
 import type { Picture } from '../../../shared/log/messages.ts'
 import { type Flag, type RunState, SIDE_LOOP } from '../../../shared/log/state.ts'
-import { describeReview } from '../../../shared/views/decisions.ts'
+import { describeApplied, describeReview } from '../../../shared/views/decisions.ts'
 import { deliveryOf, describeDelivery } from '../../../shared/views/delivery.ts'
 import type { Store } from '../../store/store.ts'
 import { pictureAddress } from '../compare.ts'
@@ -145,7 +145,7 @@ function noteMarkup(event: RunEvent, state: RunState): Markup | '' {
   if (event.type === 'item.corrected' || event.type === 'item.accepted')
     return note(showInvisible(describeReview(event)))
   if (event.type === 'run.forked') return note(`Forked from ${event.from} after step ${event.atStep}`)
-  if (event.type === 'staging.applied') return note('The staged changes were applied')
+  if (event.type === 'staging.applied') return note(describeApplied(event))
   if (event.type === 'run.ended') return note('When it ended', event.detail)
   if (event.type === 'files.changed' && event.by !== 'run') {
     const title = `${event.by === 'undo' ? 'An undo' : 'Someone else'} changed ${plural(event.changes.length, 'path')}`

@@ -8,7 +8,7 @@ import { shortCommit } from '../../../shared/text/branch.ts'
 import { type ReplyBlock, textOf } from '../../../shared/log/messages.ts'
 import { SIDE_LOOP } from '../../../shared/log/state.ts'
 import { describeHostAsked } from '../../../shared/log/hosts.ts'
-import { describeReview } from '../../../shared/views/decisions.ts'
+import { describeApplied, describeReview } from '../../../shared/views/decisions.ts'
 import { type Delivery, describeDelivery } from '../../../shared/views/delivery.ts'
 import { describeFailures, describeSleep } from '../../../shared/views/outage.ts'
 import { Results, describeRound } from '../checks/Results.tsx'
@@ -138,7 +138,7 @@ function describeNote(
     case 'staging.started':
       return 'From here on the run works on a copy of the folder.'
     case 'staging.applied':
-      return `The changes were applied to the folder${row.left.length > 0 ? `, except ${plural(withRenames(row.left).length, 'conflict')}` : ''}.`
+      return describeApplied(row)
     case 'pictures.dropped':
       return `Older pictures left the model’s context, which kept the newest ${plural(row.keep, 'picture')}.`
     case 'second-read.received': {
