@@ -82,7 +82,7 @@ test.each([
 
 test('the trial’s items are entered again if their table has gone', async () => {
   const record = (stem) => call('record_item', { item: `${stem}.txt`, values: { word: stem } })
-  const script = [...'ababcd'].map(record)
+  const script = 'ababcd'.split('').map(record)
   const items = {
     files: '*.txt',
     separately: true,

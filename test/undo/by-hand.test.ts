@@ -18,7 +18,7 @@ async function ended(script = RENAMES, task = {}) {
   return {
     ...s,
     run,
-    runAgain: s.run,
+    runAgain: () => s.run(),
     act: (method, input = {}) => s.call(method, { run, unseen: true, ...input }),
     summary: () => s.call('summary', { run }),
     files: () =>
