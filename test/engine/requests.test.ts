@@ -75,22 +75,22 @@ test('the deadline that is shown is the one that is kept, after a resume and a s
   const awake = fakeClock()
   const clock = { ...awake, now: () => awake.now() + sleptMs }
   const s = await asking({ clock, task: { limits: { approval_wait: '30m' } } })
-  const deadline = async () => (await s.approval()).deadline
-  expect(await deadline()).toBe(clock.now() + 30 * MINUTE)
+  const deadline = () => s.host.reader.approvals()[0].deadline
+  expect(deadline()).toBe(clock.now() + 30 * MINUTE)
 
   clock.advance(20 * MINUTE)
   await s.end(INTERRUPTED)
   clock.advance(60 * MINUTE)
-  expect(await deadline()).toBeNull()
+  expect(deadline()).toBeNull()
   const waits = vi.spyOn(MailboxOperator.prototype, 'awaitDecision')
   onTestFinished(() => waits.mockRestore())
   await s.call('resume', { run: s.run.id, limits: {} })
   await until(() => waits.mock.calls.length > 0)
-  expect(await deadline()).toBe(clock.now() + 30 * MINUTE)
+  expect(deadline()).toBe(clock.now() + 30 * MINUTE)
 
   sleptMs = 120 * MINUTE
   clock.advance(MINUTE)
-  expect(await deadline()).toBe(clock.now() + 29 * MINUTE)
+  expect(deadline()).toBe(clock.now() + 29 * MINUTE)
   clock.advance(29 * MINUTE - 1)
   expect(await s.call('approvals')).toHaveLength(1)
   clock.advance(1)
