@@ -69,10 +69,12 @@ test('opening a verified run says that its work has gone since', async ({ page, 
   const run = await app.start({ name: 'job', files, replies, task: { done_when: [{ files: 'new.txt' }] } })
   await visit(page, `/runs/${run}`)
   await expectStanding(page, 'Verified')
-  await visit(page, '/runs')
   rmSync(app.path('job/new.txt'))
-  await visit(page, `/runs/${run}`)
-  await expectStanding(page, 'Changed since')
+  // A run holds its folder for a moment after its ending, and is not looked at meanwhile.
+  await expect(async () => {
+    await page.reload()
+    await expect(page.locator('.page-header')).toContainText('Changed since', { timeout: 5000 })
+  }).toPass()
 })
 
 test('a staged run waits on the Desk, applies around a conflict, and warns before it is deleted', async ({
