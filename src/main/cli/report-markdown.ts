@@ -1,6 +1,6 @@
 import { FLAG_TITLES } from '../../shared/log/flags.ts'
 import { plural, showInvisible, localTime } from '../../shared/text/format.ts'
-import { tallyInWords } from '../../shared/views/item-values.ts'
+import { tallyLines } from '../../shared/views/item-values.ts'
 import {
   DECISION_TITLES,
   type Listed,
@@ -59,7 +59,7 @@ function ending(run: ReportedRun): string[] {
       ...(guest ? [`Agent: ${guest}`] : []),
       `Done: ${literal(run.done)}`,
       `Left: ${literal(run.left)}`,
-      ...tallyInWords(run).map((line) => line.join(': ')),
+      ...tallyLines(run),
     ]),
     ...(run.said ? ['The model said:', `> ${literal(run.said)}`] : []),
   ]

@@ -1,7 +1,7 @@
 // Runs and approvals as text for a terminal.
 import { clip, formatTokens, plural, localTime } from '../../shared/text/format.ts'
 import { ASKED_AGAIN, LEFT_WAITING, describeDeadline, describeOrigin } from '../../shared/views/decisions.ts'
-import { tallyInWords } from '../../shared/views/item-values.ts'
+import { tallyLines } from '../../shared/views/item-values.ts'
 import { describeSleep } from '../../shared/views/outage.ts'
 import type { Approval, Summary } from '../../shared/views/summary.ts'
 import { spendInWords, stepsInWords, usageInWords } from '../../shared/views/usage.ts'
@@ -56,7 +56,7 @@ export function summaryText(summary: Summary): string {
     '',
     `Done: ${summary.done}`,
     `Left: ${summary.left}`,
-    ...tallyInWords(summary).map((line) => line.join(': ')),
+    ...tallyLines(summary),
     ...section('Unknown:', summary.unknown.map(itemLine)),
     ...section('Set aside:', summary.set_aside.map(itemLine)),
     ...section('The model said:', answer ? [answer] : []),

@@ -4,7 +4,7 @@ import type { SettingChange } from '../../shared/api/maintenance.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { settingsSchema, type Settings } from '../../shared/task/settings.ts'
-import { inTurn } from './in-turn.ts'
+import { limitFunction } from 'p-limit'
 import { check, refusalOf } from './problems.ts'
 import { openYamlFile, readYamlFile, updateYamlFile } from './yaml-file.ts'
 
@@ -29,7 +29,7 @@ export function readableSettings(home: string): { settings: Settings; problem: s
 }
 
 /** `change` is given the file as it is written, right or wrong. What could not be loaded again is refused. */
-export const changeSettings = inTurn(
+export const changeSettings = limitFunction(
   async (home: string, change: (written: Section) => object): Promise<void> => {
     const file = settingsFile(home)
     const written = exists(file) ? openYamlFile(file).data : {}
@@ -38,6 +38,7 @@ export const changeSettings = inTurn(
     if ('problems' in checked) throw refusalOf('Settings', checked.problems)
     await updateYamlFile(file, draft)
   },
+  { concurrency: 1 },
 )
 
 /** Without a value the key goes, with any section that this leaves empty. Nothing else is touched. */

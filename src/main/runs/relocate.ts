@@ -66,7 +66,7 @@ export async function relocateRun(host: Host, run: string, asked: string): Promi
       throw new Refusal(
         `${folder} is not this run's folder: most of the files that it had in ${old} are missing there, or differ.`,
       )
-    const journal = new StoredJournal(store, state, () => ({ at: clock.now(), workedMs: state.workedMs }))
+    const journal = StoredJournal.atRest(store, state, clock)
     const moves = movesTo(folder, state)
     store.db.syncedTransaction(() => {
       journal.record({ type: 'folder.moved', folder, moves })

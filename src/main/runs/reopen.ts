@@ -99,7 +99,7 @@ export function requireStep({ steps }: RunState, step: number): void {
 export async function reopen({ store, clock }: Host, run: string): Promise<RunState> {
   const state = replay(store.log.events(run))
   if (!isUnsettled(state)) return state
-  const journal = new StoredJournal(store, state, () => ({ at: clock.now(), workedMs: state.workedMs }))
+  const journal = StoredJournal.atRest(store, state, clock)
   requireFolder(state, workFolderOf(state))
 
   if (state.restoring?.purpose === 'undo') {
@@ -169,7 +169,7 @@ export async function withEndedRun<Result>(
   const lease = await store.leases.claimAfterReaders(run, reader.state(run).start.task.folder, purpose)
   try {
     const state = await reopen(host, run)
-    const journal = new StoredJournal(store, state, () => ({ at: clock.now(), workedMs: state.workedMs }))
+    const journal = StoredJournal.atRest(store, state, clock)
     const result = await work(journal)
     journal.keepCard()
     store.leases.forget(run)

@@ -90,10 +90,7 @@ export async function resumeRun(host: Host, run: string, request: ResumeRequest 
     if (JSON.stringify(task) !== JSON.stringify(recorded))
       throw new Refusal(`Run ${run} was reloaded or moved just now. Try again.`)
     if (!request.anyway) await refuseStale(host, state, launching.permissions)
-    await noteHandEdits(
-      store,
-      new StoredJournal(store, state, () => ({ at: host.clock.now(), workedMs: state.workedMs })),
-    )
+    await noteHandEdits(store, StoredJournal.atRest(store, state, host.clock))
     const tariff = reload && tariffFor(reload.job.task, launching.settings)
     const copy =
       task.staged && !state.staging ? await stage(store.home, run, task.folder, launching) : undefined

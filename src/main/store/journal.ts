@@ -3,6 +3,7 @@ import { applyEvent, replay } from '../../shared/log/reducer.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { cardOf } from '../../shared/views/summary.ts'
 import { isScripted } from '../../shared/task/task.ts'
+import type { Clock } from '../engine/clock.ts'
 import type { Journal } from '../engine/ports.ts'
 import { untriedNames } from '../workspace/time-limit.ts'
 import type { Store } from './store.ts'
@@ -34,6 +35,11 @@ export class StoredJournal implements Journal {
   static start(store: Store, start: BodyOf<'run.started'>, timestamp: Timestamp): StoredJournal {
     const event = store.log.append(start.run, { seq: 0, head: '' }, start, timestamp())
     return new StoredJournal(store, replay([event]), timestamp)
+  }
+
+  /** For a run that is not at work, so its working time stands still. */
+  static atRest(store: Store, state: RunState, clock: Clock): StoredJournal {
+    return new StoredJournal(store, state, () => ({ at: clock.now(), workedMs: state.workedMs }))
   }
 
   constructor(store: Store, state: RunState, timestamp: Timestamp) {

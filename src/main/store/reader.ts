@@ -141,10 +141,7 @@ export class RunReader {
 
   #recordEnding(run: string): void {
     const state = replay(this.#store.log.events(run))
-    const journal = new StoredJournal(this.#store, state, () => ({
-      at: this.#clock.now(),
-      workedMs: state.workedMs,
-    }))
+    const journal = StoredJournal.atRest(this.#store, state, this.#clock)
     const hadNoEnding = !state.ending
     if (hadNoEnding)
       journal.record({ type: 'run.ended', ...(this.#store.unsavedEndings.read(run) ?? INTERRUPTED) })

@@ -65,21 +65,22 @@ export class RunIndex {
 
   /** It has been dismissed, or its task has since been run again in the same folder. */
   isPassedOver(run: string): boolean {
-    const sql = `WITH starts AS NOT MATERIALIZED (
-        SELECT id, runs.rowid AS place, dismissed, json_extract(body, '$.taskFile', '$.task.folder') AS job
-        FROM runs CROSS JOIN events ON run = id AND seq = 1)
-      SELECT 1 FROM starts AS own WHERE id = ?
-      AND (dismissed OR EXISTS (SELECT 1 FROM starts WHERE place > own.place AND job = own.job))`
-    return this.#db.all(sql, run).length > 0
+    const isDismissed = this.#db.all('SELECT 1 FROM runs WHERE id = ? AND dismissed', run).length > 0
+    return isDismissed || this.#hasLaterWithSame(`'$.taskFile', '$.task.folder'`, run)
   }
 
   /** Another run has since been started on the same folder. */
   isFollowed(run: string): boolean {
+    return this.#hasLaterWithSame(`'$.task.folder'`, run)
+  }
+
+  /** `paths` are SQL, and lead into a run's first event. */
+  #hasLaterWithSame(paths: string, run: string): boolean {
     const sql = `WITH starts AS NOT MATERIALIZED (
-        SELECT id, runs.rowid AS place, body ->> '$.task.folder' AS folder
+        SELECT id, runs.rowid AS place, json_extract(body, ${paths}) AS job
         FROM runs CROSS JOIN events ON run = id AND seq = 1)
       SELECT 1 FROM starts AS own WHERE id = ?
-      AND EXISTS (SELECT 1 FROM starts WHERE place > own.place AND folder = own.folder)`
+      AND EXISTS (SELECT 1 FROM starts WHERE place > own.place AND job = own.job)`
     return this.#db.all(sql, run).length > 0
   }
 

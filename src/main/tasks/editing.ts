@@ -7,7 +7,7 @@ import { Refusal, messageOf, orProblem } from '../../shared/text/errors.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
 import { isSameData } from '../../shared/task/merge.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
-import { inTurn } from '../config/in-turn.ts'
+import { limitFunction } from 'p-limit'
 import { loadSettings } from '../config/settings-file.ts'
 import { TASK_FILE, TASKS_FOLDER, checkDraft, pathFinder, readTaskDraft } from './task-file.ts'
 import { updateYamlFile } from '../config/yaml-file.ts'
@@ -108,13 +108,17 @@ export async function suggestPresets({ store }: Records, written: string, path?:
 }
 
 /** Saves take turns, so that two of them cannot both find a name free, or a file unchanged. */
-export const saveTask = inTurn(async (records: Records, draft: Draft, path?: string, base?: Draft) => {
-  const file = path ? typedPath(path) : newTaskFile(records.store.home, draft)
-  if (!TASK_FILE.test(file)) throw new Refusal(`A task file's name ends in .yaml or .json; ${file} does not.`)
-  const [problem] = (await checkTask(records, draft, file)).problems
-  if (problem) throw new Refusal(`${problem.key} ${problem.message}`.trim())
-  if (existsSync(file) && (!path || (base && !isSameData(readTaskDraft(file), base))))
-    throw new Refusal(`${file} has changed since you opened it, so it was not replaced. Save again.`)
-  await updateYamlFile(file, draft)
-  return file
-})
+export const saveTask = limitFunction(
+  async (records: Records, draft: Draft, path?: string, base?: Draft) => {
+    const file = path ? typedPath(path) : newTaskFile(records.store.home, draft)
+    if (!TASK_FILE.test(file))
+      throw new Refusal(`A task file's name ends in .yaml or .json; ${file} does not.`)
+    const [problem] = (await checkTask(records, draft, file)).problems
+    if (problem) throw new Refusal(`${problem.key} ${problem.message}`.trim())
+    if (existsSync(file) && (!path || (base && !isSameData(readTaskDraft(file), base))))
+      throw new Refusal(`${file} has changed since you opened it, so it was not replaced. Save again.`)
+    await updateYamlFile(file, draft)
+    return file
+  },
+  { concurrency: 1 },
+)

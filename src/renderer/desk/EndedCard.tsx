@@ -1,7 +1,7 @@
 import { unseenFlags } from '../../shared/log/flags.ts'
 import { plural } from '../../shared/text/format.ts'
 import { folderMark, isAnythingLeft } from '../../shared/views/attention.ts'
-import { countToReview, tallyInWords } from '../../shared/views/item-values.ts'
+import { countToReview, tallyLines } from '../../shared/views/item-values.ts'
 import type { SavedTask } from '../../shared/views/saved-tasks.ts'
 import type { DeskCard } from '../../shared/views/summary.ts'
 import { describeRest } from '../../shared/views/totals.ts'
@@ -23,7 +23,7 @@ const smallPrintOf = (run: DeskCard): string =>
   [
     run.done,
     ...(isAnythingLeft(run) ? [`Left: ${run.left}`] : []),
-    ...tallyInWords(run).map((line) => line.join(': ')),
+    ...tallyLines(run),
     `It cost ${spendInWords(run)}.`,
   ].join(' ')
 
@@ -32,8 +32,7 @@ export function EndedCard({ run, task, gone }: { run: DeskCard; task?: SavedTask
   const { standing } = run
   const tone = run.halted ? LOOKS[standing].tone : 'amber'
   const unseen = unseenFlags(run)
-  // The last flag of a halted run is the nearest to its halt.
-  const flag = run.halted ? unseen.at(-1) : mostPressing(unseen)
+  const flag = mostPressing(unseen, run.halted)
   const step = run.halted ? (run.citedSteps[0] ?? flag?.step) : (flag?.step ?? run.citedSteps[0])
   const isReviewAdvised = countToReview(run) > 0 && !run.halted && !run.staged
   return (

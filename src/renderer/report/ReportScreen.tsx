@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { FLAG_TITLES } from '../../shared/log/flags.ts'
 import { plural } from '../../shared/text/format.ts'
-import { tallyInWords } from '../../shared/views/item-values.ts'
+import { tallyLines } from '../../shared/views/item-values.ts'
 import {
   DECISION_TITLES,
   type Listed,
@@ -108,9 +108,7 @@ const ending = ({ standing, ending: sentence, done, left, said, ...run }: Report
       <Badge standing={standing} /> <GuestTag agent={run.agent} /> <Sentence>{sentence}</Sentence>
     </p>
     <p className="muted">
-      <Sentence>
-        {[done, `Left: ${left}`, ...tallyInWords(run).map((line) => line.join(': '))].join(' ')}
-      </Sentence>
+      <Sentence>{[done, `Left: ${left}`, ...tallyLines(run)].join(' ')}</Sentence>
     </p>
     <ReviewLink run={run} />
     {said && (

@@ -111,3 +111,5 @@ export function tallyInWords(tally: Tally): [heading: string, text: string][] {
     lines.push(['To review', `${formatList(waiting)} ${countToReview(tally) === 1 ? 'item' : 'items'}.`])
   return lines
 }
+
+export const tallyLines = (tally: Tally): string[] => tallyInWords(tally).map((line) => line.join(': '))

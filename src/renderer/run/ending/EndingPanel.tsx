@@ -66,7 +66,7 @@ export function EndingPanel({
   const isSaved = useIsSaved()
   useCall('lookAgain', { run: run.run }, { enabled: !isSaved, refetchOnWindowFocus: true })
   const [isOpen, setOpen] = useState(false)
-  const doubt = run.halted ? unseen.at(-1) : mostPressing(unseen)
+  const doubt = mostPressing(unseen, run.halted)
   const gist = run.folder_state === 'partly_applied' ? `${run.folder_detail} ${run.detail}` : run.detail
   const { tone, Icon } = LOOKS[run.standing]
   return (

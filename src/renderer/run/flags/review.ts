@@ -43,6 +43,8 @@ export function useReview({ run, flags }: RunCard): Review {
   return { ...sorted, mark: isSavedLog(run) ? undefined : mark, error: action.error }
 }
 
-/** A doubtful value comes first, since nothing else about its run looks wrong. */
-export const mostPressing = (flags: Flag[]): Flag | undefined =>
-  flags.find(({ kind }) => kind === 'unsupported_value' || kind === 'readers_disagree') ?? flags[0]
+/** In a halted run, the nearest to its halt. Otherwise a doubtful value, since nothing else looks wrong. */
+export function mostPressing(flags: Flag[], isHalted: boolean): Flag | undefined {
+  if (isHalted) return flags.at(-1)
+  return flags.find(({ kind }) => kind === 'unsupported_value' || kind === 'readers_disagree') ?? flags[0]
+}
