@@ -5,6 +5,7 @@ import { workFolderOf } from '../../src/shared/log/state.ts'
 import { withEndedRun } from '../../src/main/runs/reopen.ts'
 import { Scanner } from '../../src/main/snapshots/scanner.ts'
 import { call, write } from '../support/scene.ts'
+import { serve } from '../support/server.ts'
 import { freeScene, names, put, stagedFor } from './trees.ts'
 
 /** Calls `act` as each scan ends, with the folder and what was scanned. */
@@ -30,6 +31,17 @@ test.each([
   expect(s.resultsOf(1)[0].text).toContain('Someone has just saved a')
   await s.call('undo', { run, unseen: true })
   expect(s.read('a')).toBe('new text')
+})
+
+test('a download leaves a file that was saved while it was on its way', async () => {
+  const { url } = await serve(() => (write(s.folder, { a: 'mine' }), { body: 'vendor' }))
+  const script = [call('http_request', { url, save_to: 'a' })]
+  const s = await freeScene({ files: { a: 'old' }, task: { network: [{ url }] }, script })
+  const { run } = await s.run()
+  expect(s.read('a')).toBe('mine')
+  expect(s.resultsOf(1)[0].text).toContain('Someone has just saved a')
+  await s.call('undo', { run, unseen: true })
+  expect(s.read('a')).toBe('mine')
 })
 
 test.each([

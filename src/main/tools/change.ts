@@ -8,14 +8,12 @@ import { describeKind, kindOf } from '../workspace/file-kind.ts'
 import { BoundaryCrossing, ToolFailure, type Action, type Sight } from '../engine/tool.ts'
 import { countMarkers } from '../redaction/redactor.ts'
 import type { FileUse } from '../guards/subject.ts'
-import { writeAtomically } from '../workspace/atomic-write.ts'
 import type { Place } from '../workspace/confine.ts'
-import { withParents } from '../workspace/files.ts'
 import { MAX_CHANGED_BYTES, readWhole } from '../workspace/read.ts'
 import { bomOf, decodePart, decodeText, PLAIN_UTF8 } from '../workspace/text.ts'
 import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { fileAction, refuseSavedOver, shownPath } from './file-action.ts'
+import { fileAction, shownPath, writeAt } from './file-action.ts'
 import { afterEdit, afterWrite, droppedUnread } from './known.ts'
 import { afterSetting, refuseUnseenCells } from './known-cells.ts'
 import { lossOf } from './overwrote.ts'
@@ -98,8 +96,7 @@ export function changeAction(
           return { text: `${name} already has that content; nothing changed.`, shown }
         const loss = await lossOf(workspace, context, name, dropped)
         context.signal.throwIfAborted()
-        const lastLook = (): void => refuseSavedOver(workspace, place)
-        await withParents(place.absolute, () => writeAtomically(place.absolute, after, lastLook))
+        await writeAt(workspace, place, after)
         const done = `${verb ?? (before ? 'Changed' : 'Created')} ${name}.`
         const text = [done, note, linkNote(links), loss?.forModel].filter(Boolean).join(' ')
         return { text, shown, overwrote: loss?.forOperator }

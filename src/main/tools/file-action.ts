@@ -4,11 +4,12 @@ import { z } from 'zod'
 import type { Preview } from '../../shared/log/events.ts'
 import { codeOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
+import { writeAtomically } from '../workspace/atomic-write.ts'
 import { digest } from '../workspace/digest.ts'
 import { ToolFailure, type Action, type RunContext, type Sight, type ToolOutput } from '../engine/tool.ts'
 import type { FileUse } from '../guards/subject.ts'
 import { assertUnmoved, confine, type LastLink, type Place } from '../workspace/confine.ts'
-import { orMissing, systemCause } from '../workspace/files.ts'
+import { orMissing, systemCause, withParents } from '../workspace/files.ts'
 import { UnencodableText } from '../workspace/text.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { pathHint } from './hints.ts'
@@ -48,6 +49,12 @@ export function refuseSavedOver({ wasSavedOver }: Workspace, { relative }: Place
   if (wasSavedOver?.(relative))
     throw new ToolFailure(`Someone has just saved ${relative}, so nothing was changed. Read it again.`)
 }
+
+/** Leaves alone a file that someone has saved since the snapshot, since there is no copy of that. */
+export const writeAt = (workspace: Workspace, place: Place, bytes: Uint8Array): Promise<void> =>
+  withParents(place.absolute, () =>
+    writeAtomically(place.absolute, bytes, () => refuseSavedOver(workspace, place)),
+  )
 
 interface FileActionSpec {
   /** Completes "Cannot …". */

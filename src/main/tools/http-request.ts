@@ -11,9 +11,8 @@ import { acceptedNote, assertUsable, headOf, shownReply, statusOf } from '../net
 import { headersOf, isRead, send, type Reply, type Request } from '../network/send.ts'
 import { sitesOf, type Site } from '../network/sites.ts'
 import { hashFile, sha256 } from '../store/blobs.ts'
-import { writeAtomically } from '../workspace/atomic-write.ts'
 import { assertUnmoved, type Place } from '../workspace/confine.ts'
-import { kindOf, orMissing, withParents } from '../workspace/files.ts'
+import { kindOf, orMissing } from '../workspace/files.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { writeFile } from './write-file.ts'
@@ -25,6 +24,7 @@ import {
   shownPath,
   stateOf,
   textInput,
+  writeAt,
 } from './file-action.ts'
 
 const MAX_URL_LENGTH = 8000
@@ -155,9 +155,7 @@ async function save(workspace: Workspace, place: Place, reply: Reply): Promise<s
     if (reply.status === 204) throw new ToolFailure(`There is no body, so ${place.relative} was left alone.`)
     const { exists } = await targetState(workspace, place)
     if (exists && workspace.reach.isAppendOnly(place.relative)) await refuseLoss(workspace, place, reply.body)
-    await explained(`save to ${place.relative}`, () =>
-      withParents(place.absolute, () => writeAtomically(place.absolute, reply.body)),
-    )
+    await explained(`save to ${place.relative}`, () => writeAt(workspace, place, reply.body))
   } catch (error) {
     if (!(error instanceof ToolFailure)) throw error
     error.message = `${statusOf(reply)}. ${error.message}${acceptedNote(reply)}`
