@@ -15,7 +15,8 @@ test.each([
   ['number', '12', ['Qty 12 at 3.50', '12.0 kg']],
   ['date', '2026-03-04', ['4/3/26', '03-04-2026', '4 Mar 2026', '20260304']],
   ['text', 'Café Moran Ltd', ['CAFE MORAN LTD.', 'Cafe\nMoran, Ltd', 'CAFEM0RAN LID']],
-  ['text', 'INV-2041', ['No. inv 2041']],
+  ['text', 'INV-2041', ['No. inv 2041', 'INV-20417, INV-2041', 'INV-2041 12.00']],
+  ['text', '2041', ['No. 002041', 'INV2041']],
 ])('%s %s is found', (kind, value, texts) => {
   expect(texts.filter((text) => !isOn(text, kind, value))).toEqual([])
 })
@@ -47,7 +48,8 @@ test.each([
   ['date', '2026-03-04', ['14/03/2026', '04/03/2025', '05/03/2026', '04/03/2612', '24 Mar 2026']],
   ['date', '2020-03-04', ['04/03/2018', '04/03 20:15', '04/03/2018 20:15']],
   ['text', 'Keane', ['Moran', 'Kean']],
-  ['text', 'INV-2041', ['INV-2047']],
+  ['text', 'INV-2041', ['INV-2047', 'INV-20417']],
+  ['text', '2041', ['No. 12041', 'No. 102041']],
 ])('%s %s is not found, even in a scan', (kind, value, texts) => {
   expect(texts.filter((text) => isOn(text, kind, value, true))).toEqual([])
 })

@@ -84,12 +84,17 @@ const LETTERS_A_SLIP = 6
 const MAX_SEARCHED_LENGTH = 200_000
 const MAX_WANTED_LENGTH = 200
 
-/** Words such as a supplier's name, whatever their case, spaces and punctuation. A reference's digits must all be there. */
+/** Words such as a supplier's name, whatever their case, spaces and punctuation. A reference must have just its digits. */
 export function placeOfWords(text: string, words: string): Place | undefined {
   const { letters, places } = plain(text.slice(0, MAX_SEARCHED_LENGTH))
   const wanted = plain(words.slice(0, MAX_WANTED_LENGTH)).letters
   if (!wanted) return undefined
-  const slips = /\d{3}/.test(words) ? 0 : Math.floor(wanted.length / LETTERS_A_SLIP)
+  const isReference = /\d{3}/.test(words)
+  const slips = isReference ? 0 : Math.floor(wanted.length / LETTERS_A_SLIP)
+  const placeOf = ({ from, to }: { from: number; to: number }): Place => {
+    const [at = 0, last = 0] = [places[from], places[to]]
+    return { at, length: last + 1 - at }
+  }
   // The fewest slips with which each start of the words ends at the present letter, and where it began.
   let column = Array.from({ length: wanted.length + 1 }, (_, cost) => ({ cost, from: 0 }))
   let best = { cost: slips + 1, from: 0, to: 0 }
@@ -102,8 +107,13 @@ export function placeOfWords(text: string, words: string): Place | undefined {
       const shifted = left.cost < above.cost ? left : above
       return (above = kept.cost <= shifted.cost + 1 ? kept : { from: shifted.from, cost: shifted.cost + 1 })
     })
-    if (above.cost < best.cost) best = { ...above, to }
+    if (above.cost < best.cost && !(isReference && cutsNumber(text, placeOf({ ...above, to }))))
+      best = { ...above, to }
   }
-  const [at = 0, last = 0] = [places[best.from], places[best.to]]
-  return best.cost <= slips ? { at, length: last + 1 - at } : undefined
+  return best.cost <= slips ? placeOf(best) : undefined
 }
+
+/** 2041 is no more in 20417 than in 2047. It is in 002041. */
+const cutsNumber = (text: string, { at, length }: Place): boolean =>
+  /[1-9]0*\d$/.test(text.slice(Math.max(0, at - MAX_WANTED_LENGTH), at + 1)) ||
+  /^\d\d/.test(text.slice(at + length - 1, at + length + 1))
