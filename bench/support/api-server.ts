@@ -3,11 +3,14 @@ import { once } from 'node:events'
 import { type IncomingMessage, type ServerResponse, createServer } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { SUMMARY_REQUEST } from '../../src/main/engine/prompt.ts'
+import { DIALECTS, type Reply } from './api-dialects.ts'
 import type { Plan, Tally } from './api.ts'
 
 const TAIL_BYTES = 48 * 1024
 const BYTES_A_TOKEN = 4
 const ASKS_FOR_SUMMARY = JSON.stringify(SUMMARY_REQUEST).slice(1, -1)
+/** Only the Messages API has a field for it. */
+const FAILED_CALL = /"is_error":true|"(content|output)":"Error: /
 
 // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- written by startApi
 const plan = JSON.parse(process.argv[2] ?? '') as Plan
@@ -27,7 +30,7 @@ async function tailOf(request: IncomingMessage): Promise<{ tail: string; bytes: 
   return { tail: Buffer.concat(chunks).toString('latin1', Math.max(0, kept - TAIL_BYTES)), bytes }
 }
 
-function callOf(step: number): { id: string; name: string; json: string } | undefined {
+function callOf(step: number): Reply['call'] {
   const call = plan.calls[(step - 1) % plan.calls.length]
   if (!call || step > plan.steps) return undefined
   const json = JSON.stringify(call[1])
@@ -36,49 +39,29 @@ function callOf(step: number): { id: string; name: string; json: string } | unde
   return { id: `toolu_${step}`, name: call[0], json }
 }
 
-function reply(
-  response: ServerResponse,
-  bytes: number,
-  text: string,
-  call?: ReturnType<typeof callOf>,
-): void {
-  const send = (type: string, fields: object = {}): void =>
-    void response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`)
-  const block = (index: number, start: object, delta: object): void => {
-    send('content_block_start', { index, content_block: start })
-    send('content_block_delta', { index, delta })
-    send('content_block_stop', { index })
-  }
-  const usage = { input_tokens: Math.ceil(bytes / BYTES_A_TOKEN), output_tokens: 1 }
-  const id = `msg_${tally.requests}`
-  response.writeHead(200, { 'content-type': 'text/event-stream' })
-  send('message_start', {
-    message: { id, type: 'message', role: 'assistant', model: 'stand-in', content: [], usage },
-  })
-  block(0, { type: 'text', text: '' }, { type: 'text_delta', text })
-  if (call) {
-    const start = { type: 'tool_use', id: call.id, name: call.name, input: {} }
-    block(1, start, { type: 'input_json_delta', partial_json: call.json })
-  }
-  send('message_delta', {
-    delta: { stop_reason: call ? 'tool_use' : 'end_turn', stop_sequence: null },
-    usage: { output_tokens: 40 },
-  })
-  send('message_stop')
-  response.end()
-}
-
 async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-  if (request.method === 'GET') return void response.end(JSON.stringify(tally))
+  const [path = ''] = request.url?.split('?') ?? []
+  if (path === '/') return void response.end(JSON.stringify(tally))
   const { tail, bytes } = await tailOf(request)
+  if (path === '/api/show' && plan.protocol === 'ollama')
+    return void response.end(JSON.stringify({ capabilities: ['tools'] }))
+  const dialect = DIALECTS.get(path)
+  if (!dialect) return void response.writeHead(404).end()
+  const reply = (text: string, call?: Reply['call']): void => {
+    const inputTokens = Math.ceil(bytes / BYTES_A_TOKEN)
+    response.writeHead(200, { 'content-type': dialect.contentType })
+    for (const piece of dialect.piecesOf({ serial: tally.requests, inputTokens, text, call }))
+      response.write(piece)
+    response.end()
+  }
   const latest = tail.slice(Math.max(0, tail.lastIndexOf('toolu_')))
   const done = Number(/^toolu_(\d+)/.exec(latest)?.[1] ?? 0)
   tally.requests += 1
   tally.largestBytes = Math.max(tally.largestBytes, bytes)
-  if (latest.includes('"is_error":true')) tally.failedCalls += 1
+  if (FAILED_CALL.test(latest)) tally.failedCalls += 1
   if (tail.includes(ASKS_FOR_SUMMARY)) {
     tally.summaries += 1
-    return reply(response, bytes, `The work is done as far as toolu_${done}.`)
+    return reply(`The work is done as far as toolu_${done}.`)
   }
   if (plan.marks?.includes(done + 1)) {
     process.send?.(done + 1)
@@ -86,7 +69,7 @@ async function answer(request: IncomingMessage, response: ServerResponse): Promi
   }
   if (plan.delayMs) await sleep(plan.delayMs)
   const call = callOf(done + 1)
-  reply(response, bytes, call ? 'On to the next one.' : 'Done.', call)
+  reply(call ? 'On to the next one.' : 'Done.', call)
 }
 
 const server = createServer((request, response) => {

@@ -1,7 +1,8 @@
-// A light stand-in for the Messages API, in a process of its own so that its CPU is nobody's.
+// A light stand-in for a model's API, in a process of its own so that its CPU is nobody's.
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { z } from 'zod'
+import type { ProtocolName } from '../../src/shared/task/providers.ts'
 import type { Bench } from '../measure.ts'
 
 export interface Plan {
@@ -10,6 +11,8 @@ export interface Plan {
   /** Taken in turn. In an input, `{n}` is the step's number, and `{file}` counts from 1 to `files` and starts again. */
   calls: [tool: string, input: object][]
   files?: number
+  /** It answers in any, but says that it is Ollama only if this does. */
+  protocol?: ProtocolName
   /** How long each reply takes to begin. */
   delayMs?: number
   /** The request for each of these steps is held until `onMark` has finished. The finish is `steps + 1`. */

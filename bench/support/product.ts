@@ -7,7 +7,7 @@ import type { Bench } from '../measure.ts'
 import type { Api, Plan } from './api.ts'
 import { type Measured, startNode } from './processes.ts'
 
-const FILE_BYTES = 2048
+export const FILE_BYTES = 2048
 const WORDS =
   'the of and to in for on with from by was is at as not all order invoice delivery supplier pallet crate weight total paid due received checked signed north south depot driver route morning evening account credit balance quantity price short damaged returned replaced noted pending complete timber gravel cement copper glass paper freight customs harbour'.split(
     ' ',
@@ -39,8 +39,10 @@ export const reading = (steps: number, files = steps): Plan => ({
   calls: [['read_file', { path: 'file-{file}.txt' }]],
 })
 
+export const DUMMY_KEY = 'dummy-key-0123456789'
+
 export const apiVariables = ({ url }: Api) => ({
-  ANTHROPIC_API_KEY: 'dummy-key-0123456789',
+  ANTHROPIC_API_KEY: DUMMY_KEY,
   ANTHROPIC_BASE_URL: url,
 })
 

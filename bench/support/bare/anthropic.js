@@ -1,4 +1,4 @@
-// The baseline: the least that streams replies through the SDK and answers their calls. It stores nothing.
+// The least that streams replies through Anthropic's SDK and answers their calls. It stores nothing.
 import { readFile } from 'node:fs/promises'
 import path from 'node:path'
 import Anthropic from '@anthropic-ai/sdk'
