@@ -93,7 +93,9 @@ test.each([
   ['signatures', (n) => extend(n, { signature: MEGABYTE })],
   ['whole blocks', (n) => start(n, { type: 'text', text: MEGABYTE })],
 ])('a reply of endless %s is broken off', (_, eventOf) => {
-  expect(() => assemble(Array.from({ length: 9 }, (__, n) => eventOf(n)))).toThrow(/far longer/)
+  expect(() => assemble(Array.from({ length: 9 }, (__, n) => eventOf(n)))).toThrow(
+    /more than 8,000,000 characters/,
+  )
 })
 
 test('a call that is nested too deeply to store is a defect, and is not kept', () => {

@@ -58,7 +58,7 @@ test('a download is counted as it comes, used once it is whole, and can be mende
 
 test.each<[string, (body: Buffer, response) => object | void, RegExp]>([
   ['a changed byte', (body) => ({ body: Buffer.from(body).fill(7, 5000, 5001) }), /SHA-256 differs/],
-  ['too much', (body) => ({ body: Buffer.concat([body, body]) }), /SHA-256 differs/],
+  ['too much', (body) => ({ body: Buffer.concat([body, body]) }), /it sent more than/],
   ['a refusal', () => ({ status: 403 }), /answer was 403/],
   ['a cut', (body, response) => void response.write(body.subarray(0, 9), () => response.destroy()), /closed/],
 ])('after %s nothing is installed', async (_what, send, cause) => {

@@ -5,15 +5,14 @@ import pLimit from 'p-limit'
 import { ZodError, prettifyError } from 'zod'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { Refusal } from '../../shared/text/errors.ts'
-import { clip, formatBytes } from '../../shared/text/format.ts'
-import { measureJson } from '../../shared/text/json-size.ts'
+import { clip } from '../../shared/text/format.ts'
+import { JSON_LIMITS, TooMuch, metered } from '../../shared/text/stream-meter.ts'
 import type { Server } from '../models/protocol.ts'
 import type { Sandbox } from '../sandbox/types.ts'
 import type { Body, Dialect, GuestRequest } from './dialect.ts'
 
 /** As much as the Messages API takes. */
-export const MAX_BODY_BYTES = 32_000_000
-const MAX_DEPTH = 200
+const BODY_LIMITS = { bytes: 32_000_000, ...JSON_LIMITS }
 /** Each holds its body in memory, so any more wait their turn unread. */
 const MAX_REQUESTS = 16
 
@@ -122,21 +121,17 @@ export async function openGateway(sandbox: Sandbox, { api }: Server, desk: Desk)
 /** Nothing if the guest hangs up first. */
 async function bodyOf(incoming: IncomingMessage): Promise<Body | undefined> {
   if (incoming.destroyed) return undefined
-  const chunks: Buffer[] = []
-  let bytes = 0
-  const isWhole = await new Promise<boolean>((resolve, reject) => {
-    incoming.on('data', (chunk: Buffer) => {
-      bytes += chunk.length
-      if (bytes <= MAX_BODY_BYTES) chunks.push(chunk)
-      else reject(new TurnedAway(413, `A request can have at most ${formatBytes(MAX_BODY_BYTES)}.`))
-    })
-    incoming.once('end', () => resolve(true)).once('close', () => resolve(false))
-  })
-  if (!isWhole) return undefined
-  const text = Buffer.concat(chunks).toString()
-  if (measureJson(text).depth > MAX_DEPTH)
-    throw new Refusal(`The request is nested more than ${MAX_DEPTH} deep.`)
-  const body = jsonIn(text)
+  const chunks: Uint8Array[] = []
+  try {
+    for await (const chunk of metered(incoming.iterator({ destroyOnReturn: false }), BODY_LIMITS))
+      chunks.push(chunk)
+  } catch (error) {
+    if (!(error instanceof TooMuch)) return undefined
+    // Many clients read no answer until they have sent it all.
+    incoming.resume()
+    throw new TurnedAway(413, `A request cannot have ${error.amount}.`)
+  }
+  const body = jsonIn(Buffer.concat(chunks).toString())
   if (!isRecord(body)) throw new Refusal('The request is not a JSON object. It may not be compressed.')
   return body
 }

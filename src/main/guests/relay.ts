@@ -3,7 +3,8 @@
 import { createParser } from 'eventsource-parser'
 import type { Tariff } from '../../shared/log/events.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
-import { clip, formatBytes } from '../../shared/text/format.ts'
+import { messageOf } from '../../shared/text/errors.ts'
+import { clip } from '../../shared/text/format.ts'
 import type { ModelFailure, Reply, StreamOptions } from '../engine/model.ts'
 import { failureOf, keyless } from '../models/failures.ts'
 import type { Protocol, Server } from '../models/protocol.ts'
@@ -11,8 +12,6 @@ import { ReplyBuilder } from '../models/reply-builder.ts'
 import { fetchSending } from '../network/fetch.ts'
 import { type Exchange, jsonIn, sendError } from './gateway.ts'
 
-/** A stream spends some hundred bytes on each token. */
-const MAX_REPLY_BYTES = 64_000_000
 const PASSED_BACK = ['content-type', 'request-id', 'x-request-id', 'x-should-retry']
 const HUNG_UP = 'The agent hung up before the reply was whole.'
 /** The engine gives up on a reply for nothing else, short of the run's end. */
@@ -127,7 +126,12 @@ export class Relay {
   }
 
   async #readError(response: Response): Promise<never> {
-    const text = keyless(this.#server, await this.#readWhole(response))
+    // The status says what it means, even if the body is broken or endless.
+    const said = await this.#readWhole(response).catch((error: unknown) => {
+      this.#held = [Buffer.from(messageOf(error))]
+      return messageOf(error)
+    })
+    const text = keyless(this.#server, said)
     const json = jsonIn(text)
     const body = isRecord(json) ? json : { error: { message: clip(text, 400) } }
     throw this.#exchange.dialect.errorOf(response.status, body, response.headers)
@@ -145,12 +149,4 @@ export class Relay {
   }
 }
 
-async function* chunksOf(response: Response): AsyncGenerator<Uint8Array> {
-  const chunks: AsyncIterable<Uint8Array> | Uint8Array[] = response.body ?? []
-  let bytes = 0
-  for await (const chunk of chunks) {
-    bytes += chunk.length
-    if (bytes > MAX_REPLY_BYTES) throw new Error(`the reply is over ${formatBytes(MAX_REPLY_BYTES)}`)
-    yield chunk
-  }
-}
+const chunksOf = (response: Response): AsyncIterable<Uint8Array> | Uint8Array[] => response.body ?? []

@@ -6,30 +6,30 @@ import {
   StreamableHTTPClientTransport,
   type FetchLike,
 } from '@modelcontextprotocol/client'
-import { Refusal } from '../../shared/text/errors.ts'
-import { formatBytes } from '../../shared/text/format.ts'
-import { fetchResponse } from '../network/fetch.ts'
+import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { StreamMeter, TooMuch } from '../../shared/text/stream-meter.ts'
+import { type MeterFor, fetchSending } from '../network/fetch.ts'
 import { SessionGone, denial, quoted, saysSessionIsGone } from './failures.ts'
-import { type Link, MAX_REPLY_BYTES, type OnBreak, waitAtMost } from './link.ts'
+import { type Link, type OnBreak, REPLY_LIMITS, waitAtMost } from './link.ts'
 
 const FAREWELL_MS = 1000
 
-const TOO_MUCH = `sent more than ${formatBytes(MAX_REPLY_BYTES)} at once`
+const MAX_EVENTS = 500_000
 
-/** The client would read a body of any size. `mayTake` is asked for each piece, and a no ends the body. */
-function watched(response: Response, mayTake: (bytes: number) => boolean, onCut?: () => void): Response {
+const replyMeter: MeterFor = (framing) => new StreamMeter({ ...REPLY_LIMITS, messages: MAX_EVENTS }, framing)
+
+/** The client would go on waiting for a reply that broke off. */
+function watched(response: Response, onCut: (error: unknown) => void): Response {
   if (!response.body) return response
   const reader = response.body.getReader()
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
       const { done, value } = await reader.read().catch((error: unknown) => {
-        onCut?.()
+        onCut(error)
         throw error
       })
-      if (done) return controller.close()
-      if (mayTake(value.length)) return controller.enqueue(value)
-      controller.close()
-      await reader.cancel()
+      if (done) controller.close()
+      else controller.enqueue(value)
     },
     cancel: (reason) => reader.cancel(reason),
   })
@@ -40,14 +40,12 @@ function watched(response: Response, mayTake: (bytes: number) => boolean, onCut?
 async function send(
   [url, init]: Parameters<FetchLike>,
   { headers, inSession }: { headers: Record<string, string>; inSession: boolean },
+  meterFor = replyMeter,
 ): Promise<Response> {
-  const response = await fetchResponse(url, init)
+  const response = await fetchSending(undefined, meterFor)(url, init)
   const { status } = response
   if (status < 400) return response
-  let bytes = 0
-  const body = await watched(response, (more) => (bytes += more) <= MAX_REPLY_BYTES)
-    .text()
-    .catch(() => '')
+  const body = await response.text().catch(messageOf)
   if (status === 401 || status === 403) throw denial(response, body, Object.keys(headers))
   if (inSession && init?.method === 'POST' && saysSessionIsGone(status, body))
     throw new SessionGone(`does not know its session (HTTP ${status}) ${quoted(body)}`.trim())
@@ -78,15 +76,9 @@ export function httpLink(address: string, headers: Record<string, string>, onBre
         return new Response(null, { status: 405 })
       const response = await send([target, init], { headers, inSession: transport.sessionId !== undefined })
       if (!response.ok) return response
-      let bytes = 0
-      const mayTake = (more: number) => {
-        bytes += more
-        if (bytes > MAX_REPLY_BYTES) onBreak(TOO_MUCH, { forGood: false })
-        return bytes <= MAX_REPLY_BYTES
-      }
-      // The client would go on waiting for a reply that broke off.
-      return watched(response, mayTake, () => {
-        if (!init?.signal?.aborted) onBreak('broke off its reply', { forGood: false })
+      return watched(response, (error) => {
+        if (error instanceof TooMuch) onBreak(`sent ${error.amount}`, { forGood: false })
+        else if (!init?.signal?.aborted) onBreak('broke off its reply', { forGood: false })
       })
     },
   })
@@ -104,11 +96,11 @@ export function httpLink(address: string, headers: Record<string, string>, onBre
 /** The older transport: every reply comes on one stream, and the session ends with it. */
 export function sseLink(address: string, headers: Record<string, string>, onBreak: OnBreak): Link {
   const url = checked(address, headers)
-  let sinceRequest = 0
-  const mayTake = (more: number) => {
-    sinceRequest += more
-    if (sinceRequest > MAX_REPLY_BYTES) onBreak(TOO_MUCH, { forGood: true })
-    return sinceRequest <= MAX_REPLY_BYTES
+  let streamMeter: StreamMeter | undefined
+  const meterFor: MeterFor = (framing) =>
+    framing === 'events' ? (streamMeter ??= replyMeter(framing)) : replyMeter(framing)
+  const onCut = (error: unknown) => {
+    if (error instanceof TooMuch) onBreak(`sent ${error.amount}`, { forGood: true })
   }
   /** The client keeps only the words of what stopped the stream from opening. */
   let failure: unknown
@@ -116,11 +108,11 @@ export function sseLink(address: string, headers: Record<string, string>, onBrea
     requestInit: { headers },
     redirectPolicy: 'same-origin',
     async fetch(target, init) {
-      sinceRequest = 0
+      streamMeter?.restart()
       try {
-        const response = await send([target, init], { headers, inSession: true })
+        const response = await send([target, init], { headers, inSession: true }, meterFor)
         const { status } = response
-        if (status < 400) return watched(response, mayTake)
+        if (status < 400) return watched(response, onCut)
         throw new SdkHttpError(SdkErrorCode.ClientHttpNotImplemented, await response.text(), { status })
       } catch (error) {
         throw (failure = error)

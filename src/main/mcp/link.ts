@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Transport } from '@modelcontextprotocol/client'
+import { JSON_LIMITS } from '../../shared/text/stream-meter.ts'
 
 /** The most that a server may send in answer to one request. */
-export const MAX_REPLY_BYTES = 16_000_000
+export const REPLY_LIMITS = { bytes: 16_000_000, messageBytes: 16_000_000, values: JSON_LIMITS.values }
 
 /** An open line to a server. */
 export interface Link {

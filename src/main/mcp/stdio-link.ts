@@ -1,10 +1,11 @@
 // The client's own stdio transport starts its own process, so it cannot be used with the sandbox.
 import { finished } from 'node:stream/promises'
+import { StringDecoder } from 'node:string_decoder'
 import { deserializeMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client'
 import { messageOf } from '../../shared/text/errors.ts'
-import { formatBytes, formatCount } from '../../shared/text/format.ts'
+import { StreamMeter, TooMuch } from '../../shared/text/stream-meter.ts'
 import type { SandboxedProcess } from '../sandbox/types.ts'
-import { type Link, MAX_REPLY_BYTES, type OnBreak, waitAtMost } from './link.ts'
+import { type Link, type OnBreak, REPLY_LIMITS, waitAtMost } from './link.ts'
 
 /** Between two requests. Many servers print a banner or a log line among their messages. */
 const MAX_LINES = 20_000
@@ -16,13 +17,14 @@ export function stdioLink(server: SandboxedProcess, onBreak: OnBreak): Link {
   const { stdin, stdout, stderr } = server
   let printed = ''
   let unfinished = ''
-  let sinceRequest = { bytes: 0, lines: 0 }
+  const meter = new StreamMeter({ ...REPLY_LIMITS, messages: MAX_LINES }, 'lines')
+  const decoder = new StringDecoder()
 
   const note = (text: string) => {
     printed = (printed + text).slice(-LAST_WORDS_LENGTH)
   }
   const cutOff = (amount: string) => {
-    onBreak(`was stopped for sending more than ${amount} at once`, { forGood: true })
+    onBreak(`was stopped for sending ${amount}`, { forGood: true })
     stdout.destroy()
     server.kill()
   }
@@ -31,19 +33,21 @@ export function stdioLink(server: SandboxedProcess, onBreak: OnBreak): Link {
     if (message) transport.onmessage?.(message)
     else note(`${line}\n`)
   }
-  const read = (chunk: string) => {
-    const lines = chunk.split('\n')
-    sinceRequest.bytes += Buffer.byteLength(chunk)
-    sinceRequest.lines += lines.length - 1
-    if (sinceRequest.bytes > MAX_REPLY_BYTES) return cutOff(formatBytes(MAX_REPLY_BYTES))
-    if (sinceRequest.lines > MAX_LINES) return cutOff(`${formatCount(MAX_LINES)} lines`)
+  const read = (chunk: Buffer) => {
+    try {
+      meter.take(chunk)
+    } catch (error) {
+      if (!(error instanceof TooMuch)) throw error
+      return cutOff(error.amount)
+    }
+    const lines = decoder.write(chunk).split('\n')
     lines[0] = unfinished + (lines[0] ?? '')
     unfinished = lines.pop() ?? ''
     for (const line of lines) readLine(line)
   }
 
   stderr.setEncoding('utf8').on('data', note)
-  stdout.setEncoding('utf8').on('data', read)
+  stdout.on('data', read)
   // A pipe that breaks leaves the server of no use, and its exit then gives the reason.
   for (const stream of [stdin, stdout, stderr]) stream.on('error', () => server.kill())
 
@@ -63,7 +67,7 @@ export function stdioLink(server: SandboxedProcess, onBreak: OnBreak): Link {
   const transport: Transport = {
     start: () => Promise.resolve(),
     send(message) {
-      if ('method' in message && 'id' in message) sinceRequest = { bytes: unfinished.length, lines: 0 }
+      if ('method' in message && 'id' in message) meter.restart()
       if (stdin.writable) stdin.write(serializeMessage(message))
       return Promise.resolve()
     },

@@ -1,6 +1,7 @@
 // What a failed request means: whether to try again, whether it may have cost money, and what to tell a person.
 import { codeOf, messageOf } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
+import { TooMuch } from '../../shared/text/stream-meter.ts'
 import type { ModelFailure } from '../engine/model.ts'
 import { retryAfterMs } from '../guards/retries.ts'
 import { isBarred, neverConnected, rootCauseOf } from '../network/connection.ts'
@@ -38,11 +39,20 @@ export function failureOf(
   if (answer && (answer.status || hadOpened))
     return answered({ ...answer, message: keyless(server, answer.message) }, hadOpened)
   const cause = rootCauseOf(error)
+  const { origin } = new URL(server.url)
+  // Another try would forfeit as much, to a server that is broken and not away.
+  if (cause instanceof TooMuch)
+    return {
+      kind: 'failure',
+      nature: 'permanent',
+      message: `The reply from ${origin} was refused: ${cause.message}.`,
+      mayBeBilled: true,
+    }
   const said = clip(keyless(server, messageOf(cause)) || (codeOf(cause) ?? ''), 300)
   return {
     kind: 'failure',
     nature: isBarred(cause) ? 'permanent' : 'passing',
-    message: `${hadOpened ? 'The reply broke off from' : 'Could not reach'} ${new URL(server.url).origin}: ${said}.`,
+    message: `${hadOpened ? 'The reply broke off from' : 'Could not reach'} ${origin}: ${said}.`,
     mayBeBilled: hadOpened || !neverConnected(cause),
   }
 }

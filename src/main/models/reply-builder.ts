@@ -2,13 +2,14 @@
 // turn the JSON of a truncated call into a plausible object, or throw on it before the bill has arrived.
 import { randomBytes } from 'node:crypto'
 import { z } from 'zod'
-import { clip } from '../../shared/text/format.ts'
+import { clip, formatCount } from '../../shared/text/format.ts'
 import { measureJson } from '../../shared/text/json-size.ts'
+import { JSON_LIMITS, TooMuch } from '../../shared/text/stream-meter.ts'
 import { type ReplyBlock, type Usage, callsOf, inputTokensOf, textOf } from '../../shared/log/messages.ts'
 import type { ModelFailure, ModelRequest, Reply, Stop, StreamOptions } from '../engine/model.ts'
 
 /** Far beyond any reply that is asked for; only a broken server sends more. */
-export const MAX_REPLY_CHARACTERS = 8_000_000
+const MAX_REPLY_CHARACTERS = 8_000_000
 /** A call is written to the log and sent back, and serialising it takes stack. */
 const MAX_INPUT_DEPTH = 100
 /** How the chat templates of open models begin a call. It reaches us as text when a server cannot parse it. */
@@ -84,7 +85,8 @@ export class ReplyBuilder {
 
   count(text: string): void {
     this.#characters += text.length
-    if (this.#characters > MAX_REPLY_CHARACTERS) throw new Error('the reply is far longer than was asked for')
+    if (this.#characters > MAX_REPLY_CHARACTERS)
+      throw new TooMuch(`more than ${formatCount(MAX_REPLY_CHARACTERS)} characters`)
   }
 
   finish({ tools }: Pick<ModelRequest, 'tools'>): Reply | ModelFailure {
@@ -160,7 +162,10 @@ function completeCalls(entries: { block: ReplyBlock; json: string }[]): string |
     if (!block.id || ids.has(block.id)) block.id = `call_${randomBytes(6).toString('hex')}`
     ids.add(block.id)
     const text = json.trim() ? json : JSON.stringify(block.input)
-    if (measureJson(text).depth > MAX_INPUT_DEPTH)
+    const { values, depth } = measureJson(text)
+    if (values > JSON_LIMITS.values)
+      return `The input of a call to ${block.name} had more than ${formatCount(JSON_LIMITS.values)} JSON values.`
+    if (depth > MAX_INPUT_DEPTH)
       return `The input of a call to ${block.name} was nested more than ${MAX_INPUT_DEPTH} deep.`
     try {
       block.input = z.looseObject({}).parse(JSON.parse(text))

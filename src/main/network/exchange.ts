@@ -1,9 +1,11 @@
 // One request and its whole answer, unpacked and within a size.
 import type { IncomingHttpHeaders } from 'node:http'
+import { buffer } from 'node:stream/consumers'
 import { promisify } from 'node:util'
 import zlib from 'node:zlib'
 import { codeOf } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
+import { TooMuch, metered } from '../../shared/text/stream-meter.ts'
 import { sendOnce, type Outgoing } from './http.ts'
 
 export const MAX_RESPONSE_BYTES = 25_000_000
@@ -29,7 +31,7 @@ export async function exchange(request: Outgoing, onStatus?: (status: number) =>
   const status = response.statusCode ?? 0
   onStatus?.(status)
   try {
-    const packed = await readCapped(response)
+    const packed = await buffer(metered(response, { bytes: MAX_RESPONSE_BYTES }))
     // A body that ends with its connection looks whole when the abort was what closed it.
     request.signal?.throwIfAborted()
     return {
@@ -37,20 +39,11 @@ export async function exchange(request: Outgoing, onStatus?: (status: number) =>
       headers: response.headers,
       body: await unpack(packed, response.headers['content-encoding']),
     }
+  } catch (error) {
+    throw error instanceof TooMuch ? new Error(TOO_LARGE) : error
   } finally {
     response.destroy()
   }
-}
-
-async function readCapped(response: AsyncIterable<Buffer>): Promise<Buffer> {
-  const chunks: Buffer[] = []
-  let size = 0
-  for await (const chunk of response) {
-    size += chunk.length
-    if (size > MAX_RESPONSE_BYTES) throw new Error(TOO_LARGE)
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks)
 }
 
 async function unpack(packed: Buffer, encodings = ''): Promise<Buffer> {

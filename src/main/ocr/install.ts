@@ -5,9 +5,10 @@ import { parse } from 'yaml'
 import { z } from 'zod'
 import { messageOf, Refusal } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
+import { StreamMeter } from '../../shared/text/stream-meter.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { rootCauseOf } from '../network/connection.ts'
-import { fetchResponse } from '../network/fetch.ts'
+import { fetchSending } from '../network/fetch.ts'
 import { sha256, syncFile } from '../store/blobs.ts'
 import { removeTree } from '../workspace/tree.ts'
 import { hubAddress, type HubFile, type Release } from './published.ts'
@@ -56,15 +57,13 @@ async function download(file: HubFile, onBytes: (bytes: number) => void): Promis
   const cause = new Error(`nothing came for ${formatDuration(SILENCE_MS)}`)
   const timer = setTimeout(() => silence.abort(cause), SILENCE_MS)
   try {
-    const response = await fetchResponse(url, { signal: silence.signal })
+    const fetchFile = fetchSending(undefined, () => new StreamMeter({ bytes: file.bytes }))
+    const response = await fetchFile(url, { signal: silence.signal })
     if (!response.ok || !response.body) throw new Error(`the answer was ${response.status}`)
     const pieces: Uint8Array[] = []
-    let length = 0
     for await (const piece of response.body) {
       timer.refresh()
       pieces.push(piece)
-      length += piece.length
-      if (length > file.bytes) break
       onBytes(piece.length)
     }
     const bytes = Buffer.concat(pieces)

@@ -1,12 +1,12 @@
 // ntfy's protocol: publishing a message with buttons, and reading a topic as it grows.
 import { z } from 'zod'
 import { Refusal } from '../../shared/text/errors.ts'
+import { TooMuch, metered } from '../../shared/text/stream-meter.ts'
 import { serviceAt } from './bodies.ts'
 import { type Failure, failureOf, request, resolveAddress, unreachable } from './webhook.ts'
 
 /** A message is at most 4,096 bytes, and JSON can take six for each. */
-const MAX_LINE_LENGTH = 64_000
-const MAX_STREAM_LENGTH = 2_000_000
+const STREAM_LIMITS = { messageBytes: 64_000, bytes: 2_000_000 }
 
 export interface Topic {
   name: string
@@ -100,22 +100,18 @@ export async function subscribe(
       return failure
     }
     let rest = ''
-    let length = 0
-    for await (const chunk of response.setEncoding('utf8')) {
-      const text = String(chunk)
-      const lines = (rest + text).split('\n')
+    const decoder = new TextDecoder()
+    for await (const chunk of metered(response, STREAM_LIMITS, 'lines')) {
+      const lines = (rest + decoder.decode(chunk, { stream: true })).split('\n')
       rest = lines.pop() ?? ''
       for (const line of lines.filter((one) => one.trim())) {
         const parsed = parseLine(line)
         if (!parsed) return { error: `${url.host} does not answer as ntfy does.` }
         onLine(parsed)
       }
-      length += text.length
-      if (rest.length > MAX_LINE_LENGTH || length > MAX_STREAM_LENGTH)
-        return { error: `${url.host} sent more than replies could be.` }
     }
     return { error: `${url.host} closed the connection.` }
   } catch (error) {
-    return unreachable(url, error)
+    return error instanceof TooMuch ? { error: `${url.host} sent ${error.amount}.` } : unreachable(url, error)
   }
 }

@@ -2,21 +2,23 @@
 import { randomBytes, createHash, timingSafeEqual } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
+import { text as readText } from 'node:stream/consumers'
 import { getRequestListener } from '@hono/node-server'
 import { Hono, type MiddlewareHandler } from 'hono'
 import { Refusal, codeOf, messageOf } from '../../shared/text/errors.ts'
+import { formatBytes } from '../../shared/text/format.ts'
 import { MAX_SENT_LOG_BYTES } from '../../shared/api/review.ts'
 import type { Console } from '../api/console.ts'
 import { staticFiles } from './static-files.ts'
 import { type Answer, OPENED_FROM_ELSEWHERE } from '../../shared/api/bridge.ts'
+import { JSON_LIMITS, TooMuch, metered } from '../../shared/text/stream-meter.ts'
 import { SECOND } from '../../shared/text/units.ts'
 
 const LOOPBACK = '127.0.0.1'
 const TOKEN_BYTES = 32
-const MIB = 2 ** 20
-export const MAX_REQUEST_BYTES = 4 * MIB
+export const MAX_REQUEST_BYTES = 5_000_000
 /** A dropped log comes as base64. */
-const MAX_LOG_REQUEST_BYTES = Math.ceil((MAX_SENT_LOG_BYTES * 4) / 3 / MIB + 1) * MIB
+const MAX_LOG_REQUEST_BYTES = (MAX_SENT_LOG_BYTES * 4) / 3 + 1_000_000
 
 type Served = Pick<Console, 'call' | 'subscribe'>
 
@@ -94,16 +96,12 @@ function noticeStream(source: Pick<Console, 'subscribe'>): Response {
   })
 }
 
-/** Null if it is too large. Hono's own limit works only where the global Request has been replaced. */
-async function readBody(request: Request, mostBytes: number): Promise<string | null> {
-  if (Number(request.headers.get('Content-Length')) > mostBytes) return null
-  const chunks: Uint8Array[] = []
-  let bytes = 0
-  for await (const chunk of request.body ?? []) {
-    bytes += chunk.length
-    if (bytes <= mostBytes) chunks.push(chunk)
-  }
-  return bytes > mostBytes ? null : Buffer.concat(chunks).toString()
+/** Throws TooMuch. Hono's own limit works only where the global Request has been replaced. */
+async function readBody(request: Request, bytes: number): Promise<string> {
+  if (Number(request.headers.get('Content-Length')) > bytes)
+    throw new TooMuch(`more than ${formatBytes(bytes)}`)
+  // To cancel it would close the connection before the refusal is sent.
+  return readText(metered(request.body?.values({ preventCancel: true }) ?? [], { bytes, ...JSON_LIMITS }))
 }
 
 function routes(served: Served, token: string) {
@@ -117,12 +115,11 @@ function routes(served: Served, token: string) {
     .post('/api/:method', async (context) => {
       const method = context.req.param('method')
       const mostBytes = method === 'openLog' ? MAX_LOG_REQUEST_BYTES : MAX_REQUEST_BYTES
-      const body = await readBody(context.req.raw, mostBytes)
-      if (body === null) return refuse(413, `The request is larger than ${mostBytes / MIB} MiB.`)
       let input: unknown
       try {
-        input = JSON.parse(body)
+        input = JSON.parse(await readBody(context.req.raw, mostBytes))
       } catch (error) {
+        if (error instanceof TooMuch) return refuse(413, `A request cannot have ${error.amount}.`)
         return refuse(400, `The request is not JSON: ${messageOf(error)}`)
       }
       return Response.json(await served.call(method, input))

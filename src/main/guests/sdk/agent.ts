@@ -76,7 +76,7 @@ export class Agent {
       .then(() => this.#process?.lastErrors ?? '', messageOf)
       .then((why) => {
         loop.halter.signal.removeEventListener('abort', end)
-        return this.end(why)
+        return this.end(this.#process?.fault ?? why)
       })
   }
 

@@ -1,6 +1,8 @@
 // The SDK's program in the sandbox, in the shape that the SDK expects of a child process.
 import { EventEmitter, once } from 'node:events'
 import { PassThrough } from 'node:stream'
+import { messageOf } from '../../../shared/text/errors.ts'
+import { JSON_LIMITS, StreamMeter } from '../../../shared/text/stream-meter.ts'
 import type { Exit, Sandbox } from '../../sandbox/types.ts'
 import type { Spawned, Spawning } from './package.ts'
 
@@ -8,6 +10,8 @@ import type { Spawned, Spawning } from './package.ts'
 const WITH_HISTORY =
   'history="$HOME/history.jsonl"; head -c "$1" > "$history" && shift && echo && exec "$@" --resume "$history"'
 const STDERR_CHARACTERS = 2000
+/** The SDK would hold a line of any length. One may carry as much as a request does. */
+const OUTPUT_LIMITS = { messageBytes: 32_000_000, values: JSON_LIMITS.values }
 
 export class SdkProcess extends EventEmitter implements Spawned {
   readonly stdin = new PassThrough()
@@ -17,6 +21,8 @@ export class SdkProcess extends EventEmitter implements Spawned {
   readonly #killing = new AbortController()
   exitCode: number | null = null
   lastErrors = ''
+  /** Why it was ended from here. */
+  fault: string | undefined
 
   constructor(sandbox: Sandbox, spawning: Spawning, history: string) {
     super()
@@ -53,6 +59,17 @@ export class SdkProcess extends EventEmitter implements Spawned {
       this.lastErrors = (this.lastErrors + text).slice(-STDERR_CHARACTERS)
     })
     child.stdout.pipe(this.stdout)
+    const meter = new StreamMeter(OUTPUT_LIMITS, 'lines')
+    child.stdout.on('data', (chunk: Buffer) => {
+      try {
+        meter.take(chunk)
+      } catch (error) {
+        this.fault = `Its program was stopped: ${messageOf(error)}.`
+        child.stdout.unpipe().destroy()
+        this.stdout.end()
+        this.kill()
+      }
+    })
     if (history) {
       child.stdin.write(history)
       await Promise.race([once(child.stdout, 'data'), child.exited])
