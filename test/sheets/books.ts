@@ -3,7 +3,7 @@ import { TextWriter, Uint8ArrayReader, ZipReader } from '@zip.js/zip.js'
 import { openArchive } from '../../src/main/documents/archive.ts'
 import { editWorkbook } from '../../src/main/documents/sheet-edit/edit.ts'
 import { openWorkbook } from '../../src/main/documents/workbook/workbook.ts'
-import { columnLetters } from '../../src/shared/text/cells.ts'
+import { columnLetters, addressOf } from '../../src/shared/text/cells.ts'
 import { zipOf } from '../documents/samples.ts'
 
 export const f = (formula: string, value?: number) => ({ formula, ...(value !== undefined && { value }) })
@@ -71,8 +71,8 @@ export async function cellsOf(bytes: Uint8Array) {
   const formulas: Record<string, string> = {}
   for (const [index, sheet] of workbook.sheets.entries())
     for (const row of await workbook.rowsOf(sheet))
-      for (const { address, value, formula } of row.cells())
-        for (const key of [`${sheet.name}!${address}`, ...(index === 0 ? [address] : [])]) {
+      for (const { value, formula, ...place } of row.cells())
+        for (const key of [`${sheet.name}!${addressOf(place)}`, ...(index === 0 ? [addressOf(place)] : [])]) {
           if (value.type !== 'empty') values[key] = 'value' in value ? value.value : NONE
           if (formula) formulas[key] = formula.text
         }

@@ -22,6 +22,12 @@ export interface Archive {
   linksOf(part: string): Promise<Link[]>
 }
 
+export const partNameOf = ({ filename }: { filename: string }): string =>
+  filename.replaceAll('\\', '/').toLowerCase()
+
+export const linksPartOf = (part: string): string =>
+  path.posix.join(path.posix.dirname(part), '_rels', `${path.posix.basename(part)}.rels`)
+
 export async function openArchive(bytes: Uint8Array): Promise<Archive> {
   const zip = new ZipReader(new Uint8ArrayReader(new Uint8Array(bytes)), {
     useWebWorkers: false,
@@ -31,7 +37,7 @@ export async function openArchive(bytes: Uint8Array): Promise<Archive> {
   let count = 0
   for await (const entry of zip.getEntriesGenerator()) {
     if (++count > MAX_ARCHIVE_ENTRIES) throw new Unreadable(`it holds over ${MAX_ARCHIVE_ENTRIES} files`)
-    if (!entry.directory) entries.set(entry.filename.replaceAll('\\', '/').toLowerCase(), entry)
+    if (!entry.directory) entries.set(partNameOf(entry), entry)
   }
   let unpacked = 0
 
@@ -46,15 +52,14 @@ export async function openArchive(bytes: Uint8Array): Promise<Archive> {
   }
 
   async function linksOf(part: string): Promise<Link[]> {
-    const { dir, base } = path.posix.parse(part)
-    const list = path.posix.join(dir, '_rels', `${base}.rels`)
+    const list = linksPartOf(part)
     if (!entries.has(list)) return []
     return Array.from(elementsOf(await read(list), 'Relationship'), ({ attributes }) => ({
       id: attributes.Id ?? '',
       type: path.posix.basename(attributes.Type ?? ''),
       target: attributes.Target ?? '',
       part: path.posix
-        .resolve('/', dir, attributes.Target ?? '')
+        .resolve('/', path.posix.dirname(part), attributes.Target ?? '')
         .slice(1)
         .toLowerCase(),
     }))

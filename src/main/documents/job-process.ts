@@ -24,6 +24,8 @@ export interface Job<Request = { name: string }, Reply = unknown> {
   reply: z.ZodType<Reply>
 }
 
+type Given<Request> = Request | (() => Promise<Request>)
+
 /** Does one job at a time, so the memory cap holds however many are asked for. Its worker calls `serve`. */
 export class JobProcess<Jobs extends Record<keyof Jobs, Job>> {
   readonly #worker: string
@@ -39,17 +41,21 @@ export class JobProcess<Jobs extends Record<keyof Jobs, Job>> {
     this.#caps = caps
   }
 
-  /** `load` is called when the file's turn comes, so that waiting files hold no memory. */
+  /** A function that gives the request is called when its turn comes, so that waiting files hold no memory. */
   run<Name extends keyof Jobs>(
     job: Name,
-    load: () => Promise<z.output<Jobs[Name]['request']>>,
+    given: Given<z.output<Jobs[Name]['request']>>,
     signal?: AbortSignal,
   ): Promise<z.output<Jobs[Name]['reply']>>
-  async run(job: keyof Jobs, load: () => Promise<{ name: string }>, signal = new AbortController().signal) {
+  async run(
+    job: keyof Jobs,
+    given: Given<{ name: string; [key: string]: unknown }>,
+    signal = new AbortController().signal,
+  ) {
     signal.throwIfAborted()
     const turn = this.#inTurn(async () => {
       signal.throwIfAborted()
-      const request = await load()
+      const request = typeof given === 'function' ? await given() : given
       const answer = await this.#exchange(job, request, signal)
       if ('failure' in answer) throw new ToolFailure(answer.failure)
       return this.#jobs[job].reply.parse(answer.reply)
@@ -88,10 +94,7 @@ export class JobProcess<Jobs extends Record<keyof Jobs, Job>> {
   #start(): ChildProcess {
     const child = fork(this.#worker, [String(this.#caps.memoryBytes)], {
       env: { ELECTRON_RUN_AS_NODE: '1' },
-      execArgv: [
-        '--max-semi-space-size=8',
-        ...(this.#worker.endsWith('.ts') ? ['--experimental-strip-types'] : []),
-      ],
+      execArgv: ['--max-semi-space-size=8'],
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       serialization: 'advanced',
       // Ctrl-C in a terminal is for the host, and must not look like a damaged file.

@@ -12,7 +12,7 @@ export async function preparePicture(
   if (!isPicture(kindOf(bytes)) || bytes.length > MAX_DOCUMENT_BYTES) return undefined
   const request = { bytes, name: 'the picture', range: { offset: 1, column: 1, resultBytes: 0 } }
   try {
-    return (await decoder.run('read', () => Promise.resolve(request), signal)).pictures?.[0]
+    return (await decoder.run('read', request, signal)).pictures?.[0]
   } catch (error) {
     if (error instanceof ToolFailure) return undefined
     throw error

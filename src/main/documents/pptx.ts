@@ -6,7 +6,7 @@ import { levelOf, listLabel, listNumber } from './list-number.ts'
 import { commentLine, labelled, PLAIN, sign, textOfPieces, withMarks, type Piece } from './marked-text.ts'
 import { bulletOf, inFont } from './symbol-fonts.ts'
 import { MERGED_UP, tableRow } from './table-row.ts'
-import { childOf, childrenOf, descendantsOf, elementsOf, type XmlElement } from './xml.ts'
+import { childOf, childrenOf, descendantsOf, elementsOf, type XmlElement, isOff, isOn } from './xml.ts'
 
 const NUMBER_FORMATS = new Map([
   ['alphaLc', 'lowerLetter'],
@@ -15,7 +15,6 @@ const NUMBER_FORMATS = new Map([
   ['romanUc', 'upperRoman'],
 ])
 
-const isTrue = (value: string | undefined) => value === '1' || value === 'true'
 const roleOf = (shape: XmlElement) => descendantsOf(shape.children[0], 'ph')[0]?.attributes.type ?? ''
 
 export async function* presentationLines(archive: Archive, main: string): AsyncGenerator<string> {
@@ -33,7 +32,7 @@ export async function* presentationLines(archive: Archive, main: string): AsyncG
   for (const [at, { attributes }] of slides.entries()) {
     const part = links.find(({ id }) => id === attributes.id)?.part ?? `slide ${at + 1}`
     const [slide] = elementsOf(await archive.read(part), 'sld')
-    const isHidden = ['0', 'false'].includes(slide?.attributes.show ?? '')
+    const isHidden = isOff(slide?.attributes.show)
     yield `[Slide ${at + 1} of ${slides.length}${isHidden ? ', hidden' : ''}]\n`
     yield shapesText(descendantsOf(slide, 'spTree')[0]?.children ?? [], await linkedFrom(archive, part))
     for (const link of await archive.linksOf(part)) {
@@ -76,7 +75,7 @@ function shapesText(shapes: XmlElement[], linked: Linked): string {
       const link = linked.get(childOf(properties, 'hlinkClick')?.attributes.id)
       return (
         text &&
-        `${textOfPieces([{ text, link, marks: isTrue(properties?.attributes.hidden) ? ['hidden'] : [] }])}\n`
+        `${textOfPieces([{ text, link, marks: isOn(properties?.attributes.hidden) ? ['hidden'] : [] }])}\n`
       )
     })
     .join('')
@@ -88,8 +87,8 @@ function shapeText(shape: XmlElement, properties: XmlElement | undefined, linked
   if (!table)
     return bodyText(childOf(shape, 'txBody'), linked).trimEnd() || drawingSign(shape, properties, linked)
   const cellText = (cell: XmlElement) => {
-    if (isTrue(cell.attributes.hMerge)) return ''
-    return isTrue(cell.attributes.vMerge) ? MERGED_UP : bodyText(childOf(cell, 'txBody'), linked).trim()
+    if (isOn(cell.attributes.hMerge)) return ''
+    return isOn(cell.attributes.vMerge) ? MERGED_UP : bodyText(childOf(cell, 'txBody'), linked).trim()
   }
   return childrenOf(table, 'tr')
     .map((row) => tableRow(childrenOf(row, 'tc').map(cellText)))

@@ -16,6 +16,10 @@ export interface XmlElement {
 
 const unprefixed = (name: string) => name.slice(name.indexOf(':') + 1)
 
+/** Nothing for UTF-8. */
+export const wideEncodingOf = ([first]: Uint8Array): string | undefined =>
+  first === 0xff ? 'utf-16le' : first === 0xfe ? 'utf-16be' : undefined
+
 /** Each outermost element with one of these names, as it is reached: a sheet is never in memory as a tree. */
 export function* elementsOf(xml: Uint8Array | undefined, ...names: string[]): Generator<XmlElement> {
   if (!xml) return
@@ -50,7 +54,7 @@ export function* elementsOf(xml: Uint8Array | undefined, ...names: string[]): Ge
     const element = open.pop()
     if (element && open.length === 0) finished.push(element)
   })
-  const decoder = new TextDecoder(xml[0] === 0xff ? 'utf-16le' : xml[0] === 0xfe ? 'utf-16be' : 'utf-8')
+  const decoder = new TextDecoder(wideEncodingOf(xml))
   for (let at = 0; at < xml.length; at += CHUNK_BYTES) {
     parser.write(decoder.decode(xml.subarray(at, at + CHUNK_BYTES), { stream: true }))
     yield* finished.splice(0)
@@ -78,8 +82,11 @@ export function settingOf(element: XmlElement | undefined, name: string): string
   return childOf(element, name)?.attributes.val
 }
 
+export const isOn = (attribute = ''): boolean => ['1', 'true', 'on'].includes(attribute)
+export const isOff = (attribute = ''): boolean => ['0', 'false', 'off'].includes(attribute)
+
 /** A switch that is there is on, unless it says otherwise. */
 export function switchOf(element: XmlElement | undefined, name: string): boolean | undefined {
   const found = childOf(element, name)
-  return found && !['0', 'false', 'off'].includes(found.attributes.val ?? '')
+  return found && !isOff(found.attributes.val)
 }

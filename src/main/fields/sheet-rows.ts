@@ -16,7 +16,7 @@ function inputOf({ kind, value }: CellWrite): CellInput {
 
 export async function sheetRows(name: string, given: Buffer | undefined, headings: string[]): Promise<Rows> {
   const bytes = given?.length ? given : undefined
-  const lists = bytes ? await decoder.run('lists', () => Promise.resolve({ name, bytes })) : []
+  const lists = bytes ? await decoder.run('lists', { name, bytes }) : []
   const countIn = ({ lines }: List): number => headingsIn(lines, headings)?.columns.size ?? 0
   const [list = NEW_LIST] = lists.toSorted((a, b) => countIn(b) - countIn(a))
   return {
@@ -36,7 +36,7 @@ export async function sheetRows(name: string, given: Buffer | undefined, heading
         amounts: writes?.flatMap(({ kind, column }) => (kind === 'money' ? [at(column)] : [])),
         newRow: existing ? undefined : { ...layout.next, first: layout.headingRow + 1, width: layout.width },
       }
-      return Buffer.from((await decoder.run('editSheet', () => Promise.resolve(request), signal)).bytes)
+      return Buffer.from((await decoder.run('editSheet', request, signal)).bytes)
     },
   }
 }

@@ -2,13 +2,14 @@
 import type { Duplicate } from '../../shared/log/events.ts'
 import { type Ledger, contentOf } from '../../shared/log/ledger.ts'
 import type { CheckResult, ItemRules } from '../../shared/task/checks.ts'
+import { isWorkbookName } from '../../shared/task/file-kinds.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Permissions } from '../guards/permissions.ts'
 import type { Tree } from '../snapshots/scanner.ts'
 import type { Handled } from '../store/handled-items.ts'
 import { refuseIfOpen } from '../workspace/locks.ts'
-import { type Folder, type Table, isWorkbook, readTable } from './table.ts'
+import { type Folder, type Table, readTable } from './table.ts'
 
 interface Start {
   rules: ItemRules
@@ -34,7 +35,7 @@ async function usableTable({ rules: { table: name, fields = {} }, folder, permis
     if (permission.ruling === 'deny') throw new ToolFailure(permission.why)
     if (
       permissions.isAppendOnly(place.relative) &&
-      (isWorkbook(name) || (bytes?.length && table.lacksHeadings))
+      (isWorkbookName(name) || (bytes?.length && table.lacksHeadings))
     )
       throw new ToolFailure(`${name} is append-only, so it must be a CSV file that has all the headings.`)
     await refuseIfOpen(place)

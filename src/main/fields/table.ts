@@ -1,6 +1,7 @@
 // The table of a job with fields, which may be the operator's own ledger. An item's row is known by its `file`.
 import { readValue } from '../../shared/task/field-values.ts'
 import { FILE_HEADING, type FieldKind, type Fields, type Values } from '../../shared/task/fields.ts'
+import { isWorkbookName } from '../../shared/task/file-kinds.ts'
 import { formatList } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { type Place, confine } from '../workspace/confine.ts'
@@ -18,8 +19,6 @@ export interface Row {
   number: number
   cells: string[]
 }
-
-export const isWorkbook = (name: string): boolean => /\.xls[xm]$/i.test(name)
 
 function holds(cell: string, kind: FieldKind, value: string): boolean {
   const reading = readValue(kind, cell)
@@ -123,7 +122,7 @@ export async function readTable(folder: Folder, name: string, fields: Fields, kn
   })
   if (bytes && known?.bytes?.equals(bytes)) return known
   const headings = [FILE_HEADING, ...Object.keys(fields)]
-  const rows = await (isWorkbook(name) ? sheetRows : csvRows)(name, bytes, headings)
+  const rows = await (isWorkbookName(name) ? sheetRows : csvRows)(name, bytes, headings)
   const layout = layoutOf(rows.list, headings)
   if (layout) return new Table(place, bytes, fields, rows, layout)
   throw new ToolFailure(

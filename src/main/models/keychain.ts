@@ -39,7 +39,7 @@ const unanswered = (cause: string): KeychainReply => ({ state: 'locked', cause }
 async function ask(request: KeychainRequest, waitMs: number): Promise<KeychainReply> {
   const child = fork(WORKER, {
     env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
-    execArgv: WORKER.endsWith('.ts') ? ['--experimental-strip-types'] : [],
+    execArgv: [],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   })
   const kill = () => child.kill('SIGKILL')

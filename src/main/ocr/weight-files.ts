@@ -11,7 +11,7 @@ export interface Recogniser {
 export const DETECTOR = 'det.onnx'
 
 /** The second is optional. It can be a slower and better one, since few scans need a second look. */
-export const RECOGNISERS: Record<Look, Recogniser> = {
+const RECOGNISERS: Record<Look, Recogniser> = {
   first: { network: 'rec.onnx', keys: 'keys.txt' },
   second: { network: 'rec2.onnx', keys: 'keys2.txt' },
 }

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Comparison } from '../../shared/api/review.ts'
+import { isWorkbookName } from '../../shared/task/file-kinds.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { type Entry, type FileChange, UNKEPT_WORDS } from '../../shared/log/files.ts'
 import { isAmong, reviewChanges } from '../../shared/log/ignored.ts'
@@ -22,7 +23,6 @@ import { type RunState, unappliedChanges, workFolderOf } from '../../shared/log/
 export const MAX_COMPARED_TEXT_BYTES = 5_000_000
 export const MAX_DIFF_CHARACTERS = 500_000
 const MAX_COMPARED_CELLS = 2000
-const WORKBOOK = /\.xl[st][xm]$/i
 
 const LINE_END_NAMES: Record<string, string> = { '\n': 'LF', '\r\n': 'CRLF', '\r': 'CR' }
 
@@ -109,7 +109,8 @@ function compareAsText({ blobs }: Store, change: FileChange): Comparison {
 async function compareCells({ blobs }: Store, change: FileChange): Promise<Comparison | undefined> {
   const [old, now] = filesOf(change) ?? []
   const isHeld = (file?: FileEntry | null) => file === null || (file && file.size <= MAX_DOCUMENT_BYTES)
-  if (!WORKBOOK.test(change.path) || !isHeld(old) || !isHeld(now) || old?.hash === now?.hash) return undefined
+  if (!isWorkbookName(change.path) || !isHeld(old) || !isHeld(now) || old?.hash === now?.hash)
+    return undefined
   const load = async () => ({
     name: change.path,
     before: old ? blobs.read(old.hash) : null,

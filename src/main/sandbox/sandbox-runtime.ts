@@ -58,7 +58,7 @@ export async function openSandboxRuntime({ workspace, home, caps, toolchain }: L
       ELECTRON_RUN_AS_NODE: '1',
       ELECTRON_NO_ASAR: '1',
     },
-    execArgv: WORKER.endsWith('.ts') ? ['--experimental-strip-types'] : [],
+    execArgv: [],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     // Ctrl-C in a terminal is for the host, which then closes the helper in order.
     detached: true,

@@ -1,6 +1,7 @@
 // What the tools that change a file share: each works out its new bytes, which are then shown or written.
 import { lstat } from 'node:fs/promises'
 import type { Preview } from '../../shared/log/events.ts'
+import { isWorkbookName } from '../../shared/task/file-kinds.ts'
 import { formatBytes, plural } from '../../shared/text/format.ts'
 import type { Edited } from '../documents/sheet-edit/messages.ts'
 import { digest } from '../workspace/digest.ts'
@@ -31,8 +32,6 @@ export interface Change {
   /** For a workbook: the cells that the change sets, the text that it replaces, and what a person is shown. */
   binary?: Pick<Edited, 'written' | 'replaced'> & { preview(): Preview | Promise<Preview> }
 }
-
-export const isWorkbookName = (name: string): boolean => /\.xl[st][xm]$/i.test(name)
 
 /** The model reads a spreadsheet as text, and writing that text back would destroy it. */
 export async function readToChange(place: Place): Promise<Buffer> {

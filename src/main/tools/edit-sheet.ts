@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Preview } from '../../shared/log/events.ts'
+import { isWorkbookName } from '../../shared/task/file-kinds.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { gridText } from '../../shared/text/grid.ts'
 import { decoder } from '../documents/decoder.ts'
@@ -12,7 +13,7 @@ import { orMissing } from '../workspace/files.ts'
 import { refuseIfOpen } from '../workspace/locks.ts'
 import { readWhole } from '../workspace/read.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { changeAction, isWorkbookName } from './change.ts'
+import { changeAction } from './change.ts'
 import { defineTool } from './define-tool.ts'
 import { editFile } from './edit-file.ts'
 import { filePathInput, locate, plainPreview, shownPath } from './file-action.ts'
@@ -63,7 +64,7 @@ export const editSheet = defineTool({
       const before = await readWorkbook(workspace, place)
       const bytes = before?.length ? before : undefined
       const request = { name, bytes, sheet: sheet || undefined, cells }
-      const edited = await decoder.run('editSheet', () => Promise.resolve(request), signal)
+      const edited = await decoder.run('editSheet', request, signal)
       const after = Buffer.from(edited.bytes)
       await refuseIfOpen(place)
       const hint = before ? '' : await spellingHint(workspace, place)
@@ -104,7 +105,7 @@ async function previewOf(place: Place, before: Buffer | undefined, after: Buffer
     after,
     most: MAX_CELLS_SHOWN,
   }
-  const grid = await decoder.run('compare', () => Promise.resolve(request))
+  const grid = await decoder.run('compare', request)
   const title = `${before ? 'Change cells of' : 'Create'} ${shownPath(place)}`
   return { ...plainPreview(title, gridText(grid), digest(before ?? '')), grid }
 }

@@ -19,6 +19,8 @@ export const kindName = (extension: string): string | undefined =>
 export const extensionOf = (path: string): string | undefined =>
   /^\.([a-z\d]{1,10})$/i.exec(nameOf(path).slice(stemOf(path).length))?.[1]?.toLowerCase()
 
+export const isWorkbookName = (name: string): boolean => /\.xl[st][xm]$/i.test(name)
+
 export interface KindChoice {
   extensions: string[]
   inSubfolders: boolean

@@ -62,6 +62,13 @@ export function rangeText({ top, left, bottom, right }: CellRange): string {
   return from === to ? from : `${from}:${to}`
 }
 
+export const areaAt = ({ row, column }: CellPlace): CellRange => ({
+  top: row,
+  left: column,
+  bottom: row,
+  right: column,
+})
+
 export const isInRange = ({ row, column }: CellPlace, range: CellRange): boolean =>
   row >= range.top && row <= range.bottom && column >= range.left && column <= range.right
 

@@ -7,7 +7,7 @@ import { WordText, type WordDocument } from './text.ts'
 import { linkedFrom, type Linked } from '../drawing.ts'
 import { listNumber } from '../list-number.ts'
 import { commentLine, labelled } from '../marked-text.ts'
-import { childOf, descendantsOf, elementsOf, settingOf, switchOf, type XmlElement } from '../xml.ts'
+import { childOf, descendantsOf, elementsOf, settingOf, switchOf, type XmlElement, isOn } from '../xml.ts'
 
 /** A table comes row by row, so that a long one is never in memory as a tree. */
 const BLOCKS = [
@@ -96,7 +96,7 @@ function documentOf(
     noteOf({ name, attributes }, about) {
       const kind = name.replace('Reference', '')
       // A note with a mark of its own, such as a star, takes no number.
-      const isNumbered = !['1', 'true', 'on'].includes(attributes.customMarkFollows ?? '')
+      const isNumbered = !isOn(attributes.customMarkFollows)
       const numbering = childOf(settings, `${kind}Pr`)
       const n = counts.get(kind) ?? Number(settingOf(numbering, 'numStart') ?? 1)
       if (isNumbered) counts.set(kind, n + 1)

@@ -1,6 +1,6 @@
 // How a run of Word text looks, once its styles have had their say.
 import type { Mark } from '../marked-text.ts'
-import { childOf, elementsOf, settingOf, switchOf, type XmlElement } from '../xml.ts'
+import { childOf, elementsOf, settingOf, switchOf, type XmlElement, isOn } from '../xml.ts'
 
 /** In half points. Programs that convert from PDF move ordinary text by less. */
 const LEAST_SHIFT = 4
@@ -13,10 +13,10 @@ export class Styles {
 
   constructor(xml: Uint8Array | undefined) {
     for (const element of elementsOf(xml, 'style', 'rPrDefault')) {
-      const { styleId, type, default: isDefault = '' } = element.attributes
+      const { styleId, type, default: isDefault } = element.attributes
       if (element.name === 'rPrDefault') this.#defaults = childOf(element, 'rPr')
       else if (styleId) this.#byId.set(styleId, element)
-      if (type === 'paragraph' && ['1', 'true', 'on'].includes(isDefault)) this.#usualParagraph = styleId
+      if (type === 'paragraph' && isOn(isDefault)) this.#usualParagraph = styleId
     }
   }
 

@@ -40,7 +40,7 @@ const annotationSchema = z.object({
   unsafeUrl: words,
   fileId: words,
   file: z.object({ filename: words }).nullish(),
-  fieldType: words,
+
   fieldName: words,
   alternativeText: words,
   fieldValue: z.union([z.string().transform((value) => [value]), z.array(z.string())]).catch([]),

@@ -49,9 +49,8 @@ interface PageText {
   isDamaged: boolean
 }
 
-export async function readPdf({ bytes, name, range, region }: DecodeRequest): Promise<Decoded> {
-  const pdf = await open(bytes, FOR_TEXT)
-  try {
+export function readPdf({ bytes, name, range, region }: DecodeRequest): Promise<Decoded> {
+  return withPdf(bytes, FOR_TEXT, async (pdf) => {
     if (range.offset > pdf.numPages) throw pastLastPage(pdf.numPages)
     const { parts, scans } = region
       ? { parts: [`[Page ${range.offset}: this is region ${region.join(', ')}.]`], scans: [range.offset] }
@@ -63,16 +62,13 @@ export async function readPdf({ bytes, name, range, region }: DecodeRequest): Pr
     if (attached) facts.push(`${plural(attached, 'attached file')} after the last page`)
     const text = [`[${name}: PDF, ${facts.join(', ')}.]`, ...parts].join('\n').toWellFormed()
     return { text, pictures: scans.length > 0 ? await picturesOf(bytes, scans, region) : [] }
-  } finally {
-    await pdf.loadingTask.destroy()
-  }
+  })
 }
 
 /** As many pages as fit well within the time that one request has. */
-export async function pdfText(bytes: Uint8Array, firstPage: number): Promise<WholeText> {
+export function pdfText(bytes: Uint8Array, firstPage: number): Promise<WholeText> {
   const end = performance.now() + MAX_DECODE_MS / 6
-  const pdf = await open(bytes, FOR_TEXT)
-  try {
+  return withPdf(bytes, FOR_TEXT, async (pdf) => {
     const parts: WholeText['parts'] = []
     for (let page = firstPage, length = 0; page <= pdf.numPages; page++) {
       const { text, needsPicture, isDamaged } = await textOf(pdf, page)
@@ -86,18 +82,19 @@ export async function pdfText(bytes: Uint8Array, firstPage: number): Promise<Who
       if (isEnough && page < pdf.numPages) return { parts, nextPage: page + 1 }
     }
     return { parts }
-  } finally {
-    await pdf.loadingTask.destroy()
-  }
+  })
 }
 
-async function open(bytes: Uint8Array, options: Parameters<typeof getDocumentProxy>[1]): Promise<Pdf> {
-  try {
-    return await getDocumentProxy(wholePdf(bytes), options)
-  } catch (error) {
+async function withPdf<Value>(
+  bytes: Uint8Array,
+  options: Parameters<typeof getDocumentProxy>[1],
+  work: (pdf: Pdf) => Promise<Value>,
+): Promise<Value> {
+  const pdf = await getDocumentProxy(wholePdf(bytes), options).catch((error: unknown) => {
     const isLocked = error instanceof Error && error.name === 'PasswordException'
     throw isLocked ? new Unreadable('it is a PDF that needs a password') : error
-  }
+  })
+  return work(pdf).finally(() => pdf.loadingTask.destroy())
 }
 
 async function withWarnings<Value>(work: () => Promise<Value>): Promise<[Value, string]> {
@@ -162,14 +159,13 @@ async function textOf(pdf: Pdf, number: number): Promise<PageText> {
 }
 
 /** A page drawn with about so many pixels, since the size that a scan claims to have is often made up. */
-export async function pdfPage(
+export function pdfPage(
   bytes: Uint8Array,
   number: number,
   pixels: number,
 ): Promise<{ drawn: Uint8Array; pages: number }> {
   registerImageDecoders()
-  const pdf = await open(bytes, FOR_PICTURES)
-  try {
+  return withPdf(bytes, FOR_PICTURES, async (pdf) => {
     if (number > pdf.numPages) throw noSuchPage(pdf.numPages)
     const { width, height } = (await pdf.getPage(number)).getViewport({ scale: 1 })
     const scale = Math.sqrt(pixels / (width * height))
@@ -183,15 +179,12 @@ export async function pdfPage(
     )
     if (PICTURE_LOST.test(warnings)) throw new Error(`a picture on page ${number} cannot be decoded`)
     return { drawn: new Uint8Array(drawn), pages: pdf.numPages }
-  } finally {
-    await pdf.loadingTask.destroy()
-  }
+  })
 }
 
-async function picturesOf(bytes: Uint8Array, pages: number[], region?: Region): Promise<PreparedPicture[]> {
+function picturesOf(bytes: Uint8Array, pages: number[], region?: Region): Promise<PreparedPicture[]> {
   registerImageDecoders()
-  const pdf = await open(bytes, FOR_PICTURES)
-  try {
+  return withPdf(bytes, FOR_PICTURES, async (pdf) => {
     const pictures: PreparedPicture[] = []
     for (const number of pages) {
       const [picture, warnings] = await withWarnings(() => render(pdf, number, region))
@@ -200,9 +193,7 @@ async function picturesOf(bytes: Uint8Array, pages: number[], region?: Region): 
       pictures.push(picture)
     }
     return pictures
-  } finally {
-    await pdf.loadingTask.destroy()
-  }
+  })
 }
 
 async function render(pdf: Pdf, number: number, region?: Region): Promise<PreparedPicture> {

@@ -10,9 +10,8 @@ import {
   PDFPageTree,
   type PDFObject,
 } from '@cantoo/pdf-lib'
-import { plural } from '../../../shared/text/format.ts'
 import { kindOf } from '../../workspace/file-kind.ts'
-import { Unreadable, type PagesRequest, type TakenPages } from '../messages.ts'
+import { Unreadable, type PagesRequest, type TakenPages, noSuchPage } from '../messages.ts'
 import { dropUnusedResources } from './resources.ts'
 import { wholePdf } from './whole.ts'
 
@@ -29,8 +28,7 @@ export async function takePages({ bytes, spans }: PagesRequest): Promise<TakenPa
   const source = await open(bytes)
   const all = source.getPages()
   if (all.length !== source.catalog.Pages().Count().asNumber()) throw new Error('some pages are missing')
-  if (spans.some(([, last]) => last > all.length))
-    throw new Unreadable(`it has only ${plural(all.length, 'page')}`)
+  if (spans.some(([, last]) => last > all.length)) throw noSuchPage(all.length)
   const pages = [...new Set(spans.flatMap(([first, last]) => all.slice(first - 1, last)))]
   const form = cutLoose(source, pages)
   dropUnusedResources([...pages.map(({ node }) => node), form])

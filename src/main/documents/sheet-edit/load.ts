@@ -2,10 +2,9 @@
 import { type CellRange, parseRange } from '../../../shared/text/cells.ts'
 import type { Archive } from '../archive.ts'
 import type { Cell, Row } from '../workbook/rows.ts'
-import { isOn } from '../workbook/spans.ts'
 import { unescaped } from '../workbook/strings.ts'
 import type { Workbook } from '../workbook/workbook.ts'
-import { childOf, elementsOf, type XmlElement } from '../xml.ts'
+import { childOf, elementsOf, type XmlElement, isOn } from '../xml.ts'
 import {
   type Book,
   CellError,

@@ -118,13 +118,6 @@ export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b
 
 export const sizeOf = (area: CellRange): number => (area.bottom - area.top + 1) * (area.right - area.left + 1)
 
-export const areaAt = ({ row, column }: CellPlace): CellRange => ({
-  top: row,
-  left: column,
-  bottom: row,
-  right: column,
-})
-
 export const around = (a: CellRange, b: CellRange): CellRange => ({
   top: Math.min(a.top, b.top),
   left: Math.min(a.left, b.left),

@@ -1,7 +1,7 @@
 // The parts of a workbook's zip file, as they are being changed. Those that are not keep their packed bytes.
 import path from 'node:path'
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipReader, ZipWriter } from '@zip.js/zip.js'
-import type { Archive } from '../archive.ts'
+import { type Archive, linksPartOf, partNameOf } from '../archive.ts'
 import { rawXml } from '../workbook/spans.ts'
 import { type Element, updated } from './markup.ts'
 
@@ -15,9 +15,6 @@ const NEW_ENTRY = {
   dataDescriptor: false,
   zip64: false,
 }
-
-const linksPartOf = (part: string): string =>
-  path.posix.join(path.posix.dirname(part), '_rels', `${path.posix.basename(part)}.rels`)
 
 export class Parts {
   readonly #archive: Archive
@@ -97,7 +94,7 @@ export class Parts {
     const writer = newZip()
     const added = new Map(this.#changed)
     for (const entry of await zip.getEntries()) {
-      const part = entry.filename.replaceAll('\\', '/').toLowerCase()
+      const part = partNameOf(entry)
       const raw = this.#changed.get(part)
       added.delete(part)
       if (entry.directory || raw === null) continue

@@ -6,11 +6,13 @@ import {
   columnNumber,
   parseRange,
   rangeText,
+  areaAt,
 } from '../../../shared/text/cells.ts'
-import { isOn, type Span, spansOf } from '../workbook/spans.ts'
+import { type Span, spansOf } from '../workbook/spans.ts'
+import { isOn } from '../xml.ts'
 import { rangeIn } from './load.ts'
 import { coded, Element, elementAt, escaped, updated } from './markup.ts'
-import { areaAt, around, CellError, Computed, type Entry, type Sheet, type Value } from './model.ts'
+import { around, CellError, Computed, type Entry, type Sheet, type Value } from './model.ts'
 
 /** A cell's new content, or only the new value of its formula. */
 export type Patch = CellPlace & ({ entry: Entry; style: number } | { value: Value | undefined })

@@ -1,5 +1,6 @@
 // Changes to a workbook as a whole: a new one, a new sheet, and what Excel needs to recalculate it.
-import { isOn, spansOf } from '../workbook/spans.ts'
+import { spansOf } from '../workbook/spans.ts'
+import { isOn } from '../xml.ts'
 import { coded } from './markup.ts'
 import { type Book, refuse, Sheet } from './model.ts'
 import { type Parts, SHEET_TYPES, zipOfParts } from './parts.ts'

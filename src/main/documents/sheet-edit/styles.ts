@@ -1,5 +1,6 @@
 import { formatParts } from '../workbook/number-format.ts'
 import { PLAIN, type Style } from '../workbook/styles.ts'
+import { isOff } from '../xml.ts'
 import { type Element, updated } from './markup.ts'
 import { refuse, type Write } from './model.ts'
 import type { Parts } from './parts.ts'
@@ -46,8 +47,7 @@ export class Styles {
   showsDay = (style: number): boolean => formatParts(this.formatOf(style), 1).kind === 'day'
 
   /** It matters only on a protected sheet. */
-  isLocked = (style: number): boolean =>
-    !['0', 'false'].includes(this.#entries[style]?.first('protection')?.get('locked') ?? '')
+  isLocked = (style: number): boolean => !isOff(this.#entries[style]?.first('protection')?.get('locked'))
 
   /** The same style if it shows a date, or else one like it that does. */
   async forDate(style: number, date: NonNullable<Write['date']>): Promise<number> {

@@ -7,13 +7,13 @@ import {
   MAX_ROWS,
   rangesOverlap,
   rangeText,
+  areaAt,
 } from '../../../shared/text/cells.ts'
 import { shiftFormula } from '../workbook/formula.ts'
 import { precedentsOf } from './formulas/precedents.ts'
 import { typedFormula } from './formulas/typed.ts'
 import { coded, type Element, escaped } from './markup.ts'
 import {
-  areaAt,
   type Book,
   Computed,
   keyOf,

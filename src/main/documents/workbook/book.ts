@@ -1,5 +1,5 @@
 // A workbook as it is shown to the model, whichever format it came in.
-import { addressOf, rangeText, type CellPlace, type CellRange } from '../../../shared/text/cells.ts'
+import { addressOf, rangeText, type CellPlace, type CellRange, areaAt } from '../../../shared/text/cells.ts'
 import { clip } from '../../../shared/text/format.ts'
 import type { Cell } from './rows.ts'
 
@@ -18,12 +18,10 @@ export interface Note {
   ranges?: CellRange[]
 }
 
-export type ShownCell = Omit<Cell, 'address' | 'style'>
-
 export interface ShownRow {
   number: number
   isHidden: boolean
-  cells(): ShownCell[]
+  cells(): Cell[]
 }
 
 export interface Grid {
@@ -59,8 +57,7 @@ export const mergedMark = (range: CellRange): Mark => ({
 
 export function noteAt(what: string, place: CellPlace | undefined, text: string): Note {
   if (!place) return { label: what, text }
-  const range = { top: place.row, bottom: place.row, left: place.column, right: place.column }
-  return { label: `${what} at ${addressOf(place)}`, text, ranges: [range] }
+  return { label: `${what} at ${addressOf(place)}`, text, ranges: [areaAt(place)] }
 }
 
 export const choicesText = (choices: string[]): string =>

@@ -13,7 +13,8 @@ import { marksOf, OpenStyles } from '../odt/styles.ts'
 import { OpenText } from '../odt/text.ts'
 import { childOf, childrenOf, descendantsOf, elementsOf, type XmlElement } from '../xml.ts'
 import { commentMark, mergedMark, noteAt } from './book.ts'
-import type { Book, Grid, Mark, Note, ShownCell, ShownRow } from './book.ts'
+import type { Book, Grid, Mark, Note, ShownRow } from './book.ts'
+import type { Cell } from './rows.ts'
 import { elementsIn, opening, rawXml, spansOf } from './spans.ts'
 import { cellText, numberValue, serialOf, type CellValue } from './values.ts'
 
@@ -108,7 +109,7 @@ function placed(elements: XmlElement[]): { element: XmlElement; left: number; ri
 const placedCells = (row: string) => placed(elementsIn(row, 'table-cell', 'covered-table-cell'))
 
 function cellsOf(row: number, xml: string, styleOf: (column: number) => string | undefined, looks: Looks) {
-  return placedCells(xml).flatMap(({ element, left, right }): ShownCell[] => {
+  return placedCells(xml).flatMap(({ element, left, right }): Cell[] => {
     const cell = cellOf(
       element,
       { row, column: left },
@@ -120,12 +121,12 @@ function cellsOf(row: number, xml: string, styleOf: (column: number) => string |
   })
 }
 
-function cellOf(element: XmlElement, place: CellPlace, style: string | undefined, looks: Looks): ShownCell {
+function cellOf(element: XmlElement, place: CellPlace, style: string | undefined, looks: Looks): Cell {
   const { attributes } = element
   const paragraphs = childrenOf(element, 'p')
   const shown = looks.textOf(paragraphs)
   const format = attributes.currency ? `0" ${attributes.currency}"` : FORMATS[attributes['value-type'] ?? '']
-  const cell: ShownCell = { ...place, format: format ?? 'General', value: valueOf(element, shown, format) }
+  const cell: Cell = { ...place, format: format ?? 'General', value: valueOf(element, shown, format) }
   if (attributes.formula) {
     const array = spannedRange(element, place, 'matrix-')
     cell.formula = { text: formulaText(attributes.formula), ...(array && { array: rangeText(array) }) }

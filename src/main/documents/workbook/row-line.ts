@@ -1,6 +1,7 @@
 // One row as one line. Whatever is not a cell's own text stands in [ ].
 import { columnLetters, isInRange, type CellRange } from '../../../shared/text/cells.ts'
-import type { Grid, Mark, ShownCell, ShownRow } from './book.ts'
+import type { Grid, Mark, ShownRow } from './book.ts'
+import type { Cell } from './rows.ts'
 import { cellText } from './values.ts'
 
 const SAMPLE_ROWS = 30
@@ -22,7 +23,7 @@ export interface Layout {
   headings: ShownRow | undefined
 }
 
-const isFilled = (cell: ShownCell) => cell.value.type !== 'empty'
+const isFilled = (cell: Cell) => cell.value.type !== 'empty'
 
 export function layoutOf({ rows, hiddenColumns }: Grid, wanted: ShownRow[], range: CellRange): Layout {
   const sample = (some: ShownRow[]) =>
@@ -86,12 +87,12 @@ function cellsText(row: ShownRow, marks: Mark[], layout: Layout): string {
 
 export const oneLine = (text: string): string => text.replace(/\r\n?|\n/g, '\\n').replaceAll('\t', ' ')
 
-export function unmistakable(cell: Pick<ShownCell, 'value' | 'format'>): string {
+export function unmistakable(cell: Pick<Cell, 'value' | 'format'>): string {
   const text = cellText(cell)
   return cell.value.type === 'text' && MISLEADING.test(text) ? JSON.stringify(text) : text
 }
 
-function markedText(cell: ShownCell): string {
+function markedText(cell: Cell): string {
   const { value, formula, marked } = cell
   const array = formula?.array ? `array ${formula.array} ` : ''
   const written = formula && `${array}=${oneLine(formula.text)}`

@@ -7,9 +7,9 @@ import {
   type CellPlace,
 } from '../../../shared/text/cells.ts'
 import { labelled } from '../marked-text.ts'
-import { childOf, type XmlElement } from '../xml.ts'
+import { childOf, type XmlElement, isOn } from '../xml.ts'
 import { shiftFormula } from './formula.ts'
-import { elementsIn, isOn, opening, rawXml, spansOf } from './spans.ts'
+import { elementsIn, opening, rawXml, spansOf } from './spans.ts'
 import { richText, unescaped, type RichText } from './strings.ts'
 import { PLAIN, type Style } from './styles.ts'
 import { cellText, numberValue, serialOf, type CellValue } from './values.ts'
@@ -24,9 +24,6 @@ export interface Formula {
 }
 
 export interface Cell extends CellPlace {
-  address: string
-  /** The number of its style. */
-  style: number
   format: string
   value: CellValue
   formula?: Formula
@@ -156,12 +153,11 @@ function placedCells({ number, text }: { number: number; text: string }): Placed
 }
 
 function cellOf({ element, place }: Placed, formula: Formula | undefined, shared: Shared): Cell {
-  const style = Number(element.attributes.s ?? 0)
-  const { format, isStruck } = shared.styles[style] ?? PLAIN
+  const { format, isStruck } = shared.styles[Number(element.attributes.s ?? 0)] ?? PLAIN
   const text = textOf(element, shared)
   const held: CellValue = text ? { type: 'text', value: text.text } : valueOf(element, format, shared)
   const value: CellValue = held.type === 'empty' && childOf(element, 'f') ? { type: 'not calculated' } : held
-  const cell: Cell = { row: place.row, column: place.column, address: addressOf(place), style, format, value }
+  const cell: Cell = { row: place.row, column: place.column, format, value }
   if (formula) cell.formula = formula
   if (text?.marked) cell.marked = text.marked
   else if (isStruck && cellText(cell)) cell.marked = labelled('struck out', cellText(cell))

@@ -1,5 +1,5 @@
 // Finds elements without parsing them, which is many times faster, so that a page parses only its own.
-import { elementsOf, type XmlElement } from '../xml.ts'
+import { elementsOf, type XmlElement, wideEncodingOf } from '../xml.ts'
 
 export interface Span {
   start: number
@@ -10,7 +10,7 @@ export interface Span {
 
 /** UTF-8 with one character a byte: quick to make, and every tag can still be found. */
 export function rawXml(xml: Uint8Array): string {
-  const wide = xml[0] === 0xff ? 'utf-16le' : xml[0] === 0xfe && 'utf-16be'
+  const wide = wideEncodingOf(xml)
   const bytes = wide ? Buffer.from(new TextDecoder(wide).decode(xml)) : xml
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1')
 }
@@ -41,5 +41,3 @@ export function* spansOf(raw: string, name: string): Generator<Span> {
 export const elementsIn = (raw: string, ...names: string[]): XmlElement[] => [
   ...elementsOf(Buffer.from(raw, 'latin1'), ...names),
 ]
-
-export const isOn = (attribute: string | undefined): boolean => attribute === '1' || attribute === 'true'

@@ -1,8 +1,7 @@
 import type { Archive } from '../archive.ts'
 import { Unreadable } from '../messages.ts'
-import { elementsOf } from '../xml.ts'
+import { elementsOf, isOn } from '../xml.ts'
 import { parseSheet, type Row, type Shared, type SheetContents } from './rows.ts'
-import { isOn } from './spans.ts'
 import { sharedStrings, unescaped } from './strings.ts'
 import { stylesOf } from './styles.ts'
 

@@ -7,11 +7,10 @@ import {
   type CellRange,
 } from '../../../shared/text/cells.ts'
 import type { Archive, Link } from '../archive.ts'
-import { childOf, childrenOf, descendantsOf, elementsOf, type XmlElement } from '../xml.ts'
+import { childOf, childrenOf, descendantsOf, elementsOf, type XmlElement, isOn } from '../xml.ts'
 import { commentMark, cornerOf, mergedMark, type Book, type Grid, type Mark, type Note } from './book.ts'
 import { drawingNotes } from './drawings.ts'
 import type { Row } from './rows.ts'
-import { isOn } from './spans.ts'
 import { richText, unescaped } from './strings.ts'
 import { validationNotes } from './validations.ts'
 import { openWorkbook, type Sheet, type Workbook } from './workbook.ts'

@@ -1,15 +1,13 @@
 // Dates as Excel counts them. Formula.js works in the machine's time zone and knows no 1904, so these use UTC.
+import { DAY } from '../../../../shared/text/units.ts'
+import { epochOf } from '../../workbook/values.ts'
 import { type Arguments, define, type SheetFunction } from './signature.ts'
 import { fail, NUM, unsure, VALUE } from './values.ts'
 
-const DAY_MS = 86_400_000
 const DAY_SECONDS = 86_400
 /** Excel has a 29 February 1900, so it counts the days before March from a day later. */
 const FIRST_TRUE_DAY = Date.UTC(1900, 2, 1)
 const END_OF_TIME = Date.UTC(10_000, 0, 1)
-
-const epochOf = (countsFrom1904: boolean): number =>
-  countsFrom1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, 30)
 
 const outOfRange = (): never => unsure('a date is empty or out of range')
 
@@ -21,14 +19,14 @@ function secondsOf(given: Arguments, index: number): number {
 
 function dayOf(given: Arguments, index = 0): Date {
   const days = Math.floor(secondsOf(given, index) / DAY_SECONDS)
-  const time = epochOf(given.context.book.countsFrom1904) + days * DAY_MS
+  const time = epochOf(given.context.book.countsFrom1904) + days * DAY
   const isClear = time >= FIRST_TRUE_DAY && time < END_OF_TIME && days === Math.floor(given.number(index))
   return isClear ? new Date(time) : outOfRange()
 }
 
 const serialFor = ({ context }: Arguments, time: number): number =>
   time >= Math.max(FIRST_TRUE_DAY, epochOf(context.book.countsFrom1904)) && time < END_OF_TIME
-    ? (time - epochOf(context.book.countsFrom1904)) / DAY_MS
+    ? (time - epochOf(context.book.countsFrom1904)) / DAY
     : outOfRange()
 
 /** As much of that day of the month as the month has. */
@@ -45,7 +43,7 @@ function dateDif(given: Arguments): number {
   const months =
     years * 12 + to.getUTCMonth() - from.getUTCMonth() - Number(to.getUTCDate() < from.getUTCDate())
   const spans = new Map([
-    ['D', (Number(to) - Number(from)) / DAY_MS],
+    ['D', (Number(to) - Number(from)) / DAY],
     ['M', months],
     ['Y', Math.floor(months / 12)],
     ['YM', months % 12],
@@ -56,15 +54,14 @@ function dateDif(given: Arguments): number {
 function workingDays(given: Arguments): (time: number) => boolean {
   const epoch = epochOf(given.context.book.countsFrom1904)
   if (given.values(2).some((value) => typeof value === 'string')) unsure('a holiday is text')
-  const holidays = new Set(given.numbers(2).map((serial) => epoch + Math.floor(serial) * DAY_MS))
+  const holidays = new Set(given.numbers(2).map((serial) => epoch + Math.floor(serial) * DAY))
   return (time) => new Date(time).getUTCDay() % 6 !== 0 && !holidays.has(time)
 }
 
 function networkDays(given: Arguments): number {
   const [from, to, isWorked] = [Number(dayOf(given, 0)), Number(dayOf(given, 1)), workingDays(given)]
   let count = 0
-  for (let time = Math.min(from, to); time <= Math.max(from, to); time += DAY_MS)
-    count += Number(isWorked(time))
+  for (let time = Math.min(from, to); time <= Math.max(from, to); time += DAY) count += Number(isWorked(time))
   return from > to ? -count : count
 }
 
@@ -72,7 +69,7 @@ function workday(given: Arguments): number {
   const [days, isWorked] = [given.whole(1), workingDays(given)]
   if (Math.abs(days) > 100_000) outOfRange()
   let time = Number(dayOf(given))
-  for (let left = Math.abs(days); left > 0; left -= Number(isWorked(time))) time += Math.sign(days) * DAY_MS
+  for (let left = Math.abs(days); left > 0; left -= Number(isWorked(time))) time += Math.sign(days) * DAY
   return serialFor(given, time)
 }
 
@@ -92,7 +89,7 @@ export const DATE_FUNCTIONS: Record<string, SheetFunction> = {
   }),
   EDATE: define('vv', (given) => monthsOn(given)),
   EOMONTH: define('vv', (given) => monthsOn(given, 31)),
-  DAYS: define('vv', (given) => (Number(dayOf(given, 0)) - Number(dayOf(given, 1))) / DAY_MS),
+  DAYS: define('vv', (given) => (Number(dayOf(given, 0)) - Number(dayOf(given, 1))) / DAY),
   DATEDIF: define('vvv', dateDif),
   NETWORKDAYS: define('vv?r', networkDays),
   WORKDAY: define('vv?r', workday),

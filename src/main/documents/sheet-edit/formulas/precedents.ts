@@ -52,8 +52,7 @@ export function precedentsOf(cell: Computed, book: Book, withAddressed = false):
       if (areas.some(({ sheet }) => sheet !== areas[0]?.sheet)) found.readsAnything = true
       return areas.map((area) => ({ ...area, ...areas.reduce(around, area) }))
     }
-    if (node?.type !== 'CallExpression') return areas
-    if (node.callee.type !== 'Identifier') return areas
+    if (node?.type !== 'CallExpression' || node.callee.type !== 'Identifier') return areas
     const { name } = node.callee
     if (VOLATILE.has(name)) found.isVolatile = true
     if (READ_ANYTHING.has(name)) found.readsAnything = true

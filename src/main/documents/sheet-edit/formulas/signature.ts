@@ -76,7 +76,7 @@ export interface SheetFunction {
 
 export const define = (takes: string, run: SheetFunction['run']): SheetFunction => ({ takes, run })
 
-const MAX_ARGUMENTS = 255
+export const MAX_ARGUMENTS = 255
 
 interface Signature {
   kindAt(index: number): string

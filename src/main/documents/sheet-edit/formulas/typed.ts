@@ -8,20 +8,19 @@ import {
   stringifyStructRef,
   tokenize,
 } from '@borgar/fx/xlsx'
-import { addressOf } from '../../../../shared/text/cells.ts'
+import { addressOf, areaAt } from '../../../../shared/text/cells.ts'
 import { messageOf } from '../../../../shared/text/errors.ts'
 import { clip } from '../../../../shared/text/format.ts'
-import { areaAt, type Book, Computed, refuse, type Site, sizeOf } from '../model.ts'
+import { type Book, Computed, refuse, type Site, sizeOf } from '../model.ts'
 import { FUNCTIONS } from './functions.ts'
 import { prefixed, SPILLING } from './newer.ts'
 import { tableAt, targetOf } from './references.ts'
-import { signatureOf } from './signature.ts'
+import { signatureOf, MAX_ARGUMENTS } from './signature.ts'
 import { bare, childrenOf, type Node, nodesIn, parseFormula } from './syntax.ts'
 
 const MAX_LENGTH = 8192
 const MAX_TEXT = 255
 const MAX_NESTING = 64
-const MAX_ARGUMENTS = 255
 
 export function typedFormula(typed: string, site: Site, book: Book): Computed {
   const wrong = (why: string): never => refuse(`the formula for ${addressOf(site)} ${why}`)
