@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { extendRecord } from '../../src/renderer/run/record.ts'
-import { reservedOf } from '../../src/shared/log/state.ts'
+import { reservedOf } from '../../src/shared/log/selectors.ts'
 import { HOUR, MINUTE } from '../../src/shared/text/units.ts'
 import { resumed } from '../long-runs/reading.ts'
 import { fakeClock } from '../support/clock.ts'

@@ -5,7 +5,7 @@ import { applyRun } from '../../src/main/runs/apply.ts'
 import { settledState } from '../../src/main/runs/reopen.ts'
 import { undoRun } from '../../src/main/runs/restore.ts'
 import { ARRIVALS } from '../../src/main/snapshots/names.ts'
-import { workFolderOf } from '../../src/shared/log/state.ts'
+import { workFolderOf } from '../../src/shared/log/selectors.ts'
 import { until } from '../support/scene.ts'
 import { freeScene, put, sh, stagedFor, treeOf } from './trees.ts'
 

@@ -1,7 +1,7 @@
 // A person saves in the moment between Nightdesk's look at a file and its replacing or removing it.
 import fs from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { workFolderOf } from '../../src/shared/log/state.ts'
+import { workFolderOf } from '../../src/shared/log/selectors.ts'
 import { withEndedRun } from '../../src/main/runs/reopen.ts'
 import { Scanner } from '../../src/main/snapshots/scanner.ts'
 import { call, write } from '../support/scene.ts'

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { forkRun } from '../../src/main/runs/fork.ts'
 import { applyRun } from '../../src/main/runs/apply.ts'
 import { undoRun } from '../../src/main/runs/restore.ts'
-import { workFolderOf } from '../../src/shared/log/state.ts'
+import { workFolderOf } from '../../src/shared/log/selectors.ts'
 import { call, say } from '../support/scene.ts'
 import { freeScene, put, sh, stagedFor, treeOf } from './trees.ts'
 

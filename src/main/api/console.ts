@@ -1,6 +1,6 @@
 import { API, type Input, type Method } from '../../shared/api/api.ts'
 import type { Answer, Notice, Alert, Listeners } from '../../shared/api/bridge.ts'
-import { waitingCalls } from '../../shared/log/state.ts'
+import { waitingCalls } from '../../shared/log/selectors.ts'
 import { openBackground, starterSchema } from './background.ts'
 import { explainFailure, Client } from './client.ts'
 import { closeHost, openHost } from '../runs/host.ts'

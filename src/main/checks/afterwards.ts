@@ -1,7 +1,8 @@
 // A background command goes on writing while the checks run, and after they have passed. Most of that is a
 // server's own bookkeeping; anything else may be what the checks looked at.
 import { type FileChange, isFolder, netOf } from '../../shared/log/files.ts'
-import { type RunState, workFolderOf } from '../../shared/log/state.ts'
+import { workFolderOf } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { nameOf } from '../../shared/task/checks.ts'
 import type { Afterwards } from '../engine/ports.ts'
 import { losesContent } from '../snapshots/growth.ts'

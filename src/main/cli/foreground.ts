@@ -13,7 +13,8 @@ import { describeHostAsked } from '../../shared/log/hosts.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { clip, formatUsd } from '../../shared/text/format.ts'
 import { callsOf, textOf } from '../../shared/log/messages.ts'
-import { type RunState, inBackground, loopOf, outputId } from '../../shared/log/state.ts'
+import { inBackground, loopOf, outputId } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { agentKindOf, guestTitle } from '../../shared/task/agent.ts'
 
 const WIDTH = 160

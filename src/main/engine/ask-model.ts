@@ -1,6 +1,6 @@
 // Gets the reply that begins the next step.
 import type { Ending } from '../../shared/log/endings.ts'
-import { loopOf } from '../../shared/log/state.ts'
+import { loopOf } from '../../shared/log/selectors.ts'
 import { isOverfull, picturesToKeep } from '../guards/compaction.ts'
 import { type Question, obtainReply } from './attempt.ts'
 import { compact } from './compact.ts'

@@ -1,7 +1,7 @@
 // Whatever waits for a person. A request is an event, so it is queued, paged and asked again after a
 // restart without its asker knowing how, or by which process, it is answered.
 import type { Decision, Outcome } from '../../shared/log/events.ts'
-import type { ApprovalState, CallState } from '../../shared/log/state.ts'
+import type { ApprovalState, CallState } from '../../shared/log/loop-state.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import { type Loop, placeOf } from './ports.ts'
 

@@ -1,7 +1,8 @@
 // What is done after the loop has ended: the checks have the last word, and what they cannot see is flagged.
 import { someOf } from '../../shared/views/account.ts'
 import type { Ending, Reason } from '../../shared/log/endings.ts'
-import { type RunState, inBackground } from '../../shared/log/state.ts'
+import { inBackground } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { hasChecks } from '../../shared/task/task.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { type Round, failedIn, runChecks } from './check-round.ts'

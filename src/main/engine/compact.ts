@@ -3,7 +3,9 @@ import { boundOf, sentLength } from '../../shared/log/context.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { type Message, callsOf, textOf } from '../../shared/log/messages.ts'
-import { type LoopState, type RunState, loopOf } from '../../shared/log/state.ts'
+import type { LoopState } from '../../shared/log/loop-state.ts'
+import { loopOf } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import {
   SUMMARY_REQUEST_TOKENS,
   boundBefore,

@@ -2,7 +2,8 @@
 // a run can be entered at any point of its log.
 import pLimit from 'p-limit'
 import type { Ending } from '../../shared/log/endings.ts'
-import { MAIN_LOOP, loopOf, openCalls } from '../../shared/log/state.ts'
+import { MAIN_LOOP } from '../../shared/log/loop-state.ts'
+import { loopOf, openCalls } from '../../shared/log/selectors.ts'
 import { stepLimit } from '../guards/budget.ts'
 import { boundaryTries, breakers } from '../guards/stop-rules.ts'
 import { askModel } from './ask-model.ts'

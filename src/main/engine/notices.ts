@@ -3,13 +3,9 @@
 import { someOf } from '../../shared/views/account.ts'
 import { BACKGROUND_TOPIC, GUEST_ID } from '../../shared/log/background.ts'
 import { BASELINE_TOPIC, DATE_TOPIC } from '../../shared/log/situation.ts'
-import {
-  type BackgroundState,
-  type LoopState,
-  type RunState,
-  inBackground,
-  loopOf,
-} from '../../shared/log/state.ts'
+import type { LoopState } from '../../shared/log/loop-state.ts'
+import { inBackground, loopOf } from '../../shared/log/selectors.ts'
+import type { BackgroundState, RunState } from '../../shared/log/state.ts'
 import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
 import { limitsOf } from '../../shared/task/task.ts'
 import { clip, formatDuration, plural } from '../../shared/text/format.ts'

@@ -1,6 +1,7 @@
 import type { Ending } from '../../shared/log/endings.ts'
 import type { Tariff } from '../../shared/log/events.ts'
-import { replyRoomIn, reservedOf } from '../../shared/log/state.ts'
+import { replyRoomIn } from '../../shared/log/initial-state.ts'
+import { reservedOf } from '../../shared/log/selectors.ts'
 import { type Reservation, reserve, stepLimit } from '../guards/budget.ts'
 import type { Loop } from './ports.ts'
 import type { Ask } from './stream.ts'

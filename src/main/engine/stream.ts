@@ -1,5 +1,5 @@
 import { formatDuration } from '../../shared/text/format.ts'
-import { loopOf } from '../../shared/log/state.ts'
+import { loopOf } from '../../shared/log/selectors.ts'
 import type { ModelFailure, ModelRequest, Reply } from './model.ts'
 import { type Loop, blankDraft } from './ports.ts'
 

@@ -1,6 +1,7 @@
 // Shares a suite's money out so that trials finish: half a trial is paid for and says nothing.
 import type { Ending } from '../../shared/log/endings.ts'
-import { type RunState, reservedOf } from '../../shared/log/state.ts'
+import { reservedOf } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { formatUsd } from '../../shared/text/format.ts'
 import { type Pot, smallestReservation } from '../guards/budget.ts'
 

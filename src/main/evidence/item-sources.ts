@@ -1,7 +1,7 @@
 // What, besides an item itself, its values may come from: a file that is no item, or a program's output for that item.
 import type { EventOf } from '../../shared/log/events.ts'
 import type { Item } from '../../shared/log/ledger.ts'
-import { outputId } from '../../shared/log/state.ts'
+import { outputId } from '../../shared/log/selectors.ts'
 import { type Call, fieldOf } from '../../shared/log/tool-traits.ts'
 import { isTableOf } from '../../shared/task/checks.ts'
 import { type Folder, wordsIn } from './folder.ts'

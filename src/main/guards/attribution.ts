@@ -2,7 +2,8 @@
 // read-only, so a change under one is a person's, as is a file moved out from one. Any other is put down to the run.
 import { type Entry, type FileChange, ancestorsOf, identityOf, isFolder } from '../../shared/log/files.ts'
 import type { Watch } from '../../shared/log/events.ts'
-import { type RunState, inBackground } from '../../shared/log/state.ts'
+import { inBackground } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import type { PathTest } from './glob.ts'
 
 /** A `command` gets its mounts as it starts, a `server` got them when the run began, and `anything` has none. */

@@ -7,7 +7,9 @@ import {
   utf8Length,
   withoutThinking,
 } from '../../shared/log/context.ts'
-import { type LoopState, type RunState, openCalls } from '../../shared/log/state.ts'
+import type { LoopState } from '../../shared/log/loop-state.ts'
+import { openCalls } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { MAX_RESULT_BYTES } from './trim.ts'
 
 /** Every request leaves this much free, so that a request for a summary of it fits too. */

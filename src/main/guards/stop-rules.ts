@@ -1,7 +1,8 @@
 // The rules that halt a run which goes round in circles, gets nowhere or keeps trying the boundary.
 import type { Ending } from '../../shared/log/endings.ts'
 import type { Ledger } from '../../shared/log/ledger.ts'
-import type { LoopState, RunState } from '../../shared/log/state.ts'
+import type { LoopState } from '../../shared/log/loop-state.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { clip, formatSteps } from '../../shared/text/format.ts'
 
 export const MAX_REPEATS = 3

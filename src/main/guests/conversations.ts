@@ -1,7 +1,8 @@
 // Which of the run's loops a request belongs to. A guest may hold several conversations at once, for a title or a
 // subagent, and each gets a loop of its own, so that it has its own reservation, open calls and breakers.
 import pLimit, { type LimitFunction } from 'p-limit'
-import { MAIN_LOOP, SIDE_LOOP, loopOf, openCalls } from '../../shared/log/state.ts'
+import { MAIN_LOOP, SIDE_LOOP } from '../../shared/log/loop-state.ts'
+import { loopOf, openCalls } from '../../shared/log/selectors.ts'
 import { clip } from '../../shared/text/format.ts'
 import type { Loop } from '../engine/ports.ts'
 import type { GuestRequest } from './dialect.ts'

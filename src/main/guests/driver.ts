@@ -1,6 +1,7 @@
 // Drives a run on somebody else's loop. The guest is started again for as long as there is news for it.
 import type { Ending } from '../../shared/log/endings.ts'
-import { type LoopState, loopOf, openCalls } from '../../shared/log/state.ts'
+import type { LoopState } from '../../shared/log/loop-state.ts'
+import { loopOf, openCalls } from '../../shared/log/selectors.ts'
 import { hasChecks } from '../../shared/task/task.ts'
 import { blockedEnding, judgeClaim } from '../engine/finish.ts'
 import { mainLoop } from '../engine/loop.ts'

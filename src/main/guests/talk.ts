@@ -3,7 +3,7 @@
 import { hash } from 'node:crypto'
 import type { Ending } from '../../shared/log/endings.ts'
 import { type ReplyBlock, callsOf, textOf } from '../../shared/log/messages.ts'
-import type { LoopState } from '../../shared/log/state.ts'
+import type { LoopState } from '../../shared/log/loop-state.ts'
 import { countStep, freshStreaks } from '../../shared/log/streaks.ts'
 import { withTraits } from '../../shared/log/tool-traits.ts'
 import { fingerprint } from '../guards/fingerprint.ts'

@@ -18,7 +18,8 @@ import { usualLineEnd, withLf } from '../workspace/line-ends.ts'
 import { NO_FILE, unifiedDiff } from '../workspace/text-diff.ts'
 import { type DecodedText, decodeText } from '../workspace/text.ts'
 import type { RunDiff } from '../../shared/api/runs.ts'
-import { type RunState, unappliedChanges, workFolderOf } from '../../shared/log/state.ts'
+import { unappliedChanges, workFolderOf } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 
 export const MAX_COMPARED_TEXT_BYTES = 5_000_000
 export const MAX_DIFF_CHARACTERS = 500_000

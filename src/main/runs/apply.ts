@@ -10,7 +10,8 @@ import {
   netOf,
   withRenames,
 } from '../../shared/log/files.ts'
-import { type RunState, unappliedChanges } from '../../shared/log/state.ts'
+import { unappliedChanges } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { summaryOf } from '../../shared/views/summary.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { lineageIn } from '../guards/lineage.ts'

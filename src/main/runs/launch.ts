@@ -1,6 +1,6 @@
 // What starting, forking and resuming share: take the lease, get ready, and give it all back on a refusal.
 import { randomBytes } from 'node:crypto'
-import { workFolderOf } from '../../shared/log/state.ts'
+import { workFolderOf } from '../../shared/log/selectors.ts'
 import type { Settings } from '../../shared/task/settings.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { WorkTimer } from '../engine/work-timer.ts'

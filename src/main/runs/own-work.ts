@@ -1,7 +1,8 @@
 // A reload must not turn what an agent wrote into a rule, a hook or a test that the run is judged by.
 import { existsSync, readFileSync } from 'node:fs'
 import { type FileChange, changesSinceSetup, isSame, netChanges } from '../../shared/log/files.ts'
-import { type RunState, workFolderOf } from '../../shared/log/state.ts'
+import { workFolderOf } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { someOf } from '../../shared/views/account.ts'

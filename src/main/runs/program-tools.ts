@@ -1,7 +1,7 @@
 // A program's own function as a tool. It runs in the program, so only the snapshots around it hold it to anything.
 import { z } from 'zod'
 import type { ProgramTool, ToolContext } from '../../shared/api/library.ts'
-import { workFolderOf } from '../../shared/log/state.ts'
+import { workFolderOf } from '../../shared/log/selectors.ts'
 import { MCP_PREFIX } from '../../shared/log/tool-traits.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'

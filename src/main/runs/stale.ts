@@ -1,7 +1,8 @@
 // A run is stale once the work that it had left has been done without it. Going on would pay for that again.
 import type { Item, Ledger } from '../../shared/log/ledger.ts'
 import { contentOf } from '../../shared/log/ledger.ts'
-import { type RunState, isUndone, workFolderOf } from '../../shared/log/state.ts'
+import { isUndone, workFolderOf } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { netChanges } from '../../shared/log/files.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'

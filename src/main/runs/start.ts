@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { Skipped } from '../../shared/log/events.ts'
-import { workFolderOf } from '../../shared/log/state.ts'
+import { workFolderOf } from '../../shared/log/selectors.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { asItems, listItems } from '../checks/items.ts'
 import { loadTask } from '../tasks/task-file.ts'

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { RunEvent } from '../../shared/log/events.ts'
-import { MAIN_LOOP } from '../../shared/log/state.ts'
+import { MAIN_LOOP } from '../../shared/log/loop-state.ts'
 import { DAY } from '../../shared/text/units.ts'
 import type { Database } from './database.ts'
 

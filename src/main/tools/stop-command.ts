@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { backgroundCalled } from '../../shared/log/background.ts'
-import { inBackground } from '../../shared/log/state.ts'
+import { inBackground } from '../../shared/log/selectors.ts'
 import { clip } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { defineTool, plainAction } from './define-tool.ts'

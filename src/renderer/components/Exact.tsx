@@ -1,4 +1,4 @@
-import { SIDE_LOOP } from '../../shared/log/state.ts'
+import { SIDE_LOOP } from '../../shared/log/loop-state.ts'
 import type { ReactNode } from 'react'
 import { INVISIBLE, showInvisible } from '../../shared/text/format.ts'
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { STEP_KINDS, type StepKind } from '../../shared/log/state.ts'
+import { STEP_KINDS, type StepKind } from '../../shared/log/marks.ts'
 
 /** Height tells the kinds apart as well as colour does. */
 const MARKS: Record<StepKind, { height: number; words: string }> = {

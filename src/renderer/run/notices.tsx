@@ -1,5 +1,6 @@
 import { GUEST_ID } from '../../shared/log/background.ts'
-import { type RunState, inBackground } from '../../shared/log/state.ts'
+import { inBackground } from '../../shared/log/selectors.ts'
+import type { RunState } from '../../shared/log/state.ts'
 import { clip, formatCount } from '../../shared/text/format.ts'
 import { ExactCode } from '../components/Exact.tsx'
 import { Caution } from '../components/states.tsx'

@@ -2,7 +2,9 @@
 import { clip } from '../text/format.ts'
 import type { EventOf } from './events.ts'
 import { callOf } from './reduce-calls.ts'
-import { type BackgroundState, type RunState, outputId, raiseFlag } from './state.ts'
+import { raiseFlag } from './marks.ts'
+import { outputId } from './selectors.ts'
+import type { BackgroundState, RunState } from './state.ts'
 import { subjectOf } from './tool-traits.ts'
 
 const TAIL_CHARACTERS = 2000

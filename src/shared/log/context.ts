@@ -13,7 +13,9 @@ import {
   resultsOf,
   textOf,
 } from './messages.ts'
-import { type LoopState, type RunState, openCalls } from './state.ts'
+import type { LoopState } from './loop-state.ts'
+import { openCalls } from './selectors.ts'
+import type { RunState } from './state.ts'
 import { freshStreaks } from './streaks.ts'
 import { callsIn } from './tool-traits.ts'
 

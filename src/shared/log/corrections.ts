@@ -2,7 +2,8 @@
 import type { EventOf } from './events.ts'
 import { type Item, addRecording } from './ledger.ts'
 import { standing } from './recordings.ts'
-import { type Flag, type RunState, markStep } from './state.ts'
+import { type Flag, markStep } from './marks.ts'
+import type { RunState } from './state.ts'
 
 /** A correction that has begun and not finished, with its item as it was. */
 export interface Correcting {

@@ -1,6 +1,7 @@
 // Flags point at the steps worth reading. They never stop a run.
 import { formatUsd } from '../text/format.ts'
-import { type Flag, type FlagKind, type RunState, type StepMark, raiseFlag } from './state.ts'
+import { type Flag, type FlagKind, type StepMark, raiseFlag } from './marks.ts'
+import type { RunState } from './state.ts'
 
 export const FLAG_TITLES: Record<FlagKind, string> = {
   unsupported_value: 'Value with no source',

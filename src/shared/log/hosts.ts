@@ -2,7 +2,8 @@
 import { type Amendment, remedyInWords } from '../task/changes.ts'
 import { entryFor } from '../task/hosts.ts'
 import type { BodyOf } from './events.ts'
-import { type RunState, raiseFlag } from './state.ts'
+import { raiseFlag } from './marks.ts'
+import type { RunState } from './state.ts'
 
 export type HostAsked = Omit<BodyOf<'host.asked'>, 'type'>
 

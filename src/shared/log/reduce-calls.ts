@@ -6,19 +6,10 @@ import type { EventOf, Outcome, Report } from './events.ts'
 import { clip } from '../text/format.ts'
 import { type Ledger, markRecorded, markUnknown } from './ledger.ts'
 import { countAsWritten } from './reduce-files.ts'
-import {
-  type CallState,
-  type Flag,
-  type FlagKind,
-  type LoopState,
-  type RunState,
-  loopOf,
-  markStep,
-  openCalls,
-  outputId,
-  raiseFlag,
-  undecidedCalls,
-} from './state.ts'
+import type { CallState, LoopState } from './loop-state.ts'
+import { type Flag, type FlagKind, markStep, raiseFlag } from './marks.ts'
+import { loopOf, openCalls, outputId, undecidedCalls } from './selectors.ts'
+import type { RunState } from './state.ts'
 import { flagDisputes } from './second-reads.ts'
 import { noteShown } from './shown.ts'
 import { countStep } from './streaks.ts'

@@ -9,7 +9,10 @@ import {
   withRenames,
 } from './files.ts'
 import { contentOf, followItems, judgeItemsAt } from './ledger.ts'
-import { MAIN_LOOP, type RunState, inBackground, markStep } from './state.ts'
+import { MAIN_LOOP } from './loop-state.ts'
+import { markStep } from './marks.ts'
+import { inBackground } from './selectors.ts'
+import type { RunState } from './state.ts'
 
 export function recordChanges(state: RunState, event: EventOf<'files.changed'>): void {
   const { by, inStep, changes, isPutBack, isAfterCrash, rewritten = [], untried = [] } = event

@@ -3,7 +3,8 @@ import { afterMoves } from '../task/changes.ts'
 import { type Limits, limitsOf } from '../task/task.ts'
 import { reword } from './context.ts'
 import type { EventOf } from './events.ts'
-import { type RunState, openCalls } from './state.ts'
+import { openCalls } from './selectors.ts'
+import type { RunState } from './state.ts'
 import { withTraits } from './tool-traits.ts'
 
 /** Where no item is left to do, only the model can tell when it has done what the operator now asks. */

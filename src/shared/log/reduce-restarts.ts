@@ -1,7 +1,10 @@
 // The part of the reducer that takes a run up again: what a resume or a fork keeps, and what starts afresh.
 import { releaseTexts } from './context.ts'
 import type { EventOf } from './events.ts'
-import { type RunState, dropFlags, inBackground, initialState, setWindow } from './state.ts'
+import { initialState, setWindow } from './initial-state.ts'
+import { dropFlags } from './marks.ts'
+import { inBackground } from './selectors.ts'
+import type { RunState } from './state.ts'
 import { freshStreaks } from './streaks.ts'
 import { millisecondsOf } from '../text/units.ts'
 

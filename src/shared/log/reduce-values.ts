@@ -6,7 +6,8 @@ import type { EventOf } from './events.ts'
 import { identityOf } from './files.ts'
 import type { Item } from './ledger.ts'
 import { flagDisputes } from './second-reads.ts'
-import { type Flag, type RunState, dropFlags, raiseFlag } from './state.ts'
+import { type Flag, dropFlags, raiseFlag } from './marks.ts'
+import type { RunState } from './state.ts'
 import type { Round, ValueCheck } from './values.ts'
 
 export function takeChecks(state: RunState, { item: name, ofStep, values }: EventOf<'values.checked'>): void {

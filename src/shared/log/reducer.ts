@@ -23,19 +23,11 @@ import { resume, startFork } from './reduce-restarts.ts'
 import { afterSleep, outageOf } from '../views/outage.ts'
 import { takeSecondRead } from './second-reads.ts'
 import { endSetup, startSetup } from './setup.ts'
-import {
-  type LoopState,
-  MAIN_LOOP,
-  type RunState,
-  SIDE_LOOP,
-  type StepMark,
-  inBackground,
-  initialState,
-  loopOf,
-  markStep,
-  openCalls,
-  setWindow,
-} from './state.ts'
+import { initialState, setWindow } from './initial-state.ts'
+import { type LoopState, MAIN_LOOP, SIDE_LOOP } from './loop-state.ts'
+import { type StepMark, markStep } from './marks.ts'
+import { inBackground, loopOf, openCalls } from './selectors.ts'
+import type { RunState } from './state.ts'
 import { followChecks, followCorrection, takeChecks } from './reduce-values.ts'
 
 export function replay(events: Iterable<RunEvent>, untilSeq = Infinity): RunState {

@@ -3,7 +3,8 @@ import type { Values } from '../task/fields.ts'
 import { clip } from '../text/format.ts'
 import type { Item } from './ledger.ts'
 import { standing } from './recordings.ts'
-import { type RunState, dropFlags, raiseFlag } from './state.ts'
+import { dropFlags, raiseFlag } from './marks.ts'
+import type { RunState } from './state.ts'
 
 const wordsOf = (text: string): string[] =>
   text

@@ -1,5 +1,5 @@
 // What the breakers count in one conversation. `guards/stop-rules.ts` decides when it is too much.
-import type { CallState } from './state.ts'
+import type { CallState } from './loop-state.ts'
 
 export interface Streaks {
   /** Every step's fingerprint so far. */

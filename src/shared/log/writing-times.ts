@@ -1,7 +1,7 @@
 // When a run's own processes could write in its folder, by the clock that also dates files.
 import { GUEST_ID } from './background.ts'
 import type { RunEvent } from './events.ts'
-import { outputId } from './state.ts'
+import { outputId } from './selectors.ts'
 
 export type Span = [fromMs: number, toMs: number]
 

@@ -1,5 +1,7 @@
 // Whether something that was written for the model has reached it.
-import { MAIN_LOOP, type RunState, SIDE_LOOP, type StepMark } from '../log/state.ts'
+import { MAIN_LOOP, SIDE_LOOP } from '../log/loop-state.ts'
+import type { StepMark } from '../log/marks.ts'
+import type { RunState } from '../log/state.ts'
 
 export type Delivery = 'told' | 'waiting' | 'never'
 

@@ -2,7 +2,8 @@
 import { changedByHand } from '../log/by-hand.ts'
 import { isFolder, isSame, withRenames } from '../log/files.ts'
 import { type ReviewedChange, filesToList, reviewChanges } from '../log/ignored.ts'
-import { type RunState, isUndone, unappliedChanges } from '../log/state.ts'
+import { isUndone, unappliedChanges } from '../log/selectors.ts'
+import type { RunState } from '../log/state.ts'
 
 export type FolderState = 'unchanged' | 'changed' | 'staged' | 'partly_applied' | 'undone' | 'partly_undone'
 

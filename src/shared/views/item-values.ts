@@ -1,7 +1,7 @@
 // How each value of an item stands now. The summary, the report and the review screen all ask here.
 import type { Item, Ledger } from '../log/ledger.ts'
 import { disputesOf } from '../log/second-reads.ts'
-import type { Flag } from '../log/state.ts'
+import type { Flag } from '../log/marks.ts'
 import { nameOf } from '../task/checks.ts'
 import { formatCount, formatList } from '../text/format.ts'
 

@@ -1,7 +1,7 @@
 // The morning report, for the console and for Markdown alike.
 import type { DescribedChange } from '../log/files.ts'
 import { formatCount, formatUsd, plural } from '../text/format.ts'
-import type { Flag } from '../log/state.ts'
+import type { Flag } from '../log/marks.ts'
 import type { Summary } from './summary.ts'
 import { usageInWords } from './usage.ts'
 

@@ -9,16 +9,9 @@ import { type Forecast, forecastOf } from './forecast.ts'
 import { type Tally, countConcerns, countValues } from './item-values.ts'
 import { type OutageSummary, describeOutage } from './outage.ts'
 import { clip } from '../text/format.ts'
-import {
-  type Flag,
-  type RunState,
-  STEP_KINDS,
-  type StepKind,
-  isUndone,
-  isUnsettled,
-  undecidedCalls,
-  waitingCalls,
-} from '../log/state.ts'
+import { type Flag, STEP_KINDS, type StepKind } from '../log/marks.ts'
+import { isUndone, isUnsettled, undecidedCalls, waitingCalls } from '../log/selectors.ts'
+import type { RunState } from '../log/state.ts'
 import { type Limits, hasChecks, isScripted } from '../task/task.ts'
 import { type AgentKind, agentKindOf } from '../task/agent.ts'
 

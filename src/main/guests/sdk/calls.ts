@@ -1,7 +1,8 @@
 // The SDK's calls, through its hooks. Each is answered by the engine, as the built-in loop's are, while a hook waits.
 import { z } from 'zod'
 import { resultsOf, textOf } from '../../../shared/log/messages.ts'
-import { type CallState, loopOf, openCalls } from '../../../shared/log/state.ts'
+import type { CallState } from '../../../shared/log/loop-state.ts'
+import { loopOf, openCalls } from '../../../shared/log/selectors.ts'
 import { answerCall } from '../../engine/call-tool.ts'
 import type { Loop } from '../../engine/ports.ts'
 import { type Action, type Tool, ToolFailure } from '../../engine/tool.ts'

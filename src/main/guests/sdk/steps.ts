@@ -1,6 +1,7 @@
 // A step on the SDK: it writes the request and starts the calls, and the engine pays for the one and answers the others.
 import { randomUUID } from 'node:crypto'
-import { MAIN_LOOP, loopOf } from '../../../shared/log/state.ts'
+import { MAIN_LOOP } from '../../../shared/log/loop-state.ts'
+import { loopOf } from '../../../shared/log/selectors.ts'
 import { messageOf } from '../../../shared/text/errors.ts'
 import { clip } from '../../../shared/text/format.ts'
 import { type Question, obtainReply } from '../../engine/attempt.ts'

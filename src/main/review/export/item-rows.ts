@@ -1,5 +1,6 @@
 import { openFlags } from '../../../shared/log/corrections.ts'
-import { type RunState, unappliedChanges } from '../../../shared/log/state.ts'
+import { unappliedChanges } from '../../../shared/log/selectors.ts'
+import type { RunState } from '../../../shared/log/state.ts'
 import { isTableOf } from '../../../shared/task/checks.ts'
 import { countStates, valuesOf } from '../../../shared/views/item-values.ts'
 

@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronUp, Flag as FlagIcon } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
-import type { Flag } from '../../../shared/log/state.ts'
+import type { Flag } from '../../../shared/log/marks.ts'
 import type { RunCard } from '../../../shared/views/summary.ts'
 import { LOOKS } from '../../components/Badge.tsx'
 import { Sentence } from '../../components/Exact.tsx'

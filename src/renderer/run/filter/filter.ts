@@ -1,5 +1,5 @@
 // Which steps the transcript shows. A filter is text, so that it can live in the route.
-import { SIDE_LOOP } from '../../../shared/log/state.ts'
+import { SIDE_LOOP } from '../../../shared/log/loop-state.ts'
 import type { RunRecord } from '../record.ts'
 import { type Row, itemOf } from '../transcript/transcript.ts'
 

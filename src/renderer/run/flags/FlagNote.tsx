@@ -1,7 +1,7 @@
 import { Flag as FlagIcon, FlagOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { FLAG_TITLES } from '../../../shared/log/flags.ts'
-import type { Flag, FlagKind } from '../../../shared/log/state.ts'
+import type { Flag, FlagKind } from '../../../shared/log/marks.ts'
 import { Button } from '../../components/Button.tsx'
 import { Exact } from '../../components/Exact.tsx'
 import type { Review } from './review.ts'

@@ -1,7 +1,7 @@
 import { useMemo } from 'react'
 import { isSavedLog } from '../../../shared/api/review.ts'
 import { flagKey, unseenFlags } from '../../../shared/log/flags.ts'
-import type { Flag } from '../../../shared/log/state.ts'
+import type { Flag } from '../../../shared/log/marks.ts'
 import type { RunCard } from '../../../shared/views/summary.ts'
 import { call } from '../../data/api.ts'
 import { refreshDesk, useDesk } from '../../data/desk.ts'

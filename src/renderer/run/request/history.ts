@@ -3,7 +3,9 @@
 import type { EventOf, RunEvent } from '../../../shared/log/events.ts'
 import type { Message, TextBlock, UserBlock } from '../../../shared/log/messages.ts'
 import { isOutline } from '../../../shared/log/outline.ts'
-import { MAIN_LOOP, type RunState, loopOf } from '../../../shared/log/state.ts'
+import { MAIN_LOOP } from '../../../shared/log/loop-state.ts'
+import { loopOf } from '../../../shared/log/selectors.ts'
+import type { RunState } from '../../../shared/log/state.ts'
 
 /** The reducer only adds to an array of messages or replaces its last, so this is enough to get them back. */
 interface Moment {

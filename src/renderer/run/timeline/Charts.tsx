@@ -1,6 +1,6 @@
 import { memo } from 'react'
 import { Area, AreaChart, ReferenceLine, XAxis, YAxis } from 'recharts'
-import type { StepMark } from '../../../shared/log/state.ts'
+import type { StepMark } from '../../../shared/log/marks.ts'
 import { seriesOf } from './series.ts'
 
 const MOST_POINTS = 160

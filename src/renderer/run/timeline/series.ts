@@ -1,4 +1,4 @@
-import type { StepMark } from '../../../shared/log/state.ts'
+import type { StepMark } from '../../../shared/log/marks.ts'
 
 interface Point {
   step: number

@@ -2,7 +2,8 @@
 // only that row is drawn again.
 import type { Decision, EventOf, Preview, Question, RunEvent } from '../../../shared/log/events.ts'
 import { GUEST_ID } from '../../../shared/log/background.ts'
-import { MAIN_LOOP, type RunState, SIDE_LOOP } from '../../../shared/log/state.ts'
+import { MAIN_LOOP, SIDE_LOOP } from '../../../shared/log/loop-state.ts'
+import type { RunState } from '../../../shared/log/state.ts'
 import { type Call, callsIn } from '../../../shared/log/tool-traits.ts'
 
 export interface CallRecord {
