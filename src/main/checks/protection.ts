@@ -22,7 +22,7 @@ const DEPENDENCIES = ['{node_modules,.venv,venv}']
 /** A runner loads these by itself, so a new one changes what the existing tests do. */
 const SELF_LOADING = ['__mocks__', 'test/mocha.opts']
 
-const anywhere = (globs: string[]): string[] => globs.map((glob) => `**/${glob}`)
+export const anywhere = (globs: string[]): string[] => globs.map((glob) => `**/${glob}`)
 
 export const GUARDED_BY_CHECKS = anywhere([...TESTS, ...RUNNERS, ...DEPENDENCIES])
 export const TEST_FILES = anywhere(TESTS)

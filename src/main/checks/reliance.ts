@@ -5,7 +5,7 @@ import type { Check } from '../../shared/task/checks.ts'
 import { type PathTest, covering, escapeGlob } from '../guards/glob.ts'
 import { relativeTo } from '../workspace/files.ts'
 import { type Invocation, invocationsOf } from './invocations.ts'
-import { CACHES, GUARDED_BY_CHECKS } from './protection.ts'
+import { CACHES, GUARDED_BY_CHECKS, anywhere } from './protection.ts'
 
 const EXPECTATIONS = [
   '{fixture,fixtures,__fixtures__,golden,goldens,snapshots,baseline,baselines,cassettes,mocks,stubs}',
@@ -62,8 +62,6 @@ function namedBy({ program, args, folder, scripts }: Invocation): string[] {
   })
   return [...scripts, ...named.map((word) => path.resolve(folder, word))]
 }
-
-const anywhere = (globs: string[]): string[] => globs.map((glob) => `**/${glob}`)
 
 /** `root` is where the files are now, and `folder` where commands see them. */
 export function relianceOf(

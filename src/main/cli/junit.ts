@@ -1,12 +1,12 @@
 // An eval as JUnit XML: a test suite for each case, and a test for each trial.
 import { closeSync, existsSync, mkdirSync, openSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import type { CaseRecord, EvalRecord, Trial, TrialOutcome } from '../../shared/task/evals.ts'
 import { codePointLabel } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { scoreOf, trialsOf } from '../../shared/views/scores.ts'
-import { systemCause } from '../workspace/files.ts'
+import { causeOf } from '../workspace/files.ts'
 import { failureText } from './eval-wording.ts'
 import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 
@@ -93,8 +93,6 @@ export function requireWritable(file: string): void {
     closeSync(openSync(file, 'a'))
     if (isNew) rmSync(file)
   } catch (error) {
-    throw new Refusal(
-      `${file} cannot be written: ${systemCause(error) ?? messageOf(error)}. Nothing was started.`,
-    )
+    throw new Refusal(`${file} cannot be written: ${causeOf(error)}. Nothing was started.`)
   }
 }

@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import path from 'node:path'
-import { messageOf, Refusal } from '../../shared/text/errors.ts'
-import { expandHome, systemCause } from '../workspace/files.ts'
+import { Refusal } from '../../shared/text/errors.ts'
+import { expandHome, causeOf } from '../workspace/files.ts'
 
 const OWNER_ONLY = 0o700
 
@@ -16,7 +16,7 @@ export function homeFolder(): string {
     if (statSync(home).mode & 0o077) chmodSync(home, OWNER_ONLY)
   } catch (error) {
     throw new Refusal(
-      `Nightdesk cannot keep its data in ${home}: ${systemCause(error) ?? messageOf(error)}. Set NIGHTDESK_HOME to a folder of your own.`,
+      `Nightdesk cannot keep its data in ${home}: ${causeOf(error)}. Set NIGHTDESK_HOME to a folder of your own.`,
     )
   }
   return home

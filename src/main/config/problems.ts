@@ -1,7 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein'
 import { z } from 'zod'
 import type { Problem } from '../../shared/api/tasks.ts'
-import { isRecord } from '../../shared/task/schema-parts.ts'
+import { isRecord, mapValues } from '../../shared/task/schema-parts.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { clip, showInvisible } from '../../shared/text/format.ts'
 import { issueInWords } from '../../shared/text/issues.ts'
@@ -22,7 +22,7 @@ export function check<Schema extends z.ZodType>(schema: Schema, data: unknown): 
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((entry) => entry !== null).map(withoutNulls)
   if (!isRecord(value)) return value ?? undefined
-  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, withoutNulls(entry)]))
+  return mapValues(value, withoutNulls)
 }
 
 /** Where no choice of a union fits, a misspelt key in one of them may be why. */

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import path from 'node:path'
 import type { SettingChange } from '../../shared/api/maintenance.ts'
-import { isRecord } from '../../shared/task/schema-parts.ts'
+import { asRecord } from '../../shared/task/schema-parts.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { settingsSchema, type Settings } from '../../shared/task/settings.ts'
 import { limitFunction } from 'p-limit'
@@ -10,7 +10,6 @@ import { openYamlFile, readYamlFile, updateYamlFile } from './yaml-file.ts'
 
 type Section = Record<string, unknown>
 
-const sectionOf = (value: unknown): Section => (isRecord(value) ? value : {})
 const settingsFile = (home: string) => path.join(home, 'settings.yaml')
 const exists = (file: string) => statSync(file, { throwIfNoEntry: false }) !== undefined
 
@@ -33,7 +32,7 @@ export const changeSettings = limitFunction(
   async (home: string, change: (written: Section) => object): Promise<void> => {
     const file = settingsFile(home)
     const written = exists(file) ? openYamlFile(file).data : {}
-    const draft: unknown = JSON.parse(JSON.stringify(change(sectionOf(written))))
+    const draft: unknown = JSON.parse(JSON.stringify(change(asRecord(written))))
     const checked = check(settingsSchema, draft)
     if ('problems' in checked) throw refusalOf('Settings', checked.problems)
     await updateYamlFile(file, draft)
@@ -43,7 +42,7 @@ export const changeSettings = limitFunction(
 
 /** Without a value the key goes, with any section that this leaves empty. Nothing else is touched. */
 export function withSetting(section: Section, { key: [name = '', ...rest], value }: SettingChange): Section {
-  const inner = rest.length > 0 && withSetting(sectionOf(section[name]), { key: rest, value })
+  const inner = rest.length > 0 && withSetting(asRecord(section[name]), { key: rest, value })
   const isEmpty = inner && Object.values(inner).every((entry) => entry === undefined)
   return { ...section, [name]: isEmpty ? undefined : inner || value }
 }

@@ -1,6 +1,7 @@
 // Fingerprints of all that a trial was given, so that two evals can be told to be unlike.
 import type { RunState } from '../../shared/log/state.ts'
 import type { Case } from '../../shared/task/evals.ts'
+import { mapValues } from '../../shared/task/schema-parts.ts'
 import { resolvedTaskSchema } from '../../shared/task/task.ts'
 import { firstTree } from '../snapshots/manifest.ts'
 import type { Store } from '../store/store.ts'
@@ -31,5 +32,5 @@ export function marksOf({ blobs }: Store, state: RunState, wanted: Case): Record
     graders: [wanted.expect, wanted.graders],
     faults: wanted.faults,
   }
-  return Object.fromEntries(Object.entries(parts).map(([key, part]) => [key, digest(JSON.stringify([part]))]))
+  return mapValues(parts, (part) => digest(JSON.stringify([part])))
 }

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs'
 import path from 'node:path'
 import type { Problem } from '../../shared/api/tasks.ts'
+import { agentCommandOf } from '../../shared/task/agent.ts'
 import { hasChecks } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import {
@@ -37,7 +38,7 @@ function problemWithGrader({ never_called: tool, files, unchanged }: Grader): st
 function refusePointless({ task, job, expect, faults, graders }: LoadedSuite['cases'][number]): void {
   if (expect === 'verified' && !hasChecks(job.task))
     throw new Refusal(`${task} has no items or done_when, so it can never end verified.`)
-  if (typeof job.task.agent === 'object' && (faults.length > 0 || graders.some((one) => one.never_called)))
+  if (agentCommandOf(job.task) && (faults.length > 0 || graders.some((one) => one.never_called)))
     throw new Refusal(
       `${task} runs a command agent, which has none of Nightdesk's tools, so never_called and faults would prove nothing.`,
     )

@@ -8,7 +8,7 @@ import { type Wanted, wantedFrom, wantedIn } from './finding.ts'
 import type { Folder } from './folder.ts'
 import type { ItemSources } from './item-sources.ts'
 import { type Readings, type Sighting, findIn, withCents } from './readings.ts'
-import { type Value, partsOf, sourcesIn, valuesIn, valuesInName } from './values.ts'
+import { type Value, partsOf, sourcesIn, valuesIn, valuesInName, isDayKey } from './values.ts'
 import { type Line, type Writing, linesOf } from './writings.ts'
 
 export interface Claimed extends Wanted {
@@ -215,8 +215,6 @@ function isKeptFrom(name: string, value: Value): boolean {
   if (kind === 'money' || value.hasUnit) return false
   const olds = valuesInName(name).flatMap((old) => [old, ...partsOf(old)])
   if (olds.some(({ text, hasUnit }) => text === value.text && !hasUnit)) return true
-  const dates = sourcesIn(name).filter(
-    (old) => old.keys.some((key) => /^\d*-/.test(key)) && old.text.length > 6,
-  )
+  const dates = sourcesIn(name).filter((old) => old.keys.some(isDayKey) && old.text.length > 6)
   return (kind === 'date' ? olds : dates).some((old) => keys.some((key) => old.keys.includes(key)))
 }

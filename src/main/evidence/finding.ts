@@ -1,7 +1,7 @@
 // Where a value stands in the text of one document.
 import type { FieldKind } from '../../shared/task/fields.ts'
 import { placeOfWords, placesWithSlips } from './slips.ts'
-import { type Found, type Value, lookUp, sourcesIn, valuesIn } from './values.ts'
+import { type Found, type Value, lookUp, sourcesIn, valuesIn, isDayKey } from './values.ts'
 
 /** A value to look for. A bare whole number is of `any` kind: it may be a year, a day or an hour. */
 export interface Wanted {
@@ -29,7 +29,7 @@ const NO_MONEY_FOLLOWS = /^ ?(%|([ap]m|uhr|x|pcs?|k?g)(?!\p{L}))/iu
 
 export function wantedFrom({ text, keys, hasUnit }: Value): Wanted {
   if (/^\d+$/.test(text) && !hasUnit) return { text, keys, kind: 'any' }
-  if (/^\d*-/.test(keys[0] ?? '')) return { text, keys, kind: 'date' }
+  if (isDayKey(keys[0])) return { text, keys, kind: 'date' }
   return { text, keys, kind: CENTS.test(text) && !hasUnit ? 'money' : 'number' }
 }
 
@@ -112,4 +112,4 @@ export class Finder {
 }
 
 const isMoment = ({ text, keys }: Found): boolean =>
-  text.includes(':') || /\p{L}/u.test(text) || (/\D/.test(text) && /^\d*-/.test(keys[0] ?? ''))
+  text.includes(':') || /\p{L}/u.test(text) || (/\D/.test(text) && isDayKey(keys[0]))

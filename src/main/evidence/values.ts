@@ -27,6 +27,8 @@ const GROUPED = [
   /^(\d+|\d{1,3}(?:[.'’\s]\d{3})+)(?:,(\d+))?$/,
 ]
 
+export const isDayKey = (key = ''): boolean => /^\d*-/.test(key)
+
 /** `1,204` may be 1204 or 1.204. Anything that is no number, such as 1.2.3, is its own key. */
 function keysOf(token: string): string[] {
   if (token.startsWith('.')) return keysOf(`0${token}`)
@@ -126,7 +128,7 @@ export function lookUp<Hit>(keys: string[], firstOf: (keys: string[]) => Hit | u
 /** A date is a source for its year, month and day as well. */
 function piecesOf({ text, keys }: Found): string[] {
   // Six digits are far more often a reference than a date.
-  const days = /^\d{6}$/.test(text) ? [] : keys.filter((key) => /^\d*-/.test(key))
+  const days = /^\d{6}$/.test(text) ? [] : keys.filter(isDayKey)
   if (days.length === 0) return []
   // "may 20" need not be a date at all, and then its number stands by itself.
   const digits = (text.match(/\d+/g) ?? []).flatMap(keysOf)

@@ -200,14 +200,9 @@ export function fitsLink(pattern: string, { settings, typed, words }: Link): boo
 }
 
 /** What is free is so only beside something that is allowed. */
-export const isAllowedChain = (links: Link[], allows: (link: Link) => boolean): boolean =>
-  links.some(allows) && links.every((link) => link.isFree || allows(link))
-
 export function isAllowedBy(patterns: string[], command: ParsedCommand, around?: Surroundings): boolean {
-  return (
-    patterns.includes(escapeWildcard(command.text)) ||
-    isAllowedChain(linksOf(command, around) ?? [], (link) =>
-      patterns.some((pattern) => fitsLink(pattern, link)),
-    )
-  )
+  if (patterns.includes(escapeWildcard(command.text))) return true
+  const links = linksOf(command, around) ?? []
+  const isAllowed = (link: Link) => patterns.some((pattern) => fitsLink(pattern, link))
+  return links.some(isAllowed) && links.every((link) => link.isFree || isAllowed(link))
 }

@@ -1,4 +1,5 @@
 // How much of a command says what kind of thing it does, so that a person can allow its like.
+import { nameOf } from '../../shared/task/checks.ts'
 import type { Link } from './command-chain.ts'
 
 const anyOf = (names: string): RegExp => new RegExp(`^(${names.trim().replace(/\s+/g, '|')})$`)
@@ -34,7 +35,7 @@ const BARE = /^[\w@%+=:./ -]+$/
 /** How many of the words; nothing if only all of them will do. */
 function lengthOf(words: string[]): number | undefined {
   const [program = '', first = '', second = ''] = words
-  const name = program.slice(program.lastIndexOf('/') + 1)
+  const name = nameOf(program)
   const launcher = LAUNCHER.exec(`${[name, first].join(' ')} `)?.[1]?.split(' ').length
   if (launcher) {
     const inner = /^\w|^@/.test(words[launcher] ?? '') && lengthOf(words.slice(launcher, launcher + 8))

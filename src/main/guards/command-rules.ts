@@ -1,6 +1,7 @@
 // Reads a shell command for the rules. An allow rule has to account for all of it (command-chain.ts); a deny or
 // ask rule need only find its words somewhere. Neither can see inside a script: that is the sandbox's job.
 import { type Command, type Script, parse } from 'unbash'
+import { nameOf } from '../../shared/task/checks.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 
 /** Syntax whose words are not known until it runs. */
@@ -86,11 +87,9 @@ export function parseCommand(text: string): ParsedCommand {
   }
 }
 
-const programOf = (word = ''): string => word.slice(word.lastIndexOf('/') + 1)
-
 /** The first shell and the first `eval` are given the words of any later ones, which need no parsing of their own. */
 function scriptsIn(tails: string[][]): string[] {
-  const shell = tails.find(([first]) => SHELLS.test(programOf(first))) ?? []
+  const shell = tails.find(([first = '']) => SHELLS.test(nameOf(first))) ?? []
   const evaluated = tails.find(([first]) => first === 'eval')
   return [...shell.slice(1), ...(evaluated ? [evaluated.slice(1).join(' ')] : [])]
 }
@@ -98,12 +97,12 @@ function scriptsIn(tails: string[][]): string[] {
 /** Every way in which the command might be running something, for deny and ask rules to be tried on. */
 export function readingsOf({ text, parts }: ParsedCommand, nesting = 0): string[] {
   const readings = parts.flatMap(({ words }) => {
-    const starts = WRAPPERS.test(programOf(words[0])) ? Math.min(words.length, MAX_WRAPPED_WORDS) : 1
+    const starts = WRAPPERS.test(nameOf(words[0] ?? '')) ? Math.min(words.length, MAX_WRAPPED_WORDS) : 1
     const tails = Array.from({ length: starts }, (_, start) => words.slice(start))
     const scripts = nesting < MAX_NESTING ? scriptsIn(tails) : []
     return [
-      ...tails.flatMap(([first, ...args]) =>
-        [first, programOf(first)].map((name) => [name, ...args].join(' ')),
+      ...tails.flatMap(([first = '', ...args]) =>
+        [first, nameOf(first)].map((name) => [name, ...args].join(' ')),
       ),
       ...scripts.flatMap((script) => readingsOf(parseCommand(script), nesting + 1)),
     ]

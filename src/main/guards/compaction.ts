@@ -129,7 +129,7 @@ export function roomForResult(state: RunState, loop: LoopState, wantedPictures =
 
 /** The API takes 100 pictures and 32 MB in a request, in which a picture is a third larger than on disk. */
 const MAX_PICTURES = 90
-export const MAX_PICTURE_BYTES = 20_000_000
+const MAX_BYTES_OF_PICTURES = 20_000_000
 
 /**
  * How many of the newest pictures to keep, if there are too many. It halves them, because every edit of
@@ -138,8 +138,8 @@ export const MAX_PICTURE_BYTES = 20_000_000
 export function picturesToKeep(sizes: readonly number[]): number | undefined {
   const bytesOf = (count: number): number =>
     sizes.slice(sizes.length - count).reduce((sum, size) => sum + size, 0)
-  if (sizes.length <= MAX_PICTURES && bytesOf(sizes.length) <= MAX_PICTURE_BYTES) return undefined
+  if (sizes.length <= MAX_PICTURES && bytesOf(sizes.length) <= MAX_BYTES_OF_PICTURES) return undefined
   let keep = Math.min(sizes.length, MAX_PICTURES / 2)
-  while (bytesOf(keep) > MAX_PICTURE_BYTES / 2) keep -= 1
+  while (bytesOf(keep) > MAX_BYTES_OF_PICTURES / 2) keep -= 1
   return keep
 }

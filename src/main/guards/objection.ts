@@ -9,7 +9,7 @@ export interface Objection {
   remedy?: Amendment[]
 }
 
-const MAX_REMEDIES = 5
+export const MAX_REMEDIES = 5
 
 /** The first few of the paths that lie in none of the others. */
 export function outermost(paths: readonly string[]): string[] {

@@ -4,6 +4,7 @@ import type { Ledger } from '../../shared/log/ledger.ts'
 import type { LoopState } from '../../shared/log/loop-state.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { clip, formatSteps } from '../../shared/text/format.ts'
+import { MAX_REMEDIES } from './objection.ts'
 
 export const MAX_REPEATS = 3
 export const MAX_RENAMES = 4
@@ -11,7 +12,6 @@ export const MAX_FAILED_STEPS = 8
 const MAX_EMPTY_REPLIES = 3
 const MAX_FAILED_ITEMS = 5
 export const MAX_BOUNDARY_TRIES = 3
-const MAX_REMEDIES = 5
 export const MAX_FAILED_CLAIMS = 3
 /** For whatever else the task asks, once its items are accounted for. */
 export const WRAP_UP_STEPS = 5

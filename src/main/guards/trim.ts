@@ -38,7 +38,7 @@ export function largestFitting(most: number, fits: (tried: number) => boolean): 
 }
 
 /** All that is shown of a result for which there is no room. */
-export const pointerTo = (id: string): string => `[No room. Use read_output on output:${id} ]`
+const pointerTo = (id: string): string => `[No room. Use read_output on output:${id} ]`
 
 /** Trims to `maxBytes`, and further until it comes to no more than `room` as it is sent, its note included. */
 export function trimToFit(text: string, room: number, maxBytes = room, id?: string): string {

@@ -1,14 +1,16 @@
 // Every kind of guest, and what a task may not ask of any.
 import type { Problem } from '../../shared/api/tasks.ts'
+import { agentCommandOf } from '../../shared/task/agent.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
 import { commandKind } from './command.ts'
 import { type GuestKind, unkept } from './kind.ts'
 import { sdkKind } from './sdk/kind.ts'
 
 /** Nothing for the built-in loop. */
-export function kindOf({ agent }: Pick<Task, 'agent'>): GuestKind | undefined {
-  if (agent === 'claude-agent-sdk') return sdkKind
-  return typeof agent === 'object' ? commandKind(agent.command) : undefined
+export function kindOf(task: Pick<Task, 'agent'>): GuestKind | undefined {
+  const command = agentCommandOf(task)
+  if (command) return commandKind(command)
+  return task.agent === 'claude-agent-sdk' ? sdkKind : undefined
 }
 
 export function guestProblems(task: Task): Problem[] {

@@ -72,7 +72,7 @@ export function theirVersionsOf(error: unknown): string | undefined {
   return /^Server's protocol version is not supported: (.*)/.exec(messageOf(error))?.[1]
 }
 
-export function causeOf(error: unknown): string {
+export function failureInWords(error: unknown): string {
   const root = rootCauseOf(error)
   if (root instanceof Breakdown) return root.message.replace(/\.$/, '')
   const detail =

@@ -1,7 +1,7 @@
 // Any input schema becomes one that the Messages API accepts. It may get looser: the server checks the input.
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import type { ToolDefinition } from '../../shared/log/messages.ts'
-import { isRecord } from '../../shared/task/schema-parts.ts'
+import { isRecord, asRecord, mapValues } from '../../shared/task/schema-parts.ts'
 
 const MAX_SCHEMA_LENGTH = 32_000
 const MAX_DEPTH = 40
@@ -16,10 +16,7 @@ interface Fields {
   required: string[]
 }
 
-const objectOf = (value: unknown): Json => (isRecord(value) ? value : {})
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
-const mapValues = (object: unknown, change: (value: unknown) => unknown): Json =>
-  Object.fromEntries(Object.entries(objectOf(object)).map(([key, value]) => [key, change(value)]))
 
 const ajv = new Ajv2020({ strict: false, logger: false })
 const isValid = (schema: unknown) => ajv.validate('https://json-schema.org/draft/2020-12/schema', schema)
@@ -42,7 +39,7 @@ function target(root: Json, reference: unknown): unknown {
     .split('/')
     .slice(1)
     .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
-    .reduce<unknown>((node, key) => (Array.isArray(node) ? node[Number(key)] : objectOf(node)[key]), root)
+    .reduce<unknown>((node, key) => (Array.isArray(node) ? node[Number(key)] : asRecord(node)[key]), root)
 }
 
 /** Offers the fields of every branch, and requires those that every choice requires. */
@@ -54,7 +51,7 @@ function fieldsOf(node: unknown, root: Json, seen: Set<unknown>): Fields {
   const choices = follow([...listOf(node.anyOf), ...listOf(node.oneOf)])
   return {
     properties: [
-      ...Object.entries(objectOf(node.properties)),
+      ...Object.entries(asRecord(node.properties)),
       ...[...parts, ...choices].flatMap(({ properties }) => properties),
     ],
     required: [
@@ -69,7 +66,7 @@ function fieldsOf(node: unknown, root: Json, seen: Set<unknown>): Fields {
 
 /** Only a field's type and the start of its description. */
 function outline(schema: unknown): Json {
-  const { type, description } = objectOf(schema)
+  const { type, description } = asRecord(schema)
   return {
     ...(type !== undefined && isValid({ type }) && { type }),
     ...(typeof description === 'string' && { description: description.slice(0, MAX_OUTLINE_DESCRIPTION) }),
@@ -85,7 +82,7 @@ function isPortable(key: string, value: unknown): boolean {
 }
 
 export function inputSchemaOf(given: unknown): ToolDefinition['inputSchema'] {
-  const root = objectOf(copied(given, isPortable))
+  const root = asRecord(copied(given, isPortable))
   const fields = fieldsOf(root, root, new Set())
   const byName = [...Map.groupBy(fields.properties, ([name]) => name)].map(([name, entries]) => {
     const choices = [...new Map(entries.map(([, schema]) => [JSON.stringify(schema), schema])).values()]
@@ -115,5 +112,5 @@ export function inputSchemaOf(given: unknown): ToolDefinition['inputSchema'] {
   const resolves = (key: string, value: unknown) =>
     key !== '$ref' || typeof value !== 'string' || target(fitting, value) !== undefined
   // Merging choices nests a field two levels deeper, which must not cut it again.
-  return { type: 'object', ...objectOf(copied(fitting, resolves, -2)) }
+  return { type: 'object', ...asRecord(copied(fitting, resolves, -2)) }
 }

@@ -5,7 +5,7 @@ import { formatDuration } from '../../shared/text/format.ts'
 import { ToolFailure, UnknownOutcome, type RunContext } from '../engine/tool.ts'
 import { OUTCOME_UNKNOWN } from '../network/send.ts'
 import { Connection, type ListedTool, sharedVersionOf, untilAborted } from './connection.ts'
-import { Breakdown, OtherVersion, SessionGone, TurnedDown, causeOf, leavesDoubt } from './failures.ts'
+import { Breakdown, OtherVersion, SessionGone, TurnedDown, failureInWords, leavesDoubt } from './failures.ts'
 import type { Way } from './link.ts'
 import type { McpResult } from './results.ts'
 
@@ -55,7 +55,8 @@ export class Session {
         return { tools: await connection.listTools(signal), instructions: connection.instructions }
       })
     } catch (error) {
-      const cause = error instanceof Refusal ? error.message.replace(/\.$/, '') : `it ${causeOf(error)}`
+      const cause =
+        error instanceof Refusal ? error.message.replace(/\.$/, '') : `it ${failureInWords(error)}`
       const printed = this.#lastWords()
       const hasSpoken =
         this.#live !== undefined || error instanceof ProtocolError || error instanceof OtherVersion
@@ -91,7 +92,7 @@ export class Session {
       this.#isLossUntold = false
       return { ...result, content: [...result.content, { type: 'text', text: REOPENED }] }
     } catch (error) {
-      const failed = `The MCP server ${this.name} ${causeOf(error)}.`
+      const failed = `The MCP server ${this.name} ${failureInWords(error)}.`
       if (!leavesDoubt(error)) throw new ToolFailure(failed, { cause: error })
       throw new UnknownOutcome(`${failed} ${OUTCOME_UNKNOWN}${this.#lastWords()}`, { cause: error })
     } finally {
@@ -134,7 +135,7 @@ export class Session {
         () => (this.#reopening ??= this.#inStartTime(reopen).finally(() => (this.#reopening = undefined))),
       )
     } catch (error) {
-      throw new TurnedDown(`had ended its session, and then ${causeOf(error)}. The call did not run`)
+      throw new TurnedDown(`had ended its session, and then ${failureInWords(error)}. The call did not run`)
     }
   }
 

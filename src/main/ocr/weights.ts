@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import path from 'node:path'
-import { messageOf, Refusal } from '../../shared/text/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { hashFile, sha256 } from '../store/blobs.ts'
-import { orMissing, systemCause, typedPath } from '../workspace/files.ts'
+import { orMissing, typedPath, causeOf } from '../workspace/files.ts'
 import { filesIn } from './weight-files.ts'
 
 export const NOT_INSTALLED =
@@ -47,7 +47,7 @@ export async function findWeights(home: string): Promise<Weights | undefined> {
     }
     return { folder, id: known.id }
   } catch (error) {
-    const cause = systemCause(error) ?? messageOf(error)
+    const cause = causeOf(error)
     throw new Refusal(`The OCR weights in ${folder} cannot be used: ${cause}. ${cure}`)
   }
 }

@@ -1,6 +1,5 @@
+import type { PersonalKind } from '../../shared/task/task.ts'
 import type { Shape } from './spans.ts'
-
-export type PersonalKind = 'email' | 'phone' | 'card'
 
 const digitsOf = (text: string) => text.replace(/\D/g, '')
 

@@ -1,8 +1,9 @@
 // Replaces secrets with markers and leaves every other character as it was.
+import type { PersonalKind } from '../../shared/task/task.ts'
 import { codeOf } from '../../shared/text/errors.ts'
 import { findPrivateKeys } from './keys.ts'
 import { findLiterals, spellingsOf } from './literals.ts'
-import { PERSONAL_SHAPES, type PersonalKind } from './personal.ts'
+import { PERSONAL_SHAPES } from './personal.ts'
 import { findTokens } from './rule-set.ts'
 import { CREDENTIAL_SHAPES } from './shapes.ts'
 import { findShapes, merged, type Span } from './spans.ts'

@@ -1,6 +1,6 @@
 // Writes into the task file what a halted run would need.
 import type { Amendment } from '../../shared/task/changes.ts'
-import { isRecord } from '../../shared/task/schema-parts.ts'
+import { isRecord, asRecord } from '../../shared/task/schema-parts.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { remediesOf } from '../../shared/views/remedies.ts'
 import { updateYamlFile } from '../config/yaml-file.ts'
@@ -18,7 +18,7 @@ function amended(draft: Draft, { op, key, value }: Omit<Amendment, 'key'> & { ke
   const [section = '', inner] = key.split('.')
   if (inner) {
     const part = draft[section]
-    return { ...draft, [section]: amended(isRecord(part) ? part : {}, { op, key: inner, value }) }
+    return { ...draft, [section]: amended(asRecord(part), { op, key: inner, value }) }
   }
   if (key === 'add_tests') {
     const checks = listAt(draft, 'done_when')

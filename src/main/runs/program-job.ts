@@ -1,6 +1,7 @@
 // The job that a program asks for through the library.
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { agentCommandOf } from '../../shared/task/agent.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
@@ -46,7 +47,7 @@ function refuseUnkept(task: Task, { tools, hasTaskFile }: NonNullable<Job['progr
   if (task.schedule && !hasTaskFile)
     throw new Refusal('Only a task in a file can have a schedule. Remove it, or save the task as a file.')
   if (tools.length === 0) return
-  if (typeof task.agent === 'object')
+  if (agentCommandOf(task))
     throw new Refusal(
       "A command agent has its own tools, and cannot be given a program's. Remove one or the other.",
     )

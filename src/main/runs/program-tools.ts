@@ -3,7 +3,7 @@ import { z } from 'zod'
 import type { ProgramTool, ToolContext } from '../../shared/api/library.ts'
 import { workFolderOf } from '../../shared/log/selectors.ts'
 import { MCP_PREFIX } from '../../shared/log/tool-traits.ts'
-import { isRecord } from '../../shared/task/schema-parts.ts'
+import { isRecord, asRecord } from '../../shared/task/schema-parts.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
 import { clip, formatCount, formatDuration } from '../../shared/text/format.ts'
 import { checkBySchema } from '../config/json-schema.ts'
@@ -55,11 +55,7 @@ function inputOf(name: string, schema: Record<string, unknown>): Input {
     }
   }
   // Read as a JSON Schema, these would have no known keyword, and let anything through.
-  const parts = [
-    schema,
-    ...Object.values(schema),
-    ...Object.values(isRecord(schema.properties) ? schema.properties : {}),
-  ]
+  const parts = [schema, ...Object.values(schema), ...Object.values(asRecord(schema.properties))]
   if (parts.some((part) => isRecord(part) && ('~standard' in part || typeof part.safeParse === 'function')))
     throw new Refusal(`The input of the tool ${name} must be a JSON Schema, or a z.object() of zod 4.`)
   const problemWith = checkBySchema(`The input of the tool ${name}`, schema)

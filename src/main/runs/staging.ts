@@ -1,9 +1,9 @@
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { WORK_FOLDER } from '../config/home.ts'
 import type { Permissions } from '../guards/permissions.ts'
-import { systemCause } from '../workspace/files.ts'
+import { causeOf } from '../workspace/files.ts'
 import { copyTree } from '../snapshots/copy.ts'
 import { removeTree } from '../workspace/tree.ts'
 import type { Launching } from './launch.ts'
@@ -30,7 +30,7 @@ export async function newWorkFolder(home: string, prefix: string): Promise<strin
 export async function copyFolder(folder: string, copy: string, { isPrivate }: Permissions): Promise<void> {
   await copyTree(folder, copy, '', isPrivate).catch((error: unknown) => {
     throw new Refusal(
-      `This run works on a copy of ${folder}, which could not be made in ${dirname(copy)}: ${systemCause(error) ?? messageOf(error)}.`,
+      `This run works on a copy of ${folder}, which could not be made in ${dirname(copy)}: ${causeOf(error)}.`,
     )
   })
 }

@@ -6,7 +6,7 @@ import type { ServiceStatus } from '../../shared/api/service.ts'
 import { Refusal, messageOf, orProblem } from '../../shared/text/errors.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { digest } from '../workspace/digest.ts'
-import { systemCause } from '../workspace/files.ts'
+import { causeOf } from '../workspace/files.ts'
 import { launchd } from './managers/launchd.ts'
 import type { Installation, Manager } from './managers/manager.ts'
 import { systemd } from './managers/systemd.ts'
@@ -88,7 +88,7 @@ export async function install(home: string): Promise<ServiceStatus> {
     for (const needed of [file, serviceFile(home, 'lock')]) mkdirSync(dirname(needed), { recursive: true })
     writeFileSync(file, manager.content(installation))
   } catch (error) {
-    throw new Refusal(`Cannot write ${file}: ${systemCause(error) ?? messageOf(error)}.`)
+    throw new Refusal(`Cannot write ${file}: ${causeOf(error)}.`)
   }
   try {
     await manager.start(installation)

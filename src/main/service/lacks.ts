@@ -1,6 +1,7 @@
 // What a task needs and the service lacks, judged by what the service has said of its own environment.
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
+import { agentCommandOf } from '../../shared/task/agent.ts'
 import { serversOf } from '../../shared/task/mcp-servers.ts'
 import type { Settings } from '../../shared/task/settings.ts'
 import { type Task, readersOf } from '../../shared/task/task.ts'
@@ -100,16 +101,14 @@ async function variableLacks(
 }
 
 function programsOf(task: Task): string[] {
-  const { agent, done_when: checks, hooks, permissions } = task
+  const { done_when: checks, hooks, permissions } = task
   // The first command of set-up may install whatever runs in the sandbox after it.
   const [setup] = task.commands.setup
   const later = [
-    ...(typeof agent === 'object' ? [agent.command] : []),
-    ...checks.flatMap((check) => ('command' in check && check.command) || []),
-    ...permissions.allow
-      .map(parseRule)
-      .flatMap((rule) => (rule?.tool === 'run_command' && rule.pattern) || []),
-  ]
+    agentCommandOf(task) ?? [],
+    ...checks.map((check) => ('command' in check && check.command) || []),
+    ...permissions.allow.map(parseRule).map((rule) => (rule?.tool === 'run_command' && rule.pattern) || []),
+  ].flat()
   const commands = [...(setup ? [setup] : later), ...hooks.before_tool, ...hooks.on_stop]
   const named = commands.flatMap((command) => {
     const programs = parseCommand(command).parts.map(({ words: [program] }) => program)

@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseEnv } from 'node:util'
-import { Refusal, codeOf, messageOf, orProblem } from '../../shared/text/errors.ts'
-import { systemCause } from '../workspace/files.ts'
+import { Refusal, codeOf, orProblem } from '../../shared/text/errors.ts'
+import { causeOf } from '../workspace/files.ts'
 import { decodeText } from '../workspace/text.ts'
 
 export const variablesFile = (home: string): string => join(home, 'service.env')
@@ -17,7 +17,7 @@ export function readVariables(home: string, path: string): NodeJS.ProcessEnv {
     return variables
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return {}
-    throw new Refusal(`The service cannot read ${file}: ${systemCause(error) ?? messageOf(error)}.`)
+    throw new Refusal(`The service cannot read ${file}: ${causeOf(error)}.`)
   }
 }
 

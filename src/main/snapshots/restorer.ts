@@ -4,7 +4,7 @@
 import { randomUUID } from 'node:crypto'
 import { renameSync, unlinkSync } from 'node:fs'
 import { chmod, chown, lstat, mkdir, rmdir, symlink, utimes } from 'node:fs/promises'
-import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import {
   type Conflict,
   type DescribedChange,
@@ -20,7 +20,7 @@ import type { PathTest } from '../guards/glob.ts'
 import { NO_PAST, type Plan, planUndo } from '../guards/undo.ts'
 import { type Blobs, syncFile } from '../store/blobs.ts'
 import { isFull } from '../store/database.ts'
-import { orMissing, systemCause } from '../workspace/files.ts'
+import { orMissing, causeOf } from '../workspace/files.ts'
 import { removeTree } from '../workspace/tree.ts'
 import { isBytecode, removeBytecodeIn } from './bytecode.ts'
 import { copyTree } from './copy.ts'
@@ -30,7 +30,6 @@ import type { Scanner } from './scanner.ts'
 const OWNER_ALL = 0o700
 const JUST_CHANGED = 'someone else has just changed it'
 
-const causeOf = (error: unknown): string => systemCause(error) ?? messageOf(error)
 const needsWriting = (entry: Entry): boolean =>
   entry.kind !== 'folder' && !(entry.kind === 'unkept' && entry.why === 'special')
 

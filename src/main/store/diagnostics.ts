@@ -2,6 +2,7 @@
 import { appendFileSync, renameSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
+import { PERSONAL_DATA } from '../../shared/task/task.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { showInvisible } from '../../shared/text/format.ts'
 
@@ -47,7 +48,7 @@ export class Diagnostics {
     const secrets = Object.entries(process.env).flatMap(([name, value]) =>
       value && SECRET_VARIABLE.test(name) ? [value] : [],
     )
-    const clean = await createRedactor({ secrets, personal: ['email', 'phone', 'card'] }).redact(text)
+    const clean = await createRedactor({ secrets, personal: PERSONAL_DATA }).redact(text)
     const entry = showInvisible(clean.slice(0, MAX_ENTRY_CHARACTERS)).replaceAll('\n', '\n  ')
     if ((statSync(this.file, { throwIfNoEntry: false })?.size ?? 0) >= MAX_DIAGNOSTIC_BYTES)
       renameSync(this.file, `${this.file}.1`)

@@ -1,6 +1,7 @@
 // What a task may do, in sentences, from the same rules that will be enforced.
 import type { Briefing } from '../../shared/api/tasks.ts'
 import type { Tariff } from '../../shared/log/events.ts'
+import { agentCommandOf } from '../../shared/task/agent.ts'
 import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
 import { serversOf } from '../../shared/task/mcp-servers.ts'
 import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/text/format.ts'
@@ -28,10 +29,8 @@ function usualPermission(task: Task, tool: string, byDefault: Permission): Permi
 const usualOf = ({ byDefault }: ToolRecord): Permission => (byDefault === 'ask' ? 'ask' : 'allow')
 
 /** A program that brings its own tools can do whatever an allowed command can. */
-const commandOf = ({ agent }: Task): string | undefined =>
-  typeof agent === 'object' ? agent.command : undefined
-
-const inEffect = (task: Task): Task => (commandOf(task) ? { ...task, network: [], mcpServers: {} } : task)
+const inEffect = (task: Task): Task =>
+  agentCommandOf(task) ? { ...task, network: [], mcpServers: {} } : task
 
 /** The tools of which some call can run with nobody asked. */
 function usableUnasked(task: Task): ToolRecord[] {
@@ -60,7 +59,7 @@ function outletsOf(task: Task): string[] {
   const outside = servers.filter(({ url, sandbox }) => url !== undefined || !sandbox)
   // A check runs the code that the model has written.
   const usesSandbox =
-    commandOf(task) !== undefined ||
+    agentCommandOf(task) !== undefined ||
     outside.length < servers.length ||
     task.done_when.some(({ command }) => command) ||
     usableUnasked(task).some(({ name }) => name === 'run_command')
@@ -104,11 +103,12 @@ function testProtection({ done_when: checks, unprotect }: Task): string[] {
   ]
 }
 
-function guestInWords({ agent }: Task): string[] {
-  if (agent === 'claude-agent-sdk') return ['The agent is the Claude Agent SDK, in the sandbox.']
-  if (typeof agent !== 'object') return []
+function guestInWords(task: Task): string[] {
+  if (task.agent === 'claude-agent-sdk') return ['The agent is the Claude Agent SDK, in the sandbox.']
+  const command = agentCommandOf(task)
+  if (!command) return []
   return [
-    `The agent is “${agent.command}”, in the sandbox. Without asking, it can run commands and read, change or delete files.`,
+    `The agent is “${command}”, in the sandbox. Without asking, it can run commands and read, change or delete files.`,
     'The model is sent whatever the agent reads, secrets included.',
   ]
 }
@@ -122,7 +122,7 @@ function ruleInWords(text: string, tool: string, pattern = ''): string {
 export function briefingFor(written: Task, tariff?: Tariff): Briefing {
   const task = inEffect(written)
   const tools: [name: string, doing: string, usual: Permission][] = []
-  const agent = commandOf(task)
+  const agent = agentCommandOf(task)
   for (const tool of agent ? [] : toolsOfferedTo(task)) {
     if (tool.doingUnasked) tools.push([tool.name, tool.doingUnasked, 'allow'])
     if (tool.doing) tools.push([tool.name, tool.doing, usualOf(tool)])

@@ -3,9 +3,8 @@ import path from 'node:path'
 import { z } from 'zod'
 import type { Problem } from '../../shared/api/tasks.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
-import { messageOf } from '../../shared/text/errors.ts'
 import { isScripted, SCRIPT_PREFIX, taskSchema, type Task, type TaskDraft } from '../../shared/task/task.ts'
-import { expandHome, holds, isMissing, systemCause } from '../workspace/files.ts'
+import { expandHome, holds, isMissing, causeOf } from '../workspace/files.ts'
 import { passesThrough } from '../workspace/real-paths.ts'
 import { check } from '../config/problems.ts'
 import { guestProblems } from '../guests/kinds.ts'
@@ -104,8 +103,7 @@ function findPath(base: string, written: string, kind: Kind): { path: string; pr
     if (kind === 'folder' ? stats.isDirectory() : stats.isFile()) return { path: real }
     return { path: real, problem: `must name a ${kind}, and ${absolute} is not one` }
   } catch (error) {
-    if (!isMissing(error))
-      return { path: absolute, problem: `names ${absolute}: ${systemCause(error) ?? messageOf(error)}` }
+    if (!isMissing(error)) return { path: absolute, problem: `names ${absolute}: ${causeOf(error)}` }
     const isForeign = path.sep === '/' && /^([A-Za-z]:[\\/]|\\\\)/.test(written)
     const problem = isForeign
       ? `names ${written}, which is a Windows path; give the ${kind}'s path on this computer`

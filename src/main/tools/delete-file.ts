@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { formatBytes } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
-import { kindOf, systemCause } from '../workspace/files.ts'
+import { entryKindOf, systemCause } from '../workspace/files.ts'
 import { NotText, streamText } from '../workspace/read.ts'
 import { defineTool } from './define-tool.ts'
 import {
@@ -62,7 +62,7 @@ async function deletable({ absolute, relative }: Place) {
 
 async function describe(place: Place): Promise<{ title: string; text: string }> {
   const stats = await deletable(place)
-  const kind = kindOf(stats)
+  const kind = entryKindOf(stats)
   const name = shownPath(place)
   if (kind === 'file') {
     return {

@@ -12,7 +12,7 @@ import { headersOf, isRead, send, type Reply, type Request } from '../network/se
 import { sitesOf, type Site } from '../network/sites.ts'
 import { hashFile, sha256 } from '../store/blobs.ts'
 import { assertUnmoved, type Place } from '../workspace/confine.ts'
-import { kindOf, orMissing } from '../workspace/files.ts'
+import { entryKindOf, orMissing } from '../workspace/files.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { defineTool } from './define-tool.ts'
 import { writeFile } from './write-file.ts'
@@ -131,7 +131,7 @@ function targetState(workspace: Workspace, place: Place): Promise<TargetState> {
     await assertUnmoved(workspace, place)
     const stats = await orMissing(lstat(place.absolute))
     if (stats && !stats.isFile())
-      throw new ToolFailure(`Cannot save to ${place.relative}: it is a ${kindOf(stats)}.`)
+      throw new ToolFailure(`Cannot save to ${place.relative}: it is a ${entryKindOf(stats)}.`)
     if (stats) await access(place.absolute, constants.W_OK)
     return { exists: stats !== undefined, version: await stateOf(place) }
   })

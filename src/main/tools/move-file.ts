@@ -2,7 +2,7 @@ import { lstat, rename } from 'node:fs/promises'
 import { z } from 'zod'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from '../workspace/confine.ts'
-import { kindOf, orMissing, withParents, type Kind, holds } from '../workspace/files.ts'
+import { entryKindOf, orMissing, withParents, type EntryKind, holds } from '../workspace/files.ts'
 import { isHalfMoved, moveWithoutReplacing } from '../workspace/move.ts'
 import { namesBelow } from '../workspace/walk.ts'
 import { defineTool } from './define-tool.ts'
@@ -75,9 +75,9 @@ function respelled(place: Place, name: string): Place {
 }
 
 /** For a clear message. It is the move itself that guarantees that nothing is overwritten. */
-async function checkMove(from: Place, to: Place, found: Place): Promise<Kind> {
+async function checkMove(from: Place, to: Place, found: Place): Promise<EntryKind> {
   if (from.relative === '.') throw new ToolFailure('The working folder itself cannot be moved.')
-  const kind = kindOf(await lstat(from.absolute))
+  const kind = entryKindOf(await lstat(from.absolute))
   if (to.absolute === from.absolute) throw new ToolFailure(`${from.relative} already has that name.`)
   if (holds(from.absolute, to.absolute)) {
     throw new ToolFailure(`${from.relative} cannot be moved into itself.`)

@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs'
 import { mkdir, rmdir } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import path from 'node:path'
-import { SYSTEM_ERRORS, codeOf } from '../../shared/text/errors.ts'
+import { SYSTEM_ERRORS, codeOf, messageOf } from '../../shared/text/errors.ts'
 
 export function expandHome(file: string): string {
   return file.replace(/^~(?=$|[\\/])/, () => homedir())
@@ -34,9 +34,9 @@ export async function orMissing<Value>(lookup: Promise<Value>): Promise<Value | 
   }
 }
 
-export type Kind = 'file' | 'folder' | 'link' | 'special file'
+export type EntryKind = 'file' | 'folder' | 'link' | 'special file'
 
-export function kindOf(entry: Pick<Stats, 'isFile' | 'isDirectory' | 'isSymbolicLink'>): Kind {
+export function entryKindOf(entry: Pick<Stats, 'isFile' | 'isDirectory' | 'isSymbolicLink'>): EntryKind {
   if (entry.isFile()) return 'file'
   if (entry.isDirectory()) return 'folder'
   return entry.isSymbolicLink() ? 'link' : 'special file'
@@ -63,3 +63,5 @@ export function systemCause(error: unknown): string | undefined {
   if (code === undefined || !(error instanceof Error && 'syscall' in error)) return undefined
   return SYSTEM_ERRORS[code] ?? `the system reported ${code}`
 }
+
+export const causeOf = (error: unknown): string => systemCause(error) ?? messageOf(error)

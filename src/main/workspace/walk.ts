@@ -1,7 +1,7 @@
 import { lstat, readdir, stat } from 'node:fs/promises'
 import path from 'node:path'
 import type { Place } from './confine.ts'
-import { kindOf, orMissing, systemCause, type Kind } from './files.ts'
+import { entryKindOf, orMissing, systemCause, type EntryKind } from './files.ts'
 import { Pace } from './pace.ts'
 
 export const DEPENDENCY_FOLDERS = new Set([
@@ -18,7 +18,7 @@ export const DEPENDENCY_FOLDERS = new Set([
 const SORTED_DIGITS = 20
 
 export interface Entry extends Place {
-  kind: Kind
+  kind: EntryKind
   /** Why a folder's contents do not follow it. */
   closed?: 'dependencies' | 'unreadable'
 }
@@ -37,7 +37,7 @@ export async function* walk(
   { signal, enters, depth = Infinity }: WalkOptions,
 ): AsyncGenerator<Entry> {
   const pace = new Pace(signal)
-  const kind = kindOf(await stat(start.absolute))
+  const kind = entryKindOf(await stat(start.absolute))
   const pending = kind === 'folder' ? await entriesLastFirst(start, pace) : [{ ...start, kind }]
   for (let entry = pending.pop(); entry; entry = pending.pop()) {
     if (pace.isDue()) await pace.rest()
@@ -76,7 +76,11 @@ async function entriesLastFirst(folder: Place, pace: Pace): Promise<Entry[]> {
   for (const found of await readdir(folder.absolute, { withFileTypes: true })) {
     if (pace.isDue()) await pace.rest()
     const { name } = found
-    const entry = { absolute: path.join(folder.absolute, name), relative: prefix + name, kind: kindOf(found) }
+    const entry = {
+      absolute: path.join(folder.absolute, name),
+      relative: prefix + name,
+      kind: entryKindOf(found),
+    }
     keyed.push({ key: sortKey(name), entry })
   }
   return keyed.toSorted((a, b) => (a.key < b.key ? 1 : -1)).map(({ entry }) => entry)

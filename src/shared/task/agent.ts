@@ -19,6 +19,10 @@ export const AGENT_TITLES = {
 }
 export type AgentKind = keyof typeof AGENT_TITLES
 
+/** What starts a command agent. Nothing for any other. */
+export const agentCommandOf = ({ agent }: { agent: Agent }): string | undefined =>
+  typeof agent === 'object' ? agent.command : undefined
+
 export const agentKindOf = ({ agent }: { agent: Agent }): AgentKind =>
   typeof agent === 'object' ? 'command' : agent
 

@@ -1,11 +1,11 @@
 // Suites, and what running one comes to.
 import { z } from 'zod'
 import { type Reason, REASONS } from '../log/endings.ts'
-import { listOf, orNumber, text } from './schema-parts.ts'
+import { listOf, orNumber, text, oneOf } from './schema-parts.ts'
 import { checkFields } from './checks.ts'
 import { atMost, count, dollars, dollarsOrFree } from '../text/units.ts'
 import { type AgentKind, agentSchema } from './agent.ts'
-import { EFFORTS, priceSchema } from './task.ts'
+import { EFFORTS, priceSchema, fileVersion } from './task.ts'
 
 export const MAX_TRIALS = 1000
 export const MAX_CASES = 200
@@ -48,7 +48,7 @@ export type Fault = z.output<typeof faultSchema>
 const caseSchema = z.strictObject({
   task: text,
   name: orNumber(text).optional(),
-  expect: z.enum(REASONS, `must be one of ${REASONS.join(', ')}`).optional(),
+  expect: oneOf(REASONS).optional(),
   likely_usd: dollarsOrFree.optional(),
   graders: listOf(graderSchema),
   faults: listOf(faultSchema),
@@ -61,13 +61,13 @@ const contenderSchema = z.strictObject({
   agent: agentSchema.optional(),
   provider: text.optional(),
   model: text.optional(),
-  effort: z.enum(EFFORTS, `must be one of ${EFFORTS.join(', ')}`).optional(),
+  effort: oneOf(EFFORTS).optional(),
   price: priceSchema.optional(),
 })
 export type Contender = z.output<typeof contenderSchema>
 
 export const suiteSchema = z.strictObject({
-  version: count().pipe(z.literal(1, 'must be 1; a later version needs a newer Nightdesk')).default(1),
+  version: fileVersion,
   name: orNumber(text).optional(),
   trials: atMost(MAX_TRIALS).default(10),
   usd: dollars.default(5),

@@ -2,7 +2,7 @@
 import type { ToolDefinition } from '../log/messages.ts'
 import { clip } from '../text/format.ts'
 import type { FieldKind, Fields, Values } from './fields.ts'
-import { isRecord } from './schema-parts.ts'
+import { asRecord, mapValues } from './schema-parts.ts'
 
 const MAX_TEXT_LENGTH = 500
 /** A spreadsheet keeps no more. */
@@ -65,7 +65,7 @@ export function readValue(kind: FieldKind, given: unknown): Reading {
 
 /** Every field's value as it is written, or else a sentence for each that is missing, malformed or no field. */
 export function readValues(fields: Fields, given: unknown): { values: Values } | { problems: string[] } {
-  const byField = new Map(Object.entries(isRecord(given) ? given : {}))
+  const byField = new Map(Object.entries(asRecord(given)))
   const values: Values = {}
   const problems: string[] = []
   for (const [field, kind] of Object.entries(fields)) {
@@ -93,7 +93,7 @@ const ASKED_AS: Record<FieldKind, Record<string, string>> = {
 
 /** The tool as a model is offered it, for these fields. */
 export function recordItemDefinition(fields: Fields, required = Object.keys(fields)): ToolDefinition {
-  const properties = Object.fromEntries(Object.entries(fields).map(([name, kind]) => [name, ASKED_AS[kind]]))
+  const properties = mapValues(fields, (kind) => ASKED_AS[kind])
   return {
     ...RECORD_ITEM,
     inputSchema: {

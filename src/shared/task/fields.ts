@@ -1,7 +1,7 @@
 // The values that a task asks for from each item, and where they go.
 import { z } from 'zod'
 import { formatList } from '../text/format.ts'
-import { flag, orNumber, text } from './schema-parts.ts'
+import { flag, orNumber, text, oneOf } from './schema-parts.ts'
 
 export const FIELD_KINDS = ['text', 'date', 'money', 'number'] as const
 export type FieldKind = (typeof FIELD_KINDS)[number]
@@ -34,7 +34,7 @@ function problemWithNames(names: string[]): string | undefined {
 export const fieldsSchema = z
   .record(
     z.string(),
-    z.enum(FIELD_KINDS, `must be one of ${FIELD_KINDS.join(', ')}`),
+    oneOf(FIELD_KINDS),
     'must give each field its kind, as in {supplier: text, total: money}',
   )
   .superRefine((fields, context) => {

@@ -28,7 +28,7 @@ function normalHost(written: string): string | undefined {
 const isAddress = (host: string): boolean => /^(\[.*|[\d.]+)$/.test(host)
 
 /** The entry, or what is wrong with it. Of a pasted URL, only the host and port are kept. */
-export function readHostEntry(written: string): HostEntry | string {
+function readHostEntry(written: string): HostEntry | string {
   const [, scheme, authority = '', rest = ''] =
     /^(?:([\w+]+):\/\/)?([^/?#]*)(.*)$/s.exec(written.trim()) ?? []
   if (written.includes('${')) return 'cannot hold a variable; write the host itself'

@@ -1,7 +1,7 @@
 // An entry of `mcpServers`, in Nightdesk's words or in those of another client.
 import { z } from 'zod'
 import { duration } from '../text/units.ts'
-import { flag, listOf, namedValues, orNumber, text } from './schema-parts.ts'
+import { flag, listOf, namedValues, orNumber, text, mapValues } from './schema-parts.ts'
 
 const toolNames = z.array(text).max(1000, 'can have at most 1,000 entries').optional()
 
@@ -122,16 +122,14 @@ export const mcpServerSchema = writtenSchema
 /** Replaces each text that may hold a `${VARIABLE}`. `before` is its name, or the argument before it. */
 export function withTexts(server: McpServer, change: (value: string, before: string) => string): McpServer {
   const { command, args, cwd, url } = server
-  const named = (values: Record<string, string>) =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, change(value, name)]))
   return {
     ...server,
     ...(command && { command: change(command, '') }),
     ...(cwd && { cwd: change(cwd, '') }),
     ...(url && { url: change(url, '') }),
     args: args.map((word, place) => change(word, args[place - 1] ?? '')),
-    env: named(server.env),
-    headers: named(server.headers),
+    env: mapValues(server.env, change),
+    headers: mapValues(server.headers, change),
   }
 }
 

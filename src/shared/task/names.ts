@@ -1,6 +1,7 @@
 // The name that an item's values give it: one that every system takes, and that no other file has.
 import { nameOf, stemOf } from './checks.ts'
 import { FIELD_PLACEHOLDER, type FieldKind, type Fields, type Values } from './fields.ts'
+import { mapValues } from './schema-parts.ts'
 
 /** Of 255, which leaves room for a number and for a program's lock file. */
 export const MAX_NAME_BYTES = 200
@@ -53,6 +54,6 @@ const SAMPLES: Record<FieldKind, string> = { text: 'Acme', date: '2026-03-04', m
 
 /** With made-up values. */
 export function sampleName(template: string, fields: Fields, path: string): string {
-  const values = Object.fromEntries(Object.entries(fields).map(([name, kind]) => [name, SAMPLES[kind]]))
+  const values = mapValues(fields, (kind) => SAMPLES[kind])
   return pathsFor(template, values, path).next().value
 }

@@ -1,6 +1,6 @@
 // Where models are served: the providers that are built in, and those of the settings.
 import { z } from 'zod'
-import { orNumber, text, webAddress } from './schema-parts.ts'
+import { orNumber, text, webAddress, oneOf } from './schema-parts.ts'
 import { count } from '../text/units.ts'
 
 /** `openai` is Chat Completions, `responses` is OpenAI's Responses API, and `ollama` is Ollama's own. */
@@ -17,7 +17,7 @@ export const providerNameSchema = z
 
 /** An entry under `providers` in the settings. One for a built-in provider gives only what differs. */
 export const providerSettingsSchema = z.strictObject({
-  api: z.enum(PROTOCOL_NAMES, `must be one of ${PROTOCOL_NAMES.join(', ')}`).optional(),
+  api: oneOf(PROTOCOL_NAMES).optional(),
   url: webAddress.optional(),
   /** Usually `${VARIABLE}`. */
   key: orNumber(text).optional(),

@@ -14,6 +14,9 @@ export function listOf<Entry extends z.ZodType>(entry: Entry) {
   return z.preprocess(wrap, z.array(entry).max(1000, 'can have at most 1,000 entries')).default([])
 }
 
+export const oneOf = <const Words extends readonly string[]>(words: Words) =>
+  z.enum(words, `must be one of ${words.join(', ')}`)
+
 export const webAddress = z.url({ protocol: /^https?$/, error: 'must be an http or https address' })
 
 /** Values may hold `${VARIABLE}`, which is filled in at use and never stored. */
@@ -36,6 +39,15 @@ export const flag = z.preprocess(
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
+
+/** Empty for anything else. */
+export const asRecord = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {})
+
+export const mapValues = <From, To>(
+  record: Record<string, From>,
+  change: (value: From, key: string) => To,
+): Record<string, To> =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]))
 
 export async function mapStrings(
   value: unknown,

@@ -2,10 +2,10 @@ import { z } from 'zod'
 import { BUILT_IN_AGENT, agentSchema } from './agent.ts'
 import { networkEntrySchema } from './connections.ts'
 import { mcpServerSchema } from './mcp-servers.ts'
-import { flag, listOf, orNumber, text } from './schema-parts.ts'
+import { flag, listOf, orNumber, text, oneOf } from './schema-parts.ts'
 import { STEPS_PER_ITEM, checkSchema, itemsSchema } from './checks.ts'
 import { commandsSchema } from './commands.ts'
-import { DEFAULT_PROVIDER } from './providers.ts'
+import { DEFAULT_PROVIDER, MIN_WINDOW } from './providers.ts'
 import { count, dollars, dollarsOrFree, duration, millisecondsOf } from '../text/units.ts'
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-6'
@@ -13,13 +13,17 @@ export const SCRIPT_PREFIX = 'script:'
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const
 
 export const PERSONAL_DATA = ['email', 'phone', 'card'] as const
+export type PersonalKind = (typeof PERSONAL_DATA)[number]
 
 const DEFAULT_STEPS = 200
 /** A run pages after this many steps, unless `notify.after_steps` says otherwise. */
 export const DEFAULT_AFTER_STEPS = 100
-const MIN_CONTEXT = 4000
 
 const label = orNumber(text)
+
+export const fileVersion = count()
+  .pipe(z.literal(1, 'must be 1; a later version needs a newer Nightdesk'))
+  .default(1)
 
 /** US dollars per million tokens. */
 export const priceSchema = z.strictObject({
@@ -36,7 +40,7 @@ export const limitsSchema = z.strictObject({
   tokens: count().default(20_000_000),
   usd: dollars.default(5),
   time: duration.default('2h'),
-  context: count(MIN_CONTEXT).default(150_000),
+  context: count(MIN_WINDOW).default(150_000),
   tool_time: duration.default('10m'),
   stall: duration.default('3m'),
   outage: duration.default('2h'),
@@ -62,7 +66,7 @@ export type Notify = z.output<typeof notifySchema>
 export const NOTIFY_ADDRESSES = ['webhook', 'replies', 'heartbeat'] as const
 
 export const taskSchema = z.strictObject({
-  version: count().pipe(z.literal(1, 'must be 1; a later version needs a newer Nightdesk')).default(1),
+  version: fileVersion,
   name: label
     .pipe(
       z
@@ -77,7 +81,7 @@ export const taskSchema = z.strictObject({
   provider: label.default(DEFAULT_PROVIDER),
   model: text.default(DEFAULT_MODEL),
   agent: agentSchema.default(BUILT_IN_AGENT),
-  effort: z.enum(EFFORTS, `must be one of ${EFFORTS.join(', ')}`).optional(),
+  effort: oneOf(EFFORTS).optional(),
   price: priceSchema.optional(),
   limits: limitsSchema.prefault({}),
   permissions: z.strictObject({ allow: rules, ask: rules, deny: rules }).prefault({}),
@@ -93,7 +97,7 @@ export const taskSchema = z.strictObject({
   mcpServers: z.record(z.string(), mcpServerSchema).default({}),
   hooks: z.strictObject({ before_tool: listOf(text), on_stop: listOf(text) }).prefault({}),
   notify: notifySchema.prefault({}),
-  redact: listOf(z.enum(PERSONAL_DATA, `must be one of ${PERSONAL_DATA.join(', ')}`)),
+  redact: listOf(oneOf(PERSONAL_DATA)),
   schedule: text.optional(),
   resume_interrupted: flag.default(false),
 })
