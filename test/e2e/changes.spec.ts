@@ -92,7 +92,7 @@ test('a staged run waits on the Desk, applies around a conflict, and warns befor
   await expect(page.getByRole('region', { name: 'The ending' })).toContainText('1 staged change not applied')
   await press(page, 'More actions')
   await press(page, 'Delete…')
-  await expectAccessible(page, '1 unapplied change will be lost')
+  await expectAccessible(page, '1 unapplied change would be lost')
   await press(page, 'Delete the run')
   await expect(page.getByRole('heading', { level: 1, name: 'Runs' })).toBeVisible()
   await expect(page.getByRole('link', { name: 'job' })).toBeHidden()
@@ -119,7 +119,9 @@ test('a run whose apply was cut short is not deleted, and the dialog says why', 
   await press(page, 'Delete…')
   await expect(page.getByRole('dialog')).toContainText('the folder is half changed')
   await press(page, 'Delete the run')
-  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('Finish that first')
+  await expect(page.getByRole('dialog').getByRole('alert')).toHaveText(
+    /^Run \w+ was not deleted\. Its apply was cut short[^`]+$/,
+  )
   expect(await app.call('runs', {})).toHaveLength(1)
 })
 
@@ -187,4 +189,23 @@ test('a file taken from a protected path waits on the Desk, and is restored from
     'two\n',
     'one\n',
   ])
+})
+
+test('deleting a run warns of all that only it holds', async ({ page, app }) => {
+  const task = { staged: true, protect: ['**/*.key'], permissions: { allow: ['run_command'] } }
+  const command = 'echo only copy > new.key; echo two > a.txt'
+  const run = await app.start({
+    name: 'job',
+    files,
+    task,
+    replies: [{ calls: [['run_command', { command }]] }],
+  })
+  await visit(page, `/runs/${run}`)
+  await expectStanding(page, 'Unchecked')
+  await press(page, 'More actions')
+  await press(page, 'Delete…')
+  await expect(page.getByRole('dialog')).toContainText('1 unapplied change would be lost')
+  await expect(page.getByRole('dialog')).toContainText('the only copy of new.key')
+  await press(page, 'Delete the run')
+  await expect(page.getByRole('heading', { level: 1, name: 'Runs' })).toBeVisible()
 })

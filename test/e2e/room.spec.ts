@@ -79,3 +79,27 @@ test('a filter is kept in the route, follows a live run and leads the keys', asy
     Boolean(document.elementFromPoint(x + width / 2, y + height / 2)?.closest('a, button'))
   expect(await page.evaluate(isControl, stop)).toBe(false)
 })
+
+test('a row says in full that a limit is near, and Back keeps a limit that was typed', async ({
+  page,
+  app,
+}) => {
+  const replies = Array.from({ length: 8 }, (_, n) => ({
+    calls: [['write_file', { path: `${n}.txt`, content: '' }]],
+  }))
+  const run = await app.start({ name: 'job', replies, task: { limits: { steps: 10 } } })
+  await page.setViewportSize({ width: 1280, height: 800 })
+  await visit(page, '/runs')
+  await expect(page.locator('.run-row')).toContainText('Steps · near the limit')
+  await page.screenshot({ path: '/tmp/r2/row.png' })
+  for (const label of await page.locator('.run-row .meter-label').all())
+    expect(await label.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0)
+
+  await visit(page, `/runs/${run}`)
+  await button(page, 'Follow up…').click()
+  await page.getByText('Limits', { exact: true }).click()
+  await page.getByRole('textbox', { name: 'Steps' }).fill('77')
+  await page.goBack()
+  await button(page, 'Keep it').click()
+  await expect(page.getByRole('textbox', { name: 'Steps' })).toHaveValue('77')
+})

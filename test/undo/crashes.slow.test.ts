@@ -54,6 +54,7 @@ test.each([
     partly: 'undone',
     left: expect.stringMatching(/half undone/),
   })
+  await expect(s.call('deleteRun', { run })).rejects.toThrow(/half changed.*--force/)
   expect((await undoRun(s.host, run, { toStep })).conflicts).toEqual([])
   expect(s.tree()).toEqual(trees[toStep])
   expect((await s.call('summary', { run })).partly).toBeNull()

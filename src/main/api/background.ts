@@ -23,7 +23,7 @@ const orderSchema = z.union([
 ])
 export const requestSchema = z.object({ id: z.number(), order: orderSchema })
 const replySchema = z.union([
-  z.object({ id: z.number(), failure: z.string(), isRefusal: z.boolean() }),
+  z.object({ id: z.number(), failure: z.string(), isRefusal: z.boolean(), command: z.string().optional() }),
   z.object({ id: z.number(), started: z.looseObject({ run: z.string() }) }),
   // Its last run has ended, and it has not taken any order that is still unanswered.
   z.object({ isClosed: z.literal(true) }),
@@ -103,7 +103,7 @@ export function openBackground(options: Options = {}) {
     const reply = await current.ask(order)
     if ('isClosed' in reply) return start(order)
     if ('started' in reply) return reply.started
-    throw new (reply.isRefusal ? Refusal : Error)(reply.failure)
+    throw reply.isRefusal ? new Refusal(reply.failure, reply.command) : new Error(reply.failure)
   }
 
   return { start, close: () => current?.letGo() }

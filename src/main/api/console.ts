@@ -1,6 +1,7 @@
 import { API, type Input, type Method } from '../../shared/api/api.ts'
 import type { Answer, Notice, Alert, Listeners } from '../../shared/api/bridge.ts'
 import { waitingCalls } from '../../shared/log/selectors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { openBackground, starterSchema } from './background.ts'
 import { explainFailure, Client } from './client.ts'
 import { closeHost, openHost } from '../runs/host.ts'
@@ -51,7 +52,7 @@ export function openConsole(host = openHost()) {
         // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the client parses it
         return { ok: true, value: await client.call(method, input as Input<Method>) }
       } catch (error) {
-        return { ok: false, message: explainFailure(error) }
+        return { ok: false, message: error instanceof Refusal ? error.plain : explainFailure(error) }
       }
     },
     subscribe: (listener: (notice: Notice) => void) => listen(noticeListeners, listener),

@@ -57,7 +57,9 @@ async function take(message: unknown): Promise<void> {
     answer({ id, started })
     await seeThrough(host, started.run)
   } catch (error) {
-    answer({ id, failure: explainFailure(error), isRefusal: error instanceof Refusal })
+    if (error instanceof Refusal)
+      answer({ id, failure: error.plain, command: error.command, isRefusal: true })
+    else answer({ id, failure: explainFailure(error), isRefusal: false })
   }
   if (--inHand > 0) return
   process.off('message', onMessage)

@@ -41,7 +41,8 @@ const changedBetween = (a: Listing, b: Listing): string[] =>
 
 const inseparable = (run: string, what: string): Refusal =>
   new Refusal(
-    `No branch was made: ${what}. Commit that yourself first, or take the run's part back with \`nightdesk undo ${run} --file PATH\`.`,
+    `No branch was made: ${what}. Commit that yourself first, or undo the run's part in it.`,
+    `For that: nightdesk undo ${run} --file PATH`,
   )
 
 export async function makeBranch(

@@ -209,7 +209,10 @@ export function addRecordCommands(program: Command): void {
     "Delete a run's log, snapshots and copies",
     'It can then no longer be undone or forked. Your own folder is not touched.',
   )
-    .option('--force', 'even with staged changes that were never applied, or an undo or apply half done')
+    .option(
+      '--force',
+      'even with unapplied changes, files taken from protected paths, or an undo or apply half done',
+    )
     .action(async (name: string, options: OutputOptions & { force?: boolean }) => {
       const { run } = await client.call('deleteRun', { run: name, force: options.force })
       print(options, { run, deleted: true }, () => `Deleted run ${run}.`)

@@ -118,7 +118,8 @@ export async function deleteRuns(records: Records, runs: string[]): Promise<void
   const copies = copiesIn(store).filter((copy) => usersOf(store, copy).some((run) => runs.includes(run)))
   store.db.syncedTransaction(() => {
     const live = runs.find((run) => store.leases.isHeld(run))
-    if (live) throw new Refusal(`Run ${live} is still going. Stop it first: \`nightdesk stop ${live}\`.`)
+    if (live)
+      throw new Refusal(`Run ${live} is still going. Stop it first.`, `For that: nightdesk stop ${live}`)
     keepHolds(records, runs)
     for (const run of runs) {
       store.runs.remove(run)

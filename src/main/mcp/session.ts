@@ -63,9 +63,6 @@ export class Session {
       const cure = !hasSpoken && !(error instanceof Refusal) && this.#plan.cure?.(printed)
       throw new Refusal(
         `The MCP server ${this.name} did not start: ${cause}.${cure ? ` ${cure}` : ''}${printed}`,
-        {
-          cause: error,
-        },
       )
     }
   }

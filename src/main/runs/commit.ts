@@ -26,7 +26,7 @@ export function commitRun(host: Host, run: string, branch: string): Promise<Made
     const { state } = journal
     if (state.start.trialOf) throw new Refusal('A trial works on a copy, so it cannot become a branch.')
     if (partlyDone(state) === 'undone')
-      throw new Refusal(`Undoing this run was cut short. Finish it first, with \`nightdesk undo ${run}\`.`)
+      throw new Refusal('Undoing this run was cut short. Finish it first.', `For that: nightdesk undo ${run}`)
     const folder = folderOf(state)
     requireFolder(state, folder)
     const scratch = await mkdtemp(join(tmpdir(), 'nightdesk-commit-'))

@@ -23,7 +23,8 @@ export function decide(
   return settle(host, id, ({ like, question }) => {
     if (question && choice !== 'deny')
       throw new Refusal(
-        `Request ${id} is a question. Answer it with \`nightdesk answer ${id} TEXT\`, or decline with \`nightdesk deny ${id}\`.`,
+        `Request ${id} is a question.`,
+        `Answer it with \`nightdesk answer ${id} TEXT\`, or decline with \`nightdesk deny ${id}\`.`,
       )
     if (choice === 'allow_like' && !like)
       throw new Refusal('No one rule covers this request. Approve or deny it.')
@@ -57,7 +58,8 @@ function settle({ store, reader }: Host, id: string, decisionFor: (request: Appr
   const word = earlier?.answer ? 'answered' : earlier?.approved ? 'approved' : 'denied'
   if (earlier) throw new Refusal(`Request ${id} is already decided: it was ${word}.`)
   throw new Refusal(
-    `No request "${id}" is waiting; its run may have ended. \`nightdesk approvals\` lists those that are.`,
+    `No request "${id}" is waiting; its run may have ended.`,
+    '`nightdesk approvals` lists those that are.',
   )
 }
 
@@ -90,10 +92,12 @@ function refuseNote({ ending, start }: RunState): void {
   const { run } = start
   if (ending)
     throw new Refusal(
-      `Run ${run} has ended (${ending.reason}). To go on with a note: \`nightdesk resume ${run} --note …\`.`,
+      `Run ${run} has ended (${ending.reason}). Resume it with the note instead.`,
+      `For that: nightdesk resume ${run} --note TEXT`,
     )
   if (kindOf(start.task)?.takesNotes === false)
     throw new Refusal(
-      `This run's agent cannot be given a note while it works. Stop it, then: \`nightdesk resume ${run} --note …\`.`,
+      "This run's agent cannot be given a note while it works. Stop it, and resume it with the note.",
+      `For that: nightdesk resume ${run} --note TEXT`,
     )
 }

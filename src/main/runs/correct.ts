@@ -55,7 +55,8 @@ function requireWhole(state: RunState): void {
   const command = partly === 'applied' ? 'apply' : 'undo'
   if (partly)
     throw new Refusal(
-      `This run is only partly ${partly}. Finish that first, with \`nightdesk ${command} ${run}\`.`,
+      `This run is only partly ${partly}. Finish that first.`,
+      `For that: nightdesk ${command} ${run}`,
     )
   requireFolder(state, workFolderOf(state))
 }

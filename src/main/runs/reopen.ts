@@ -63,7 +63,8 @@ export function recordedJob(state: RunState): Job {
   const current = taskInFile(state)
   if (connectionsOf(withoutLiteralSecrets(current)) !== connectionsOf(task)) {
     throw new Refusal(
-      `This run needs the secrets in ${taskFile}, whose network, mcpServers or commands.env have changed since. Resume with --reload to take the file as it is now.`,
+      `This run needs the secrets in ${taskFile}, whose network, mcpServers or commands.env have changed since. Resume it with the file as it is now.`,
+      `For that: nightdesk resume ${state.start.run} --reload`,
     )
   }
   const commands = { ...task.commands, env: current.commands.env }
@@ -76,18 +77,19 @@ export function refuseWithoutProgram({ start }: RunState, action: 'resume' | 'fo
   if (tools.length === 0) return
   const without =
     action === 'resume' && start.program?.hasTaskFile
-      ? `, or go on without its tools: nightdesk resume ${start.run} --reload`
-      : '.'
+      ? `To go on without its tools: nightdesk resume ${start.run} --reload`
+      : undefined
   throw new Refusal(
-    `Run ${start.run} needs ${formatList(tools)}, which only the program that started it has. Run that program again${without}`,
+    `Run ${start.run} needs ${formatList(tools)}, which only the program that started it has. Run that program again.`,
+    without,
   )
 }
 
 export function requireFolder({ start }: RunState, folder = start.task.folder): void {
   if (existsSync(folder)) return
   const ifMoved =
-    folder === start.task.folder ? ` If it has moved: nightdesk relocate ${start.run} NEW_FOLDER` : ''
-  throw new Refusal(`The run's folder ${folder} is not there. Put it back, or plug in its disk.${ifMoved}`)
+    folder === start.task.folder ? `If it has moved: nightdesk relocate ${start.run} NEW_FOLDER` : undefined
+  throw new Refusal(`The run's folder ${folder} is not there. Put it back, or plug in its disk.`, ifMoved)
 }
 
 /** Step 0 is the start. */

@@ -11,12 +11,12 @@ import {
   withRenames,
 } from '../../shared/log/files.ts'
 import { isBytecodeFolder } from '../../shared/log/ignored.ts'
-import { takenAway } from '../../shared/log/kept.ts'
 import { redoOf } from '../../shared/log/redo.ts'
-import { unappliedChanges, workFolderOf } from '../../shared/log/selectors.ts'
+import { workFolderOf } from '../../shared/log/selectors.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { type WritingTimes, writingTimesOf } from '../../shared/log/writing-times.ts'
 import { isTableOf } from '../../shared/task/checks.ts'
+import { lossesOf } from '../../shared/views/deleting.ts'
 import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { digest } from '../workspace/digest.ts'
 import type { PathTest } from '../guards/glob.ts'
@@ -75,7 +75,7 @@ function namesOf(file: string, records: ChangeRecord[], root: string): (path: st
     records.map(({ path }) => path).filter((path) => `${path.normalize()}/`.startsWith(`${asked}/`)),
   )
   if (names.size === 0)
-    throw new Refusal(`The run did not change ${file}. \`nightdesk diff\` lists what it changed.`)
+    throw new Refusal(`The run did not change ${file}.`, '`nightdesk diff` lists what it changed.')
   const renames = [...Map.groupBy(records, ({ step }) => step).values()].flatMap(withRenames)
   for (const { from, path } of [...renames, ...renames.toReversed()]) {
     if (from && (names.has(from) || names.has(path))) names.add(from).add(path)
@@ -89,7 +89,8 @@ function changesToRedo(state: RunState): ChangeRecord[] {
   const { records, overtaken } = redoOf(state)
   if (overtaken)
     throw new Refusal(
-      `${overtaken.why} To put the folder back as it was after step ${overtaken.step}: nightdesk undo ${state.start.run} --to-step ${overtaken.step}`,
+      overtaken.why,
+      `To put the folder back as it was after step ${overtaken.step}: nightdesk undo ${state.start.run} --to-step ${overtaken.step}`,
     )
   return records
 }
@@ -132,7 +133,10 @@ export function undoRun(host: Host, run: string, request: UndoRequest): Promise<
   return withEndedRun(host, run, async (journal) => {
     const { state } = journal
     if (state.restoring)
-      throw new Refusal(`Applying this run was cut short. Finish it first, with \`nightdesk apply ${run}\`.`)
+      throw new Refusal(
+        'Applying this run was cut short. Finish it first.',
+        `For that: nightdesk apply ${run}`,
+      )
     // Later steps may have added to what one step installed.
     const isInstall = request.onlyStep ? undefined : installsOf(host.store, state)
     const restorer = restorerFor(host.store, state, workFolderOf(state), { isInstall })
@@ -163,19 +167,11 @@ export function undoRun(host: Host, run: string, request: UndoRequest): Promise<
   })
 }
 
-/** Deleting the run would lose staged changes, or leave a folder half changed with nothing to finish it from. */
 export async function refuseUnfinished(host: Host, run: string): Promise<void> {
-  const state = await settledState(host, run)
-  if (state.restoring)
+  const losses = lossesOf(await settledState(host, run))
+  if (losses[0])
     throw new Refusal(
-      `Run ${run} was interrupted half-way through \`nightdesk ${state.restoring.purpose}\`. Finish that first, or add --force.`,
-    )
-  if (state.ending && unappliedChanges(state).length > 0)
-    throw new Refusal(
-      `Run ${run} has staged changes that were never applied. Keep them with \`nightdesk apply ${run}\`, or add --force to lose them.`,
-    )
-  if (takenAway(state).length > 0)
-    throw new Refusal(
-      `Run ${run} holds the only copy of files that were taken from protected paths. See \`nightdesk kept ${run}\`, or add --force to lose them.`,
+      `Run ${run} was not deleted. ${losses.map(({ text }) => text).join(' ')}`,
+      `See \`nightdesk ${losses[0].cure} ${run}\`, or add --force to delete it regardless.`,
     )
 }

@@ -49,7 +49,8 @@ function parseLimits(given: Record<string, unknown>): NewLimits {
 function refuseHalfApplied({ restoring, unapplied, staging, start: { run } }: RunState): void {
   if (restoring || unapplied) {
     throw new Refusal(
-      `Some of this run's staged changes are applied and some are not. Finish with \`nightdesk apply ${run}\`, or fork it.`,
+      "Some of this run's staged changes are applied and some are not. Fork it, or apply the rest.",
+      `For that: nightdesk apply ${run}`,
     )
   }
   if (staging && !existsSync(staging.folder))

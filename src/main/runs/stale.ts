@@ -84,6 +84,7 @@ export async function refuseStale(
   const why = await whyStale(records, state, permissions)
   if (!why) return
   throw new Refusal(
-    `${why} Going on could pay for that work again and write over it, so nothing was started. If there is more to do, run the task again. To go on regardless: nightdesk resume ${state.start.run} --anyway`,
+    `${why} Going on could pay for that work again and write over it, so nothing was started. If there is more to do, run the task again.`,
+    `To go on regardless: nightdesk resume ${state.start.run} --anyway`,
   )
 }

@@ -120,9 +120,13 @@ function inUse(holder: LeaseRow, run: string, folder: string): Refusal {
   if (holder.lock.endsWith(READING))
     return new HeldByReader(`What run ${holder.run} left in ${holder.folder} is being recorded. Try again.`)
   if (holder.run === run)
-    return new Refusal(`Run ${run} is still going. Wait for it, or \`nightdesk stop ${run}\`.`)
+    return new Refusal(
+      `Run ${run} is still going. Wait for it, or stop it.`,
+      `For that: nightdesk stop ${run}`,
+    )
   const where = holder.folder === folder ? '' : `, which works in ${holder.folder}`
   return new Refusal(
-    `${folder} is in use by run ${holder.run}${where}. Wait for it, or \`nightdesk stop ${holder.run}\`.`,
+    `${folder} is in use by run ${holder.run}${where}. Wait for it, or stop it.`,
+    `For that: nightdesk stop ${holder.run}`,
   )
 }

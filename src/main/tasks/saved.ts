@@ -154,7 +154,7 @@ export function findSaved(store: Store, asked: string): string {
   if (files.includes(file)) return file
   const named = files.filter((other) => readSaved(store, other).name.normalize() === asked.trim().normalize())
   const [only] = named
-  if (!only) throw new Refusal(`No saved task is called "${asked}". \`nightdesk tasks\` lists them.`)
+  if (!only) throw new Refusal(`No saved task is called "${asked}".`, '`nightdesk tasks` lists them.')
   if (named.length > 1) throw new Refusal(`"${asked}" could be ${named.join(' or ')}. Give the file.`)
   return only
 }

@@ -55,7 +55,7 @@ export function DenyDialog({ requests, onDenied, onClose }: DenyProps) {
       title={isQuestion ? 'Decline to answer' : denial}
       verb={isQuestion ? 'Decline' : 'Deny'}
       job={deny}
-      isEdited={why.trim() !== ''}
+
       onClose={onClose}
     >
       {requests.map((request) => (

@@ -13,7 +13,7 @@ interface DialogProps {
   /** The run that it acts on. */
   about?: NamedRun
   onClose: () => void
-  /** Closing would lose something. A dialog knows that by itself of what is typed in a text area. */
+  /** Closing would lose something. A dialog knows that by itself of what is typed in a text area or a `FormDialog`. */
   isEdited?: boolean
   children: ReactNode
 }
@@ -23,10 +23,10 @@ export function Dialog({ title, about, onClose, isEdited, children }: DialogProp
   const content = useRef<HTMLDivElement>(null)
   const [opener] = useState(() => document.activeElement)
 
-  const written = useRef(new Set<HTMLTextAreaElement>())
+  const written = useRef(new Set<HTMLTextAreaElement | HTMLInputElement>())
   const [isAsking, setAsking] = useState(false)
   const wouldLose = (): boolean =>
-    isEdited || [...written.current].some((area) => area.isConnected && area.value.trim() !== '')
+    isEdited || [...written.current].some((field) => field.isConnected && field.value.trim() !== '')
 
   // A browser asks before the page goes. The desktop app would refuse to close, and say nothing.
   const onUnload = useEffectEvent(
@@ -45,7 +45,8 @@ export function Dialog({ title, about, onClose, isEdited, children }: DialogProp
   useEffect(() => holdRoute(() => asksFirst()), [])
 
   function onInput({ target }: { target: EventTarget }): void {
-    if (target instanceof HTMLTextAreaElement) written.current.add(target)
+    const isInForm = target instanceof HTMLInputElement && target.matches('[data-sends] .input')
+    if (isInForm || target instanceof HTMLTextAreaElement) written.current.add(target)
   }
 
   function takeFocus(event: Event): void {
@@ -129,7 +130,7 @@ export function FormDialog({
   const action = useAction()
   return (
     <Dialog {...dialog}>
-      <form className="stack" onSubmit={submitting(() => action.run(job))}>
+      <form className="stack" data-sends onSubmit={submitting(() => action.run(job))}>
         {children}
         <Problem>{action.error}</Problem>
         <div className="row">

@@ -1,10 +1,8 @@
 import { Hourglass, Square } from 'lucide-react'
 import { useState } from 'react'
-import { withRenames } from '../../shared/log/files.ts'
-import { countChanges } from '../../shared/log/ignored.ts'
-import { unappliedChanges } from '../../shared/log/selectors.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { plural } from '../../shared/text/format.ts'
+import { lossesOf } from '../../shared/views/deleting.ts'
 import type { RunCard } from '../../shared/views/summary.ts'
 import { ApprovalDialog } from '../approvals/Request.tsx'
 import { Button } from '../components/Button.tsx'
@@ -41,12 +39,12 @@ function SteerDialog({ run, onClose }: { run: string; onClose: () => void }) {
 }
 
 function DeleteDialog({ state, onClose }: { state: RunState; onClose: () => void }) {
-  const unapplied = countChanges(withRenames(unappliedChanges(state)))
+  const losses = lossesOf(state)
 
   async function remove(): Promise<void> {
-    // The dialog warns of unapplied changes, which is consent. A half-changed folder is never forced.
-
-    await call('deleteRun', { run: state.start.run, force: unapplied > 0 && !state.restoring })
+    // The dialog warns of each loss, which is consent. A half-changed folder is never forced.
+    const force = losses.length > 0 && !losses.some(({ isHalfDone }) => isHalfDone)
+    await call('deleteRun', { run: state.start.run, force })
     refreshDesk()
     navigate('/runs')
   }
@@ -63,10 +61,9 @@ function DeleteDialog({ state, onClose }: { state: RunState; onClose: () => void
         Its record and its snapshots are deleted for good, and its undo goes with them. The task’s folder is
         not touched.
       </p>
-      {unapplied > 0 && <Caution>{`${plural(unapplied, 'unapplied change')} will be lost.`}</Caution>}
-      {state.restoring && (
-        <Caution>{`Its ${state.restoring.purpose} was cut short, and the folder is half changed. Finish that first.`}</Caution>
-      )}
+      {losses.map(({ text }) => (
+        <Caution key={text}>{text}</Caution>
+      ))}
     </ConfirmDialog>
   )
 }

@@ -1,6 +1,7 @@
 import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { HEALTH_LOOKS, Label } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
+import { Sentence } from '../components/Exact.tsx'
 import { Panel, Screen } from '../components/layout.tsx'
 import { Pending, Problem } from '../components/states.tsx'
 import { type Answer, useCall } from '../data/queries.ts'
@@ -12,10 +13,6 @@ import { CeilingSection, PagingSection, StorageSection } from './sections.tsx'
 import { ServiceSection } from './ServiceSection.tsx'
 import './settings.css'
 
-/** `doctor` writes for a terminal, with its commands between backticks. */
-const withCode = (text: string) =>
-  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))
-
 function Checks({ doctor }: { doctor: Answer<HealthCheck[]> }) {
   if (!doctor.value || doctor.error) return <Pending error={doctor.error} retry={doctor.reload} />
   return (
@@ -24,7 +21,9 @@ function Checks({ doctor }: { doctor: Answer<HealthCheck[]> }) {
         <li key={name}>
           <Label {...HEALTH_LOOKS[status]} />
           <strong>{name}</strong>
-          <span className="muted prose">{withCode(detail)}</span>
+          <span className="muted prose">
+            <Sentence>{detail}</Sentence>
+          </span>
         </li>
       ))}
     </ul>

@@ -6,6 +6,16 @@ const MAX_PATH_SHOWN = 300
 /** Bad input from a person: nothing was started, and the message gives the cause and the cure. */
 export class Refusal extends Error {
   override name = 'Refusal'
+  /** The message without `command`. The console shows this, since it has buttons for such things. */
+  readonly plain: string
+  /** A sentence on what to type in a terminal. */
+  readonly command: string | undefined
+
+  constructor(plain: string, command?: string) {
+    super(command ? `${plain} ${command}` : plain)
+    this.plain = plain
+    this.command = command
+  }
 }
 
 export const SYSTEM_ERRORS: Record<string, string> = {
