@@ -120,7 +120,7 @@ test('a run whose apply was cut short is not deleted, and the dialog says why', 
   await expect(page.getByRole('dialog')).toContainText('the folder is half changed')
   await press(page, 'Delete the run')
   await expect(page.getByRole('dialog').getByRole('alert')).toHaveText(
-    /^Run \w+ was not deleted\. Its apply was cut short[^`]+$/,
+    /Run \w+ was not deleted\. Its apply was cut short[^`]+$/,
   )
   expect(await app.call('runs', {})).toHaveLength(1)
 })

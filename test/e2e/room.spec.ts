@@ -91,7 +91,6 @@ test('a row says in full that a limit is near, and Back keeps a limit that was t
   await page.setViewportSize({ width: 1280, height: 800 })
   await visit(page, '/runs')
   await expect(page.locator('.run-row')).toContainText('Steps · near the limit')
-  await page.screenshot({ path: '/tmp/r2/row.png' })
   for (const label of await page.locator('.run-row .meter-label').all())
     expect(await label.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0)
 

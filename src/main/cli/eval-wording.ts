@@ -5,6 +5,7 @@ import {
   allPass,
   comparisonsOf,
   describeRivalry,
+  percent,
   progressOf,
   scoreOf,
   spentOn,
@@ -16,7 +17,6 @@ import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 const IN_A_ROW = 5
 const MAX_NAME = 40
 
-const percent = (share: number | null): string => (share === null ? '-' : `${Math.round(share * 100)}%`)
 const rounded = (usd: number): number => Number(usd.toFixed(8))
 const kOf = ({ cases }: EvalRecord): number => Math.min(IN_A_ROW, cases[0]?.trials.length ?? 1)
 
@@ -52,12 +52,15 @@ function table(rows: string[][]): string[] {
 function rowOf(record: EvalRecord, result: CaseRecord): string[] {
   const score = scoreOf(result, record.minPassRate)
   const { passed, trials, rate, interval, meanUsd, meanSteps } = score
+  const streak = allPass(passed, trials, kOf(record))
   return [
     shortName(result),
     score.verdict,
     `${passed}/${trials}`,
-    rate === null ? '-' : `${percent(rate)} (${Math.round(interval.low * 100)}-${percent(interval.high)})`,
-    percent(allPass(passed, trials, kOf(record))),
+    rate === null
+      ? '-'
+      : `${percent(rate)} (${percent(interval.low).replace('%', '')}-${percent(interval.high)})`,
+    streak === null ? '-' : percent(streak),
     meanUsd === null ? '-' : formatUsd(meanUsd),
     meanSteps?.toFixed(1) ?? '-',
     String(score.cutOff),

@@ -3,7 +3,7 @@ import { existsSync, lstatSync } from 'node:fs'
 import { ancestorsOf } from '../../shared/log/files.ts'
 import { nameOf } from '../../shared/task/checks.ts'
 import type { Task } from '../../shared/task/task.ts'
-import { clip } from '../../shared/text/format.ts'
+import { caseless, clip } from '../../shared/text/format.ts'
 import { CACHES, GUARDED_BY_CHECKS, TEST_FILES, TEST_MACHINERY } from '../checks/protection.ts'
 import { type PathTest, covering, escapeGlob } from '../guards/glob.ts'
 import type { Objection } from '../guards/objection.ts'
@@ -38,9 +38,6 @@ const canMount = (files: string[]): boolean =>
   new Set(files.flatMap((file) => [...ancestorsOf(file), file])).size <= MAX_TEST_MOUNTS &&
   files.every((file) => bytesOf(file) === file)
 
-/** As globs are matched. */
-const folded = (file: string): string => file.normalize().toLowerCase()
-
 /** Nothing can be made in a folder that is mounted read-only, so what these hold is protected entry by entry. */
 function foldersLeadingTo(globs: string[], root: string): Set<string> {
   const folders = globs
@@ -58,7 +55,7 @@ export function plantingIn({ permissions: { allow, ask }, folder }: Task): Bound
   // A link could be moved to one of these.
   const holders = new Set(PROGRAM_FOLDERS.flatMap(ancestorsOf))
   return (file) =>
-    isOnPath(file) || holders.has(folded(file))
+    isOnPath(file) || holders.has(caseless(file))
       ? {
           why: `${clip(file, 200)} is where commands find their programs. Put your own files elsewhere.`,
           remedy: [{ op: 'add', key: 'permissions.allow', value: 'run_command' }],
@@ -91,8 +88,8 @@ export function protectionOf(
   const opened = foldersLeadingTo(task.unprotect, root)
 
   const addsTests = existingTests !== undefined
-  const existing = new Set(addsTests ? existingTests.map(folded) : [])
-  const isOldTest: PathTest = (file) => existing.has(folded(file)) && !isReleased(file)
+  const existing = new Set(addsTests ? existingTests.map(caseless) : [])
+  const isOldTest: PathTest = (file) => existing.has(caseless(file)) && !isReleased(file)
   const areMounted = addsTests && canMount(existingTests)
   const isGuarded: PathTest = (file) =>
     (addsTests ? isMachinery : isChecked)(file) && !isReleased(file) && !opened.has(file)

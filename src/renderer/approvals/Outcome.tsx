@@ -36,7 +36,7 @@ export function FateBadge({ fate: { stage, label } }: { fate: Fate }) {
   return <Label {...LOOKS[stage]} label={label} />
 }
 
-interface ChoicesProps {
+interface UntilDecidedProps {
   fate: Fate | undefined
   /** The way to the request that has taken its place. */
   next: ReactNode
@@ -44,7 +44,7 @@ interface ChoicesProps {
 }
 
 /** The outcome lies over the choices, which keep their room so that nothing beneath them moves. */
-export function Choices({ fate, next, children }: ChoicesProps) {
+export function UntilDecided({ fate, next, children }: UntilDecidedProps) {
   return (
     <div className="request-choices" data-closed={fate && ''}>
       <div className="stack">{children}</div>

@@ -19,7 +19,7 @@ import { DismissButton } from '../desk/DismissButton.tsx'
 import { ResumeButton } from '../run/ending/ResumeButton.tsx'
 import { Answer } from './Answer.tsx'
 import { Decision } from './Decision.tsx'
-import { Choices, FateBadge, useFate } from './Outcome.tsx'
+import { UntilDecided, FateBadge, useFate } from './Outcome.tsx'
 import './approvals.css'
 
 /** Once it is over it only keeps its room. */
@@ -57,7 +57,10 @@ function Request({ approval, fate, isCard, onDecided, onNext }: RequestProps) {
       ) : (
         <ActionPreview preview={preview} isClose={isCard} />
       )}
-      <Choices fate={fate} next={next && <Button onClick={() => onNext(next)}>Read the new request</Button>}>
+      <UntilDecided
+        fate={fate}
+        next={next && <Button onClick={() => onNext(next)}>Read the new request</Button>}
+      >
         {question ? (
           <>
             <Answer approval={approval} question={question} onDecided={onDecided} />
@@ -66,7 +69,7 @@ function Request({ approval, fate, isCard, onDecided, onNext }: RequestProps) {
         ) : (
           <Decision requests={[approval]} like={like} deadline={deadline} onDecided={onDecided} />
         )}
-      </Choices>
+      </UntilDecided>
       {approval.isInterrupted && <Interruption run={run} isOver={!!fate && fate.stage !== 'kept'} />}
     </>
   )

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { useInterval } from '../components/when.ts'
+import { isDialogOpen } from '../components/window.ts'
 
 /** Long enough to read what became of a request. */
 const LINGER_MS = 4000
@@ -49,8 +50,7 @@ export function useSteadyList<Item extends { id: string }>(
   // The count changes the delay, so that each departure starts it afresh.
   useInterval(isLeaving ? LINGER_MS + lingering : null, () => {
     // An open dialog may belong to a card, and would go with it.
-    if (!document.querySelector('[role=dialog]'))
-      setShown(slots.flatMap(({ item, gone }) => (gone ? [] : [item])))
+    if (!isDialogOpen()) setShown(slots.flatMap(({ item, gone }) => (gone ? [] : [item])))
   })
   if (slots.length !== shown.length || slots.some(({ item }, place) => item.id !== shown[place]?.id)) {
     setShown(slots.map(({ item }) => item))

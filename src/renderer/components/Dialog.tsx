@@ -7,6 +7,7 @@ import { Button } from './Button.tsx'
 import { submitting } from './Field.tsx'
 import { type NamedRun, Origin } from './Origin.tsx'
 import { Problem } from './states.tsx'
+import { useWindowEvent } from './window.ts'
 
 interface DialogProps {
   title: string
@@ -29,14 +30,7 @@ export function Dialog({ title, about, onClose, isEdited, children }: DialogProp
     isEdited || [...written.current].some((field) => field.isConnected && field.value.trim() !== '')
 
   // A browser asks before the page goes. The desktop app would refuse to close, and say nothing.
-  const onUnload = useEffectEvent(
-    (event: Event) => !window.nightdesk && wouldLose() && event.preventDefault(),
-  )
-  useEffect(() => {
-    const listener = (event: Event): unknown => onUnload(event)
-    addEventListener('beforeunload', listener)
-    return () => removeEventListener('beforeunload', listener)
-  }, [])
+  useWindowEvent('beforeunload', (event) => !window.nightdesk && wouldLose() && event.preventDefault())
 
   const asksFirst = useEffectEvent(() => {
     if (wouldLose()) setAsking(true)

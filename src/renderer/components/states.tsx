@@ -28,6 +28,17 @@ export function Caution({ children }: { children: string }) {
   )
 }
 
+export function LockedKeychain({ onRetry }: { onRetry: () => void }) {
+  return (
+    <div className="row wrap">
+      <Warning>The keychain is locked, or does not answer. Unlock it, then ask it again.</Warning>
+      <Button className="push" onClick={onRetry}>
+        Ask again
+      </Button>
+    </div>
+  )
+}
+
 export function Empty({ title, children }: { title: string; children?: ReactNode }) {
   return (
     <div className="empty">

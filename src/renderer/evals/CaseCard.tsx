@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { plural } from '../../shared/text/format.ts'
+import { percent } from '../../shared/views/scores.ts'
 import { GuestTag, ScriptedTag } from '../components/Badge.tsx'
 import { Caution } from '../components/states.tsx'
 import { HistoryChart, RateBar } from './charts.tsx'
@@ -14,7 +15,6 @@ import {
   describeStreaks,
   describeTally,
   describeUncounted,
-  percent,
 } from './wording.ts'
 import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 

@@ -1,5 +1,6 @@
+import { percent } from '../../shared/views/scores.ts'
 import { type Result, earlierThan, evalRoute, labelOf } from './history.ts'
-import { describeScore, describeSetupChange, percent } from './wording.ts'
+import { describeScore, describeSetupChange } from './wording.ts'
 
 const MOST_CHARTED = 12
 

@@ -1,18 +1,11 @@
 // Scores in plain sentences.
 import type { CaseRecord } from '../../shared/task/evals.ts'
 import { formatCount, formatList, formatUsd, plural } from '../../shared/text/format.ts'
-import { type Interval, type Score, allPass, differenceOf } from '../../shared/views/scores.ts'
+import { type Interval, type Score, allPass, differenceOf, percent } from '../../shared/views/scores.ts'
 import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 
 const TYPICAL_STREAK = 5
 const IN_A_ROW = [3, TYPICAL_STREAK, 10]
-
-/** Only none and all read as 0% and 100%. */
-export function percent(share: number): string {
-  const whole = Math.round(share * 100)
-  if (whole === 0 && share > 0) return '<1%'
-  return whole === 100 && share < 1 ? '>99%' : `${whole}%`
-}
 
 export const describeInterval = ({ low, high }: Interval): string => `${percent(low)} to ${percent(high)}`
 

@@ -3,7 +3,7 @@ import { type Draft, rulesOf, rulingOf, withList, withRule } from './draft.ts'
 
 export const COMMAND_TOOL = 'run_command'
 
-export type CommandMode = 'off' | 'ask' | 'allow' | 'listed'
+type CommandMode = 'off' | 'ask' | 'allow' | 'listed'
 
 export function commandIn(rule: unknown): string | undefined {
   return typeof rule === 'string' ? /^run_command\((.*)\)$/s.exec(rule)?.[1] : undefined

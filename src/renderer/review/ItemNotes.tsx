@@ -4,7 +4,7 @@ import { openFlags } from '../../shared/log/corrections.ts'
 import { FLAG_TITLES } from '../../shared/log/flags.ts'
 import type { Item } from '../../shared/log/ledger.ts'
 import type { RunState } from '../../shared/log/state.ts'
-import { valuesOf } from '../../shared/views/item-values.ts'
+import { ITEM_GONE, valuesOf } from '../../shared/views/item-values.ts'
 import { Exact, ExactCode } from '../components/Exact.tsx'
 import { Warning } from '../components/states.tsx'
 import { ComparisonView } from '../run/changes/ComparisonView.tsx'
@@ -25,7 +25,7 @@ export function ItemNotes({ state, item }: Props) {
   const reason = duplicateOf ? `It has the same content as ${duplicateOf}.` : why
   return (
     <>
-      {path === null && <Warning>The file was deleted or overwritten.</Warning>}
+      {path === null && <Warning>{ITEM_GONE}</Warning>}
       {(status === 'unknown' || duplicateOf) && (
         <p className="caution prose">
           <strong>{duplicateOf ? 'Duplicate.' : 'Reported unknown:'}</strong> <Exact>{reason ?? ''}</Exact>

@@ -1,7 +1,8 @@
 import { Maximize, RotateCw, ZoomIn, ZoomOut } from 'lucide-react'
 import { type PointerEvent, type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import { IconButton } from '../components/Button.tsx'
-import { COMMAND, keepFocus, useChords } from './keys.ts'
+import { COMMAND } from '../components/window.ts'
+import { keepFocus, useChords } from './keys.ts'
 import { type Marking, type Shown, placeOf } from './scans.ts'
 import { useScanScroll } from './scroll.ts'
 

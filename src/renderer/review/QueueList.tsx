@@ -1,4 +1,5 @@
 import { useDeferredValue, useState } from 'react'
+import { caseless } from '../../shared/text/format.ts'
 import { Label } from '../components/Badge.tsx'
 import { Exact } from '../components/Exact.tsx'
 import { VirtualList } from '../components/VirtualList.tsx'
@@ -18,11 +19,11 @@ interface QueueListProps {
 
 export function QueueList({ queue, current, typed, onChoose }: QueueListProps) {
   const [search, setSearch] = useState('')
-  const wanted = useDeferredValue(search.trim().normalize().toLowerCase())
+  const wanted = useDeferredValue(caseless(search.trim()))
   const entries = !wanted
     ? queue
     : queue.filter(({ item: { name, path, values = {} } }) =>
-        [name, path, ...Object.values(values)].join('\n').normalize().toLowerCase().includes(wanted),
+        caseless([name, path, ...Object.values(values)].join('\n')).includes(wanted),
       )
   return (
     <nav className="review-list" aria-label="All items">

@@ -5,6 +5,7 @@ import type { ItemRules } from '../../shared/task/checks.ts'
 import { formatCount } from '../../shared/text/format.ts'
 import { Button } from '../components/Button.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
+import { COMMAND } from '../components/window.ts'
 import { call } from '../data/api.ts'
 import { overlay } from '../data/overlay.ts'
 import { queries, useAction } from '../data/queries.ts'
@@ -14,11 +15,11 @@ import { IsSaved } from '../sharing/saved.ts'
 import { MissingFolder } from '../run/MissingFolder.tsx'
 import { Finished } from './Finished.tsx'
 import { ItemPane } from './ItemPane.tsx'
-import { COMMAND, keepFocus, useChords } from './keys.ts'
+import { keepFocus, useChords } from './keys.ts'
 import { type Entry, isOpen, isUrgent, nextOpen, queueOf } from './queue.ts'
 import { QueueList } from './QueueList.tsx'
 import { scanQuery } from './scans.ts'
-import { useTyped } from './typed.ts'
+import { useTypedValues } from './typed.ts'
 import './review.css'
 
 function whyLocked({ saved, record: { state } }: Feed): string | undefined {
@@ -54,7 +55,7 @@ function Review({ run, feed, rules, wanted, error }: ReviewProps) {
   const [sorted, setSorted] = useState(() => ({ feed, queue: queueOf(state) }))
   if (sorted.feed !== feed) setSorted({ feed, queue: queueOf(state, sorted.queue) })
   const { queue } = sorted
-  const typed = useTyped(run)
+  const typed = useTypedValues(run)
   const [opening] = useState(() => (queue.find(isOpen) ?? queue[0])?.item.name)
   const [finishedAt, setFinishedAt] = useState<string>()
   /** What was settled in this sitting, oldest first. */

@@ -7,7 +7,7 @@ import { formatCount } from '../../shared/text/format.ts'
 import type { ItemValue } from '../../shared/views/item-values.ts'
 import { Label } from '../components/Badge.tsx'
 import { Button } from '../components/Button.tsx'
-import { Exact, ExactCode } from '../components/Exact.tsx'
+import { ExactCode } from '../components/Exact.tsx'
 import { useChords } from './keys.ts'
 import { UNSAVED, lookOfState } from './looks.ts'
 import { Remark, ValueField } from './ValueField.tsx'
@@ -144,9 +144,7 @@ export function NameEditor({ item, values, typed, problems, ...props }: EditorPr
               aria-current={first + index === place}
               onClick={() => onFocus(first + index)}
             >
-              <code>
-                <Exact>{value.text}</Exact>
-              </code>
+              <ExactCode>{value.text}</ExactCode>
               <Label {...lookOfState(value.state)} />
             </button>
             <Remark value={value} />

@@ -1,7 +1,5 @@
 // The focus rests in a field, so that typing corrects. No command here is a key that a value needs.
-import { useEffect, useEffectEvent } from 'react'
-
-export const COMMAND = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl'
+import { COMMAND, isDialogOpen, useWindowEvent } from '../components/window.ts'
 
 export const REVIEW_KEYS = [
   { keys: 'Enter', does: 'Save what is typed, accept, and move on' },
@@ -30,8 +28,8 @@ function chordOf({ key, code, altKey, ctrlKey, metaKey, shiftKey }: KeyboardEven
 type Chords = Record<string, ((event: KeyboardEvent) => void) | false | undefined>
 
 export function useChords(chords: Chords): void {
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
-    if (event.isComposing || event.defaultPrevented || document.querySelector('[role=dialog]')) return
+  useWindowEvent('keydown', (event) => {
+    if (event.isComposing || event.defaultPrevented || isDialogOpen()) return
     const chord = chordOf(event)
     const focused = event.target instanceof Element ? event.target : undefined
     if (focused?.matches('input[type=search]')) return
@@ -42,11 +40,6 @@ export function useChords(chords: Chords): void {
     event.preventDefault()
     act(event)
   })
-  useEffect(() => {
-    const listener = (event: KeyboardEvent): void => onKey(event)
-    addEventListener('keydown', listener)
-    return () => removeEventListener('keydown', listener)
-  }, [])
 }
 
 /** For a press of the mouse on a control. The focus stays in the field, where Enter still accepts. */

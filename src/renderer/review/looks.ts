@@ -10,6 +10,7 @@ import {
   Pencil,
   SearchX,
 } from 'lucide-react'
+import { capitalised } from '../../shared/text/format.ts'
 import { STATE_WORDS, type ValueState } from '../../shared/views/item-values.ts'
 import type { Look } from '../components/Badge.tsx'
 import type { Entry } from './queue.ts'
@@ -23,8 +24,7 @@ const STATE_LOOKS: Record<ValueState, Omit<Look, 'label'>> = {
 }
 
 export function lookOfState(state: ValueState): Look {
-  const words = STATE_WORDS[state]
-  return { ...STATE_LOOKS[state], label: words.charAt(0).toUpperCase() + words.slice(1) }
+  return { ...STATE_LOOKS[state], label: capitalised(STATE_WORDS[state]) }
 }
 
 export const UNSAVED: Look = { label: 'Not saved', tone: 'amber', Icon: Pencil }

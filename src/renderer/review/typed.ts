@@ -14,7 +14,7 @@ export interface Typed {
   set: (item: string, values: Values) => void
 }
 
-export function useTyped(run: string): Typed {
+export function useTypedValues(run: string): Typed {
   const store = kept(`review:${run}`, storedSchema)
   const load = (): Map<string, Values> => new Map(store.get())
   const [all, setAll] = useState(load)

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from 'react'
+import { isDialogOpen, useWindowEvent } from '../components/window.ts'
 
 function isShortcut({ target, altKey, ctrlKey, metaKey, defaultPrevented }: KeyboardEvent): boolean {
   if (altKey || ctrlKey || metaKey || defaultPrevented) return false
@@ -7,16 +7,10 @@ function isShortcut({ target, altKey, ctrlKey, metaKey, defaultPrevented }: Keyb
 
 /** `keys` are in lower case. They rest while a dialog is open. */
 export function useKeys(keys: Record<string, (() => void) | undefined>): void {
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
+  useWindowEvent('keydown', (event) => {
     const act = keys[event.key.toLowerCase()]
-    if (!act || !isShortcut(event)) return
-    if (document.querySelector('[role=dialog]')) return
+    if (!act || !isShortcut(event) || isDialogOpen()) return
     event.preventDefault()
     act()
   })
-  useEffect(() => {
-    const listener = (event: KeyboardEvent): void => onKey(event)
-    addEventListener('keydown', listener)
-    return () => removeEventListener('keydown', listener)
-  }, [])
 }

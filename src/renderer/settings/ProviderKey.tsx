@@ -3,7 +3,7 @@ import type { KeychainState, ProviderView } from '../../shared/task/providers.ts
 import { Button } from '../components/Button.tsx'
 import { Well } from '../components/Exact.tsx'
 import { Field } from '../components/Field.tsx'
-import { Problem, Warning } from '../components/states.tsx'
+import { LockedKeychain, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
 import { refreshSettings, useSaver } from './saving.ts'
 
@@ -116,10 +116,5 @@ export function ProviderKey({ provider, keychain }: KeyProps) {
   if (keychain === null) return <output className="muted">Asking the keychain…</output>
   if (keychain === 'absent') return <WithoutKeychain provider={provider} />
   if (keychain === 'ready') return <KeyForm provider={provider} />
-  return (
-    <div className="row wrap spread">
-      <Warning>The keychain is locked, or does not answer. Unlock it, then ask it again.</Warning>
-      <Button onClick={refreshSettings}>Ask again</Button>
-    </div>
-  )
+  return <LockedKeychain onRetry={refreshSettings} />
 }

@@ -3,6 +3,7 @@ import { useEffect, useState } from 'react'
 import { TASK_EXTENSIONS } from '../../shared/api/bridge.ts'
 import { MAX_SENT_LOG_BYTES } from '../../shared/api/review.ts'
 import { messageOf } from '../../shared/text/errors.ts'
+import { formatBytes } from '../../shared/text/format.ts'
 import { Dialog } from '../components/Dialog.tsx'
 import { Empty, Problem } from '../components/states.tsx'
 import { call } from '../data/api.ts'
@@ -50,7 +51,7 @@ function base64Of(file: File): Promise<string> {
 async function openLog(log: string | File): Promise<void> {
   if (typeof log !== 'string' && log.size > MAX_SENT_LOG_BYTES)
     throw new Error(
-      `${log.name} is over ${MAX_SENT_LOG_BYTES / 1e6} MB, the most that a browser can send. Open it in the desktop app.`,
+      `${log.name} is over ${formatBytes(MAX_SENT_LOG_BYTES)}, the most that a browser can send. Open it in the desktop app.`,
     )
   const input = typeof log === 'string' ? { path: log } : { name: log.name, base64: await base64Of(log) }
   showRun(await call('openLog', input))

@@ -1,11 +1,12 @@
 // The keys that work on every screen. None of them decides a request.
 import { SCREENS } from '../../shared/api/screens.ts'
 import { Dialog } from '../components/Dialog.tsx'
+import { COMMAND } from '../components/window.ts'
 import { closeOverlay, overlay } from '../data/overlay.ts'
 import { navigate } from '../data/route.ts'
 import { REVIEW_KEYS } from '../review/keys.ts'
 
-export const PALETTE_KEYS = navigator.userAgent.includes('Mac') ? '⌘K' : 'Ctrl K'
+export const PALETTE_KEYS = `${COMMAND} K`
 
 const TAKES_KEYS = 'input:not([type=checkbox], [type=radio], [type=range]), textarea, select, [role=dialog]'
 

@@ -46,6 +46,11 @@ export function clip(text: string, length: number): string {
   ).toWellFormed()
 }
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1)
+
+/** For comparing names, whatever their case and however their accents are stored. */
+export const caseless = (text: string): string => text.normalize().toLowerCase()
+
 /** Characters that hide, reorder or restyle what a person reads. Tabs and line ends are ordinary. */
 export const INVISIBLE = /(?![\t\n ]|\r\n)[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu
 

@@ -1,7 +1,7 @@
 // What a run has done and what is left, in words, from its record alone.
 import type { Ending } from '../log/endings.ts'
 import { countsOf } from '../log/ignored.ts'
-import { clip, formatCount, formatList, plural } from '../text/format.ts'
+import { capitalised, clip, formatCount, formatList, plural } from '../text/format.ts'
 import { takenAway } from '../log/kept.ts'
 import type { Item, Ledger } from '../log/ledger.ts'
 import { isUndone, isUnsettled, openCalls } from '../log/selectors.ts'
@@ -36,7 +36,7 @@ type Clause = string | false | undefined | null
 
 function sentence(parts: Clause[], otherwise = ''): string {
   const text = parts.filter(Boolean).join('; ') || otherwise
-  return text && `${text.charAt(0).toUpperCase()}${text.slice(1)}.`
+  return text && `${capitalised(text)}.`
 }
 
 /** Follows a count of files, where they are not simply in the folder. */

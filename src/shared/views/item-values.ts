@@ -21,6 +21,8 @@ export interface ItemValue {
   other?: string
 }
 
+export const ITEM_GONE = 'The file was deleted or overwritten.'
+
 export function valuesOf(item: Item): ItemValue[] {
   const { values, checked = [], corrected = [] } = item
   if (!values && corrected.length > 0) return [{ text: nameOf(item.path ?? ''), state: 'corrected' }]

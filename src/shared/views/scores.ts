@@ -31,6 +31,13 @@ export function allPass(passed: number, trials: number, k: number): number | nul
   return chance
 }
 
+/** Only none and all read as 0% and 100%. */
+export function percent(share: number): string {
+  const whole = Math.round(share * 100)
+  if (whole === 0 && share > 0) return '<1%'
+  return whole === 100 && share < 1 ? '>99%' : `${whole}%`
+}
+
 export interface Score {
   planned: number
   /** Those that passed or failed. */

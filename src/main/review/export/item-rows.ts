@@ -2,7 +2,7 @@ import { openFlags } from '../../../shared/log/corrections.ts'
 import { unappliedChanges } from '../../../shared/log/selectors.ts'
 import type { RunState } from '../../../shared/log/state.ts'
 import { isTableOf } from '../../../shared/task/checks.ts'
-import { countStates, valuesOf } from '../../../shared/views/item-values.ts'
+import { ITEM_GONE, countStates, valuesOf } from '../../../shared/views/item-values.ts'
 
 /** An item's flags are those that name it, and of the others those of its own loop, or else of the step that settled it. */
 export function itemRowsOf(state: RunState) {
@@ -24,7 +24,7 @@ export function itemRowsOf(state: RunState) {
       /** Where the item is now. */
       path: path ?? '',
       output: status === 'done' ? output : '',
-      why: path === null ? 'The file was deleted or overwritten.' : (setAside?.detail ?? why),
+      why: path === null ? ITEM_GONE : (setAside?.detail ?? why),
       step,
       flags: [name, step ?? 0].flatMap((key) => flagged.get(key) ?? []),
       counts: countStates(valuesOf(item)),

@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import { Button } from '../../components/Button.tsx'
 import { Field, submitting } from '../../components/Field.tsx'
-import { Problem, Warning } from '../../components/states.tsx'
+import { LockedKeychain, Problem } from '../../components/states.tsx'
 import { call } from '../../data/api.ts'
 import { askAgain, useAction, useCall } from '../../data/queries.ts'
 
@@ -29,13 +29,7 @@ export function Secret({ url, variable, label }: { url: string; variable: string
         which Settings shows. The model never sees it.
       </p>
     )
-  if (value === 'locked')
-    return (
-      <div className="row wrap spread">
-        <Warning>The keychain is locked, or does not answer. Unlock it, then ask it again.</Warning>
-        <Button onClick={refresh}>Ask again</Button>
-      </div>
-    )
+  if (value === 'locked') return <LockedKeychain onRetry={refresh} />
 
   const { host } = new URL(url)
   const save = (): void =>

@@ -44,7 +44,7 @@ export const placeWith = (draft: Draft, list: string, key: string): number =>
   listAt(draft, list).findIndex((entry) => key in mapOf(entry))
 
 /** Takes the `a.*.b` of `needs`. */
-export function answerAt(draft: Draft, key: string): string {
+function answerAt(draft: Draft, key: string): string {
   const [list = '', inner] = key.split('.*.')
   return (
     inner ? textAt(mapOf(listAt(draft, list)[placeWith(draft, list, inner)]), inner) : textAt(draft, key)

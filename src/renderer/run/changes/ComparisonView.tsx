@@ -1,7 +1,7 @@
 import type { FileChange } from '../../../shared/log/files.ts'
 import { Diff } from '../../components/ActionPreview.tsx'
 import { CellGrid } from '../../components/CellGrid.tsx'
-import { Exact } from '../../components/Exact.tsx'
+import { ExactText } from '../../components/Exact.tsx'
 import { Problem } from '../../components/states.tsx'
 import { useCall } from '../../data/queries.ts'
 import { useIsSaved } from '../../sharing/saved.ts'
@@ -30,11 +30,7 @@ function Compared({ change: { path, before, after } }: { change: FileChange }) {
   }
   if (value.kind === 'text') return <Diff text={value.diff} />
   if (value.grid) return <CellGrid grid={value.grid} />
-  return (
-    <p className="prose muted">
-      <Exact>{value.text}</Exact>
-    </p>
-  )
+  return <ExactText className="prose muted">{value.text}</ExactText>
 }
 
 export function ComparisonView({ change }: { change: FileChange }) {

@@ -2,6 +2,7 @@ import {
   type ChangeRecord,
   type DescribedChange,
   netChanges,
+  netOf,
   withRenames,
 } from '../../../shared/log/files.ts'
 import { type Fold, type ReviewedChange, reviewChanges } from '../../../shared/log/ignored.ts'
@@ -20,14 +21,13 @@ export interface ChangesView {
 /** After `step`; with null, now. */
 export function changesAsOf(records: readonly ChangeRecord[], step: number | null): ChangesView {
   const known = step === null ? records : records.filter((record) => record.step <= step)
-  // `netChanges` leaves out a person's records, so these go in under another name.
-  const theirs = known.flatMap((record) => (record.by === 'person' ? { ...record, by: 'run' as const } : []))
+
   const { changes, folds } = reviewChanges(known)
   return {
     changes: changes.filter(({ fold }) => !fold),
     folded: changes.filter(({ fold }) => fold),
     folds,
-    meanwhile: withRenames(netChanges(theirs)),
+    meanwhile: withRenames(netOf(known.filter(({ by }) => by === 'person'))),
     wasUndone: records.some(({ by }) => by === 'undo'),
   }
 }

@@ -38,7 +38,7 @@ function Where({ run, reading: { label, step } }: { run: string; reading: Readin
   )
 }
 
-function Origin({ run, source }: { run: string; source: Source }) {
+function SourceView({ run, source }: { run: string; source: Source }) {
   if (source.kind === 'text')
     return (
       <>
@@ -86,7 +86,7 @@ export function ValueList({ run, values, doubt }: ValueListProps) {
               <div>
                 <ExactCode className="value">{texts.join('  ')}</ExactCode>{' '}
                 {source ? (
-                  <Origin run={run} source={source} />
+                  <SourceView run={run} source={source} />
                 ) : (
                   <>
                     <strong className="toned">No source. It may be calculated, or made up.</strong>

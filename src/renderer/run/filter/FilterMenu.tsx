@@ -2,7 +2,7 @@ import { Command } from 'cmdk'
 import { Check, ChevronDown, X } from 'lucide-react'
 import { Popover } from 'radix-ui'
 import { useState } from 'react'
-import { formatCount, plural } from '../../../shared/text/format.ts'
+import { caseless, formatCount, plural } from '../../../shared/text/format.ts'
 import { Exact } from '../../components/Exact.tsx'
 import type { RunRecord } from '../record.ts'
 import { EVERYTHING, FACTS, byItem, byTool, labelOf, stepsUnder } from './filter.ts'
@@ -17,10 +17,10 @@ interface FilterProps {
   onChoose: (filter: string) => void
 }
 
-function Choices({ record, filter: chosen, onChoose }: FilterProps) {
+function FilterList({ record, filter: chosen, onChoose }: FilterProps) {
   const [search, setSearch] = useState('')
-  const wanted = search.trim().normalize().toLowerCase()
-  const has = (text: string | null): boolean => text?.normalize().toLowerCase().includes(wanted) ?? false
+  const wanted = caseless(search.trim())
+  const has = (text: string | null): boolean => text !== null && caseless(text).includes(wanted)
   const matching = (filters: string[]): string[] => filters.filter((filter) => has(labelOf(filter)))
   const items = record.state.ledger?.items.filter(({ name, path }) => has(name) || has(path)) ?? []
   const groups = Object.entries({
@@ -92,7 +92,7 @@ export function FilterMenu({ count, ...props }: FilterProps & { count: number | 
             align="end"
             collisionPadding={10}
           >
-            <Choices {...props} onChoose={choose} />
+            <FilterList {...props} onChoose={choose} />
           </Popover.Content>
         </Popover.Portal>
       </Popover.Root>

@@ -3,8 +3,8 @@ import { useDeferredValue, useMemo, useState } from 'react'
 import type { Item } from '../../../shared/log/ledger.ts'
 import { waitingCalls } from '../../../shared/log/selectors.ts'
 import type { RunState } from '../../../shared/log/state.ts'
-import { formatCount } from '../../../shared/text/format.ts'
-import { countStates, valuesInWords, valuesOf } from '../../../shared/views/item-values.ts'
+import { caseless, formatCount } from '../../../shared/text/format.ts'
+import { ITEM_GONE, countStates, valuesInWords, valuesOf } from '../../../shared/views/item-values.ts'
 import { Label, type Look } from '../../components/Badge.tsx'
 import { Button } from '../../components/Button.tsx'
 import { ExactCode, ExactText } from '../../components/Exact.tsx'
@@ -39,7 +39,7 @@ function itemViewsOf(state: RunState): ItemView[] {
     if (!state.ending && state.loops.has(name) && (status === 'left' || setAside))
       return { item, status: 'working', remark: undefined, step }
     if (setAside) return { item, status: 'aside', remark: setAside.detail, step }
-    return { item, status, remark: path === null ? 'The file was deleted or overwritten.' : why, step }
+    return { item, status, remark: path === null ? ITEM_GONE : why, step }
   })
 }
 
@@ -99,11 +99,11 @@ export function ItemsTab({ feed, step, onOpen }: ItemsTabProps) {
   const [search, setSearch] = useState('')
   // Going back replays the log, which must not hold up the playhead.
   const shownStep = useDeferredValue(step)
-  const wanted = useDeferredValue(search.trim().normalize().toLowerCase())
+  const wanted = useDeferredValue(caseless(search.trim()))
 
   const { items, counts } = useMemo(() => {
     const found = itemViewsOf(stateAfter(feed.record, shownStep)).filter(
-      ({ item }) => !wanted || namesOf(item).normalize().toLowerCase().includes(wanted),
+      ({ item }) => !wanted || caseless(namesOf(item)).includes(wanted),
     )
     const groups = Map.groupBy(found, (view): string => view.status).set(ALL, found)
     return { items: groups.get(status) ?? [], counts: (key: string) => groups.get(key)?.length ?? 0 }

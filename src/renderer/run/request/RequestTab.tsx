@@ -1,6 +1,6 @@
 import { useDeferredValue, useMemo, useState } from 'react'
 import type { Message } from '../../../shared/log/messages.ts'
-import { formatCount, plural } from '../../../shared/text/format.ts'
+import { caseless, formatCount, plural } from '../../../shared/text/format.ts'
 import { Button } from '../../components/Button.tsx'
 import { ExactBlock, ForItem } from '../../components/Exact.tsx'
 import { Choices } from '../../components/Field.tsx'
@@ -15,18 +15,16 @@ const SIDES = { before: 'Before compaction', after: 'After' }
 
 const BATCH_LENGTH = 20
 
-const folded = (text: string): string => text.normalize().toLowerCase()
-
 /** Newest first, a batch at a time. */
 function MessageList({ messages }: { messages: Message[] }) {
   const [search, setSearch] = useState('')
   const [asked, setAsked] = useState(0)
-  const wanted = useDeferredValue(folded(search.trim()))
+  const wanted = useDeferredValue(caseless(search.trim()))
   const found = useMemo(
     () =>
       messages
         .map((message, index) => ({ message, number: index + 1 }))
-        .filter(({ message }) => !wanted || folded(textOfMessage(message)).includes(wanted))
+        .filter(({ message }) => !wanted || caseless(textOfMessage(message)).includes(wanted))
         .toReversed(),
     [messages, wanted],
   )

@@ -1,4 +1,5 @@
 import { type ComponentProps, useState } from 'react'
+import { capitalised } from '../../shared/text/format.ts'
 import { Choices } from '../components/Field.tsx'
 import { useCall } from '../data/queries.ts'
 import { COMMAND_TOOL, commandModeOf, commandsOf, withCommandMode, withCommands } from './commands.ts'
@@ -89,7 +90,7 @@ function Permissions() {
           <ToolChoice
             key={tool}
             tool={tool}
-            label={doing.charAt(0).toUpperCase() + doing.slice(1)}
+            label={capitalised(doing)}
             value={rulingOf(form.draft, tool) ?? 'default'}
             options={OPTIONS}
             onChange={(ruling) => form.onChange(withRule(form.draft, tool, ruling))}

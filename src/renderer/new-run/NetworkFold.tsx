@@ -50,5 +50,3 @@ export function NetworkFold() {
     </Fold>
   )
 }
-
-export { McpFold } from './McpFold.tsx'
