@@ -2,6 +2,7 @@
 import { foldedHeading } from '../../shared/task/fields.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { formatCount, formatList } from '../../shared/text/format.ts'
+import { excessIn } from '../../shared/text/json-size.ts'
 import { csvRows } from '../fields/csv-rows.ts'
 import { headingsIn } from '../fields/layout.ts'
 import { decodeText } from '../workspace/text.ts'
@@ -12,7 +13,9 @@ const NO_RECORDS = 'it has no records'
 export function documentsIn(path: string, bytes: Buffer): unknown[] {
   const text = decodeText(bytes)?.text
   if (text === undefined) throw new Error('it is not text')
-  const documents = isByLine(path) ? text.trim().split(/\s*\n/) : [text]
+  const excess = excessIn(text)
+  if (excess) throw new Error(excess)
+  const documents = isByLine(path) ? (text.match(/\S[^\n]*/g) ?? ['']) : [text]
   return documents.map((document): unknown => JSON.parse(document))
 }
 

@@ -1,4 +1,5 @@
 // A table in delimited text. Edits are spliced in, so every other cell keeps its bytes, which no CSV writer promises.
+import { formatCount } from '../../shared/text/format.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import {
   type TextForm,
@@ -11,6 +12,8 @@ import {
 import { MAX_TITLE_ROWS, headingsIn } from './layout.ts'
 import type { CellWrite, RowEdit, Rows } from './rows.ts'
 
+/** Each takes many times more memory than its bytes do. */
+const MOST = { rows: 500_000, cells: 4_000_000 }
 const DELIMITERS = [',', ';', '\t', '|']
 /** Without the mark, Excel reads a file in the system's legacy encoding. */
 const NEW_FORM: TextForm = { encoding: 'utf-8', bom: true }
@@ -23,20 +26,24 @@ interface RawRow {
 }
 
 /** It stops at a quote that is never closed. */
-function rowsIn(raw: string, delimiter: string, most = Infinity): RawRow[] {
+function rowsIn(name: string, raw: string, delimiter: string, most = Infinity): RawRow[] {
   const mark = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, '0')}`
   const cell = new RegExp(
     `((?: *"[^"]*(?:""[^"]*)*"(?!")|(?! *"))[^${mark}\\r\\n]*)(${mark}|\\r*\\n|\\r|$)`,
     'y',
   )
   const rows: RawRow[] = []
+  const tooMany = (what: keyof typeof MOST) =>
+    new ToolFailure(`${name} has more than ${formatCount(MOST[what])} ${what}. Split it up.`)
   let cells: string[] = []
+  let count = 0
   while (rows.length < most && (cell.lastIndex < raw.length || cells.length > 0)) {
     const [, text, end] = cell.exec(raw) ?? []
     if (text === undefined || end === undefined) break
+    if (++count > MOST.cells) throw tooMany('cells')
     cells.push(text)
     if (end === delimiter) continue
-    rows.push({ cells, end })
+    if (rows.push({ cells, end }) > MOST.rows) throw tooMany('rows')
     cells = []
   }
   return rows
@@ -74,10 +81,10 @@ export function csvRows(name: string, bytes: Buffer | undefined, headings: strin
   })
 
   const scoreOf = (mark: string): number =>
-    headingsIn(rowsIn(raw, mark, MAX_TITLE_ROWS).map(lineOf), headings)?.score ?? 0
+    headingsIn(rowsIn(name, raw, mark, MAX_TITLE_ROWS).map(lineOf), headings)?.score ?? 0
   const choices = /\.tsv$/i.test(name) ? ['\t', ...DELIMITERS] : DELIMITERS
   const delimiter = declared ?? choices.reduce((best, mark) => (scoreOf(mark) > scoreOf(best) ? mark : best))
-  const rows = rowsIn(raw, delimiter)
+  const rows = rowsIn(name, raw, delimiter)
   const joined = (all: RawRow[]): string => all.map(({ cells, end }) => cells.join(delimiter) + end).join('')
   if (joined(rows).length < raw.length)
     throw new ToolFailure(`Row ${rows.length + 1} of ${name} has a " that is never closed.`)

@@ -2,6 +2,7 @@
 import { STATUS_CODES } from 'node:http'
 import iconv from 'iconv-lite'
 import { formatBytes } from '../../shared/text/format.ts'
+import { excessIn } from '../../shared/text/json-size.ts'
 import type { SchemaCheck } from '../config/json-schema.ts'
 import { SetAside, ToolFailure, UnknownOutcome } from '../engine/tool.ts'
 import { decodeText } from '../workspace/text.ts'
@@ -64,6 +65,8 @@ function failureOf(reply: Reply): ToolFailure {
 }
 
 function problemWith(text: string, check: SchemaCheck): string | undefined {
+  const excess = excessIn(text)
+  if (excess) return excess
   let value: unknown
   try {
     value = JSON.parse(text)
