@@ -29,18 +29,40 @@ function entryName(file: string): string {
 
 const entries = globSync(['src/main/{cli,desktop,library}/main.ts', 'src/main/**/*.worker.ts'])
 
+/** Node spends about a millisecond on each file that it imports, and these, which most runs need, have hundreds. */
+const BUNDLED = [
+  '@anthropic-ai/sdk',
+  'commander',
+  'croner',
+  'diff',
+  'fastest-levenshtein',
+  'openai',
+  'p-limit',
+  'picomatch',
+  're2js',
+  'unbash',
+  'yaml',
+  'zod',
+]
+
 export default defineConfig({
   main: {
     plugins: [replaceInPlace(), declarationsOf('main/library/main')],
     build: {
       // The command line runs on the oldest Node that we support, not on Electron's.
       target: 'node22.19',
+      externalizeDeps: { exclude: BUNDLED },
+      license: { fileName: 'licences.md' },
       rolldownOptions: {
         input: Object.fromEntries(entries.map((file) => [entryName(file), file])),
         // Writing the declarations is most of the build, which is no news.
         checks: { bundlerTimings: false },
         // Flat, so that every chunk finds the package root and the workers by the same relative path.
-        output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+        output: {
+          entryFileNames: '[name].js',
+          chunkFileNames: '[name]-[hash].js',
+          comments: { jsdoc: false },
+        },
       },
     },
   },

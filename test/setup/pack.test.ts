@@ -36,11 +36,13 @@ test('the pack holds the launcher, the build, every example and the manual, and 
 test('the build imports no package that an install leaves out', () => {
   const packages = filesIn('out/main')
     .flatMap((file) => [
-      ...fs.readFileSync(file, 'utf8').matchAll(/(?:^import (?:.* from )?|\bimport\()"([^."][^"]*)"/gm),
+      ...fs
+        .readFileSync(file, 'utf8')
+        .matchAll(/(?:^import (?:.* from )?|\b(?:import|onDemand)\()"([^."][^"]*)"/gm),
     ])
     .filter(([, name]) => !isBuiltin(name))
     .map(([, name]) => /^(@[^/]+\/)?[^/]+/.exec(name)[0])
-  expect(packages).toContain('better-sqlite3')
+  expect(packages).toEqual(expect.arrayContaining(['better-sqlite3', 'chardet']))
   expect(packages.filter((name) => !(name in manifest.dependencies))).toEqual([])
 })
 

@@ -1,13 +1,17 @@
-import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv'
-import addFormats from 'ajv-formats'
-import { Ajv2019 } from 'ajv/dist/2019.js'
-import { Ajv2020 } from 'ajv/dist/2020.js'
+import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv'
+import type { FormatsPlugin } from 'ajv-formats'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { messageOf, Refusal } from '../../shared/text/errors.ts'
 import { clip, formatDuration } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
+import { onDemand } from '../on-demand.ts'
 import { within } from '../workspace/time-limit.ts'
 import { openYamlFile } from './yaml-file.ts'
+
+const draft07 = onDemand<typeof Ajv>('ajv')
+const draft2019 = onDemand<typeof Ajv>('ajv/dist/2019.js')
+const draft2020 = onDemand<typeof Ajv>('ajv/dist/2020.js')
+const addFormats = onDemand<FormatsPlugin>('ajv-formats')
 
 const MAX_PROBLEM_LENGTH = 300
 const MAX_CHECK_MS = 3 * SECOND
@@ -71,7 +75,7 @@ function compile(source: string, schema: unknown): ValidateFunction {
   const failures: unknown[] = []
   for (const Draft of draftsFor(dialect)) {
     try {
-      return addFormats(new Draft(OPTIONS)).compile(rest)
+      return addFormats()(new Draft(OPTIONS)).compile(rest)
     } catch (error) {
       failures.push(error)
     }
@@ -83,11 +87,11 @@ function compile(source: string, schema: unknown): ValidateFunction {
 
 function draftsFor(dialect: unknown) {
   const named = typeof dialect === 'string' ? dialect : ''
-  if (dialect === undefined || named.includes('json-schema.org/schema')) return [Ajv2020, Ajv]
-  if (named.includes('2020-12')) return [Ajv2020]
-  if (named.includes('2019-09')) return [Ajv2019]
+  if (dialect === undefined || named.includes('json-schema.org/schema')) return [draft2020(), draft07()]
+  if (named.includes('2020-12')) return [draft2020()]
+  if (named.includes('2019-09')) return [draft2019()]
   // What draft-07 changed from the two before it fails to compile, so it cannot be misread.
-  return /draft-0[467]/.test(named) ? [Ajv] : []
+  return /draft-0[467]/.test(named) ? [draft07()] : []
 }
 
 function propertyNamesIn(schema: unknown): string[] {

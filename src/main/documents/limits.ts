@@ -19,3 +19,5 @@ export const MAX_PICTURE_SIDE = 1568
 export const MAX_PICTURE_BYTES = 400_000
 export const MAX_PICTURES_A_CALL = 4
 export const MAX_PDF_PAGES_A_CALL = 50
+/** Of one file, by OCR. */
+export const MAX_SCAN_PAGES = 20

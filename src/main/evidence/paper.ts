@@ -6,7 +6,8 @@ import { isMail } from '../documents/is-mail.ts'
 import type { WholeText } from '../documents/messages.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Look, ScanLine } from '../ocr/messages.ts'
-import { MAX_SCAN_PAGES, type ScanPage, readScan } from '../ocr/scans.ts'
+import type { ScanPage } from '../ocr/scans.ts'
+import { MAX_SCAN_PAGES } from '../documents/limits.ts'
 import type { Store } from '../store/store.ts'
 import { isAnyPicture, kindOf } from '../workspace/file-kind.ts'
 import { withLf } from '../workspace/line-ends.ts'
@@ -54,6 +55,7 @@ export async function openPaper(store: Store, file: StoredFile, options: PaperOp
     const pages = options.pages ?? scans
     if (pages?.length === 0) return paperOf(file, parts, [], hasPages)
     const load = () => Promise.resolve(store.blobs.read(file.hash))
+    const { readScan } = await import('../ocr/scans.ts')
     const scan = await readScan(store.home, { ...file, load }, { ...options, pages })
     if ('unavailable' in scan) return paperOf(file, parts, [], hasPages, scan.unavailable)
     const gap = gapIn(scan.pages, pages?.length ?? scan.pageCount)

@@ -1,11 +1,11 @@
 // Prices and windows: the operator's own, else those of a list that others keep, else ours for what it lacks.
-import { createRequire } from 'node:module'
 import type * as PriceList from '@pydantic/genai-prices'
 import { Refusal } from '../../shared/text/errors.ts'
 import type { Rates, Tariff } from '../../shared/log/events.ts'
 import { DEFAULT_PROVIDER } from '../../shared/task/providers.ts'
 import type { Settings } from '../../shared/task/settings.ts'
 import { DEFAULT_MODEL, type Price, type Task, isScripted } from '../../shared/task/task.ts'
+import { onDemand } from '../on-demand.ts'
 import { type Provider, providerNamed } from './providers.ts'
 
 /** The package does not carry its date, so its version is pinned and a test keeps the two together. */
@@ -39,9 +39,7 @@ export const SUPPLEMENT = new Map([
   ['claude-mythos-5', claude(10, 50, 1)],
 ])
 
-/** Loaded at first use, since that takes a tenth of a second. */
-// oxlint-disable-next-line typescript/no-unsafe-type-assertion -- require has no types
-const priceList = () => createRequire(import.meta.url)(PRICE_LIST.name) as typeof PriceList
+const priceList = onDemand<typeof PriceList>(PRICE_LIST.name)
 
 type Seller = Pick<Provider, 'provider' | 'url' | 'isBuiltIn' | 'isFree'>
 

@@ -4,7 +4,7 @@ import { formatBytes } from '../../shared/text/format.ts'
 import { MINUTE } from '../../shared/text/units.ts'
 import { decoder } from '../documents/decoder.ts'
 import { JobProcess, unlessStopped } from '../documents/job-process.ts'
-import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
+import { MAX_DOCUMENT_BYTES, MAX_SCAN_PAGES } from '../documents/limits.ts'
 import type { DrawnPage } from '../documents/messages.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { cacheFile, keep, recall } from './cache.ts'
@@ -12,7 +12,6 @@ import { JOBS, type Look, type Reading, type ScanLine } from './messages.ts'
 import { findWeights, NOT_INSTALLED, type Weights } from './weights.ts'
 import { workerBeside } from '../package-paths.ts'
 
-export const MAX_SCAN_PAGES = 20
 const WORKER = workerBeside(import.meta.filename, 'ocr')
 
 /** For one page. */

@@ -7,11 +7,12 @@ import type { Output } from '../../shared/api/api.ts'
 import { RUNS_API } from '../../shared/api/runs.ts'
 import { keptVersions } from '../../shared/log/kept.ts'
 import { workFolderOf } from '../../shared/log/selectors.ts'
-import { answerQuestion, decide, steerRun, stopRun } from './control.ts'
 import { readableSettings } from '../config/settings-file.ts'
 import { summaryOf, summaryOfCard } from '../../shared/views/summary.ts'
 import { remediesOf } from '../../shared/views/remedies.ts'
 import { typedPath } from '../workspace/files.ts'
+
+const control = () => import('./control.ts')
 
 export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
   const { store, reader, clock } = host
@@ -53,11 +54,12 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
       await lookAgain(host, runs.find(run))
     },
     approvals: () => reader.approvals(),
-    decide: ({ id, choice, why }) => decide(host, id, choice, why),
-    answer: ({ id, text }) => answerQuestion(host, id, text),
-    stop: ({ run }) => stopRun(host, runs.find(run)),
+    decide: async ({ id, choice, why }) => (await control()).decide(host, id, choice, why),
+    answer: async ({ id, text }) => (await control()).answerQuestion(host, id, text),
+    stop: async ({ run }) => (await control()).stopRun(host, runs.find(run)),
     dismiss: ({ run }) => runs.setDismissed(runs.find(run), true),
-    steer({ run: name, text }) {
+    async steer({ run: name, text }) {
+      const { steerRun } = await control()
       const run = runs.find(name)
       steerRun(host, run, text)
       return { run }

@@ -1,8 +1,12 @@
 import { isAscii, isUtf8 } from 'node:buffer'
-import { type Match, analyse } from 'chardet'
-import iconv from 'iconv-lite'
+import type * as Chardet from 'chardet'
+import type Iconv from 'iconv-lite'
 import { codePointLabel } from '../../shared/text/format.ts'
+import { onDemand } from '../on-demand.ts'
 import { isContainer, kindOf } from './file-kind.ts'
+
+const chardet = onDemand<typeof Chardet>('chardet')
+const iconv = onDemand<typeof Iconv>('iconv-lite')
 
 /** How much of a file is looked at to tell whether it is text, and whether it is UTF-8. */
 export const SAMPLE_BYTES = 64 * 1024
@@ -32,8 +36,8 @@ const WESTERN_NAMES = /^(ascii|iso-?8859-1|latin-?1)$/i
  * A confidence of 10 is the detector's word for "not impossible". ISO-8859-2 and UTF-32 are rare, and
  * short English tables pass for them.
  */
-const isCredible = ({ name, confidence }: Match): boolean =>
-  confidence > 10 && iconv.encodingExists(name) && (confidence === 100 || !/8859-2|UTF-32/.test(name))
+const isCredible = ({ name, confidence }: Chardet.Match): boolean =>
+  confidence > 10 && iconv().encodingExists(name) && (confidence === 100 || !/8859-2|UTF-32/.test(name))
 /** Those that a terminal does not use. Logs are full of bells, backspaces, shifts and escapes. */
 // oxlint-disable-next-line no-control-regex
 const STRAY_CONTROLS = /[\x01-\x06\x10-\x1a\x1c-\x1f\x7f]/g
@@ -47,7 +51,7 @@ const FEW_NULS = 8
 const MIN_LETTERS_TO_A_NUL = 4
 
 export function bomOf({ encoding, bom }: TextForm): Buffer {
-  return iconv.encode(bom ? '\ufeff' : '', encoding)
+  return iconv().encode(bom ? '\ufeff' : '', encoding)
 }
 
 /** Undefined for bytes that are not text. Only a byte order mark outranks a `declared` encoding. */
@@ -64,8 +68,8 @@ export function formOf(bytes: Buffer, declared?: string): TextForm {
   // The detector ranks Latin-1 above valid UTF-8 in English with one or two signs outside ASCII.
   const found = isUtf8(sample)
     ? 'utf-8'
-    : (analyse(sample.subarray(0, DETECTED_BYTES)).find(isCredible)?.name ?? 'windows-1252')
-  const bom = iconv.decode(sample.subarray(0, 4), found, { stripBOM: false }).startsWith('\ufeff')
+    : (chardet().analyse(sample.subarray(0, DETECTED_BYTES)).find(isCredible)?.name ?? 'windows-1252')
+  const bom = iconv().decode(sample.subarray(0, 4), found, { stripBOM: false }).startsWith('\ufeff')
   const name = bom ? found : (declared ?? found)
   return { encoding: name.replace(WESTERN_NAMES, 'windows-1252').toLowerCase(), bom }
 }
@@ -81,19 +85,19 @@ export function encodeText(text: string, form: TextForm): Buffer {
 }
 
 export function decodePart(bytes: Buffer, { encoding }: TextForm): string {
-  return iconv.decode(bytes, encoding, { stripBOM: false })
+  return iconv().decode(bytes, encoding, { stripBOM: false })
 }
 
 /** Throws UnencodableText rather than write a `?` in place of a character. */
 export function encodePart(text: string, form: TextForm): Buffer {
   const isUnicode = form.encoding.startsWith('utf')
-  const survives = (part: string) => decodePart(iconv.encode(part, form.encoding), form) === part
+  const survives = (part: string) => decodePart(iconv().encode(part, form.encoding), form) === part
   // Legacy encodings hold only composed accents.
   const spelled = isUnicode || survives(text) ? text : text.normalize('NFC')
   const lost = [...new Set(spelled.match(/\P{ASCII}/gu))].find(
     (character) => !survives(character) || (!isUnicode && character === '\ufffd'),
   )
-  if (lost === undefined) return iconv.encode(spelled, form.encoding)
+  if (lost === undefined) return iconv().encode(spelled, form.encoding)
   throw new UnencodableText(
     `it is saved as ${form.encoding}, which cannot hold "${lost.toWellFormed()}" (${codePointLabel(lost)})`,
   )
