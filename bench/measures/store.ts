@@ -1,22 +1,11 @@
-// Everything that a run leaves in Nightdesk's home, with the search index caught up.
-import { readdirSync, statSync } from 'node:fs'
-import path from 'node:path'
-import { catchUp } from '../../src/main/review/search/indexing.ts'
-import { openStore } from '../../src/main/store/store.ts'
+// Everything that a run of reads leaves in Nightdesk's home.
 import type { Bench, Measure } from '../measure.ts'
 import { folderOf } from '../support/product.ts'
 import { runReads } from '../support/reads.ts'
+import { megabytesIn } from '../support/store-size.ts'
 
-async function megabytesAfter(bench: Bench, steps: number): Promise<number> {
-  const { home } = await runReads(bench, folderOf(bench, steps), steps)
-  const store = openStore(home)
-  await catchUp(store).finally(() => store.close())
-  const sizes = readdirSync(home, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map(({ parentPath, name }) => ({ name, bytes: statSync(path.join(parentPath, name)).size }))
-  bench.say(`${steps} steps: ${sizes.map(({ name, bytes }) => `${name} ${bytes}`).join(', ')}`)
-  return sizes.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6
-}
+const megabytesAfter = async (bench: Bench, steps: number): Promise<number> =>
+  megabytesIn(bench, (await runReads(bench, folderOf(bench, steps), steps)).home)
 
 export const measure: Measure = async (bench) => [
   {
@@ -24,6 +13,6 @@ export const measure: Measure = async (bench) => [
     unit: 'MB',
     value: await megabytesAfter(bench, 1000),
     baseline: { name: '100 steps', value: await megabytesAfter(bench, 100) },
-    target: { under: 10, ratio: 12 },
+    target: { atMost: 5, ratio: 12 },
   },
 ]

@@ -6,6 +6,7 @@ import path from 'node:path'
 import Sqlite from 'better-sqlite3'
 import * as fc from 'fast-check'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { editWorkbook } from '../../src/main/documents/sheet-edit/edit.ts'
 import { Scanner } from '../../src/main/snapshots/scanner.ts'
 import { BlobWriter } from '../../src/main/store/blob-writer.ts'
 import { Blobs } from '../../src/main/store/blobs.ts'
@@ -72,12 +73,45 @@ describe.each([1000, 100_000, 999_900])('a file of %i bytes', (size) => {
     const save = saverFor('run')
     let bytes = CONTENTS[kind](size)
     const hashes = [await save(bytes)]
+    const first = stored()
     for (let n = 0; n < 10; n++) hashes.push(await save((bytes = EDITS[n % EDITS.length](bytes, n))))
-    expect(stored() - size).toBeLessThan(10 * 200)
+    expect(stored() - first).toBeLessThan(10 * 200)
     expectKept(hashes)
     await blobs.copyTo(hashes.at(-1), path.join(folder, 'copy'))
     expect(fs.readFileSync(path.join(folder, 'copy')).equals(bytes)).toBe(true)
   })
+})
+
+test('a first version is compressed if that halves it, and is refused once damaged', async () => {
+  const { blobs, folder, saverFor, stored, expectKept } = storeIn()
+  const hashes = [await saverFor('run')(noise(5000))]
+  expect(stored()).toBe(5000)
+  hashes.push(await saverFor('run')(ledger(5000)))
+  expect(stored()).toBeLessThan(6000)
+  expectKept(hashes)
+  blobs.db.run('UPDATE pieces SET data = substr(data, 1, 100)')
+  await expect(blobs.copyTo(hashes[1], path.join(folder, 'copy'))).rejects.toThrow(/missing or damaged/)
+})
+
+test('a workbook that gains a row costs a part of its size, however long it is', async () => {
+  const { saverFor, stored, expectKept } = storeIn()
+  const save = saverFor('run')
+  const cellsOf = (n) => [
+    [`A${n}`, noise(12, n).toString('hex')],
+    [`B${n}`, n * 7919],
+  ]
+  const edit = async (bytes, rows) =>
+    (await editWorkbook({ name: 'a.xlsx', bytes, cells: Object.fromEntries(rows.flatMap(cellsOf)) })).bytes
+  const bytes = await edit(
+    undefined,
+    Array.from({ length: 740 }, (_, n) => n + 1),
+  )
+  const hashes = [await save(bytes)]
+  const first = stored()
+  hashes.push(await save(await edit(bytes, [741])))
+  expect(bytes.length).toBeGreaterThan(10_000)
+  expect(stored() - first).toBeLessThan(2500)
+  expectKept(hashes)
 })
 
 test('a ledger grows in step with its rows, and its chains stay short', () => {
@@ -106,7 +140,7 @@ test('every version reads back, whatever was cut, moved or added', async () => {
   const versions = fc.array(fc.array(edit, { maxLength: 2 }), { maxLength: 5 })
   const start = fc.tuple(
     fc.constantFrom(...Object.values(CONTENTS)),
-    fc.constantFrom(900_000, 1 << 20, 1 << 21),
+    fc.constantFrom(2000, 900_000, 1 << 20, 1 << 21),
   )
   await fc.assert(
     fc.asyncProperty(start, versions, async ([make, size], steps) => {
@@ -263,7 +297,7 @@ import { Blobs } from './src/main/store/blobs.ts'
   expect(files()).toEqual([])
 })
 
-test('an older release is refused, even with the snapshots open, and what it stored is built on', async () => {
+test('an older release with the snapshots open can add but not collect, and what it stored is built on', async () => {
   const home = scratch()
   const index = path.join(home, 'snapshots/index.db')
   fs.mkdirSync(path.dirname(index))
@@ -276,6 +310,11 @@ test('an older release is refused, even with the snapshots open, and what it sto
   const save = saverFor('run')
   const hashes = [await save(bytes), await save(splice(bytes, 9, 0, 'new'))]
   expect(chainOf(blobs.db, hashes[1])).toHaveLength(2)
+  const later = noise(5000, 1)
+  older.run('INSERT INTO blobs (hash, size, data) VALUES (?, ?, ?)', sha256(later), later.length, later)
+  hashes.push(sha256(later))
+  expect(older.all('SELECT data FROM blobs WHERE hash = ?', sha256(later))).toEqual([{ data: later }])
+  expect(older.all('SELECT 1 FROM blobs WHERE hash = ?', hashes[1])).toHaveLength(1)
   expect(() => older.run('DELETE FROM blobs')).toThrow(Sqlite.SqliteError)
   expect(() => new Database(index, BLOB_MIGRATIONS.slice(0, 1))).toThrow(/newer Nightdesk/)
   openStore(home).close()

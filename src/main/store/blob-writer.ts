@@ -14,6 +14,8 @@ const SPARE_DISK_BYTES = 1_000_000
 
 /** Below this, a delta saves less than its row takes. */
 const MIN_DELTA_BYTES = 512
+/** Below this, compressing seldom saves half. */
+const MIN_COMPRESSED_BYTES = 1024
 /** A chain's rows are in memory together, so a large file's larger deltas are files. */
 const MAX_DELTA_ROW_BYTES = 100_000
 
@@ -28,7 +30,7 @@ interface Origin {
 interface Piece extends Content {
   /** None for a file. */
   data?: Uint8Array
-  delta?: { base: Base; size: number }
+  delta?: { base?: Base; size: number }
   path?: string
 }
 
@@ -94,9 +96,9 @@ export class BlobWriter {
 
   #rowFor(hash: string, bytes: Uint8Array, previous: string | undefined): Piece {
     const whole = { hash, size: bytes.length, data: bytes }
-    if (!previous || bytes.length < MIN_DELTA_BYTES) return whole
-    const base = baseAfter(this.#blobs.db, previous)
-    const data = base && deltaOfBytes(this.#blobs.folder, base, bytes)
+    const base = previous && bytes.length >= MIN_DELTA_BYTES ? baseAfter(this.#blobs.db, previous) : undefined
+    if (!base && bytes.length < MIN_COMPRESSED_BYTES) return whole
+    const data = deltaOfBytes(this.#blobs.folder, base, bytes)
     return data ? { ...whole, data, delta: { base, size: data.length } } : whole
   }
 
@@ -144,9 +146,9 @@ export class BlobWriter {
       hash,
       size,
       data ?? null,
-      delta?.base.hash ?? null,
+      delta?.base?.hash ?? null,
       delta?.size ?? null,
-      delta?.base.next ?? null,
+      delta?.base?.next ?? null,
       path ?? null,
     )
   }

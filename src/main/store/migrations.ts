@@ -116,6 +116,15 @@ export const MIGRATIONS: readonly string[] = [
   `
   -- A release that cannot read deltas is refused here too, before it acts on a run.
 
+  -- The events just before this one, which have no rows of their own: see packs.ts. An older process that has the
+  -- database open misses none, since it stops at the first event in a newer format.
+  ALTER TABLE events ADD COLUMN pack BLOB;
+  -- The key cannot refuse an event whose row has gone into a pack.
+  CREATE TRIGGER events_only_grow BEFORE INSERT ON events
+  WHEN EXISTS (SELECT 1 FROM events WHERE run = new.run AND seq > new.seq) BEGIN
+    SELECT raise(ABORT, 'the log has gone on without this writer');
+  END;
+
   -- What runs did with their items, for only_new. It outlives a deleted run, because the work is still done.
   -- seq is the last event that was read for it.
   CREATE TABLE item_runs (
@@ -190,9 +199,8 @@ export const BLOB_MIGRATIONS: readonly string[] = [
   CREATE TABLE uses (run TEXT, hash TEXT, PRIMARY KEY (run, hash)) STRICT, WITHOUT ROWID;
   `,
   `
-  -- Under a new name, so that an older process that has the database open fails, and collects no delta's base.
   ALTER TABLE blobs RENAME TO pieces;
-  -- With a base, the data or the file is a delta from that piece, and takes delta_size bytes.
+  -- With a delta_size, the data or the file is a delta of so many bytes: from base, or else from nothing.
   ALTER TABLE pieces ADD COLUMN base TEXT;
   ALTER TABLE pieces ADD COLUMN delta_size INTEGER;
   -- How many versions have passed since the whole one.
@@ -200,5 +208,11 @@ export const BLOB_MIGRATIONS: readonly string[] = [
   -- Where a large file was found, so that a later run can find a base for it.
   ALTER TABLE pieces ADD COLUMN path TEXT;
   CREATE INDEX pieces_by_path ON pieces (path) WHERE path IS NOT NULL;
+  -- An older process that has the database open can finish its run. It cannot collect, which would take a delta's
+  -- base, and it refuses to read a delta, which does not match its hash.
+  CREATE VIEW blobs AS SELECT hash, size, data FROM pieces;
+  CREATE TRIGGER blobs_are_pieces INSTEAD OF INSERT ON blobs BEGIN
+    INSERT INTO pieces (hash, size, data) VALUES (new.hash, new.size, new.data);
+  END;
   `,
 ]

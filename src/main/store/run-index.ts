@@ -185,7 +185,7 @@ export class RunIndex {
   /** The size of each run's log. */
   bytesByRun(): Map<string, number> {
     const rows = this.#db.all<{ run: string; bytes: number }>(
-      'SELECT run, total(octet_length(body)) AS bytes FROM events GROUP BY run',
+      'SELECT run, total(octet_length(body)) + total(length(pack)) AS bytes FROM events GROUP BY run',
     )
     return new Map(rows.map(({ run, bytes }) => [run, bytes]))
   }

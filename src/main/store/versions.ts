@@ -1,10 +1,19 @@
-// A piece is whole, or a delta from a base, which may be a delta too. This reads and extends such chains.
+// A piece is whole, compressed, or a delta from a base, which may be a delta too. This reads and extends such chains.
 import { createHash } from 'node:crypto'
 import { closeSync, constants, openSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { type Database, isStoreFailure } from './database.ts'
-import { type Windows, bytesReader, each, fileReader, frameOf, windowsOf, withDelta } from './deltas.ts'
+import {
+  NOTHING,
+  type Windows,
+  bytesReader,
+  each,
+  fileReader,
+  frameOf,
+  windowsOf,
+  withDelta,
+} from './deltas.ts'
 
 /**
  * Every 16th version builds on the one 16 before it, every 256th on the one 256 before, and so on. A chain then
@@ -20,6 +29,8 @@ export interface Content {
 export interface Link extends Content {
   base: string | null
   generation: number
+  /** Null for a piece that is stored as it is. */
+  deltaSize: number | null
   /** Null for a file. */
   data: Buffer | null
 }
@@ -28,9 +39,11 @@ export interface Link extends Content {
 export const chainOf = (db: Database, hash: string): Link[] =>
   db.all<Link>(
     `WITH RECURSIVE chain AS (
-      SELECT hash, size, base, coalesce(generation, 0) AS generation, data FROM pieces WHERE hash = ?
+      SELECT hash, size, base, coalesce(generation, 0) AS generation, delta_size AS deltaSize, data
+      FROM pieces WHERE hash = ?
       UNION ALL
-      SELECT p.hash, p.size, p.base, coalesce(p.generation, 0), p.data FROM chain JOIN pieces p ON p.hash = chain.base
+      SELECT p.hash, p.size, p.base, coalesce(p.generation, 0), p.delta_size, p.data
+      FROM chain JOIN pieces p ON p.hash = chain.base
       WHERE coalesce(p.generation, 0) < chain.generation
     ) SELECT * FROM chain`,
     hash,
@@ -65,7 +78,8 @@ export function openChain(folder: string, chain: Link[]): { next: Windows; close
       return fileReader(descriptor)
     })
     if (!whole || chain.at(-1)?.base) throw new RangeError('a piece is missing')
-    return { next: deltas.reduce<Windows>((base, delta) => withDelta(base, delta), windowsOf(whole)), close }
+    const first = chain.at(-1)?.deltaSize ? withDelta(() => NOTHING, whole) : windowsOf(whole)
+    return { next: deltas.reduce<Windows>((base, delta) => withDelta(base, delta), first), close }
   } catch (error) {
     close()
     throw error
@@ -73,15 +87,14 @@ export function openChain(folder: string, chain: Link[]): { next: Windows; close
 }
 
 /** A delta that saves little is not worth keeping its base for. */
-const isWorthIt = (deltaSize: number, size: number): boolean => deltaSize < size / 2
+const roomForDelta = (size: number): number => size / 2
 
 /** For content that fits in one window. A base that cannot be read only means that there is no delta. */
-export function deltaOfBytes(folder: string, base: Base, bytes: Uint8Array): Buffer | undefined {
+export function deltaOfBytes(folder: string, base: Base | undefined, bytes: Uint8Array): Buffer | undefined {
   let old
   try {
-    old = openChain(folder, base.chain)
-    const frame = frameOf(bytesReader(bytes)(bytes.length), old.next())
-    return isWorthIt(frame.length, bytes.length) ? frame : undefined
+    old = base && openChain(folder, base.chain)
+    return frameOf(bytesReader(bytes)(bytes.length), old?.next() ?? NOTHING, roomForDelta(bytes.length))
   } catch {
     return undefined
   } finally {
@@ -104,8 +117,9 @@ export async function deltaOfFile(
     const hash = createHash('sha256')
     let size = 0
     for (const window of each(windowsOf(fileReader(input)))) {
-      const frame = frameOf(window, old.next())
-      if (!isWorthIt((size += frame.length), seen.size)) return undefined
+      const frame = frameOf(window, old.next(), roomForDelta(seen.size) - size)
+      if (!frame) return undefined
+      size += frame.length
       needRoom(frame.length)
       writeFileSync(output, frame)
       hash.update(window)

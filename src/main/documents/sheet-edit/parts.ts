@@ -1,5 +1,6 @@
 // The parts of a workbook's zip file, as they are being changed. Those that are not keep their packed bytes.
 import path from 'node:path'
+import { constants, crc32, deflateRawSync } from 'node:zlib'
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipReader, ZipWriter } from '@zip.js/zip.js'
 import { type Archive, linksPartOf, partNameOf } from '../archive.ts'
 import { rawXml } from '../workbook/spans.ts'
@@ -8,6 +9,8 @@ import { type Element, updated } from './markup.ts'
 const TYPES = '[content_types].xml'
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 export const SHEET_TYPES = 'application/vnd.openxmlformats-officedocument.spreadsheetml'
+const DEFLATE = 8
+const FRESH_START = /(?=<(?:\w{1,20}:)?row r="(?:1|\d{0,5}[05]0)")/
 /** The same edit gives the same bytes, whenever it is made. */
 const NEW_ENTRY = {
   lastModDate: new Date(1980, 0, 1),
@@ -113,8 +116,23 @@ export class Parts {
 
 const newZip = () => new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false, ...NEW_ENTRY })
 
-const addRaw = (writer: ZipWriter<Uint8Array>, name: string, raw: string) =>
-  writer.add(name, new Uint8ArrayReader(new Uint8Array(Buffer.from(raw, 'latin1'))))
+/**
+ * A sheet is deflated fifty rows at a time, as `gzip --rsyncable` would. Rows that an edit does not touch then
+ * come to the same bytes, so the snapshots keep only what has changed.
+ */
+function addRaw(writer: ZipWriter<Uint8Array>, name: string, raw: string) {
+  const packed = raw.split(FRESH_START).map((stretch, index, { length }) => {
+    const finishFlush = index < length - 1 ? constants.Z_SYNC_FLUSH : constants.Z_FINISH
+    // Copied, since a result holds on to the whole of zlib's buffer.
+    return Buffer.from(deflateRawSync(Buffer.from(stretch, 'latin1'), { finishFlush }))
+  })
+  return writer.add(name, new Uint8ArrayReader(new Uint8Array(Buffer.concat(packed))), {
+    passThrough: true,
+    compressionMethod: DEFLATE,
+    uncompressedSize: raw.length,
+    signature: crc32(Buffer.from(raw, 'latin1')),
+  })
+}
 
 export async function zipOfParts(parts: Record<string, string>): Promise<Uint8Array> {
   const writer = newZip()
