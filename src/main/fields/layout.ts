@@ -71,15 +71,17 @@ export function layoutOf({ lines, tables }: List, names: string[]): Layout | und
   for (const [index, name] of missing.entries()) columns.set(name, width + index)
 
   const table = tables.find(({ top }) => top === headings.row)
-  const rows = below
-    .filter(({ row }) => row <= (table?.last ?? Infinity))
-    .map(({ row, cells, sumsTo }) => {
-      const filled = cells.slice(0, span).flatMap((cell) => cell.trim() || [])
-      return { row, sumsTo, filled: filled.length, isTotals: isTotals(filled, sumsTo) }
-    })
+  const listed = below.filter(({ row }) => row <= (table?.last ?? Infinity))
+  const describe = ({ row, cells, sumsTo }: Line) => {
+    const filled = cells.slice(0, span).flatMap((cell) => cell.trim() || [])
+    return { row, sumsTo, filled: filled.length, isTotals: isTotals(filled, sumsTo) }
+  }
   // One cell alone under the totals is a note.
-  const lastRecord = rows.findLast((each) => !each.isTotals && each.filled > 1)?.row ?? 0
-  const totals = table ? undefined : rows.find((each) => each.isTotals && each.row > lastRecord)
+  const isRecord = (each: ReturnType<typeof describe>): boolean => !each.isTotals && each.filled > 1
+  // The rows above the last record decide nothing, and a table is read again for every item.
+  const lastRecord = listed.findLastIndex((line) => isRecord(describe(line)))
+  const rows = listed.slice(Math.max(0, lastRecord)).map(describe)
+  const totals = table ? undefined : rows.find((each) => each.isTotals)
   const last = rows.findLast(({ row, filled }) => filled > 0 && row < (totals?.row ?? Infinity))
   const row = (last?.row ?? headings.row) + 1
   const room = table?.last ?? totals?.sumsTo ?? Infinity
