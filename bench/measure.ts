@@ -1,6 +1,6 @@
 // What a file in measures/ exports as `measure`. The file's name is the name that selects it.
 
-export type Unit = 's' | 'ms' | 'MB' | '%' | 'count'
+export type Unit = 's' | 'ms' | 'MB' | '%' | 'USD' | 'count'
 
 export interface Figure {
   name: string

@@ -6,7 +6,9 @@ export type Call = [tool: string, input: object]
 export interface Turn {
   raw: string
   tokens: number
-  body: { max_tokens: number }
+  body: { max_tokens: number; messages: unknown[] }
+  /** Of the calls in the reply before. */
+  results: { text: string; isError: boolean }[]
 }
 
 export interface Reply {
@@ -22,6 +24,8 @@ export interface StandIn {
   url: string
   usd: number
   tokens: number
+  /** Those of `tokens` that were read from the prompt cache. */
+  cachedTokens: number
   turns: Turn[]
   summaries: Turn[]
   /** Why it answered 400. */
@@ -29,7 +33,7 @@ export interface StandIn {
   close(): void
 }
 
-type Script = (turn: Turn) => Reply
+type Script = (turn: Turn) => Reply | Promise<Reply>
 type Start = (script: Script, options: { summaries: Script }) => Promise<StandIn>
 
 export const { startApi, PRICE } = z

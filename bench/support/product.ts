@@ -41,7 +41,7 @@ export const reading = (steps: number, files = steps): Plan => ({
 
 export const DUMMY_KEY = 'dummy-key-0123456789'
 
-export const apiVariables = ({ url }: Api) => ({
+export const apiVariables = ({ url }: Pick<Api, 'url'>) => ({
   ANTHROPIC_API_KEY: DUMMY_KEY,
   ANTHROPIC_BASE_URL: url,
 })
@@ -64,7 +64,11 @@ export interface Product {
   start(...args: string[]): Measured
 }
 
-export function product(bench: Bench, api: Api, home = path.join(bench.scratch(), 'data')): Product {
+export function product(
+  bench: Bench,
+  api: Pick<Api, 'url'>,
+  home = path.join(bench.scratch(), 'data'),
+): Product {
   mkdirSync(home, { recursive: true })
   const env = { ...apiVariables(api), NIGHTDESK_HOME: home, HOME: bench.scratch() }
   const profiling = bench.profiles ? ['--cpu-prof', '--cpu-prof-dir', bench.profiles] : []
