@@ -8,7 +8,8 @@ import type { Call } from '../soak/stand-in.ts'
 import { oneByOne, runClerk } from '../support/clerk.ts'
 import { megabytesIn } from '../support/store-size.ts'
 
-const MB_AN_ITEM = 25 / 4000
+/** 25 MB for 4,000 items. An empty store takes most of the first megabyte. */
+const megabytesFor = (items: number): number => 1 + (24 * items) / 4000
 const SUPPLIERS = ['Moran Bros', 'Keane Shellfish', 'Walsh Seafoods', 'Burke Farms', 'Quay Ice', 'Pier Fuel']
 const FIELDS = { supplier: 'text', date: 'date', total: 'money' } as const
 const PROMPT = 'Read the supplier, date and total from the receipt {item}.'
@@ -36,7 +37,7 @@ function receipts(bench: Bench, count: number): string {
 interface Job {
   task: { prompt: string; items: object; append_only?: string[] }
   table: string
-  settle(item: string): Call[]
+  settle: (item: string) => Call[]
 }
 
 const withFields = (table: string): Job => ({
@@ -90,7 +91,7 @@ const storeOf = (how: string, { count, megabytes }: { count: number; megabytes: 
   name: `${formatCount(count)} items that each add a row${how}: the store`,
   unit: 'MB',
   value: megabytes,
-  target: { atMost: count * MB_AN_ITEM },
+  target: { atMost: megabytesFor(count) },
 })
 
 export const measure: Measure = async (bench) => {

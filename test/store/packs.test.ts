@@ -23,7 +23,7 @@ function logIn(home = scratch(), run = 'run') {
   return { ...store, written, tipAt, append, rows }
 }
 
-test('every event reads back from any place, whatever its text and size', () => {
+test('every event reads back from any place, whatever its text and size', async () => {
   const text = fc.string({
     unit: fc.oneof(fc.constantFrom('\n', '\0', '"', '\ud800'), fc.string({ unit: 'binary' })),
   })
@@ -35,11 +35,11 @@ test('every event reads back from any place, whatever its text and size', () => 
   )
   const home = scratch()
   let runs = 0
-  fc.assert(
-    fc.property(
+  await fc.assert(
+    fc.asyncProperty(
       fc.array(body, { minLength: 60, maxLength: 200, size: 'max' }),
       fc.nat(200),
-      (bodies, after) => {
+      async (bodies, after) => {
         const run = `run${runs++}`
         const { log, runs: index, written, append } = logIn(home, run)
         append(bodies)

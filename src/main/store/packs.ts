@@ -12,6 +12,8 @@ export const PACK_EVERY = 64
 export const MAX_PACK_BYTES = 256 * 1024
 const HASH_LENGTH = 64
 const NEWLINE = 10
+/** A damaged pack reads as one empty event, which fails where a damaged row would and which `verify` names. */
+const DAMAGED = Buffer.of(NEWLINE)
 
 export interface NumberedEvent extends StoredEvent {
   seq: number
@@ -41,16 +43,16 @@ export class Pack {
   }
 }
 
-/** A damaged pack reads as one empty event, which fails where a damaged row would and which `verify` names. */
 function decompressed(packed: Uint8Array): Buffer {
   try {
     const bytes = zstdDecompressSync(packed, {
       chunkSize: MAX_PACK_BYTES / 4,
       maxOutputLength: MAX_PACK_BYTES,
     })
-    if (bytes.at(-1) === NEWLINE) return bytes
-  } catch {}
-  return Buffer.of(NEWLINE)
+    return bytes.at(-1) === NEWLINE ? bytes : DAMAGED
+  } catch {
+    return DAMAGED
+  }
 }
 
 /** The room that an event takes in a pack, before it is compressed. */
