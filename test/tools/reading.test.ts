@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
+import { HEAD_BYTES } from '../../src/main/workspace/file-kind.ts'
 import { failure, toolsOn } from './toolbox.ts'
 
 const numbered = (count: number) => Array.from({ length: count }, (_, n) => `línea ${n + 1}\n`).join('')
@@ -29,6 +30,14 @@ test.each([
     expect((await readAll(box, 'a')) === text.replace('\ufeff', '')).toBe(true)
   },
   30_000,
+)
+
+test.each([HEAD_BYTES - 1, HEAD_BYTES, HEAD_BYTES + 1])(
+  'a file of %i bytes is read to its end',
+  async (size) => {
+    const text = `${'line\n'.repeat(size).slice(0, size - 3)}end`
+    expect((await readAll(toolsOn({ a: text }), 'a')) === text).toBe(true)
+  },
 )
 
 test('offset and limit count lines from 1', async () => {

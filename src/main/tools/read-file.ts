@@ -4,7 +4,7 @@ import { decoder } from '../documents/decoder.ts'
 import { HEAD_BYTES, kindOf } from '../workspace/file-kind.ts'
 import { isMail } from '../documents/is-mail.ts'
 import { MAX_DOCUMENT_BYTES } from '../documents/limits.ts'
-import { readStart, readWhole, streamText } from '../workspace/read.ts'
+import { readStart, readWhole, streamText, textIn } from '../workspace/read.ts'
 import { defineTool } from './define-tool.ts'
 import { fileAction, locate, pathInput, plainPreview } from './file-action.ts'
 import { NO_REGIONS } from '../documents/messages.ts'
@@ -12,7 +12,7 @@ import { offsetInput } from '../documents/part.ts'
 import { regionInput } from '../documents/region.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import { pageOfText } from '../documents/text-part.ts'
-import { afterRead, versionAt } from './known.ts'
+import { afterRead, versionAt, versionOf } from './known.ts'
 
 const input = z.strictObject({
   path: pathInput,
@@ -53,9 +53,12 @@ export const readFile = defineTool({
         const head = await readStart(place, HEAD_BYTES)
         const isText = !kindOf(head)
         if (isText && region) throw new ToolFailure(`Cannot read ${name}: ${NO_REGIONS}.`)
-        const version = isText || isWorkbookName(name) ? await versionAt(place) : undefined
+        const isWhole = head.length < HEAD_BYTES
+        let version: string | undefined
+        if (isText || isWorkbookName(name)) version = isWhole ? versionOf(head) : await versionAt(place)
         if (isText && (raw || !isMail(name, head))) {
-          const { text, lines } = await pageOfText(streamText(place, signal), range, name)
+          const pieces = isWhole ? textIn(head, place) : streamText(place, signal)
+          const { text, lines } = await pageOfText(pieces, range, name)
           return {
             text,
             shown: [afterRead(context, name, version, [asked.offset, asked.offset + lines - 1])],

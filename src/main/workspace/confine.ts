@@ -27,15 +27,18 @@ export async function confine(
   last: LastLink = 'follow',
 ): Promise<Place> {
   checkSpelling(asked)
-  const outside = new BoundaryCrossing(
-    `${clip(asked, 200)} is outside the folder. Work only inside it.`,
-    'choose a folder that holds it, or let commands read it with commands.read',
-  )
+  const outside = () =>
+    new BoundaryCrossing(
+      `${clip(asked, 200)} is outside the folder. Work only inside it.`,
+      'choose a folder that holds it, or let commands read it with commands.read',
+    )
   const inCopy = (file: string): string =>
     startsAt(seenAt, file) && !startsAt(root, file) ? root + file.slice(seenAt.length) : file
   const expanded = inCopy(expandHome(asked))
   const names = namesOf(expanded)
   let current = rootOf(expanded) ?? root
+  const direct = await directPlace(root, current, names)
+  if (direct) return direct
   let links = 0
   try {
     for (let name = names.shift(); name !== undefined; name = names.shift()) {
@@ -51,10 +54,10 @@ export async function confine(
     }
   } catch (error) {
     // Why a path outside failed would tell the model something about what is there.
-    throw placeIn(root, current) ? error : outside
+    throw placeIn(root, current) ? error : outside()
   }
   const place = placeIn(root, current)
-  if (!place) throw outside
+  if (!place) throw outside()
   return place
 }
 
@@ -64,6 +67,13 @@ export async function assertUnmoved(workspace: Workspace, place: Place, last: La
   if (now.absolute !== place.absolute) {
     throw new ToolFailure(`${place.relative} now leads somewhere else. Look at it again first.`)
   }
+}
+
+/** Most paths are their own real path, which one call to the system proves of all their names at once. */
+async function directPlace(root: string, start: string, names: string[]): Promise<Place | undefined> {
+  const place = names.includes('..') ? undefined : placeIn(root, path.join(start, ...names))
+  const real = place && (await realpath(place.absolute).catch(() => undefined))
+  return real === place?.absolute ? place : undefined
 }
 
 function checkSpelling(asked: string): void {

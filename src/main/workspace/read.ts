@@ -43,11 +43,18 @@ export async function openFile({ absolute, relative }: Place): Promise<{ handle:
   return { handle, size: stats.size }
 }
 
+/** Fewer bytes than `length` are the whole file. */
 export async function readStart(place: Place, length: number): Promise<Buffer> {
   const { handle } = await openFile(place)
   try {
-    const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, 0)
-    return buffer.subarray(0, bytesRead)
+    const buffer = Buffer.alloc(Math.min(length, fstatSync(handle.fd).size))
+    let filled = 0
+    while (filled < buffer.length) {
+      const { bytesRead } = await handle.read(buffer, filled, buffer.length - filled, filled)
+      if (bytesRead === 0) break
+      filled += bytesRead
+    }
+    return buffer.subarray(0, filled)
   } finally {
     await handle.close()
   }
@@ -89,24 +96,39 @@ export function readSmallText(place: Place): string | undefined {
 /** A file's text in pieces, with every line end as `\n`. Memory does not grow with the file. */
 export async function* streamText(place: Place, signal?: AbortSignal): AsyncGenerator<string> {
   const { handle, size } = await openFile(place)
+  const read: Read = async (position, most) => {
+    if (position >= size) return Buffer.alloc(0)
+    const buffer = Buffer.allocUnsafe(Math.min(most, size - position))
+    return buffer.subarray(0, (await handle.read(buffer, 0, buffer.length, position)).bytesRead)
+  }
   try {
-    let afterCr = false
-    for await (const piece of decodedPieces(handle, size, place)) {
-      signal?.throwIfAborted()
-      yield withNulsCounted(withLf(afterCr && piece.startsWith('\n') ? piece.slice(1) : piece))
-      afterCr = piece.endsWith('\r')
-    }
+    yield* textPieces(read, size, place, signal)
   } finally {
     await handle.close()
   }
 }
 
-async function* decodedPieces(handle: FileHandle, size: number, place: Place): AsyncGenerator<string> {
-  const read = async (position: number, most: number) => {
-    if (position >= size) return Buffer.alloc(0)
-    const buffer = Buffer.allocUnsafe(Math.min(most, size - position))
-    return buffer.subarray(0, (await handle.read(buffer, 0, buffer.length, position)).bytesRead)
+/** The same, of a file that has been read whole. */
+export const textIn = (bytes: Buffer, place: Place): AsyncGenerator<string> =>
+  textPieces((position, most) => bytes.subarray(position, position + most), bytes.length, place)
+
+type Read = (position: number, most: number) => Promise<Buffer> | Buffer
+
+async function* textPieces(
+  read: Read,
+  size: number,
+  place: Place,
+  signal?: AbortSignal,
+): AsyncGenerator<string> {
+  let afterCr = false
+  for await (const piece of decodedPieces(read, size, place)) {
+    signal?.throwIfAborted()
+    yield withNulsCounted(withLf(afterCr && piece.startsWith('\n') ? piece.slice(1) : piece))
+    afterCr = piece.endsWith('\r')
   }
+}
+
+async function* decodedPieces(read: Read, size: number, place: Place): AsyncGenerator<string> {
   let decoder: ReturnType<typeof iconv.getDecoder> | undefined
   let position = 0
   // NULs alone do not tell whether a file is text.
