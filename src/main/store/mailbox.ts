@@ -20,9 +20,10 @@ export class Mailbox {
     this.#db.run('INSERT INTO commands (run, body) VALUES (?, ?)', run, serialise(command))
   }
 
+  /** Without the `+`, SQLite plans by the value, and so compiles the query again at every poll. */
   commands(run: string): { id: number; command: Command }[] {
     return this.#db
-      .all<{ id: number; body: string }>('SELECT id, body FROM commands WHERE run = ? ORDER BY id', run)
+      .all<{ id: number; body: string }>('SELECT id, body FROM commands WHERE run = +? ORDER BY id', run)
       .map(({ id, body }) => ({ id, command: fromJson<Command>(body) }))
   }
 
