@@ -112,21 +112,28 @@ test('gives up on a connection that never completes', async () => {
   await expect(posting).rejects.toMatchObject({ code: 'UND_ERR_CONNECT_TIMEOUT' })
 })
 
-test('a body is what a new writer would give, however the history has grown, been cut or been replaced', async () => {
-  const edit = fc.tuple(fc.constantFrom('grow', 'cut', 'replace'), fc.nat(80))
+test('a body is what a new writer would give, however the history and the terms have changed', async () => {
+  const edit = fc.tuple(fc.constantFrom('grow', 'cut', 'replace', 'system', 'tools', 'maxTokens'), fc.nat(80))
   const property = fc.property(fc.array(edit, { minLength: 5 }), (edits) => {
     const newWriter = () =>
-      bodyWriter({ key: 'messages', tail: 3, entriesOf: (entry, isLast) => [{ ...entry, isLast }] })
+      bodyWriter({
+        fieldsOf: (terms) => terms,
+        key: 'messages',
+        tail: 3,
+        entriesOf: (entry, isLast) => [{ ...entry, isLast }],
+      })
     const writer = newWriter()
     let made = 0
     const message = () => ({ role: 'user', content: [{ type: 'text', text: `message ${made++}` }] })
     const messages = [message()]
+    const request = { system: 'Be brief.', tools: [], maxTokens: 1, messages }
     for (const [kind, n] of edits) {
       if (kind === 'grow') messages.push(...Array.from({ length: n }, message))
       else if (kind === 'cut') messages.splice(1, n)
-      else messages[n % messages.length] = message()
-      const body = Buffer.concat(writer({ model: 'any' }, messages)).toString()
-      expect(body).toBe(Buffer.concat(newWriter()({ model: 'any' }, messages)).toString())
+      else if (kind === 'replace') messages[n % messages.length] = message()
+      else request[kind] = { system: `Be ${n}.`, tools: [{ name: `tool_${n}` }], maxTokens: n }[kind]
+      const body = Buffer.concat(writer(request)).toString()
+      expect(body).toBe(Buffer.concat(newWriter()(request)).toString())
       expect(JSON.parse(body).messages).toMatchObject(messages)
     }
   })

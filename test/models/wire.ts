@@ -11,9 +11,11 @@ export const sse = (events) =>
     .map((event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`)
     .join('')
 
-/** `answer` is the body of a 200, or `{ status, body }`. Gives the result, and the request as the server got it. */
-export async function exchange(api, answer, { path = '', request = {}, ...target } = {}) {
-  const server = await serve(() => (typeof answer === 'string' ? { body: answer } : answer))
+/** `answer` is the body of a 200, `{ status, body }`, or what writes the response. Gives the result, and the request as the server got it. */
+export async function exchange(api, answer, { path = '', request = {}, options = {}, ...target } = {}) {
+  const server = await serve(
+    typeof answer === 'function' ? answer : () => (typeof answer === 'string' ? { body: answer } : answer),
+  )
   const { protocol } = await PROTOCOLS[api]()
   const model = modelOn(protocol, {
     provider: 'office',
@@ -26,7 +28,7 @@ export async function exchange(api, answer, { path = '', request = {}, ...target
   const heard = []
   const result = await model.send(
     { system: 'Be brief.', tools: TOOLS, messages: [ASK], maxTokens: 80, ...request },
-    { signal: new AbortController().signal, onDelta: (kind) => heard.push(kind) },
+    { signal: new AbortController().signal, onDelta: (kind) => heard.push(kind), ...options },
   )
   const [{ url, body }] = server.hits
   return { result, heard, url, sent: JSON.parse(body) }

@@ -3,13 +3,15 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { formatList } from '../../shared/text/format.ts'
 import { DEFAULT_MODEL } from '../../shared/task/task.ts'
 import type { Model } from '../engine/model.ts'
+import { openAnswer } from '../network/streamed.ts'
 import { type Discovered, discover } from './discovery.ts'
 import { failureOf } from './failures.ts'
 import { fullWindowWatcher } from './full-window.ts'
 import { listingFor } from './prices.ts'
-import { PROTOCOLS, type Protocol, type Server, type Target, authorOf } from './protocol.ts'
+import { type Endpoint, PROTOCOLS, type Protocol, type Server, type Target, authorOf } from './protocol.ts'
 import { type Provider, serverOf } from './providers.ts'
 import { ReplyBuilder } from './reply-builder.ts'
+import { readEvents, requireAccepted } from './reply-stream.ts'
 
 const LIST_PATIENCE_MS = 15_000
 
@@ -42,17 +44,21 @@ export function modelOn(protocol: Protocol, target: Target): Model {
   const bodyOf = protocol.writer(target)
   // A vendor's own API refuses a request that does not fit.
   const watchWindow = target.isOfficial ? undefined : fullWindowWatcher(target.window)
+  let endpoint: Endpoint | undefined
   return {
     window: target.window,
     longestReply: protocol.longestReply?.(target.model),
     async send(request, options) {
       const builder = new ReplyBuilder(options)
+      const { signal } = options
       let hasOpened = false
       try {
-        const events = await protocol.open(target, bodyOf(request), options.signal)
+        const body = bodyOf(request)
+        endpoint ??= await protocol.endpoint(target)
+        const answer = await openAnswer({ ...endpoint, method: 'POST', body, signal })
+        await requireAccepted(protocol, answer, signal)
         hasOpened = true
-        const read = protocol.reader(builder)
-        for await (const event of events) read(event)
+        await readEvents(protocol, answer, signal, protocol.reader(builder))
       } catch (error) {
         return failureOf(protocol, target, error, hasOpened)
       }

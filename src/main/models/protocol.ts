@@ -16,14 +16,23 @@ export const PROTOCOLS: Record<ProtocolName, () => Promise<{ protocol: Protocol 
 export interface Protocol {
   /** Returns what writes each request's body, in pieces. */
   writer(target: Target): (request: ModelRequest) => Buffer[]
-  /** Sends a body once, and resolves with the events of the reply as soon as the server has accepted it. */
-  open(server: Server, body: Buffer[], signal: AbortSignal): Promise<AsyncIterable<unknown>>
-  /** Returns what takes those events, one by one. */
+  /** Where every request for a reply is posted. */
+  endpoint(server: Server): Promise<Endpoint>
+  /** Its stream is lines of JSON, and not server-sent events. */
+  streamsLines?: true
+  /** An answer that is no reply, or an error inside a stream, as the vendor's client would throw it. */
+  errorOf(said: { status?: number; text: string; json?: object; headers: Headers }): Error
+  /** Returns what takes the events of a reply, one by one. */
   reader(reply: ReplyBuilder): (event: unknown) => void
   /** What the server said, if the error is its answer and not a failure to reach it. */
   answerIn(error: unknown): ErrorAnswer | undefined
   listModels(server: Server, signal: AbortSignal): Promise<string[]>
   longestReply?(model: string): number | undefined
+}
+
+export interface Endpoint {
+  url: URL
+  headers: Record<string, string>
 }
 
 export interface Server {

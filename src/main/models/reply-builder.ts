@@ -23,6 +23,7 @@ const ENDS_IN_JSON = /\}[\s\]]*(```)?$/
 
 export const tokenCount = z.number().nonnegative().max(Number.MAX_SAFE_INTEGER).nullish()
 export const optionalText = z.string().nullish()
+const inputSchema = z.looseObject({})
 
 /** A protocol's own name for a block, such as its index in the stream. */
 type Slot = string | number
@@ -168,7 +169,7 @@ function completeCalls(entries: { block: ReplyBlock; json: string }[]): string |
     if (depth > MAX_INPUT_DEPTH)
       return `The input of a call to ${block.name} was nested more than ${MAX_INPUT_DEPTH} deep.`
     try {
-      block.input = z.looseObject({}).parse(JSON.parse(text))
+      block.input = inputSchema.parse(JSON.parse(text))
     } catch {
       return `The input of a call to ${block.name} was not a JSON object.`
     }

@@ -24,8 +24,10 @@ function setting(name: string): { variable: string; value: string } {
   return { variable, value: process.env[variable]?.trim() ?? '' }
 }
 
+const proxyVariableFor = (protocol: string) => setting(protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY')
+
 export function proxyOf(protocol: string): Proxy | undefined {
-  const { variable, value } = setting(protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY')
+  const { variable, value } = proxyVariableFor(protocol)
   if (!value) return undefined
   const url = URL.parse(value.includes('://') ? value : `http://${value}`)
   // With a bare / or # in it, the start of a password would pass for the host and port.
@@ -41,6 +43,7 @@ export function proxyOf(protocol: string): Proxy | undefined {
 export const exemptions = (): string[] => setting('NO_PROXY').value.match(/[^\s,;]+/g) ?? []
 
 export function proxyFor(url: URL): Proxy | undefined {
+  if (!proxyVariableFor(url.protocol).value) return undefined
   const isDirect = [...THIS_MACHINE, ...exemptions()].some((entry) => covers(entry.toLowerCase(), url))
   return isDirect ? undefined : proxyOf(url.protocol)
 }

@@ -9,11 +9,12 @@ import {
   picturesOf,
   resultsOf,
 } from '../../../shared/log/messages.ts'
-import type { ModelRequest, Stop } from '../../engine/model.ts'
+import { isRecord } from '../../../shared/task/schema-parts.ts'
+import type { Stop } from '../../engine/model.ts'
 import { type Protocol, type Server, type Target, base64Of, blocksFor, rootOf } from '../protocol.ts'
 import { type ReplyBuilder, optionalText, tokenCount } from '../reply-builder.ts'
-import { bodyWriter } from '../request-body.ts'
-import { sdkOptions } from '../sdk-options.ts'
+import { type Terms, bodyWriter } from '../request-body.ts'
+import { endpointOn, sdkOptions } from '../sdk-options.ts'
 
 const CACHED = { cache_control: { type: 'ephemeral' } } as const
 /**
@@ -42,30 +43,24 @@ const PASSING_TYPES = new Set([
   'server_error',
 ])
 
-const clientFor = (server: Server, body?: Buffer[]) =>
+const clientFor = (server: Server) =>
   new Anthropic({
-    ...sdkOptions(server, 'anthropic', body),
+    ...sdkOptions(server, 'anthropic'),
     baseURL: rootOf(server),
     authToken: null,
-    streamIdleTimeout: null,
     openTelemetry: false,
   })
 
 export const protocol: Protocol = {
-  writer(target) {
-    const write = bodyWriter({
+  writer: (target) =>
+    bodyWriter({
+      fieldsOf: (request) => fieldsOf(target, request),
       key: 'messages',
       tail: CACHED_TAIL,
       entriesOf: (message, isInTail) => [entryOf(target, message, isInTail)],
-    })
-    return (request) => write(fieldsOf(target, request), request.messages)
-  },
-  open: (server, body, signal) =>
-    clientFor(server, body).post<AsyncIterable<unknown>>('/v1/messages', {
-      headers: { 'content-type': 'application/json' },
-      stream: true,
-      signal,
     }),
+  endpoint: (server) => endpointOn(clientFor(server), server, 'anthropic', '/v1/messages'),
+  errorOf: ({ status, json, text, headers }) => new APIError(status, json, text, headers),
   reader,
   answerIn(error) {
     if (!isAnswer(error)) return undefined
@@ -108,7 +103,7 @@ function effortOf({ model, effort }: Target): Target['effort'] {
 
 function fieldsOf(
   target: Target,
-  { maxTokens, system, tools }: ModelRequest,
+  { maxTokens, system, tools }: Terms,
 ): Omit<Anthropic.MessageCreateParamsStreaming, 'messages'> {
   const version = claudeVersion(target.model)
   const effort = effortOf(target)
@@ -212,7 +207,7 @@ const eventSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('message_stop') }),
 ])
-const knownSchema = z.object({ type: z.literal(eventSchema.options.map(({ shape }) => shape.type.value)) })
+const KNOWN_EVENTS = new Set<unknown>(eventSchema.options.map(({ shape }) => shape.type.value))
 
 function reader(reply: ReplyBuilder): (raw: unknown) => void {
   const total = { input: 0, cacheWrite: 0, cacheRead: 0, output: 0 }
@@ -226,7 +221,7 @@ function reader(reply: ReplyBuilder): (raw: unknown) => void {
   }
 
   return (raw) => {
-    if (!knownSchema.safeParse(raw).success) return
+    if (!isRecord(raw) || !KNOWN_EVENTS.has(raw.type)) return
     reply.heard()
     const event = eventSchema.parse(raw)
     switch (event.type) {

@@ -10,16 +10,16 @@ import {
   resultsOf,
   textOf,
 } from '../../../shared/log/messages.ts'
-import type { ModelRequest, Stop } from '../../engine/model.ts'
+import type { Stop } from '../../engine/model.ts'
 import { type Protocol, type Target, blocksFor } from '../protocol.ts'
 import { type ReplyBuilder, optionalText, tokenCount } from '../reply-builder.ts'
-import { bodyWriter } from '../request-body.ts'
+import { type Terms, bodyWriter } from '../request-body.ts'
 import {
   cacheUseSchema,
   dataAddressOf,
+  endpointAt,
   errorInStream,
   onOpenAiClient,
-  streamFrom,
   usageOf,
 } from './openai-client.ts'
 
@@ -39,18 +39,24 @@ const STOPS: Record<string, Stop | 'done'> = {
   content_filter: 'refused',
 }
 
+export const CHAT_FORM = {
+  key: 'messages',
+  firstOf: ({ system }: Terms) => [{ role: 'system', content: system }],
+}
+
 export const protocol: Protocol = {
   ...onOpenAiClient,
-  writer(target) {
-    const write = bodyWriter({ key: 'messages', entriesOf: (message) => entriesOf(target, message) })
-    return (request) =>
-      write(fieldsOf(target, request), request.messages, [{ role: 'system', content: request.system }])
-  },
-  open: streamFrom('/chat/completions'),
+  writer: (target) =>
+    bodyWriter({
+      ...CHAT_FORM,
+      fieldsOf: (request) => fieldsOf(target, request),
+      entriesOf: (message) => entriesOf(target, message),
+    }),
+  endpoint: (server) => endpointAt(server, '/chat/completions'),
   reader,
 }
 
-export const functionsOf = ({ tools }: ModelRequest) =>
+export const functionsOf = ({ tools }: Terms) =>
   tools.length > 0 && {
     tools: tools.map(({ name, description, inputSchema }) => ({
       type: 'function',
@@ -58,7 +64,7 @@ export const functionsOf = ({ tools }: ModelRequest) =>
     })),
   }
 
-function fieldsOf(target: Target, request: ModelRequest): object {
+function fieldsOf(target: Target, request: Terms): object {
   const { model, effort, provider, isLlamaCpp } = target
   return {
     model,

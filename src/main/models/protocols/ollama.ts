@@ -1,33 +1,29 @@
 // Ollama's own chat API. Its compatible ones cannot set the window, and cut a request that passes it in silence.
-import { Stream } from 'openai/core/streaming'
 import { z } from 'zod'
 import { type Message, callsOf, picturesOf, resultsOf, textOf } from '../../../shared/log/messages.ts'
-import type { ModelRequest, Stop } from '../../engine/model.ts'
+import type { Stop } from '../../engine/model.ts'
 import { type Protocol, type Target, base64Of, blocksFor, rootOf } from '../protocol.ts'
 import { type ReplyBuilder, optionalText, tokenCount } from '../reply-builder.ts'
-import { bodyWriter } from '../request-body.ts'
-import { functionsOf } from './chat-completions.ts'
-import { clientFor, errorInStream, onOpenAiClient, usageOf } from './openai-client.ts'
+import { type Terms, bodyWriter } from '../request-body.ts'
+import { CHAT_FORM, functionsOf } from './chat-completions.ts'
+import { endpointAt, onOpenAiClient, usageOf } from './openai-client.ts'
 
 const STOPS: Record<string, Stop | 'done'> = { stop: 'done', length: 'cut_off' }
 
 export const protocol: Protocol = {
   ...onOpenAiClient,
-  writer(target) {
-    const write = bodyWriter({ key: 'messages', entriesOf: (message) => entriesOf(target, message) })
-    return (request) =>
-      write(fieldsOf(target, request), request.messages, [{ role: 'system', content: request.system }])
-  },
-  async open(server, body, signal) {
-    const response = await clientFor(server, body, rootOf(server))
-      .post('/api/chat', { headers: { 'content-type': 'application/json' }, signal })
-      .asResponse()
-    return Stream.fromReadableStream(response.body ?? new Blob().stream(), new AbortController())
-  },
+  writer: (target) =>
+    bodyWriter({
+      ...CHAT_FORM,
+      fieldsOf: (request) => fieldsOf(target, request),
+      entriesOf: (message) => entriesOf(target, message),
+    }),
+  endpoint: (server) => endpointAt(server, '/api/chat', rootOf(server)),
+  streamsLines: true,
   reader,
 }
 
-function fieldsOf({ model, effort, window, canThink }: Target, request: ModelRequest): object {
+function fieldsOf({ model, effort, window, canThink }: Target, request: Terms): object {
   return {
     model,
     stream: true,
@@ -68,7 +64,6 @@ const callSchema = z.object({
 })
 
 const lineSchema = z.object({
-  error: optionalText,
   message: z
     .object({ content: optionalText, thinking: optionalText, tool_calls: z.array(callSchema).nullish() })
     .nullish(),
@@ -81,8 +76,7 @@ const lineSchema = z.object({
 function reader(reply: ReplyBuilder): (raw: unknown) => void {
   let calls = 0
   return (raw) => {
-    const { error, message, done, done_reason: reason, ...counts } = lineSchema.parse(raw)
-    if (error) throw errorInStream({ message: error })
+    const { message, done, done_reason: reason, ...counts } = lineSchema.parse(raw)
     reply.heard()
     if (message?.thinking) reply.write('thinking', 'thinking', message.thinking)
     if (message?.content) reply.write('text', 'text', message.content)

@@ -2,9 +2,10 @@
 import OpenAI, { APIConnectionError, APIError } from 'openai'
 import { z } from 'zod'
 import type { Picture, Usage } from '../../../shared/log/messages.ts'
-import { type Protocol, type Server, type Target, base64Of, rootOf } from '../protocol.ts'
+import { isRecord } from '../../../shared/task/schema-parts.ts'
+import { type Endpoint, type Protocol, type Server, type Target, base64Of, rootOf } from '../protocol.ts'
 import { optionalText, tokenCount } from '../reply-builder.ts'
-import { sdkOptions } from '../sdk-options.ts'
+import { endpointOn, sdkOptions } from '../sdk-options.ts'
 
 const TOO_LONG = new Set(['context_length_exceeded', 'exceed_context_size_error'])
 /** The first is a 429 that no wait will cure. The others come inside a stream, with no status. */
@@ -27,17 +28,11 @@ export function baseOf(server: Server): string {
   return /\/v\d/.test(new URL(root).pathname) && !server.url.startsWith(`${root}/v1`) ? root : `${root}/v1`
 }
 
-export const clientFor = (server: Server, body?: Buffer[], baseURL = baseOf(server)) =>
-  new OpenAI({ ...sdkOptions(server, 'openai', body), baseURL })
+const clientFor = (server: Server, baseURL = baseOf(server)) =>
+  new OpenAI({ ...sdkOptions(server, 'openai'), baseURL })
 
-export const streamFrom =
-  (path: string): Protocol['open'] =>
-  (server, body, signal) =>
-    clientFor(server, body).post<AsyncIterable<unknown>>(path, {
-      headers: { 'content-type': 'application/json' },
-      stream: true,
-      signal,
-    })
+export const endpointAt = (server: Server, path: string, baseURL?: string): Promise<Endpoint> =>
+  endpointOn(clientFor(server, baseURL), server, 'openai', path)
 
 const isAnswer = (error: unknown): error is APIError =>
   error instanceof APIError && !(error instanceof APIConnectionError)
@@ -45,7 +40,9 @@ const isAnswer = (error: unknown): error is APIError =>
 /** For an error that a stream reports as an event. */
 export const errorInStream = (error: object) => new APIError(undefined, error, undefined, undefined)
 
-export const onOpenAiClient: Pick<Protocol, 'answerIn' | 'listModels'> = {
+export const onOpenAiClient: Pick<Protocol, 'errorOf' | 'answerIn' | 'listModels'> = {
+  errorOf: ({ status, json, text, headers }) =>
+    new APIError(status, (isRecord(json) ? json.error : undefined) ?? json, text, headers),
   answerIn(error) {
     if (!isAnswer(error)) return undefined
     const { message, code, type, n_ctx: window } = errorSchema.safeParse(error.error).data ?? {}

@@ -2,16 +2,16 @@
 import type OpenAI from 'openai'
 import { z } from 'zod'
 import { type Message, type ReplyBlock, picturesOf, resultsOf, textOf } from '../../../shared/log/messages.ts'
-import type { ModelRequest, Stop } from '../../engine/model.ts'
+import type { Stop } from '../../engine/model.ts'
 import { type Protocol, type Target, blocksFor } from '../protocol.ts'
 import { type ReplyBuilder, optionalText, tokenCount } from '../reply-builder.ts'
-import { bodyWriter } from '../request-body.ts'
+import { type Terms, bodyWriter } from '../request-body.ts'
 import {
   cacheUseSchema,
   dataAddressOf,
+  endpointAt,
   errorInStream,
   onOpenAiClient,
-  streamFrom,
   usageOf,
 } from './openai-client.ts'
 
@@ -25,17 +25,19 @@ const STOPS: Record<string, Stop | 'done'> = {
 
 export const protocol: Protocol = {
   ...onOpenAiClient,
-  writer(target) {
-    const write = bodyWriter({ key: 'input', entriesOf: (message) => entriesOf(target, message) })
-    return (request) => write(fieldsOf(target, request), request.messages)
-  },
-  open: streamFrom('/responses'),
+  writer: (target) =>
+    bodyWriter({
+      fieldsOf: (request) => fieldsOf(target, request),
+      key: 'input',
+      entriesOf: (message) => entriesOf(target, message),
+    }),
+  endpoint: (server) => endpointAt(server, '/responses'),
   reader,
 }
 
 function fieldsOf(
   { model, effort, isOfficial }: Target,
-  { system, tools, maxTokens }: ModelRequest,
+  { system, tools, maxTokens }: Terms,
 ): OpenAI.Responses.ResponseCreateParamsStreaming {
   return {
     model,
