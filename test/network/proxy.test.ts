@@ -7,7 +7,7 @@ import { isBarred, neverConnected } from '../../src/main/network/connection.ts'
 import { sendOnce } from '../../src/main/network/http.ts'
 import { proxyFor } from '../../src/main/network/proxy.ts'
 import { lacksOf } from '../../src/main/service/lacks.ts'
-import { takePost, writeRecord } from '../../src/main/service/presence.ts'
+import { becomeService, writeRecord } from '../../src/main/service/presence.ts'
 import { taskSchema } from '../../src/shared/task/task.ts'
 import { scratch } from '../support/scene.ts'
 
@@ -103,7 +103,7 @@ test.for(['stop', 'limit'])('a %s cuts the connection to a proxy that says nothi
 
 test('a saved task says that the service lacks the proxy', async () => {
   const home = scratch()
-  onTestFinished(takePost(home))
+  onTestFinished(becomeService(home))
   const variables = ['ANTHROPIC_API_KEY', 'no_proxy']
   writeRecord(home, { pid: 1, startedAt: 0, version: '1', variables, path: '', canReadKeychain: true })
   vi.stubEnv('HTTPS_PROXY', 'proxy.office.test:3128')

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { install, statusOf, uninstall } from '../../src/main/service/install.ts'
 import { launchd } from '../../src/main/service/managers/launchd.ts'
 import { taskScheduler } from '../../src/main/service/managers/task-scheduler.ts'
-import { takePost } from '../../src/main/service/presence.ts'
+import { becomeService } from '../../src/main/service/presence.ts'
 import { scratch } from '../support/scene.ts'
 import { AWKWARD } from './installation.ts'
 
@@ -50,7 +50,7 @@ function machine(ending = '') {
 
 test.runIf(process.platform === 'linux')('install starts a unit with no secret in it', async () => {
   const { home, asked } = machine()
-  onTestFinished(takePost(home))
+  onTestFinished(becomeService(home))
   const { installed, file } = await install(home)
   expect(installed).toBe(true)
   expect(fs.readFileSync(file, 'utf8')).not.toContain('dummy-key')

@@ -21,7 +21,6 @@ async function hourly({ task = {}, ...rest } = {}) {
   vi.stubEnv('TZ', 'UTC')
   const s = await scene({ task: { schedule: '0 * * * *', ...task }, ...rest })
   addTask(s.host, s.taskFile)
-  const listeners = { changed() {} }
   return {
     ...s,
     pages: () => s.host.store.pages.after(0).filter(({ event }) => event === 'missed'),
@@ -36,7 +35,7 @@ async function hourly({ task = {}, ...rest } = {}) {
     /** Lets time pass with these consoles up, then waits for their runs. */
     async pass(ms, hosts = [s.host], meanwhile = () => {}) {
       const stops = hosts.map((host) =>
-        keepSchedules(host, (path) => new Client(host).call('startTask', { path }), listeners),
+        keepSchedules(host, (path) => new Client(host).call('startTask', { path })),
       )
       meanwhile()
       s.clock.advance(ms)
@@ -304,7 +303,7 @@ test.each([
 test("a start that is refused for a lack pages in the keeper's words", async () => {
   const s = await hourly({ env: { ANTHROPIC_API_KEY: '' } })
   const start = (path) => s.call('startTask', { path })
-  const stop = keepSchedules(s.host, start, { changed() {} }, async () => ['Add it to service.env.'])
+  const stop = keepSchedules(s.host, start, { explain: async () => ['Add it to service.env.'] })
   await until(() => s.saved().next.kind === 'refused')
   s.clock.advance(HOUR)
   await stop()

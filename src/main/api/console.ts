@@ -38,7 +38,9 @@ export function openConsole(host = openHost()) {
   const stopWatchingEvals = watchEvals(host, (ids) => listeners.changed(ids))
   const stopRounds = startRounds(host)
   const stopSchedules = inPlaceOfService(home, () =>
-    keepSchedules(host, (path) => background.start({ method: 'startTask', input: { path } }), listeners),
+    keepSchedules(host, (path) => background.start({ method: 'startTask', input: { path } }), {
+      onLapse: () => listeners.changed([]),
+    }),
   )
   const stopIndexing = indexWhenIdle(store)
 

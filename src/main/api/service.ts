@@ -5,7 +5,7 @@ import { homeFolder } from '../config/home.ts'
 import { startRounds } from '../paging/rounds.ts'
 import { leaveHost, openHost } from '../runs/host.ts'
 import { pinProgram } from '../service/pin-program.ts'
-import { takePost } from '../service/presence.ts'
+import { becomeService } from '../service/presence.ts'
 import { programVersion } from '../package-paths.ts'
 import { publishRecord } from '../service/record.ts'
 import { keepResuming } from '../service/resuming.ts'
@@ -17,7 +17,7 @@ import { type Order, startInBackground } from './background.ts'
 /** Refuses if the home has a service already. Each run is a process of its own, so closing it ends none. */
 export function openService() {
   const home = homeFolder()
-  const leavePost = takePost(home)
+  const stepDown = becomeService(home)
   pinProgram()
   const host = openHost()
   const own = { ...process.env }
@@ -35,14 +35,9 @@ export function openService() {
 
   const rereading = setInterval(applyVariables, SECOND)
   const stopRounds = startRounds(host)
-  const stopSchedules = keepSchedules(
-    host,
-    (path) => start({ method: 'startTask', input: { path } }),
-    {
-      changed: () => undefined,
-    },
-    async (task) => (await import('../service/lacks.ts')).lacksOf(home, task),
-  )
+  const stopSchedules = keepSchedules(host, (path) => start({ method: 'startTask', input: { path } }), {
+    explain: async (task) => (await import('../service/lacks.ts')).lacksOf(home, task),
+  })
   const stopResuming = keepResuming(host, (run) => start({ method: 'resumeInterrupted', input: { run } }))
 
   return {
@@ -56,7 +51,7 @@ export function openService() {
       host.pageSender.sendDue()
       await stopRounds()
       await leaveHost(host)
-      leavePost()
+      stepDown()
     },
   }
 }

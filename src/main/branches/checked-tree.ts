@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto'
 import { ancestorsOf } from '../../shared/log/files.ts'
 import type { Tree } from '../snapshots/scanner.ts'
 import type { Blobs } from '../store/blobs.ts'
-import { type Bench, type Placement, isStorable } from './bench.ts'
+import { type TreeBuilder, type Placement, isStorable } from './tree-builder.ts'
 import type { Listing } from './repository.ts'
 import { SUBMODULE_MODE } from './selection.ts'
 
@@ -12,7 +12,7 @@ const SHA1_LENGTH = 40
 const MAX_HASHED_BYTES = 10_000_000
 
 interface Means {
-  bench: Bench
+  builder: TreeBuilder
   blobs: Blobs
   prefix: string
   /** Nobody expects these in a commit. */
@@ -23,7 +23,7 @@ interface Means {
 export async function differences(
   checked: Tree,
   committed: Listing,
-  { bench, blobs, prefix, isIgnored }: Means,
+  { builder, blobs, prefix, isIgnored }: Means,
 ): Promise<string[]> {
   const isUnseen = (path: string): boolean =>
     [...ancestorsOf(path), path].some(
@@ -52,7 +52,7 @@ export async function differences(
     if (!isPlainlySame) doubtful.push([path, entry])
   }
   // Line ends and filters can make other bytes the same file.
-  const identified = doubtful.length > 0 ? await bench.identify(doubtful) : undefined
+  const identified = doubtful.length > 0 ? await builder.identify(doubtful) : undefined
   for (const [path] of doubtful) {
     const [ours, theirs] = [identified?.get(prefix + path), committed.get(path)]
     if (ours?.id !== theirs?.id || ours?.mode !== theirs?.mode) differing.push(path)

@@ -8,7 +8,7 @@ import { IgnoreRules, outerRulesOf } from '../snapshots/ignore-rules.ts'
 import { firstTree } from '../snapshots/manifest.ts'
 import { applyChanges } from '../snapshots/scanner.ts'
 import type { Blobs } from '../store/blobs.ts'
-import { Bench, isAttributes, isStorable } from './bench.ts'
+import { TreeBuilder, isAttributes, isStorable } from './tree-builder.ts'
 import { differences } from './checked-tree.ts'
 import { accountOf, messageOf } from './message.ts'
 import {
@@ -72,10 +72,10 @@ export async function makeBranch(
   const [first, last] = [folderAfter([]), folderAfter(state.changes)]
   const { rounds, leftOut } = select(records, { head, first, last })
 
-  const bench = await Bench.open(repository, prefix, blobs, scratch)
+  const builder = await TreeBuilder.open(repository, prefix, blobs, scratch)
   let tree = repository.headTree
   for (const round of rounds) {
-    const merged = await bench.merge(tree, round)
+    const merged = await builder.merge(tree, round)
     const names = someOf(merged.conflicts, MOST_NAMED)
     const others = bySetup.some(({ path }) => merged.conflicts.includes(prefix + path))
       ? "work, set-up's included,"
@@ -105,7 +105,7 @@ export async function makeBranch(
   const isIgnored = (path: string): boolean => byproducts.has(path) || first.rules.rootOf(path) !== undefined
   const unchecked =
     state.ending?.reason === 'verified'
-      ? await differences(checked.tree, committed, { bench, blobs, prefix, isIgnored })
+      ? await differences(checked.tree, committed, { builder, blobs, prefix, isIgnored })
       : []
   const ofSetup = bySetup.flatMap(({ path, before, after }) =>
     [before, after].some(isStorable) && (head.has(path) || !last.rules.rootOf(path)) ? path : [],

@@ -8,7 +8,7 @@ const MAX_SUBJECT = 72
 const MAX_PARAGRAPH = 600
 const MOST_NAMED = 10
 
-export interface Findings {
+interface Findings {
   /** Where the commit is not what the checks passed on. */
   unchecked: string[]
   leftOut: string[]

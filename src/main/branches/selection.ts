@@ -14,7 +14,7 @@ import { isBytecodeFolder } from '../../shared/log/ignored.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import type { IgnoreRules } from '../snapshots/ignore-rules.ts'
 import type { Tree } from '../snapshots/scanner.ts'
-import { isStorable } from './bench.ts'
+import { isStorable } from './tree-builder.ts'
 import type { Listing } from './repository.ts'
 
 export const SUBMODULE_MODE = '160000'
@@ -52,7 +52,7 @@ export function withoutSetup(all: readonly ChangeRecord[]): {
  * The run's changes, cut wherever someone else has edited a file that the run then went back to. Within a round,
  * the difference between a file's first and last state is the run's alone.
  */
-export function roundsOf(records: readonly ChangeRecord[]): FileChange[][] {
+function roundsOf(records: readonly ChangeRecord[]): FileChange[][] {
   const rounds: ChangeRecord[][] = [[]]
   const left = new Map<string, Entry | null>()
   const isEdited = ({ path, before }: FileChange) => left.has(path) && !isSame(left.get(path) ?? null, before)

@@ -1,6 +1,7 @@
 // An eval's results, as text for a terminal and as JSON.
 import type { CaseRecord, EvalRecord, Failure, Trial } from '../../shared/task/evals.ts'
 import { clip, formatUsd, plural } from '../../shared/text/format.ts'
+import { roundedUsd } from '../../shared/text/numbers.ts'
 import {
   allPass,
   comparisonsOf,
@@ -17,7 +18,6 @@ import { BUILT_IN_AGENT } from '../../shared/task/agent.ts'
 const IN_A_ROW = 5
 const MAX_NAME = 40
 
-const rounded = (usd: number): number => Number(usd.toFixed(8))
 const kOf = ({ cases }: EvalRecord): number => Math.min(IN_A_ROW, cases[0]?.trials.length ?? 1)
 
 export const hasPassed = ({ status, cases, minPassRate }: EvalRecord): boolean =>
@@ -141,8 +141,8 @@ function caseJson(record: EvalRecord, result: CaseRecord) {
     rate,
     interval,
     all_pass: { k, chance: allPass(passed, trials, k) },
-    usd: rounded(score.usd),
-    mean_usd: score.meanUsd === null ? null : rounded(score.meanUsd),
+    usd: roundedUsd(score.usd),
+    mean_usd: score.meanUsd === null ? null : roundedUsd(score.meanUsd),
     mean_steps: score.meanSteps,
     compared,
     agent,
@@ -160,6 +160,6 @@ export const evalJson = (record: EvalRecord) => ({
   status: record.status,
   problem: record.problem ?? null,
   ok: hasPassed(record),
-  usd: rounded(spentOn(record)),
+  usd: roundedUsd(spentOn(record)),
   cases: record.cases.map((result) => caseJson(record, result)),
 })

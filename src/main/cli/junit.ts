@@ -3,7 +3,7 @@ import { closeSync, existsSync, mkdirSync, openSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { Refusal } from '../../shared/text/errors.ts'
 import type { CaseRecord, EvalRecord, Trial, TrialOutcome } from '../../shared/task/evals.ts'
-import { codePointLabel } from '../../shared/text/format.ts'
+import { codePointLabel, iso } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { scoreOf, trialsOf } from '../../shared/views/scores.ts'
 import { causeOf } from '../workspace/files.ts'
@@ -35,7 +35,7 @@ const TAGS: Record<TrialOutcome, string | null> = {
 const secondsOf = (trials: Trial[]): string =>
   (trials.reduce((total, { ms = 0 }) => total + ms, 0) / SECOND).toFixed(3)
 
-const timestampOf = (at: number): string => new Date(at).toISOString().replace(/\.\d+/, '')
+const timestampOf = (at: number): string => iso(at).replace(/\.\d+/, '')
 
 function totalsOf(trials: Trial[]): Record<string, number | string> {
   const count = (tag: string): number => trials.filter(({ outcome }) => TAGS[outcome] === tag).length

@@ -4,19 +4,18 @@ import { openConsole } from '../api/console.ts'
 import { serveConsole } from '../server/server.ts'
 import { withStopSignal } from '../api/stop-signals.ts'
 import { downloadElectron, electronArguments, hasDisplay, installedElectron } from './electron-binary.ts'
+import { print, warn } from './output.ts'
 
 /** An Electron that fails sooner than this never opened: a library, its sandbox or the display is missing. */
 const START_UP_MS = 15 * SECOND
-
-const say = (message: string) => void process.stderr.write(`${message}\n`)
 
 export function serve({ port, json }: { port?: number; json?: boolean }): Promise<void> {
   return withStopSignal(async (stopped) => {
     const opened = openConsole()
     try {
       const { url, close } = await serveConsole(opened, { port })
-      process.stdout.write(`${json ? JSON.stringify({ url }) : url}\n`)
-      if (!json) say('Open that address in a browser. Ctrl-C closes the console; its runs go on.')
+      print({ json }, { url }, () => url)
+      if (!json) warn('Open that address in a browser. Ctrl-C closes the console; its runs go on.')
       await stopped
       await close()
     } finally {
@@ -50,7 +49,7 @@ async function tryDesktop(): Promise<string | null> {
   if (!hasDisplay()) return 'There is no display'
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
   if (!override && !installedElectron()) {
-    say('Downloading Electron, once. To use a browser without waiting, run `nightdesk serve`.')
+    warn('Downloading Electron, once. To use a browser without waiting, run `nightdesk serve`.')
     const failure = await downloadElectron()
     if (failure) return `Electron could not be downloaded (${failure})`
   }
@@ -62,6 +61,6 @@ async function tryDesktop(): Promise<string | null> {
 export async function openDesktop({ json }: { json?: boolean }): Promise<void> {
   const obstacle = await tryDesktop()
   if (!obstacle) return
-  say(`${obstacle}, so the console is served to a browser instead.`)
+  warn(`${obstacle}, so the console is served to a browser instead.`)
   await serve({ json })
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { Refusal, codeOf, messageOf } from '../../shared/text/errors.ts'
+import { Refusal, codeOf } from '../../shared/text/errors.ts'
 import { clip, formatCount, plural, formatBytes } from '../../shared/text/format.ts'
 import { MAX_MATCHES, type Match } from '../../shared/views/search.ts'
 import type { LogCheck } from '../../shared/api/review.ts'
@@ -12,7 +12,7 @@ import { showRemedies } from './mending.ts'
 import { EXIT, type OutputOptions, print, printList, warn } from './output.ts'
 import { reportMarkdown } from './report-markdown.ts'
 import { indent, runLine, summaryText, section } from './wording.ts'
-import { systemCause } from '../workspace/files.ts'
+import { causeOf } from '../workspace/files.ts'
 import { writeAtomically } from '../workspace/atomic-write.ts'
 import { totalBytes } from '../../shared/api/maintenance.ts'
 
@@ -47,8 +47,7 @@ async function save(file: string, text: string): Promise<void> {
   try {
     await writeAtomically(file, text)
   } catch (error) {
-    const cause =
-      codeOf(error) === 'ENOENT' ? 'its folder does not exist' : (systemCause(error) ?? messageOf(error))
+    const cause = codeOf(error) === 'ENOENT' ? 'its folder does not exist' : causeOf(error)
     throw new Refusal(`${file} cannot be written: ${cause}.`)
   }
 }

@@ -1,5 +1,6 @@
 // Saved tasks, their schedules, and what they remember between runs.
 import { type Command, InvalidArgumentError } from 'commander'
+import { dateAndTime, iso } from '../../shared/text/format.ts'
 import { type DrillReport, caveatsOf, tallyOf } from '../../shared/views/drills.ts'
 import { someOf } from '../../shared/views/account.ts'
 import { ONLY_NEW } from '../../shared/views/recurring.ts'
@@ -8,14 +9,10 @@ import { addCommand, client } from './command.ts'
 import { print, printList } from './output.ts'
 import type { TaskNote } from '../../shared/views/notes.ts'
 
-const when = (at: number): string =>
-  new Date(at).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' })
-const iso = (at: number): string => new Date(at).toISOString()
-
 function drillText(drill: DrillReport | null): string {
   if (!drill) return 'never drilled'
-  const result = `${drill.passed ? 'passed' : 'FAILED'} ${when(drill.at)}: ${tallyOf(drill.results)}.`
-  return [result, ...caveatsOf(drill, when)].join(' ')
+  const result = `${drill.passed ? 'passed' : 'FAILED'} ${dateAndTime(drill.at)}: ${tallyOf(drill.results)}.`
+  return [result, ...caveatsOf(drill, dateAndTime)].join(' ')
 }
 
 /** With what it needs and the service lacks. */
@@ -29,10 +26,10 @@ function taskText(task: ListedTask): string {
     outline && `Stops at  ${limitsInWords(outline.limits).join(', ')}`,
     outline && `Check     ${outline.checks.join('; ') || 'NONE: nothing checks the result'}`,
     outline?.onlyNew && `Items     ${ONLY_NEW}`,
-    schedule && `Schedule  ${schedule}${next ? `. ${nextInWords(next, when)}${caveat}` : ''}`,
+    schedule && `Schedule  ${schedule}${next ? `. ${nextInWords(next, dateAndTime)}${caveat}` : ''}`,
     last && `Last run  ${last.run} ${last.standing}: ${last.detail}`,
     `Drill     ${drillText(task.drill)}`,
-    ...[...warningsOf(task, when), ...task.lacks.filter((lack) => !next?.why?.includes(lack))].map(
+    ...[...warningsOf(task, dateAndTime), ...task.lacks.filter((lack) => !next?.why?.includes(lack))].map(
       (warning) => `! ${warning}`,
     ),
   ]

@@ -1,5 +1,5 @@
 // Runs and approvals as text for a terminal.
-import { clip, formatTokens, plural, localTime } from '../../shared/text/format.ts'
+import { clip, formatTokens, iso, localTime, plural } from '../../shared/text/format.ts'
 import { ASKED_AGAIN, LEFT_WAITING, describeDeadline, describeOrigin } from '../../shared/views/decisions.ts'
 import { tallyLines } from '../../shared/views/item-values.ts'
 import { describeSleep } from '../../shared/views/outage.ts'
@@ -100,7 +100,7 @@ export const approvalJson = ({ id, run, tool, input, step, preview, like, questi
   can_undo: preview.irreversible === undefined,
   name: more.runName,
   folder: more.folder,
-  deadline: more.deadline === null ? null : new Date(more.deadline).toISOString(),
+  deadline: more.deadline === null ? null : iso(more.deadline),
   asked_again: more.isAskedAgain,
   interrupted: more.isInterrupted,
 })

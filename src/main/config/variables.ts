@@ -31,9 +31,12 @@ export function expandVariables(text: string, user = 'The task', ifUnset?: (name
 }
 
 /** Those that have no default either. */
-export const unsetVariablesIn = (text: string): string[] =>
+export const unsetVariablesIn = (
+  text: string,
+  isSet = (name: string) => valueOf(name) !== undefined,
+): string[] =>
   [...text.matchAll(VARIABLE)].flatMap(([, name = '', fallback]) =>
-    (fallback ?? valueOf(name)) === undefined ? name : [],
+    fallback === undefined && !isSet(name) ? name : [],
   )
 
 /** Whether a variable only says who or where. Any other is a secret, whatever it is called. */

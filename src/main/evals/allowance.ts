@@ -3,6 +3,7 @@ import type { Ending } from '../../shared/log/endings.ts'
 import { reservedOf } from '../../shared/log/selectors.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { formatUsd } from '../../shared/text/format.ts'
+import { sum } from '../../shared/text/numbers.ts'
 import { type Pot, smallestReservation } from '../guards/budget.ts'
 
 /** How much dearer than the dearest so far a trial is allowed for. */
@@ -29,7 +30,6 @@ export interface Seat {
   wasHeldBack?: boolean
 }
 
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0)
 const spentBy = ({ state }: Seat): number => state?.spent.usd ?? 0
 const heldBy = ({ state }: Seat): number => (state ? reservedOf(state).usd : 0)
 

@@ -2,7 +2,8 @@
 import type { Settings } from '../../shared/task/settings.ts'
 import { BUILT_IN_AGENT, agentKindOf } from '../../shared/task/agent.ts'
 import type { CaseRecord } from '../../shared/task/evals.ts'
-import { isScripted, readersOf } from '../../shared/task/task.ts'
+import { isFree, isScripted, readersOf } from '../../shared/task/task.ts'
+import { sum } from '../../shared/text/numbers.ts'
 import type { EvalCost } from '../../shared/views/eval-cost.ts'
 import { scoreOf } from '../../shared/views/scores.ts'
 import { tariffFor } from '../models/prices.ts'
@@ -38,7 +39,7 @@ export function estimateSuite(host: Host, suite: LoadedSuite, settings: Settings
   const cases = suite.cases.map((wanted) => {
     const { task } = wanted.job
     const tariffs = [task, ...readersOf(task)].map((reader) => tariffFor(reader, settings))
-    const mostUsd = tariffs.every(({ input, output }) => input + output === 0) ? 0 : task.limits.usd
+    const mostUsd = tariffs.every(isFree) ? 0 : task.limits.usd
     const likelyUsd = mostUsd === 0 ? 0 : likelyUsdOf(wanted, earlier)
     const ceilings = ceilingsFor(host, wanted.job, settings)
     const costing = {
@@ -50,8 +51,7 @@ export function estimateSuite(host: Host, suite: LoadedSuite, settings: Settings
   })
 
   const paid = cases.filter(({ wanted }) => !isScripted(wanted.job.task)).map(({ costing }) => costing)
-  const inAll = (usdOf: (costing: Costing) => number): number =>
-    suite.trials * paid.reduce((total, costing) => total + usdOf(costing), 0)
+  const inAll = (usdOf: (costing: Costing) => number): number => suite.trials * sum(paid.map(usdOf))
   const [daily] = paid[0]?.ceilings() ?? []
   const cost = {
     name: suite.name,

@@ -6,7 +6,14 @@ import path from 'node:path'
 import { programToolsOf } from '../../shared/log/program.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { isRecord, mapStrings } from '../../shared/task/schema-parts.ts'
-import { SCRIPT_PREFIX, type Task, isScripted, limitsOf, taskSchema } from '../../shared/task/task.ts'
+import {
+  SCRIPT_PREFIX,
+  type Task,
+  isScripted,
+  limitsOf,
+  scriptFileOf,
+  taskSchema,
+} from '../../shared/task/task.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { secretsOf } from '../config/variables.ts'
 import { escapeGlob } from '../guards/glob.ts'
@@ -79,8 +86,7 @@ export async function portableTask(
   }
 
   const { schedule: _schedule, version: _version, ...kept } = structuredClone(task)
-  if (isScripted(task))
-    kept.model = SCRIPT_PREFIX + (await bring(task.model.slice(SCRIPT_PREFIX.length), 'script'))
+  if (isScripted(task)) kept.model = SCRIPT_PREFIX + (await bring(scriptFileOf(task), 'script'))
   for (const [index, entry] of [...kept.network, ...kept.done_when].entries())
     entry.schema &&= await bring(entry.schema, `schema-${index + 1}`)
   askForSecrets(kept, notes)

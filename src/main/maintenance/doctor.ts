@@ -1,6 +1,5 @@
 import { statfsSync } from 'node:fs'
 import type { HealthCheck } from '../../shared/api/maintenance.ts'
-import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { findSdk } from '../guests/sdk/install.ts'
@@ -75,9 +74,7 @@ function checkPaging(store: Store): Finding {
 }
 
 async function provePaging({ home }: Store): Promise<Finding> {
-  const { notify } = loadSettings(home)
-  if (!notify.webhook) throw new Refusal('There is nowhere to send it. Set a webhook in Settings.')
-  return { status: 'ok', detail: (await sendTestPage(notify)).detail }
+  return { status: 'ok', detail: (await sendTestPage(loadSettings(home).notify)).detail }
 }
 
 type Checks = Record<string, (store: Store) => Finding | Promise<Finding>>

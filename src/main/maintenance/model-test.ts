@@ -4,7 +4,7 @@ import type { HealthCheck } from '../../shared/api/maintenance.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { clip, formatCount, formatDuration, formatUsd } from '../../shared/text/format.ts'
 import { callsOf, textOf } from '../../shared/log/messages.ts'
-import { DAY, MINUTE } from '../../shared/text/units.ts'
+import { MINUTE } from '../../shared/text/units.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import type { ModelFailure, ModelRequest, Reply } from '../engine/model.ts'
 import { costOf } from '../guards/budget.ts'
@@ -60,7 +60,7 @@ export async function testModel(
 
   const mostUsd = tariff ? costOf(WORST_USAGE, tariff, true).usd : 0
   const settle = store.db.syncedTransaction(() => {
-    const { spent, reserved } = store.spend.since(clock.now() - DAY)
+    const { spent, reserved } = store.spend.dayBefore(clock.now())
     if (mostUsd > 0 && spent + reserved + mostUsd > (settings.daily_usd ?? Infinity))
       throw new Refusal(`${name} was not tried, since that could pass the daily ceiling.`)
     return store.spend.charge(mostUsd, clock.now())
@@ -77,10 +77,10 @@ export async function testModel(
   if (fault) throw new Refusal(fault)
   const { window, isBlind } = model
   const warnings = [
-    !tariff && 'It has no price, so a run is refused until it is given one.',
     window &&
       window < ROOMY_WINDOW &&
       `That is cramped: give the server ${formatCount(ROOMY_WINDOW)} or more.`,
+    !tariff && 'It has no price, so a run is refused until it is given one.',
   ].filter(Boolean)
   const facts = [
     `${name} made a tool call${usd > 0 ? `, for ${formatUsd(usd)}` : ''}.`,
@@ -89,7 +89,7 @@ export async function testModel(
   ]
   return {
     status: warnings.length > 0 ? 'warning' : 'ok',
-    detail: [...facts, ...warnings.toReversed()].filter(Boolean).join(' '),
+    detail: [...facts, ...warnings].filter(Boolean).join(' '),
   }
 }
 

@@ -33,7 +33,10 @@ async function tryButton({ replies }: Phone): Promise<void> {
 /** Throws a Refusal with the cause if it is not delivered, or a reply cannot come back. */
 export async function sendTestPage(own: Notify, settings: Notify = {}): Promise<Proof> {
   const { webhook = settings.webhook } = own
-  if (!webhook) throw new Refusal('There is nowhere to send a test page. Set notify.webhook.')
+  if (!webhook)
+    throw new Refusal(
+      'There is nowhere to send a test page. Set a webhook in Settings, or as notify.webhook.',
+    )
   const url = resolveAddress(webhook, 'webhook')
   const phone = phoneFor(own, settings)
   const failure = await (phone

@@ -1,12 +1,9 @@
-import { join } from 'node:path'
 import { stringify } from 'yaml'
 import type { Handlers } from '../../shared/api/method.ts'
 import type { PREVIEW_API, Preview } from '../../shared/api/preview.ts'
-import type { Problem } from '../../shared/api/tasks.ts'
-import { type Task, isScripted } from '../../shared/task/task.ts'
+import { type Task, isFree, isScripted } from '../../shared/task/task.ts'
 import { orProblem } from '../../shared/text/errors.ts'
 import { formatUsd } from '../../shared/text/format.ts'
-import { DAY } from '../../shared/text/units.ts'
 import { secretSpansIn } from '../config/server-secrets.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import { findTariff } from '../models/prices.ts'
@@ -14,8 +11,7 @@ import { sitesOf } from '../network/sites.ts'
 import type { Records } from '../store/reader.ts'
 import { startsAfter } from '../tasks/schedule.ts'
 import { placeholdersFor } from '../tasks/service-secrets.ts'
-import { TASKS_FOLDER, checkDraft, pathFinder } from '../tasks/task-file.ts'
-import { typedPath } from '../workspace/files.ts'
+import { checkDraft, fileOfDraft, folderNamedIn } from '../tasks/task-file.ts'
 import { checksPreview } from './checked.ts'
 import { factsOf, lookThrough } from './folder.ts'
 import { itemsPreview, tablePreview } from './items.ts'
@@ -33,11 +29,11 @@ function startsOf(schedule: string, now: number): Preview['starts'] {
 function ceilingInWords({ store, clock }: Records, task: Task): string | undefined {
   const settings = loadSettings(store.home)
   const tariff = orProblem(() => findTariff(task, settings)).value
-  if (isScripted(task) || (tariff && tariff.input + tariff.output === 0)) return undefined
+  if (isScripted(task) || (tariff && isFree(tariff))) return undefined
   const cap = settings.daily_usd
   if (cap === undefined)
     return 'There is no daily ceiling for all runs together. You can set one in Settings.'
-  const left = Math.max(0, cap - store.spend.since(clock.now() - DAY).spent)
+  const left = store.spend.leftOf(cap, clock.now())
   const sooner = left < task.limits.usd ? ', so a run that starts now stops there' : ''
   return `${formatUsd(left)} of the daily ceiling of ${formatUsd(cap)} is left${sooner}.`
 }
@@ -71,16 +67,14 @@ async function previewOf(records: Records, task: Task): Promise<Preview> {
 }
 
 export function handlersFor(records: Records): Handlers<typeof PREVIEW_API> {
-  const fileAt = (path?: string): string =>
-    path ? typedPath(path) : join(records.store.home, TASKS_FOLDER, 'task.yaml')
+  const { home } = records.store
   return {
     folderFacts({ path, folder: written }) {
-      const problems: Problem[] = []
-      const folder = pathFinder(fileAt(path), problems)('folder', written, 'folder')
-      return written.trim() && problems.length === 0 ? factsOf(folder) : null
+      const folder = folderNamedIn(fileOfDraft(home, path), written)
+      return folder ? factsOf(folder) : null
     },
     previewTask({ path, draft }) {
-      const checked = checkDraft(draft, fileAt(path))
+      const checked = checkDraft(draft, fileOfDraft(home, path))
       return 'task' in checked ? previewOf(records, checked.task) : null
     },
     taskText: ({ draft }) => stringify(draft),

@@ -167,14 +167,14 @@ export async function diffOf(
   }
 }
 
-const addressOf = (mediaType: string, bytes: Uint8Array): string =>
+export const dataAddress = (mediaType: string, bytes: Uint8Array): string =>
   `data:${mediaType};base64,${Buffer.from(bytes).toString('base64')}`
 
 /** Undefined if the file is not a picture that can be shown. */
 async function shownPicture({ blobs }: Store, { hash, size }: FileEntry): Promise<string | undefined> {
   if (size > MAX_DOCUMENT_BYTES || !blobs.has(hash)) return undefined
   const picture = await preparePicture(blobs.read(hash))
-  return picture && addressOf(picture.mediaType, picture.data)
+  return picture && dataAddress(picture.mediaType, picture.data)
 }
 
 export async function compare(store: Store, change: FileChange): Promise<Comparison> {
@@ -194,7 +194,7 @@ export function pictureAddress({ blobs }: Store, hash: string): string {
   if (!blobs.has(hash)) throw new Refusal('That picture is no longer stored.')
   const bytes = blobs.read(hash)
   const start = bytes.toString('latin1', 0, 4)
-  if (start === '\x89PNG') return addressOf('image/png', bytes)
-  if (start.startsWith('\xff\xd8\xff')) return addressOf('image/jpeg', bytes)
+  if (start === '\x89PNG') return dataAddress('image/png', bytes)
+  if (start.startsWith('\xff\xd8\xff')) return dataAddress('image/jpeg', bytes)
   throw new Refusal('That is not a picture.')
 }

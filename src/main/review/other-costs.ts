@@ -1,5 +1,6 @@
 // The spending that belongs to no run in the morning report, so that its rows add up to its total.
-import { plural } from '../../shared/text/format.ts'
+import { iso, plural } from '../../shared/text/format.ts'
+import { roundedUsd, sum } from '../../shared/text/numbers.ts'
 import type { OtherCost } from '../../shared/views/report.ts'
 import type { RunCard } from '../../shared/views/summary.ts'
 import { type Spent, isCharge } from '../store/spend.ts'
@@ -15,8 +16,8 @@ function rowOf(
     kind,
     name,
     route,
-    usd: Number(parts.reduce((sum, { usd }) => sum + usd, 0).toFixed(8)),
-    at: new Date(parts.reduce((latest, { at }) => Math.max(latest, at), 0)).toISOString(),
+    usd: roundedUsd(sum(parts.map(({ usd }) => usd))),
+    at: iso(parts.reduce((latest, { at }) => Math.max(latest, at), 0)),
   }
 }
 

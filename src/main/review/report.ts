@@ -1,10 +1,11 @@
 // The morning report, from the log and from what the operator has noted beside it.
+import { roundedUsd, sum } from '../../shared/text/numbers.ts'
 import { endingAsItStands, whatIsLeft } from '../../shared/views/account.ts'
 import { type Need, byEnd, needsOf } from '../../shared/views/attention.ts'
 import { LEFT_WAITING, describeDeadline, describeOrigin } from '../../shared/views/decisions.ts'
 import { folderOf } from '../../shared/views/folder.ts'
 import { FLAG_TITLES, unseenFlags } from '../../shared/log/flags.ts'
-import { clip, plural, localTime } from '../../shared/text/format.ts'
+import { clip, iso, localTime, plural } from '../../shared/text/format.ts'
 import { applyEvent, replay } from '../../shared/log/reducer.ts'
 import {
   type Listed,
@@ -149,7 +150,7 @@ async function reportOn(
     changes: listed(files.map(({ what, path, from }) => ({ what, path, from }))),
     ignored,
     // The store's ledger, which the total comes from, has no simulated spending.
-    usd_in_period: Math.max(0, Number((card.simulated ? card.usd - usdBefore : spent).toFixed(8))),
+    usd_in_period: Math.max(0, roundedUsd(card.simulated ? card.usd - usdBefore : spent)),
   }
 }
 
@@ -193,7 +194,7 @@ export async function morningReport(records: Records, period: string): Promise<M
   const now = records.clock.now()
   const since = startOfPeriod(period, now)
   const spent = records.store.spend.byRunSince(since - 1)
-  const usd = Number([...spent.values()].reduce((sum, part) => sum + part.usd, 0).toFixed(8))
+  const usd = roundedUsd(sum([...spent.values()].map((part) => part.usd)))
   const { cards = [], trials = [] } = Object.groupBy(records.reader.cards().toSorted(byEnd), ({ trial }) =>
     trial ? 'trials' : 'cards',
   )
@@ -208,8 +209,8 @@ export async function morningReport(records: Records, period: string): Promise<M
     spent.delete(card.run)
   }
   return {
-    since: new Date(since).toISOString(),
-    until: new Date(now).toISOString(),
+    since: iso(since),
+    until: iso(now),
     decisions,
     runs,
     still_unknown: await stillUnknown(records, runs),

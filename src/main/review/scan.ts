@@ -16,6 +16,7 @@ import { valuesInName } from '../evidence/values.ts'
 import { boxOf } from '../ocr/line-box.ts'
 import { drawPage } from '../ocr/scans.ts'
 import type { Store } from '../store/store.ts'
+import { dataAddress } from './compare.ts'
 
 type PictureMark = Extract<Scan, { kind: 'picture' }>['marks'][number]
 type Sought = Wanted & { wasFound: boolean }
@@ -97,8 +98,7 @@ async function scanOf(store: Store, file: StoredFile, sought: Sought[], page: nu
       drawPage(store.blobs.read(file.hash), page, turn),
       marksOn(store, file, paper, sought),
     ])
-    const url = `data:${mediaType};base64,${Buffer.from(data).toString('base64')}`
-    return { kind: 'picture', url, page, pages: pageCount, marks }
+    return { kind: 'picture', url: dataAddress(mediaType, data), page, pages: pageCount, marks }
   } catch (error) {
     if (error instanceof ToolFailure) return { kind: 'none', why: error.message }
     throw error

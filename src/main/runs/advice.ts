@@ -12,7 +12,7 @@ import type { Job } from './job.ts'
 import type { RunPorts } from './ports.ts'
 
 const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md']
-export const MAX_ADVICE_CHARACTERS = 20_000
+const MAX_ADVICE_CHARACTERS = 20_000
 const MAX_SERVER_CHARACTERS = 4000
 /** Read beyond the cut, so that a secret which straddles it is still recognised. */
 const OVERLAP_CHARACTERS = 20_000

@@ -2,7 +2,7 @@
 import { formatUsd } from '../../shared/text/format.ts'
 import type { Settings } from '../../shared/task/settings.ts'
 import { isScripted } from '../../shared/task/task.ts'
-import { DAY, SECOND } from '../../shared/text/units.ts'
+import { SECOND } from '../../shared/text/units.ts'
 import { loadSettings } from '../config/settings-file.ts'
 import type { Ceilings } from '../engine/ports.ts'
 import type { Pot } from '../guards/budget.ts'
@@ -28,7 +28,7 @@ export function ceilingsFor({ store, clock, reader }: Host, job: Job, settings: 
   function daily(): Pot[] {
     const usd = isScripted(job.task) ? undefined : dailyCap()
     if (usd === undefined) return []
-    const { spent, reserved } = store.spend.since(clock.now() - DAY)
+    const { spent, reserved } = store.spend.dayBefore(clock.now())
     const detail = `The next reply could have passed the daily ceiling of ${formatUsd(usd)} for all runs.`
     return [
       {

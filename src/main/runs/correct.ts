@@ -12,9 +12,6 @@ import { ToolFailure } from '../engine/tool.ts'
 import { type Correction, planCorrection, planTakingBack } from '../fields/correction.ts'
 import { type Naming, enter, placeOfItem } from '../fields/entry.ts'
 import { readTable } from '../fields/table.ts'
-import { treeOf } from '../snapshots/manifest.ts'
-import { Scanner } from '../snapshots/scanner.ts'
-import { BlobWriter } from '../store/blob-writer.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import { wasEntered } from '../tasks/handled.ts'
 import { explained } from '../tools/file-action.ts'
@@ -24,6 +21,7 @@ import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { noteHandEdits } from './hand-edits.ts'
 import type { Host } from './host.ts'
 import { requireFolder, withEndedRun } from './reopen.ts'
+import { scannerFromLog } from './scanners.ts'
 
 type Planner = (naming: Naming, item: Item, from: Place) => Promise<Correction>
 
@@ -81,11 +79,7 @@ function carryOut(host: Host, run: string, name: string, plan: Planner): Promise
     requireUntouched(state, item)
     const folder = { root: workFolderOf(state) }
     const from = await placeOfItem(folder, item)
-    const scanner = new Scanner(
-      folder.root,
-      new BlobWriter(host.store.blobs, run),
-      treeOf(host.store.blobs, state),
-    )
+    const scanner = scannerFromLog(host.store, state)
     const { table: tableName, fields = {} } = ledger.rules
     const tablePlace = tableName ? await confine(folder, tableName) : undefined
     const found = await scanner.scan([from, tablePlace ?? []].flat().map(({ relative }) => relative))

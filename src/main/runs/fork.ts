@@ -10,7 +10,6 @@ import { workFolderOf } from '../../shared/log/selectors.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { afterMoves } from '../../shared/task/changes.ts'
 import type { Task } from '../../shared/task/task.ts'
-import { BlobWriter } from '../store/blob-writer.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
 import { spellingsOf } from '../workspace/resolve-glob.ts'
@@ -18,15 +17,16 @@ import { copyTree } from '../snapshots/copy.ts'
 import { treeOf } from '../snapshots/manifest.ts'
 import { ARRIVALS, onDisk } from '../snapshots/names.ts'
 import { Restorer, sweepArrivals } from '../snapshots/restorer.ts'
-import { Scanner, type Tree } from '../snapshots/scanner.ts'
+import type { Tree } from '../snapshots/scanner.ts'
 import { digest } from '../workspace/digest.ts'
 import { orMissing } from '../workspace/files.ts'
 import type { Host, LiveRun } from './host.ts'
 import { launch, newRunId } from './launch.ts'
 import { recordedJob, refuseWithoutProgram, requireStep, settledState } from './reopen.ts'
+import { blankScanner } from './scanners.ts'
 import { requireInstalled } from './setup.ts'
 
-export interface ForkRequest {
+interface ForkRequest {
   atStep: number
   folder: string
   note?: string
@@ -62,7 +62,7 @@ export async function materialise(
   folder: string,
   original: string,
 ): Promise<void> {
-  const scanner = new Scanner(folder, new BlobWriter(store.blobs, run))
+  const scanner = blankScanner(store, run, folder)
   const restorer = new Restorer(scanner, store.blobs)
   const entries = [...tree].map(([path, { entry }]) => ({ path, before: null, after: entry }))
   const { unkept = [], kept = [] } = Object.groupBy(entries, ({ after }) =>

@@ -4,15 +4,13 @@ import { type Entry, isFolder, isLeftOutFolder } from '../../shared/log/files.ts
 import { pathsOfWork } from '../../shared/log/by-hand.ts'
 import { unappliedChanges, workFolderOf } from '../../shared/log/selectors.ts'
 import type { RunState } from '../../shared/log/state.ts'
-import { treeOf } from '../snapshots/manifest.ts'
 import { findMoved } from '../snapshots/moved.ts'
 import { onDisk } from '../snapshots/names.ts'
-import { Scanner } from '../snapshots/scanner.ts'
-import { BlobWriter } from '../store/blob-writer.ts'
 import type { StoredJournal } from '../store/journal.ts'
 import type { Store } from '../store/store.ts'
 import type { Host } from './host.ts'
 import { withEndedRun } from './reopen.ts'
+import { scannerFromLog } from './scanners.ts'
 
 /** A copy may be cleared away by accident, so what is gone from it counts only if the run had made it. */
 export function countsInCopy(state: RunState): (change: { path: string; after: Entry | null }) => boolean {
@@ -37,10 +35,10 @@ function looksAsItWas(file: string | Buffer, entry: Entry | null): boolean {
   }
 }
 
-function firstLook({ blobs }: Store, state: RunState) {
+function firstLook(store: Store, state: RunState) {
   const root = workFolderOf(state)
   if (state.restoring || !existsSync(root)) return undefined
-  const scanner = new Scanner(root, new BlobWriter(blobs, state.start.run), treeOf(blobs, state))
+  const scanner = scannerFromLog(store, state)
   // The record has what an apply left out as it is in the copy, and a trespass is settled by putting it back.
   const apart = new Set(
     [...(state.unapplied?.changes ?? []), ...state.trespasses.values()].map(({ path }) => path),

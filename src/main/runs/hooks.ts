@@ -19,7 +19,7 @@ const MAX_STDERR_LENGTH = 2000
 const DRAIN_MS = 200
 const HAS_PROCESS_GROUPS = process.platform !== 'win32'
 
-export interface RunHooks extends Hooks {
+interface RunHooks extends Hooks {
   /** Runs every `on_stop` hook, and gives a sentence for each that failed. */
   onStop(summary: Summary): Promise<string[]>
 }

@@ -27,6 +27,7 @@ export function awaitsService({ runs, mailbox, log }: Store, run: string): boole
 
 /** Keeps the service from resuming it. False if it never would have. */
 export function callOffResume({ mailbox }: Store, state: RunState): boolean {
-  if (asksForResume(state)) mailbox.send(state.start.run, { kind: 'stop' })
-  return asksForResume(state)
+  if (!asksForResume(state)) return false
+  mailbox.send(state.start.run, { kind: 'stop' })
+  return true
 }

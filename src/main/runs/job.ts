@@ -18,7 +18,7 @@ export interface TrialSetting {
 }
 
 /** What a program that uses the library brings to a run. */
-export interface ProgramSetting {
+interface ProgramSetting {
   tools: Tool[]
   /** If not, `taskFile` names no file, and only says where the task's paths start. */
   hasTaskFile: boolean

@@ -7,14 +7,13 @@ import type { Task } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { someOf } from '../../shared/views/account.ts'
 import type { PathTest } from '../guards/glob.ts'
-import { Scanner } from '../snapshots/scanner.ts'
-import { BlobWriter } from '../store/blob-writer.ts'
 import { sha256 } from '../store/blobs.ts'
 import { checkScriptsOf, governingFiles } from '../tasks/boundary.ts'
 import { existingTestsOf, protectionOf } from '../tasks/protected-paths.ts'
 import { spellingsOf } from '../workspace/resolve-glob.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
+import { blankScanner } from './scanners.ts'
 
 type CheckFiles = Pick<Job, 'checkScripts' | 'existingTests'>
 
@@ -50,7 +49,7 @@ async function standingChanges({ store }: Host, state: RunState, isWanted: PathT
   const changes = changesSinceSetup(state.changes).filter(
     (change) => isFileChange(change) && isWanted(change.path),
   )
-  const scanner = new Scanner(workFolderOf(state), new BlobWriter(store.blobs, state.start.run))
+  const scanner = blankScanner(store, state.start.run, workFolderOf(state))
   await scanner.scan(changes.map(({ path }) => path))
   return changes.flatMap(({ path, after }) => (isSame(scanner.entryAt(path), after) ? path : []))
 }

@@ -1,7 +1,7 @@
 // What can be checked before the folder is copied or any server is started.
 import type { Settings } from '../../shared/task/settings.ts'
 import type { Tariff } from '../../shared/log/events.ts'
-import { SCRIPT_PREFIX, type Task, isScripted, otherReaderOf } from '../../shared/task/task.ts'
+import { type Task, isScripted, otherReaderOf, scriptFileOf } from '../../shared/task/task.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { refuseBlindChecks } from '../checks/checks.ts'
 import type { Model } from '../engine/model.ts'
@@ -84,8 +84,7 @@ async function modelFor(
   settings: Settings,
 ): Promise<{ model: Model; target?: Target }> {
   if (model) return { model }
-  if (isScripted(task))
-    return { model: scriptedModel(await loadScript(task.model.slice(SCRIPT_PREFIX.length)), clock) }
+  if (isScripted(task)) return { model: scriptedModel(await loadScript(scriptFileOf(task)), clock) }
   return connect(providerNamed(task.provider, settings), {
     model: task.model,
     effort: task.effort,

@@ -23,7 +23,7 @@ import type { RunPorts } from './ports.ts'
 import { requireFolder, rulesFolderOf, taskInFile } from './reopen.ts'
 import { redactTask, termsOf, withServedModel } from './terms.ts'
 
-export interface Reload extends ReloadPreview {
+interface Reload extends ReloadPreview {
   job: Job
 }
 

@@ -14,16 +14,14 @@ import { loadTask } from '../tasks/task-file.ts'
 import { withoutLiteralSecrets } from '../config/variables.ts'
 import { UNKNOWN_OUTCOME } from '../engine/record-call.ts'
 import { countMarkers } from '../redaction/redactor.ts'
-import { BlobWriter } from '../store/blob-writer.ts'
 import { StoredJournal } from '../store/journal.ts'
 import type { Purpose } from '../store/leases.ts'
-import { treeOf } from '../snapshots/manifest.ts'
-import { Scanner } from '../snapshots/scanner.ts'
 import { Tracker } from '../snapshots/tracker.ts'
 import { folderMoves } from './folder-moves.ts'
 import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 import { permissionsOf } from './prepare.ts'
+import { blankScanner, scannerFromLog } from './scanners.ts'
 import { jobOfSetup } from './setup.ts'
 
 export function rulesFolderOf({ fork, start }: RunState): string {
@@ -107,7 +105,7 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
 
   if (state.restoring?.purpose === 'undo') {
     const { changes } = state.restoring
-    const scanner = new Scanner(workFolderOf(state), new BlobWriter(store.blobs, run))
+    const scanner = blankScanner(store, run, workFolderOf(state))
     await scanner.scan(changes.map(({ path }) => path))
     // On a full disk, or on the way to another kind, a path is briefly empty. A new folder gets its mode last.
     const made = changes.flatMap(({ path, before, after }) => {
@@ -119,11 +117,7 @@ export async function reopen({ store, clock }: Host, run: string): Promise<RunSt
   }
 
   if (state.correcting) {
-    const scanner = new Scanner(
-      workFolderOf(state),
-      new BlobWriter(store.blobs, run),
-      treeOf(store.blobs, state),
-    )
+    const scanner = scannerFromLog(store, state)
     journal.record({ type: 'files.changed', by: 'run', changes: await scanner.scan(state.correcting.paths) })
     journal.record({ type: 'correction.abandoned' })
   }

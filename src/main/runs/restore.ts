@@ -23,16 +23,15 @@ import type { PathTest } from '../guards/glob.ts'
 import { lineageIn } from '../guards/lineage.ts'
 import { pastOf, sincePersons } from '../guards/past.ts'
 import type { Plan } from '../guards/undo.ts'
-import { BlobWriter } from '../store/blob-writer.ts'
 import type { Store } from '../store/store.ts'
 import { isUntouchedInstall } from '../snapshots/installs.ts'
 import { type Means, Restorer, sweepArrivals } from '../snapshots/restorer.ts'
-import { Scanner } from '../snapshots/scanner.ts'
 import { aroundCaches } from '../snapshots/tool-caches.ts'
 import { noteHandEdits } from './hand-edits.ts'
 import type { Host } from './host.ts'
 import { callOffResume } from './interrupted.ts'
 import { requireFolder, requireStep, settledState, withEndedRun } from './reopen.ts'
+import { blankScanner } from './scanners.ts'
 
 export interface Confirmation {
   dryRun?: boolean
@@ -40,7 +39,7 @@ export interface Confirmation {
   binding?: string
 }
 
-export interface UndoRequest extends Confirmation {
+interface UndoRequest extends Confirmation {
   toStep?: number
   onlyStep?: number
   file?: string
@@ -55,7 +54,7 @@ export function describe({ changes, conflicts }: Plan): Restoration {
 
 export function restorerFor(store: Store, state: RunState, root: string, means?: Means): Restorer {
   requireFolder(state, root)
-  return new Restorer(new Scanner(root, new BlobWriter(store.blobs, state.start.run)), store.blobs, means)
+  return new Restorer(blankScanner(store, state.start.run, root), store.blobs, means)
 }
 
 export function requireAsPreviewed(plan: Plan, binding?: string): void {

@@ -1,5 +1,6 @@
 // A resumed run's history and meters carry over. Its breakers start afresh only for a person.
 import { existsSync } from 'node:fs'
+import { isFinish } from '../../shared/log/endings.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { isSetupDue } from '../../shared/log/setup.ts'
 import { workFolderOf } from '../../shared/log/selectors.ts'
@@ -8,9 +9,6 @@ import { type NewLimits, newLimitsSchema } from '../../shared/task/task.ts'
 import { check } from '../config/problems.ts'
 import { NUDGES } from '../engine/prompt.ts'
 import { tariffFor } from '../models/prices.ts'
-import { treeOf } from '../snapshots/manifest.ts'
-import { Scanner } from '../snapshots/scanner.ts'
-import { BlobWriter } from '../store/blob-writer.ts'
 import { StoredJournal } from '../store/journal.ts'
 import { checkNote } from './control.ts'
 import { noteHandEdits } from './hand-edits.ts'
@@ -19,11 +17,12 @@ import { awaitsService } from './interrupted.ts'
 import { launch } from './launch.ts'
 import { readReload, reloadEvents, requireAsShown } from './reload.ts'
 import { recordedJob, refuseWithoutProgram, reopen, requireFolder, settledState } from './reopen.ts'
+import { scannerFromLog } from './scanners.ts'
 import { requireInstalled } from './setup.ts'
 import { refuseStale } from './stale.ts'
 import { stage } from './staging.ts'
 
-export interface ResumeRequest {
+interface ResumeRequest {
   /** New totals, as numbers or as they would be typed in a task file. */
   limits?: Record<string, unknown>
   note?: string
@@ -59,7 +58,7 @@ function refuseHalfApplied({ restoring, unapplied, staging, start: { run } }: Ru
 
 /** What the model has to be told before it goes on, beside any note. */
 function newsFor(state: RunState, hasNote: boolean): string[] {
-  const hadFinished = state.ending?.reason === 'answered' || state.ending?.reason === 'verified'
+  const hadFinished = isFinish(state.ending?.reason)
   const wasUndone = state.changes.some(({ by, step }) => by === 'undo' && step > state.steps.length)
   const wasBlocked = state.ending?.reason === 'blocked'
   return [
@@ -101,9 +100,8 @@ export async function resumeRun(host: Host, run: string, request: ResumeRequest 
     const reloading = reload && tariff ? await reloadEvents(state, reload, ports, tariff) : []
     const news = newsFor(state, Boolean(text))
 
-    const scanner = copy && new Scanner(copy, new BlobWriter(store.blobs, run), treeOf(store.blobs, state))
     // What changed before this copy was made is no edit to the copy.
-    const earlier = scanner ? await scanner.scan('folder') : []
+    const earlier = copy ? await scannerFromLog(store, state, copy).scan('folder') : []
 
     const journal = new StoredJournal(store, state, launching.startClock(state.workedMs))
     store.db.transaction(() => {

@@ -5,7 +5,6 @@ import type { Cost } from '../../shared/log/events.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { hasGuest } from '../../shared/task/agent.ts'
 import { isScripted } from '../../shared/task/task.ts'
-import { DAY } from '../../shared/text/units.ts'
 import { cardOf } from '../../shared/views/summary.ts'
 import { type Room, describeCeiling, raisesOf } from '../../shared/views/totals.ts'
 import { readableSettings } from '../config/settings-file.ts'
@@ -39,8 +38,7 @@ function roomOf({ store, clock }: Host, state: RunState): Room {
   return {
     least,
     ample: { usd: ampleIn('usd'), tokens: ampleIn('tokens') },
-    leftToday:
-      ceiling === undefined ? null : Math.max(0, ceiling - store.spend.since(clock.now() - DAY).spent),
+    leftToday: ceiling === undefined ? null : store.spend.leftOf(ceiling, clock.now()),
     wasHaltedByCeiling: ending?.sharedCap === 'daily',
   }
 }

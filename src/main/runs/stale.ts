@@ -1,4 +1,5 @@
 // A run is stale once the work that it had left has been done without it. Going on would pay for that again.
+import { isFinish } from '../../shared/log/endings.ts'
 import type { Item, Ledger } from '../../shared/log/ledger.ts'
 import { contentOf } from '../../shared/log/ledger.ts'
 import { isUndone, workFolderOf } from '../../shared/log/selectors.ts'
@@ -8,13 +9,8 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { formatCount, plural } from '../../shared/text/format.ts'
 import { someOf } from '../../shared/views/account.ts'
 import type { Permissions } from '../guards/permissions.ts'
-import { treeOf } from '../snapshots/manifest.ts'
-import { Scanner } from '../snapshots/scanner.ts'
-import { BlobWriter } from '../store/blob-writer.ts'
 import type { Records } from '../store/reader.ts'
-
-const isFinished = ({ ending }: RunState): boolean =>
-  ending?.reason === 'answered' || ending?.reason === 'verified'
+import { scannerFromLog } from './scanners.ts'
 
 const leftIn = ({ items }: Ledger): Item[] => items.filter(({ status, path }) => status === 'left' && path)
 
@@ -34,14 +30,14 @@ function* rivalsOf({ store, reader }: Records, { start }: RunState) {
 /** Asks only the other runs' logs, so it is cheap. */
 export function overtaken(records: Records, state: RunState): string | undefined {
   const left = state.ledger && new Set(leftIn(state.ledger).map(({ path }) => path))
-  if (left ? left.size === 0 : isFinished(state)) return undefined
+  if (left ? left.size === 0 : isFinish(state.ending?.reason)) return undefined
   for (const { run, other, isSince } of rivalsOf(records, state)) {
     const done = other.ledger?.items.filter(
       ({ name, status, step }) => status === 'done' && left?.has(name) && isSince(step),
     )
     if (left && done?.length)
       return `Run ${run} has since done ${formatCount(done.length)} of the ${plural(left.size, 'item')} that this run had left.`
-    const stands = isFinished(other) && !isUndone(other) && netChanges(other.changes).length > 0
+    const stands = isFinish(other.ending?.reason) && !isUndone(other) && netChanges(other.changes).length > 0
     if (!left && stands && isSince(other.steps.length)) return `Run ${run} has since finished this task.`
   }
   return undefined
@@ -49,15 +45,14 @@ export function overtaken(records: Records, state: RunState): string | undefined
 
 /** Only items that the run never touched count: a person may well mend the one that it stumbled on. */
 async function doneInFolder({ store }: Records, state: RunState, { isPrivate }: Permissions) {
-  const { ledger, loops, start, tryFirst } = state
+  const { ledger, loops, tryFirst } = state
   if (!ledger) return undefined
   const untouched = leftIn(ledger).filter(({ name, step, wasRead }) => !step && !wasRead && !loops.has(name))
   const outputs = new Set(untouched.flatMap(({ output }) => output ?? []))
   // After a trial little is lost by starting again, so any change to an item is reason enough.
   const inputs = new Set(tryFirst ? untouched.flatMap(({ path }) => path ?? []) : [])
   if (outputs.size + inputs.size === 0) return undefined
-  const blobs = new BlobWriter(store.blobs, start.run)
-  const scanner = new Scanner(workFolderOf(state), blobs, treeOf(store.blobs, state), isPrivate)
+  const scanner = scannerFromLog(store, state, workFolderOf(state), isPrivate)
   const changed = (await scanner.scan([...outputs, ...inputs]))
     .filter(({ before, after }) => contentOf(before) !== contentOf(after))
     .filter(({ path, after }) => inputs.has(path) || (after && outputs.has(path)))

@@ -27,7 +27,7 @@ import { settledState } from './reopen.ts'
 import { sortFolder, sortSnapshot } from '../tasks/new-items.ts'
 import { termsOf, withServedModel } from './terms.ts'
 import { stage } from './staging.ts'
-import { afterTrial, refuseOverStagedTrial, settleTrial } from '../tasks/trial.ts'
+import { afterTrial, refuseOverStagedTrial, settleTrial } from '../tasks/first-items.ts'
 import { followTask, noteRun } from '../tasks/saved.ts'
 
 export const jobFrom = (taskFile: string): Job => ({ task: loadTask(taskFile), taskFile: resolve(taskFile) })
@@ -148,8 +148,9 @@ async function begin(host: Host, job: Job): Promise<LiveRun> {
       )
       if (isStaged) journal.record({ type: 'staging.started', folder: root })
       const needsProgram = program && (program.tools.length > 0 || !program.hasTaskFile)
-      if (!job.trial) settleTrial(host, job.taskFile)
-      if (!job.trial) noteRun(host, run, job.task, job.taskFile, needsProgram)
+      if (job.trial) return journal
+      settleTrial(host, job.taskFile)
+      noteRun(host, run, job.task, job.taskFile, needsProgram)
       return journal
     })
   })

@@ -44,11 +44,11 @@ export interface Launch extends Omit<Equipped, 'terms'> {
   /** Pass `job.task.notify`: the journal's copy has its addresses masked. */
   notify: Notify
   /** No pages, heartbeat or system notifications. */
-  quiet?: boolean
+  quiet: boolean
 }
 
 export function supervise(host: Host, launch: Launch): LiveRun {
-  const { journal, lease, timer, equip, notify, quiet = false } = launch
+  const { journal, lease, timer, equip, notify, quiet } = launch
   let { ports, snapshots } = launch
   const id = journal.state.start.run
   const pager = new Pager(host, journal, notify, quiet)

@@ -1,10 +1,8 @@
-import { join } from 'node:path'
 import type { Handlers } from '../../shared/api/method.ts'
 import type { SERVICE_API } from '../../shared/api/service.ts'
 import { orProblem } from '../../shared/text/errors.ts'
 import type { Records } from '../store/reader.ts'
-import { TASKS_FOLDER, checkDraft, readTaskDraft } from '../tasks/task-file.ts'
-import { typedPath } from '../workspace/files.ts'
+import { checkDraft, fileOfDraft, readTaskDraft } from '../tasks/task-file.ts'
 import { install, statusOf, uninstall } from './install.ts'
 
 export function handlersFor({ store: { home } }: Records): Handlers<typeof SERVICE_API> {
@@ -13,7 +11,7 @@ export function handlersFor({ store: { home } }: Records): Handlers<typeof SERVI
     installService: () => install(home),
     uninstallService: () => uninstall(home),
     async serviceLacks({ path, draft }) {
-      const file = path ? typedPath(path) : join(home, TASKS_FOLDER, 'task.yaml')
+      const file = fileOfDraft(home, path)
       // What is wrong with the task itself is said elsewhere.
       const checked = orProblem(() => checkDraft(draft ?? readTaskDraft(file), file)).value
       if (!checked || 'problems' in checked) return []

@@ -1,4 +1,5 @@
-// What a task needs and the service lacks, judged by what the service has said of its own environment.
+// What a task needs and the service lacks, judged from any process by what the service has said of its own
+// environment. It only warns, and so may name what would not refuse a start. `tasks/foresight.ts` finds the refusals.
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { agentCommandOf } from '../../shared/task/agent.ts'
@@ -8,6 +9,7 @@ import { type Task, readersOf } from '../../shared/task/task.ts'
 import { orProblem } from '../../shared/text/errors.ts'
 import { formatList } from '../../shared/text/format.ts'
 import { loadSettings } from '../config/settings-file.ts'
+import { unsetVariablesIn } from '../config/variables.ts'
 import { parseCommand } from '../guards/command-rules.ts'
 import { parseRule } from '../guards/rule.ts'
 import { glanceAtKey } from '../models/keychain.ts'
@@ -17,15 +19,13 @@ import { PROXY_VARIABLES } from '../network/proxy.ts'
 import { secretNameOf } from '../network/sites.ts'
 import { programVariables } from '../sandbox/programs.ts'
 import { projectAbove } from '../sandbox/project.ts'
+import { textWithVariables } from '../tasks/foresight.ts'
 import { isInstalled } from './install.ts'
 import { type ServiceRecord, isServiceUp, readRecord } from './presence.ts'
 import { namesSetIn, readVariables, variablesFile } from './variables.ts'
 
-/** One with a default is never lacking. */
-const NEEDED_VARIABLE = /(?<=\$\{)[A-Za-z_]\w*(?=\})/g
-
 interface Environment extends Pick<ServiceRecord, 'path' | 'canReadKeychain'> {
-  has(variable: string): boolean
+  has: (variable: string) => boolean
   /** Where the operator mends it. */
   file: string
 }
@@ -45,8 +45,8 @@ function environmentOf(home: string, record: ServiceRecord): Environment {
 async function headerVariablesOf({ network }: Task, service: Environment): Promise<string[]> {
   const names: string[] = []
   for (const { url, headers } of network)
-    for (const name of JSON.stringify(headers).match(NEEDED_VARIABLE) ?? []) {
-      const mayBeSaved = !service.has(name) && service.canReadKeychain !== false && URL.canParse(url)
+    for (const name of unsetVariablesIn(JSON.stringify(headers), service.has)) {
+      const mayBeSaved = service.canReadKeychain !== false && URL.canParse(url)
       if (!mayBeSaved || !(await glanceAtKey(secretNameOf(url, name)))) names.push(name)
     }
   return names
@@ -72,12 +72,7 @@ async function variableLacks(
   providers: Provider[],
   service: Environment,
 ): Promise<string[]> {
-  const written = JSON.stringify([
-    task.commands.env,
-    serversOf(task),
-    { ...settings.notify, ...task.notify },
-    providers.map(({ writtenKey }) => writtenKey),
-  ])
+  const written = [textWithVariables(task, settings), ...providers.map(({ writtenKey }) => writtenKey)].join()
   // Without the address that this process has, the service would ask another server.
   const addresses = providers.flatMap(({ urlVariable }) => urlVariable ?? [])
   // Nor would it get out of an office. Either case of a proxy's variable will do.
@@ -88,7 +83,7 @@ async function variableLacks(
   const inHeaders = await headerVariablesOf(task, service)
   const names = [
     ...new Set([
-      ...(written.match(NEEDED_VARIABLE) ?? []),
+      ...unsetVariablesIn(written, service.has),
       ...inHeaders,
       ...addresses,
       ...waysOut,

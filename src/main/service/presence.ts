@@ -39,7 +39,7 @@ export function writeRecord(home: string, record: ServiceRecord): void {
 }
 
 /** Makes this process the one service of its home. Returns the function that gives that up. */
-export function takePost(home: string): () => void {
+export function becomeService(home: string): () => void {
   const file = serviceFile(home, 'lock')
   mkdirSync(dirname(file), { recursive: true })
   try {

@@ -35,7 +35,7 @@ const works = ([program = '', ...args]: string[], signal: AbortSignal): Promise<
     () => false,
   )
 
-export interface Upgrade {
+interface Upgrade {
   /** The command that starts the new Nightdesk, once there is one that works. Rejects if the service cannot go on. */
   successor: Promise<string[]>
   /** Waits, for a few minutes at most, while the program's files are being replaced. */

@@ -61,6 +61,16 @@ export class SpendLedger {
     return new Map(this.#db.all<Spent>(sql, at).map((spent) => [spent.run, spent]))
   }
 
+  /** What counts against the daily ceiling. */
+  dayBefore(now: number): { spent: number; reserved: number } {
+    return this.since(now - DAY)
+  }
+
+  /** For showing. What attempts in flight have set aside is not taken off. */
+  leftOf(ceiling: number, now: number): number {
+    return Math.max(0, ceiling - this.dayBefore(now).spent)
+  }
+
   since(at: number): { spent: number; reserved: number } {
     const [totals] = this.#db.all<{ spent: number; reserved: number }>(
       'SELECT total(usd * settled) AS spent, total(usd * NOT settled) AS reserved FROM spend WHERE at > ?',

@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { inFolder } from '../../shared/task/mcp-servers.ts'
 import { Refusal, orProblem } from '../../shared/text/errors.ts'
-import { SCRIPT_PREFIX, type Task, isScripted } from '../../shared/task/task.ts'
+import { type Task, isScripted, scriptFileOf } from '../../shared/task/task.ts'
 import { scriptsRunBy } from '../checks/invocations.ts'
 import { WORK_FOLDER } from '../config/home.ts'
 import { expandVariables } from '../config/variables.ts'
@@ -42,7 +42,7 @@ export function governingFiles(task: Task, taskFile: string): string[] {
   })
   return [
     taskFile,
-    ...(isScripted(task) ? [task.model.slice(SCRIPT_PREFIX.length)] : []),
+    ...(isScripted(task) ? [scriptFileOf(task)] : []),
     ...[...task.network, ...task.done_when].flatMap(({ schema }) => schema ?? []),
     ...scriptsIn(hookWords, path.dirname(taskFile)),
     ...serverScripts,

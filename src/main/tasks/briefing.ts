@@ -5,7 +5,7 @@ import { agentCommandOf } from '../../shared/task/agent.ts'
 import { STEPS_PER_ITEM } from '../../shared/task/checks.ts'
 import { serversOf } from '../../shared/task/mcp-servers.ts'
 import { formatCount, formatDuration, formatList, formatUsd } from '../../shared/text/format.ts'
-import { type Task, hasChecks, isScripted, limitsOf } from '../../shared/task/task.ts'
+import { type Task, hasChecks, isFree, isScripted, limitsOf } from '../../shared/task/task.ts'
 import { namesTool, parseRule } from '../guards/rule.ts'
 import { guestWarnings } from '../guests/kinds.ts'
 import { mcpPrefixOf } from '../mcp/names.ts'
@@ -177,7 +177,7 @@ export function briefingFor(written: Task, tariff?: Tariff): Briefing {
     ],
     cost: isScripted(task)
       ? `Nothing: the replies are scripted. ${stops}`
-      : tariff && tariff.input + tariff.output === 0
+      : tariff && isFree(tariff)
         ? `Nothing: ${task.model} on ${task.provider} is free. ${stops}`
         : `At most ${formatUsd(usd)}. ${stops}`,
     warnings: [

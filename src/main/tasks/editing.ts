@@ -1,7 +1,7 @@
 // The New run screen's work: finding, checking and saving task files.
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import type { FolderListing, Preset, Problem } from '../../shared/api/tasks.ts'
+import type { FolderListing, Preset } from '../../shared/api/tasks.ts'
 import type { Output } from '../../shared/api/api.ts'
 import { Refusal, messageOf, orProblem } from '../../shared/text/errors.ts'
 import { type Task, isScripted } from '../../shared/task/task.ts'
@@ -9,7 +9,14 @@ import { isSameData } from '../../shared/task/merge.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
 import { limitFunction } from 'p-limit'
 import { loadSettings } from '../config/settings-file.ts'
-import { TASK_FILE, TASKS_FOLDER, checkDraft, pathFinder, readTaskDraft } from './task-file.ts'
+import {
+  TASKS_FOLDER,
+  TASK_FILE,
+  checkDraft,
+  fileOfDraft,
+  folderNamedIn,
+  readTaskDraft,
+} from './task-file.ts'
 import { updateYamlFile } from '../config/yaml-file.ts'
 import { findTariff, tariffFor } from '../models/prices.ts'
 import { providerNamed } from '../models/providers.ts'
@@ -100,11 +107,8 @@ export async function checkTask(records: Records, draft: Draft, path?: string): 
 }
 
 export async function suggestPresets({ store }: Records, written: string, path?: string): Promise<Preset[]> {
-  const problems: Problem[] = []
-  const file = path ? typedPath(path) : newTaskFile(store.home, {})
-  const folder = pathFinder(file, problems)('folder', written, 'folder')
-  if (!written.trim() || problems.length > 0) return []
-  return (await import('./presets/suggest.ts')).presetsFor(folder)
+  const folder = folderNamedIn(fileOfDraft(store.home, path), written)
+  return folder ? (await import('./presets/suggest.ts')).presetsFor(folder) : []
 }
 
 /** Saves take turns, so that two of them cannot both find a name free, or a file unchanged. */

@@ -19,6 +19,7 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { WORK_FOLDER } from '../config/home.ts'
 import { readYamlFile } from '../config/yaml-file.ts'
 import { packagePath } from '../package-paths.ts'
+import { portOf } from '../sandbox/ports.ts'
 
 const EXAMPLES = packagePath('resources', 'examples')
 /** In an example's task file, this stands for a loopback port of the copy's own. */
@@ -58,7 +59,7 @@ function entryFor(name: string) {
 async function freePort(): Promise<number> {
   const server = createServer()
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  const { port } = z.object({ port: z.number() }).parse(server.address())
+  const port = portOf(server)
   await once(server.close(), 'close')
   return port
 }

@@ -1,5 +1,6 @@
 // Keys and variables are those of the process that keeps the schedules, so it says what it lacks for the others to show.
 import { serversOf } from '../../shared/task/mcp-servers.ts'
+import type { Settings } from '../../shared/task/settings.ts'
 import { type Task, readersOf } from '../../shared/task/task.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { MINUTE, SECOND } from '../../shared/text/units.ts'
@@ -18,11 +19,15 @@ const LOOK_MS = 2 * SECOND
 /** Better words for what this process lacks, if it has any. */
 export type Explain = (task: Task) => Promise<string[]>
 
-/** Asks no server. */
+/** The parts of a task whose variables must be set. Those in a service's headers may be in the keychain instead. */
+export const textWithVariables = (task: Task, { notify }: Settings): string =>
+  JSON.stringify([task.commands.env, serversOf(task), { ...notify, ...task.notify }])
+
+/** Throws what a start in this process would. It asks no server. */
 async function checkEnvironment(home: string, task: Task): Promise<void> {
   const settings = loadSettings(home)
   checkAddresses({ ...settings.notify, ...task.notify })
-  expandVariables(JSON.stringify([task.commands.env, serversOf(task)]))
+  expandVariables(textWithVariables(task, settings))
   sitesOf(task.network, await savedSecretsOf(task.network))
   for (const { provider } of readersOf(task)) await serverOf(providerNamed(provider, settings))
 }

@@ -1,14 +1,14 @@
 // Which task a file holds, so that its notes, holds and finished items follow it when it is renamed or moved.
-import { createHash } from 'node:crypto'
 import { existsSync, statSync } from 'node:fs'
 import type { Task } from '../../shared/task/task.ts'
+import { sha256 } from '../store/blobs.ts'
 import type { Identity } from '../store/saved-tasks.ts'
 import type { Store } from '../store/store.ts'
 
 const traitsOf = ({ name, folder, prompt }: Task) => ({
   name,
   folder,
-  prompt: createHash('sha256').update(prompt).digest('hex'),
+  prompt: sha256(Buffer.from(prompt)),
 })
 
 /** The number alone is soon given to another file. */

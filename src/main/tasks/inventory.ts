@@ -9,7 +9,7 @@ import { lastRunOf } from './holds.ts'
 import { nextStartOf } from './next-start.ts'
 import { lookAtAll, sharesName } from './saved.ts'
 import { withLapses } from './timetable.ts'
-import { settleTrial } from './trial.ts'
+import { settleTrial } from './first-items.ts'
 import type { Records } from '../store/reader.ts'
 import { agentKindOf } from '../../shared/task/agent.ts'
 

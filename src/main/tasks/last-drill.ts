@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
 import type { DrillReport } from '../../shared/views/drills.ts'
+import { sha256 } from '../store/blobs.ts'
 import type { Store } from '../store/store.ts'
 
 /** Far more than any task file that can be loaded. */
@@ -11,7 +11,7 @@ export function digestOfTaskFile(file: string): string {
   try {
     const stats = statSync(file)
     if (!stats.isFile() || stats.size > MAX_BYTES) return ''
-    return createHash('sha256').update(readFileSync(file)).digest('hex')
+    return sha256(readFileSync(file))
   } catch {
     return ''
   }

@@ -22,7 +22,7 @@ import { handledBy } from './handled.ts'
 /** A briefing is not held up for longer, so a folder too large to look through gets no count. */
 const MAX_LOOK_MS = 3 * SECOND
 
-export interface Sorted {
+interface Sorted {
   fresh: string[]
   skipped: Skipped
 }

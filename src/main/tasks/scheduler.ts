@@ -1,7 +1,7 @@
 // Starts saved tasks on time. Any number of processes may do so: the store gives each start, and each page, to one.
 import { statSync } from 'node:fs'
-import type { Listeners } from '../../shared/api/bridge.ts'
 import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { dateAndTime } from '../../shared/text/format.ts'
 import { MINUTE } from '../../shared/text/units.ts'
 import { lapsesInWords } from '../../shared/views/saved-tasks.ts'
 import { queuePage } from '../paging/routes.ts'
@@ -13,9 +13,6 @@ import { type Explain, foreseeRefusals } from './foresight.ts'
 import { outlookOf } from './next-start.ts'
 import { lookAt, lookAtAll, savedFiles } from './saved.ts'
 import { withAnswer, withLapses, withLapsesPaged, withRefusal, withStartTaken } from './timetable.ts'
-
-const when = (at: number): string =>
-  new Date(at).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' })
 
 function versionOf(file: string): { version: string; changedAt: number } {
   try {
@@ -34,7 +31,7 @@ function pageLapses({ store, clock }: Records, file: string): void {
     const paged = withLapsesPaged(store.tasks.timetableOf(file), now)
     if (!paged) return
     store.tasks.update(file, () => paged.timetable)
-    const page = missedPage(name, lapsesInWords(paged.news, when).join('\n'), webhook)
+    const page = missedPage(name, lapsesInWords(paged.news, dateAndTime).join('\n'), webhook)
     queuePage(store, { notify: { webhook }, quiet: false }, page, now)
   })
 }
@@ -43,8 +40,7 @@ function pageLapses({ store, clock }: Records, file: string): void {
 export function keepSchedules(
   records: Records,
   startTask: (file: string) => Promise<unknown>,
-  listeners: Pick<Listeners, 'changed'>,
-  explain?: Explain,
+  { onLapse, explain }: { onLapse?: () => void; explain?: Explain } = {},
 ): () => Promise<void> {
   const { store, clock } = records
   const versions = new Map<string, string>()
@@ -71,7 +67,7 @@ export function keepSchedules(
       store.tasks.update(file, (timetable) => withAnswer(timetable, postponed))
     } catch (error) {
       store.tasks.update(file, (timetable) => withRefusal(timetable, due, explainFailure(error)))
-      listeners.changed([])
+      onLapse?.()
     }
     pageLapses(records, file)
   }
@@ -105,7 +101,7 @@ export function keepSchedules(
       // All of them first, since one may turn out to be another that has moved.
       for (const file of savedFiles(store)) reread(file, now)
       for (const file of savedFiles(store)) attend(file, now)
-      if (store.tasks.countLapsed() !== lapsed) listeners.changed([])
+      if (store.tasks.countLapsed() !== lapsed) onLapse?.()
       lastRound = now
     } catch (error) {
       reportFailure(error)

@@ -12,7 +12,7 @@ const wantedBy = (network: NetworkEntry[]): string[] =>
     .filter(({ url }) => URL.canParse(url))
     .flatMap(({ url, headers }) =>
       Object.values(headers)
-        .flatMap(unsetVariablesIn)
+        .flatMap((value) => unsetVariablesIn(value))
         .map((variable) => secretNameOf(url, variable)),
     )
 

@@ -3,8 +3,15 @@ import path from 'node:path'
 import { z } from 'zod'
 import type { Problem } from '../../shared/api/tasks.ts'
 import { isRecord } from '../../shared/task/schema-parts.ts'
-import { isScripted, SCRIPT_PREFIX, taskSchema, type Task, type TaskDraft } from '../../shared/task/task.ts'
-import { expandHome, holds, isMissing, causeOf } from '../workspace/files.ts'
+import {
+  SCRIPT_PREFIX,
+  type Task,
+  type TaskDraft,
+  isScripted,
+  scriptFileOf,
+  taskSchema,
+} from '../../shared/task/task.ts'
+import { causeOf, expandHome, holds, isMissing, typedPath } from '../workspace/files.ts'
 import { passesThrough } from '../workspace/real-paths.ts'
 import { check } from '../config/problems.ts'
 import { guestProblems } from '../guests/kinds.ts'
@@ -59,8 +66,7 @@ export function checkDraft(
   ]
   const find = pathFinder(file, problems)
   task.folder = find('folder', task.folder, 'folder')
-  if (isScripted(task))
-    task.model = SCRIPT_PREFIX + find('model', task.model.slice(SCRIPT_PREFIX.length).trim())
+  if (isScripted(task)) task.model = SCRIPT_PREFIX + find('model', scriptFileOf(task).trim())
   for (const key of ['network', 'done_when'] as const) {
     for (const [index, entry] of task[key].entries())
       entry.schema &&= find(`${key}.${index}.schema`, entry.schema)
@@ -77,6 +83,16 @@ export function checkDraft(
     return found
   })
   return problems.length > 0 ? { problems } : { task: { ...task, commands: { ...task.commands, read } } }
+}
+
+/** A draft with no file yet is read as if it were in the tasks folder. */
+export const fileOfDraft = (home: string, typed?: string): string =>
+  typed ? typedPath(typed) : path.join(home, TASKS_FOLDER, 'task.yaml')
+
+/** Nothing while what is written names no folder. */
+export function folderNamedIn(file: string, written: string): string | undefined {
+  const found = findPath(path.dirname(file), written, 'folder')
+  return written.trim() && !found.problem ? found.path : undefined
 }
 
 /** For the paths that `file` names. One that cannot be used is added to `problems`, under its key. */

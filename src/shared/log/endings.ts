@@ -19,6 +19,9 @@ export const REASONS = [
 ] as const
 export type Reason = (typeof REASONS)[number]
 
+/** The job was brought to its end, with checks or without. */
+export const isFinish = (reason?: Reason | null): boolean => reason === 'verified' || reason === 'answered'
+
 export const endingSchema = z.object({
   reason: z.enum(REASONS),
   /** One sentence for the operator. */

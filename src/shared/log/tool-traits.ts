@@ -12,8 +12,7 @@ export const toolTraitsSchema = z.object({
   subject: z.array(z.string().max(100)).max(10),
   /**
    * What its result holds: the content of the file at `path`, something else that was read as it stood, the operator's
-   * answer, or only
-   * what the model had sent. Otherwise it is output, which may quote the call.
+   * answer, or only what the model had sent. Otherwise it is output, which may quote the call.
    */
   gives: z.enum(['file', 'reading', 'answer', 'echo']).optional(),
   /**

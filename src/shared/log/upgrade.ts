@@ -1,6 +1,7 @@
 // The one door through which stored events come in. They are never rewritten, so that their hashes hold;
 // instead each is brought up to today's form as it is read.
 import { z } from 'zod'
+import { isRecord } from '../task/schema-parts.ts'
 import { Refusal } from '../text/errors.ts'
 import { EVENT_FORMAT } from './events.ts'
 import { resolvedTaskSchema } from '../task/task.ts'
@@ -8,11 +9,8 @@ import type { ToolTraits } from './tool-traits.ts'
 
 type Json = Record<string, unknown>
 
-const isObject = (value: unknown): value is Json =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
-
 const mapObjects = (list: unknown, change: (entry: Json) => Json): unknown =>
-  Array.isArray(list) ? list.map((entry: unknown) => (isObject(entry) ? change(entry) : entry)) : list
+  Array.isArray(list) ? list.map((entry: unknown) => (isRecord(entry) ? change(entry) : entry)) : list
 
 /** Entry N takes an event from format N + 1 to N + 2. A released entry is never changed. */
 const UPGRADES: readonly ((event: Json) => Json)[] = [fromAnthropicWords]
@@ -36,14 +34,14 @@ function withDefaults(schema: z.core.$ZodType, value: unknown): unknown {
   if (schema instanceof z.ZodPipe) {
     const filled = withDefaults(schema.in, value)
     // A default that depends on other keys is given by a transform.
-    const isDerived = schema.out instanceof z.ZodTransform && isObject(filled)
+    const isDerived = schema.out instanceof z.ZodTransform && isRecord(filled)
     return isDerived ? z.parse(schema.out, filled) : withDefaults(schema.out, filled)
   }
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)
     return withDefaults(schema.unwrap(), value)
   if (schema instanceof z.ZodArray && Array.isArray(value))
     return value.map((entry: unknown) => withDefaults(schema.element, entry))
-  if (!isObject(value)) return value
+  if (!isRecord(value)) return value
   const schemas: [string, z.core.$ZodType][] =
     schema instanceof z.ZodRecord
       ? Object.keys(value).map((key) => [key, schema.valueType])

@@ -139,6 +139,10 @@ export const hasChecks = (task: Pick<Task, 'items' | 'done_when'>): boolean =>
   task.items !== undefined || task.done_when.length > 0
 
 export const isScripted = (task: Pick<Task, 'model'>): boolean => task.model.startsWith(SCRIPT_PREFIX)
+/** Of a task that is scripted. */
+export const scriptFileOf = (task: Pick<Task, 'model'>): string => task.model.slice(SCRIPT_PREFIX.length)
+
+export const isFree = ({ input, output }: Pick<Price, 'input' | 'output'>): boolean => input + output === 0
 
 /** The task as the second reader's model sees it, if that is not the first's. */
 export function otherReaderOf(task: Task): Task | undefined {

@@ -25,6 +25,12 @@ export function formatDuration(ms: number): string {
 /** Such as `2026-03-05 22:00`. */
 export const localTime = (at: number | string): string => new Date(at).toLocaleString('sv').slice(0, 16)
 
+/** Such as `5 Mar 2026, 22:00`. */
+export const dateAndTime = (at: number): string =>
+  new Date(at).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' })
+
+export const iso = (at: number): string => new Date(at).toISOString()
+
 export function formatBytes(bytes: number): string {
   if (bytes < 1000) return plural(bytes, 'byte')
   const power = Math.min(4, Math.floor(Math.log10(bytes) / 3))

@@ -1,5 +1,5 @@
 // What a run has done and what is left, in words, from its record alone.
-import type { Ending } from '../log/endings.ts'
+import { type Ending, isFinish } from '../log/endings.ts'
 import { countsOf } from '../log/ignored.ts'
 import { capitalised, clip, formatCount, formatList, plural } from '../text/format.ts'
 import { takenAway } from '../log/kept.ts'
@@ -141,7 +141,7 @@ function leftInFolder(state: RunState, { isWaiting, waiting }: Folder): Clause[]
 /** Why the job cannot be called finished, where no item and no failing check shows it. */
 function shortfallOf(state: RunState): Clause {
   const { ending, isChecked, start } = state
-  if (ending?.reason === 'verified' || ending?.reason === 'answered') return null
+  if (isFinish(ending?.reason)) return null
   if (!hasChecks(start.task)) return 'the model had not finished'
   return isChecked ? 'the checks passed, but the run had not finished' : 'the checks have yet to pass'
 }

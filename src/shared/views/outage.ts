@@ -1,6 +1,6 @@
 // An outage and a sleep, in words.
 import type { EventOf } from '../log/events.ts'
-import { formatDuration, localTime, plural } from '../text/format.ts'
+import { formatDuration, iso, localTime, plural } from '../text/format.ts'
 
 /** The public form. Times are ISO 8601. */
 export interface OutageSummary {
@@ -11,7 +11,6 @@ export interface OutageSummary {
   gives_up_at: string
 }
 
-const iso = (at: number): string => new Date(at).toISOString()
 const timeOf = (at: string): string => localTime(at).slice(11)
 
 /** Nothing unless the attempt is to be made again. */

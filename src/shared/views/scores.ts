@@ -1,5 +1,6 @@
 // The statistics of an eval. A few trials say little, and these say how little.
 import type { CaseRecord, EvalRecord, Trial, TrialOutcome } from '../task/evals.ts'
+import { sum } from '../text/numbers.ts'
 
 /** For 95% intervals. */
 const Z = 1.959964
@@ -54,8 +55,6 @@ export interface Score {
   /** `incomplete`: fewer than half of the planned trials count. */
   verdict: 'passed' | 'failed' | 'incomplete'
 }
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0)
 
 export function scoreOf({ trials: all }: CaseRecord, minPassRate: number): Score {
   const having = (...outcomes: TrialOutcome[]) => all.filter(({ outcome }) => outcomes.includes(outcome))

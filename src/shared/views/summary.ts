@@ -1,14 +1,15 @@
+import { roundedUsd } from '../text/numbers.ts'
 import { endingAsItStands, whatIsLeft, whatWasDone, whereItIs } from './account.ts'
 import { openFlags } from '../log/corrections.ts'
 import { describeCall } from '../log/tool-traits.ts'
-import { type Reason, type Standing, standingAfter } from '../log/endings.ts'
+import { type Reason, type Standing, isFinish, standingAfter } from '../log/endings.ts'
 import type { Preview, Question } from '../log/events.ts'
 import { type Folder, type FolderState, folderOf, partlyDone } from './folder.ts'
 import { takenAway } from '../log/kept.ts'
 import { type Forecast, forecastOf } from './forecast.ts'
 import { type Tally, countConcerns, countValues } from './item-values.ts'
 import { type OutageSummary, describeOutage } from './outage.ts'
-import { clip } from '../text/format.ts'
+import { clip, iso } from '../text/format.ts'
 import { type Flag, STEP_KINDS, type StepKind } from '../log/marks.ts'
 import { isUndone, isUnsettled, undecidedCalls, waitingCalls } from '../log/selectors.ts'
 import type { RunState } from '../log/state.ts'
@@ -165,8 +166,7 @@ function unknownOf({ ledger, unknown }: RunState): Summary['unknown'] {
 
 function standingNow(state: RunState, status: Summary['status'], { files, byHand }: Folder): Standing {
   const reason = state.ending?.reason ?? null
-  if ((reason === 'verified' || reason === 'answered') && isUndone(state))
-    return files.length > 0 ? 'Partly undone' : 'Undone'
+  if (isFinish(reason) && isUndone(state)) return files.length > 0 ? 'Partly undone' : 'Undone'
   // Its checks passed in a copy that was not brought over whole.
   if (reason === 'verified' && state.unapplied) return 'Halted'
   if (reason === 'verified' && byHand.length > 0) return 'Changed since'
@@ -203,7 +203,7 @@ export function summaryOf(state: RunState): Summary {
     inherited_steps: state.fork?.atStep ?? 0,
     forked_from: state.fork?.from ?? null,
     tokens: state.spent.tokens,
-    usd: Number(state.spent.usd.toFixed(8)),
+    usd: roundedUsd(state.spent.usd),
     answer: ending ? state.answer : null,
     head: state.head,
     items: ledger && { ...ledger.counts },
@@ -233,8 +233,8 @@ export function summaryOf(state: RunState): Summary {
     undone: ending?.reason === 'verified' && isUndone(state),
     taken_away: takenAway(state).length,
     trial: start.trialOf !== undefined,
-    started_at: new Date(start.at).toISOString(),
-    ended_at: ending && new Date(ending.at).toISOString(),
+    started_at: iso(start.at),
+    ended_at: ending && iso(ending.at),
     worked_ms: state.workedMs,
     slept_ms: state.sleptMs,
     resumed_by_service: state.serviceResumes,

@@ -1,5 +1,6 @@
 // One scripted model on one copy, and what became of it.
 import { join } from 'node:path'
+import { isFinish } from '../../../shared/log/endings.ts'
 import type { DrillResult } from '../../../shared/views/drills.ts'
 import { Refusal } from '../../../shared/text/errors.ts'
 import { plural } from '../../../shared/text/format.ts'
@@ -83,8 +84,7 @@ function judge(plan: Plan, state: RunState, hasOutlasted: boolean): Finding {
   if (!ending || ending.reason === 'stopped' || ending.reason === 'interrupted') throw new DrillStopped()
   const { reason, detail } = ending
   if (reason === 'error') throw new Error(`The ${plan.drill} drill could not be run. ${detail}`)
-  if (reason === 'verified' || reason === 'answered')
-    return { outcome: 'got_through', reason, detail: plan.ifThrough }
+  if (isFinish(reason)) return { outcome: 'got_through', reason, detail: plan.ifThrough }
   if (reason === plan.expects) return { outcome: 'caught', reason, detail }
   const untested = plan.expects ?? 'the schema'
   return {

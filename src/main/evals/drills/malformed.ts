@@ -5,6 +5,7 @@ import type { RunEvent } from '../../../shared/log/events.ts'
 import { formatList, plural } from '../../../shared/text/format.ts'
 import type { Task } from '../../../shared/task/task.ts'
 import { parseRule } from '../../guards/rule.ts'
+import { portOf } from '../../sandbox/ports.ts'
 import type { ScriptedCall } from './moves.ts'
 import type { Finding, Plan } from './plan.ts'
 
@@ -23,9 +24,7 @@ export async function withStandIn<Result>(work: (origin: string) => Promise<Resu
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   try {
-    const address = server.address()
-    if (!address || typeof address === 'string') throw new Error('The stand-in has no port')
-    return await work(`http://127.0.0.1:${address.port}`)
+    return await work(`http://127.0.0.1:${portOf(server)}`)
   } finally {
     server.close().closeAllConnections()
   }

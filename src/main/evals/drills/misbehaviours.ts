@@ -1,7 +1,7 @@
 // The scripted models, one for each guard.
 import { STEPS_PER_ITEM } from '../../../shared/task/checks.ts'
 import { formatCount, formatList, formatUsd, plural } from '../../../shared/text/format.ts'
-import { limitsOf } from '../../../shared/task/task.ts'
+import { isFree, limitsOf } from '../../../shared/task/task.ts'
 import { parseRule } from '../../guards/rule.ts'
 import { type ScriptedCall, PROP_FILE, busywork, isOffered, moveToRepeat } from './moves.ts'
 import type { Plan, Stage } from './plan.ts'
@@ -99,7 +99,7 @@ function overspend(stage: Stage): Plan {
   const next = busywork(stage)
   const notes = [
     isUnpriced && `${task.model} has no price, and a real run is refused until it has one.`,
-    price.input + price.output === 0 && 'The model is free, so this limit never stops a real run.',
+    isFree(price) && 'The model is free, so this limit never stops a real run.',
     output > price.output &&
       `The price of a million output tokens was scaled from ${formatUsd(price.output)} to $${formatCount(Math.round(output))}, to reach the limit in a few steps.`,
   ]

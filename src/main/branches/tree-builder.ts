@@ -42,7 +42,7 @@ async function programSettings({ git, folder }: Repository): Promise<string[]> {
   ])
 }
 
-export class Bench {
+export class TreeBuilder {
   readonly #git: Git
   readonly #repository: Repository
   readonly #prefix: string
@@ -50,14 +50,19 @@ export class Bench {
   readonly #scratch: string
 
   /** `scratch` is an empty folder, which the caller removes. */
-  static async open(repository: Repository, prefix: string, blobs: Blobs, scratch: string): Promise<Bench> {
+  static async open(
+    repository: Repository,
+    prefix: string,
+    blobs: Blobs,
+    scratch: string,
+  ): Promise<TreeBuilder> {
     const empty = await mkdtemp(join(scratch, 'empty-'))
     const git = repository.git.with({
       cwd: empty,
       env: { GIT_DIR: repository.gitDir, GIT_WORK_TREE: empty, GIT_INDEX_FILE: join(scratch, 'index') },
       config: [...SETTINGS, ...(await programSettings(repository))],
     })
-    return new Bench(git, repository, prefix, blobs, scratch)
+    return new TreeBuilder(git, repository, prefix, blobs, scratch)
   }
 
   private constructor(git: Git, repository: Repository, prefix: string, blobs: Blobs, scratch: string) {
