@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { adviceIn } from '../../src/main/engine/prompt.ts'
-import { recordedJob } from '../../src/main/runs/reopen.ts'
+import { recordedJob } from '../../src/main/runs/recorded-job.ts'
 import { governingFiles } from '../../src/main/tasks/boundary.ts'
 import { dangersOf } from '../../src/main/tasks/briefing.ts'
 import { loadTask } from '../../src/main/tasks/task-file.ts'

@@ -6,8 +6,9 @@ import { remediesOf } from '../../shared/views/remedies.ts'
 import { updateYamlFile } from '../config/yaml-file.ts'
 import { checkDraft, readTaskDraft } from '../tasks/task-file.ts'
 import type { Host } from './host.ts'
+import { rulesFolderOf } from './recorded-job.ts'
 import { readReload, requireAsShown } from './reload.ts'
-import { rulesFolderOf, settledState } from './reopen.ts'
+import { settledState } from './reopen.ts'
 
 type Draft = Record<string, unknown>
 

@@ -29,7 +29,7 @@ import { removeTree } from '../workspace/tree.ts'
 import { countsInCopy, noteHandEdits } from './hand-edits.ts'
 import type { Host } from './host.ts'
 import { withEndedRun } from './reopen.ts'
-import { type Confirmation, describe, requireAsPreviewed, restorerFor } from './restore.ts'
+import { type Confirmation, asRestoration, requireAsPreviewed, restorerFor } from './restore.ts'
 
 /** Each call gives what a person has changed in the copy, wherever it now is, since it was last looked at. */
 function handEditsOf({ blobs }: Store, state: RunState): (copy: string) => Promise<FileChange[]> {
@@ -118,7 +118,7 @@ export async function applyStaged(
   const past = await pastOf(store, state, wanted)
   const planned = await aroundCaches(folder, wanted, (some) => restorer.plan(some.map(reversed), past))
   const plan = withoutEarlyRemovals(planned, wanted)
-  if (dryRun) return describe(plan)
+  if (dryRun) return asRestoration(plan)
 
   requireAsPreviewed(plan, binding)
   await sweepArrivals(folder, wanted)
@@ -145,7 +145,7 @@ export async function applyStaged(
     throw error
   }
   if (conflicts.length === 0) await removeTree(closing(copy))
-  return describe({ changes: made.changes, conflicts })
+  return asRestoration({ changes: made.changes, conflicts })
 }
 
 export function applyRun(host: Host, run: string, confirmation: Confirmation): Promise<Applying> {

@@ -1,6 +1,5 @@
 // Whatever starts a run or touches its folder is loaded when it is asked for, so that looking and stopping are quick.
 import { existsSync } from 'node:fs'
-import { DAY } from '../../shared/text/units.ts'
 import type { Handlers } from '../../shared/api/method.ts'
 import type { Host } from './host.ts'
 import type { Output } from '../../shared/api/api.ts'
@@ -34,7 +33,7 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
       runs: reader.cards(since).filter(({ trial }) => !trial),
       order: runs.ids(),
       approvals: reader.approvals(),
-      spentToday: store.spend.since(clock.now() - DAY).spent,
+      spentToday: store.spend.dayBefore(clock.now()).spent,
       dailyUsd: readableSettings(home).settings.daily_usd ?? null,
       undelivered: store.pages.undelivered().map(({ id, run, text, at, tries, error, nextTryAt }) => ({
         id,
@@ -78,7 +77,7 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
       const { overtaken, whyStale } = await import('./stale.ts')
       const state = reader.state(runs.find(run))
       if (!inFolder || !existsSync(workFolderOf(state))) return { why: overtaken(host, state) ?? null }
-      const { loggedJob } = await import('./reopen.ts')
+      const { loggedJob } = await import('./recorded-job.ts')
       const { permissionsOf } = await import('./prepare.ts')
       return { why: (await whyStale(host, state, permissionsOf(loggedJob(state), home))) ?? null }
     },
@@ -156,10 +155,11 @@ export function handlersFor(host: Host): Handlers<typeof RUNS_API> {
       return restoreKept(host, runs.find(run), version)
     },
     async deleteRun({ run: name, force }) {
-      const { refuseUnfinished } = await import('./restore.ts')
+      const { settledState } = await import('./reopen.ts')
+      const { refuseLosses } = await import('../../shared/views/deleting.ts')
       const { deleteRuns } = await import('../maintenance/storage.ts')
       const run = runs.find(name)
-      if (!force) await refuseUnfinished(host, run)
+      if (!force) refuseLosses(await settledState(host, run))
       await deleteRuns(host, [run])
       return { run }
     },

@@ -20,7 +20,8 @@ import type { Host } from './host.ts'
 import type { Job } from './job.ts'
 import { checkFilesAfter, refuseAgentsWork } from './own-work.ts'
 import type { RunPorts } from './ports.ts'
-import { requireFolder, rulesFolderOf, taskInFile } from './reopen.ts'
+import { rulesFolderOf, taskInFile } from './recorded-job.ts'
+import { requireFolder } from './reopen.ts'
 import { redactTask, termsOf, withServedModel } from './terms.ts'
 
 interface Reload extends ReloadPreview {

@@ -16,7 +16,6 @@ import { workFolderOf } from '../../shared/log/selectors.ts'
 import type { RunState } from '../../shared/log/state.ts'
 import { type WritingTimes, writingTimesOf } from '../../shared/log/writing-times.ts'
 import { isTableOf } from '../../shared/task/checks.ts'
-import { lossesOf } from '../../shared/views/deleting.ts'
 import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { digest } from '../workspace/digest.ts'
 import type { PathTest } from '../guards/glob.ts'
@@ -30,7 +29,7 @@ import { aroundCaches } from '../snapshots/tool-caches.ts'
 import { noteHandEdits } from './hand-edits.ts'
 import type { Host } from './host.ts'
 import { callOffResume } from './interrupted.ts'
-import { requireFolder, requireStep, settledState, withEndedRun } from './reopen.ts'
+import { requireFolder, requireStep, withEndedRun } from './reopen.ts'
 import { blankScanner } from './scanners.ts'
 
 export interface Confirmation {
@@ -47,7 +46,7 @@ interface UndoRequest extends Confirmation {
   redo?: boolean
 }
 
-export function describe({ changes, conflicts }: Plan): Restoration {
+export function asRestoration({ changes, conflicts }: Plan): Restoration {
   const lines = changes.map(({ path, before, after }) => [path, identityOf(before), identityOf(after)])
   return { changes: withRenames(changes), conflicts, binding: digest(JSON.stringify([lines, conflicts])) }
 }
@@ -58,7 +57,7 @@ export function restorerFor(store: Store, state: RunState, root: string, means?:
 }
 
 export function requireAsPreviewed(plan: Plan, binding?: string): void {
-  if (binding && binding !== describe(plan).binding)
+  if (binding && binding !== asRestoration(plan).binding)
     throw new Refusal(
       'The folder has changed since the preview, so nothing was done. Look at the new preview.',
     )
@@ -153,24 +152,15 @@ export function undoRun(host: Host, run: string, request: UndoRequest): Promise<
     const rules = state.ledger?.rules
     if (request.onlyStep && rules && plan.conflicts.some(({ path }) => isTableOf(rules, path)))
       plan.changes = []
-    if (request.dryRun) return describe(plan)
+    if (request.dryRun) return asRestoration(plan)
     callOffResume(host.store, state)
     await sweepArrivals(workFolderOf(state), state.changes)
     await sweepTemporaries(workFolderOf(state), state.cutWrites)
-    if (plan.changes.length === 0 && !state.isHalfUndone) return describe(plan)
+    if (plan.changes.length === 0 && !state.isHalfUndone) return asRestoration(plan)
     requireAsPreviewed(plan, request.binding)
     journal.record({ type: 'restore.started', purpose: 'undo', changes: plan.changes })
     const { changes, conflicts } = await restorer.carryOut(plan.changes)
     journal.record({ type: 'files.changed', by: 'undo', changes })
-    return describe({ changes, conflicts: [...plan.conflicts, ...conflicts] })
+    return asRestoration({ changes, conflicts: [...plan.conflicts, ...conflicts] })
   })
-}
-
-export async function refuseUnfinished(host: Host, run: string): Promise<void> {
-  const losses = lossesOf(await settledState(host, run))
-  if (losses[0])
-    throw new Refusal(
-      `Run ${run} was not deleted. ${losses.map(({ text }) => text).join(' ')}`,
-      `See \`nightdesk ${losses[0].cure} ${run}\`, or add --force to delete it regardless.`,
-    )
 }

@@ -4,6 +4,7 @@ import { countChanges } from '../log/ignored.ts'
 import { takenAway } from '../log/kept.ts'
 import { unappliedChanges } from '../log/selectors.ts'
 import type { RunState } from '../log/state.ts'
+import { Refusal } from '../text/errors.ts'
 import { plural } from '../text/format.ts'
 import { someOf } from './account.ts'
 
@@ -29,4 +30,14 @@ export function lossesOf(state: RunState): Loss[] {
   if (taken)
     losses.push({ text: `It holds the only copy of ${taken}, taken from a protected path.`, cure: 'kept' })
   return losses
+}
+
+export function refuseLosses(state: RunState): void {
+  const { run } = state.start
+  const losses = lossesOf(state)
+  if (losses[0])
+    throw new Refusal(
+      `Run ${run} was not deleted. ${losses.map(({ text }) => text).join(' ')}`,
+      `See \`nightdesk ${losses[0].cure} ${run}\`, or add --force to delete it regardless.`,
+    )
 }
