@@ -10,6 +10,7 @@ import { STOPPED } from '../runs/operator.ts'
 import { pinProgram } from '../service/pin-program.ts'
 import { type Order, type Reply, requestSchema } from './background.ts'
 import { Client, explainFailure } from './client.ts'
+import { limitHeapGrowth } from './heap-growth.ts'
 
 const SHUT_DOWN: Ending = { reason: 'interrupted', detail: 'Its process was told to end, as at a shutdown.' }
 
@@ -69,4 +70,5 @@ async function take(message: unknown): Promise<void> {
 
 const onMessage = (message: unknown): void => void take(message)
 pinProgram()
+limitHeapGrowth()
 process.on('message', onMessage)

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander'
 import { Refusal } from '../../shared/text/errors.ts'
 import { programVersion } from '../package-paths.ts'
 import { explainFailure } from '../api/client.ts'
+import { limitHeapGrowth } from '../api/heap-growth.ts'
 import { EXIT, warn } from './output.ts'
 import { addCommands } from './all-commands.ts'
 import { client } from './command.ts'
@@ -29,6 +30,7 @@ Environment:
 
 // The desktop app may start the service on Electron, which would take an .asar file for a folder.
 process.noAsar = true
+limitHeapGrowth()
 
 const program = new Command('nightdesk')
   .description(

@@ -4,6 +4,7 @@ import { Refusal, codeOf, messageOf } from '../../shared/text/errors.ts'
 
 /** How long a write waits for another process before the database counts as locked. */
 export const LOCK_WAIT_MS = 5000
+const CACHE_KIB = 4000
 
 type Value = string | number | Uint8Array | null
 
@@ -45,6 +46,8 @@ export class Database {
       this.#sqlite.exec(`PRAGMA page_size = ${pageBytes}; PRAGMA auto_vacuum = INCREMENTAL`)
     this.#enterWalMode()
     this.#sqlite.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON')
+    // The system caches the file too, and a long run would fill the driver's 16 MB with pages that it never reads.
+    this.#sqlite.pragma(`cache_size = -${CACHE_KIB}`)
     if (version() === migrations.length) return
     this.transaction(() => {
       for (const migration of migrations.slice(version())) this.#sqlite.exec(migration)
