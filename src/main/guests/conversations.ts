@@ -1,18 +1,17 @@
 // Which of the run's loops a request belongs to. A guest may hold several conversations at once, for a title or a
 // subagent, and each gets a loop of its own, so that it has its own reservation, open calls and breakers.
-import pLimit, { type LimitFunction } from 'p-limit'
 import { MAIN_LOOP, SIDE_LOOP } from '../../shared/log/loop-state.ts'
 import { loopOf, openCalls } from '../../shared/log/selectors.ts'
 import { clip } from '../../shared/text/format.ts'
 import type { Loop } from '../engine/ports.ts'
+import { turnsByKey } from '../workspace/turns.ts'
 import type { GuestRequest } from './dialect.ts'
 
 const OPENING_CHARACTERS = 2000
 
 export class Conversations {
   readonly #main: Loop
-  /** For each loop that has a request under way. */
-  readonly #turns = new Map<string, { inTurn: LimitFunction; requests: number }>()
+  readonly #inTurn = turnsByKey()
 
   constructor(main: Loop) {
     this.#main = main
@@ -28,14 +27,10 @@ export class Conversations {
     const opening = clip(await redactor.redact(request.lastText), OPENING_CHARACTERS)
     const name = this.#continuedBy(request) ?? `${SIDE_LOOP}${journal.state.seq}`
     if (!journal.state.loops.has(name)) journal.record({ type: 'loop.started', loop: name, opening })
-    const turn = this.#turns.get(name) ?? { inTurn: pLimit(1), requests: 0 }
-    this.#turns.set(name, turn)
-    turn.requests += 1
     try {
-      await turn.inTurn(() => work(this.#named(name)))
+      await this.#inTurn(name, () => work(this.#named(name)))
     } finally {
-      if (--turn.requests === 0) this.#turns.delete(name)
-      if (name !== MAIN_LOOP && turn.requests === 0 && loopOf(journal.state, name).calls.length === 0)
+      if (name !== MAIN_LOOP && !this.#inTurn.isBusy(name) && loopOf(journal.state, name).calls.length === 0)
         journal.record({ type: 'loop.ended', loop: name })
     }
   }
@@ -51,7 +46,7 @@ export class Conversations {
     const answered = [...state.loops].filter(([, { calls }]) => calls.some(({ use }) => use.id === latest))
     const [name] = answered.findLast(([, loop]) => openCalls(loop).length > 0) ?? answered[0] ?? []
     if (name !== undefined) return name
-    const isIdle = !this.#turns.has(MAIN_LOOP) && openCalls(loopOf(state)).length === 0
+    const isIdle = !this.#inTurn.isBusy(MAIN_LOOP) && openCalls(loopOf(state)).length === 0
     return isIdle && (hasTools || hasHistory) ? MAIN_LOOP : undefined
   }
 }
