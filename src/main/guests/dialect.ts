@@ -99,5 +99,8 @@ export function inline(address: unknown, kind: NonNullable<Part['kind']>): Part 
   throw unpriced(`a ${kind} that is named by an address or an id`)
 }
 
-/** Inside a text its quotes would be escaped. */
-export const asksForHourCache = (body: Body): boolean => JSON.stringify(body).includes('"ttl":"1h"')
+/** At any depth. */
+export function asksForHourCache(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  return ('ttl' in value && value.ttl === '1h') || Object.values(value).some(asksForHourCache)
+}

@@ -6,7 +6,10 @@ import { type ReplyBlock, type Usage, inputTokensOf } from '../../shared/log/mes
 import { type GuestRequest, type Part, unpriced } from './dialect.ts'
 
 const REMEMBERED = 8
+/** A part that is no longer, as most are, stands for itself. */
+const DIGEST_LENGTH = 40
 const OVERHEAD = fixedBoundOf({ system: '', tools: [] })
+const PART_OVERHEAD = tokenBound('') - JSON.stringify('').length
 /** Where the protocols keep what stands for thinking. */
 const SIGNATURES = ['signature', 'data', 'encrypted_content']
 
@@ -36,28 +39,29 @@ export class InputBounds {
 
   /** Nothing but the model's `window` bounds a document. */
   of({ model, parts, mayBeTrimmed }: GuestRequest, window?: number): Bound {
+    const digests = new Map<string, number>()
     const weighed = parts.map((part) => {
-      const text = JSON.stringify(withoutMark(part.value))
+      const unmarked = withoutMark(part.value)
+      const text = JSON.stringify(unmarked)
+      const tokens = this.#weigh(part, unmarked === part.value ? text : JSON.stringify(part.value), window)
       // A deferred tool is billed only from the request on that loads it.
-      const digest = text.includes('"defer_loading":true') ? undefined : hash('sha1', text)
-      return { digest, tokens: this.#weigh(part, window) }
+      if (text.includes('"defer_loading":true')) return { digest: '', nth: 1, tokens }
+      const digest = text.length > DIGEST_LENGTH ? hash('sha1', text) : text
+      const nth = (digests.get(digest) ?? 0) + 1
+      digests.set(digest, nth)
+      return { digest, nth, tokens }
     })
-    const beyond = ({ digests, tokens: known }: Omit<Counted, 'model'>): number => {
-      const left = new Map(digests)
-      return weighed.reduce((sum, { digest = '', tokens }) => {
-        const count = left.get(digest) ?? 0
-        left.set(digest, count - 1)
-        return count > 0 ? sum : sum + tokens
-      }, known)
-    }
+    const beyond = (known: Omit<Counted, 'model'>): number =>
+      weighed.reduce(
+        (sum, { digest, nth, tokens }) => (nth > (known.digests.get(digest) ?? 0) ? sum + tokens : sum),
+        known.tokens,
+      )
     // However many there are, they share one window.
     const withDocuments = window && parts.some(({ kind }) => kind === 'document') ? window : Infinity
     const earlier = this.#counted.filter((one) => one.model === model)
     return {
       tokens: Math.min(...[{ digests: new Map(), tokens: OVERHEAD }, ...earlier].map(beyond), withDocuments),
       learn: (usage, content) => {
-        const digests = new Map<string, number>()
-        for (const { digest } of weighed) if (digest) digests.set(digest, (digests.get(digest) ?? 0) + 1)
         if (!mayBeTrimmed) this.#counted.unshift({ model, digests, tokens: inputTokensOf(usage) })
         this.#counted.splice(REMEMBERED)
         for (const { native } of content.filter(({ type }) => type === 'thinking'))
@@ -67,12 +71,16 @@ export class InputBounds {
     }
   }
 
-  #weigh({ value, kind, signature }: Part, window?: number): number {
+  #weigh({ kind, signature }: Part, json: string, window?: number): number {
     if (kind === 'picture') return PICTURE_TOKENS
     if (kind === 'document') {
       if (!window) throw unpriced('a document for a model whose window is not known')
       return window
     }
-    return tokenBound(value) + (signature ? (this.#hidden.get(hash('sha1', signature)) ?? 0) : 0)
+    return (
+      Buffer.byteLength(json) +
+      PART_OVERHEAD +
+      (signature ? (this.#hidden.get(hash('sha1', signature)) ?? 0) : 0)
+    )
   }
 }
