@@ -40,7 +40,7 @@ export const measure: Measure = async (bench) => {
       unit: 'MB',
       value: end.rssMb,
       baseline: { name: 'after 500', value: early.rssMb },
-      target: { ratio: 1.3 },
+      target: { ratio: 1.2 },
     },
   ]
 }
