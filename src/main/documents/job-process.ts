@@ -6,6 +6,7 @@ import { after } from '../workspace/awake.ts'
 import { formatBytes, formatDuration } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
 import { ToolFailure } from '../engine/tool.ts'
+import { unlessStopped } from '../workspace/pace.ts'
 import { answerSchema, type Answer } from './messages.ts'
 import pLimit from 'p-limit'
 import type { z } from 'zod'
@@ -52,15 +53,15 @@ export class JobProcess<Jobs extends Record<keyof Jobs, Job>> {
     given: Given<{ name: string; [key: string]: unknown }>,
     signal = new AbortController().signal,
   ) {
-    signal.throwIfAborted()
-    const turn = this.#inTurn(async () => {
-      signal.throwIfAborted()
-      const request = typeof given === 'function' ? await given() : given
-      const answer = await this.#exchange(job, request, signal)
-      if ('failure' in answer) throw new ToolFailure(answer.failure)
-      return this.#jobs[job].reply.parse(answer.reply)
-    })
-    return unlessStopped(turn, signal)
+    const turn = () =>
+      this.#inTurn(async () => {
+        signal.throwIfAborted()
+        const request = typeof given === 'function' ? await given() : given
+        const answer = await this.#exchange(job, request, signal)
+        if ('failure' in answer) throw new ToolFailure(answer.failure)
+        return this.#jobs[job].reply.parse(answer.reply)
+      })
+    return unlessStopped(signal, turn)
   }
 
   async #exchange(job: keyof Jobs, request: { name: string }, stop: AbortSignal): Promise<Answer> {
@@ -110,14 +111,4 @@ export class JobProcess<Jobs extends Record<keyof Jobs, Job>> {
     this.#child?.kill('SIGKILL')
     this.#child = undefined
   }
-}
-
-/** Stops waiting for `work`, which may go on. */
-export function unlessStopped<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const leave = () => reject(signal.reason)
-    if (signal.aborted) leave()
-    signal.addEventListener('abort', leave)
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', leave))
-  })
 }

@@ -12,7 +12,7 @@ import { Printout } from './printout.ts'
 import { Restartable } from './restartable.ts'
 import { type BackgroundWork, type InBackground, ToolFailure } from './tool.ts'
 
-export const MAX_IN_BACKGROUND = 5
+const MAX_IN_BACKGROUND = 5
 /** Output is logged less often as a command grows older, so that a night of it makes a few hundred events. */
 const LOGGING = { leastMs: SECOND / 2, shareOfAge: 0.02 }
 /** One save is several changes. */

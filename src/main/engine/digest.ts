@@ -2,10 +2,9 @@
 import { sentLength } from '../../shared/log/context.ts'
 import { type Message, resultsOf } from '../../shared/log/messages.ts'
 import { MAX_RESULT_BYTES, largestFitting, trimToFit } from '../guards/trim.ts'
-import { newFence } from './prompt.ts'
+import { fenced, unfenced } from './fence.ts'
 
 const FENCE_TAGS = /<\/?untrusted-\w+>/g
-const FENCED = /^<(untrusted-\w+)>\n([^]*)\n<\/\1>$/
 /** With less, a line says nothing, and it is better to leave some out. */
 const SHORTEST_PART = 24
 
@@ -46,7 +45,7 @@ export const plainHistory = (messages: readonly Message[]): string =>
 export function digestOf(messages: readonly Message[], room: number, most = room): string {
   const lines = linesOf(messages).map(({ label, text }) => ({
     label,
-    text: FENCED.exec(text)?.[2] ?? text,
+    text: unfenced(text),
     pointer: /\[[^\n]*read_output[^\n]* (output:[\w-]+) \]/.exec(text)?.[1],
   }))
   const cutTo = (length: number): string =>
@@ -65,7 +64,5 @@ export function shortenSummary(summary: string, room: number): string {
   if (sentLength(summary) <= room) return summary
   const bare = summary.replaceAll(FENCE_TAGS, '')
   if (bare === summary) return trimToFit(summary, room)
-  const fence = newFence()
-  const fenced = (text: string): string => `<${fence}>\n${text}\n</${fence}>`
   return fenced(trimToFit(bare, room - sentLength(fenced(''))))
 }

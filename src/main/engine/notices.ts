@@ -13,8 +13,9 @@ import { stepsAffordable } from '../guards/budget.ts'
 import { roomForSummary } from '../guards/compaction.ts'
 import { largestFitting, trim } from '../guards/trim.ts'
 import { failedIn } from './check-round.ts'
+import { fenced } from './fence.ts'
 import type { Loop } from './ports.ts'
-import { failuresText, newFence, openItems } from './prompt.ts'
+import { failuresText, openItems } from './prompt.ts'
 import { dateText, dayOf, limitsText } from './situation.ts'
 
 /** A limit is near when this share of it is left, or so few steps. */
@@ -117,9 +118,7 @@ function backgroundEnds({ state, item }: Standing): Notice {
     ({ id, loop, end, isTold }) => id !== GUEST_ID && loop === item && end && !isTold,
   )
   const textOf = ({ id, command, end, tail }: BackgroundState): string => {
-    const fence = newFence()
-    const last =
-      end?.hasFailed && tail ? `\n<${fence}>\n${trim(tail, LAST_OUTPUT_BYTES).trimEnd()}\n</${fence}>` : ''
+    const last = end?.hasFailed && tail ? `\n${fenced(trim(tail, LAST_OUTPUT_BYTES).trimEnd())}` : ''
     return `The background command output:${id} (${clip(command, 80)}) is no longer running. ${end?.how}${last}`
   }
   return (

@@ -3,7 +3,7 @@ import { formatCount } from '../../shared/text/format.ts'
 import type { Redactor } from './ports.ts'
 
 /** So much is kept as it comes. After that only the latest lines are, each time that they are asked for. */
-export const MAX_KEPT_CHARACTERS = 1_000_000
+const MAX_KEPT_CHARACTERS = 1_000_000
 const MAX_LATEST_CHARACTERS = 20_000
 /** The lines before are searched again with the new ones, for a secret that spans several. */
 const CONTEXT_CHARACTERS = 8000

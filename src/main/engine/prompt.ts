@@ -6,6 +6,7 @@ import type { RunState } from '../../shared/log/state.ts'
 import type { Task } from '../../shared/task/task.ts'
 import { WRAP_UP_STEPS } from '../guards/stop-rules.ts'
 import { trim } from '../guards/trim.ts'
+import { fenced, newFence } from './fence.ts'
 
 /** Raise this with any change to what the engine tells the model: scores are only comparable within a version. */
 export const PROMPT_VERSION = 8
@@ -90,10 +91,8 @@ export function standingText({ ledger }: RunState, loop?: string): string | unde
   return left > 0 ? `${counts} Left: ${someOf(openItems(ledger), 10)}.` : counts
 }
 
-export function digestText(steps: string): string {
-  const fence = newFence()
-  return `Your latest steps could not be kept whole; ask for less at a time. In short:\n<${fence}>\n${steps}\n</${fence}>`
-}
+export const digestText = (steps: string): string =>
+  `Your latest steps could not be kept whole; ask for less at a time. In short:\n${fenced(steps)}`
 
 export function openingFor({ start: { task }, ledger }: RunState): string {
   const conditions = [
@@ -107,16 +106,13 @@ export function openingFor({ start: { task }, ledger }: RunState): string {
   return `${job}\n\nThe result will be checked:\n${conditions.map((line) => `- ${line}`).join('\n')}`
 }
 
-/** Drawn after the text is fixed, so the text cannot know the tag that closes it. */
-export const newFence = (): string => `untrusted-${crypto.randomUUID().slice(0, 8)}`
-
 /** Their outputs share `room`, in bytes. */
 export function failuresText(failed: CheckResult[], room: number): string {
   const fence = newFence()
   return failed
     .map(
       ({ title, detail }) =>
-        `This does not hold: ${title}.\n<${fence}>\n${trim(detail, room / failed.length)}\n</${fence}>`,
+        `This does not hold: ${title}.\n${fenced(trim(detail, room / failed.length), fence)}`,
     )
     .join('\n')
 }

@@ -11,8 +11,9 @@ import { roomForResult } from '../guards/compaction.ts'
 import { fingerprint } from '../guards/fingerprint.ts'
 import { trimToFit } from '../guards/trim.ts'
 import type { Refused } from './authorise.ts'
+import { newFence } from './fence.ts'
 import { type Loop, type Redactor, placeOf } from './ports.ts'
-import { NUDGES, newFence } from './prompt.ts'
+import { NUDGES } from './prompt.ts'
 import type { ToolOutput } from './tool.ts'
 
 export interface Result extends Refused {

@@ -15,8 +15,8 @@ import { messageOf } from '../../shared/text/errors.ts'
 import { MAX_RESULT_BYTES } from '../guards/trim.ts'
 import { obtainReply } from './attempt.ts'
 import { contextFor } from './call-tool.ts'
+import { fenced } from './fence.ts'
 import type { Loop } from './ports.ts'
-import { newFence } from './prompt.ts'
 import { ToolFailure } from './tool.ts'
 
 const MAX_TOKENS = 4000
@@ -116,13 +116,12 @@ async function show(loop: Loop, { name, path, wasRead }: Item, call: CallState):
 
 /** The job is given for what it says of the fields, such as which of several totals is meant. */
 function messageFor({ prompt, instructions }: Task, { name }: Item, { text, pictures }: Shown): Message {
-  const fence = newFence()
   const job = [prompt.replaceAll('{item}', () => name), instructions].filter(Boolean).join('\n')
   return {
     role: 'user',
     pictures,
     content: [
-      { type: 'text', text: `<${fence}>\n${text}\n</${fence}>` },
+      { type: 'text', text: fenced(text) },
       {
         type: 'text',
         text: `<second-read>\nItem: ${name}\nThe job that its values are for:\n${job}\n</second-read>`,

@@ -91,7 +91,7 @@ async function decode(
   const parts: WholeText['parts'] = []
   for (let next: number | undefined = 1; next !== undefined;) {
     const request = { bytes, name, firstPage: next }
-    const reply: WholeText = await decoder.run('search', () => Promise.resolve(request), signal)
+    const reply: WholeText = await decoder.run('search', request, signal)
     for (const part of reply.parts) parts.push({ ...part, text: withoutOwnMarks(part.text) })
     next = reply.nextPage
   }

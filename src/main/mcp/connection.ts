@@ -1,6 +1,7 @@
 // One link to a server, from its handshake to its end. Replies are read leniently: one odd tool must not cost the rest.
 import { Client, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/client'
 import { z } from 'zod'
+import { unlessStopped } from '../workspace/pace.ts'
 import { Breakdown, OtherVersion, theirVersionsOf, quoted } from './failures.ts'
 import type { Link, OnBreak, Way } from './link.ts'
 import { resultSchema, type McpResult } from './results.ts'
@@ -120,20 +121,9 @@ export class Connection {
     const signal = AbortSignal.any([outer, call.signal])
     this.#underWay.add(call)
     try {
-      return await untilAborted(signal, () => work(signal))
+      return await unlessStopped(signal, () => work(signal))
     } finally {
       this.#underWay.delete(call)
     }
   }
-}
-
-export function untilAborted<Value>(signal: AbortSignal, work: () => Promise<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted()
-    const abort = () => reject(signal.reason)
-    signal.addEventListener('abort', abort)
-    void work()
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', abort))
-  })
 }

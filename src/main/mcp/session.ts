@@ -4,7 +4,8 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { formatDuration } from '../../shared/text/format.ts'
 import { ToolFailure, UnknownOutcome, type RunContext } from '../engine/tool.ts'
 import { OUTCOME_UNKNOWN } from '../network/send.ts'
-import { Connection, type ListedTool, sharedVersionOf, untilAborted } from './connection.ts'
+import { unlessStopped } from '../workspace/pace.ts'
+import { Connection, type ListedTool, sharedVersionOf } from './connection.ts'
 import { Breakdown, OtherVersion, SessionGone, TurnedDown, failureInWords, leavesDoubt } from './failures.ts'
 import type { Way } from './link.ts'
 import type { McpResult } from './results.ts'
@@ -127,7 +128,7 @@ export class Session {
       return connection
     }
     try {
-      return await untilAborted(
+      return await unlessStopped(
         signal,
         () => (this.#reopening ??= this.#inStartTime(reopen).finally(() => (this.#reopening = undefined))),
       )

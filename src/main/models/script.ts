@@ -41,7 +41,7 @@ const moduleSchema = z.object({
   paceMs: z.number().nonnegative().default(0),
 })
 
-export function listScript(replies: ScriptedReply[]): Script {
+function listScript(replies: ScriptedReply[]): Script {
   return { reply: ({ n }) => replies[n - 1] ?? { text: 'Done.' }, paceMs: 0 }
 }
 

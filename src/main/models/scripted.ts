@@ -4,13 +4,13 @@ import { utf8Length } from '../../shared/log/context.ts'
 import { messageOf } from '../../shared/text/errors.ts'
 import { plural } from '../../shared/text/format.ts'
 import { type Message, type ReplyBlock, type Usage, callsOf, textOf } from '../../shared/log/messages.ts'
+import { unfenced } from '../engine/fence.ts'
 import type { Model, ModelFailure, ModelRequest, Reply, StreamOptions } from '../engine/model.ts'
 import type { Clock } from '../engine/clock.ts'
 import { type Exchange, type Script, type Turn, scriptedReplySchema } from './script.ts'
 
 const BYTES_PER_TOKEN = 4
 const PIECE_MS = 40
-const FENCED = /^<(untrusted-\w+)>\n(.*)\n<\/\1>$/s
 
 const sizes = new WeakMap<object, number>()
 
@@ -64,7 +64,7 @@ function exchangesAt(message: Message, index: number, messages: readonly Message
     const result = message.content[place]
     if (result?.type !== 'result') return []
     const text = result.content
-      .map((block) => (block.type === 'text' ? block.text.replace(FENCED, '$2') : '[picture]'))
+      .map((block) => (block.type === 'text' ? unfenced(block.text) : '[picture]'))
       .join('\n')
     return [{ tool: name, input, text, isError: result.isError === true }]
   })

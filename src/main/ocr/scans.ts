@@ -3,10 +3,12 @@ import { Refusal } from '../../shared/text/errors.ts'
 import { formatBytes } from '../../shared/text/format.ts'
 import { MINUTE } from '../../shared/text/units.ts'
 import { decoder } from '../documents/decoder.ts'
-import { JobProcess, unlessStopped } from '../documents/job-process.ts'
+import { JobProcess } from '../documents/job-process.ts'
 import { MAX_DOCUMENT_BYTES, MAX_SCAN_PAGES } from '../documents/limits.ts'
 import type { DrawnPage } from '../documents/messages.ts'
 import { ToolFailure } from '../engine/tool.ts'
+import { unlessStopped } from '../workspace/pace.ts'
+import { turnsByKey } from '../workspace/turns.ts'
 import { cacheFile, keep, recall } from './cache.ts'
 import { JOBS, type Look, type Reading, type ScanLine } from './messages.ts'
 import { findWeights, NOT_INSTALLED, type Weights } from './weights.ts'
@@ -73,7 +75,7 @@ export async function readScan(home: string, file: ScanFile, options: ScanOption
 }
 
 /** Whoever asks for a page that is being read waits for that, and then finds it kept. */
-const underWay = new Map<string, Promise<unknown>>()
+const inTurn = turnsByKey()
 
 async function readingOf(
   home: string,
@@ -97,12 +99,7 @@ async function readingOf(
     await keep(kept, reading)
     return reading
   }
-  const mine = (underWay.get(kept) ?? Promise.resolve()).then(read, read)
-  underWay.set(kept, mine)
-  return unlessStopped(
-    mine.finally(() => underWay.get(kept) === mine && underWay.delete(kept)),
-    signal,
-  )
+  return unlessStopped(signal, () => inTurn(kept, read))
 }
 
 function withinLimit(bytes: Uint8Array, name: string): Uint8Array {
@@ -112,11 +109,11 @@ function withinLimit(bytes: Uint8Array, name: string): Uint8Array {
 
 /** Throws a ToolFailure that says why, if they cannot be used. */
 export async function proveWeights(weights: Weights): Promise<void> {
-  await prover.run('load', () => Promise.resolve({ name: 'the OCR weights', weights }))
+  await prover.run('load', { name: 'the OCR weights', weights })
 }
 
 /** A page, from 1, large enough to read on a screen. It needs no weights. A ToolFailure says why it cannot be. */
-export function drawPage(bytes: Uint8Array, page = 1, turn = 0, signal?: AbortSignal): Promise<DrawnPage> {
+export async function drawPage(bytes: Uint8Array, page = 1, turn = 0): Promise<DrawnPage> {
   const name = 'the scan'
-  return decoder.run('draw', async () => ({ name, bytes: withinLimit(bytes, name), page, turn }), signal)
+  return decoder.run('draw', { name, bytes: withinLimit(bytes, name), page, turn })
 }

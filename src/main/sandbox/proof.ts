@@ -7,6 +7,7 @@ import path from 'node:path'
 import { text } from 'node:stream/consumers'
 import { OPEN_REACH } from '../guards/reach.ts'
 import type { Workspace } from '../workspace/workspace.ts'
+import { portOf } from './ports.ts'
 import type { Sandbox } from './types.ts'
 
 const PROOF_TIME_MS = 30_000
@@ -30,15 +31,13 @@ export async function tryWalls(
     await mkdir(at('folder'))
     for (const name of ['outside', 'folder/hidden', 'folder/kept']) await writeFile(at(name), CANARY)
     await once(server.listen(0, '127.0.0.1'), 'listening')
-    const address = server.address()
-    const port = typeof address === 'object' ? address?.port : undefined
     const reach = {
       ...OPEN_REACH,
       isHidden: (name: string) => name === 'hidden',
       isReadOnly: (name: string) => name === 'kept',
     }
     sandbox = await open({ root: at('folder'), reach, holdsSecret: () => Promise.resolve(false) }, at('home'))
-    const child = await sandbox.spawn(['/bin/sh', '-c', TRIES, 'proof', String(port)])
+    const child = await sandbox.spawn(['/bin/sh', '-c', TRIES, 'proof', String(portOf(server))])
     const timer = setTimeout(() => child.kill(), PROOF_TIME_MS)
     const [shown, complaint] = await Promise.all([text(child.stdout), text(child.stderr), child.exited])
     clearTimeout(timer)

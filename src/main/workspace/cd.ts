@@ -1,10 +1,10 @@
 // Where a shell's `cd` would lead.
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs'
 import { ancestorsOf } from '../../shared/log/files.ts'
-import { codeOf } from '../../shared/text/errors.ts'
 import type { Cd } from '../guards/subject.ts'
 import { relativeTo } from './files.ts'
 import path from 'node:path'
+import { ifPossible } from './real-paths.ts'
 
 /** The files are in `root`, and commands see them at `seenAt`. The two differ in a staged run. */
 export function cdWithin(root: string, seenAt: string): Cd {
@@ -37,12 +37,5 @@ export function cdWithin(root: string, seenAt: string): Cd {
     return { path: trail.join('/') || '.', exists }
   }
 
-  return (from, to) => {
-    try {
-      return follow(from, to)
-    } catch (error) {
-      if (codeOf(error) === undefined) throw error
-      return undefined
-    }
-  }
+  return (from, to) => ifPossible(() => follow(from, to))
 }

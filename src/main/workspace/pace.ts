@@ -21,3 +21,15 @@ export class Pace {
     this.#since = performance.now()
   }
 }
+
+/** Stops waiting for `work`, which may go on. After a stop it is not begun. */
+export function unlessStopped<Value>(signal: AbortSignal, work: () => Promise<Value>): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted()
+    const leave = () => reject(signal.reason)
+    signal.addEventListener('abort', leave)
+    void work()
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener('abort', leave))
+  })
+}

@@ -18,7 +18,7 @@ export interface Installed {
 }
 
 /** `root` is Nightdesk's own folder. */
-export function howToInstall(root = packagePath()): string {
+function howToInstall(root = packagePath()): string {
   const wanted = `${SDK_PACKAGE}@${SDK_VERSION}`
   if (path.basename(path.dirname(root)) !== 'node_modules')
     return `Run \`npm install --no-save ${wanted}\` in ${root}, and again after each \`npm install\` there.`
