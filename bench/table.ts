@@ -31,7 +31,7 @@ function cellsOf(figure: Figure): string[] {
       : '',
     baseline && 'value' in baseline ? `${(value / baseline.value).toFixed(2)}×` : '',
     bounds.filter(Boolean).join(', '),
-    verdict === 'missed' ? '**missed**' : verdict,
+    bounds.some(Boolean) ? verdict.replace('missed', '**missed**') : '',
   ]
 }
 
