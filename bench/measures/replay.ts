@@ -4,7 +4,8 @@ import type { Page } from '@playwright/test'
 import { type Bench, type Figure, type Measure, median } from '../measure.ts'
 import { type Plan, startApi } from '../support/api.ts'
 import { type Browser, type Sight, msToShow, serve, startBrowser } from '../support/console.ts'
-import { expectFollowed, folderOf, product, taskFile, textOf } from '../support/product.ts'
+import { longestFreeze } from '../support/freezes.ts'
+import { expectFollowed, folderOf, product, reading, taskFile, textOf } from '../support/product.ts'
 
 const OPENINGS = 5
 /** One step in this many writes a value, so that there is evidence to show. */
@@ -13,6 +14,9 @@ const WRITE_EVERY = 100
 const JUMPS = [0.9, 0.1, 0.8, 0.3, 0.95, 0.5, 0.2, 0.7]
 /** Between two moves, as when a person reads a little. */
 const PAUSE_MS = 150
+
+const NEAR = 'playhead, by one step'
+const FAR = 'playhead, far'
 
 const INSPECTOR = '[aria-label=Inspector]'
 const inInspector = (text: string): Sight => [`${INSPECTOR} [role=tabpanel]`, text]
@@ -23,7 +27,12 @@ async function timeMoves(page: Page, run: string, steps: number[], sight: (step:
   const times: number[] = []
   for (const step of steps) {
     await sleep(PAUSE_MS)
-    times.push(await msToShow(page, `/runs/${run}?step=${step}`, [sight(step)]))
+    times.push(
+      await msToShow(page, `/runs/${run}?step=${step}`, [
+        sight(step),
+        ['.line[aria-current] .line-mark', String(step)],
+      ]),
+    )
   }
   return times
 }
@@ -45,36 +54,49 @@ async function timesFor(bench: Bench, browser: Browser, steps: number): Promise<
   await nightdesk.start('run', taskFile(bench, task)).finished()
   await expectFollowed(api, plan)
   if ((await api.tally()).summaries === 0) throw new Error('The run was never compacted.')
+  const brief = product(bench, await startApi(bench, reading(1)), nightdesk.home)
+  await brief.start('run', taskFile(bench, { folder: folderOf(bench, 1) })).finished()
   const served = await serve(bench, nightdesk)
-  const run = served.store.runs.list()[0]?.id ?? ''
+  const [other = '', run = ''] = served.store.runs.list().map(({ id }) => id)
   // The index would otherwise be built in the middle of the measure.
   while ((await served.call('search', { text: 'record', limit: 1 })).behind > 0);
 
-  async function open(): Promise<{ page: Page; ms: number }> {
+  const lastStep: Sight[] = [inInspector('Done.'), ['.line', `Record ${steps} `]]
+  const timeline: Sight = ['[aria-label=Timeline]', 'Ended after']
+  async function open(sights: Sight[]) {
+    // The server keeps the run that it read last, which a first opening would not find.
+    await served.call('summary', { run: other })
     const page = await browser.open(served, '/')
     await page.getByRole('link', { name: 'Morning report' }).first().waitFor()
     await sleep(PAUSE_MS)
-    return {
-      page,
-      ms: await msToShow(page, `/runs/${run}`, [inInspector('Done.'), ['.line', `Record ${steps} `]]),
-    }
+    const frozen = await longestFreeze(page)
+    const ms = await msToShow(page, `/runs/${run}`, sights)
+    await page.locator(timeline[0]).waitFor()
+    await sleep(PAUSE_MS)
+    return { page, ms, frozenMs: await frozen() }
   }
-  const openings: number[] = []
-  let opened = await open()
-  while (openings.push(opened.ms) < OPENINGS) {
-    await opened.page.close()
-    opened = await open()
+  const [openings, wholes, freezes]: [number[], number[], number[]] = [[], [], []]
+  for (let round = 0; round < OPENINGS; round++) {
+    const first = await open(lastStep)
+    await first.page.close()
+    const whole = await open([...lastStep, timeline])
+    await whole.page.close()
+    openings.push(first.ms)
+    wholes.push(whole.ms)
+    freezes.push(first.frozenMs)
   }
 
-  const { page } = opened
+  const { page } = await open(lastStep)
   const near = (share: number, offset: number): number =>
     Math.floor((share * steps) / WRITE_EVERY) * WRITE_EVERY + offset
   const far = (offset: number): number[] => JUMPS.map((share) => near(share, offset))
   const neighbours = [10, 11, 12, 13, 14, 13, 12, 11, 10, 9].map((offset) => near(0.6, offset))
   const times: Record<string, number[]> = {
     opening: openings,
-    'playhead, by one step': await timeMoves(page, run, neighbours, resultOf),
-    'playhead, far': await timeMoves(page, run, far(20), resultOf),
+    'opening, until the playhead can move': wholes,
+    'opening, the longest freeze': freezes,
+    [NEAR]: await timeMoves(page, run, neighbours, resultOf),
+    [FAR]: await timeMoves(page, run, far(20), resultOf),
     'playhead, far, to evidence': await timeMoves(page, run, far(51), (step) => [
       `${INSPECTOR} [role=tabpanel]:has(.evidence)`,
       `note-${step}.txt`,
@@ -92,11 +114,26 @@ export const measure: Measure = async (bench) => {
   const browser = await startBrowser(bench)
   const short = await timesFor(bench, browser, 900)
   const long = await timesFor(bench, browser, 9000)
-  return Object.entries(long).map(([name, value]): Figure => ({
-    name: `9,000 steps: ${name}`,
-    unit: 'ms',
-    value,
-    baseline: { name: '900 steps', value: short[name] ?? NaN },
-    target: { under: name === 'opening' ? 1000 : 100, ratio: 2 },
-  }))
+  const targetOf = (name: string): Figure['target'] =>
+    name.startsWith('playhead')
+      ? { under: 100, ratio: 2 }
+      : name.endsWith('can move')
+        ? { under: 1000 }
+        : { ratio: 1.5 }
+  return [
+    ...Object.entries(long).map(([name, value]): Figure => ({
+      name: `9,000 steps: ${name}`,
+      unit: 'ms',
+      value,
+      baseline: { name: '900 steps', value: short[name] ?? NaN },
+      target: targetOf(name),
+    })),
+    {
+      name: '9,000 steps: a far move against a near one',
+      unit: 'ms',
+      value: long[FAR] ?? NaN,
+      baseline: { name: 'one step', value: long[NEAR] ?? NaN },
+      target: { ratio: 1.2 },
+    },
+  ]
 }

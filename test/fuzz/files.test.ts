@@ -5,7 +5,7 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { loadSettings } from '../../src/main/config/settings-file.ts'
 import { loadSuite } from '../../src/main/evals/suite-file.ts'
-import { openLog } from '../../src/main/review/open-log.ts'
+import { examineLog } from '../../src/main/review/examine-log.ts'
 import { savedEventsIn } from '../../src/main/review/saved-log.ts'
 import { lineOf, verifyChain } from '../../src/main/store/chain.ts'
 import { loadTask } from '../../src/main/tasks/task-file.ts'
@@ -102,9 +102,9 @@ test('a damaged log is refused or replayed, and verifies only as far as it is un
       const events = [...savedEventsIn(Buffer.from(text))]
       const verdict = verifyChain(events)
       expect(events.slice(0, verdict.events).map(lineOf)).toEqual(lines.slice(0, verdict.events))
-      const opened = unlessRefused(() => openLog(s.host.store, 'a.jsonl', Buffer.from(text)))
+      const opened = unlessRefused(() => examineLog('a.jsonl', Buffer.from(text)))
       const { problem: _wording, ...facts } = verdict
-      expect(opened?.about.chain ?? verdict).toMatchObject(facts)
+      expect(opened?.survey.chain ?? verdict).toMatchObject(facts)
     }),
     runs(150),
   )

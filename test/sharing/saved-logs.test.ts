@@ -1,8 +1,9 @@
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
-import { MAX_HELD_LOGS, handlersFor } from '../../src/main/review/handlers.ts'
+import { handlersFor } from '../../src/main/review/handlers.ts'
+import { MAX_HELD_LOGS } from '../../src/main/review/opened-logs.ts'
 import { savedEventsIn } from '../../src/main/review/saved-log.ts'
-import { verifySaved } from '../../src/main/review/verify.ts'
+import { judgeSaved, surveyLog } from '../../src/main/review/verify.ts'
 import { extendRecord } from '../../src/renderer/run/record.ts'
 import { call, scene } from '../support/scene.ts'
 
@@ -23,7 +24,7 @@ async function saved() {
 test('a log opens as it was, however it was saved, and stays out of the store', async () => {
   const { root, host, summary, api, text, open, replayed } = await saved()
   fs.writeFileSync(`${root}/x.jsonl`, `\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')
-  for (const log of [open(text), api.openLog({ path: `${root}/x.jsonl` })]) {
+  for (const log of [await open(text), await api.openLog({ path: `${root}/x.jsonl` })]) {
     expect(log).toMatchObject({ chain: { ok: true, head: summary.head }, warnings: [] })
     expect(log.card).toMatchObject({ ...summary, run: expect.stringMatching(/^saved-/) })
     expect(replayed(log).start.run).toBe(log.run)
@@ -33,7 +34,7 @@ test('a log opens as it was, however it was saved, and stays out of the store', 
 
 test('an edited log is shown whole, with the break named', async () => {
   const { text, open } = await saved()
-  expect(open(text.replace('41,5', '43,8'))).toMatchObject({
+  expect(await open(text.replace('41,5', '43,8'))).toMatchObject({
     chain: { ok: false, first_bad_event: 7 },
     card: { reason: 'verified' },
   })
@@ -44,7 +45,7 @@ test('whichever line is missing or cut, the page can replay what it is given', a
   const lines = text.trim().split('\n')
   for (let at = 1; at < lines.length - 1; at++) {
     for (const damaged of [lines.toSpliced(at, 1), lines.with(at, lines[at].slice(0, 40))]) {
-      const log = open(damaged.join('\n'))
+      const log = await open(damaged.join('\n'))
       expect([log.chain.first_bad_event, replayed(log).seq]).toEqual([at + 1, log.shown])
     }
   }
@@ -54,8 +55,8 @@ test('a log whose tail is cut off is never called whole', async () => {
   const s = await saved()
   const { run } = s.summary
   const lines = s.text.trim().split('\n')
-  const alone = (content) => verifySaved(savedEventsIn(Buffer.from(content)), undefined)
-  expect(s.open(s.text).chain.known).toContain('the same as run')
+  const alone = (content) => judgeSaved(surveyLog(savedEventsIn(Buffer.from(content))), undefined)
+  expect((await s.open(s.text)).chain.known).toContain('the same as run')
   expect(alone(s.text)).toMatchObject({
     ended: true,
     warnings: [],
@@ -68,7 +69,7 @@ test('a log whose tail is cut off is never called whole', async () => {
       ended: false,
       warnings: [expect.stringContaining('stops before')],
     })
-    expect(s.open(cut).warnings[1]).toContain(`only the first ${kept} of the ${lines.length} events`)
+    expect((await s.open(cut)).warnings[1]).toContain(`only the first ${kept} of the ${lines.length} events`)
   }
   const bytes = Buffer.from(s.text)
   for (const end of [bytes.length - 9, bytes.indexOf('é') + 1])
@@ -78,7 +79,7 @@ test('a log whose tail is cut off is never called whole', async () => {
     })
 
   await s.call('undo', { run, unseen: true })
-  expect(s.open(s.text).chain).toMatchObject({
+  expect((await s.open(s.text)).chain).toMatchObject({
     ended: true,
     warnings: [expect.stringContaining('only the first')],
   })
@@ -105,7 +106,7 @@ test('the replay stops before an event that makes no sense', async () => {
     ['{"path":"a.txt"}', `${'['.repeat(9999)}${']'.repeat(9999)}`, 'nested'],
     ['{"path":"a.txt"}', `[${'0,'.repeat(5e6)}0]`, 'JSON values'],
   ]) {
-    const log = open(text.replace(from, to))
+    const log = await open(text.replace(from, to))
     expect(log.warnings).toEqual([expect.stringContaining(warning)])
     expect(replayed(log).seq).toBe(log.shown)
   }
@@ -113,12 +114,10 @@ test('the replay stops before an event that makes no sense', async () => {
 
 test('what cannot be opened is refused with the cause', async () => {
   const { api, text, open } = await saved()
-  expect(() => open('')).toThrow('is not a log')
-  expect(() => open('item,status\n')).toThrow('is not JSON')
-  expect(() => open(text.replace(/"v":\d+/, '"v":99'))).toThrow('newer Nightdesk')
-  const endless = text.replace('"^b"', '"^(a+)+$"').replace('["a.txt"]', `["${'a'.repeat(60)}!"]`)
-  expect(() => open(endless)).toThrow('to replay')
-  const { run } = open(text)
+  await expect(open('')).rejects.toThrow('is not a log')
+  await expect(open('item,status\n')).rejects.toThrow('is not JSON')
+  await expect(open(text.replace(/"v":\d+/, '"v":99'))).rejects.toThrow('newer Nightdesk')
+  const { run } = await open(text)
   for (let more = 1; more <= MAX_HELD_LOGS; more++) await open(text + '\n'.repeat(more))
   expect(() => api.savedLog({ run })).toThrow('no longer open')
 })

@@ -151,12 +151,12 @@ export class Client {
   /** It makes no store where there is none, and goes on without one that cannot be opened. */
   async verifyFile(file: string, head?: string): Promise<LogCheck> {
     const { readSavedLog } = await import('../review/saved-log.ts')
-    const { verifySaved } = await import('../review/verify.ts')
-    const events = readSavedLog(file)
+    const { judgeSaved, surveyLog } = await import('../review/verify.ts')
+    const survey = surveyLog(readSavedLog(file), head)
     try {
-      return verifySaved(events, this.#host || existsSync(homePath()) ? this.#opened.store : undefined, head)
+      return judgeSaved(survey, this.#host || existsSync(homePath()) ? this.#opened.store : undefined)
     } catch (error) {
-      const alone = verifySaved(events, undefined, head)
+      const alone = judgeSaved(survey, undefined)
       alone.warnings.push(`It could not be compared with this machine's runs. ${messageOf(error)}`)
       return alone
     }

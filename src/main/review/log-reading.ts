@@ -1,5 +1,5 @@
 // A run's log in pieces that a page can take.
-import { EVENTS_PER_BATCH } from '../../shared/api/review.ts'
+import { EVENTS_PER_BATCH, type Tail } from '../../shared/api/review.ts'
 import type { Output } from '../../shared/api/api.ts'
 import type { RunEvent } from '../../shared/log/events.ts'
 import { reduceToOutline } from '../../shared/log/outline.ts'
@@ -7,6 +7,8 @@ import type { Store } from '../store/store.ts'
 
 /** The end of a log is what a page shows first, so it is sent whole. */
 const WHOLE_TAIL = 200
+/** The events that are shown ahead of the rest: some twenty steps. */
+const TAIL_AHEAD = 80
 
 /** The whole of a trimmed result is left out, as an empty text, until it is asked for. */
 export const asSeen = (event: RunEvent): RunEvent =>
@@ -21,6 +23,15 @@ export function eventsAfter({ log, runs, mailbox }: Store, run: string, after: n
     events.push(asSeen(event))
   }
   return { events, more: false, drafts: mailbox.drafts(run) }
+}
+
+export function tailOf({ log, runs }: Store, run: string): Tail | null {
+  const card = runs.cardOf(run)
+  if (card?.status !== 'ended' || card.seq <= EVENTS_PER_BATCH) return null
+  const start = log.eventAt(run, 1)
+  if (start?.type !== 'run.started') return null
+  const events = [...log.events(run, card.seq - TAIL_AHEAD)].slice(0, TAIL_AHEAD).map(asSeen)
+  return { card, traits: start.traits, events }
 }
 
 export function wholeEvents({ log }: Store, run: string, seqs: number[]): RunEvent[] {

@@ -11,6 +11,8 @@ import type { StoredEvent } from '../store/chain.ts'
 const MAX_EVENTS = 200_000
 const MAX_JSON_VALUES = 5_000_000
 const MAX_JSON_DEPTH = 200
+/** Whoever is handed an event parses it in one piece. This is room for a change to 70,000 files. */
+const MAX_OF_EVENT = { values: 1_000_000, characters: 30_000_000 }
 const MAX_CITED_STEPS = 1000
 
 /** The events before the first that cannot be used, and what is wrong with that one. */
@@ -51,6 +53,16 @@ function faultOf(error: unknown): string {
     : 'is not JSON'
 }
 
+/** What makes one piece of JSON too large, if anything does. */
+export function excessOf(size: { values: number; characters: number; depth: number }): string | undefined {
+  if (size.depth > MAX_JSON_DEPTH) return `is nested more than ${MAX_JSON_DEPTH} deep`
+  if (size.values > MAX_OF_EVENT.values)
+    return `has more than ${formatCount(MAX_OF_EVENT.values)} JSON values`
+  if (size.characters > MAX_OF_EVENT.characters)
+    return `has more than ${formatCount(MAX_OF_EVENT.characters)} characters`
+  return undefined
+}
+
 export function parseLog(lines: Iterable<StoredEvent>): Readable {
   const events: RunEvent[] = []
   let values = 0
@@ -61,7 +73,8 @@ export function parseLog(lines: Iterable<StoredEvent>): Readable {
       return { events, problem: `is past the limit of ${formatCount(MAX_EVENTS)} events` }
     if (values > MAX_JSON_VALUES)
       return { events, problem: `is past the limit of ${formatCount(MAX_JSON_VALUES)} JSON values` }
-    if (size.depth > MAX_JSON_DEPTH) return { events, problem: `is nested more than ${MAX_JSON_DEPTH} deep` }
+    const excess = excessOf({ ...size, characters: line.body.length })
+    if (excess) return { events, problem: excess }
     try {
       events.push(eventOf(line, events.length + 1))
     } catch (error) {

@@ -42,6 +42,8 @@ export class RunReader {
   readonly #followed = new Map<string, RunState>()
   /** What each interrupted run left undecided, so that its log is replayed once and not at every look. */
   readonly #leftWaiting = new Map<string, { seq: number; approvals: Approval[] }>()
+  /** The ended run that was read last, since one screen asks several things of it. It is never brought forward. */
+  #lastEnded?: RunState
   readonly #onAbandoned: (state: RunState, hadNoEnding: boolean) => void
 
   /** `onAbandoned` is called in the transaction that closes a run whose process has gone. */
@@ -107,11 +109,16 @@ export class RunReader {
   }
 
   #catchUp(run: string): RunState {
+    const { log, runs } = this.#store
+    const ended = this.#lastEnded
+    if (ended?.start.run === run && log.eventAt(run, runs.lastSeq(run))?.hash === ended.head) return ended
     const known = this.#followed.get(run)
-    if (known) for (const event of this.#store.log.events(run, known.seq)) applyEvent(known, event)
-    const state = known ?? replay(this.#store.log.events(run))
-    if (state.ending) this.#followed.delete(run)
-    else this.#followed.set(run, state)
+    if (known) for (const event of log.events(run, known.seq)) applyEvent(known, event)
+    const state = known ?? replay(log.events(run))
+    if (state.ending) {
+      this.#followed.delete(run)
+      this.#lastEnded = state
+    } else this.#followed.set(run, state)
     return state
   }
 

@@ -5,6 +5,7 @@ import { CellGrid } from './CellGrid.tsx'
 import { closeUp, diffBlocks, withoutFileNames } from './diff.ts'
 import { Exact, ExactBlock, Well } from './Exact.tsx'
 import { Warning } from './states.tsx'
+import { useRationed } from './rationed.tsx'
 
 const TAGS = { added: 'ins', removed: 'del', header: 'span', context: 'span' } as const
 
@@ -26,7 +27,8 @@ function Extent({ preview: { text, grid } }: { preview: Preview }) {
 }
 
 export const Diff = memo(function Diff({ text, isClose }: { text: string; isClose?: boolean }) {
-  const blocks = diffBlocks(text)
+  const [shown, more] = useRationed(text)
+  const blocks = diffBlocks(shown)
   return (
     <Well className="diff">
       {(isClose ? closeUp(blocks) : blocks).map((block, index) => {
@@ -37,6 +39,7 @@ export const Diff = memo(function Diff({ text, isClose }: { text: string; isClos
           </Tag>
         )
       })}
+      {more}
     </Well>
   )
 })

@@ -1,11 +1,13 @@
 import { memo } from 'react'
 import { columnLetters } from '../../shared/text/cells.ts'
 import { type CellChange, type Grid, type SheetChange, gridText, restOf } from '../../shared/text/grid.ts'
+import { useIsSaved } from '../sharing/saved.ts'
 import { Exact, ExactBlock, Well } from './Exact.tsx'
 import './cell-grid.css'
 
 /** Scattered changes make a table that is mostly blank, and slow to draw. They are listed instead. */
 const MAX_PLACES = 30_000
+const MAX_SAVED_PLACES = 200
 
 function Change({ change: { before, after, isRecalculated } }: { change: CellChange }) {
   return (
@@ -74,8 +76,13 @@ function Sheet({ sheet: { name, what, columns, rows } }: { sheet: SheetChange })
 
 /** Only the rows and columns that have a change are shown. */
 export const CellGrid = memo(function CellGrid({ grid }: { grid: Grid }) {
-  const places = grid.sheets.reduce((sum, { rows, columns }) => sum + rows.length * columns.length, 0)
-  if (grid.sheets.length === 0 || places > MAX_PLACES) return <ExactBlock>{gridText(grid)}</ExactBlock>
+  const places = grid.sheets.reduce(
+    (sum, { rows, columns }) => sum + (rows.length + 1) * (columns.length + 1),
+    0,
+  )
+  // As text, a saved log's is drawn a share at a time.
+  const most = useIsSaved() ? MAX_SAVED_PLACES : MAX_PLACES
+  if (grid.sheets.length === 0 || places > most) return <ExactBlock>{gridText(grid)}</ExactBlock>
   return (
     <>
       <Well className="cell-grid">

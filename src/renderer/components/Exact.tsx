@@ -1,6 +1,7 @@
 import { SIDE_LOOP } from '../../shared/log/loop-state.ts'
 import type { ReactNode } from 'react'
 import { INVISIBLE, showInvisible } from '../../shared/text/format.ts'
+import { useRationed } from './rationed.tsx'
 
 const MARKED = new RegExp(`((?:${INVISIBLE.source}){1,100}|\\[REDACTED:[\\w.-]{1,80}\\])`, 'u')
 
@@ -20,11 +21,21 @@ function Mark({ text }: { text: string }) {
   )
 }
 
+function marked(text: string): ReactNode {
+  const parts = text.split(MARKED)
+  if (parts.length > MOST_HIGHLIGHTS * 2) return showInvisible(text)
+  return parts.map((part, index) => (index % 2 === 0 ? part : <Mark key={index} text={part} />))
+}
+
 /** Text with nothing hidden: invisible characters appear by their code points, and redactions stand out. */
 export function Exact({ children }: { children: string }) {
-  const parts = children.split(MARKED)
-  if (parts.length > MOST_HIGHLIGHTS * 2) return showInvisible(children)
-  return parts.map((part, index) => (index % 2 === 0 ? part : <Mark key={index} text={part} />))
+  const [shown, more] = useRationed(children)
+  return (
+    <>
+      {marked(shown)}
+      {more}
+    </>
+  )
 }
 
 export function ExactText({ className, children }: { className?: string; children: string }) {
@@ -72,9 +83,14 @@ export function ForItem({ item }: { item: string }) {
 
 /** Nightdesk's own words, in which a command stands between backticks. */
 export function Sentence({ children }: { children: string }) {
-  return children
-    .split(/`([a-z][\w :-]*)`/)
-    .map((part, index) =>
-      index % 2 === 0 ? <Exact key={index}>{part}</Exact> : <code key={index}>{part}</code>,
-    )
+  const [shown, more] = useRationed(children)
+  const parts = shown.split(/`([a-z][\w :-]*)`/)
+  return (
+    <>
+      {parts.map((part, index) =>
+        index % 2 === 0 ? <Exact key={index}>{part}</Exact> : <code key={index}>{part}</code>,
+      )}
+      {more}
+    </>
+  )
 }

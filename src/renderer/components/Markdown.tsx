@@ -1,13 +1,21 @@
 import { type ReactNode, memo, useState } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import { webAddress } from '../../shared/task/schema-parts.ts'
+import { useIsSaved } from '../sharing/saved.ts'
 import { Button } from './Button.tsx'
 import { Dialog } from './Dialog.tsx'
 import { ExactBlock } from './Exact.tsx'
+import { Long } from './rationed.tsx'
 
 /** Longer or more deeply nested text is shown as it was written, because parsing it could stall the console. */
 const LONGEST_MARKDOWN = 20_000
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20}/m
+/** Parsing is quadratic in these, and a saved log may fill a screen with the worst of it. */
+const MARKS = /[*_[\]<>\n]/g
+const MOST_MARKS = { stored: 1500, saved: 400 }
+
+const isTooHard = (text: string, mostMarks: number): boolean =>
+  text.length > LONGEST_MARKDOWN || (text.match(MARKS)?.length ?? 0) > mostMarks || TOO_DEEP.test(text)
 
 function OutsideLink({ href = '', children }: { href?: string; children?: ReactNode }) {
   const [asking, setAsking] = useState(false)
@@ -61,8 +69,12 @@ const COMPONENTS: Components = {
 
 /** A model's text. HTML in it stays text, and nothing that it names is fetched. */
 export const Markdown = memo(function Markdown({ children }: { children: string }) {
-  if (children.length > LONGEST_MARKDOWN || TOO_DEEP.test(children))
-    return <p className="markdown prose">{children}</p>
+  if (isTooHard(children, MOST_MARKS[useIsSaved() ? 'saved' : 'stored']))
+    return (
+      <p className="markdown prose">
+        <Long>{children}</Long>
+      </p>
+    )
   return (
     <div className="markdown">
       <ReactMarkdown components={COMPONENTS}>{children}</ReactMarkdown>

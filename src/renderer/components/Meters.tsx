@@ -2,6 +2,7 @@ import type { ItemCounts } from '../../shared/log/ledger.ts'
 import type { Limits } from '../../shared/task/task.ts'
 import { formatCount, formatDuration, formatTokens, formatUsd } from '../../shared/text/format.ts'
 import { SECOND } from '../../shared/text/units.ts'
+import type { RunCard } from '../../shared/views/summary.ts'
 import { inheritedInWords } from '../../shared/views/usage.ts'
 import { useNow } from './when.ts'
 import './meters.css'
@@ -86,6 +87,20 @@ interface MetersProps {
   /** When the reading was taken, if the run has been working since. */
   workingSince: number | null
 }
+
+/** What a card has for the meters. */
+export const metersOf = (run: RunCard): Omit<MetersProps, 'size'> => ({
+  reading: {
+    steps: run.steps - run.inherited_steps,
+    inheritedSteps: run.inherited_steps,
+    usd: run.usd,
+    tokens: run.tokens,
+    workedMs: run.worked_ms,
+  },
+  limits: { ...run.limits, steps: run.limits.steps - run.inherited_steps },
+  simulated: run.simulated,
+  workingSince: run.status === 'running' && !run.outage ? run.at : null,
+})
 
 export function Meters({ size, reading, limits, simulated, workingSince }: MetersProps) {
   const now = useNow(workingSince === null ? null : SECOND)

@@ -8,7 +8,7 @@ import { reviewRoute, runRoute } from '../data/route.ts'
 import { Badge, ForkTag, GuestTag, ScriptedTag } from './Badge.tsx'
 import { Button } from './Button.tsx'
 import { Sentence } from './Exact.tsx'
-import { ItemsMeter, Meters } from './Meters.tsx'
+import { ItemsMeter, Meters, metersOf } from './Meters.tsx'
 import { Ribbon } from './Ribbon.tsx'
 import { formatWhen } from './when.ts'
 import './run-list.css'
@@ -71,19 +71,7 @@ const RunRow = memo(function RunRow({ run, when }: { run: DeskCard; when: string
         {run.items && <ItemsMeter items={run.items} isBrief />}
         <Ribbon marks={run.ribbon} slots={RIBBON_LENGTH} />
       </div>
-      <Meters
-        size="small"
-        reading={{
-          steps: run.steps - run.inherited_steps,
-          inheritedSteps: run.inherited_steps,
-          usd: run.usd,
-          tokens: run.tokens,
-          workedMs: run.worked_ms,
-        }}
-        limits={{ ...run.limits, steps: run.limits.steps - run.inherited_steps }}
-        simulated={run.simulated}
-        workingSince={run.status === 'running' && !run.outage ? run.at : null}
-      />
+      <Meters size="small" {...metersOf(run)} />
     </li>
   )
 })

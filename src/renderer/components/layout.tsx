@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { Long } from './rationed.tsx'
 import './components.css'
 
 interface ScreenProps {
@@ -18,7 +19,7 @@ export function Screen({ title, labels, subtitle, actions, className = '', child
         <div>
           <div className="row">
             <h1 className="truncate" title={title}>
-              {title}
+              <Long>{title}</Long>
             </h1>
             {labels}
           </div>

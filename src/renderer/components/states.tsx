@@ -1,6 +1,7 @@
 import { CircleAlert, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Button } from './Button.tsx'
+import { Long } from './rationed.tsx'
 
 export function Problem({ children }: { children: string | null | undefined }) {
   if (!children) return null
@@ -14,7 +15,7 @@ export function Problem({ children }: { children: string | null | undefined }) {
 export function Warning({ children }: { children: string }) {
   return (
     <p className="notice" data-tone="amber">
-      <TriangleAlert /> {children}
+      <TriangleAlert /> <Long>{children}</Long>
     </p>
   )
 }

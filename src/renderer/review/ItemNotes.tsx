@@ -7,6 +7,7 @@ import type { RunState } from '../../shared/log/state.ts'
 import { ITEM_GONE, valuesOf } from '../../shared/views/item-values.ts'
 import { Exact, ExactCode } from '../components/Exact.tsx'
 import { Warning } from '../components/states.tsx'
+import { Some } from '../components/rationed.tsx'
 import { ComparisonView } from '../run/changes/ComparisonView.tsx'
 
 interface Props {
@@ -32,9 +33,9 @@ export function ItemNotes({ state, item }: Props) {
         </p>
       )}
       {setAside && <Warning>{`Set aside: ${setAside.detail}`}</Warning>}
-      {flags.map(({ kind, text }, index) => (
-        <Warning key={index}>{`${FLAG_TITLES[kind]}. ${text}`}</Warning>
-      ))}
+      <Some of={flags}>
+        {({ kind, text }, index) => <Warning key={index}>{`${FLAG_TITLES[kind]}. ${text}`}</Warning>}
+      </Some>
     </>
   )
 }

@@ -6,6 +6,7 @@ import { formatCount } from '../../shared/text/format.ts'
 import { Button } from '../components/Button.tsx'
 import { Empty, Pending, Problem } from '../components/states.tsx'
 import { COMMAND } from '../components/window.ts'
+import { Long } from '../components/rationed.tsx'
 import { call } from '../data/api.ts'
 import { overlay } from '../data/overlay.ts'
 import { queries, useAction } from '../data/queries.ts'
@@ -138,7 +139,9 @@ function Review({ run, feed, rules, wanted, error }: ReviewProps) {
         >
           <ArrowLeft />
         </a>
-        <h1 className="truncate">Review: {state.start.task.name}</h1>
+        <h1 className="truncate">
+          Review: <Long>{state.start.task.name}</Long>
+        </h1>
         <Problem>{error ?? undoing.error}</Problem>
         <span className="push" />
         <Progress label="Doubtful or unknown" entries={queue.filter(isUrgent)} />

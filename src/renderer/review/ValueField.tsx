@@ -2,6 +2,7 @@ import { type ReactNode, type Ref, useId } from 'react'
 import type { ItemValue } from '../../shared/views/item-values.ts'
 import { Label, type Look } from '../components/Badge.tsx'
 import { Sentence } from '../components/Exact.tsx'
+import { useRationed } from '../components/rationed.tsx'
 
 export function Remark({ value: { state, why, other } }: { value: ItemValue }) {
   if (other === '') return <p className="muted">The second reader could not read it.</p>
@@ -32,6 +33,7 @@ interface ValueFieldProps {
 /** A text area, so that a long value is seen whole. It holds one line. */
 export function ValueField({ label, text, look, problem, onChange, children, ...area }: ValueFieldProps) {
   const id = useId()
+  const [shown, more] = useRationed(text)
   return (
     <div className="stack review-value">
       <div className="row">
@@ -43,7 +45,7 @@ export function ValueField({ label, text, look, problem, onChange, children, ...
         id={id}
         className="input"
         rows={1}
-        value={text}
+        value={shown}
         autoComplete="off"
         spellCheck={false}
         aria-invalid={problem !== undefined}
@@ -51,6 +53,7 @@ export function ValueField({ label, text, look, problem, onChange, children, ...
         onChange={({ target }) => onChange(target.value.replace(/[\r\n]+/g, ' '))}
       />
       <div id={`${id}-notes`}>
+        {more}
         {problem && (
           <p className="toned prose" data-tone="red" role="alert">
             {problem}

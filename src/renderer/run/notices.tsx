@@ -4,6 +4,7 @@ import type { RunState } from '../../shared/log/state.ts'
 import { clip, formatCount } from '../../shared/text/format.ts'
 import { ExactCode } from '../components/Exact.tsx'
 import { Caution } from '../components/states.tsx'
+import { Some } from '../components/rationed.tsx'
 import { runRoute } from '../data/route.ts'
 import { useIsSaved } from '../sharing/saved.ts'
 
@@ -14,19 +15,23 @@ export function Reach({ state: { start, grants } }: { state: RunState }) {
   )
   return (
     <>
-      {unsandboxed.map(([name]) => (
-        <Caution key={name}>
-          {`The MCP server "${name}" runs outside the sandbox, where it can reach all your files and the network.`}
-        </Caution>
-      ))}
+      <Some of={unsandboxed}>
+        {([name]) => (
+          <Caution key={name}>
+            {`The MCP server "${name}" runs outside the sandbox, where it can reach all your files and the network.`}
+          </Caution>
+        )}
+      </Some>
       {grants.length > 0 && (
         <p className="grants">
           <span className="muted">Allowed during this run:</span>
-          {[...new Set(grants)].map((rule) => (
-            <ExactCode key={rule} className="rule">
-              {rule}
-            </ExactCode>
-          ))}
+          <Some of={[...new Set(grants)]}>
+            {(rule) => (
+              <ExactCode key={rule} className="rule">
+                {rule}
+              </ExactCode>
+            )}
+          </Some>
         </p>
       )}
     </>

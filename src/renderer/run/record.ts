@@ -1,9 +1,10 @@
 import type { RunEvent } from '../../shared/log/events.ts'
 import { applyEvent, replay } from '../../shared/log/reducer.ts'
 import type { CheckRound, RunState } from '../../shared/log/state.ts'
+import { inSlices } from '../data/pacing.ts'
 import { type StepIndex, indexStep } from './filter/step-index.ts'
 import { type History, newHistory, noteOutline, noteRequest } from './request/history.ts'
-import { type Transcript, addToTranscript, itemOf } from './transcript/transcript.ts'
+import { type Transcript, addToTranscript, itemOf, newTranscript } from './transcript/transcript.ts'
 
 /** Everything that the Run screen holds of a log. It is updated in place, like the state in it. */
 export interface RunRecord extends Transcript, History, StepIndex {
@@ -39,9 +40,7 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
   const record: RunRecord = known ?? {
     state: replay(first),
     events: first,
-    rows: [],
-    stepPlaces: [],
-    separateItems: new Set<string>(),
+    ...newTranscript(),
     stepsByTool: new Map(),
     stepsByItem: new Map(),
     readings: [],
@@ -53,7 +52,7 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
     noteRequest(record, record.state, event)
     applyEvent(record.state, event)
     noteOutline(record, record.state, event)
-    addToTranscript(record, record.state, event)
+    addToTranscript(record, record.state.start.traits, event)
     indexStep(record, record.state, event)
     record.events.push(event)
     if (event.type === 'checks.finished' && !event.loop)
@@ -63,19 +62,13 @@ export function extendRecord(known: RunRecord | undefined, events: RunEvent[]): 
   return record
 }
 
-/** The state after event `seq`. `known` is updated in place, unless it is already past that. */
-function replayOn(known: RunState | undefined, events: RunEvent[], seq: number): RunState {
-  const state = known && known.seq <= seq ? known : replay(events, 1)
-  for (const event of events.slice(state.seq, seq)) applyEvent(state, event)
+/** The run as it was after `step`. The next call may update the answer in place, so abort this one first. */
+export async function stateAfter(record: RunRecord, step: number, signal: AbortSignal): Promise<RunState> {
+  const { events, earlier } = record
+  const seq = record.state.steps[step - 1]?.lastSeq ?? record.state.seq
+  const state = (record.earlier = earlier && earlier.seq <= seq ? earlier : replay(events, 1))
+  await inSlices(events.slice(state.seq, seq), (event) => applyEvent(state, event), signal)
   return state
-}
-
-/** The run as it was after `step`, or with null as it is. The next call may update the answer in place. */
-export function stateAfter(record: RunRecord, step: number | null): RunState {
-  const seq = step === null ? undefined : record.state.steps[step - 1]?.lastSeq
-  if (seq === undefined) return record.state
-  record.earlier = replayOn(record.earlier, record.events, seq)
-  return record.earlier
 }
 
 /** A step's own events, and the stepless ones of its loop that led up to its reply. */

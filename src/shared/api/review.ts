@@ -2,7 +2,8 @@
 import { z } from 'zod'
 import { method, run } from './method.ts'
 import type { RunEvent } from '../log/events.ts'
-import type { DeskCard } from '../views/summary.ts'
+import type { ToolTraits } from '../log/tool-traits.ts'
+import type { DeskCard, RunCard } from '../views/summary.ts'
 import { type Found, MAX_MATCHES } from '../views/search.ts'
 import type { MorningReport } from '../views/report.ts'
 import type { Scan } from '../views/scans.ts'
@@ -74,7 +75,16 @@ export type Comparison =
   /** A binary file, a link, a folder, a mode, or something too large to show. A workbook has its cells too. */
   | { kind: 'other'; text: string; grid?: Grid }
 
-export const EVENTS_PER_BATCH = 5000
+/** The end of a long run, which takes no replay to tell. */
+export interface Tail {
+  card: RunCard
+  /** As the run began. */
+  traits: Record<string, ToolTraits>
+  /** The last of those that the card was made from. */
+  events: RunEvent[]
+}
+
+export const EVENTS_PER_BATCH = 2000
 
 const events = method({ run, after: z.int().min(0) }).returns<{
   events: RunEvent[]
@@ -86,6 +96,8 @@ const output = method({ run, seq: z.int().min(1) }).returns<string | null>()
 export const REVIEW_API = {
   /** A batch of a run's log after `after` (0 for the start), in outline but for its end, with what is streaming now. */
   events,
+  /** Null for a run that is going, and for one whose whole log is one batch. */
+  tail: method({ run }).returns<Tail | null>(),
   /** Events that `events` gave in outline. */
   wholeEvents: method({ run, seqs: z.array(z.int().min(1)).max(EVENTS_PER_BATCH) }).returns<RunEvent[]>(),
   /** The whole text of the result in a `call.finished` event, which `events` leaves out if it was trimmed. */

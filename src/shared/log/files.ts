@@ -117,7 +117,8 @@ export interface DescribedChange extends FileChange {
 /** Pairs what went from one path with the same thing arriving at another. */
 export function withRenames(changes: readonly FileChange[]): DescribedChange[] {
   const gone = new Map<string, FileChange[]>()
-  for (const change of changes) {
+  // The first comes last, where taking it out moves few others.
+  for (const change of changes.toReversed()) {
     if (change.after || change.before?.kind === 'folder') continue
     const twins = gone.get(identityOf(change.before)) ?? []
     gone.set(identityOf(change.before), twins)
@@ -126,13 +127,10 @@ export function withRenames(changes: readonly FileChange[]): DescribedChange[] {
   const moved = new Set<string>()
   const described = changes.map((change): DescribedChange => {
     const twins = change.before ? [] : (gone.get(identityOf(change.after)) ?? [])
-    const [source] = twins.splice(
-      Math.max(
-        0,
-        twins.slice(0, 100).findIndex(({ path }) => nameOf(path) === nameOf(change.path)),
-      ),
-      1,
-    )
+    const name = nameOf(change.path)
+    const next = twins.slice(-100)
+    const namesake = next.findLastIndex(({ path }) => nameOf(path) === name)
+    const [source] = twins.splice(namesake < 0 ? -1 : namesake - next.length, 1)
     if (!source) return { ...change, what: change.before ? (change.after ? 'changed' : 'removed') : 'added' }
     moved.add(source.path)
     return { ...change, before: source.before, what: 'renamed', from: source.path }

@@ -26,7 +26,8 @@ function goOn(state: RunState): void {
     isChecking: false,
     isHalfUndone: false,
   })
-  dropFlags(state, (flag) => state.doubts.includes(flag))
+  const doubts = new Set(state.doubts)
+  if (doubts.size > 0) dropFlags(state, (flag) => doubts.has(flag))
   state.doubts = []
   for (const loop of state.loops.values()) {
     delete loop.reserved

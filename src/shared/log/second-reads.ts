@@ -18,7 +18,8 @@ function isSameReading(a: string, b: string): boolean {
   if (!/\p{L}/u.test(a) || !/\p{L}/u.test(b)) return a === b
   if (a.replace(/\P{N}/gu, '') !== b.replace(/\P{N}/gu, '')) return false
   const [shorter = [], longer = []] = [wordsOf(a), wordsOf(b)].toSorted((x, y) => x.length - y.length)
-  return shorter.join('') === longer.join('') || shorter.every((word) => longer.includes(word))
+  const words = new Set(longer)
+  return shorter.join('') === longer.join('') || shorter.every((word) => words.has(word))
 }
 
 /** By field, what the second reader gave instead: an empty text if it could not read the value at all. */

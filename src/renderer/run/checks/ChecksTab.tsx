@@ -5,6 +5,7 @@ import { ExactText } from '../../components/Exact.tsx'
 import { Section } from '../../components/layout.tsx'
 import { Empty } from '../../components/states.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
+import { Some } from '../../components/rationed.tsx'
 import type { RunRecord } from '../record.ts'
 import { Results, describeRound } from './Results.tsx'
 
@@ -29,11 +30,13 @@ export function ChecksTab({ record: { state, rounds }, step }: { record: RunReco
   return (
     <div className="step-detail padded">
       <Section title="What has to be true">
-        {goals.map((goal, place) => (
-          <ExactText key={place} className="prose">
-            {goal}
-          </ExactText>
-        ))}
+        <Some of={goals}>
+          {(goal, place) => (
+            <ExactText key={place} className="prose">
+              {goal}
+            </ExactText>
+          )}
+        </Some>
       </Section>
       {isChecking && (
         <output className="toned" data-tone="blue">
@@ -46,16 +49,16 @@ export function ChecksTab({ record: { state, rounds }, step }: { record: RunReco
           {ledger && ', or when every item is done or unknown'}.
         </p>
       )}
-      {shown
-        .map((round, place) => (
-          <Section key={place} title={`Round ${place + 1}`}>
+      <Some of={shown.toReversed()}>
+        {(round, place) => (
+          <Section key={place} title={`Round ${shown.length - place}`}>
             <p>
               {describeRound(round)} {round.step > 0 && <StepLink run={run} step={round.step} />}
             </p>
             <Results results={round.results} />
           </Section>
-        ))
-        .toReversed()}
+        )}
+      </Some>
     </div>
   )
 }

@@ -4,6 +4,7 @@ import type { CheckResult } from '../../../shared/task/checks.ts'
 import { clip, formatCount, plural } from '../../../shared/text/format.ts'
 import { Label } from '../../components/Badge.tsx'
 import { Exact, ExactBlock, ExactText } from '../../components/Exact.tsx'
+import { Some } from '../../components/rationed.tsx'
 
 const GIST_LENGTH = 200
 const CAUSES = {
@@ -25,16 +26,18 @@ export function describeRound({ claimed, occasion, results }: Omit<CheckRound, '
 export function Results({ results, brief }: { results: CheckResult[]; brief?: boolean }) {
   return (
     <ul className="check-results">
-      {results.map(({ title, ok, detail }, place) => (
-        <li key={place}>
-          <Label tone={ok ? 'green' : 'red'} Icon={ok ? Check : X} label={ok ? 'Passed' : 'Failed'} />
-          <div className="prose">
-            <Exact>{title}</Exact>
-            {brief && !ok && <ExactText className="muted truncate">{clip(detail, GIST_LENGTH)}</ExactText>}
-            {!brief && detail.trim() && <ExactBlock>{detail.trimEnd()}</ExactBlock>}
-          </div>
-        </li>
-      ))}
+      <Some of={results}>
+        {({ title, ok, detail }, place) => (
+          <li key={place}>
+            <Label tone={ok ? 'green' : 'red'} Icon={ok ? Check : X} label={ok ? 'Passed' : 'Failed'} />
+            <div className="prose">
+              <Exact>{title}</Exact>
+              {brief && !ok && <ExactText className="muted truncate">{clip(detail, GIST_LENGTH)}</ExactText>}
+              {!brief && detail.trim() && <ExactBlock>{detail.trimEnd()}</ExactBlock>}
+            </div>
+          </li>
+        )}
+      </Some>
     </ul>
   )
 }

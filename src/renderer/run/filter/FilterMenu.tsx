@@ -4,6 +4,7 @@ import { Popover } from 'radix-ui'
 import { useState } from 'react'
 import { caseless, formatCount, plural } from '../../../shared/text/format.ts'
 import { Exact } from '../../components/Exact.tsx'
+import { Some } from '../../components/rationed.tsx'
 import type { RunRecord } from '../record.ts'
 import { EVERYTHING, FACTS, byItem, byTool, labelOf, stepsUnder } from './filter.ts'
 import '../../components/menu.css'
@@ -40,22 +41,24 @@ function FilterList({ record, filter: chosen, onChoose }: FilterProps) {
       <Command.List>
         {groups.map(([heading, filters]) => (
           <Command.Group key={heading} heading={heading}>
-            {filters.map((filter) => (
-              <Command.Item
-                key={filter}
-                className="row"
-                value={`show ${filter}`}
-                onSelect={() => onChoose(filter)}
-              >
-                <span className="truncate">
-                  <Exact>{labelOf(filter)}</Exact>
-                </span>
-                {filter === chosen && <Check aria-label="chosen" />}{' '}
-                <span className="muted push">
-                  {formatCount((stepsUnder(record, filter) ?? record.state.steps).length)}
-                </span>
-              </Command.Item>
-            ))}
+            <Some of={filters}>
+              {(filter) => (
+                <Command.Item
+                  key={filter}
+                  className="row"
+                  value={`show ${filter}`}
+                  onSelect={() => onChoose(filter)}
+                >
+                  <span className="truncate">
+                    <Exact>{labelOf(filter)}</Exact>
+                  </span>
+                  {filter === chosen && <Check aria-label="chosen" />}{' '}
+                  <span className="muted push">
+                    {formatCount((stepsUnder(record, filter) ?? record.state.steps).length)}
+                  </span>
+                </Command.Item>
+              )}
+            </Some>
           </Command.Group>
         ))}
       </Command.List>

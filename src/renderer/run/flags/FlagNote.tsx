@@ -4,6 +4,7 @@ import { FLAG_TITLES } from '../../../shared/log/flags.ts'
 import type { Flag, FlagKind } from '../../../shared/log/marks.ts'
 import { Button } from '../../components/Button.tsx'
 import { Exact } from '../../components/Exact.tsx'
+import { Some } from '../../components/rationed.tsx'
 import type { Review } from './review.ts'
 import './flags.css'
 
@@ -36,6 +37,15 @@ export function FlagNote({ flag, isSeen, isUnderCall, children }: FlagNoteProps)
         {!(isUnderCall && TOLD_BY_CALL.has(flag.kind)) && <Exact>{flag.text}</Exact>} {children}
       </span>
     </p>
+  )
+}
+
+/** A step's flags, under its line of the transcript. */
+export function FlagsUnder({ step, review }: { step: number; review: Review }) {
+  return (
+    <Some of={review.at(step)}>
+      {(flag, place) => <FlagNote key={place} flag={flag} isSeen={review.isSeen(flag)} isUnderCall />}
+    </Some>
   )
 }
 

@@ -8,6 +8,7 @@ import { FormDialog } from '../../components/Dialog.tsx'
 import { Exact } from '../../components/Exact.tsx'
 import { Field, NoteField } from '../../components/Field.tsx'
 import { Empty, Problem } from '../../components/states.tsx'
+import { Some } from '../../components/rationed.tsx'
 import { call } from '../../data/api.ts'
 import { showRun } from '../../data/route.ts'
 import { ItemLink } from '../../review/ReviewLink.tsx'
@@ -24,6 +25,7 @@ import { RequestTab } from '../request/RequestTab.tsx'
 import { TabbedPane } from '../TabbedPane.tsx'
 import { stepRowOf } from '../transcript/transcript.ts'
 import { useWhole } from '../whole.tsx'
+import { readableJson } from './parts.ts'
 import { StepDetail } from './StepDetail.tsx'
 import { WholeOutput } from './WholeOutput.tsx'
 import { agentKindOf, hasGuest } from '../../../shared/task/agent.ts'
@@ -39,7 +41,7 @@ function RawEvents({ record, step }: InspectorProps) {
   if (!isWhole) return <Problem>{problem}</Problem>
   return (
     <pre className="padded prose">
-      <Exact>{JSON.stringify(events, null, 2)}</Exact>
+      <Exact>{readableJson(events)}</Exact>
     </pre>
   )
 }
@@ -94,13 +96,15 @@ export function Inspector({ record, step, review }: InspectorProps & { review: R
     <>
       {flags.length > 0 && (
         <div className="stack step-flags">
-          {flags.map((flag, index) => (
-            <FlagNote key={index} flag={flag} isSeen={review.isSeen(flag)}>
-              {!items.some(({ name }) => name === flag.item) && (
-                <ItemLink run={state.start.run} item={flag.item} />
-              )}
-            </FlagNote>
-          ))}
+          <Some of={flags}>
+            {(flag, index) => (
+              <FlagNote key={index} flag={flag} isSeen={review.isSeen(flag)}>
+                {!items.some(({ name }) => name === flag.item) && (
+                  <ItemLink run={state.start.run} item={flag.item} />
+                )}
+              </FlagNote>
+            )}
+          </Some>
         </div>
       )}
       {items.length > 0 ? (

@@ -10,6 +10,7 @@ import { Facts, Section } from '../../components/layout.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
 import { Caution } from '../../components/states.tsx'
 import { formatWhen } from '../../components/when.ts'
+import { Long, Some } from '../../components/rationed.tsx'
 import { Pictures } from '../Pictures.tsx'
 import { cachedShareOf } from '../timeline/series.ts'
 import { describeDecision } from '../../../shared/views/decisions.ts'
@@ -27,16 +28,18 @@ function CallInput({ input }: { input: unknown }) {
   return (
     <Well>
       <dl className="call-input">
-        {entries.map(([name, value]) => (
-          <div key={name}>
-            <dt>
-              <Exact>{name}</Exact>
-            </dt>
-            <dd>
-              <Exact>{fieldOf(input, name) || JSON.stringify(value)}</Exact>
-            </dd>
-          </div>
-        ))}
+        <Some of={entries}>
+          {([name, value]) => (
+            <div key={name}>
+              <dt>
+                <Exact>{name}</Exact>
+              </dt>
+              <dd>
+                <Exact>{fieldOf(input, name) || JSON.stringify(value)}</Exact>
+              </dd>
+            </div>
+          )}
+        </Some>
       </dl>
     </Well>
   )
@@ -106,7 +109,9 @@ export const StepDetail = memo(function StepDetail({
       <Facts facts={facts} />
       {thinking && (
         <Section title="It thought">
-          <p className="prose muted">{thinking}</p>
+          <p className="prose muted">
+            <Long>{thinking}</Long>
+          </p>
         </Section>
       )}
       {text && (
@@ -114,9 +119,7 @@ export const StepDetail = memo(function StepDetail({
           <Markdown>{text}</Markdown>
         </Section>
       )}
-      {calls.map((call, index) => (
-        <CallDetail key={index} call={call} {...rest} />
-      ))}
+      <Some of={calls}>{(call, index) => <CallDetail key={index} call={call} {...rest} />}</Some>
     </div>
   )
 })

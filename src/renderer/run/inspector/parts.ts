@@ -10,3 +10,11 @@ export function partsOf(text: string, length: number): string[] {
   }
   return parts
 }
+
+const LONGEST_INDENTED = 200_000
+
+/** Indented unless it is long, since indenting what is deeply nested makes it hundreds of times longer. */
+export function readableJson(value: unknown): string {
+  const json = JSON.stringify(value)
+  return json.length > LONGEST_INDENTED ? json : JSON.stringify(value, null, 2)
+}

@@ -12,6 +12,7 @@ import { Choices } from '../../components/Field.tsx'
 import { StepLink } from '../../components/StepLink.tsx'
 import { Empty } from '../../components/states.tsx'
 import { VirtualList } from '../../components/VirtualList.tsx'
+import { useAnswer } from '../../data/queries.ts'
 import { reviewRoute } from '../../data/route.ts'
 import type { Feed } from '../feed.ts'
 import { stateAfter } from '../record.ts'
@@ -41,6 +42,24 @@ function itemViewsOf(state: RunState): ItemView[] {
     if (setAside) return { item, status: 'aside', remark: setAside.detail, step }
     return { item, status, remark: path === null ? ITEM_GONE : why, step }
   })
+}
+
+/** Going back replays the log, which must not hold up the playhead. Meanwhile the last list stays, as behind. */
+function useItemViews(feed: Feed, step: number | null): { views: ItemView[]; isBehind: boolean } {
+  const isLive = step === null
+  const now = useMemo(() => (isLive ? itemViewsOf(feed.record.state) : undefined), [feed, isLive])
+  const { value: then, stale } = useAnswer({
+    queryKey: ['items', step, step && feed.record.state.steps[step - 1]?.lastSeq],
+    enabled: !isLive,
+    async queryFn({ signal }) {
+      const views = itemViewsOf(await stateAfter(feed.record, step ?? 0, signal))
+      // The next replay changes the items in place.
+      for (const view of views) view.item = { ...view.item }
+      return views
+    },
+  })
+  const [first] = useState(() => now ?? [])
+  return { views: now ?? then ?? first, isBehind: !isLive && (stale || !then) }
 }
 
 /** In the order of the filter. `separate` marks those that only an item with its own loop can have. */
@@ -97,23 +116,20 @@ export function ItemsTab({ feed, step, onOpen }: ItemsTabProps) {
   const { state, stepsByItem } = feed.record
   const [status, setStatus] = useState(ALL)
   const [search, setSearch] = useState('')
-  // Going back replays the log, which must not hold up the playhead.
-  const shownStep = useDeferredValue(step)
+  const { views, isBehind } = useItemViews(feed, step)
   const wanted = useDeferredValue(caseless(search.trim()))
 
   const { items, counts } = useMemo(() => {
-    const found = itemViewsOf(stateAfter(feed.record, shownStep)).filter(
-      ({ item }) => !wanted || caseless(namesOf(item)).includes(wanted),
-    )
+    const found = views.filter(({ item }) => !wanted || caseless(namesOf(item)).includes(wanted))
     const groups = Map.groupBy(found, (view): string => view.status).set(ALL, found)
     return { items: groups.get(status) ?? [], counts: (key: string) => groups.get(key)?.length ?? 0 }
-  }, [feed, shownStep, status, wanted])
+  }, [views, status, wanted])
 
   const options = Object.entries({ [ALL]: { label: 'All' }, ...STATUSES })
     .filter(([, look]) => state.ledger?.rules.separately || !('separate' in look))
     .map(([value, { label }]) => [value, `${label} ${formatCount(counts(value))}`] as const)
   return (
-    <div className="items-tab">
+    <div className="items-tab" aria-busy={isBehind}>
       <div className="row wrap">
         <Choices label="Status" value={status} options={Object.fromEntries(options)} onChange={setStatus} />
         <input
@@ -129,7 +145,7 @@ export function ItemsTab({ feed, step, onOpen }: ItemsTabProps) {
         </a>
       </div>
       {items.length === 0 ? (
-        <Empty title="No such items" />
+        !isBehind && <Empty title="No such items" />
       ) : (
         <VirtualList
           key={`${status} ${wanted}`}

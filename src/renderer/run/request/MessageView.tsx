@@ -2,6 +2,8 @@ import { type ReactNode, useState } from 'react'
 import { clip } from '../../../shared/text/format.ts'
 import { type Message, picturesOf, textOf } from '../../../shared/log/messages.ts'
 import { Exact, ExactBlock, ExactText } from '../../components/Exact.tsx'
+import { Some } from '../../components/rationed.tsx'
+import { readableJson } from '../inspector/parts.ts'
 import { PictureList } from '../Pictures.tsx'
 
 const GIST_LENGTH = 120
@@ -9,7 +11,7 @@ const GIST_LENGTH = 120
 type Block = Message['content'][number]
 
 function textIn(block: Block): string {
-  if (block.type === 'call') return JSON.stringify(block.input ?? null, null, 2)
+  if (block.type === 'call') return readableJson(block.input ?? null)
   return block.type === 'result' ? textOf(block.content) : block.text
 }
 
@@ -64,15 +66,17 @@ export function MessageView({ message, number, startsOpen }: MessageViewProps) {
   const title = `${number}. ${message.role === 'user' ? 'To the model' : 'From the model'}`
   return (
     <Part title={title} gist={gistOf(message)} startsOpen={startsOpen}>
-      {message.content.map((block, index) => (
-        <div key={index}>
-          <ExactText className="caption">{labelOf(block)}</ExactText>
-          {textIn(block) && <ExactBlock>{textIn(block)}</ExactBlock>}
-          {block.type === 'result' && (
-            <PictureList pictures={picturesOf(block)} subject={`message ${number}`} size="full" />
-          )}
-        </div>
-      ))}
+      <Some<Block> of={message.content}>
+        {(block, index) => (
+          <div key={index}>
+            <ExactText className="caption">{labelOf(block)}</ExactText>
+            {textIn(block) && <ExactBlock>{textIn(block)}</ExactBlock>}
+            {block.type === 'result' && (
+              <PictureList pictures={picturesOf(block)} subject={`message ${number}`} size="full" />
+            )}
+          </div>
+        )}
+      </Some>
     </Part>
   )
 }

@@ -5,6 +5,7 @@ import { Button } from '../../components/Button.tsx'
 import { ExactBlock, ForItem } from '../../components/Exact.tsx'
 import { Choices } from '../../components/Field.tsx'
 import { Empty, Problem } from '../../components/states.tsx'
+import { readableJson } from '../inspector/parts.ts'
 import type { RunRecord } from '../record.ts'
 import { useWhole } from '../whole.tsx'
 import { messagesBeforeCompaction, messagesSentAt, outlinesIn } from './history.ts'
@@ -101,7 +102,7 @@ export function RequestTab({ record, step }: { record: RunRecord; step: number }
         <ExactBlock>{system}</ExactBlock>
       </Part>
       <Part title={plural(tools.length, 'tool')} gist={tools.map(({ name }) => name).join(', ')}>
-        <ExactBlock>{JSON.stringify(tools, null, 2)}</ExactBlock>
+        <ExactBlock>{readableJson(tools)}</ExactBlock>
       </Part>
       <Problem>{problem}</Problem>
       <MessageList messages={messages} />

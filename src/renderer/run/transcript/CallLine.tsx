@@ -64,7 +64,7 @@ export function CallTitle({ call }: { call: CallRecord }) {
             : undefined
         }
       >
-        {worked ? done : verb}
+        {clip(worked ? done : verb, LINE_LENGTH)}
       </span>{' '}
       <ExactCode>{subject.length > LINE_LENGTH ? clip(subject, LINE_LENGTH) : subject}</ExactCode>
     </>

@@ -1,4 +1,4 @@
-import { useVirtualizer } from '@tanstack/react-virtual'
+import { type Range, defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual'
 import { ArrowDown } from 'lucide-react'
 import { type UIEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { Button } from '../../components/Button.tsx'
@@ -8,16 +8,23 @@ import { Exact } from '../../components/Exact.tsx'
 import { Empty } from '../../components/states.tsx'
 import type { Feed } from '../feed.ts'
 import { EVERYTHING, byItem, itemIn, labelOf, rowsUnder } from '../filter/filter.ts'
-import { FlagNote } from '../flags/FlagNote.tsx'
+import { FlagsUnder } from '../flags/FlagNote.tsx'
 import type { Review } from '../flags/review.ts'
 import type { Playhead } from '../playhead.ts'
 import { DraftLine, EventLine, NoteLine, StepLine } from './rows.tsx'
 import { isNote, itemOf, stepRowOf } from './transcript.ts'
 import './transcript.css'
 
-const ROW_ESTIMATE_PX = 34
+const ROW_ESTIMATE_PX = 56
 /** Within this of the end counts as being at it. */
 const TAIL_PX = 24
+
+/** Centred on `place`, unless that is in it already. */
+function reaching(range: Range, place: number): Range {
+  if (place >= range.startIndex && place <= range.endIndex) return range
+  const half = Math.ceil((range.endIndex - range.startIndex) / 2)
+  return { ...range, startIndex: place - half, endIndex: place + half }
+}
 
 interface TranscriptProps {
   feed: Feed
@@ -45,17 +52,6 @@ export function TranscriptView({ feed, playhead, review, filter, steps, onFilter
   const isLive = playhead.step === null
   const following = isLive && leftAt !== playhead.returns
   const count = rows.length + streaming.length
-
-  // oxlint-disable-next-line react/incompatible-library -- Only matters to the React Compiler, which is not used.
-  const virtualizer = useVirtualizer({
-    count,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_ESTIMATE_PX,
-    overscan: 6,
-    useFlushSync: false,
-  })
-  const height = virtualizer.getTotalSize()
-  const viewportHeight = virtualizer.scrollRect?.height
   const chosenRow = stepRowOf(record, playhead.step ?? 0)
   const chosenPlace = chosenRow ? rows.indexOf(chosenRow) : -1
   // A filter may leave the playhead's step out, and the view then goes to where it would be.
@@ -65,6 +61,23 @@ export function TranscriptView({ feed, playhead, review, filter, steps, onFilter
         rows.findLastIndex(({ seq }) => seq <= chosenRow.seq),
       )
     : -1
+  const scrolledTo = useRef(-1)
+
+  // oxlint-disable-next-line react/incompatible-library -- Only matters to the React Compiler, which is not used.
+  const virtualizer = useVirtualizer({
+    count,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_ESTIMATE_PX,
+    overscan: 3,
+    // A scroll is reported a frame late, and until then the rows to draw are those where it is going.
+    rangeExtractor: (range) =>
+      defaultRangeExtractor(
+        nearPlace < 0 || nearPlace === scrolledTo.current ? range : reaching(range, nearPlace),
+      ),
+    useFlushSync: false,
+  })
+  const height = virtualizer.getTotalSize()
+  const viewportHeight = virtualizer.scrollRect?.height
   const lastSeq = playhead.step === null ? Infinity : (state.steps[playhead.step - 1]?.lastSeq ?? 0)
 
   useLayoutEffect(() => {
@@ -85,6 +98,7 @@ export function TranscriptView({ feed, playhead, review, filter, steps, onFilter
     if (atTail && scrollTop > lastTop.current) setLeftAt(null)
     else if (!atTail && scrollTop < lastTop.current) setLeftAt(playhead.returns)
     lastTop.current = scrollTop
+    scrolledTo.current = nearPlace
   }
 
   return (
@@ -136,12 +150,7 @@ export function TranscriptView({ feed, playhead, review, filter, steps, onFilter
                 {row?.type === 'step' && (
                   <StepLine row={row} ended={state.ending !== null} later={later} onChoose={playhead.goTo} />
                 )}
-                {row?.type === 'step' &&
-                  review
-                    .at(row.reply.step)
-                    .map((flag, place) => (
-                      <FlagNote key={place} flag={flag} isSeen={review.isSeen(flag)} isUnderCall />
-                    ))}
+                {row?.type === 'step' && <FlagsUnder step={row.reply.step} review={review} />}
                 {row && isNote(row) && (
                   <NoteLine row={row} delivery={deliveryOf(state, row, later ? undefined : playhead.shown)} />
                 )}

@@ -14,6 +14,7 @@ import { describeFailures, describeSleep } from '../../../shared/views/outage.ts
 import { Results, describeRound } from '../checks/Results.tsx'
 import { Exact, ExactBlock, ExactText, Sentence } from '../../components/Exact.tsx'
 import { Markdown } from '../../components/Markdown.tsx'
+import { Long, Some } from '../../components/rationed.tsx'
 import { CallLine, LastLines } from './CallLine.tsx'
 import { type EventRow, type NoteRow, ROW_MARKS, type StepRow } from './transcript.ts'
 import { Printed } from '../inspector/Printed.tsx'
@@ -67,9 +68,9 @@ export const StepLine = memo(function StepLine({
       </button>
       <div className="line-body">
         <Words thinking={clip(thinkingOf(reply.content), THINKING_LENGTH)} text={text} />
-        {calls.map((call, index) => (
-          <CallLine key={index} call={call} ended={ended} later={later} />
-        ))}
+        <Some of={calls}>
+          {(call, index) => <CallLine key={index} call={call} ended={ended} later={later} />}
+        </Some>
         {calls.length === 0 && !text.trim() && <p className="muted">The reply was empty.</p>}
       </div>
       <span className="line-mark">{formatUsd(reply.cost.usd)}</span>
@@ -228,7 +229,7 @@ function EventBody({ row }: { row: Exclude<EventRow, NoteRow> }) {
     return (
       <div>
         <p className="prose toned" data-tone="red">
-          {describeFailures(row)}
+          <Long>{describeFailures(row)}</Long>
         </p>
         {row.retryInMs !== undefined && (
           <p className="muted">Next attempt after {formatDuration(row.retryInMs)}.</p>
@@ -253,7 +254,7 @@ export const EventLine = memo(function EventLine({ row }: { row: Exclude<EventRo
 
 export function NoteLine({ row, delivery }: { row: NoteRow; delivery: Delivery }) {
   const lead = describeDelivery(row, delivery)
-  const [first, ...more] = row.text.trim().split('\n')
+  const [first, ...more] = row.text.trim().split('\n', 2)
   const isOwn = row.type === 'note.added'
   return (
     <>

@@ -3,8 +3,7 @@
 import type { Decision, EventOf, Preview, Question, RunEvent } from '../../../shared/log/events.ts'
 import { GUEST_ID } from '../../../shared/log/background.ts'
 import { MAIN_LOOP, SIDE_LOOP } from '../../../shared/log/loop-state.ts'
-import type { RunState } from '../../../shared/log/state.ts'
-import { type Call, callsIn } from '../../../shared/log/tool-traits.ts'
+import { type Call, type ToolTraits, callsIn } from '../../../shared/log/tool-traits.ts'
 
 export interface CallRecord {
   use: Call
@@ -69,7 +68,16 @@ export interface Transcript {
   stepPlaces: number[]
   /** The items that have had a loop of their own. */
   separateItems: Set<string>
+  /** The places of the other rows that a later event may replace: the guest's, set-up's, and each outage's. */
+  openPlaces: Map<'guest' | 'setup' | number, number>
 }
+
+export const newTranscript = (): Transcript => ({
+  rows: [],
+  stepPlaces: [],
+  separateItems: new Set(),
+  openPlaces: new Map(),
+})
 
 /** The item whose own loop this is from; empty for the run as a whole. */
 export function itemOf(entry: Row | RunEvent): string {
@@ -104,7 +112,7 @@ function amendBackground(
   const after = (printed = '') =>
     'text' in event ? { printed: printed + event.text } : { printed, end: event }
   if (event.id === GUEST_ID) {
-    const place = transcript.rows.findLastIndex(({ type }) => type === 'guest.started')
+    const place = transcript.openPlaces.get('guest') ?? -1
     const row = transcript.rows[place]
     if (row?.type === 'guest.started') transcript.rows[place] = { ...row, ...after(row.printed) }
     return
@@ -115,17 +123,22 @@ function amendBackground(
 }
 
 /** An outage is one row, which tells of its latest failure and of what they have all cost. */
-function addFailure(rows: Row[], event: EventOf<'attempt.failed'>): void {
+function addFailure({ rows, openPlaces }: Transcript, event: EventOf<'attempt.failed'>): void {
   const since = event.outage?.since
-  const place = since ? rows.findLastIndex((row) => 'outage' in row && row.outage?.since === since) : -1
+  const place = since ? (openPlaces.get(since) ?? rows.length) : -1
+  if (since) openPlaces.set(since, place)
   const first = rows[place]
   if (first?.type !== 'attempt.failed') return void rows.push(event)
   const cost = { usd: first.cost.usd + event.cost.usd, tokens: first.cost.tokens + event.cost.tokens }
   rows[place] = { ...event, seq: first.seq, loop: first.loop, cost }
 }
 
-export function addToTranscript(transcript: Transcript, { start }: RunState, event: RunEvent): void {
-  const { rows, stepPlaces } = transcript
+export function addToTranscript(
+  transcript: Transcript,
+  traits: Record<string, ToolTraits>,
+  event: RunEvent,
+): void {
+  const { rows, stepPlaces, openPlaces } = transcript
   switch (event.type) {
     case 'run.started':
     case 'attempt.started':
@@ -153,11 +166,15 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
       // The run's own changes are shown with their step.
       if (event.by !== 'run') rows.push(event)
       return
+    case 'setup.started':
+      openPlaces.set('setup', rows.push(event) - 1)
+      return
     case 'setup.ran':
-      rows[rows.findLastIndex(({ type }) => type === 'setup.started')] = event
+      rows[openPlaces.get('setup') ?? rows.length] = event
+      openPlaces.delete('setup')
       return
     case 'attempt.failed':
-      return addFailure(rows, event)
+      return addFailure(transcript, event)
     case 'loop.started':
       if (event.loop && !event.loop.startsWith(SIDE_LOOP)) transcript.separateItems.add(event.loop)
       rows.push(event)
@@ -171,7 +188,7 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
         type: 'step',
         seq: event.seq,
         reply: event,
-        calls: callsIn(start.traits, event.content).map((use) => ({ use })),
+        calls: callsIn(traits, event.content).map((use) => ({ use })),
       })
       return
     case 'approval.requested':
@@ -186,7 +203,7 @@ export function addToTranscript(transcript: Transcript, { start }: RunState, eve
     case 'call.started':
       return amendCall(transcript, event, { started: true })
     case 'guest.started':
-      rows.push({ ...event, printed: '' })
+      openPlaces.set('guest', rows.push({ ...event, printed: '' }) - 1)
       return
     case 'background.started':
       return amendCall(transcript, event, { background: { printed: '' } })
