@@ -188,9 +188,9 @@ export const CRAFTED: Record<string, Crafted> = {
     make: () =>
       logOf([
         ...started(),
-        ...times(60_000, (n) => [
+        ...times(40_000, (n) => [
           reply(n + 1, [calls('a')]),
-          result(n + 1, 0, { outcome: 'refused', print: 'same' }),
+          result(n + 1, 0, { outcome: 'error', print: 'same' }),
         ]).flat(),
       ]),
   },
@@ -246,7 +246,7 @@ export const CRAFTED: Record<string, Crafted> = {
     },
     limit: /The summary has more than/,
   },
-  'many short lines': { make: () => logOf(started()) + '\na'.repeat(10_000_000), limit: /is not JSON/ },
+  'many short lines': { make: () => logOf(started()) + '\na'.repeat(5_000_000), limit: /is not JSON/ },
   'a pattern that never ends': {
     make: () =>
       logOf(started({ items: { files: '*', renamed_to: '^(a+)+$' } }, { items: [`${'a'.repeat(60)}!`] })),

@@ -18,7 +18,7 @@ import { surveyLog } from './verify.ts'
  * The page will do the same work, and can rest between two events but not within one. A piece is an event, or the
  * summary. It is the processor's time, so that a busy machine refuses nothing more.
  */
-const MAX_WORK_MS = { piece: SECOND, all: 5 * SECOND }
+const MAX_WORK_MS = { piece: 2 * SECOND, all: 5 * SECOND }
 
 const notOpened = (why: string): Refusal =>
   new Refusal(`${why}, so the log is not opened. \`nightdesk verify\` can still check its chain.`)

@@ -30,7 +30,7 @@ export function countStep(streaks: Streaks, step: number, calls: readonly CallSt
   // A new note or a longer wait does not make the call beside it new, nor the step before it.
   const work = calls.filter(({ use }) => !use.traits.isAside)
   const counted = work.length > 0 ? work : calls
-  if (counted.every(hasFailed)) streaks.failures = [...streaks.failures, step]
+  if (counted.every(hasFailed)) streaks.failures.push(step)
   else if (work.length > 0) streaks.failures = []
 
   const fingerprint = counted
@@ -39,7 +39,8 @@ export function countStep(streaks: Streaks, step: number, calls: readonly CallSt
     .join()
   if (work.length > 0 && !streaks.seen.has(fingerprint)) streaks.counts.clear()
   streaks.seen.add(fingerprint)
-  streaks.repeats = [...(streaks.counts.get(fingerprint) ?? []), step]
+  streaks.repeats = streaks.counts.get(fingerprint) ?? []
+  streaks.repeats.push(step)
   streaks.counts.set(fingerprint, streaks.repeats)
   return true
 }
