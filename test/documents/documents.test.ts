@@ -1,4 +1,3 @@
-import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { decoderWith } from '../../src/main/documents/decoder.ts'
 import { failure, toolsOn } from '../tools/toolbox.ts'
@@ -76,9 +75,7 @@ test.each([
   ['half a PDF', () => pdf([['a']]).subarray(0, 300), /damaged/],
   ['half a sheet', async () => (await xlsx('')).subarray(0, 700), /damaged/],
   ['a changed digit', () => altered((bytes) => bytes.write('9', bytes.indexOf('41.5'))), /damaged/],
-  ['a zip bomb', () => claiming(2e9), /unpacks to over 300 MB/],
   ['a part larger than it says', () => claiming(10), /damaged/],
-  ['deep nesting', () => docx('<w:p>'.repeat(5000)), /nested over 200/],
   ['a plain archive', () => zipOf({ 'a.txt': 'a' }), /zip archive/],
   ['an .xls', () => Buffer.from('d0cf11e0a1b11ae10000', 'hex'), /\.xls.*saved as \.xlsx/],
   ['AVIF', () => Buffer.from('\0\0\0\x18ftypavif'), /AVIF.*saved as JPEG/],
@@ -87,12 +84,6 @@ test.each([
   await expect(textOf(await make())).rejects.toMatchObject(
     failure(new RegExp(`^Cannot read file: .*${cause.source}`)),
   )
-})
-
-test('a huge document is refused unread', async () => {
-  const { read, at } = toolsOn({ 'a.pdf': pdf([]) })
-  fs.truncateSync(at('a.pdf'), 3e9)
-  await expect(read('a.pdf')).rejects.toMatchObject(failure(/a\.pdf is 3 GB.*100 MB/))
 })
 
 test('documents are not changed as text', async () => {

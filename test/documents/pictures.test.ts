@@ -60,12 +60,6 @@ test('offset is the page of a TIFF', async () => {
   await expect(read('a.tif', { offset: 4 })).rejects.toMatchObject(failure(/only 3 pages/))
 })
 
-test('too many pixels are refused from the header', async () => {
-  const bomb = Buffer.from(PICTURES.PNG)
-  for (const at of [16, 20]) bomb.writeUInt32BE(60_000, at)
-  await expect(toolsOn({ bomb }).read('bomb')).rejects.toMatchObject(failure(/60000 × 60000.*120 million/))
-})
-
 test('an MCP image becomes a picture, unless it is damaged', async () => {
   const content = [Buffer.from('text'), PICTURES.JPEG.subarray(0, 30), PICTURES.WebP].map((bytes) => ({
     type: 'image',

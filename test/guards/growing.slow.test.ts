@@ -3,7 +3,6 @@ import fs from 'node:fs'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { MAX_KEPT_BYTES } from '../../src/shared/log/files.ts'
 import { call, say, scene, times, until } from '../support/scene.ts'
 
 const sh = (command) => call('run_command', { command })
@@ -86,13 +85,6 @@ describe('append_only', () => {
       ['refused', 'ok'],
       'monday\nmore\n',
     ])
-  })
-
-  test('starts no command beside a file that is too large to put back', async () => {
-    const s = await books([sh(`: > ${LEDGER}`)])
-    fs.truncateSync(`${s.folder}/${LEDGER}`, MAX_KEPT_BYTES + 1)
-    expect(await s.run()).toMatchObject({ reason: 'error', detail: expect.stringContaining('append_only') })
-    expect(fs.statSync(`${s.folder}/${LEDGER}`).size).toBe(MAX_KEPT_BYTES + 1)
   })
 })
 

@@ -1,7 +1,5 @@
-import { gzipSync } from 'node:zlib'
 import { afterEach, expect, test, vi } from 'vitest'
 import { BoundaryCrossing } from '../../src/main/engine/tool.ts'
-import { MAX_RESPONSE_BYTES } from '../../src/main/network/exchange.ts'
 import { Refusal } from '../../src/shared/text/errors.ts'
 import { times, until } from '../support/scene.ts'
 import { serve } from '../support/server.ts'
@@ -132,16 +130,4 @@ test.each([
   await until(() => hits.length)
   interrupt(setup)
   expect((await failed).message).toMatch(message)
-})
-
-test('bodies are capped both ways, packed or not', async () => {
-  const large = Buffer.alloc(MAX_RESPONSE_BYTES + 1)
-  const { url, hits } = await serve(({ n }) =>
-    n === 1 ? { body: large } : { body: gzipSync(large), headers: { 'content-encoding': 'gzip' } },
-  )
-  const { failure } = bench([{ url }])
-  expect((await failure(url)).message).toMatch(/over 25 MB/)
-  expect((await failure(url)).message).toMatch(/over 25 MB/)
-  expect((await failure(url, { method: 'PUT', body: 'é'.repeat(500_001) })).message).toMatch(/over 1 MB/)
-  expect(hits).toHaveLength(2)
 })

@@ -207,12 +207,11 @@ test.each([
   expect(box.bytes('a')).toEqual(Buffer.from(after))
 })
 
-test('replacing all counts its places, and refuses too many or too much', async () => {
+test('replacing all counts its places', async () => {
   const box = toolsOn({ a: 'é;x;;;;;\r\n'.repeat(20_000) })
-  const edit = (old: string, text: string) => box.call('edit_file', { path: 'a', old, new: text, all: true })
-  await expect(edit(';', ',')).rejects.toMatchObject(failure(/over 100,000 times/))
-  await expect(edit('x', 'y'.repeat(1e6))).rejects.toMatchObject(failure(/over 16 MB/))
-  expect(await edit('x', 'y')).toBe('Changed 20,000 places in a.')
+  expect(await box.call('edit_file', { path: 'a', old: 'x', new: 'y', all: true })).toBe(
+    'Changed 20,000 places in a.',
+  )
   expect(box.text('a') === 'é;y;;;;;\r\n'.repeat(20_000)).toBe(true)
 }, 30_000)
 

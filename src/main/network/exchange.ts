@@ -8,7 +8,7 @@ import { formatBytes } from '../../shared/text/format.ts'
 import { TooMuch, metered } from '../../shared/text/stream-meter.ts'
 import { sendOnce, type Outgoing } from './http.ts'
 
-export const MAX_RESPONSE_BYTES = 25_000_000
+const MAX_RESPONSE_BYTES = 25_000_000
 
 const TOO_LARGE = `the response is over ${formatBytes(MAX_RESPONSE_BYTES)}; ask for less at a time`
 const UNPACKERS = new Map([

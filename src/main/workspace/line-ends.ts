@@ -4,7 +4,7 @@ export const withLf = (text: string): string => text.replace(/\r\n?/g, '\n')
 
 export function usualLineEnd(text: string): string | undefined {
   const counts = new Map<string, number>()
-  for (const end of text.match(LINE_END) ?? []) counts.set(end, (counts.get(end) ?? 0) + 1)
+  for (const [end] of text.matchAll(LINE_END)) counts.set(end, (counts.get(end) ?? 0) + 1)
   return [...counts].toSorted((a, b) => b[1] - a[1])[0]?.[0]
 }
 
