@@ -24,7 +24,7 @@ async function slowestAnswer(served: Served, work: Promise<unknown>): Promise<nu
 /** Goes to the first step and through every tab. Gives the longest freeze. */
 async function lookThrough(browser: Browser, served: Served, run: string): Promise<number> {
   const page = await browser.open(served, '/')
-  await page.getByRole('link', { name: 'Morning report' }).first().waitFor()
+  await page.getByRole('link', { name: 'Desk' }).first().waitFor()
   const frozen = await longestFreeze(page)
   for (const route of [`/runs/${run}`, `/runs/${run}?step=1`])
     await msToShow(page, route, [['[aria-label=Inspector]', 'Step']])

@@ -259,6 +259,6 @@ export const CRAFTED: Record<string, Crafted> = {
         ...times(20_000, (n) => ({ type: 'loop.started', loop: `l${n}`, opening: '' })),
         ...times(20_000, () => ({ type: 'note.added', text: 'a' })),
       ]),
-    limit: /to replay|of memory/,
+    limit: /takes more than|of memory/,
   },
 }

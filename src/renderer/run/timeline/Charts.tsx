@@ -13,14 +13,16 @@ const CONTEXT = [
 
 interface ChartsProps {
   steps: StepMark[]
-  count: number
+  /** Null only keeps their places. */
+  count: number | null
   contextLimit: number | undefined
 }
 
 /** `steps` grows in place, so `count` is what says that there is more to draw. */
 export const Charts = memo(function Charts({ steps, count, contextLimit }: ChartsProps) {
-  const points = seriesOf(steps.slice(0, count), MOST_POINTS)
   const charts = [{ areas: SPEND }, { areas: CONTEXT, limit: contextLimit }]
+  if (count === null) return charts.map((_, place) => <div key={place} className="chart" />)
+  const points = seriesOf(steps.slice(0, count), MOST_POINTS)
   return charts.map(({ areas, limit }, place) => (
     <div key={place} className="chart" aria-hidden>
       <AreaChart

@@ -165,8 +165,8 @@ interface TimelineProps extends ControlsProps {
 
 export function Timeline({ state, playhead, review, usd, contextLimit: limit }: TimelineProps) {
   const total = state.steps.length
-  // The charts are the slowest thing on the screen, so they give way to keys and clicks.
-  const charted = useDeferredValue(total)
+  // The charts are the slowest thing on the screen, so they come last, and give way to keys and clicks.
+  const charted = useDeferredValue<number | null>(total, null)
   const marks = ribbonOf(state.steps, MOST_MARKS)
   const mark = state.steps[playhead.shown - 1]
   const compactions = state.steps.filter(({ compacted }) => compacted)
