@@ -38,12 +38,16 @@ async function lookThrough(browser: Browser, served: Served, run: string): Promi
 }
 
 export const measure: Measure = async (bench) => {
+  // Made first, since a kept connection goes stale while this process is busy.
+  const logs = Object.entries(CRAFTED).map(([name, { make, limit = /^$/ }]) => {
+    const file = path.join(bench.scratch(), 'log.jsonl')
+    writeFileSync(file, make())
+    return { name, file, limit }
+  })
   const browser = await startBrowser(bench)
   const served = await serve(bench, product(bench, await startApi(bench, reading(1))))
-  const file = path.join(bench.scratch(), 'log.jsonl')
   const worst = { server: 0, page: 0 }
-  for (const [name, { make, limit = /^$/ }] of Object.entries(CRAFTED)) {
-    writeFileSync(file, make())
+  for (const { name, file, limit } of logs) {
     const opened = served.call('openLog', { path: file }).then(
       ({ run, warnings }) => ({ run, said: warnings.join(' ') }),
       (error: unknown) => ({ run: undefined, said: messageOf(error) }),
@@ -56,7 +60,7 @@ export const measure: Measure = async (bench) => {
     worst.server = Math.max(worst.server, server)
     worst.page = Math.max(worst.page, page)
   }
-  const of = `The worst of ${Object.keys(CRAFTED).length} crafted logs`
+  const of = `The worst of ${logs.length} crafted logs`
   return [
     { name: `${of}: the server's slowest answer`, unit: 'ms', value: worst.server, target: { under: 1000 } },
     { name: `${of}: the page's longest freeze`, unit: 'ms', value: worst.page, target: { under: 1000 } },
