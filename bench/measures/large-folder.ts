@@ -73,7 +73,7 @@ export const measure: Measure = async (bench) => {
       unit: 'ms',
       value: commandMs,
       baseline: { name: 'a bare stat scan', value: median(scans) },
-      target: { ratio: 2 },
+      target: { ratio: 1.5 },
     },
   ]
 }

@@ -48,6 +48,24 @@ describe.each(['linux', 'darwin'])('the %s adapter', (platform) => {
     expect(Object.keys(files).map(box.read)).toEqual(['kept', 'new\n', 'canary', 'canary'])
   })
 
+  test('covers what has arrived since the last command', async () => {
+    const box = await boxed({
+      platform,
+      files: { 'a/b/free': '' },
+      readOnly: ['a/b/keep'],
+      hidden: ['a/b/key'],
+    })
+    // The second starts when the folders are old enough for their listings to be kept.
+    for (const command of ['sleep 0.1', 'true']) await box.sh(command)
+    write(box.root, { 'a/b/keep': 'kept', 'a/b/key': 'canary' })
+    for (const pause of [0.1, 0, 0]) {
+      const { text } = await box.sh(`sleep ${pause}; echo x > a/b/keep; cat a/b/key; echo tried`)
+      expect(text).toContain('tried')
+      expect(text).not.toContain('canary')
+    }
+    expect(box.read('a/b/keep')).toBe('kept')
+  })
+
   test('shares no temporary or home folder between runs', async () => {
     const [first, second] = [await boxed({ platform }), await boxed({ platform })]
     expect((await first.sh('echo canary | tee ~/note "$TMPDIR/note"')).ok).toBe(true)

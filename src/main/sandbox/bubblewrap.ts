@@ -1,7 +1,7 @@
 import { closeSync, constants, existsSync, openSync, readlinkSync } from 'node:fs'
 import { mkdtemp } from 'node:fs/promises'
 import os from 'node:os'
-import { planCovers, type Cover } from './covers.ts'
+import { coverPlanner, type Cover } from './covers.ts'
 import { holds, relativeTo } from '../workspace/files.ts'
 import { removeTree } from '../workspace/tree.ts'
 import { outermost, systemProgram } from './paths.ts'
@@ -38,9 +38,10 @@ const INIT = `${DROP_HANDLES}
 exit $?`
 
 export async function openBubblewrap(layout: Layout): Promise<Adapter> {
-  const { workspace, folder, home, caps, toolchain } = layout
+  const { workspace, folder, caps, toolchain } = layout
   const [bwrap, prlimit] = [systemProgram('bwrap'), systemProgram('prlimit')]
   const scratch = (at: string): string[] => ['--size', String(caps.scratchBytes), '--tmpfs', at]
+  const planCovers = coverPlanner(layout)
   const stems = await stemsInTmp(layout)
   const network = await openPrivateNetwork()
   const index = await ownIndex(layout)
@@ -52,7 +53,7 @@ export async function openBubblewrap(layout: Layout): Promise<Adapter> {
   ]
   return {
     async start(argv, env, tmp) {
-      const covers = await planCovers(workspace, home, caps.covers)
+      const covers = await planCovers()
       const shared: number[] = []
       const mount = ({ path: source, as, isFolder }: Cover): string[] => {
         const target = path.join(folder, path.relative(workspace.root, source))

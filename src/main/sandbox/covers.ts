@@ -5,7 +5,9 @@ import { codeOf, Refusal } from '../../shared/text/errors.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { holds } from '../workspace/files.ts'
+import { Listings } from '../workspace/listings.ts'
 import { realPathOf } from '../workspace/real-paths.ts'
+import type { Layout } from './types.ts'
 import path from 'node:path'
 
 const CACHE_FOLDERS = new Set(['.cache', '.vite', '.vite-temp', '.tmp'])
@@ -23,9 +25,19 @@ interface Spot {
   inside: Spot[]
 }
 
-/** Parents come before their children, and the first is the folder itself. */
-export async function planCovers({ root, reach }: Workspace, home: string, most: number): Promise<Cover[]> {
-  const ownHome = realPathOf(home)
+/** Gives the function to call before each start. Parents come before their children, and the first is the folder itself. */
+export function coverPlanner({ workspace, home, caps }: Layout): () => Promise<Cover[]> {
+  const listings = new Listings<Dirent[]>((folder) => path.join(workspace.root, folder))
+  return () => planCovers(workspace, realPathOf(home), caps.covers, listings)
+}
+
+async function planCovers(
+  { root, reach }: Workspace,
+  ownHome: string | undefined,
+  most: number,
+  listings: Listings<Dirent[]>,
+): Promise<Cover[]> {
+  const listed = new Set<string>()
 
   const spotAt = (relative: string, as: Cover['as'], isFolder: boolean, inside: Spot[] = []): Spot => ({
     cover: { path: path.join(root, relative), as, isFolder },
@@ -36,6 +48,25 @@ export async function planCovers({ root, reach }: Workspace, home: string, most:
     // A socket leads to whatever program on the host is listening.
     if (entry.isSocket() || reach.isHidden(relative)) return spotAt(relative, 'hidden', false)
     return !inReadOnly && reach.isReadOnly(relative) ? spotAt(relative, 'read-only', false) : undefined
+  }
+
+  /** The folders in it, and the files that need a cover. Undefined if it is closed to this user. */
+  async function entriesOf(relative: string, inReadOnly: boolean): Promise<Dirent[] | undefined> {
+    const absolute = path.join(root, relative)
+    const matters = (entry: Dirent): boolean =>
+      entry.isDirectory() ||
+      (!entry.isSymbolicLink() && surveyFile(childOf(relative, entry), entry, inReadOnly) !== undefined)
+    listed.add(relative)
+    try {
+      await access(absolute, constants.X_OK)
+      const kept = listings.get(relative)
+      if (kept) return kept
+      const keep = listings.keeper(relative)
+      return keep((await readdir(absolute, { withFileTypes: true })).filter(matters))
+    } catch (error) {
+      if (codeOf(error) === undefined) throw error
+      return undefined
+    }
   }
 
   async function surveyFolder(relative: string, inReadOnly: boolean): Promise<Spot | undefined> {
@@ -50,13 +81,13 @@ export async function planCovers({ root, reach }: Workspace, home: string, most:
 
     const isSkipped = DEPENDENCY_FOLDERS.has(name) && !(ownHome && holds(absolute, ownHome))
     if (isSkipped && !isReadOnly) return undefined
-    const entries = await entriesOf(absolute)
+    const entries = await entriesOf(relative, inReadOnly || isReadOnly)
     // A command could open it again with chmod, and find what was never covered.
     if (!entries) return spot('hidden')
     const surveys: Promise<Spot | undefined>[] = []
     for (const entry of entries) {
-      if (entry.isSymbolicLink() || (isSkipped && !CACHE_FOLDERS.has(entry.name))) continue
-      const child = isRoot ? entry.name : `${relative}/${entry.name}`
+      if (isSkipped && !CACHE_FOLDERS.has(entry.name)) continue
+      const child = childOf(relative, entry)
       const below = entry.isDirectory()
         ? surveyFolder(child, inReadOnly || isReadOnly)
         : surveyFile(child, entry, inReadOnly || isReadOnly)
@@ -75,6 +106,7 @@ export async function planCovers({ root, reach }: Workspace, home: string, most:
   }
 
   const top = await surveyFolder('.', false)
+  listings.keepOnly(listed)
   if (!top) return [{ path: root, as: 'pinned', isFolder: true }]
   shrink(top, most)
   if (top.cover.as === 'hidden') {
@@ -85,19 +117,7 @@ export async function planCovers({ root, reach }: Workspace, home: string, most:
   return flatten(top)
 }
 
-/** Undefined if the folder is closed to this user. */
-async function entriesOf(folder: string): Promise<Dirent[] | undefined> {
-  try {
-    const [entries] = await Promise.all([
-      readdir(folder, { withFileTypes: true }),
-      access(folder, constants.X_OK),
-    ])
-    return entries
-  } catch (error) {
-    if (codeOf(error) === undefined) throw error
-    return undefined
-  }
-}
+const childOf = (folder: string, { name }: Dirent): string => (folder === '.' ? name : `${folder}/${name}`)
 
 function flatten({ cover, inside }: Spot): Cover[] {
   return [cover, ...inside.flatMap(flatten)]

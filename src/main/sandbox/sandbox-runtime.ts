@@ -1,7 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
 import { fileURLToPath } from 'node:url'
-import { planCovers, type Cover } from './covers.ts'
+import { coverPlanner, type Cover } from './covers.ts'
 import { holds } from '../workspace/files.ts'
 import { listenOnMachine, portOf } from './ports.ts'
 import { wrapReplySchema, type WrapRequest } from './runtime-messages.ts'
@@ -34,7 +34,8 @@ const KEEPER = `(trap '' HUP INT TERM; read -r _ <&${LIFELINE_FD}; kill -9 0) >/
 PATH=${SYSTEM_PATH} /bin/bash --norc -c "$1" ${LIFELINE_FD}<&-
 exit $?`
 
-export async function openSandboxRuntime({ workspace, home, caps, toolchain }: Layout): Promise<Adapter> {
+export async function openSandboxRuntime(layout: Layout): Promise<Adapter> {
+  const { workspace, caps, toolchain } = layout
   const { root, seenAt = root } = workspace
   const library = path.join(fileURLToPath(import.meta.resolve('@anthropic-ai/sandbox-runtime')), '..', '..')
   const system = [...systemPaths(), ...(process.platform === 'darwin' ? MACOS_PATHS : [])]
@@ -66,12 +67,13 @@ export async function openSandboxRuntime({ workspace, home, caps, toolchain }: L
   const ended = new Promise<void>((resolve) =>
     helper.once('exit', () => resolve()).on('error', () => resolve()),
   )
+  const planCovers = coverPlanner(layout)
   const inTurn = pLimit(1)
   const ports: number[] = []
 
   return {
     async start(argv, env, tmp) {
-      const covers = await planCovers(workspace, home, caps.covers)
+      const covers = await planCovers()
       const own = await mkdtemp(at('own-'))
       const folders = [path.join(own, 'home'), tmp ?? path.join(own, 'tmp')] as const
       for (const each of folders) await mkdir(each, { recursive: true })

@@ -1,14 +1,11 @@
-import { type ChildProcess, execFile, spawn } from 'node:child_process'
+import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { closeSync, constants, openSync, readFileSync, readdirSync } from 'node:fs'
-import { mkdtemp, rm } from 'node:fs/promises'
+import { closeSync, openSync, readFileSync, readdirSync } from 'node:fs'
 import { Socket } from 'node:net'
-import os from 'node:os'
-import path from 'node:path'
-import { Duplex, type Readable } from 'node:stream'
-import { promisify } from 'node:util'
+import { Duplex } from 'node:stream'
 import type { Caps } from './caps.ts'
 import { portsOf } from './listening.ts'
+import { takePipe } from './pipes.ts'
 import { ifPossible } from '../workspace/real-paths.ts'
 import type { Exit, SandboxedProcess } from './types.ts'
 import { usageOf } from './usage.ts'
@@ -32,11 +29,13 @@ interface Launch {
 /** Starts a process group with an empty environment, and holds it to the caps. */
 export async function supervise(launch: Launch, caps: Caps): Promise<SandboxedProcess> {
   const { program, args, input, shared = [] } = launch
-  const pipes = await openOutputPipes()
+  const [out, err] = await Promise.all([takePipe(), takePipe()])
+  const [stdout, stderr] = [readerOf(out.readEnd), readerOf(err.readEnd)]
+  const writeEnds = [out.writeEnd, err.writeEnd]
   let child: ChildProcess
   const nothing = openSync('/dev/null', 'r')
   try {
-    const stdio: (number | 'pipe' | 'ignore')[] = ['pipe', ...pipes.writeEnds, 'pipe', 'pipe', ...shared]
+    const stdio: (number | 'pipe' | 'ignore')[] = ['pipe', ...writeEnds, 'pipe', 'pipe', ...shared]
     for (const fd of inheritableDescriptors()) {
       while (stdio.length < fd) stdio.push('ignore')
       stdio[fd] ??= nothing
@@ -44,7 +43,7 @@ export async function supervise(launch: Launch, caps: Caps): Promise<SandboxedPr
     child = spawn(program, args, { cwd: '/', env: {}, detached: true, stdio })
     await once(child, 'spawn')
   } finally {
-    for (const fd of [...pipes.writeEnds, nothing]) closeSync(fd)
+    for (const fd of [...writeEnds, nothing]) closeSync(fd)
   }
   const { pid } = child
   if (pid === undefined) throw new Error(`${program} did not start.`)
@@ -75,7 +74,7 @@ export async function supervise(launch: Launch, caps: Caps): Promise<SandboxedPr
       resolve(cap ? { code, cap } : { code })
     })
   })
-  return { stdin, stdout: pipes.stdout, stderr: pipes.stderr, exited, kill, ports: () => portsOf(pid) }
+  return { stdin, stdout, stderr, exited, kill, ports: () => portsOf(pid) }
 }
 
 /** What the host was itself handed, or a library opened, would pass into the sandbox on Linux. Lowest first. */
@@ -91,26 +90,11 @@ function inheritableDescriptors(): number[] {
     .toSorted((a, b) => a - b)
 }
 
+const readerOf = (fd: number): Socket => new Socket({ fd, readable: true, writable: false })
+
 function channel(child: ChildProcess, fd: number): Duplex {
   const stream = child.stdio[fd]
   if (!(stream instanceof Duplex)) throw new Error(`Descriptor ${fd} of the sandbox did not open.`)
   // Writing to a process that has ended fails, and its exit says why.
   return stream.on('error', () => stream.destroy())
-}
-
-/** Node gives a child sockets, on which Linux fails `echo > /dev/stderr`. These are real pipes. */
-async function openOutputPipes() {
-  const folder = await mkdtemp(path.join(os.tmpdir(), 'nightdesk-pipes-'))
-  try {
-    await promisify(execFile)('mkfifo', ['out', 'err'], { cwd: folder, env: { PATH: '/usr/bin:/bin' } })
-    const writeEnds: number[] = []
-    const open = (name: string): Readable => {
-      const fd = openSync(path.join(folder, name), constants.O_RDONLY | constants.O_NONBLOCK)
-      writeEnds.push(openSync(path.join(folder, name), constants.O_WRONLY))
-      return new Socket({ fd, readable: true, writable: false })
-    }
-    return { stdout: open('out'), stderr: open('err'), writeEnds }
-  } finally {
-    await rm(folder, { recursive: true })
-  }
 }

@@ -29,8 +29,11 @@ import { type BlobWriter, MAX_ROW_BYTES } from '../store/blob-writer.ts'
 import { hashFile } from '../store/blobs.ts'
 import { isFull } from '../store/database.ts'
 import { isMissing } from '../workspace/files.ts'
+import { Listings } from '../workspace/listings.ts'
 import { Pace } from '../workspace/pace.ts'
+import { type Stamp, isStamped, settledStampOf } from '../workspace/stamps.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
+import { doubtsIn } from './doubts.ts'
 import { childrenOf, nameFrom, onDisk, parentOf } from './names.ts'
 
 /** `stamp` is what the file's status was when it was read: while that holds, so does its hash. */
@@ -38,20 +41,12 @@ export interface Sighting {
   entry: Entry
   stamp?: Stamp
 }
-type Stamp = [size: number, mtimeMs: number, ctimeMs: number, ino: number, mode: number]
 export type Tree = Map<string, Sighting>
 
 const SAMPLE_BYTES = 65_536
 const MAX_REREAD_BYTES = 1_000_000
 const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
-/** Two writes within one tick of the disk's clock leave the same times. Some disks count whole seconds. */
-const TICK_MS = { fine: 20, coarse: 2500 }
 
-const stampOf = ({ size, mtimeMs, ctimeMs, ino, mode }: Stats): Stamp => [size, mtimeMs, ctimeMs, ino, mode]
-const isStamped = (stats: Stats, stamp?: Stamp): boolean =>
-  stamp !== undefined && stampOf(stats).every((value, i) => value === stamp[i])
-const isSettled = ({ ctimeMs }: Stats): boolean =>
-  Date.now() - ctimeMs > TICK_MS[ctimeMs % 1000 === 0 ? 'coarse' : 'fine']
 const isDenied = (error: unknown): boolean =>
   ['EACCES', 'EPERM', 'EBUSY', 'EIO'].includes(codeOf(error) ?? '')
 
@@ -97,6 +92,7 @@ export class Scanner {
   readonly tree: Tree
   readonly #blobs: BlobWriter
   readonly #isPrivate: PathTest
+  readonly #listings = new Listings<string[]>((folder) => onDisk(this.root, folder))
 
   constructor(root: string, blobs: BlobWriter, tree: Tree = new Map(), isPrivate: PathTest = () => false) {
     this.root = root
@@ -175,25 +171,38 @@ export class Scanner {
    * left-out folder. Unchanged files, which are nearly all, are left out of `seen`.
    */
   async #walk(seen: Map<string, Sighting | undefined>, pace: Pace, options: ScanOptions): Promise<string[]> {
-    const met = new Set<string>()
+    const doubts = await doubtsIn(this.root, this.#listings, this.#stampOfFile, pace)
+    const listed = new Map<string, string[]>()
+    let met = 0
     const folders = ['']
     for (let folder = folders.pop(); folder !== undefined; folder = folders.pop()) {
-      for (const path of this.#children(folder)) {
+      const children = this.#children(folder)
+      const doubtful = doubts.get(children) ?? children
+      listed.set(folder, children)
+      met += children.length - doubtful.length
+      for (const path of doubtful) {
         if (pace.isDue()) await pace.rest()
-        const known = this.tree.get(path)
-        if (known) met.add(path)
-        if (known?.entry.kind === 'file' && this.#isUnchanged(path, known)) continue
+        if (this.tree.has(path)) met += 1
+        if (this.#isUnchangedFile(path)) continue
         const found = await this.#look(path, options)
         seen.set(path, found)
         if (found?.entry.kind === 'folder') folders.push(path)
       }
     }
-    return met.size === this.tree.size ? [] : [...this.tree.keys()].filter((path) => !met.has(path))
+    if (met === this.tree.size) return []
+    const paths = new Set([...listed.values()].flat())
+    return [...this.tree.keys()].filter((path) => !paths.has(path))
   }
 
-  #isUnchanged(path: string, { stamp }: Sighting): boolean {
+  readonly #stampOfFile = (path: string): Stamp | undefined => {
+    const known = this.tree.get(path)
+    return known?.entry.kind === 'file' ? known.stamp : undefined
+  }
+
+  #isUnchangedFile(path: string): boolean {
+    const stamp = this.#stampOfFile(path)
     try {
-      return isStamped(lstatSync(onDisk(this.root, path)), stamp)
+      return stamp !== undefined && isStamped(lstatSync(onDisk(this.root, path)), stamp)
     } catch {
       // A closer look meets the same failure, and knows what it means.
       return false
@@ -201,8 +210,12 @@ export class Scanner {
   }
 
   #children(folder: string): string[] {
+    const kept = this.#listings.get(folder)
+    if (kept) return kept
+    const keep = this.#listings.keeper(folder)
     try {
-      return childrenOf(this.root, folder)
+      // A name that is replaced during a listing may come twice, and would be counted twice.
+      return keep([...new Set(childrenOf(this.root, folder))])
     } catch (error) {
       // Without its root, an unplugged disk would read as every file deleted.
       if (folder !== '' && (isMissing(error) || isDenied(error))) return []
@@ -225,11 +238,8 @@ export class Scanner {
       const known = this.tree.get(path)
       if (isStamped(stats, known?.stamp)) return known
       if (this.#isPrivate(path)) return undefined
-      const isStampSafe = isSettled(stats)
-      return {
-        entry: await this.#read(path, stats, options),
-        stamp: isStampSafe ? stampOf(stats) : undefined,
-      }
+      const stamp = settledStampOf(stats)
+      return { entry: await this.#read(path, stats, options), stamp }
     } catch (error) {
       if (isMissing(error)) return undefined
       if (isDenied(error))
