@@ -12,7 +12,7 @@ import {
   ancestorsOf,
   latestStepOf,
 } from '../../shared/log/files.ts'
-import { Refusal, messageOf } from '../../shared/text/errors.ts'
+import { Refusal } from '../../shared/text/errors.ts'
 import { formatList } from '../../shared/text/format.ts'
 import type { Picture } from '../../shared/log/messages.ts'
 import type { CallState } from '../../shared/log/loop-state.ts'
@@ -25,7 +25,6 @@ import { BlobWriter } from '../store/blob-writer.ts'
 import type { Store } from '../store/store.ts'
 import { sweepTemporaries } from '../workspace/atomic-write.ts'
 import { DEPENDENCY_FOLDERS } from '../workspace/walk.ts'
-import { breachIn } from './breach.ts'
 import { losesContent } from './growth.ts'
 import { type Marker, markerFor } from './ignored-changes.ts'
 import { firstTree, treeOf } from './manifest.ts'
@@ -33,10 +32,9 @@ import { onDisk } from './names.ts'
 import { Pulse } from './pulse.ts'
 import { Restorer, sweepArrivals } from './restorer.ts'
 import { Scanner, applyChanges } from './scanner.ts'
-import { Tripwire } from './tripwire.ts'
+import { Sentry } from './sentry.ts'
 
 const MAX_NAMED = 5
-const MAX_TOUCHED = 100
 
 const lackedRoom = (entry: Entry | null): boolean => entry?.kind === 'unkept' && entry.why === 'no_room'
 
@@ -60,13 +58,11 @@ export class Tracker implements Snapshots {
   readonly #permissions: Limits
   readonly #blobs: BlobWriter
   readonly #pulse: Pulse
+  readonly #sentry: Sentry
   /** Calls in flight. A change found meanwhile is theirs, not a person's. */
   readonly #running = new Set<Watched>()
   /** Paths that were saved under a file tool, which then left them alone. */
   readonly #savedOver = new Set<string>()
-  /** Set while commands run in the background. */
-  #guard: BackgroundGuard | undefined
-  readonly #touched = new Set<string>()
   #loaded: Scanner | undefined
   #marker: Promise<Marker | undefined> | undefined
   readonly #inTurn = pLimit(1)
@@ -78,6 +74,7 @@ export class Tracker implements Snapshots {
     this.#permissions = permissions
     this.#blobs = new BlobWriter(store.blobs, run)
     this.#pulse = new Pulse(store.home, run)
+    this.#sentry = new Sentry(permissions)
   }
 
   /** Loaded on first use: a run that only reads never needs it. */
@@ -167,34 +164,13 @@ export class Tracker implements Snapshots {
   }
 
   guardBackground(guard: BackgroundGuard): () => void {
-    this.#guard = guard
-    const stopPulse = this.#pulse.start()
-    const tripwire = new Tripwire({
-      root: this.#scanner.root,
-      isCovered: this.#isCovered,
-      isPutBack: this.#permissions.isPutBack,
-      onTouch: (path) => {
-        if (this.#touched.size < MAX_TOUCHED) this.#touched.add(path)
-        guard.onTouch()
-      },
-      onFailure: (error) =>
-        void guard.halt({ how: `It was stopped, since the folder cannot be watched: ${messageOf(error)}.` }),
-    })
-    return () => {
-      this.#guard = undefined
-      stopPulse()
-      tripwire.close()
-    }
+    const stops = [this.#pulse.start(), this.#sentry.watch(this.#scanner.root, guard)]
+    return () => stops.forEach((stop) => stop())
   }
 
   takeTouched(): string[] {
-    const touched = [...this.#touched]
-    this.#touched.clear()
-    return touched
+    return this.#sentry.takeTouched()
   }
-
-  readonly #isCovered = (path: string): boolean =>
-    this.#permissions.isReadOnly(path) || this.#permissions.isHidden(path)
 
   /** Whether a file tool's path now holds a version that the snapshot before the call did not see. */
   wasSavedOver(path: string): boolean {
@@ -284,13 +260,13 @@ export class Tracker implements Snapshots {
     const offences = [...paths].filter((path) => !ancestorsOf(path).some((folder) => paths.has(folder)))
     this.#savedOver.clear()
     const isBackgrounds = this.#hasBackground && !this.#isFolderWatched
-    const breach =
-      this.#guard && breachIn(this.#journal.state, known, isBackgrounds ? offences : [], this.#isCovered)
-    if (breach) {
-      // Nothing is put back under a process that is still at it.
-      await this.#guard?.halt(breach)
-      if (!this.#isFolderWatched) await this.#record('folder', step, {})
-    }
+    // Nothing is put back under a process that is still at it.
+    const isHalted = await this.#sentry.haltOnBreach(
+      this.#journal.state,
+      known,
+      isBackgrounds ? offences : [],
+    )
+    if (isHalted && !this.#isFolderWatched) await this.#record('folder', step, {})
     await this.#putBack(step)
     return isBackgrounds ? [] : offences
   }
