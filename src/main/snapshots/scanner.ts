@@ -176,6 +176,7 @@ export class Scanner {
     let met = 0
     const folders = ['']
     for (let folder = folders.pop(); folder !== undefined; folder = folders.pop()) {
+      if (pace.isDue()) await pace.rest()
       const children = this.#children(folder)
       const doubtful = doubts.get(children) ?? children
       listed.set(folder, children)
@@ -189,6 +190,7 @@ export class Scanner {
         if (found?.entry.kind === 'folder') folders.push(path)
       }
     }
+    this.#listings.keepOnly(listed)
     if (met === this.tree.size) return []
     const paths = new Set([...listed.values()].flat())
     return [...this.tree.keys()].filter((path) => !paths.has(path))

@@ -46,7 +46,7 @@ export class Listings<Listing> {
     }
   }
 
-  keepOnly(folders: ReadonlySet<string>): void {
+  keepOnly(folders: { has(folder: string): boolean }): void {
     for (const folder of this.#kept.keys()) if (!folders.has(folder)) this.#kept.delete(folder)
   }
 
