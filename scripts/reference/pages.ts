@@ -19,7 +19,7 @@ const code = (text: string): string => `\`${text}\``
 const prose = (text: string): string =>
   text.includes('`')
     ? text
-    : text.replace(/'[^' ]+( [*\d])+'|\w+\(.+?\)|\S*[*_{~][^\s,]*?(?=[.,;:]?(\s|$))/g, code)
+    : text.replace(/'[^' ]+( [*\d])+'|\w+\(.+?\)|\{\w+: .+?\}|\S*[*_{~][^\s,]*?(?=[.,;:]?(\s|$))/g, code)
 
 function table(head: string[], rows: string[][]): string {
   const lines = [head, head.map(() => '---'), ...rows]
@@ -28,10 +28,11 @@ function table(head: string[], rows: string[][]): string {
     .join('\n')
 }
 
-/** The object that a value holds, through its default, its preprocessor, a list or a map. */
+/** The object that a value holds, through its default, a preprocessor or transform, a choice, a list or a map. */
 function objectIn(schema: z.core.$ZodType): z.ZodObject | undefined {
   if (schema instanceof z.ZodObject) return schema
-  if (schema instanceof z.ZodPipe) return objectIn(schema.out)
+  if (schema instanceof z.ZodPipe) return objectIn(schema.out) ?? objectIn(schema.in)
+  if (schema instanceof z.ZodUnion) return schema.options.map(objectIn).find(Boolean)
   if (schema instanceof z.ZodArray) return objectIn(schema.element)
   if (schema instanceof z.ZodRecord) return objectIn(schema.valueType)
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)

@@ -5,9 +5,11 @@ import path from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { parse } from 'yaml'
 import { REFERENCE_PAGES, freshPage } from '../../scripts/reference/pages.ts'
+import { DESCRIPTIONS } from '../../scripts/task-schema/descriptions.ts'
 import { loadSettings } from '../../src/main/config/settings-file.ts'
 import { loadSuite } from '../../src/main/evals/suite-file.ts'
 import { loadTask } from '../../src/main/tasks/task-file.ts'
+import { OTHER_CLIENTS_KEYS } from '../../src/shared/task/mcp-servers.ts'
 
 const INDEX = 'docs/README.md'
 const MANUAL = fs.globSync('docs/**/*.md')
@@ -43,6 +45,14 @@ test('the index links every page', () => {
 
 test.each(REFERENCE_PAGES)('%s is as `npm run docs` writes it', async (file) => {
   expect(fs.readFileSync(file, 'utf8')).toBe(await freshPage(file))
+})
+
+test('the reference has every key of a task', () => {
+  const documented = proseOf('docs/reference/task-file.md').match(/(?<=^\| `)[\w.]+/gm)
+  const described = Object.keys(DESCRIPTIONS).filter(
+    (key) => !(key.replace('mcpServers.', '') in OTHER_CLIENTS_KEYS),
+  )
+  expect(described.filter((key) => !documented.includes(key))).toEqual([])
 })
 
 test('the reference has every command that --help lists', () => {
