@@ -2,6 +2,7 @@ import { PDFDocument } from '@cantoo/pdf-lib'
 import { expect, test, vi } from 'vitest'
 import { STOPPED } from '../../src/main/runs/operator.ts'
 import { resumeRun } from '../../src/main/runs/resume.ts'
+import { jobFrom, startRun } from '../../src/main/runs/start.ts'
 import { drawReceipt, weightsIn } from '../support/ocr.ts'
 import { call, say, scene, scratch, until } from '../support/scene.ts'
 
@@ -52,6 +53,17 @@ test('the loop does not wait for OCR, and neither does a stop', async () => {
   const { values, detail } = await live.done
   expect(values?.not_checked).toBeGreaterThan(1)
   expect(detail).toContain('Resuming the run finishes it.')
+})
+
+test('a trial of the first items waits for their values to be checked', async () => {
+  const s = await scene({
+    files,
+    task: { items: { ...task.items, separately: true } },
+    script: script.slice(0, 2),
+  })
+  installOcr()
+  const { reason, values } = await (await startRun(s.host, { ...jobFrom(s.taskFile), tryFirst: 1 })).done
+  expect([reason, values]).toMatchObject(['stopped', { found: 1, not_checked: 0 }])
 })
 
 test('without items, any picture that was read is a source for what OCR finds in it', async () => {

@@ -106,7 +106,9 @@ export function supervise(host: Host, launch: Launch): LiveRun {
     // After a failure, nothing has ended them yet.
     await background.end()
     // Scans that are still being read use none of the run's time, and a stop does not wait for them.
-    const isUrgent = [ending, halter.ending].some((one) => one && URGENT.has(one.reason))
+    // A stop comes through the halter. A trial of the first items ends `stopped` by itself, and is there to be checked.
+    const own = ending.reason === 'stopped' ? undefined : ending
+    const isUrgent = [own, halter.ending].some((one) => one && URGENT.has(one.reason))
     const stop = isUrgent ? AbortSignal.abort() : halter.afterwards().signal
     ending = await timer.whileWaiting(() => evidence.finish(ending, stop)).catch(failed)
     halter.halt(ending)
