@@ -263,3 +263,24 @@ test('doctor sends a page only when asked, and a test page fails with its cause'
   await expect(testPage({ webhook: pager.url })).rejects.toThrow('the connection was refused')
   await expect(testPage({ webhook: 'nights' })).rejects.toThrow('http or https')
 })
+
+test('a process that lacks the variable does not use up the try of one that has it', async () => {
+  const pager = await serve(({ n }) => ({ status: n === 1 ? 503 : 200 }))
+  const task = { ...HALTS.task, notify: { webhook: '${PAGER}' } }
+  const s = await scene({ ...HALTS, task, env: { PAGER: pager.url } })
+  await s.run()
+  const { pageSender, store } = s.host
+  s.clock.advance(MINUTE)
+  // As read by a run whose page then waits its turn.
+  const [page] = store.pages.due(s.clock.now())
+
+  vi.stubEnv('PAGER', undefined)
+  pageSender.sendDue()
+  await pageSender.idle()
+  expect(store.pages.undelivered()).toMatchObject([{ error: expect.stringContaining('PAGER') }])
+
+  vi.stubEnv('PAGER', pager.url)
+  pageSender.send(page)
+  await pageSender.idle()
+  expect([pager.hits.length, store.pages.undelivered()]).toEqual([2, []])
+})

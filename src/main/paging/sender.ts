@@ -96,14 +96,13 @@ export class PageSender {
     const request = waiting.find(({ id }) => id === page.request)
     if (page.request && !request) return pages.close(page)
 
-    const claim = (): boolean => pages.claim(page, now, now + CLAIM_MS)
     const { value: to, problem } = orProblem(() => this.#destination(page))
     if (!to) {
       // It stays due, for a process that has the variable or for when the settings are mended.
-      if (problem && page.error !== problem && claim()) pages.fail(page, problem, now)
+      if (problem && page.error !== problem) pages.passOver(page, problem, now)
       return
     }
-    if (!claim()) return
+    if (!pages.claim(page, now, now + CLAIM_MS)) return
     const late = now - page.at >= MINUTE ? `\nThis page is ${formatDuration(now - page.at)} late.` : ''
     const { phone } = to
     // The settings can have gained `replies` since the run was checked.

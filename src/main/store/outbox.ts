@@ -100,11 +100,18 @@ export class Outbox {
     return this.#select('unsent AND tries > 0')
   }
 
-  /** True for one process only, and only if no try has been made since `page` was read. */
+  /** True for one process only, and only if the page is due or no try has been made since it was read. */
   claim({ id, tries }: QueuedPage, now: number, until: number): boolean {
-    const sql =
-      'UPDATE pages SET claimed_until = ? WHERE id = ? AND unsent AND tries = ? AND claimed_until <= ?'
-    return this.#db.run(sql, until, id, tries, now) > 0
+    const sql = `UPDATE pages SET claimed_until = ?
+      WHERE id = ? AND unsent AND (tries = ? OR next_try_at <= ?) AND claimed_until <= ?`
+    return this.#db.run(sql, until, id, tries, now, now) > 0
+  }
+
+  /** Says why this process cannot send it. It is due and free throughout, for a process that can. */
+  passOver(page: QueuedPage, why: string, now: number): void {
+    this.#db.transaction(() => {
+      if (this.claim(page, now, now)) this.fail(page, why, Math.min(page.nextTryAt ?? now, now))
+    })
   }
 
   /** It was delivered, or a person dropped it. */
