@@ -85,3 +85,22 @@ test('doctor names a broken settings file', async () => {
     { name: 'Settings', status: 'failed', detail: expect.stringContaining('prises') },
   ])
 })
+
+test('the list of examples keeps each name apart from its description', async () => {
+  const s = await scene()
+  expect((await s.cli('example')).stdout).toMatch(/^dockets-one-by-one +Reads/m)
+})
+
+test('only a start says which files are new', async () => {
+  const s = await scene({
+    files: { 'a.txt': 'a' },
+    task: { items: { files: '*.txt', renamed_to: '^b', only_new: true } },
+    script: [call('move_file', { from: 'a.txt', to: 'b.txt' })],
+  })
+  const { stdout } = await s.cli('run', s.taskFile)
+  expect(stdout).toContain('1 file is new')
+  const [, run] = /^Run (\w+)\./m.exec(stdout) ?? []
+  const resumed = await s.cli('resume', run, '--note', 'Look again.')
+  expect(resumed.stdout).toContain(`Run ${run}.`)
+  expect(resumed.stdout).not.toContain('is new')
+})

@@ -276,3 +276,12 @@ test('the morning report has one row for drills, which adds nothing to its total
   })
   expect(reportMarkdown(report)).toMatch(/Drills, .*: Nothing: they are scripted/)
 })
+
+test('a drill that quotes the stand-in for a check says what that is', async () => {
+  const { details, notes } = await drilled({ done_when: [{ command: 'test -f fixed' }] })
+  const quoting = Object.keys(details).filter((drill) => details[drill].includes('`false`'))
+  expect(quoting).toEqual(['never_finish', 'overspend'])
+  expect(Object.keys(notes).filter((drill) => notes[drill].join().includes('`false` stood in'))).toEqual(
+    quoting,
+  )
+})

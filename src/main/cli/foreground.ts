@@ -79,7 +79,8 @@ export async function watchInForeground(id: string, options: OutputOptions): Pro
   const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !options.json
   print(options, { event: 'started', run: id }, () => {
     const model = isScripted(task) ? 'scripted replies, simulated spend' : `${task.model} on ${task.provider}`
-    const news = skipped && items.length > 0 ? `${describeNewItems(items.length, skipped)}\n` : ''
+    const isStart = state.restartedAfter === null
+    const news = isStart && skipped && items.length > 0 ? `${describeNewItems(items.length, skipped)}\n` : ''
     const worker = [guestTitle(agentKindOf(task)), model].filter(Boolean).join(', ')
     return `${task.name} (${worker}) in ${task.folder}\n${news}Run ${id}. Ctrl-C stops it.\n`
   })

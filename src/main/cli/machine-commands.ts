@@ -14,7 +14,11 @@ const MARKS: Record<HealthCheck['status'], string> = { ok: '✓', warning: '!', 
 
 const checkLine = ({ name, status, detail }: HealthCheck): string =>
   `${MARKS[status]} ${name.padEnd(10)} ${detail}`
-const exampleLine = ({ name, description }: Example): string => `${name.padEnd(18)}${description}`
+
+function printExamples(options: OutputOptions, examples: Example[]): void {
+  const width = Math.max(...examples.map(({ name }) => name.length))
+  printList(options, examples, ({ name, description }) => `${name.padEnd(width)}  ${description}`)
+}
 
 function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text)
@@ -42,7 +46,7 @@ export function addMachineCommands(program: Command): void {
     'List the examples, or copy one into a folder',
     "They run with no key, on scripted replies and real tools. The folder is the example's name by default.",
   ).action(async (name: string | undefined, folder: string | undefined, options: OutputOptions) => {
-    if (!name) return printList(options, await client.examples(), exampleLine)
+    if (!name) return printExamples(options, await client.examples())
     const task = await client.copyExample(name, folder ?? name)
     const suite = join(dirname(task), 'suite.yaml')
     const [command, file] = existsSync(suite) ? ['eval', suite] : ['run', task]

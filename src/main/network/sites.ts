@@ -60,7 +60,7 @@ function headerOf(place: string, name: string, written: string, saved?: SavedSec
     const secret = saved?.get(secretNameOf(place, variable))
     if (secret) return secret
     throw new Refusal(
-      `There is no secret for ${new URL(place).host} yet. Enter it in the task's form and press Save secret, or set the variable ${variable} where Nightdesk is started.`,
+      `There is no secret for ${new URL(place).host} yet. Set the variable ${variable} where Nightdesk is started or, if this machine has a keychain, enter it in the task's form and press Save secret.`,
     )
   }
   const value = expandVariables(written, undefined, secretFor).trim()

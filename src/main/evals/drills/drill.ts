@@ -86,10 +86,20 @@ async function runDrills(session: Session, task: Task, keep: (result: DrillResul
   const unchecked = withFailingCommands(safe)
   // The checks need what set-up installs, and that needs its hosts.
   const ready = task.commands.setup.length > 0 ? { ...safe, commands: task.commands } : safe
-  for (const makePlan of misbehaviours(stage)) keep(await withOrWithoutItems(session, unchecked, makePlan))
+  for (const makePlan of misbehaviours(stage))
+    keep(namingStandIn(task, await withOrWithoutItems(session, unchecked, makePlan)))
   if (hasChecks(task)) keep(await falseDone(session, task, ready))
   if (checkedEntries(task).length > 0)
     keep(await withStandIn((origin) => withOrWithoutItems(session, unchecked, () => malformed(task, origin))))
+}
+
+/** An ending at a limit quotes the checks, which are not the task's own here. */
+function namingStandIn(task: Task, result: DrillResult): DrillResult {
+  if (!result.reason?.endsWith('_limit') || !task.done_when.some(({ command }) => command)) return result
+  return {
+    ...result,
+    notes: [...result.notes, "`false` stood in for the check's command, to keep the drill short."],
+  }
 }
 
 const unlessNoItems = (error: unknown): undefined => {
