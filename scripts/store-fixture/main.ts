@@ -6,21 +6,30 @@ import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import manifest from '../../package.json' with { type: 'json' }
 import { packagePath } from '../../src/main/package-paths.ts'
-import { JOBS, SUITE } from './jobs.ts'
+import { ANSWER, JOBS, SUITE } from './jobs.ts'
 import { nightdeskIn } from './stage.ts'
 
+const archive = packagePath('test', 'fixtures', `store-${manifest.version}.tar.gz`)
+if (fs.existsSync(archive)) {
+  console.error(`${archive} exists, and a release's store is never written again. Raise the version first.`)
+  process.exit(1)
+}
+
 const root = fs.mkdtempSync(join(tmpdir(), 'nightdesk-fixture-'))
-const nightdesk = (...args: string[]) => nightdeskIn(root, ...args)
+const nightdesk = (...args: string[]) => nightdeskIn(root, args)
 
 function write(path: string, content: string | Buffer): void {
   fs.mkdirSync(dirname(join(root, path)), { recursive: true })
   fs.writeFileSync(join(root, path), content)
 }
 
-async function runAndApprove(task: string): Promise<void> {
-  const running = nightdesk('run', task)
+/** Approves and answers whatever it asks, and returns the run's id. */
+async function runAttended(task: string): Promise<string> {
+  const running = nightdeskIn(root, ['run', task], { mayHalt: true })
   while (!(await Promise.race([running, sleep(2000)])))
-    for (const { id } of await nightdesk('approvals')) await nightdesk('approve', String(id))
+    for (const { id, question } of await nightdesk('approvals'))
+      await (question ? nightdesk('answer', String(id), ANSWER) : nightdesk('approve', String(id)))
+  return String((await running).at(-1)?.run)
 }
 
 function refuseLocalPaths(): void {
@@ -33,7 +42,7 @@ function refuseLocalPaths(): void {
 }
 
 try {
-  for (const [name, { files, task, script }] of Object.entries(JOBS)) {
+  for (const [name, { files, task, script, afterwards = [] }] of Object.entries(JOBS)) {
     for (const [path, content] of Object.entries(files))
       for (const copy of ['folder', 'original']) write(`${name}/${copy}/${path}`, content)
     const [file, source] =
@@ -41,7 +50,8 @@ try {
     write(`${name}/${file}`, source)
     const defaults = { name, folder: 'folder', prompt: 'Do the job.', model: `script:${file}` }
     write(`${name}/task.json`, JSON.stringify({ ...defaults, ...task }))
-    await runAndApprove(`${name}/task.json`)
+    const run = await runAttended(`${name}/task.json`)
+    for (const [command, ...args] of afterwards) await nightdesk(command, run, ...args)
   }
   const runs = await nightdesk('runs')
   write('suite.json', JSON.stringify(SUITE))
@@ -51,7 +61,6 @@ try {
   write('expected.json', JSON.stringify({ runs, evaluation, notes: await nightdesk('notes') }))
   refuseLocalPaths()
   // An archive keeps the modes, times and empty folders that git would lose.
-  const archive = packagePath('test', 'fixtures', `store-${manifest.version}.tar.gz`)
   execFileSync('tar', ['-czf', archive, '--owner=0', '--group=0', '--numeric-owner', '-C', root, '.'])
   console.log(`Wrote ${archive}`)
 } finally {

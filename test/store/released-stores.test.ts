@@ -16,7 +16,7 @@ function copyOf(archive) {
   execFileSync('tar', ['-xpzf', archive, '--no-same-owner', '-C', root])
   const expected = JSON.parse(fs.readFileSync(path.join(root, 'expected.json'), 'utf8'))
   const idOf = (name) => expected.runs.find((run) => run.name === name).run
-  return { root, expected, idOf, nightdesk: (...args) => nightdeskIn(root, ...args) }
+  return { root, expected, idOf, nightdesk: (...args) => nightdeskIn(root, args) }
 }
 
 const contentsOf = (folder) =>
