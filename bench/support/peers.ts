@@ -5,7 +5,7 @@ import { packagePath } from '../../src/main/package-paths.ts'
 import type { Bench } from '../measure.ts'
 
 const FOLDER = packagePath('bench/peers')
-const INSTALL_MS = 180_000
+const INSTALL_MS = 600_000
 const manifestSchema = z.object({ dependencies: z.record(z.string(), z.string()) })
 
 export function pinnedVersion(name: string): string | undefined {

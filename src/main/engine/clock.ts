@@ -1,3 +1,6 @@
+/** The longest that a timer can be set for: given to a library whose time we keep ourselves. */
+export const NO_TIMEOUT = 2 ** 31 - 1
+
 export interface Clock {
   /** Milliseconds since 1970. */
   now(): number

@@ -4,7 +4,7 @@ import { standing } from '../../shared/log/recordings.ts'
 import { fitsName, nameOf, stemOf } from '../../shared/task/checks.ts'
 import { readValues } from '../../shared/task/field-values.ts'
 import type { Values } from '../../shared/task/fields.ts'
-import { MAX_NAME_BYTES, asName, folded } from '../../shared/task/names.ts'
+import { MAX_NEW_NAME_BYTES, asName, folded } from '../../shared/task/names.ts'
 import { Refusal } from '../../shared/text/errors.ts'
 import { clip } from '../../shared/text/format.ts'
 import type { Place } from '../workspace/confine.ts'
@@ -69,9 +69,9 @@ async function withName(
   const typed = name.startsWith(folder) ? name.slice(folder.length) : name
   const extension = old.slice(stemOf(old).length)
   const whole = (folded(typed).endsWith(folded(extension)) ? typed : typed + extension).normalize()
-  if (asName(whole) !== whole || Buffer.byteLength(whole) > MAX_NAME_BYTES)
+  if (asName(whole) !== whole || Buffer.byteLength(whole) > MAX_NEW_NAME_BYTES)
     throw new Refusal(
-      `"${clip(whole, 80)}" cannot be a name on every system. Give a name of at most ${MAX_NAME_BYTES} bytes, with no folder and none of < > : " \\ | ? *.`,
+      `"${clip(whole, 80)}" cannot be a name on every system. Give a name of at most ${MAX_NEW_NAME_BYTES} bytes, with no folder and none of < > : " \\ | ? *.`,
     )
   if (whole === old.normalize()) return { from, to: from, fields: [] }
   if (ledger.pattern && !fitsName(ledger.pattern, folder + whole))

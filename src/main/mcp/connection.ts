@@ -1,6 +1,7 @@
 // One link to a server, from its handshake to its end. Replies are read leniently: one odd tool must not cost the rest.
 import { Client, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/client'
 import { z } from 'zod'
+import { NO_TIMEOUT } from '../engine/clock.ts'
 import { unlessStopped } from '../workspace/pace.ts'
 import { Breakdown, OtherVersion, theirVersionsOf, quoted } from './failures.ts'
 import type { Link, OnBreak, Way } from './link.ts'
@@ -8,8 +9,6 @@ import { resultSchema, type McpResult } from './results.ts'
 
 const MAX_TOOLS = 500
 const MAX_PAGES = 100
-/** The longest timer there is. Time is kept by the session instead. */
-const NO_TIMEOUT = 2 ** 31 - 1
 /** The client keeps this apart from the versions that begin with `initialize`. */
 const STATELESS_VERSION = '2026-07-28'
 const VERSIONS = [STATELESS_VERSION, ...SUPPORTED_PROTOCOL_VERSIONS]

@@ -1,9 +1,8 @@
 // What the Anthropic and OpenAI clients are both told, and what is taken from them.
+import { NO_TIMEOUT } from '../engine/clock.ts'
 import { fetchResponse } from '../network/fetch.ts'
 import type { Endpoint, Server } from './protocol.ts'
 
-/** The longest that a timer can be set for. The run's own stall and time limits come first. */
-const NO_TIMEOUT = 2 ** 31 - 1
 const HARMLESS_HEADERS = new Set(['accept', 'content-type', 'user-agent', 'anthropic-version'])
 
 /** The provider whose client it is. */

@@ -12,6 +12,9 @@ const SECURE_POOL = new https.Agent({ keepAlive: true, timeout: 4000 })
 const CONNECT_TIMEOUT = 'UND_ERR_CONNECT_TIMEOUT'
 const ABORTED = { name: 'AbortError', code: 'ABORT_ERR' }
 
+export const REDIRECTS = new Set([301, 302, 303, 307, 308])
+export const MAX_REDIRECTS = 5
+
 export interface Outgoing {
   url: URL
   method: string | undefined

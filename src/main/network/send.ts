@@ -6,12 +6,11 @@ import { READ_METHODS } from '../guards/request-rules.ts'
 import { retryAfterMs } from '../guards/retries.ts'
 import { normalAddress, placeHolding, placeOf } from './address.ts'
 import { exchange, type Answer } from './exchange.ts'
+import { MAX_REDIRECTS, REDIRECTS } from './http.ts'
 import type { Allowance, Pacer } from './pacer.ts'
 import type { Site } from './sites.ts'
 
-const MAX_REDIRECTS = 5
 const MAX_RETRIES = 3
-const REDIRECTS = new Set([301, 302, 303, 307, 308])
 const BUSY = new Set([429, 503])
 
 export const OUTCOME_UNKNOWN =

@@ -1,13 +1,11 @@
 // A request whose answer is read as it comes, within limits.
 import type { IncomingMessage } from 'node:http'
 import { type Framing, JSON_LIMITS, StreamMeter, TooMuch } from '../../shared/text/stream-meter.ts'
-import { type Outgoing, sendOnce } from './http.ts'
+import { MAX_REDIRECTS, type Outgoing, REDIRECTS, sendOnce } from './http.ts'
 
 const CONNECT_MS = 10_000
-const MAX_REDIRECTS = 5
-/** The others turn a POST into a GET. */
+/** The other redirects turn a POST into a GET. */
 const KEEP_METHOD = new Set([307, 308])
-const REDIRECTS = new Set([301, 302, 303, ...KEEP_METHOD])
 /** A model's longest reply has 128,000 tokens, and a stream spends an event of some hundred bytes on each. */
 const REPLY_LIMITS = { bytes: 64_000_000, messages: 500_000, messageBytes: 16_000_000, ...JSON_LIMITS }
 

@@ -4,7 +4,6 @@ import { createHash } from 'node:crypto'
 import {
   type Stats,
   closeSync,
-  constants,
   existsSync,
   lstatSync,
   openSync,
@@ -28,7 +27,7 @@ import type { PathTest } from '../guards/glob.ts'
 import { type BlobWriter, MAX_ROW_BYTES } from '../store/blob-writer.ts'
 import { hashFile } from '../store/blobs.ts'
 import { isFull } from '../store/database.ts'
-import { isMissing } from '../workspace/files.ts'
+import { READ_FLAGS, isMissing } from '../workspace/files.ts'
 import { Listings } from '../workspace/listings.ts'
 import { Pace } from '../workspace/pace.ts'
 import { type Stamp, isStamped, settledStampOf } from '../workspace/stamps.ts'
@@ -45,7 +44,6 @@ export type Tree = Map<string, Sighting>
 
 const SAMPLE_BYTES = 65_536
 const MAX_REREAD_BYTES = 1_000_000
-const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
 
 const isDenied = (error: unknown): boolean =>
   ['EACCES', 'EPERM', 'EBUSY', 'EIO'].includes(codeOf(error) ?? '')

@@ -117,7 +117,7 @@ export class RunIndex {
       .all<{ id: string }>('SELECT id FROM runs WHERE id >= ? AND id < ? LIMIT 5', start, `${start}~`)
       .map(({ id }) => id)
     const [only] = ids
-    if (!only || !start) throw new Refusal(`No run is called "${prefix}". \`nightdesk runs\` lists them.`)
+    if (!only || !start) throw new Refusal(`No run is called "${prefix}".`, '`nightdesk runs` lists them.')
     if (ids.length > 1) throw new Refusal(`"${prefix}" could be ${ids.join(' or ')}. Give more of the id.`)
     return only
   }

@@ -7,7 +7,7 @@ import type { Workspace } from './workspace.ts'
 import path from 'node:path'
 
 const MAX_PATH_BYTES = 4096
-const MAX_NAME_BYTES = 255
+export const MAX_NAME_BYTES = 255
 const MAX_LINKS = 40
 
 /** Somewhere in the folder, which need not exist yet. No parent of it is a link. */

@@ -1,8 +1,11 @@
-import type { Stats } from 'node:fs'
+import { type Stats, constants } from 'node:fs'
 import { mkdir, rmdir } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import path from 'node:path'
 import { SYSTEM_ERRORS, codeOf, messageOf } from '../../shared/text/errors.ts'
+
+/** Opening neither waits on a pipe nor follows a link. */
+export const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
 
 export function expandHome(file: string): string {
   return file.replace(/^~(?=$|[\\/])/, () => homedir())

@@ -1,10 +1,8 @@
 import { lstat } from 'node:fs/promises'
 import path from 'node:path'
 import { ToolFailure } from '../engine/tool.ts'
-import type { Place } from './confine.ts'
+import { MAX_NAME_BYTES, type Place } from './confine.ts'
 import { orMissing } from './files.ts'
-
-const MAX_NAME_BYTES = 255
 
 /** The program would save its own copy over the edit. */
 export async function refuseIfOpen({ absolute, relative }: Place): Promise<void> {

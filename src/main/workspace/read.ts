@@ -1,17 +1,17 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs'
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { lstat, open, type FileHandle } from 'node:fs/promises'
 import iconv from 'iconv-lite'
 import { formatBytes, formatCount } from '../../shared/text/format.ts'
 import { kindOf, type Kind } from './file-kind.ts'
 import { ToolFailure } from '../engine/tool.ts'
 import type { Place } from './confine.ts'
+import { READ_FLAGS } from './files.ts'
 import { withLf } from './line-ends.ts'
 import { decodeText, firstNonAscii, formOf, isReadable, SAMPLE_BYTES, sampleStart } from './text.ts'
 
 /** A file that is changed has to fit in memory several times over. */
 export const MAX_CHANGED_BYTES = 16_000_000
 const CHUNK_BYTES = 256 * 1024
-const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
 
 /** A crash can leave more NULs in a log than a page holds. */
 const withNulsCounted = (text: string): string =>

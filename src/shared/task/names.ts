@@ -4,7 +4,7 @@ import { FIELD_PLACEHOLDER, type FieldKind, type Fields, type Values } from './f
 import { mapValues } from './schema-parts.ts'
 
 /** Of 255, which leaves room for a number and for a program's lock file. */
-export const MAX_NAME_BYTES = 200
+export const MAX_NEW_NAME_BYTES = 200
 const FORBIDDEN = /[<>:"/\\|?*\p{Cc}]/gu
 /** Windows keeps these for devices, whatever follows a dot. */
 const DEVICE = /^(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)/i
@@ -45,7 +45,7 @@ export function* pathsFor(template: string, values: Values, path: string): Gener
   // Someone who ends the template with the extension does not want it twice.
   const hasExtension = extension !== '' && folded(template).endsWith(folded(extension))
   const bare = hasExtension ? template.slice(0, -extension.length) : template
-  const stem = stemFrom(bare, values, MAX_NAME_BYTES - bytesOf(extension))
+  const stem = stemFrom(bare, values, MAX_NEW_NAME_BYTES - bytesOf(extension))
   yield folder + stem + extension
   for (let number = 2; ; number++) yield `${folder}${stem} (${number})${extension}`
 }

@@ -20,7 +20,8 @@ function refuseIfHuge({ log }: Store, run: string): void {
     bytes += Buffer.byteLength(lineOf(event)) + 1
     if (bytes > MAX_OPENED_LOG_BYTES)
       throw new Refusal(
-        `This run's log is over ${formatBytes(MAX_OPENED_LOG_BYTES)}, too much to export. \`nightdesk log ${run}\` saves all of it.`,
+        `This run's log is over ${formatBytes(MAX_OPENED_LOG_BYTES)}, too much to export.`,
+        `\`nightdesk log ${run}\` saves all of it.`,
       )
   }
 }
