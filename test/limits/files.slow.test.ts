@@ -1,5 +1,7 @@
 // Files and calls far past their limits, given to the tools and the checks.
+import { createHash } from 'node:crypto'
 import fs from 'node:fs'
+import { Transformer } from '@napi-rs/image'
 import { describe, expect } from 'vitest'
 import { corner, docx, fixture, pdf, zipOf } from '../documents/samples.ts'
 import { ITEMS, record } from '../fields/job.ts'
@@ -241,6 +243,21 @@ describe('a run', () => {
     const said = JSON.stringify(await capped('client', 'call', 'diff', { run }))
     expectStated(said, '5 MB', 'guides/branch')
     expect([said.includes('The diff goes on'), said.length < 700_000]).toEqual([true, true])
+  })
+
+  test('that was shown a hundred large pictures has 20 MB of them in its HTML', async () => {
+    const noise = createHash('shake256', { outputLength: 4 * 700 * 700 }).digest()
+    const picture = Transformer.fromRgbaPixels(noise, 700, 700).pngSync()
+    const names = times(25, (step) => times(4, (n) => `${step}-${n}.png`))
+    const s = await scene({
+      files: Object.fromEntries(names.flat().map((name) => [name, picture])),
+      task: { limits: { tokens: '1000M', usd: 9999 } },
+      script: names.map((paths) => ({ calls: paths.map((path) => ['read_file', { path }]) })),
+    })
+    const { run } = await capped('run', s.taskFile)
+    const { text } = await capped('client', 'call', 'exportRun', { run, format: 'html' })
+    expectStated(/A picture is left out.*/.exec(text)[0], '20 MB', 'record')
+    expect(text.length).toBeLessThan(28e6)
   })
 
   test('starts no command beside an append_only file that is too large to put back', async () => {

@@ -3,10 +3,11 @@ import { once } from 'node:events'
 import fs from 'node:fs'
 import http from 'node:http'
 import { text as readText } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, vi } from 'vitest'
 import { guestScene } from '../guests/guest.ts'
-import { OFFICE_KEY, call, say, scene, times } from '../support/scene.ts'
+import { OFFICE_KEY, call, say, scene, times, until } from '../support/scene.ts'
 import { serve } from '../support/server.ts'
 import { capped, expectStated, flood, refusalOf, test, watching } from './capped.ts'
 
@@ -158,6 +159,41 @@ describe('a guest', () => {
       [],
       0,
     ])
+  })
+
+  test('has 16 requests served at once, and the others after them', async () => {
+    let [open, most] = [0, 0]
+    const s = await guestScene({
+      program: `await Promise.all(Array.from({ length: 100 }, (_, n) => ask({ max_tokens: 9, messages: [user('Ask ' + n)] })))`,
+      task: { limits: { steps: 200 } },
+      async script({ n }) {
+        most = Math.max(most, ++open)
+        await until(() => most >= 16)
+        // Time for a seventeenth to come, if it could.
+        if (n <= 16) await sleep(300)
+        open--
+        return say(`Reply ${n}`)
+      },
+    })
+    expect(await capped('run', s.taskFile)).toMatchObject({ ok: true, steps: 100 })
+    expect(most).toBe(16)
+  })
+
+  test('that opens 900 connections keeps 512', async () => {
+    const s = await guestScene({
+      program: `
+        const { connect } = await import('node:net')
+        const { hostname, port } = new URL(ANTHROPIC_BASE_URL)
+        const { setTimeout: sleep } = await import('node:timers/promises')
+        const sockets = Array.from({ length: 900 }, () => connect(port, hostname).on('error', () => {}).resume())
+        const kept = () => sockets.filter((socket) => !socket.destroyed).length
+        do await sleep(300)
+        while (kept() > 512)
+        fs.writeFileSync('kept', kept() + ' connections')
+        process.exit()`,
+    })
+    await capped('run', s.taskFile)
+    expectStated(s.read('kept'), '512 connections', 'guests')
   })
 
   test("that is the SDK's program is ended at an endless line", async () => {
