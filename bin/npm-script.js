@@ -7,6 +7,7 @@ import {
   refuseGlobalInstallFromGit,
   tool,
 } from './launcher/checkout.js'
+import { markPrebuilt } from './launcher/lock.js'
 import { launch } from './launcher/node.js'
 import { endAs, run, say } from './launcher/programs.js'
 import { BROWSER, RIPGREP, SANDBOX, installPrograms, requireWorkingSandbox } from './launcher/system.js'
@@ -72,7 +73,10 @@ const NEEDS = {
 const SCRIPTS = {
   build,
   // npm runs this before it packs, which is also how it installs from a git URL.
-  prepare: buildIfStale,
+  async prepare() {
+    markPrebuilt(fileURLToPath(new URL('..', import.meta.url)))
+    await buildIfStale()
+  },
   format: () => step('oxfmt', ...args),
 
   async start() {

@@ -43,7 +43,7 @@ export function tool([program = '', ...args], options) {
  * @param {unknown} value
  * @returns {Record<string, unknown>}
  */
-const fieldsOf = (value) => (typeof value === 'object' ? { ...value } : {})
+export const fieldsOf = (value) => (typeof value === 'object' ? { ...value } : {})
 
 /**
  * Each package in a lock file as `path@version`, without those that only some platforms get.
