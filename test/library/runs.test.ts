@@ -137,6 +137,7 @@ test('a bad task or option is a Refusal that names the cause', async () => {
     [{ ...task, limit: {} }, {}, /did you mean limits/],
     [{ ...task, limits: { usd: Infinity } }, {}, /limits\.usd/],
     [{ ...task, schedule: '0 2 * * *' }, {}, /schedule/],
+    [{ ...task, folder: 'nowhere' }, {}, `which is relative to ${process.cwd()}`],
     [circle, {}, /plain data/],
     [task, { onAproval: fail }, /onAproval/],
     [task, { signal: new AbortController() }, /AbortSignal/],

@@ -123,7 +123,7 @@ function findPath(base: string, written: string, kind: Kind): { path: string; pr
     const isForeign = path.sep === '/' && /^([A-Za-z]:[\\/]|\\\\)/.test(written)
     const problem = isForeign
       ? `names ${written}, which is a Windows path; give the ${kind}'s path on this computer`
-      : `names ${absolute}, which does not exist; create the ${kind} or correct the path, which is relative to the task file`
+      : `names ${absolute}, which does not exist; create the ${kind} or correct the path, which is relative to ${base}`
     return { path: absolute, problem }
   }
 }
