@@ -3,8 +3,8 @@ import type { InputSchema, RunOptions } from '../../shared/api/library.ts'
 import type { Ending } from '../../shared/log/endings.ts'
 import type { TaskDraft } from '../../shared/task/task.ts'
 import type { Summary } from '../../shared/views/summary.ts'
-import { Client } from '../api/client.ts'
 import { passEvents, passRequests, warningsTo } from './callbacks.ts'
+import { refuseOldNode } from './old-node.ts'
 import { checkOptions } from './options.ts'
 
 export type {
@@ -30,11 +30,14 @@ export async function runTask<Schemas extends Record<string, InputSchema>>(
   task: string | URL | TaskDraft,
   options: RunOptions<Schemas> = {},
 ): Promise<Summary> {
+  refuseOldNode()
   const { tools = {}, signal, ...callbacks } = checkOptions(options)
   const warn = warningsTo(callbacks.onWarning)
   // Many runs may share the program's signal, and Node prints a warning about its eleventh listener.
   const aborting = AbortSignal.any(signal ? [signal] : [])
   const over = new AbortController()
+  // On an old Node, importing this fails with an error that does not name the cause.
+  const { Client } = await import('../api/client.ts')
   const client = new Client()
   try {
     const run = client.held(await client.startForProgram({ task, tools }, warn))
