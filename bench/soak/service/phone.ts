@@ -1,7 +1,10 @@
 // A real ntfy server, and a phone that decides each request once and keeps pressing buttons that are spent.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { mkdtempSync, rmSync } from 'node:fs'
 import { createServer } from 'node:net'
+import { tmpdir } from 'node:os'
+import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { until } from '../../support/console.ts'
@@ -31,6 +34,9 @@ export async function startNtfy(night: Night): Promise<string> {
   const address = `127.0.0.1:${z.object({ port: z.number() }).parse(probe.address()).port}`
   await once(probe.close(), 'close')
   const url = `http://${address}`
+  // Not on the night's disk, which is filled, and on which no process may be left.
+  const folder = mkdtempSync(path.join(tmpdir(), 'nightdesk-ntfy-'))
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }))
   const args = [
     '--listen-http',
     address,
@@ -38,6 +44,9 @@ export async function startNtfy(night: Night): Promise<string> {
     url,
     '--visitor-request-limit-exempt-hosts',
     '127.0.0.1',
+    // Without a file, ntfy answers 500 to a message that comes while a topic is being read.
+    '--cache-file',
+    path.join(folder, 'cache.db'),
   ]
   const server = spawn('ntfy', ['serve', ...args], { env: { PATH: process.env.PATH }, stdio: 'ignore' })
   night.children.add(server)
