@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path'
 import { readdirSync, readFileSync } from 'node:fs'
 import { expect } from '@playwright/test'
 import { expectAccessible } from './axe.ts'
-import { test, visit } from './fixture.ts'
+import { lookIn, test, visit } from './fixture.ts'
 
 const READ = { calls: [['read_file', { path: 'a.txt' }]] }
 const DELETE = { calls: [['delete_file', { path: 'a.txt' }]] }
@@ -32,8 +32,7 @@ async function runSuite(app, replies, options?) {
 
 async function chooseSuite(page, app, name) {
   await page.getByRole('button', { name: 'Run a suite…' }).click()
-  await page.getByLabel('Look in').fill(app.root)
-  await page.keyboard.press('Enter')
+  await lookIn(page, app.root)
   await page.getByRole('button', { name }).click()
 }
 

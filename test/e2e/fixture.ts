@@ -96,3 +96,12 @@ export const test = base.extend<{ app: App }>({
 export async function visit(page: Page, route: string): Promise<void> {
   await page.goto(new URL(`#${route}`, page.url()).href)
 }
+
+/** Goes to `folder` in the open chooser. */
+export async function lookIn(page: Page, folder: string): Promise<void> {
+  const field = page.getByLabel('Look in')
+  // The starting folder could otherwise arrive between the two halves of a fill.
+  await expect(field).not.toHaveValue('')
+  await field.fill(folder)
+  await page.keyboard.press('Enter')
+}

@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test'
 import { expectAccessible } from './axe.ts'
-import { test, visit } from './fixture.ts'
+import { lookIn, test, visit } from './fixture.ts'
 import { expectStanding, goTo, newRun, unfold } from './journey.ts'
 
 test('New run checks a task, briefs it and starts it', async ({ page, app }) => {
@@ -9,8 +9,7 @@ test('New run checks a task, briefs it and starts it', async ({ page, app }) => 
   await newRun(page)
   await page.getByLabel('Name', { exact: true }).fill('Tidy scans')
   await page.getByRole('button', { name: 'Choose…' }).click()
-  await page.getByLabel('Look in').fill(app.root)
-  await page.keyboard.press('Enter')
+  await lookIn(page, app.root)
   await page.getByRole('button', { name: 'scans', exact: true }).click()
   await page.getByRole('button', { name: 'Use this folder' }).click()
   await page.getByLabel('What to do').fill('Tidy up.')
